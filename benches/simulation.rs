@@ -27,17 +27,26 @@ fn main() -> Result<()> {
         "| Vehicles | Mean step | Slowest step | A vehicle's step | Times real time |\n| --- | --- | --- | --- | --- |"
     );
     for vehicles in [100, 300, 1000] {
-        let mut simulation = Simulation::new(Scenario::parse(&scenario(vehicles), "dem/benchmark.toml")?);
+        let mut simulation =
+            Simulation::new(Scenario::parse(&scenario(vehicles), "dem/benchmark.toml")?);
         let steps_s = (0..STEPS).map(|_| {
             let began = Instant::now();
             simulation.step();
             began.elapsed().as_secs_f64()
         });
-        let (total_s, slowest_s) =
-            steps_s.fold((0.0, 0.0_f64), |(total_s, slowest_s), step_s| (total_s + step_s, slowest_s.max(step_s)));
+        let (total_s, slowest_s) = steps_s.fold((0.0, 0.0_f64), |(total_s, slowest_s), step_s| {
+            (total_s + step_s, slowest_s.max(step_s))
+        });
         let mean_s = total_s / f64::from(STEPS);
-        let (each_us, pace) = (mean_s * 1e6 / vehicles as f64, simulation.time_s() / total_s);
-        println!("| {vehicles} | {:.2} ms | {:.0} ms | {each_us:.1} µs | {pace:.0} |", mean_s * 1e3, slowest_s * 1e3);
+        let (each_us, pace) = (
+            mean_s * 1e6 / vehicles as f64,
+            simulation.time_s() / total_s,
+        );
+        println!(
+            "| {vehicles} | {:.2} ms | {:.0} ms | {each_us:.1} µs | {pace:.0} |",
+            mean_s * 1e3,
+            slowest_s * 1e3
+        );
     }
     Ok(())
 }

@@ -8,7 +8,12 @@ struct ShunSnow {
 
 impl StepCost for ShunSnow {
     fn cost(&self, step: &Step) -> f64 {
-        step.length_m() * if step.altitude_m > self.snow_line_m { 5.0 } else { 1.0 }
+        step.length_m()
+            * if step.altitude_m > self.snow_line_m {
+                5.0
+            } else {
+                1.0
+            }
     }
 
     // True of every step, and it lets the search aim at the goal.
@@ -20,12 +25,25 @@ impl StepCost for ShunSnow {
 fn main() -> switchback::Result<()> {
     let terrain = Terrain::open("dem/st_helens.tif")?;
     let quickest = Planner::new(&terrain, Vehicle::hiker());
-    let below_snow = quickest.clone().custom_cost(ShunSnow { snow_line_m: 1400.0 });
+    let below_snow = quickest.clone().custom_cost(ShunSnow {
+        snow_line_m: 1400.0,
+    });
 
     for (name, planner) in [("quickest", quickest), ("below the snow", below_snow)] {
-        let plan = planner.plan(LatLon::new(46.2005, -122.242), LatLon::new(46.2005, -122.135))?;
-        let highest_m = plan.route().points().iter().map(|point| point.z).fold(f64::MIN, f64::max);
-        println!("{name:>14}: {:.0} m long, highest waypoint at {highest_m:.0} m", plan.route().length_m());
+        let plan = planner.plan(
+            LatLon::new(46.2005, -122.242),
+            LatLon::new(46.2005, -122.135),
+        )?;
+        let highest_m = plan
+            .route()
+            .points()
+            .iter()
+            .map(|point| point.z)
+            .fold(f64::MIN, f64::max);
+        println!(
+            "{name:>14}: {:.0} m long, highest waypoint at {highest_m:.0} m",
+            plan.route().length_m()
+        );
     }
     Ok(())
 }

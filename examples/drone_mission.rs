@@ -5,16 +5,28 @@ use switchback::{ExportOptions, LatLon, Planner, Terrain, Vehicle, Zone};
 
 fn main() -> switchback::Result<()> {
     let terrain = Terrain::open("dem/san_gabriel.tif")?;
-    let corners = [(34.257, -118.143), (34.257, -118.137), (34.263, -118.137), (34.263, -118.143)];
+    let corners = [
+        (34.257, -118.143),
+        (34.257, -118.137),
+        (34.263, -118.137),
+        (34.263, -118.143),
+    ];
     let closed = Zone::new(corners.map(|(lat, lon)| LatLon::new(lat, lon)));
     let planner = Planner::new(&terrain, Vehicle::multirotor()).avoid_zones([closed]);
     let plan = planner.plan(LatLon::new(34.25, -118.15), LatLon::new(34.27, -118.13))?;
 
-    let path = std::env::args().nth(1).unwrap_or_else(|| "mission.plan".to_owned());
+    let path = std::env::args()
+        .nth(1)
+        .unwrap_or_else(|| "mission.plan".to_owned());
     for note in plan.save_with(&path, &ExportOptions::new())? {
         eprintln!("{note}");
     }
     let route = plan.route();
-    println!("{path}: {} waypoints, {:.0} m, {:.1} min", route.len(), route.length_m(), route.cost() / 60.0);
+    println!(
+        "{path}: {} waypoints, {:.0} m, {:.1} min",
+        route.len(),
+        route.length_m(),
+        route.cost() / 60.0
+    );
     Ok(())
 }

@@ -4,6 +4,9 @@ use switchback::{LatLon, Planner, Result, Terrain, Trip, Vehicle};
 
 fn main() -> Result<()> {
     let terrain = Terrain::open("dem/st_helens.tif")?;
-    let trip = Trip::new(LatLon::new(46.2005, -122.2420), LatLon::new(46.2005, -122.1350));
+    let trip = Trip::new(
+        LatLon::new(46.2005, -122.2420),
+        LatLon::new(46.2005, -122.1350),
+    );
     Planner::new(&terrain, Vehicle::helicopter()).view(&trip)
 }

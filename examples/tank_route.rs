@@ -4,8 +4,8 @@ use switchback::{LatLon, Planner, Terrain, Vehicle};
 
 fn main() -> switchback::Result<()> {
     let terrain = Terrain::open("dem/san_gabriel.tif")?;
-    let plan =
-        Planner::new(&terrain, Vehicle::tank()).plan(LatLon::new(34.25, -118.15), LatLon::new(34.35, -118.05))?;
+    let plan = Planner::new(&terrain, Vehicle::tank())
+        .plan(LatLon::new(34.25, -118.15), LatLon::new(34.35, -118.05))?;
 
     for (name, route) in [("raw", plan.raw()), ("smoothed", plan.route())] {
         let measures = route.measures();
@@ -17,5 +17,7 @@ fn main() -> switchback::Result<()> {
             measures.side_slope_deg.unwrap_or(0.0),
         );
     }
-    std::env::args_os().nth(1).map_or(Ok(()), |path| plan.save(path))
+    std::env::args_os()
+        .nth(1)
+        .map_or(Ok(()), |path| plan.save(path))
 }

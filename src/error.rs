@@ -58,20 +58,33 @@ pub enum Error {
 impl Error {
     /// An [`Error::File`], for a [`Source`](crate::Source) of your own that fails.
     pub fn file(path: impl AsRef<Path>, problem: impl Display) -> Self {
-        Self::File { path: path.as_ref().to_owned(), problem: problem.to_string() }
+        Self::File {
+            path: path.as_ref().to_owned(),
+            problem: problem.to_string(),
+        }
     }
 
     /// An [`Error::Setting`].
     pub fn setting(setting: impl Into<String>, problem: impl Display) -> Self {
-        Self::Setting { setting: setting.into(), problem: problem.to_string() }
+        Self::Setting {
+            setting: setting.into(),
+            problem: problem.to_string(),
+        }
     }
 
     pub(crate) fn ambiguous(path: &Path, flag: &'static str, problem: impl Display) -> Self {
-        Self::Ambiguous { path: path.to_owned(), flag, problem: problem.to_string() }
+        Self::Ambiguous {
+            path: path.to_owned(),
+            flag,
+            problem: problem.to_string(),
+        }
     }
 
     pub(crate) fn unreadable(path: &Path, cause: &std::io::Error) -> Self {
-        Self::file(path, format!("cannot be read: {cause}. Check the path and its permissions"))
+        Self::file(
+            path,
+            format!("cannot be read: {cause}. Check the path and its permissions"),
+        )
     }
 
     /// The same error, blamed on another setting.

@@ -44,14 +44,15 @@ pub use error::{Error, Result};
 pub use export::{Altitude, ExportOptions, read_route};
 pub use graph::{GraphEdge, Moves, Node, TerrainGraph};
 pub use planner::{
-    Cancel, Expansion, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped, Surroundings, Trip,
-    TripPoint,
+    Cancel, Expansion, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped,
+    Surroundings, Trip, TripPoint,
 };
 pub use route::{Breach, Fault, Measures, Route, Sample};
 pub use search::{AStar, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
-    Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics, Terrain, Window,
+    Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics,
+    Terrain, Window,
 };
 pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Zone};
 #[cfg(feature = "viewer")]
@@ -62,5 +63,10 @@ pub use viewer::Viewer;
 pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
     let text = text::decode(bytes);
     let table = export::csv::queries::Queries::new(&text, has_crs);
-    table.iter().flat_map(|table| table.rows()).filter(|query| query.ends.is_ok()).map(|query| query.id).collect()
+    table
+        .iter()
+        .flat_map(|table| table.rows())
+        .filter(|query| query.ends.is_ok())
+        .map(|query| query.id)
+        .collect()
 }

@@ -20,7 +20,9 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
 #[cfg(feature = "cli")]
 pub(crate) fn discard_unfinished() -> impl Sized {
     let paths = unfinished();
-    paths.iter().for_each(|path| drop(std::fs::remove_file(path)));
+    paths
+        .iter()
+        .for_each(|path| drop(std::fs::remove_file(path)));
     paths
 }
 
@@ -46,33 +48,50 @@ impl Staged {
         if path.is_dir() {
             return Err(Error::file(path, "is a folder; name a file"));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = path
+            .parent()
+            .filter(|folder| !folder.as_os_str().is_empty())
+            .unwrap_or(Path::new("."));
         let mut paths = unfinished();
         // Made as any other file is, so that it gets the user's usual permissions.
-        let file = tempfile::Builder::new().prefix(".switchback-").make_in(folder, |path| File::create_new(path));
+        let file = tempfile::Builder::new()
+            .prefix(".switchback-")
+            .make_in(folder, |path| File::create_new(path));
         let file = file.map_err(|cause| failed(path, &cause))?;
         paths.push(file.path().to_owned());
         drop(paths);
-        let mut staged = Self { path: path.to_owned(), _listed: Listed(file.path().to_owned()), file };
+        let mut staged = Self {
+            path: path.to_owned(),
+            _listed: Listed(file.path().to_owned()),
+            file,
+        };
         write(staged.file.as_file_mut()).map_err(|cause| failed(path, &cause))?;
         Ok(staged)
     }
 
     pub fn of_bytes(path: &Path, bytes: &[u8]) -> Result<Self> {
-        Self::new(path, |file| file.write_all(bytes).and_then(|()| file.sync_all()))
+        Self::new(path, |file| {
+            file.write_all(bytes).and_then(|()| file.sync_all())
+        })
     }
 
     /// Moves it into place.
     pub fn keep(self) -> Result<()> {
         // Waits out an exit in progress, which would otherwise be reported as a missing file.
         let _paths = unfinished();
-        self.file.persist(&self.path).map(drop).map_err(|failure| failed(&self.path, &failure.error))
+        self.file
+            .persist(&self.path)
+            .map(drop)
+            .map_err(|failure| failed(&self.path, &failure.error))
     }
 }
 
 /// Writes each file beside its place, and moves them all into place only when every one is complete.
 pub(crate) fn write_whole(files: &[(&Path, &[u8])]) -> Result<()> {
-    let staged = files.iter().map(|(path, bytes)| Staged::of_bytes(path, bytes)).collect::<Result<Vec<_>>>()?;
+    let staged = files
+        .iter()
+        .map(|(path, bytes)| Staged::of_bytes(path, bytes))
+        .collect::<Result<Vec<_>>>()?;
     staged.into_iter().try_for_each(Staged::keep)
 }
 
@@ -80,6 +99,8 @@ fn failed(path: &Path, cause: &io::Error) -> Error {
     let cause = cause.kind();
     Error::file(
         path,
-        format!("cannot be written: {cause}. Check that its folder exists, has room and may be written to"),
+        format!(
+            "cannot be written: {cause}. Check that its folder exists, has room and may be written to"
+        ),
     )
 }

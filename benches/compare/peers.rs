@@ -20,19 +20,41 @@ impl Stored {
     pub fn build(planner: &Planner) -> Result<Self> {
         let (terrain, frame) = (planner.terrain(), planner.terrain().frame());
         let (width, height) = (frame.width(), frame.height());
-        let graph = planner.graph()?.to_graph(Window { column: 0, row: 0, width, height })?.map_owned(
-            |_, node| terrain.height_m(GridPoint::new(node.column.into(), node.row.into())).unwrap_or(0.0) as f32,
-            |_, cost| cost as f32,
-        );
-        let corners =
-            [0, width - 1].into_iter().flat_map(|column| [0, height - 1].map(|row| (column as f64, row as f64)));
+        let graph = planner
+            .graph()?
+            .to_graph(Window {
+                column: 0,
+                row: 0,
+                width,
+                height,
+            })?
+            .map_owned(
+                |_, node| {
+                    terrain
+                        .height_m(GridPoint::new(node.column.into(), node.row.into()))
+                        .unwrap_or(0.0) as f32
+                },
+                |_, cost| cost as f32,
+            );
+        let corners = [0, width - 1]
+            .into_iter()
+            .flat_map(|column| [0, height - 1].map(|row| (column as f64, row as f64)));
         let steps_m = [(1.0, 0.0), (0.0, 1.0), (1.0, 1.0)].map(|(right, down)| {
             let step_m = |(column, row)| {
-                frame.offset_m(GridPoint::new(column, row), GridPoint::new(column + right, row + down)).norm()
+                frame
+                    .offset_m(
+                        GridPoint::new(column, row),
+                        GridPoint::new(column + right, row + down),
+                    )
+                    .norm()
             };
             (corners.clone().map(step_m).fold(f64::MAX, f64::min) * 0.9999) as f32
         });
-        Ok(Self { graph, width, steps_m })
+        Ok(Self {
+            graph,
+            width,
+            steps_m,
+        })
     }
 
     fn index(&self, at: GridPoint) -> NodeIndex {
@@ -40,21 +62,30 @@ impl Stored {
     }
 
     fn estimate(&self, goal: NodeIndex) -> impl Fn(NodeIndex) -> f32 {
-        let (width, goal_m, [column_m, row_m, diagonal_m]) = (self.width as u32, self.graph[goal], self.steps_m);
+        let (width, goal_m, [column_m, row_m, diagonal_m]) =
+            (self.width as u32, self.graph[goal], self.steps_m);
         let (goal_column, goal_row) = (goal.index() as u32 % width, goal.index() as u32 / width);
         move |node| {
             let columns = (node.index() as u32 % width).abs_diff(goal_column) as f32;
             let rows = (node.index() as u32 / width).abs_diff(goal_row) as f32;
             let diagonals = columns.min(rows);
-            let run_m = diagonals * diagonal_m + (columns - diagonals) * column_m + (rows - diagonals) * row_m;
+            let run_m = diagonals * diagonal_m
+                + (columns - diagonals) * column_m
+                + (rows - diagonals) * row_m;
             (run_m * run_m + (self.graph[node] - goal_m).powi(2)).sqrt()
         }
     }
 
     pub fn petgraph(&self, [from, to]: [GridPoint; 2]) -> Option<f64> {
         let goal = self.index(to);
-        astar(&self.graph, self.index(from), |node| node == goal, |edge| *edge.weight(), self.estimate(goal))
-            .map(|(cost, _)| cost.into())
+        astar(
+            &self.graph,
+            self.index(from),
+            |node| node == goal,
+            |edge| *edge.weight(),
+            self.estimate(goal),
+        )
+        .map(|(cost, _)| cost.into())
     }
 
     /// The edges as flat lists, which is the quickest form for the pathfinding crate.
@@ -62,7 +93,9 @@ impl Stored {
         let (mut starts, mut edges) = (vec![0], Vec::with_capacity(self.graph.edge_count()));
         for node in self.graph.node_indices() {
             edges.extend(
-                self.graph.edges(node).map(|edge| (edge.target(), (edge.weight() * UNITS_PER_M).ceil() as u32)),
+                self.graph
+                    .edges(node)
+                    .map(|edge| (edge.target(), (edge.weight() * UNITS_PER_M).ceil() as u32)),
             );
             starts.push(edges.len());
         }
@@ -71,8 +104,11 @@ impl Stored {
 
     pub fn pathfinding(&self, flat: &Flat, [from, to]: [GridPoint; 2]) -> Option<f64> {
         let (goal, estimate) = (self.index(to), self.estimate(self.index(to)));
-        let successors =
-            |node: &NodeIndex| flat.edges[flat.starts[node.index()]..flat.starts[node.index() + 1]].iter().copied();
+        let successors = |node: &NodeIndex| {
+            flat.edges[flat.starts[node.index()]..flat.starts[node.index() + 1]]
+                .iter()
+                .copied()
+        };
         let found = pathfinding::prelude::astar(
             &self.index(from),
             successors,

@@ -24,21 +24,34 @@ pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
 /// Saves a DEM, opens it and reads its cells.
 pub fn open_dem(name: &str, bytes: &[u8]) {
     let path = save(name, bytes);
-    let opened = Terrain::open(&path).or_else(|_| Terrain::open_with(&path, &DemOptions::default().cell_size_m(10.0)));
+    let opened = Terrain::open(&path)
+        .or_else(|_| Terrain::open_with(&path, &DemOptions::default().cell_size_m(10.0)));
     let Ok(terrain) = opened else { return };
     let frame = terrain.frame();
     if frame.width() * frame.height() <= MOST_CELLS_READ {
         let _ = terrain.statistics();
     }
-    let _ = frame.to_lat_lon(frame.to_map(GridPoint::new(0.0, 0.0))).map(|at| frame.locate(at));
+    let _ = frame
+        .to_lat_lon(frame.to_map(GridPoint::new(0.0, 0.0)))
+        .map(|at| frame.locate(at));
 }
 
 /// Saves a route, reads it and checks it.
 pub fn open_route(name: &str, bytes: &[u8]) {
     static PLANNER: LazyLock<Planner> = LazyLock::new(|| {
         let crs = Crs::parse("EPSG:26710").expect("a known CRS");
-        let frame = Frame::new(50, 70, [557_800.0, 200.0, 0.0, 5_122_000.0, 0.0, -200.0], Some(crs)).expect("a frame");
-        Planner::new(&Terrain::from_fn(frame, |column, row| (column * row) as f32), Vehicle::fixed_wing())
+        let frame = Frame::new(
+            50,
+            70,
+            [557_800.0, 200.0, 0.0, 5_122_000.0, 0.0, -200.0],
+            Some(crs),
+        )
+        .expect("a frame");
+        Planner::new(
+            &Terrain::from_fn(frame, |column, row| (column * row) as f32),
+            Vehicle::fixed_wing(),
+        )
     });
-    let _ = switchback::read_route(save(name, bytes), PLANNER.terrain()).and_then(|points| PLANNER.check(&points));
+    let _ = switchback::read_route(save(name, bytes), PLANNER.terrain())
+        .and_then(|points| PLANNER.check(&points));
 }

@@ -45,17 +45,26 @@ impl Batch {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let (name, text) = self.read()?;
         let terrain = self.dem.open(printer)?;
-        let queries =
-            Queries::new(&text, terrain.frame().crs().is_some()).map_err(|problem| Error::file(name, problem))?;
+        let queries = Queries::new(&text, terrain.frame().crs().is_some())
+            .map_err(|problem| Error::file(name, problem))?;
         let memory_bytes = self.search.memory.bytes();
         // A quarter of the memory is for the cache of edges, which the searches' limit does not count.
         let cache_bytes = (memory_bytes / 4).min(1 << 30);
         let planner = self.search.apply(self.vehicle.planner(&terrain)?)?;
-        let planner = planner.cache_bytes(cache_bytes).max_memory_bytes(memory_bytes);
+        let planner = planner
+            .cache_bytes(cache_bytes)
+            .max_memory_bytes(memory_bytes);
         progress::during("preparing", || validate(&planner))?;
-        let is_worth_it =
-            || progress::during("reading the rows", || is_worth_preparing(&queries, planner.terrain().frame()));
-        let planner = if self.prepare.as_deref().map_or_else(is_worth_it, |answer| answer == "yes") {
+        let is_worth_it = || {
+            progress::during("reading the rows", || {
+                is_worth_preparing(&queries, planner.terrain().frame())
+            })
+        };
+        let planner = if self
+            .prepare
+            .as_deref()
+            .map_or_else(is_worth_it, |answer| answer == "yes")
+        {
             match progress::during("preparing", || planner.clone().prepared()) {
                 Err(Error::Stopped(Stopped::Memory(_))) => planner,
                 prepared => prepared?,
@@ -71,7 +80,9 @@ impl Batch {
         );
         let threads = self.threads.map_or(cores, usize::from).min(count.max(1));
         let planners = Planners {
-            beside_others: planner.clone().max_memory_bytes((memory_bytes - cache_bytes) / threads),
+            beside_others: planner
+                .clone()
+                .max_memory_bytes((memory_bytes - cache_bytes) / threads),
             alone: planner,
             turn: RwLock::default(),
         };
@@ -81,10 +92,18 @@ impl Batch {
             print::line(line);
             bar.advance();
         };
-        in_order::map(rows(), threads, |query| planners.answer(query, name), deliver)?;
+        in_order::map(
+            rows(),
+            threads,
+            |query| planners.answer(query, name),
+            deliver,
+        )?;
         drop(bar);
-        let ([routed, refused, bad, stopped], rows) = (counts, if count == 1 { "row" } else { "rows" });
-        printer.note(format!("{count} {rows}: {routed} routed, {refused} with no route, {stopped} stopped, {bad} bad"));
+        let ([routed, refused, bad, stopped], rows) =
+            (counts, if count == 1 { "row" } else { "rows" });
+        printer.note(format!(
+            "{count} {rows}: {routed} routed, {refused} with no route, {stopped} stopped, {bad} bad"
+        ));
         Ok(Status::Done)
     }
 
@@ -95,9 +114,14 @@ impl Batch {
         }
         let (name, mut bytes) = (Path::new("standard input"), Vec::new());
         let mut input = std::io::stdin().take(text::LARGEST_BYTES + 1);
-        input.read_to_end(&mut bytes).map_err(|cause| Error::unreadable(name, &cause))?;
+        input
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Error::unreadable(name, &cause))?;
         if input.limit() == 0 {
-            return Err(Error::file(name, "is over 1 GiB. Split it into several batches"));
+            return Err(Error::file(
+                name,
+                "is over 1 GiB. Split it into several batches",
+            ));
         }
         Ok((name, text::decode(&bytes)))
     }
@@ -106,7 +130,10 @@ impl Batch {
 /// Judges the whole file, so that its shards agree.
 fn is_worth_preparing(queries: &Queries, frame: &Frame) -> bool {
     let mut squared_cells = queries.rows().filter_map(|query| {
-        let [from, to] = query.ends.ok()?.map(|at| frame.locate(at).ok().map(Point2::from));
+        let [from, to] = query
+            .ends
+            .ok()?
+            .map(|at| frame.locate(at).ok().map(Point2::from));
         Some((to? - from?).norm_squared())
     });
     let mut left = TERRAINS_WORTH_PREPARING * frame.width() as f64 * frame.height() as f64;
@@ -117,8 +144,12 @@ fn is_worth_preparing(queries: &Queries, frame: &Frame) -> bool {
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {
-    let numbers = text.split_once('/').and_then(|(k, n)| Some((k.trim().parse().ok()?, n.trim().parse().ok()?)));
-    numbers.filter(|&(k, n)| (1..=n).contains(&k)).ok_or("write K/N with K from 1 to N, such as 2/8")
+    let numbers = text
+        .split_once('/')
+        .and_then(|(k, n)| Some((k.trim().parse().ok()?, n.trim().parse().ok()?)));
+    numbers
+        .filter(|&(k, n)| (1..=n).contains(&k))
+        .ok_or("write K/N with K from 1 to N, such as 2/8")
 }
 
 /// One planner under two memory limits: a thread's share, and the whole.
@@ -142,14 +173,21 @@ impl Planners {
     }
 
     fn answer(&self, query: Query, file: &Path) -> (Status, String) {
-        let plan = query.ends.map_err(|problem| Error::file(file, problem)).and_then(|ends| self.plan(ends));
+        let plan = query
+            .ends
+            .map_err(|problem| Error::file(file, problem))
+            .and_then(|ends| self.plan(ends));
         // A row has no flags to blame.
         let plan = plan.map_err(|error| match error {
-            Error::Setting { setting, problem } if is_an_end(&setting) => Error::setting(&setting[2..], problem),
+            Error::Setting { setting, problem } if is_an_end(&setting) => {
+                Error::setting(&setting[2..], problem)
+            }
             other => other,
         });
-        let (status, result) =
-            plan.map_or_else(|error| failure(&error), |plan| (Status::Done, export::json::plan(&plan)));
+        let (status, result) = plan.map_or_else(
+            |error| failure(&error),
+            |plan| (Status::Done, export::json::plan(&plan)),
+        );
         let mut line = Map::from_iter([("id".to_owned(), query.id.into())]);
         if let Value::Object(fields) = result {
             line.extend(fields);

@@ -26,16 +26,18 @@ impl Check {
         let terrain = self.dem.open(printer)?;
         let planner = self.vehicle.planner(&terrain)?;
         let points = crate::read_route(&self.route, &terrain)?;
-        let breaches =
-            progress::during("checking", || planner.check(&points)).map_err(|error| blame_file(error, &self.route))?;
+        let breaches = progress::during("checking", || planner.check(&points))
+            .map_err(|error| blame_file(error, &self.route))?;
         printer.json(&result(&breaches));
         printer.text(format!("{}\n", summary::vehicle(planner.vehicle())));
         if !breaches.is_empty() {
             printer.text(listing(&breaches, terrain.frame()));
             return Ok(Status::Refused);
         }
-        printer
-            .text(format!("{}\nThe route keeps every limit.", summary::table(&[("route", &planner.route(&points)?)])));
+        printer.text(format!(
+            "{}\nThe route keeps every limit.",
+            summary::table(&[("route", &planner.route(&points)?)])
+        ));
         Ok(Status::Done)
     }
 }
@@ -57,13 +59,22 @@ pub(super) fn result(breaches: &[Breach]) -> Value {
 }
 
 pub(super) fn listing(breaches: &[Breach], frame: &Frame) -> String {
-    let lines = breaches
-        .iter()
-        .map(|breach| format!("leg {} at {}: {}\n", breach.leg + 1, summary::place(frame, breach.at), breach.fault));
+    let lines = breaches.iter().map(|breach| {
+        format!(
+            "leg {} at {}: {}\n",
+            breach.leg + 1,
+            summary::place(frame, breach.at),
+            breach.fault
+        )
+    });
     format!(
         "{}{} {}.",
         lines.collect::<String>(),
         breaches.len(),
-        if breaches.len() == 1 { "breach" } else { "breaches" }
+        if breaches.len() == 1 {
+            "breach"
+        } else {
+            "breaches"
+        }
     )
 }

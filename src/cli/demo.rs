@@ -26,12 +26,22 @@ impl Demo {
         self.output.validate()?;
         let terrain = Terrain::from_geotiff_bytes(ST_HELENS)?;
         let planner = Planner::new(&terrain, Vehicle::helicopter());
-        let hugging = hug_terrain(&terrain, planner.vehicle().limit(Limit::Clearance).unwrap_or(0.0))?;
+        let hugging = hug_terrain(
+            &terrain,
+            planner.vehicle().limit(Limit::Clearance).unwrap_or(0.0),
+        )?;
         let too_steep = planner.check(&hugging)?.len();
-        let sighted = planner.clone().smoothing(Smoothing::LineOfSight).smooth(&hugging)?;
+        let sighted = planner
+            .clone()
+            .smoothing(Smoothing::LineOfSight)
+            .smooth(&hugging)?;
         let best = self.output.capped(planner.clone()).plan(WEST, EAST)?;
 
-        let routes = [("hugging", sighted.raw()), ("line of sight", sighted.route()), ("planned", best.route())];
+        let routes = [
+            ("hugging", sighted.raw()),
+            ("line of sight", sighted.route()),
+            ("planned", best.route()),
+        ];
         printer.json(&json!({
             "status": "ok", "hugging": path(sighted.raw()), "line_of_sight": path(sighted.route()), "route": path(best.route()),
         }));
@@ -49,7 +59,10 @@ impl Demo {
         ));
         let others = &routes[..2];
         if !self.output.output.is_empty() {
-            return self.output.write(&best, others, printer).map(|()| Status::Done);
+            return self
+                .output
+                .write(&best, others, printer)
+                .map(|()| Status::Done);
         }
         #[cfg(feature = "viewer")]
         if !printer.wants_json {
@@ -61,24 +74,37 @@ impl Demo {
                 shown => return shown.map(|()| Status::Done),
             }
         }
-        OutputFlags { output: vec![PICTURE.into()], ..OutputFlags::default() }
-            .write(&best, others, printer)
-            .map(|()| Status::Done)
+        OutputFlags {
+            output: vec![PICTURE.into()],
+            ..OutputFlags::default()
+        }
+        .write(&best, others, printer)
+        .map(|()| Status::Done)
     }
 }
 
 /// A point for each cell of the straight line, each raised until the legs beside it keep the clearance.
 fn hug_terrain(terrain: &Terrain, clearance_m: f64) -> Result<Vec<Point3<f64>>> {
     let frame = terrain.frame();
-    let (from, to) = (Point2::from(frame.locate(WEST)?), Point2::from(frame.locate(EAST)?));
+    let (from, to) = (
+        Point2::from(frame.locate(WEST)?),
+        Point2::from(frame.locate(EAST)?),
+    );
     let legs = (to - from).amax().ceil() as usize;
     let places = (0..=legs).map(|leg| from.lerp(&to, leg as f64 / legs as f64));
-    let mut points: Vec<_> =
-        places.map(|at| frame.point_to_map(at.coords.push(terrain.ground_m(at) + clearance_m).into())).collect();
+    let mut points: Vec<_> = places
+        .map(|at| frame.point_to_map(at.coords.push(terrain.ground_m(at) + clearance_m).into()))
+        .collect();
     let unlimited = Planner::new(terrain, Vehicle::air());
     for leg in 0..legs {
-        let least_m = unlimited.route(&points[leg..leg + 2])?.measures().least_clearance_m.unwrap_or(clearance_m);
-        points[leg..leg + 2].iter_mut().for_each(|point| point.z += (clearance_m - least_m).max(0.0));
+        let least_m = unlimited
+            .route(&points[leg..leg + 2])?
+            .measures()
+            .least_clearance_m
+            .unwrap_or(clearance_m);
+        points[leg..leg + 2]
+            .iter_mut()
+            .for_each(|point| point.z += (clearance_m - least_m).max(0.0));
     }
     Ok(points)
 }

@@ -8,7 +8,8 @@ use super::memory::MemoryFlag;
 use super::print::Printer;
 use super::progress::{self, Progress};
 use crate::{
-    Coarsening, DemOptions, Error, Layer, Limit, Moves, Place, Planner, Result, Smoothing, Terrain, Trip, Vehicle, Zone,
+    Coarsening, DemOptions, Error, Layer, Limit, Moves, Place, Planner, Result, Smoothing, Terrain,
+    Trip, Vehicle, Zone,
 };
 
 #[derive(Args)]
@@ -20,22 +21,42 @@ pub(super) struct DemFlags {
     #[arg(long, help_heading = "DEM")]
     crs: Option<String>,
     /// The size of a cell, for a file with no georeference
-    #[arg(long, value_name = "METRES", allow_hyphen_values = true, help_heading = "DEM")]
+    #[arg(
+        long,
+        value_name = "METRES",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
     cell_size: Option<f64>,
     /// The unit of the heights: m, ft or us-ft
     #[arg(long, value_name = "UNIT", help_heading = "DEM")]
     z_unit: Option<String>,
     /// The heights of an image's black and white, in metres
-    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, help_heading = "DEM")]
+    #[arg(
+        long,
+        value_name = "LOW,HIGH",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
     z_range: Option<String>,
     /// How a colour image holds heights: terrarium or terrain-rgb
     #[arg(long, value_name = "NAME", help_heading = "DEM")]
     encoding: Option<String>,
     /// A stored value that means no data
-    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, help_heading = "DEM")]
+    #[arg(
+        long,
+        value_name = "VALUE",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
     nodata: Option<f64>,
     /// The height to assume where there is no data (0 for the sea); without it such ground is closed
-    #[arg(long, value_name = "METRES", allow_hyphen_values = true, help_heading = "DEM")]
+    #[arg(
+        long,
+        value_name = "METRES",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
     void_height: Option<f64>,
 }
 
@@ -54,23 +75,45 @@ pub(super) fn maybe<Builder, Value>(
 impl DemFlags {
     pub fn open(&self, printer: &Printer) -> Result<Terrain> {
         let z_range = self.z_range.as_deref().map(|text| {
-            let range = text
-                .split_once(',')
-                .and_then(|(low, high)| Some((low.trim().parse().ok()?, high.trim().parse().ok()?)));
+            let range = text.split_once(',').and_then(|(low, high)| {
+                Some((low.trim().parse().ok()?, high.trim().parse().ok()?))
+            });
             range.ok_or_else(|| {
-                Error::setting("--z-range", format!("'{text}' is not LOW,HIGH in metres, such as 450,4810"))
+                Error::setting(
+                    "--z-range",
+                    format!("'{text}' is not LOW,HIGH in metres, such as 450,4810"),
+                )
             })
         });
         let mut options = DemOptions::default();
-        options = maybe(options, self.crs.as_deref().map(str::parse).transpose()?, DemOptions::crs);
+        options = maybe(
+            options,
+            self.crs.as_deref().map(str::parse).transpose()?,
+            DemOptions::crs,
+        );
         options = maybe(options, self.cell_size, DemOptions::cell_size_m);
-        options = maybe(options, self.z_unit.as_deref().map(str::parse).transpose()?, DemOptions::z_unit);
-        options = maybe(options, z_range.transpose()?, |options, (low, high)| options.z_range_m(low, high));
-        options = maybe(options, self.encoding.as_deref().map(str::parse).transpose()?, DemOptions::encoding);
+        options = maybe(
+            options,
+            self.z_unit.as_deref().map(str::parse).transpose()?,
+            DemOptions::z_unit,
+        );
+        options = maybe(options, z_range.transpose()?, |options, (low, high)| {
+            options.z_range_m(low, high)
+        });
+        options = maybe(
+            options,
+            self.encoding.as_deref().map(str::parse).transpose()?,
+            DemOptions::encoding,
+        );
         options = maybe(options, self.nodata, DemOptions::nodata);
         options = maybe(options, self.void_height, DemOptions::void_height_m);
-        let terrain = progress::during("reading the DEM", || Terrain::open_with(&self.dem, &options))?;
-        terrain.warnings().iter().for_each(|warning| printer.note(format!("warning: {warning}")));
+        let terrain = progress::during("reading the DEM", || {
+            Terrain::open_with(&self.dem, &options)
+        })?;
+        terrain
+            .warnings()
+            .iter()
+            .for_each(|warning| printer.note(format!("warning: {warning}")));
         Ok(terrain)
     }
 }
@@ -144,16 +187,31 @@ pub(super) struct VehicleFlags {
     #[arg(long, value_name = "FILE", help_heading = "Ground")]
     cost: Option<PathBuf>,
     /// Work on a coarser grid. For an aircraft the ground is never lowered
-    #[arg(long, value_name = "METRES", allow_hyphen_values = true, help_heading = "Ground")]
+    #[arg(
+        long,
+        value_name = "METRES",
+        allow_hyphen_values = true,
+        help_heading = "Ground"
+    )]
     resolution: Option<f64>,
 }
 
 impl VehicleFlags {
     pub fn vehicle(&self) -> Result<Vehicle> {
         let name = self.vehicle.as_deref().unwrap_or("helicopter");
-        let is_file = Path::new(name).extension().is_some() || name.contains(std::path::is_separator);
-        let base = if is_file { Vehicle::open(name) } else { Vehicle::preset(name) }?;
-        let vehicle = self.settings.given().try_fold(base, |vehicle, (key, value)| vehicle.with_setting(key, value))?;
+        let is_file =
+            Path::new(name).extension().is_some() || name.contains(std::path::is_separator);
+        let base = if is_file {
+            Vehicle::open(name)
+        } else {
+            Vehicle::preset(name)
+        }?;
+        let vehicle = self
+            .settings
+            .given()
+            .try_fold(base, |vehicle, (key, value)| {
+                vehicle.with_setting(key, value)
+            })?;
         vehicle.validate().map(|()| vehicle)
     }
 
@@ -163,8 +221,15 @@ impl VehicleFlags {
             Printer::new(false).note("warning: --resolution raises the ground to its peaks, so --max-agl holds above that and not above the DEM's own");
         }
         let _spinner = Progress::spinner("reading the ground");
-        let how = if vehicle.flies() { Coarsening::Highest } else { Coarsening::Mean };
-        let terrain = &self.resolution.map_or_else(|| Ok(terrain.clone()), |cell_m| terrain.coarsened(cell_m, how))?;
+        let how = if vehicle.flies() {
+            Coarsening::Highest
+        } else {
+            Coarsening::Mean
+        };
+        let terrain = &self.resolution.map_or_else(
+            || Ok(terrain.clone()),
+            |cell_m| terrain.coarsened(cell_m, how),
+        )?;
         let mut planner = Planner::new(terrain, vehicle);
         for path in &self.avoid {
             planner = if Zone::is_in(path) {
@@ -173,7 +238,11 @@ impl VehicleFlags {
                 planner.avoid(Layer::open_mask(path, terrain)?)
             };
         }
-        let factors = self.cost.as_ref().map(|path| Layer::open_factors(path, terrain)).transpose()?;
+        let factors = self
+            .cost
+            .as_ref()
+            .map(|path| Layer::open_factors(path, terrain))
+            .transpose()?;
         Ok(maybe(planner, factors, Planner::cost_factors))
     }
 }
@@ -202,7 +271,12 @@ pub(super) struct SearchFlags {
     #[arg(long, help_heading = "Search")]
     no_smooth: bool,
     /// Weight the heuristic: 0 is Dijkstra, 1 is A*, more is faster but not exact, inf is greedy
-    #[arg(long, value_name = "W", allow_hyphen_values = true, help_heading = "Search")]
+    #[arg(
+        long,
+        value_name = "W",
+        allow_hyphen_values = true,
+        help_heading = "Search"
+    )]
     weight: Option<f64>,
     /// Stop, with exit status 3, after expanding this many nodes
     #[arg(long, value_name = "N", help_heading = "Search")]
@@ -213,8 +287,16 @@ pub(super) struct SearchFlags {
 
 impl SearchFlags {
     pub fn apply(&self, mut planner: Planner) -> Result<Planner> {
-        planner = maybe(planner, self.moves.as_deref().map(str::parse::<Moves>).transpose()?, Planner::moves);
-        planner = maybe(planner, self.no_smooth.then_some(Smoothing::Off), Planner::smoothing);
+        planner = maybe(
+            planner,
+            self.moves.as_deref().map(str::parse::<Moves>).transpose()?,
+            Planner::moves,
+        );
+        planner = maybe(
+            planner,
+            self.no_smooth.then_some(Smoothing::Off),
+            Planner::smoothing,
+        );
         planner = planner.max_memory_bytes(self.memory.bytes());
         planner = maybe(planner, self.weight, Planner::heuristic_weight);
         Ok(maybe(planner, self.max_expansions, Planner::max_expansions))
@@ -224,10 +306,20 @@ impl SearchFlags {
 #[derive(Args)]
 pub(super) struct TripFlags {
     /// The start
-    #[arg(long, value_name = "POINT", required = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "POINT",
+        required = true,
+        allow_hyphen_values = true
+    )]
     pub from: Option<String>,
     /// The goal. If it is repeated, the route ends at the cheapest
-    #[arg(long, value_name = "POINT", required = true, allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "POINT",
+        required = true,
+        allow_hyphen_values = true
+    )]
     pub to: Vec<String>,
     /// A place to pass on the way. May be repeated
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
@@ -250,8 +342,12 @@ impl TripFlags {
             return Err(Error::setting("--from and --to", "a route needs both"));
         };
         let mut trip = Trip::new(place("--from", from)?, place("--to", to)?);
-        trip = others.iter().try_fold(trip, |trip, to| place("--to", to).map(|to| trip.or_to(to)))?;
-        trip = self.via.iter().try_fold(trip, |trip, via| place("--via", via).map(|via| trip.via(via)))?;
+        trip = others
+            .iter()
+            .try_fold(trip, |trip, to| place("--to", to).map(|to| trip.or_to(to)))?;
+        trip = self.via.iter().try_fold(trip, |trip, via| {
+            place("--via", via).map(|via| trip.via(via))
+        })?;
         trip = maybe(trip, self.from_heading, Trip::leaving_deg);
         Ok(maybe(trip, self.to_heading, Trip::arriving_deg))
     }

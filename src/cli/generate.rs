@@ -42,29 +42,49 @@ impl Generate {
         let landscape = self.landscape()?;
         let generated = progress::during("making the ground", || landscape.generate())?;
         let (terrain, frame) = (generated.terrain(), generated.terrain().frame());
-        let relief_m = terrain.statistics()?.range.map_or(0.0, |(low, high)| high - low);
-        let blocks = generated.blocks().map(|blocks| (blocks, self.blocks_path()));
+        let relief_m = terrain
+            .statistics()?
+            .range
+            .map_or(0.0, |(low, high)| high - low);
+        let blocks = generated
+            .blocks()
+            .map(|blocks| (blocks, self.blocks_path()));
         // Both are complete before either moves into place.
-        let mask = blocks.as_ref().map(|(blocks, path)| blocks.stage(path, frame));
-        let staged = [terrain.stage(&self.output)].into_iter().chain(mask).collect::<Result<Vec<_>>>()?;
+        let mask = blocks
+            .as_ref()
+            .map(|(blocks, path)| blocks.stage(path, frame));
+        let staged = [terrain.stage(&self.output)]
+            .into_iter()
+            .chain(mask)
+            .collect::<Result<Vec<_>>>()?;
         staged.into_iter().try_for_each(Staged::keep)?;
 
-        if self.relief.is_some_and(|asked_m| f64::from(relief_m) < asked_m * 0.999) {
+        if self
+            .relief
+            .is_some_and(|asked_m| f64::from(relief_m) < asked_m * 0.999)
+        {
             printer.note(format!(
                 "warning: --relief: lowered to {relief_m:.1} m so that cars can climb the streets. \
                  For more, raise --size or --cell-size"
             ));
         }
         let (columns, rows, cell_m) = (frame.width(), frame.height(), frame.transform()[1]);
-        let (file, crossings) = (self.output.display().to_string(), generated.crossings().len());
+        let (file, crossings) = (
+            self.output.display().to_string(),
+            generated.crossings().len(),
+        );
         let blocks_file = blocks.map(|(_, path)| path.display().to_string());
         printer.json(&json!({
             "status": "ok", "seed": self.seed, "file": file, "width": columns, "height": rows,
             "cell_m": [cell_m, cell_m], "relief_m": relief_m, "blocks_file": blocks_file, "crossings": crossings,
         }));
-        printer.text(format!("wrote {file}: {columns} x {rows} cells of {cell_m} m, heights 0 to {relief_m:.1} m"));
+        printer.text(format!(
+            "wrote {file}: {columns} x {rows} cells of {cell_m} m, heights 0 to {relief_m:.1} m"
+        ));
         if let Some(file) = blocks_file {
-            printer.text(format!("wrote {file}: the blocks between {crossings} crossings, for --avoid"));
+            printer.text(format!(
+                "wrote {file}: the blocks between {crossings} crossings, for --avoid"
+            ));
         }
         Ok(Status::Done)
     }
@@ -72,14 +92,24 @@ impl Generate {
     fn landscape(&self) -> Result<Landscape> {
         let mut landscape = Landscape::new(self.seed).city(self.city);
         if let Some(text) = &self.size {
-            let size = text.split_once(',').and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
-            let problem = || format!("{text} is not two whole numbers; give columns and rows, such as 512,256");
+            let size = text
+                .split_once(',')
+                .and_then(|(w, h)| w.trim().parse().ok().zip(h.trim().parse().ok()));
+            let problem = || {
+                format!("{text} is not two whole numbers; give columns and rows, such as 512,256")
+            };
             let (columns, rows) = size.ok_or_else(|| Error::setting("--size", problem()))?;
             landscape = landscape.size(columns, rows);
         }
-        landscape = self.cell_size.map_or(landscape, |cell_m| landscape.cell_m(cell_m));
-        landscape = self.relief.map_or(landscape, |relief_m| landscape.relief_m(relief_m));
-        Ok(self.roughness.map_or(landscape, |roughness| landscape.roughness(roughness)))
+        landscape = self
+            .cell_size
+            .map_or(landscape, |cell_m| landscape.cell_m(cell_m));
+        landscape = self
+            .relief
+            .map_or(landscape, |relief_m| landscape.relief_m(relief_m));
+        Ok(self
+            .roughness
+            .map_or(landscape, |roughness| landscape.roughness(roughness)))
     }
 
     fn blocks_path(&self) -> PathBuf {

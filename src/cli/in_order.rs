@@ -32,12 +32,21 @@ pub(super) fn map<Item, Done: Send>(
                     && result.send(work(item)).is_ok()
                 {}
             };
-            let refused =
-                |cause| Error::setting("--threads", format!("{threads} cannot start: {cause}. Ask for fewer"));
-            thread::Builder::new().spawn_scoped(scope, worker).map_err(refused)?;
+            let refused = |cause| {
+                Error::setting(
+                    "--threads",
+                    format!("{threads} cannot start: {cause}. Ask for fewer"),
+                )
+            };
+            thread::Builder::new()
+                .spawn_scoped(scope, worker)
+                .map_err(refused)?;
         }
         drop(queue);
-        places.into_iter().map_while(|place| place.recv().ok()).for_each(deliver);
+        places
+            .into_iter()
+            .map_while(|place| place.recv().ok())
+            .for_each(deliver);
         Ok(())
     })
 }

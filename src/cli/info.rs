@@ -22,8 +22,11 @@ impl Info {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let terrain = self.dem.open(printer)?;
         let frame = terrain.frame();
-        let locate =
-            |text: &String| frame.locate(place("--at", text)?.location()).map_err(|error| error.for_setting("--at"));
+        let locate = |text: &String| {
+            frame
+                .locate(place("--at", text)?.location())
+                .map_err(|error| error.for_setting("--at"))
+        };
         let places = self.at.iter().map(locate).collect::<Result<Vec<_>>>()?;
         let statistics = progress::during("reading the heights", || terrain.statistics())?;
         let (crs, [width_m, height_m]) = (frame.crs().map(|crs| crs.name()), frame.cell_m());
@@ -37,7 +40,11 @@ impl Info {
             format!("cell     {width_m:.2} x {height_m:.2} m"),
             format!("CRS      {}", crs.unwrap_or("none; coordinates are metres")),
             format!("covers   {}", frame.extent()),
-            statistics.range.map_or("heights  none".into(), |(low, high)| format!("heights  {low:.1} to {high:.1} m")),
+            statistics
+                .range
+                .map_or("heights  none".into(), |(low, high)| {
+                    format!("heights  {low:.1} to {high:.1} m")
+                }),
             format!(
                 "no data  {} cells ({:.1}%)",
                 statistics.void_cells,
@@ -46,14 +53,23 @@ impl Info {
         ];
         let mut at = Vec::new();
         for cell in places {
-            let (map, ground_m, slope_deg) = (frame.to_map(cell), terrain.height_m(cell), terrain.slope_deg(cell));
+            let (map, ground_m, slope_deg) = (
+                frame.to_map(cell),
+                terrain.height_m(cell),
+                terrain.slope_deg(cell),
+            );
             let (lat, lon) = frame.to_lat_lon(map).map(|at| (at.lat, at.lon)).unzip();
             at.push(json!({"lat": lat, "lon": lon, "x": map.x, "y": map.y, "column": cell.column, "row": cell.row,
                            "height_m": ground_m, "slope_deg": slope_deg}));
             let ground = ground_m.map_or("no data".into(), |ground_m| format!("{ground_m:.1} m"));
-            let slope = slope_deg.map(|slope_deg| format!(", slope {}", summary::angle(slope_deg))).unwrap_or_default();
+            let slope = slope_deg
+                .map(|slope_deg| format!(", slope {}", summary::angle(slope_deg)))
+                .unwrap_or_default();
             let place = summary::place(frame, nalgebra::Point3::new(map.x, map.y, 0.0));
-            lines.push(format!("at       {place} (cell:{:.1},{:.1}): {ground}{slope}", cell.column, cell.row));
+            lines.push(format!(
+                "at       {place} (cell:{:.1},{:.1}): {ground}{slope}",
+                cell.column, cell.row
+            ));
         }
         let (min_m, max_m) = statistics.range.unzip();
         printer.json(&json!({

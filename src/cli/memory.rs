@@ -7,8 +7,18 @@ use clap::Args;
 const SHARE_OF_FREE: f64 = 0.8;
 /// Where each version of cgroups is mounted, its files of limit and use, and its count of droppable file cache.
 const CGROUPS: [[&str; 4]; 2] = [
-    ["/sys/fs/cgroup", "memory.max", "memory.current", "inactive_file"],
-    ["/sys/fs/cgroup/memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"],
+    [
+        "/sys/fs/cgroup",
+        "memory.max",
+        "memory.current",
+        "inactive_file",
+    ],
+    [
+        "/sys/fs/cgroup/memory",
+        "memory.limit_in_bytes",
+        "memory.usage_in_bytes",
+        "total_inactive_file",
+    ],
 ];
 
 #[derive(Args)]
@@ -29,9 +39,15 @@ fn size_bytes(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_ascii_uppercase();
     let number = text.trim_end_matches(char::is_alphabetic);
     let unit = text[number.len()..].trim_end_matches('B');
-    let (prefix, base) = unit.strip_suffix('I').map_or((unit, 1000.0_f64), |prefix| (prefix, 1024.0));
-    let power = ["", "K", "M", "G", "T"].iter().position(|&known| known == prefix);
-    let bytes = power.zip(number.trim().parse::<f64>().ok()).map(|(power, count)| count * base.powi(power as i32));
+    let (prefix, base) = unit
+        .strip_suffix('I')
+        .map_or((unit, 1000.0_f64), |prefix| (prefix, 1024.0));
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|&known| known == prefix);
+    let bytes = power
+        .zip(number.trim().parse::<f64>().ok())
+        .map(|(power, count)| count * base.powi(power as i32));
     // A smaller size has most likely lost its unit.
     bytes
         .filter(|&bytes| bytes >= 1e6)
@@ -42,23 +58,33 @@ fn size_bytes(text: &str) -> Result<usize, &'static str> {
 /// The least of what the machine and each enclosing cgroup have left. Unknown off Linux.
 fn free_bytes() -> Option<u64> {
     let read = |path: &Path| std::fs::read_to_string(path).unwrap_or_default();
-    let machine = field(&read(Path::new("/proc/meminfo")), "MemAvailable:").map(|kib| kib.saturating_mul(1024));
+    let machine = field(&read(Path::new("/proc/meminfo")), "MemAvailable:")
+        .map(|kib| kib.saturating_mul(1024));
     let memberships = read(Path::new("/proc/self/cgroup"));
     let groups = memberships.lines().filter_map(|line| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        (controllers.is_empty() || controllers.contains("memory")).then(|| Path::new(group.trim_start_matches('/')))
+        (controllers.is_empty() || controllers.contains("memory"))
+            .then(|| Path::new(group.trim_start_matches('/')))
     });
     let left = groups.flat_map(Path::ancestors).flat_map(|group| {
-        CGROUPS.into_iter().filter_map(move |[root, limit, used, cache]| {
-            let file = |name| read(&Path::new(root).join(group).join(name));
-            let number = |name| file(name).trim().parse::<u64>().ok();
-            let held = number(used).unwrap_or(0).saturating_sub(field(&file("memory.stat"), cache).unwrap_or(0));
-            Some(number(limit)?.saturating_sub(held))
-        })
+        CGROUPS
+            .into_iter()
+            .filter_map(move |[root, limit, used, cache]| {
+                let file = |name| read(&Path::new(root).join(group).join(name));
+                let number = |name| file(name).trim().parse::<u64>().ok();
+                let held = number(used)
+                    .unwrap_or(0)
+                    .saturating_sub(field(&file("memory.stat"), cache).unwrap_or(0));
+                Some(number(limit)?.saturating_sub(held))
+            })
     });
     left.chain(machine).min()
 }
 
 fn field(text: &str, name: &str) -> Option<u64> {
-    text.split_whitespace().skip_while(|&word| word != name).nth(1)?.parse().ok()
+    text.split_whitespace()
+        .skip_while(|&word| word != name)
+        .nth(1)?
+        .parse()
+        .ok()
 }

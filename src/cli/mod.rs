@@ -91,7 +91,11 @@ pub fn main() -> ExitCode {
         Err(error) => {
             if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
                 let reason = error.render().to_string();
-                let reason = reason.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+                let reason = reason
+                    .split("\n\n")
+                    .next()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ");
                 Printer::new(true).json(&json!({"status": "error", "reason": reason}));
             }
             error.exit()
@@ -130,7 +134,11 @@ fn run(command: Command, printer: &Printer) -> Result<Status> {
 fn report(error: &Error, printer: &Printer) -> Status {
     let (status, result) = failure(error);
     printer.json(&result);
-    printer.note(if status == Status::BadInput { format!("error: {error}") } else { error.to_string() });
+    printer.note(if status == Status::BadInput {
+        format!("error: {error}")
+    } else {
+        error.to_string()
+    });
     status
 }
 
@@ -142,7 +150,13 @@ fn failure(error: &Error) -> (Status, serde_json::Value) {
             json!({"status": "no-route", "proved": failure.proved(), "reason": failure.reason(), "nearest": point(failure.nearest())}),
         ),
         Error::Breaches(breaches) => (Status::Refused, check::result(breaches)),
-        Error::Stopped(why) => (Status::Stopped, json!({"status": "stopped", "reason": why.to_string()})),
-        _ => (Status::BadInput, json!({"status": "error", "reason": error.to_string()})),
+        Error::Stopped(why) => (
+            Status::Stopped,
+            json!({"status": "stopped", "reason": why.to_string()}),
+        ),
+        _ => (
+            Status::BadInput,
+            json!({"status": "error", "reason": error.to_string()}),
+        ),
     }
 }

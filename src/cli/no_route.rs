@@ -12,17 +12,30 @@ use crate::{Error, Explanation, Result, TripPoint};
 
 /// Of the `outputs`, only the pictures are written.
 pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer) -> Result<Status> {
-    let pictures: Vec<_> = outputs.iter().filter(|path| matches!(Format::of(path), Ok(Format::Png))).collect();
+    let pictures: Vec<_> = outputs
+        .iter()
+        .filter(|path| matches!(Format::of(path), Ok(Format::Png)))
+        .collect();
     if !pictures.is_empty() {
         let png = why.to_png()?;
-        let files: Vec<(&Path, &[u8])> = pictures.iter().map(|path| (path.as_path(), &*png)).collect();
+        let files: Vec<(&Path, &[u8])> = pictures
+            .iter()
+            .map(|path| (path.as_path(), &*png))
+            .collect();
         write_whole(&files)?;
-        pictures.iter().for_each(|path| printer.note(format!("wrote {}", path.display())));
+        pictures
+            .iter()
+            .for_each(|path| printer.note(format!("wrote {}", path.display())));
     }
     let error = Error::NoRoute(Box::new(why.to_no_route()));
     let (status, mut result) = failure(&error);
-    let limits = why.working_limits().iter().map(|&(limit, value)| (limit.name().to_owned(), json!(value)));
-    let cap = why.working_max_waypoints().map(|count| ("max-waypoints".to_owned(), json!(count)));
+    let limits = why
+        .working_limits()
+        .iter()
+        .map(|&(limit, value)| (limit.name().to_owned(), json!(value)));
+    let cap = why
+        .working_max_waypoints()
+        .map(|count| ("max-waypoints".to_owned(), json!(count)));
     let sides = why.surroundings().iter();
     result["reason"] = why.to_string().replace('\n', " ").into();
     result["distance_left_m"] = why.distance_left_m().into();

@@ -33,12 +33,21 @@ impl OutputFlags {
     /// Refuses an unknown format before any work is done.
     pub fn validate(&self) -> Result<()> {
         self.options()?;
-        self.output.iter().try_for_each(|path| Format::of(path).map(drop))
+        self.output
+            .iter()
+            .try_for_each(|path| Format::of(path).map(drop))
     }
 
     pub fn options(&self) -> Result<ExportOptions> {
-        let altitude = self.altitude.as_deref().map(str::parse).transpose()?.unwrap_or_default();
-        Ok(ExportOptions::new().altitude(altitude).max_waypoints(self.max_waypoints.unwrap_or(usize::MAX)))
+        let altitude = self
+            .altitude
+            .as_deref()
+            .map(str::parse)
+            .transpose()?
+            .unwrap_or_default();
+        Ok(ExportOptions::new()
+            .altitude(altitude)
+            .max_waypoints(self.max_waypoints.unwrap_or(usize::MAX)))
     }
 
     pub fn capped(&self, planner: Planner) -> Planner {
@@ -48,15 +57,26 @@ impl OutputFlags {
     /// A picture also shows the `others`.
     pub fn write(&self, plan: &Plan, others: &[(&str, &Route)], printer: &Printer) -> Result<()> {
         let options = self.options()?;
-        let encoded = self.output.iter().map(|path| export::encode(plan, others, path, &options));
+        let encoded = self
+            .output
+            .iter()
+            .map(|path| export::encode(plan, others, path, &options));
         let encoded = progress::during("writing", || encoded.collect::<Result<Vec<_>>>())?;
-        let files: Vec<(&Path, &[u8])> =
-            self.output.iter().zip(&encoded).map(|(path, file)| (&**path, &*file.bytes)).collect();
+        let files: Vec<(&Path, &[u8])> = self
+            .output
+            .iter()
+            .zip(&encoded)
+            .map(|(path, file)| (&**path, &*file.bytes))
+            .collect();
         write_whole(&files)?;
-        self.output.iter().for_each(|path| printer.note(format!("wrote {}", path.display())));
+        self.output
+            .iter()
+            .for_each(|path| printer.note(format!("wrote {}", path.display())));
         let mut said = HashSet::new();
         let notes = encoded.iter().flat_map(|file| &file.notes);
-        notes.filter(|&note| said.insert(note)).for_each(|note| printer.note(note));
+        notes
+            .filter(|&note| said.insert(note))
+            .for_each(|note| printer.note(note));
         Ok(())
     }
 }
@@ -83,10 +103,15 @@ impl PlanRoute {
         self.output.validate()?;
         let trip = self.trip.trip()?;
         let terrain = self.dem.open(printer)?;
-        let planner = self.output.capped(self.search.apply(self.vehicle.planner(&terrain)?)?).cache_bytes(0);
+        let planner = self
+            .output
+            .capped(self.search.apply(self.vehicle.planner(&terrain)?)?)
+            .cache_bytes(0);
         match plan_in_view(&planner, &trip) {
             Err(Error::NoRoute(failure)) if !self.no_explain => {
-                let why = progress::during("no route; finding out why", || planner.explain(&trip, &failure))?;
+                let why = progress::during("no route; finding out why", || {
+                    planner.explain(&trip, &failure)
+                })?;
                 no_route::deliver(&why, &self.output.output, printer)
             }
             plan => deliver(&plan?, &self.output, printer),
@@ -98,7 +123,10 @@ fn plan_in_view(planner: &Planner, trip: &Trip) -> Result<Plan> {
     let spinner = Progress::spinner("searching");
     let mut search = planner.search(trip)?;
     while !search.run(EXPANSIONS_PER_REPORT) {
-        spinner.say(format!("searching: {} nodes expanded", HumanCount(search.expanded())));
+        spinner.say(format!(
+            "searching: {} nodes expanded",
+            HumanCount(search.expanded())
+        ));
     }
     spinner.say("smoothing");
     search.finish()
@@ -126,7 +154,11 @@ impl Smooth {
         if let Err(Error::Breaches(breaches)) = &smoothed {
             printer.text(check::listing(breaches, terrain.frame()));
         }
-        deliver(&smoothed.map_err(|error| check::blame_file(error, &self.route))?, &self.output, printer)
+        deliver(
+            &smoothed.map_err(|error| check::blame_file(error, &self.route))?,
+            &self.output,
+            printer,
+        )
     }
 }
 

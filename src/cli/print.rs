@@ -39,12 +39,19 @@ impl Printer {
 /// Writes a line to standard output. If the reader has gone, the program ends quietly.
 pub(super) fn line(text: impl Display) {
     let write = || std::io::stdout().write_all(format!("{text}\n").as_bytes());
-    match if std::io::stdout().is_terminal() { progress::aside(write) } else { write() } {
+    match if std::io::stdout().is_terminal() {
+        progress::aside(write)
+    } else {
+        write()
+    } {
         Ok(()) => {}
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => exit_now(Status::Done),
         Err(cause) => {
             progress::wipe();
-            let _ = writeln!(std::io::stderr(), "error: standard output cannot be written: {cause}");
+            let _ = writeln!(
+                std::io::stderr(),
+                "error: standard output cannot be written: {cause}"
+            );
             exit_now(Status::BadInput);
         }
     }

@@ -30,12 +30,18 @@ impl Progress {
     }
 
     pub fn bar(things: &str, count: u64) -> Self {
-        Self::new("{wide_bar} {human_pos}/{human_len} {msg}, {eta} left", things, Some(count))
+        Self::new(
+            "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left",
+            things,
+            Some(count),
+        )
     }
 
     fn new(template: &str, message: &str, count: Option<u64>) -> Self {
-        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner());
-        let bar = ProgressBar::with_draw_target(count, ProgressDrawTarget::hidden()).with_style(style);
+        let style = ProgressStyle::with_template(template)
+            .unwrap_or_else(|_| ProgressStyle::default_spinner());
+        let bar =
+            ProgressBar::with_draw_target(count, ProgressDrawTarget::hidden()).with_style(style);
         bar.set_message(message.to_owned());
         let (alive, ended) = mpsc::channel();
         let painted = bar.clone();
@@ -50,8 +56,14 @@ impl Progress {
                 wipe();
             }
         };
-        let painter = std::io::stderr().is_terminal().then(|| thread::Builder::new().spawn(paint).ok()).flatten();
-        Self { bar, painter: painter.map(|painter| (alive, painter)) }
+        let painter = std::io::stderr()
+            .is_terminal()
+            .then(|| thread::Builder::new().spawn(paint).ok())
+            .flatten();
+        Self {
+            bar,
+            painter: painter.map(|painter| (alive, painter)),
+        }
     }
 
     pub fn say(&self, doing: impl Into<String>) {

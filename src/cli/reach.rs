@@ -53,21 +53,42 @@ pub(super) struct Reach {
 
 impl Reach {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
-        self.output.iter().try_for_each(|path| Format::of(path).map(drop))?;
-        let (from, objective) = (place("--from", &self.from)?, self.vehicle.vehicle()?.objective());
-        let max_cost = self.max_cost.as_deref().map_or(Ok(f64::INFINITY), |text| cost(text, objective))?;
-        let mut planner = self.vehicle.planner(&self.dem.open(printer)?)?.cache_bytes(0);
-        planner = maybe(planner, self.moves.as_deref().map(str::parse::<Moves>).transpose()?, Planner::moves);
-        planner = maybe(planner, self.max_expansions, Planner::max_expansions).max_memory_bytes(self.memory.bytes());
+        self.output
+            .iter()
+            .try_for_each(|path| Format::of(path).map(drop))?;
+        let (from, objective) = (
+            place("--from", &self.from)?,
+            self.vehicle.vehicle()?.objective(),
+        );
+        let max_cost = self
+            .max_cost
+            .as_deref()
+            .map_or(Ok(f64::INFINITY), |text| cost(text, objective))?;
+        let mut planner = self
+            .vehicle
+            .planner(&self.dem.open(printer)?)?
+            .cache_bytes(0);
+        planner = maybe(
+            planner,
+            self.moves.as_deref().map(str::parse::<Moves>).transpose()?,
+            Planner::moves,
+        );
+        planner = maybe(planner, self.max_expansions, Planner::max_expansions)
+            .max_memory_bytes(self.memory.bytes());
 
         let began = Instant::now();
         let reach = progress::during("searching", || planner.reach_within(from, max_cost))?;
         let seconds = began.elapsed().as_secs_f64();
-        reach.warnings().iter().for_each(|warning| printer.note(format!("warning: {warning}")));
+        reach
+            .warnings()
+            .iter()
+            .for_each(|warning| printer.note(format!("warning: {warning}")));
         let staged = self.output.iter().map(|path| stage(&reach, path));
         let staged = progress::during("writing", || staged.collect::<Result<Vec<_>>>())?;
         staged.into_iter().try_for_each(Staged::keep)?;
-        self.output.iter().for_each(|path| printer.note(format!("wrote {}", path.display())));
+        self.output
+            .iter()
+            .for_each(|path| printer.note(format!("wrote {}", path.display())));
 
         let (coverage, frame) = (reach.coverage(), reach.terrain().frame());
         let cells = frame.width() as u64 * frame.height() as u64;
@@ -91,14 +112,24 @@ impl Reach {
 
 fn cost(text: &str, objective: Objective) -> Result<f64> {
     let number = text.trim().trim_end_matches(char::is_alphabetic);
-    let (unit, units) = (&text.trim()[number.len()..], UNITS.iter().filter(|unit| unit.1 == objective));
-    let size = units.clone().find(|known| unit.is_empty() || known.0.eq_ignore_ascii_case(unit));
-    size.zip(number.trim().parse::<f64>().ok()).map(|(unit, number)| number * unit.2).ok_or_else(|| {
-        let (name, units) = (objective.name(), units.map(|unit| unit.0).collect::<Vec<_>>().join(", "));
-        let fix = format!("Give a number and one of {units}, or change --minimize");
-        Error::setting(
-            "--max-cost",
-            format!("'{text}' is not an amount of {name}, which this vehicle minimises. {fix}"),
-        )
-    })
+    let (unit, units) = (
+        &text.trim()[number.len()..],
+        UNITS.iter().filter(|unit| unit.1 == objective),
+    );
+    let size = units
+        .clone()
+        .find(|known| unit.is_empty() || known.0.eq_ignore_ascii_case(unit));
+    size.zip(number.trim().parse::<f64>().ok())
+        .map(|(unit, number)| number * unit.2)
+        .ok_or_else(|| {
+            let (name, units) = (
+                objective.name(),
+                units.map(|unit| unit.0).collect::<Vec<_>>().join(", "),
+            );
+            let fix = format!("Give a number and one of {units}, or change --minimize");
+            Error::setting(
+                "--max-cost",
+                format!("'{text}' is not an amount of {name}, which this vehicle minimises. {fix}"),
+            )
+        })
 }

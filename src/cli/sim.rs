@@ -40,16 +40,27 @@ pub(super) struct Sim {
 impl Sim {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let scenario = Scenario::open(&self.scenario)?;
-        scenario.terrain().warnings().iter().for_each(|warning| printer.note(format!("warning: {warning}")));
+        scenario
+            .terrain()
+            .warnings()
+            .iter()
+            .for_each(|warning| printer.note(format!("warning: {warning}")));
         let ticks = self.ticks.unwrap_or(scenario.ticks());
         #[cfg(feature = "viewer")]
-        let ticks = if self.view { self.ticks.unwrap_or(0) } else { ticks };
+        let ticks = if self.view {
+            self.ticks.unwrap_or(0)
+        } else {
+            ticks
+        };
         let mut simulation = match &self.resume {
             Some(path) => Simulation::resume(scenario, path)?,
             None => Simulation::new(scenario),
         };
         for _ in 0..ticks {
-            simulation.step().iter().for_each(|event| line(json!(event)));
+            simulation
+                .step()
+                .iter()
+                .for_each(|event| line(json!(event)));
         }
         #[cfg(feature = "viewer")]
         match &self.screenshot {
@@ -57,8 +68,13 @@ impl Sim {
             None if self.view => simulation.view()?,
             None => {}
         }
-        self.save.iter().try_for_each(|path| simulation.save(path))?;
-        let vehicles: Value = simulation.vehicles().map(|vehicle| self.summary(vehicle)).collect();
+        self.save
+            .iter()
+            .try_for_each(|path| simulation.save(path))?;
+        let vehicles: Value = simulation
+            .vehicles()
+            .map(|vehicle| self.summary(vehicle))
+            .collect();
         line(json!({
             "status": "ok", "event": "summary", "tick": simulation.tick(), "time_s": simulation.time_s(),
             "shared_searches": simulation.shared_searches(), "vehicles": vehicles,
@@ -79,7 +95,10 @@ impl Sim {
             "neighbours": neighbours, "sectors": vehicle.sectors(),
             "points": self.tracks.then(|| vehicle.track().into_iter().map(point).collect::<Value>()),
         });
-        summary.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        summary
+            .as_object_mut()
+            .into_iter()
+            .for_each(|fields| fields.retain(|_, value| !value.is_null()));
         summary
     }
 }

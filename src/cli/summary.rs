@@ -11,15 +11,25 @@ pub(super) fn angle(degrees: f64) -> String {
 /// A point as it can be typed: in WGS84 where that is known.
 pub(super) fn place(frame: &Frame, at: Point3<f64>) -> String {
     let map = MapPoint::new(at.x, at.y);
-    let digits = if frame.crs().is_some_and(|crs| crs.is_geographic()) { 6 } else { 1 };
-    frame
-        .to_lat_lon(map)
-        .map_or_else(|| format!("{:.digits$}", Location::from(map)), |at| format!("{:.6}", Location::from(at)))
+    let digits = if frame.crs().is_some_and(|crs| crs.is_geographic()) {
+        6
+    } else {
+        1
+    };
+    frame.to_lat_lon(map).map_or_else(
+        || format!("{:.digits$}", Location::from(map)),
+        |at| format!("{:.6}", Location::from(at)),
+    )
 }
 
 pub(super) fn vehicle(vehicle: &Vehicle) -> String {
-    let limits =
-        Limit::ALL.iter().filter_map(|&limit| Some(format!("{} {}", limit.name(), limit.show(vehicle.limit(limit)?))));
+    let limits = Limit::ALL.iter().filter_map(|&limit| {
+        Some(format!(
+            "{} {}",
+            limit.name(),
+            limit.show(vehicle.limit(limit)?)
+        ))
+    });
     let limits = Some(limits.collect::<Vec<_>>().join(", ")).filter(|limits| !limits.is_empty());
     format!(
         "{}: {}; minimising {}",
@@ -33,7 +43,10 @@ pub(super) fn of_plan(plan: &Plan) -> String {
     let milliseconds = |time: std::time::Duration| time.as_secs_f64() * 1e3;
     let searched = match plan.expanded() {
         0 => "Smoothed".to_owned(),
-        nodes => format!("Searched {nodes} nodes in {:.1} ms, and smoothed", milliseconds(plan.search_time())),
+        nodes => format!(
+            "Searched {nodes} nodes in {:.1} ms, and smoothed",
+            milliseconds(plan.search_time())
+        ),
     };
     let table = table(&[("raw", plan.raw()), ("smoothed", plan.route())]);
     format!(
@@ -48,7 +61,13 @@ pub(super) fn table(routes: &[(&str, &Route)]) -> String {
     let metres = |length_m: f64| format!("{length_m:.0} m");
     let tenths = |length_m: f64| format!("{length_m:.1} m");
     let is_plain = |route: &Route| {
-        let &Measures { length_m, time_s, energy_j, cost, .. } = route.measures();
+        let &Measures {
+            length_m,
+            time_s,
+            energy_j,
+            cost,
+            ..
+        } = route.measures();
         let plain = match route.vehicle().objective() {
             Objective::Distance => length_m,
             Objective::Time => time_s,
@@ -61,26 +80,57 @@ pub(super) fn table(routes: &[(&str, &Route)]) -> String {
     let rows: [(&str, Cell); 12] = [
         ("points", &|route| Some(route.len().to_string())),
         ("length", &|route| Some(metres(route.length_m()))),
-        ("cost", &|route| shows_cost.then(|| format!("{:.1}", route.cost()))),
-        ("height gained", &|route| Some(metres(route.measures().ascent_m))),
-        ("steepest climb", &|route| Some(angle(route.measures().climb_deg))),
-        ("steepest descent", &|route| Some(angle(route.measures().descent_deg))),
-        ("side slope", &|route| route.measures().side_slope_deg.map(angle)),
-        ("tilt at a pivot", &|route| route.measures().pivot_tilt_deg.map(angle)),
-        ("least above ground", &|route| route.measures().least_clearance_m.map(tenths)),
-        ("most above ground", &|route| route.measures().greatest_clearance_m.map(tenths)),
+        ("cost", &|route| {
+            shows_cost.then(|| format!("{:.1}", route.cost()))
+        }),
+        ("height gained", &|route| {
+            Some(metres(route.measures().ascent_m))
+        }),
+        ("steepest climb", &|route| {
+            Some(angle(route.measures().climb_deg))
+        }),
+        ("steepest descent", &|route| {
+            Some(angle(route.measures().descent_deg))
+        }),
+        ("side slope", &|route| {
+            route.measures().side_slope_deg.map(angle)
+        }),
+        ("tilt at a pivot", &|route| {
+            route.measures().pivot_tilt_deg.map(angle)
+        }),
+        ("least above ground", &|route| {
+            route.measures().least_clearance_m.map(tenths)
+        }),
+        ("most above ground", &|route| {
+            route.measures().greatest_clearance_m.map(tenths)
+        }),
         ("time", &|route| Some(duration(route.measures().time_s))),
         ("energy", &|route| Some(energy(route.measures().energy_j))),
     ];
     let line = |label: &str, cells: Vec<String>| {
-        let cells = cells.iter().zip(routes).map(|(cell, (title, _))| format!("{cell:>0$}", title.len().max(13) + 3));
+        let cells = cells
+            .iter()
+            .zip(routes)
+            .map(|(cell, (title, _))| format!("{cell:>0$}", title.len().max(13) + 3));
         format!("{label:<18}{}\n", cells.collect::<String>())
     };
-    let mut text = line("", routes.iter().map(|(title, _)| (*title).to_owned()).collect());
+    let mut text = line(
+        "",
+        routes
+            .iter()
+            .map(|(title, _)| (*title).to_owned())
+            .collect(),
+    );
     for (label, cell) in rows {
         let cells: Vec<_> = routes.iter().map(|(_, route)| cell(route)).collect();
         if cells.iter().any(Option::is_some) {
-            text += &line(label, cells.into_iter().map(|cell| cell.unwrap_or("-".into())).collect());
+            text += &line(
+                label,
+                cells
+                    .into_iter()
+                    .map(|cell| cell.unwrap_or("-".into()))
+                    .collect(),
+            );
         }
     }
     text
@@ -96,5 +146,9 @@ fn duration(seconds: f64) -> String {
 
 fn energy(joules: f64) -> String {
     let watt_hours = joules / 3600.0;
-    if watt_hours < 1e3 { format!("{watt_hours:.1} Wh") } else { format!("{:.1} kWh", watt_hours / 1e3) }
+    if watt_hours < 1e3 {
+        format!("{watt_hours:.1} Wh")
+    } else {
+        format!("{:.1} kWh", watt_hours / 1e3)
+    }
 }

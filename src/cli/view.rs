@@ -37,20 +37,31 @@ pub(super) struct View {
 impl View {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         self.output.validate()?;
-        let trip = self.trip.from.is_some().then(|| self.trip.trip()).transpose()?;
+        let trip = self
+            .trip
+            .from
+            .is_some()
+            .then(|| self.trip.trip())
+            .transpose()?;
         let terrain = self.dem.open(printer)?;
-        let planner = self.output.capped(self.search.apply(self.vehicle.planner(&terrain)?)?).cache_bytes(256 << 20);
-        let mut viewer = self
+        let planner = self
             .output
-            .output
-            .iter()
-            .fold(Viewer::new(planner.clone()).export_options(self.output.options()?), Viewer::save_to);
+            .capped(self.search.apply(self.vehicle.planner(&terrain)?)?)
+            .cache_bytes(256 << 20);
+        let mut viewer = self.output.output.iter().fold(
+            Viewer::new(planner.clone()).export_options(self.output.options()?),
+            Viewer::save_to,
+        );
         for path in &self.route {
-            let route = planner.route(&crate::read_route(path, &terrain)?).map_err(|error| blame_file(error, path))?;
+            let route = planner
+                .route(&crate::read_route(path, &terrain)?)
+                .map_err(|error| blame_file(error, path))?;
             viewer = viewer.route(path.display().to_string(), route);
         }
         viewer = trip.iter().cloned().fold(viewer, Viewer::trip);
-        let Some(path) = &self.screenshot else { return viewer.show().map(|()| Status::Done) };
+        let Some(path) = &self.screenshot else {
+            return viewer.show().map(|()| Status::Done);
+        };
         viewer.screenshot(path)?;
         printer.note(format!("wrote {}", path.display()));
         // The picture shows a failure too, but the exit status must not pass one off as a route.

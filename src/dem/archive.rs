@@ -12,7 +12,9 @@ use super::sidecar::{MOST_SIDECAR_BYTES, Sidecars};
 use crate::{Error, Result};
 
 const MOST_INFLATED_BYTES: u64 = 1 << 30;
-const SIDECARS: [&str; 9] = ["hdr", "prj", "tfw", "tifw", "pgw", "pngw", "blw", "wld", "xml"];
+const SIDECARS: [&str; 9] = [
+    "hdr", "prj", "tfw", "tifw", "pgw", "pngw", "blw", "wld", "xml",
+];
 const MOST_SIDECARS: usize = 32;
 
 /// What an archive holds, or `None` if that is no DEM. Any other file is returned as it is.
@@ -25,19 +27,38 @@ pub(super) fn unpacked(bytes: Bytes) -> Result<Option<Bytes>> {
 }
 
 fn gzip(bytes: &Bytes) -> Result<Bytes> {
-    let inner = if bytes.extension() == "gz" { bytes.path().with_extension("") } else { bytes.path().to_owned() };
-    let trailer = bytes.at(bytes.len().saturating_sub(4), 4).map_err(|_| bytes.damaged("it ends in its header"))?;
-    let stated_len = trailer.iter().rev().fold(0, |len, &byte| len << 8 | u64::from(byte));
-    inflate(bytes, MultiGzDecoder::new(bytes.reader()), stated_len, Sidecars::beside(&inner))
+    let inner = if bytes.extension() == "gz" {
+        bytes.path().with_extension("")
+    } else {
+        bytes.path().to_owned()
+    };
+    let trailer = bytes
+        .at(bytes.len().saturating_sub(4), 4)
+        .map_err(|_| bytes.damaged("it ends in its header"))?;
+    let stated_len = trailer
+        .iter()
+        .rev()
+        .fold(0, |len, &byte| len << 8 | u64::from(byte));
+    inflate(
+        bytes,
+        MultiGzDecoder::new(bytes.reader()),
+        stated_len,
+        Sidecars::beside(&inner),
+    )
 }
 
 fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
     let mut archive = ZipArchive::new(bytes.reader()).map_err(|cause| bytes.damaged(cause))?;
     let (mut rasters, mut packed, mut has_mask) = (Vec::new(), Vec::new(), false);
     for index in 0..archive.len() {
-        let entry = archive.by_index(index).map_err(|cause| bytes.damaged(cause))?;
-        let name =
-            String::from_utf8_lossy(entry.name_raw()).rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+        let entry = archive
+            .by_index(index)
+            .map_err(|cause| bytes.damaged(cause))?;
+        let name = String::from_utf8_lossy(entry.name_raw())
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
         let extension = format::extension(Path::new(&name));
         has_mask |= extension == "msk";
         if name.starts_with('.') {
@@ -46,7 +67,10 @@ fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
             rasters.push((index, name));
         } else if SIDECARS.contains(&extension.as_str()) && packed.len() < MOST_SIDECARS {
             let mut content = Vec::new();
-            entry.take(MOST_SIDECAR_BYTES).read_to_end(&mut content).map_err(|cause| bytes.damaged(cause))?;
+            entry
+                .take(MOST_SIDECAR_BYTES)
+                .read_to_end(&mut content)
+                .map_err(|cause| bytes.damaged(cause))?;
             packed.push((name, content));
         }
     }
@@ -57,23 +81,42 @@ fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
     match &rasters[..] {
         [] => Ok(None),
         [(index, name)] if !has_mask => {
-            let entry = archive.by_index(*index).map_err(|cause| bytes.damaged(cause))?;
+            let entry = archive
+                .by_index(*index)
+                .map_err(|cause| bytes.damaged(cause))?;
             let (stated_len, inner) = (entry.size(), bytes.path().with_file_name(name));
             inflate(bytes, entry, stated_len, Sidecars::packed(&inner, packed)).map(Some)
         }
-        _ => Err(Error::file(bytes.path(), "holds several rasters. Unpack it, and give one of them or their folder")),
+        _ => Err(Error::file(
+            bytes.path(),
+            "holds several rasters. Unpack it, and give one of them or their folder",
+        )),
     }
 }
 
 fn inflate(bytes: &Bytes, reader: impl Read, stated_len: u64, sidecars: Sidecars) -> Result<Bytes> {
     // The name and length of an SRTM tile are all its header.
     let is_start_enough = bytes.is_for_header() && format::extension(sidecars.raster()) == "hgt";
-    let most_bytes = if is_start_enough { START_BYTES } else { MOST_INFLATED_BYTES + 1 };
+    let most_bytes = if is_start_enough {
+        START_BYTES
+    } else {
+        MOST_INFLATED_BYTES + 1
+    };
     let mut content = Vec::new();
-    reader.take(most_bytes).read_to_end(&mut content).map_err(|cause| bytes.damaged(cause))?;
-    let len = if is_start_enough { stated_len } else { content.len() as u64 };
+    reader
+        .take(most_bytes)
+        .read_to_end(&mut content)
+        .map_err(|cause| bytes.damaged(cause))?;
+    let len = if is_start_enough {
+        stated_len
+    } else {
+        content.len() as u64
+    };
     if content.len() as u64 > MOST_INFLATED_BYTES {
-        return Err(Error::file(bytes.path(), "holds over 1 GiB. Unpack it first"));
+        return Err(Error::file(
+            bytes.path(),
+            "holds over 1 GiB. Unpack it first",
+        ));
     }
     Ok(bytes.inflated(content, len, sidecars))
 }

@@ -33,7 +33,10 @@ impl Bytes {
         // Asked first, as opening a pipe would wait for a writer.
         let metadata = path.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
-            return Err(Error::file(path, "is a pipe or device. Give the path of a file"));
+            return Err(Error::file(
+                path,
+                "is a pipe or device. Give the path of a file",
+            ));
         }
         Ok(Self {
             path: path.to_owned(),
@@ -67,7 +70,10 @@ impl Bytes {
 
     /// Tells a reader that no cell will be asked for, so that it need not parse them.
     pub fn for_header(self) -> Self {
-        Self { is_for_header: true, ..self }
+        Self {
+            is_for_header: true,
+            ..self
+        }
     }
 
     pub fn is_for_header(&self) -> bool {
@@ -80,7 +86,12 @@ impl Bytes {
 
     /// The raster's own name in lower case, which is not that of its archive.
     pub fn name(&self) -> String {
-        self.sidecars.raster().file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+        self.sidecars
+            .raster()
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase()
     }
 
     pub fn extension(&self) -> String {
@@ -118,7 +129,8 @@ impl Bytes {
     }
 
     pub fn at(&self, offset: u64, len: usize) -> Result<Cow<'static, [u8]>> {
-        self.read(offset, len).map_err(|cause| Error::unreadable(&self.path, &cause))
+        self.read(offset, len)
+            .map_err(|cause| Error::unreadable(&self.path, &cause))
     }
 
     fn read(&self, offset: u64, len: usize) -> io::Result<Cow<'static, [u8]>> {
@@ -126,7 +138,9 @@ impl Bytes {
             _ if !self.holds(offset, len as u64) => Err(ErrorKind::UnexpectedEof.into()),
             Store::Memory(bytes) => Ok(Cow::Borrowed(&bytes[offset as usize..][..len])),
             Store::Inflated(bytes) => {
-                let part = bytes.get(offset as usize..offset as usize + len).ok_or(ErrorKind::UnexpectedEof)?;
+                let part = bytes
+                    .get(offset as usize..offset as usize + len)
+                    .ok_or(ErrorKind::UnexpectedEof)?;
                 Ok(Cow::Owned(part.to_vec()))
             }
             Store::File(file) => {
@@ -139,12 +153,18 @@ impl Bytes {
 
     /// A reader from the start, with a position of its own.
     pub fn reader(&self) -> BufReader<Cursor<'_>> {
-        BufReader::new(Cursor { bytes: self, position: 0 })
+        BufReader::new(Cursor {
+            bytes: self,
+            position: 0,
+        })
     }
 
     /// An error for a file that breaks the rules of its format.
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        Error::file(&self.path, format!("is damaged or cut short: {cause}. Download or export it again"))
+        Error::file(
+            &self.path,
+            format!("is damaged or cut short: {cause}. Download or export it again"),
+        )
     }
 }
 
@@ -156,7 +176,9 @@ fn read_exact_at(file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
 #[cfg(not(unix))]
 fn read_exact_at(mut file: &File, bytes: &mut [u8], offset: u64) -> io::Result<()> {
     static SEEKING: std::sync::Mutex<()> = std::sync::Mutex::new(());
-    let _alone = SEEKING.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    let _alone = SEEKING
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner);
     file.seek(SeekFrom::Start(offset))?;
     file.read_exact(bytes)
 }
@@ -168,7 +190,11 @@ pub(super) struct Cursor<'a> {
 
 impl Read for Cursor<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let len = self.bytes.len.saturating_sub(self.position).min(out.len() as u64) as usize;
+        let len = self
+            .bytes
+            .len
+            .saturating_sub(self.position)
+            .min(out.len() as u64) as usize;
         if len > 0 {
             out[..len].copy_from_slice(&self.bytes.read(self.position, len)?);
             self.position += len as u64;

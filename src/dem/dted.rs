@@ -21,10 +21,16 @@ pub(super) fn is_dted(start: &[u8]) -> bool {
 
 pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {
     let offset = header_offset(&bytes.start()?).unwrap_or(0) as u64;
-    let header = bytes.at(offset, HEADER_BYTES).map_err(|_| bytes.damaged("it ends before its header does"))?;
+    let header = bytes
+        .at(offset, HEADER_BYTES)
+        .map_err(|_| bytes.damaged("it ends before its header does"))?;
     let field = |at: usize, len: usize| {
-        let value = str::from_utf8(&header[at..][..len]).ok().and_then(|text| text.trim().parse::<u16>().ok());
-        value.map(f64::from).ok_or_else(|| bytes.damaged(format!("its header has no number at byte {at}")))
+        let value = str::from_utf8(&header[at..][..len])
+            .ok()
+            .and_then(|text| text.trim().parse::<u16>().ok());
+        value
+            .map(f64::from)
+            .ok_or_else(|| bytes.damaged(format!("its header has no number at byte {at}")))
     };
     let angle_deg = |at: usize| {
         let size_deg = field(at, 3)? + field(at + 3, 2)? / 60.0 + field(at + 5, 2)? / 3600.0;
@@ -39,10 +45,17 @@ pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {
     let (dx_deg, dy_deg) = (field(20, 4)? / 36_000.0, field(24, 4)? / 36_000.0);
     let north_deg = angle_deg(12)? + (height - 1) as f64 * dy_deg;
     let transform = centre_to_corner([angle_deg(4)?, dx_deg, 0.0, north_deg, 0.0, -dy_deg]);
-    let crs = Crs::parse(if &header[224..229] == b"WGS72" { "EPSG:4322" } else { "EPSG:4326" });
+    let crs = Crs::parse(if &header[224..229] == b"WGS72" {
+        "EPSG:4322"
+    } else {
+        "EPSG:4326"
+    });
     let first_byte = offset + HEADER_BYTES as u64;
     if !bytes.holds(first_byte, (width * record_bytes(height)) as u64) {
-        return Err(bytes.damaged(format!("{} bytes cannot hold {width} x {height} cells", bytes.len())));
+        return Err(bytes.damaged(format!(
+            "{} bytes cannot hold {width} x {height} cells",
+            bytes.len()
+        )));
     }
     let path = bytes.path().to_owned();
     Ok(Grid {
@@ -50,7 +63,16 @@ pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {
         crs: crs.into(),
         nodata: Some(NO_DATA.into()),
         height_unit_m: Stated::Known(1.0),
-        ..Grid::new(&path, width, height, Columns { bytes, first_byte, height })
+        ..Grid::new(
+            &path,
+            width,
+            height,
+            Columns {
+                bytes,
+                first_byte,
+                height,
+            },
+        )
     })
 }
 
@@ -68,15 +90,24 @@ impl Source for Columns {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
         let len = record_bytes(self.height);
         for (index, column) in (window.column..window.column + window.width).enumerate() {
-            let record = self.bytes.at(self.first_byte + (column * len) as u64, len)?;
+            let record = self
+                .bytes
+                .at(self.first_byte + (column * len) as u64, len)?;
             let (body, checksum) = record.split_at(len - 4);
             let sum: u32 = body.iter().map(|&byte| u32::from(byte)).sum();
             // Some writers leave the checksum blank.
             if body[0] != 0xAA || (checksum != sum.to_be_bytes() && checksum != [0; 4]) {
-                return Err(self.bytes.damaged(format!("column {column} fails its checksum")));
+                return Err(self
+                    .bytes
+                    .damaged(format!("column {column} fails its checksum")));
             }
             let from_north = body[8..].as_chunks().0.iter().rev().skip(window.row);
-            for (out, &pair) in values.iter_mut().skip(index).step_by(window.width).zip(from_north) {
+            for (out, &pair) in values
+                .iter_mut()
+                .skip(index)
+                .step_by(window.width)
+                .zip(from_north)
+            {
                 *out = height_m(i16::from_be_bytes(pair)).into();
             }
         }
@@ -90,6 +121,14 @@ impl Source for Columns {
 
 /// The standard has a sign bit. Some writers use two's complement, which would read as an impossible depth.
 fn height_m(stored: i16) -> i16 {
-    let signed = if stored < 0 { -(stored & i16::MAX) } else { stored };
-    if signed < -16_000 && signed != NO_DATA { stored } else { signed }
+    let signed = if stored < 0 {
+        -(stored & i16::MAX)
+    } else {
+        stored
+    };
+    if signed < -16_000 && signed != NO_DATA {
+        stored
+    } else {
+        signed
+    }
 }

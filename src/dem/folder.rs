@@ -14,7 +14,9 @@ const OFF_GRID_CELLS: f64 = 0.05;
 const SIDECARS: [&str; 6] = ["ovr", "msk", "aux", "rrd", "hdr", "xml"];
 
 pub(super) fn read(folder: &Path, purpose: Purpose) -> Result<Grid> {
-    let listing = folder.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let listing = folder
+        .read_dir()
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::unreadable(folder, &cause))?;
     paths.sort();
     let (mut grids, mut warnings) = (Vec::new(), Vec::new());
@@ -28,8 +30,15 @@ pub(super) fn read(folder: &Path, purpose: Purpose) -> Result<Grid> {
         ));
     };
     let origin = transform(first)?;
-    let corners = grids.iter().map(|grid| corner_cells(grid, first)).collect::<Result<Vec<_>>>()?;
-    let (left, top) = corners.iter().fold((0.0_f64, 0.0_f64), |(left, top), &(x, y)| (left.min(x), top.min(y)));
+    let corners = grids
+        .iter()
+        .map(|grid| corner_cells(grid, first))
+        .collect::<Result<Vec<_>>>()?;
+    let (left, top) = corners
+        .iter()
+        .fold((0.0_f64, 0.0_f64), |(left, top), &(x, y)| {
+            (left.min(x), top.min(y))
+        });
     let tile = |(grid, (column, row)): (&Grid, (f64, f64))| Tile {
         path: grid.path.clone(),
         place: Window {
@@ -40,13 +49,27 @@ pub(super) fn read(folder: &Path, purpose: Purpose) -> Result<Grid> {
         },
     };
     let tiles: Vec<Tile> = grids.iter().zip(corners).map(tile).collect();
-    let width = tiles.iter().map(|tile| tile.place.column.saturating_add(tile.place.width)).max().unwrap_or(0);
-    let height = tiles.iter().map(|tile| tile.place.row.saturating_add(tile.place.height)).max().unwrap_or(0);
+    let width = tiles
+        .iter()
+        .map(|tile| tile.place.column.saturating_add(tile.place.width))
+        .max()
+        .unwrap_or(0);
+    let height = tiles
+        .iter()
+        .map(|tile| tile.place.row.saturating_add(tile.place.height))
+        .max()
+        .unwrap_or(0);
     Grid::check_size(folder, width, height)?;
     let [x, x_per_column, x_per_row, y, y_per_column, y_per_row] = origin;
-    let (x, y) = (x + left * x_per_column + top * x_per_row, y + left * y_per_column + top * y_per_row);
+    let (x, y) = (
+        x + left * x_per_column + top * x_per_row,
+        y + left * y_per_column + top * y_per_row,
+    );
     let mut told = Vec::new();
-    for (grid, warning) in grids.iter().flat_map(|grid| grid.warnings.iter().map(move |warning| (grid, warning))) {
+    for (grid, warning) in grids
+        .iter()
+        .flat_map(|grid| grid.warnings.iter().map(move |warning| (grid, warning)))
+    {
         if !told.contains(&warning) {
             told.push(warning);
             warnings.push(format!("{}: {warning}", name(&grid.path)));
@@ -65,7 +88,10 @@ pub(super) fn read(folder: &Path, purpose: Purpose) -> Result<Grid> {
 }
 
 fn name(path: &Path) -> String {
-    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// What a tile says of itself, with its file closed again. `None` for a file that is no tile.
@@ -86,7 +112,10 @@ fn header(path: &Path, purpose: Purpose, warnings: &mut Vec<String>) -> Result<O
     let (extension, start) = (bytes.extension(), bytes.start()?);
     // Previews and tables lie among tiles, and only reading them tells them apart.
     let is_doubtful = if extension == "png" {
-        bytes.sidecars().text(&["pgw", "pngw", "wld", "png.aux.xml"])?.is_none()
+        bytes
+            .sidecars()
+            .text(&["pgw", "pngw", "wld", "png.aux.xml"])?
+            .is_none()
     } else if format::is_raster_extension(&extension) || format::has_signature(&start) {
         false
     } else if xyz::is_xyz(&start) {
@@ -95,57 +124,96 @@ fn header(path: &Path, purpose: Purpose, warnings: &mut Vec<String>) -> Result<O
         return Ok(None);
     };
     match format::read_unpacked(bytes, purpose) {
-        Ok(grid) if !is_doubtful || matches!(grid.transform, Stated::Known(_)) => {
-            Ok(Some(Grid { source: Box::new(Unread), ..grid }))
-        }
+        Ok(grid) if !is_doubtful || matches!(grid.transform, Stated::Known(_)) => Ok(Some(Grid {
+            source: Box::new(Unread),
+            ..grid
+        })),
         Err(error) if !is_doubtful => Err(error),
         _ => {
-            warnings.push(format!("{} is passed over, as it is not a grid with a georeference", name(path)));
+            warnings.push(format!(
+                "{} is passed over, as it is not a grid with a georeference",
+                name(path)
+            ));
             Ok(None)
         }
     }
 }
 
 fn transform(grid: &Grid) -> Result<[f64; 6]> {
-    let problem =
-        "has no georeference, so it has no place among the tiles. Add a world file, or move it out of the folder";
-    grid.transform.get()?.ok_or_else(|| Error::file(&grid.path, problem))
+    let problem = "has no georeference, so it has no place among the tiles. Add a world file, or move it out of the folder";
+    grid.transform
+        .get()?
+        .ok_or_else(|| Error::file(&grid.path, problem))
 }
 
 /// The column and row of a tile's first cell on the grid of `first`.
 fn corner_cells(grid: &Grid, first: &Grid) -> Result<(f64, f64)> {
     let misfit = |how: String| {
         let fix = "Move one out of the folder, or merge them with gdalwarp";
-        Err(Error::file(&grid.path, format!("does not fit {}: {how}. {fix}", name(&first.path))))
+        Err(Error::file(
+            &grid.path,
+            format!("does not fit {}: {how}. {fix}", name(&first.path)),
+        ))
     };
     let ([x0, a, b, y0, c, d], own) = (transform(first)?, transform(grid)?);
-    let (crs, first_crs) = (grid.crs.get().ok().flatten(), first.crs.get().ok().flatten());
+    let (crs, first_crs) = (
+        grid.crs.get().ok().flatten(),
+        first.crs.get().ok().flatten(),
+    );
     let is_same_crs = match (&crs, &first_crs) {
         (Some(one), Some(other)) => one.agrees_with(other, MapPoint::new(x0, y0)),
         (one, other) => one.is_none() && other.is_none(),
     };
     if !is_same_crs {
-        let [one, other] = [&crs, &first_crs].map(|crs| crs.as_ref().map_or("none", |crs| crs.name()));
+        let [one, other] =
+            [&crs, &first_crs].map(|crs| crs.as_ref().map_or("none", |crs| crs.name()));
         return misfit(format!("their CRSs differ ({one} and {other})"));
     }
     let heights = |grid: &Grid| {
-        let unit_m = grid.height_unit_m.get().ok().flatten().or_else(|| grid.crs.get().ok()??.height_unit_m());
-        (grid.scale, grid.offset, unit_m.unwrap_or(1.0), grid.white.filter(|_| grid.is_picture))
+        let unit_m = grid
+            .height_unit_m
+            .get()
+            .ok()
+            .flatten()
+            .or_else(|| grid.crs.get().ok()??.height_unit_m());
+        (
+            grid.scale,
+            grid.offset,
+            unit_m.unwrap_or(1.0),
+            grid.white.filter(|_| grid.is_picture),
+        )
     };
     if heights(grid) != heights(first) {
         return misfit("their heights differ in unit, scale or offset".to_owned());
     }
     let on_grid = |column: f64, row: f64| {
-        let (x, y) = (own[0] - x0 + column * own[1] + row * own[2], own[3] - y0 + column * own[4] + row * own[5]);
-        ((d * x - b * y) / (a * d - b * c) - column, (a * y - c * x) / (a * d - b * c) - row)
+        let (x, y) = (
+            own[0] - x0 + column * own[1] + row * own[2],
+            own[3] - y0 + column * own[4] + row * own[5],
+        );
+        (
+            (d * x - b * y) / (a * d - b * c) - column,
+            (a * y - c * x) / (a * d - b * c) - row,
+        )
     };
-    let is_near = |one: (f64, f64), other: (f64, f64)| (one.0 - other.0).hypot(one.1 - other.1) <= OFF_GRID_CELLS;
+    let is_near = |one: (f64, f64), other: (f64, f64)| {
+        (one.0 - other.0).hypot(one.1 - other.1) <= OFF_GRID_CELLS
+    };
     let corner = on_grid(0.0, 0.0);
     let whole = (corner.0.round(), corner.1.round());
-    if !(is_near(on_grid(grid.width as f64, 0.0), corner) && is_near(on_grid(0.0, grid.height as f64), corner)) {
-        misfit(format!("their cells differ ({} x {} and {a} x {})", own[1], -own[5], -d))
+    if !(is_near(on_grid(grid.width as f64, 0.0), corner)
+        && is_near(on_grid(0.0, grid.height as f64), corner))
+    {
+        misfit(format!(
+            "their cells differ ({} x {} and {a} x {})",
+            own[1], -own[5], -d
+        ))
     } else if !is_near(corner, whole) {
-        misfit(format!("its cells lie {:.2}, {:.2} of a cell off that tile's", corner.0 - whole.0, corner.1 - whole.1))
+        misfit(format!(
+            "its cells lie {:.2}, {:.2} of a cell off that tile's",
+            corner.0 - whole.0,
+            corner.1 - whole.1
+        ))
     } else {
         Ok(whole)
     }

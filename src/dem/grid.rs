@@ -98,13 +98,32 @@ impl Grid {
     }
 
     pub fn not_encoded_error(path: &Path) -> Error {
-        Error::setting("--encoding", format!("is for 8-bit colour images, and {} is not one; drop it", path.display()))
+        Error::setting(
+            "--encoding",
+            format!(
+                "is for 8-bit colour images, and {} is not one; drop it",
+                path.display()
+            ),
+        )
     }
 
     /// The stored values times `scale` plus `offset`, with `void` for no data.
-    pub fn into_source(self, scale: f64, offset: f64, also_nodata: Option<f64>, void: f32) -> impl Source {
-        let nodata = [self.nodata, also_nodata].map(|value| value.map_or(f32::NAN, |value| value as f32));
-        Scaled { stored: self.source, scale, offset, nodata, void }
+    pub fn into_source(
+        self,
+        scale: f64,
+        offset: f64,
+        also_nodata: Option<f64>,
+        void: f32,
+    ) -> impl Source {
+        let nodata =
+            [self.nodata, also_nodata].map(|value| value.map_or(f32::NAN, |value| value as f32));
+        Scaled {
+            stored: self.source,
+            scale,
+            offset,
+            nodata,
+            void,
+        }
     }
 }
 
@@ -138,10 +157,20 @@ impl Source for Scaled {
         // The ends of the float range mean no data, however their tag was rounded.
         const LARGEST: f32 = 3.4e38;
         self.stored.read(window, values)?;
-        let Self { scale, offset, nodata, void, .. } = *self;
+        let Self {
+            scale,
+            offset,
+            nodata,
+            void,
+            ..
+        } = *self;
         for value in values {
             let is_data = (value.abs() < LARGEST) & (*value != nodata[0]) & (*value != nodata[1]);
-            *value = if is_data { (f64::from(*value) * scale + offset) as f32 } else { void };
+            *value = if is_data {
+                (f64::from(*value) * scale + offset) as f32
+            } else {
+                void
+            };
         }
         Ok(())
     }

@@ -17,31 +17,58 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     if !grid.is_picture && options.z_range_m.is_none() {
         warnings.extend(super::untagged::warning(&grid, options.nodata));
     }
-    let (path, is_guess) =
-        (grid.path.clone(), grid.is_picture && options.z_range_m.is_none() && options.z_unit.is_none());
-    let void_m = options.void_height_m.map_or(f32::NAN, |height_m| height_m as f32);
-    let terrain = Terrain::from_source(frame, grid.into_source(scale_m, offset_m, options.nodata, void_m));
-    if options.encoding.is_some() && terrain.frame().width() * terrain.frame().height() <= MOST_CELLS_CHECKED {
-        let is_wild = |&(lowest, highest): &(f32, f32)| highest > HIGHEST_GROUND_M || lowest < DEEPEST_GROUND_M;
+    let (path, is_guess) = (
+        grid.path.clone(),
+        grid.is_picture && options.z_range_m.is_none() && options.z_unit.is_none(),
+    );
+    let void_m = options
+        .void_height_m
+        .map_or(f32::NAN, |height_m| height_m as f32);
+    let terrain = Terrain::from_source(
+        frame,
+        grid.into_source(scale_m, offset_m, options.nodata, void_m),
+    );
+    if options.encoding.is_some()
+        && terrain.frame().width() * terrain.frame().height() <= MOST_CELLS_CHECKED
+    {
+        let is_wild = |&(lowest, highest): &(f32, f32)| {
+            highest > HIGHEST_GROUND_M || lowest < DEEPEST_GROUND_M
+        };
         if let Some((lowest, highest)) = terrain.statistics()?.range.filter(is_wild) {
-            warnings.push(format!("its heights run from {lowest} to {highest} m. Check --encoding, or give --nodata"));
+            warnings.push(format!(
+                "its heights run from {lowest} to {highest} m. Check --encoding, or give --nodata"
+            ));
         }
     }
     if is_guess {
         let fix = "Give --z-range LOW,HIGH, the heights of black and white";
-        if let Some((_, highest)) = terrain.statistics()?.range.filter(|range| range.1 > HIGHEST_GROUND_M) {
+        if let Some((_, highest)) = terrain
+            .statistics()?
+            .range
+            .filter(|range| range.1 > HIGHEST_GROUND_M)
+        {
             let problem = format!("its values reach {highest}, too high to be metres. {fix}");
             return Err(Error::ambiguous(&path, "--z-range", problem));
         }
-        warnings.push(format!("its values are taken as metres. {fix}, if they are not"));
+        warnings.push(format!(
+            "its values are taken as metres. {fix}, if they are not"
+        ));
     }
-    Ok(terrain.with_warnings(warnings.iter().map(|warning| format!("{}: {warning}", path.display())).collect()))
+    Ok(terrain.with_warnings(
+        warnings
+            .iter()
+            .map(|warning| format!("{}: {warning}", path.display()))
+            .collect(),
+    ))
 }
 
 fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Result<Frame> {
     if let Some(cell_m) = options.cell_size_m {
         if matches!(grid.transform, Stated::Known(_)) {
-            warnings.push("--cell-size replaces its georeference; drop the flag to use the file's own".to_owned());
+            warnings.push(
+                "--cell-size replaces its georeference; drop the flag to use the file's own"
+                    .to_owned(),
+            );
         }
         return Frame::local(grid.width, grid.height, cell_m);
     }
@@ -49,7 +76,10 @@ fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Resul
         let problem = "does not say how large its cells are. Give --cell-size in metres, or put a world file beside it";
         return Err(Error::ambiguous(&grid.path, "--cell-size", problem));
     };
-    let crs = options.crs.clone().map_or_else(|| grid.crs.get(), |crs| Ok(Some(crs)))?;
+    let crs = options
+        .crs
+        .clone()
+        .map_or_else(|| grid.crs.get(), |crs| Ok(Some(crs)))?;
     if looks_like_degrees(grid, transform) {
         match &crs {
             None => {
@@ -64,35 +94,63 @@ fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Resul
             Some(_) => {}
         }
     }
-    let frame = Frame::new(grid.width, grid.height, transform, crs).map_err(|error| match error {
-        Error::Setting { setting, problem } => Error::file(&grid.path, format!("{problem} with {setting}")),
-        other => other,
-    })?;
+    let frame =
+        Frame::new(grid.width, grid.height, transform, crs).map_err(|error| match error {
+            Error::Setting { setting, problem } => {
+                Error::file(&grid.path, format!("{problem} with {setting}"))
+            }
+            other => other,
+        })?;
     warnings.extend(frame.crs().and_then(Crs::doubt));
     Ok(frame)
 }
 
-fn looks_like_degrees(grid: &Grid, [x, x_per_column, x_per_row, y, y_per_column, y_per_row]: [f64; 6]) -> bool {
+fn looks_like_degrees(
+    grid: &Grid,
+    [x, x_per_column, x_per_row, y, y_per_column, y_per_row]: [f64; 6],
+) -> bool {
     let (width, height) = (grid.width as f64, grid.height as f64);
     let fits = |(column, row): (f64, f64)| {
         (-180.1..=360.1).contains(&(x + column * x_per_column + row * x_per_row))
             && (y + column * y_per_column + row * y_per_row).abs() <= 90.1
     };
-    x_per_column.hypot(y_per_column).max(x_per_row.hypot(y_per_row)) < 0.1
-        && [(0.0, 0.0), (width, 0.0), (0.0, height), (width, height)].into_iter().all(fits)
+    x_per_column
+        .hypot(y_per_column)
+        .max(x_per_row.hypot(y_per_row))
+        < 0.1
+        && [(0.0, 0.0), (width, 0.0), (0.0, height), (width, height)]
+            .into_iter()
+            .all(fits)
 }
 
 /// The scale and offset from a stored value to metres.
 fn to_metres(grid: &Grid, options: &DemOptions, crs: Option<&Crs>) -> Result<(f64, f64)> {
     if let Some((low_m, high_m)) = options.z_range_m {
-        let problem = || format!("is for grey images of 8 or 16 bits, and {} is not one; drop it", grid.path.display());
-        let white = grid.white.ok_or_else(|| Error::setting("--z-range", problem()))?;
+        let problem = || {
+            format!(
+                "is for grey images of 8 or 16 bits, and {} is not one; drop it",
+                grid.path.display()
+            )
+        };
+        let white = grid
+            .white
+            .ok_or_else(|| Error::setting("--z-range", problem()))?;
         return Ok(((high_m - low_m) / white, low_m));
     }
     let own_crs = grid.crs.get().ok().flatten();
-    let given_m = options.z_unit.map(|unit| unit.length_m()).or_else(|| options.crs.as_ref()?.height_unit_m());
-    let stated_m = if given_m.is_some() { given_m } else { grid.height_unit_m.get()? };
-    let unit_m = match (stated_m.or_else(|| own_crs.as_ref()?.height_unit_m()), crs.or(own_crs.as_ref())) {
+    let given_m = options
+        .z_unit
+        .map(|unit| unit.length_m())
+        .or_else(|| options.crs.as_ref()?.height_unit_m());
+    let stated_m = if given_m.is_some() {
+        given_m
+    } else {
+        grid.height_unit_m.get()?
+    };
+    let unit_m = match (
+        stated_m.or_else(|| own_crs.as_ref()?.height_unit_m()),
+        crs.or(own_crs.as_ref()),
+    ) {
         (Some(unit_m), _) => unit_m,
         (None, Some(crs)) if crs.unit_m().is_some_and(|unit_m| unit_m != 1.0) => {
             let problem = format!(

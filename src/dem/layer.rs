@@ -20,7 +20,10 @@ pub(super) enum Meaning {
 }
 
 pub(super) fn layer(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer> {
-    let (own, wanted) = (own_frame(&grid, terrain.native_frame())?, terrain.frame().clone());
+    let (own, wanted) = (
+        own_frame(&grid, terrain.native_frame())?,
+        terrain.frame().clone(),
+    );
     if meaning == Meaning::Mask && grid.nodata == Some(0.0) {
         // Rasterised polygons are often tagged so, and the zeros mean open ground.
         grid.nodata = None;
@@ -29,8 +32,9 @@ pub(super) fn layer(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Resu
     let source = grid.into_source(scale, offset, None, f32::NAN);
     let corners = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)]
         .map(|(x, y)| Point2::from(wanted.last().component_mul(&Vector2::new(x, y))));
-    let coincides =
-        |&at: &Point2<f64>| convert(&wanted, &own, at).is_some_and(|there| (there - at).norm() <= SAME_CELLS);
+    let coincides = |&at: &Point2<f64>| {
+        convert(&wanted, &own, at).is_some_and(|there| (there - at).norm() <= SAME_CELLS)
+    };
     if own.last() == wanted.last() && corners.iter().all(coincides) {
         return Ok(Layer::from_source(&wanted, source));
     }
@@ -43,7 +47,15 @@ pub(super) fn layer(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Resu
         return Err(Error::file(path, problem));
     }
     let values = Raster::new(own.width(), own.height(), Arc::new(source));
-    Ok(Layer::from_source(&wanted, Aligned { values, own, wanted: wanted.clone(), meaning }))
+    Ok(Layer::from_source(
+        &wanted,
+        Aligned {
+            values,
+            own,
+            wanted: wanted.clone(),
+            meaning,
+        },
+    ))
 }
 
 /// What the file does not say is taken from the DEM as it is stored.
@@ -52,34 +64,45 @@ fn own_frame(grid: &Grid, dem: &Frame) -> Result<Frame> {
         if (grid.width, grid.height) == (dem.width(), dem.height()) {
             return Ok(dem.clone());
         }
-        let sizes =
-            format!("has {} x {} cells, and the DEM has {} x {}", grid.width, grid.height, dem.width(), dem.height());
+        let sizes = format!(
+            "has {} x {} cells, and the DEM has {} x {}",
+            grid.width,
+            grid.height,
+            dem.width(),
+            dem.height()
+        );
         return Err(Error::file(
             &grid.path,
             format!("{sizes}. Give it a georeference or a world file, or the DEM's size"),
         ));
     };
     let crs = grid.crs.get()?.or_else(|| dem.crs().cloned());
-    Frame::new(grid.width, grid.height, transform, crs).map_err(|error| Error::file(&grid.path, error))
+    Frame::new(grid.width, grid.height, transform, crs)
+        .map_err(|error| Error::file(&grid.path, error))
 }
 
 /// From the cells of one frame to those of another.
 fn convert(from: &Frame, to: &Frame, at: Point2<f64>) -> Option<Point2<f64>> {
     let on_map = from.to_map(at.into());
-    let is_other_crs =
-        from.crs().zip(to.crs()).is_some_and(|(a, b)| a.name() != b.name() || !a.name().starts_with("EPSG"));
+    let is_other_crs = from
+        .crs()
+        .zip(to.crs())
+        .is_some_and(|(a, b)| a.name() != b.name() || !a.name().starts_with("EPSG"));
     // Where either CRS is not tied to the Earth, the two can only be taken to be the same.
-    let via_degrees =
-        from.to_lat_lon(on_map).filter(|_| is_other_crs && to.to_lat_lon(to.to_map(Point2::origin().into())).is_some());
+    let via_degrees = from
+        .to_lat_lon(on_map)
+        .filter(|_| is_other_crs && to.to_lat_lon(to.to_map(Point2::origin().into())).is_some());
     let on_map = via_degrees.map_or(Some(on_map), |degrees| to.from_lat_lon(degrees))?;
     Some(to.to_grid(on_map).into())
 }
 
 /// Whether some of a lattice of places on one raster falls on the other.
 fn overlap(from: &Frame, to: &Frame) -> bool {
-    let mut shares = (0..17 * 17).map(|index| Vector2::new(f64::from(index % 17), f64::from(index / 17)) / 16.0);
+    let mut shares =
+        (0..17 * 17).map(|index| Vector2::new(f64::from(index % 17), f64::from(index / 17)) / 16.0);
     shares.any(|share| {
-        convert(from, to, from.last().component_mul(&share).into()).is_some_and(|at| (to.clamp(at) - at).amax() <= 0.5)
+        convert(from, to, from.last().component_mul(&share).into())
+            .is_some_and(|at| (to.clamp(at) - at).amax() <= 0.5)
     })
 }
 
@@ -94,15 +117,22 @@ struct Aligned {
 impl Aligned {
     /// `square` is in the file's cells, counted from its corner.
     fn value(&self, square: [Point2<f64>; 4]) -> f32 {
-        let [low, high] = square.iter().fold([square[0]; 2], |[low, high], at| [low.inf(at), high.sup(at)]);
+        let [low, high] = square.iter().fold([square[0]; 2], |[low, high], at| {
+            [low.inf(at), high.sup(at)]
+        });
         // A sliver is rounding, not overlap.
         let sliver = (high - low).inf(&Vector2::repeat(1.0)) * 0.01;
         let (first, end) = (
             (low + sliver).map(f64::floor),
-            (high - sliver).map(f64::ceil).coords.inf(&self.own.last().add_scalar(1.0)),
+            (high - sliver)
+                .map(f64::ceil)
+                .coords
+                .inf(&self.own.last().add_scalar(1.0)),
         );
         let covered = |axis: usize| {
-            let share = move |index: i64| (high[axis].min(index as f64 + 1.0) - low[axis].max(index as f64)).max(0.0);
+            let share = move |index: i64| {
+                (high[axis].min(index as f64 + 1.0) - low[axis].max(index as f64)).max(0.0)
+            };
             (first[axis].max(0.0) as i64..end[axis] as i64).map(move |index| (index, share(index)))
         };
         let mut cells = covered(1).flat_map(|(row, down)| {
@@ -111,11 +141,20 @@ impl Aligned {
         if self.meaning == Meaning::Mask {
             return f32::from(cells.any(|(value, _)| value != 0.0));
         }
-        let (sum, area, least) = cells.fold((0.0, 0.0, 0.0_f32), |(sum, area, least), (value, share)| {
-            (sum + f64::from(value) * share, area + share, least.min(value))
-        });
+        let (sum, area, least) =
+            cells.fold((0.0, 0.0, 0.0_f32), |(sum, area, least), (value, share)| {
+                (
+                    sum + f64::from(value) * share,
+                    area + share,
+                    least.min(value),
+                )
+            });
         // A negative factor is an error, which a mean must not hide.
-        if least < 0.0 { least } else { (sum / area) as f32 }
+        if least < 0.0 {
+            least
+        } else {
+            (sum / area) as f32
+        }
     }
 }
 
@@ -123,22 +162,35 @@ impl Source for Aligned {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
         let across = window.width.div_ceil(EXACT_EVERY) + 2;
         let exact = (0..across * (window.height.div_ceil(EXACT_EVERY) + 2)).map(|index| {
-            let corner =
-                Point2::new(window.column + index % across * EXACT_EVERY, window.row + index / across * EXACT_EVERY);
-            let there = convert(&self.wanted, &self.own, corner.map(|cells| cells as f64 - 0.5));
+            let corner = Point2::new(
+                window.column + index % across * EXACT_EVERY,
+                window.row + index / across * EXACT_EVERY,
+            );
+            let there = convert(
+                &self.wanted,
+                &self.own,
+                corner.map(|cells| cells as f64 - 0.5),
+            );
             there.map_or(Point2::new(-1e9, -1e9), |at| at + Vector2::repeat(0.5))
         });
         let exact: Vec<_> = exact.collect();
         let corner = |x: usize, y: usize| {
             let first = y / EXACT_EVERY * across + x / EXACT_EVERY;
-            let [right, down] = [x, y].map(|cells| (cells % EXACT_EVERY) as f64 / EXACT_EVERY as f64);
-            exact[first]
-                .lerp(&exact[first + 1], right)
-                .lerp(&exact[first + across].lerp(&exact[first + across + 1], right), down)
+            let [right, down] =
+                [x, y].map(|cells| (cells % EXACT_EVERY) as f64 / EXACT_EVERY as f64);
+            exact[first].lerp(&exact[first + 1], right).lerp(
+                &exact[first + across].lerp(&exact[first + across + 1], right),
+                down,
+            )
         };
         for (index, value) in values.iter_mut().enumerate() {
             let (x, y) = (index % window.width, index / window.width);
-            *value = self.value([corner(x, y), corner(x + 1, y), corner(x, y + 1), corner(x + 1, y + 1)]);
+            *value = self.value([
+                corner(x, y),
+                corner(x + 1, y),
+                corner(x, y + 1),
+                corner(x + 1, y + 1),
+            ]);
         }
         self.values.health()
     }

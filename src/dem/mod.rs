@@ -50,12 +50,21 @@ impl Terrain {
     /// Opens a DEM with settings that add to or replace what its file says.
     pub fn open_with(path: impl AsRef<Path>, options: &DemOptions) -> Result<Self> {
         options.check()?;
-        ground::terrain(read(path.as_ref(), options.encoding.map_or(Purpose::Heights, Purpose::Colours))?, options)
+        ground::terrain(
+            read(
+                path.as_ref(),
+                options.encoding.map_or(Purpose::Heights, Purpose::Colours),
+            )?,
+            options,
+        )
     }
 
     /// Opens a GeoTIFF that is part of the program, as from `include_bytes!`.
     pub fn from_geotiff_bytes(bytes: &'static [u8]) -> Result<Self> {
-        let grid = geotiff::read(Bytes::in_memory("the embedded GeoTIFF", bytes), Purpose::Heights)?;
+        let grid = geotiff::read(
+            Bytes::in_memory("the embedded GeoTIFF", bytes),
+            Purpose::Heights,
+        )?;
         ground::terrain(grid, &DemOptions::default())
     }
 }
@@ -64,16 +73,28 @@ impl Layer {
     /// Opens a mask of blocked cells, on any grid and CRS. A cell of the terrain is blocked if any part of it is.
     /// Ground that the file does not cover is open.
     pub fn open_mask(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
-        layer::layer(read(path.as_ref(), Purpose::Layer)?, terrain, layer::Meaning::Mask)
+        layer::layer(
+            read(path.as_ref(), Purpose::Layer)?,
+            terrain,
+            layer::Meaning::Mask,
+        )
     }
 
     /// Opens a raster of cost factors, on any grid and CRS. A cell of the terrain takes their mean over its square.
     /// Ground that the file does not cover has no data, which blocks it.
     pub fn open_factors(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
-        layer::layer(read(path.as_ref(), Purpose::Layer)?, terrain, layer::Meaning::Factors)
+        layer::layer(
+            read(path.as_ref(), Purpose::Layer)?,
+            terrain,
+            layer::Meaning::Factors,
+        )
     }
 }
 
 fn read(path: &Path, purpose: Purpose) -> Result<Grid> {
-    if path.is_dir() { folder::read(path, purpose) } else { format::read(Bytes::open(path)?, purpose) }
+    if path.is_dir() {
+        folder::read(path, purpose)
+    } else {
+        format::read(Bytes::open(path)?, purpose)
+    }
 }

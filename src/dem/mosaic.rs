@@ -27,12 +27,20 @@ pub(super) struct Mosaic {
 
 impl Mosaic {
     pub fn new(tiles: Vec<Tile>, purpose: Purpose) -> Self {
-        Self { tiles, purpose, open: Mutex::default() }
+        Self {
+            tiles,
+            purpose,
+            open: Mutex::default(),
+        }
     }
 
     fn slot(&self, index: usize) -> Opened {
         let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
-        let slot = open.iter().position(|(own, _)| *own == index).map(|at| open.remove(at).1).unwrap_or_default();
+        let slot = open
+            .iter()
+            .position(|(own, _)| *own == index)
+            .map(|at| open.remove(at).1)
+            .unwrap_or_default();
         if open.len() == MOST_OPEN_TILES {
             open.remove(0);
         }
@@ -43,7 +51,10 @@ impl Mosaic {
     fn source(&self, tile: &Tile) -> Result<Box<dyn Source>> {
         let grid = format::read(Bytes::open(&tile.path)?, self.purpose)?;
         if (grid.width, grid.height) != (tile.place.width, tile.place.height) {
-            return Err(Error::file(&tile.path, "has changed since its folder was opened. Open the folder again"));
+            return Err(Error::file(
+                &tile.path,
+                "has changed since its folder was opened. Open the folder again",
+            ));
         }
         Ok(Box::new(grid.into_source(1.0, 0.0, None, f32::NAN)))
     }
@@ -53,21 +64,37 @@ fn overlap(one: Window, other: Window) -> Option<Window> {
     let (column, row) = (one.column.max(other.column), one.row.max(other.row));
     let right = (one.column + one.width).min(other.column + other.width);
     let bottom = (one.row + one.height).min(other.row + other.height);
-    (column < right && row < bottom).then(|| Window { column, row, width: right - column, height: bottom - row })
+    (column < right && row < bottom).then(|| Window {
+        column,
+        row,
+        width: right - column,
+        height: bottom - row,
+    })
 }
 
 impl Source for Mosaic {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
         values.fill(f32::NAN);
         for (index, tile) in self.tiles.iter().enumerate() {
-            let Some(part) = overlap(window, tile.place) else { continue };
+            let Some(part) = overlap(window, tile.place) else {
+                continue;
+            };
             let (slot, mut cells) = (self.slot(index), vec![f32::NAN; part.width * part.height]);
-            let source = slot.get_or_init(|| self.source(tile)).as_ref().map_err(Error::clone)?;
+            let source = slot
+                .get_or_init(|| self.source(tile))
+                .as_ref()
+                .map_err(Error::clone)?;
             source.read(
-                Window { column: part.column - tile.place.column, row: part.row - tile.place.row, ..part },
+                Window {
+                    column: part.column - tile.place.column,
+                    row: part.row - tile.place.row,
+                    ..part
+                },
                 &mut cells,
             )?;
-            let rows = values.chunks_exact_mut(window.width).skip(part.row - window.row);
+            let rows = values
+                .chunks_exact_mut(window.width)
+                .skip(part.row - window.row);
             for (out, line) in rows.zip(cells.chunks_exact(part.width)) {
                 // Where tiles overlap, the first with data wins, so that a tile's empty margin hides nothing.
                 for (out, &cell) in out[part.column - window.column..].iter_mut().zip(line) {

@@ -30,12 +30,18 @@ impl FromStr for HeightUnit {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let letters: String = text.chars().filter(|letter| letter.is_alphanumeric()).collect();
+        let letters: String = text
+            .chars()
+            .filter(|letter| letter.is_alphanumeric())
+            .collect();
         match letters.to_lowercase().as_str() {
             "m" | "metre" | "metres" | "meter" | "meters" => Ok(Self::Metre),
             "ft" | "foot" | "feet" | "internationalfoot" => Ok(Self::Foot),
             "usft" | "ftus" | "footus" | "ussurveyfoot" | "ussurveyfeet" => Ok(Self::UsSurveyFoot),
-            _ => Err(Error::setting("--z-unit", format!("{text:?} is not a unit of height; write m, ft or us-ft"))),
+            _ => Err(Error::setting(
+                "--z-unit",
+                format!("{text:?} is not a unit of height; write m, ft or us-ft"),
+            )),
         }
     }
 }
@@ -67,7 +73,10 @@ impl FromStr for Encoding {
         match text.to_lowercase().replace(['-', '_', ' '], "").as_str() {
             "terrarium" => Ok(Self::Terrarium),
             "terrainrgb" | "mapbox" => Ok(Self::TerrainRgb),
-            _ => Err(Error::setting("--encoding", format!("{text:?} is not known; write terrarium or terrain-rgb"))),
+            _ => Err(Error::setting(
+                "--encoding",
+                format!("{text:?} is not known; write terrarium or terrain-rgb"),
+            )),
         }
     }
 }
@@ -96,43 +105,70 @@ pub struct DemOptions {
 impl DemOptions {
     /// The CRS of the file's coordinates.
     pub fn crs(self, crs: Crs) -> Self {
-        Self { crs: Some(crs), ..self }
+        Self {
+            crs: Some(crs),
+            ..self
+        }
     }
 
     /// The side of a cell, in place of any georeference: the lower left corner is at 0,0 and y points north.
     pub fn cell_size_m(self, cell_size_m: f64) -> Self {
-        Self { cell_size_m: Some(cell_size_m), ..self }
+        Self {
+            cell_size_m: Some(cell_size_m),
+            ..self
+        }
     }
 
     /// The unit of the file's heights.
     pub fn z_unit(self, unit: HeightUnit) -> Self {
-        Self { z_unit: Some(unit), ..self }
+        Self {
+            z_unit: Some(unit),
+            ..self
+        }
     }
 
     /// The heights of an image's black and white.
     pub fn z_range_m(self, low_m: f64, high_m: f64) -> Self {
-        Self { z_range_m: Some((low_m, high_m)), ..self }
+        Self {
+            z_range_m: Some((low_m, high_m)),
+            ..self
+        }
     }
 
     /// How a colour image holds its heights.
     pub fn encoding(self, encoding: Encoding) -> Self {
-        Self { encoding: Some(encoding), ..self }
+        Self {
+            encoding: Some(encoding),
+            ..self
+        }
     }
 
     /// A stored value that means no data, besides any that the file names.
     pub fn nodata(self, value: f64) -> Self {
-        Self { nodata: Some(value), ..self }
+        Self {
+            nodata: Some(value),
+            ..self
+        }
     }
 
     /// The height of cells with no data, such as 0 for the sea. Without it they are closed.
     pub fn void_height_m(self, height_m: f64) -> Self {
-        Self { void_height_m: Some(height_m), ..self }
+        Self {
+            void_height_m: Some(height_m),
+            ..self
+        }
     }
 
     pub(super) fn check(&self) -> Result<()> {
         let is_height = |height_m: f64| (height_m as f32).is_finite();
-        if let Some(size_m) = self.cell_size_m.filter(|size_m| !(1e-5..=1e6).contains(size_m)) {
-            return Err(Error::setting("--cell-size", format!("is {size_m}; give metres from 0.00001 to 1000000")));
+        if let Some(size_m) = self
+            .cell_size_m
+            .filter(|size_m| !(1e-5..=1e6).contains(size_m))
+        {
+            return Err(Error::setting(
+                "--cell-size",
+                format!("is {size_m}; give metres from 0.00001 to 1000000"),
+            ));
         }
         if self.cell_size_m.is_some() && self.crs.is_some() {
             return Err(Error::setting(
@@ -140,8 +176,9 @@ impl DemOptions {
                 "gives the DEM no place on a map, so --crs cannot apply; drop one",
             ));
         }
-        if let Some((low, high)) =
-            self.z_range_m.filter(|&(low, high)| !(is_height(low) && is_height(high) && low < high))
+        if let Some((low, high)) = self
+            .z_range_m
+            .filter(|&(low, high)| !(is_height(low) && is_height(high) && low < high))
         {
             return Err(Error::setting(
                 "--z-range",
@@ -149,15 +186,25 @@ impl DemOptions {
             ));
         }
         if self.z_range_m.is_some() && self.z_unit.is_some_and(|unit| unit != HeightUnit::Metre) {
-            return Err(Error::setting("--z-unit", "cannot apply with --z-range, which is in metres; drop one"));
+            return Err(Error::setting(
+                "--z-unit",
+                "cannot apply with --z-range, which is in metres; drop one",
+            ));
         }
         if self.encoding.is_some()
-            && (self.z_range_m.is_some() || self.z_unit.is_some_and(|unit| unit != HeightUnit::Metre))
+            && (self.z_range_m.is_some()
+                || self.z_unit.is_some_and(|unit| unit != HeightUnit::Metre))
         {
-            return Err(Error::setting("--encoding", "gives metres, so --z-range and --z-unit cannot apply; drop one"));
+            return Err(Error::setting(
+                "--encoding",
+                "gives metres, so --z-range and --z-unit cannot apply; drop one",
+            ));
         }
         if let Some(height_m) = self.void_height_m.filter(|&height_m| !is_height(height_m)) {
-            return Err(Error::setting("--void-height", format!("is {height_m}; give a height in metres, as 0")));
+            return Err(Error::setting(
+                "--void-height",
+                format!("is {height_m}; give a height in metres, as 0"),
+            ));
         }
         Ok(())
     }

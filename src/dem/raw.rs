@@ -39,7 +39,10 @@ pub(super) struct Raw {
 
 impl Raw {
     fn convert<const N: usize>(&self, row: &[u8], out: &mut [f32], value: impl Fn([u8; N]) -> f32) {
-        for (out, sample) in out.iter_mut().zip(row.chunks(self.cell_bytes).filter_map(<[u8]>::first_chunk::<N>)) {
+        for (out, sample) in out.iter_mut().zip(
+            row.chunks(self.cell_bytes)
+                .filter_map(<[u8]>::first_chunk::<N>),
+        ) {
             let mut sample = *sample;
             if self.is_big_endian {
                 sample.reverse();
@@ -52,8 +55,13 @@ impl Raw {
 impl Source for Raw {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
         for (row, out) in (window.row as u64..).zip(values.chunks_exact_mut(window.width)) {
-            let offset = self.first_byte + row * self.row_bytes + window.column as u64 * self.cell_bytes as u64;
-            let row = self.bytes.at(offset, (window.width - 1) * self.cell_bytes + self.sample.bytes())?;
+            let offset = self.first_byte
+                + row * self.row_bytes
+                + window.column as u64 * self.cell_bytes as u64;
+            let row = self.bytes.at(
+                offset,
+                (window.width - 1) * self.cell_bytes + self.sample.bytes(),
+            )?;
             match self.sample {
                 Sample::U8 => self.convert(&row, out, |bytes| u8::from_le_bytes(bytes).into()),
                 Sample::I8 => self.convert(&row, out, |bytes| i8::from_le_bytes(bytes).into()),

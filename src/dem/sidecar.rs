@@ -24,7 +24,10 @@ impl Sidecars {
     }
 
     pub fn packed(raster: &Path, packed: Vec<(String, Vec<u8>)>) -> Self {
-        Self { raster: raster.to_owned(), packed }
+        Self {
+            raster: raster.to_owned(),
+            packed,
+        }
     }
 
     pub fn raster(&self) -> &Path {
@@ -33,7 +36,10 @@ impl Sidecars {
 
     /// The path and text of the first that exists.
     pub fn text(&self, extensions: &[&str]) -> Result<Option<(PathBuf, String)>> {
-        for path in extensions.iter().map(|extension| self.raster.with_extension(extension)) {
+        for path in extensions
+            .iter()
+            .map(|extension| self.raster.with_extension(extension))
+        {
             if let Some((_, content)) = self.packed.iter().find(|(name, _)| path.ends_with(name)) {
                 return Ok(Some((path, decode(content))));
             }
@@ -42,13 +48,16 @@ impl Sidecars {
             return Ok(None);
         };
         let mut bytes = Vec::new();
-        let read = std::fs::File::open(&path).and_then(|file| file.take(MOST_SIDECAR_BYTES).read_to_end(&mut bytes));
+        let read = std::fs::File::open(&path)
+            .and_then(|file| file.take(MOST_SIDECAR_BYTES).read_to_end(&mut bytes));
         read.map_err(|cause| Error::unreadable(&path, &cause))?;
         Ok(Some((path, decode(&bytes))))
     }
 
     fn on_disk(&self, extensions: &[&str]) -> Option<PathBuf> {
-        let spellings = extensions.iter().flat_map(|&own| [own.to_owned(), own.to_lowercase(), own.to_uppercase()]);
+        let spellings = extensions
+            .iter()
+            .flat_map(|&own| [own.to_owned(), own.to_lowercase(), own.to_uppercase()]);
         let mut paths = spellings.map(|extension| self.raster.with_extension(extension));
         paths.find(|other| *other != self.raster && other.is_file())
     }
@@ -56,7 +65,11 @@ impl Sidecars {
 
 /// Applies GDAL's sidecars, then fills in what is still missing.
 pub(super) fn complete(grid: &mut Grid, sidecars: &Sidecars) -> Result<()> {
-    let own = sidecars.raster.extension().unwrap_or_default().to_string_lossy();
+    let own = sidecars
+        .raster
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy();
     let added = |suffix: &str| format!("{own}.{suffix}").trim_start_matches('.').to_owned();
     if let Some((path, xml)) = sidecars.text(&[&added("aux.xml")])? {
         gdal_sidecar::apply_metadata(grid, &path, &xml)?;
@@ -66,8 +79,14 @@ pub(super) fn complete(grid: &mut Grid, sidecars: &Sidecars) -> Result<()> {
     }
     if matches!(grid.transform, Stated::Absent) {
         let extension = format::extension(&sidecars.raster);
-        let ends: String = extension.chars().take(1).chain(extension.chars().last()).collect();
-        if let Some((path, text)) = sidecars.text(&[&format!("{ends}w"), &format!("{extension}w"), "wld"])? {
+        let ends: String = extension
+            .chars()
+            .take(1)
+            .chain(extension.chars().last())
+            .collect();
+        if let Some((path, text)) =
+            sidecars.text(&[&format!("{ends}w"), &format!("{extension}w"), "wld"])?
+        {
             grid.transform = world_file(&path, &text).into();
         }
     }
@@ -80,14 +99,34 @@ pub(super) fn complete(grid: &mut Grid, sidecars: &Sidecars) -> Result<()> {
 }
 
 pub(super) fn unusable_crs(path: &Path) -> Error {
-    Error::ambiguous(path, "--crs", "does not hold a CRS that can be used. Give --crs")
+    Error::ambiguous(
+        path,
+        "--crs",
+        "does not hold a CRS that can be used. Give --crs",
+    )
 }
 
 fn world_file(path: &Path, text: &str) -> Result<[f64; 6]> {
-    let number = |word: &str| word.trim_end_matches(',').replace(',', ".").parse().ok().filter(|v: &f64| v.is_finite());
+    let number = |word: &str| {
+        word.trim_end_matches(',')
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|v: &f64| v.is_finite())
+    };
     let numbers: Option<Vec<f64>> = text.split_whitespace().take(6).map(number).collect();
     let Some(&[x_per_column, y_per_column, x_per_row, y_per_row, x, y]) = numbers.as_deref() else {
-        return Err(Error::file(path, "is not a world file of six numbers, one a line. Mend it, or give --cell-size"));
+        return Err(Error::file(
+            path,
+            "is not a world file of six numbers, one a line. Mend it, or give --cell-size",
+        ));
     };
-    Ok(super::grid::centre_to_corner([x, x_per_column, x_per_row, y, y_per_column, y_per_row]))
+    Ok(super::grid::centre_to_corner([
+        x,
+        x_per_column,
+        x_per_row,
+        y,
+        y_per_column,
+        y_per_row,
+    ]))
 }

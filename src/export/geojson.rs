@@ -11,9 +11,16 @@ use crate::{Frame, LatLon, Route};
 pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<String, String> {
     let mut features = vec![feature("route", route, line)];
     if let Some(raw) = raw {
-        features.push(feature("raw", raw, &wgs84::line(raw, usize::MAX, &mut Vec::new())?));
+        features.push(feature(
+            "raw",
+            raw,
+            &wgs84::line(raw, usize::MAX, &mut Vec::new())?,
+        ));
     }
-    Ok(format!("{}\n", json!({"type": "FeatureCollection", "features": features})))
+    Ok(format!(
+        "{}\n",
+        json!({"type": "FeatureCollection", "features": features})
+    ))
 }
 
 fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
@@ -36,7 +43,9 @@ pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, 
     gather(document, &mut lines, &mut points);
     let positions = only(lines, "lines")?.unwrap_or(points);
     if positions.is_empty() {
-        return Err("holds no LineString, MultiLineString or Points. Export the route as a line".to_owned());
+        return Err(
+            "holds no LineString, MultiLineString or Points. Export the route as a line".to_owned(),
+        );
     }
     let points = positions.iter().enumerate().map(|(index, point)| {
         let point = numbers(point, index)?;
@@ -46,13 +55,23 @@ pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, 
 }
 
 fn gather<'a>(object: &'a Value, lines: &mut Vec<Vec<&'a Value>>, points: &mut Vec<&'a Value>) {
-    let members = |list: &'a Value| list.as_array().map_or(std::slice::from_ref(list), Vec::as_slice);
+    let members = |list: &'a Value| {
+        list.as_array()
+            .map_or(std::slice::from_ref(list), Vec::as_slice)
+    };
     let (coordinates, properties) = (&object["coordinates"], &object["properties"]);
     match object["type"].as_str().unwrap_or_default() {
-        "FeatureCollection" => members(&object["features"]).iter().for_each(|it| gather(it, lines, points)),
-        "GeometryCollection" => members(&object["geometries"]).iter().for_each(|it| gather(it, lines, points)),
+        "FeatureCollection" => members(&object["features"])
+            .iter()
+            .for_each(|it| gather(it, lines, points)),
+        "GeometryCollection" => members(&object["geometries"])
+            .iter()
+            .for_each(|it| gather(it, lines, points)),
         // The raw path that is written after a route is not travelled.
-        "Feature" if properties["name"] == "raw" && properties["heights"].is_string() && !lines.is_empty() => {}
+        "Feature"
+            if properties["name"] == "raw"
+                && properties["heights"].is_string()
+                && !lines.is_empty() => {}
         "Feature" => gather(&object["geometry"], lines, points),
         "LineString" => lines.push(members(coordinates).iter().collect()),
         "MultiLineString" => lines.push(members(coordinates).iter().flat_map(members).collect()),
@@ -64,8 +83,14 @@ fn gather<'a>(object: &'a Value, lines: &mut Vec<Vec<&'a Value>>, points: &mut V
 
 pub(super) fn require_wgs84(document: &Value) -> Result<(), String> {
     let crs = document["crs"]["properties"]["name"].as_str();
-    if let Some(crs) = crs.filter(|name| !["CRS84", "CRS84h", ":4326", ":4979"].iter().any(|end| name.ends_with(end))) {
-        return Err(format!("is in {crs}, and GeoJSON is read as WGS84. Convert it with ogr2ogr -t_srs EPSG:4326"));
+    if let Some(crs) = crs.filter(|name| {
+        !["CRS84", "CRS84h", ":4326", ":4979"]
+            .iter()
+            .any(|end| name.ends_with(end))
+    }) {
+        return Err(format!(
+            "is in {crs}, and GeoJSON is read as WGS84. Convert it with ogr2ogr -t_srs EPSG:4326"
+        ));
     }
     Ok(())
 }

@@ -58,7 +58,10 @@ pub(crate) fn plan(plan: &Plan) -> Value {
 }
 
 pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, String> {
-    if document["version"].as_u64().is_some_and(|version| version > VERSION) {
+    if document["version"]
+        .as_u64()
+        .is_some_and(|version| version > VERSION)
+    {
         return Err(format!(
             "is a route of version {}; this Switchback reads up to {VERSION}. Upgrade it",
             document["version"]
@@ -72,9 +75,16 @@ pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, 
             ours.name()
         ));
     }
-    let points = [&document["route"]["points"], &document["points"], document].into_iter().find_map(Value::as_array);
-    let points = points.ok_or("holds no route. Expected {\"route\": {\"points\": [[x, y, z], ...]}}")?;
-    points.iter().enumerate().map(|(index, point)| numbers(point, index)).collect()
+    let points = [&document["route"]["points"], &document["points"], document]
+        .into_iter()
+        .find_map(Value::as_array);
+    let points =
+        points.ok_or("holds no route. Expected {\"route\": {\"points\": [[x, y, z], ...]}}")?;
+    points
+        .iter()
+        .enumerate()
+        .map(|(index, point)| numbers(point, index))
+        .collect()
 }
 
 /// Two or three numbers. A missing height is NaN.
@@ -83,6 +93,9 @@ pub(super) fn numbers(point: &Value, index: usize) -> Result<Point3<f64>, String
         (Some(x), Some(y), z @ (Value::Null | Value::Number(_))) => {
             Ok(Point3::new(x, y, z.as_f64().unwrap_or(f64::NAN)))
         }
-        _ => Err(format!("point {} is {point}; expected two or three numbers", index + 1)),
+        _ => Err(format!(
+            "point {} is {point}; expected two or three numbers",
+            index + 1
+        )),
     }
 }

@@ -15,13 +15,23 @@ pub(super) fn write(route: &Route, line: &[Fix]) -> String {
     let (placing, drawn) = if route.vehicle().has_own_heights() {
         ("<altitudeMode>absolute</altitudeMode>", "")
     } else {
-        ("<tessellate>1</tessellate><altitudeMode>clampToGround</altitudeMode>", ". The line is drawn on the ground")
+        (
+            "<tessellate>1</tessellate><altitudeMode>clampToGround</altitudeMode>",
+            ". The line is drawn on the ground",
+        )
     };
     let tuple = |fix: &Fix| {
-        let height = if fix.altitude_m.is_finite() { format!(",{}", fix.altitude_m) } else { String::new() };
+        let height = if fix.altitude_m.is_finite() {
+            format!(",{}", fix.altitude_m)
+        } else {
+            String::new()
+        };
         format!("        {},{}{height}\n", fix.at.lon, fix.at.lat)
     };
-    let (name, tuples) = (xml::escaped(route.vehicle().name()), line.iter().map(tuple).collect::<String>());
+    let (name, tuples) = (
+        xml::escaped(route.vehicle().name()),
+        line.iter().map(tuple).collect::<String>(),
+    );
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <kml xmlns="http://www.opengis.net/kml/2.2"><Document>
@@ -42,7 +52,9 @@ pub(super) fn write(route: &Route, line: &[Fix]) -> String {
 
 /// The KML inside a KMZ.
 pub(super) fn unzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
-    let damaged = |cause: &dyn std::fmt::Display| format!("cannot be read as a KMZ: {cause}. Give the .kml inside it");
+    let damaged = |cause: &dyn std::fmt::Display| {
+        format!("cannot be read as a KMZ: {cause}. Give the .kml inside it")
+    };
     let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
     let mut found = Vec::new();
     for index in 0..archive.len() {
@@ -53,21 +65,33 @@ pub(super) fn unzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
         }
     }
     let index = only(found, ".kml files")?.ok_or("is a zip file with no .kml in it. Unpack it")?;
-    let (file, mut kml) = (archive.by_index(index).map_err(|cause| damaged(&cause))?, Vec::new());
-    file.take(LARGEST_UNZIPPED_BYTES + 1).read_to_end(&mut kml).map_err(|cause| damaged(&cause))?;
-    if kml.len() as u64 > LARGEST_UNZIPPED_BYTES { Err(damaged(&"it unpacks to over 64 MiB")) } else { Ok(kml) }
+    let (file, mut kml) = (
+        archive.by_index(index).map_err(|cause| damaged(&cause))?,
+        Vec::new(),
+    );
+    file.take(LARGEST_UNZIPPED_BYTES + 1)
+        .read_to_end(&mut kml)
+        .map_err(|cause| damaged(&cause))?;
+    if kml.len() as u64 > LARGEST_UNZIPPED_BYTES {
+        Err(damaged(&"it unpacks to over 64 MiB"))
+    } else {
+        Ok(kml)
+    }
 }
 
 /// The placemark that has lines, with its parts joined, or else the points in order.
 pub(super) fn read(root: Node, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
     let is_line = |node: &Node| matches!(node.tag_name().name(), "LineString" | "Track");
-    let placemarks = xml::all(root, "Placemark").filter(|mark| mark.descendants().any(|node| is_line(&node)));
+    let placemarks =
+        xml::all(root, "Placemark").filter(|mark| mark.descendants().any(|node| is_line(&node)));
     let parts: Vec<_> = match only(placemarks.collect(), "lines")? {
         Some(placemark) => placemark.descendants().filter(is_line).collect(),
         None => xml::all(root, "Point").collect(),
     };
     if parts.is_empty() {
-        return Err("holds no LineString, gx:Track or Points. Export the route as a path".to_owned());
+        return Err(
+            "holds no LineString, gx:Track or Points. Export the route as a path".to_owned(),
+        );
     }
     let mut points = Vec::new();
     for part in parts {
@@ -77,24 +101,59 @@ pub(super) fn read(root: Node, terrain: &Terrain) -> Result<Vec<Point3<f64>>, St
 }
 
 fn geometry(part: Node, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
-    let multi_track = part.parent().filter(|parent| parent.tag_name().name() == "MultiTrack");
-    let mode = xml::child(part, "altitudeMode").or_else(|| xml::child(multi_track?, "altitudeMode")).map(xml::text);
-    let altitude_m: fn(&Terrain, Point3<f64>) -> f64 = match mode.as_deref().unwrap_or("clampToGround") {
-        "absolute" => |_, at| at.z,
-        "relativeToGround" | "relativeToSeaFloor" => |terrain, at| at.z + wgs84::ground_m(terrain, at),
-        "clampToGround" | "clampToSeaFloor" => |_, _| f64::NAN,
-        other => return Err(format!("altitudeMode is '{other}'; give absolute, relativeToGround or clampToGround")),
-    };
+    let multi_track = part
+        .parent()
+        .filter(|parent| parent.tag_name().name() == "MultiTrack");
+    let mode = xml::child(part, "altitudeMode")
+        .or_else(|| xml::child(multi_track?, "altitudeMode"))
+        .map(xml::text);
+    let altitude_m: fn(&Terrain, Point3<f64>) -> f64 =
+        match mode.as_deref().unwrap_or("clampToGround") {
+            "absolute" => |_, at| at.z,
+            "relativeToGround" | "relativeToSeaFloor" => {
+                |terrain, at| at.z + wgs84::ground_m(terrain, at)
+            }
+            "clampToGround" | "clampToSeaFloor" => |_, _| f64::NAN,
+            other => {
+                return Err(format!(
+                    "altitudeMode is '{other}'; give absolute, relativeToGround or clampToGround"
+                ));
+            }
+        };
     // Some writers put spaces beside the commas within a tuple.
-    let listed = xml::child(part, "coordinates").map(xml::text).unwrap_or_default();
-    let listed = listed.split(',').map(str::trim).collect::<Vec<_>>().join(",");
-    let tracked = xml::all(part, "coord").map(|node| xml::text(node).split_whitespace().collect::<Vec<_>>().join(","));
-    let tuples = listed.split_whitespace().map(str::to_owned).chain(tracked).filter(|tuple| !tuple.is_empty());
+    let listed = xml::child(part, "coordinates")
+        .map(xml::text)
+        .unwrap_or_default();
+    let listed = listed
+        .split(',')
+        .map(str::trim)
+        .collect::<Vec<_>>()
+        .join(",");
+    let tracked = xml::all(part, "coord").map(|node| {
+        xml::text(node)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(",")
+    });
+    let tuples = listed
+        .split_whitespace()
+        .map(str::to_owned)
+        .chain(tracked)
+        .filter(|tuple| !tuple.is_empty());
     let points = tuples.map(|tuple| {
-        let (lon, lat, height_m) = match tuple.split(',').map(finite).collect::<Option<Vec<_>>>().as_deref() {
+        let (lon, lat, height_m) = match tuple
+            .split(',')
+            .map(finite)
+            .collect::<Option<Vec<_>>>()
+            .as_deref()
+        {
             Some(&[lon, lat]) => (lon, lat, f64::NAN),
             Some(&[lon, lat, height_m]) => (lon, lat, height_m),
-            _ => return Err(format!("'{tuple:.60}' is not a point; write longitude,latitude,altitude")),
+            _ => {
+                return Err(format!(
+                    "'{tuple:.60}' is not a point; write longitude,latitude,altitude"
+                ));
+            }
         };
         let at = wgs84::on_map(terrain.frame(), LatLon::new(lat, lon), height_m)?;
         Ok(Point3::new(at.x, at.y, altitude_m(terrain, at)))

@@ -55,10 +55,20 @@ impl Format {
 
     pub fn of(path: &Path) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        let known = Self::BY_EXTENSION.iter().find(|(name, _)| extension == *name).map(|&(_, format)| format);
+        let known = Self::BY_EXTENSION
+            .iter()
+            .find(|(name, _)| extension == *name)
+            .map(|&(_, format)| format);
         known.ok_or_else(|| {
-            let names = Self::BY_EXTENSION.map(|(name, _)| format!(".{name}")).join(", ");
-            Error::file(path, format!("the extension picks the format, and this one is unknown. Use one of {names}"))
+            let names = Self::BY_EXTENSION
+                .map(|(name, _)| format!(".{name}"))
+                .join(", ");
+            Error::file(
+                path,
+                format!(
+                    "the extension picks the format, and this one is unknown. Use one of {names}"
+                ),
+            )
         })
     }
 }
@@ -83,7 +93,11 @@ impl Plan {
     }
 
     /// As [`Plan::save`], with options. Returns the notes and warnings to show to whoever uses the file.
-    pub fn save_with(&self, path: impl AsRef<Path>, options: &ExportOptions) -> Result<Vec<String>> {
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ExportOptions,
+    ) -> Result<Vec<String>> {
         encode(self, &[], path.as_ref(), options)?.save(path.as_ref())
     }
 }
@@ -95,33 +109,66 @@ impl Route {
     }
 
     /// As [`Route::save`], with options. Returns the notes and warnings to show to whoever uses the file.
-    pub fn save_with(&self, path: impl AsRef<Path>, options: &ExportOptions) -> Result<Vec<String>> {
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ExportOptions,
+    ) -> Result<Vec<String>> {
         encode_route(self, None, path.as_ref(), options)?.save(path.as_ref())
     }
 }
 
 /// A picture also shows the `others`.
-pub(crate) fn encode(plan: &Plan, others: &[(&str, &Route)], path: &Path, options: &ExportOptions) -> Result<Encoded> {
+pub(crate) fn encode(
+    plan: &Plan,
+    others: &[(&str, &Route)],
+    path: &Path,
+    options: &ExportOptions,
+) -> Result<Encoded> {
     match Format::of(path)? {
-        Format::Png => Ok(Encoded { bytes: crate::picture::render(plan, others)?, notes: Vec::new() }),
+        Format::Png => Ok(Encoded {
+            bytes: crate::picture::render(plan, others)?,
+            notes: Vec::new(),
+        }),
         _ => encode_route(plan.route(), Some(plan), path, options),
     }
 }
 
-fn encode_route(route: &Route, plan: Option<&Plan>, path: &Path, options: &ExportOptions) -> Result<Encoded> {
+fn encode_route(
+    route: &Route,
+    plan: Option<&Plan>,
+    path: &Path,
+    options: &ExportOptions,
+) -> Result<Encoded> {
     let (format, mut notes) = (Format::of(path)?, Vec::new());
     let mut line = || wgs84::line(route, options.max_waypoints, &mut notes);
     let text = match format {
-        Format::Json => Ok(format!("{}\n", plan.map_or_else(|| json::route(route), json::plan))),
-        Format::GeoJson => line().and_then(|line| geojson::write(route, &line, plan.map(Plan::raw))),
+        Format::Json => Ok(format!(
+            "{}\n",
+            plan.map_or_else(|| json::route(route), json::plan)
+        )),
+        Format::GeoJson => {
+            line().and_then(|line| geojson::write(route, &line, plan.map(Plan::raw)))
+        }
         Format::Gpx => line().map(|line| gpx::write(route, &line)),
         Format::Kml => line().map(|line| kml::write(route, &line)),
         Format::Csv => Ok(csv::write(route, options.max_waypoints)),
-        Format::QgcPlan => Mission::of(route, options, &mut notes).map(|it| qgc_plan::write(&it, route.vehicle())),
-        Format::Waypoints => Mission::of(route, options, &mut notes).map(|it| waypoints::write(&it)),
-        Format::Png => Err("a picture shows a whole plan. Save the plan, or choose another extension".to_owned()),
+        Format::QgcPlan => {
+            Mission::of(route, options, &mut notes).map(|it| qgc_plan::write(&it, route.vehicle()))
+        }
+        Format::Waypoints => {
+            Mission::of(route, options, &mut notes).map(|it| waypoints::write(&it))
+        }
+        Format::Png => Err(
+            "a picture shows a whole plan. Save the plan, or choose another extension".to_owned(),
+        ),
     };
-    Ok(Encoded { bytes: text.map_err(|problem| Error::file(path, problem))?.into_bytes(), notes })
+    Ok(Encoded {
+        bytes: text
+            .map_err(|problem| Error::file(path, problem))?
+            .into_bytes(),
+        notes,
+    })
 }
 
 /// Reads a route file as points in the DEM's coordinates and metres above sea level. A height that the file lacks
@@ -134,11 +181,15 @@ pub fn read_route(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Point
 }
 
 fn parse(bytes: &[u8], terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
-    let text = if bytes.starts_with(b"PK\x03\x04") { decode(&kml::unzip(bytes)?) } else { decode(bytes) };
+    let text = if bytes.starts_with(b"PK\x03\x04") {
+        decode(&kml::unzip(bytes)?)
+    } else {
+        decode(bytes)
+    };
     let start = text.trim_start();
     if start.starts_with(['{', '[']) {
-        let document: Value =
-            serde_json::from_str(&text).map_err(|cause| format!("is not JSON: {cause}. Export it again"))?;
+        let document: Value = serde_json::from_str(&text)
+            .map_err(|cause| format!("is not JSON: {cause}. Export it again"))?;
         if !document["fileType"].is_null() {
             qgc_plan::read(&document)?.path(terrain)
         } else if document["type"].is_string() {
@@ -150,7 +201,9 @@ fn parse(bytes: &[u8], terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
         let document = xml::parse(start)?;
         match document.root_element().tag_name().name() {
             "gpx" => gpx::read(document.root_element(), terrain.frame()),
-            "kml" | "Document" | "Folder" | "Placemark" => kml::read(document.root_element(), terrain),
+            "kml" | "Document" | "Folder" | "Placemark" => {
+                kml::read(document.root_element(), terrain)
+            }
             other => Err(format!("is XML of the kind <{other}>. Give GPX or KML")),
         }
     } else if start.starts_with("QGC WPL") {
@@ -164,12 +217,17 @@ fn parse(bytes: &[u8], terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
 fn only<T>(mut lines: Vec<T>, kind: &str) -> Result<Option<T>, String> {
     match lines.len() {
         0 | 1 => Ok(lines.pop()),
-        count => Err(format!("holds {count} separate {kind}, and a route is one. Save each in a file of its own")),
+        count => Err(format!(
+            "holds {count} separate {kind}, and a route is one. Save each in a file of its own"
+        )),
     }
 }
 
 fn finite(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// To the micrometre, so that even a very short leg keeps its pitch.

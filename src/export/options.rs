@@ -22,7 +22,10 @@ impl FromStr for Altitude {
         match text.trim().to_lowercase().as_str() {
             "sea" => Ok(Self::Sea),
             "home" => Ok(Self::Home),
-            _ => Err(Error::setting("--altitude", format!("'{text}' is unknown; give sea or home"))),
+            _ => Err(Error::setting(
+                "--altitude",
+                format!("'{text}' is unknown; give sea or home"),
+            )),
         }
     }
 }
@@ -36,7 +39,10 @@ pub struct ExportOptions {
 
 impl Default for ExportOptions {
     fn default() -> Self {
-        Self { altitude: Altitude::default(), max_waypoints: usize::MAX }
+        Self {
+            altitude: Altitude::default(),
+            max_waypoints: usize::MAX,
+        }
     }
 }
 
@@ -56,6 +62,9 @@ impl ExportOptions {
     /// The route's own points, home, take-off and landing are always written.
     #[must_use]
     pub fn max_waypoints(self, max_waypoints: usize) -> Self {
-        Self { max_waypoints, ..self }
+        Self {
+            max_waypoints,
+            ..self
+        }
     }
 }

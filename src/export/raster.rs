@@ -36,15 +36,29 @@ impl Layer {
 }
 
 pub(crate) fn check_name(path: &Path) -> Result<()> {
-    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+    match path
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .to_str()
+    {
         Some("tif" | "tiff") => Ok(()),
-        _ => Err(Error::file(path, "is written as a GeoTIFF. End its name with .tif")),
+        _ => Err(Error::file(
+            path,
+            "is written as a GeoTIFF. End its name with .tif",
+        )),
     }
 }
 
 fn stage(raster: &Raster, name: &str, unit: &str, path: &Path, frame: &Frame) -> Result<Staged> {
     check_name(path)?;
-    let band = Band { name, unit, nodata: Some(f32::NAN) };
-    let staged = band.stage(path, frame, |row, values| raster.copy_row(0, row as i64, values))?;
+    let band = Band {
+        name,
+        unit,
+        nodata: Some(f32::NAN),
+    };
+    let staged = band.stage(path, frame, |row, values| {
+        raster.copy_row(0, row as i64, values)
+    })?;
     raster.health().map(|()| staged)
 }

@@ -15,10 +15,18 @@ pub(crate) enum Format {
 
 impl Format {
     pub fn of(path: &Path) -> Result<Self> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        match path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .to_str()
+        {
             Some("tif" | "tiff") => Ok(Self::GeoTiff),
             Some("png") => Ok(Self::Png),
-            _ => Err(Error::file(path, "the extension picks the format. Use .tif for the costs or .png for a picture")),
+            _ => Err(Error::file(
+                path,
+                "the extension picks the format. Use .tif for the costs or .png for a picture",
+            )),
         }
     }
 }
@@ -28,8 +36,14 @@ pub(crate) fn stage(reach: &Reach, path: &Path) -> Result<Staged> {
         Format::Png => Staged::of_bytes(path, &crate::picture::reach::render(reach)?),
         Format::GeoTiff => {
             let name = reach.objective().map_or("cost", Objective::name);
-            let band = Band { name, unit: reach.unit(), nodata: Some(UNREACHED) };
-            band.stage(path, reach.terrain().frame(), |row, costs| reach.copy_row(row, UNREACHED, costs))
+            let band = Band {
+                name,
+                unit: reach.unit(),
+                nodata: Some(UNREACHED),
+            };
+            band.stage(path, reach.terrain().frame(), |row, costs| {
+                reach.copy_row(row, UNREACHED, costs)
+            })
         }
     }
 }

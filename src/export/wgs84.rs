@@ -5,8 +5,7 @@ use nalgebra::{Point2, Point3, Vector3};
 use super::rounded_m;
 use crate::{Frame, LatLon, MapPoint, Route, Terrain};
 
-const NO_CRS: &str =
-    "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or use a .json or .csv route";
+const NO_CRS: &str = "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or use a .json or .csv route";
 /// How far a reader's line may stray from the leg that was checked.
 const STRAY_M: f64 = 0.25;
 const EARTH_RADIUS_M: f64 = 6_371_000.0;
@@ -24,13 +23,26 @@ pub(super) struct Fix {
 }
 
 /// The route's points, and more along each leg that a reader would draw elsewhere, up to `most_points` in all.
-pub(super) fn line(route: &Route, most_points: usize, notes: &mut Vec<String>) -> Result<Vec<Fix>, String> {
+pub(super) fn line(
+    route: &Route,
+    most_points: usize,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Fix>, String> {
     let (frame, path) = (route.terrain().frame(), route.in_cells());
-    let strays_m = path.array_windows().map(|[from, to]| stray_m(frame, from.xy(), to.xy()));
+    let strays_m = path
+        .array_windows()
+        .map(|[from, to]| stray_m(frame, from.xy(), to.xy()));
     let strays_m = strays_m.collect::<Option<Vec<_>>>().ok_or(NO_CRS)?;
     // A leg strays by the square of its length.
-    let pieces = |stray_m: f64, allowed_m: f64| (stray_m / allowed_m).sqrt().ceil().clamp(1.0, MOST_PIECES) as usize;
-    let count = |allowed_m| 1 + strays_m.iter().map(|&stray_m| pieces(stray_m, allowed_m)).sum::<usize>();
+    let pieces = |stray_m: f64, allowed_m: f64| {
+        (stray_m / allowed_m).sqrt().ceil().clamp(1.0, MOST_PIECES) as usize
+    };
+    let count = |allowed_m| {
+        1 + strays_m
+            .iter()
+            .map(|&stray_m| pieces(stray_m, allowed_m))
+            .sum::<usize>()
+    };
     let mut allowed_m = STRAY_M;
     while count(allowed_m) > most_points.max(path.len()) {
         allowed_m *= 1.05;
@@ -42,29 +54,61 @@ pub(super) fn line(route: &Route, most_points: usize, notes: &mut Vec<String>) -
         ));
     }
     let fix = |at: Point3<f64>, is_turn| {
-        let on_ground = route.terrain().height_m(at.xy().into()).filter(|_| !route.vehicle().has_own_heights());
+        let on_ground = route
+            .terrain()
+            .height_m(at.xy().into())
+            .filter(|_| !route.vehicle().has_own_heights());
         let altitude_m = rounded_m(on_ground.unwrap_or(at.z));
-        Some(Fix { at: lat_lon(frame, at.xy())?, altitude_m, is_turn })
+        Some(Fix {
+            at: lat_lon(frame, at.xy())?,
+            altitude_m,
+            is_turn,
+        })
     };
-    let along = path.array_windows().zip(&strays_m).flat_map(|([from, to], &stray_m)| {
-        let pieces = pieces(stray_m, allowed_m);
-        (0..pieces).map(move |piece| fix(from + (to - from) * (piece as f64 / pieces as f64), piece == 0))
-    });
-    along.chain(path.last().map(|&end| fix(end, true))).collect::<Option<_>>().ok_or_else(|| NO_CRS.to_owned())
+    let along = path
+        .array_windows()
+        .zip(&strays_m)
+        .flat_map(|([from, to], &stray_m)| {
+            let pieces = pieces(stray_m, allowed_m);
+            (0..pieces).map(move |piece| {
+                fix(
+                    from + (to - from) * (piece as f64 / pieces as f64),
+                    piece == 0,
+                )
+            })
+        });
+    along
+        .chain(path.last().map(|&end| fix(end, true)))
+        .collect::<Option<_>>()
+        .ok_or_else(|| NO_CRS.to_owned())
 }
 
 /// How far the middle of a leg lies beside a great circle, or a line straight in degrees, between its ends.
 fn stray_m(frame: &Frame, from: Point2<f64>, to: Point2<f64>) -> Option<f64> {
     let place = |at: Point2<f64>| frame.to_lat_lon(frame.to_map(at.into()));
-    let (start, middle, end) = (place(from)?, place(nalgebra::center(&from, &to))?, place(to)?);
+    let (start, middle, end) = (
+        place(from)?,
+        place(nalgebra::center(&from, &to))?,
+        place(to)?,
+    );
     let up = |at: LatLon| {
-        let ((north, across), (east, ahead)) = (at.lat.to_radians().sin_cos(), at.lon.to_radians().sin_cos());
+        let ((north, across), (east, ahead)) =
+            (at.lat.to_radians().sin_cos(), at.lon.to_radians().sin_cos());
         Vector3::new(across * ahead, across * east, north)
     };
-    let Some(side) = up(start).cross(&up(end)).try_normalize(1.0 / EARTH_RADIUS_M) else { return Some(0.0) };
-    let in_degrees = LatLon::new((start.lat + end.lat) / 2.0, start.lon + wrapped(end.lon - start.lon) / 2.0);
+    let Some(side) = up(start)
+        .cross(&up(end))
+        .try_normalize(1.0 / EARTH_RADIUS_M)
+    else {
+        return Some(0.0);
+    };
+    let in_degrees = LatLon::new(
+        (start.lat + end.lat) / 2.0,
+        start.lon + wrapped(end.lon - start.lon) / 2.0,
+    );
     let (grid, degrees) = (side.dot(&up(middle)), side.dot(&up(in_degrees)));
-    Some(EARTH_RADIUS_M * grid.abs().max((grid - degrees).abs())).filter(|stray_m| stray_m.is_finite())
+    Some(EARTH_RADIUS_M * grid.abs().max((grid - degrees).abs()))
+        .filter(|stray_m| stray_m.is_finite())
 }
 
 fn wrapped(lon: f64) -> f64 {
@@ -77,7 +121,10 @@ pub(super) fn lat_lon(frame: &Frame, at: Point2<f64>) -> Option<LatLon> {
     let first = frame.to_lat_lon(frame.to_map(at.into()))?;
     let again = frame.to_lat_lon(frame.from_lat_lon(first)?)?;
     let rounded = |degrees: f64| (degrees * 1e12).round() / 1e12;
-    Some(LatLon::new(rounded(2.0 * first.lat - again.lat), rounded(wrapped(2.0 * first.lon - again.lon))))
+    Some(LatLon::new(
+        rounded(2.0 * first.lat - again.lat),
+        rounded(wrapped(2.0 * first.lon - again.lon)),
+    ))
 }
 
 pub(super) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point3<f64>, String> {
@@ -90,7 +137,12 @@ pub(super) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point
     match frame.from_lat_lon(at) {
         Some(at) => Ok(Point3::new(at.x, at.y, altitude_m)),
         None if lat_lon(frame, (frame.last() / 2.0).into()).is_none() => Err(NO_CRS.to_owned()),
-        None => Err(format!("{},{} is far outside the DEM, which covers {}", at.lat, at.lon, frame.extent())),
+        None => Err(format!(
+            "{},{} is far outside the DEM, which covers {}",
+            at.lat,
+            at.lon,
+            frame.extent()
+        )),
     }
 }
 

@@ -7,7 +7,9 @@ const DEEPEST: usize = 100;
 
 pub(super) fn parse(text: &str) -> Result<Document<'_>, String> {
     if is_too_deep(text) {
-        return Err(format!("nests elements over {DEEPEST} deep, which no route needs. Export it again"));
+        return Err(format!(
+            "nests elements over {DEEPEST} deep, which no route needs. Export it again"
+        ));
     }
     Document::parse(text).map_err(|cause| format!("is not valid XML: {cause}. Export it again"))
 }
@@ -16,7 +18,10 @@ fn is_too_deep(mut text: &str) -> bool {
     let mut depth = 0_usize;
     while let Some((_, tag)) = text.split_once('<') {
         let skipped = [("!--", "-->"), ("![CDATA[", "]]>"), ("?", "?>")];
-        if let Some((inside, end)) = skipped.iter().find_map(|(start, end)| Some((tag.strip_prefix(start)?, end))) {
+        if let Some((inside, end)) = skipped
+            .iter()
+            .find_map(|(start, end)| Some((tag.strip_prefix(start)?, end)))
+        {
             text = inside.split_once(end).map_or("", |(_, rest)| rest);
             continue;
         }
@@ -30,7 +35,11 @@ fn is_too_deep(mut text: &str) -> bool {
             quote.is_none() && letter == '>'
         });
         let (tag, rest) = tag.split_at(end.unwrap_or(tag.len()));
-        depth = if tag.starts_with('/') { depth.saturating_sub(1) } else { depth + usize::from(!tag.ends_with('/')) };
+        depth = if tag.starts_with('/') {
+            depth.saturating_sub(1)
+        } else {
+            depth + usize::from(!tag.ends_with('/'))
+        };
         if depth > DEEPEST {
             return true;
         }
@@ -40,25 +49,43 @@ fn is_too_deep(mut text: &str) -> bool {
 }
 
 /// The elements of this name, in any namespace, at or under a node.
-pub(super) fn all<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> impl Iterator<Item = Node<'a, 'x>> {
-    node.descendants().filter(move |node| node.tag_name().name() == name)
+pub(super) fn all<'a, 'x>(
+    node: Node<'a, 'x>,
+    name: &'static str,
+) -> impl Iterator<Item = Node<'a, 'x>> {
+    node.descendants()
+        .filter(move |node| node.tag_name().name() == name)
 }
 
 pub(super) fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
-    node.children().find(|child| child.tag_name().name() == name)
+    node.children()
+        .find(|child| child.tag_name().name() == name)
 }
 
 /// All of an element's text, which comments may split.
 pub(super) fn text(node: Node) -> String {
-    node.children().filter(Node::is_text).filter_map(|child| child.text()).collect::<String>().trim().to_owned()
+    node.children()
+        .filter(Node::is_text)
+        .filter_map(|child| child.text())
+        .collect::<String>()
+        .trim()
+        .to_owned()
 }
 
 pub(super) fn blame(node: Node, problem: String) -> String {
-    format!("line {}: {problem}", node.document().text_pos_at(node.range().start).row)
+    format!(
+        "line {}: {problem}",
+        node.document().text_pos_at(node.range().start).row
+    )
 }
 
 /// Text as an element's content. Characters that XML cannot hold become spaces.
 pub(super) fn escaped(text: &str) -> String {
-    let text = text.replace(|letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'), " ");
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+    let text = text.replace(
+        |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
+        " ",
+    );
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
 }

@@ -27,12 +27,21 @@ impl<'a> Track<'a> {
     /// Joins tracks end to end, unless a leg is closed. `ends_m` are the first and the last altitude.
     pub fn new(rules: &'a Rules, parts: &[Vec<Point2<f64>>], ends_m: [f64; 2]) -> Option<Self> {
         let (places, pinned) = (vec![*parts.first()?.first()?], vec![true]);
-        let mut track = Self { rules, places, pinned, legs: Vec::new(), ends_m, corridor: Corridor::default() };
+        let mut track = Self {
+            rules,
+            places,
+            pinned,
+            legs: Vec::new(),
+            ends_m,
+            corridor: Corridor::default(),
+        };
         for part in parts {
             let legs = track.survey(part)?;
             track.legs.extend(legs);
             track.places.extend(&part[1..]);
-            track.pinned.extend((1..part.len()).map(|index| index + 1 == part.len()));
+            track
+                .pinned
+                .extend((1..part.len()).map(|index| index + 1 == part.len()));
         }
         Some(track)
     }
@@ -71,8 +80,14 @@ impl<'a> Track<'a> {
         let price = TURN_PRICE * self.cost();
         let mut score = self.score(&self.string(), self.legs.len(), price);
         let mut attempt = |track: &mut Self, legs: Range<usize>, between: &[Point2<f64>]| {
-            let Some((new_legs, string)) = track.try_between(legs.clone(), between) else { return false };
-            let new_score = track.score(&string, track.legs.len() - legs.len() + new_legs.len(), price);
+            let Some((new_legs, string)) = track.try_between(legs.clone(), between) else {
+                return false;
+            };
+            let new_score = track.score(
+                &string,
+                track.legs.len() - legs.len() + new_legs.len(),
+                price,
+            );
             let is_better = new_score < score - price * 1e-2;
             if is_better {
                 score = new_score;
@@ -85,7 +100,11 @@ impl<'a> Track<'a> {
             let mut first = 0;
             while first + 1 < self.legs.len() {
                 let legs = first..(first + span).min(self.legs.len());
-                first += if attempt(self, legs, &[]) { 1 } else { span / 2 };
+                first += if attempt(self, legs, &[]) {
+                    1
+                } else {
+                    span / 2
+                };
             }
             span *= 2;
         }
@@ -96,12 +115,19 @@ impl<'a> Track<'a> {
                 let aside = Vector2::new(before.y - at.y, at.x - before.x) * share / 2.0;
                 let middle = nalgebra::center(&before, &at);
                 let _ = share >= 0.02
-                    && [aside, -aside].iter().any(|aside| attempt(self, index - 1..index, &[middle + aside]));
+                    && [aside, -aside]
+                        .iter()
+                        .any(|aside| attempt(self, index - 1..index, &[middle + aside]));
                 if !self.pinned[index] && !attempt(self, index - 1..index + 1, &[]) {
                     let (at, after) = (self.places[index], self.places[index + 1]);
                     let size = share * ((at - before).norm() * (after - at).norm()).sqrt();
-                    let [along, onward] = [at - before, after - at].map(|leg| leg.normalize() * size);
-                    for step in [Vector2::new(-along.y - onward.y, along.x + onward.x) / 2.0, along, onward] {
+                    let [along, onward] =
+                        [at - before, after - at].map(|leg| leg.normalize() * size);
+                    for step in [
+                        Vector2::new(-along.y - onward.y, along.x + onward.x) / 2.0,
+                        along,
+                        onward,
+                    ] {
                         let mut stride = |step: Vector2<f64>| {
                             let mut moved = |_: &u32| {
                                 let to = self.places[index] + step;
@@ -119,8 +145,11 @@ impl<'a> Track<'a> {
 
     fn score(&self, string: &TautString, legs: usize, price: f64) -> f64 {
         let lacking_m = string.lacking_m[0] + string.lacking_m[1];
-        let circuit =
-            if lacking_m > 0.0 { price + LACK_SURCHARGE * self.rules.model.cost(lacking_m, 0.0) } else { 0.0 };
+        let circuit = if lacking_m > 0.0 {
+            price + LACK_SURCHARGE * self.rules.model.cost(lacking_m, 0.0)
+        } else {
+            0.0
+        };
         string.cost + circuit + price * legs as f64
     }
 
@@ -133,22 +162,41 @@ impl<'a> Track<'a> {
         if legs.len() > 1 && self.pinned[legs.start + 1..legs.end].contains(&true) {
             return None;
         }
-        let new_legs = self.survey(&[&[self.places[legs.start]], between, &[self.places[legs.end]]].concat())?;
-        let all = self.legs[..legs.start].iter().chain(&new_legs).chain(&self.legs[legs.end..]);
+        let new_legs = self.survey(
+            &[
+                &[self.places[legs.start]],
+                between,
+                &[self.places[legs.end]],
+            ]
+            .concat(),
+        )?;
+        let all = self.legs[..legs.start]
+            .iter()
+            .chain(&new_legs)
+            .chain(&self.legs[legs.end..]);
         let string = TautString::over(self.rules, all, self.ends_m);
         Some((new_legs, string))
     }
 
-    pub(super) fn replace(&mut self, legs: Range<usize>, between: &[Point2<f64>], new_legs: Vec<Skyline>) {
-        self.places.splice(legs.start + 1..legs.end, between.iter().copied());
-        self.pinned.splice(legs.start + 1..legs.end, between.iter().map(|_| false));
+    pub(super) fn replace(
+        &mut self,
+        legs: Range<usize>,
+        between: &[Point2<f64>],
+        new_legs: Vec<Skyline>,
+    ) {
+        self.places
+            .splice(legs.start + 1..legs.end, between.iter().copied());
+        self.pinned
+            .splice(legs.start + 1..legs.end, between.iter().map(|_| false));
         self.legs.splice(legs, new_legs);
     }
 
     pub(super) fn survey(&mut self, places: &[Point2<f64>]) -> Option<Vec<Skyline>> {
         let skylines = places.array_windows().map(|&leg| {
             let mut skyline = Skyline::default();
-            skyline.survey(self.rules, leg, &mut self.corridor).then_some(skyline)
+            skyline
+                .survey(self.rules, leg, &mut self.corridor)
+                .then_some(skyline)
         });
         skylines.collect()
     }
@@ -160,9 +208,28 @@ impl<'a> Track<'a> {
         self.legs.reverse();
         self.ends_m.reverse();
         for leg in &mut self.legs {
-            leg.pegs = leg.pegs.iter().rev().map(|&[along_m, floor_m]| [leg.run_m - along_m, floor_m]).collect();
+            leg.pegs = leg
+                .pegs
+                .iter()
+                .rev()
+                .map(|&[along_m, floor_m]| [leg.run_m - along_m, floor_m])
+                .collect();
         }
-        let Self { places, pinned, legs, ends_m, corridor, .. } = self;
-        Track { rules, places, pinned, legs, ends_m, corridor }
+        let Self {
+            places,
+            pinned,
+            legs,
+            ends_m,
+            corridor,
+            ..
+        } = self;
+        Track {
+            rules,
+            places,
+            pinned,
+            legs,
+            ends_m,
+            corridor,
+        }
     }
 }

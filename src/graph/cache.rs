@@ -24,14 +24,28 @@ struct Kept {
 
 impl Cache {
     pub fn new(most_bytes: usize) -> Self {
-        Self { most_bytes, kept: Mutex::default() }
+        Self {
+            most_bytes,
+            kept: Mutex::default(),
+        }
     }
 
     pub fn get<T: Any + Send + Sync>(&self, backwards: bool, tile: Vector2<u32>) -> Option<Arc<T>> {
-        self.kept().tiles.get(&(TypeId::of::<T>(), backwards, tile))?.clone().downcast().ok()
+        self.kept()
+            .tiles
+            .get(&(TypeId::of::<T>(), backwards, tile))?
+            .clone()
+            .downcast()
+            .ok()
     }
 
-    pub fn keep<T: Any + Send + Sync>(&self, backwards: bool, tile: Vector2<u32>, built: Arc<T>, bytes: usize) {
+    pub fn keep<T: Any + Send + Sync>(
+        &self,
+        backwards: bool,
+        tile: Vector2<u32>,
+        built: Arc<T>,
+        bytes: usize,
+    ) {
         let (mut kept, key) = (self.kept(), (TypeId::of::<T>(), backwards, tile));
         if kept.tiles.insert(key, built).is_none() {
             kept.bytes += bytes;

@@ -24,21 +24,44 @@ impl DenseTile {
     pub(super) fn closed() -> Self {
         const CACHE_LINE_BYTES: usize = 64;
         let values = vec![f32::INFINITY; (Self::BYTES + CACHE_LINE_BYTES) / size_of::<f32>()];
-        Self { first: values.as_ptr().addr().wrapping_neg() % CACHE_LINE_BYTES / size_of::<f32>(), values }
+        Self {
+            first: values.as_ptr().addr().wrapping_neg() % CACHE_LINE_BYTES / size_of::<f32>(),
+            values,
+        }
     }
 
     #[inline(always)]
     pub fn fans(&self, side: usize) -> &[Fan; SIDE] {
-        &self.values[self.first..].as_chunks().0.as_chunks().0.as_chunks().0[side]
+        &self.values[self.first..]
+            .as_chunks()
+            .0
+            .as_chunks()
+            .0
+            .as_chunks()
+            .0[side]
     }
 
     /// Stores the costs of one step from every cell, which are given by rows.
     #[inline(always)]
-    pub(super) fn set<S: Simd>(&mut self, simd: S, step: Vector2<i32>, rows: &Lines, columns: &mut Lines) {
+    pub(super) fn set<S: Simd>(
+        &mut self,
+        simd: S,
+        step: Vector2<i32>,
+        rows: &Lines,
+        columns: &mut Lines,
+    ) {
         let mut store = |side: usize, aside: i32, lines: &Lines| {
-            let sides: &mut [[Fan; SIDE]] =
-                self.values[self.first..].as_chunks_mut().0.as_chunks_mut().0.as_chunks_mut().0;
-            sides[side].iter_mut().zip(lines).for_each(|(fan, line)| fan[(aside + 1) as usize] = *line);
+            let sides: &mut [[Fan; SIDE]] = self.values[self.first..]
+                .as_chunks_mut()
+                .0
+                .as_chunks_mut()
+                .0
+                .as_chunks_mut()
+                .0;
+            sides[side]
+                .iter_mut()
+                .zip(lines)
+                .for_each(|(fan, line)| fan[(aside + 1) as usize] = *line);
         };
         if step.y != 0 {
             store(usize::from(step.y > 0), step.x, rows);
@@ -53,7 +76,8 @@ impl DenseTile {
     pub fn cost(&self, index: usize, step: Vector2<i32>) -> f32 {
         match step.y {
             0 => self.fans(2 + usize::from(step.x > 0))[index % SIDE][1][index / SIDE],
-            _ => self.fans(usize::from(step.y > 0))[index / SIDE][(step.x + 1) as usize][index % SIDE],
+            _ => self.fans(usize::from(step.y > 0))[index / SIDE][(step.x + 1) as usize]
+                [index % SIDE],
         }
     }
 }
@@ -69,11 +93,15 @@ pub(crate) fn transpose<S: Simd>(simd: S, from: &Lines, to: &mut Lines, lines: u
         while places != 0 {
             let x = places.trailing_zeros() as usize & (SIDE - 4);
             places &= places - 1;
-            let (a, b) = (f32x4::from_slice(simd, &from[y][x..x + 4]), f32x4::from_slice(simd, &from[y + 1][x..x + 4]));
+            let (a, b) = (
+                f32x4::from_slice(simd, &from[y][x..x + 4]),
+                f32x4::from_slice(simd, &from[y + 1][x..x + 4]),
+            );
             let c = f32x4::from_slice(simd, &from[y + 2][x..x + 4]);
             let d = f32x4::from_slice(simd, &from[y + 3][x..x + 4]);
             let ((ac_low, ac_high), (bd_low, bd_high)) = (a.interleave(c), b.interleave(d));
-            let ((one, two), (three, four)) = (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
+            let ((one, two), (three, four)) =
+                (ac_low.interleave(bd_low), ac_high.interleave(bd_high));
             one.store_slice(&mut to[x][y..y + 4]);
             two.store_slice(&mut to[x + 1][y..y + 4]);
             three.store_slice(&mut to[x + 2][y..y + 4]);

@@ -53,7 +53,8 @@ impl Step {
     }
 
     pub fn offset(self) -> Vector2<i32> {
-        Vector2::new(i32::from(self.0 & 31), i32::from(self.0 >> 5)).add_scalar(-(Self::BIAS as i32))
+        Vector2::new(i32::from(self.0 & 31), i32::from(self.0 >> 5))
+            .add_scalar(-(Self::BIAS as i32))
     }
 
     pub fn after(self, cell: Cell) -> Cell {
@@ -77,7 +78,10 @@ impl EdgeTile {
     const PADDING: [u32; 8] = [Step::STAY.0 as u32; 8];
 
     pub fn new(starts: [u32; SIDE * SIDE + 1], edges: &[u32]) -> Self {
-        Self { starts, edges: [edges, &Self::PADDING].concat().into() }
+        Self {
+            starts,
+            edges: [edges, &Self::PADDING].concat().into(),
+        }
     }
 
     /// The edges that leave a cell, by its index within the tile.
@@ -106,7 +110,10 @@ impl EdgeTile {
 /// The tile that holds a cell, and the cell's index within it.
 #[inline]
 pub(crate) fn tile_of(cell: Cell) -> (Vector2<u32>, usize) {
-    (cell / SIDE as u32, cell.y as usize % SIDE * SIDE + cell.x as usize % SIDE)
+    (
+        cell / SIDE as u32,
+        cell.y as usize % SIDE * SIDE + cell.x as usize % SIDE,
+    )
 }
 
 /// The graph of ground tracks: a node a cell. For a route with its own heights an edge is open at some height.
@@ -119,27 +126,45 @@ pub(crate) struct Edges {
 
 impl Edges {
     pub fn new(rules: Arc<Rules>, moves: Moves, most_bytes_kept: usize) -> Self {
-        Self { rules, moves, level: Level::new(), cache: Arc::new(Cache::new(most_bytes_kept)) }
+        Self {
+            rules,
+            moves,
+            level: Level::new(),
+            cache: Arc::new(Cache::new(most_bytes_kept)),
+        }
     }
 
     /// The same graph with every edge turned round. The two share their memory.
     pub fn reversed(&self) -> Self {
-        Self { rules: Arc::new(self.rules.reversed()), cache: self.cache.clone(), ..*self }
+        Self {
+            rules: Arc::new(self.rules.reversed()),
+            cache: self.cache.clone(),
+            ..*self
+        }
     }
 
     pub fn tile(&self, tile: Vector2<u32>) -> Arc<EdgeTile> {
-        self.cache.get(self.rules.backwards, tile).unwrap_or_else(|| {
-            let built = Arc::new(kernel::build(self.level, &self.rules, self.moves, tile));
-            self.cache.keep(self.rules.backwards, tile, built.clone(), built.bytes());
-            built
-        })
+        self.cache
+            .get(self.rules.backwards, tile)
+            .unwrap_or_else(|| {
+                let built = Arc::new(kernel::build(self.level, &self.rules, self.moves, tile));
+                self.cache
+                    .keep(self.rules.backwards, tile, built.clone(), built.bytes());
+                built
+            })
     }
 
     /// For a graph of 4 or 8 moves.
     pub fn dense_tile(&self, tile: Vector2<u32>) -> Arc<DenseTile> {
         self.kept_dense_tile(tile).unwrap_or_else(|| {
-            let built = Arc::new(kernel::build_dense(self.level, &self.rules, self.moves, tile));
-            self.cache.keep(self.rules.backwards, tile, built.clone(), DenseTile::BYTES);
+            let built = Arc::new(kernel::build_dense(
+                self.level,
+                &self.rules,
+                self.moves,
+                tile,
+            ));
+            self.cache
+                .keep(self.rules.backwards, tile, built.clone(), DenseTile::BYTES);
             built
         })
     }

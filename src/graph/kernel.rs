@@ -49,8 +49,15 @@ pub(super) fn build(level: Level, rules: &Rules, moves: Moves, tile: Vector2<u32
     on_bench(|bench| dispatch!(level, simd => build_with(simd, bench, rules, moves, tile)))
 }
 
-pub(super) fn build_dense(level: Level, rules: &Rules, moves: Moves, tile: Vector2<u32>) -> DenseTile {
-    on_bench(|bench| dispatch!(level, simd => build_dense_with(simd, &mut bench.around, rules, moves, tile)))
+pub(super) fn build_dense(
+    level: Level,
+    rules: &Rules,
+    moves: Moves,
+    tile: Vector2<u32>,
+) -> DenseTile {
+    on_bench(
+        |bench| dispatch!(level, simd => build_dense_with(simd, &mut bench.around, rules, moves, tile)),
+    )
 }
 
 #[inline(always)]
@@ -62,8 +69,15 @@ fn build_dense_with<S: Simd>(
     tile: Vector2<u32>,
 ) -> DenseTile {
     around.read(rules, tile, 2);
-    let (kernel, closed) = (Kernel::new(simd, rules, around), f32x8::splat(simd, f32::INFINITY));
-    let (mut dense, mut rows, mut columns) = (DenseTile::closed(), [[0.0; SIDE]; SIDE], [[0.0; SIDE]; SIDE]);
+    let (kernel, closed) = (
+        Kernel::new(simd, rules, around),
+        f32x8::splat(simd, f32::INFINITY),
+    );
+    let (mut dense, mut rows, mut columns) = (
+        DenseTile::closed(),
+        [[0.0; SIDE]; SIDE],
+        [[0.0; SIDE]; SIDE],
+    );
     for step in moves.list() {
         for (row, costs) in (APRON..).zip(&mut rows) {
             let heading = kernel.heading(step, row);
@@ -81,10 +95,30 @@ fn build_dense_with<S: Simd>(
 }
 
 #[inline(always)]
-fn build_with<S: Simd>(simd: S, bench: &mut Bench, rules: &Rules, moves: Moves, tile: Vector2<u32>) -> EdgeTile {
-    let Bench { around, reached, kept, row_edges, edges } = bench;
+fn build_with<S: Simd>(
+    simd: S,
+    bench: &mut Bench,
+    rules: &Rules,
+    moves: Moves,
+    tile: Vector2<u32>,
+) -> EdgeTile {
+    let Bench {
+        around,
+        reached,
+        kept,
+        row_edges,
+        edges,
+    } = bench;
     let (list, adaptive) = (moves.list(), moves == Moves::Adaptive);
-    around.read(rules, tile, if adaptive { APRON } else { moves.reach() as usize + 1 });
+    around.read(
+        rules,
+        tile,
+        if adaptive {
+            APRON
+        } else {
+            moves.reach() as usize + 1
+        },
+    );
     let kernel = Kernel::new(simd, rules, around);
     for flags in [&mut *reached, &mut *kept] {
         flags.clear();
@@ -93,8 +127,16 @@ fn build_with<S: Simd>(simd: S, bench: &mut Bench, rules: &Rules, moves: Moves, 
     for (index, step) in list.iter().enumerate() {
         let optional = index >= moves.always_kept();
         // A long move's halves start up to a whole reach outside the tile.
-        let beyond = if adaptive && !optional { LONGEST_REACH as usize } else { 0 };
-        let around_tile = if adaptive { LONGEST_REACH as usize - 1 } else { 0 };
+        let beyond = if adaptive && !optional {
+            LONGEST_REACH as usize
+        } else {
+            0
+        };
+        let around_tile = if adaptive {
+            LONGEST_REACH as usize - 1
+        } else {
+            0
+        };
         for row in APRON - beyond.max(around_tile)..APRON + SIDE + beyond.max(around_tile) {
             let covered = step.halves.filter(|_| optional).map_or(0, |[a, b]| {
                 let then = |first: usize, second: usize| {
@@ -132,13 +174,16 @@ fn build_with<S: Simd>(simd: S, bench: &mut Bench, rules: &Rules, moves: Moves, 
                 while lanes != 0 {
                     let lane = lanes.trailing_zeros() as usize % LANES;
                     let x = (first + lane - APRON) % SIDE;
-                    row_edges[x * list.len() + counts[x]] = Edge::new(Step::new(step.step.into()), costs[lane]).0;
+                    row_edges[x * list.len() + counts[x]] =
+                        Edge::new(Step::new(step.step.into()), costs[lane]).0;
                     counts[x] += 1;
                     lanes &= lanes - 1;
                 }
             }
         }
-        for ((cell_edges, count), start) in row_edges.chunks_exact(list.len()).zip(counts).zip(starts) {
+        for ((cell_edges, count), start) in
+            row_edges.chunks_exact(list.len()).zip(counts).zip(starts)
+        {
             edges.extend_from_slice(&cell_edges[..count]);
             *start = edges.len() as u32;
         }
@@ -150,7 +195,9 @@ fn build_with<S: Simd>(simd: S, bench: &mut Bench, rules: &Rules, moves: Moves, 
 #[inline(always)]
 fn shifted(flags: &Flags, row: usize, by: Vector2<i32>) -> u64 {
     // No flag is set near enough to either end to come round again into a column that is used.
-    flags.get(row.wrapping_add_signed(by.y as isize)).map_or(0, |flags| flags.rotate_right(by.x as u32))
+    flags
+        .get(row.wrapping_add_signed(by.y as isize))
+        .map_or(0, |flags| flags.rotate_right(by.x as u32))
 }
 
 /// A [`Heading`] in single precision.
@@ -175,8 +222,11 @@ struct Kernel<'a, S: Simd> {
 impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
     fn new(simd: S, rules: &'a Rules, around: &'a Surroundings) -> Self {
-        let [climb, descent] =
-            if rules.own_heights { [f64::INFINITY; 2] } else { [rules.climb_grade, rules.descent_grade] };
+        let [climb, descent] = if rules.own_heights {
+            [f64::INFINITY; 2]
+        } else {
+            [rules.climb_grade, rules.descent_grade]
+        };
         let [climb, descent, side, slope] = [climb, descent, rules.side_grade, rules.slope_grade]
             .map(|grade| (grade + (1.0 + grade) * GRADE_SLACK / 2.0) as f32);
         let top = around.place(SPAN / 2, 0);
@@ -185,7 +235,12 @@ impl<'a, S: Simd> Kernel<'a, S> {
             rules,
             around,
             doubts: Doubts::find(rules, around),
-            metrics: std::array::from_fn(|half| rules.terrain.frame().metric(top + Vector2::y() * (half as f64 / 2.0))),
+            metrics: std::array::from_fn(|half| {
+                rules
+                    .terrain
+                    .frame()
+                    .metric(top + Vector2::y() * (half as f64 / 2.0))
+            }),
             limits: Some([climb, descent, side, slope * slope])
                 .filter(|limits| limits.iter().any(|limit| limit.is_finite())),
         }
@@ -193,9 +248,17 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     #[inline(always)]
     fn heading(&self, step: &Move, row: usize) -> Aim {
-        let Heading { run_m, along, across } =
-            self.metrics[(2 * row).wrapping_add_signed(step.step.y as isize)].heading(step.step.cast());
-        Aim { run_m: run_m as f32, along: along.cast(), across: across.cast() }
+        let Heading {
+            run_m,
+            along,
+            across,
+        } = self.metrics[(2 * row).wrapping_add_signed(step.step.y as isize)]
+            .heading(step.step.cast());
+        Aim {
+            run_m: run_m as f32,
+            along: along.cast(),
+            across: across.cast(),
+        }
     }
 
     #[inline(always)]
@@ -207,8 +270,11 @@ impl<'a, S: Simd> Kernel<'a, S> {
     /// The grade towards `direction` at the entry and the exit of a part.
     #[inline(always)]
     fn grades(&self, part: &Part, at: usize, direction: Vector2<f32>) -> [f32x8<S>; 2] {
-        let Surroundings { east, south, twist, .. } = self.around;
-        let plane = self.load(east, at, part.patch) * direction.x + self.load(south, at, part.patch) * direction.y;
+        let Surroundings {
+            east, south, twist, ..
+        } = self.around;
+        let plane = self.load(east, at, part.patch) * direction.x
+            + self.load(south, at, part.patch) * direction.y;
         let twist = self.load(twist, at, part.patch);
         let [entry, exit] = part.within;
         [
@@ -230,41 +296,73 @@ impl<'a, S: Simd> Kernel<'a, S> {
     }
 
     #[inline(always)]
-    fn allowed_on(&self, step: &Move, heading: impl Fn() -> Aim, row: usize, mut cells: u64) -> u64 {
+    fn allowed_on(
+        &self,
+        step: &Move,
+        heading: impl Fn() -> Aim,
+        row: usize,
+        mut cells: u64,
+    ) -> u64 {
         let around = self.around;
         cells &= around.standing[row] & shifted(&around.standing, row, step.step);
         if cells == 0 {
             return 0;
         }
         if let Some(void) = &around.void_patches {
-            cells = step.parts.iter().fold(cells, |cells, part| cells & !shifted(void, row, part.patch));
+            cells = step
+                .parts
+                .iter()
+                .fold(cells, |cells, part| cells & !shifted(void, row, part.patch));
         }
         if let Some(blocked) = &around.blocked_cells {
-            cells = step.touched.iter().fold(cells, |cells, &cell| cells & !shifted(blocked, row, cell));
+            cells = step
+                .touched
+                .iter()
+                .fold(cells, |cells, &cell| cells & !shifted(blocked, row, cell));
         }
         if let Some(limits) = self.limits {
             let heading = heading();
             let mut unchecked = std::mem::take(&mut cells);
             while unchecked != 0 {
                 let first = unchecked.trailing_zeros() as usize;
-                cells |= self.within_slopes(step, &heading, limits, row * STRIDE + first, (unchecked >> first) & 0xFF)
-                    << first;
+                cells |= self.within_slopes(
+                    step,
+                    &heading,
+                    limits,
+                    row * STRIDE + first,
+                    (unchecked >> first) & 0xFF,
+                ) << first;
                 unchecked &= !(0xFF << first);
             }
         }
-        if self.doubts.is_some() || self.rules.custom.is_some() { self.confirmed(step, row, cells) } else { cells }
+        if self.doubts.is_some() || self.rules.custom.is_some() {
+            self.confirmed(step, row, cells)
+        } else {
+            cells
+        }
     }
 
     #[inline(always)]
-    fn within_slopes(&self, step: &Move, heading: &Aim, limits: [f32; 4], at: usize, mut lanes: u64) -> u64 {
+    fn within_slopes(
+        &self,
+        step: &Move,
+        heading: &Aim,
+        limits: [f32; 4],
+        at: usize,
+        mut lanes: u64,
+    ) -> u64 {
         let [climb, descent, side, slope_squared] = limits;
         let Aim { along, across, .. } = *heading;
         for part in &step.parts {
-            let ([a0, a1], [c0, c1]) = (self.grades(part, at, along), self.grades(part, at, across));
-            let mut kept =
-                a0.max(a1).simd_le(climb) & a0.min(a1).simd_ge(-descent) & c0.abs().max(c1.abs()).simd_le(side);
+            let ([a0, a1], [c0, c1]) =
+                (self.grades(part, at, along), self.grades(part, at, across));
+            let mut kept = a0.max(a1).simd_le(climb)
+                & a0.min(a1).simd_ge(-descent)
+                & c0.abs().max(c1.abs()).simd_le(side);
             if slope_squared.is_finite() {
-                kept &= (a0 * a0 + c0 * c0).max(a1 * a1 + c1 * c1).simd_le(slope_squared);
+                kept &= (a0 * a0 + c0 * c0)
+                    .max(a1 * a1 + c1 * c1)
+                    .simd_le(slope_squared);
             }
             lanes &= kept.to_bitmask();
             if lanes == 0 {
@@ -279,10 +377,15 @@ impl<'a, S: Simd> Kernel<'a, S> {
     fn confirmed(&self, step: &Move, row: usize, cells: u64) -> u64 {
         let is_doubtful = |column: usize| {
             self.rules.custom.is_some()
-                || self.doubts.as_ref().is_some_and(|doubts| doubts.cover(column, row, step.step))
+                || self
+                    .doubts
+                    .as_ref()
+                    .is_some_and(|doubts| doubts.cover(column, row, step.step))
         };
         let columns = (0..SPAN).filter(|column| cells >> column & 1 == 1);
-        let kept = columns.filter(|&column| !is_doubtful(column) || self.scalar_cost(step, column, row).is_some());
+        let kept = columns.filter(|&column| {
+            !is_doubtful(column) || self.scalar_cost(step, column, row).is_some()
+        });
         kept.fold(0, |cells, column| cells | 1 << column)
     }
 
@@ -306,18 +409,31 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let mut sums = [zero; COUNT];
         if rules.custom.is_some() {
             for lane in (0..COUNT * LANES).filter(|lane| lanes >> lane & 1 == 1) {
-                sums[lane / LANES].as_mut_array()[lane % LANES] =
-                    self.scalar_cost(step, first + lane, row).map_or(f32::INFINITY, |cost| cost as f32);
+                sums[lane / LANES].as_mut_array()[lane % LANES] = self
+                    .scalar_cost(step, first + lane, row)
+                    .map_or(f32::INFINITY, |cost| cost as f32);
             }
             return sums;
         }
-        let along = heading.along * if rules.own_heights { 0.0 } else { rules.sense() as f32 };
+        let along = heading.along
+            * if rules.own_heights {
+                0.0
+            } else {
+                rules.sense() as f32
+            };
         // Along a border, and on a level track, the grade does not change.
         let is_steady = rules.own_heights || step.step.x == 0 || step.step.y == 0;
         for part in &step.parts {
             let (run_m, whole) = (part.share * heading.run_m, [(Vector2::zeros(), [0.0, 1.0])]);
-            let squares = if rules.obstacles.factors.is_some() { &part.squares[..] } else { &whole };
-            for &(cell, shares) in squares.iter().take(if run_m > 0.0 { usize::MAX } else { 0 }) {
+            let squares = if rules.obstacles.factors.is_some() {
+                &part.squares[..]
+            } else {
+                &whole
+            };
+            for &(cell, shares) in squares
+                .iter()
+                .take(if run_m > 0.0 { usize::MAX } else { 0 })
+            {
                 for (index, sum) in sums.iter_mut().enumerate() {
                     let at = row * STRIDE + first + index * LANES;
                     let cost = self.mean_rate(self.grades(part, at, along), shares, is_steady)
@@ -335,12 +451,21 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     /// The cost of a metre of run between two shares of a part.
     #[inline(always)]
-    fn mean_rate(&self, [entry, exit]: [f32x8<S>; 2], [from, to]: [f32; 2], is_steady: bool) -> f32x8<S> {
+    fn mean_rate(
+        &self,
+        [entry, exit]: [f32x8<S>; 2],
+        [from, to]: [f32; 2],
+        is_steady: bool,
+    ) -> f32x8<S> {
         let model = &self.rules.model;
         if is_steady {
             return model.rates(entry);
         }
-        let [early, late] = [from + (to - from) * GAUSS_SHARES[0] as f32, from + (to - from) * GAUSS_SHARES[1] as f32];
-        (model.rates(entry + (exit - entry) * early) + model.rates(entry + (exit - entry) * late)) * 0.5
+        let [early, late] = [
+            from + (to - from) * GAUSS_SHARES[0] as f32,
+            from + (to - from) * GAUSS_SHARES[1] as f32,
+        ];
+        (model.rates(entry + (exit - entry) * early) + model.rates(entry + (exit - entry) * late))
+            * 0.5
     }
 }

@@ -29,5 +29,7 @@ pub(crate) fn track_cost(rules: &Rules, from: Point2<f64>, to: Point2<f64>) -> O
         return rules.leg(from.coords.push(0.0).into(), to.coords.push(0.0).into());
     }
     let mut corridor = Corridor::default();
-    rules.corridor([from, to], &mut corridor).then(|| corridor.factor * rules.model.cost(corridor.run_m, 0.0))
+    rules
+        .corridor([from, to], &mut corridor)
+        .then(|| corridor.factor * rules.model.cost(corridor.run_m, 0.0))
 }

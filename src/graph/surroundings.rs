@@ -56,25 +56,40 @@ impl Surroundings {
         let frame = rules.terrain.frame();
         let size = Vector2::new(frame.width() as i64, frame.height() as i64);
         let [columns, rows] = [0, 1].map(|axis| {
-            (-self.origin[axis]).max(first as i64) as usize..(size[axis] - self.origin[axis]).min(end as i64) as usize
+            (-self.origin[axis]).max(first as i64) as usize
+                ..(size[axis] - self.origin[axis]).min(end as i64) as usize
         });
         let origin = self.origin;
         let copy = |raster: &Raster, plane: &mut Plane| {
             for row in first..end {
-                raster.copy_row(origin.x + first as i64, origin.y + row as i64, &mut plane[row * STRIDE..][first..end]);
+                raster.copy_row(
+                    origin.x + first as i64,
+                    origin.y + row as i64,
+                    &mut plane[row * STRIDE..][first..end],
+                );
             }
         };
-        let inside = |row: usize| if rows.contains(&row) { (1 << columns.end) - (1 << columns.start) } else { 0 };
+        let inside = |row: usize| {
+            if rows.contains(&row) {
+                (1 << columns.end) - (1 << columns.start)
+            } else {
+                0
+            }
+        };
 
         let mut blocked = [0; SPAN];
         for mask in &rules.obstacles.masks {
             copy(mask.values(), &mut self.heights);
-            rows.clone().for_each(|row| blocked[row] |= flags(&self.heights, row, |value| value != 0.0) & inside(row));
+            rows.clone().for_each(|row| {
+                blocked[row] |= flags(&self.heights, row, |value| value != 0.0) & inside(row)
+            });
         }
         if let Some(factors) = &rules.obstacles.factors {
             copy(factors.values(), &mut self.factor);
             if rules.obstacles.may_block {
-                rows.clone().for_each(|row| blocked[row] |= flags(&self.factor, row, f32::is_nan) & inside(row));
+                rows.clone().for_each(|row| {
+                    blocked[row] |= flags(&self.factor, row, f32::is_nan) & inside(row)
+                });
             }
         }
         copy(rules.terrain.heights(), &mut self.heights);
@@ -83,14 +98,20 @@ impl Surroundings {
             0 => 0,
             inside => inside & flags(&self.heights, row, |height_m| height_m <= highest_m),
         });
-        self.extend_past_edges([columns.start, rows.start], [columns.end, rows.end], [first, end]);
+        self.extend_past_edges(
+            [columns.start, rows.start],
+            [columns.end, rows.end],
+            [first, end],
+        );
 
         let (mut void, needed) = ([0; SPAN], (1 << (end - 1)) - (1 << first));
         for (row, void) in void.iter_mut().enumerate().take(end - 1).skip(first) {
-            let (upper, lower) =
-                (&self.heights[row * STRIDE..][..SPAN + 1], &self.heights[(row + 1) * STRIDE..][..SPAN + 1]);
-            let [east, south, twist] =
-                [&mut self.east, &mut self.south, &mut self.twist].map(|p| &mut p[row * STRIDE..][..SPAN]);
+            let (upper, lower) = (
+                &self.heights[row * STRIDE..][..SPAN + 1],
+                &self.heights[(row + 1) * STRIDE..][..SPAN + 1],
+            );
+            let [east, south, twist] = [&mut self.east, &mut self.south, &mut self.twist]
+                .map(|p| &mut p[row * STRIDE..][..SPAN]);
             for x in 0..SPAN {
                 east[x] = upper[x + 1] - upper[x];
                 south[x] = lower[x] - upper[x];
@@ -98,7 +119,8 @@ impl Surroundings {
             }
             *void = flags(&self.twist, row, f32::is_nan) & needed;
         }
-        [self.void_patches, self.blocked_cells] = [void, blocked].map(|all| Some(all).filter(|all| *all != [0; SPAN]));
+        [self.void_patches, self.blocked_cells] =
+            [void, blocked].map(|all| Some(all).filter(|all| *all != [0; SPAN]));
     }
 
     /// A move along the raster's edge has ground on one side only. Carrying the slope on for one cell makes
@@ -109,25 +131,32 @@ impl Surroundings {
                 let at = |index: usize| line + index * next;
                 if start[axis] > first {
                     let edge = start[axis];
-                    self.heights[at(edge - 1)] = 2.0 * self.heights[at(edge)] - self.heights[at(edge + 1)];
+                    self.heights[at(edge - 1)] =
+                        2.0 * self.heights[at(edge)] - self.heights[at(edge + 1)];
                 }
                 if stop[axis] < end {
                     let edge = stop[axis] - 1;
-                    self.heights[at(edge + 1)] = 2.0 * self.heights[at(edge)] - self.heights[at(edge - 1)];
+                    self.heights[at(edge + 1)] =
+                        2.0 * self.heights[at(edge)] - self.heights[at(edge - 1)];
                 }
             }
         }
     }
 
     pub fn place(&self, column: usize, row: usize) -> Point2<f64> {
-        Point2::new((self.origin.x + column as i64) as f64, (self.origin.y + row as i64) as f64)
+        Point2::new(
+            (self.origin.x + column as i64) as f64,
+            (self.origin.y + row as i64) as f64,
+        )
     }
 }
 
 #[inline(always)]
 fn flags(plane: &Plane, row: usize, test: impl Fn(f32) -> bool) -> u64 {
-    let half = |values: &[f32]| (0..32).fold(0_u32, |flags, x| flags | u32::from(test(values[x])) << x);
-    u64::from(half(&plane[row * STRIDE..][..32])) | u64::from(half(&plane[row * STRIDE + 32..][..32])) << 32
+    let half =
+        |values: &[f32]| (0..32).fold(0_u32, |flags, x| flags | u32::from(test(values[x])) << x);
+    u64::from(half(&plane[row * STRIDE..][..32]))
+        | u64::from(half(&plane[row * STRIDE + 32..][..32])) << 32
 }
 
 /// Finds the moves that pass near something which the row check knows nothing of: a ceiling, a margin or a zone.
@@ -146,12 +175,25 @@ impl Doubts {
             return None;
         }
         let frame = rules.terrain.frame();
-        let room = frame.metric(around.place(SPAN / 2, SPAN / 2)).span(rules.margin_m * 1.05).max() as usize + 2;
-        let (side, corner) = (SPAN + 2 * room + 1, around.place(0, 0) - Vector2::repeat(room as f64));
+        let room = frame
+            .metric(around.place(SPAN / 2, SPAN / 2))
+            .span(rules.margin_m * 1.05)
+            .max() as usize
+            + 2;
+        let (side, corner) = (
+            SPAN + 2 * room + 1,
+            around.place(0, 0) - Vector2::repeat(room as f64),
+        );
         let far = corner + Vector2::repeat(side as f64);
-        let zones =
-            rules.obstacles.zones.iter().map(|zone| [zone.bounds[0].map(f64::floor), zone.bounds[1].map(f64::ceil)]);
-        let zones: Vec<_> = zones.filter(|[low, high]| *low <= far && *high >= corner).collect();
+        let zones = rules.obstacles.zones.iter().map(|zone| {
+            [
+                zone.bounds[0].map(f64::floor),
+                zone.bounds[1].map(f64::ceil),
+            ]
+        });
+        let zones: Vec<_> = zones
+            .filter(|[low, high]| *low <= far && *high >= corner)
+            .collect();
         let mut sums = vec![0; side * side];
         for y in 1..side {
             let mut in_row = 0;
@@ -160,7 +202,8 @@ impl Doubts {
                 let (column, row) = (at.x as i64, at.y as i64);
                 let doubtful = frame.holds(at)
                     && (has_ceiling
-                        && f64::from(rules.terrain.heights().get(column, row)) + rules.lowest_m > rules.ceiling_m
+                        && f64::from(rules.terrain.heights().get(column, row)) + rules.lowest_m
+                            > rules.ceiling_m
                         || shuns_blocked && rules.obstacles.blocks(column, row)
                         || shuns_steep && rules.is_steep(column, row))
                     || zones.iter().any(|[low, high]| *low <= at && at <= *high);

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::{Data, EdgeRef, GraphBase, IntoEdgeReferences, IntoEdges, IntoNeighbors, Visitable};
+use petgraph::visit::{
+    Data, EdgeRef, GraphBase, IntoEdgeReferences, IntoEdges, IntoNeighbors, Visitable,
+};
 use rustc_hash::FxHashMap;
 
 use super::{Cell, Edges, tile_of};
@@ -56,9 +58,16 @@ impl TerrainGraph {
             let fine_m = rules.terrain.frame().middle_metric().cell_m() * gentlest / 2.0;
             // An even count of steps puts a level of a road on the ground itself.
             let steps = 2.0 * (room_m / fine_m / 2.0).ceil().clamp(1.0, MOST_LEVELS / 2.0);
-            (level_step_m, levels) = (room_m / steps, if room_m > 0.0 { steps as u32 + 1 } else { 1 });
+            (level_step_m, levels) = (
+                room_m / steps,
+                if room_m > 0.0 { steps as u32 + 1 } else { 1 },
+            );
         }
-        Ok(Self { edges, level_step_m, levels })
+        Ok(Self {
+            edges,
+            level_step_m,
+            levels,
+        })
     }
 
     /// The node of the cell nearest to a place, at the level where a route starts.
@@ -96,33 +105,53 @@ impl TerrainGraph {
     /// Stores the nodes of a window, row by row and level by level, and the edges between them.
     pub fn to_graph(&self, window: Window) -> Result<DiGraph<Node, f64>> {
         let frame = self.rules().terrain.frame();
-        let fits = |start: usize, count: usize, size: usize| start.checked_add(count).is_some_and(|end| end <= size);
-        if !fits(window.column, window.width, frame.width()) || !fits(window.row, window.height, frame.height()) {
+        let fits = |start: usize, count: usize, size: usize| {
+            start.checked_add(count).is_some_and(|end| end <= size)
+        };
+        if !fits(window.column, window.width, frame.width())
+            || !fits(window.row, window.height, frame.height())
+        {
             return Err(Error::setting(
                 "window",
-                format!("reaches outside the {} x {} cells", frame.width(), frame.height()),
+                format!(
+                    "reaches outside the {} x {} cells",
+                    frame.width(),
+                    frame.height()
+                ),
             ));
         }
-        if window.width * window.height * self.levels as usize * self.edges.moves.list().len() > MOST_STORED_EDGES {
-            return Err(Error::setting("window", "has too many edges to store; choose a smaller one"));
+        if window.width * window.height * self.levels as usize * self.edges.moves.list().len()
+            > MOST_STORED_EDGES
+        {
+            return Err(Error::setting(
+                "window",
+                "has too many edges to store; choose a smaller one",
+            ));
         }
         let mut graph = DiGraph::new();
         self.nodes(window).for_each(|node| _ = graph.add_node(node));
         let index = |node: Node| {
-            let (x, y) =
-                ((node.column as usize).checked_sub(window.column)?, (node.row as usize).checked_sub(window.row)?);
+            let (x, y) = (
+                (node.column as usize).checked_sub(window.column)?,
+                (node.row as usize).checked_sub(window.row)?,
+            );
             let cell = (x < window.width && y < window.height).then_some(y * window.width + x)?;
-            Some(NodeIndex::new(cell * self.levels as usize + node.level as usize))
+            Some(NodeIndex::new(
+                cell * self.levels as usize + node.level as usize,
+            ))
         };
         let mut tiles = FxHashMap::default();
         for (number, node) in self.nodes(window).enumerate() {
-            if node.column as usize == window.column && (node.row as usize).is_multiple_of(super::SIDE) {
+            if node.column as usize == window.column
+                && (node.row as usize).is_multiple_of(super::SIDE)
+            {
                 tiles.clear();
             }
             let tile = tile_of(Cell::new(node.column, node.row)).0;
             let tile = tiles.entry(tile).or_insert_with(|| self.edges.tile(tile));
             self.visit_edges(tile, node, |edge| {
-                index(edge.target()).map(|target| graph.add_edge(NodeIndex::new(number), target, edge.cost));
+                index(edge.target())
+                    .map(|target| graph.add_edge(NodeIndex::new(number), target, edge.cost));
             });
         }
         self.health().map(|()| graph)
@@ -135,13 +164,22 @@ impl TerrainGraph {
     fn place(&self, node: Node) -> Point3<f64> {
         let at = Point2::new(f64::from(node.column), f64::from(node.row));
         let lowest_m = self.rules().highest_near_m(at) + self.rules().lowest_m;
-        Point3::new(at.x, at.y, lowest_m + f64::from(node.level) * self.level_step_m)
+        Point3::new(
+            at.x,
+            at.y,
+            lowest_m + f64::from(node.level) * self.level_step_m,
+        )
     }
 
     fn nodes(&self, window: Window) -> impl Iterator<Item = Node> + use<> {
-        let (levels, columns) = (self.levels, window.column as u32..(window.column + window.width) as u32);
+        let (levels, columns) = (
+            self.levels,
+            window.column as u32..(window.column + window.width) as u32,
+        );
         (window.row as u32..(window.row + window.height) as u32).flat_map(move |row| {
-            columns.clone().flat_map(move |column| (0..levels).map(move |level| Node { column, row, level }))
+            columns
+                .clone()
+                .flat_map(move |column| (0..levels).map(move |level| Node { column, row, level }))
         })
     }
 
@@ -149,15 +187,25 @@ impl TerrainGraph {
         let cell = Cell::new(from.column, from.row);
         for edge in tile.leaving(tile_of(cell).1) {
             let target = edge.step().after(cell);
-            let lowest = Node { column: target.x, row: target.y, level: 0 };
+            let lowest = Node {
+                column: target.x,
+                row: target.y,
+                level: 0,
+            };
             if !self.rules().own_heights {
-                visit(GraphEdge { ends: (from, lowest), cost: edge.cost().into() });
+                visit(GraphEdge {
+                    ends: (from, lowest),
+                    cost: edge.cost().into(),
+                });
                 continue;
             }
             let (start, mut end) = (self.place(from), self.place(lowest));
             for level in 0..self.levels {
                 if let Some(cost) = self.rules().leg(start, end) {
-                    visit(GraphEdge { ends: (from, Node { level, ..lowest }), cost });
+                    visit(GraphEdge {
+                        ends: (from, Node { level, ..lowest }),
+                        cost,
+                    });
                 }
                 end.z += self.level_step_m;
             }
@@ -213,7 +261,10 @@ impl IntoNeighbors for &TerrainGraph {
     type Neighbors = std::vec::IntoIter<Node>;
 
     fn neighbors(self, node: Node) -> Self::Neighbors {
-        self.edges(node).map(|edge| edge.target()).collect::<Vec<_>>().into_iter()
+        self.edges(node)
+            .map(|edge| edge.target())
+            .collect::<Vec<_>>()
+            .into_iter()
     }
 }
 
@@ -223,7 +274,12 @@ impl<'a> IntoEdgeReferences for &'a TerrainGraph {
 
     fn edge_references(self) -> Self::EdgeReferences {
         let frame = self.rules().terrain.frame();
-        let whole = Window { column: 0, row: 0, width: frame.width(), height: frame.height() };
+        let whole = Window {
+            column: 0,
+            row: 0,
+            width: frame.width(),
+            height: frame.height(),
+        };
         Box::new(self.nodes(whole).flat_map(|node| self.edges(node)))
     }
 }
@@ -233,7 +289,12 @@ impl IntoEdges for &TerrainGraph {
 
     fn edges(self, node: Node) -> Self::Edges {
         let mut edges = Vec::new();
-        if self.rules().terrain.frame().holds(Point2::new(node.column.into(), node.row.into())) {
+        if self
+            .rules()
+            .terrain
+            .frame()
+            .holds(Point2::new(node.column.into(), node.row.into()))
+        {
             let tile = self.edges.tile(tile_of(Cell::new(node.column, node.row)).0);
             self.visit_edges(&tile, node, |edge| edges.push(edge));
         }

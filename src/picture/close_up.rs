@@ -11,7 +11,10 @@ const SHORTEST_CLEAR_LEG_PX: f64 = 6.0;
 pub(super) const REACH_PX: f64 = 19.0;
 
 pub(super) fn is_crowded(window: &MapWindow, places: &[GridPoint]) -> bool {
-    let length_px: f64 = places.array_windows().map(|&[from, to]| (window.pixel(to) - window.pixel(from)).norm()).sum();
+    let length_px: f64 = places
+        .array_windows()
+        .map(|&[from, to]| (window.pixel(to) - window.pixel(from)).norm())
+        .sum();
     places.len() > 20 && length_px < SHORTEST_CLEAR_LEG_PX * places.len() as f64
 }
 
@@ -25,9 +28,17 @@ pub(super) fn most_winding(window: &MapWindow, places: &[GridPoint]) -> Option<G
         })
         .collect();
     let turning = |centre: Vector2<f64>| -> f64 {
-        turns.iter().map(|(_, at, turn)| turn * (1.0 - (at - centre).norm() / REACH_PX).max(0.0)).sum()
+        turns
+            .iter()
+            .map(|(_, at, turn)| turn * (1.0 - (at - centre).norm() / REACH_PX).max(0.0))
+            .sum()
     };
     // A few hundred candidates are enough, however many points there are.
-    let candidates = turns.iter().step_by(turns.len() / 500 + 1).map(|&(place, at, _)| (place, turning(at)));
-    candidates.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(place, _)| place)
+    let candidates = turns
+        .iter()
+        .step_by(turns.len() / 500 + 1)
+        .map(|&(place, at, _)| (place, turning(at)));
+    candidates
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(place, _)| place)
 }

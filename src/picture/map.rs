@@ -87,16 +87,37 @@ impl<'a> Map<'a> {
         let rows_end = legend::draw_rows(page, pixel(left, corner.y), &rows);
         let beside = pixel(left, corner.y + size_px.y - 84.0 - CLOSE_UP_PX);
         if let Some(at) = self.close_up.filter(|_| rows_end < beside.y - 26.0) {
-            let square = rectangle(self.window.pixel(at) - Vector2::repeat(REACH_PX), 2.0 * REACH_PX, 2.0 * REACH_PX);
+            let square = rectangle(
+                self.window.pixel(at) - Vector2::repeat(REACH_PX),
+                2.0 * REACH_PX,
+                2.0 * REACH_PX,
+            );
             canvas.line(&square, Pen::new(INK, 1.4));
             self.draw_close_up(page, beside, at, heights_m)?;
         }
         page.inset(&canvas, corner);
-        if self.shows_ramp { legend::draw_ramp(page, pixel(left, corner.y + size_px.y), heights_m) } else { Ok(()) }
+        if self.shows_ramp {
+            legend::draw_ramp(page, pixel(left, corner.y + size_px.y), heights_m)
+        } else {
+            Ok(())
+        }
     }
 
-    fn draw_close_up(&self, page: &mut Canvas, corner: Pixel, at: GridPoint, heights_m: [f64; 2]) -> Result<()> {
-        let thin = |line: &Line| Line { places: line.places.clone(), pen: Pen { width_px: 2.2, ..line.pen }, ..*line };
+    fn draw_close_up(
+        &self,
+        page: &mut Canvas,
+        corner: Pixel,
+        at: GridPoint,
+        heights_m: [f64; 2],
+    ) -> Result<()> {
+        let thin = |line: &Line| Line {
+            places: line.places.clone(),
+            pen: Pen {
+                width_px: 2.2,
+                ..line.pen
+            },
+            ..*line
+        };
         let enlarged = Self {
             window: self.window.enlarged(at, REACH_PX, CLOSE_UP_PX),
             lines: self.lines.iter().map(thin).collect(),
@@ -110,21 +131,36 @@ impl<'a> Map<'a> {
         enlarged.draw_lines(&mut canvas);
         enlarged.draw_markers(&mut canvas);
         page.inset(&canvas, corner);
-        let title = format!("In the square, {} across", length(CLOSE_UP_PX * enlarged.window.pixel_m));
-        page.text(&title, pixel(corner.x, corner.y - 16.0), Lettering::new(16.0, INK));
+        let title = format!(
+            "In the square, {} across",
+            length(CLOSE_UP_PX * enlarged.window.pixel_m)
+        );
+        page.text(
+            &title,
+            pixel(corner.x, corner.y - 16.0),
+            Lettering::new(16.0, INK),
+        );
         Ok(())
     }
 
     /// The range within the window: that of the whole DEM would read all of it.
     fn heights_m(&self) -> [f64; 2] {
-        let along = |axis: usize| (0..self.window.size_px[axis] as u32).step_by(3).map(f64::from);
+        let along = |axis: usize| {
+            (0..self.window.size_px[axis] as u32)
+                .step_by(3)
+                .map(f64::from)
+        };
         let places = along(1).flat_map(|y| along(0).map(move |x| self.window.place(pixel(x, y))));
-        let [low_m, high_m] = span(places.filter_map(|at| self.terrain.height_m(at))).unwrap_or_default();
+        let [low_m, high_m] =
+            span(places.filter_map(|at| self.terrain.height_m(at))).unwrap_or_default();
         [low_m, high_m.max(low_m + LEAST_RANGE_M)]
     }
 
     fn draw_ground(&self, canvas: &mut Canvas, [low_m, high_m]: [f64; 2]) -> Vec<LegendRow> {
-        let (frame, spread) = (self.terrain.frame(), (0.7 * self.window.cells_per_pixel()).max(0.5));
+        let (frame, spread) = (
+            self.terrain.frame(),
+            (0.7 * self.window.cells_per_pixel()).max(0.5),
+        );
         let [shows_blocked, shows_void, shows_beyond] = [(); 3].map(|()| Cell::new(false));
         canvas.flood(|on_map| {
             let at = self.window.place(on_map);
@@ -135,14 +171,32 @@ impl<'a> Map<'a> {
             }
             let Some((height_m, rise_m)) = relief(self.terrain, at, spread) else {
                 shows_void.set(true);
-                return if (on_map.x - on_map.y).rem_euclid(8.0) < 1.0 { mix(NO_DATA, PAPER, 0.6) } else { NO_DATA };
+                return if (on_map.x - on_map.y).rem_euclid(8.0) < 1.0 {
+                    mix(NO_DATA, PAPER, 0.6)
+                } else {
+                    NO_DATA
+                };
             };
             let colour = height_colour((height_m - low_m) / (high_m - low_m));
-            let colour = self.tint.and_then(|tint| tint(at)).map_or(colour, |(tint, share)| mix(colour, tint, share));
+            let colour = self
+                .tint
+                .and_then(|tint| tint(at))
+                .map_or(colour, |(tint, share)| mix(colour, tint, share));
             let colour = shaded(colour, self.window.grades(rise_m));
-            if self.obstacles.is_some_and(|obstacles| obstacles.blocks(cell.x as i64, cell.y as i64)) {
+            if self
+                .obstacles
+                .is_some_and(|obstacles| obstacles.blocks(cell.x as i64, cell.y as i64))
+            {
                 shows_blocked.set(true);
-                return mix(colour, BLOCKED, if (on_map.x + on_map.y) % 8.0 < 2.0 { 0.9 } else { 0.65 });
+                return mix(
+                    colour,
+                    BLOCKED,
+                    if (on_map.x + on_map.y) % 8.0 < 2.0 {
+                        0.9
+                    } else {
+                        0.65
+                    },
+                );
             }
             colour
         });
@@ -152,7 +206,9 @@ impl<'a> Map<'a> {
             (shows_beyond, BEYOND, "Beyond the DEM"),
         ];
         let shown = kinds.into_iter().filter(|(is_shown, ..)| is_shown.get());
-        shown.map(|(_, colour, name)| LegendRow::new(Symbol::Area(colour), name)).collect()
+        shown
+            .map(|(_, colour, name)| LegendRow::new(Symbol::Area(colour), name))
+            .collect()
     }
 
     fn draw_zones(&self, canvas: &mut Canvas) -> Option<LegendRow> {
@@ -172,8 +228,9 @@ impl<'a> Map<'a> {
             if in_view(0) && in_view(1) {
                 canvas.polygon(&outline, ZONE, 0.3);
                 canvas.line(&outline, Pen::new(ZONE, 2.0));
-                let row =
-                    row.get_or_insert_with(|| LegendRow::new(Symbol::Area(mix(PAPER, ZONE, 0.45)), "Closed zone"));
+                let row = row.get_or_insert_with(|| {
+                    LegendRow::new(Symbol::Area(mix(PAPER, ZONE, 0.45)), "Closed zone")
+                });
                 if zone.floor_m.is_finite() || zone.top_m.is_finite() {
                     "some are open over or under".clone_into(&mut row.detail);
                 }
@@ -183,10 +240,18 @@ impl<'a> Map<'a> {
     }
 
     fn draw_lines(&self, canvas: &mut Canvas) {
-        let pixels = |line: &Line| line.places.iter().map(|&at| self.window.pixel(at)).collect::<Vec<_>>();
+        let pixels = |line: &Line| {
+            line.places
+                .iter()
+                .map(|&at| self.window.pixel(at))
+                .collect::<Vec<_>>()
+        };
         // Every casing goes first, so that none hides a line that runs close by.
         for line in &self.lines {
-            canvas.line(&pixels(line), Pen::new(PAPER, line.pen.width_px + 3.0).faded(0.8));
+            canvas.line(
+                &pixels(line),
+                Pen::new(PAPER, line.pen.width_px + 3.0).faded(0.8),
+            );
         }
         for line in &self.lines {
             let points = pixels(line);
@@ -203,27 +268,60 @@ impl<'a> Map<'a> {
             let at = self.window.pixel(marker.at);
             Symbol::Marker(marker.colour).draw(canvas, at);
             // Over or under the marker, whichever is further from the lines and from the other labels.
-            let on_lines = self.lines.iter().flat_map(|line| &line.places).map(|&at| self.window.pixel(at));
-            let others: Vec<_> = on_lines.filter(|other| (other - at).norm() > 15.0).chain(labelled.clone()).collect();
-            let room_px = |place: Pixel| others.iter().map(|other| (other - place).norm()).fold(f64::MAX, f64::min);
+            let on_lines = self
+                .lines
+                .iter()
+                .flat_map(|line| &line.places)
+                .map(|&at| self.window.pixel(at));
+            let others: Vec<_> = on_lines
+                .filter(|other| (other - at).norm() > 15.0)
+                .chain(labelled.clone())
+                .collect();
+            let room_px = |place: Pixel| {
+                others
+                    .iter()
+                    .map(|other| (other - place).norm())
+                    .fold(f64::MAX, f64::min)
+            };
             let [over, under] = [-24.0, 24.0].map(|down| pixel(at.x, at.y + down));
-            let place = if room_px(over) >= room_px(under) { over } else { under };
-            canvas.text(&marker.label, place, Lettering::new(18.0, INK).bold().haloed().centred());
+            let place = if room_px(over) >= room_px(under) {
+                over
+            } else {
+                under
+            };
+            canvas.text(
+                &marker.label,
+                place,
+                Lettering::new(18.0, INK).bold().haloed().centred(),
+            );
             labelled.push(place);
         }
     }
 
     fn draw_scale_and_north(&self, canvas: &mut Canvas) {
-        let (size_px, lettering) = (self.window.size_px, Lettering::new(16.0, INK).bold().haloed());
+        let (size_px, lettering) = (
+            self.window.size_px,
+            Lettering::new(16.0, INK).bold().haloed(),
+        );
         let bar_m = round_step(220.0 * self.window.pixel_m);
         let (bar_px, corner) = (bar_m / self.window.pixel_m, pixel(20.0, size_px.y - 24.0));
         canvas.polygon(&rectangle(corner, bar_px, 7.0), PAPER, 1.0);
         canvas.polygon(&rectangle(corner, bar_px / 2.0, 7.0), INK, 1.0);
         canvas.line(&rectangle(corner, bar_px, 7.0), Pen::new(INK, 1.2));
-        canvas.text(&length(bar_m), pixel(corner.x + bar_px + 9.0, corner.y + 3.0), lettering);
+        canvas.text(
+            &length(bar_m),
+            pixel(corner.x + bar_px + 9.0, corner.y + 3.0),
+            lettering,
+        );
 
         let x = size_px.x - 28.0;
-        let arrow = [(0.0, 34.0), (10.0, 66.0), (0.0, 58.0), (-10.0, 66.0), (0.0, 34.0)];
+        let arrow = [
+            (0.0, 34.0),
+            (10.0, 66.0),
+            (0.0, 58.0),
+            (-10.0, 66.0),
+            (0.0, 34.0),
+        ];
         let arrow = arrow.map(|(right, y)| pixel(x + right, y));
         canvas.line(&arrow, Pen::new(PAPER, 4.0).faded(0.9));
         canvas.polygon(&arrow, INK, 1.0);
@@ -233,7 +331,10 @@ impl<'a> Map<'a> {
 
 /// Marks the points of a line, unless there are so many that the marks would hide it.
 pub(super) fn draw_waypoints(canvas: &mut Canvas, points: &[Pixel], pen: Pen) {
-    let length_px: f64 = points.array_windows().map(|[from, to]| (to - from).norm()).sum();
+    let length_px: f64 = points
+        .array_windows()
+        .map(|[from, to]| (to - from).norm())
+        .sum();
     let radius_px = (pen.width_px + 1.0).min(length_px / points.len() as f64 / 3.0);
     if radius_px > pen.width_px {
         for &at in points {

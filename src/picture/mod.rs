@@ -31,12 +31,23 @@ struct NamedPath<'a> {
 
 impl NamedPath<'_> {
     fn places(&self) -> Vec<GridPoint> {
-        self.route.in_cells().iter().map(|point| point.xy().into()).collect()
+        self.route
+            .in_cells()
+            .iter()
+            .map(|point| point.xy().into())
+            .collect()
     }
 
     fn legend_row(&self) -> LegendRow {
-        let detail = format!("{} points, {}", self.route.len(), scale::length(self.route.length_m()));
-        LegendRow { detail, ..LegendRow::new(Symbol::Line(self.pen), self.name) }
+        let detail = format!(
+            "{} points, {}",
+            self.route.len(),
+            scale::length(self.route.length_m())
+        );
+        LegendRow {
+            detail,
+            ..LegendRow::new(Symbol::Line(self.pen), self.name)
+        }
     }
 }
 
@@ -44,14 +55,34 @@ impl NamedPath<'_> {
 pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
     let route = plan.route();
     let extra = extra.iter().zip(palette::OTHERS.into_iter().cycle());
-    let mut paths: Vec<_> =
-        extra.map(|(&(name, route), colour)| NamedPath { name, route, pen: Pen::new(colour, 2.2) }).collect();
-    paths.push(NamedPath { name: "Raw path", route: plan.raw(), pen: Pen::new(palette::RAW, 2.4) });
-    paths.push(NamedPath { name: "Smoothed route", route, pen: Pen::new(palette::SMOOTHED, 3.2) });
+    let mut paths: Vec<_> = extra
+        .map(|(&(name, route), colour)| NamedPath {
+            name,
+            route,
+            pen: Pen::new(colour, 2.2),
+        })
+        .collect();
+    paths.push(NamedPath {
+        name: "Raw path",
+        route: plan.raw(),
+        pen: Pen::new(palette::RAW, 2.4),
+    });
+    paths.push(NamedPath {
+        name: "Smoothed route",
+        route,
+        pen: Pen::new(palette::SMOOTHED, 3.2),
+    });
 
-    let mut map = Map::around(route.terrain(), &paths.iter().flat_map(NamedPath::places).collect::<Vec<_>>());
+    let mut map = Map::around(
+        route.terrain(),
+        &paths.iter().flat_map(NamedPath::places).collect::<Vec<_>>(),
+    );
     map.obstacles = Some(route.obstacles());
-    let line = |path: &NamedPath| Line { places: path.places(), pen: path.pen, marks_waypoints: true };
+    let line = |path: &NamedPath| Line {
+        places: path.places(),
+        pen: path.pen,
+        marks_waypoints: true,
+    };
     map.lines = paths.iter().map(line).collect();
     let raw = paths.len() - 2;
     if close_up::is_crowded(&map.window, &map.lines[raw].places) {
@@ -61,29 +92,75 @@ pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
     }
     map.legend = paths.iter().rev().map(NamedPath::legend_row).collect();
     let points = route.in_cells();
-    for (end, colour, label) in [(points.first(), palette::START, "Start"), (points.last(), palette::GOAL, "Goal")] {
-        map.markers.extend(end.map(|end| Marker { at: end.xy().into(), colour, label: label.to_owned() }));
+    for (end, colour, label) in [
+        (points.first(), palette::START, "Start"),
+        (points.last(), palette::GOAL, "Goal"),
+    ] {
+        map.markers.extend(end.map(|end| Marker {
+            at: end.xy().into(),
+            colour,
+            label: label.to_owned(),
+        }));
     }
 
-    let mut page = page(route.vehicle(), &map, profile::height_px(route.vehicle()) + 8.0)?;
-    profile::draw(&mut page, pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + 8.0), &paths)?;
+    let mut page = page(
+        route.vehicle(),
+        &map,
+        profile::height_px(route.vehicle()) + 8.0,
+    )?;
+    profile::draw(
+        &mut page,
+        pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + 8.0),
+        &paths,
+    )?;
     page.png()
 }
 
 /// A map and its legend under the vehicle's name and limits, with `spare_px` left blank beneath.
 pub(crate) fn page(vehicle: &Vehicle, map: &Map, spare_px: f64) -> Result<Canvas> {
     let mut page = Canvas::new(WIDTH_PX, MAP_TOP_PX + map.window.size_px.y + spare_px)?;
-    let title = format!("{}, minimising {}", vehicle.name(), vehicle.objective().name());
+    let title = format!(
+        "{}, minimising {}",
+        vehicle.name(),
+        vehicle.objective().name()
+    );
     let mut letters = title.chars();
-    let title: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+    let title: String = letters
+        .next()
+        .into_iter()
+        .flat_map(char::to_uppercase)
+        .chain(letters)
+        .collect();
     let size_px = page.fitting_size_px(&title, 28.0, chart::WIDTH_PX);
-    page.text(&title, pixel(LEFT_PX, 34.0), Lettering::new(size_px, INK).bold());
+    page.text(
+        &title,
+        pixel(LEFT_PX, 34.0),
+        Lettering::new(size_px, INK).bold(),
+    );
 
-    let named = |&limit: &Limit| Some(format!("{} {}", limit.name(), limit.show(vehicle.limit(limit)?)));
-    let limits = Limit::ALL.iter().filter_map(named).collect::<Vec<_>>().join("  ·  ");
-    let limits = if limits.is_empty() { "no limits" } else { &limits };
+    let named = |&limit: &Limit| {
+        Some(format!(
+            "{} {}",
+            limit.name(),
+            limit.show(vehicle.limit(limit)?)
+        ))
+    };
+    let limits = Limit::ALL
+        .iter()
+        .filter_map(named)
+        .collect::<Vec<_>>()
+        .join("  ·  ");
+    let limits = if limits.is_empty() {
+        "no limits"
+    } else {
+        &limits
+    };
     let size_px = page.fitting_size_px(limits, 18.0, chart::WIDTH_PX);
-    page.text(limits, pixel(LEFT_PX, 68.0), Lettering::new(size_px, FAINT_INK));
+    page.text(
+        limits,
+        pixel(LEFT_PX, 68.0),
+        Lettering::new(size_px, FAINT_INK),
+    );
 
     map.draw(&mut page, pixel(LEFT_PX, MAP_TOP_PX))?;
     Ok(page)

@@ -23,10 +23,20 @@ impl Explanation {
 
 fn render(why: &Explanation) -> Result<Vec<u8>> {
     let (partial, sides) = (why.partial(), why.surroundings());
-    let path: Vec<GridPoint> = partial.in_cells().iter().map(|point| point.xy().into()).collect();
+    let path: Vec<GridPoint> = partial
+        .in_cells()
+        .iter()
+        .map(|point| point.xy().into())
+        .collect();
     let mut framed = path.clone();
     framed.extend(sides.iter().flat_map(|side| &side.places));
-    framed.extend(why.shut_in().and_then(|side| side.bounds).into_iter().flatten().map(GridPoint::from));
+    framed.extend(
+        why.shut_in()
+            .and_then(|side| side.bounds)
+            .into_iter()
+            .flatten()
+            .map(GridPoint::from),
+    );
 
     let tint = |at: GridPoint| match [sides[0].contains(at), sides[1].contains(at)] {
         [true, true] => Some((BOTH, TINT_SHARE)),
@@ -37,38 +47,84 @@ fn render(why: &Explanation) -> Result<Vec<u8>> {
     let mut map = Map::around(partial.terrain(), &framed);
     map.obstacles = Some(partial.obstacles());
     map.tint = Some(&tint);
-    let row = |symbol, name: &str, detail| LegendRow { detail, ..LegendRow::new(symbol, name) };
+    let row = |symbol, name: &str, detail| LegendRow {
+        detail,
+        ..LegendRow::new(symbol, name)
+    };
     let area = |colour| Symbol::Area(mix(PAPER, colour, 0.7));
     for ((side, colour), words) in sides.iter().zip(TINTS).zip(["Reached from", "Leads to"]) {
-        map.legend.push(row(area(colour), &format!("{words} {}", side.point()), side.area_text()));
+        map.legend.push(row(
+            area(colour),
+            &format!("{words} {}", side.point()),
+            side.area_text(),
+        ));
     }
     if why.shut_in().is_none() {
         map.legend.push(LegendRow::new(area(BOTH), "Both"));
     }
     let pen = Pen::new(RAW, 3.0);
-    map.legend.push(row(Symbol::Line(pen), "Partial path", scale::length(partial.length_m())));
-    let left = format!("{} from {}", scale::length(why.distance_left_m()), sides[1].point());
-    map.legend.push(row(Symbol::Marker(SMOOTHED), "Nearest point reached", left));
+    map.legend.push(row(
+        Symbol::Line(pen),
+        "Partial path",
+        scale::length(partial.length_m()),
+    ));
+    let left = format!(
+        "{} from {}",
+        scale::length(why.distance_left_m()),
+        sides[1].point()
+    );
+    map.legend
+        .push(row(Symbol::Marker(SMOOTHED), "Nearest point reached", left));
 
     // The legend names the nearest point, which is often too near an end for a label.
-    map.markers.extend(path.last().map(|&at| Marker { at, colour: SMOOTHED, label: String::new() }));
+    map.markers.extend(path.last().map(|&at| Marker {
+        at,
+        colour: SMOOTHED,
+        label: String::new(),
+    }));
     for (side, colour) in sides.iter().zip([START, GOAL]) {
         let label = match side.point() {
             TripPoint::Start => "Start".to_owned(),
             TripPoint::Via(index) => format!("Via {}", index + 1),
             TripPoint::Goal => "Goal".to_owned(),
         };
-        map.markers.extend(side.places.iter().map(|&at| Marker { at, colour, label: label.clone() }));
+        map.markers.extend(side.places.iter().map(|&at| Marker {
+            at,
+            colour,
+            label: label.clone(),
+        }));
     }
-    map.lines.push(Line { places: path, pen, marks_waypoints: false });
+    map.lines.push(Line {
+        places: path,
+        pen,
+        marks_waypoints: false,
+    });
 
     let text = format!("No route: {why}");
-    let lines: Vec<_> = text.lines().enumerate().flat_map(|(index, line)| wrapped(line, index == 0)).collect();
+    let lines: Vec<_> = text
+        .lines()
+        .enumerate()
+        .flat_map(|(index, line)| wrapped(line, index == 0))
+        .collect();
     let mut page = page(partial.vehicle(), &map, LINE_PX * (lines.len() + 1) as f64)?;
     for (index, (line, is_bold)) in lines.iter().enumerate() {
-        let lettering = Lettering::new(page.fitting_size_px(line, 20.0, WIDTH_PX - 2.0 * LEFT_PX), INK);
-        let at = pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + LINE_PX * (index + 1) as f64);
-        page.text(line, at, if *is_bold { lettering.bold() } else { lettering });
+        let lettering = Lettering::new(
+            page.fitting_size_px(line, 20.0, WIDTH_PX - 2.0 * LEFT_PX),
+            INK,
+        );
+        let at = pixel(
+            LEFT_PX,
+            MAP_TOP_PX + map.window.size_px.y + LINE_PX * (index + 1) as f64,
+        );
+        page.text(
+            line,
+            at,
+            if *is_bold {
+                lettering.bold()
+            } else {
+                lettering
+            },
+        );
     }
     page.png()
 }

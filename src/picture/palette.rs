@@ -16,11 +16,18 @@ pub(crate) const GOAL: Rgb = [204, 121, 167];
 pub(crate) const OTHERS: [Rgb; 4] = [[0, 0, 0], [226, 196, 0], [86, 180, 233], [51, 34, 136]];
 
 /// Muted, so that the paths stand out.
-const HEIGHTS: [Rgb; 5] = [[122, 152, 118], [170, 184, 140], [212, 202, 160], [196, 178, 160], [246, 244, 240]];
+const HEIGHTS: [Rgb; 5] = [
+    [122, 152, 118],
+    [170, 184, 140],
+    [212, 202, 160],
+    [196, 178, 160],
+    [246, 244, 240],
+];
 
 pub(crate) fn mix(from: Rgb, to: Rgb, share: f64) -> Rgb {
     std::array::from_fn(|i| {
-        (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * share.clamp(0.0, 1.0)).round() as u8
+        (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * share.clamp(0.0, 1.0))
+            .round() as u8
     })
 }
 
@@ -40,8 +47,12 @@ pub(crate) fn height_colour(share: f64) -> Rgb {
 pub(crate) fn relief(terrain: &Terrain, at: GridPoint, spread: f64) -> Option<(f64, Vector2<f64>)> {
     let height_m = terrain.height_m(at)?;
     let rise = |right: f64, down: f64| {
-        let [before, after] =
-            [-1.0, 1.0].map(|sign| terrain.height_m(GridPoint::new(at.column + sign * right, at.row + sign * down)));
+        let [before, after] = [-1.0, 1.0].map(|sign| {
+            terrain.height_m(GridPoint::new(
+                at.column + sign * right,
+                at.row + sign * down,
+            ))
+        });
         let sides = f64::from(u8::from(before.is_some()) + u8::from(after.is_some()));
         (after.unwrap_or(height_m) - before.unwrap_or(height_m)) / (spread * sides.max(1.0))
     };
@@ -51,6 +62,14 @@ pub(crate) fn relief(terrain: &Terrain, at: GridPoint, spread: f64) -> Option<(f
 /// A colour on ground whose grades to the east and the north are given, lit from the north-west.
 pub(crate) fn shaded(colour: Rgb, grades: Vector2<f64>) -> Rgb {
     let light = Vector3::new(-0.5, 0.5, std::f64::consts::FRAC_1_SQRT_2);
-    let lit = Vector3::new(-grades.x, -grades.y, 1.0).normalize().dot(&light).max(0.0) / light.z;
-    if lit < 1.0 { mix(mix(colour, [28, 34, 52], 0.68), colour, lit) } else { mix(colour, [255, 253, 240], lit - 1.0) }
+    let lit = Vector3::new(-grades.x, -grades.y, 1.0)
+        .normalize()
+        .dot(&light)
+        .max(0.0)
+        / light.z;
+    if lit < 1.0 {
+        mix(mix(colour, [28, 34, 52], 0.68), colour, lit)
+    } else {
+        mix(colour, [255, 253, 240], lit - 1.0)
+    }
 }

@@ -33,17 +33,33 @@ pub(super) fn height_px(vehicle: &Vehicle) -> f64 {
 
 /// The last path is the route: the ground and the limits are its own.
 pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Result<()> {
-    let traces: Vec<_> = paths.iter().map(|path| Trace { path, samples: path.route.profile() }).collect();
-    let Some((main, others)) = traces.split_last() else { return Ok(()) };
+    let traces: Vec<_> = paths
+        .iter()
+        .map(|path| Trace {
+            path,
+            samples: path.route.profile(),
+        })
+        .collect();
+    let Some((main, others)) = traces.split_last() else {
+        return Ok(());
+    };
     let vehicle = main.path.route.vehicle();
-    let length_m = traces.iter().filter_map(|trace| Some(trace.samples.last()?.distance_m)).fold(1.0, f64::max);
+    let length_m = traces
+        .iter()
+        .filter_map(|trace| Some(trace.samples.last()?.distance_m))
+        .fold(1.0, f64::max);
 
     let mut corner = pixel(corner.x, corner.y + TITLE_PX);
     let (chart, key) = heights(main, others, length_m)?;
     let mut at = chart.place(page, corner, "Altitude (m)");
     for (symbol, name) in key {
         symbol.draw(page, pixel(at.x + 38.0, at.y));
-        at.x += 60.0 + page.text(&name, pixel(at.x + 60.0, at.y), Lettering::new(15.0, FAINT_INK));
+        at.x += 60.0
+            + page.text(
+                &name,
+                pixel(at.x + 60.0, at.y),
+                Lettering::new(15.0, FAINT_INK),
+            );
     }
 
     corner.y += HEIGHTS_PX + TITLE_PX;
@@ -52,7 +68,13 @@ pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Res
     chart.place(page, corner, "Climb and descent (°)");
     if !vehicle.flies() {
         corner.y += STRIP_PX + TITLE_PX;
-        chart = slopes(&traces, length_m, vehicle, &[(Limit::MaxSideSlope, 1.0)], |sample| sample.side_grade)?;
+        chart = slopes(
+            &traces,
+            length_m,
+            vehicle,
+            &[(Limit::MaxSideSlope, 1.0)],
+            |sample| sample.side_grade,
+        )?;
         chart.place(page, corner, "Side slope (°)");
     }
     chart.label_distances(page, corner);
@@ -67,66 +89,134 @@ fn named(limit: Limit, value: f64) -> String {
 fn bands(vehicle: &Vehicle) -> Vec<(String, [f64; 2], Rgb)> {
     let clearance_m = vehicle.limit(Limit::Clearance).unwrap_or(0.0);
     let band = |limit: Limit| {
-        let limit_m = vehicle.limit(limit).filter(|&limit_m| limit_m > 0.0 && limit.applies(vehicle.flies()))?;
+        let limit_m = vehicle
+            .limit(limit)
+            .filter(|&limit_m| limit_m > 0.0 && limit.applies(vehicle.flies()))?;
         Some(match limit {
-            Limit::Clearance => (format!("under {}", named(limit, limit_m)), [0.0, limit_m], UNDER_CLEARANCE),
-            Limit::MaxAgl => (format!("within {}", named(limit, limit_m)), [clearance_m, limit_m], ALLOWED),
-            _ => (format!("within {}", named(limit, limit_m)), [-limit_m, limit_m], ALLOWED),
+            Limit::Clearance => (
+                format!("under {}", named(limit, limit_m)),
+                [0.0, limit_m],
+                UNDER_CLEARANCE,
+            ),
+            Limit::MaxAgl => (
+                format!("within {}", named(limit, limit_m)),
+                [clearance_m, limit_m],
+                ALLOWED,
+            ),
+            _ => (
+                format!("within {}", named(limit, limit_m)),
+                [-limit_m, limit_m],
+                ALLOWED,
+            ),
         })
     };
-    [Limit::Clearance, Limit::MaxAgl, Limit::MaxCutFill].into_iter().filter_map(band).collect()
+    [Limit::Clearance, Limit::MaxAgl, Limit::MaxCutFill]
+        .into_iter()
+        .filter_map(band)
+        .collect()
 }
 
-fn heights(main: &Trace, others: &[Trace], length_m: f64) -> Result<(Chart, Vec<(Symbol, String)>)> {
+fn heights(
+    main: &Trace,
+    others: &[Trace],
+    length_m: f64,
+) -> Result<(Chart, Vec<(Symbol, String)>)> {
     let vehicle = main.path.route.vehicle();
     let samples = others.iter().chain([main]).flat_map(|trace| &trace.samples);
-    let [low_m, high_m] = span(samples.flat_map(|sample| [sample.altitude_m, sample.ground_m])).unwrap_or_default();
+    let [low_m, high_m] =
+        span(samples.flat_map(|sample| [sample.altitude_m, sample.ground_m])).unwrap_or_default();
     // A ceiling far above everything would flatten the rest, so it is only named.
     let ceiling_m = vehicle.limit(Limit::Ceiling).filter(|_| vehicle.flies());
-    let near_ceiling_m = ceiling_m.filter(|&ceiling_m| ceiling_m <= high_m + (high_m - low_m).max(100.0));
+    let near_ceiling_m =
+        ceiling_m.filter(|&ceiling_m| ceiling_m <= high_m + (high_m - low_m).max(100.0));
     let high_m = high_m.max(near_ceiling_m.unwrap_or(high_m));
     let room_m = (0.11 * (high_m - low_m)).max(2.0);
     let mut chart = Chart::new(HEIGHTS_PX, length_m, [low_m - room_m, high_m + room_m])?;
 
     let ground = |chart: &Chart, samples: &[Sample], above_m: f64| -> Vec<Pixel> {
-        samples.iter().map(|sample| chart.pixel(sample.distance_m, sample.ground_m + above_m)).collect()
+        samples
+            .iter()
+            .map(|sample| chart.pixel(sample.distance_m, sample.ground_m + above_m))
+            .collect()
     };
     let fill = |chart: &mut Chart, edges_m: [f64; 2], colour: Rgb| {
         for run in main.samples.split(|sample| sample.ground_m.is_nan()) {
             let [under, over] = edges_m.map(|above_m| ground(chart, run, above_m));
-            chart.canvas.polygon(&over.into_iter().chain(under.into_iter().rev()).collect::<Vec<_>>(), colour, 0.8);
+            chart.canvas.polygon(
+                &over
+                    .into_iter()
+                    .chain(under.into_iter().rev())
+                    .collect::<Vec<_>>(),
+                colour,
+                0.8,
+            );
         }
     };
     fill(&mut chart, [low_m - high_m - 2.0 * room_m, 0.0], GROUND);
-    let mut key = vec![(Symbol::Area(mix(PAPER, GROUND, 0.8)), "ground under the smoothed route".to_owned())];
+    let mut key = vec![(
+        Symbol::Area(mix(PAPER, GROUND, 0.8)),
+        "ground under the smoothed route".to_owned(),
+    )];
     for (name, edges_m, colour) in bands(vehicle) {
         fill(&mut chart, edges_m, colour);
         key.push((Symbol::Area(mix(PAPER, colour, 0.8)), name));
     }
-    chart.canvas.line(&ground(&chart, &main.samples, 0.0), Pen::new(GROUND_EDGE, 1.0));
+    chart.canvas.line(
+        &ground(&chart, &main.samples, 0.0),
+        Pen::new(GROUND_EDGE, 1.0),
+    );
 
-    let off_ground = || others.iter().filter(|trace| trace.path.route.vehicle().has_own_heights());
+    let off_ground = || {
+        others
+            .iter()
+            .filter(|trace| trace.path.route.vehicle().has_own_heights())
+    };
     let ground_pen = |trace: &Trace| Pen::new(trace.path.pen.colour, 1.1).dashed().faded(0.7);
     for trace in off_ground() {
-        chart.canvas.line(&ground(&chart, &trace.samples, 0.0), ground_pen(trace));
+        chart
+            .canvas
+            .line(&ground(&chart, &trace.samples, 0.0), ground_pen(trace));
     }
     key.extend(match off_ground().collect::<Vec<_>>()[..] {
-        [] => others.last().map(|raw| (Symbol::Line(raw.path.pen), "the raw path, on its own ground".to_owned())),
-        [raw] => Some((Symbol::Line(ground_pen(raw)), "ground under the raw path".to_owned())),
-        _ => Some((Symbol::Line(Pen::new(FAINT_INK, 1.1).dashed()), "ground under each other path".to_owned())),
+        [] => others.last().map(|raw| {
+            (
+                Symbol::Line(raw.path.pen),
+                "the raw path, on its own ground".to_owned(),
+            )
+        }),
+        [raw] => Some((
+            Symbol::Line(ground_pen(raw)),
+            "ground under the raw path".to_owned(),
+        )),
+        _ => Some((
+            Symbol::Line(Pen::new(FAINT_INK, 1.1).dashed()),
+            "ground under each other path".to_owned(),
+        )),
     });
     if let Some(ceiling_m) = near_ceiling_m {
         chart.limit(ceiling_m, &named(Limit::Ceiling, ceiling_m), true);
     } else if let Some(ceiling_m) = ceiling_m {
         let note = format!("{} is above this chart", named(Limit::Ceiling, ceiling_m));
-        chart.canvas.text(&note, pixel(super::chart::WIDTH_PX - 8.0, 12.0), Lettering::new(14.0, FAINT_INK).right());
+        chart.canvas.text(
+            &note,
+            pixel(super::chart::WIDTH_PX - 8.0, 12.0),
+            Lettering::new(14.0, FAINT_INK).right(),
+        );
     }
 
     for trace in others.iter().chain([main]) {
         let place = |sample: &Sample| chart.pixel(sample.distance_m, sample.altitude_m);
         let points: Vec<_> = trace.samples.iter().map(place).collect();
-        let waypoints: Vec<_> = trace.samples.iter().filter(|sample| sample.waypoint.is_some()).map(place).collect();
-        let pen = Pen { width_px: 0.8 * trace.path.pen.width_px, ..trace.path.pen };
+        let waypoints: Vec<_> = trace
+            .samples
+            .iter()
+            .filter(|sample| sample.waypoint.is_some())
+            .map(place)
+            .collect();
+        let pen = Pen {
+            width_px: 0.8 * trace.path.pen.width_px,
+            ..trace.path.pen
+        };
         chart.canvas.line(&points, pen);
         if std::ptr::eq(trace, main) {
             draw_waypoints(&mut chart.canvas, &waypoints, pen);
@@ -144,24 +234,43 @@ fn slopes(
     grade: fn(&Sample) -> f64,
 ) -> Result<Chart> {
     let is_signed = limits.iter().any(|&(_, sign)| sign < 0.0);
-    let set = |&(limit, sign): &(Limit, f64)| Some((limit, sign, vehicle.limit(limit).filter(|&deg| deg < 90.0)?));
+    let set = |&(limit, sign): &(Limit, f64)| {
+        Some((limit, sign, vehicle.limit(limit).filter(|&deg| deg < 90.0)?))
+    };
     let limits: Vec<_> = limits.iter().filter_map(set).collect();
     let degrees = |sample: &Sample| grade(sample).atan().to_degrees();
     let values = traces.iter().flat_map(|trace| &trace.samples).map(degrees);
-    let values = values.chain(limits.iter().map(|&(_, sign, deg)| sign * deg)).chain([0.0, 1.0]);
+    let values = values
+        .chain(limits.iter().map(|&(_, sign, deg)| sign * deg))
+        .chain([0.0, 1.0]);
     let [low_deg, high_deg] = span(values).unwrap_or_default();
     // Room for the limits' names.
     let room_deg = (high_deg - low_deg) * if is_signed { 0.32 } else { 0.25 };
-    let range_deg = [if is_signed { low_deg - room_deg } else { -0.1 * room_deg }, high_deg + room_deg];
+    let range_deg = [
+        if is_signed {
+            low_deg - room_deg
+        } else {
+            -0.1 * room_deg
+        },
+        high_deg + room_deg,
+    ];
     let mut chart = Chart::new(STRIP_PX, length_m, range_deg)?;
     for (index, trace) in traces.iter().enumerate() {
         let steps = trace.samples.array_windows().flat_map(|[from, to]| {
-            [from.distance_m, to.distance_m].map(|distance_m| chart.pixel(distance_m, degrees(from)))
+            [from.distance_m, to.distance_m]
+                .map(|distance_m| chart.pixel(distance_m, degrees(from)))
         });
         let (points, colour) = (steps.collect::<Vec<_>>(), trace.path.pen.colour);
-        let width_px = if trace.path.route.len() > 30 { 1.2 } else { 2.0 };
-        let pen =
-            if index + 1 == traces.len() { Pen::new(colour, width_px) } else { Pen::new(colour, 1.0).faded(0.45) };
+        let width_px = if trace.path.route.len() > 30 {
+            1.2
+        } else {
+            2.0
+        };
+        let pen = if index + 1 == traces.len() {
+            Pen::new(colour, width_px)
+        } else {
+            Pen::new(colour, 1.0).faded(0.45)
+        };
         chart.canvas.line(&points, pen);
     }
     for (limit, sign, deg) in limits {

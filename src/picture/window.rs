@@ -27,15 +27,18 @@ impl MapWindow {
         let points = || places.iter().map(|&at| Point2::from(at).coords);
         let [low, high] = bounds(points());
         let origin = frame.clamp(((low + high) / 2.0).into());
-        let step_m = |cells: Vector2<f64>| frame.offset_m((origin - cells).into(), (origin + cells).into());
-        let to_metres = Matrix2::from_columns(&[step_m(Vector2::x() / 2.0), step_m(Vector2::y() / 2.0)]);
+        let step_m =
+            |cells: Vector2<f64>| frame.offset_m((origin - cells).into(), (origin + cells).into());
+        let to_metres =
+            Matrix2::from_columns(&[step_m(Vector2::x() / 2.0), step_m(Vector2::y() / 2.0)]);
         let to_cells = to_metres.try_inverse().unwrap_or_else(Matrix2::zeros);
         let metres = |cells: Vector2<f64>| to_metres * (cells - origin.coords);
 
         let [low_m, high_m] = bounds(points().map(metres));
         let (right, bottom) = (frame.last().x + 0.5, frame.last().y + 0.5);
         let corners = [(-0.5, -0.5), (right, -0.5), (-0.5, bottom), (right, bottom)];
-        let [first_m, last_m] = bounds(corners.into_iter().map(|(x, y)| metres(Vector2::new(x, y))));
+        let [first_m, last_m] =
+            bounds(corners.into_iter().map(|(x, y)| metres(Vector2::new(x, y))));
         let least_m = LEAST_CELLS_ACROSS * to_metres.determinant().abs().sqrt();
         let wanted_m = ((high_m - low_m) / FILLED).sup(&Vector2::repeat(least_m));
         // Gives up some room rather than show the ragged edge of a small DEM.
@@ -47,22 +50,40 @@ impl MapWindow {
             let half_m = size_px[axis] * pixel_m / 2.0;
             let (least, most) = (first_m[axis] + 1.06 * half_m, last_m[axis] - 1.06 * half_m);
             let centre = (low_m[axis] + high_m[axis]) / 2.0;
-            let inside = if least <= most { centre.max(least).min(most) } else { (least + most) / 2.0 };
+            let inside = if least <= most {
+                centre.max(least).min(most)
+            } else {
+                (least + most) / 2.0
+            };
             let slack_m = (0.9 * half_m - (high_m[axis] - low_m[axis]) / 2.0).max(0.0);
             inside.max(centre - slack_m).min(centre + slack_m)
         });
-        Self { size_px, pixel_m, middle: origin + to_cells * middle_m, to_metres, to_cells }
+        Self {
+            size_px,
+            pixel_m,
+            middle: origin + to_cells * middle_m,
+            to_metres,
+            to_cells,
+        }
     }
 
     /// A square window on the ground within `reach_px` of a place on this one.
     pub(super) fn enlarged(&self, at: GridPoint, reach_px: f64, side_px: f64) -> Self {
         let pixel_m = self.pixel_m * 2.0 * reach_px / side_px;
-        Self { size_px: Vector2::repeat(side_px), pixel_m, middle: at.into(), ..*self }
+        Self {
+            size_px: Vector2::repeat(side_px),
+            pixel_m,
+            middle: at.into(),
+            ..*self
+        }
     }
 
     pub fn pixel(&self, at: GridPoint) -> Pixel {
         let east_north_px = self.to_metres * (Point2::from(at) - self.middle) / self.pixel_m;
-        Pixel::new(self.size_px.x / 2.0 + east_north_px.x, self.size_px.y / 2.0 - east_north_px.y)
+        Pixel::new(
+            self.size_px.x / 2.0 + east_north_px.x,
+            self.size_px.y / 2.0 - east_north_px.y,
+        )
     }
 
     pub fn place(&self, at: Pixel) -> GridPoint {

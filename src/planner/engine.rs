@@ -41,8 +41,16 @@ impl Expansion {
     }
 
     fn of_label<P: Located>(problem: &P, label: &Labelled<P::State>) -> Self {
-        let (at, parent) = (P::place(label.state).into(), label.parent.map(|parent| P::place(parent).into()));
-        Self { at, parent, g: label.cost, h: problem.estimate(label.state) }
+        let (at, parent) = (
+            P::place(label.state).into(),
+            label.parent.map(|parent| P::place(parent).into()),
+        );
+        Self {
+            at,
+            parent,
+            g: label.cost,
+            h: problem.estimate(label.state),
+        }
     }
 }
 
@@ -79,14 +87,26 @@ pub(super) enum Engine {
 }
 
 impl Engine {
-    pub fn open_sky(rules: &Arc<Rules>, start: Point3<f64>, lattice: Lattice, weight: Weight) -> Self {
+    pub fn open_sky(
+        rules: &Arc<Rules>,
+        start: Point3<f64>,
+        lattice: Lattice,
+        weight: Weight,
+    ) -> Self {
         let (problem, first) = OpenSky::new(rules.clone(), lattice, start.xy(), start.z);
         Self::OpenSky(AStar::approximate(problem, [first], weight))
     }
 
     pub fn band(rules: &Arc<Rules>, start: End, lattice: Lattice, weight: Weight) -> Self {
         let about_face_m = 1.5 * lattice.stride * rules.terrain.frame().metric(start.at).cell_m();
-        let problem = Guided::new(rules.clone(), Tacking { lattice, about_face_m }, &start);
+        let problem = Guided::new(
+            rules.clone(),
+            Tacking {
+                lattice,
+                about_face_m,
+            },
+            &start,
+        );
         let first = problem.start(Node::start(start.at), start.altitudes_m);
         Self::Band(AStar::approximate(problem, [first], weight))
     }
@@ -103,7 +123,9 @@ impl Engine {
 
     pub fn step(&mut self) -> Option<Expansion> {
         fn step<P: Located>(search: &mut AStar<P>) -> Option<Expansion> {
-            search.step().map(|index| Expansion::of_label(search.problem(), &search.labelled(index)))
+            search
+                .step()
+                .map(|index| Expansion::of_label(search.problem(), &search.labelled(index)))
         }
         match self {
             Self::Grid(query) => query.search.step().map(Expansion::of_cell),
@@ -133,20 +155,28 @@ impl Engine {
 
     /// The nodes that have been reached, or only those that are still open.
     pub fn nodes(&self, open_only: bool) -> Box<dyn Iterator<Item = Expansion> + '_> {
-        fn labels<P: Located>(search: &AStar<P>, open_only: bool) -> Box<dyn Iterator<Item = Expansion> + '_> {
-            let wanted = search.reached().filter(move |(_, is_open)| *is_open || !open_only);
+        fn labels<P: Located>(
+            search: &AStar<P>,
+            open_only: bool,
+        ) -> Box<dyn Iterator<Item = Expansion> + '_> {
+            let wanted = search
+                .reached()
+                .filter(move |(_, is_open)| *is_open || !open_only);
             Box::new(wanted.map(|(label, _)| Expansion::of_label(search.problem(), &label)))
         }
         match self {
             Self::Grid(query) if open_only => Box::new(query.search.open().map(Expansion::of_cell)),
             Self::Grid(query) => Box::new(query.search.reached().map(Expansion::of_cell)),
-            Self::Flood(query) => Box::new(
-                query
-                    .flood
-                    .reached()
-                    .filter(move |_| !open_only)
-                    .map(|(cell, g)| Expansion::of_cell(Visit { cell, parent: None, g, h: 0.0 })),
-            ),
+            Self::Flood(query) => Box::new(query.flood.reached().filter(move |_| !open_only).map(
+                |(cell, g)| {
+                    Expansion::of_cell(Visit {
+                        cell,
+                        parent: None,
+                        g,
+                        h: 0.0,
+                    })
+                },
+            )),
             Self::OpenSky(search) => labels(search, open_only),
             Self::Band(search) => labels(search, open_only),
         }
@@ -158,41 +188,74 @@ impl Engine {
             Self::Flood(query) => (query.found()?, None),
             Self::OpenSky(search) => {
                 let (flights, _) = search.solution()?;
-                ((flights.iter().map(|flight| flight.at).collect(), flights.last()?.goal?), None)
+                (
+                    (
+                        flights.iter().map(|flight| flight.at).collect(),
+                        flights.last()?.goal?,
+                    ),
+                    None,
+                )
             }
             Self::Band(search) => {
                 let (states, _) = search.solution()?;
                 let last = states.last()?;
-                ((search.problem().places(&states), last.pose.goal?), Some(last.reach_m))
+                (
+                    (search.problem().places(&states), last.pose.goal?),
+                    Some(last.reach_m),
+                )
             }
         };
         places.dedup();
         places.resize(places.len().max(2), goals[goal].at);
         let [low_m, high_m] = goals[goal].altitudes_m;
-        Some(Found { places, goal, reach_m: reach_m.filter(|_| low_m < high_m).unwrap_or([low_m, high_m]) })
+        Some(Found {
+            places,
+            goal,
+            reach_m: reach_m
+                .filter(|_| low_m < high_m)
+                .unwrap_or([low_m, high_m]),
+        })
     }
 
     /// The track to the place reached that is nearest to a goal. Its heights are the least that it may have.
     pub fn nearest(&self, rules: &Rules, goals: &[End]) -> Vec<Point2<f64>> {
         let metric = rules.terrain.frame().metric(goals[0].at);
         let away = |at: Point2<f64>| {
-            goals.iter().map(|goal| metric.metres(goal.at - at).norm_squared()).fold(f64::MAX, f64::min)
+            goals
+                .iter()
+                .map(|goal| metric.metres(goal.at - at).norm_squared())
+                .fold(f64::MAX, f64::min)
         };
         match self {
             Self::Grid(query) => {
-                let cells = query.search.reached().map(|visit| (visit.cell, away(centre(visit.cell))));
-                let nearest = cells.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, left)| *left < away(query.start));
+                let cells = query
+                    .search
+                    .reached()
+                    .map(|visit| (visit.cell, away(centre(visit.cell))));
+                let nearest = cells
+                    .min_by(|a, b| a.1.total_cmp(&b.1))
+                    .filter(|(_, left)| *left < away(query.start));
                 nearest.map_or_else(|| vec![query.start], |(cell, _)| query.places_to(cell))
             }
             Self::Flood(query) => {
-                let cells = query.flood.reached().map(|(cell, _)| (away(centre(cell)), cell.y, cell.x));
-                let nearest = cells.min_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-                nearest.map_or_else(Vec::new, |(_, row, column)| query.places_to(Cell::new(column, row)))
+                let cells = query
+                    .flood
+                    .reached()
+                    .map(|(cell, _)| (away(centre(cell)), cell.y, cell.x));
+                let nearest =
+                    cells.min_by(|a, b| a.0.total_cmp(&b.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+                nearest.map_or_else(Vec::new, |(_, row, column)| {
+                    query.places_to(Cell::new(column, row))
+                })
             }
-            Self::OpenSky(search) => {
-                search.path_to_nearest(|flight| away(flight.at)).iter().map(|flight| flight.at).collect()
-            }
-            Self::Band(search) => search.problem().places(&search.path_to_nearest(|state| away(state.pose.at))),
+            Self::OpenSky(search) => search
+                .path_to_nearest(|flight| away(flight.at))
+                .iter()
+                .map(|flight| flight.at)
+                .collect(),
+            Self::Band(search) => search
+                .problem()
+                .places(&search.path_to_nearest(|state| away(state.pose.at))),
         }
     }
 }

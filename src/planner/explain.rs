@@ -58,7 +58,8 @@ impl Surroundings {
 
     /// Whether it holds the cell at this place.
     pub fn contains(&self, at: GridPoint) -> bool {
-        self.cells.contains([at.column.round() as i64, at.row.round() as i64])
+        self.cells
+            .contains([at.column.round() as i64, at.row.round() as i64])
     }
 }
 
@@ -103,12 +104,20 @@ impl Explanation {
 
     /// Values of limits that together gave a route, with every other setting as it was. Empty if none were found.
     pub fn working_limits(&self) -> &[(Limit, f64)] {
-        if let Finding::Limits(values) = &self.finding { values } else { &[] }
+        if let Finding::Limits(values) = &self.finding {
+            values
+        } else {
+            &[]
+        }
     }
 
     /// A cap on waypoints that gave a route, if the cap is what binds.
     pub fn working_max_waypoints(&self) -> Option<usize> {
-        if let Finding::Waypoints(count) = self.finding { Some(count) } else { None }
+        if let Finding::Waypoints(count) = self.finding {
+            Some(count)
+        } else {
+            None
+        }
     }
 
     /// Whether a budget ended any trial, so that a smaller change might also do.
@@ -118,7 +127,11 @@ impl Explanation {
 
     /// The failure, with all of this as its reason.
     pub fn to_no_route(&self) -> NoRoute {
-        NoRoute { reason: self.to_string(), proved: self.proved(), ..self.failure.clone() }
+        NoRoute {
+            reason: self.to_string(),
+            proved: self.proved(),
+            ..self.failure.clone()
+        }
     }
 
     pub(crate) fn partial(&self) -> &crate::Route {
@@ -155,28 +168,56 @@ impl Planner {
             }
         }
         let ((from, to), [first, last]) = (itinerary.ends_of(stage), itinerary.names_of(stage));
-        let sides = [self.surroundings(&shared, first, &[from], false)?, self.surroundings(&shared, last, to, true)?];
+        let sides = [
+            self.surroundings(&shared, first, &[from], false)?,
+            self.surroundings(&shared, last, to, true)?,
+        ];
         let reaches = |side: usize, stops: &[Stop]| {
-            let mut joins = stops.iter().flat_map(|stop| shared.edges.joins(stop.point.xy(), side == 1));
+            let mut joins = stops
+                .iter()
+                .flat_map(|stop| shared.edges.joins(stop.point.xy(), side == 1));
             joins.any(|(cell, _)| sides[side].contains(centre(cell).into()))
         };
         let are_joined = reaches(0, to) || reaches(1, &[from]);
         let closed = (0..2).filter(|&side| sides[side].is_whole && !are_joined);
         let shut_in = closed.min_by(|&a, &b| sides[a].area_m2.total_cmp(&sides[b].area_m2));
         let nearest = path.last().map_or(from.point.xy(), |point| point.xy());
-        let distances_m = to.iter().map(|stop| self.terrain.frame().run_m(nearest, stop.point.xy()));
+        let distances_m = to
+            .iter()
+            .map(|stop| self.terrain.frame().run_m(nearest, stop.point.xy()));
         let distance_left_m = distances_m.fold(f64::INFINITY, f64::min);
         let mut trials = Trials::new(self, trip, stage);
         let (finding, was_cut_short) = (trials.run()?, trials.was_cut_short());
         // A tile that could not be read looks like missing data, which would make a false proof.
         rules.health()?;
-        Ok(Explanation { failure: failure.clone(), proof, sides, shut_in, distance_left_m, finding, was_cut_short })
+        Ok(Explanation {
+            failure: failure.clone(),
+            proof,
+            sides,
+            shut_in,
+            distance_left_m,
+            finding,
+            was_cut_short,
+        })
     }
 
-    fn surroundings(&self, shared: &Shared, point: TripPoint, stops: &[Stop], backwards: bool) -> Result<Surroundings> {
-        let edges = if backwards { &shared.backward_edges } else { &shared.edges };
+    fn surroundings(
+        &self,
+        shared: &Shared,
+        point: TripPoint,
+        stops: &[Stop],
+        backwards: bool,
+    ) -> Result<Surroundings> {
+        let edges = if backwards {
+            &shared.backward_edges
+        } else {
+            &shared.edges
+        };
         let mut query = GridQuery::new(shared, edges, stops[0].point.xy(), &[], Weight::EXACT);
-        for (cell, cost) in stops[1..].iter().flat_map(|stop| edges.joins(stop.point.xy(), true)) {
+        for (cell, cost) in stops[1..]
+            .iter()
+            .flat_map(|stop| edges.joins(stop.point.xy(), true))
+        {
             query.search.add_start(cell, cost);
         }
         let is_whole = loop {
@@ -193,30 +234,56 @@ impl Planner {
             let [low, high]: [Point2<f64>; 2] = bounds.unwrap_or([at; 2]);
             bounds = Some([low.inf(&at), high.sup(&at)]);
             let metric = self.terrain.frame().metric(at);
-            area_m2 += metric.metres([1.0, 0.0].into()).perp(&metric.metres([0.0, 1.0].into())).abs();
+            area_m2 += metric
+                .metres([1.0, 0.0].into())
+                .perp(&metric.metres([0.0, 1.0].into()))
+                .abs();
         }
         query.recycle(shared);
         let places = stops.iter().map(|stop| stop.point.xy().into()).collect();
-        Ok(Surroundings { point, places, cells, bounds, area_m2, is_whole })
+        Ok(Surroundings {
+            point,
+            places,
+            cells,
+            bounds,
+            area_m2,
+            is_whole,
+        })
     }
 }
 
 impl Itinerary {
     /// Where a stage starts, and where it may end.
     pub(super) fn ends_of(&self, stage: usize) -> (Stop, &[Stop]) {
-        (stage.checked_sub(1).map_or(self.start, |before| self.targets[before][0]), &self.targets[stage])
+        (
+            stage
+                .checked_sub(1)
+                .map_or(self.start, |before| self.targets[before][0]),
+            &self.targets[stage],
+        )
     }
 
     fn names_of(&self, stage: usize) -> [TripPoint; 2] {
-        let last = if stage + 1 == self.targets.len() { TripPoint::Goal } else { TripPoint::Via(stage) };
-        [stage.checked_sub(1).map_or(TripPoint::Start, TripPoint::Via), last]
+        let last = if stage + 1 == self.targets.len() {
+            TripPoint::Goal
+        } else {
+            TripPoint::Via(stage)
+        };
+        [
+            stage
+                .checked_sub(1)
+                .map_or(TripPoint::Start, TripPoint::Via),
+            last,
+        ]
     }
 
     /// The stage in which a partial path ends.
     fn stage_after(&self, path: &[Point3<f64>]) -> usize {
         let mut stage = 0;
         for point in path {
-            while stage + 1 < self.targets.len() && (self.targets[stage][0].point.xy() - point.xy()).norm() < 1e-6 {
+            while stage + 1 < self.targets.len()
+                && (self.targets[stage][0].point.xy() - point.xy()).norm() < 1e-6
+            {
                 stage += 1;
             }
         }

@@ -24,7 +24,14 @@ impl Squares {
 
 impl std::fmt::Debug for Squares {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} squares", self.0.values().map(|bits| u64::from(bits.count_ones())).sum::<u64>())
+        write!(
+            f,
+            "{} squares",
+            self.0
+                .values()
+                .map(|bits| u64::from(bits.count_ones()))
+                .sum::<u64>()
+        )
     }
 }
 

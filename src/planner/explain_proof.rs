@@ -32,16 +32,30 @@ pub(super) enum Proof {
 }
 
 /// A proof that no route leads from `from` to any of `to`, if there is one of these kinds.
-pub(super) fn prove(rules: &Rules, from: Stop, to: &[Stop], cancel: &Cancel) -> Result<Option<Proof>> {
+pub(super) fn prove(
+    rules: &Rules,
+    from: Stop,
+    to: &[Stop],
+    cancel: &Cancel,
+) -> Result<Option<Proof>> {
     // A via point with no height may yet be passed over or under a zone.
     let is_closed = |stop: &Stop| match stop.has_height || !rules.vehicle.flies() {
-        true => rules.first_obstacle(stop.point, stop.point, Fit::Inner).is_some(),
-        false => rules.first_closed_cell([stop.point.xy(); 2], Fit::Inner).is_some(),
+        true => rules
+            .first_obstacle(stop.point, stop.point, Fit::Inner)
+            .is_some(),
+        false => rules
+            .first_closed_cell([stop.point.xy(); 2], Fit::Inner)
+            .is_some(),
     };
     if is_closed(&from) || to.iter().all(is_closed) {
-        return Ok(Some(Proof::OnObstacle { is_first: is_closed(&from) }));
+        return Ok(Some(Proof::OnObstacle {
+            is_first: is_closed(&from),
+        }));
     }
-    if to.iter().any(|stop| (stop.point.xy() - from.point.xy()).norm() < 1e-3) {
+    if to
+        .iter()
+        .any(|stop| (stop.point.xy() - from.point.xy()).norm() < 1e-3)
+    {
         return Ok(None);
     }
     let ground = Relaxed::new(rules);
@@ -52,12 +66,16 @@ pub(super) fn prove(rules: &Rules, from: Stop, to: &[Stop], cancel: &Cancel) -> 
             return Err(Error::Stopped(Stopped::Cancelled));
         }
         let Some(square) = floods[turn % 2].waiting.pop_front() else {
-            return Ok(Some(Proof::Parted(std::mem::take(&mut floods[turn % 2].barriers))));
+            return Ok(Some(Proof::Parted(std::mem::take(
+                &mut floods[turn % 2].barriers,
+            ))));
         };
         if floods[1 - turn % 2].seen.contains(square) {
             break;
         }
-        ground.neighbours(square).for_each(|next| floods[turn % 2].enter(&ground, next));
+        ground
+            .neighbours(square)
+            .for_each(|next| floods[turn % 2].enter(&ground, next));
     }
     Ok(None)
 }
@@ -73,8 +91,13 @@ impl Flood {
     fn new(ground: &Relaxed, stops: &[Stop]) -> Self {
         let mut flood = Self::default();
         // A place on a border may be left through any square that it touches.
-        for (stop, corner) in stops.iter().flat_map(|stop| CORNERS.map(|corner| (stop, corner))) {
-            let index = |axis: usize| (stop.point[axis] * ground.split as f64 + (corner[axis] - 0.5) * 0.01).floor();
+        for (stop, corner) in stops
+            .iter()
+            .flat_map(|stop| CORNERS.map(|corner| (stop, corner)))
+        {
+            let index = |axis: usize| {
+                (stop.point[axis] * ground.split as f64 + (corner[axis] - 0.5) * 0.01).floor()
+            };
             flood.enter(ground, [index(0) as i64, index(1) as i64]);
         }
         flood
@@ -101,11 +124,24 @@ struct Relaxed<'a> {
 
 impl<'a> Relaxed<'a> {
     fn new(rules: &'a Rules) -> Self {
-        let along = if rules.own_heights { f64::INFINITY } else { rules.climb_grade.max(rules.descent_grade) };
+        let along = if rules.own_heights {
+            f64::INFINITY
+        } else {
+            rules.climb_grade.max(rules.descent_grade)
+        };
         // Wider than the rounding that `check` forgives, so that it would pass no route that is proved impossible.
-        let widened = |grade: f64| (grade.atan() + 0.11_f64.to_radians()).min(std::f64::consts::FRAC_PI_2).tan();
-        let steepest_grade = widened(rules.slope_grade).min(widened(along).hypot(widened(rules.side_grade)));
-        Self { rules, split: if rules.obstacles.may_block { 2 } else { 1 }, steepest_grade }
+        let widened = |grade: f64| {
+            (grade.atan() + 0.11_f64.to_radians())
+                .min(std::f64::consts::FRAC_PI_2)
+                .tan()
+        };
+        let steepest_grade =
+            widened(rules.slope_grade).min(widened(along).hypot(widened(rules.side_grade)));
+        Self {
+            rules,
+            split: if rules.obstacles.may_block { 2 } else { 1 },
+            steepest_grade,
+        }
     }
 
     fn holds(&self, square: Square) -> bool {
@@ -116,11 +152,23 @@ impl<'a> Relaxed<'a> {
     /// Corners are open, but for the middle of a patch: any blocked cell there closes it, and with none a side will do.
     fn neighbours(&self, [x, y]: Square) -> impl Iterator<Item = Square> {
         let split = self.split;
-        let around = [[1, 0], [-1, 0], [0, 1], [0, -1], [1, 1], [1, -1], [-1, 1], [-1, -1]].into_iter();
-        around.map(move |[right, down]| [x + right, y + down]).filter(move |&[to_x, to_y]| {
-            let leaves = |from: i64, to: i64| from.div_euclid(split) != to.div_euclid(split);
-            to_x == x || to_y == y || leaves(x, to_x) || leaves(y, to_y)
-        })
+        let around = [
+            [1, 0],
+            [-1, 0],
+            [0, 1],
+            [0, -1],
+            [1, 1],
+            [1, -1],
+            [-1, 1],
+            [-1, -1],
+        ]
+        .into_iter();
+        around
+            .map(move |[right, down]| [x + right, y + down])
+            .filter(move |&[to_x, to_y]| {
+                let leaves = |from: i64, to: i64| from.div_euclid(split) != to.div_euclid(split);
+                to_x == x || to_y == y || leaves(x, to_x) || leaves(y, to_y)
+            })
     }
 
     fn barrier(&self, [x, y]: Square) -> Option<Barrier> {
@@ -132,18 +180,26 @@ impl<'a> Relaxed<'a> {
         if rules.obstacles.may_block && rules.obstacles.blocks(column + x % 2, row + y % 2) {
             return Some(Barrier::Blocked);
         }
-        if corners.iter().all(|&corner| patch.height(corner) + rules.lowest_m > rules.ceiling_m + 0.11) {
+        if corners
+            .iter()
+            .all(|&corner| patch.height(corner) + rules.lowest_m > rules.ceiling_m + 0.11)
+        {
             return Some(Barrier::High);
         }
         // The slope in the middle's uphill direction is linear over the patch, so it is least at a corner.
-        let metric = rules.terrain.frame().metric(Point2::new(column as f64 + 0.5, row as f64 + 0.5));
+        let metric = rules
+            .terrain
+            .frame()
+            .metric(Point2::new(column as f64 + 0.5, row as f64 + 0.5));
         let middle = patch.gradient(Vector2::repeat(0.5));
         let uphill_grade = |gradient: Vector2<f64>| {
             (metric.grade(gradient + middle).powi(2) - metric.grade(gradient - middle).powi(2))
                 / (4.0 * metric.grade(middle))
         };
         let is_steep = metric.grade(middle) > self.steepest_grade
-            && corners.iter().all(|&corner| uphill_grade(patch.gradient(corner)) > self.steepest_grade);
+            && corners
+                .iter()
+                .all(|&corner| uphill_grade(patch.gradient(corner)) > self.steepest_grade);
         is_steep.then_some(Barrier::Steep)
     }
 }

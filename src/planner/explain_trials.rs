@@ -41,7 +41,13 @@ pub(super) struct Trials<'a> {
 
 impl<'a> Trials<'a> {
     pub fn new(planner: &'a Planner, trip: &'a Trip, stage: usize) -> Self {
-        Self { planner, trip, stage, expansions_left: ALL_TRIALS, was_cut_short: false }
+        Self {
+            planner,
+            trip,
+            stage,
+            expansions_left: ALL_TRIALS,
+            was_cut_short: false,
+        }
     }
 
     /// Whether a budget ended any trial before it had an answer.
@@ -52,7 +58,10 @@ impl<'a> Trials<'a> {
     pub fn run(&mut self) -> Result<Finding> {
         let has = |limit: &Limit| !self.ladder(&[*limit]).is_empty();
         let limits: Vec<Limit> = Limit::ALL.iter().copied().filter(has).collect();
-        let loosest: Vec<_> = limits.iter().filter_map(|&limit| Some((limit, self.ladder(&[limit]).pop()?))).collect();
+        let loosest: Vec<_> = limits
+            .iter()
+            .filter_map(|&limit| Some((limit, self.ladder(&[limit]).pop()?)))
+            .collect();
         let free = self.with(&loosest).max_waypoints(usize::MAX);
         if let Some(barriers) = self.barriers_to(&free)? {
             return Ok(Finding::NotLimits(barriers));
@@ -64,8 +73,15 @@ impl<'a> Trials<'a> {
             return Ok(Finding::Waypoints(count));
         }
         let mut groups: Vec<Vec<Limit>> = limits.iter().map(|&limit| vec![limit]).collect();
-        let slopes: Vec<Limit> = limits.iter().copied().filter(|limit| limit.is_angle()).collect();
-        let pitches = slopes.iter().copied().filter(|limit| matches!(limit, Limit::MaxClimb | Limit::MaxDescent));
+        let slopes: Vec<Limit> = limits
+            .iter()
+            .copied()
+            .filter(|limit| limit.is_angle())
+            .collect();
+        let pitches = slopes
+            .iter()
+            .copied()
+            .filter(|limit| matches!(limit, Limit::MaxClimb | Limit::MaxDescent));
         for group in [pitches.collect(), slopes] {
             if group.len() > 1 && !groups.contains(&group) {
                 groups.push(group);
@@ -86,13 +102,20 @@ impl<'a> Trials<'a> {
     /// What is proved to stop this planner, if anything is.
     fn barriers_to(&self, planner: &Planner) -> Result<Option<Vec<Barrier>>> {
         let rules = &planner.shared()?.rules;
-        let Ok(itinerary) = self.trip.settle(rules) else { return Ok(None) };
+        let Ok(itinerary) = self.trip.settle(rules) else {
+            return Ok(None);
+        };
         let (from, to) = itinerary.ends_of(self.stage);
         // An end in a zone is left to the trials: another clearance may take it out.
         Ok(match prove(rules, from, to, &planner.cancel)? {
-            Some(Proof::Parted(barriers)) => Some(Vec::from_iter(barriers))
-                .filter(|barriers| barriers.iter().all(|barrier| matches!(barrier, Barrier::Void | Barrier::Blocked))),
-            Some(Proof::OnObstacle { .. }) if !rules.vehicle.flies() || rules.obstacles.zones.is_empty() => {
+            Some(Proof::Parted(barriers)) => Some(Vec::from_iter(barriers)).filter(|barriers| {
+                barriers
+                    .iter()
+                    .all(|barrier| matches!(barrier, Barrier::Void | Barrier::Blocked))
+            }),
+            Some(Proof::OnObstacle { .. })
+                if !rules.vehicle.flies() || rules.obstacles.zones.is_empty() =>
+            {
                 Some(vec![Barrier::Blocked])
             }
             _ => None,
@@ -103,8 +126,14 @@ impl<'a> Trials<'a> {
     fn loosen(&mut self, group: &[Limit]) -> Result<Option<Vec<(Limit, f64)>>> {
         let (ladder, vehicle) = (self.ladder(group), &self.planner.vehicle);
         let values = |rung: usize| -> Vec<(Limit, f64)> {
-            let loosens = |limit: &Limit| !limit.is_angle() || vehicle.limit(*limit) < Some(ladder[rung]);
-            group.iter().copied().filter(loosens).map(|limit| (limit, ladder[rung])).collect()
+            let loosens =
+                |limit: &Limit| !limit.is_angle() || vehicle.limit(*limit) < Some(ladder[rung]);
+            group
+                .iter()
+                .copied()
+                .filter(loosens)
+                .map(|limit| (limit, ladder[rung]))
+                .collect()
         };
         let last = ladder.len() - 1;
         if !self.routes(self.with(&values(last)))? {
@@ -113,7 +142,11 @@ impl<'a> Trials<'a> {
         let (mut low, mut high) = (0, last);
         while low < high {
             let middle = (low + high) / 2;
-            if self.routes(self.with(&values(middle)))? { high = middle } else { low = middle + 1 }
+            if self.routes(self.with(&values(middle)))? {
+                high = middle
+            } else {
+                low = middle + 1
+            }
         }
         let mut rungs = vec![high, (high + 2).min(last), last];
         rungs.dedup();
@@ -127,15 +160,25 @@ impl<'a> Trials<'a> {
 
     /// Round values looser than the tightest of the group, ending with one that as good as lifts it.
     fn ladder(&self, group: &[Limit]) -> Vec<f64> {
-        let tightest = group.iter().filter_map(|&limit| self.planner.vehicle.limit(limit)).reduce(f64::min);
-        let Some(now) = tightest else { return Vec::new() };
+        let tightest = group
+            .iter()
+            .filter_map(|&limit| self.planner.vehicle.limit(limit))
+            .reduce(f64::min);
+        let Some(now) = tightest else {
+            return Vec::new();
+        };
         let up = |step: f64, top: f64| -> Vec<f64> {
-            ((now / step).floor() as i64 + 1..=(top / step) as i64).map(|rung| rung as f64 * step).collect()
+            ((now / step).floor() as i64 + 1..=(top / step) as i64)
+                .map(|rung| rung as f64 * step)
+                .collect()
         };
         let down = |bottom: f64| -> Vec<f64> {
             let step = if now > 100.0 { 5.0 } else { 1.0 };
             let rungs = (0..(now / step).ceil() as i64).rev();
-            rungs.map(|rung| (rung as f64 * step).max(bottom)).filter(|&value| value < now).collect()
+            rungs
+                .map(|rung| (rung as f64 * step).max(bottom))
+                .filter(|&value| value < now)
+                .collect()
         };
         match group[0] {
             limit if limit.is_angle() => up(1.0, 90.0),
@@ -150,13 +193,17 @@ impl<'a> Trials<'a> {
 
     fn with(&self, values: &[(Limit, f64)]) -> Planner {
         let set = |vehicle: Vehicle, &(limit, value): &(Limit, f64)| vehicle.with(limit, value);
-        self.planner.clone().with_vehicle(values.iter().fold(self.planner.vehicle.clone(), set))
+        self.planner
+            .clone()
+            .with_vehicle(values.iter().fold(self.planner.vehicle.clone(), set))
     }
 
     /// Whether a quick plan finds a route.
     fn routes(&mut self, planner: Planner) -> Result<bool> {
         let shared = planner.shared()?;
-        let Ok(itinerary) = self.trip.settle(&shared.rules) else { return Ok(false) };
+        let Ok(itinerary) = self.trip.settle(&shared.rules) else {
+            return Ok(false);
+        };
         if self.expansions_left == 0 {
             self.was_cut_short = true;
             return Ok(false);
@@ -165,7 +212,13 @@ impl<'a> Trials<'a> {
         if let (from, [to]) = itinerary.ends_of(self.stage)
             && (!shared.rules.own_heights || shared.rules.has_roof())
         {
-            let query = GridQuery::new(&shared, &shared.backward_edges, to.point.xy(), &[from.point.xy()], GREEDY);
+            let query = GridQuery::new(
+                &shared,
+                &shared.backward_edges,
+                to.point.xy(),
+                &[from.point.xy()],
+                GREEDY,
+            );
             let mut look = Engine::Grid(Box::new(query));
             let is_over = look.run(BACKWARD_LOOK);
             self.charge(look.expanded());
@@ -177,9 +230,12 @@ impl<'a> Trials<'a> {
         if !shared.rules.needs_shaping() && quick.max_waypoints == usize::MAX {
             quick = quick.smoothing(Smoothing::Off);
         }
-        let Ok(mut search) = quick.search(self.trip) else { return Ok(false) };
+        let Ok(mut search) = quick.search(self.trip) else {
+            return Ok(false);
+        };
         search.run(u64::MAX);
-        let is_shaped = shared.rules.needs_shaping() && search.stages.len() == itinerary.targets.len();
+        let is_shaped =
+            shared.rules.needs_shaping() && search.stages.len() == itinerary.targets.len();
         self.charge(search.expanded());
         if is_shaped {
             search.planner.max_expansions = search.expanded() + SHAPING;

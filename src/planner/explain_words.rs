@@ -21,11 +21,20 @@ impl fmt::Display for Explanation {
         match &self.proof {
             Some((Proof::OnObstacle { is_first }, ends)) => {
                 let end = ends[usize::from(!is_first)];
-                writeln!(f, "proved impossible, as {end} is on an obstacle, or within the margin of one.")
+                writeln!(
+                    f,
+                    "proved impossible, as {end} is on an obstacle, or within the margin of one."
+                )
             }
             Some((Proof::Parted(barriers), [from, to])) => {
-                let barriers = listed(barriers.iter().map(|barrier| barrier.name().to_owned()), "or");
-                writeln!(f, "proved impossible, as every way from {from} to {to} meets {barriers}.")
+                let barriers = listed(
+                    barriers.iter().map(|barrier| barrier.name().to_owned()),
+                    "or",
+                );
+                writeln!(
+                    f,
+                    "proved impossible, as every way from {from} to {to} meets {barriers}."
+                )
             }
             None => {
                 let reason = self.failure.reason().trim_end_matches('.');
@@ -48,7 +57,12 @@ impl fmt::Display for Explanation {
                 to.point()
             )?;
         }
-        writeln!(f, "The nearest point reached is {:.0} m from {}.", self.distance_left_m, self.sides[1].point())?;
+        writeln!(
+            f,
+            "The nearest point reached is {:.0} m from {}.",
+            self.distance_left_m,
+            self.sides[1].point()
+        )?;
         match &self.finding {
             Finding::Limits(values) => {
                 let names = listed(values.iter().map(|(limit, _)| limit.flag()), "and");
@@ -90,7 +104,11 @@ impl fmt::Display for Explanation {
 impl Surroundings {
     pub(crate) fn area_text(&self) -> String {
         let (area_m2, over) = (self.area_m2(), if self.is_whole() { "" } else { "over " });
-        if area_m2 < 100_000.0 { format!("{over}{area_m2:.0} m²") } else { format!("{over}{:.2} km²", area_m2 / 1e6) }
+        if area_m2 < 100_000.0 {
+            format!("{over}{area_m2:.0} m²")
+        } else {
+            format!("{over}{:.2} km²", area_m2 / 1e6)
+        }
     }
 }
 
@@ -109,5 +127,9 @@ impl Barrier {
 fn listed(items: impl Iterator<Item = String>, word: &str) -> String {
     let mut items: Vec<_> = items.collect();
     let last = items.pop().unwrap_or_else(|| "the DEM's edge".to_owned());
-    if items.is_empty() { last } else { format!("{} {word} {last}", items.join(", ")) }
+    if items.is_empty() {
+        last
+    } else {
+        format!("{} {word} {last}", items.join(", "))
+    }
 }

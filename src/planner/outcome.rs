@@ -103,7 +103,10 @@ impl fmt::Display for Stopped {
         match self {
             Self::Cancelled => f.write_str("the search was cancelled"),
             Self::Budget(count) => {
-                write!(f, "the search used its budget of {count} expansions. Raise --max-expansions")
+                write!(
+                    f,
+                    "the search used its budget of {count} expansions. Raise --max-expansions"
+                )
             }
             Self::Memory(bytes) => write!(
                 f,

@@ -84,7 +84,12 @@ pub struct Search {
 }
 
 impl Search {
-    pub(super) fn new(planner: Planner, shared: Arc<Shared>, itinerary: Itinerary, banded: bool) -> Self {
+    pub(super) fn new(
+        planner: Planner,
+        shared: Arc<Shared>,
+        itinerary: Itinerary,
+        banded: bool,
+    ) -> Self {
         let began = Instant::now();
         let mut search = Self {
             banded: shared.rules.own_heights && (banded || shared.rules.has_roof()),
@@ -113,10 +118,21 @@ impl Search {
     pub fn step(&mut self) -> Option<Expansion> {
         let began = Instant::now();
 
-        if self.attempts.pop_front_if(|next| next.method == Method::Flood).is_some() {
-            self.running.iter_mut().for_each(|(attempt, _)| attempt.patience = u64::MAX);
-        } else if let Some((attempt, Engine::Flood(_))) = self.running.as_ref().filter(|_| self.outcome.is_none()) {
-            self.attempts.push_front(Attempt { method: Method::Grid, ..*attempt });
+        if self
+            .attempts
+            .pop_front_if(|next| next.method == Method::Flood)
+            .is_some()
+        {
+            self.running
+                .iter_mut()
+                .for_each(|(attempt, _)| attempt.patience = u64::MAX);
+        } else if let Some((attempt, Engine::Flood(_))) =
+            self.running.as_ref().filter(|_| self.outcome.is_none())
+        {
+            self.attempts.push_front(Attempt {
+                method: Method::Grid,
+                ..*attempt
+            });
             self.next_attempt();
         }
         let mut node = None;
@@ -134,8 +150,13 @@ impl Search {
     pub fn run(&mut self, expansions: u64) -> bool {
         let (began, end) = (Instant::now(), self.expanded().saturating_add(expansions));
         loop {
-            let count = self.may_expand().min(SLICE).min(end.saturating_sub(self.expanded()));
-            let Some((_, engine)) = self.running.as_mut().filter(|_| count > 0) else { break };
+            let count = self
+                .may_expand()
+                .min(SLICE)
+                .min(end.saturating_sub(self.expanded()));
+            let Some((_, engine)) = self.running.as_mut().filter(|_| count > 0) else {
+                break;
+            };
             if engine.run(count) {
                 self.end_attempt(true);
             }
@@ -146,22 +167,34 @@ impl Search {
 
     /// How many nodes have been expanded.
     pub fn expanded(&self) -> u64 {
-        self.expanded_before + self.running.as_ref().map_or(0, |(_, engine)| engine.expanded())
+        self.expanded_before
+            + self
+                .running
+                .as_ref()
+                .map_or(0, |(_, engine)| engine.expanded())
     }
 
     /// The nodes that have been reached and not yet expanded.
     pub fn open(&self) -> impl Iterator<Item = Expansion> + '_ {
-        self.running.iter().flat_map(|(_, engine)| engine.nodes(true))
+        self.running
+            .iter()
+            .flat_map(|(_, engine)| engine.nodes(true))
     }
 
     /// Every node that the latest pass of the search has reached, open or closed.
     pub fn reached(&self) -> impl Iterator<Item = Expansion> + '_ {
-        self.running.iter().flat_map(|(_, engine)| engine.nodes(false))
+        self.running
+            .iter()
+            .flat_map(|(_, engine)| engine.nodes(false))
     }
 
     /// The raw path so far, to the place reached that is nearest to the goal. It need not reach the goal.
     pub fn partial(&self) -> Route {
-        let mut tracks: Vec<_> = self.stages.iter().map(|stage| stage.places.clone()).collect();
+        let mut tracks: Vec<_> = self
+            .stages
+            .iter()
+            .map(|stage| stage.places.clone())
+            .collect();
         if self.stages.len() < self.itinerary.targets.len() {
             tracks.push(self.nearest_track());
         }
@@ -175,7 +208,10 @@ impl Search {
         let under = self.shared.passing_under.clone();
         match (self.finish_one_way(), under) {
             (over @ (Ok(_) | Err(Error::NoRoute(_))), Some(under)) => {
-                match (over, Self::new(planner, under, itinerary, true).finish_one_way()) {
+                match (
+                    over,
+                    Self::new(planner, under, itinerary, true).finish_one_way(),
+                ) {
                     (Ok(over), Ok(under)) if under.route.cost() < over.route.cost() => Ok(under),
                     (over, Err(Error::NoRoute(_))) | (over @ Ok(_), Ok(_)) => over,
                     (_, under) => under,
@@ -194,14 +230,18 @@ impl Search {
     }
 
     pub(super) fn no_route(&self, reason: impl Into<String>) -> Error {
-        Error::NoRoute(Box::new(NoRoute { reason: reason.into(), proved: false, partial: self.partial() }))
+        Error::NoRoute(Box::new(NoRoute {
+            reason: reason.into(),
+            proved: false,
+            partial: self.partial(),
+        }))
     }
 
     /// Where the stage of this index starts.
     pub(super) fn stop(&self, stage: usize) -> Stop {
-        stage
-            .checked_sub(1)
-            .map_or(self.itinerary.start, |before| self.itinerary.targets[before][self.stages[before].goal])
+        stage.checked_sub(1).map_or(self.itinerary.start, |before| {
+            self.itinerary.targets[before][self.stages[before].goal]
+        })
     }
 
     /// How many more nodes the running attempt may expand: 0 only when the search is over.
@@ -209,7 +249,10 @@ impl Search {
         while self.outcome.is_none()
             && let Some((attempt, engine)) = &self.running
         {
-            if let Some(why) = self.planner.must_stop(&self.shared.rules, self.expanded(), engine.bytes()) {
+            if let Some(why) =
+                self.planner
+                    .must_stop(&self.shared.rules, self.expanded(), engine.bytes())
+            {
                 self.outcome = Some(Err(Error::Stopped(why)));
             } else if engine.expanded() >= self.next_probe {
                 let budget = engine.expanded() / PROBE_SHARE;
@@ -229,18 +272,40 @@ impl Search {
 
     /// Whether the landmarks, or a short search back from each goal, show that no goal can be reached.
     fn is_cut_off(&self, budget: u64) -> bool {
-        let (shared, start, goals) = (&self.shared, self.stop(self.stages.len()).point.xy(), self.goals());
-        if goals.iter().any(|goal| (goal.at - start).amax() <= f64::from(self.planner.moves.reach())) {
+        let (shared, start, goals) = (
+            &self.shared,
+            self.stop(self.stages.len()).point.xy(),
+            self.goals(),
+        );
+        if goals
+            .iter()
+            .any(|goal| (goal.at - start).amax() <= f64::from(self.planner.moves.reach()))
+        {
             return false;
         }
-        let cells = |at: Point2<f64>, leaving: bool| shared.edges.joins(at, leaving).into_iter().map(|(cell, _)| cell);
+        let cells = |at: Point2<f64>, leaving: bool| {
+            shared
+                .edges
+                .joins(at, leaving)
+                .into_iter()
+                .map(|(cell, _)| cell)
+        };
         if let Some(landmarks) = shared.landmarks.as_ref().filter(|_| budget == 0) {
-            let exits: Vec<_> = goals.iter().flat_map(|goal| cells(goal.at, false)).collect();
+            let exits: Vec<_> = goals
+                .iter()
+                .flat_map(|goal| cells(goal.at, false))
+                .collect();
             return landmarks.separate(&cells(start, true).collect::<Vec<_>>(), &exits);
         }
         budget > 0
             && goals.iter().all(|goal| {
-                let mut probe = GridQuery::new(shared, shared.edges_from_goal(), goal.at, &[start], Weight(0.0));
+                let mut probe = GridQuery::new(
+                    shared,
+                    shared.edges_from_goal(),
+                    goal.at,
+                    &[start],
+                    Weight(0.0),
+                );
                 let is_shut_in = probe.search.run(budget) && probe.search.arrival().is_none();
                 probe.recycle(shared);
                 is_shut_in
@@ -249,7 +314,11 @@ impl Search {
 
     fn approach(&mut self) {
         let start = self.stop(self.stages.len()).point.xy();
-        let cells = self.goals().iter().map(|goal| (goal.at - start).norm()).fold(f64::MAX, f64::min);
+        let cells = self
+            .goals()
+            .iter()
+            .map(|goal| (goal.at - start).norm())
+            .fold(f64::MAX, f64::min);
         self.nearest = self.nearest_track();
         self.attempts = [Attempt {
             method: Method::Approach,
@@ -262,12 +331,24 @@ impl Search {
     }
 
     fn goals(&self) -> Vec<End> {
-        let targets = &self.itinerary.targets[self.stages.len().min(self.itinerary.targets.len() - 1)];
-        targets.iter().map(if self.banded { Stop::end } else { Stop::end_at_rest }).collect()
+        let targets =
+            &self.itinerary.targets[self.stages.len().min(self.itinerary.targets.len() - 1)];
+        targets
+            .iter()
+            .map(if self.banded {
+                Stop::end
+            } else {
+                Stop::end_at_rest
+            })
+            .collect()
     }
 
     fn begin_stage(&mut self) {
-        let (rules, start, moves) = (&self.shared.rules, self.stop(self.stages.len()), self.planner.moves);
+        let (rules, start, moves) = (
+            &self.shared.rules,
+            self.stop(self.stages.len()),
+            self.planner.moves,
+        );
         let targets = &self.itinerary.targets[self.stages.len()];
         self.nearest = vec![start.point.xy()];
         if start.is_blocked || targets.iter().all(|target| target.is_blocked) {
@@ -279,28 +360,54 @@ impl Search {
                 "via point"
             };
             self.retire();
-            self.outcome =
-                Some(Err(self.no_route(format!("the {place} is on an obstacle, or within the margin of one"))));
+            self.outcome = Some(Err(self.no_route(format!(
+                "the {place} is on an obstacle, or within the margin of one"
+            ))));
             return;
         }
-        let cells = targets.iter().map(|target| (target.point.xy() - start.point.xy()).norm()).fold(f64::MAX, f64::min);
-        let attempt =
-            |method, stride: f64, moves, patience| Attempt { method, stride: stride.floor().max(1.0), moves, patience };
+        let cells = targets
+            .iter()
+            .map(|target| (target.point.xy() - start.point.xy()).norm())
+            .fold(f64::MAX, f64::min);
+        let attempt = |method, stride: f64, moves, patience| Attempt {
+            method,
+            stride: stride.floor().max(1.0),
+            moves,
+            patience,
+        };
         let thorough = |method, moves| attempt(method, 1.0, moves, u64::MAX);
-        let band_cells = (rules.highest_m - rules.lowest_m) / rules.terrain.frame().metric(start.point.xy()).cell_m();
+        let band_cells = (rules.highest_m - rules.lowest_m)
+            / rules.terrain.frame().metric(start.point.xy()).cell_m();
         self.attempts = match (rules.own_heights, self.banded, moves) {
-            (false, ..) if moves.are_to_neighbours() && self.planner.weight == Weight::EXACT && cells > 2.0 => {
-                vec![attempt(Method::Grid, 1.0, moves, FLOOD_AFTER), thorough(Method::Flood, moves)]
+            (false, ..)
+                if moves.are_to_neighbours()
+                    && self.planner.weight == Weight::EXACT
+                    && cells > 2.0 =>
+            {
+                vec![
+                    attempt(Method::Grid, 1.0, moves, FLOOD_AFTER),
+                    thorough(Method::Flood, moves),
+                ]
             }
             (false, ..) => vec![thorough(Method::Grid, moves)],
             (_, false, Moves::Adaptive) => {
                 vec![
-                    attempt(Method::OpenSky, cells / OPEN_SKY_NODES, Moves::Sixteen, 30_000),
+                    attempt(
+                        Method::OpenSky,
+                        cells / OPEN_SKY_NODES,
+                        Moves::Sixteen,
+                        30_000,
+                    ),
                     thorough(Method::Grid, moves),
                 ]
             }
             (_, true, Moves::Adaptive) => vec![
-                attempt(Method::Band, (cells / BAND_NODES).min(band_cells.max(2.0)), Moves::Sixteen, 150_000),
+                attempt(
+                    Method::Band,
+                    (cells / BAND_NODES).min(band_cells.max(2.0)),
+                    Moves::Sixteen,
+                    150_000,
+                ),
                 thorough(Method::GridGate, moves),
                 attempt(Method::BandGate, 1.0, moves, 20_000),
                 thorough(Method::Band, Moves::ThirtyTwo),
@@ -314,35 +421,68 @@ impl Search {
     }
 
     fn next_attempt(&mut self) {
-        let Some(attempt) = self.attempts.pop_front() else { return self.end_stage() };
+        let Some(attempt) = self.attempts.pop_front() else {
+            return self.end_stage();
+        };
         self.retire();
         let (shared, goals, weight) = (&self.shared, self.goals(), self.planner.weight);
         let stop = self.stop(self.stages.len());
-        let start =
-            End { at: stop.point.xy(), altitudes_m: self.stages.last().map_or([stop.point.z; 2], |last| last.reach_m) };
-        let lattice = |from: End, to: Vec<End>| Lattice::new(from.at, to, attempt.stride, attempt.moves);
+        let start = End {
+            at: stop.point.xy(),
+            altitudes_m: self
+                .stages
+                .last()
+                .map_or([stop.point.z; 2], |last| last.reach_m),
+        };
+        let lattice =
+            |from: End, to: Vec<End>| Lattice::new(from.at, to, attempt.stride, attempt.moves);
         let places: Vec<_> = goals.iter().map(|goal| goal.at).collect();
         let engine = match attempt.method {
             Method::Grid | Method::GridGate | Method::Approach => {
-                let weight = if attempt.method == Method::Grid { weight } else { Weight(weight.0.max(3.0)) };
-                Engine::Grid(Box::new(GridQuery::new(shared, &shared.edges, start.at, &places, weight)))
+                let weight = if attempt.method == Method::Grid {
+                    weight
+                } else {
+                    Weight(weight.0.max(3.0))
+                };
+                Engine::Grid(Box::new(GridQuery::new(
+                    shared,
+                    &shared.edges,
+                    start.at,
+                    &places,
+                    weight,
+                )))
             }
             Method::Flood => Engine::Flood(Box::new(FloodQuery::new(shared, start.at, &places))),
-            Method::OpenSky => Engine::open_sky(&shared.rules, stop.point, lattice(start, goals), weight),
-            Method::Band => Engine::band(&shared.rules, start, lattice(start, goals), weight),
-            Method::BandGate if goals.len() > 1 || goals[0].altitudes_m[0].is_infinite() => return self.next_attempt(),
-            Method::BandGate => {
-                Engine::band(&shared.backward_edges.rules, goals[0], lattice(goals[0], vec![start]), Weight(3.0))
+            Method::OpenSky => {
+                Engine::open_sky(&shared.rules, stop.point, lattice(start, goals), weight)
             }
+            Method::Band => Engine::band(&shared.rules, start, lattice(start, goals), weight),
+            Method::BandGate if goals.len() > 1 || goals[0].altitudes_m[0].is_infinite() => {
+                return self.next_attempt();
+            }
+            Method::BandGate => Engine::band(
+                &shared.backward_edges.rules,
+                goals[0],
+                lattice(goals[0], vec![start]),
+                Weight(3.0),
+            ),
         };
-        self.next_probe =
-            if matches!(attempt.method, Method::Grid | Method::GridGate | Method::Flood) { 0 } else { u64::MAX };
+        self.next_probe = if matches!(
+            attempt.method,
+            Method::Grid | Method::GridGate | Method::Flood
+        ) {
+            0
+        } else {
+            u64::MAX
+        };
         self.running = Some((attempt, engine));
     }
 
     /// `is_exhausted` is false if the attempt ran out of patience.
     fn end_attempt(&mut self, is_exhausted: bool) {
-        let Some((attempt, engine)) = &self.running else { return };
+        let Some((attempt, engine)) = &self.running else {
+            return;
+        };
         let found = if attempt.method == Method::BandGate {
             engine.found(&[self.stop(0).end()])
         } else {
@@ -359,13 +499,18 @@ impl Search {
             (_, Some(found)) => {
                 // A coarse lattice may have missed a gap or a cheap lane, which the grid would find.
                 let is_doubtful = matches!(engine, Engine::OpenSky(search) if search.problem().met_obstacle.get());
-                let is_doubtful = attempt.method == Method::OpenSky && (is_doubtful || self.shared.rules.cost_varies());
+                let is_doubtful = attempt.method == Method::OpenSky
+                    && (is_doubtful || self.shared.rules.cost_varies());
                 let rivals = self.candidate.take().into_iter().chain([found]).collect();
                 self.candidate = self.best_flight(rivals);
                 !is_doubtful
             }
         };
-        if is_settled { self.end_stage() } else { self.next_attempt() }
+        if is_settled {
+            self.end_stage()
+        } else {
+            self.next_attempt()
+        }
     }
 
     fn best_flight(&self, mut rivals: Vec<Found>) -> Option<Found> {
@@ -375,37 +520,59 @@ impl Search {
         let (start_m, goals) = (self.stop(self.stages.len()).point.z, self.goals());
         let priced = rivals.into_iter().filter_map(|found| {
             let ends_m = [start_m, goals[found.goal].altitudes_m[0]];
-            let mut track = Track::new(&self.shared.rules, std::slice::from_ref(&found.places), ends_m)?;
+            let mut track = Track::new(
+                &self.shared.rules,
+                std::slice::from_ref(&found.places),
+                ends_m,
+            )?;
             track.improve();
             Some((track.cost(), found))
         });
-        priced.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+        priced
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, found)| found)
     }
 
     fn end_stage(&mut self) {
         let Some(found) = self.candidate.take() else {
             let reach = self.planner.moves.reach();
-            let reason =
-                format!("none was found with moves of up to {reach} cell{}", if reach == 1 { "" } else { "s" });
+            let reason = format!(
+                "none was found with moves of up to {reach} cell{}",
+                if reach == 1 { "" } else { "s" }
+            );
             self.outcome = Some(Err(self.no_route(reason)));
             return;
         };
         self.stages.push(found);
-        if self.stages.len() == self.itinerary.targets.len() { self.outcome = Some(Ok(())) } else { self.begin_stage() }
+        if self.stages.len() == self.itinerary.targets.len() {
+            self.outcome = Some(Ok(()))
+        } else {
+            self.begin_stage()
+        }
     }
 
     fn nearest_track(&self) -> Vec<Point2<f64>> {
         let goals = self.goals();
-        let running = self.running.as_ref().filter(|(attempt, _)| !matches!(attempt.method, Method::BandGate));
+        let running = self
+            .running
+            .as_ref()
+            .filter(|(attempt, _)| !matches!(attempt.method, Method::BandGate));
         let tracks = running
             .map(|(_, engine)| engine.nearest(&self.shared.rules, &goals))
             .into_iter()
             .chain([self.nearest.clone()]);
         let away_m = |track: &Vec<Point2<f64>>| {
-            let distances = track.last().into_iter().flat_map(|&end| goals.iter().map(move |goal| (end, goal.at)));
-            distances.map(|(end, goal)| self.planner.terrain.frame().run_m(end, goal)).fold(f64::MAX, f64::min)
+            let distances = track
+                .last()
+                .into_iter()
+                .flat_map(|&end| goals.iter().map(move |goal| (end, goal.at)));
+            distances
+                .map(|(end, goal)| self.planner.terrain.frame().run_m(end, goal))
+                .fold(f64::MAX, f64::min)
         };
-        tracks.min_by(|a, b| away_m(a).total_cmp(&away_m(b))).unwrap_or_default()
+        tracks
+            .min_by(|a, b| away_m(a).total_cmp(&away_m(b)))
+            .unwrap_or_default()
     }
 
     fn retire(&mut self) {

@@ -13,13 +13,24 @@ impl Planner {
     /// [`Terrain::first_hit`](crate::Terrain::first_hit).
     ///
     /// As in planning, a cell is blocked at every altitude, and a zone has its floor and top only for an aircraft.
-    pub fn first_obstacle(&self, from: (GridPoint, f64), to: (GridPoint, f64)) -> Result<Option<f64>> {
+    pub fn first_obstacle(
+        &self,
+        from: (GridPoint, f64),
+        to: (GridPoint, f64),
+    ) -> Result<Option<f64>> {
         let rules = &self.shared()?.rules;
         let leg = [Point2::from(from.0), Point2::from(to.0)];
         let mut first_t = first_blocked_cell(rules, leg);
         for zone in rules.obstacles.zones.iter() {
-            let [low_t, high_t] = if self.vehicle.flies() { level_with(zone, from.1, to.1) } else { [0.0, 1.0] };
-            let metric = self.terrain.frame().metric(nalgebra::center(&leg[0], &leg[1]));
+            let [low_t, high_t] = if self.vehicle.flies() {
+                level_with(zone, from.1, to.1)
+            } else {
+                [0.0, 1.0]
+            };
+            let metric = self
+                .terrain
+                .frame()
+                .metric(nalgebra::center(&leg[0], &leg[1]));
             zone.spans(leg, &metric, 0.0, |[enter_t, leave_t]| {
                 let met_t = enter_t.max(low_t);
                 if met_t <= leave_t.min(high_t) && first_t.is_none_or(|first_t| met_t < first_t) {
@@ -34,9 +45,14 @@ impl Planner {
 /// The shares of a line between which it is over a zone's floor and under its top: out of order if it never is.
 fn level_with(zone: &PlacedZone, from_m: f64, to_m: f64) -> [f64; 2] {
     if from_m == to_m {
-        return if from_m > zone.floor_m && from_m < zone.top_m { [0.0, 1.0] } else { [1.0, 0.0] };
+        return if from_m > zone.floor_m && from_m < zone.top_m {
+            [0.0, 1.0]
+        } else {
+            [1.0, 0.0]
+        };
     }
-    let [a, b] = [zone.floor_m, zone.top_m].map(|altitude_m| (altitude_m - from_m) / (to_m - from_m));
+    let [a, b] =
+        [zone.floor_m, zone.top_m].map(|altitude_m| (altitude_m - from_m) / (to_m - from_m));
     [a.min(b), a.max(b)]
 }
 
@@ -48,7 +64,9 @@ fn first_blocked_cell(rules: &Rules, leg: [Point2<f64>; 2]) -> Option<f64> {
     let size = rules.terrain.frame().last().add_scalar(1.0);
     let (leg, [start_t, end_t]) = clipped(leg.map(|end| end + Vector2::repeat(0.5)), size)?;
     let blocks = |column: i64, row: i64| {
-        (0..size.x as i64).contains(&column) && (0..size.y as i64).contains(&row) && rules.obstacles.blocks(column, row)
+        (0..size.x as i64).contains(&column)
+            && (0..size.y as i64).contains(&row)
+            && rules.obstacles.blocks(column, row)
     };
     if (leg[1] - leg[0]).norm() <= TOUCH_CELLS {
         return blocks(leg[0].x as i64, leg[0].y as i64).then_some(start_t);

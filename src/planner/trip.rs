@@ -18,13 +18,19 @@ pub struct Place {
 impl Place {
     /// A place at the usual height: on the ground, or at an aircraft's clearance.
     pub fn new(location: impl Into<Location>) -> Self {
-        Self { location: location.into(), height_m: None }
+        Self {
+            location: location.into(),
+            height_m: None,
+        }
     }
 
     /// The same place, so many metres above the ground.
     #[must_use]
     pub fn above_ground_m(self, height_m: f64) -> Self {
-        Self { height_m: Some(height_m), ..self }
+        Self {
+            height_m: Some(height_m),
+            ..self
+        }
     }
 
     /// Where it is.
@@ -39,8 +45,17 @@ impl Place {
 
     pub(super) fn settle(&self, rules: &Rules, flag: &str) -> Result<Stop> {
         let (frame, place) = (rules.terrain.frame(), self.location);
-        let refuse = |problem: String| rules.health().err().unwrap_or_else(|| Error::setting(flag, problem));
-        let at = Point2::from(frame.locate(place).map_err(|error| error.for_setting(flag))?);
+        let refuse = |problem: String| {
+            rules
+                .health()
+                .err()
+                .unwrap_or_else(|| Error::setting(flag, problem))
+        };
+        let at = Point2::from(
+            frame
+                .locate(place)
+                .map_err(|error| error.for_setting(flag))?,
+        );
         let ground_m = rules.terrain.ground_m(at);
         if rules.terrain.slope_deg(at.into()).is_none() {
             let extent = frame.extent();
@@ -49,10 +64,14 @@ impl Place {
             )));
         }
         let lowest_m = rules.resting_height_m(at);
-        let altitude_m = self.height_m.map_or(lowest_m, |height_m| ground_m + height_m);
+        let altitude_m = self
+            .height_m
+            .map_or(lowest_m, |height_m| ground_m + height_m);
         let height_m = altitude_m - ground_m;
         if self.height_m.is_some() && !rules.vehicle.flies() {
-            return Err(refuse(format!("{place} has a height, but the vehicle does not fly. Drop the @{height_m}")));
+            return Err(refuse(format!(
+                "{place} has a height, but the vehicle does not fly. Drop the @{height_m}"
+            )));
         }
         if !(altitude_m >= lowest_m - HEIGHT_SLACK_M && altitude_m.is_finite()) {
             let least_m = ((lowest_m - ground_m) * 10.0).ceil() / 10.0;
@@ -61,7 +80,11 @@ impl Place {
             )));
         }
         if height_m > rules.highest_m + HEIGHT_SLACK_M {
-            let why = if self.height_m.is_none() { ", which --clearance and --margin need here," } else { "" };
+            let why = if self.height_m.is_none() {
+                ", which --clearance and --margin need here,"
+            } else {
+                ""
+            };
             return Err(refuse(format!(
                 "{height_m:.1} m above the ground{why} is over --max-agl {} m",
                 rules.highest_m
@@ -76,7 +99,11 @@ impl Place {
         }
         let point = Point3::new(at.x, at.y, altitude_m.max(lowest_m));
         let is_blocked = rules.first_obstacle(point, point, Fit::Outer).is_some();
-        Ok(Stop { point, has_height: self.height_m.is_some(), is_blocked })
+        Ok(Stop {
+            point,
+            has_height: self.height_m.is_some(),
+            is_blocked,
+        })
     }
 }
 
@@ -95,11 +122,21 @@ impl FromStr for Place {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let Some((location, height)) = text.split_once('@') else { return Ok(Self::new(text.parse::<Location>()?)) };
-        let height_m =
-            height.trim().trim_end_matches('m').trim().parse().ok().filter(|height_m: &f64| height_m.is_finite());
+        let Some((location, height)) = text.split_once('@') else {
+            return Ok(Self::new(text.parse::<Location>()?));
+        };
+        let height_m = height
+            .trim()
+            .trim_end_matches('m')
+            .trim()
+            .parse()
+            .ok()
+            .filter(|height_m: &f64| height_m.is_finite());
         let problem = || {
-            Error::setting("point", format!("'{text}' has no height after the @; write metres, as in 46.2,-122.2@80"))
+            Error::setting(
+                "point",
+                format!("'{text}' has no height after the @; write metres, as in 46.2,-122.2@80"),
+            )
         };
         Ok(Self::new(location.parse::<Location>()?).above_ground_m(height_m.ok_or_else(problem)?))
     }
@@ -123,13 +160,22 @@ pub struct Trip {
 impl Trip {
     /// From one place to another.
     pub fn new(from: impl Into<Place>, to: impl Into<Place>) -> Self {
-        Self { from: from.into(), via: Vec::new(), to: vec![to.into()], headings_deg: [None; 2] }
+        Self {
+            from: from.into(),
+            via: Vec::new(),
+            to: vec![to.into()],
+            headings_deg: [None; 2],
+        }
     }
 
     /// The same via points and headings, between other ends.
     #[must_use]
     pub fn between(self, from: impl Into<Place>, to: impl Into<Place>) -> Self {
-        Self { from: from.into(), to: vec![to.into()], ..self }
+        Self {
+            from: from.into(),
+            to: vec![to.into()],
+            ..self
+        }
     }
 
     /// Passes this place, after those already given.
@@ -180,7 +226,11 @@ impl Trip {
     }
 
     pub(super) fn settle(&self, rules: &Rules) -> Result<Itinerary> {
-        for (heading_deg, flag) in self.headings_deg.into_iter().zip(["--from-heading", "--to-heading"]) {
+        for (heading_deg, flag) in self
+            .headings_deg
+            .into_iter()
+            .zip(["--from-heading", "--to-heading"])
+        {
             match heading_deg {
                 Some(degrees) if !(-360.0..=360.0).contains(&degrees) => {
                     return Err(Error::setting(
@@ -198,11 +248,26 @@ impl Trip {
             }
         }
         let start = self.from.settle(rules, "--from")?;
-        let mut targets =
-            self.via.iter().map(|via| Ok(vec![via.settle(rules, "--via")?])).collect::<Result<Vec<_>>>()?;
-        let goals = self.to.iter().map(|to| to.settle(rules, "--to").map(|goal| Stop { has_height: true, ..goal }));
+        let mut targets = self
+            .via
+            .iter()
+            .map(|via| Ok(vec![via.settle(rules, "--via")?]))
+            .collect::<Result<Vec<_>>>()?;
+        let goals = self.to.iter().map(|to| {
+            to.settle(rules, "--to").map(|goal| Stop {
+                has_height: true,
+                ..goal
+            })
+        });
         targets.push(goals.collect::<Result<_>>()?);
-        Ok(Itinerary { start: Stop { has_height: true, ..start }, targets, headings_deg: self.headings_deg })
+        Ok(Itinerary {
+            start: Stop {
+                has_height: true,
+                ..start
+            },
+            targets,
+            headings_deg: self.headings_deg,
+        })
     }
 }
 
@@ -217,12 +282,23 @@ pub(super) struct Stop {
 
 impl Stop {
     pub fn end(&self) -> End {
-        let altitudes_m = if self.has_height { [self.point.z; 2] } else { [f64::NEG_INFINITY, f64::INFINITY] };
-        End { at: self.point.xy(), altitudes_m }
+        let altitudes_m = if self.has_height {
+            [self.point.z; 2]
+        } else {
+            [f64::NEG_INFINITY, f64::INFINITY]
+        };
+        End {
+            at: self.point.xy(),
+            altitudes_m,
+        }
     }
 
     pub fn end_at_rest(&self) -> End {
-        Self { has_height: true, ..*self }.end()
+        Self {
+            has_height: true,
+            ..*self
+        }
+        .end()
     }
 }
 

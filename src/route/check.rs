@@ -55,8 +55,18 @@ impl Fault {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Limit { limit, allowed, value } => {
-                write!(f, "{} is {}, the route has {}", limit.name(), limit.show(allowed), limit.show(value))
+            Self::Limit {
+                limit,
+                allowed,
+                value,
+            } => {
+                write!(
+                    f,
+                    "{} is {}, the route has {}",
+                    limit.name(),
+                    limit.show(allowed),
+                    limit.show(value)
+                )
             }
             Self::OffMap => f.write_str("the route leaves the DEM"),
             Self::NoData => f.write_str("the route crosses ground with no data"),
@@ -85,12 +95,20 @@ pub(crate) fn check(rules: &Rules, path: &[Point3<f64>]) -> Vec<Breach> {
     let mut report = |leg: usize, t: f64, fault: Fault| {
         let mut at = path[leg].lerp(&path[(leg + 1).min(path.len() - 1)], t);
         if !rules.own_heights {
-            at.z = Some(rules.terrain.ground_m(at.xy())).filter(|z| !z.is_nan()).unwrap_or(at.z);
+            at.z = Some(rules.terrain.ground_m(at.xy()))
+                .filter(|z| !z.is_nan())
+                .unwrap_or(at.z);
         }
-        breaches.push(Breach { fault, at: frame.point_to_map(at), leg });
+        breaches.push(Breach {
+            fault,
+            at: frame.point_to_map(at),
+            leg,
+        });
     };
     for leg in flown.start..flown.end.saturating_sub(1) {
-        check_leg(rules, path[leg], path[leg + 1], |t, fault| report(leg, t, fault));
+        check_leg(rules, path[leg], path[leg + 1], |t, fault| {
+            report(leg, t, fault)
+        });
     }
     let corners = corners(frame, path, flown);
     check_turns(rules, &corners, |leg, fault| report(leg, 0.0, fault));
@@ -100,12 +118,17 @@ pub(crate) fn check(rules: &Rules, path: &[Point3<f64>]) -> Vec<Breach> {
 }
 
 /// The indices of a path without an aircraft's vertical legs from and to the ground.
-pub(crate) fn without_take_off_and_landing(rules: &Rules, path: &[Point3<f64>]) -> std::ops::Range<usize> {
+pub(crate) fn without_take_off_and_landing(
+    rules: &Rules,
+    path: &[Point3<f64>],
+) -> std::ops::Range<usize> {
     let is_lift = |low: usize, high: usize| {
         rules.vehicle.flies()
             && (path[high].xy() - path[low].xy()).norm() <= FORGIVEN_CELLS
             && path[high].z > path[low].z
-            && path[low].z < rules.terrain.ground_m(path[low].xy()) + rules.lowest_m.max(1.0) - HEIGHT_ALLOWANCE_M
+            && path[low].z
+                < rules.terrain.ground_m(path[low].xy()) + rules.lowest_m.max(1.0)
+                    - HEIGHT_ALLOWANCE_M
     };
     let mut flown = 0..path.len();
     while flown.len() > 2 && is_lift(flown.start, flown.start + 1) {
@@ -117,7 +140,12 @@ pub(crate) fn without_take_off_and_landing(rules: &Rules, path: &[Point3<f64>]) 
     flown
 }
 
-fn check_leg(rules: &Rules, from: Point3<f64>, to: Point3<f64>, mut report: impl FnMut(f64, Fault)) {
+fn check_leg(
+    rules: &Rules,
+    from: Point3<f64>,
+    to: Point3<f64>,
+    mut report: impl FnMut(f64, Fault),
+) {
     let frame = rules.terrain.frame();
     let ends = [from, to].map(|end| Point3::from(frame.clamp(end.xy()).coords.push(end.z)));
     if let Some(end) = (0..2).find(|&end| (ends[end].xy() - [from, to][end].xy()).amax() > 0.5) {
@@ -130,24 +158,55 @@ fn check_leg(rules: &Rules, from: Point3<f64>, to: Point3<f64>, mut report: impl
     if let Some(t) = rules.first_obstacle(ends[0], ends[1], Fit::Inner) {
         report(t, Fault::Obstacle);
     }
-    let degrees = |peak: Peak| Peak { value: peak.value.atan().to_degrees(), ..peak };
+    let degrees = |peak: Peak| Peak {
+        value: peak.value.atan().to_degrees(),
+        ..peak
+    };
     let worst = [
         (Limit::MaxClimb, degrees(survey.climb)),
         (Limit::MaxDescent, degrees(survey.descent)),
         (Limit::MaxSideSlope, degrees(survey.side)),
         (Limit::MaxSlope, degrees(survey.slope)),
-        (Limit::MaxCutFill, if survey.depth.value > survey.height.value { survey.depth } else { survey.height }),
+        (
+            Limit::MaxCutFill,
+            if survey.depth.value > survey.height.value {
+                survey.depth
+            } else {
+                survey.height
+            },
+        ),
         (Limit::Clearance, survey.depth),
         (Limit::MaxAgl, survey.height),
-        (Limit::Ceiling, Peak { value: from.z.max(to.z), t: f64::from(u8::from(to.z > from.z)) }),
+        (
+            Limit::Ceiling,
+            Peak {
+                value: from.z.max(to.z),
+                t: f64::from(u8::from(to.z > from.z)),
+            },
+        ),
     ];
     for (limit, peak) in worst {
         // An aircraft with no clearance still stays out of the ground.
         let implied = (limit == Limit::Clearance && rules.vehicle.flies()).then_some(0.0);
-        let Some(allowed) = rules.vehicle.limit(limit).or(implied) else { continue };
+        let Some(allowed) = rules.vehicle.limit(limit).or(implied) else {
+            continue;
+        };
         let sign = if limit == Limit::Clearance { -1.0 } else { 1.0 };
-        if peak.value - sign * allowed > if limit.is_angle() { ANGLE_ALLOWANCE_DEG } else { HEIGHT_ALLOWANCE_M } {
-            report(peak.t, Fault::Limit { limit, allowed, value: sign * peak.value });
+        if peak.value - sign * allowed
+            > if limit.is_angle() {
+                ANGLE_ALLOWANCE_DEG
+            } else {
+                HEIGHT_ALLOWANCE_M
+            }
+        {
+            report(
+                peak.t,
+                Fault::Limit {
+                    limit,
+                    allowed,
+                    value: sign * peak.value,
+                },
+            );
         }
     }
 }
@@ -162,27 +221,39 @@ struct Corner {
 }
 
 fn corners(frame: &Frame, path: &[Point3<f64>], range: std::ops::Range<usize>) -> Vec<Corner> {
-    let mut places: Vec<(usize, Point2<f64>)> = range.map(|index| (index, path[index].xy())).collect();
+    let mut places: Vec<(usize, Point2<f64>)> =
+        range.map(|index| (index, path[index].xy())).collect();
     places.dedup_by(|later, earlier| (later.1 - earlier.1).norm() <= TOUCH_CELLS);
     let (mut corners, mut run_m, mut turn) = (Vec::new(), 0.0, 0.0);
     for (position, &(index, at)) in places.iter().enumerate() {
-        let (before, after) = (position.checked_sub(1).map(|before| places[before].1), places.get(position + 1));
+        let (before, after) = (
+            position.checked_sub(1).map(|before| places[before].1),
+            places.get(position + 1),
+        );
         run_m += before.map_or(0.0, |before| frame.run_m(before, at));
         if let (Some(before), Some(&(_, after))) = (before, after) {
-            let [arriving, leaving] = [at - before, after - at].map(|step| frame.metric(at).metres(step));
+            let [arriving, leaving] =
+                [at - before, after - at].map(|step| frame.metric(at).metres(step));
             turn += arriving.perp(&leaving).atan2(arriving.dot(&leaving));
             if turn.abs() < COLLINEAR_DEG.to_radians() {
                 continue;
             }
         }
-        corners.push(Corner { index, turn: std::mem::take(&mut turn), run_m: std::mem::take(&mut run_m) });
+        corners.push(Corner {
+            index,
+            turn: std::mem::take(&mut turn),
+            run_m: std::mem::take(&mut run_m),
+        });
     }
     corners
 }
 
 /// No stretch may turn by more than its length over the radius, plus one step of an arc.
 fn check_turns(rules: &Rules, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
-    let (allowed, step) = (rules.turn_radius_m, (ARC_STEP_DEG + ANGLE_ALLOWANCE_DEG).to_radians());
+    let (allowed, step) = (
+        rules.turn_radius_m,
+        (ARC_STEP_DEG + ANGLE_ALLOWANCE_DEG).to_radians(),
+    );
     if allowed == 0.0 {
         return;
     }
@@ -192,17 +263,40 @@ fn check_turns(rules: &Rules, corners: &[Corner], mut report: impl FnMut(usize, 
         stretch_m += corner.run_m;
         if turned <= stretch_m / (allowed * (1.0 - RADIUS_ALLOWANCE)) {
             (turned, stretch_m) = (0.0, 0.0);
-            tightest
-                .take()
-                .inspect(|&(index, value)| report(index, Fault::Limit { limit: Limit::TurnRadius, allowed, value }));
+            tightest.take().inspect(|&(index, value)| {
+                report(
+                    index,
+                    Fault::Limit {
+                        limit: Limit::TurnRadius,
+                        allowed,
+                        value,
+                    },
+                )
+            });
         }
         turned += corner.turn.abs();
-        let needed_m = if corner.turn.abs() > step { 0.0 } else { stretch_m / (turned - step) };
-        if turned > step && needed_m < tightest.map_or(allowed * (1.0 - RADIUS_ALLOWANCE), |(_, radius_m)| radius_m) {
+        let needed_m = if corner.turn.abs() > step {
+            0.0
+        } else {
+            stretch_m / (turned - step)
+        };
+        if turned > step
+            && needed_m
+                < tightest.map_or(allowed * (1.0 - RADIUS_ALLOWANCE), |(_, radius_m)| radius_m)
+        {
             tightest = Some((corner.index, needed_m));
         }
     }
-    tightest.inspect(|&(index, value)| report(index, Fault::Limit { limit: Limit::TurnRadius, allowed, value }));
+    tightest.inspect(|&(index, value)| {
+        report(
+            index,
+            Fault::Limit {
+                limit: Limit::TurnRadius,
+                allowed,
+                value,
+            },
+        )
+    });
 }
 
 fn check_leg_lengths(rules: &Rules, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
@@ -212,7 +306,14 @@ fn check_leg_lengths(rules: &Rules, corners: &[Corner], mut report: impl FnMut(u
         let is_in_arc = from.turn * to.turn > 0.0 && to.run_m <= longest_arc_side_m;
         let is_exempt = rules.turn_radius_m > 0.0 && (is_end || is_in_arc);
         if !is_exempt && to.run_m < rules.min_leg_m * (1.0 - LEG_ALLOWANCE) {
-            report(from.index, Fault::Limit { limit: Limit::MinLeg, allowed: rules.min_leg_m, value: to.run_m });
+            report(
+                from.index,
+                Fault::Limit {
+                    limit: Limit::MinLeg,
+                    allowed: rules.min_leg_m,
+                    value: to.run_m,
+                },
+            );
         }
     }
 }

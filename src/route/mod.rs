@@ -76,14 +76,19 @@ impl Route {
     pub(crate) fn new(rules: &Rules, mut path: Vec<Point3<f64>>) -> Self {
         if !rules.own_heights {
             for point in &mut path {
-                point.z = Some(rules.terrain.ground_m(point.xy())).filter(|z| !z.is_nan()).unwrap_or(point.z);
+                point.z = Some(rules.terrain.ground_m(point.xy()))
+                    .filter(|z| !z.is_nan())
+                    .unwrap_or(point.z);
             }
         }
         Self {
             terrain: rules.terrain.clone(),
             vehicle: rules.vehicle.clone(),
             obstacles: rules.obstacles.clone(),
-            on_map: path.iter().map(|&point| rules.terrain.frame().point_to_map(point)).collect(),
+            on_map: path
+                .iter()
+                .map(|&point| rules.terrain.frame().point_to_map(point))
+                .collect(),
             measures: measure(rules, &path),
             in_cells: path,
         }
@@ -127,30 +132,74 @@ impl Route {
 
     /// Its profile: a sample at each of its points, and wherever it enters another patch of ground.
     pub fn profile(&self) -> Vec<Sample> {
-        let (own_heights, mut samples, mut distance_m) = (self.vehicle.has_own_heights(), Vec::<Sample>::new(), 0.0);
-        let sample = |at: Point2<f64>, altitude_m: f64, distance_m: f64, [grade, side]: [f64; 2], waypoint| {
+        let (own_heights, mut samples, mut distance_m) =
+            (self.vehicle.has_own_heights(), Vec::<Sample>::new(), 0.0);
+        let sample = |at: Point2<f64>,
+                      altitude_m: f64,
+                      distance_m: f64,
+                      [grade, side]: [f64; 2],
+                      waypoint| {
             let ground_m = self.terrain.ground_m(at);
-            let altitude_m = if own_heights || ground_m.is_nan() { altitude_m } else { ground_m };
-            Sample { distance_m, at: at.into(), altitude_m, ground_m, grade, side_grade: side.abs(), waypoint }
+            let altitude_m = if own_heights || ground_m.is_nan() {
+                altitude_m
+            } else {
+                ground_m
+            };
+            Sample {
+                distance_m,
+                at: at.into(),
+                altitude_m,
+                ground_m,
+                grade,
+                side_grade: side.abs(),
+                waypoint,
+            }
         };
         let mut last_grades = [0.0; 2];
         for (index, [from, to]) in self.in_cells.array_windows().enumerate() {
             let mut waypoint = Some(index);
-            self.terrain.walk([from.xy(), to.xy()], FORGIVEN_CELLS, |piece| {
-                if !piece.crossing.is_twin {
-                    let (along, across) = piece.grades();
-                    let along = if own_heights { [(to.z - from.z) / piece.heading.run_m; 2] } else { along };
-                    let at = from.lerp(to, if waypoint.is_some() { 0.0 } else { piece.crossing.t[0] });
-                    samples.push(sample(at.xy(), at.z, distance_m, [along[0], across[0]], waypoint.take()));
-                    (distance_m, last_grades) = (distance_m + piece.run_m(), [along[1], across[1]]);
-                }
-                true
-            });
-            samples.extend(waypoint.map(|_| sample(from.xy(), from.z, distance_m, [0.0; 2], waypoint)));
+            self.terrain
+                .walk([from.xy(), to.xy()], FORGIVEN_CELLS, |piece| {
+                    if !piece.crossing.is_twin {
+                        let (along, across) = piece.grades();
+                        let along = if own_heights {
+                            [(to.z - from.z) / piece.heading.run_m; 2]
+                        } else {
+                            along
+                        };
+                        let at = from.lerp(
+                            to,
+                            if waypoint.is_some() {
+                                0.0
+                            } else {
+                                piece.crossing.t[0]
+                            },
+                        );
+                        samples.push(sample(
+                            at.xy(),
+                            at.z,
+                            distance_m,
+                            [along[0], across[0]],
+                            waypoint.take(),
+                        ));
+                        (distance_m, last_grades) =
+                            (distance_m + piece.run_m(), [along[1], across[1]]);
+                    }
+                    true
+                });
+            samples.extend(
+                waypoint.map(|_| sample(from.xy(), from.z, distance_m, [0.0; 2], waypoint)),
+            );
         }
-        samples.extend(
-            self.in_cells.last().map(|end| sample(end.xy(), end.z, distance_m, last_grades, Some(self.len() - 1))),
-        );
+        samples.extend(self.in_cells.last().map(|end| {
+            sample(
+                end.xy(),
+                end.z,
+                distance_m,
+                last_grades,
+                Some(self.len() - 1),
+            )
+        }));
         samples
     }
 
@@ -165,8 +214,8 @@ impl Route {
 }
 
 fn measure(rules: &Rules, path: &[Point3<f64>]) -> Measures {
-    let models =
-        [Objective::Distance, Objective::Time, Objective::Energy].map(|goal| CostModel::new(&rules.vehicle, goal));
+    let models = [Objective::Distance, Objective::Time, Objective::Energy]
+        .map(|goal| CostModel::new(&rules.vehicle, goal));
     let (mut totals, mut measures) = ([0.0; 3], Measures::default());
     let flown = without_take_off_and_landing(rules, path);
     let (mut climb, mut descent, mut side) = (0.0_f64, 0.0_f64, 0.0_f64);
@@ -174,32 +223,54 @@ fn measure(rules: &Rules, path: &[Point3<f64>]) -> Measures {
     for (index, &[from, to]) in path.array_windows().enumerate() {
         let survey = Survey::of(rules, from, to);
         if flown.contains(&index) && flown.contains(&(index + 1)) {
-            (climb, descent, side) =
-                (climb.max(survey.climb.value), descent.max(survey.descent.value), side.max(survey.side.value));
-            (lowest_m, highest_m) = (lowest_m.min(-survey.depth.value), highest_m.max(survey.height.value));
+            (climb, descent, side) = (
+                climb.max(survey.climb.value),
+                descent.max(survey.descent.value),
+                side.max(survey.side.value),
+            );
+            (lowest_m, highest_m) = (
+                lowest_m.min(-survey.depth.value),
+                highest_m.max(survey.height.value),
+            );
         }
         measures.ascent_m += survey.ascent_m;
         if rules.cost_varies() {
             measures.cost += rules.price(from, to);
         }
         let mut run_m = 0.0;
-        rules.terrain.walk([from.xy(), to.xy()], crate::terrain::TOUCH_CELLS, |piece| {
-            if !piece.crossing.is_twin {
-                run_m += piece.run_m();
-                let grades = if piece.patch.is_void() { [0.0; 2] } else { piece.grades().0 };
-                for (total, model) in totals.iter_mut().zip(&models).filter(|_| !rules.own_heights) {
-                    *total += piece.run_m() * model.rate(grades);
+        rules
+            .terrain
+            .walk([from.xy(), to.xy()], crate::terrain::TOUCH_CELLS, |piece| {
+                if !piece.crossing.is_twin {
+                    run_m += piece.run_m();
+                    let grades = if piece.patch.is_void() {
+                        [0.0; 2]
+                    } else {
+                        piece.grades().0
+                    };
+                    for (total, model) in totals
+                        .iter_mut()
+                        .zip(&models)
+                        .filter(|_| !rules.own_heights)
+                    {
+                        *total += piece.run_m() * model.rate(grades);
+                    }
                 }
-            }
-            true
-        });
+                true
+            });
         for (total, model) in totals.iter_mut().zip(&models).filter(|_| rules.own_heights) {
             *total += model.cost(run_m, to.z - from.z);
         }
     }
-    let (degrees, drives) = (|grade: f64| grade.atan().to_degrees(), !rules.vehicle.flies());
-    let pivots =
-        path.iter().skip(1).take(path.len().saturating_sub(2)).filter(|_| drives && rules.turn_radius_m == 0.0);
+    let (degrees, drives) = (
+        |grade: f64| grade.atan().to_degrees(),
+        !rules.vehicle.flies(),
+    );
+    let pivots = path
+        .iter()
+        .skip(1)
+        .take(path.len().saturating_sub(2))
+        .filter(|_| drives && rules.turn_radius_m == 0.0);
     [measures.length_m, measures.time_s, measures.energy_j] = totals;
     if !rules.cost_varies() {
         measures.cost = totals[rules.vehicle.objective() as usize];
@@ -208,7 +279,9 @@ fn measure(rules: &Rules, path: &[Point3<f64>]) -> Measures {
         climb_deg: degrees(climb),
         descent_deg: degrees(descent),
         side_slope_deg: drives.then(|| degrees(side)),
-        pivot_tilt_deg: pivots.filter_map(|at| rules.terrain.slope_deg(at.xy().into())).reduce(f64::max),
+        pivot_tilt_deg: pivots
+            .filter_map(|at| rules.terrain.slope_deg(at.xy().into()))
+            .reduce(f64::max),
         least_clearance_m: lowest_m.is_finite().then_some(lowest_m),
         greatest_clearance_m: highest_m.is_finite().then_some(highest_m),
         ..measures

@@ -16,7 +16,10 @@ pub(super) struct Peak {
 
 impl Default for Peak {
     fn default() -> Self {
-        Self { value: f64::NEG_INFINITY, t: 0.0 }
+        Self {
+            value: f64::NEG_INFINITY,
+            t: 0.0,
+        }
     }
 }
 
@@ -56,17 +59,25 @@ impl Survey {
             }
             let ((along, across), ground) = (piece.grades(), piece.ground());
             for end in 0..2 {
-                let pitch = if rules.own_heights { rise_m / piece.heading.run_m } else { along[end] };
+                let pitch = if rules.own_heights {
+                    rise_m / piece.heading.run_m
+                } else {
+                    along[end]
+                };
                 survey.climb.see(pitch, t[end]);
                 survey.descent.see(-pitch, t[end]);
                 survey.side.see(across[end].abs(), t[end]);
-                survey.slope.see((along[end] * along[end] + across[end] * across[end]).sqrt(), t[end]);
+                survey.slope.see(
+                    (along[end] * along[end] + across[end] * across[end]).sqrt(),
+                    t[end],
+                );
             }
             if rules.own_heights {
                 let ground = ground.above(from.z + rise_m * t[0], from.z + rise_m * t[1]);
-                for (peak, (share, value)) in
-                    [(&mut survey.depth, ground.highest()), (&mut survey.height, ground.negated().highest())]
-                {
+                for (peak, (share, value)) in [
+                    (&mut survey.depth, ground.highest()),
+                    (&mut survey.height, ground.negated().highest()),
+                ] {
                     peak.see(value, piece.t(share));
                 }
             } else if !piece.crossing.is_twin {
@@ -99,7 +110,12 @@ impl Survey {
                 self.height.see(end.z - ground_m, t);
             }
             if (to.z - from.z).abs() > super::check::HEIGHT_ALLOWANCE_M {
-                if to.z > from.z { &mut self.climb } else { &mut self.descent }.see(f64::INFINITY, 0.0);
+                if to.z > from.z {
+                    &mut self.climb
+                } else {
+                    &mut self.descent
+                }
+                .see(f64::INFINITY, 0.0);
             }
         }
     }

@@ -67,17 +67,32 @@ impl<P: Problem + ?Sized> Successors<'_, P> {
 
     /// Whether the state would be dropped at this cost: a way to skip work on one that cannot win.
     pub fn is_beaten(&self, state: &P::State, cost: f64) -> bool {
-        let first = self.labels.first_with_key.get(&self.problem.key(state)).copied().unwrap_or(NONE);
-        self.labels.beat(self.problem, first, state, cost, self.final_when_expanded)
+        let first = self
+            .labels
+            .first_with_key
+            .get(&self.problem.key(state))
+            .copied()
+            .unwrap_or(NONE);
+        self.labels
+            .beat(self.problem, first, state, cost, self.final_when_expanded)
     }
 }
 
 impl<P: Problem + ?Sized> Labels<P> {
-    fn beat(&self, problem: &P, first: u32, state: &P::State, cost: f64, final_when_expanded: bool) -> bool {
-        let mut rivals =
-            std::iter::successors(self.all.get(first as usize), |label| self.all.get(label.rival as usize));
+    fn beat(
+        &self,
+        problem: &P,
+        first: u32,
+        state: &P::State,
+        cost: f64,
+        final_when_expanded: bool,
+    ) -> bool {
+        let mut rivals = std::iter::successors(self.all.get(first as usize), |label| {
+            self.all.get(label.rival as usize)
+        });
         rivals.any(|rival| {
-            (rival.cost <= cost || final_when_expanded && !rival.waiting) && problem.covers(&rival.state, state)
+            (rival.cost <= cost || final_when_expanded && !rival.waiting)
+                && problem.covers(&rival.state, state)
         })
     }
 }
@@ -128,15 +143,36 @@ pub struct AStar<P: Problem> {
 impl<P: Problem> AStar<P> {
     /// A search from any of `starts`.
     pub fn new(problem: P, starts: impl IntoIterator<Item = P::State>) -> Self {
-        Self { reopens: true, ..Self::approximate(problem, starts, Weight::EXACT) }
+        Self {
+            reopens: true,
+            ..Self::approximate(problem, starts, Weight::EXACT)
+        }
     }
 
     /// A search that never expands a state which one already expanded covers, even at a lower cost.
-    pub(crate) fn approximate(problem: P, starts: impl IntoIterator<Item = P::State>, weight: Weight) -> Self {
-        let labels = Labels { all: Vec::new(), first_with_key: FxHashMap::default() };
+    pub(crate) fn approximate(
+        problem: P,
+        starts: impl IntoIterator<Item = P::State>,
+        weight: Weight,
+    ) -> Self {
+        let labels = Labels {
+            all: Vec::new(),
+            first_with_key: FxHashMap::default(),
+        };
         let (queue, offered) = (BinaryHeap::new(), Vec::new());
-        let mut search = Self { problem, labels, queue, offered, weight, reopens: false, goal: None, expanded: 0 };
-        starts.into_iter().for_each(|start| search.admit(start, 0.0, NONE));
+        let mut search = Self {
+            problem,
+            labels,
+            queue,
+            offered,
+            weight,
+            reopens: false,
+            goal: None,
+            expanded: 0,
+        };
+        starts
+            .into_iter()
+            .for_each(|start| search.admit(start, 0.0, NONE));
         search
     }
 
@@ -147,7 +183,8 @@ impl<P: Problem> AStar<P> {
 
     /// The states from a start to the goal, and their cost, once the goal is reached.
     pub fn solution(&self) -> Option<(Vec<&P::State>, f64)> {
-        self.goal.map(|goal| (self.path_to(goal), self.labels.all[goal as usize].cost))
+        self.goal
+            .map(|goal| (self.path_to(goal), self.labels.all[goal as usize].cost))
     }
 
     /// How many states have been expanded.
@@ -164,8 +201,9 @@ impl<P: Problem> AStar<P> {
         if self.goal.is_some() {
             return None;
         }
-        let index =
-            std::iter::from_fn(|| self.queue.pop()).find(|&(_, index)| self.labels.all[index as usize].waiting)?.1;
+        let index = std::iter::from_fn(|| self.queue.pop())
+            .find(|&(_, index)| self.labels.all[index as usize].waiting)?
+            .1;
         self.labels.all[index as usize].waiting = false;
         self.expanded += 1;
         let label = &self.labels.all[index as usize];
@@ -174,9 +212,16 @@ impl<P: Problem> AStar<P> {
         } else {
             let mut offered = std::mem::take(&mut self.offered);
             let (problem, labels) = (&self.problem, &self.labels);
-            let mut next = Successors { problem, labels, offered: &mut offered, final_when_expanded: !self.reopens };
+            let mut next = Successors {
+                problem,
+                labels,
+                offered: &mut offered,
+                final_when_expanded: !self.reopens,
+            };
             problem.expand(&label.state, label.cost, &mut next);
-            offered.drain(..).for_each(|(state, cost)| self.admit(state, cost, index));
+            offered
+                .drain(..)
+                .for_each(|(state, cost)| self.admit(state, cost, index));
             self.offered = offered;
         }
         Some(index)
@@ -184,13 +229,19 @@ impl<P: Problem> AStar<P> {
 
     /// Every state that has been reached, and whether it is still open.
     pub(crate) fn reached(&self) -> impl Iterator<Item = (Labelled<'_, P::State>, bool)> {
-        (0..).zip(&self.labels.all).map(|(index, label)| (self.labelled(index), label.waiting))
+        (0..)
+            .zip(&self.labels.all)
+            .map(|(index, label)| (self.labelled(index), label.waiting))
     }
 
     /// The states from a start to the one that `distance` puts nearest.
     pub(crate) fn path_to_nearest(&self, distance: impl Fn(&P::State) -> f64) -> Vec<&P::State> {
-        let distances = (0..).zip(&self.labels.all).map(|(index, label)| (index, distance(&label.state)));
-        distances.min_by(|a, b| a.1.total_cmp(&b.1)).map_or_else(Vec::new, |(index, _)| self.path_to(index))
+        let distances = (0..)
+            .zip(&self.labels.all)
+            .map(|(index, label)| (index, distance(&label.state)));
+        distances
+            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .map_or_else(Vec::new, |(index, _)| self.path_to(index))
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -201,13 +252,23 @@ impl<P: Problem> AStar<P> {
 
     pub(crate) fn labelled(&self, index: u32) -> Labelled<'_, P::State> {
         let label = &self.labels.all[index as usize];
-        let parent = self.labels.all.get(label.parent as usize).map(|parent| &parent.state);
-        Labelled { state: &label.state, parent, cost: label.cost }
+        let parent = self
+            .labels
+            .all
+            .get(label.parent as usize)
+            .map(|parent| &parent.state);
+        Labelled {
+            state: &label.state,
+            parent,
+            cost: label.cost,
+        }
     }
 
     fn path_to(&self, index: u32) -> Vec<&P::State> {
         let all = &self.labels.all;
-        let backwards = std::iter::successors(all.get(index as usize), |label| all.get(label.parent as usize));
+        let backwards = std::iter::successors(all.get(index as usize), |label| {
+            all.get(label.parent as usize)
+        });
         let mut path: Vec<_> = backwards.map(|label| &label.state).collect();
         path.reverse();
         path
@@ -215,8 +276,16 @@ impl<P: Problem> AStar<P> {
 
     fn admit(&mut self, state: P::State, cost: f64, parent: u32) {
         let key = self.problem.key(&state);
-        let mut next = self.labels.first_with_key.get(&key).copied().unwrap_or(NONE);
-        if self.labels.beat(&self.problem, next, &state, cost, !self.reopens) {
+        let mut next = self
+            .labels
+            .first_with_key
+            .get(&key)
+            .copied()
+            .unwrap_or(NONE);
+        if self
+            .labels
+            .beat(&self.problem, next, &state, cost, !self.reopens)
+        {
             return;
         }
         let mut survivors = NONE;
@@ -232,6 +301,12 @@ impl<P: Problem> AStar<P> {
         let order = (cost * g_scale + self.problem.estimate(&state) * h_scale).max(0.0);
         self.queue.push((Reverse(order.to_bits()), index));
         self.labels.first_with_key.insert(key, index);
-        self.labels.all.push(Label { state, cost, parent, rival: survivors, waiting: true });
+        self.labels.all.push(Label {
+            state,
+            cost,
+            parent,
+            rival: survivors,
+            waiting: true,
+        });
     }
 }

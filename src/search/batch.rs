@@ -41,9 +41,15 @@ impl Batch {
     /// Drops the entries whose nodes have since been reached for less.
     #[inline(always)]
     pub fn drop_stale(&mut self, costs: &[Costs]) {
-        let is_current = |entry: &Entry| u64::from(costs[entry.node as usize].g.to_bits() == entry.g.to_bits());
-        let (mut current, mut count) =
-            (self.entries.iter().rev().fold(0, |flags, entry| flags << 1 | is_current(entry)), 0);
+        let is_current =
+            |entry: &Entry| u64::from(costs[entry.node as usize].g.to_bits() == entry.g.to_bits());
+        let (mut current, mut count) = (
+            self.entries
+                .iter()
+                .rev()
+                .fold(0, |flags, entry| flags << 1 | is_current(entry)),
+            0,
+        );
         while current != 0 {
             self.entries[count] = self.entries[current.trailing_zeros() as usize];
             (current, count) = (current & (current - 1), count + 1);
@@ -68,7 +74,8 @@ impl Batch {
             let edges = u32x8::from_slice(simd, &edges[first..first + LANES]);
             let columns = (edges & 31) + (node % 32).wrapping_sub(Step::BIAS);
             let rows = (edges & (31 << 5)) + (node & 31 << 5).wrapping_sub(Step::BIAS << 5);
-            let (same_column, same_row) = ((columns & 32).simd_eq(0), (rows & (32 << 5)).simd_eq(0));
+            let (same_column, same_row) =
+                ((columns & 32).simd_eq(0), (rows & (32 << 5)).simd_eq(0));
             let tiles = same_row.select(
                 same_column.select(first_node(0), first_node(1)),
                 same_column.select(first_node(2), first_node(3)),
@@ -81,7 +88,8 @@ impl Batch {
             }
             let is_real: mask32x8<S> =
                 u32x8::from_slice(simd, &[0, 1, 2, 3, 4, 5, 6, 7]).simd_lt((count - first) as u32);
-            let improves = (offered.simd_lt(f32x8::from_slice(simd, &known)) & is_real).to_bitmask() as u8;
+            let improves =
+                (offered.simd_lt(f32x8::from_slice(simd, &known)) & is_real).to_bitmask() as u8;
             self.sifted.push(Sifted {
                 targets,
                 costs: offered.to_array(),
@@ -104,12 +112,22 @@ impl Batch {
         self.costs.resize(room, 0.0);
         self.edges.resize(room, 0);
         self.starts.resize(MOST_NODES + 1, 0);
-        let (targets, costs, edges) = (&mut self.targets[..room], &mut self.costs[..room], &mut self.edges[..room]);
+        let (targets, costs, edges) = (
+            &mut self.targets[..room],
+            &mut self.costs[..room],
+            &mut self.edges[..room],
+        );
         for sifted in &self.sifted {
             let improves = mask32x8::from_bitmask(simd, sifted.improves.into());
-            u32x8::from_slice(simd, &sifted.targets).compress(improves).store_slice(&mut targets[end..end + LANES]);
-            f32x8::from_slice(simd, &sifted.costs).compress(improves).store_slice(&mut costs[end..end + LANES]);
-            u32x8::from_slice(simd, &sifted.edges).compress(improves).store_slice(&mut edges[end..end + LANES]);
+            u32x8::from_slice(simd, &sifted.targets)
+                .compress(improves)
+                .store_slice(&mut targets[end..end + LANES]);
+            f32x8::from_slice(simd, &sifted.costs)
+                .compress(improves)
+                .store_slice(&mut costs[end..end + LANES]);
+            u32x8::from_slice(simd, &sifted.edges)
+                .compress(improves)
+                .store_slice(&mut edges[end..end + LANES]);
             end += sifted.improves.count_ones() as usize;
             self.starts[usize::from(sifted.entry) + 1] = end;
         }

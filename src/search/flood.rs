@@ -68,13 +68,18 @@ struct Offer {
 }
 
 impl Offer {
-    const NONE: Self = Self { g: f32::INFINITY, f: f32::INFINITY };
+    const NONE: Self = Self {
+        g: f32::INFINITY,
+        f: f32::INFINITY,
+    };
 }
 
 impl Flood {
     pub fn new(incoming: Arc<Edges>, starts: Vec<(Cell, f32)>, estimate: Option<Estimate>) -> Self {
         let (rules, frame) = (&incoming.rules, incoming.rules.terrain.frame());
-        let tile_cost = rules.model.cost(SIDE as f64 * frame.middle_metric().cell_m(), 0.0);
+        let tile_cost = rules
+            .model
+            .cost(SIDE as f64 * frame.middle_metric().cell_m(), 0.0);
         let mut flood = Self {
             window: (WINDOW_TILES * tile_cost * rules.obstacles.mean_factor) as f32,
             last_tile: tile_of(frame.last().map(|cells| cells as u32)).0,
@@ -124,24 +129,35 @@ impl Flood {
     /// The least cost found to a cell.
     pub fn cost_to(&self, cell: Cell) -> Option<f32> {
         let (tile, index) = tile_of(cell);
-        self.tile(tile).map(|costs| costs[index]).filter(|cost| cost.is_finite())
+        self.tile(tile)
+            .map(|costs| costs[index])
+            .filter(|cost| cost.is_finite())
     }
 
     /// The costs of a tile's cells, row by row: infinite where they are not reached.
     pub fn tile(&self, tile: Tile) -> Option<&[f32]> {
-        self.slot_of.get(&tile).map(|&slot| self.slots[slot].block.rows.as_flattened())
+        self.slot_of
+            .get(&tile)
+            .map(|&slot| self.slots[slot].block.rows.as_flattened())
     }
 
     /// Each tile that has been touched, with its costs.
     pub fn tiles(&self) -> impl Iterator<Item = (Tile, [f32; AREA])> + '_ {
-        self.slots.iter().map(|slot| (slot.tile, std::array::from_fn(|index| slot.block.rows.as_flattened()[index])))
+        self.slots.iter().map(|slot| {
+            (
+                slot.tile,
+                std::array::from_fn(|index| slot.block.rows.as_flattened()[index]),
+            )
+        })
     }
 
     /// Every cell that has been reached, with its cost.
     pub fn reached(&self) -> impl Iterator<Item = (Cell, f32)> + '_ {
         let cells = self.slots.iter().flat_map(|slot| {
             let cell = |index: u32| slot.tile * SIDE as u32 + Cell::new(index % 32, index / 32);
-            (0..).map(cell).zip(slot.block.rows.as_flattened().iter().copied())
+            (0..)
+                .map(cell)
+                .zip(slot.block.rows.as_flattened().iter().copied())
         });
         cells.filter(|(_, cost)| cost.is_finite())
     }
@@ -158,13 +174,20 @@ impl Flood {
             if tile != edges.0 {
                 edges = (tile, self.incoming.dense_tile(tile));
             }
-            let ways_in =
-                self.incoming.moves.list().iter().map(|step| {
-                    ((at.cast() + step.step).map(|index: i32| index as u32), edges.1.cost(index, step.step))
-                });
-            let accounts =
-                |&(from, step_cost): &(Cell, f32)| self.cost_to(from).is_some_and(|before| before + step_cost <= cost);
-            match ways_in.filter(accounts).find(|&(from, _)| seen.insert(from)) {
+            let ways_in = self.incoming.moves.list().iter().map(|step| {
+                (
+                    (at.cast() + step.step).map(|index: i32| index as u32),
+                    edges.1.cost(index, step.step),
+                )
+            });
+            let accounts = |&(from, step_cost): &(Cell, f32)| {
+                self.cost_to(from)
+                    .is_some_and(|before| before + step_cost <= cost)
+            };
+            match ways_in
+                .filter(accounts)
+                .find(|&(from, _)| seen.insert(from))
+            {
                 Some((from, _)) => path.push(from),
                 None => drop(path.pop()),
             }
@@ -179,13 +202,23 @@ impl Flood {
     }
 
     pub fn bytes(&self) -> usize {
-        self.slots.len() * (size_of::<Slot>() + size_of::<Block>()) + self.holding.len() * DenseTile::BYTES
+        self.slots.len() * (size_of::<Slot>() + size_of::<Block>())
+            + self.holding.len() * DenseTile::BYTES
     }
 
     /// Says whether any tile is due.
     fn begin_round(&mut self, bound: f32) -> bool {
-        let Self { slots, deferred, due, holding, .. } = self;
-        let least = deferred.iter().map(|&slot| slots[slot].waiting.f).fold(f32::INFINITY, f32::min);
+        let Self {
+            slots,
+            deferred,
+            due,
+            holding,
+            ..
+        } = self;
+        let least = deferred
+            .iter()
+            .map(|&slot| slots[slot].waiting.f)
+            .fold(f32::INFINITY, f32::min);
         (self.round, self.limit) = (self.round + 1, least + self.window);
         holding.retain(|&slot| {
             let slot = &mut slots[slot];
@@ -214,7 +247,9 @@ impl Flood {
             Some(edges) => vec![(slot, edges)],
             None => {
                 let due = self.due.iter().map(|Reverse((_, slot))| *slot);
-                let lacks = |slot: &usize| slots[*slot].edges.is_none() && slots[*slot].waiting.f.is_finite();
+                let lacks = |slot: &usize| {
+                    slots[*slot].edges.is_none() && slots[*slot].waiting.f.is_finite()
+                };
                 let mut wanted: Vec<_> = due.chain([slot]).filter(lacks).collect();
                 wanted.sort_unstable();
                 wanted.dedup();
@@ -234,21 +269,45 @@ impl Flood {
         let slot = &mut self.slots[index];
         (slot.waiting, slot.used_in_round) = (Offer::NONE, self.round);
         let Some(edges) = &slot.edges else { return };
-        let Some(borders) = slot.block.relax(simd, edges, &mut self.columns) else { return };
+        let Some(borders) = slot.block.relax(simd, edges, &mut self.columns) else {
+            return;
+        };
         self.entered += u64::from(!std::mem::replace(&mut slot.is_entered, true));
-        let (tile, before) = (slot.tile, std::mem::replace(&mut slot.block.borders, borders));
-        let estimates = **slot.estimates.get_or_insert_with(|| border_estimates(self.estimate.as_ref(), tile).into());
+        let (tile, before) = (
+            slot.tile,
+            std::mem::replace(&mut slot.block.borders, borders),
+        );
+        let estimates = **slot
+            .estimates
+            .get_or_insert_with(|| border_estimates(self.estimate.as_ref(), tile).into());
         for (side, [right, down]) in SIDES.into_iter().enumerate() {
             let (border, facing) = (&borders[side], side ^ 1);
-            let offer = best_offer(simd, border, &before[side], &self.slots[index].block.rims[side], &estimates[side]);
+            let offer = best_offer(
+                simd,
+                border,
+                &before[side],
+                &self.slots[index].block.rims[side],
+                &estimates[side],
+            );
             if let Some(next) = self.neighbour(tile, [right, down], offer) {
                 self.slots[next].block.rims[facing][1..=SIDE].copy_from_slice(border);
             }
             // The top and the bottom also carry the corners.
-            for (aside, along, outside) in [(-1, 0, 0), (1, SIDE - 1, SIDE + 1)].into_iter().filter(|_| down != 0) {
+            for (aside, along, outside) in [(-1, 0, 0), (1, SIDE - 1, SIDE + 1)]
+                .into_iter()
+                .filter(|_| down != 0)
+            {
                 let g = border[along];
-                let helps = g < before[side][along] && g < self.slots[index].block.rims[side][outside];
-                let offer = if helps { Offer { g, f: g + estimates[side][along] } } else { Offer::NONE };
+                let helps =
+                    g < before[side][along] && g < self.slots[index].block.rims[side][outside];
+                let offer = if helps {
+                    Offer {
+                        g,
+                        f: g + estimates[side][along],
+                    }
+                } else {
+                    Offer::NONE
+                };
                 if let Some(next) = self.neighbour(tile, [aside, down], offer) {
                     self.slots[next].block.rims[facing][SIDE + 1 - outside] = g;
                 }
@@ -258,7 +317,10 @@ impl Flood {
 
     /// Makes an offer to the tile that lies `step` away, if there are both, and gives its slot.
     fn neighbour(&mut self, tile: Tile, [right, down]: [i32; 2], offer: Offer) -> Option<usize> {
-        let next = Tile::new(tile.x.wrapping_add_signed(right), tile.y.wrapping_add_signed(down));
+        let next = Tile::new(
+            tile.x.wrapping_add_signed(right),
+            tile.y.wrapping_add_signed(down),
+        );
         let slot = (offer.f.is_finite() && next <= self.last_tile).then(|| self.touch(next))?;
         self.offer(slot, offer);
         Some(slot)
@@ -267,9 +329,13 @@ impl Flood {
     fn offer(&mut self, index: usize, offer: Offer) {
         let slot = &mut self.slots[index];
         let before = slot.waiting;
-        slot.waiting = Offer { g: before.g.min(offer.g), f: before.f.min(offer.f) };
+        slot.waiting = Offer {
+            g: before.g.min(offer.g),
+            f: before.f.min(offer.f),
+        };
         if slot.waiting.f > self.limit {
-            self.deferred.extend((!std::mem::replace(&mut slot.is_deferred, true)).then_some(index));
+            self.deferred
+                .extend((!std::mem::replace(&mut slot.is_deferred, true)).then_some(index));
         } else if offer.g < before.g || offer.f < before.f {
             self.due.push(Reverse((slot.waiting.g.to_bits(), index)));
         }
@@ -296,12 +362,23 @@ impl Flood {
 fn border_estimates(estimate: Option<&Estimate>, tile: Tile) -> [Line; 4] {
     let mut rows = [[0.0; SIDE]; SIDE];
     estimate.inspect(|estimate| estimate.fill(tile, rows.as_flattened_mut()));
-    [rows[0], rows[SIDE - 1], std::array::from_fn(|row| rows[row][0]), std::array::from_fn(|row| rows[row][SIDE - 1])]
+    [
+        rows[0],
+        rows[SIDE - 1],
+        std::array::from_fn(|row| rows[row][0]),
+        std::array::from_fn(|row| rows[row][SIDE - 1]),
+    ]
 }
 
 /// Of a border's cells that have fallen to less than some cell beside them in the rim.
 #[inline(always)]
-fn best_offer<S: Simd>(simd: S, border: &Line, before: &Line, rim: &[f32; SIDE + 2], estimates: &Line) -> Offer {
+fn best_offer<S: Simd>(
+    simd: S,
+    border: &Line,
+    before: &Line,
+    rim: &[f32; SIDE + 2],
+    estimates: &Line,
+) -> Offer {
     let none = f32x8::splat(simd, f32::INFINITY);
     let (mut g, mut f) = (none, none);
     for x in [0, 8, 16, 24] {
@@ -309,8 +386,16 @@ fn best_offer<S: Simd>(simd: S, border: &Line, before: &Line, rim: &[f32; SIDE +
         let beside = f32x8::from_slice(simd, &rim[x..x + 8])
             .max(f32x8::from_slice(simd, &rim[x + 1..x + 9]))
             .max(f32x8::from_slice(simd, &rim[x + 2..x + 10]));
-        let costs = costs.simd_lt(beside.min(f32x8::from_slice(simd, &before[x..x + 8]))).select(costs, none);
-        (g, f) = (g.min(costs), f.min(costs + f32x8::from_slice(simd, &estimates[x..x + 8])));
+        let costs = costs
+            .simd_lt(beside.min(f32x8::from_slice(simd, &before[x..x + 8])))
+            .select(costs, none);
+        (g, f) = (
+            g.min(costs),
+            f.min(costs + f32x8::from_slice(simd, &estimates[x..x + 8])),
+        );
     }
-    Offer { g: g.reduce_min(), f: f.reduce_min() }
+    Offer {
+        g: g.reduce_min(),
+        f: f.reduce_min(),
+    }
 }

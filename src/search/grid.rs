@@ -103,7 +103,13 @@ impl GridSearch {
             None => 4.0,
         };
         let grain = buckets_per_edge / typical_edge_cost;
-        memory.queue.reset(if weight.is_exact() && grain.is_finite() { grain } else { 0.0 });
+        memory
+            .queue
+            .reset(if weight.is_exact() && grain.is_finite() {
+                grain
+            } else {
+                0.0
+            });
         memory.slots.clear();
         memory.slot_of.clear();
         memory.costs.clear();
@@ -167,7 +173,9 @@ impl GridSearch {
 
     /// Expands one node, unless the search is over.
     pub fn step(&mut self) -> Option<Visit> {
-        let visit = self.has_work().then(|| self.visit(self.batch.entries[self.batch.done].node))?;
+        let visit = self
+            .has_work()
+            .then(|| self.visit(self.batch.entries[self.batch.done].node))?;
         self.expand(1);
         Some(visit)
     }
@@ -182,14 +190,20 @@ impl GridSearch {
 
     /// The least cost found to a cell.
     pub fn cost_to(&self, cell: Cell) -> Option<f32> {
-        self.node(cell).map(|node| self.memory.costs[node as usize].g.abs()).filter(|cost| cost.is_finite())
+        self.node(cell)
+            .map(|node| self.memory.costs[node as usize].g.abs())
+            .filter(|cost| cost.is_finite())
     }
 
     /// Fills a row with `map` of each cell's least cost, which is infinite if it was not reached.
     pub fn copy_row(&self, row: u32, values: &mut [f32], map: impl Fn(f32) -> f32) {
         for (column, values) in (0..).step_by(SIDE).zip(values.chunks_mut(SIDE)) {
-            let costs = &self.memory.costs[self.node(Cell::new(column, row)).unwrap_or(0) as usize..];
-            values.iter_mut().zip(costs).for_each(|(value, costs)| *value = map(costs.g.abs()));
+            let costs =
+                &self.memory.costs[self.node(Cell::new(column, row)).unwrap_or(0) as usize..];
+            values
+                .iter_mut()
+                .zip(costs)
+                .for_each(|(value, costs)| *value = map(costs.g.abs()));
         }
     }
 
@@ -198,12 +212,16 @@ impl GridSearch {
     }
 
     pub fn release_edges(&mut self) {
-        self.memory.slots.iter_mut().for_each(|slot| slot.edges = None);
+        self.memory
+            .slots
+            .iter_mut()
+            .for_each(|slot| slot.edges = None);
     }
 
     /// The cells from a start to a cell that has been reached.
     pub fn path_to(&self, cell: Cell) -> Vec<Cell> {
-        let mut path: Vec<_> = std::iter::successors(Some(cell), |&cell| self.parent_of(cell)).collect();
+        let mut path: Vec<_> =
+            std::iter::successors(Some(cell), |&cell| self.parent_of(cell)).collect();
         path.reverse();
         path
     }
@@ -217,19 +235,38 @@ impl GridSearch {
 
     /// Each tile that has been touched, with the least costs found to its cells.
     pub fn tiles(&self) -> impl Iterator<Item = (Vector2<u32>, [f32; AREA])> + '_ {
-        let tiles = self.memory.slots.iter().zip(self.memory.costs.as_chunks::<AREA>().0).skip(1);
+        let tiles = self
+            .memory
+            .slots
+            .iter()
+            .zip(self.memory.costs.as_chunks::<AREA>().0)
+            .skip(1);
         tiles.map(|(slot, costs)| (slot.tile, costs.map(|costs| costs.g.abs())))
     }
 
     /// The cells that are reached and not yet expanded.
     pub fn open(&self) -> impl Iterator<Item = Visit> + '_ {
-        let waiting = self.memory.queue.waiting().chain(self.batch.entries[self.batch.done..].iter().copied());
-        waiting.filter(|entry| self.memory.costs[entry.node as usize].g == entry.g).map(|entry| self.visit(entry.node))
+        let waiting = self
+            .memory
+            .queue
+            .waiting()
+            .chain(self.batch.entries[self.batch.done..].iter().copied());
+        waiting
+            .filter(|entry| self.memory.costs[entry.node as usize].g == entry.g)
+            .map(|entry| self.visit(entry.node))
     }
 
     pub fn bytes(&self) -> usize {
-        let GridMemory { costs, parent, slots, .. } = &self.memory;
-        size_of_val(&costs[..]) + size_of_val(&parent[..]) + size_of_val(&slots[..]) + self.edge_bytes
+        let GridMemory {
+            costs,
+            parent,
+            slots,
+            ..
+        } = &self.memory;
+        size_of_val(&costs[..])
+            + size_of_val(&parent[..])
+            + size_of_val(&slots[..])
+            + self.edge_bytes
     }
 
     pub fn into_memory(mut self) -> GridMemory {
@@ -243,7 +280,15 @@ impl GridSearch {
     /// So each pass here asks for the memory that the next needs, and sifts without branching.
     #[inline(always)]
     fn next_batch<S: Simd>(&mut self, simd: S) -> bool {
-        let (batch, GridMemory { queue, costs, slots, .. }) = (&mut self.batch, &mut self.memory);
+        let (
+            batch,
+            GridMemory {
+                queue,
+                costs,
+                slots,
+                ..
+            },
+        ) = (&mut self.batch, &mut self.memory);
         batch.done = 0;
         batch.entries.clear();
         while batch.entries.is_empty() {
@@ -266,15 +311,25 @@ impl GridSearch {
             prefetch_index(&*costs, node - SIDE);
             prefetch_index(&*costs, node + SIDE);
         }
-        let leaving =
-            |node: usize| slots[node / AREA].edges.as_ref().map_or((&[][..], 0), |tile| tile.leaving_padded(node));
+        let leaving = |node: usize| {
+            slots[node / AREA]
+                .edges
+                .as_ref()
+                .map_or((&[][..], 0), |tile| tile.leaving_padded(node))
+        };
         for (edges, count) in entries.iter().map(|entry| leaving(entry.node as usize)) {
             prefetch_index(edges, 0);
             prefetch_index(edges, count | 7);
         }
         for index in 0..entries.len() {
             let node = batch.entries[index].node as usize;
-            batch.sift(simd, index, leaving(node), &slots[node / AREA].neighbours[quarter(node)], costs);
+            batch.sift(
+                simd,
+                index,
+                leaving(node),
+                &slots[node / AREA].neighbours[quarter(node)],
+                costs,
+            );
         }
         batch.pack(simd);
         true
@@ -284,7 +339,11 @@ impl GridSearch {
     #[inline(always)]
     fn expand(&mut self, most: u64) -> u64 {
         let first = self.batch.done;
-        let end = self.batch.entries.len().min(first.saturating_add(most as usize));
+        let end = self
+            .batch
+            .entries
+            .len()
+            .min(first.saturating_add(most as usize));
         for index in first..end {
             let Entry { node, g } = self.batch.entries[index];
             if !self.reopens {
@@ -297,10 +356,19 @@ impl GridSearch {
         let offers = self.batch.offers_of(first..end);
         for offer in offers.clone() {
             if self.batch.targets[offer] < AREA as u32 {
-                self.batch.targets[offer] = self.link(self.batch.source(offer), self.batch.step(offer));
+                self.batch.targets[offer] =
+                    self.link(self.batch.source(offer), self.batch.step(offer));
             }
         }
-        let (batch, GridMemory { costs, parent, queue, .. }) = (&self.batch, &mut self.memory);
+        let (
+            batch,
+            GridMemory {
+                costs,
+                parent,
+                queue,
+                ..
+            },
+        ) = (&self.batch, &mut self.memory);
         let (costs, parent, scales) = (&mut costs[..], &mut parent[..], self.scales);
         self.keys.clear();
         self.keys.extend(offers.map(|offer| {
@@ -311,9 +379,18 @@ impl GridSearch {
             known.g = select_unpredictable(improves, g, known.g);
             *step = select_unpredictable(improves, batch.step(offer), *step);
             let key = g * scales.0 + known.h * scales.1;
-            (key, queue.bucket(key), Entry { node, g: select_unpredictable(improves, g, f32::MAX) })
+            (
+                key,
+                queue.bucket(key),
+                Entry {
+                    node,
+                    g: select_unpredictable(improves, g, f32::MAX),
+                },
+            )
         }));
-        self.keys.iter().for_each(|&(key, bucket, entry)| queue.push_to(bucket, key, entry));
+        self.keys
+            .iter()
+            .for_each(|&(key, bucket, entry)| queue.push_to(bucket, key, entry));
         let (before, count) = (self.expanded, (end - first) as u64);
         (self.batch.done, self.expanded) = (end, before + count);
         if self.expanded / EDGES_IDLE_EXPANSIONS != before / EDGES_IDLE_EXPANSIONS {
@@ -323,7 +400,8 @@ impl GridSearch {
     }
 
     fn has_work(&mut self) -> bool {
-        self.batch.done < self.batch.entries.len() || dispatch!(self.level, simd => self.next_batch(simd))
+        self.batch.done < self.batch.entries.len()
+            || dispatch!(self.level, simd => self.next_batch(simd))
     }
 
     #[inline(always)]
@@ -332,7 +410,10 @@ impl GridSearch {
         let costs = &mut memory.costs[node as usize];
         costs.g = g;
         memory.parent[node as usize] = step;
-        memory.queue.push(g * self.scales.0 + costs.h * self.scales.1, Entry { node, g });
+        memory.queue.push(
+            g * self.scales.0 + costs.h * self.scales.1,
+            Entry { node, g },
+        );
     }
 
     #[inline(never)]
@@ -340,7 +421,11 @@ impl GridSearch {
         if let Some(&(goal, last_cost)) = self.exits.get(&node)
             && self.arrival.is_none_or(|best| g + last_cost < best.cost)
         {
-            self.arrival = Some(Arrival { cell: self.cell(node), goal, cost: g + last_cost });
+            self.arrival = Some(Arrival {
+                cell: self.cell(node),
+                goal,
+                cost: g + last_cost,
+            });
             self.bound = self.bound.min((g + last_cost) * self.scales.0);
         }
     }
@@ -377,25 +462,43 @@ impl GridSearch {
     }
 
     fn add_slot(&mut self, tile: Vector2<u32>) -> u32 {
-        let GridMemory { slots, costs, parent, .. } = &mut self.memory;
+        let GridMemory {
+            slots,
+            costs,
+            parent,
+            ..
+        } = &mut self.memory;
         let (first, mut estimates) = (costs.len(), [0.0; AREA]);
         if let Some(estimate) = self.estimate.as_ref().filter(|_| first > 0) {
             estimate.fill(tile, &mut estimates);
         }
-        costs.extend(estimates.iter().map(|&h| Costs { g: f32::INFINITY, h }));
+        costs.extend(estimates.iter().map(|&h| Costs {
+            g: f32::INFINITY,
+            h,
+        }));
         parent.resize(first + AREA, Step::STAY);
         let neighbours = [[first as u32, 0, 0, 0]; 4];
-        slots.push(Slot { tile, neighbours, edges: None, used: false, has_exit: false });
+        slots.push(Slot {
+            tile,
+            neighbours,
+            edges: None,
+            used: false,
+            has_exit: false,
+        });
         (first / AREA) as u32
     }
 
     fn node(&self, cell: Cell) -> Option<u32> {
         let (tile, index) = tile_of(cell);
-        self.memory.slot_of.get(&tile).map(|slot| slot * AREA as u32 + index as u32)
+        self.memory
+            .slot_of
+            .get(&tile)
+            .map(|slot| slot * AREA as u32 + index as u32)
     }
 
     fn cell(&self, node: u32) -> Cell {
-        self.memory.slots[node as usize / AREA].tile * SIDE as u32 + Cell::new(node % 32, node / 32 % 32)
+        self.memory.slots[node as usize / AREA].tile * SIDE as u32
+            + Cell::new(node % 32, node / 32 % 32)
     }
 
     fn visit(&self, node: u32) -> Visit {

@@ -26,6 +26,10 @@ impl Weight {
 
     /// What g and h are multiplied by. Neither is over 1, so that infinity works.
     fn scales(self) -> (f64, f64) {
-        if self.is_exact() { (1.0, self.0) } else { (1.0 / self.0, 1.0) }
+        if self.is_exact() {
+            (1.0, self.0)
+        } else {
+            (1.0 / self.0, 1.0)
+        }
     }
 }

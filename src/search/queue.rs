@@ -36,7 +36,16 @@ pub(super) struct Queue {
 impl Default for Queue {
     fn default() -> Self {
         let (ring, heap) = (Box::new([const { Vec::new() }; RING]), BinaryHeap::new());
-        Self { ring, spare: Vec::new(), current: 0, taken: 0, farthest: 0, buckets_per_cost: 0.0, reach: 0, heap }
+        Self {
+            ring,
+            spare: Vec::new(),
+            current: 0,
+            taken: 0,
+            farthest: 0,
+            buckets_per_cost: 0.0,
+            reach: 0,
+            heap,
+        }
     }
 }
 
@@ -45,7 +54,14 @@ impl Queue {
         (self.current..=self.farthest).for_each(|bucket| self.recycle(bucket));
         self.heap.clear();
         (self.current, self.farthest, self.taken) = (ROUNDER.to_bits(), 0, 0);
-        (self.buckets_per_cost, self.reach) = (buckets_per_cost, if buckets_per_cost > 0.0 { RING as u64 } else { 0 });
+        (self.buckets_per_cost, self.reach) = (
+            buckets_per_cost,
+            if buckets_per_cost > 0.0 {
+                RING as u64
+            } else {
+                0
+            },
+        );
     }
 
     #[inline(always)]
@@ -68,7 +84,9 @@ impl Queue {
     fn push_slowly(&mut self, key: f32, entry: Entry) {
         let bucket = self.bucket(key);
         if bucket - self.current >= self.reach {
-            return self.heap.push((Reverse(key.to_bits()), entry.g.to_bits(), entry.node));
+            return self
+                .heap
+                .push((Reverse(key.to_bits()), entry.g.to_bits(), entry.node));
         }
         let entries = &mut self.ring[bucket as usize % RING];
         if entries.capacity() == 0 {
@@ -81,8 +99,14 @@ impl Queue {
     /// Moves up to `most` entries of the lowest bucket to `out`, unless every key that is left is `bound` or more.
     pub fn take(&mut self, bound: f32, most: usize, out: &mut Vec<Entry>) {
         if self.reach == 0 {
-            let next = self.heap.pop().filter(|(Reverse(key), ..)| f32::from_bits(*key) < bound);
-            return out.extend(next.map(|(_, g, node)| Entry { node, g: f32::from_bits(g) }));
+            let next = self
+                .heap
+                .pop()
+                .filter(|(Reverse(key), ..)| f32::from_bits(*key) < bound);
+            return out.extend(next.map(|(_, g, node)| Entry {
+                node,
+                g: f32::from_bits(g),
+            }));
         }
         while self.taken == self.ring[self.current as usize % RING].len() {
             self.recycle(self.current);
@@ -96,7 +120,13 @@ impl Queue {
                 && self.bucket(f32::from_bits(key)) == self.current
             {
                 self.heap.pop();
-                self.push(0.0, Entry { node, g: f32::from_bits(g) });
+                self.push(
+                    0.0,
+                    Entry {
+                        node,
+                        g: f32::from_bits(g),
+                    },
+                );
             }
         }
         if self.current <= (f64::from(bound) * self.buckets_per_cost + ROUNDER).to_bits() {
@@ -109,19 +139,27 @@ impl Queue {
     #[inline(always)]
     pub fn bucket(&self, key: f32) -> u64 {
         // Rounding may put a key just behind the current bucket.
-        (f64::from(key) * self.buckets_per_cost + ROUNDER).to_bits().max(self.current)
+        (f64::from(key) * self.buckets_per_cost + ROUNDER)
+            .to_bits()
+            .max(self.current)
     }
 
     fn recycle(&mut self, bucket: u64) {
         let mut entries = std::mem::take(&mut self.ring[bucket as usize % RING]);
         entries.clear();
-        self.spare.extend(Some(entries).filter(|entries| entries.capacity() > 0));
+        self.spare
+            .extend(Some(entries).filter(|entries| entries.capacity() > 0));
     }
 
     /// Every entry that is waiting, in no order.
     pub fn waiting(&self) -> impl Iterator<Item = Entry> + '_ {
-        let near =
-            (self.current..=self.farthest).flat_map(|bucket| &self.ring[bucket as usize % RING]).skip(self.taken);
-        near.copied().chain(self.heap.iter().map(|&(_, g, node)| Entry { node, g: f32::from_bits(g) }))
+        let near = (self.current..=self.farthest)
+            .flat_map(|bucket| &self.ring[bucket as usize % RING])
+            .skip(self.taken);
+        near.copied()
+            .chain(self.heap.iter().map(|&(_, g, node)| Entry {
+                node,
+                g: f32::from_bits(g),
+            }))
     }
 }

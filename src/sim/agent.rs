@@ -98,7 +98,11 @@ impl Agent {
     }
 
     pub fn log(&mut self, event: &'static str, other: Option<usize>, reason: impl Into<String>) {
-        self.deeds.push(Deed { event, reason: reason.into(), other });
+        self.deeds.push(Deed {
+            event,
+            reason: reason.into(),
+            other,
+        });
     }
 
     pub fn goal(&self) -> Option<GridPoint> {
@@ -129,14 +133,21 @@ impl Agent {
 
     /// Gives its search, if it has one, `budget` more expansions.
     pub fn plan(&mut self, planner: &Planner, budget: u64) {
-        let (Some(searched), Some(goal)) = (self.searched, self.goal()) else { return };
-        let turns_wide = planner.vehicle().limit(Limit::TurnRadius).is_some_and(|radius_m| radius_m > 0.0);
+        let (Some(searched), Some(goal)) = (self.searched, self.goal()) else {
+            return;
+        };
+        let turns_wide = planner
+            .vehicle()
+            .limit(Limit::TurnRadius)
+            .is_some_and(|radius_m| radius_m > 0.0);
         let search = self.search.take().map_or_else(
             || {
-                let heading_deg = turns_wide.then(|| self.follower.end_heading_deg(planner.terrain().frame()));
-                let mut search = planner.search(
-                    &heading_deg.into_iter().fold(Trip::new(self.follower.end(planner), goal), Trip::leaving_deg),
-                )?;
+                let heading_deg =
+                    turns_wide.then(|| self.follower.end_heading_deg(planner.terrain().frame()));
+                let mut search = planner.search(&heading_deg.into_iter().fold(
+                    Trip::new(self.follower.end(planner), goal),
+                    Trip::leaving_deg,
+                ))?;
                 search.run(searched);
                 Ok(search)
             },
@@ -147,23 +158,32 @@ impl Agent {
                 (self.searched, self.search) = (Some(searched + budget), Some(search));
                 return;
             }
-            Ok((false, search)) => {
-                (format!("no route was found in {} expansions", search.expanded()), Some(search.partial()))
-            }
+            Ok((false, search)) => (
+                format!("no route was found in {} expansions", search.expanded()),
+                Some(search.partial()),
+            ),
             Ok((true, search)) => match search.finish() {
                 Ok(plan) => return self.take_route(plan.route()),
-                Err(Error::NoRoute(failure)) => (failure.to_string(), Some(failure.partial().clone())),
+                Err(Error::NoRoute(failure)) => {
+                    (failure.to_string(), Some(failure.partial().clone()))
+                }
                 Err(error) => (error.to_string(), None),
             },
             Err::<_, Error>(error) => (error.to_string(), None),
         };
         (self.searched, self.is_partial) = (None, true);
         // A raw path keeps no turn radius.
-        let partial = partial.filter(|_| !turns_wide).and_then(|partial| planner.smooth(partial.points()).ok());
+        let partial = partial
+            .filter(|_| !turns_wide)
+            .and_then(|partial| planner.smooth(partial.points()).ok());
         match partial.filter(|partial| partial.route().length_m() > 0.0) {
             Some(partial) => {
                 self.follower.follow(partial.route());
-                self.log("partial-route", None, format!("{reason}; it goes as near as it can"));
+                self.log(
+                    "partial-route",
+                    None,
+                    format!("{reason}; it goes as near as it can"),
+                );
             }
             None => self.log("no-route", None, reason),
         }

@@ -53,7 +53,14 @@ impl Follower {
     /// At rest, facing a heading in degrees clockwise from north. It turns on the spot at `turn_deg_s`.
     pub fn new(at: GridPoint, altitude_m: f64, heading_deg: f64, turn_deg_s: f64) -> Self {
         let passed = vec![[at.column, at.row, altitude_m]];
-        Self { passed, ahead: VecDeque::new(), share: 0.0, heading_deg, turn_deg_s, leg: None }
+        Self {
+            passed,
+            ahead: VecDeque::new(),
+            share: 0.0,
+            heading_deg,
+            turn_deg_s,
+            leg: None,
+        }
     }
 
     /// Where it is.
@@ -83,15 +90,30 @@ impl Follower {
     /// The place at which its route ends, which is where the next must start.
     pub fn end(&self, planner: &Planner) -> Place {
         let end = self.ahead.back().copied().unwrap_or(self.point());
-        let ground_m = planner.terrain().height_m(cell(end)).filter(|_| planner.vehicle().flies());
-        ground_m.into_iter().fold(Place::new(cell(end)), |place, ground_m| place.above_ground_m(end[2] - ground_m))
+        let ground_m = planner
+            .terrain()
+            .height_m(cell(end))
+            .filter(|_| planner.vehicle().flies());
+        ground_m
+            .into_iter()
+            .fold(Place::new(cell(end)), |place, ground_m| {
+                place.above_ground_m(end[2] - ground_m)
+            })
     }
 
     /// The heading on which its route ends.
     pub fn end_heading_deg(&self, frame: &Frame) -> f64 {
-        let mut backwards = self.ahead.iter().rev().chain(self.passed.last()).copied().map(cell);
+        let mut backwards = self
+            .ahead
+            .iter()
+            .rev()
+            .chain(self.passed.last())
+            .copied()
+            .map(cell);
         let end = backwards.next().unwrap_or(self.at());
-        backwards.find_map(|before| bearing_deg(frame, before, end)).unwrap_or(self.heading_deg)
+        backwards
+            .find_map(|before| bearing_deg(frame, before, end))
+            .unwrap_or(self.heading_deg)
     }
 
     /// Adds a route that starts at its [`end`](Self::end).
@@ -113,10 +135,16 @@ impl Follower {
         let frame = planner.terrain().frame();
         // An arc that starts too soon after a corner would turn too tightly with it.
         let clear_m = 0.08 * planner.vehicle().limit(Limit::TurnRadius).unwrap_or(0.0);
-        let (mut left_m, mut from, mut done) =
-            (seconds * planner.vehicle().spec(Spec::Speed), self.leg_start(), self.share);
+        let (mut left_m, mut from, mut done) = (
+            seconds * planner.vehicle().spec(Spec::Speed),
+            self.leg_start(),
+            self.share,
+        );
         for index in 0..self.ahead.len() {
-            let (to, run_m) = (self.ahead[index], frame.distance_m(cell(from), cell(self.ahead[index])));
+            let (to, run_m) = (
+                self.ahead[index],
+                frame.distance_m(cell(from), cell(self.ahead[index])),
+            );
             let share = (done * run_m + left_m.max(0.0)).max(clear_m).max(0.01) / run_m;
             if share < 0.999 {
                 self.ahead.truncate(index);
@@ -133,7 +161,11 @@ impl Follower {
     /// Turns and travels for so many seconds, or until it has gone `most_m`, and gives the metres gone.
     pub fn advance(&mut self, planner: &Planner, mut seconds: f64, most_m: f64) -> f64 {
         let (frame, mut gone_m) = (planner.terrain().frame(), 0.0);
-        while let Some(&to) = self.ahead.front().filter(|_| seconds > 0.0 && gone_m < most_m) {
+        while let Some(&to) = self
+            .ahead
+            .front()
+            .filter(|_| seconds > 0.0 && gone_m < most_m)
+        {
             let from = self.leg_start();
             let [leg_s, leg_m, heading_deg] = *self.leg.get_or_insert_with(|| {
                 let measures = planner
@@ -148,13 +180,20 @@ impl Follower {
             });
             // In an arc the turn is made on the move.
             let turning_s = self.face(heading_deg, seconds);
-            seconds -= if planner.vehicle().limit(Limit::TurnRadius).is_some() { 0.0 } else { turning_s };
+            seconds -= if planner.vehicle().limit(Limit::TurnRadius).is_some() {
+                0.0
+            } else {
+                turning_s
+            };
             let share = (seconds / leg_s).min((most_m - gone_m) / leg_m);
             if share < 1.0 - self.share {
                 self.share += share;
                 return gone_m + share * leg_m;
             }
-            (seconds, gone_m) = (seconds - (1.0 - self.share) * leg_s, gone_m + (1.0 - self.share) * leg_m);
+            (seconds, gone_m) = (
+                seconds - (1.0 - self.share) * leg_s,
+                gone_m + (1.0 - self.share) * leg_m,
+            );
             self.passed.extend(self.ahead.pop_front());
             (self.share, self.leg) = (0.0, None);
         }
@@ -165,7 +204,8 @@ impl Follower {
     pub fn face(&mut self, heading_deg: f64, seconds: f64) -> f64 {
         let turn_deg = turn_deg(self.heading_deg, heading_deg);
         let taken_s = (turn_deg.abs() / self.turn_deg_s).min(seconds);
-        self.heading_deg = (self.heading_deg + turn_deg.signum() * taken_s * self.turn_deg_s).rem_euclid(360.0);
+        self.heading_deg =
+            (self.heading_deg + turn_deg.signum() * taken_s * self.turn_deg_s).rem_euclid(360.0);
         taken_s
     }
 
@@ -178,13 +218,30 @@ impl Follower {
         (self.share, self.leg) = (0.0, None);
         self.ahead.clear();
         let radius_m = vehicle.limit(Limit::TurnRadius);
-        let step_m =
-            throttle.clamp(if radius_m.is_some() { 0.0 } else { -1.0 }, 1.0) * vehicle.spec(Spec::Speed) * seconds;
-        let sharpest_deg = radius_m.map_or(f64::INFINITY, |radius_m| (step_m / radius_m).to_degrees().min(9.0));
-        let heading_deg = self.heading_deg + steering.clamp(-1.0, 1.0) * (self.turn_deg_s * seconds).min(sharpest_deg);
-        let at = frame
-            .moved(cell(from), Vector2::new(heading_deg.to_radians().sin(), heading_deg.to_radians().cos()) * step_m);
-        let pitch = |limit: Limit| vehicle.limit(limit).unwrap_or(45.0).min(45.0).to_radians().tan() * step_m.abs();
+        let step_m = throttle.clamp(if radius_m.is_some() { 0.0 } else { -1.0 }, 1.0)
+            * vehicle.spec(Spec::Speed)
+            * seconds;
+        let sharpest_deg = radius_m.map_or(f64::INFINITY, |radius_m| {
+            (step_m / radius_m).to_degrees().min(9.0)
+        });
+        let heading_deg = self.heading_deg
+            + steering.clamp(-1.0, 1.0) * (self.turn_deg_s * seconds).min(sharpest_deg);
+        let at = frame.moved(
+            cell(from),
+            Vector2::new(
+                heading_deg.to_radians().sin(),
+                heading_deg.to_radians().cos(),
+            ) * step_m,
+        );
+        let pitch = |limit: Limit| {
+            vehicle
+                .limit(limit)
+                .unwrap_or(45.0)
+                .min(45.0)
+                .to_radians()
+                .tan()
+                * step_m.abs()
+        };
         // A flight keeps a little above its clearance, and climbs where it cannot.
         let wanted_m = planner
             .resting_altitude_m(at)
@@ -192,11 +249,20 @@ impl Follower {
             .flatten()
             .map(|lowest_m| lowest_m + 0.3 * vehicle.limit(Limit::Clearance).unwrap_or(0.0));
         let to = wanted_m.map(|wanted_m| {
-            [at.column, at.row, wanted_m.clamp(from[2] - pitch(Limit::MaxDescent), from[2] + pitch(Limit::MaxClimb))]
+            [
+                at.column,
+                at.row,
+                wanted_m.clamp(
+                    from[2] - pitch(Limit::MaxDescent),
+                    from[2] + pitch(Limit::MaxClimb),
+                ),
+            ]
         });
         let is_open = |to: &Point| {
             step_m != 0.0
-                && planner.check(&[from, *to].map(|end| on_map(frame, end))).is_ok_and(|breaches| breaches.is_empty())
+                && planner
+                    .check(&[from, *to].map(|end| on_map(frame, end)))
+                    .is_ok_and(|breaches| breaches.is_empty())
         };
         let to = to.filter(is_open);
         self.passed.extend(to);
@@ -208,12 +274,21 @@ impl Follower {
     /// Everywhere that it has been, in the DEM's coordinates and metres: each waypoint passed, and then where it is.
     pub fn track(&self, frame: &Frame) -> Vec<Point3<f64>> {
         let now = Some(self.point()).filter(|_| self.share > 0.0 || self.passed.len() < 2);
-        self.passed.iter().copied().chain(now).map(|point| on_map(frame, point)).collect()
+        self.passed
+            .iter()
+            .copied()
+            .chain(now)
+            .map(|point| on_map(frame, point))
+            .collect()
     }
 
     /// Where it is and each waypoint ahead, likewise.
     pub fn way_ahead(&self, frame: &Frame) -> Vec<Point3<f64>> {
-        [self.point()].iter().chain(&self.ahead).map(|&point| on_map(frame, point)).collect()
+        [self.point()]
+            .iter()
+            .chain(&self.ahead)
+            .map(|&point| on_map(frame, point))
+            .collect()
     }
 
     /// Whether one that was read from a file makes sense on this ground.
@@ -222,7 +297,9 @@ impl Follower {
         !self.passed.is_empty()
             && (0.0..=1.0).contains(&self.share)
             && self.turn_deg_s > 0.0
-            && self.leg.is_none_or(|[seconds, metres, _]| seconds > 0.0 && metres > 0.0)
+            && self
+                .leg
+                .is_none_or(|[seconds, metres, _]| seconds > 0.0 && metres > 0.0)
             && points.all(|&point| frame.locate(cell(point)).is_ok())
     }
 
@@ -231,6 +308,8 @@ impl Follower {
     }
 
     fn point(&self) -> Point {
-        self.ahead.front().map_or(self.leg_start(), |&to| between(self.leg_start(), to, self.share))
+        self.ahead.front().map_or(self.leg_start(), |&to| {
+            between(self.leg_start(), to, self.share)
+        })
     }
 }

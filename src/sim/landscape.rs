@@ -34,13 +34,25 @@ pub struct Landscape {
 impl Landscape {
     /// 512 x 512 cells of 10 m, with 300 m of relief and a roughness of 0.5. `generate` reports a bad setting.
     pub fn new(seed: u64) -> Self {
-        Self { seed, columns: 512, rows: 512, cell_m: 10.0, relief_m: 300.0, roughness: 0.5, city: false }
+        Self {
+            seed,
+            columns: 512,
+            rows: 512,
+            cell_m: 10.0,
+            relief_m: 300.0,
+            roughness: 0.5,
+            city: false,
+        }
     }
 
     /// Sets the number of cells: 2 to 10,000 a side, and at least 14 for a city.
     #[must_use]
     pub fn size(self, columns: usize, rows: usize) -> Self {
-        Self { columns, rows, ..self }
+        Self {
+            columns,
+            rows,
+            ..self
+        }
     }
 
     /// Sets the side of a cell.
@@ -71,41 +83,74 @@ impl Landscape {
     pub fn generate(&self) -> Result<Generated> {
         self.validate()?;
         let frame = Frame::local(self.columns, self.rows, self.cell_m)?;
-        let (mask, crossings) =
-            self.city.then(|| streets::lay_out(hash(self.seed, 1), self.columns, self.rows)).unzip();
+        let (mask, crossings) = self
+            .city
+            .then(|| streets::lay_out(hash(self.seed, 1), self.columns, self.rows))
+            .unzip();
         Ok(Generated {
-            blocks: mask.map(|mask| Layer::from_values(&frame, mask)).transpose()?,
+            blocks: mask
+                .map(|mask| Layer::from_values(&frame, mask))
+                .transpose()?,
             crossings: crossings.unwrap_or_default(),
             terrain: Terrain::from_heights(frame, self.heights_m())?,
         })
     }
 
     fn heights_m(&self) -> Vec<f32> {
-        let hill_cells = (self.columns.max(self.rows) as f64 * HILL_SHARE).max(FINEST_HILL_CELLS as f64);
-        let finest_cells = if self.city { FINEST_CITY_HILL_CELLS } else { FINEST_HILL_CELLS };
+        let hill_cells =
+            (self.columns.max(self.rows) as f64 * HILL_SHARE).max(FINEST_HILL_CELLS as f64);
+        let finest_cells = if self.city {
+            FINEST_CITY_HILL_CELLS
+        } else {
+            FINEST_HILL_CELLS
+        };
         let octaves = (hill_cells as usize / finest_cells).max(1).ilog2() + 1;
         // At 0.5 each layer of detail is about as steep as the one before, as on real ground.
-        let (seed, gain) = (hash(self.seed, 0), self.roughness * (1.1 - 0.4 * self.roughness));
+        let (seed, gain) = (
+            hash(self.seed, 0),
+            self.roughness * (1.1 - 0.4 * self.roughness),
+        );
         let mut heights = vec![0.0; self.columns * self.rows];
-        heights.par_chunks_mut(self.columns).enumerate().for_each(|(row, line)| {
-            for (column, height) in line.iter_mut().enumerate() {
-                *height = fractal(seed, [column, row].map(|cells| cells as f64 / hill_cells), octaves, gain) as f32;
-            }
-        });
-        let (low, high) = heights.iter().fold((f32::MAX, f32::MIN), |(low, high), &at| (low.min(at), high.max(at)));
-        let (low, span) = (f64::from(low), (f64::from(high) - f64::from(low)).max(1e-12));
+        heights
+            .par_chunks_mut(self.columns)
+            .enumerate()
+            .for_each(|(row, line)| {
+                for (column, height) in line.iter_mut().enumerate() {
+                    *height = fractal(
+                        seed,
+                        [column, row].map(|cells| cells as f64 / hill_cells),
+                        octaves,
+                        gain,
+                    ) as f32;
+                }
+            });
+        let (low, high) = heights
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), &at| {
+                (low.min(at), high.max(at))
+            });
+        let (low, span) = (
+            f64::from(low),
+            (f64::from(high) - f64::from(low)).max(1e-12),
+        );
         let mut scale_m = self.relief_m / span;
         if self.city {
-            scale_m = scale_m.min(STEEPEST_CITY_GRADE * self.cell_m / steepest_rise(&heights, self.columns));
+            scale_m = scale_m
+                .min(STEEPEST_CITY_GRADE * self.cell_m / steepest_rise(&heights, self.columns));
         }
-        heights.iter_mut().for_each(|height| *height = ((f64::from(*height) - low) * scale_m) as f32);
+        heights
+            .iter_mut()
+            .for_each(|height| *height = ((f64::from(*height) - low) * scale_m) as f32);
         heights
     }
 
     fn validate(&self) -> Result<()> {
-        let (Self { columns, rows, .. }, least) = (*self, if self.city { LEAST_SIDE_CELLS } else { 2 });
+        let (Self { columns, rows, .. }, least) =
+            (*self, if self.city { LEAST_SIDE_CELLS } else { 2 });
         if columns.min(rows) < least || columns.max(rows) > LONGEST_SIDE_CELLS {
-            let problem = format!("{columns},{rows} is not allowed; give {least} to {LONGEST_SIDE_CELLS} cells a side");
+            let problem = format!(
+                "{columns},{rows} is not allowed; give {least} to {LONGEST_SIDE_CELLS} cells a side"
+            );
             return Err(Error::setting("--size", problem));
         }
         for (flag, value, least, most, unit) in [
@@ -114,7 +159,10 @@ impl Landscape {
             ("--roughness", self.roughness, 0.0, 1.0, ""),
         ] {
             if !(least..=most).contains(&value) {
-                return Err(Error::setting(flag, format!("{value} is not allowed; give {least} to {most}{unit}")));
+                return Err(Error::setting(
+                    flag,
+                    format!("{value} is not allowed; give {least} to {most}{unit}"),
+                ));
             }
         }
         Ok(())
@@ -124,7 +172,9 @@ impl Landscape {
 /// The most that bilinear ground rises in a cell's width, in any direction. It does so at a patch's corner.
 fn steepest_rise(heights: &[f32], columns: usize) -> f64 {
     let lines = || heights.chunks_exact(columns);
-    let patches = lines().zip(lines().skip(1)).flat_map(|(top, bottom)| top.windows(2).zip(bottom.windows(2)));
+    let patches = lines()
+        .zip(lines().skip(1))
+        .flat_map(|(top, bottom)| top.windows(2).zip(bottom.windows(2)));
     let squared = patches.map(|(top, bottom)| {
         let across = (top[1] - top[0]).abs().max((bottom[1] - bottom[0]).abs());
         let down = (bottom[0] - top[0]).abs().max((bottom[1] - top[1]).abs());

@@ -41,6 +41,11 @@ fn perlin(seed: u64, x: f64, y: f64) -> f64 {
         let (along, across) = GRADIENTS[(hash(seed, key as u64) % 8) as usize];
         along * (u - right) + across * (v - down)
     };
-    let ease = |from: f64, to: f64, t: f64| from + (to - from) * t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
-    ease(ease(corner(0.0, 0.0), corner(1.0, 0.0), u), ease(corner(0.0, 1.0), corner(1.0, 1.0), u), v)
+    let ease =
+        |from: f64, to: f64, t: f64| from + (to - from) * t * t * t * (t * (t * 6.0 - 15.0) + 10.0);
+    ease(
+        ease(corner(0.0, 0.0), corner(1.0, 0.0), u),
+        ease(corner(0.0, 1.0), corner(1.0, 1.0), u),
+        v,
+    )
 }

@@ -74,7 +74,8 @@ impl Simulation {
     /// At its first step.
     pub fn new(scenario: Scenario) -> Self {
         let agents = scenario.roles.iter().map(|role| {
-            let altitude_m = resting_point(&scenario.planners[role.planner], role.start).map_or(0.0, |at| at.z);
+            let altitude_m =
+                resting_point(&scenario.planners[role.planner], role.start).map_or(0.0, |at| at.z);
             let mode = if role.member.is_some() {
                 Mode::Work
             } else if role.patrol.is_empty() {
@@ -82,60 +83,132 @@ impl Simulation {
             } else {
                 Mode::Patrol
             };
-            Agent::new(Follower::new(role.start, altitude_m, role.heading_deg, role.turn_deg_s), mode)
+            Agent::new(
+                Follower::new(role.start, altitude_m, role.heading_deg, role.turn_deg_s),
+                mode,
+            )
         });
-        let members = scenario.roles.iter().filter_map(|role| role.member.clone()).collect();
-        let fleet = Fleet::new(members, scenario.depots.clone(), scenario.jobs.clone(), scenario.seed);
-        let state = State { tick: 0, agents: agents.collect(), chases: Vec::new(), shared_searches: 0, fleet };
+        let members = scenario
+            .roles
+            .iter()
+            .filter_map(|role| role.member.clone())
+            .collect();
+        let fleet = Fleet::new(
+            members,
+            scenario.depots.clone(),
+            scenario.jobs.clone(),
+            scenario.seed,
+        );
+        let state = State {
+            tick: 0,
+            agents: agents.collect(),
+            chases: Vec::new(),
+            shared_searches: 0,
+            fleet,
+        };
         Self::at(scenario, state)
     }
 
     pub(super) fn at(scenario: Scenario, state: State) -> Self {
         let (roles, mut teams) = (&scenario.roles, Vec::<Vec<usize>>::new());
         teams.resize(
-            roles.iter().flat_map(|role| role.prey_teams.iter().chain([&role.team])).max().map_or(0, |last| last + 1),
+            roles
+                .iter()
+                .flat_map(|role| role.prey_teams.iter().chain([&role.team]))
+                .max()
+                .map_or(0, |last| last + 1),
             Vec::new(),
         );
-        roles.iter().enumerate().for_each(|(index, role)| teams[role.team].push(index));
-        let members = (0..roles.len()).filter(|&index| roles[index].member.is_some()).collect();
-        Self { crowd: crowd(&scenario, &state.agents), scenario, state, members, teams, maps: HashMap::new() }
+        roles
+            .iter()
+            .enumerate()
+            .for_each(|(index, role)| teams[role.team].push(index));
+        let members = (0..roles.len())
+            .filter(|&index| roles[index].member.is_some())
+            .collect();
+        Self {
+            crowd: crowd(&scenario, &state.agents),
+            scenario,
+            state,
+            members,
+            teams,
+            maps: HashMap::new(),
+        }
     }
 
     /// Advances by one step, and gives what happened in it. The result does not depend on the number of threads.
     pub fn step(&mut self) -> Vec<Event> {
-        let Self { scenario, state, crowd: bodies, teams, members, .. } = self;
-        let (situation, tick) = (Situation { scenario, crowd: bodies, teams, tick: state.tick }, state.tick);
+        let Self {
+            scenario,
+            state,
+            crowd: bodies,
+            teams,
+            members,
+            ..
+        } = self;
+        let (situation, tick) = (
+            Situation {
+                scenario,
+                crowd: bodies,
+                teams,
+                tick: state.tick,
+            },
+            state.tick,
+        );
         let period = ((DECIDING_S / scenario.step_s).round() as u64).max(1);
-        let deciders =
-            state.agents.par_iter_mut().enumerate().filter(|(index, _)| (tick + *index as u64).is_multiple_of(period));
+        let deciders = state
+            .agents
+            .par_iter_mut()
+            .enumerate()
+            .filter(|(index, _)| (tick + *index as u64).is_multiple_of(period));
         deciders.for_each(|(index, agent)| situation.decide(index, agent));
         state.shared_searches += share_searches(scenario, &mut state.agents, &mut state.chases);
 
         let fleet = &state.fleet;
-        let gone_m = state.agents.par_iter_mut().zip(&scenario.roles).enumerate().map(|(index, (agent, role))| {
-            let (planner, from) = (&scenario.planners[role.planner], agent.follower.at());
-            let fuel_m = members.binary_search(&index).map_or(f64::INFINITY, |member| fleet.fuel_m(member));
-            agent.plan(planner, scenario.search_budget);
-            if let Some(prey) = agent.prey.filter(|_| !agent.is_under_way() && agent.goal.is_none()) {
-                let bearing_deg =
-                    super::follower::bearing_deg(scenario.terrain.frame(), from, bodies.bodies()[prey].at);
-                bearing_deg.map(|bearing_deg| agent.follower.face(bearing_deg, scenario.step_s));
-            }
-            if agent.mode == Mode::Driven {
-                agent.follower.drive(
-                    planner,
-                    scenario.step_s,
-                    if fuel_m > 0.0 { agent.controls[0] } else { 0.0 },
-                    agent.controls[1],
-                );
-            }
-            let gone_m = agent
-                .follower
-                .advance(planner, scenario.step_s, fuel_m)
-                .max(scenario.terrain.frame().distance_m(from, agent.follower.at()).min(fuel_m));
-            agent.travelled_m += gone_m;
-            gone_m
-        });
+        let gone_m = state
+            .agents
+            .par_iter_mut()
+            .zip(&scenario.roles)
+            .enumerate()
+            .map(|(index, (agent, role))| {
+                let (planner, from) = (&scenario.planners[role.planner], agent.follower.at());
+                let fuel_m = members
+                    .binary_search(&index)
+                    .map_or(f64::INFINITY, |member| fleet.fuel_m(member));
+                agent.plan(planner, scenario.search_budget);
+                if let Some(prey) = agent
+                    .prey
+                    .filter(|_| !agent.is_under_way() && agent.goal.is_none())
+                {
+                    let bearing_deg = super::follower::bearing_deg(
+                        scenario.terrain.frame(),
+                        from,
+                        bodies.bodies()[prey].at,
+                    );
+                    bearing_deg
+                        .map(|bearing_deg| agent.follower.face(bearing_deg, scenario.step_s));
+                }
+                if agent.mode == Mode::Driven {
+                    agent.follower.drive(
+                        planner,
+                        scenario.step_s,
+                        if fuel_m > 0.0 { agent.controls[0] } else { 0.0 },
+                        agent.controls[1],
+                    );
+                }
+                let gone_m = agent
+                    .follower
+                    .advance(planner, scenario.step_s, fuel_m)
+                    .max(
+                        scenario
+                            .terrain
+                            .frame()
+                            .distance_m(from, agent.follower.at())
+                            .min(fuel_m),
+                    );
+                agent.travelled_m += gone_m;
+                gone_m
+            });
         let gone_m: Vec<f64> = gone_m.collect();
         self.run_fleet(&gone_m);
         self.crowd = crowd(&self.scenario, &self.state.agents);
@@ -161,7 +234,10 @@ impl Simulation {
 
     /// Its vehicles, in the scenario's order.
     pub fn vehicles(&self) -> impl ExactSizeIterator<Item = Unit<'_>> {
-        (0..self.state.agents.len()).map(|index| Unit { simulation: self, index })
+        (0..self.state.agents.len()).map(|index| Unit {
+            simulation: self,
+            index,
+        })
     }
 
     /// How many searches packs of hunters have shared.
@@ -181,32 +257,67 @@ impl Simulation {
 
     /// Steers a vehicle by hand from now on, with throttle and steering from -1 to 1. It still keeps its limits.
     pub fn drive(&mut self, vehicle: usize, throttle: f64, steering: f64) {
-        if let Some((agent, role)) = self.state.agents.get_mut(vehicle).zip(self.scenario.roles.get(vehicle)) {
+        if let Some((agent, role)) = self
+            .state
+            .agents
+            .get_mut(vehicle)
+            .zip(self.scenario.roles.get(vehicle))
+        {
             agent.stop(&self.scenario.planners[role.planner], 0.0);
             (agent.mode, agent.prey) = (Mode::Driven, None);
-            agent.controls =
-                [throttle, steering].map(|control| if control.is_nan() { 0.0 } else { control.clamp(-1.0, 1.0) });
+            agent.controls = [throttle, steering].map(|control| {
+                if control.is_nan() {
+                    0.0
+                } else {
+                    control.clamp(-1.0, 1.0)
+                }
+            });
         }
     }
 
     /// Hands a driven vehicle back to its own orders.
     pub fn release(&mut self, vehicle: usize) {
-        let Self { scenario, state, crowd, teams, .. } = self;
-        if let Some(agent) = state.agents.get_mut(vehicle).filter(|agent| agent.mode == Mode::Driven) {
+        let Self {
+            scenario,
+            state,
+            crowd,
+            teams,
+            ..
+        } = self;
+        if let Some(agent) = state
+            .agents
+            .get_mut(vehicle)
+            .filter(|agent| agent.mode == Mode::Driven)
+        {
             let role = &scenario.roles[vehicle];
-            agent.mode = if role.member.is_some() { Mode::Work } else { Mode::Idle };
+            agent.mode = if role.member.is_some() {
+                Mode::Work
+            } else {
+                Mode::Idle
+            };
             if role.member.is_none() {
-                Situation { scenario, crowd, teams, tick: state.tick }.rejoin(
-                    role,
-                    agent,
-                    &scenario.planners[role.planner],
-                );
+                Situation {
+                    scenario,
+                    crowd,
+                    teams,
+                    tick: state.tick,
+                }
+                .rejoin(role, agent, &scenario.planners[role.planner]);
             }
         }
     }
 
     fn run_fleet(&mut self, gone_m: &[f64]) {
-        let (time_s, Self { scenario, state, members, maps, .. }) = (self.time_s(), self);
+        let (
+            time_s,
+            Self {
+                scenario,
+                state,
+                members,
+                maps,
+                ..
+            },
+        ) = (self.time_s(), self);
         let report = |&index: &usize| {
             let agent = &state.agents[index];
             Report {
@@ -216,11 +327,21 @@ impl Simulation {
             }
         };
         let (reports, mut notes): (Vec<_>, _) = (members.iter().map(report).collect(), Vec::new());
-        for (member, order) in
-            state.fleet.step(state.tick, time_s, &reports, &mut Routes { scenario, members, maps }, &mut notes)
-        {
-            let (agent, planner) =
-                (&mut state.agents[members[member]], &scenario.planners[scenario.roles[members[member]].planner]);
+        for (member, order) in state.fleet.step(
+            state.tick,
+            time_s,
+            &reports,
+            &mut Routes {
+                scenario,
+                members,
+                maps,
+            },
+            &mut notes,
+        ) {
+            let (agent, planner) = (
+                &mut state.agents[members[member]],
+                &scenario.planners[scenario.roles[members[member]].planner],
+            );
             match order {
                 _ if agent.mode == Mode::Driven => {}
                 Order::GoTo(goal) => agent.go_to(planner, place(goal)),
@@ -228,7 +349,11 @@ impl Simulation {
             }
         }
         notes.into_iter().for_each(|note| {
-            state.agents[members[note.member]].log(note.event, note.other.map(|other| members[other]), note.reason)
+            state.agents[members[note.member]].log(
+                note.event,
+                note.other.map(|other| members[other]),
+                note.reason,
+            )
         });
     }
 
@@ -236,8 +361,14 @@ impl Simulation {
         let (tick, time_s, mut events) = (self.state.tick, self.time_s(), Vec::new());
         for index in 0..self.state.agents.len() {
             for deed in std::mem::take(&mut self.state.agents[index].deeds) {
-                let (name, at): (_, Point3<f64>) =
-                    (|index: usize| self.scenario.roles[index].name.clone(), Unit { simulation: self, index }.point());
+                let (name, at): (_, Point3<f64>) = (
+                    |index: usize| self.scenario.roles[index].name.clone(),
+                    Unit {
+                        simulation: self,
+                        index,
+                    }
+                    .point(),
+                );
                 events.push(Event {
                     tick,
                     time_s,
@@ -258,14 +389,17 @@ fn place([column, row]: [f64; 2]) -> GridPoint {
 }
 
 fn crowd(scenario: &Scenario, agents: &[Agent]) -> Crowd {
-    let bodies = agents.iter().zip(&scenario.roles).map(|(Agent { follower, .. }, role)| {
-        Body::new(
-            follower.at(),
-            follower.altitude_m(&scenario.planners[role.planner]) + EYE_HEIGHT_M,
-            follower.heading_deg(),
-            role.radius_m,
-        )
-    });
+    let bodies = agents
+        .iter()
+        .zip(&scenario.roles)
+        .map(|(Agent { follower, .. }, role)| {
+            Body::new(
+                follower.at(),
+                follower.altitude_m(&scenario.planners[role.planner]) + EYE_HEIGHT_M,
+                follower.heading_deg(),
+                role.radius_m,
+            )
+        });
     Crowd::new(&scenario.terrain, bodies.collect())
 }
 
@@ -278,13 +412,22 @@ struct Routes<'a> {
 
 impl Roads for Routes<'_> {
     fn distance_m(&mut self, member: usize, from: [f64; 2], to: [f64; 2]) -> Option<f64> {
-        let (kind, frame) = (self.scenario.roles[self.members[member]].planner, self.scenario.terrain.frame());
-        let (planner, cells) = (&self.scenario.planners[kind], frame.width() * frame.height());
+        let (kind, frame) = (
+            self.scenario.roles[self.members[member]].planner,
+            self.scenario.terrain.frame(),
+        );
+        let (planner, cells) = (
+            &self.scenario.planners[kind],
+            frame.width() * frame.height(),
+        );
         if planner.vehicle().flies()
             || planner.vehicle().limit(crate::Limit::TurnRadius).is_some()
             || cells > MOST_MAPPED_CELLS / 64
         {
-            return planner.plan(place(from), place(to)).ok().map(|plan| plan.route().length_m());
+            return planner
+                .plan(place(from), place(to))
+                .ok()
+                .map(|plan| plan.route().length_m());
         }
         if self.maps.len() * cells > MOST_MAPPED_CELLS {
             self.maps.clear();

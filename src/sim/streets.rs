@@ -22,7 +22,8 @@ pub(super) fn lay_out(seed: u64, columns: usize, rows: usize) -> (Vec<f32>, Vec<
     for (j, street) in streets.iter().enumerate() {
         for (i, avenue) in avenues.iter().enumerate() {
             // A crossing loses its way west or its way north but never both, so each leads to the top left one.
-            let is_inner = (1..avenues.len() - 1).contains(&i) && (1..streets.len() - 1).contains(&j);
+            let is_inner =
+                (1..avenues.len() - 1).contains(&i) && (1..streets.len() - 1).contains(&j);
             let draw = hash(hash(seed, 2), crossings.len() as u64) % (2 * CROSSINGS_PER_CLOSURE);
             if i > 0 && !(is_inner && draw == 0) {
                 pave(avenues[i - 1].start..avenue.end, street.clone());
@@ -39,8 +40,14 @@ pub(super) fn lay_out(seed: u64, columns: usize, rows: usize) -> (Vec<f32>, Vec<
 
 /// The cells that streets take along one side, with a street at each end.
 fn lines(seed: u64, cells: usize) -> Vec<Range<usize>> {
-    let pick = |from: Range<usize>, key: usize| from.start + (hash(seed, key as u64) % from.len() as u64) as usize;
-    let (mut lines, mut line, last) = (Vec::new(), 0..STREET_CELLS.start, cells - STREET_CELLS.start..cells);
+    let pick = |from: Range<usize>, key: usize| {
+        from.start + (hash(seed, key as u64) % from.len() as u64) as usize
+    };
+    let (mut lines, mut line, last) = (
+        Vec::new(),
+        0..STREET_CELLS.start,
+        cells - STREET_CELLS.start..cells,
+    );
     while line.end + BLOCK_CELLS.start <= last.start {
         let start = line.end + pick(BLOCK_CELLS, 2 * lines.len());
         lines.push(line);

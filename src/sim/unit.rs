@@ -55,7 +55,11 @@ impl<'a> Unit<'a> {
             (_, _, Some(goal)) => format!("cell {:.0},{:.0}", goal.column, goal.row),
             _ => String::new(),
         };
-        if agent.is_partial { format!("{goal} (partial)") } else { goal }
+        if agent.is_partial {
+            format!("{goal} (partial)")
+        } else {
+            goal
+        }
     }
 
     /// Where it is making for.
@@ -75,12 +79,16 @@ impl<'a> Unit<'a> {
 
     /// Each waypoint that it has passed, and then where it is, as [`Planner::check`] takes them.
     pub fn track(&self) -> Vec<Point3<f64>> {
-        self.agent().follower.track(self.planner().terrain().frame())
+        self.agent()
+            .follower
+            .track(self.planner().terrain().frame())
     }
 
     /// Where it is, and then each waypoint ahead.
     pub fn way_ahead(&self) -> Vec<Point3<f64>> {
-        self.agent().follower.way_ahead(self.planner().terrain().frame())
+        self.agent()
+            .follower
+            .way_ahead(self.planner().terrain().frame())
     }
 
     /// The metres that it has travelled.
@@ -95,18 +103,28 @@ impl<'a> Unit<'a> {
 
     /// The metres that its fuel will take it, if it is in the fleet.
     pub fn fuel_m(&self) -> Option<f64> {
-        self.member().map(|member| self.simulation.state.fleet.fuel_m(member))
+        self.member()
+            .map(|member| self.simulation.state.fleet.fuel_m(member))
     }
 
     /// The jobs that it has delivered, if it is in the fleet.
     pub fn delivered(&self) -> Option<u32> {
-        self.member().map(|member| self.simulation.state.fleet.delivered(member))
+        self.member()
+            .map(|member| self.simulation.state.fleet.delivered(member))
     }
 
     /// Its trust, from -1 to 1, in each other vehicle of the fleet, by name.
     pub fn trust(&self) -> Vec<(&'a str, f64)> {
-        let Simulation { scenario, state, members, .. } = self.simulation;
-        let scores = self.member().into_iter().flat_map(|member| members.iter().zip(state.fleet.trust(member)));
+        let Simulation {
+            scenario,
+            state,
+            members,
+            ..
+        } = self.simulation;
+        let scores = self
+            .member()
+            .into_iter()
+            .flat_map(|member| members.iter().zip(state.fleet.trust(member)));
         scores
             .filter(|(other, _)| **other != self.index)
             .map(|(&other, &trust)| (scenario.roles[other].name.as_str(), trust))
@@ -116,7 +134,10 @@ impl<'a> Unit<'a> {
     /// What its range finder reads, if it has one, and each ray's bearing from its heading in degrees.
     pub fn ranges(&self) -> Option<(Ranges, Vec<f64>)> {
         let finder = self.role().range_finder.as_ref()?;
-        Some((finder.read(self.planner(), &self.body()).ok()?, finder.bearings_deg()))
+        Some((
+            finder.read(self.planner(), &self.body()).ok()?,
+            finder.bearings_deg(),
+        ))
     }
 
     /// The range of its range finder in metres, if it has one.
@@ -131,12 +152,17 @@ impl<'a> Unit<'a> {
 
     /// The vehicles that it senses, nearest first, if it has that sensor.
     pub fn neighbours(&self) -> Option<Vec<Neighbour>> {
-        self.role().neighbours_m.map(|radius_m| self.simulation.crowd.neighbours(self.index, radius_m))
+        self.role()
+            .neighbours_m
+            .map(|radius_m| self.simulation.crowd.neighbours(self.index, radius_m))
     }
 
     /// How many vehicles are in each of its sectors, if it has them.
     pub fn sectors(&self) -> Option<Vec<usize>> {
-        self.role().sectors.as_ref().map(|sectors| sectors.count(&self.simulation.crowd, self.index))
+        self.role()
+            .sectors
+            .as_ref()
+            .map(|sectors| sectors.count(&self.simulation.crowd, self.index))
     }
 
     fn role(&self) -> &'a Role {

@@ -51,14 +51,22 @@ impl<Knot: Copy> Chain<Knot> {
         price: f64,
         mut variants: impl FnMut(usize, &mut Vec<Knot>),
     ) -> Self {
-        let mut all = vec![Candidate { knot: self.knots[0], layer: 0, score: 0.0, last_cost: 0.0, before: 0 }];
+        let mut all = vec![Candidate {
+            knot: self.knots[0],
+            layer: 0,
+            score: 0.0,
+            last_cost: 0.0,
+            before: 0,
+        }];
         // For each layer: its first candidate, and the true and the guessed cost of the present chain up to it.
         let mut layers = vec![(0, 0.0, 0.0)];
         let (mut knots, mut ways) = (Vec::new(), Vec::new());
         for layer in 1..self.knots.len() {
             let (previous, cost, guessed) = layers[layer - 1];
-            let (cost, guessed) =
-                (cost + self.costs[layer - 1], guessed + joiner.guess(&self.knots[layer - 1], &self.knots[layer]));
+            let (cost, guessed) = (
+                cost + self.costs[layer - 1],
+                guessed + joiner.guess(&self.knots[layer - 1], &self.knots[layer]),
+            );
             let earlier = layers[layer.saturating_sub(span)].0..all.len();
             layers.push((all.len(), cost, guessed));
             knots.clear();
@@ -67,19 +75,32 @@ impl<Knot: Copy> Chain<Knot> {
                 variants(layer, &mut knots);
             }
             for (variant, &knot) in knots.iter().enumerate() {
-                let mut best =
-                    Candidate { knot, layer, score: f64::INFINITY, last_cost: self.costs[layer - 1], before: previous };
+                let mut best = Candidate {
+                    knot,
+                    layer,
+                    score: f64::INFINITY,
+                    last_cost: self.costs[layer - 1],
+                    before: previous,
+                };
                 if variant == 0 {
                     best.score = all[previous].score + best.last_cost + price;
                 }
                 ways.clear();
-                ways.extend(earlier.clone().filter(|&from| variant > 0 || from != previous).map(|from| {
-                    let (_, cost_there, guessed_there) = layers[all[from].layer];
-                    let scale =
-                        if guessed > guessed_there { (cost - cost_there) / (guessed - guessed_there) } else { 0.0 };
-                    let guess = joiner.guess(&all[from].knot, &knot) * scale;
-                    (all[from].score + guess, guess, from)
-                }));
+                ways.extend(
+                    earlier
+                        .clone()
+                        .filter(|&from| variant > 0 || from != previous)
+                        .map(|from| {
+                            let (_, cost_there, guessed_there) = layers[all[from].layer];
+                            let scale = if guessed > guessed_there {
+                                (cost - cost_there) / (guessed - guessed_there)
+                            } else {
+                                0.0
+                            };
+                            let guess = joiner.guess(&all[from].knot, &knot) * scale;
+                            (all[from].score + guess, guess, from)
+                        }),
+                );
                 ways.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
                 if variant > 0
                     && joiner.doubt() < SMALL_DOUBT
@@ -96,16 +117,27 @@ impl<Knot: Copy> Chain<Knot> {
                 }
                 let mut compared = 0;
                 for &(score, guess, from) in ways.iter().take(WAYS_TRIED.max(span)) {
-                    if compared == if joiner.doubt() < SMALL_DOUBT { 1 } else { WAYS_COMPARED }
+                    if compared
+                        == if joiner.doubt() < SMALL_DOUBT {
+                            1
+                        } else {
+                            WAYS_COMPARED
+                        }
                         || score - guess * joiner.doubt() + price >= best.score
                     {
                         break;
                     }
-                    let Some(cost) = joiner.join(&all[from].knot, &knot, f64::INFINITY) else { continue };
+                    let Some(cost) = joiner.join(&all[from].knot, &knot, f64::INFINITY) else {
+                        continue;
+                    };
                     compared += 1;
                     if all[from].score + cost + price < best.score {
-                        best =
-                            Candidate { score: all[from].score + cost + price, last_cost: cost, before: from, ..best };
+                        best = Candidate {
+                            score: all[from].score + cost + price,
+                            last_cost: cost,
+                            before: from,
+                            ..best
+                        };
                     }
                 }
                 if variant == 0 || best.score.is_finite() {
@@ -114,7 +146,8 @@ impl<Knot: Copy> Chain<Knot> {
             }
         }
         let mut chosen: Vec<_> =
-            std::iter::successors(all.last(), |at| (at.layer > 0).then(|| &all[at.before])).collect();
+            std::iter::successors(all.last(), |at| (at.layer > 0).then(|| &all[at.before]))
+                .collect();
         chosen.reverse();
         Self {
             knots: chosen.iter().map(|at| at.knot).collect(),
@@ -138,12 +171,21 @@ impl<Knot: Copy + Send + Sync> Chain<Knot> {
             knots: self.knots[cut[0]..=cut[1]].to_vec(),
             costs: self.costs[cut[0]..cut[1]].to_vec(),
         };
-        let stretches: Vec<_> = cuts.par_windows(2).map(|cut| work(cut[0], stretch(cut))).collect();
-        let knots =
-            [self.knots[0]].into_iter().chain(stretches.iter().flat_map(|stretch| stretch.knots[1..].iter().copied()));
+        let stretches: Vec<_> = cuts
+            .par_windows(2)
+            .map(|cut| work(cut[0], stretch(cut)))
+            .collect();
+        let knots = [self.knots[0]].into_iter().chain(
+            stretches
+                .iter()
+                .flat_map(|stretch| stretch.knots[1..].iter().copied()),
+        );
         Self {
             knots: knots.collect(),
-            costs: stretches.iter().flat_map(|stretch| stretch.costs.iter().copied()).collect(),
+            costs: stretches
+                .iter()
+                .flat_map(|stretch| stretch.costs.iter().copied())
+                .collect(),
         }
     }
 }
@@ -154,7 +196,10 @@ pub(super) struct Scatter(pub u64);
 
 impl Scatter {
     pub fn next(&mut self) -> f64 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 = self
+            .0
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 11) as f64 / (1_u64 << 53) as f64
     }
 }

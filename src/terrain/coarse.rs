@@ -22,7 +22,8 @@ impl Terrain {
     /// The same ground with cells of about `cell_m` metres: the nearest whole multiple of its own, along each axis.
     pub fn coarsened(&self, cell_m: f64, how: Coarsening) -> Result<Self> {
         let (fine, own_m) = (self.frame(), self.frame().cell_m());
-        let refuse = |problem: &str| Error::setting("--resolution", format!("{cell_m} m {problem}"));
+        let refuse =
+            |problem: &str| Error::setting("--resolution", format!("{cell_m} m {problem}"));
         if !(own_m[0].min(own_m[1]) * 0.9..).contains(&cell_m) {
             return Err(refuse(&format!(
                 "is finer than the DEM's cells of {:.2} x {:.2} m; give more, or drop it",
@@ -33,14 +34,31 @@ impl Terrain {
         if factors == [1, 1] {
             return Ok(self.clone());
         }
-        let (width, height, mut transform) = (fine.width() / factors[0], fine.height() / factors[1], fine.transform());
+        let (width, height, mut transform) = (
+            fine.width() / factors[0],
+            fine.height() / factors[1],
+            fine.transform(),
+        );
         if width.min(height) < 2 {
             return Err(refuse("leaves fewer than 2 x 2 cells; give less"));
         }
-        [1, 2, 4, 5].into_iter().for_each(|index| transform[index] *= factors[index % 3 - 1] as f64);
+        [1, 2, 4, 5]
+            .into_iter()
+            .for_each(|index| transform[index] *= factors[index % 3 - 1] as f64);
         let frame = Frame::new(width, height, transform, fine.crs().cloned())?;
-        let coarse = Self::from_source(frame, Coarse { fine: self.clone(), factors, how });
-        Ok(Self { warnings: self.warnings.clone(), native: self.native.clone(), ..coarse })
+        let coarse = Self::from_source(
+            frame,
+            Coarse {
+                fine: self.clone(),
+                factors,
+                how,
+            },
+        );
+        Ok(Self {
+            warnings: self.warnings.clone(),
+            native: self.native.clone(),
+            ..coarse
+        })
     }
 }
 
@@ -53,9 +71,16 @@ struct Coarse {
 impl Coarse {
     /// The fine cells behind a coarse one, along one axis.
     fn span(&self, axis: usize, index: usize) -> Range<usize> {
-        let (factor, size) = (self.factors[axis], [self.fine.frame().width(), self.fine.frame().height()][axis]);
+        let (factor, size) = (
+            self.factors[axis],
+            [self.fine.frame().width(), self.fine.frame().height()][axis],
+        );
         // A centre bears on the ground as far as the next centre on either side.
-        let beyond = if self.how == Coarsening::Highest && factor > 1 { factor / 2 + 1 } else { 0 };
+        let beyond = if self.how == Coarsening::Highest && factor > 1 {
+            factor / 2 + 1
+        } else {
+            0
+        };
         (index * factor).saturating_sub(beyond)..((index + 1) * factor + beyond).min(size)
     }
 }
@@ -65,32 +90,57 @@ impl Source for Coarse {
         let all = |axis: usize, first: usize, count: usize| {
             self.span(axis, first).start..self.span(axis, first + count - 1).end
         };
-        let (columns, rows) = (all(0, window.column, window.width), all(1, window.row, window.height));
+        let (columns, rows) = (
+            all(0, window.column, window.width),
+            all(1, window.row, window.height),
+        );
         let (nothing, combine): (f64, fn(f64, f64) -> f64) = match self.how {
             Coarsening::Mean => (0.0, |a, b| a + b),
             Coarsening::Highest => (f64::MIN, |a, b| if a > b || a.is_nan() { a } else { b }),
         };
         let (mut totals, mut band) = (vec![nothing; values.len()], Vec::new());
         for top in rows.clone().step_by(BAND) {
-            let fine =
-                Window { column: columns.start, row: top, width: columns.len(), height: BAND.min(rows.end - top) };
+            let fine = Window {
+                column: columns.start,
+                row: top,
+                width: columns.len(),
+                height: BAND.min(rows.end - top),
+            };
             band.resize(fine.width * fine.height, 0.0);
             self.fine.heights().read_without_keeping(fine, &mut band)?;
             for (row, line) in (top..).zip(band.chunks_exact(fine.width)) {
-                let spans = (window.column..window.column + window.width).map(|column| self.span(0, column));
-                let cells = spans.map(|span| &line[span.start - columns.start..span.end - columns.start]);
-                let reduced: Vec<f64> =
-                    cells.map(|cells| cells.iter().map(|&cell| f64::from(cell)).fold(nothing, combine)).collect();
+                let spans = (window.column..window.column + window.width)
+                    .map(|column| self.span(0, column));
+                let cells =
+                    spans.map(|span| &line[span.start - columns.start..span.end - columns.start]);
+                let reduced: Vec<f64> = cells
+                    .map(|cells| {
+                        cells
+                            .iter()
+                            .map(|&cell| f64::from(cell))
+                            .fold(nothing, combine)
+                    })
+                    .collect();
                 for (_, totals) in (window.row..)
                     .zip(totals.chunks_exact_mut(window.width))
                     .filter(|(y, _)| self.span(1, *y).contains(&row))
                 {
-                    totals.iter_mut().zip(&reduced).for_each(|(total, &part)| *total = combine(*total, part));
+                    totals
+                        .iter_mut()
+                        .zip(&reduced)
+                        .for_each(|(total, &part)| *total = combine(*total, part));
                 }
             }
         }
-        let count = if self.how == Coarsening::Mean { (self.factors[0] * self.factors[1]) as f64 } else { 1.0 };
-        values.iter_mut().zip(totals).for_each(|(value, total)| *value = (total / count) as f32);
+        let count = if self.how == Coarsening::Mean {
+            (self.factors[0] * self.factors[1]) as f64
+        } else {
+            1.0
+        };
+        values
+            .iter_mut()
+            .zip(totals)
+            .for_each(|(value, total)| *value = (total / count) as f32);
         Ok(())
     }
 

@@ -33,7 +33,12 @@ pub struct Frame {
 impl Frame {
     /// Square cells with no georeference: the lower left corner is at 0,0 and y points north.
     pub fn local(width: usize, height: usize, cell_m: f64) -> Result<Self> {
-        Self::new(width, height, [0.0, cell_m, 0.0, height as f64 * cell_m, 0.0, -cell_m], None)
+        Self::new(
+            width,
+            height,
+            [0.0, cell_m, 0.0, height as f64 * cell_m, 0.0, -cell_m],
+            None,
+        )
     }
 
     /// `transform` is in GDAL's order: the top left corner's x, x per column, x per row, then the same for y.
@@ -41,10 +46,16 @@ impl Frame {
     pub fn new(width: usize, height: usize, transform: [f64; 6], crs: Option<Crs>) -> Result<Self> {
         Self::check_size(width, height)?;
         let [x, x_per_column, x_per_row, y, y_per_column, y_per_row] = transform;
-        let (corner, to_map) = (Point2::new(x, y), Matrix2::new(x_per_column, x_per_row, y_per_column, y_per_row));
-        let to_grid = to_map.try_inverse().filter(|m| m.iter().chain(&transform).all(|value| value.is_finite()));
-        let to_grid =
-            to_grid.ok_or_else(|| Error::setting("--cell-size", "the cells have no size; give one above 0"))?;
+        let (corner, to_map) = (
+            Point2::new(x, y),
+            Matrix2::new(x_per_column, x_per_row, y_per_column, y_per_row),
+        );
+        let to_grid = to_map
+            .try_inverse()
+            .filter(|m| m.iter().chain(&transform).all(|value| value.is_finite()));
+        let to_grid = to_grid.ok_or_else(|| {
+            Error::setting("--cell-size", "the cells have no size; give one above 0")
+        })?;
         let on_map = |at: Point2<f64>| {
             let map = corner + to_map * at.coords.add_scalar(0.5);
             MapPoint::new(map.x, map.y)
@@ -52,15 +63,29 @@ impl Frame {
         let last = Vector2::new(width as f64 - 1.0, height as f64 - 1.0);
         let crs = crs.map(|crs| crs.near(on_map((last / 2.0).into())));
         let metric = MetricField::sample(last, |at| {
-            let metres_per_unit =
-                crs.as_ref().map_or(Some(Matrix2::identity()), |crs| crs.metres_per_unit(on_map(at)))?;
+            let metres_per_unit = crs.as_ref().map_or(Some(Matrix2::identity()), |crs| {
+                crs.metres_per_unit(on_map(at))
+            })?;
             Some(Metric::of(metres_per_unit * to_map))
         });
-        let metric = metric.filter(|field| (1e-6..1e7).contains(&field.at((last / 2.0).into()).cell_m()));
+        let metric =
+            metric.filter(|field| (1e-6..1e7).contains(&field.at((last / 2.0).into()).cell_m()));
         let metric = metric.ok_or_else(|| {
-            Error::setting("--crs", "the raster's coordinates and cell size do not fit its CRS; give the right one")
+            Error::setting(
+                "--crs",
+                "the raster's coordinates and cell size do not fit its CRS; give the right one",
+            )
         })?;
-        Ok(Self { width, height, corner, to_map, to_grid, crs, metric: Arc::new(metric), compass: Arc::default() })
+        Ok(Self {
+            width,
+            height,
+            corner,
+            to_map,
+            to_grid,
+            crs,
+            metric: Arc::new(metric),
+            compass: Arc::default(),
+        })
     }
 
     pub(crate) fn check_size(width: usize, height: usize) -> Result<()> {
@@ -71,7 +96,10 @@ impl Frame {
         } else {
             return Ok(());
         };
-        Err(Error::setting("size", format!("the raster has {width} x {height} cells; {problem}")))
+        Err(Error::setting(
+            "size",
+            format!("the raster has {width} x {height} cells; {problem}"),
+        ))
     }
 
     /// The number of columns.
@@ -91,7 +119,14 @@ impl Frame {
 
     /// The transform from cells to the map, as [`Frame::new`] takes it.
     pub fn transform(&self) -> [f64; 6] {
-        [self.corner.x, self.to_map.m11, self.to_map.m12, self.corner.y, self.to_map.m21, self.to_map.m22]
+        [
+            self.corner.x,
+            self.to_map.m11,
+            self.to_map.m12,
+            self.corner.y,
+            self.to_map.m21,
+            self.to_map.m22,
+        ]
     }
 
     /// A cell's width and height on the ground, in metres, at the raster's middle.
@@ -137,17 +172,29 @@ impl Frame {
         }
         let extent = self.extent();
         let problem = match at {
-            Location::LatLon(_) if self.to_lat_lon(self.to_map(Point2::from(self.last() / 2.0).into())).is_none() => {
+            Location::LatLon(_)
+                if self
+                    .to_lat_lon(self.to_map(Point2::from(self.last() / 2.0).into()))
+                    .is_none() =>
+            {
                 format!(
                     "the DEM has no known CRS, so {at} cannot be placed on it. Give --crs, or a point as xy:X,Y or \
                  cell:COLUMN,ROW. It covers {extent}"
                 )
             }
-            Location::LatLon(LatLon { lat, lon }) if self.inside(LatLon::new(lon, lat).into()).is_some() => {
-                format!("{at} has latitude and longitude swapped; write {lon},{lat}. The DEM covers {extent}")
+            Location::LatLon(LatLon { lat, lon })
+                if self.inside(LatLon::new(lon, lat).into()).is_some() =>
+            {
+                format!(
+                    "{at} has latitude and longitude swapped; write {lon},{lat}. The DEM covers {extent}"
+                )
             }
-            Location::LatLon(LatLon { lat, lon }) if self.inside(MapPoint::new(lat, lon).into()).is_some() => {
-                format!("{at} is outside the DEM as LAT,LON; for its own coordinates write xy:{at}. It covers {extent}")
+            Location::LatLon(LatLon { lat, lon })
+                if self.inside(MapPoint::new(lat, lon).into()).is_some() =>
+            {
+                format!(
+                    "{at} is outside the DEM as LAT,LON; for its own coordinates write xy:{at}. It covers {extent}"
+                )
             }
             _ => format!("{at} is outside the DEM, which covers {extent}"),
         };
@@ -162,8 +209,16 @@ impl Frame {
             Location::Grid(at) => at,
         });
         let (on_ground, centre) = (self.clamp(cells), self.clamp(cells.map(f64::round)));
-        let within = (on_ground - cells).iter().all(|cells| cells.abs() <= 0.5 + SNAP_CELLS);
-        within.then(|| if (centre - on_ground).amax() < SNAP_CELLS { centre } else { on_ground })
+        let within = (on_ground - cells)
+            .iter()
+            .all(|cells| cells.abs() <= 0.5 + SNAP_CELLS);
+        within.then(|| {
+            if (centre - on_ground).amax() < SNAP_CELLS {
+                centre
+            } else {
+                on_ground
+            }
+        })
     }
 
     /// The raster's bounds in words, in each way that a point may be given.
@@ -172,10 +227,16 @@ impl Frame {
         let corners = [(-0.5, -0.5), (right, -0.5), (-0.5, bottom), (right, bottom)]
             .map(|(column, row)| self.to_map(GridPoint::new(column, row)));
         let span = |values: [f64; 4], digits: usize| {
-            let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| (low.min(v), high.max(v)));
+            let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &v| {
+                (low.min(v), high.max(v))
+            });
             format!("{low:.digits$} to {high:.digits$}")
         };
-        let digits = if self.crs.as_ref().is_some_and(Crs::is_geographic) { 4 } else { 0 };
+        let digits = if self.crs.as_ref().is_some_and(Crs::is_geographic) {
+            4
+        } else {
+            0
+        };
         let own = format!(
             "x {}, y {}; cells 0,0 to {},{}",
             span(corners.map(|at| at.x), digits),
@@ -186,7 +247,11 @@ impl Frame {
         match corners.map(|at| self.to_lat_lon(at)) {
             [Some(a), Some(b), Some(c), Some(d)] => {
                 let [lat, lon] = [[a, b, c, d].map(|at| at.lat), [a, b, c, d].map(|at| at.lon)];
-                format!("latitude {}, longitude {} ({own})", span(lat, 4), span(lon, 4))
+                format!(
+                    "latitude {}, longitude {} ({own})",
+                    span(lat, 4),
+                    span(lon, 4)
+                )
             }
             _ => own,
         }
@@ -205,7 +270,10 @@ impl Frame {
 
     /// The place that lies so many metres east and north of another, for distances of up to a few kilometres.
     pub fn moved(&self, from: GridPoint, east_north_m: Vector2<f64>) -> GridPoint {
-        let to_cells = self.east_north_per_cell(from.into()).try_inverse().unwrap_or_else(Matrix2::zeros);
+        let to_cells = self
+            .east_north_per_cell(from.into())
+            .try_inverse()
+            .unwrap_or_else(Matrix2::zeros);
         (Point2::from(from) + to_cells * east_north_m).into()
     }
 
@@ -214,11 +282,17 @@ impl Frame {
             return self.to_map;
         }
         let exact = |at| self.exact_east_north_per_cell(at);
-        self.compass.get_or_init(|| Compass::sample(self.last(), exact)).at(at).unwrap_or_else(|| exact(at))
+        self.compass
+            .get_or_init(|| Compass::sample(self.last(), exact))
+            .at(at)
+            .unwrap_or_else(|| exact(at))
     }
 
     fn exact_east_north_per_cell(&self, at: Point2<f64>) -> Matrix2<f64> {
-        let metres_per_unit = self.crs.as_ref().and_then(|crs| crs.metres_per_unit(self.to_map(at.into())));
+        let metres_per_unit = self
+            .crs
+            .as_ref()
+            .and_then(|crs| crs.metres_per_unit(self.to_map(at.into())));
         metres_per_unit.unwrap_or_else(Matrix2::identity) * self.to_map
     }
 
@@ -228,7 +302,10 @@ impl Frame {
     }
 
     pub(crate) fn clamp(&self, at: Point2<f64>) -> Point2<f64> {
-        Point2::new(at.x.clamp(0.0, self.last().x), at.y.clamp(0.0, self.last().y))
+        Point2::new(
+            at.x.clamp(0.0, self.last().x),
+            at.y.clamp(0.0, self.last().y),
+        )
     }
 
     #[inline]
@@ -252,7 +329,8 @@ impl Frame {
     /// The length of a leg seen from above.
     #[inline]
     pub(crate) fn run_m(&self, from: Point2<f64>, to: Point2<f64>) -> f64 {
-        self.metric(nalgebra::center(&from, &to)).length_m(to - from)
+        self.metric(nalgebra::center(&from, &to))
+            .length_m(to - from)
     }
 
     /// A point of a path, from cells to the DEM's coordinates.

@@ -24,7 +24,10 @@ impl Metric {
 
     #[inline]
     pub fn metres(&self, cells: Vector2<f64>) -> Vector2<f64> {
-        Vector2::new(self.column_m * cells.x + self.skew_m * cells.y, self.row_m * cells.y)
+        Vector2::new(
+            self.column_m * cells.x + self.skew_m * cells.y,
+            self.row_m * cells.y,
+        )
     }
 
     #[inline]
@@ -45,13 +48,20 @@ impl Metric {
 
     /// The most columns and rows that a distance can span.
     pub fn span(&self, distance_m: f64) -> Vector2<f64> {
-        Vector2::new((self.skew_m / self.row_m).hypot(1.0) / self.column_m, 1.0 / self.row_m) * distance_m
+        Vector2::new(
+            (self.skew_m / self.row_m).hypot(1.0) / self.column_m,
+            1.0 / self.row_m,
+        ) * distance_m
     }
 
     /// The steepest grade of ground that rises by `gradient` metres a column and a row.
     pub fn grade(&self, gradient: Vector2<f64>) -> f64 {
         let along_rows = gradient.x / self.column_m;
-        Vector2::new(along_rows, (gradient.y - self.skew_m * along_rows) / self.row_m).norm()
+        Vector2::new(
+            along_rows,
+            (gradient.y - self.skew_m * along_rows) / self.row_m,
+        )
+        .norm()
     }
 
     /// What turns a gradient into grades along and across `step`, which must not be zero.
@@ -60,7 +70,11 @@ impl Metric {
         let metres = self.metres(step);
         let run_m = metres.norm();
         let per_m = 1.0 / run_m;
-        Heading { run_m, along: step * per_m, across: self.cells(Vector2::new(metres.y, -metres.x) * per_m) }
+        Heading {
+            run_m,
+            along: step * per_m,
+            across: self.cells(Vector2::new(metres.y, -metres.x) * per_m),
+        }
     }
 
     #[inline]
@@ -74,7 +88,9 @@ impl Metric {
 
     /// The least factor by which this metric stretches a step, compared with `other`.
     pub fn least_stretch(&self, other: &Self) -> f64 {
-        let relative = Matrix2::from_columns(&[Vector2::x(), Vector2::y()].map(|unit| self.metres(other.cells(unit))));
+        let relative = Matrix2::from_columns(
+            &[Vector2::x(), Vector2::y()].map(|unit| self.metres(other.cells(unit))),
+        );
         let sum = (relative.m11 + relative.m22).hypot(relative.m12);
         let difference = (relative.m11 - relative.m22).hypot(relative.m12);
         (sum - difference) / 2.0
@@ -105,14 +121,20 @@ const NODES: usize = 17;
 const IGNORED_SCALE_CHANGE: f64 = 1e-4;
 
 impl MetricField {
-    pub fn sample(last: Vector2<f64>, exact: impl Fn(Point2<f64>) -> Option<Metric>) -> Option<Self> {
+    pub fn sample(
+        last: Vector2<f64>,
+        exact: impl Fn(Point2<f64>) -> Option<Metric>,
+    ) -> Option<Self> {
         let spacing = last / (NODES - 1) as f64;
-        let usable =
-            |at: Point2<f64>| exact(at).filter(|m| m.column_m > 0.0 && m.row_m > 0.0 && m.cell_m().is_finite());
+        let usable = |at: Point2<f64>| {
+            exact(at).filter(|m| m.column_m > 0.0 && m.row_m > 0.0 && m.cell_m().is_finite())
+        };
         let middle = usable((last / 2.0).into())?;
         let nodes: [[Metric; NODES]; NODES] = std::array::from_fn(|j| {
             // A corner may lie where the projection is undefined, or on a pole.
-            std::array::from_fn(|i| usable(Point2::new(i as f64 * spacing.x, j as f64 * spacing.y)).unwrap_or(middle))
+            std::array::from_fn(|i| {
+                usable(Point2::new(i as f64 * spacing.x, j as f64 * spacing.y)).unwrap_or(middle)
+            })
         });
         let all = || nodes.iter().flatten();
         let smallest = all().fold(middle, |least, node| Metric {
@@ -120,8 +142,15 @@ impl MetricField {
             row_m: least.row_m.min(node.row_m),
             ..least
         });
-        let shrink = all().map(|node| node.least_stretch(&smallest)).fold(1.0, f64::min);
-        let least = Metric { column_m: 0.0, skew_m: 0.0, row_m: 0.0 }.towards(&smallest, shrink);
+        let shrink = all()
+            .map(|node| node.least_stretch(&smallest))
+            .fold(1.0, f64::min);
+        let least = Metric {
+            column_m: 0.0,
+            skew_m: 0.0,
+            row_m: 0.0,
+        }
+        .towards(&smallest, shrink);
         let change = |a: &Metric, b: &Metric| 1.0 - a.least_stretch(b).min(b.least_stretch(a));
         let mut change_per_cell = 1e-12_f64;
         for (line, node) in (0..NODES).flat_map(|line| (1..NODES).map(move |node| (line, node))) {
@@ -144,7 +173,10 @@ impl MetricField {
             let before = (nodes as i32 as usize).min(NODES - 2);
             (before, nodes - before as f64)
         };
-        let ((i, right), (j, down)) = (place(at.x * self.nodes_per_cell.x), place(at.y * self.nodes_per_cell.y));
+        let ((i, right), (j, down)) = (
+            place(at.x * self.nodes_per_cell.x),
+            place(at.y * self.nodes_per_cell.y),
+        );
         let along = |line: &[Metric; NODES]| line[i].towards(&line[i + 1], right);
         along(&self.nodes[j]).towards(&along(&self.nodes[j + 1]), down)
     }

@@ -44,7 +44,12 @@ impl Terrain {
     /// Ground whose heights, in metres, come from `source` as they are needed.
     pub fn from_source(frame: Frame, source: impl Source + 'static) -> Self {
         let heights = Arc::new(Raster::new(frame.width(), frame.height(), Arc::new(source)));
-        Self { native: Arc::new(frame.clone()), frame, heights, warnings: Arc::new([]) }
+        Self {
+            native: Arc::new(frame.clone()),
+            frame,
+            heights,
+            warnings: Arc::new([]),
+        }
     }
 
     /// Ground from heights in metres, row by row from the top left, with NaN for no data.
@@ -62,7 +67,10 @@ impl Terrain {
     /// assert_eq!(ramp.height_m(GridPoint::new(1.5, 7.0)), Some(4.5));
     /// # Ok::<(), switchback::Error>(())
     /// ```
-    pub fn from_fn(frame: Frame, height_m: impl Fn(usize, usize) -> f32 + Send + Sync + 'static) -> Self {
+    pub fn from_fn(
+        frame: Frame,
+        height_m: impl Fn(usize, usize) -> f32 + Send + Sync + 'static,
+    ) -> Self {
         Self::from_source(frame, Computed(height_m))
     }
 
@@ -84,7 +92,10 @@ impl Terrain {
     /// The height of the ground in metres, or `None` outside it and where there is no data.
     pub fn height_m(&self, at: GridPoint) -> Option<f64> {
         let on_ground = self.frame.clamp(at.into());
-        if !(on_ground - Point2::from(at)).iter().all(|cells| cells.abs() <= 0.5) {
+        if !(on_ground - Point2::from(at))
+            .iter()
+            .all(|cells| cells.abs() <= 0.5)
+        {
             return None;
         }
         Some(self.ground_m(on_ground)).filter(|height_m| !height_m.is_nan())
@@ -97,11 +108,23 @@ impl Terrain {
         let (metric, last) = (self.frame.metric(at), self.frame.last().add_scalar(-1.0));
         // On a border or a corner, the worst of the patches that meet there.
         let grades = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| {
-            let patch =
-                (at.coords + Vector2::new(x, y) * TOUCH_CELLS).map(f64::floor).sup(&Vector2::zeros()).inf(&last);
-            metric.grade(self.patch(patch.x as i64, patch.y as i64).gradient(at.coords - patch))
+            let patch = (at.coords + Vector2::new(x, y) * TOUCH_CELLS)
+                .map(f64::floor)
+                .sup(&Vector2::zeros())
+                .inf(&last);
+            metric.grade(
+                self.patch(patch.x as i64, patch.y as i64)
+                    .gradient(at.coords - patch),
+            )
         });
-        Some(grades.into_iter().fold(f64::NAN, f64::max).atan().to_degrees()).filter(|slope| !slope.is_nan())
+        Some(
+            grades
+                .into_iter()
+                .fold(f64::NAN, f64::max)
+                .atan()
+                .to_degrees(),
+        )
+        .filter(|slope| !slope.is_nan())
     }
 
     /// The height at a place, or NaN. A missing corner matters only where it has weight.
@@ -110,7 +133,10 @@ impl Terrain {
         let (u, v) = (at.x - patch.x, at.y - patch.y);
         let weights = [(1.0 - u) * (1.0 - v), u * (1.0 - v), (1.0 - u) * v, u * v];
         let (mut sum_m, mut weight_used) = (0.0, 0.0);
-        for (weight, corner_m) in weights.into_iter().zip(self.heights.corners(patch.x as i64, patch.y as i64)) {
+        for (weight, corner_m) in weights
+            .into_iter()
+            .zip(self.heights.corners(patch.x as i64, patch.y as i64))
+        {
             if weight > 1e-4 || !corner_m.is_nan() {
                 sum_m += weight * f64::from(corner_m);
                 weight_used += weight;
@@ -129,7 +155,10 @@ impl Terrain {
     }
 
     pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
-        Self { warnings: warnings.into(), ..self }
+        Self {
+            warnings: warnings.into(),
+            ..self
+        }
     }
 }
 
@@ -144,7 +173,10 @@ impl Layer {
     /// A layer whose values come from `source` as they are needed.
     pub fn from_source(frame: &Frame, source: impl Source + 'static) -> Self {
         let size = (frame.width(), frame.height());
-        Self { size, values: Arc::new(Raster::new(size.0, size.1, Arc::new(source))) }
+        Self {
+            size,
+            values: Arc::new(Raster::new(size.0, size.1, Arc::new(source))),
+        }
     }
 
     /// A layer from values row by row from the top left, with NaN for no data.
@@ -153,7 +185,10 @@ impl Layer {
     }
 
     /// A layer whose value is a function of column and row.
-    pub fn from_fn(frame: &Frame, value: impl Fn(usize, usize) -> f32 + Send + Sync + 'static) -> Self {
+    pub fn from_fn(
+        frame: &Frame,
+        value: impl Fn(usize, usize) -> f32 + Send + Sync + 'static,
+    ) -> Self {
         Self::from_source(frame, Computed(value))
     }
 
@@ -175,7 +210,10 @@ impl Layer {
 fn stored(frame: &Frame, values: Vec<f32>) -> Result<Stored> {
     let (width, height) = (frame.width(), frame.height());
     if values.len() != width * height {
-        return Err(Error::setting("values", format!("{} were given for {width} x {height} cells", values.len())));
+        return Err(Error::setting(
+            "values",
+            format!("{} were given for {width} x {height} cells", values.len()),
+        ));
     }
     Ok(Stored { width, values })
 }

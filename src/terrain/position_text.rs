@@ -19,20 +19,44 @@ impl FromStr for Location {
 
 fn parse(text: &str) -> Option<Location> {
     let tidy = text.to_uppercase().replace(['−', '–'], "-");
-    let tidy = tidy.trim().trim_start_matches(['(', '[']).trim_end_matches([')', ']']);
-    match tidy.split_once(':').map(|(prefix, numbers)| (prefix.trim(), numbers)) {
+    let tidy = tidy
+        .trim()
+        .trim_start_matches(['(', '['])
+        .trim_end_matches([')', ']']);
+    match tidy
+        .split_once(':')
+        .map(|(prefix, numbers)| (prefix.trim(), numbers))
+    {
         Some(("XY", numbers)) => pair(numbers).map(|[x, y]| MapPoint::new(x, y).into()),
-        Some(("CELL", numbers)) => pair(numbers).map(|[column, row]| GridPoint::new(column, row).into()),
-        _ => pair(tidy).or_else(|| angles(tidy)).map(|[lat, lon]| LatLon::new(lat, lon).into()),
+        Some(("CELL", numbers)) => {
+            pair(numbers).map(|[column, row]| GridPoint::new(column, row).into())
+        }
+        _ => pair(tidy)
+            .or_else(|| angles(tidy))
+            .map(|[lat, lon]| LatLon::new(lat, lon).into()),
     }
 }
 
 /// Two plain numbers. A comma is a decimal one only where something else parts the two.
 fn pair(text: &str) -> Option<[f64; 2]> {
-    let number = |text: &str| text.trim().replace(',', ".").parse().ok().filter(|value: &f64| value.is_finite());
+    let number = |text: &str| {
+        text.trim()
+            .replace(',', ".")
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
+    };
     let text = text.trim();
-    let by_comma = || text.split_once(", ").or_else(|| text.split_once(',').filter(|_| text.matches(',').count() == 1));
-    let (first, second) = text.split_once(';').or_else(by_comma).or_else(|| text.split_once(char::is_whitespace))?;
+    let by_comma = || {
+        text.split_once(", ").or_else(|| {
+            text.split_once(',')
+                .filter(|_| text.matches(',').count() == 1)
+        })
+    };
+    let (first, second) = text
+        .split_once(';')
+        .or_else(by_comma)
+        .or_else(|| text.split_once(char::is_whitespace))?;
     Some([number(first)?, number(second)?])
 }
 
@@ -48,12 +72,15 @@ fn angles(text: &str) -> Option<[f64; 2]> {
     let letters_lead = text.starts_with(['N', 'S', 'E', 'W']);
     let (mut angles, mut rest) = (vec![Angle::default()], text);
     while let Some(next) = rest.chars().next() {
-        let length = rest.find(|c: char| !(c.is_ascii_digit() || "+-.".contains(c))).unwrap_or(rest.len());
+        let length = rest
+            .find(|c: char| !(c.is_ascii_digit() || "+-.".contains(c)))
+            .unwrap_or(rest.len());
         let (token, after) = rest.split_at(length.max(next.len_utf8()));
         let angle = angles.last_mut()?;
         let starts_another = match next {
             _ if length > 0 => {
-                !angle.parts.is_empty() && (token.starts_with(['+', '-']) || after.trim_start().starts_with(['°', 'º']))
+                !angle.parts.is_empty()
+                    && (token.starts_with(['+', '-']) || after.trim_start().starts_with(['°', 'º']))
                     || angle.hemisphere.is_some() && !letters_lead
             }
             'N' | 'S' | 'E' | 'W' => angle.hemisphere.is_some(),
@@ -69,9 +96,13 @@ fn angles(text: &str) -> Option<[f64; 2]> {
         }
         rest = after;
     }
-    let [first, second] = &angles[..] else { return None };
+    let [first, second] = &angles[..] else {
+        return None;
+    };
     match (first.hemisphere, second.hemisphere) {
-        (None, None) | (Some('N' | 'S'), Some('E' | 'W')) => Some([first.degrees()?, second.degrees()?]),
+        (None, None) | (Some('N' | 'S'), Some('E' | 'W')) => {
+            Some([first.degrees()?, second.degrees()?])
+        }
         (Some('E' | 'W'), Some('N' | 'S')) => Some([second.degrees()?, first.degrees()?]),
         _ => None,
     }
@@ -79,17 +110,32 @@ fn angles(text: &str) -> Option<[f64; 2]> {
 
 impl Angle<'_> {
     fn degrees(&self) -> Option<f64> {
-        let (&whole, finer) = self.parts.split_first().filter(|(_, finer)| finer.len() <= 2)?;
+        let (&whole, finer) = self
+            .parts
+            .split_first()
+            .filter(|(_, finer)| finer.len() <= 2)?;
         let is_signed = whole.starts_with('-');
         // Only the last part may have a fraction, and a sign beside a letter could mean either way.
-        if self.parts[..finer.len()].iter().any(|part| part.contains('.')) || is_signed && self.hemisphere.is_some() {
+        if self.parts[..finer.len()]
+            .iter()
+            .any(|part| part.contains('.'))
+            || is_signed && self.hemisphere.is_some()
+        {
             return None;
         }
         let mut degrees = whole.parse::<f64>().ok()?.abs();
         for (part, per_degree) in finer.iter().zip([60.0, 3600.0]) {
-            degrees += part.parse::<f64>().ok().filter(|part| (0.0..60.0).contains(part))? / per_degree;
+            degrees += part
+                .parse::<f64>()
+                .ok()
+                .filter(|part| (0.0..60.0).contains(part))?
+                / per_degree;
         }
-        Some(if is_signed || matches!(self.hemisphere, Some('S' | 'W')) { -degrees } else { degrees })
+        Some(if is_signed || matches!(self.hemisphere, Some('S' | 'W')) {
+            -degrees
+        } else {
+            degrees
+        })
     }
 }
 
@@ -127,17 +173,35 @@ mod tests {
             "46:12:00N 122:11:24W",
             "46°12' -122°11'24\"",
         ] {
-            let Ok(Location::LatLon(at)) = text.parse() else { panic!("{text} was refused") };
-            assert!((at.lat - 46.2).abs() < 1e-9 && (at.lon + 122.19).abs() < 1e-9, "{text}: {at:?}");
+            let Ok(Location::LatLon(at)) = text.parse() else {
+                panic!("{text} was refused")
+            };
+            assert!(
+                (at.lat - 46.2).abs() < 1e-9 && (at.lon + 122.19).abs() < 1e-9,
+                "{text}: {at:?}"
+            );
         }
     }
 
     #[test]
     fn anything_else_is_quoted_with_the_forms() {
-        let doubtful = ["46.2N 122.19", "46.2N 12.1S", "46.2N -122.19W", "46°61'N 122°W", "46.5°10'N 1°E", "46,2,7,5"];
-        for text in ["", "46.2", "1,2,3", "1 2 3", "nan,1", "xy:1,inf", "utm:1,2"].into_iter().chain(doubtful) {
+        let doubtful = [
+            "46.2N 122.19",
+            "46.2N 12.1S",
+            "46.2N -122.19W",
+            "46°61'N 122°W",
+            "46.5°10'N 1°E",
+            "46,2,7,5",
+        ];
+        for text in ["", "46.2", "1,2,3", "1 2 3", "nan,1", "xy:1,inf", "utm:1,2"]
+            .into_iter()
+            .chain(doubtful)
+        {
             let message = text.parse::<Location>().expect_err(text).to_string();
-            assert!(message.contains(&format!("{text:?}")) && message.contains("cell:COLUMN,ROW"), "{message}");
+            assert!(
+                message.contains(&format!("{text:?}")) && message.contains("cell:COLUMN,ROW"),
+                "{message}"
+            );
         }
     }
 }

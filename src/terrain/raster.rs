@@ -90,16 +90,22 @@ impl fmt::Debug for Raster {
 impl Raster {
     pub fn new(width: usize, height: usize, source: Arc<dyn Source>) -> Self {
         let (block_width, block_height) = source.block();
-        let batch =
-            (block_width.clamp(1, width).next_multiple_of(TILE), block_height.clamp(1, height).next_multiple_of(TILE));
+        let batch = (
+            block_width.clamp(1, width).next_multiple_of(TILE),
+            block_height.clamp(1, height).next_multiple_of(TILE),
+        );
         let tiles_across = width.div_ceil(TILE);
         Self {
             width,
             height,
             tiles_across,
-            tiles: (0..tiles_across * height.div_ceil(TILE)).map(|_| OnceLock::new()).collect(),
+            tiles: (0..tiles_across * height.div_ceil(TILE))
+                .map(|_| OnceLock::new())
+                .collect(),
             batch,
-            batch_locks: (0..width.div_ceil(batch.0) * height.div_ceil(batch.1)).map(|_| Mutex::new(())).collect(),
+            batch_locks: (0..width.div_ceil(batch.0) * height.div_ceil(batch.1))
+                .map(|_| Mutex::new(()))
+                .collect(),
             source,
             failure: OnceLock::new(),
             tiles_held: AtomicUsize::new(0),
@@ -155,12 +161,23 @@ impl Raster {
     /// The cells `corner + (stair + i) * onward + (rises[stair] + j) * aside`, indexed by `j`, `i` and `stair`.
     /// The steps are one cell along each axis, and no rise is over 8.
     #[inline(always)]
-    pub fn staircase(&self, corner: [i64; 2], [onward, aside]: [[i64; 2]; 2], rises: [u32; 8]) -> [[[f32; 8]; 2]; 3] {
-        let cell = |i: i64, j: i64| [0, 1].map(|axis| corner[axis] + i * onward[axis] + j * aside[axis]);
-        let ([x, y], [far_x, far_y]) =
-            (corner.map(|at| at as usize), cell(8, i64::from(rises[7]) + 2).map(|at| at as usize));
+    pub fn staircase(
+        &self,
+        corner: [i64; 2],
+        [onward, aside]: [[i64; 2]; 2],
+        rises: [u32; 8],
+    ) -> [[[f32; 8]; 2]; 3] {
+        let cell =
+            |i: i64, j: i64| [0, 1].map(|axis| corner[axis] + i * onward[axis] + j * aside[axis]);
+        let ([x, y], [far_x, far_y]) = (
+            corner.map(|at| at as usize),
+            cell(8, i64::from(rises[7]) + 2).map(|at| at as usize),
+        );
         let mut values = [[[0.0; 8]; 2]; 3];
-        if ((x ^ far_x) | (y ^ far_y)) >> SHIFT == 0 && x.max(far_x) < self.width && y.max(far_y) < self.height {
+        if ((x ^ far_x) | (y ^ far_y)) >> SHIFT == 0
+            && x.max(far_x) < self.width
+            && y.max(far_y) < self.height
+        {
             let (tile, first) = (&**self.tile(x, y), (y & WITHIN) * TILE + (x & WITHIN));
             let [onward, aside] = [onward, aside].map(|[right, down]| down * TILE as i64 + right);
             for (stair, &rise) in rises.iter().enumerate() {
@@ -171,9 +188,16 @@ impl Raster {
                 }
             }
         } else {
-            for (index, value) in values.as_flattened_mut().as_flattened_mut().iter_mut().enumerate() {
-                let [column, row] =
-                    cell((index % 8 + index / 8 % 2) as i64, i64::from(rises[index % 8]) + index as i64 / 16);
+            for (index, value) in values
+                .as_flattened_mut()
+                .as_flattened_mut()
+                .iter_mut()
+                .enumerate()
+            {
+                let [column, row] = cell(
+                    (index % 8 + index / 8 % 2) as i64,
+                    i64::from(rises[index % 8]) + index as i64 / 16,
+                );
                 *value = self.get(column, row);
             }
         }
@@ -182,13 +206,19 @@ impl Raster {
 
     /// Copies a stretch of one row, with NaN for the part outside the raster.
     pub fn copy_row(&self, column: i64, row: i64, out: &mut [f32]) {
-        let before = if (row as usize) < self.height { ((-column).max(0) as usize).min(out.len()) } else { out.len() };
+        let before = if (row as usize) < self.height {
+            ((-column).max(0) as usize).min(out.len())
+        } else {
+            out.len()
+        };
         let (outside, mut rest) = out.split_at_mut(before);
         outside.fill(f32::NAN);
         let (mut x, y) = (column.max(0) as usize, row as usize);
         while !rest.is_empty() && x < self.width {
             let (now, later) = rest.split_at_mut(rest.len().min(TILE - (x & WITHIN)));
-            now.copy_from_slice(&self.tile(x, y)[(y & WITHIN) * TILE + (x & WITHIN)..][..now.len()]);
+            now.copy_from_slice(
+                &self.tile(x, y)[(y & WITHIN) * TILE + (x & WITHIN)..][..now.len()],
+            );
             (x, rest) = (x + now.len(), later);
         }
         rest.fill(f32::NAN);
@@ -203,17 +233,23 @@ impl Raster {
     #[cold]
     fn load<'a>(&'a self, column: usize, row: usize, wanted: &'a OnceLock<Tile>) -> &'a Tile {
         let batch = row / self.batch.1 * self.width.div_ceil(self.batch.0) + column / self.batch.0;
-        let _one_reader = self.batch_locks[batch].lock().unwrap_or_else(PoisonError::into_inner);
+        let _one_reader = self.batch_locks[batch]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if wanted.get().is_none() {
             let (window, values) = self.read_batch(batch);
             for top in (0..window.height).step_by(TILE) {
                 for left in (0..window.width).step_by(TILE) {
                     let mut tile = void_tile();
                     let width = TILE.min(window.width - left);
-                    for (out, line) in tile.chunks_exact_mut(TILE).zip(values.chunks_exact(window.width).skip(top)) {
+                    for (out, line) in tile
+                        .chunks_exact_mut(TILE)
+                        .zip(values.chunks_exact(window.width).skip(top))
+                    {
                         out[..width].copy_from_slice(&line[left..][..width]);
                     }
-                    let index = ((window.row + top) >> SHIFT) * self.tiles_across + ((window.column + left) >> SHIFT);
+                    let index = ((window.row + top) >> SHIFT) * self.tiles_across
+                        + ((window.column + left) >> SHIFT);
                     self.tiles[index].get_or_init(|| tile);
                     self.tiles_held.fetch_add(1, Ordering::Relaxed);
                 }
@@ -252,7 +288,10 @@ impl Raster {
         if let Some(known) = self.statistics.get() {
             return known.clone();
         }
-        let tallies: Vec<Tally> = (0..self.batch_locks.len()).into_par_iter().map(|batch| self.tally(batch)).collect();
+        let tallies: Vec<Tally> = (0..self.batch_locks.len())
+            .into_par_iter()
+            .map(|batch| self.tally(batch))
+            .collect();
         let all = tallies.into_iter().fold(Tally::EMPTY, Tally::with);
         let statistics = self.health().map(|()| Statistics {
             range: (all.count > 0).then_some((all.least, all.greatest)),
@@ -265,7 +304,12 @@ impl Raster {
     fn tally(&self, batch: usize) -> Tally {
         let window = self.batch_window(batch);
         if self.width * self.height > MOST_CELLS_KEPT_BY_A_SCAN {
-            return self.read_batch(batch).1.chunks(TILE * TILE).map(Tally::of).fold(Tally::EMPTY, Tally::with);
+            return self
+                .read_batch(batch)
+                .1
+                .chunks(TILE * TILE)
+                .map(Tally::of)
+                .fold(Tally::EMPTY, Tally::with);
         }
         let mut tally = Tally::EMPTY;
         for row in (window.row..window.row + window.height).step_by(TILE) {
@@ -278,7 +322,9 @@ impl Raster {
 }
 
 fn void_tile() -> Tile {
-    vec![f32::NAN; TILE * TILE].try_into().unwrap_or_else(|_| unreachable!("the length is the tile's"))
+    vec![f32::NAN; TILE * TILE]
+        .try_into()
+        .unwrap_or_else(|_| unreachable!("the length is the tile's"))
 }
 
 #[derive(Clone, Copy)]
@@ -290,7 +336,12 @@ struct Tally {
 }
 
 impl Tally {
-    const EMPTY: Self = Self { least: f32::INFINITY, greatest: f32::NEG_INFINITY, sum: 0.0, count: 0 };
+    const EMPTY: Self = Self {
+        least: f32::INFINITY,
+        greatest: f32::NEG_INFINITY,
+        sum: 0.0,
+        count: 0,
+    };
 
     fn of(values: &[f32]) -> Self {
         // Separate lanes let the compiler use SIMD. Comparisons with NaN are false, which skips it.
@@ -301,14 +352,27 @@ impl Tally {
         let padded = std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f32::NAN));
         for chunk in whole.iter().chain([&padded]) {
             for (lane, &value) in chunk.iter().enumerate() {
-                least[lane] = if value < least[lane] { value } else { least[lane] };
-                greatest[lane] = if value > greatest[lane] { value } else { greatest[lane] };
+                least[lane] = if value < least[lane] {
+                    value
+                } else {
+                    least[lane]
+                };
+                greatest[lane] = if value > greatest[lane] {
+                    value
+                } else {
+                    greatest[lane]
+                };
                 sum[lane] += if value.is_nan() { 0.0 } else { value };
                 count[lane] += u32::from(!value.is_nan());
             }
         }
         (0..LANES)
-            .map(|i| Self { least: least[i], greatest: greatest[i], sum: sum[i].into(), count: count[i].into() })
+            .map(|i| Self {
+                least: least[i],
+                greatest: greatest[i],
+                sum: sum[i].into(),
+                count: count[i].into(),
+            })
             .fold(Self::EMPTY, Self::with)
     }
 

@@ -27,12 +27,18 @@ impl Terrain {
         let altitude_m = |t: f64| from.1 + (to.1 - from.1) * whole_t(t);
         if (leg[1] - leg[0]).norm() <= TOUCH_CELLS {
             let ground_m = self.ground_m(leg[0]);
-            let level = Parabola { entry: ground_m, exit: ground_m, bulge: 0.0 };
+            let level = Parabola {
+                entry: ground_m,
+                exit: ground_m,
+                bulge: 0.0,
+            };
             return first_over_zero(level.above(altitude_m(0.0), altitude_m(1.0))).map(whole_t);
         }
         let mut hit_t = None;
         crossings(leg, last, 0.0, |crossing| {
-            let ground = self.patch(crossing.column, crossing.row).along(crossing.within);
+            let ground = self
+                .patch(crossing.column, crossing.row)
+                .along(crossing.within);
             let [entry_t, exit_t] = crossing.t;
             let share = first_over_zero(ground.above(altitude_m(entry_t), altitude_m(exit_t)));
             hit_t = share.map(|share| entry_t + (exit_t - entry_t) * share);
@@ -57,16 +63,25 @@ fn first_over_zero(depth: Parabola) -> Option<f64> {
         let (entry, rate) = (depth.entry.min(0.0), depth.exit - depth.entry + depth.bulge);
         let root = (rate * rate + 4.0 * depth.bulge * entry).max(0.0).sqrt();
         // Of the two forms of the same root, the one that subtracts nothing.
-        let share = if rate > 0.0 { -2.0 * entry / (rate + root) } else { (rate - root) / (2.0 * depth.bulge) };
+        let share = if rate > 0.0 {
+            -2.0 * entry / (rate + root)
+        } else {
+            (rate - root) / (2.0 * depth.bulge)
+        };
         share.clamp(0.0, 1.0)
     })
 }
 
 /// The part of a leg in the box from 0,0 to `last`, and the shares of the leg at its ends.
-pub(crate) fn clipped([from, to]: [Point2<f64>; 2], last: Vector2<f64>) -> Option<([Point2<f64>; 2], [f64; 2])> {
+pub(crate) fn clipped(
+    [from, to]: [Point2<f64>; 2],
+    last: Vector2<f64>,
+) -> Option<([Point2<f64>; 2], [f64; 2])> {
     let (change, mut span) = (to - from, [0.0_f64, 1.0]);
     for axis in 0..2 {
-        if !change[axis].is_finite() || change[axis] == 0.0 && !(0.0..=last[axis]).contains(&from[axis]) {
+        if !change[axis].is_finite()
+            || change[axis] == 0.0 && !(0.0..=last[axis]).contains(&from[axis])
+        {
             return None;
         }
         if change[axis] != 0.0 {

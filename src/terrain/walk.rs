@@ -25,7 +25,12 @@ impl Patch {
     #[inline]
     pub fn new(corners: [f32; 4]) -> Self {
         let [base, right, below, opposite] = corners.map(f64::from);
-        Self { base, east: right - base, south: below - base, twist: opposite - right - below + base }
+        Self {
+            base,
+            east: right - base,
+            south: below - base,
+            twist: opposite - right - below + base,
+        }
     }
 
     #[inline]
@@ -42,13 +47,20 @@ impl Patch {
     #[inline]
     pub fn along(&self, [entry, exit]: [Vector2<f64>; 2]) -> Parabola {
         let bulge = -self.twist * (exit.x - entry.x) * (exit.y - entry.y);
-        Parabola { entry: self.height(entry), exit: self.height(exit), bulge }
+        Parabola {
+            entry: self.height(entry),
+            exit: self.height(exit),
+            bulge,
+        }
     }
 
     /// The rise in metres a column and a row.
     #[inline]
     pub fn gradient(&self, at: Vector2<f64>) -> Vector2<f64> {
-        Vector2::new(self.east + self.twist * at.y, self.south + self.twist * at.x)
+        Vector2::new(
+            self.east + self.twist * at.y,
+            self.south + self.twist * at.x,
+        )
     }
 }
 
@@ -70,13 +82,22 @@ impl Crossing {
     /// The cells whose squares the crossing passes through, each with the shares of it at which it enters and leaves.
     pub fn squares(&self, mut visit: impl FnMut(i64, i64, [f64; 2])) {
         let (entry, step) = (self.within[0], self.within[1] - self.within[0]);
-        let half_way =
-            |axis: usize| if step[axis] == 0.0 { 0.0 } else { ((0.5 - entry[axis]) / step[axis]).clamp(0.0, 1.0) };
+        let half_way = |axis: usize| {
+            if step[axis] == 0.0 {
+                0.0
+            } else {
+                ((0.5 - entry[axis]) / step[axis]).clamp(0.0, 1.0)
+            }
+        };
         let (x, y) = (half_way(0), half_way(1));
         for [from, to] in [[0.0, x.min(y)], [x.min(y), x.max(y)], [x.max(y), 1.0]] {
             if to - from > 1e-9 {
                 let middle = entry + step * ((from + to) / 2.0);
-                visit(self.column + i64::from(middle.x >= 0.5), self.row + i64::from(middle.y >= 0.5), [from, to]);
+                visit(
+                    self.column + i64::from(middle.x >= 0.5),
+                    self.row + i64::from(middle.y >= 0.5),
+                    [from, to],
+                );
             }
         }
     }
@@ -96,7 +117,12 @@ impl Axis {
         // Rounding towards zero and stepping back is faster than `floor` without SSE 4.
         let patch = from as i64 - i64::from((from as i64 as f64) > from);
         if change == 0.0 {
-            return Self { patch, step: 0, next_t: f64::INFINITY, t_per_cell: 0.0 };
+            return Self {
+                patch,
+                step: 0,
+                next_t: f64::INFINITY,
+                t_per_cell: 0.0,
+            };
         }
         let (per_cell, ahead) = (1.0 / change, i64::from(change > 0.0));
         Self {
@@ -114,8 +140,12 @@ impl Axis {
             return false;
         }
         let border = from.round();
-        *self =
-            Self { patch: border as i64 - i64::from(border == last), step: 0, next_t: f64::INFINITY, t_per_cell: 0.0 };
+        *self = Self {
+            patch: border as i64 - i64::from(border == last),
+            step: 0,
+            next_t: f64::INFINITY,
+            t_per_cell: 0.0,
+        };
         border != 0.0 && border != last
     }
 }
@@ -136,19 +166,35 @@ pub(crate) fn crossings(
     }
     let shortest_t = (forgiven_cells / length).min(0.25);
     let (mut x, mut y) = (Axis::new(from.x, change.x), Axis::new(from.y, change.y));
-    let twin = (x.hold_to_border(from.x, change.x, last.x), y.hold_to_border(from.y, change.y, last.y));
+    let twin = (
+        x.hold_to_border(from.x, change.x, last.x),
+        y.hold_to_border(from.y, change.y, last.y),
+    );
     let mut entry_t = 0.0;
     loop {
         let across = x.next_t < y.next_t;
-        let next_t = if x.next_t < y.next_t { x.next_t } else { y.next_t };
+        let next_t = if x.next_t < y.next_t {
+            x.next_t
+        } else {
+            y.next_t
+        };
         let exit_t = if next_t < 1.0 { next_t } else { 1.0 };
         if exit_t - entry_t > shortest_t {
             let mut is_twin = false;
             loop {
-                let (column, row) = (x.patch - i64::from(is_twin & twin.0), y.patch - i64::from(is_twin & twin.1));
+                let (column, row) = (
+                    x.patch - i64::from(is_twin & twin.0),
+                    y.patch - i64::from(is_twin & twin.1),
+                );
                 let start = Vector2::new(from.x - column as f64, from.y - row as f64);
                 let within = [start + change * entry_t, start + change * exit_t];
-                if !visit(&Crossing { column, row, t: [entry_t, exit_t], within, is_twin }) {
+                if !visit(&Crossing {
+                    column,
+                    row,
+                    t: [entry_t, exit_t],
+                    within,
+                    is_twin,
+                }) {
                     return false;
                 }
                 if is_twin || !(twin.0 | twin.1) {
@@ -190,7 +236,10 @@ impl Piece<'_> {
     pub fn grades(&self) -> ([f64; 2], [f64; 2]) {
         let [entry, exit] = self.crossing.within.map(|at| self.patch.gradient(at));
         let Heading { along, across, .. } = self.heading;
-        ([entry.dot(along), exit.dot(along)], [entry.dot(across), exit.dot(across)])
+        (
+            [entry.dot(along), exit.dot(along)],
+            [entry.dot(across), exit.dot(across)],
+        )
     }
 
     /// The height of the ground along the piece.
@@ -223,12 +272,20 @@ impl Parabola {
     /// Its height above a straight line.
     #[inline]
     pub fn above(&self, entry: f64, exit: f64) -> Self {
-        Self { entry: self.entry - entry, exit: self.exit - exit, bulge: self.bulge }
+        Self {
+            entry: self.entry - entry,
+            exit: self.exit - exit,
+            bulge: self.bulge,
+        }
     }
 
     #[inline]
     pub fn negated(&self) -> Self {
-        Self { entry: -self.entry, exit: -self.exit, bulge: -self.bulge }
+        Self {
+            entry: -self.entry,
+            exit: -self.exit,
+            bulge: -self.bulge,
+        }
     }
 
     /// Where it is highest, and how high.
@@ -289,14 +346,22 @@ impl Terrain {
         let (frame, change) = (self.frame(), leg[1] - leg[0]);
         let stretches = ((change.amax() / frame.metric_field().steady_cells - 1e-9) as u32) + 1;
         let stretch_t = 1.0 / f64::from(stretches);
-        let heading_from = |t: f64| frame.metric(leg[0] + change * (t + stretch_t / 2.0)).heading(change);
+        let heading_from = |t: f64| {
+            frame
+                .metric(leg[0] + change * (t + stretch_t / 2.0))
+                .heading(change)
+        };
         let (mut heading, mut steady_until_t) = (heading_from(0.0), stretch_t);
         crossings(leg, frame.last(), forgiven_cells, |crossing| {
             if crossing.t[0] >= steady_until_t {
                 heading = heading_from(steady_until_t);
                 steady_until_t += stretch_t;
             }
-            visit(&Piece { crossing, patch: self.patch(crossing.column, crossing.row), heading: &heading })
+            visit(&Piece {
+                crossing,
+                patch: self.patch(crossing.column, crossing.row),
+                heading: &heading,
+            })
         })
     }
 }

@@ -38,7 +38,9 @@ impl Rules {
             };
             if !piece.crossing.is_twin {
                 let bound = |bounds: &mut Vec<[f64; 2]>, sign: f64, offset_m: f64| {
-                    let mut add = |share, ground_m: f64| bounds.push([piece.t(share), sign * ground_m + offset_m]);
+                    let mut add = |share, ground_m: f64| {
+                        bounds.push([piece.t(share), sign * ground_m + offset_m])
+                    };
                     let ground = if sign > 0.0 { ground } else { ground.negated() };
                     if run_m == 0.0 {
                         add(0.0, ground.entry);
@@ -52,7 +54,11 @@ impl Rules {
                 }
                 run_m += piece.run_m();
                 if varies {
-                    cost += self.piece_cost(piece, [0.0; 2], [ground.entry + self.lowest_m.max(0.0); 2]);
+                    cost += self.piece_cost(
+                        piece,
+                        [0.0; 2],
+                        [ground.entry + self.lowest_m.max(0.0); 2],
+                    );
                 }
             }
             tilt_kept && ground.highest().1 <= highest_ground_m
@@ -60,11 +66,23 @@ impl Rules {
         if !open || !cost.is_finite() || self.first_closed_cell(leg, Fit::Outer).is_some() {
             return false;
         }
-        (out.run_m, out.factor) = (run_m, if varies && run_m > 0.0 { cost / self.model.cost(run_m, 0.0) } else { 1.0 });
+        (out.run_m, out.factor) = (
+            run_m,
+            if varies && run_m > 0.0 {
+                cost / self.model.cost(run_m, 0.0)
+            } else {
+                1.0
+            },
+        );
         self.add_surroundings(leg, highest_ground_m, out)
     }
 
-    fn add_surroundings(&self, leg: [Point2<f64>; 2], highest_ground_m: f64, out: &mut Corridor) -> bool {
+    fn add_surroundings(
+        &self,
+        leg: [Point2<f64>; 2],
+        highest_ground_m: f64,
+        out: &mut Corridor,
+    ) -> bool {
         let beneath = out.floor.len();
         let mut open = self.ground_beside(leg, Fit::Outer, |t, ground_m| {
             out.floor.push([t, ground_m + self.lowest_m]);
@@ -87,7 +105,12 @@ impl Rules {
 
     /// Whether a route with its own heights has anything above it but the ceiling.
     pub fn has_roof(&self) -> bool {
-        self.highest_m.is_finite() || self.obstacles.zones.iter().any(|zone| self.is_passed_under(zone))
+        self.highest_m.is_finite()
+            || self
+                .obstacles
+                .zones
+                .iter()
+                .any(|zone| self.is_passed_under(zone))
     }
 
     fn can_pass_over(&self, zone: &PlacedZone) -> bool {
@@ -95,6 +118,8 @@ impl Rules {
     }
 
     fn is_passed_under(&self, zone: &PlacedZone) -> bool {
-        self.vehicle.flies() && zone.floor_m.is_finite() && (self.passes_under || !self.can_pass_over(zone))
+        self.vehicle.flies()
+            && zone.floor_m.is_finite()
+            && (self.passes_under || !self.can_pass_over(zone))
     }
 }

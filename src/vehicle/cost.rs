@@ -50,9 +50,18 @@ impl FromStr for Objective {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::ALL.into_iter().find(|objective| objective.name().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
-            Error::setting("--minimize", format!("'{text}' is unknown. {}", suggest(text, &Self::ALL.map(Self::name))))
-        })
+        Self::ALL
+            .into_iter()
+            .find(|objective| objective.name().eq_ignore_ascii_case(text.trim()))
+            .ok_or_else(|| {
+                Error::setting(
+                    "--minimize",
+                    format!(
+                        "'{text}' is unknown. {}",
+                        suggest(text, &Self::ALL.map(Self::name))
+                    ),
+                )
+            })
     }
 }
 
@@ -130,7 +139,10 @@ impl CostModel {
     /// The mean cost of a metre of run over which the grade changes linearly.
     #[inline(always)]
     pub fn rate(&self, [entry, exit]: [f64; 2]) -> f64 {
-        let [early, late] = [entry + (exit - entry) * GAUSS_SHARES[0], entry + (exit - entry) * GAUSS_SHARES[1]];
+        let [early, late] = [
+            entry + (exit - entry) * GAUSS_SHARES[0],
+            entry + (exit - entry) * GAUSS_SHARES[1],
+        ];
         if self.objective == Objective::Distance {
             return ((1.0 + early * early).sqrt() + (1.0 + late * late).sqrt()) / 2.0;
         }
@@ -142,7 +154,14 @@ impl CostModel {
     pub fn least(&self, run_m: f64, rise_m: f64) -> f64 {
         // Only a walker gains by making a steep way longer.
         let walks = self.kind == Kind::Foot && self.objective != Objective::Distance;
-        self.cost(if walks { run_m.max(TOBLER_DECAY * rise_m.abs()) } else { run_m }, rise_m)
+        self.cost(
+            if walks {
+                run_m.max(TOBLER_DECAY * rise_m.abs())
+            } else {
+                run_m
+            },
+            rise_m,
+        )
     }
 
     pub fn is_symmetric(&self) -> bool {
@@ -163,7 +182,8 @@ impl CostModel {
 
     /// Whether [`Self::rates`] takes no longer for eight than for one.
     pub fn has_quick_rates(&self) -> bool {
-        self.objective == Objective::Distance || (self.objective, self.kind) == (Objective::Time, Kind::Foot)
+        self.objective == Objective::Distance
+            || (self.objective, self.kind) == (Objective::Time, Kind::Foot)
     }
 
     /// The cost of a metre of run at each of eight grades.
@@ -173,9 +193,10 @@ impl CostModel {
             return (grades * grades + 1.0).sqrt();
         }
         if (self.objective, self.kind) == (Objective::Time, Kind::Foot) {
-            let exponents =
-                ((grades - TOBLER_FASTEST_GRADE as f32).abs() * TOBLER_DECAY as f32).min(TOBLER_MOST_EXPONENT as f32);
-            return exponential(exponents, |value| f32x8::splat(grades.simd, value as f32)) * self.seconds_per_m as f32;
+            let exponents = ((grades - TOBLER_FASTEST_GRADE as f32).abs() * TOBLER_DECAY as f32)
+                .min(TOBLER_MOST_EXPONENT as f32);
+            return exponential(exponents, |value| f32x8::splat(grades.simd, value as f32))
+                * self.seconds_per_m as f32;
         }
         let mut rates = grades;
         for rate in rates.as_mut_array() {
@@ -189,17 +210,24 @@ impl CostModel {
         let at_top_speed = || (run_m * run_m + rise_m * rise_m).sqrt() * self.seconds_per_m;
         match self.kind {
             Kind::Land => at_top_speed().max(self.work_j(run_m, rise_m) / self.power_w),
-            Kind::Air => at_top_speed().max(rise_m * self.seconds_per_m_up).max(-rise_m * self.seconds_per_m_down),
+            Kind::Air => at_top_speed()
+                .max(rise_m * self.seconds_per_m_up)
+                .max(-rise_m * self.seconds_per_m_down),
             Kind::Foot => {
                 let exponent = TOBLER_DECAY * (rise_m / run_m - TOBLER_FASTEST_GRADE).abs();
-                run_m * self.seconds_per_m * exponential(exponent.min(TOBLER_MOST_EXPONENT), |value| value)
+                run_m
+                    * self.seconds_per_m
+                    * exponential(exponent.min(TOBLER_MOST_EXPONENT), |value| value)
             }
         }
     }
 
     #[inline(always)]
     fn joules(&self, run_m: f64, rise_m: f64) -> f64 {
-        let (running_j, lifting_j) = (self.power_w * self.seconds(run_m, rise_m), self.weight_n * rise_m.max(0.0));
+        let (running_j, lifting_j) = (
+            self.power_w * self.seconds(run_m, rise_m),
+            self.weight_n * rise_m.max(0.0),
+        );
         match self.kind {
             Kind::Land => IDLE_SHARE * running_j + self.work_j(run_m, rise_m).max(0.0),
             Kind::Foot => running_j + lifting_j / MUSCLE_EFFICIENCY,
@@ -215,7 +243,10 @@ impl CostModel {
 
 /// `e^x` to 1 part in a million for `x` from 0 to 4. Unlike `exp` it vectorises, and is the same on every platform.
 #[inline(always)]
-fn exponential<T: Copy + Add<Output = T> + Mul<Output = T>>(x: T, constant: impl Fn(f64) -> T) -> T {
+fn exponential<T: Copy + Add<Output = T> + Mul<Output = T>>(
+    x: T,
+    constant: impl Fn(f64) -> T,
+) -> T {
     let (x, mut power) = (x * constant(1.0 / 16.0), constant(1.0 / 720.0));
     for term in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
         power = power * x + constant(term);

@@ -66,7 +66,10 @@ impl Limit {
 
     /// Whether it is in degrees. The others are in metres.
     pub fn is_angle(self) -> bool {
-        matches!(self, Self::MaxClimb | Self::MaxDescent | Self::MaxSideSlope | Self::MaxSlope)
+        matches!(
+            self,
+            Self::MaxClimb | Self::MaxDescent | Self::MaxSideSlope | Self::MaxSlope
+        )
     }
 
     /// Whether it means anything for an aircraft, or for a land vehicle.
@@ -82,12 +85,18 @@ impl Limit {
     pub fn parse(self, text: &str) -> Result<f64> {
         let tidy = text.trim().to_lowercase();
         let number = |units: &[&str]| {
-            units.iter().find_map(|unit| tidy.strip_suffix(unit)).unwrap_or(&tidy).trim().parse::<f64>().ok()
+            units
+                .iter()
+                .find_map(|unit| tidy.strip_suffix(unit))
+                .unwrap_or(&tidy)
+                .trim()
+                .parse::<f64>()
+                .ok()
         };
         let value = match (self.is_angle(), tidy.ends_with('%')) {
-            (true, true) => {
-                number(&["%"]).filter(|grade| grade.is_finite()).map(|grade| (grade / 100.0).atan().to_degrees())
-            }
+            (true, true) => number(&["%"])
+                .filter(|grade| grade.is_finite())
+                .map(|grade| (grade / 100.0).atan().to_degrees()),
             (true, false) => number(&["°", "deg", "degrees"]),
             (false, _) => number(&["m"]),
         };
@@ -99,7 +108,11 @@ impl Limit {
     pub fn show(self, value: f64) -> String {
         let short = |value: f64| (value * 100.0).round() / 100.0 + 0.0;
         match self.is_angle() {
-            true if value < 89.5 => format!("{}° ({:.0}%)", short(value), 100.0 * value.to_radians().tan()),
+            true if value < 89.5 => format!(
+                "{}° ({:.0}%)",
+                short(value),
+                100.0 * value.to_radians().tan()
+            ),
             true => format!("{}°", short(value)),
             false => format!("{} m", short(value)),
         }
@@ -116,17 +129,26 @@ impl Limit {
             _ if self.is_angle() => 0.0..=90.0,
             _ => 0.0..=LONGEST_M,
         };
-        if range.contains(&value) { Ok(()) } else { Err(self.refuse(&value.to_string())) }
+        if range.contains(&value) {
+            Ok(())
+        } else {
+            Err(self.refuse(&value.to_string()))
+        }
     }
 
     fn refuse(self, value: &str) -> Error {
         let wanted = match self {
             Self::Ceiling => "an altitude in metres, such as 2400".to_owned(),
             Self::Margin => format!("metres from 0 to {WIDEST_MARGIN_M}, such as 12.5"),
-            _ if self.is_angle() => "degrees from 0 to 90, such as 12.5, or a grade, such as 10%".to_owned(),
+            _ if self.is_angle() => {
+                "degrees from 0 to 90, such as 12.5, or a grade, such as 10%".to_owned()
+            }
             _ => format!("metres from 0 to {LONGEST_M}, such as 12.5"),
         };
-        Error::setting(self.flag(), format!("{value} is not allowed; give {wanted}"))
+        Error::setting(
+            self.flag(),
+            format!("{value} is not allowed; give {wanted}"),
+        )
     }
 }
 
@@ -154,8 +176,14 @@ pub enum Spec {
 impl Spec {
     pub(super) const COUNT: usize = 6;
     /// Every figure.
-    pub const ALL: &[Self] =
-        &[Self::Speed, Self::Mass, Self::Power, Self::RollingResistance, Self::ClimbRate, Self::DescentRate];
+    pub const ALL: &[Self] = &[
+        Self::Speed,
+        Self::Mass,
+        Self::Power,
+        Self::RollingResistance,
+        Self::ClimbRate,
+        Self::DescentRate,
+    ];
 
     /// Its key in a vehicle file, which is also its flag without the dashes.
     pub fn name(self) -> &'static str {
@@ -173,6 +201,9 @@ impl Spec {
         if (1e-6..=1e9).contains(&value) {
             return Ok(());
         }
-        Err(Error::setting(format!("--{}", self.name()), format!("{value} is not allowed; give a number above 0")))
+        Err(Error::setting(
+            format!("--{}", self.name()),
+            format!("{value} is not allowed; give a number above 0"),
+        ))
     }
 }

@@ -10,7 +10,8 @@ use crate::terrain::TOUCH_CELLS;
 
 const SIDES: usize = 16;
 static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
-    std::array::from_fn(|corner| TAU * corner as f64 / SIDES as f64).map(|angle| Vector2::new(angle.cos(), angle.sin()))
+    std::array::from_fn(|corner| TAU * corner as f64 / SIDES as f64)
+        .map(|angle| Vector2::new(angle.cos(), angle.sin()))
 });
 
 /// Which way a doubt is settled.
@@ -28,12 +29,20 @@ impl Rules {
     ///
     /// The margin's disc is taken as a polygon. Bilinear ground less a plane is highest on a region's border or at a
     /// cell centre, so the polygon at both ends, the tracks of its corners and the centres in between are enough.
-    pub fn ground_beside(&self, leg: [Point2<f64>; 2], fit: Fit, mut visit: impl FnMut(f64, f64) -> bool) -> bool {
+    pub fn ground_beside(
+        &self,
+        leg: [Point2<f64>; 2],
+        fit: Fit,
+        mut visit: impl FnMut(f64, f64) -> bool,
+    ) -> bool {
         if self.margin_m == 0.0 || !self.vehicle.flies() {
             return true;
         }
-        let radius_m =
-            if fit == Fit::Outer { self.margin_m / (PI / SIDES as f64).cos() } else { self.margin_m * 0.999 };
+        let radius_m = if fit == Fit::Outer {
+            self.margin_m / (PI / SIDES as f64).cos()
+        } else {
+            self.margin_m * 0.999
+        };
         let frame = self.terrain.frame();
         let polygons = leg.map(|end| {
             let metric = frame.metric(end);
@@ -44,15 +53,23 @@ impl Rules {
                 if piece.patch.is_void() {
                     return true;
                 }
-                let (ground, t) = (piece.ground(), |share| t_range[0] + (t_range[1] - t_range[0]) * piece.t(share));
+                let (ground, t) = (piece.ground(), |share| {
+                    t_range[0] + (t_range[1] - t_range[0]) * piece.t(share)
+                });
                 let mut going = visit(t(0.0), ground.entry) && visit(t(1.0), ground.exit);
-                ground.cover(0.01, |share, ground_m| going = going && visit(t(share), ground_m));
+                ground.cover(0.01, |share, ground_m| {
+                    going = going && visit(t(share), ground_m)
+                });
                 going
             })
         };
         let outline_clear = (0..SIDES).all(|i| {
-            let [first, last] = polygons.each_ref().map(|polygon| [polygon[i], polygon[(i + 1) % SIDES]]);
-            along([first[0], last[0]], [0.0, 1.0]) && along(first, [0.0; 2]) && along(last, [1.0; 2])
+            let [first, last] = polygons
+                .each_ref()
+                .map(|polygon| [polygon[i], polygon[(i + 1) % SIDES]]);
+            along([first[0], last[0]], [0.0, 1.0])
+                && along(first, [0.0; 2])
+                && along(last, [1.0; 2])
         });
         let metric = frame.metric(nalgebra::center(&leg[0], &leg[1]));
         let travel = metric.metres(leg[1] - leg[0]);
@@ -61,7 +78,8 @@ impl Rules {
                 let ground_m = f64::from(self.terrain.heights().get(column, row));
                 let centre = metric.metres(Point2::new(column as f64, row as f64) - leg[0]);
                 ground_m.is_nan()
-                    || within_disc(travel, centre, radius_m).is_none_or(|span| span.iter().all(|&t| visit(t, ground_m)))
+                    || within_disc(travel, centre, radius_m)
+                        .is_none_or(|span| span.iter().all(|&t| visit(t, ground_m)))
             })
     }
 
@@ -88,16 +106,26 @@ pub(super) fn cells_near(
     let change = to - from;
     let in_order = |a: f64, b: f64, reach: f64, last: f64| {
         let (low, high) = ((a.min(b) - reach).max(0.0), (a.max(b) + reach).min(last));
-        let (first, end) =
-            (low as i64 + i64::from((low as i64 as f64) < low), if high < 0.0 { -1 } else { high as i64 });
+        let (first, end) = (
+            low as i64 + i64::from((low as i64 as f64) < low),
+            if high < 0.0 { -1 } else { high as i64 },
+        );
         (first..=end).map(move |index| if a <= b { index } else { first + end - index })
     };
     in_order(from.y, to.y, reach.y, last.y).all(|row| {
         let t_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
-        let [a, b] =
-            if change.y == 0.0 { [0.0, 1.0] } else { [t_at(row as f64 - reach.y), t_at(row as f64 + reach.y)] };
-        in_order(from.x + change.x * a.min(b), from.x + change.x * a.max(b), reach.x, last.x)
-            .all(|column| visit(column, row))
+        let [a, b] = if change.y == 0.0 {
+            [0.0, 1.0]
+        } else {
+            [t_at(row as f64 - reach.y), t_at(row as f64 + reach.y)]
+        };
+        in_order(
+            from.x + change.x * a.min(b),
+            from.x + change.x * a.max(b),
+            reach.x,
+            last.x,
+        )
+        .all(|column| visit(column, row))
     })
 }
 
@@ -111,23 +139,41 @@ fn within_disc(travel: Vector2<f64>, centre: Vector2<f64>, radius: f64) -> Optio
     if room < 0.0 {
         return None;
     }
-    let [first, last] = [-room.sqrt(), room.sqrt()].map(|half| (travel.dot(&centre) + half) / length_squared);
+    let [first, last] =
+        [-room.sqrt(), room.sqrt()].map(|half| (travel.dot(&centre) + half) / length_squared);
     (first <= 1.0 && last >= 0.0).then_some([first.max(0.0), last.min(1.0)])
 }
 
 /// The shares of a leg from the origin between which it is within `radius` of a segment.
-pub(super) fn within_capsule(travel: Vector2<f64>, [a, b]: [Vector2<f64>; 2], radius: f64) -> Option<[f64; 2]> {
+pub(super) fn within_capsule(
+    travel: Vector2<f64>,
+    [a, b]: [Vector2<f64>; 2],
+    radius: f64,
+) -> Option<[f64; 2]> {
     let beside = (b - a).try_normalize(1e-12).and_then(|unit| {
-        let slabs = [(unit, 0.0, (b - a).norm()), (Vector2::new(-unit.y, unit.x), -radius, radius)];
-        slabs.into_iter().try_fold([0.0_f64, 1.0], |[first, last], (axis, low, high)| {
-            let (start, rate) = (-a.dot(&axis), travel.dot(&axis));
-            if rate == 0.0 {
-                return (low..=high).contains(&start).then_some([first, last]);
-            }
-            let (p, q) = ((low - start) / rate, (high - start) / rate);
-            Some([first.max(p.min(q)), last.min(p.max(q))]).filter(|[first, last]| first <= last)
-        })
+        let slabs = [
+            (unit, 0.0, (b - a).norm()),
+            (Vector2::new(-unit.y, unit.x), -radius, radius),
+        ];
+        slabs
+            .into_iter()
+            .try_fold([0.0_f64, 1.0], |[first, last], (axis, low, high)| {
+                let (start, rate) = (-a.dot(&axis), travel.dot(&axis));
+                if rate == 0.0 {
+                    return (low..=high).contains(&start).then_some([first, last]);
+                }
+                let (p, q) = ((low - start) / rate, (high - start) / rate);
+                Some([first.max(p.min(q)), last.min(p.max(q))])
+                    .filter(|[first, last]| first <= last)
+            })
     });
-    let parts = [beside, within_disc(travel, a, radius), within_disc(travel, b, radius)];
-    parts.into_iter().flatten().reduce(|all, part| [all[0].min(part[0]), all[1].max(part[1])])
+    let parts = [
+        beside,
+        within_disc(travel, a, radius),
+        within_disc(travel, b, radius),
+    ];
+    parts
+        .into_iter()
+        .flatten()
+        .reduce(|all, part| [all[0].min(part[0]), all[1].max(part[1])])
 }

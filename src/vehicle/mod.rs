@@ -60,7 +60,10 @@ impl Vehicle {
 
     /// Whether its route has heights of its own, as a flight or a built road has, or else lies on the ground.
     pub fn has_own_heights(&self) -> bool {
-        self.flies() || self.limit(Limit::MaxCutFill).is_some_and(|depth_m| depth_m > 0.0)
+        self.flies()
+            || self
+                .limit(Limit::MaxCutFill)
+                .is_some_and(|depth_m| depth_m > 0.0)
     }
 
     /// The value of a limit in degrees or metres, if the vehicle has it.
@@ -108,21 +111,33 @@ impl Vehicle {
     /// Checks that each value is in range, fits this kind of vehicle, and contradicts no other.
     pub fn validate(&self) -> Result<()> {
         for &limit in Limit::ALL {
-            let Some(value) = self.limit(limit) else { continue };
+            let Some(value) = self.limit(limit) else {
+                continue;
+            };
             limit.validate(value)?;
             if !limit.applies(self.flies()) {
-                let (is, needs) =
-                    if self.flies() { ("flies", "a land vehicle") } else { ("does not fly", "an aircraft") };
-                let problem = format!("is a limit of {needs}, and --vehicle {} {is}. Drop one of the two", self.name);
+                let (is, needs) = if self.flies() {
+                    ("flies", "a land vehicle")
+                } else {
+                    ("does not fly", "an aircraft")
+                };
+                let problem = format!(
+                    "is a limit of {needs}, and --vehicle {} {is}. Drop one of the two",
+                    self.name
+                );
                 return Err(Error::setting(limit.flag(), problem));
             }
         }
-        Spec::ALL.iter().try_for_each(|&spec| spec.validate(self.spec(spec)))?;
+        Spec::ALL
+            .iter()
+            .try_for_each(|&spec| spec.validate(self.spec(spec)))?;
         let clearance_m = self.limit(Limit::Clearance).unwrap_or(0.0);
         match self.limit(Limit::MaxAgl) {
             Some(max_agl_m) if max_agl_m <= clearance_m => Err(Error::setting(
                 "--max-agl",
-                format!("{max_agl_m} m leaves no room above --clearance {clearance_m} m. Raise one or lower the other"),
+                format!(
+                    "{max_agl_m} m leaves no room above --clearance {clearance_m} m. Raise one or lower the other"
+                ),
             )),
             _ => Ok(()),
         }
@@ -132,7 +147,12 @@ impl Vehicle {
 /// "Did you mean ...?" where one of `known` is close to `given`, and the list of them.
 pub(crate) fn suggest(given: &str, known: &[&str]) -> String {
     let likeness = |name: &&&str| (strsim::jaro_winkler(given, name) * 1000.0) as u32;
-    let guess = known.iter().max_by_key(likeness).filter(|name| likeness(name) > 800);
-    let guess = guess.map(|name| format!("Did you mean '{name}'? ")).unwrap_or_default();
+    let guess = known
+        .iter()
+        .max_by_key(likeness)
+        .filter(|name| likeness(name) > 800);
+    let guess = guess
+        .map(|name| format!("Did you mean '{name}'? "))
+        .unwrap_or_default();
     format!("{guess}Choose from: {}", known.join(", "))
 }

@@ -1,7 +1,8 @@
 //! Ready-made vehicles. They are starting values, not makers' ratings.
 
 use super::Limit::{
-    self, Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg, TurnRadius,
+    self, Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg,
+    TurnRadius,
 };
 use super::{Kind, Objective, Vehicle, suggest};
 use crate::{Error, Result};
@@ -28,14 +29,24 @@ impl Vehicle {
 
     /// The preset of this name.
     pub fn preset(name: &str) -> Result<Self> {
-        let (wanted, presets) = (name.trim().to_lowercase().replace(['_', ' '], "-"), Self::presets());
-        presets.iter().find(|preset| preset.name == wanted).cloned().ok_or_else(|| {
-            let names: Vec<&str> = presets.iter().map(Self::name).collect();
-            Error::setting(
-                "--vehicle",
-                format!("'{name}' is not a preset. {}, or a .toml file", suggest(&wanted, &names)),
-            )
-        })
+        let (wanted, presets) = (
+            name.trim().to_lowercase().replace(['_', ' '], "-"),
+            Self::presets(),
+        );
+        presets
+            .iter()
+            .find(|preset| preset.name == wanted)
+            .cloned()
+            .ok_or_else(|| {
+                let names: Vec<&str> = presets.iter().map(Self::name).collect();
+                Error::setting(
+                    "--vehicle",
+                    format!(
+                        "'{name}' is not a preset. {}, or a .toml file",
+                        suggest(&wanted, &names)
+                    ),
+                )
+            })
     }
 
     /// A land vehicle with no limits.
@@ -45,7 +56,9 @@ impl Vehicle {
 
     /// A tracked vehicle: climb and descent 31°, side slope 17°.
     pub fn tank() -> Self {
-        Self::driven("tank", 11.0, 60_000.0, 800_000.0, 0.08).pitched(31.0).with(MaxSideSlope, 17.0)
+        Self::driven("tank", 11.0, 60_000.0, 800_000.0, 0.08)
+            .pitched(31.0)
+            .with(MaxSideSlope, 17.0)
     }
 
     /// A four-wheel drive: climb and descent 25°, side slope 20°, any slope 25°.
@@ -63,8 +76,14 @@ impl Vehicle {
 
     /// A walker: climb and descent 30°, side slope 35°. Minimises time, by Tobler's function.
     pub fn hiker() -> Self {
-        let walker = Self { kind: Kind::Foot, ..Self::driven("hiker", 6.0 / 3.6, 80.0, 330.0, 0.05) };
-        walker.pitched(30.0).with(MaxSideSlope, 35.0).minimizing(Objective::Time)
+        let walker = Self {
+            kind: Kind::Foot,
+            ..Self::driven("hiker", 6.0 / 3.6, 80.0, 330.0, 0.05)
+        };
+        walker
+            .pitched(30.0)
+            .with(MaxSideSlope, 35.0)
+            .minimizing(Objective::Time)
     }
 
     /// A lorry: climb and descent 12°, side slope 10°, turn radius 15 m.
@@ -78,7 +97,11 @@ impl Vehicle {
     /// A road to be built: grade 10%, side slope 35°, legs of 60 m or more, cut and fill 4 m.
     pub fn road() -> Self {
         let traffic = Self::driven("road", 11.0, 20_000.0, 250_000.0, 0.015);
-        traffic.pitched(0.1_f64.atan().to_degrees()).with(MaxSideSlope, 35.0).with(MinLeg, 60.0).with(MaxCutFill, 4.0)
+        traffic
+            .pitched(0.1_f64.atan().to_degrees())
+            .with(MaxSideSlope, 35.0)
+            .with(MinLeg, 60.0)
+            .with(MaxCutFill, 4.0)
     }
 
     /// An aircraft with no limits.
@@ -88,13 +111,18 @@ impl Vehicle {
 
     /// Climb and descent 25°, clearance 50 m.
     pub fn helicopter() -> Self {
-        Self::flown("helicopter", 50.0, 2_200.0, 350_000.0, [8.0, 8.0]).pitched(25.0).with(Clearance, 50.0)
+        Self::flown("helicopter", 50.0, 2_200.0, 350_000.0, [8.0, 8.0])
+            .pitched(25.0)
+            .with(Clearance, 50.0)
     }
 
     /// A drone that stays 30 to 120 m above the ground. Minimises time, climbing at 3 m/s and descending at 1.5.
     pub fn multirotor() -> Self {
         let drone = Self::flown("multirotor", 12.0, 4.0, 450.0, [3.0, 1.5]).pitched(90.0);
-        drone.with(Clearance, 30.0).with(MaxAgl, 120.0).minimizing(Objective::Time)
+        drone
+            .with(Clearance, 30.0)
+            .with(MaxAgl, 120.0)
+            .minimizing(Objective::Time)
     }
 
     /// A small aeroplane: climb and descent 8.5°, clearance 50 m, turn radius 80 m.
@@ -105,8 +133,21 @@ impl Vehicle {
             .with(TurnRadius, 80.0)
     }
 
-    fn driven(name: &str, speed_m_s: f64, mass_kg: f64, power_w: f64, rolling_resistance: f64) -> Self {
-        let specs = [speed_m_s, mass_kg, power_w, rolling_resistance, speed_m_s, speed_m_s];
+    fn driven(
+        name: &str,
+        speed_m_s: f64,
+        mass_kg: f64,
+        power_w: f64,
+        rolling_resistance: f64,
+    ) -> Self {
+        let specs = [
+            speed_m_s,
+            mass_kg,
+            power_w,
+            rolling_resistance,
+            speed_m_s,
+            speed_m_s,
+        ];
         Self {
             name: name.into(),
             kind: Kind::Land,
@@ -116,9 +157,20 @@ impl Vehicle {
         }
     }
 
-    fn flown(name: &str, speed_m_s: f64, mass_kg: f64, power_w: f64, [climb_m_s, descent_m_s]: [f64; 2]) -> Self {
+    fn flown(
+        name: &str,
+        speed_m_s: f64,
+        mass_kg: f64,
+        power_w: f64,
+        [climb_m_s, descent_m_s]: [f64; 2],
+    ) -> Self {
         let specs = [speed_m_s, mass_kg, power_w, 0.05, climb_m_s, descent_m_s];
-        Self { name: name.into(), kind: Kind::Air, specs, ..Self::land() }
+        Self {
+            name: name.into(),
+            kind: Kind::Air,
+            specs,
+            ..Self::land()
+        }
     }
 
     fn pitched(self, degrees: f64) -> Self {

@@ -41,20 +41,43 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    pub fn new(terrain: &Terrain, vehicle: &Vehicle, obstacles: Obstacles, custom: Option<Arc<dyn StepCost>>) -> Self {
-        let grade =
-            |limit| vehicle.limit(limit).filter(|&deg| deg < 90.0).map_or(f64::INFINITY, |deg| deg.to_radians().tan());
+    pub fn new(
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        obstacles: Obstacles,
+        custom: Option<Arc<dyn StepCost>>,
+    ) -> Self {
+        let grade = |limit| {
+            vehicle
+                .limit(limit)
+                .filter(|&deg| deg < 90.0)
+                .map_or(f64::INFINITY, |deg| deg.to_radians().tan())
+        };
         let metres = |limit, default: f64| vehicle.limit(limit).unwrap_or(default);
         let (lowest_m, highest_m) = if vehicle.flies() {
-            (metres(Limit::Clearance, 0.0), metres(Limit::MaxAgl, f64::INFINITY))
+            (
+                metres(Limit::Clearance, 0.0),
+                metres(Limit::MaxAgl, f64::INFINITY),
+            )
         } else {
-            (-metres(Limit::MaxCutFill, 0.0), metres(Limit::MaxCutFill, 0.0))
+            (
+                -metres(Limit::MaxCutFill, 0.0),
+                metres(Limit::MaxCutFill, 0.0),
+            )
         };
         Self {
             terrain: terrain.clone(),
             vehicle: vehicle.clone(),
-            model: CostModel::new(vehicle, if custom.is_some() { Objective::Distance } else { vehicle.objective() }),
-            least_factor: obstacles.least_factor * custom.as_ref().map_or(1.0, |cost| cost.least_per_m()),
+            model: CostModel::new(
+                vehicle,
+                if custom.is_some() {
+                    Objective::Distance
+                } else {
+                    vehicle.objective()
+                },
+            ),
+            least_factor: obstacles.least_factor
+                * custom.as_ref().map_or(1.0, |cost| cost.least_per_m()),
             obstacles,
             custom,
             own_heights: vehicle.has_own_heights(),
@@ -85,7 +108,10 @@ impl Rules {
 
     /// The first failure to read the terrain or a layer.
     pub fn health(&self) -> crate::Result<()> {
-        self.terrain.heights().health().and_then(|()| self.obstacles.health())
+        self.terrain
+            .heights()
+            .health()
+            .and_then(|()| self.obstacles.health())
     }
 
     /// The memory that the terrain and the layers read so far take.
@@ -117,8 +143,13 @@ impl Rules {
         if !frame.holds(leg[0]) || !frame.holds(leg[1]) {
             return None;
         }
-        let cost = if self.own_heights { self.raised_leg(from, to, budget)? } else { self.ground_leg(leg, budget)? };
-        (cost.is_finite() && cost <= budget && self.first_obstacle(from, to, Fit::Outer).is_none()).then_some(cost)
+        let cost = if self.own_heights {
+            self.raised_leg(from, to, budget)?
+        } else {
+            self.ground_leg(leg, budget)?
+        };
+        (cost.is_finite() && cost <= budget && self.first_obstacle(from, to, Fit::Outer).is_none())
+            .then_some(cost)
     }
 
     /// The cost of a leg whatever limits it breaks. Ground with no data adds nothing.
@@ -127,16 +158,25 @@ impl Rules {
             return self.vertical_cost(from, to);
         }
         let mut cost = 0.0;
-        self.terrain.walk([from.xy(), to.xy()], TOUCH_CELLS, |piece| {
-            let grades = if self.own_heights { [(to.z - from.z) / piece.heading.run_m; 2] } else { piece.grades().0 };
-            cost += Some(self.piece_cost(piece, grades, [from.z, to.z])).filter(|cost| cost.is_finite()).unwrap_or(0.0);
-            true
-        });
+        self.terrain
+            .walk([from.xy(), to.xy()], TOUCH_CELLS, |piece| {
+                let grades = if self.own_heights {
+                    [(to.z - from.z) / piece.heading.run_m; 2]
+                } else {
+                    piece.grades().0
+                };
+                cost += Some(self.piece_cost(piece, grades, [from.z, to.z]))
+                    .filter(|cost| cost.is_finite())
+                    .unwrap_or(0.0);
+                true
+            });
         cost
     }
 
     pub fn path_price(&self, path: &[Point3<f64>]) -> f64 {
-        path.array_windows().map(|&[from, to]| self.price(from, to)).sum()
+        path.array_windows()
+            .map(|&[from, to]| self.price(from, to))
+            .sum()
     }
 
     /// Whether a route must be given arcs or long legs, which the raw path lacks.
@@ -146,9 +186,20 @@ impl Rules {
 
     /// No path between the two points costs less.
     pub fn least_cost(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
-        let (run_m, rise_m) = (self.terrain.frame().metric_field().least.length_m(to.xy() - from.xy()), to.z - from.z);
+        let (run_m, rise_m) = (
+            self.terrain
+                .frame()
+                .metric_field()
+                .least
+                .length_m(to.xy() - from.xy()),
+            to.z - from.z,
+        );
         let [up, down] = self.least_runs_per_rise();
-        self.least_factor * self.model.least(run_m.max(rise_m * up).max(-rise_m * down), rise_m * self.sense())
+        self.least_factor
+            * self.model.least(
+                run_m.max(rise_m * up).max(-rise_m * down),
+                rise_m * self.sense(),
+            )
     }
 
     /// The least run that gains a metre, and that loses one.
@@ -163,7 +214,11 @@ impl Rules {
 
     /// The height at which a route starts or ends here: on the ground, or at the clearance.
     pub fn resting_height_m(&self, at: Point2<f64>) -> f64 {
-        if self.vehicle.flies() { self.highest_near_m(at) + self.lowest_m } else { self.terrain.ground_m(at) }
+        if self.vehicle.flies() {
+            self.highest_near_m(at) + self.lowest_m
+        } else {
+            self.terrain.ground_m(at)
+        }
     }
 
     pub fn on_ground(&self, at: Point2<f64>) -> Point3<f64> {
@@ -171,7 +226,9 @@ impl Rules {
     }
 
     pub fn pitch_allows(&self, run_m: f64, rise_m: f64) -> bool {
-        let within = |rise_m: f64, grade: f64| grade.is_infinite() || rise_m <= with_slack(grade) * run_m + 1e-9;
+        let within = |rise_m: f64, grade: f64| {
+            grade.is_infinite() || rise_m <= with_slack(grade) * run_m + 1e-9
+        };
         within(rise_m, self.climb_grade) && within(-rise_m, self.descent_grade)
     }
 
@@ -180,7 +237,8 @@ impl Rules {
     pub fn tilt_allows(&self, along: [f64; 2], across: [f64; 2]) -> bool {
         let (side, slope) = (with_slack(self.side_grade), with_slack(self.slope_grade));
         let allows = |end: usize| {
-            (across[end].abs() <= side) & (along[end] * along[end] + across[end] * across[end] <= slope * slope)
+            (across[end].abs() <= side)
+                & (along[end] * along[end] + across[end] * across[end] <= slope * slope)
         };
         allows(0) & allows(1)
     }
@@ -200,8 +258,10 @@ impl Rules {
                 } else {
                     cost += piece.run_m() * self.model.rate([along[0] * sense, along[1] * sense]);
                 }
-                let pitch_kept =
-                    (along[0] <= climb) & (along[1] <= climb) & (-along[0] <= descent) & (-along[1] <= descent);
+                let pitch_kept = (along[0] <= climb)
+                    & (along[1] <= climb)
+                    & (-along[0] <= descent)
+                    & (-along[1] <= descent);
                 pitch_kept & self.tilt_allows(along, across) & (cost <= budget)
             },
         );
@@ -216,28 +276,41 @@ impl Rules {
     fn raised_leg(&self, from: Point3<f64>, to: Point3<f64>, budget: f64) -> Option<f64> {
         let (leg, rise_m) = ([from.xy(), to.xy()], to.z - from.z);
         let run_m = self.terrain.frame().run_m(leg[0], leg[1]);
-        if !(from.z.max(to.z) <= self.ceiling_m + HEIGHT_SLACK_M && self.pitch_allows(run_m, rise_m)) {
+        if !(from.z.max(to.z) <= self.ceiling_m + HEIGHT_SLACK_M
+            && self.pitch_allows(run_m, rise_m))
+        {
             return None;
         }
-        let (lowest_m, highest_m) = (self.lowest_m - HEIGHT_SLACK_M, self.highest_m + HEIGHT_SLACK_M);
+        let (lowest_m, highest_m) = (
+            self.lowest_m - HEIGHT_SLACK_M,
+            self.highest_m + HEIGHT_SLACK_M,
+        );
         let mut cost = 0.0;
         let kept = if is_vertical(from, to) {
             cost = self.vertical_cost(from, to);
-            [from, to].iter().all(|end| (lowest_m..=highest_m).contains(&(end.z - self.terrain.ground_m(end.xy()))))
+            [from, to].iter().all(|end| {
+                (lowest_m..=highest_m).contains(&(end.z - self.terrain.ground_m(end.xy())))
+            })
         } else {
             let (flies, varies) = (self.vehicle.flies(), self.cost_varies());
             let mut walked_m = 0.0;
             let kept = self.terrain.walk(leg, TOUCH_CELLS, |piece| {
                 let [entry, exit] = piece.crossing.t.map(|t| from.z + rise_m * t);
                 let ground = piece.ground().above(entry, exit);
-                walked_m += if piece.crossing.is_twin { 0.0 } else { piece.run_m() };
+                walked_m += if piece.crossing.is_twin {
+                    0.0
+                } else {
+                    piece.run_m()
+                };
                 if varies {
-                    cost += self.piece_cost(piece, [rise_m / piece.heading.run_m; 2], [from.z, to.z]);
+                    cost +=
+                        self.piece_cost(piece, [rise_m / piece.heading.run_m; 2], [from.z, to.z]);
                 }
                 // On a long leg the scale, and so the pitch, changes a little along the way.
                 -ground.highest().1 >= lowest_m
                     && (highest_m.is_infinite() || ground.negated().highest().1 <= highest_m)
-                    && (piece.heading.run_m >= run_m * 0.9995 || self.pitch_allows(piece.heading.run_m, rise_m))
+                    && (piece.heading.run_m >= run_m * 0.9995
+                        || self.pitch_allows(piece.heading.run_m, rise_m))
                     && (flies || {
                         let (along, across) = piece.grades();
                         self.tilt_allows(along, across)
@@ -249,21 +322,39 @@ impl Rules {
             }
             kept
         };
-        let clear_beside =
-            || self.ground_beside(leg, Fit::Outer, |t, ground_m| from.z + rise_m * t - ground_m >= lowest_m);
+        let clear_beside = || {
+            self.ground_beside(leg, Fit::Outer, |t, ground_m| {
+                from.z + rise_m * t - ground_m >= lowest_m
+            })
+        };
         (kept && clear_beside()).then_some(cost)
     }
 
     fn vertical_cost(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
         let (altitude_m, rise_m) = ((from.z + to.z) / 2.0, (to.z - from.z) * self.sense());
-        let factor = self.obstacles.factor(from.x.round() as i64, from.y.round() as i64);
-        factor * self.step_cost(&Step { at: from.xy().into(), altitude_m, run_m: 0.0, rise_m, side_grade: 0.0 })
+        let factor = self
+            .obstacles
+            .factor(from.x.round() as i64, from.y.round() as i64);
+        factor
+            * self.step_cost(&Step {
+                at: from.xy().into(),
+                altitude_m,
+                run_m: 0.0,
+                rise_m,
+                side_grade: 0.0,
+            })
     }
 
     fn step_cost(&self, step: &Step) -> f64 {
-        let Some(custom) = &self.custom else { return self.model.cost(step.run_m, step.rise_m) };
+        let Some(custom) = &self.custom else {
+            return self.model.cost(step.run_m, step.rise_m);
+        };
         let cost = custom.cost(step);
-        if cost.is_nan() { f64::INFINITY } else { cost.max(custom.least_per_m() * step.length_m()) }
+        if cost.is_nan() {
+            f64::INFINITY
+        } else {
+            cost.max(custom.least_per_m() * step.length_m())
+        }
     }
 
     /// `altitudes_m` are those of the leg's ends, where it has its own heights.
@@ -284,14 +375,25 @@ impl Rules {
             return piece.run_m() * self.model.rate(grades);
         }
         let mut cost = 0.0;
-        piece.crossing.squares(|column, row, shares| cost += cost_of(shares) * self.obstacles.factor(column, row));
+        piece.crossing.squares(|column, row, shares| {
+            cost += cost_of(shares) * self.obstacles.factor(column, row)
+        });
         cost
     }
 
     #[inline(never)]
-    fn custom_cost(&self, piece: &Piece, shares: [f64; 2], grades: [f64; 2], [from_m, to_m]: [f64; 2]) -> f64 {
+    fn custom_cost(
+        &self,
+        piece: &Piece,
+        shares: [f64; 2],
+        grades: [f64; 2],
+        [from_m, to_m]: [f64; 2],
+    ) -> f64 {
         let (crossing, across) = (piece.crossing, piece.grades().1);
-        let (middle, run_m) = ((shares[0] + shares[1]) / 2.0, piece.run_m() * (shares[1] - shares[0]));
+        let (middle, run_m) = (
+            (shares[0] + shares[1]) / 2.0,
+            piece.run_m() * (shares[1] - shares[0]),
+        );
         let within = crossing.within[0].lerp(&crossing.within[1], middle);
         self.step_cost(&Step {
             at: (Point2::new(crossing.column as f64, crossing.row as f64) + within).into(),

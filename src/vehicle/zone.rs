@@ -21,13 +21,19 @@ pub struct Zone {
 impl Zone {
     /// A zone inside this outline, which need not be closed or lie within the DEM.
     pub fn new(outline: impl IntoIterator<Item = impl Into<Location>>) -> Self {
-        Self { rings: Vec::new(), floor_m: f64::NEG_INFINITY, top_m: f64::INFINITY }.with_hole(outline)
+        Self {
+            rings: Vec::new(),
+            floor_m: f64::NEG_INFINITY,
+            top_m: f64::INFINITY,
+        }
+        .with_hole(outline)
     }
 
     /// Leaves a part of it open.
     #[must_use]
     pub fn with_hole(mut self, outline: impl IntoIterator<Item = impl Into<Location>>) -> Self {
-        self.rings.push(outline.into_iter().map(Into::into).collect());
+        self.rings
+            .push(outline.into_iter().map(Into::into).collect());
         self
     }
 
@@ -46,7 +52,10 @@ impl Zone {
     pub(crate) fn place(&self, frame: &Frame) -> Result<PlacedZone> {
         let refuse = |problem: String| Error::setting("--avoid", problem);
         if self.floor_m.partial_cmp(&self.top_m) != Some(std::cmp::Ordering::Less) {
-            return Err(refuse(format!("a zone's floor, {} m, is not under its top, {} m", self.floor_m, self.top_m)));
+            return Err(refuse(format!(
+                "a zone's floor, {} m, is not under its top, {} m",
+                self.floor_m, self.top_m
+            )));
         }
         let in_cells = |at: Location| {
             let cells = match at {
@@ -54,31 +63,60 @@ impl Zone {
                 Location::Map(at) => Some(frame.to_grid(at)),
                 Location::Grid(at) => Some(at),
             };
-            let cells = cells.map(Point2::from).filter(|at| at.x.is_finite() && at.y.is_finite());
-            cells
-                .ok_or_else(|| refuse(format!("a zone's corner {at} cannot be placed on the DEM. Check it, and --crs")))
+            let cells = cells
+                .map(Point2::from)
+                .filter(|at| at.x.is_finite() && at.y.is_finite());
+            cells.ok_or_else(|| {
+                refuse(format!(
+                    "a zone's corner {at} cannot be placed on the DEM. Check it, and --crs"
+                ))
+            })
         };
         let mut sides = Vec::new();
         for ring in &self.rings {
             if ring.len() < 3 {
-                return Err(refuse(format!("a zone's outline has {} corners; it needs 3 or more", ring.len())));
+                return Err(refuse(format!(
+                    "a zone's outline has {} corners; it needs 3 or more",
+                    ring.len()
+                )));
             }
-            let parts = ring.iter().zip(ring.iter().cycle().skip(1)).flat_map(|(&from, &to)| cut(from, to));
+            let parts = ring
+                .iter()
+                .zip(ring.iter().cycle().skip(1))
+                .flat_map(|(&from, &to)| cut(from, to));
             let corners = parts.map(in_cells).collect::<Result<Vec<_>>>()?;
-            sides.extend(corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| [from, to]));
+            sides.extend(
+                corners
+                    .iter()
+                    .zip(corners.iter().cycle().skip(1))
+                    .map(|(&from, &to)| [from, to]),
+            );
         }
-        let bounds = sides.iter().fold([sides[0][0]; 2], |[low, high], [at, _]| [low.inf(at), high.sup(at)]);
-        Ok(PlacedZone { sides, bounds, floor_m: self.floor_m, top_m: self.top_m })
+        let bounds = sides.iter().fold([sides[0][0]; 2], |[low, high], [at, _]| {
+            [low.inf(at), high.sup(at)]
+        });
+        Ok(PlacedZone {
+            sides,
+            bounds,
+            floor_m: self.floor_m,
+            top_m: self.top_m,
+        })
     }
 }
 
 /// The start of each part of a side.
 fn cut(from: Location, to: Location) -> Vec<Location> {
-    let (Location::LatLon(a), Location::LatLon(b)) = (from, to) else { return vec![from] };
+    let (Location::LatLon(a), Location::LatLon(b)) = (from, to) else {
+        return vec![from];
+    };
     let (north, east) = (b.lat - a.lat, b.lon - a.lon);
-    let parts = (north.abs().max(east.abs()) / LONGEST_SIDE_DEG).ceil().clamp(1.0, MOST_PARTS_OF_A_SIDE);
+    let parts = (north.abs().max(east.abs()) / LONGEST_SIDE_DEG)
+        .ceil()
+        .clamp(1.0, MOST_PARTS_OF_A_SIDE);
     let shares = (0..(parts as u32).max(1)).map(|part| f64::from(part) / parts);
-    shares.map(|share| LatLon::new(a.lat + north * share, a.lon + east * share).into()).collect()
+    shares
+        .map(|share| LatLon::new(a.lat + north * share, a.lon + east * share).into())
+        .collect()
 }
 
 /// A zone in cells.
@@ -92,15 +130,26 @@ pub(crate) struct PlacedZone {
 
 impl PlacedZone {
     /// Visits the stretches of a leg that are inside the polygon or within `room_m` of it. They may overlap.
-    pub fn spans(&self, [from, to]: [Point2<f64>; 2], metric: &Metric, room_m: f64, mut visit: impl FnMut([f64; 2])) {
+    pub fn spans(
+        &self,
+        [from, to]: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        mut visit: impl FnMut([f64; 2]),
+    ) {
         let reach = metric.span(room_m);
         let (low, high) = (from.inf(&to) - reach, from.sup(&to) + reach);
-        let overlaps = |a: Point2<f64>, b: Point2<f64>| a.x <= high.x && a.y <= high.y && b.x >= low.x && b.y >= low.y;
+        let overlaps = |a: Point2<f64>, b: Point2<f64>| {
+            a.x <= high.x && a.y <= high.y && b.x >= low.x && b.y >= low.y
+        };
         if !overlaps(self.bounds[0], self.bounds[1]) {
             return;
         }
         let is_point = (to - from).norm() < 1e-9;
-        let (travel, line) = (metric.metres(to - from), if is_point { Vector2::x() } else { to - from });
+        let (travel, line) = (
+            metric.metres(to - from),
+            if is_point { Vector2::x() } else { to - from },
+        );
         let mut crossings = Vec::new();
         for &[a, b] in &self.sides {
             let (side_a, side_b) = (line.perp(&(a - from)), line.perp(&(b - from)));
@@ -108,7 +157,8 @@ impl PlacedZone {
                 crossings.push((a - from).perp(&(b - a)) / (side_b - side_a));
             }
             if overlaps(a.inf(&b), a.sup(&b)) {
-                within_capsule(travel, [a, b].map(|end| metric.metres(end - from)), room_m).map(&mut visit);
+                within_capsule(travel, [a, b].map(|end| metric.metres(end - from)), room_m)
+                    .map(&mut visit);
             }
         }
         crossings.sort_by(f64::total_cmp);

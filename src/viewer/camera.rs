@@ -36,7 +36,11 @@ impl Camera {
     pub fn eye(&self) -> Point3<f64> {
         let level = self.tilt.cos();
         self.target
-            - Vector3::new(self.bearing.sin() * level, -self.tilt.sin(), -self.bearing.cos() * level) * self.distance
+            - Vector3::new(
+                self.bearing.sin() * level,
+                -self.tilt.sin(),
+                -self.bearing.cos() * level,
+            ) * self.distance
     }
 
     pub fn view(&self) -> Isometry3<f64> {
@@ -49,8 +53,15 @@ impl Camera {
 
     /// To clip space, with depth from 0 to 1.
     pub fn projection(&self) -> Matrix4<f64> {
-        let ([near, far], scale) = (self.clip_planes(), self.window_px.map(|side| 2.0 * self.focal_px() / side));
-        let centre = self.centre_px().coords.component_div(&self.window_px).map(|share| 2.0 * share - 1.0);
+        let ([near, far], scale) = (
+            self.clip_planes(),
+            self.window_px.map(|side| 2.0 * self.focal_px() / side),
+        );
+        let centre = self
+            .centre_px()
+            .coords
+            .component_div(&self.window_px)
+            .map(|share| 2.0 * share - 1.0);
         let depth = far / (near - far);
         Matrix4::from_row_slice(
             &[
@@ -73,7 +84,8 @@ impl Camera {
     /// The direction from the eye through a pixel.
     pub fn ray(&self, at_px: Point2<f64>) -> Vector3<f64> {
         let offset = (at_px - self.centre_px()) / self.focal_px();
-        self.view().inverse_transform_vector(&Vector3::new(offset.x, -offset.y, -1.0))
+        self.view()
+            .inverse_transform_vector(&Vector3::new(offset.x, -offset.y, -1.0))
     }
 
     pub fn orbit(&mut self, drag_px: Vector2<f64>) {
@@ -84,7 +96,8 @@ impl Camera {
     /// Drags the ground along with the pointer.
     pub fn pan(&mut self, drag_px: Vector2<f64>) {
         let (sin, cos) = self.bearing.sin_cos();
-        let drag = Vector2::new(drag_px.x, drag_px.y / self.tilt.sin().max(0.3)) * (self.distance / self.focal_px());
+        let drag = Vector2::new(drag_px.x, drag_px.y / self.tilt.sin().max(0.3))
+            * (self.distance / self.focal_px());
         self.target -= Vector3::new(cos, 0.0, sin) * drag.x + Vector3::new(-sin, 0.0, cos) * drag.y;
     }
 
@@ -95,14 +108,21 @@ impl Camera {
 
     /// Moves to where the points fill the free part of the window.
     pub fn frame(&mut self, points: &[Point3<f64>]) {
-        let Some([low, high]) = bounds(points.iter().copied()) else { return };
+        let Some([low, high]) = bounds(points.iter().copied()) else {
+            return;
+        };
         self.target = nalgebra::center(&low, &high);
         self.distance = ((high - low).norm() * 3.0).max(0.02);
         let free_px = (self.free_px[1] - self.free_px[0]).map(|side| side.max(100.0));
         for _ in 0..6 {
-            let Some([low, high]) = bounds(points.iter().filter_map(|&point| self.project(point))) else { return };
+            let Some([low, high]) = bounds(points.iter().filter_map(|&point| self.project(point)))
+            else {
+                return;
+            };
             self.pan(self.centre_px() - nalgebra::center(&low, &high));
-            self.distance = (self.distance * ((high - low).component_div(&free_px).max() / 0.8).powf(0.7)).max(0.02);
+            self.distance = (self.distance
+                * ((high - low).component_div(&free_px).max() / 0.8).powf(0.7))
+            .max(0.02);
         }
     }
 

@@ -29,21 +29,39 @@ struct Builder<'a> {
 /// `detail` is about the number of squares along a side, far from `places`.
 pub(super) fn build(stage: &Stage, places: &[Point2<f64>], detail: f64) -> Mesh {
     let end = stage.size().map(|cells| 2 * cells as u32);
-    let coarse = ((f64::from(end.max()) / detail / 1.4) as u32).next_power_of_two().max(2);
+    let coarse = ((f64::from(end.max()) / detail / 1.4) as u32)
+        .next_power_of_two()
+        .max(2);
     let mut near_route = FxHashSet::default();
-    for side in std::iter::successors(Some(2), |side| Some(side * 2)).take_while(|&side| side <= coarse) {
-        let squares: FxHashSet<_> =
-            places.iter().map(|&at| ((at - stage.cells[0]) * 2.0).map(|half| half as i32 / side as i32)).collect();
-        let around = squares
+    for side in
+        std::iter::successors(Some(2), |side| Some(side * 2)).take_while(|&side| side <= coarse)
+    {
+        let squares: FxHashSet<_> = places
             .iter()
-            .flat_map(|square| (0..9).map(move |index| square + Vector2::new(index % 3 - 1, index / 3 - 1)));
+            .map(|&at| ((at - stage.cells[0]) * 2.0).map(|half| half as i32 / side as i32))
+            .collect();
+        let around = squares.iter().flat_map(|square| {
+            (0..9).map(move |index| square + Vector2::new(index % 3 - 1, index / 3 - 1))
+        });
         near_route.extend(
-            around.filter(|square| square.min() >= 0).map(|square| (side, square.map(|index| index as u32 * side))),
+            around
+                .filter(|square| square.min() >= 0)
+                .map(|square| (side, square.map(|index| index as u32 * side))),
         );
     }
-    let mesh = Mesh { points: Vec::new(), triangles: Vec::new() };
-    let mut builder =
-        Builder { stage, end, coarse, near_route, squares: Vec::new(), index_of: FxHashMap::default(), mesh };
+    let mesh = Mesh {
+        points: Vec::new(),
+        triangles: Vec::new(),
+    };
+    let mut builder = Builder {
+        stage,
+        end,
+        coarse,
+        near_route,
+        squares: Vec::new(),
+        index_of: FxHashMap::default(),
+        mesh,
+    };
     builder.divide(Corner::zeros(), end.max().next_power_of_two());
     for (corner, side) in std::mem::take(&mut builder.squares) {
         builder.cover(corner, side);
@@ -60,12 +78,23 @@ impl Builder<'_> {
         if first.x >= self.end.x || first.y >= self.end.y {
             return;
         }
-        let known = || corners(first, side).iter().filter(|&&corner| self.place(corner).is_some()).count();
+        let known = || {
+            corners(first, side)
+                .iter()
+                .filter(|&&corner| self.place(corner).is_some())
+                .count()
+        };
         let is_at_a_hole = || side > self.coarse / 4 && (1..4).contains(&known());
-        if side > self.coarse || side > 2 && (self.near_route.contains(&(side, first)) || is_at_a_hole()) {
-            return corners(first, side / 2).into_iter().for_each(|quarter| self.divide(quarter, side / 2));
+        if side > self.coarse
+            || side > 2 && (self.near_route.contains(&(side, first)) || is_at_a_hole())
+        {
+            return corners(first, side / 2)
+                .into_iter()
+                .for_each(|quarter| self.divide(quarter, side / 2));
         }
-        corners(first, side).into_iter().for_each(|corner| _ = self.vertex(corner));
+        corners(first, side)
+            .into_iter()
+            .for_each(|corner| _ = self.vertex(corner));
         self.squares.push((first, side));
     }
 
@@ -73,16 +102,21 @@ impl Builder<'_> {
     fn cover(&mut self, first: Corner, side: u32) {
         let (corners, mut outline) = (corners(first, side), Vec::new());
         (0..4).for_each(|index| self.trace(corners[index], corners[(index + 1) % 4], &mut outline));
-        let Some(outline) = outline.into_iter().collect::<Option<Vec<u32>>>() else { return };
+        let Some(outline) = outline.into_iter().collect::<Option<Vec<u32>>>() else {
+            return;
+        };
         if let [a, b, c, d] = outline[..]
             && !self.near_route.contains(&(side, first))
         {
             return self.mesh.triangles.extend([[a, b, c], [a, c, d]]);
         }
-        let Some(middle) = self.vertex(first.add_scalar(side / 2)) else { return };
-        self.mesh
-            .triangles
-            .extend((0..outline.len()).map(|index| [middle, outline[index], outline[(index + 1) % outline.len()]]));
+        let Some(middle) = self.vertex(first.add_scalar(side / 2)) else {
+            return;
+        };
+        self.mesh.triangles.extend(
+            (0..outline.len())
+                .map(|index| [middle, outline[index], outline[(index + 1) % outline.len()]]),
+        );
     }
 
     fn trace(&self, from: Corner, to: Corner, outline: &mut Vec<Option<u32>>) {
@@ -97,7 +131,11 @@ impl Builder<'_> {
 
     fn place(&self, corner: Corner) -> Option<Point3<f64>> {
         let at = self.stage.cells[0] + corner.inf(&self.end).cast() / 2.0;
-        Some(Point3::new(at.x, at.y, self.stage.terrain.height_m(at.into())?))
+        Some(Point3::new(
+            at.x,
+            at.y,
+            self.stage.terrain.height_m(at.into())?,
+        ))
     }
 
     fn vertex(&mut self, corner: Corner) -> Option<u32> {

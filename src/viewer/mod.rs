@@ -38,13 +38,22 @@ pub struct Viewer {
 impl Viewer {
     /// Shows the planner's terrain, ready for clicks.
     pub fn new(planner: Planner) -> Self {
-        Self { planner, trip: None, routes: Vec::new(), save_to: Vec::new(), export_options: ExportOptions::new() }
+        Self {
+            planner,
+            trip: None,
+            routes: Vec::new(),
+            save_to: Vec::new(),
+            export_options: ExportOptions::new(),
+        }
     }
 
     /// Opens with this trip planned.
     #[must_use]
     pub fn trip(self, trip: Trip) -> Self {
-        Self { trip: Some(trip), ..self }
+        Self {
+            trip: Some(trip),
+            ..self
+        }
     }
 
     /// Also shows this route, which must be on the same terrain, for comparison.
@@ -64,7 +73,10 @@ impl Viewer {
     /// How the route is written when the user saves it.
     #[must_use]
     pub fn export_options(self, export_options: ExportOptions) -> Self {
-        Self { export_options, ..self }
+        Self {
+            export_options,
+            ..self
+        }
     }
 
     /// Opens the window, and returns when it is closed. Call it on the main thread.
@@ -72,20 +84,30 @@ impl Viewer {
     pub fn show(self) -> Result<()> {
         self.validate()?;
         let graphics = Graphics::find(true)?;
-        window::run(&mut Planning::new(self, window_px(), graphics.detail(true)), graphics, "Switchback")
+        window::run(
+            &mut Planning::new(self, window_px(), graphics.detail(true)),
+            graphics,
+            "Switchback",
+        )
     }
 
     /// Saves the view as a PNG. It needs a graphics adapter, which may be a software one, and no display.
     pub fn screenshot(self, path: impl AsRef<Path>) -> Result<()> {
         self.validate()?;
         let graphics = Graphics::find(false)?;
-        window::screenshot(&mut Planning::new(self, window_px(), graphics.detail(false)), graphics, path.as_ref())
+        window::screenshot(
+            &mut Planning::new(self, window_px(), graphics.detail(false)),
+            graphics,
+            path.as_ref(),
+        )
     }
 
     /// Bad input is an error before any window opens.
     fn validate(&self) -> Result<()> {
         self.planner.rules()?;
-        self.trip.iter().try_for_each(|trip| self.planner.search(trip).map(drop))
+        self.trip
+            .iter()
+            .try_for_each(|trip| self.planner.search(trip).map(drop))
     }
 }
 

@@ -68,12 +68,26 @@ pub(super) struct Mark {
 }
 
 impl Sketch {
-    pub fn line(&mut self, points: impl IntoIterator<Item = Point3<f64>>, colour: Rgb, width_px: f32) {
-        self.lines.push(Line { points: points.into_iter().collect(), colour, width_px });
+    pub fn line(
+        &mut self,
+        points: impl IntoIterator<Item = Point3<f64>>,
+        colour: Rgb,
+        width_px: f32,
+    ) {
+        self.lines.push(Line {
+            points: points.into_iter().collect(),
+            colour,
+            width_px,
+        });
     }
 
     pub fn mark(&mut self, at: Point3<f64>, colour: Rgb, radius_px: f32, label: impl Into<String>) {
-        self.marks.push(Mark { at, colour, radius_px, label: label.into() });
+        self.marks.push(Mark {
+            at,
+            colour,
+            radius_px,
+            label: label.into(),
+        });
     }
 }
 
@@ -133,7 +147,8 @@ impl Scene {
     /// Rebuilds the drawn ground, in full near these places.
     pub fn detail_near(&mut self, places: Vec<Point2<f64>>) {
         let (stage, detail) = (self.stage.clone(), self.detail);
-        self.meshing.start(move |_| mesh::build(&stage, &places, detail));
+        self.meshing
+            .start(move |_| mesh::build(&stage, &places, detail));
     }
 
     /// Frames these points, or with none the whole stage.
@@ -142,17 +157,28 @@ impl Scene {
         if is_whole_stage {
             let [low, high] = self.stage.cells;
             subject.extend(
-                [low, high, Point2::new(low.x, high.y), Point2::new(high.x, low.y)].map(|at| self.stage.on_ground(at)),
+                [
+                    low,
+                    high,
+                    Point2::new(low.x, high.y),
+                    Point2::new(high.x, low.y),
+                ]
+                .map(|at| self.stage.on_ground(at)),
             );
         }
         (self.subject, self.follows_subject) = (subject, true);
         // From the south and fairly low, unless hills would hide the subject from there.
-        let views = [0.62, 0.85, 1.1].into_iter().flat_map(|tilt| [0.0, 0.6, -0.6].map(|bearing| (bearing, tilt)));
+        let views = [0.62, 0.85, 1.1]
+            .into_iter()
+            .flat_map(|tilt| [0.0, 0.6, -0.6].map(|bearing| (bearing, tilt)));
         for (bearing, tilt) in views {
-            (self.camera.bearing, self.camera.tilt) = (bearing, if is_whole_stage { 0.8 } else { tilt });
+            (self.camera.bearing, self.camera.tilt) =
+                (bearing, if is_whole_stage { 0.8 } else { tilt });
             self.reframe();
             let sampled = self.subject.iter().step_by(1 + self.subject.len() / 200);
-            if is_whole_stage || sampled.clone().filter(|&&at| self.hides(at)).count() * 40 <= sampled.count() {
+            if is_whole_stage
+                || sampled.clone().filter(|&&at| self.hides(at)).count() * 40 <= sampled.count()
+            {
                 break;
             }
         }
@@ -160,7 +186,8 @@ impl Scene {
 
     /// Looks at a point, and turns a share `easing` of the way to a bearing in radians.
     pub fn chase(&mut self, at: Point3<f64>, bearing: f64, easing: f64) {
-        let turn = (bearing - self.camera.bearing + std::f64::consts::PI).rem_euclid(std::f64::consts::TAU)
+        let turn = (bearing - self.camera.bearing + std::f64::consts::PI)
+            .rem_euclid(std::f64::consts::TAU)
             - std::f64::consts::PI;
         self.camera.bearing += turn * easing.min(1.0);
         (self.camera.target, self.follows_subject) = (self.stage.to_world(at), false);
@@ -189,16 +216,30 @@ impl Scene {
 
     /// The ground under the pointer.
     pub fn pointed_at(&self) -> Option<GridPoint> {
-        self.stage.hit(self.camera.eye(), self.camera.ray(self.pointer_px?), f64::INFINITY)
+        self.stage.hit(
+            self.camera.eye(),
+            self.camera.ray(self.pointer_px?),
+            f64::INFINITY,
+        )
     }
 
     /// Whether ground stands between the camera and a point.
     pub fn hides(&self, at: Point3<f64>) -> bool {
-        self.stage.hit(self.camera.eye(), self.stage.to_world(at) - self.camera.eye(), 0.985).is_some()
+        self.stage
+            .hit(
+                self.camera.eye(),
+                self.stage.to_world(at) - self.camera.eye(),
+                0.985,
+            )
+            .is_some()
     }
 
     /// Takes events in order, since at a low frame rate the latest pointer position is not that of a click.
-    pub fn handle(&mut self, event: WindowEvent, is_over_panel: impl Fn(Point2<f64>) -> bool) -> Option<Gesture> {
+    pub fn handle(
+        &mut self,
+        event: WindowEvent,
+        is_over_panel: impl Fn(Point2<f64>) -> bool,
+    ) -> Option<Gesture> {
         let is_free = self.pointer_px.is_some_and(|at_px| !is_over_panel(at_px));
         match event {
             WindowEvent::CursorPos(x, y, _) => return self.move_pointer(Point2::new(x, y)),
@@ -207,9 +248,16 @@ impl Scene {
                 self.follows_subject = false;
             }
             WindowEvent::MouseButton(button, Action::Press, _) if is_free => {
-                self.press = Some(Press { button, at_px: self.pointer_px?, is_drag: false });
+                self.press = Some(Press {
+                    button,
+                    at_px: self.pointer_px?,
+                    is_drag: false,
+                });
                 self.shows_help = false;
-                return self.pointed_at().filter(|_| self.is_painting()).map(Gesture::Stroke);
+                return self
+                    .pointed_at()
+                    .filter(|_| self.is_painting())
+                    .map(Gesture::Stroke);
             }
             WindowEvent::MouseButton(_, Action::Release, _) => return self.release(),
             WindowEvent::Key(key, Action::Press, modifiers) => {
@@ -222,7 +270,11 @@ impl Scene {
     }
 
     fn is_painting(&self) -> bool {
-        self.paints && self.press.as_ref().is_some_and(|press| press.button == MouseButton::Button1)
+        self.paints
+            && self
+                .press
+                .as_ref()
+                .is_some_and(|press| press.button == MouseButton::Button1)
     }
 
     fn move_pointer(&mut self, at_px: Point2<f64>) -> Option<Gesture> {
@@ -267,14 +319,28 @@ impl Scene {
 
     fn reframe(&mut self) {
         if self.follows_subject {
-            self.camera.frame(&self.subject.iter().map(|&at| self.stage.to_world(at)).collect::<Vec<_>>());
+            self.camera.frame(
+                &self
+                    .subject
+                    .iter()
+                    .map(|&at| self.stage.to_world(at))
+                    .collect::<Vec<_>>(),
+            );
         }
     }
 }
 
 /// The first of `stem.extension`, `stem-2.extension` and so on that is not yet in the working folder.
 pub(super) fn unused_name(stem: &str, extension: &str) -> PathBuf {
-    let name =
-        |number: u32| if number == 1 { format!("{stem}.{extension}") } else { format!("{stem}-{number}.{extension}") };
-    (1..u32::MAX).map(|number| PathBuf::from(name(number))).find(|path| !path.exists()).unwrap_or_default()
+    let name = |number: u32| {
+        if number == 1 {
+            format!("{stem}.{extension}")
+        } else {
+            format!("{stem}-{number}.{extension}")
+        }
+    };
+    (1..u32::MAX)
+        .map(|number| PathBuf::from(name(number)))
+        .find(|path| !path.exists())
+        .unwrap_or_default()
 }

@@ -10,7 +10,12 @@ use crate::{GridPoint, Limit};
 
 const MOST_BASE_TEXELS: f64 = 2800.0;
 const MOST_TINT_TEXELS: f64 = 1400.0;
-pub(super) const SLOPE_RAMP: [Rgb; 4] = [[253, 240, 170], [244, 160, 70], [170, 50, 110], [50, 10, 80]];
+pub(super) const SLOPE_RAMP: [Rgb; 4] = [
+    [253, 240, 170],
+    [244, 160, 70],
+    [170, 50, 110],
+    [50, 10, 80],
+];
 pub(super) const STEEPEST_SHOWN_DEG: f64 = 45.0;
 pub(super) const CLOSED: Rgb = [110, 20, 90];
 pub(super) const SOME_HEADINGS: Rgb = [240, 228, 66];
@@ -37,9 +42,18 @@ pub(super) struct Skin {
 impl Skin {
     fn blank(stage: &Stage, texels_per_cell: f64, most_texels: f64) -> Self {
         let cells = stage.size().add_scalar(1.0);
-        let size = (cells * texels_per_cell.min(most_texels / cells.max())).map(|texels| (texels as usize).max(1));
-        let (corner, cells_per_texel) = (stage.cells[0] - Vector2::repeat(0.5), cells.component_div(&size.cast()));
-        Self { size, texels: vec![[0; 4]; size.x * size.y], corner, cells_per_texel }
+        let size = (cells * texels_per_cell.min(most_texels / cells.max()))
+            .map(|texels| (texels as usize).max(1));
+        let (corner, cells_per_texel) = (
+            stage.cells[0] - Vector2::repeat(0.5),
+            cells.component_div(&size.cast()),
+        );
+        Self {
+            size,
+            texels: vec![[0; 4]; size.x * size.y],
+            corner,
+            cells_per_texel,
+        }
     }
 
     /// An overlay with nothing on it, a texel to a cell where that is not too many.
@@ -49,16 +63,34 @@ impl Skin {
 
     /// The ground, coloured by height and lit from the north-west.
     pub fn shaded(stage: &Stage) -> Self {
-        let skin = Self::blank(stage, (1200.0 / stage.size().max()).max(2.0), MOST_BASE_TEXELS);
+        let skin = Self::blank(
+            stage,
+            (1200.0 / stage.size().max()).max(2.0),
+            MOST_BASE_TEXELS,
+        );
         let (spread, [low_m, high_m]) = (skin.cells_per_texel.max().max(0.75), stage.heights_m);
-        let to_grades = stage.metres_per_cell.try_inverse().unwrap_or_default().transpose();
+        let to_grades = stage
+            .metres_per_cell
+            .try_inverse()
+            .unwrap_or_default()
+            .transpose();
         skin.painted(|at| {
             // Beside a hole the nearest cell stands in, so that the hole's rim is not dark.
-            let nearest = || relief(&stage.terrain, Point2::from(at).map(f64::round).into(), spread);
-            let (height_m, gradient) =
-                relief(&stage.terrain, at, spread).or_else(nearest).unwrap_or((low_m, Vector2::zeros()));
+            let nearest = || {
+                relief(
+                    &stage.terrain,
+                    Point2::from(at).map(f64::round).into(),
+                    spread,
+                )
+            };
+            let (height_m, gradient) = relief(&stage.terrain, at, spread)
+                .or_else(nearest)
+                .unwrap_or((low_m, Vector2::zeros()));
             Some(texel(
-                shaded(height_colour((height_m - low_m) / (high_m - low_m).max(1.0)), to_grades * gradient),
+                shaded(
+                    height_colour((height_m - low_m) / (high_m - low_m).max(1.0)),
+                    to_grades * gradient,
+                ),
                 255,
             ))
         })
@@ -67,12 +99,17 @@ impl Skin {
     /// Paints each texel for which `colour` gives one.
     pub fn painted(mut self, colour: impl Fn(GridPoint) -> Option<Texel> + Sync) -> Self {
         let (corner, cells_per_texel) = (self.corner, self.cells_per_texel);
-        self.texels.par_chunks_mut(self.size.x).enumerate().for_each(|(y, row)| {
-            for (x, texel) in row.iter_mut().enumerate() {
-                let at = corner + Vector2::new(x as f64 + 0.5, y as f64 + 0.5).component_mul(&cells_per_texel);
-                *texel = colour(at.into()).unwrap_or(*texel);
-            }
-        });
+        self.texels
+            .par_chunks_mut(self.size.x)
+            .enumerate()
+            .for_each(|(y, row)| {
+                for (x, texel) in row.iter_mut().enumerate() {
+                    let at = corner
+                        + Vector2::new(x as f64 + 0.5, y as f64 + 0.5)
+                            .component_mul(&cells_per_texel);
+                    *texel = colour(at.into()).unwrap_or(*texel);
+                }
+            });
         self
     }
 
@@ -81,7 +118,8 @@ impl Skin {
         let centre = (Point2::from(at) - self.corner).component_div(&self.cells_per_texel);
         let radius = radius.component_div(&self.cells_per_texel);
         let span = |axis: usize| {
-            (centre[axis] - radius[axis]) as usize..((centre[axis] + radius[axis] + 1.0) as usize).min(self.size[axis])
+            (centre[axis] - radius[axis]) as usize
+                ..((centre[axis] + radius[axis] + 1.0) as usize).min(self.size[axis])
         };
         for (x, y) in span(1).flat_map(|y| span(0).map(move |x| (x, y))) {
             let offset = Vector2::new(x as f64 + 0.5, y as f64 + 0.5) - centre;
@@ -101,14 +139,28 @@ impl Skin {
     }
 
     pub fn with_slopes(self, stage: &Stage) -> Self {
-        self.painted(|at| Some(texel(ramp(&SLOPE_RAMP, stage.terrain.slope_deg(at)? / STEEPEST_SHOWN_DEG), 200)))
+        self.painted(|at| {
+            Some(texel(
+                ramp(
+                    &SLOPE_RAMP,
+                    stage.terrain.slope_deg(at)? / STEEPEST_SHOWN_DEG,
+                ),
+                200,
+            ))
+        })
     }
 
     /// Marks the ground that the vehicle cannot cross, and that which it can cross only on some headings.
     pub fn with_closed_ground(self, rules: &Rules) -> Self {
-        let (climb, descent) =
-            if rules.own_heights { (f64::INFINITY, f64::INFINITY) } else { (rules.climb_grade, rules.descent_grade) };
-        let steepest = climb.max(descent).hypot(rules.side_grade).min(rules.slope_grade);
+        let (climb, descent) = if rules.own_heights {
+            (f64::INFINITY, f64::INFINITY)
+        } else {
+            (rules.climb_grade, rules.descent_grade)
+        };
+        let steepest = climb
+            .max(descent)
+            .hypot(rules.side_grade)
+            .min(rules.slope_grade);
         let ceiling_m = rules.vehicle.limit(Limit::Ceiling);
         self.painted(|at| {
             let grade = rules.terrain.slope_deg(at)?.to_radians().tan();
@@ -130,9 +182,14 @@ impl Skin {
         }
         self.painted(|at| {
             let mut in_zone = false;
-            rules.zones_met([at.into(); 2], crate::vehicle::Fit::Inner, |_, _| in_zone = true);
-            (in_zone || rules.obstacles.blocks(at.column.round() as i64, at.row.round() as i64))
-                .then_some(texel(OBSTACLE, 215))
+            rules.zones_met([at.into(); 2], crate::vehicle::Fit::Inner, |_, _| {
+                in_zone = true
+            });
+            (in_zone
+                || rules
+                    .obstacles
+                    .blocks(at.column.round() as i64, at.row.round() as i64))
+            .then_some(texel(OBSTACLE, 215))
         })
     }
 }

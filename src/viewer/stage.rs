@@ -27,7 +27,10 @@ impl Stage {
         let frame = terrain.frame();
         let middle = Point2::from(frame.last() / 2.0);
         let [low, high] = bounds(places.iter().map(|&at| frame.clamp(at))).unwrap_or([middle; 2]);
-        let size = ((high - low) * 1.2).sup(&Vector2::repeat(MOST_CELLS_A_SIDE)).inf(&frame.last()).map(f64::floor);
+        let size = ((high - low) * 1.2)
+            .sup(&Vector2::repeat(MOST_CELLS_A_SIDE))
+            .inf(&frame.last())
+            .map(f64::floor);
         let first = (nalgebra::center(&low, &high).coords - size / 2.0)
             .map(f64::round)
             .sup(&Vector2::zeros())
@@ -35,16 +38,25 @@ impl Stage {
         let cells = [Point2::from(first), Point2::from(first + size)];
         let centre = nalgebra::center(&cells[0], &cells[1]);
         let metres_per_cell = Matrix2::from_columns(
-            &[Vector2::x(), Vector2::y()].map(|step| frame.offset_m(centre.into(), (centre + step).into())),
+            &[Vector2::x(), Vector2::y()]
+                .map(|step| frame.offset_m(centre.into(), (centre + step).into())),
         );
         let share = |index: usize| index as f64 / HEIGHT_SAMPLES as f64;
-        let samples =
-            (0..=HEIGHT_SAMPLES).flat_map(|y| (0..=HEIGHT_SAMPLES).map(move |x| Vector2::new(share(x), share(y))));
-        let heights = samples.filter_map(|shares| terrain.height_m((cells[0] + size.component_mul(&shares)).into()));
-        let heights_m =
-            bounds(heights.map(|height_m| Point2::new(height_m, 0.0))).map_or([0.0; 2], |range| range.map(|end| end.x));
+        let samples = (0..=HEIGHT_SAMPLES)
+            .flat_map(|y| (0..=HEIGHT_SAMPLES).map(move |x| Vector2::new(share(x), share(y))));
+        let heights = samples
+            .filter_map(|shares| terrain.height_m((cells[0] + size.component_mul(&shares)).into()));
+        let heights_m = bounds(heights.map(|height_m| Point2::new(height_m, 0.0)))
+            .map_or([0.0; 2], |range| range.map(|end| end.x));
         let size_m = (metres_per_cell * size).amax();
-        Self { terrain: terrain.clone(), cells, heights_m, exaggeration: 1.0, metres_per_cell, size_m }
+        Self {
+            terrain: terrain.clone(),
+            cells,
+            heights_m,
+            exaggeration: 1.0,
+            metres_per_cell,
+            size_m,
+        }
     }
 
     pub fn size(&self) -> Vector2<f64> {
@@ -53,30 +65,51 @@ impl Stage {
 
     /// From cells and metres.
     pub fn to_world(&self, at: Point3<f64>) -> Point3<f64> {
-        let east_north = self.metres_per_cell * (at.xy() - nalgebra::center(&self.cells[0], &self.cells[1]));
-        Point3::new(east_north.x, (at.z - self.heights_m[0]) * self.exaggeration, -east_north.y) / self.size_m
+        let east_north =
+            self.metres_per_cell * (at.xy() - nalgebra::center(&self.cells[0], &self.cells[1]));
+        Point3::new(
+            east_north.x,
+            (at.z - self.heights_m[0]) * self.exaggeration,
+            -east_north.y,
+        ) / self.size_m
     }
 
     pub fn to_cells(&self, world: Point3<f64>) -> Point3<f64> {
-        let step =
-            self.metres_per_cell.try_inverse().unwrap_or_default() * Vector2::new(world.x, -world.z) * self.size_m;
+        let step = self.metres_per_cell.try_inverse().unwrap_or_default()
+            * Vector2::new(world.x, -world.z)
+            * self.size_m;
         let at = nalgebra::center(&self.cells[0], &self.cells[1]) + step;
-        Point3::new(at.x, at.y, self.heights_m[0] + world.y * self.size_m / self.exaggeration)
+        Point3::new(
+            at.x,
+            at.y,
+            self.heights_m[0] + world.y * self.size_m / self.exaggeration,
+        )
     }
 
     /// A place at the height of the ground, or at the lowest height where there is none.
     pub fn on_ground(&self, at: impl Into<Point2<f64>>) -> Point3<f64> {
         let at = at.into();
-        Point3::new(at.x, at.y, self.terrain.height_m(at.into()).unwrap_or(self.heights_m[0]))
+        Point3::new(
+            at.x,
+            at.y,
+            self.terrain
+                .height_m(at.into())
+                .unwrap_or(self.heights_m[0]),
+        )
     }
 
     /// Where a ray in the world first meets the ground, within `reach` times its direction.
-    pub fn hit(&self, origin: Point3<f64>, direction: Vector3<f64>, reach: f64) -> Option<GridPoint> {
+    pub fn hit(
+        &self,
+        origin: Point3<f64>,
+        direction: Vector3<f64>,
+        reach: f64,
+    ) -> Option<GridPoint> {
         let start = self.to_cells(origin);
         let step = self.to_cells(origin + direction) - start;
         let room_m = 0.2 * (self.heights_m[1] - self.heights_m[0]) + 1.0;
-        let [low, high] =
-            [(0, -room_m), (1, room_m)].map(|(end, room_m)| self.cells[end].coords.push(self.heights_m[end] + room_m));
+        let [low, high] = [(0, -room_m), (1, room_m)]
+            .map(|(end, room_m)| self.cells[end].coords.push(self.heights_m[end] + room_m));
         let (enter, leave) = (0..3).fold((0.0_f64, reach), |(enter, leave), axis| {
             let [a, b] = [low, high].map(|side| (side[axis] - start[axis]) / step[axis]);
             (enter.max(a.min(b)), leave.min(a.max(b)))
@@ -88,11 +121,20 @@ impl Stage {
         };
         let count = (step.xy().norm() * (leave - enter)).clamp(16.0, 1500.0) as u32;
         let at = |index: u32| enter + (leave - enter) * f64::from(index) / f64::from(count);
-        let first_under = (1..=count).filter(|_| enter < leave).find(|&index| is_under(at(index)))?;
-        let [_, under] = (0..24).fold([at(first_under - 1), at(first_under)], |[over, under], _| {
-            let middle = (over + under) / 2.0;
-            if is_under(middle) { [over, middle] } else { [middle, under] }
-        });
+        let first_under = (1..=count)
+            .filter(|_| enter < leave)
+            .find(|&index| is_under(at(index)))?;
+        let [_, under] = (0..24).fold(
+            [at(first_under - 1), at(first_under)],
+            |[over, under], _| {
+                let middle = (over + under) / 2.0;
+                if is_under(middle) {
+                    [over, middle]
+                } else {
+                    [middle, under]
+                }
+            },
+        );
         Some((start + step * under).xy().into())
     }
 }
@@ -101,5 +143,7 @@ impl Stage {
 pub(super) fn bounds<const D: usize>(
     points: impl Iterator<Item = nalgebra::Point<f64, D>>,
 ) -> Option<[nalgebra::Point<f64, D>; 2]> {
-    points.map(|at| [at; 2]).reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)])
+    points
+        .map(|at| [at; 2])
+        .reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)])
 }

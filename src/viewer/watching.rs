@@ -37,14 +37,21 @@ impl Simulation {
     /// Runs it in a window, and returns when that is closed. Call it on the main thread.
     pub fn view(&mut self) -> Result<()> {
         let graphics = Graphics::find(true)?;
-        window::run(&mut Watching::new(self, graphics.detail(true)), graphics, "Switchback")
+        window::run(
+            &mut Watching::new(self, graphics.detail(true)),
+            graphics,
+            "Switchback",
+        )
     }
 
     /// Saves a view of it as it is now, as a PNG. It needs a graphics adapter and no display.
     pub fn screenshot(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let graphics = Graphics::find(false)?;
         window::screenshot(
-            &mut Watching { is_running: false, ..Watching::new(self, graphics.detail(false)) },
+            &mut Watching {
+                is_running: false,
+                ..Watching::new(self, graphics.detail(false))
+            },
             graphics,
             path.as_ref(),
         )
@@ -66,9 +73,19 @@ struct Watching<'a> {
 
 impl<'a> Watching<'a> {
     fn new(simulation: &'a mut Simulation, detail: f64) -> Self {
-        let places: Vec<_> = simulation.vehicles().map(|vehicle| Point2::from(vehicle.body().at)).collect();
-        let mut scene = Scene::new(Stage::new(simulation.scenario().terrain(), &places), window_px(), detail);
-        let rules = simulation.vehicles().next().and_then(|vehicle| vehicle.planner().rules().ok());
+        let places: Vec<_> = simulation
+            .vehicles()
+            .map(|vehicle| Point2::from(vehicle.body().at))
+            .collect();
+        let mut scene = Scene::new(
+            Stage::new(simulation.scenario().terrain(), &places),
+            window_px(),
+            detail,
+        );
+        let rules = simulation
+            .vehicles()
+            .next()
+            .and_then(|vehicle| vehicle.planner().rules().ok());
         scene.new_overlay = rules.map(|rules| Skin::clear(&scene.stage).with_obstacles(&rules));
 
         Self {
@@ -87,7 +104,10 @@ impl<'a> Watching<'a> {
     fn step(&mut self) {
         for event in self.simulation.step() {
             self.events.truncate(EVENTS_SHOWN - 1);
-            let other = event.other.map(|other| format!(" ({other})")).unwrap_or_default();
+            let other = event
+                .other
+                .map(|other| format!(" ({other})"))
+                .unwrap_or_default();
             self.events.push_front(format!(
                 "{:.0} s, {}: {}{other}; {}",
                 event.time_s, event.vehicle, event.event, event.reason
@@ -98,72 +118,125 @@ impl<'a> Watching<'a> {
     fn steer(&mut self, key: Key, is_down: bool) {
         self.held.retain(|&held| held != key);
         self.held.extend(is_down.then_some(key));
-        let axis =
-            |more: Key, less: Key| f64::from(i8::from(self.held.contains(&more)) - i8::from(self.held.contains(&less)));
-        self.simulation.drive(self.chosen, axis(Key::Up, Key::Down), axis(Key::Right, Key::Left));
+        let axis = |more: Key, less: Key| {
+            f64::from(i8::from(self.held.contains(&more)) - i8::from(self.held.contains(&less)))
+        };
+        self.simulation.drive(
+            self.chosen,
+            axis(Key::Up, Key::Down),
+            axis(Key::Right, Key::Left),
+        );
     }
 
     fn choose(&mut self, index: usize) {
-        self.simulation.release(std::mem::replace(&mut self.chosen, index));
+        self.simulation
+            .release(std::mem::replace(&mut self.chosen, index));
     }
 
     fn place(&self, vehicle: Unit) -> Point3<f64> {
-        self.scene.stage.terrain.frame().point_to_grid(vehicle.point())
+        self.scene
+            .stage
+            .terrain
+            .frame()
+            .point_to_grid(vehicle.point())
     }
 
     fn sketch_sensors(&self, vehicle: Unit, colour: Rgb, sketch: &mut Sketch) {
         let (stage, body) = (&self.scene.stage, vehicle.body());
         let towards = |degrees: f64, distance_m: f64| {
             let radians = (body.heading_deg + degrees).to_radians();
-            stage.terrain.frame().moved(body.at, Vector2::new(radians.sin(), radians.cos()) * distance_m)
+            stage.terrain.frame().moved(
+                body.at,
+                Vector2::new(radians.sin(), radians.cos()) * distance_m,
+            )
         };
         let level = |at: GridPoint| Point3::new(at.column, at.row, body.altitude_m);
         let draped = |at: GridPoint| stage.terrain.height_m(at).map(|_| stage.on_ground(at));
         if let Some(radius_m) = vehicle.neighbours_m() {
-            let ring: Vec<_> = (0..=120).map(|step| draped(towards(3.0 * f64::from(step), radius_m))).collect();
-            ring.split(Option::is_none)
-                .for_each(|arc| sketch.line(arc.iter().flatten().copied(), mix(colour, [255; 3], 0.35), 1.2));
+            let ring: Vec<_> = (0..=120)
+                .map(|step| draped(towards(3.0 * f64::from(step), radius_m)))
+                .collect();
+            ring.split(Option::is_none).for_each(|arc| {
+                sketch.line(
+                    arc.iter().flatten().copied(),
+                    mix(colour, [255; 3], 0.35),
+                    1.2,
+                )
+            });
         }
         if let Some(((ranges, bearings_deg), range_m)) = vehicle.ranges().zip(vehicle.range_m()) {
             for (hit_m, bearing_deg) in ranges.distances_m().iter().zip(bearings_deg) {
-                sketch.line([body.at, towards(bearing_deg, hit_m.unwrap_or(range_m))].map(level), [240, 228, 66], 1.5);
+                sketch.line(
+                    [body.at, towards(bearing_deg, hit_m.unwrap_or(range_m))].map(level),
+                    [240, 228, 66],
+                    1.5,
+                );
             }
         }
         let counts = vehicle.sectors().unwrap_or_default();
         for (sector, &count) in counts.iter().enumerate() {
-            let [start_deg, middle_deg] = [0.0, 0.5].map(|part| 360.0 * (sector as f64 + part) / counts.len() as f64);
+            let [start_deg, middle_deg] =
+                [0.0, 0.5].map(|part| 360.0 * (sector as f64 + part) / counts.len() as f64);
             let spoke_m = stage.size_m / 25.0;
-            sketch.line([body.at, towards(start_deg, spoke_m)].map(level), [255; 3], 1.0);
-            (count > 0).then(|| sketch.mark(level(towards(middle_deg, spoke_m)), colour, 1.0, count.to_string()));
+            sketch.line(
+                [body.at, towards(start_deg, spoke_m)].map(level),
+                [255; 3],
+                1.0,
+            );
+            (count > 0).then(|| {
+                sketch.mark(
+                    level(towards(middle_deg, spoke_m)),
+                    colour,
+                    1.0,
+                    count.to_string(),
+                )
+            });
         }
     }
 
     fn table(&mut self, ui: &mut egui::Ui) {
         let mut clicked = None;
-        egui::Grid::new("vehicles").striped(true).min_col_width(10.0).show(ui, |ui| {
-            ["", "vehicle", "mode", "goal", "fuel", "jobs", "trust"].into_iter().for_each(|title| _ = ui.label(title));
-            ui.end_row();
-            for (index, vehicle) in self.simulation.vehicles().enumerate().take(MOST_ROUTES_DRAWN) {
-                swatch(ui, colour(vehicle));
-                clicked =
-                    ui.selectable_label(index == self.chosen, vehicle.name()).clicked().then_some(index).or(clicked);
-                let trust: Vec<_> = vehicle.trust().iter().map(|(_, trust)| format!("{trust:+.2}")).collect();
-                let (fuel, jobs) = (
-                    vehicle.fuel_m().map(|fuel_m| format!("{fuel_m:.0} m")),
-                    vehicle.delivered().map(|jobs| jobs.to_string()),
-                );
-                for cell in [
-                    vehicle.mode().name().to_owned(),
-                    vehicle.activity(),
-                    fuel.unwrap_or_default(),
-                    jobs.unwrap_or_default(),
-                    trust.join(" "),
-                ] {
-                    ui.label(cell);
-                }
+        egui::Grid::new("vehicles")
+            .striped(true)
+            .min_col_width(10.0)
+            .show(ui, |ui| {
+                ["", "vehicle", "mode", "goal", "fuel", "jobs", "trust"]
+                    .into_iter()
+                    .for_each(|title| _ = ui.label(title));
                 ui.end_row();
-            }
-        });
+                for (index, vehicle) in self
+                    .simulation
+                    .vehicles()
+                    .enumerate()
+                    .take(MOST_ROUTES_DRAWN)
+                {
+                    swatch(ui, colour(vehicle));
+                    clicked = ui
+                        .selectable_label(index == self.chosen, vehicle.name())
+                        .clicked()
+                        .then_some(index)
+                        .or(clicked);
+                    let trust: Vec<_> = vehicle
+                        .trust()
+                        .iter()
+                        .map(|(_, trust)| format!("{trust:+.2}"))
+                        .collect();
+                    let (fuel, jobs) = (
+                        vehicle.fuel_m().map(|fuel_m| format!("{fuel_m:.0} m")),
+                        vehicle.delivered().map(|jobs| jobs.to_string()),
+                    );
+                    for cell in [
+                        vehicle.mode().name().to_owned(),
+                        vehicle.activity(),
+                        fuel.unwrap_or_default(),
+                        jobs.unwrap_or_default(),
+                        trust.join(" "),
+                    ] {
+                        ui.label(cell);
+                    }
+                    ui.end_row();
+                }
+            });
         clicked.inspect(|&index| self.choose(index));
     }
 }
@@ -184,12 +257,22 @@ impl Show for Watching<'_> {
                     .simulation
                     .vehicles()
                     .map(|vehicle| (Point2::from(vehicle.body().at) - Point2::from(at)).norm());
-                distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).inspect(|&(index, _)| self.choose(index));
+                distances
+                    .enumerate()
+                    .min_by(|a, b| a.1.total_cmp(&b.1))
+                    .inspect(|&(index, _)| self.choose(index));
             }
-            Gesture::Press { key: key @ (Key::Up | Key::Down | Key::Left | Key::Right), .. } => self.steer(key, true),
+            Gesture::Press {
+                key: key @ (Key::Up | Key::Down | Key::Left | Key::Right),
+                ..
+            } => self.steer(key, true),
             Gesture::Release(key) if self.held.contains(&key) => self.steer(key, false),
-            Gesture::Press { key: Key::Space, .. } => self.is_running = !self.is_running,
-            Gesture::Press { key: Key::Period, .. } => self.step(),
+            Gesture::Press {
+                key: Key::Space, ..
+            } => self.is_running = !self.is_running,
+            Gesture::Press {
+                key: Key::Period, ..
+            } => self.step(),
             Gesture::Press { key: Key::S, shift } => {
                 self.speed = (self.speed * if shift { 0.5 } else { 2.0 }).clamp(0.125, 128.0)
             }
@@ -197,7 +280,10 @@ impl Show for Watching<'_> {
             Gesture::Press { key: Key::C, .. } if !self.is_chased => {
                 (self.is_chased, self.scene.camera.distance) = (true, 0.3)
             }
-            Gesture::Press { key: Key::C | Key::F, .. } => {
+            Gesture::Press {
+                key: Key::C | Key::F,
+                ..
+            } => {
                 self.is_chased = false;
                 self.scene.frame(Vec::new());
             }
@@ -207,14 +293,27 @@ impl Show for Watching<'_> {
 
     fn tick(&mut self, seconds: f64) {
         let (began, step_s) = (Instant::now(), self.simulation.scenario().step_s());
-        self.owed_s += if self.is_running { seconds * self.speed } else { 0.0 };
+        self.owed_s += if self.is_running {
+            seconds * self.speed
+        } else {
+            0.0
+        };
         while self.owed_s >= step_s && began.elapsed() < MOST_TIME_A_FRAME {
             self.owed_s -= step_s;
             self.step();
         }
         self.owed_s = self.owed_s.min(step_s);
-        if let Some(vehicle) = self.simulation.vehicles().nth(self.chosen).filter(|_| self.is_chased) {
-            self.scene.chase(self.place(vehicle), vehicle.body().heading_deg.to_radians(), 2.0 * seconds);
+        if let Some(vehicle) = self
+            .simulation
+            .vehicles()
+            .nth(self.chosen)
+            .filter(|_| self.is_chased)
+        {
+            self.scene.chase(
+                self.place(vehicle),
+                vehicle.body().heading_deg.to_radians(),
+                2.0 * seconds,
+            );
         }
         self.scene.tick();
     }
@@ -225,13 +324,27 @@ impl Show for Watching<'_> {
 
     fn panels(&mut self, context: &egui::Context) {
         let side = widgets::side_card(context, |ui| {
-            heading(ui, &format!("{:.1} s, step {}", self.simulation.time_s(), self.simulation.tick()));
+            heading(
+                ui,
+                &format!(
+                    "{:.1} s, step {}",
+                    self.simulation.time_s(),
+                    self.simulation.tick()
+                ),
+            );
             ui.horizontal(|ui| {
-                self.is_running ^= ui.button(if self.is_running { "pause" } else { "run" }).clicked();
+                self.is_running ^= ui
+                    .button(if self.is_running { "pause" } else { "run" })
+                    .clicked();
                 ui.button("step").clicked().then(|| self.step());
                 self.scene.shows_help ^= ui.button("help").clicked();
             });
-            ui.add(egui::Slider::new(&mut self.speed, 0.125..=128.0).logarithmic(true).max_decimals(1).text("speed"));
+            ui.add(
+                egui::Slider::new(&mut self.speed, 0.125..=128.0)
+                    .logarithmic(true)
+                    .max_decimals(1)
+                    .text("speed"),
+            );
             widgets::exaggeration(ui, &mut self.scene);
             if let Some(vehicle) = self.simulation.vehicles().nth(self.chosen) {
                 heading(ui, vehicle.name());
@@ -244,17 +357,35 @@ impl Show for Watching<'_> {
                     .ranges()
                     .and_then(|(ranges, _)| ranges.nearest_m())
                     .map(|hit_m| ui.label(format!("nearest range {hit_m:.0} m")));
-                vehicle.neighbours().map(|all| ui.label(format!("vehicles sensed: {}", all.len())));
-                vehicle.trust().iter().for_each(|(name, trust)| _ = ui.label(format!("trust in {name}: {trust:+.2}")));
+                vehicle
+                    .neighbours()
+                    .map(|all| ui.label(format!("vehicles sensed: {}", all.len())));
+                vehicle.trust().iter().for_each(|(name, trust)| {
+                    _ = ui.label(format!("trust in {name}: {trust:+.2}"))
+                });
             }
             heading(ui, "Events");
-            self.events.iter().chain([&self.scene.notice]).for_each(|event| _ = ui.label(event));
+            self.events
+                .iter()
+                .chain([&self.scene.notice])
+                .for_each(|event| _ = ui.label(event));
         });
-        let table = card(context, "vehicles", Align2::RIGHT_BOTTOM, vec2(-GAP, -GAP), |ui| {
-            ui.set_width((context.content_rect().right() - side.right() - 4.0 * GAP).max(100.0));
-            ui.set_height(170.0);
-            egui::ScrollArea::both().max_height(170.0).auto_shrink(false).show(ui, |ui| self.table(ui));
-        });
+        let table = card(
+            context,
+            "vehicles",
+            Align2::RIGHT_BOTTOM,
+            vec2(-GAP, -GAP),
+            |ui| {
+                ui.set_width(
+                    (context.content_rect().right() - side.right() - 4.0 * GAP).max(100.0),
+                );
+                ui.set_height(170.0);
+                egui::ScrollArea::both()
+                    .max_height(170.0)
+                    .auto_shrink(false)
+                    .show(ui, |ui| self.table(ui));
+            },
+        );
         widgets::help(context, &mut self.scene, &HELP);
         widgets::leave_free(
             context,
@@ -266,8 +397,12 @@ impl Show for Watching<'_> {
     fn sketch(&self) -> Sketch {
         let (mut sketch, stage) = (Sketch::default(), &self.scene.stage);
         let is_few = self.simulation.vehicles().len() <= FEW_VEHICLES;
-        self.simulation.depots().for_each(|at| sketch.mark(stage.on_ground(at), START, 5.0, "depot"));
-        self.simulation.waiting_jobs().for_each(|at| sketch.mark(stage.on_ground(at), GOAL, 4.0, "job"));
+        self.simulation
+            .depots()
+            .for_each(|at| sketch.mark(stage.on_ground(at), START, 5.0, "depot"));
+        self.simulation
+            .waiting_jobs()
+            .for_each(|at| sketch.mark(stage.on_ground(at), GOAL, 4.0, "job"));
         for (index, vehicle) in self.simulation.vehicles().enumerate() {
             let (colour, is_shown) = (colour(vehicle), is_few || index == self.chosen);
             let route = (index < MOST_ROUTES_DRAWN || is_shown)
@@ -279,12 +414,20 @@ impl Show for Watching<'_> {
                 .map(|at| Point3::new(at.at.column, at.at.row, at.altitude_m));
             sketch.line(
                 points,
-                if vehicle.is_partial() { mix(colour, [128; 3], 0.7) } else { colour },
+                if vehicle.is_partial() {
+                    mix(colour, [128; 3], 0.7)
+                } else {
+                    colour
+                },
                 if is_shown { 2.5 } else { 1.0 },
             );
             if is_shown {
                 self.sketch_sensors(vehicle, colour, &mut sketch);
-                sketch.line([self.place(vehicle), stage.on_ground(vehicle.body().at)], colour, 1.0);
+                sketch.line(
+                    [self.place(vehicle), stage.on_ground(vehicle.body().at)],
+                    colour,
+                    1.0,
+                );
             }
             sketch.mark(
                 self.place(vehicle),
@@ -304,7 +447,8 @@ mod tests {
 
     #[test]
     fn keys_pause_step_hurry_and_drive() {
-        let mut simulation = Simulation::new(Scenario::open("examples/scenarios/horde.toml").unwrap());
+        let mut simulation =
+            Simulation::new(Scenario::open("examples/scenarios/horde.toml").unwrap());
         let mut view = Watching::new(&mut simulation, 20.0);
         let press = |view: &mut Watching, key| view.act(Gesture::Press { key, shift: false });
         press(&mut view, Key::Space);
@@ -312,15 +456,23 @@ mod tests {
         press(&mut view, Key::Period);
         press(&mut view, Key::S);
         assert_eq!((view.simulation.tick(), view.speed), (1, 2.0));
-        let runner =
-            |view: &Watching| view.simulation.vehicles().next().map(|runner| (runner.mode(), runner.body())).unwrap();
+        let runner = |view: &Watching| {
+            view.simulation
+                .vehicles()
+                .next()
+                .map(|runner| (runner.mode(), runner.body()))
+                .unwrap()
+        };
         let before = runner(&view).1;
         press(&mut view, Key::Up);
         (0..5).for_each(|_| view.step());
         view.act(Gesture::Release(Key::Up));
         (0..5).for_each(|_| view.step());
         let (mode, after) = runner(&view);
-        assert!(mode == Mode::Driven && ((Point2::from(after.at) - Point2::from(before.at)).norm() - 2.5).abs() < 1e-6);
+        assert!(
+            mode == Mode::Driven
+                && ((Point2::from(after.at) - Point2::from(before.at)).norm() - 2.5).abs() < 1e-6
+        );
         press(&mut view, Key::A);
         assert_eq!(runner(&view).0, Mode::Rejoin);
     }

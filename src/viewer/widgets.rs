@@ -40,18 +40,34 @@ pub(super) fn card(
     offset: egui::Vec2,
     contents: impl FnOnce(&mut Ui),
 ) -> egui::Rect {
-    let area = egui::Area::new(egui::Id::new(name)).anchor(corner, offset).fade_in(false);
-    area.show(context, |ui| egui::Frame::window(ui.style()).inner_margin(8.0).show(ui, contents)).response.rect
+    let area = egui::Area::new(egui::Id::new(name))
+        .anchor(corner, offset)
+        .fade_in(false);
+    area.show(context, |ui| {
+        egui::Frame::window(ui.style())
+            .inner_margin(8.0)
+            .show(ui, contents)
+    })
+    .response
+    .rect
 }
 
 /// The column of controls on the left.
 pub(super) fn side_card(context: &Context, contents: impl FnOnce(&mut Ui)) -> egui::Rect {
-    card(context, "controls", Align2::LEFT_TOP, vec2(GAP, GAP), |ui| {
-        let height = context.content_rect().height() - 4.0 * GAP;
-        ui.set_width(SIDE_WIDTH);
-        ui.set_height(height);
-        egui::ScrollArea::vertical().max_height(height).show(ui, contents);
-    })
+    card(
+        context,
+        "controls",
+        Align2::LEFT_TOP,
+        vec2(GAP, GAP),
+        |ui| {
+            let height = context.content_rect().height() - 4.0 * GAP;
+            ui.set_width(SIDE_WIDTH);
+            ui.set_height(height);
+            egui::ScrollArea::vertical()
+                .max_height(height)
+                .show(ui, contents);
+        },
+    )
 }
 
 pub(super) fn heading(ui: &mut Ui, text: &str) {
@@ -93,7 +109,12 @@ pub(super) fn ramp_legend(ui: &mut Ui, [low, high]: [String; 2], colour_at: impl
 pub(super) fn exaggeration(ui: &mut Ui, scene: &mut Scene) {
     let mut factor = scene.stage.exaggeration;
     if ui
-        .add(egui::Slider::new(&mut factor, 0.5..=10.0).logarithmic(true).max_decimals(1).text("vertical scale"))
+        .add(
+            egui::Slider::new(&mut factor, 0.5..=10.0)
+                .logarithmic(true)
+                .max_decimals(1)
+                .text("vertical scale"),
+        )
         .changed()
     {
         scene.exaggerate(factor);
@@ -102,24 +123,37 @@ pub(super) fn exaggeration(ui: &mut Ui, scene: &mut Scene) {
 
 pub(super) fn help(context: &Context, scene: &mut Scene, controls: &[(&str, &str)]) {
     if scene.shows_help {
-        card(context, "help", Align2::CENTER_CENTER, vec2(SIDE_WIDTH / 2.0, 0.0), |ui| {
-            heading(ui, "Controls");
-            egui::Grid::new("keys").striped(true).spacing([24.0, 4.0]).show(ui, |ui| {
-                for &(keys, effect) in controls.iter().chain(&CAMERA_HELP) {
-                    ui.label(keys);
-                    ui.label(effect);
-                    ui.end_row();
-                }
-            });
-            scene.shows_help &= !ui.button("Close").clicked();
-        });
+        card(
+            context,
+            "help",
+            Align2::CENTER_CENTER,
+            vec2(SIDE_WIDTH / 2.0, 0.0),
+            |ui| {
+                heading(ui, "Controls");
+                egui::Grid::new("keys")
+                    .striped(true)
+                    .spacing([24.0, 4.0])
+                    .show(ui, |ui| {
+                        for &(keys, effect) in controls.iter().chain(&CAMERA_HELP) {
+                            ui.label(keys);
+                            ui.label(effect);
+                            ui.end_row();
+                        }
+                    });
+                scene.shows_help &= !ui.button("Close").clicked();
+            },
+        );
     }
 }
 
 /// Tells the camera the part of the window that is left between the cards.
 pub(super) fn leave_free(context: &Context, scene: &mut Scene, free: egui::Rect) {
     let in_pixels = |at: egui::Pos2| {
-        Vector2::new(at.x, at.y).map(|points| f64::from(points * context.pixels_per_point()).round().max(1.0))
+        Vector2::new(at.x, at.y).map(|points| {
+            f64::from(points * context.pixels_per_point())
+                .round()
+                .max(1.0)
+        })
     };
     scene.resize(
         in_pixels(context.content_rect().max),

@@ -33,16 +33,17 @@ impl Graphics {
             && !is_set("DISPLAY")
             && !is_set("WAYLAND_DISPLAY")
         {
-            let problem =
-                "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. `--screenshot view.png` needs none";
+            let problem = "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. `--screenshot view.png` needs none";
             return Err(Error::Viewer(format!("{problem}. {INSTEAD}")));
         }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
-        let adapter = kiss3d::pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions::default()))
-            .map_err(|_| {
-                let fix = "Install a Vulkan driver (on Debian: libvulkan1 and mesa-vulkan-drivers)";
-                Error::Viewer(format!("there is no graphics adapter. {fix}. {INSTEAD}"))
-            })?;
+        let adapter = kiss3d::pollster::block_on(
+            instance.request_adapter(&wgpu::RequestAdapterOptions::default()),
+        )
+        .map_err(|_| {
+            let fix = "Install a Vulkan driver (on Debian: libvulkan1 and mesa-vulkan-drivers)";
+            Error::Viewer(format!("there is no graphics adapter. {fix}. {INSTEAD}"))
+        })?;
         let info = adapter.get_info();
         Ok(Self {
             is_software: info.device_type == wgpu::DeviceType::Cpu,
@@ -52,13 +53,24 @@ impl Graphics {
 
     /// About how many squares of the mesh lie along a side.
     pub fn detail(self, is_live: bool) -> f64 {
-        if self.is_software && is_live { 200.0 } else { 500.0 }
+        if self.is_software && is_live {
+            200.0
+        } else {
+            500.0
+        }
     }
 
     fn setup(self, is_live: bool) -> CanvasSetup {
         // On OpenGL an anti-aliased scene comes out black, with no error.
         let is_plain = self.is_opengl || (self.is_software && is_live);
-        CanvasSetup { samples: if is_plain { NumSamples::One } else { NumSamples::Four }, ..CanvasSetup::default() }
+        CanvasSetup {
+            samples: if is_plain {
+                NumSamples::One
+            } else {
+                NumSamples::Four
+            },
+            ..CanvasSetup::default()
+        }
     }
 }
 
@@ -69,14 +81,22 @@ pub(super) fn window_px() -> Vector2<f64> {
 /// Shows the view until its window is closed.
 pub(super) fn run(show: &mut impl Show, graphics: Graphics, title: &str) -> Result<()> {
     let setup = graphics.setup(true);
-    let mut screen = Screen::open(show, || Window::new_with_setup(title, WINDOW_PX[0], WINDOW_PX[1], setup))?;
+    let mut screen = Screen::open(show, || {
+        Window::new_with_setup(title, WINDOW_PX[0], WINDOW_PX[1], setup)
+    })?;
     let mut last_frame = Instant::now();
-    while screen.frame(show, std::mem::replace(&mut last_frame, Instant::now()).elapsed().as_secs_f64())
-        && !show.scene().wants_to_close
+    while screen.frame(
+        show,
+        std::mem::replace(&mut last_frame, Instant::now())
+            .elapsed()
+            .as_secs_f64(),
+    ) && !show.scene().wants_to_close
     {
         if let Some(path) = show.scene().wanted_screenshot.take() {
-            show.scene().notice =
-                screen.save(&path).map_or_else(|error| error.to_string(), |()| format!("Saved {}", path.display()));
+            show.scene().notice = screen.save(&path).map_or_else(
+                |error| error.to_string(),
+                |()| format!("Saved {}", path.display()),
+            );
         }
         screen.take_events(show);
     }
@@ -85,11 +105,18 @@ pub(super) fn run(show: &mut impl Show, graphics: Graphics, title: &str) -> Resu
 
 /// Draws the view once its work is done, with no window, and saves the picture.
 pub(super) fn screenshot(show: &mut impl Show, graphics: Graphics, path: &Path) -> Result<()> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(Error::file(path, "a screenshot is a PNG; end its name in .png"));
+    if !path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
+    {
+        return Err(Error::file(
+            path,
+            "a screenshot is a PNG; end its name in .png",
+        ));
     }
-    let mut screen =
-        Screen::open(show, || Window::new_headless_with_setup(WINDOW_PX[0], WINDOW_PX[1], graphics.setup(false)))?;
+    let mut screen = Screen::open(show, || {
+        Window::new_headless_with_setup(WINDOW_PX[0], WINDOW_PX[1], graphics.setup(false))
+    })?;
     show.scene().shows_help = false;
     settle(show);
     // The panels take a frame to learn their sizes, and the camera another to fit between them.
@@ -112,7 +139,10 @@ struct Screen {
 }
 
 impl Screen {
-    fn open<Opening: Future<Output = Window>>(show: &mut impl Show, open: impl FnOnce() -> Opening) -> Result<Self> {
+    fn open<Opening: Future<Output = Window>>(
+        show: &mut impl Show,
+        open: impl FnOnce() -> Opening,
+    ) -> Result<Self> {
         // Even with a display and an adapter, kiss3d reports some failures only by a panic.
         let hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(|_| {}));
@@ -133,17 +163,28 @@ impl Screen {
         window.rebind_close_key(None);
         super::widgets::set_style(window.egui_context());
         let world = SceneNode3d::empty();
-        Ok(Self { ground: Ground::new(&show.scene().stage), world, window })
+        Ok(Self {
+            ground: Ground::new(&show.scene().stage),
+            world,
+            window,
+        })
     }
 
     fn take_events(&mut self, show: &mut impl Show) {
-        let (context, scale) = (self.window.egui_context().clone(), self.window.scale_factor());
+        let (context, scale) = (
+            self.window.egui_context().clone(),
+            self.window.scale_factor(),
+        );
         let is_over_panel = |at_px: Point2<f64>| {
-            let layer = context.layer_id_at(egui::pos2((at_px.x / scale) as f32, (at_px.y / scale) as f32));
+            let layer = context.layer_id_at(egui::pos2(
+                (at_px.x / scale) as f32,
+                (at_px.y / scale) as f32,
+            ));
             layer.is_some_and(|layer| layer.order != egui::Order::Background)
         };
         for event in self.window.events().iter() {
-            let is_typed = event.value.is_keyboard_event() && self.window.is_egui_capturing_keyboard();
+            let is_typed =
+                event.value.is_keyboard_event() && self.window.is_egui_capturing_keyboard();
             if !is_typed && let Some(gesture) = show.scene().handle(event.value, is_over_panel) {
                 show.act(gesture);
             }
@@ -157,12 +198,18 @@ impl Screen {
         let scene = show.scene();
         self.ground.update(&mut self.world, scene);
         draw_sketch(&mut self.window, scene, &sketch);
-        kiss3d::pollster::block_on(self.window.render_3d(&mut self.world, &mut Lens(&scene.camera)))
+        kiss3d::pollster::block_on(
+            self.window
+                .render_3d(&mut self.world, &mut Lens(&scene.camera)),
+        )
     }
 
     fn save(&self, path: &Path) -> Result<()> {
         let mut bytes = std::io::Cursor::new(Vec::new());
-        let encoded = self.window.snap_image().write_to(&mut bytes, image::ImageFormat::Png);
+        let encoded = self
+            .window
+            .snap_image()
+            .write_to(&mut bytes, image::ImageFormat::Png);
         encoded.map_err(|cause| Error::file(path, format!("cannot be encoded: {cause}")))?;
         write_whole(&[(path, bytes.get_ref())])
     }

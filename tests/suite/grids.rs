@@ -9,9 +9,20 @@ const SUMMIT: LatLon = LatLon::new(47.0, -122.0);
 /// One hill, sampled on a grid of 120 x 120 cells of `size` units around its summit.
 fn hill(crs: &str, size: [f64; 2]) -> Terrain {
     let crs = Crs::parse(crs).unwrap();
-    let frame =
-        |[x, y]: [f64; 2]| Frame::new(120, 120, [x, size[0], 0.0, y, 0.0, -size[1]], Some(crs.clone())).unwrap();
-    let near = if crs.is_geographic() { [-122.0, 47.0] } else { [500_000.0, 5_000_000.0] };
+    let frame = |[x, y]: [f64; 2]| {
+        Frame::new(
+            120,
+            120,
+            [x, size[0], 0.0, y, 0.0, -size[1]],
+            Some(crs.clone()),
+        )
+        .unwrap()
+    };
+    let near = if crs.is_geographic() {
+        [-122.0, 47.0]
+    } else {
+        [500_000.0, 5_000_000.0]
+    };
     let summit = frame(near).from_lat_lon(SUMMIT).unwrap();
     let frame = frame([summit.x - 60.0 * size[0], summit.y + 60.0 * size[1]]);
     Terrain::from_fn(frame.clone(), move |column, row| {
@@ -32,19 +43,31 @@ fn one_hill_gives_one_length_in_utm_degrees_web_mercator_and_feet() {
     let (from, to) = (LatLon::new(47.0005, -122.012), LatLon::new(47.0, -121.988));
     for vehicle in [Vehicle::rover(), Vehicle::helicopter(), climber()] {
         let lengths_m = grids.map(|(crs, size)| {
-            Planner::new(&hill(crs, size), vehicle.clone()).plan(from, to).unwrap().route().length_m()
+            Planner::new(&hill(crs, size), vehicle.clone())
+                .plan(from, to)
+                .unwrap()
+                .route()
+                .length_m()
         });
         assert!(lengths_m[0] > 1850.0, "the hill should be in the way");
-        lengths_m
-            .iter()
-            .for_each(|&length_m| assert_near(length_m / lengths_m[0], 1.0, 0.01, format!("{lengths_m:?}")));
+        lengths_m.iter().for_each(|&length_m| {
+            assert_near(length_m / lengths_m[0], 1.0, 0.01, format!("{lengths_m:?}"))
+        });
     }
 }
 
 #[test]
 fn coarse_ground_for_flight_is_nowhere_under_the_fine() {
     let mut rng = fastrand::Rng::with_seed(4);
-    let spikes = (0..300 * 280).map(|_| if rng.f32() < 0.002 { 80.0 * rng.f32() } else { 0.0 }).collect();
+    let spikes = (0..300 * 280)
+        .map(|_| {
+            if rng.f32() < 0.002 {
+                80.0 * rng.f32()
+            } else {
+                0.0
+            }
+        })
+        .collect();
     let fine = Terrain::from_heights(Frame::local(300, 280, 1.0).unwrap(), spikes).unwrap();
     for cell_m in [2.0, 3.0, 7.0] {
         let coarse = fine.coarsened(cell_m, Coarsening::Highest).unwrap();
@@ -52,39 +75,67 @@ fn coarse_ground_for_flight_is_nowhere_under_the_fine() {
         for at in (0..300 * 280).map(|index| cell(index % 300, index / 300)) {
             let there = coarse.frame().to_grid(fine.frame().to_map(at));
             assert!(
-                coarse.height_m(there).is_none_or(|height_m| height_m + 1e-4 >= fine.height_m(at).unwrap()),
+                coarse
+                    .height_m(there)
+                    .is_none_or(|height_m| height_m + 1e-4 >= fine.height_m(at).unwrap()),
                 "{at:?}"
             );
         }
-        let ends = [0, 1]
-            .map(|_| coarse.frame().to_map(GridPoint::new(between(&mut rng, 1.0, 38.0), between(&mut rng, 1.0, 38.0))));
-        let flight = Planner::new(&coarse, Vehicle::helicopter()).plan(ends[0], ends[1]).unwrap();
+        let ends = [0, 1].map(|_| {
+            coarse.frame().to_map(GridPoint::new(
+                between(&mut rng, 1.0, 38.0),
+                between(&mut rng, 1.0, 38.0),
+            ))
+        });
+        let flight = Planner::new(&coarse, Vehicle::helicopter())
+            .plan(ends[0], ends[1])
+            .unwrap();
         assert_keeps_limits(&Planner::new(&fine, Vehicle::helicopter()), flight.route());
     }
 }
 
 #[test]
 fn coarse_ground_for_land_keeps_a_plane_in_place_and_a_hole_open() {
-    let height_m =
-        |column: usize, row: usize| if (column, row) == (41, 2) { f32::NAN } else { (column + 2 * row) as f32 };
+    let height_m = |column: usize, row: usize| {
+        if (column, row) == (41, 2) {
+            f32::NAN
+        } else {
+            (column + 2 * row) as f32
+        }
+    };
     let fine = Terrain::from_fn(Frame::local(60, 600, 0.5).unwrap(), height_m);
     let coarse = fine.coarsened(2.0, Coarsening::Mean).unwrap();
     let at = GridPoint::new(3.3, 100.6);
     assert_near(
         coarse.height_m(at).unwrap(),
-        fine.height_m(fine.frame().to_grid(coarse.frame().to_map(at))).unwrap(),
+        fine.height_m(fine.frame().to_grid(coarse.frame().to_map(at)))
+            .unwrap(),
         1e-3,
         "plane",
     );
-    assert_eq!((coarse.height_m(cell(10, 0)), coarse.statistics().unwrap().void_cells), (None, 1));
+    assert_eq!(
+        (
+            coarse.height_m(cell(10, 0)),
+            coarse.statistics().unwrap().void_cells
+        ),
+        (None, 1)
+    );
     for cell_m in [0.1, 100.0, f64::NAN] {
-        assert!(fine.coarsened(cell_m, Coarsening::Mean).unwrap_err().to_string().starts_with("--resolution"));
+        assert!(
+            fine.coarsened(cell_m, Coarsening::Mean)
+                .unwrap_err()
+                .to_string()
+                .starts_with("--resolution")
+        );
     }
 }
 
 #[test]
 fn a_cap_on_waypoints_is_met_within_the_limits_or_refused() {
-    let planner = Planner::new(&hills(3, 90, 90), Vehicle::multirotor().with(switchback::Limit::MaxAgl, 42.0));
+    let planner = Planner::new(
+        &hills(3, 90, 90),
+        Vehicle::multirotor().with(switchback::Limit::MaxAgl, 42.0),
+    );
     let plan = |planner: &Planner| planner.plan(cell(2, 3), cell(86, 85));
     let free = plan(&planner).unwrap().route().len();
     let capped = plan(&planner.clone().max_waypoints(free - 1)).unwrap();
@@ -94,5 +145,8 @@ fn a_cap_on_waypoints_is_met_within_the_limits_or_refused() {
         panic!("two points cannot follow hills")
     };
     assert!(failure.reason().contains("--max-waypoints"));
-    assert!(matches!(plan(&planner.max_waypoints(1)), Err(Error::Setting { .. })));
+    assert!(matches!(
+        plan(&planner.max_waypoints(1)),
+        Err(Error::Setting { .. })
+    ));
 }

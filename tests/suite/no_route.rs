@@ -1,8 +1,8 @@
 //! "No route" explained, on ground whose answers are known.
 
 use switchback::{
-    Cancel, Error, Explanation, Frame, GridPoint, Layer, Limit, Moves, Planner, Stopped, Terrain, Trip, TripPoint,
-    Vehicle,
+    Cancel, Error, Explanation, Frame, GridPoint, Layer, Limit, Moves, Planner, Stopped, Terrain,
+    Trip, TripPoint, Vehicle,
 };
 
 /// 40 by 20 cells of 10 m.
@@ -26,12 +26,21 @@ fn across() -> Trip {
 /// Also checks that any limits that it suggests do give a route.
 #[track_caller]
 fn explain(planner: &Planner, trip: &Trip) -> Explanation {
-    let Err(Error::NoRoute(failure)) = planner.plan_trip(trip) else { panic!("expected no route") };
+    let Err(Error::NoRoute(failure)) = planner.plan_trip(trip) else {
+        panic!("expected no route")
+    };
     let why = planner.explain(trip, &failure).unwrap();
     if !why.working_limits().is_empty() {
         let set = |vehicle: Vehicle, &(limit, value): &(Limit, f64)| vehicle.with(limit, value);
-        let vehicle = why.working_limits().iter().fold(planner.vehicle().clone(), set);
-        planner.clone().with_vehicle(vehicle).plan_trip(trip).unwrap();
+        let vehicle = why
+            .working_limits()
+            .iter()
+            .fold(planner.vehicle().clone(), set);
+        planner
+            .clone()
+            .with_vehicle(vehicle)
+            .plan_trip(trip)
+            .unwrap();
     }
     why
 }
@@ -43,11 +52,23 @@ fn a_step_over_the_greatest_slope_shuts_in_the_smaller_side() {
     assert!(why.proved());
     assert_eq!(why.working_limits(), [(Limit::MaxSlope, 27.0)]);
     let pocket = why.shut_in().unwrap();
-    assert_eq!((pocket.point(), pocket.area_m2().round()), (TripPoint::Goal, 7.0 * 20.0 * 100.0));
+    assert_eq!(
+        (pocket.point(), pocket.area_m2().round()),
+        (TripPoint::Goal, 7.0 * 20.0 * 100.0)
+    );
     assert_eq!(why.distance_left_m().round(), 70.0);
-    assert_eq!(explain(&planner, &Trip::new(at(37.0), at(3.0))).shut_in().unwrap().point(), TripPoint::Start);
+    assert_eq!(
+        explain(&planner, &Trip::new(at(37.0), at(3.0)))
+            .shut_in()
+            .unwrap()
+            .point(),
+        TripPoint::Start
+    );
     let by_way_of = Trip::new(at(3.0), at(5.0)).via(at(20.0)).via(at(37.0));
-    assert_eq!(explain(&planner, &by_way_of).shut_in().unwrap().point(), TripPoint::Via(1));
+    assert_eq!(
+        explain(&planner, &by_way_of).shut_in().unwrap().point(),
+        TripPoint::Via(1)
+    );
 }
 
 #[test]
@@ -62,15 +83,28 @@ fn a_route_that_other_moves_find_is_not_proved_impossible() {
 #[test]
 fn climb_and_descent_bind_together_on_a_ridge() {
     let ridge = ground(|column, _| if column == 20 { 5.0 } else { 0.0 });
-    let vehicle = Vehicle::land().with(Limit::MaxClimb, 10.0).with(Limit::MaxDescent, 10.0);
+    let vehicle = Vehicle::land()
+        .with(Limit::MaxClimb, 10.0)
+        .with(Limit::MaxDescent, 10.0);
     let why = explain(&Planner::new(&ridge, vehicle).moves(Moves::Four), &across());
-    assert_eq!(why.working_limits(), [(Limit::MaxClimb, 27.0), (Limit::MaxDescent, 27.0)]);
+    assert_eq!(
+        why.working_limits(),
+        [(Limit::MaxClimb, 27.0), (Limit::MaxDescent, 27.0)]
+    );
 }
 
 #[test]
 fn a_ridge_over_the_ceiling_is_proved_and_a_higher_ceiling_tried() {
-    let ridge = ground(|column, _| if (19..22).contains(&column) { 195.0 } else { 0.0 });
-    let vehicle = Vehicle::air().with(Limit::Clearance, 50.0).with(Limit::Ceiling, 150.0);
+    let ridge = ground(|column, _| {
+        if (19..22).contains(&column) {
+            195.0
+        } else {
+            0.0
+        }
+    });
+    let vehicle = Vehicle::air()
+        .with(Limit::Clearance, 50.0)
+        .with(Limit::Ceiling, 150.0);
     let why = explain(&Planner::new(&ridge, vehicle), &across());
     assert!(why.proved());
     assert_eq!(why.working_limits(), [(Limit::Ceiling, 250.0)]);
@@ -81,44 +115,74 @@ fn missing_data_and_blocked_cells_are_told_apart() {
     let torn = ground(|column, _| if column == 20 { f32::NAN } else { 0.0 });
     let why = explain(&Planner::new(&torn, Vehicle::tank()), &across());
     let words = why.to_string();
-    assert!(why.proved() && words.contains("--void-height") && !words.contains("--avoid"), "{words}");
+    assert!(
+        why.proved() && words.contains("--void-height") && !words.contains("--avoid"),
+        "{words}"
+    );
 
     let flat = ground(|_, _| 0.0);
     let diagonal = Layer::from_fn(flat.frame(), |column, row| f32::from(column == row + 10));
     let planner = Planner::new(&flat, Vehicle::tank()).avoid(diagonal);
-    for (trip, cause) in [(across(), "meets blocked cells"), (Trip::new(at(3.0), at(20.0)), "goal is on an obstacle")] {
+    for (trip, cause) in [
+        (across(), "meets blocked cells"),
+        (Trip::new(at(3.0), at(20.0)), "goal is on an obstacle"),
+    ] {
         let why = explain(&planner, &trip);
         let words = why.to_string();
         assert!(why.proved() && why.working_limits().is_empty(), "{words}");
-        assert!(words.contains(cause) && words.contains("--avoid") && !words.contains("--void-height"), "{words}");
+        assert!(
+            words.contains(cause) && words.contains("--avoid") && !words.contains("--void-height"),
+            "{words}"
+        );
     }
 }
 
 #[test]
 fn a_gap_too_narrow_for_the_margin_names_one_that_fits() {
     let flat = ground(|_, _| 0.0);
-    let wall = Layer::from_fn(flat.frame(), |column, row| f32::from(column == 20 && row != 10));
-    let why = explain(&Planner::new(&flat, Vehicle::land().with(Limit::Margin, 12.0)).avoid(wall), &across());
+    let wall = Layer::from_fn(flat.frame(), |column, row| {
+        f32::from(column == 20 && row != 10)
+    });
+    let why = explain(
+        &Planner::new(&flat, Vehicle::land().with(Limit::Margin, 12.0)).avoid(wall),
+        &across(),
+    );
     assert!(!why.proved());
     assert_eq!(why.working_limits(), [(Limit::Margin, 4.0)]);
 }
 
 #[test]
 fn a_cap_on_waypoints_can_be_what_binds() {
-    let holed = ground(|column, row| if (column, row) == (20, 10) { f32::NAN } else { 0.0 });
+    let holed = ground(|column, row| {
+        if (column, row) == (20, 10) {
+            f32::NAN
+        } else {
+            0.0
+        }
+    });
     let planner = Planner::new(&holed, Vehicle::land()).max_waypoints(2);
     let why = explain(&planner, &across());
     assert!(!why.proved() && why.shut_in().is_none());
-    assert!(planner.max_waypoints(why.working_max_waypoints().unwrap()).plan_trip(&across()).is_ok());
+    assert!(
+        planner
+            .max_waypoints(why.working_max_waypoints().unwrap())
+            .plan_trip(&across())
+            .is_ok()
+    );
 }
 
 #[test]
 fn explaining_can_be_cancelled() {
     let cancel = Cancel::new();
     let planner = Planner::new(&step(), Vehicle::rover()).cancel_with(&cancel);
-    let Err(Error::NoRoute(failure)) = planner.plan_trip(&across()) else { panic!("expected no route") };
+    let Err(Error::NoRoute(failure)) = planner.plan_trip(&across()) else {
+        panic!("expected no route")
+    };
     cancel.cancel();
-    assert!(matches!(planner.explain(&across(), &failure), Err(Error::Stopped(Stopped::Cancelled))));
+    assert!(matches!(
+        planner.explain(&across(), &failure),
+        Err(Error::Stopped(Stopped::Cancelled))
+    ));
 }
 
 #[cfg(feature = "cli")]
@@ -126,18 +190,37 @@ fn explaining_can_be_cancelled() {
 fn the_command_writes_a_picture_and_no_route_file() {
     let folder = tempfile::tempdir().unwrap();
     let header = "ncols 6\nnrows 3\nxllcorner 0\nyllcorner 0\ncellsize 10\n";
-    std::fs::write(folder.path().join("step.asc"), format!("{header}{}", "0 0 0 0 5 5\n".repeat(3))).unwrap();
+    std::fs::write(
+        folder.path().join("step.asc"),
+        format!("{header}{}", "0 0 0 0 5 5\n".repeat(3)),
+    )
+    .unwrap();
     let run = |more: &str| {
-        let line = format!("plan step.asc --from cell:0,1 --to cell:5,1 --vehicle rover --json {more}");
+        let line =
+            format!("plan step.asc --from cell:0,1 --to cell:5,1 --vehicle rover --json {more}");
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_switchback"));
-        let output = command.args(line.split_whitespace()).current_dir(&folder).output().unwrap();
+        let output = command
+            .args(line.split_whitespace())
+            .current_dir(&folder)
+            .output()
+            .unwrap();
         assert_eq!(output.status.code(), Some(1));
         serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
     };
     let result = run("-o why.png -o route.json");
-    assert_eq!((&result["status"], &result["proved"]), (&"no-route".into(), &true.into()));
-    assert_eq!((&result["shut_in"], &result["works_with"]["max-slope"]), (&"goal".into(), &27.0.into()));
-    assert!(std::fs::read(folder.path().join("why.png")).unwrap().starts_with(b"\x89PNG"));
+    assert_eq!(
+        (&result["status"], &result["proved"]),
+        (&"no-route".into(), &true.into())
+    );
+    assert_eq!(
+        (&result["shut_in"], &result["works_with"]["max-slope"]),
+        (&"goal".into(), &27.0.into())
+    );
+    assert!(
+        std::fs::read(folder.path().join("why.png"))
+            .unwrap()
+            .starts_with(b"\x89PNG")
+    );
     assert!(!folder.path().join("route.json").exists());
     assert!(run("--no-explain").get("works_with").is_none());
 }

@@ -25,7 +25,9 @@ fn yard(top: &str, vehicles: &str) -> Simulation {
 }
 
 fn vehicle(name: &str, team: &str, start: &str, more: &str) -> String {
-    format!("[[vehicles]]\nname = '{name}'\nteam = '{team}'\nvehicle = 'land'\nstart = 'cell:{start}'\n{more}\n")
+    format!(
+        "[[vehicles]]\nname = '{name}'\nteam = '{team}'\nvehicle = 'land'\nstart = 'cell:{start}'\n{more}\n"
+    )
 }
 
 fn run(simulation: &mut Simulation, ticks: u64) -> Vec<Event> {
@@ -40,25 +42,38 @@ fn names(events: &[Event]) -> Vec<&str> {
 
 fn assert_tracks_keep_limits(simulation: &Simulation) {
     for vehicle in simulation.vehicles() {
-        assert_eq!(faults(vehicle.planner(), &vehicle.track()), [""; 0], "{}", vehicle.name());
+        assert_eq!(
+            faults(vehicle.planner(), &vehicle.track()),
+            [""; 0],
+            "{}",
+            vehicle.name()
+        );
     }
 }
 
 #[test]
 fn a_resumed_run_saves_the_same_bytes_and_every_track_passes_check() {
     let folder = tempfile::tempdir().unwrap();
-    let [whole_path, halves_path] = ["whole.json", "halves.json"].map(|name| folder.path().join(name));
+    let [whole_path, halves_path] =
+        ["whole.json", "halves.json"].map(|name| folder.path().join(name));
     for name in SHIPPED {
-        let (mut whole, mut first_half) = (Simulation::new(shipped(name)), Simulation::new(shipped(name)));
+        let (mut whole, mut first_half) = (
+            Simulation::new(shipped(name)),
+            Simulation::new(shipped(name)),
+        );
         let (events, mut events_in_halves) = (run(&mut whole, 600), run(&mut first_half, 300));
         first_half.save(&halves_path).unwrap();
         let mut second_half = Simulation::resume(shipped(name), &halves_path).unwrap();
-        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+        let one_thread = rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .build()
+            .unwrap();
         events_in_halves.extend(one_thread.install(|| run(&mut second_half, 300)));
         whole.save(&whole_path).unwrap();
         second_half.save(&halves_path).unwrap();
         assert!(
-            std::fs::read(&whole_path).unwrap() == std::fs::read(&halves_path).unwrap() && events == events_in_halves,
+            std::fs::read(&whole_path).unwrap() == std::fs::read(&halves_path).unwrap()
+                && events == events_in_halves,
             "{name}"
         );
         assert!(
@@ -67,7 +82,12 @@ fn a_resumed_run_saves_the_same_bytes_and_every_track_passes_check() {
             names(&events)
         );
         assert!(
-            whole.vehicles().filter(|vehicle| vehicle.travelled_m() > 20.0).count() + 1 >= whole.vehicles().len(),
+            whole
+                .vehicles()
+                .filter(|vehicle| vehicle.travelled_m() > 20.0)
+                .count()
+                + 1
+                >= whole.vehicles().len(),
             "{name}"
         );
         assert_tracks_keep_limits(&whole);
@@ -82,11 +102,25 @@ fn a_hunter_reaches_a_target_behind_a_wall_and_then_rejoins_its_patrol() {
         "26,20",
         "patrol = ['cell:20,20', 'cell:20,10']\nneighbours = 40\nengage-range = 6\nturn-rate = 360",
     );
-    let mut simulation =
-        yard("", &(cat + &vehicle("mouse", "mice", "35,20", "settings = { speed = 300 }\nheading = 160")));
+    let mut simulation = yard(
+        "",
+        &(cat
+            + &vehicle(
+                "mouse",
+                "mice",
+                "35,20",
+                "settings = { speed = 300 }\nheading = 160",
+            )),
+    );
     assert_eq!(names(&run(&mut simulation, 120)), ["hunt", "engage"]);
     assert!(
-        simulation.vehicles().next().unwrap().track().iter().any(|at| at.y > 104.0),
+        simulation
+            .vehicles()
+            .next()
+            .unwrap()
+            .track()
+            .iter()
+            .any(|at| at.y > 104.0),
         "it did not go round the wall's end"
     );
     // The mouse bolts out of the cat's senses.
@@ -98,8 +132,15 @@ fn a_hunter_reaches_a_target_behind_a_wall_and_then_rejoins_its_patrol() {
 
 #[test]
 fn a_vehicle_keeps_its_speed_and_its_rate_of_turn() {
-    let mut simulation =
-        yard("", &vehicle("cat", "cats", "5,30", "patrol = ['cell:25,30']\nturn-rate = 45\nsettings = { speed = 4 }"));
+    let mut simulation = yard(
+        "",
+        &vehicle(
+            "cat",
+            "cats",
+            "5,30",
+            "patrol = ['cell:25,30']\nturn-rate = 45\nsettings = { speed = 4 }",
+        ),
+    );
     run(&mut simulation, 50);
     // Two seconds to turn from north to east, and three to travel.
     let cat = simulation.vehicles().next().unwrap();
@@ -109,10 +150,19 @@ fn a_vehicle_keeps_its_speed_and_its_rate_of_turn() {
 
 #[test]
 fn a_search_is_spread_over_steps_and_survives_a_save() {
-    let scenario = || yard("search-budget = 40\n", &vehicle("cat", "cats", "20,40", "patrol = ['cell:40,40']"));
+    let scenario = || {
+        yard(
+            "search-budget = 40\n",
+            &vehicle("cat", "cats", "20,40", "patrol = ['cell:40,40']"),
+        )
+    };
     let (mut simulation, file) = (scenario(), tempfile::NamedTempFile::new().unwrap());
     run(&mut simulation, 7);
-    assert!(simulation.vehicles().all(|cat| cat.is_searching() && cat.travelled_m() == 0.0));
+    assert!(
+        simulation
+            .vehicles()
+            .all(|cat| cat.is_searching() && cat.travelled_m() == 0.0)
+    );
     simulation.save(file.path()).unwrap();
     let mut resumed = Simulation::resume(scenario().scenario().clone(), file.path()).unwrap();
     let [a, b] = [&mut simulation, &mut resumed].map(|simulation| {
@@ -128,16 +178,33 @@ fn a_path_that_stops_short_is_labelled_partial() {
     let text = closed + &vehicle("cat", "cats", "5,30", "patrol = ['cell:55,30']");
     let mut simulation = Simulation::new(Scenario::parse(&text, "closed.toml").unwrap());
     assert_eq!(names(&run(&mut simulation, 30)), ["partial-route"]);
-    assert!(simulation.vehicles().all(|cat| cat.is_partial() && cat.activity().contains("partial")));
+    assert!(
+        simulation
+            .vehicles()
+            .all(|cat| cat.is_partial() && cat.activity().contains("partial"))
+    );
 }
 
 #[test]
 fn a_pack_shares_one_search_for_a_target_that_stands_still() {
-    let cats = vehicle("cat", "cats", "10,40", "count = 12\nscatter = 15\nalways-knows = true\nengage-range = 3");
-    let mut simulation = yard("step = 0.5\n", &(cats + &vehicle("mouse", "mice", "50,40", "")));
+    let cats = vehicle(
+        "cat",
+        "cats",
+        "10,40",
+        "count = 12\nscatter = 15\nalways-knows = true\nengage-range = 3",
+    );
+    let mut simulation = yard(
+        "step = 0.5\n",
+        &(cats + &vehicle("mouse", "mice", "50,40", "")),
+    );
     run(&mut simulation, 80);
     assert_eq!(simulation.shared_searches(), 1);
-    assert!(simulation.vehicles().take(12).all(|cat| cat.engagements() > 0));
+    assert!(
+        simulation
+            .vehicles()
+            .take(12)
+            .all(|cat| cat.engagements() > 0)
+    );
 }
 
 #[test]
@@ -165,7 +232,12 @@ fn a_driven_vehicle_stops_at_a_wall() {
     let mut simulation = yard("", &vehicle("cat", "cats", "20,30", "heading = 90"));
     simulation.drive(0, 1.0, 0.0);
     run(&mut simulation, 50);
-    assert_near(simulation.vehicles().next().unwrap().body().at.column, 28.5, 0.5, "column");
+    assert_near(
+        simulation.vehicles().next().unwrap().body().at.column,
+        28.5,
+        0.5,
+        "column",
+    );
     assert_tracks_keep_limits(&simulation);
 }
 
@@ -180,11 +252,17 @@ fn a_mistake_in_a_scenario_gets_its_line_and_the_fix() {
         ("cats", "5,5", "settings = { sped = 3 }", 13, "speed"),
         ("cats", "5,5", "tank = 100", 13, "depots"),
     ] {
-        let Err(error) = Scenario::parse(&format!("{YARD}{}", vehicle("cat", team, start, more)), "yard.toml") else {
+        let Err(error) = Scenario::parse(
+            &format!("{YARD}{}", vehicle("cat", team, start, more)),
+            "yard.toml",
+        ) else {
             panic!("{more} passed")
         };
         let message = error.to_string();
-        assert!(message.starts_with(&format!("yard.toml: line {line}:")) && message.contains(fix), "{message}");
+        assert!(
+            message.starts_with(&format!("yard.toml: line {line}:")) && message.contains(fix),
+            "{message}"
+        );
     }
 }
 
@@ -194,7 +272,9 @@ fn a_version_1_save_opens_and_a_damaged_or_newer_one_is_refused() {
     let text = std::fs::read_to_string(in_repository("tests/fixtures/simulation_v1.json")).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     let resume = |text: &str| {
-        std::fs::write(file.path(), text).map(|()| Simulation::resume(scenario.clone(), file.path())).unwrap()
+        std::fs::write(file.path(), text)
+            .map(|()| Simulation::resume(scenario.clone(), file.path()))
+            .unwrap()
     };
     let mut simulation = resume(&text).unwrap();
     assert_eq!(simulation.tick(), 40);
@@ -204,14 +284,26 @@ fn a_version_1_save_opens_and_a_damaged_or_newer_one_is_refused() {
         (text[..500].to_owned(), "damaged"),
         (text.replace("\"cat 1\"", "\"dog\""), "other vehicles"),
     ] {
-        assert!(resume(&spoilt).is_err_and(|error| error.to_string().contains(said)), "{said}");
+        assert!(
+            resume(&spoilt).is_err_and(|error| error.to_string().contains(said)),
+            "{said}"
+        );
     }
     let mut rng = fastrand::Rng::with_seed(1);
-    let digits: Vec<_> = text.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
+    let digits: Vec<_> = text
+        .match_indices(|c: char| c.is_ascii_digit())
+        .map(|(at, _)| at)
+        .collect();
     let opened = (0..150).filter_map(|_| {
         let (mut spoilt, at) = (text.clone(), *rng.choice(&digits).unwrap());
-        spoilt.replace_range(at..=at, rng.choice(["9", "-7", "1e300", "99999999999", "0"]).unwrap());
-        resume(&spoilt).ok().map(|mut simulation| run(&mut simulation, 6))
+        spoilt.replace_range(
+            at..=at,
+            rng.choice(["9", "-7", "1e300", "99999999999", "0"])
+                .unwrap(),
+        );
+        resume(&spoilt)
+            .ok()
+            .map(|mut simulation| run(&mut simulation, 6))
     });
     assert!((1..150).contains(&opened.count()));
 }
@@ -226,8 +318,13 @@ fn a_damaged_scenario_runs_or_is_refused() {
     let opened = (0..400).filter_map(|_| {
         let mut bytes = sound.clone().into_bytes();
         mutate(&mut rng, &mut bytes);
-        let scenario = Scenario::parse(&String::from_utf8_lossy(&bytes).replacen('@', ground, 1), "damaged.toml");
-        scenario.ok().map(|scenario| run(&mut Simulation::new(scenario), 3))
+        let scenario = Scenario::parse(
+            &String::from_utf8_lossy(&bytes).replacen('@', ground, 1),
+            "damaged.toml",
+        );
+        scenario
+            .ok()
+            .map(|scenario| run(&mut Simulation::new(scenario), 3))
     });
     assert!((1..400).contains(&opened.count()));
 }

@@ -34,7 +34,9 @@ fn kml(mode: &str) -> String {
 
 fn kmz() -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("doc.kml", zip::write::SimpleFileOptions::default()).unwrap();
+    archive
+        .start_file("doc.kml", zip::write::SimpleFileOptions::default())
+        .unwrap();
     archive.write_all(kml("absolute").as_bytes()).unwrap();
     archive.finish().unwrap().into_inner()
 }
@@ -47,11 +49,24 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Zone>, String> {
 
 #[test]
 fn every_format_gives_the_same_zone() {
-    for bytes in [geojson(r#""floor_m":200,"Ceiling":"900 m""#).into_bytes(), kml("absolute").into_bytes(), kmz()] {
-        assert_eq!(read(bytes).unwrap(), [expected().floor_m(200.0).top_m(900.0)]);
+    for bytes in [
+        geojson(r#""floor_m":200,"Ceiling":"900 m""#).into_bytes(),
+        kml("absolute").into_bytes(),
+        kmz(),
+    ] {
+        assert_eq!(
+            read(bytes).unwrap(),
+            [expected().floor_m(200.0).top_m(900.0)]
+        );
     }
-    assert_eq!(read(geojson(r#""lower":"SFC","upper":"5000 ft MSL""#)).unwrap(), [expected().top_m(1524.0)]);
-    assert_eq!(read(geojson(r#""topic":"birds","top_m":null"#)).unwrap(), [expected()]);
+    assert_eq!(
+        read(geojson(r#""lower":"SFC","upper":"5000 ft MSL""#)).unwrap(),
+        [expected().top_m(1524.0)]
+    );
+    assert_eq!(
+        read(geojson(r#""topic":"birds","top_m":null"#)).unwrap(),
+        [expected()]
+    );
 }
 
 #[test]
@@ -61,10 +76,19 @@ fn what_would_be_guessed_or_dropped_is_refused() {
         (geojson(r#""top":"400 ft""#), "the ground or the sea"),
         (geojson(r#""top_m":"400 ft""#), "two that differ"),
         (geojson(r#""top_m_agl":120"#), "above the ground"),
-        (geojson(r#""upper_m":120,"upper_ref":"AGL""#), "above the ground"),
-        (geojson(r#""top_m":120,"ceiling_m":300"#), "different altitudes"),
+        (
+            geojson(r#""upper_m":120,"upper_ref":"AGL""#),
+            "above the ground",
+        ),
+        (
+            geojson(r#""top_m":120,"ceiling_m":300"#),
+            "different altitudes",
+        ),
         (geojson(r#""top_m":120,"floor_m":300"#), "not under the top"),
-        (geojson("").replace("MultiPolygon", "LineString"), "feature 1: a LineString has no area"),
+        (
+            geojson("").replace("MultiPolygon", "LineString"),
+            "feature 1: a LineString has no area",
+        ),
         (geojson("").replace("53", "5300000"), "WGS84"),
         (kml("relativeToGround"), "line 2: a Polygon is extruded"),
         ("<kml/>".to_owned(), "holds no polygon"),
@@ -77,10 +101,18 @@ fn what_would_be_guessed_or_dropped_is_refused() {
 #[test]
 fn damaged_files_never_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for sample in [geojson(r#""top":"900 ft MSL""#).into_bytes(), kml("absolute").into_bytes(), kmz()] {
+    for sample in [
+        geojson(r#""top":"900 ft MSL""#).into_bytes(),
+        kml("absolute").into_bytes(),
+        kmz(),
+    ] {
         let survivors = (0..500).filter(|_| {
             let (mut bytes, at) = (sample.clone(), rng.usize(..sample.len() - 8));
-            let other = if rng.bool() { rng.u8(..) } else { sample[rng.usize(..sample.len())] };
+            let other = if rng.bool() {
+                rng.u8(..)
+            } else {
+                sample[rng.usize(..sample.len())]
+            };
             bytes.splice(at..at + rng.usize(..8), [other]);
             read(bytes).is_ok()
         });

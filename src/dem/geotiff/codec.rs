@@ -44,7 +44,9 @@ impl Codec {
             Self::Zstd => match zstd::bulk::decompress_to_buffer(stored, out) {
                 Ok(written) => written,
                 // A last strip may be padded past the raster's end.
-                Err(_) => zstd::Decoder::with_buffer(stored)?.read_exact(out).map(|()| out.len())?,
+                Err(_) => zstd::Decoder::with_buffer(stored)?
+                    .read_exact(out)
+                    .map(|()| out.len())?,
             },
         })
     }
@@ -89,16 +91,29 @@ fn pack_bits(mut stored: &[u8], out: &mut [u8]) -> usize {
 }
 
 /// One band of a LERC chunk of at most `rows` rows, with NaN where its mask says so. `outer` wraps the LERC data.
-pub(super) fn lerc(stored: &[u8], outer: Codec, [width, rows, bands]: [usize; 3], band: usize) -> Decoded<Vec<f32>> {
+pub(super) fn lerc(
+    stored: &[u8],
+    outer: Codec,
+    [width, rows, bands]: [usize; 3],
+    band: usize,
+) -> Decoded<Vec<f32>> {
     let most_bytes = (width * rows * bands) as u64 * 9 + 4096;
     let mut blob = Vec::new();
     match outer {
-        Codec::Deflate => flate2::bufread::ZlibDecoder::new(stored).take(most_bytes).read_to_end(&mut blob)?,
-        Codec::Zstd => zstd::Decoder::with_buffer(stored)?.take(most_bytes).read_to_end(&mut blob)?,
+        Codec::Deflate => flate2::bufread::ZlibDecoder::new(stored)
+            .take(most_bytes)
+            .read_to_end(&mut blob)?,
+        Codec::Zstd => zstd::Decoder::with_buffer(stored)?
+            .take(most_bytes)
+            .read_to_end(&mut blob)?,
         _ => { stored }.read_to_end(&mut blob)?,
     };
     let info = lerc::decode_info(&blob)?;
-    if [info.width as usize, info.depth as usize, info.bands as usize] != [width, bands, 1]
+    if [
+        info.width as usize,
+        info.depth as usize,
+        info.bands as usize,
+    ] != [width, bands, 1]
         || info.height as usize > rows
     {
         return Err("its LERC data has another size".into());
@@ -113,8 +128,11 @@ pub(super) fn lerc(stored: &[u8], outer: Codec, [width, rows, bands]: [usize; 3]
     }
     let mut values: Vec<f32> = band_of!(I8, U8, I16, U16, I32, U32, F32, F64);
     if let Some(mask) = image.mask().filter(|mask| !mask.is_all_valid()) {
-        for (_, value) in
-            values.iter_mut().enumerate().take(mask.num_pixels()).filter(|(cell, _)| !mask.is_valid(*cell))
+        for (_, value) in values
+            .iter_mut()
+            .enumerate()
+            .take(mask.num_pixels())
+            .filter(|(cell, _)| !mask.is_valid(*cell))
         {
             *value = f32::NAN;
         }

@@ -22,22 +22,37 @@ pub(super) struct Keys {
 
 impl Keys {
     pub fn read(tags: &mut Tags) -> Result<Self> {
-        let (all_floats, text) = (tags.floats(Tag::GeoDoubleParamsTag)?, tags.text(Tag::GeoAsciiParamsTag)?);
-        let (mut codes, mut floats, mut strings) = (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
+        let (all_floats, text) = (
+            tags.floats(Tag::GeoDoubleParamsTag)?,
+            tags.text(Tag::GeoAsciiParamsTag)?,
+        );
+        let (mut codes, mut floats, mut strings) =
+            (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         let directory = tags.integers(Tag::GeoKeyDirectoryTag)?;
         for &[key, holder, len, value] in directory.as_chunks().0.iter().skip(1).take(MOST_KEYS) {
             let (key, offset, len) = (key as u16, value as usize, (len as usize).min(MOST_VALUES));
             match Tag::from_u16_exhaustive(holder as u16) {
-                Tag::GeoDoubleParamsTag => floats.extend([(key, part(&all_floats, offset, len).to_vec())]),
+                Tag::GeoDoubleParamsTag => {
+                    floats.extend([(key, part(&all_floats, offset, len).to_vec())])
+                }
                 Tag::GeoAsciiParamsTag => {
-                    strings.extend([(key, String::from_utf8_lossy(part(&text, offset, len)).replace('\0', ""))]);
+                    strings.extend([(
+                        key,
+                        String::from_utf8_lossy(part(&text, offset, len)).replace('\0', ""),
+                    )]);
                 }
                 _ => codes.extend((holder == 0 && value != 0).then_some((key, value as u32))),
             }
         }
-        let unknown = || Error::ambiguous(tags.bytes.path(), "--crs", "its CRS and its unit are not known. Give --crs");
-        let crs =
-            Crs::from_geo_keys(&codes, &floats, &strings).map_or(Stated::Absent, |crs| crs.ok_or_else(unknown).into());
+        let unknown = || {
+            Error::ambiguous(
+                tags.bytes.path(),
+                "--crs",
+                "its CRS and its unit are not known. Give --crs",
+            )
+        };
+        let crs = Crs::from_geo_keys(&codes, &floats, &strings)
+            .map_or(Stated::Absent, |crs| crs.ok_or_else(unknown).into());
         Ok(Self { codes, crs })
     }
 
@@ -51,8 +66,16 @@ impl Keys {
 
     /// The unit of heights if there is one, or the code of one that is not known.
     pub fn height_unit_m(&self) -> Option<Result<f64, u32>> {
-        let by_crs = || Some(Ok(proj_core::lookup_vertical_epsg(*self.codes.get(&VERTICAL)?)?.linear_unit_to_meter()));
-        self.codes.get(&VERTICAL_UNIT).map(|&code| Crs::epsg_unit_m(code).ok_or(code)).or_else(by_crs)
+        let by_crs = || {
+            Some(Ok(proj_core::lookup_vertical_epsg(
+                *self.codes.get(&VERTICAL)?,
+            )?
+            .linear_unit_to_meter()))
+        };
+        self.codes
+            .get(&VERTICAL_UNIT)
+            .map(|&code| Crs::epsg_unit_m(code).ok_or(code))
+            .or_else(by_crs)
     }
 }
 

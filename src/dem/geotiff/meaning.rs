@@ -26,41 +26,80 @@ impl Meaning {
     pub fn read(tags: &mut Tags) -> Result<Self> {
         let (bytes, keys) = (tags.bytes, Keys::read(tags)?);
         let number = |what: &str, text: &str| {
-            text.replace(',', ".").parse::<f64>().map_err(|_| bytes.damaged(format!("its {what} is {text:?}")))
+            text.replace(',', ".")
+                .parse::<f64>()
+                .map_err(|_| bytes.damaged(format!("its {what} is {text:?}")))
         };
         let nodata = Some(tags.string(Tag::GdalNodata)?).filter(|text| !text.is_empty());
-        let nodata = nodata.map(|text| number("no-data value", &text)).transpose()?;
-        let (steps, ties) = (tags.floats(Tag::ModelPixelScaleTag)?, tags.floats(Tag::ModelTiepointTag)?);
+        let nodata = nodata
+            .map(|text| number("no-data value", &text))
+            .transpose()?;
+        let (steps, ties) = (
+            tags.floats(Tag::ModelPixelScaleTag)?,
+            tags.floats(Tag::ModelTiepointTag)?,
+        );
         let [scale, offset, unit] = band_metadata(tags, ["scale", "offset", "unittype"])?;
         let (scale, offset) = match (scale, offset, &steps[..], &ties[..]) {
             // With a vertical CRS they are the third axis of the georeference.
-            (None, None, &[_, _, step, ..], &[_, _, value, _, _, z]) if keys.has_vertical_crs() && step != 0.0 => {
+            (None, None, &[_, _, step, ..], &[_, _, value, _, _, z])
+                if keys.has_vertical_crs() && step != 0.0 =>
+            {
                 (step, z - value * step)
             }
-            (scale, offset, ..) => {
-                (number("scale", scale.as_deref().unwrap_or("1"))?, number("offset", offset.as_deref().unwrap_or("0"))?)
-            }
+            (scale, offset, ..) => (
+                number("scale", scale.as_deref().unwrap_or("1"))?,
+                number("offset", offset.as_deref().unwrap_or("0"))?,
+            ),
         };
         if !(scale.is_normal() && offset.is_finite()) {
-            return Err(bytes.damaged(format!("its values have a scale of {scale} and an offset of {offset}")));
+            return Err(bytes.damaged(format!(
+                "its values have a scale of {scale} and an offset of {offset}"
+            )));
         }
         let transform = transform(tags, &keys, &steps, &ties)?;
         let height_unit_m = height_unit_m(tags, &keys, unit);
-        Ok(Self { transform, crs: keys.crs, nodata, scale, offset, height_unit_m })
+        Ok(Self {
+            transform,
+            crs: keys.crs,
+            nodata,
+            scale,
+            offset,
+            height_unit_m,
+        })
     }
 }
 
-fn transform(tags: &mut Tags, keys: &Keys, steps: &[f64], ties: &[f64]) -> Result<Stated<[f64; 6]>> {
+fn transform(
+    tags: &mut Tags,
+    keys: &Keys,
+    steps: &[f64],
+    ties: &[f64],
+) -> Result<Stated<[f64; 6]>> {
     let transform = match (steps, ties, &tags.floats(Tag::ModelTransformationTag)?[..]) {
         (&[east, south, ..], &[column, row, _, x, y, ..], _) if east != 0.0 && south != 0.0 => {
             [x - column * east, east, 0.0, y + row * south, 0.0, -south]
         }
-        (.., &[x_per_column, x_per_row, _, x, y_per_column, y_per_row, _, y, ..]) => {
-            [x, x_per_column, x_per_row, y, y_per_column, y_per_row]
-        }
+        (
+            ..,
+            &[
+                x_per_column,
+                x_per_row,
+                _,
+                x,
+                y_per_column,
+                y_per_row,
+                _,
+                y,
+                ..,
+            ],
+        ) => [x, x_per_column, x_per_row, y, y_per_column, y_per_row],
         _ if ties.len() > 6 => {
             let problem = "is placed by control points, not on a grid. Warp it with gdalwarp, or give --cell-size";
-            return Ok(Stated::Unusable(Error::ambiguous(tags.bytes.path(), "--cell-size", problem)));
+            return Ok(Stated::Unusable(Error::ambiguous(
+                tags.bytes.path(),
+                "--cell-size",
+                problem,
+            )));
         }
         _ => return Ok(Stated::Absent),
     };
@@ -103,10 +142,18 @@ fn band_metadata<const N: usize>(tags: &mut Tags, roles: [&str; N]) -> Result<[O
         return Ok(roles.map(|_| None));
     }
     let document = roxmltree::Document::parse(&xml);
-    let document = document.map_err(|cause| tags.bytes.damaged(format!("its metadata is not XML ({cause})")))?;
+    let document = document.map_err(|cause| {
+        tags.bytes
+            .damaged(format!("its metadata is not XML ({cause})"))
+    })?;
     Ok(roles.map(|role| {
-        let mut items = document.descendants().filter(|item| item.attribute("sample").is_none_or(|band| band == "0"));
-        let item = items.find(|item| item.attribute("role").is_some_and(|own| own.eq_ignore_ascii_case(role)))?;
+        let mut items = document
+            .descendants()
+            .filter(|item| item.attribute("sample").is_none_or(|band| band == "0"));
+        let item = items.find(|item| {
+            item.attribute("role")
+                .is_some_and(|own| own.eq_ignore_ascii_case(role))
+        })?;
         Some(item.text()?.trim().to_owned()).filter(|text| !text.is_empty())
     }))
 }

@@ -55,7 +55,8 @@ impl Samples {
             scratch.extend_from_slice(row);
             let samples = row.as_chunks_mut::<N>().0;
             let len = samples.len();
-            let planes: [&[u8]; N] = std::array::from_fn(|byte| &scratch[(N - 1 - byte) * len..][..len]);
+            let planes: [&[u8]; N] =
+                std::array::from_fn(|byte| &scratch[(N - 1 - byte) * len..][..len]);
             for (index, sample) in samples.iter_mut().enumerate() {
                 *sample = std::array::from_fn(|byte| planes[byte][index]);
             }
@@ -73,28 +74,58 @@ impl Samples {
     /// Fills `out` from a restored row, starting at the sample `first`.
     pub fn convert(&self, row: &[u8], first: usize, out: &mut [f32]) {
         match (self.number, self.bits) {
-            (Number::Unsigned, 8) => self.each(row, first, out, |bytes| u8::from_le_bytes(bytes).into()),
-            (Number::Unsigned, 16) => self.each(row, first, out, |bytes| u16::from_le_bytes(bytes).into()),
-            (Number::Unsigned, 32) => self.each(row, first, out, |bytes| u32::from_le_bytes(bytes) as f32),
-            (Number::Unsigned, 64) => self.each(row, first, out, |bytes| u64::from_le_bytes(bytes) as f32),
+            (Number::Unsigned, 8) => {
+                self.each(row, first, out, |bytes| u8::from_le_bytes(bytes).into())
+            }
+            (Number::Unsigned, 16) => {
+                self.each(row, first, out, |bytes| u16::from_le_bytes(bytes).into())
+            }
+            (Number::Unsigned, 32) => {
+                self.each(row, first, out, |bytes| u32::from_le_bytes(bytes) as f32)
+            }
+            (Number::Unsigned, 64) => {
+                self.each(row, first, out, |bytes| u64::from_le_bytes(bytes) as f32)
+            }
             (Number::Unsigned, _) => self.unpack(row, first, out),
-            (Number::Signed, 8) => self.each(row, first, out, |bytes| i8::from_le_bytes(bytes).into()),
-            (Number::Signed, 16) => self.each(row, first, out, |bytes| i16::from_le_bytes(bytes).into()),
-            (Number::Signed, 32) => self.each(row, first, out, |bytes| i32::from_le_bytes(bytes) as f32),
-            (Number::Signed, _) => self.each(row, first, out, |bytes| i64::from_le_bytes(bytes) as f32),
-            (Number::Float, 16) => self.each(row, first, out, |bytes| half_float(u16::from_le_bytes(bytes))),
+            (Number::Signed, 8) => {
+                self.each(row, first, out, |bytes| i8::from_le_bytes(bytes).into())
+            }
+            (Number::Signed, 16) => {
+                self.each(row, first, out, |bytes| i16::from_le_bytes(bytes).into())
+            }
+            (Number::Signed, 32) => {
+                self.each(row, first, out, |bytes| i32::from_le_bytes(bytes) as f32)
+            }
+            (Number::Signed, _) => {
+                self.each(row, first, out, |bytes| i64::from_le_bytes(bytes) as f32)
+            }
+            (Number::Float, 16) => self.each(row, first, out, |bytes| {
+                half_float(u16::from_le_bytes(bytes))
+            }),
             (Number::Float, 32) => self.each(row, first, out, f32::from_le_bytes),
-            (Number::Float, _) => self.each(row, first, out, |bytes| f64::from_le_bytes(bytes) as f32),
+            (Number::Float, _) => {
+                self.each(row, first, out, |bytes| f64::from_le_bytes(bytes) as f32)
+            }
         }
     }
 
-    fn each<const N: usize>(&self, row: &[u8], first: usize, out: &mut [f32], value: impl Fn([u8; N]) -> f32) {
+    fn each<const N: usize>(
+        &self,
+        row: &[u8],
+        first: usize,
+        out: &mut [f32],
+        value: impl Fn([u8; N]) -> f32,
+    ) {
         let samples = &row.as_chunks::<N>().0[first..];
         // Apart, so that the usual case compiles to SIMD.
         if self.stride == 1 {
-            out.iter_mut().zip(samples).for_each(|(out, &bytes)| *out = value(bytes));
+            out.iter_mut()
+                .zip(samples)
+                .for_each(|(out, &bytes)| *out = value(bytes));
         } else {
-            out.iter_mut().zip(samples.iter().step_by(self.stride)).for_each(|(out, &bytes)| *out = value(bytes));
+            out.iter_mut()
+                .zip(samples.iter().step_by(self.stride))
+                .for_each(|(out, &bytes)| *out = value(bytes));
         }
     }
 
@@ -103,7 +134,9 @@ impl Samples {
         for (cell, out) in out.iter_mut().enumerate() {
             let start = (first + cell * self.stride) * self.bits;
             let end = start + self.bits;
-            let word = row[start / 8..end.div_ceil(8)].iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+            let word = row[start / 8..end.div_ceil(8)]
+                .iter()
+                .fold(0, |word, &byte| word << 8 | u64::from(byte));
             *out = (word >> (end.next_multiple_of(8) - end) & ((1 << self.bits) - 1)) as f32;
         }
     }
@@ -132,5 +165,6 @@ fn half_float(bits: u16) -> f32 {
         return f32::NAN;
     }
     // Moved into a float's fields, it lacks only the difference of the exponents' biases.
-    f32::from_bits(u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13) * (1_u128 << 112) as f32
+    f32::from_bits(u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7fff) << 13)
+        * (1_u128 << 112) as f32
 }

@@ -14,18 +14,26 @@ pub(super) enum Meaning {
 
 /// The meaning of a column's name, and for a height the metres in its unit.
 pub(super) fn meaning(name: &str) -> Option<(Meaning, f64)> {
-    let name: String = name.to_lowercase().chars().filter(|letter| letter.is_alphanumeric()).collect();
+    let name: String = name
+        .to_lowercase()
+        .chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .collect();
     let metric = ["", "m", "metres", "meters", "deg", "degrees"].map(|unit| (unit, 1.0));
-    let mut units = metric.into_iter().chain(["ft", "feet"].map(|unit| (unit, METRES_PER_FOOT)));
+    let mut units = metric
+        .into_iter()
+        .chain(["ft", "feet"].map(|unit| (unit, METRES_PER_FOOT)));
     units.find_map(|(unit, metres)| {
         let meaning = match name.strip_suffix(unit)? {
             "lat" | "latitude" => Meaning::Lat,
             "lon" | "lng" | "long" | "longitude" => Meaning::Lon,
             "x" | "easting" => Meaning::X,
             "y" | "northing" => Meaning::Y,
-            "z" | "alt" | "altitude" | "ele" | "elev" | "elevation" | "altitudeabovesea" | "amsl" | "altitudeamsl"
-            | "altitudemsl" => Meaning::AboveSea,
-            "agl" | "heightaboveground" | "altitudeagl" | "heightagl" | "altagl" => Meaning::AboveGround,
+            "z" | "alt" | "altitude" | "ele" | "elev" | "elevation" | "altitudeabovesea"
+            | "amsl" | "altitudeamsl" | "altitudemsl" => Meaning::AboveSea,
+            "agl" | "heightaboveground" | "altitudeagl" | "heightagl" | "altagl" => {
+                Meaning::AboveGround
+            }
             _ => return None,
         };
         Some((meaning, metres))

@@ -14,10 +14,16 @@ pub(super) fn proven_mark(text: &str) -> Option<char> {
 pub(super) fn parse(text: &str, mark: char) -> Option<f64> {
     let text = text.replace('\u{2212}', "-");
     let (whole, fraction) = text.split_once(mark).unwrap_or((&text, ""));
-    let groups: Vec<_> = whole.split(['.', ',', ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}']).collect();
+    let groups: Vec<_> = whole
+        .split(['.', ',', ' ', '\'', '\u{2019}', '\u{a0}', '\u{202f}'])
+        .collect();
     let leads = (1..=3).contains(&groups[0].trim_start_matches(['-', '+']).len());
     if groups.len() > 1 && !(leads && groups[1..].iter().all(|group| group.len() == 3)) {
         return None;
     }
-    finite(&if fraction.is_empty() { groups.concat() } else { format!("{}.{fraction}", groups.concat()) })
+    finite(&if fraction.is_empty() {
+        groups.concat()
+    } else {
+        format!("{}.{fraction}", groups.concat())
+    })
 }

@@ -32,53 +32,89 @@ pub(crate) struct Queries<'a> {
 
 /// For each of the four coordinates, the columns that name it.
 fn candidates(header: &StringRecord, in_degrees: bool) -> Option<[Vec<usize>; 4]> {
-    let [first, second] = if in_degrees { [Meaning::Lat, Meaning::Lon] } else { [Meaning::X, Meaning::Y] };
+    let [first, second] = if in_degrees {
+        [Meaning::Lat, Meaning::Lon]
+    } else {
+        [Meaning::X, Meaning::Y]
+    };
     let found = [(FROM, first), (FROM, second), (TO, first), (TO, second)].map(|(ends, wanted)| {
         let names_it = |index: &usize| {
             let name = header[*index].to_lowercase();
-            let rests = ends.iter().filter_map(|end| name.strip_prefix(end).or_else(|| name.strip_suffix(end)));
+            let rests = ends
+                .iter()
+                .filter_map(|end| name.strip_prefix(end).or_else(|| name.strip_suffix(end)));
             rests.filter_map(meaning).any(|(found, _)| found == wanted)
         };
         (0..header.len()).filter(names_it).collect::<Vec<_>>()
     });
-    found.iter().all(|columns| !columns.is_empty()).then_some(found)
+    found
+        .iter()
+        .all(|columns| !columns.is_empty())
+        .then_some(found)
 }
 
 impl<'a> Queries<'a> {
     /// Where a table has both, degrees are used if the DEM has a CRS.
     pub fn new(text: &'a str, has_crs: bool) -> Result<Self, String> {
         let table = b",;\t|".iter().find_map(|&delimiter| {
-            records(text, delimiter).take(MOST_ROWS_BEFORE_HEADER).find_map(|row| {
-                let (in_degrees, found) =
-                    [has_crs, !has_crs].into_iter().find_map(|degrees| Some((degrees, candidates(&row, degrees)?)))?;
-                Some((delimiter, row, in_degrees, found))
-            })
+            records(text, delimiter)
+                .take(MOST_ROWS_BEFORE_HEADER)
+                .find_map(|row| {
+                    let (in_degrees, found) = [has_crs, !has_crs]
+                        .into_iter()
+                        .find_map(|degrees| Some((degrees, candidates(&row, degrees)?)))?;
+                    Some((delimiter, row, in_degrees, found))
+                })
         });
         let (delimiter, header, in_degrees, found) = table.ok_or(NO_HEADER)?;
-        if let Some(&[one, other, ..]) = found.iter().map(Vec::as_slice).find(|columns| columns.len() > 1) {
+        if let Some(&[one, other, ..]) = found
+            .iter()
+            .map(Vec::as_slice)
+            .find(|columns| columns.len() > 1)
+        {
             let (one, other) = (&header[one], &header[other]);
-            return Err(format!("the columns '{one}' and '{other}' mean the same. Rename or remove one"));
+            return Err(format!(
+                "the columns '{one}' and '{other}' mean the same. Rename or remove one"
+            ));
         }
-        let id_column = header.iter().position(|name| name.eq_ignore_ascii_case("id"));
+        let id_column = header
+            .iter()
+            .position(|name| name.eq_ignore_ascii_case("id"));
         let columns = found.map(|columns| columns[0]);
-        let table = Self { text, delimiter, header, id_column, columns, in_degrees, mark: None };
-        Ok(Self { mark: table.usual_mark(), ..table })
+        let table = Self {
+            text,
+            delimiter,
+            header,
+            id_column,
+            columns,
+            in_degrees,
+            mark: None,
+        };
+        Ok(Self {
+            mark: table.usual_mark(),
+            ..table
+        })
     }
 
     /// Without an `id` column, a row's id is its number, from 1.
     pub fn rows(&self) -> impl Iterator<Item = Query> {
         self.records().enumerate().map(|(index, row)| {
-            let id = self.id_column.map(|column| row.get(column).unwrap_or_default().to_owned());
+            let id = self
+                .id_column
+                .map(|column| row.get(column).unwrap_or_default().to_owned());
             let line = row.position().map_or(0, csv::Position::line);
             Query {
                 id: id.unwrap_or_else(|| (index + 1).to_string()),
-                ends: self.ends(&row).map_err(|problem| format!("line {line}: {problem}")),
+                ends: self
+                    .ends(&row)
+                    .map_err(|problem| format!("line {line}: {problem}")),
             }
         })
     }
 
     fn records(&self) -> impl Iterator<Item = StringRecord> {
-        let rows = records(self.text, self.delimiter).skip_while(|row| !row.iter().eq(&self.header));
+        let rows =
+            records(self.text, self.delimiter).skip_while(|row| !row.iter().eq(&self.header));
         rows.filter(|row| is_data(row, &self.header))
     }
 
@@ -86,19 +122,34 @@ impl<'a> Queries<'a> {
     fn usual_mark(&self) -> Option<char> {
         let (mut points, mut commas) = (0, 0);
         for row in self.records().take(ROWS_THAT_SETTLE_THE_MARK) {
-            for mark in self.columns.iter().filter_map(|&column| number::proven_mark(row.get(column)?)) {
-                *(if mark == ',' { &mut commas } else { &mut points }) += 1;
+            for mark in self
+                .columns
+                .iter()
+                .filter_map(|&column| number::proven_mark(row.get(column)?))
+            {
+                *(if mark == ',' {
+                    &mut commas
+                } else {
+                    &mut points
+                }) += 1;
             }
         }
         (points + commas > 0).then_some(if commas > points { ',' } else { '.' })
     }
 
     fn ends(&self, row: &StringRecord) -> Result<[Location; 2], String> {
-        if row.iter().skip(self.header.len()).any(|field| !field.is_empty()) {
+        if row
+            .iter()
+            .skip(self.header.len())
+            .any(|field| !field.is_empty())
+        {
             return Err("has more fields than the header. With decimal commas, separate fields by semicolons".into());
         }
         if self.columns.iter().any(|&column| column >= row.len()) {
-            return Err("has fewer fields than the header. Complete it, and close any quotation mark".into());
+            return Err(
+                "has fewer fields than the header. Complete it, and close any quotation mark"
+                    .into(),
+            );
         }
         let value = |column: usize| {
             let (name, text) = (&self.header[column], &row[column]);
@@ -116,8 +167,15 @@ impl<'a> Queries<'a> {
         };
         let place = |first, second| -> Result<Location, String> {
             let (first, second) = (value(first)?, value(second)?);
-            Ok(if self.in_degrees { LatLon::new(first, second).into() } else { MapPoint::new(first, second).into() })
+            Ok(if self.in_degrees {
+                LatLon::new(first, second).into()
+            } else {
+                MapPoint::new(first, second).into()
+            })
         };
-        Ok([place(self.columns[0], self.columns[1])?, place(self.columns[2], self.columns[3])?])
+        Ok([
+            place(self.columns[0], self.columns[1])?,
+            place(self.columns[2], self.columns[3])?,
+        ])
     }
 }

@@ -15,34 +15,50 @@ const NO_HEADER: &str = "is not a route: it is not JSON, GeoJSON, GPX, KML or a 
 
 pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).trim(Trim::All).delimiter(delimiter);
+    builder
+        .has_headers(false)
+        .flexible(true)
+        .trim(Trim::All)
+        .delimiter(delimiter);
     // Rows of any length, from text in memory, cannot fail to be read.
-    builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok)
+    builder
+        .from_reader(text.as_bytes())
+        .into_records()
+        .map_while(Result::ok)
 }
 
 /// Whether a row is neither empty, a comment, nor the header again.
 pub(super) fn is_data(row: &StringRecord, header: &StringRecord) -> bool {
     // A spreadsheet's #N/A beside numbers is a damaged point, not a comment.
     let is_comment = row.get(0).is_some_and(|it| it.starts_with('#'))
-        && row.iter().all(|field| number::parse(&field.replace(',', "."), '.').is_none());
+        && row
+            .iter()
+            .all(|field| number::parse(&field.replace(',', "."), '.').is_none());
     let is_comment = is_comment && !row.iter().skip(1).any(|field| field.starts_with('#'));
     row.iter().any(|field| !field.is_empty()) && !is_comment && !row.iter().eq(header)
 }
 
 fn is_header(row: &StringRecord) -> bool {
-    let has = |wanted| row.iter().filter_map(meaning).any(|(found, _)| found == wanted);
+    let has = |wanted| {
+        row.iter()
+            .filter_map(meaning)
+            .any(|(found, _)| found == wanted)
+    };
     has(Meaning::Lat) && has(Meaning::Lon) || has(Meaning::X) && has(Meaning::Y)
 }
 
 /// The column with this meaning, and the metres in its unit.
 fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>, String> {
     let mut found = header.iter().enumerate().filter_map(|(index, name)| {
-        meaning(name).filter(|(found, _)| *found == wanted).map(|(_, unit_m)| (index, unit_m))
+        meaning(name)
+            .filter(|(found, _)| *found == wanted)
+            .map(|(_, unit_m)| (index, unit_m))
     });
     match (found.next(), found.next()) {
-        (Some((one, _)), Some((other, _))) => {
-            Err(format!("the columns '{}' and '{}' mean the same. Rename or remove one", &header[one], &header[other]))
-        }
+        (Some((one, _)), Some((other, _))) => Err(format!(
+            "the columns '{}' and '{}' mean the same. Rename or remove one",
+            &header[one], &header[other]
+        )),
         (first, _) => Ok(first),
     }
 }
@@ -50,48 +66,84 @@ fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>
 pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
     let table = b",;\t|".iter().find_map(|&delimiter| {
         let mut rows = records(text, delimiter);
-        let header = rows.by_ref().take(MOST_ROWS_BEFORE_HEADER).find(is_header)?;
+        let header = rows
+            .by_ref()
+            .take(MOST_ROWS_BEFORE_HEADER)
+            .find(is_header)?;
         Some((header, rows))
     });
     let (header, rows) = table.ok_or(NO_HEADER)?;
     let rows: Vec<_> = rows.filter(|row| is_data(row, &header)).collect();
-    let is_filled = |&(index, _): &(usize, f64)| rows.iter().any(|row| row.get(index).is_some_and(|it| !it.is_empty()));
+    let is_filled = |&(index, _): &(usize, f64)| {
+        rows.iter()
+            .any(|row| row.get(index).is_some_and(|it| !it.is_empty()))
+    };
     let filled = |wanted| column(&header, wanted).map(|found| found.filter(is_filled));
-    let (degrees, own) =
-        (filled(Meaning::Lat)?.zip(filled(Meaning::Lon)?), filled(Meaning::X)?.zip(filled(Meaning::Y)?));
+    let (degrees, own) = (
+        filled(Meaning::Lat)?.zip(filled(Meaning::Lon)?),
+        filled(Meaning::X)?.zip(filled(Meaning::Y)?),
+    );
     // Degrees hold on any DEM, and x and y only on the one that they were written for.
     let degrees = degrees.filter(|_| own.is_none() || terrain.frame().crs().is_some());
-    let ((first, _), (second, _)) = degrees.or(own).ok_or("has no points under its header. Add a row for each")?;
+    let ((first, _), (second, _)) = degrees
+        .or(own)
+        .ok_or("has no points under its header. Add a row for each")?;
     let above_sea = filled(Meaning::AboveSea)?;
-    let height = if above_sea.is_some() { above_sea } else { filled(Meaning::AboveGround)? };
+    let height = if above_sea.is_some() {
+        above_sea
+    } else {
+        filled(Meaning::AboveGround)?
+    };
 
     let used = [Some(first), Some(second), height.map(|(index, _)| index)];
-    let fields = || rows.iter().flat_map(|row| used.into_iter().flatten().filter_map(|index| row.get(index)));
+    let fields = || {
+        rows.iter().flat_map(|row| {
+            used.into_iter()
+                .flatten()
+                .filter_map(|index| row.get(index))
+        })
+    };
     // No latitude reaches a thousand, so its mark is always the decimal one.
-    let in_latitude = || rows.iter().find_map(|row| row.get(degrees?.0.0)?.chars().find(|it| ".,".contains(*it)));
+    let in_latitude = || {
+        rows.iter()
+            .find_map(|row| row.get(degrees?.0.0)?.chars().find(|it| ".,".contains(*it)))
+    };
     let mark = fields().find_map(number::proven_mark).or_else(in_latitude);
     let point = |row: &StringRecord| {
         if row.iter().skip(header.len()).any(|field| !field.is_empty()) {
             return Err("has more fields than the header. With decimal commas, separate fields by semicolons".into());
         }
-        if row.len() <= used.into_iter().flatten().max().unwrap_or(0) && row.len() < header.len() - 1 {
+        if row.len() <= used.into_iter().flatten().max().unwrap_or(0)
+            && row.len() < header.len() - 1
+        {
             return Err("has fewer fields than the header. Complete or remove it".to_owned());
         }
         let field = |index: usize| row.get(index).unwrap_or_default();
         let value = |index: usize| {
             let (name, text) = (&header[index], field(index));
             if mark.is_none() && text.contains(',') {
-                return Err(format!("{name} is '{text:.40}', whose comma may mark decimals or thousands. Use a point"));
+                return Err(format!(
+                    "{name} is '{text:.40}', whose comma may mark decimals or thousands. Use a point"
+                ));
             }
             let number = number::parse(text, mark.unwrap_or('.'));
-            number.ok_or_else(|| format!("{name} is '{text:.40}'; give a number such as 46{}2", mark.unwrap_or('.')))
+            number.ok_or_else(|| {
+                format!(
+                    "{name} is '{text:.40}'; give a number such as 46{}2",
+                    mark.unwrap_or('.')
+                )
+            })
         };
         let height_m = match height.filter(|&(index, _)| !field(index).is_empty()) {
             Some((index, unit_m)) => value(index)? * unit_m,
             None => f64::NAN,
         };
         let mut at = match degrees {
-            Some(_) => wgs84::on_map(terrain.frame(), LatLon::new(value(first)?, value(second)?), height_m)?,
+            Some(_) => wgs84::on_map(
+                terrain.frame(),
+                LatLon::new(value(first)?, value(second)?),
+                height_m,
+            )?,
             None => Point3::new(value(first)?, value(second)?, height_m),
         };
         if above_sea.is_none() && height.is_some() {
@@ -100,5 +152,7 @@ pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point
         Ok(at)
     };
     let line = |row: &StringRecord| row.position().map_or(0, csv::Position::line);
-    rows.iter().map(|row| point(row).map_err(|problem| format!("line {}: {problem}", line(row)))).collect()
+    rows.iter()
+        .map(|row| point(row).map_err(|problem| format!("line {}: {problem}", line(row))))
+        .collect()
 }

@@ -47,12 +47,20 @@ impl Errand<'_, '_> {
     fn distance_m(&self, from: Spot, to: Spot) -> Option<f64> {
         let key = [from.map(f64::to_bits), to.map(f64::to_bits)];
         let measure = || self.turn.borrow_mut().distance_m(self.member, from, to);
-        *self.measured_m.borrow_mut().entry(key).or_insert_with(measure)
+        *self
+            .measured_m
+            .borrow_mut()
+            .entry(key)
+            .or_insert_with(measure)
     }
 
     /// The world after a task and the task's cost, if its preconditions hold.
     fn apply(&self, world: &World, task: Task) -> Option<(World, f64)> {
-        let mut after = World { at: self.fleet.place(task), reached_by: Some(task), ..*world };
+        let mut after = World {
+            at: self.fleet.place(task),
+            reached_by: Some(task),
+            ..*world
+        };
         let length_m = self.distance_m(world.at, after.at)?;
         // Making straight for a depot is better than being stranded, however close it is.
         let is_dash = world.reached_by.is_none() && matches!(task, Task::Refuel(_));
@@ -64,9 +72,14 @@ impl Errand<'_, '_> {
             (Task::Fetch(job), _) => after.carrying = Some(job),
             (Task::Deliver(_), _) => (after.carrying, after.is_done) = (None, true),
             (Task::Refuel(_), goal) => {
-                (after.fuel_m, after.is_done) = (self.fleet.members[self.member].tank_m, matches!(goal, Goal::Refuel));
+                (after.fuel_m, after.is_done) = (
+                    self.fleet.members[self.member].tank_m,
+                    matches!(goal, Goal::Refuel),
+                );
             }
-            (Task::Help(_), Goal::Help { gift_m, .. }) => (after.fuel_m, after.is_done) = (after.fuel_m - gift_m, true),
+            (Task::Help(_), Goal::Help { gift_m, .. }) => {
+                (after.fuel_m, after.is_done) = (after.fuel_m - gift_m, true)
+            }
             (Task::Help(_), _) => return None,
         }
         (!after.is_done || self.can_reach_depot(&after)).then_some((after, length_m))
@@ -74,9 +87,14 @@ impl Errand<'_, '_> {
 
     fn can_reach_depot(&self, world: &World) -> bool {
         let is_in_range = |depot: usize| {
-            self.distance_m(world.at, self.fleet.depots[depot]).is_some_and(|far_m| far_m * MARGIN <= world.fuel_m)
+            self.distance_m(world.at, self.fleet.depots[depot])
+                .is_some_and(|far_m| far_m * MARGIN <= world.fuel_m)
         };
-        self.fleet.depots.is_empty() || self.fleet.depots_near(self.member, world.at).any(is_in_range)
+        self.fleet.depots.is_empty()
+            || self
+                .fleet
+                .depots_near(self.member, world.at)
+                .any(is_in_range)
     }
 }
 
@@ -101,7 +119,11 @@ impl Problem for Errand<'_, '_> {
     }
 
     fn expand(&self, world: &World, cost: f64, next: &mut Successors<'_, Self>) {
-        let mut tasks: Vec<_> = self.fleet.depots_near(self.member, world.at).map(Task::Refuel).collect();
+        let mut tasks: Vec<_> = self
+            .fleet
+            .depots_near(self.member, world.at)
+            .map(Task::Refuel)
+            .collect();
         match (self.goal, world.carrying) {
             (Goal::Deliver(_), Some(job)) => tasks.push(Task::Deliver(job)),
             (Goal::Deliver(jobs), None) => tasks.extend(jobs.iter().copied().map(Task::Fetch)),
@@ -117,12 +139,27 @@ impl Problem for Errand<'_, '_> {
 impl Fleet {
     pub(super) fn plan(&self, member: usize, goal: Goal, turn: &mut Turn) -> Option<Plan> {
         let (mind, fuel_m) = (&self.minds[member], self.members[member].fuel_m);
-        let start = World { at: mind.at, fuel_m, carrying: mind.carrying, is_done: false, reached_by: None };
-        let errand = Errand { fleet: self, member, goal, turn: RefCell::new(turn), measured_m: RefCell::default() };
+        let start = World {
+            at: mind.at,
+            fuel_m,
+            carrying: mind.carrying,
+            is_done: false,
+            reached_by: None,
+        };
+        let errand = Errand {
+            fleet: self,
+            member,
+            goal,
+            turn: RefCell::new(turn),
+            measured_m: RefCell::default(),
+        };
         let mut search = AStar::new(errand, [start]);
         search.run(MOST_EXPANSIONS);
         let (worlds, length_m) = search.solution()?;
-        Some(Plan { tasks: worlds.iter().filter_map(|world| world.reached_by).collect(), length_m })
+        Some(Plan {
+            tasks: worlds.iter().filter_map(|world| world.reached_by).collect(),
+            length_m,
+        })
     }
 
     /// How far the nearest depot is by road.
@@ -135,6 +172,10 @@ impl Fleet {
 
     fn depots_near(&self, member: usize, at: Spot) -> impl Iterator<Item = usize> {
         let depots = self.depots.iter().copied().enumerate();
-        by_nearness(at, depots.filter(move |&(depot, _)| self.minds[member].allows(Task::Refuel(depot)))).take(FEW)
+        by_nearness(
+            at,
+            depots.filter(move |&(depot, _)| self.minds[member].allows(Task::Refuel(depot))),
+        )
+        .take(FEW)
     }
 }

@@ -135,18 +135,38 @@ struct Turn<'a> {
 }
 
 impl Turn<'_> {
-    fn note(&mut self, member: usize, event: &'static str, job: Option<usize>, other: Option<usize>, reason: String) {
-        self.notes.push(Note { member, event, reason, job, other });
+    fn note(
+        &mut self,
+        member: usize,
+        event: &'static str,
+        job: Option<usize>,
+        other: Option<usize>,
+        reason: String,
+    ) {
+        self.notes.push(Note {
+            member,
+            event,
+            reason,
+            job,
+            other,
+        });
     }
 
     fn distance_m(&mut self, member: usize, from: Spot, to: Spot) -> Option<f64> {
-        self.roads.distance_m(member, from, to).filter(|length_m| (0.0..HUGE).contains(length_m))
+        self.roads
+            .distance_m(member, from, to)
+            .filter(|length_m| (0.0..HUGE).contains(length_m))
     }
 }
 
 impl Fleet {
     /// Figures out of range are brought into it. A depot or a job that is nowhere is never used.
-    pub(crate) fn new(mut members: Vec<Member>, mut depots: Vec<Spot>, mut jobs: Vec<Job>, seed: u64) -> Self {
+    pub(crate) fn new(
+        mut members: Vec<Member>,
+        mut depots: Vec<Spot>,
+        mut jobs: Vec<Job>,
+        seed: u64,
+    ) -> Self {
         for member in &mut members {
             member.tank_m = up_to(member.tank_m, HUGE);
             member.fuel_m = up_to(member.fuel_m, member.tank_m);
@@ -156,11 +176,29 @@ impl Fleet {
         for job in &mut jobs {
             job.at_s = up_to(job.at_s, HUGE);
             if !is_somewhere(job.pickup) || !is_somewhere(job.dropoff) {
-                *job = Job { pickup: [0.0; 2], dropoff: [0.0; 2], at_s: f64::MAX };
+                *job = Job {
+                    pickup: [0.0; 2],
+                    dropoff: [0.0; 2],
+                    at_s: f64::MAX,
+                };
             }
         }
-        let minds = vec![Mind { trust: vec![FIRST_TRUST; members.len()], ..Mind::default() }; members.len()];
-        Self { is_taken: vec![false; jobs.len()], members, minds, depots, jobs, seed, time_s: 0.0 }
+        let minds = vec![
+            Mind {
+                trust: vec![FIRST_TRUST; members.len()],
+                ..Mind::default()
+            };
+            members.len()
+        ];
+        Self {
+            is_taken: vec![false; jobs.len()],
+            members,
+            minds,
+            depots,
+            jobs,
+            seed,
+            time_s: 0.0,
+        }
     }
 
     /// Takes one report for each member, and gives at most one order for each.
@@ -179,13 +217,20 @@ impl Fleet {
                 mind.at = report.at;
             }
         }
-        let mut turn = Turn { tick, roads, notes, orders: BTreeMap::new() };
+        let mut turn = Turn {
+            tick,
+            roads,
+            notes,
+            orders: BTreeMap::new(),
+        };
         let count = self.members.len().min(reports.len());
         // Outcomes come first: a report says nothing of an order that is given in this step.
         for (member, report) in reports.iter().enumerate().take(count) {
             self.follow_up(member, report.is_moving, &mut turn);
         }
-        for member in ((tick % DECIDE_EVERY_TICKS) as usize..count).step_by(DECIDE_EVERY_TICKS as usize) {
+        for member in
+            ((tick % DECIDE_EVERY_TICKS) as usize..count).step_by(DECIDE_EVERY_TICKS as usize)
+        {
             self.decide(member, &mut turn);
         }
         turn.orders.into_iter().collect()
@@ -197,8 +242,12 @@ impl Fleet {
 
     pub(crate) fn activity(&self, member: usize) -> String {
         match self.minds.get(member) {
-            Some(Mind { stranded: Some(_), .. }) => "stranded".into(),
-            mind => mind.and_then(|mind| mind.plan.first()).map_or_else(|| "idle".into(), |&task| self.describe(task)),
+            Some(Mind {
+                stranded: Some(_), ..
+            }) => "stranded".into(),
+            mind => mind
+                .and_then(|mind| mind.plan.first())
+                .map_or_else(|| "idle".into(), |&task| self.describe(task)),
         }
     }
 
@@ -213,7 +262,9 @@ impl Fleet {
 
     /// Those offered and not yet picked up.
     pub(crate) fn open_jobs(&self) -> impl Iterator<Item = &Job> {
-        (0..self.jobs.len()).filter(|&job| self.is_open(job)).map(|job| &self.jobs[job])
+        (0..self.jobs.len())
+            .filter(|&job| self.is_open(job))
+            .map(|job| &self.jobs[job])
     }
 
     pub(crate) fn depots(&self) -> &[Spot] {
@@ -232,12 +283,17 @@ impl Fleet {
                 && mind.trust.iter().all(|trust| trust.abs() <= 1.0)
                 && mind.plan.iter().all(exists)
                 && mind.carrying.is_none_or(|job| job < self.jobs.len())
-                && mind.stranded.as_ref().is_none_or(|stranded| stranded.wants_m >= 0.0)
+                && mind
+                    .stranded
+                    .as_ref()
+                    .is_none_or(|stranded| stranded.wants_m >= 0.0)
         };
         self.members.len() == members
             && self.minds.len() == members
             && self.is_taken.len() == self.jobs.len()
-            && self.members.iter().all(|member| member.tank_m <= HUGE && (0.0..=member.tank_m).contains(&member.fuel_m))
+            && self.members.iter().all(|member| {
+                member.tank_m <= HUGE && (0.0..=member.tank_m).contains(&member.fuel_m)
+            })
             && self.minds.iter().all(is_sane)
     }
 
@@ -272,7 +328,10 @@ impl Fleet {
     fn shift_trust(&mut self, member: usize, other: usize, change: f64) -> String {
         let trust = (self.minds[member].trust[other] + change).clamp(-1.0, 1.0);
         self.minds[member].trust[other] = trust;
-        format!("{}'s trust in {} is now {trust:.2}", self.members[member].name, self.members[other].name)
+        format!(
+            "{}'s trust in {} is now {trust:.2}",
+            self.members[member].name, self.members[other].name
+        )
     }
 }
 
@@ -290,8 +349,13 @@ fn cells_between(a: Spot, b: Spot) -> f64 {
 }
 
 /// The indices of `places`, nearest first as the crow flies.
-fn by_nearness(from: Spot, places: impl Iterator<Item = (usize, Spot)>) -> impl Iterator<Item = usize> {
-    let mut places: Vec<_> = places.map(|(index, spot)| (cells_between(from, spot), index)).collect();
+fn by_nearness(
+    from: Spot,
+    places: impl Iterator<Item = (usize, Spot)>,
+) -> impl Iterator<Item = usize> {
+    let mut places: Vec<_> = places
+        .map(|(index, spot)| (cells_between(from, spot), index))
+        .collect();
     places.sort_by(|a, b| a.0.total_cmp(&b.0));
     places.into_iter().map(|(_, index)| index)
 }

@@ -10,7 +10,9 @@ const TRUST_FOR_A_THEFT: f64 = -0.6;
 
 impl Fleet {
     pub(super) fn follow_up(&mut self, member: usize, is_moving: bool, turn: &mut Turn) {
-        let Some(&task) = self.minds[member].plan.first() else { return };
+        let Some(&task) = self.minds[member].plan.first() else {
+            return;
+        };
         let is_dry = self.fuel_m(member) < DRY_M;
         if is_moving && !is_dry {
             return;
@@ -39,7 +41,9 @@ impl Fleet {
                 let mind = &mut self.minds[member];
                 (mind.carrying, mind.delivered) = (None, mind.delivered.saturating_add(1));
                 let taken_s = self.time_s - self.jobs[job].at_s;
-                let reason = format!("at the dropoff {taken_s:.0} s after the offer, with fuel for {fuel_m:.0} m");
+                let reason = format!(
+                    "at the dropoff {taken_s:.0} s after the offer, with fuel for {fuel_m:.0} m"
+                );
                 turn.note(member, "deliver", Some(job), None, reason);
             }
             Task::Refuel(depot) => {
@@ -54,13 +58,21 @@ impl Fleet {
 
     fn pick_up(&mut self, member: usize, job: usize, turn: &mut Turn) {
         (self.is_taken[job], self.minds[member].carrying) = (true, Some(job));
-        let reason = format!("first at the pickup, {:.0} s after the offer", self.time_s - self.jobs[job].at_s);
+        let reason = format!(
+            "first at the pickup, {:.0} s after the offer",
+            self.time_s - self.jobs[job].at_s
+        );
         turn.note(member, "pickup", Some(job), None, reason);
         let losers: Vec<_> = self.planning(Task::Fetch(job)).collect();
         for loser in losers {
-            if self.minds[loser].planned_tick <= self.minds[member].planned_tick && self.minds[member].is_racing {
+            if self.minds[loser].planned_tick <= self.minds[member].planned_tick
+                && self.minds[member].is_racing
+            {
                 let grudge = self.shift_trust(loser, member, TRUST_FOR_A_THEFT);
-                let reason = format!("{} was already fetching it; {grudge}", self.members[loser].name);
+                let reason = format!(
+                    "{} was already fetching it; {grudge}",
+                    self.members[loser].name
+                );
                 turn.note(member, "steal", Some(job), Some(loser), reason);
             } else {
                 let reason = format!("{} reached the pickup first", self.members[member].name);
@@ -77,7 +89,13 @@ impl Fleet {
             Task::Refuel(_) => (None, None),
             Task::Help(other) => (None, Some(other)),
         };
-        turn.note(member, "give-up", job, other, format!("stopped short with no route while {}", self.describe(task)));
+        turn.note(
+            member,
+            "give-up",
+            job,
+            other,
+            format!("stopped short with no route while {}", self.describe(task)),
+        );
         match task {
             Task::Deliver(_) => self.minds[member].carrying = None,
             _ => self.minds[member].barred.push((task, u64::MAX)),

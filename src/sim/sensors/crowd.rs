@@ -34,17 +34,29 @@ impl Crowd {
     /// Takes time in proportion to the number of bodies.
     pub fn new(terrain: &Terrain, bodies: Vec<Body>) -> Self {
         let frame = terrain.frame();
-        let places = bodies.iter().map(|body| cells(body.at)).filter(|at| at.sum().is_finite());
-        let bounds = places.map(|at| [at, at]).reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)]);
+        let places = bodies
+            .iter()
+            .map(|body| cells(body.at))
+            .filter(|at| at.sum().is_finite());
+        let bounds = places
+            .map(|at| [at, at])
+            .reduce(|[low, high], [at, _]| [low.inf(&at), high.sup(&at)]);
         let [low, high] = bounds.unwrap_or_default();
         let mut cells_per_m = Vector2::zeros();
         for sample in 0..9 {
-            let at = low + (high - low).component_mul(&Vector2::new(sample % 3, sample / 3).map(f64::from)) / 2.0;
-            let [east, north] =
-                [Vector2::x(), Vector2::y()].map(|metre| cells(frame.moved(GridPoint::new(at.x, at.y), metre)) - at);
+            let at = low
+                + (high - low).component_mul(&Vector2::new(sample % 3, sample / 3).map(f64::from))
+                    / 2.0;
+            let [east, north] = [Vector2::x(), Vector2::y()]
+                .map(|metre| cells(frame.moved(GridPoint::new(at.x, at.y), metre)) - at);
             cells_per_m = cells_per_m.sup(&(east.zip_map(&north, f64::hypot) * SCALE_SLACK));
         }
-        Self { terrain: terrain.clone(), buckets: Buckets::new(&bodies, low, high), bodies, cells_per_m }
+        Self {
+            terrain: terrain.clone(),
+            buckets: Buckets::new(&bodies, low, high),
+            bodies,
+            cells_per_m,
+        }
     }
 
     /// The bodies, in the order given.
@@ -58,16 +70,33 @@ impl Crowd {
     }
 
     /// The first of [`Crowd::neighbours`] whose index is `wanted`. No line of sight is tested beyond it.
-    pub fn nearest(&self, me: usize, radius_m: f64, wanted: impl Fn(usize) -> bool) -> Option<Neighbour> {
+    pub fn nearest(
+        &self,
+        me: usize,
+        radius_m: f64,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<Neighbour> {
         self.seen(me, radius_m, wanted).next()
     }
 
-    fn seen(&self, me: usize, radius_m: f64, wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Neighbour> {
+    fn seen(
+        &self,
+        me: usize,
+        radius_m: f64,
+        wanted: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = Neighbour> {
         let mut near = Vec::new();
         if let Some(body) = self.bodies.get(me) {
             let (at, reach) = (cells(body.at), self.cells_per_m * radius_m.max(0.0));
-            for index in self.buckets.within(at - reach, at + reach).filter(|&index| index != me && wanted(index)) {
-                let offset_m = self.terrain.frame().offset_m(body.at, self.bodies[index].at);
+            for index in self
+                .buckets
+                .within(at - reach, at + reach)
+                .filter(|&index| index != me && wanted(index))
+            {
+                let offset_m = self
+                    .terrain
+                    .frame()
+                    .offset_m(body.at, self.bodies[index].at);
                 let distance_m = offset_m.norm();
                 if distance_m <= radius_m {
                     near.push((distance_m, index, offset_m));
@@ -75,14 +104,27 @@ impl Crowd {
             }
         }
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        near.into_iter().filter_map(move |(distance_m, index, offset_m)| {
-            let body = &self.bodies[me];
-            self.terrain.can_see(body.eye(), self.bodies[index].eye()).then(|| {
-                let turn_deg = (offset_m.x.atan2(offset_m.y).to_degrees() - body.heading_deg).rem_euclid(360.0);
-                let signed_deg = if turn_deg > 180.0 { turn_deg - 360.0 } else { turn_deg };
-                Neighbour { index, distance_m, bearing_deg: if distance_m > 0.0 { signed_deg } else { 0.0 } }
+        near.into_iter()
+            .filter_map(move |(distance_m, index, offset_m)| {
+                let body = &self.bodies[me];
+                self.terrain
+                    .can_see(body.eye(), self.bodies[index].eye())
+                    .then(|| {
+                        let turn_deg = (offset_m.x.atan2(offset_m.y).to_degrees()
+                            - body.heading_deg)
+                            .rem_euclid(360.0);
+                        let signed_deg = if turn_deg > 180.0 {
+                            turn_deg - 360.0
+                        } else {
+                            turn_deg
+                        };
+                        Neighbour {
+                            index,
+                            distance_m,
+                            bearing_deg: if distance_m > 0.0 { signed_deg } else { 0.0 },
+                        }
+                    })
             })
-        })
     }
 }
 
@@ -105,9 +147,18 @@ impl Buckets {
     fn new(bodies: &[Body], low: Vector2<f64>, high: Vector2<f64>) -> Self {
         let side = bodies.len().isqrt() + 1;
         let per_cell = (high - low).map(|span| side as f64 / span.max(1.0));
-        let mut grid = Self { low, per_cell, side, starts: vec![0; side * side + 1], members: vec![0; bodies.len()] };
-        let homes: Vec<_> =
-            bodies.iter().map(|body| grid.bucket(cells(body.at))).map(|at| at.y * side + at.x).collect();
+        let mut grid = Self {
+            low,
+            per_cell,
+            side,
+            starts: vec![0; side * side + 1],
+            members: vec![0; bodies.len()],
+        };
+        let homes: Vec<_> = bodies
+            .iter()
+            .map(|body| grid.bucket(cells(body.at)))
+            .map(|at| at.y * side + at.x)
+            .collect();
         for &home in &homes {
             grid.starts[home] += 1;
         }
@@ -123,15 +174,22 @@ impl Buckets {
     }
 
     fn bucket(&self, at: Vector2<f64>) -> Vector2<usize> {
-        (at - self.low).component_mul(&self.per_cell).map(|buckets| (buckets as usize).min(self.side - 1))
+        (at - self.low)
+            .component_mul(&self.per_cell)
+            .map(|buckets| (buckets as usize).min(self.side - 1))
     }
 
     /// The members of every bucket that a box touches.
     fn within(&self, low: Vector2<f64>, high: Vector2<f64>) -> impl Iterator<Item = usize> {
         let (first, last) = (self.bucket(low), self.bucket(high));
         (first.y..=last.y).flat_map(move |row| {
-            let [start, end] = [first.x, last.x + 1].map(|column| self.starts[row * self.side + column]);
-            self.members.get(start..end).unwrap_or_default().iter().copied()
+            let [start, end] =
+                [first.x, last.x + 1].map(|column| self.starts[row * self.side + column]);
+            self.members
+                .get(start..end)
+                .unwrap_or_default()
+                .iter()
+                .copied()
         })
     }
 }

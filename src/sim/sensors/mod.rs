@@ -30,7 +30,12 @@ pub struct Body {
 impl Body {
     /// A body with each of its fields.
     pub fn new(at: GridPoint, altitude_m: f64, heading_deg: f64, radius_m: f64) -> Self {
-        Self { at, altitude_m, heading_deg, radius_m }
+        Self {
+            at,
+            altitude_m,
+            heading_deg,
+            radius_m,
+        }
     }
 
     fn eye(&self) -> (GridPoint, f64) {

@@ -16,7 +16,11 @@ pub struct RangeFinder {
 impl RangeFinder {
     /// Three rays over 60 degrees that reach so far.
     pub fn new(range_m: f64) -> Self {
-        Self { range_m, rays: 3, spread_deg: 60.0 }
+        Self {
+            range_m,
+            rays: 3,
+            spread_deg: 60.0,
+        }
     }
 
     /// Sets the number of rays, from 1 to 3,600.
@@ -34,9 +38,19 @@ impl RangeFinder {
     /// Each ray's angle from the heading, from left to right, positive to the right.
     pub fn bearings_deg(&self) -> Vec<f64> {
         let rays = self.rays.min(MOST_DIRECTIONS);
-        let gaps = if self.spread_deg == 360.0 { rays } else { rays.saturating_sub(1) };
-        let ahead = if gaps == rays { (rays / 2) as f64 } else { gaps as f64 / 2.0 };
-        (0..rays).map(|ray| (ray as f64 - ahead) * self.spread_deg / gaps.max(1) as f64).collect()
+        let gaps = if self.spread_deg == 360.0 {
+            rays
+        } else {
+            rays.saturating_sub(1)
+        };
+        let ahead = if gaps == rays {
+            (rays / 2) as f64
+        } else {
+            gaps as f64 / 2.0
+        };
+        (0..rays)
+            .map(|ray| (ray as f64 - ahead) * self.spread_deg / gaps.max(1) as f64)
+            .collect()
     }
 
     /// Measures along each ray to the planner's ground, blocked cells and zones.
@@ -45,11 +59,29 @@ impl RangeFinder {
         let terrain = planner.terrain();
         let measure = |bearing_deg: f64| {
             let (east, north) = (body.heading_deg + bearing_deg).to_radians().sin_cos();
-            let end = (terrain.frame().moved(body.at, Vector2::new(east, north) * self.range_m), body.altitude_m);
-            let hits = [terrain.first_hit(body.eye(), end), planner.first_obstacle(body.eye(), end)?];
-            Ok(hits.into_iter().flatten().reduce(f64::min).map(|share| share * self.range_m))
+            let end = (
+                terrain
+                    .frame()
+                    .moved(body.at, Vector2::new(east, north) * self.range_m),
+                body.altitude_m,
+            );
+            let hits = [
+                terrain.first_hit(body.eye(), end),
+                planner.first_obstacle(body.eye(), end)?,
+            ];
+            Ok(hits
+                .into_iter()
+                .flatten()
+                .reduce(f64::min)
+                .map(|share| share * self.range_m))
         };
-        Ok(Ranges { distances_m: self.bearings_deg().into_iter().map(measure).collect::<Result<_>>()? })
+        Ok(Ranges {
+            distances_m: self
+                .bearings_deg()
+                .into_iter()
+                .map(measure)
+                .collect::<Result<_>>()?,
+        })
     }
 
     fn validate(&self) -> Result<()> {
@@ -62,7 +94,10 @@ impl RangeFinder {
         } else {
             return Ok(());
         };
-        Err(Error::setting(setting, format!("{value} is not allowed for a range finder; give {fix}")))
+        Err(Error::setting(
+            setting,
+            format!("{value} is not allowed for a range finder; give {fix}"),
+        ))
     }
 }
 

@@ -15,7 +15,10 @@ pub struct Sectors {
 impl Sectors {
     /// So many sectors, reaching so far. More than 3,600 is taken as 3,600.
     pub fn new(count: usize, radius_m: f64) -> Self {
-        Self { count: count.min(MOST_DIRECTIONS), radius_m }
+        Self {
+            count: count.min(MOST_DIRECTIONS),
+            radius_m,
+        }
     }
 
     /// How many of the neighbours of body `me` are in each sector. One that touches a border counts on both sides.
@@ -24,9 +27,13 @@ impl Sectors {
         for seen in crowd.neighbours(me, self.radius_m) {
             let radius_m = crowd.bodies()[seen.index].radius_m.max(0.0);
             let covers_me = seen.distance_m <= radius_m;
-            let half_deg = if covers_me { 180.0 } else { (radius_m / seen.distance_m).asin().to_degrees() + TOUCH_DEG };
-            let [first, last] =
-                [-half_deg, half_deg].map(|side| ((seen.bearing_deg + side) / width_deg).floor() as i64);
+            let half_deg = if covers_me {
+                180.0
+            } else {
+                (radius_m / seen.distance_m).asin().to_degrees() + TOUCH_DEG
+            };
+            let [first, last] = [-half_deg, half_deg]
+                .map(|side| ((seen.bearing_deg + side) / width_deg).floor() as i64);
             for sector in (first..=last).take(self.count) {
                 counts[sector.rem_euclid(self.count as i64) as usize] += 1;
             }

@@ -9,22 +9,35 @@ use super::parameters::{Method, Parameters};
 const FOOT_M: f64 = 1200.0 / 3937.0;
 
 pub(super) fn is_arc_info(text: &str) -> bool {
-    text.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("projection"))
+    text.split_whitespace()
+        .next()
+        .is_some_and(|word| word.eq_ignore_ascii_case("projection"))
 }
 
 pub(super) fn read(text: &str) -> Option<Crs> {
     let text = text.to_uppercase();
-    let lines = || text.lines().map(|line| line.split("/*").next().unwrap_or_default().trim());
-    let word = |key: &str| lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
+    let lines = || {
+        text.lines()
+            .map(|line| line.split("/*").next().unwrap_or_default().trim())
+    };
+    let word =
+        |key: &str| lines().find_map(|line| line.strip_prefix(key)?.split_whitespace().next());
     let number = |key: &str| word(key)?.parse::<f64>().ok();
-    if ["XSHIFT", "YSHIFT"].into_iter().any(|key| number(key).is_some_and(|shift| shift != 0.0)) {
+    if ["XSHIFT", "YSHIFT"]
+        .into_iter()
+        .any(|key| number(key).is_some_and(|shift| shift != 0.0))
+    {
         return None;
     }
     // A unit given as a number is how many of it make a metre.
     let unit_m = |word: &str| match word {
         "METERS" | "METER" | "METRES" => Some(1.0),
         "FEET" => Some(FOOT_M),
-        _ => word.parse().ok().map(f64::recip).filter(|unit_m| unit_m.is_normal() && *unit_m > 0.0),
+        _ => word
+            .parse()
+            .ok()
+            .map(f64::recip)
+            .filter(|unit_m| unit_m.is_normal() && *unit_m > 0.0),
     };
     let height_unit_m = match word("ZUNITS") {
         None | Some("NO") => None,
@@ -39,8 +52,12 @@ pub(super) fn read(text: &str) -> Option<Crs> {
     };
     let name = word("PROJECTION")?;
     if name == "GEOGRAPHIC" {
-        let crs = Crs::from_epsg(datum?.1).filter(|_| matches!(word("UNITS"), None | Some("DD")))?;
-        return Some(Crs { height_unit_m, ..crs });
+        let crs =
+            Crs::from_epsg(datum?.1).filter(|_| matches!(word("UNITS"), None | Some("DD")))?;
+        return Some(Crs {
+            height_unit_m,
+            ..crs
+        });
     }
     let unit_m = unit_m(word("UNITS").unwrap_or("METERS"))?;
     let known = datum.and_then(|(datum, _, utm_code)| {
@@ -54,21 +71,37 @@ pub(super) fn read(text: &str) -> Option<Crs> {
             if has_code {
                 return Crs::from_epsg(utm_code + zone as u32)?.in_unit(unit_m);
             }
-            projection("TRANSVERSE", &[0.9996, zone.abs() * 6.0 - 183.0, 0.0, 5e5, if zone < 0.0 { 1e7 } else { 0.0 }])?
+            projection(
+                "TRANSVERSE",
+                &[
+                    0.9996,
+                    zone.abs() * 6.0 - 183.0,
+                    0.0,
+                    5e5,
+                    if zone < 0.0 { 1e7 } else { 0.0 },
+                ],
+            )?
         } else {
-            let values = lines().skip_while(|line| *line != "PARAMETERS").skip(1).filter(|line| !line.is_empty());
+            let values = lines()
+                .skip_while(|line| *line != "PARAMETERS")
+                .skip(1)
+                .filter(|line| !line.is_empty());
             projection(name, &values.map(parameter).collect::<Option<Vec<_>>>()?)?
         };
         Crs::projected(name, datum, parameters.projection(method)?, unit_m)
     });
-    Some(Crs { height_unit_m, ..known.unwrap_or_else(|| Crs::unknown(name, unit_m)) })
+    Some(Crs {
+        height_unit_m,
+        ..known.unwrap_or_else(|| Crs::unknown(name, unit_m))
+    })
 }
 
 /// A number, or degrees, minutes and seconds.
 fn parameter(line: &str) -> Option<f64> {
     let parts = line.split_whitespace().zip([1.0, 60.0, 3600.0]);
-    let size: f64 =
-        parts.map(|(word, per_degree)| Some(word.parse::<f64>().ok()?.abs() / per_degree)).sum::<Option<_>>()?;
+    let size: f64 = parts
+        .map(|(word, per_degree)| Some(word.parse::<f64>().ok()?.abs() / per_degree))
+        .sum::<Option<_>>()?;
     Some(if line.starts_with('-') { -size } else { size }).filter(|value| value.is_finite())
 }
 
@@ -84,12 +117,34 @@ fn projection(name: &str, values: &[f64]) -> Option<(Method, Parameters)> {
         ..Parameters::default()
     };
     Some(match (name, own) {
-        ("ALBERS", &[one, other]) => (Method::Albers, Parameters { parallels_deg: [Some(one), Some(other)], ..common }),
-        ("LAMBERT", &[one, other]) => {
-            (Method::LambertConic, Parameters { parallels_deg: [Some(one), Some(other)], ..common })
-        }
-        ("TRANSVERSE", &[scale]) => (Method::TransverseMercator, Parameters { scale: Some(scale), ..common }),
-        ("MERCATOR", []) => (Method::Mercator, Parameters { parallels_deg: [Some(lat_deg), None], ..common }),
+        ("ALBERS", &[one, other]) => (
+            Method::Albers,
+            Parameters {
+                parallels_deg: [Some(one), Some(other)],
+                ..common
+            },
+        ),
+        ("LAMBERT", &[one, other]) => (
+            Method::LambertConic,
+            Parameters {
+                parallels_deg: [Some(one), Some(other)],
+                ..common
+            },
+        ),
+        ("TRANSVERSE", &[scale]) => (
+            Method::TransverseMercator,
+            Parameters {
+                scale: Some(scale),
+                ..common
+            },
+        ),
+        ("MERCATOR", []) => (
+            Method::Mercator,
+            Parameters {
+                parallels_deg: [Some(lat_deg), None],
+                ..common
+            },
+        ),
         ("POLYCONIC", []) => (Method::Polyconic, common),
         _ => return None,
     })

@@ -22,6 +22,13 @@ pub(super) fn definition(code: u32) -> Option<CrsDef> {
         25828..=25837 => (4258, ETRS89, utm(0.0)),
         _ => return None,
     };
-    let map = ProjectedCrsDef::new_with_base_geographic_crs(code, base, datum, method, LinearUnit::metre(), "");
+    let map = ProjectedCrsDef::new_with_base_geographic_crs(
+        code,
+        base,
+        datum,
+        method,
+        LinearUnit::metre(),
+        "",
+    );
     Some(CrsDef::Projected(map))
 }

@@ -2,8 +2,8 @@
 
 use nalgebra::Vector2;
 use proj_core::{
-    AreaOfInterest, Coord, CrsDef, Datum, DatumToWgs84, Ellipsoid, GeographicCrsDef, HelmertParams, SelectionOptions,
-    Transform, ellipsoid,
+    AreaOfInterest, Coord, CrsDef, Datum, DatumToWgs84, Ellipsoid, GeographicCrsDef, HelmertParams,
+    SelectionOptions, Transform, ellipsoid,
 };
 
 use super::{convert, wrapped_deg};
@@ -30,26 +30,48 @@ impl Shift {
         if datum.epsg() == proj_core::datum::WGS84.epsg() {
             return Self::None;
         }
-        if let Some(shift) = datum.helmert_to_wgs84().filter(|_| datum.epsg() == 0 || datum.declares_shift()) {
+        if let Some(shift) = datum
+            .helmert_to_wgs84()
+            .filter(|_| datum.epsg() == 0 || datum.declares_shift())
+        {
             // The registry knows nothing of a shift that a definition gives for itself.
-            let terms = [shift.dx(), shift.dy(), shift.dz(), shift.rx(), shift.ry(), shift.rz(), shift.ds()]
-                .map(|term| term.to_string());
+            let terms = [
+                shift.dx(),
+                shift.dy(),
+                shift.dz(),
+                shift.rx(),
+                shift.ry(),
+                shift.rz(),
+                shift.ds(),
+            ]
+            .map(|term| term.to_string());
             let (ellipsoid, terms) = (datum.ellipsoid(), terms.join(","));
-            let own = format!("+proj=longlat +a={} +b={} +towgs84={terms}", ellipsoid.semi_major_axis(), ellipsoid.b());
+            let own = format!(
+                "+proj=longlat +a={} +b={} +towgs84={terms}",
+                ellipsoid.semi_major_axis(),
+                ellipsoid.b()
+            );
             return proj_wkt::transform_from_crs_strings(&own, "EPSG:4326")
                 .map_or(Self::Unknown, |transform| Self::By(Box::new(transform)));
         }
         let by_datum = || {
-            let is_its = |code: &u32| proj_core::lookup_datum_code_for_crs(*code) == Some(datum.epsg());
-            GEOGRAPHIC_CODES.filter(is_its).filter_map(proj_core::lookup_epsg).find(CrsDef::is_geographic)
+            let is_its =
+                |code: &u32| proj_core::lookup_datum_code_for_crs(*code) == Some(datum.epsg());
+            GEOGRAPHIC_CODES
+                .filter(is_its)
+                .filter_map(proj_core::lookup_epsg)
+                .find(CrsDef::is_geographic)
         };
         let registered = proj_core::lookup_epsg(code).filter(CrsDef::is_geographic);
         let registered = registered.or_else(|| (datum.epsg() != 0).then(by_datum)?);
-        let own = registered.unwrap_or_else(|| CrsDef::Geographic(GeographicCrsDef::new(0, datum.clone(), "")));
+        let own = registered
+            .unwrap_or_else(|| CrsDef::Geographic(GeographicCrsDef::new(0, datum.clone(), "")));
         let wgs84 = CrsDef::Geographic(GeographicCrsDef::new(4326, proj_core::datum::WGS84, ""));
         let mut options = SelectionOptions::new();
         if let Some(near) = near_deg {
-            options = options.with_area_of_interest(AreaOfInterest::geographic_point(Coord::new(near.x, near.y)));
+            options = options.with_area_of_interest(AreaOfInterest::geographic_point(Coord::new(
+                near.x, near.y,
+            )));
         }
         Transform::from_crs_defs_with_selection_options(&own, &wgs84, options)
             .map_or(Self::Unknown, |transform| Self::By(Box::new(transform)))
@@ -68,7 +90,10 @@ impl Shift {
         let mut own = wgs84_deg;
         for _ in 0..8 {
             let miss = (wgs84_deg - self.to_wgs84(own)?).map(wrapped_deg);
-            own = Vector2::new(wrapped_deg(own.x + miss.x), (own.y + miss.y).clamp(-90.0, 90.0));
+            own = Vector2::new(
+                wrapped_deg(own.x + miss.x),
+                (own.y + miss.y).clamp(-90.0, 90.0),
+            );
             if miss.amax() < 1e-11 {
                 break;
             }
@@ -85,11 +110,16 @@ pub(super) fn is_from_greenwich(datum: &Datum) -> bool {
 /// Datums on GRS80 or WGS84's ellipsoid nearly all lie within a metre or two of WGS84.
 pub(super) fn is_near_wgs84(datum: &Datum) -> bool {
     let (own, wgs84) = (datum.ellipsoid(), ellipsoid::WGS84);
-    (own.semi_major_axis() - wgs84.semi_major_axis()).abs() < 0.01 && (own.b() - wgs84.b()).abs() < 0.01
+    (own.semi_major_axis() - wgs84.semi_major_axis()).abs() < 0.01
+        && (own.b() - wgs84.b()).abs() < 0.01
 }
 
 /// A datum that has no code. An inverse flattening of 0 is a sphere; `to_wgs84` has 0, 3 or 7 Helmert terms.
-pub(super) fn datum_of(semi_major_m: f64, inverse_flattening: f64, to_wgs84: &[f64]) -> Option<Datum> {
+pub(super) fn datum_of(
+    semi_major_m: f64,
+    inverse_flattening: f64,
+    to_wgs84: &[f64],
+) -> Option<Datum> {
     let ellipsoid = if inverse_flattening == 0.0 || inverse_flattening.is_infinite() {
         Ellipsoid::sphere(semi_major_m)
     } else {
@@ -97,7 +127,9 @@ pub(super) fn datum_of(semi_major_m: f64, inverse_flattening: f64, to_wgs84: &[f
     };
     let shift = match *to_wgs84 {
         [x, y, z] => DatumToWgs84::Helmert(HelmertParams::translation(x, y, z).ok()?),
-        [x, y, z, rx, ry, rz, ppm] => DatumToWgs84::Helmert(HelmertParams::new(x, y, z, rx, ry, rz, ppm).ok()?),
+        [x, y, z, rx, ry, rz, ppm] => {
+            DatumToWgs84::Helmert(HelmertParams::new(x, y, z, rx, ry, rz, ppm).ok()?)
+        }
         _ => DatumToWgs84::Unknown,
     };
     Datum::new(ellipsoid.ok()?, shift).ok()
@@ -105,6 +137,7 @@ pub(super) fn datum_of(semi_major_m: f64, inverse_flattening: f64, to_wgs84: &[f
 
 /// The registry lists ellipsoids only through the datums that use them.
 pub(super) fn ellipsoid_by_code(code: u32) -> Option<Ellipsoid> {
-    let datum = (6000..7000).find(|&datum| proj_core::lookup_ellipsoid_code_for_datum(datum) == Some(code))?;
+    let datum = (6000..7000)
+        .find(|&datum| proj_core::lookup_ellipsoid_code_for_datum(datum) == Some(code))?;
     Some(proj_core::lookup_datum_epsg(datum)?.ellipsoid())
 }

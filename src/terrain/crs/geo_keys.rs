@@ -44,7 +44,11 @@ impl Crs {
         floats: &BTreeMap<u16, Vec<f64>>,
         strings: &BTreeMap<u16, String>,
     ) -> Option<Option<Self>> {
-        let keys = Keys { codes, floats, strings };
+        let keys = Keys {
+            codes,
+            floats,
+            strings,
+        };
         keys.has_crs().then(|| keys.crs())
     }
 
@@ -71,38 +75,61 @@ struct Keys<'a> {
 impl Keys<'_> {
     /// Whether the file tries to give a CRS.
     fn has_crs(&self) -> bool {
-        [MODEL, GEOGRAPHIC, PROJECTED, UNIT].iter().any(|&key| self.code(key).is_some()) || self.esri_crs().is_some()
+        [MODEL, GEOGRAPHIC, PROJECTED, UNIT]
+            .iter()
+            .any(|&key| self.code(key).is_some())
+            || self.esri_crs().is_some()
     }
 
     fn crs(&self) -> Option<Crs> {
-        let is_projected = [PROJECTED, METHOD, PROJECTION].iter().any(|&key| self.code(key).is_some());
+        let is_projected = [PROJECTED, METHOD, PROJECTION]
+            .iter()
+            .any(|&key| self.code(key).is_some());
         match self.code(MODEL) {
             Some(2) => self.geographic(),
-            None if !is_projected && self.code(GEOGRAPHIC).is_some() => self.esri_crs().or_else(|| self.geographic()),
+            None if !is_projected && self.code(GEOGRAPHIC).is_some() => {
+                self.esri_crs().or_else(|| self.geographic())
+            }
             Some(1) | None => self.projected(),
             Some(_) => None,
         }
     }
 
     fn geographic(&self) -> Option<Crs> {
-        let by_code = self.code(GEOGRAPHIC).and_then(Crs::from_epsg).filter(Crs::is_geographic);
-        by_code
-            .or_else(|| self.esri_crs())
-            .or_else(|| Some(Crs::geographic(&self.name(&[GEOGRAPHIC_CITATION]), self.datum()?)))
+        let by_code = self
+            .code(GEOGRAPHIC)
+            .and_then(Crs::from_epsg)
+            .filter(Crs::is_geographic);
+        by_code.or_else(|| self.esri_crs()).or_else(|| {
+            Some(Crs::geographic(
+                &self.name(&[GEOGRAPHIC_CITATION]),
+                self.datum()?,
+            ))
+        })
     }
 
     fn projected(&self) -> Option<Crs> {
-        let unit_m =
-            self.code(UNIT).and_then(Crs::epsg_unit_m).or(self.float(&[UNIT_SIZE])).filter(|unit_m| *unit_m > 0.0);
+        let unit_m = self
+            .code(UNIT)
+            .and_then(Crs::epsg_unit_m)
+            .or(self.float(&[UNIT_SIZE]))
+            .filter(|unit_m| *unit_m > 0.0);
         if let Some(crs) = self.code(PROJECTED).and_then(Crs::from_epsg) {
-            return if let Some(unit_m) = unit_m { crs.in_unit(unit_m) } else { Some(crs) };
+            return if let Some(unit_m) = unit_m {
+                crs.in_unit(unit_m)
+            } else {
+                Some(crs)
+            };
         }
-        let name = self
-            .code(PROJECTED)
-            .map_or_else(|| self.name(&[PROJECTED_CITATION, CITATION]), |code| format!("EPSG:{code}"));
+        let name = self.code(PROJECTED).map_or_else(
+            || self.name(&[PROJECTED_CITATION, CITATION]),
+            |code| format!("EPSG:{code}"),
+        );
         self.esri_crs().or_else(|| {
             let unit_m = unit_m?;
-            let known = self.projection(unit_m).and_then(|method| Crs::projected(&name, self.datum()?, method, unit_m));
+            let known = self
+                .projection(unit_m)
+                .and_then(|method| Crs::projected(&name, self.datum()?, method, unit_m));
             known.or_else(|| Some(Crs::unknown(&name, unit_m)))
         })
     }
@@ -110,22 +137,45 @@ impl Keys<'_> {
     fn esri_crs(&self) -> Option<Crs> {
         [PROJECTED_CITATION, CITATION, GEOGRAPHIC_CITATION]
             .into_iter()
-            .find_map(|key| Crs::parse(self.string(key)?.split_once("ESRI PE String = ")?.1.split('|').next()?).ok())
+            .find_map(|key| {
+                Crs::parse(
+                    self.string(key)?
+                        .split_once("ESRI PE String = ")?
+                        .1
+                        .split('|')
+                        .next()?,
+                )
+                .ok()
+            })
     }
 
     /// `None` too unless angles are degrees from Greenwich.
     fn datum(&self) -> Option<Datum> {
         let is_usual = matches!(self.code(ANGLE_UNIT), None | Some(9102 | 9122))
             && matches!(self.code(MERIDIAN), None | Some(8901))
-            && self.float(&[MERIDIAN_LONGITUDE]).is_none_or(|lon| lon == 0.0);
-        let code = self.code(GEOGRAPHIC).and_then(proj_core::lookup_datum_code_for_crs).or(self.code(DATUM));
+            && self
+                .float(&[MERIDIAN_LONGITUDE])
+                .is_none_or(|lon| lon == 0.0);
+        let code = self
+            .code(GEOGRAPHIC)
+            .and_then(proj_core::lookup_datum_code_for_crs)
+            .or(self.code(DATUM));
         let by_size = || {
             let listed = self.code(ELLIPSOID).and_then(ellipsoid_by_code);
-            let major_m = self.float(&[SEMI_MAJOR]).or(listed.map(|ellipsoid| ellipsoid.semi_major_axis()))?;
-            let minor_m = self.float(&[SEMI_MINOR]).or(listed.map(|ellipsoid| ellipsoid.b()));
-            let inverse_flattening =
-                self.float(&[INVERSE_FLATTENING]).or(minor_m.map(|minor_m| major_m / (major_m - minor_m)));
-            datum_of(major_m, inverse_flattening?, self.floats.get(&TO_WGS84).map_or(&[], Vec::as_slice))
+            let major_m = self
+                .float(&[SEMI_MAJOR])
+                .or(listed.map(|ellipsoid| ellipsoid.semi_major_axis()))?;
+            let minor_m = self
+                .float(&[SEMI_MINOR])
+                .or(listed.map(|ellipsoid| ellipsoid.b()));
+            let inverse_flattening = self
+                .float(&[INVERSE_FLATTENING])
+                .or(minor_m.map(|minor_m| major_m / (major_m - minor_m)));
+            datum_of(
+                major_m,
+                inverse_flattening?,
+                self.floats.get(&TO_WGS84).map_or(&[], Vec::as_slice),
+            )
         };
         code.and_then(proj_core::lookup_datum_epsg)
             .or_else(by_size)
@@ -172,8 +222,15 @@ impl Keys<'_> {
     }
 
     fn name(&self, citations: &[u16]) -> String {
-        let citation = citations.iter().find_map(|&key| self.string(key)).unwrap_or_default();
-        match citation.split(['|', '\n']).next().and_then(|first| first.rsplit(" = ").next()) {
+        let citation = citations
+            .iter()
+            .find_map(|&key| self.string(key))
+            .unwrap_or_default();
+        match citation
+            .split(['|', '\n'])
+            .next()
+            .and_then(|first| first.rsplit(" = ").next())
+        {
             None | Some("" | "unknown" | "unnamed") => "custom".to_owned(),
             Some(name) => name.to_owned(),
         }
@@ -181,12 +238,16 @@ impl Keys<'_> {
 
     fn code(&self, key: u16) -> Option<u32> {
         const USER_DEFINED: u32 = 32767;
-        self.codes.get(&key).copied().filter(|code| ![0, USER_DEFINED].contains(code))
+        self.codes
+            .get(&key)
+            .copied()
+            .filter(|code| ![0, USER_DEFINED].contains(code))
     }
 
     /// The first of these keys that is given.
     fn float(&self, keys: &[u16]) -> Option<f64> {
-        keys.iter().find_map(|key| self.floats.get(key)?.first().copied())
+        keys.iter()
+            .find_map(|key| self.floats.get(key)?.first().copied())
     }
 
     fn string(&self, key: u16) -> Option<&str> {

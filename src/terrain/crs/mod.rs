@@ -16,7 +16,8 @@ use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Matrix2, Vector2, Vector3};
 use proj_core::{
-    CrsDef, Datum, DatumToWgs84, Ellipsoid, GeographicCrsDef, LinearUnit, ProjectedCrsDef, ProjectionMethod, Transform,
+    CrsDef, Datum, DatumToWgs84, Ellipsoid, GeographicCrsDef, LinearUnit, ProjectedCrsDef,
+    ProjectionMethod, Transform,
 };
 
 use self::datum::Shift;
@@ -69,15 +70,20 @@ impl Crs {
         } else if text.contains('[') && !text.starts_with('{') {
             wkt::read(text)
         } else {
-            proj_wkt::parse_crs(&with_proj_defaults(text)).map_err(|cause| cause.to_string()).and_then(|definition| {
-                Self::from_definition(&definition)
-                    .ok_or_else(|| "it is not a map, nor degrees from Greenwich".to_owned())
-            })
+            proj_wkt::parse_crs(&with_proj_defaults(text))
+                .map_err(|cause| cause.to_string())
+                .and_then(|definition| {
+                    Self::from_definition(&definition)
+                        .ok_or_else(|| "it is not a map, nor degrees from Greenwich".to_owned())
+                })
         };
         crs.map_err(|cause| {
             let start: String = text.chars().take(60).collect();
             let fix = "Give an EPSG code (as EPSG:32610), WKT or a PROJ string";
-            Error::setting("--crs", format!("{start:?} is not a usable CRS: {cause}. {fix}"))
+            Error::setting(
+                "--crs",
+                format!("{start:?} is not a usable CRS: {cause}. {fix}"),
+            )
         })
     }
 
@@ -104,19 +110,32 @@ impl Crs {
         };
         let is_from_greenwich = datum::is_from_greenwich(horizontal.datum());
         let kind = match horizontal {
-            CrsDef::Projected(map) if !is_from_greenwich => Kind::Flat { unit_m: map.linear_unit_to_meter() },
+            CrsDef::Projected(map) if !is_from_greenwich => Kind::Flat {
+                unit_m: map.linear_unit_to_meter(),
+            },
             CrsDef::Geographic(degrees) if is_from_greenwich => {
                 Kind::Geographic(Arc::new(degrees.datum().clone()), degrees.epsg())
             }
             CrsDef::Projected(map) => Kind::Projected(Arc::new(Projection::new(map)?)),
             _ => return None,
         };
-        let height_unit_m = definition.vertical_crs().map(|vertical| vertical.linear_unit_to_meter());
-        Some(Self { height_unit_m, ..Self::new(&name, kind) })
+        let height_unit_m = definition
+            .vertical_crs()
+            .map(|vertical| vertical.linear_unit_to_meter());
+        Some(Self {
+            height_unit_m,
+            ..Self::new(&name, kind)
+        })
     }
 
     fn new(name: &str, kind: Kind) -> Self {
-        Self { name: name.into(), kind, height_unit_m: None, area_of_interest: None, shift: Arc::default() }
+        Self {
+            name: name.into(),
+            kind,
+            height_unit_m: None,
+            area_of_interest: None,
+            shift: Arc::default(),
+        }
     }
 
     fn geographic(name: &str, datum: Datum) -> Self {
@@ -124,8 +143,17 @@ impl Crs {
     }
 
     fn projected(name: &str, datum: Datum, method: ProjectionMethod, unit_m: f64) -> Option<Self> {
-        let definition = ProjectedCrsDef::new(0, datum, method, LinearUnit::from_meters_per_unit(unit_m).ok()?, "");
-        Some(Self::new(name, Kind::Projected(Arc::new(Projection::new(definition)?))))
+        let definition = ProjectedCrsDef::new(
+            0,
+            datum,
+            method,
+            LinearUnit::from_meters_per_unit(unit_m).ok()?,
+            "",
+        );
+        Some(Self::new(
+            name,
+            Kind::Projected(Arc::new(Projection::new(definition)?)),
+        ))
     }
 
     /// A CRS that gives metres but no latitude and longitude.
@@ -136,11 +164,21 @@ impl Crs {
     /// The same projection counted in another unit.
     fn in_unit(self, unit_m: f64) -> Option<Self> {
         match &self.kind {
-            Kind::Projected(map) if (map.definition.linear_unit_to_meter() / unit_m - 1.0).abs() > 1e-9 => {
+            Kind::Projected(map)
+                if (map.definition.linear_unit_to_meter() / unit_m - 1.0).abs() > 1e-9 =>
+            {
                 let name = format!("{} in units of {unit_m} m", self.name);
-                Self::projected(&name, map.definition.datum().clone(), map.definition.method(), unit_m)
+                Self::projected(
+                    &name,
+                    map.definition.datum().clone(),
+                    map.definition.method(),
+                    unit_m,
+                )
             }
-            Kind::Flat { .. } => Some(Self { kind: Kind::Flat { unit_m }, ..self }),
+            Kind::Flat { .. } => Some(Self {
+                kind: Kind::Flat { unit_m },
+                ..self
+            }),
             _ => Some(self),
         }
     }
@@ -162,7 +200,8 @@ impl Crs {
     /// Whether the two put a point in the same place, however each was written.
     pub(crate) fn agrees_with(&self, other: &Self, at: MapPoint) -> bool {
         const SAME_PLACE_M: f64 = 1.0;
-        let place_m = |crs: &Self| Some(in_space_m(crs.datum()?.0.ellipsoid(), crs.own_degrees(at)?));
+        let place_m =
+            |crs: &Self| Some(in_space_m(crs.datum()?.0.ellipsoid(), crs.own_degrees(at)?));
         match (place_m(self), place_m(other)) {
             (Some(one), Some(other)) => (one - other).norm() < SAME_PLACE_M,
             _ => self.name == other.name && self.unit_m() == other.unit_m(),
@@ -171,16 +210,22 @@ impl Crs {
 
     /// The same CRS, with the datum shift that suits this place.
     pub(crate) fn near(self, at: MapPoint) -> Self {
-        Self { area_of_interest: Some(at), shift: Arc::default(), ..self }
+        Self {
+            area_of_interest: Some(at),
+            shift: Arc::default(),
+            ..self
+        }
     }
 
     /// What makes its latitudes and longitudes doubtful or missing, if anything.
     pub(crate) fn doubt(&self) -> Option<String> {
         let problem = match &self.kind {
-            Kind::Flat { .. } => "is unknown or unsupported, so points must be given as xy: or cell:",
-            _ if self
-                .datum()
-                .is_some_and(|(datum, _)| datum.has_known_wgs84_transform() || datum::is_near_wgs84(datum)) =>
+            Kind::Flat { .. } => {
+                "is unknown or unsupported, so points must be given as xy: or cell:"
+            }
+            _ if self.datum().is_some_and(|(datum, _)| {
+                datum.has_known_wgs84_transform() || datum::is_near_wgs84(datum)
+            }) =>
             {
                 return None;
             }
@@ -189,7 +234,10 @@ impl Crs {
             }
             _ => return None,
         };
-        Some(format!("the CRS ({}) {problem}. Give --crs if you know it", self.name))
+        Some(format!(
+            "the CRS ({}) {problem}. Give --crs if you know it",
+            self.name
+        ))
     }
 
     pub(crate) fn to_lat_lon(&self, at: MapPoint) -> Option<LatLon> {
@@ -198,15 +246,20 @@ impl Crs {
     }
 
     pub(crate) fn to_map(&self, at: LatLon) -> Option<MapPoint> {
-        let wgs84 = (at.lat.abs() <= 90.0 && at.lon.is_finite()).then(|| Vector2::new(wrapped_deg(at.lon), at.lat))?;
+        let wgs84 = (at.lat.abs() <= 90.0 && at.lon.is_finite())
+            .then(|| Vector2::new(wrapped_deg(at.lon), at.lat))?;
         let degrees = self.shift().to_own(wgs84)?;
         let Kind::Projected(map) = &self.kind else {
             return Some(MapPoint::new(degrees.x, degrees.y));
         };
         // Some inverse projections are series good to a millimetre; taking off their error makes the two agree.
         let first = convert(&map.to_map, degrees)?;
-        let again = convert(&map.to_degrees, first).and_then(|degrees| convert(&map.to_map, degrees));
-        let error = again.map(|again| again - first).filter(|error| error.norm() < 1.0).unwrap_or_default();
+        let again =
+            convert(&map.to_degrees, first).and_then(|degrees| convert(&map.to_map, degrees));
+        let error = again
+            .map(|again| again - first)
+            .filter(|error| error.norm() < 1.0)
+            .unwrap_or_default();
         Some(MapPoint::new(first.x - error.x, first.y - error.y))
     }
 
@@ -216,22 +269,37 @@ impl Crs {
             Kind::Flat { unit_m } => return Some(Matrix2::identity() * *unit_m),
             Kind::Geographic(datum, _) => {
                 let (ellipsoid, lat) = (datum.ellipsoid(), self.own_degrees(at)?.y.to_radians());
-                let radii_m = Vector2::new(ellipsoid.n_radius(lat) * lat.cos(), ellipsoid.m_radius(lat));
+                let radii_m =
+                    Vector2::new(ellipsoid.n_radius(lat) * lat.cos(), ellipsoid.m_radius(lat));
                 return Some(Matrix2::from_diagonal(&radii_m.map(f64::to_radians)));
             }
             Kind::Projected(map) => map,
         };
         // Differences in space, since those of longitude jump at the date line and the poles.
-        let (at, probe) = (Vector2::new(at.x, at.y), PROBE_M / map.definition.linear_unit_to_meter());
-        let place_m = |at| Some(in_space_m(map.definition.datum().ellipsoid(), convert(&map.to_degrees, at)?));
-        let along =
-            |axis: Vector2<f64>| Some((place_m(at + axis * probe)? - place_m(at - axis * probe)?) / (2.0 * probe));
+        let (at, probe) = (
+            Vector2::new(at.x, at.y),
+            PROBE_M / map.definition.linear_unit_to_meter(),
+        );
+        let place_m = |at| {
+            Some(in_space_m(
+                map.definition.datum().ellipsoid(),
+                convert(&map.to_degrees, at)?,
+            ))
+        };
+        let along = |axis: Vector2<f64>| {
+            Some((place_m(at + axis * probe)? - place_m(at - axis * probe)?) / (2.0 * probe))
+        };
         let (x, y) = (along(Vector2::x())?, along(Vector2::y())?);
         let middle = convert(&map.to_degrees, at)?.map(f64::to_radians);
         let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (middle.x.sin_cos(), middle.y.sin_cos());
         let east = Vector3::new(-sin_lon, cos_lon, 0.0);
         let north = Vector3::new(-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat);
-        Some(Matrix2::new(east.dot(&x), east.dot(&y), north.dot(&x), north.dot(&y)))
+        Some(Matrix2::new(
+            east.dot(&x),
+            east.dot(&y),
+            north.dot(&x),
+            north.dot(&y),
+        ))
     }
 
     /// Longitude and latitude on the CRS's own datum.
@@ -251,7 +319,10 @@ impl Crs {
     fn datum(&self) -> Option<(&Datum, u32)> {
         match &self.kind {
             Kind::Geographic(datum, code) => Some((datum, *code)),
-            Kind::Projected(map) => Some((map.definition.datum(), map.definition.base_geographic_crs_epsg())),
+            Kind::Projected(map) => Some((
+                map.definition.datum(),
+                map.definition.base_geographic_crs_epsg(),
+            )),
             Kind::Flat { .. } => None,
         }
     }
@@ -259,7 +330,9 @@ impl Crs {
     fn shift(&self) -> &Shift {
         self.shift.get_or_init(|| {
             let near = self.area_of_interest.and_then(|at| self.own_degrees(at));
-            self.datum().map_or(Shift::NotOnEarth, |(datum, code)| Shift::choose(datum, code, near))
+            self.datum().map_or(Shift::NotOnEarth, |(datum, code)| {
+                Shift::choose(datum, code, near)
+            })
         })
     }
 }
@@ -283,9 +356,19 @@ impl Projection {
         // One bare datum on both sides, so that nothing is shifted and no axis is swapped.
         let datum = Datum::new(definition.datum().ellipsoid(), DatumToWgs84::Identity).ok()?;
         let degrees = CrsDef::Geographic(GeographicCrsDef::new(0, datum.clone(), ""));
-        let map = CrsDef::Projected(ProjectedCrsDef::new(0, datum, definition.method(), definition.linear_unit(), ""));
+        let map = CrsDef::Projected(ProjectedCrsDef::new(
+            0,
+            datum,
+            definition.method(),
+            definition.linear_unit(),
+            "",
+        ));
         let to_degrees = Transform::from_crs_defs(&map, &degrees).ok()?;
-        Some(Self { definition, to_map: to_degrees.inverse().ok()?, to_degrees })
+        Some(Self {
+            definition,
+            to_map: to_degrees.inverse().ok()?,
+            to_degrees,
+        })
     }
 }
 
@@ -296,19 +379,34 @@ fn convert(transform: &Transform, at: Vector2<f64>) -> Option<Vector2<f64>> {
 
 /// PROJ takes a Lambert cone with an origin and one parallel to touch there, where `proj_wkt` would cut it at the equator.
 fn with_proj_defaults(text: &str) -> String {
-    let value = |key: &str| text.split_whitespace().find_map(|term| term.strip_prefix(key));
-    match (value("+proj="), value("+lat_1="), value("+lat_2="), value("+lat_0=")) {
+    let value = |key: &str| {
+        text.split_whitespace()
+            .find_map(|term| term.strip_prefix(key))
+    };
+    match (
+        value("+proj="),
+        value("+lat_1="),
+        value("+lat_2="),
+        value("+lat_0="),
+    ) {
         (Some("lcc"), Some(parallel), None, Some(_)) => format!("{text} +lat_2={parallel}"),
         _ => text.to_owned(),
     }
 }
 
 fn wrapped_deg(lon: f64) -> f64 {
-    if lon.abs() <= 180.0 { lon } else { (lon + 180.0).rem_euclid(360.0) - 180.0 }
+    if lon.abs() <= 180.0 {
+        lon
+    } else {
+        (lon + 180.0).rem_euclid(360.0) - 180.0
+    }
 }
 
 fn in_space_m(ellipsoid: Ellipsoid, degrees: Vector2<f64>) -> Vector3<f64> {
     let (lon, lat) = (degrees.x.to_radians(), degrees.y.to_radians());
-    Vector3::new(lat.cos() * lon.cos(), lat.cos() * lon.sin(), (1.0 - ellipsoid.e2()) * lat.sin())
-        * ellipsoid.n_radius(lat)
+    Vector3::new(
+        lat.cos() * lon.cos(),
+        lat.cos() * lon.sin(),
+        (1.0 - ellipsoid.e2()) * lat.sin(),
+    ) * ellipsoid.n_radius(lat)
 }

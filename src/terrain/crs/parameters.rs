@@ -36,23 +36,66 @@ impl Parameters {
     /// `None` if they do not make a projection of this kind.
     pub fn projection(&self, method: Method) -> Option<ProjectionMethod> {
         use ProjectionMethod as P;
-        let (lon0, lat0, k0) = (self.lon_deg.unwrap_or(0.0), self.lat_deg.unwrap_or(0.0), self.scale.unwrap_or(1.0));
-        let (false_easting, false_northing) =
-            (self.false_easting_m.unwrap_or(0.0), self.false_northing_m.unwrap_or(0.0));
+        let (lon0, lat0, k0) = (
+            self.lon_deg.unwrap_or(0.0),
+            self.lat_deg.unwrap_or(0.0),
+            self.scale.unwrap_or(1.0),
+        );
+        let (false_easting, false_northing) = (
+            self.false_easting_m.unwrap_or(0.0),
+            self.false_northing_m.unwrap_or(0.0),
+        );
         let lat1 = self.parallels_deg[0].unwrap_or(lat0);
         let lat2 = self.parallels_deg[1].unwrap_or(lat1);
         Some(match method {
-            Method::Albers => P::AlbersEqualArea { lon0, lat0, lat1, lat2, false_easting, false_northing },
-            Method::AzimuthalEquidistant => P::AzimuthalEquidistant { lon0, lat0, false_easting, false_northing },
-            Method::Cassini => P::CassiniSoldner { lon0, lat0, false_easting, false_northing },
-            Method::Equirectangular if lat0 == 0.0 => {
-                P::EquidistantCylindrical { lon0, lat_ts: lat1, false_easting, false_northing }
-            }
-            Method::LambertAzimuthal => P::LambertAzimuthalEqualArea { lon0, lat0, false_easting, false_northing },
-            Method::LambertConic => {
-                P::LambertConformalConic { lon0, lat0, lat1, lat2, k0, false_easting, false_northing }
-            }
-            Method::Mercator => P::Mercator { lon0, lat_ts: lat1, k0, false_easting, false_northing },
+            Method::Albers => P::AlbersEqualArea {
+                lon0,
+                lat0,
+                lat1,
+                lat2,
+                false_easting,
+                false_northing,
+            },
+            Method::AzimuthalEquidistant => P::AzimuthalEquidistant {
+                lon0,
+                lat0,
+                false_easting,
+                false_northing,
+            },
+            Method::Cassini => P::CassiniSoldner {
+                lon0,
+                lat0,
+                false_easting,
+                false_northing,
+            },
+            Method::Equirectangular if lat0 == 0.0 => P::EquidistantCylindrical {
+                lon0,
+                lat_ts: lat1,
+                false_easting,
+                false_northing,
+            },
+            Method::LambertAzimuthal => P::LambertAzimuthalEqualArea {
+                lon0,
+                lat0,
+                false_easting,
+                false_northing,
+            },
+            Method::LambertConic => P::LambertConformalConic {
+                lon0,
+                lat0,
+                lat1,
+                lat2,
+                k0,
+                false_easting,
+                false_northing,
+            },
+            Method::Mercator => P::Mercator {
+                lon0,
+                lat_ts: lat1,
+                k0,
+                false_easting,
+                false_northing,
+            },
             Method::ObliqueMercator { from_centre } => P::HotineObliqueMercator {
                 latc: lat0,
                 lonc: lon0,
@@ -63,13 +106,36 @@ impl Parameters {
                 false_northing,
                 variant_b: from_centre,
             },
-            Method::ObliqueStereographic => P::ObliqueStereographic { lon0, lat0, k0, false_easting, false_northing },
-            Method::PolarStereographic => {
-                P::PolarStereographic { lon0, lat_ts: lat1, k0, false_easting, false_northing }
+            Method::ObliqueStereographic => P::ObliqueStereographic {
+                lon0,
+                lat0,
+                k0,
+                false_easting,
+                false_northing,
+            },
+            Method::PolarStereographic => P::PolarStereographic {
+                lon0,
+                lat_ts: lat1,
+                k0,
+                false_easting,
+                false_northing,
+            },
+            Method::Polyconic => P::AmericanPolyconic {
+                lon0,
+                lat0,
+                false_easting,
+                false_northing,
+            },
+            Method::TransverseMercator => P::TransverseMercator {
+                lon0,
+                lat0,
+                k0,
+                false_easting,
+                false_northing,
+            },
+            Method::WebMercator if [lon0, lat1, false_easting, false_northing] == [0.0; 4] => {
+                P::WebMercator
             }
-            Method::Polyconic => P::AmericanPolyconic { lon0, lat0, false_easting, false_northing },
-            Method::TransverseMercator => P::TransverseMercator { lon0, lat0, k0, false_easting, false_northing },
-            Method::WebMercator if [lon0, lat1, false_easting, false_northing] == [0.0; 4] => P::WebMercator,
             Method::Equirectangular | Method::WebMercator => return None,
         })
     }

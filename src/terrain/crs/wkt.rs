@@ -8,35 +8,65 @@ use super::parameters::{Method, Parameters};
 
 const DEEPEST: usize = 16;
 const PROJECTED: &[&str] = &["PROJCS", "PROJCRS", "PROJECTEDCRS"];
-const GEOGRAPHIC: &[&str] = &["GEOGCS", "GEOGCRS", "GEOGRAPHICCRS", "GEODCRS", "BASEGEOGCRS", "BASEGEODCRS"];
+const GEOGRAPHIC: &[&str] = &[
+    "GEOGCS",
+    "GEOGCRS",
+    "GEOGRAPHICCRS",
+    "GEODCRS",
+    "BASEGEOGCRS",
+    "BASEGEODCRS",
+];
 const LOCAL: &[&str] = &["LOCAL_CS", "ENGCRS", "ENGINEERINGCRS"];
 const VERTICAL: &[&str] = &["VERT_CS", "VERTCS", "VERTCRS", "VERTICALCRS"];
 const UNIT: &[&str] = &["UNIT", "LENGTHUNIT", "ANGLEUNIT"];
 
 pub(super) fn read(text: &str) -> Result<Crs, String> {
     let root = Node::parse(&mut { text }, 0).ok_or("its brackets or quotes do not match")?;
-    let node = [PROJECTED, GEOGRAPHIC, LOCAL].into_iter().find_map(|keywords| root.find(keywords));
+    let node = [PROJECTED, GEOGRAPHIC, LOCAL]
+        .into_iter()
+        .find_map(|keywords| root.find(keywords));
     let node = node.ok_or("it does not describe a map")?;
     let by_library = || {
         let crs = Crs::from_definition(&proj_wkt::parse_crs(text).ok()?)?;
-        Some(if crs.name.starts_with("EPSG:") { crs } else { Crs { name: node.name().into(), ..crs } })
+        Some(if crs.name.starts_with("EPSG:") {
+            crs
+        } else {
+            Crs {
+                name: node.name().into(),
+                ..crs
+            }
+        })
     };
-    let by_code = node.epsg().and_then(Crs::from_epsg).and_then(|crs| match node.unit() {
-        Some(unit_m) => crs.in_unit(unit_m),
-        None => Some(crs),
-    });
-    let crs = by_code.or_else(by_library).or_else(|| by_parameters(node)).or_else(|| {
-        let unit_m = node.unit().filter(|_| !node.is(GEOGRAPHIC))?;
-        Some(Crs::unknown(node.name(), unit_m))
-    });
+    let by_code = node
+        .epsg()
+        .and_then(Crs::from_epsg)
+        .and_then(|crs| match node.unit() {
+            Some(unit_m) => crs.in_unit(unit_m),
+            None => Some(crs),
+        });
+    let crs = by_code
+        .or_else(by_library)
+        .or_else(|| by_parameters(node))
+        .or_else(|| {
+            let unit_m = node.unit().filter(|_| !node.is(GEOGRAPHIC))?;
+            Some(Crs::unknown(node.name(), unit_m))
+        });
     let crs = crs.ok_or("its datum, prime meridian or unit is not supported")?;
-    Ok(Crs { height_unit_m: root.find(VERTICAL).and_then(Node::unit).or(crs.height_unit_m), ..crs })
+    Ok(Crs {
+        height_unit_m: root
+            .find(VERTICAL)
+            .and_then(Node::unit)
+            .or(crs.height_unit_m),
+        ..crs
+    })
 }
 
 fn by_parameters(node: &Node) -> Option<Crs> {
     let degrees = node.find(GEOGRAPHIC)?;
     let is_degree = |radians: f64| (radians.to_degrees() - 1.0).abs() < 1e-9;
-    let meridian = degrees.child(&["PRIMEM"]).and_then(|meridian| meridian.number(1));
+    let meridian = degrees
+        .child(&["PRIMEM"])
+        .and_then(|meridian| meridian.number(1));
     if !degrees.unit().is_none_or(is_degree) || meridian.is_some_and(|lon| lon != 0.0) {
         return None;
     }
@@ -46,20 +76,31 @@ fn by_parameters(node: &Node) -> Option<Crs> {
     let unit_m = node.unit()?;
     let conversion = node.child(&["CONVERSION"]).unwrap_or(node);
     let mut given = Parameters::default();
-    for parameter in conversion.children.iter().filter(|child| child.is(&["PARAMETER"])) {
+    for parameter in conversion
+        .children
+        .iter()
+        .filter(|child| child.is(&["PARAMETER"]))
+    {
         let value = parameter.number(1)?;
-        let angle_deg =
-            Some(parameter.unit().map_or(value, |radians| (value * radians.to_degrees() * 1e11).round() / 1e11));
+        let angle_deg = Some(parameter.unit().map_or(value, |radians| {
+            (value * radians.to_degrees() * 1e11).round() / 1e11
+        }));
         let length_m = Some(value * parameter.unit().unwrap_or(unit_m));
         match plain(parameter.name()).as_str() {
             "auxiliaryspheretype" if value == 0.0 => {}
-            "standardparallel2" | "latitudeof2ndstandardparallel" => given.parallels_deg[1] = angle_deg,
-            "rectifiedgridangle" | "anglefromrectifiedtoskewgrid" => given.grid_angle_deg = angle_deg,
+            "standardparallel2" | "latitudeof2ndstandardparallel" => {
+                given.parallels_deg[1] = angle_deg
+            }
+            "rectifiedgridangle" | "anglefromrectifiedtoskewgrid" => {
+                given.grid_angle_deg = angle_deg
+            }
             name if name.starts_with("scalefactor") => given.scale = Some(value),
             name if name.contains("standardparallel") => given.parallels_deg[0] = angle_deg,
             name if name.starts_with("azimuth") => given.azimuth_deg = angle_deg,
             name if name.starts_with("latitudeof") => given.lat_deg = angle_deg,
-            name if name.starts_with("longitudeof") || name == "centralmeridian" => given.lon_deg = angle_deg,
+            name if name.starts_with("longitudeof") || name == "centralmeridian" => {
+                given.lon_deg = angle_deg
+            }
             name if name.contains("easting") => given.false_easting_m = length_m,
             name if name.contains("northing") => given.false_northing_m = length_m,
             _ => return None,
@@ -67,8 +108,17 @@ fn by_parameters(node: &Node) -> Option<Crs> {
     }
     let name = plain(conversion.child(&["PROJECTION", "METHOD"])?.name());
     let is_on_a_pole = given.lat_deg.is_some_and(|lat| lat.abs() == 90.0);
-    let method = if name == "stereographic" && is_on_a_pole { Method::PolarStereographic } else { method(&name)? };
-    Crs::projected(node.name(), datum(degrees)?, given.projection(method)?, unit_m)
+    let method = if name == "stereographic" && is_on_a_pole {
+        Method::PolarStereographic
+    } else {
+        method(&name)?
+    };
+    Crs::projected(
+        node.name(),
+        datum(degrees)?,
+        given.projection(method)?,
+        unit_m,
+    )
 }
 
 fn method(name: &str) -> Option<Method> {
@@ -78,10 +128,16 @@ fn method(name: &str) -> Option<Method> {
         "cassini" | "cassinisoldner" => Method::Cassini,
         "equirectangular" | "equidistantcylindrical" | "platecarree" => Method::Equirectangular,
         "lambertazimuthalequalarea" => Method::LambertAzimuthal,
-        "lambertconformalconic" | "lambertconformalconic1sp" | "lambertconformalconic2sp" => Method::LambertConic,
+        "lambertconformalconic" | "lambertconformalconic1sp" | "lambertconformalconic2sp" => {
+            Method::LambertConic
+        }
         "lambertconicconformal1sp" | "lambertconicconformal2sp" => Method::LambertConic,
-        "mercator" | "mercator1sp" | "mercator2sp" | "mercatorvarianta" | "mercatorvariantb" => Method::Mercator,
-        "hotineobliquemercator" | "hotineobliquemercatorvarianta" | "hotineobliquemercatorazimuthnaturalorigin" => {
+        "mercator" | "mercator1sp" | "mercator2sp" | "mercatorvarianta" | "mercatorvariantb" => {
+            Method::Mercator
+        }
+        "hotineobliquemercator"
+        | "hotineobliquemercatorvarianta"
+        | "hotineobliquemercatorazimuthnaturalorigin" => {
             Method::ObliqueMercator { from_centre: false }
         }
         "hotineobliquemercatorazimuthcenter" | "hotineobliquemercatorvariantb" => {
@@ -101,20 +157,36 @@ fn method(name: &str) -> Option<Method> {
 
 fn datum(degrees: &Node) -> Option<Datum> {
     let node = degrees.child(&["DATUM", "GEODETICDATUM", "ENSEMBLE"])?;
-    let code = degrees.epsg().and_then(proj_core::lookup_datum_code_for_crs).or_else(|| node.epsg());
+    let code = degrees
+        .epsg()
+        .and_then(proj_core::lookup_datum_code_for_crs)
+        .or_else(|| node.epsg());
     let names = [node.name(), node.name().trim_start_matches("D_")];
-    let code = code.or_else(|| names.into_iter().find_map(proj_core::lookup_datum_code_for_name));
+    let code = code.or_else(|| {
+        names
+            .into_iter()
+            .find_map(proj_core::lookup_datum_code_for_name)
+    });
     code.and_then(proj_core::lookup_datum_epsg).or_else(|| {
         let ellipsoid = node.child(&["SPHEROID", "ELLIPSOID"])?;
-        let to_wgs84 = node.child(&["TOWGS84"]).map(|shift| (0..7).map_while(|i| shift.number(i)).collect::<Vec<_>>());
+        let to_wgs84 = node
+            .child(&["TOWGS84"])
+            .map(|shift| (0..7).map_while(|i| shift.number(i)).collect::<Vec<_>>());
         let semi_major_m = ellipsoid.number(1)? * ellipsoid.unit().unwrap_or(1.0);
-        datum_of(semi_major_m, ellipsoid.number(2)?, &to_wgs84.unwrap_or_default())
+        datum_of(
+            semi_major_m,
+            ellipsoid.number(2)?,
+            &to_wgs84.unwrap_or_default(),
+        )
     })
 }
 
 /// Dialects differ in case and punctuation.
 fn plain(name: &str) -> String {
-    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
+    name.chars()
+        .filter(char::is_ascii_alphanumeric)
+        .map(|letter| letter.to_ascii_lowercase())
+        .collect()
 }
 
 /// `KEYWORD[value, ..., CHILD[...], ...]`.
@@ -144,7 +216,10 @@ impl<'a> Node<'a> {
                 let (word, after) = rest.split_at(rest.find([',', '[', ']']).unwrap_or(rest.len()));
                 *rest = after.strip_prefix('[').unwrap_or(after);
                 if after.starts_with('[') {
-                    node.children.push(Self { keyword: word.trim(), ..Self::parse(rest, depth + 1)? });
+                    node.children.push(Self {
+                        keyword: word.trim(),
+                        ..Self::parse(rest, depth + 1)?
+                    });
                 } else {
                     node.values.push(word.trim());
                 }
@@ -153,7 +228,9 @@ impl<'a> Node<'a> {
     }
 
     fn is(&self, keywords: &[&str]) -> bool {
-        keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(self.keyword))
+        keywords
+            .iter()
+            .any(|keyword| keyword.eq_ignore_ascii_case(self.keyword))
     }
 
     fn child(&self, keywords: &[&str]) -> Option<&Self> {
@@ -162,7 +239,11 @@ impl<'a> Node<'a> {
 
     /// The first such node at any depth, this one included.
     fn find(&self, keywords: &[&str]) -> Option<&Self> {
-        if self.is(keywords) { Some(self) } else { self.children.iter().find_map(|child| child.find(keywords)) }
+        if self.is(keywords) {
+            Some(self)
+        } else {
+            self.children.iter().find_map(|child| child.find(keywords))
+        }
     }
 
     fn name(&self) -> &'a str {
@@ -170,16 +251,25 @@ impl<'a> Node<'a> {
     }
 
     fn number(&self, index: usize) -> Option<f64> {
-        self.values.get(index)?.parse().ok().filter(|value: &f64| value.is_finite())
+        self.values
+            .get(index)?
+            .parse()
+            .ok()
+            .filter(|value: &f64| value.is_finite())
     }
 
     /// In metres or radians.
     fn unit(&self) -> Option<f64> {
-        self.child(UNIT).or_else(|| self.child(&["AXIS"])?.child(UNIT))?.number(1).filter(|size| *size > 0.0)
+        self.child(UNIT)
+            .or_else(|| self.child(&["AXIS"])?.child(UNIT))?
+            .number(1)
+            .filter(|size| *size > 0.0)
     }
 
     fn epsg(&self) -> Option<u32> {
-        let id = self.child(&["AUTHORITY", "ID"]).filter(|id| id.name().eq_ignore_ascii_case("EPSG"))?;
+        let id = self
+            .child(&["AUTHORITY", "ID"])
+            .filter(|id| id.name().eq_ignore_ascii_case("EPSG"))?;
         id.values.get(1)?.parse().ok()
     }
 }

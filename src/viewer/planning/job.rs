@@ -17,7 +17,12 @@ pub(super) struct Shown {
 
 impl Shown {
     pub fn new(name: impl Into<String>, colour: Rgb, route: &Route) -> Self {
-        Self { name: name.into(), colour, route: route.clone(), profile: route.profile() }
+        Self {
+            name: name.into(),
+            colour,
+            route: route.clone(),
+            profile: route.profile(),
+        }
     }
 
     pub fn run_m(&self) -> f64 {
@@ -26,10 +31,13 @@ impl Shown {
 
     /// The point at a distance along it, seen from above.
     pub fn at(&self, distance_m: f64) -> Point3<f64> {
-        let next =
-            self.profile.partition_point(|sample| sample.distance_m < distance_m).clamp(1, self.profile.len() - 1);
+        let next = self
+            .profile
+            .partition_point(|sample| sample.distance_m < distance_m)
+            .clamp(1, self.profile.len() - 1);
         let [before, after] = [next - 1, next].map(|index| &self.profile[index]);
-        let share = (distance_m - before.distance_m) / (after.distance_m - before.distance_m).max(1e-9);
+        let share =
+            (distance_m - before.distance_m) / (after.distance_m - before.distance_m).max(1e-9);
         point(before).lerp(&point(after), share.clamp(0.0, 1.0))
     }
 }
@@ -56,43 +64,68 @@ pub(super) fn answer(planner: &Planner, trip: &Trip, stage: &Stage) -> Answer {
     let mut searched = Skin::clear(stage);
     let plan = planner.search(trip).and_then(|mut search| {
         search.run(u64::MAX);
-        search.reached().for_each(|node| paint_node(&mut searched, &node, planner, texel(SEARCHED, 140)));
+        search
+            .reached()
+            .for_each(|node| paint_node(&mut searched, &node, planner, texel(SEARCHED, 140)));
         search.finish()
     });
     let plan = match plan {
-        Err(Error::NoRoute(failure)) => {
-            Err(Error::NoRoute(planner.explain(trip, &failure).map_or(failure, |why| Box::new(why.to_no_route()))))
-        }
+        Err(Error::NoRoute(failure)) => Err(Error::NoRoute(
+            planner
+                .explain(trip, &failure)
+                .map_or(failure, |why| Box::new(why.to_no_route())),
+        )),
         other => other,
     };
     let paths = match &plan {
-        Ok(plan) => vec![Shown::new("raw", RAW, plan.raw()), Shown::new("smoothed", SMOOTHED, plan.route())],
+        Ok(plan) => vec![
+            Shown::new("raw", RAW, plan.raw()),
+            Shown::new("smoothed", SMOOTHED, plan.route()),
+        ],
         Err(Error::NoRoute(failure)) => vec![Shown::new("partial", RAW, failure.partial())],
         Err(_) => Vec::new(),
     };
-    let straight = paths.first().and_then(|first| straight(planner, trip, first.route.in_cells()[0]).ok());
-    Answer { plan, paths, searched, straight }
+    let straight = paths
+        .first()
+        .and_then(|first| straight(planner, trip, first.route.in_cells()[0]).ok());
+    Answer {
+        plan,
+        paths,
+        searched,
+        straight,
+    }
 }
 
 /// A flight's nodes may lie many cells apart, so each is a dot in proportion to the move that reached it.
 pub(super) fn paint_node(skin: &mut Skin, node: &Expansion, planner: &Planner, colour: Texel) {
     let parent = node.parent.filter(|_| planner.vehicle().has_own_heights());
-    let move_cells = parent.map_or(0.0, |parent| (Point2::from(node.at) - Point2::from(parent)).amax());
+    let move_cells = parent.map_or(0.0, |parent| {
+        (Point2::from(node.at) - Point2::from(parent)).amax()
+    });
     skin.dab(node.at, Vector2::repeat(move_cells * 0.2), colour);
 }
 
 fn straight(planner: &Planner, trip: &Trip, start: Point3<f64>) -> Result<Straight> {
-    let planner = planner.clone().with_vehicle(planner.vehicle().clone().without(Limit::MinLeg));
+    let planner = planner
+        .clone()
+        .with_vehicle(planner.vehicle().clone().without(Limit::MinLeg));
     let (rules, frame, goal) = (planner.rules()?, planner.terrain().frame(), trip.goals()[0]);
     let at = Point2::from(frame.locate(goal.location())?);
     let end = Point3::new(
         at.x,
         at.y,
-        goal.height_m().map_or(rules.resting_height_m(at), |height_m| rules.terrain.ground_m(at) + height_m),
+        goal.height_m()
+            .map_or(rules.resting_height_m(at), |height_m| {
+                rules.terrain.ground_m(at) + height_m
+            }),
     );
-    let as_far_as = |share: f64| [start, start.lerp(&end, share)].map(|point| frame.point_to_map(point));
+    let as_far_as =
+        |share: f64| [start, start.lerp(&end, share)].map(|point| frame.point_to_map(point));
     let (mut kept, mut broken) = (0.0, 1.0);
-    let mut fault = planner.check(&as_far_as(1.0))?.first().map(|breach| breach.fault);
+    let mut fault = planner
+        .check(&as_far_as(1.0))?
+        .first()
+        .map(|breach| breach.fault);
     while fault.is_some() && broken - kept > 1e-6 {
         let share = (kept + broken) / 2.0;
         match planner.check(&as_far_as(share))?.first() {
@@ -101,6 +134,15 @@ fn straight(planner: &Planner, trip: &Trip, start: Point3<f64>) -> Result<Straig
         }
     }
     let stopped = planner.route(&as_far_as(broken))?.in_cells()[1];
-    let line = planner.route(&as_far_as(1.0))?.profile().iter().map(point).filter(|at| at.z.is_finite()).collect();
-    Ok(Straight { line, stop: fault.map(|fault| (stopped, fault)) })
+    let line = planner
+        .route(&as_far_as(1.0))?
+        .profile()
+        .iter()
+        .map(point)
+        .filter(|at| at.z.is_finite())
+        .collect();
+    Ok(Straight {
+        line,
+        stop: fault.map(|fault| (stopped, fault)),
+    })
 }

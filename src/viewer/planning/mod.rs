@@ -45,8 +45,12 @@ enum Overlay {
 }
 
 impl Overlay {
-    const ALL: [(Self, &str); 4] =
-        [(Self::Height, "height"), (Self::Slope, "slope"), (Self::Closed, "no-go"), (Self::Searched, "searched")];
+    const ALL: [(Self, &str); 4] = [
+        (Self::Height, "height"),
+        (Self::Slope, "slope"),
+        (Self::Closed, "no-go"),
+        (Self::Searched, "searched"),
+    ];
 }
 
 /// The vehicle on its way along one of the paths.
@@ -93,15 +97,36 @@ pub(super) struct Planning {
 
 impl Planning {
     pub fn new(viewer: Viewer, window_px: Vector2<f64>, detail: f64) -> Self {
-        let Viewer { planner, trip, routes, save_to, export_options } = viewer;
+        let Viewer {
+            planner,
+            trip,
+            routes,
+            save_to,
+            export_options,
+        } = viewer;
         let colours = OTHERS.into_iter().cycle();
-        let others: Vec<_> =
-            routes.iter().zip(colours).map(|((name, route), colour)| Shown::new(name, colour, route)).collect();
-        let (start, goals) =
-            (trip.as_ref().map(Trip::start), trip.as_ref().map_or(Vec::new(), |trip| trip.goals().to_vec()));
-        let ends = start.iter().chain(&goals).filter_map(|end| planner.terrain().frame().locate(end.location()).ok());
-        let on_routes = others.iter().flat_map(|other| other.route.in_cells()).map(|at| at.xy());
-        let stage = Stage::new(planner.terrain(), &ends.map(Point2::from).chain(on_routes).collect::<Vec<_>>());
+        let others: Vec<_> = routes
+            .iter()
+            .zip(colours)
+            .map(|((name, route), colour)| Shown::new(name, colour, route))
+            .collect();
+        let (start, goals) = (
+            trip.as_ref().map(Trip::start),
+            trip.as_ref()
+                .map_or(Vec::new(), |trip| trip.goals().to_vec()),
+        );
+        let ends = start
+            .iter()
+            .chain(&goals)
+            .filter_map(|end| planner.terrain().frame().locate(end.location()).ok());
+        let on_routes = others
+            .iter()
+            .flat_map(|other| other.route.in_cells())
+            .map(|at| at.xy());
+        let stage = Stage::new(
+            planner.terrain(),
+            &ends.map(Point2::from).chain(on_routes).collect::<Vec<_>>(),
+        );
         let mut view = Self {
             brush_m: stage.size_m / 60.0,
             tint: Skin::clear(&stage),
@@ -137,21 +162,28 @@ impl Planning {
 
     fn trip(&self) -> Option<Trip> {
         let (start, (&goal, others)) = (self.start?, self.goals.split_first()?);
-        let trip = self.given.clone().map_or_else(|| Trip::new(start, goal), |given| given.between(start, goal));
+        let trip = self.given.clone().map_or_else(
+            || Trip::new(start, goal),
+            |given| given.between(start, goal),
+        );
         Some(others.iter().fold(trip, |trip, &other| trip.or_to(other)))
     }
 
     /// Every path, the most important last.
     fn paths(&self) -> impl DoubleEndedIterator<Item = &Shown> {
-        self.others.iter().chain(self.answer.iter().flat_map(|answer| &answer.paths))
+        self.others
+            .iter()
+            .chain(self.answer.iter().flat_map(|answer| &answer.paths))
     }
 
     fn visible_paths(&self) -> impl DoubleEndedIterator<Item = &Shown> {
-        self.paths().filter(|path| !self.hidden.contains(&path.name))
+        self.paths()
+            .filter(|path| !self.hidden.contains(&path.name))
     }
 
     fn ridden(&self) -> Option<&Shown> {
-        self.paths().rfind(|path| !self.ride.on_raw || path.name != "smoothed")
+        self.paths()
+            .rfind(|path| !self.ride.on_raw || path.name != "smoothed")
     }
 
     fn toggle(&mut self, name: &str) {
@@ -165,12 +197,16 @@ impl Planning {
         self.stop_replay();
         let Some(trip) = self.trip() else { return };
         let (planner, stage) = (self.planner.clone(), self.scene.stage.clone());
-        self.planning.start(move |cancel| job::answer(&planner.cancel_with(cancel), &trip, &stage));
+        self.planning
+            .start(move |cancel| job::answer(&planner.cancel_with(cancel), &trip, &stage));
     }
 
     fn set_vehicle(&mut self, vehicle: Vehicle) {
         if !vehicle.flies() {
-            self.start.iter_mut().chain(&mut self.goals).for_each(|end| *end = Place::new(end.location()));
+            self.start
+                .iter_mut()
+                .chain(&mut self.goals)
+                .for_each(|end| *end = Place::new(end.location()));
         }
         self.base = self.base.clone().with_vehicle(vehicle);
         self.apply_paint();
@@ -180,7 +216,10 @@ impl Planning {
     fn apply_paint(&mut self) {
         self.planner = self.base.clone();
         if !self.paint.is_empty() {
-            self.planner = self.base.clone().avoid(Layer::from_source(self.base.terrain().frame(), self.paint.clone()));
+            self.planner = self.base.clone().avoid(Layer::from_source(
+                self.base.terrain().frame(),
+                self.paint.clone(),
+            ));
         }
         self.replan();
     }
@@ -196,19 +235,27 @@ impl Planning {
 
     fn retint(&mut self) {
         let (planner, stage, overlay) = (self.base.clone(), self.scene.stage.clone(), self.overlay);
-        self.tinting.start(move |_| match (Skin::clear(&stage), planner.rules(), overlay) {
-            (skin, Ok(rules), Overlay::Slope) => skin.with_slopes(&stage).with_obstacles(&rules),
-            (skin, Ok(rules), Overlay::Closed) => skin.with_closed_ground(&rules).with_obstacles(&rules),
-            (skin, Ok(rules), _) => skin.with_obstacles(&rules),
-            (skin, Err(_), _) => skin,
-        });
+        self.tinting.start(
+            move |_| match (Skin::clear(&stage), planner.rules(), overlay) {
+                (skin, Ok(rules), Overlay::Slope) => {
+                    skin.with_slopes(&stage).with_obstacles(&rules)
+                }
+                (skin, Ok(rules), Overlay::Closed) => {
+                    skin.with_closed_ground(&rules).with_obstacles(&rules)
+                }
+                (skin, Ok(rules), _) => skin.with_obstacles(&rules),
+                (skin, Err(_), _) => skin,
+            },
+        );
     }
 
     fn repaint(&mut self) {
         let mut skin = self.tint.clone();
         match (&self.replay, &self.answer) {
             (Some(replay), _) => skin.cover_with(&replay.skin()),
-            (None, Some(answer)) if self.overlay == Overlay::Searched => skin.cover_with(&answer.searched),
+            (None, Some(answer)) if self.overlay == Overlay::Searched => {
+                skin.cover_with(&answer.searched)
+            }
             _ => {}
         }
         skin.cover_with(&self.paint.show_on(Skin::clear(&self.scene.stage)));
@@ -217,7 +264,12 @@ impl Planning {
 
     /// Gives the ground its full detail under the paths, and may frame them.
     fn show_paths(&mut self, frames: bool) {
-        self.scene.detail_near(self.paths().flat_map(|path| &path.profile).map(|sample| sample.at.into()).collect());
+        self.scene.detail_near(
+            self.paths()
+                .flat_map(|path| &path.profile)
+                .map(|sample| sample.at.into())
+                .collect(),
+        );
         if frames {
             self.frame();
         }
@@ -225,20 +277,41 @@ impl Planning {
 
     fn frame(&mut self) {
         let stage = &self.scene.stage;
-        let points = self.paths().flat_map(|path| path.route.in_cells()).flat_map(|&at| [at, stage.on_ground(at.xy())]);
-        let ends = self.goals.iter().filter_map(|&goal| self.locate(goal)).map(|at| stage.on_ground(at));
-        self.scene.frame(points.chain(ends).filter(|at| at.z.is_finite()).collect());
+        let points = self
+            .paths()
+            .flat_map(|path| path.route.in_cells())
+            .flat_map(|&at| [at, stage.on_ground(at.xy())]);
+        let ends = self
+            .goals
+            .iter()
+            .filter_map(|&goal| self.locate(goal))
+            .map(|at| stage.on_ground(at));
+        self.scene
+            .frame(points.chain(ends).filter(|at| at.z.is_finite()).collect());
         self.ride.is_chased = false;
     }
 
     fn locate(&self, place: Place) -> Option<Point2<f64>> {
-        self.base.terrain().frame().locate(place.location()).ok().map(Point2::from)
+        self.base
+            .terrain()
+            .frame()
+            .locate(place.location())
+            .ok()
+            .map(Point2::from)
     }
 
     fn set_end(&mut self, is_start: bool, at: Point2<f64>) {
-        let old = if is_start { self.start } else { self.goals.first().copied() };
-        let place = Place::new(crate::GridPoint::from(self.base.terrain().frame().clamp(at)));
-        let place = old.and_then(|old| old.height_m()).map_or(place, |height_m| place.above_ground_m(height_m));
+        let old = if is_start {
+            self.start
+        } else {
+            self.goals.first().copied()
+        };
+        let place = Place::new(crate::GridPoint::from(
+            self.base.terrain().frame().clamp(at),
+        ));
+        let place = old
+            .and_then(|old| old.height_m())
+            .map_or(place, |height_m| place.above_ground_m(height_m));
         if is_start {
             self.start = Some(place)
         } else {
@@ -249,9 +322,12 @@ impl Planning {
 
     /// Moves an end to the right and up on the screen, by a cell or by a few pixels if that is more.
     fn nudge(&mut self, is_start: bool, [right, up]: [f64; 2]) {
-        let Some(at) =
-            (if is_start { self.start } else { self.goals.first().copied() }).and_then(|end| self.locate(end))
-        else {
+        let Some(at) = (if is_start {
+            self.start
+        } else {
+            self.goals.first().copied()
+        })
+        .and_then(|end| self.locate(end)) else {
             return;
         };
         let (stage, camera) = (&self.scene.stage, &self.scene.camera);
@@ -270,7 +346,9 @@ impl Planning {
                 .as_ref()
                 .and_then(|answer| answer.plan.as_ref().ok())
                 .map_or(100_000, |plan| plan.expanded());
-            self.replay = self.trip().and_then(|trip| Replay::new(&self.planner, &trip, &self.scene.stage, nodes).ok());
+            self.replay = self
+                .trip()
+                .and_then(|trip| Replay::new(&self.planner, &trip, &self.scene.stage, nodes).ok());
         }
         if let Some(replay) = &mut self.replay {
             replay.is_running = !by_one_step && !replay.is_running;
@@ -291,32 +369,64 @@ impl Planning {
     }
 
     fn toggle_chase(&mut self) {
-        let Some(run_m) = self.ridden().map(Shown::run_m).filter(|_| !self.ride.is_chased) else { return self.frame() };
+        let Some(run_m) = self
+            .ridden()
+            .map(Shown::run_m)
+            .filter(|_| !self.ride.is_chased)
+        else {
+            return self.frame();
+        };
         (self.ride.is_chased, self.ride.share) = (true, self.ride.share.or(Some(0.0)));
         (self.scene.camera.distance, self.scene.camera.tilt) =
             ((run_m / 7.0 / self.scene.stage.size_m).max(1e-3), 0.42);
     }
 
     fn move_vehicle(&mut self, seconds: f64) {
-        let Some(share) = &mut self.ride.share else { return };
-        *share = (*share + if self.ride.is_moving { seconds / PLAY_SECONDS } else { 0.0 }).min(1.0);
+        let Some(share) = &mut self.ride.share else {
+            return;
+        };
+        *share = (*share
+            + if self.ride.is_moving {
+                seconds / PLAY_SECONDS
+            } else {
+                0.0
+            })
+        .min(1.0);
         self.ride.is_moving &= *share < 1.0;
         let share = *share;
-        let Some(path) = self.ridden().filter(|_| self.ride.is_chased) else { return };
-        let [behind, at, ahead] = [-0.03, 0.0, 0.03].map(|lead| path.at((share + lead) * path.run_m()));
+        let Some(path) = self.ridden().filter(|_| self.ride.is_chased) else {
+            return;
+        };
+        let [behind, at, ahead] =
+            [-0.03, 0.0, 0.03].map(|lead| path.at((share + lead) * path.run_m()));
         let travel = self.scene.stage.metres_per_cell * (ahead - behind).xy();
-        self.scene.chase(at, travel.x.atan2(travel.y), 3.0 * seconds);
+        self.scene
+            .chase(at, travel.x.atan2(travel.y), 3.0 * seconds);
     }
 
     fn save(&mut self) {
-        let paths = if self.save_to.is_empty() { vec![unused_name("route", "json")] } else { self.save_to.clone() };
-        let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+        let paths = if self.save_to.is_empty() {
+            vec![unused_name("route", "json")]
+        } else {
+            self.save_to.clone()
+        };
+        let names: Vec<_> = paths
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect();
         self.scene.notice = match self.answer.as_ref().map(|answer| &answer.plan) {
-            _ if self.planning.is_busy() => "Not saved: the route is still being planned".to_owned(),
+            _ if self.planning.is_busy() => {
+                "Not saved: the route is still being planned".to_owned()
+            }
             Some(Ok(plan)) => {
-                match paths.iter().map(|path| plan.save_with(path, &self.export_options)).collect::<Result<Vec<_>, _>>()
+                match paths
+                    .iter()
+                    .map(|path| plan.save_with(path, &self.export_options))
+                    .collect::<Result<Vec<_>, _>>()
                 {
-                    Ok(notes) => format!("Saved {}\n{}", names.join(", "), notes.concat().join("\n")),
+                    Ok(notes) => {
+                        format!("Saved {}\n{}", names.join(", "), notes.concat().join("\n"))
+                    }
                     Err(error) => error.to_string(),
                 }
             }
@@ -325,7 +435,13 @@ impl Planning {
     }
 
     fn press(&mut self, key: Key, shift: bool) {
-        let tool = |wanted: Tool| if self.tool == wanted { Tool::Ends } else { wanted };
+        let tool = |wanted: Tool| {
+            if self.tool == wanted {
+                Tool::Ends
+            } else {
+                wanted
+            }
+        };
         match key {
             Key::Left => self.nudge(shift, [-1.0, 0.0]),
             Key::Right => self.nudge(shift, [1.0, 0.0]),
@@ -336,7 +452,9 @@ impl Planning {
             Key::N => self.shows_straight = !self.shows_straight,
             Key::B => self.set_tool(tool(Tool::Paint)),
             Key::E => self.set_tool(tool(Tool::Erase)),
-            Key::O => self.set_overlay(Overlay::ALL[(self.overlay as usize + 1) % Overlay::ALL.len()].0),
+            Key::O => {
+                self.set_overlay(Overlay::ALL[(self.overlay as usize + 1) % Overlay::ALL.len()].0)
+            }
             Key::T if shift => self.stop_replay(),
             Key::T => self.replay(false),
             Key::Period => self.replay(true),
@@ -356,10 +474,17 @@ impl Show for Planning {
 
     fn act(&mut self, gesture: Gesture) {
         match gesture {
-            Gesture::Click(at) => self.set_end(self.start.is_none() || !self.goals.is_empty(), at.into()),
+            Gesture::Click(at) => {
+                self.set_end(self.start.is_none() || !self.goals.is_empty(), at.into())
+            }
             Gesture::RightClick(at) => self.set_end(false, at.into()),
             Gesture::Stroke(at) => {
-                let radius = self.base.terrain().frame().metric(at.into()).span(self.brush_m);
+                let radius = self
+                    .base
+                    .terrain()
+                    .frame()
+                    .metric(at.into())
+                    .span(self.brush_m);
                 self.paint.stroke_to(at, radius, self.tool == Tool::Paint);
                 self.needs_repaint = true;
             }
@@ -382,7 +507,10 @@ impl Show for Planning {
         if let Some(tint) = self.tinting.poll() {
             (self.tint, self.needs_repaint) = (tint, true);
         }
-        self.needs_repaint |= self.replay.as_mut().is_some_and(|replay| replay.tick(seconds));
+        self.needs_repaint |= self
+            .replay
+            .as_mut()
+            .is_some_and(|replay| replay.tick(seconds));
         if std::mem::take(&mut self.needs_repaint) {
             self.repaint();
         }

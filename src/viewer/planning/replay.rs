@@ -45,7 +45,11 @@ impl Replay {
 
     /// Runs for so many seconds if it is running, and says whether anything changed.
     pub fn tick(&mut self, seconds: f64) -> bool {
-        self.credit += if self.is_running { seconds * self.nodes_per_second } else { 0.0 };
+        self.credit += if self.is_running {
+            seconds * self.nodes_per_second
+        } else {
+            0.0
+        };
         let count = self.credit as u64;
         self.credit = self.credit.fract();
         if count > 0 {
@@ -56,12 +60,19 @@ impl Replay {
 
     pub fn advance(&mut self, count: u64) {
         let began = Instant::now();
-        for _ in (0..count).take_while(|done| done % 256 != 255 || began.elapsed() < MOST_TIME_A_FRAME) {
+        for _ in
+            (0..count).take_while(|done| done % 256 != 255 || began.elapsed() < MOST_TIME_A_FRAME)
+        {
             let Some(node) = self.search.step() else {
                 (self.is_over, self.is_running) = (true, false);
                 break;
             };
-            paint_node(&mut self.closed_skin, &node, &self.planner, texel(SEARCHED, 170));
+            paint_node(
+                &mut self.closed_skin,
+                &node,
+                &self.planner,
+                texel(SEARCHED, 170),
+            );
             self.closed.push(node);
         }
         self.open = self.search.open().collect();
@@ -69,7 +80,9 @@ impl Replay {
 
     pub fn skin(&self) -> Skin {
         let mut skin = self.closed_skin.clone();
-        self.open.iter().for_each(|node| paint_node(&mut skin, node, &self.planner, texel(OPEN, 245)));
+        self.open
+            .iter()
+            .for_each(|node| paint_node(&mut skin, node, &self.planner, texel(OPEN, 245)));
         skin
     }
 
@@ -77,10 +90,17 @@ impl Replay {
     pub fn node_at(&self, at: GridPoint) -> Option<(Expansion, bool)> {
         let apart = |a: GridPoint, b: GridPoint| (Point2::from(a) - Point2::from(b)).amax();
         // The latest state of a node comes first, and wins a tie.
-        let nodes =
-            self.open.iter().map(|node| (*node, true)).chain(self.closed.iter().rev().map(|node| (*node, false)));
+        let nodes = self
+            .open
+            .iter()
+            .map(|node| (*node, true))
+            .chain(self.closed.iter().rev().map(|node| (*node, false)));
         let nearest = nodes.min_by(|a, b| apart(a.0.at, at).total_cmp(&apart(b.0.at, at)))?;
-        let flown = nearest.0.parent.filter(|_| self.planner.vehicle().has_own_heights());
-        (apart(nearest.0.at, at) <= flown.map_or(1.0, |parent| apart(parent, nearest.0.at)) / 2.0).then_some(nearest)
+        let flown = nearest
+            .0
+            .parent
+            .filter(|_| self.planner.vehicle().has_own_heights());
+        (apart(nearest.0.at, at) <= flown.map_or(1.0, |parent| apart(parent, nearest.0.at)) / 2.0)
+            .then_some(nearest)
     }
 }

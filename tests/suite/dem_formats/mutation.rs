@@ -24,8 +24,14 @@ fn no_mutation_panics_or_hangs() {
             (0..rng.u8(1..4)).for_each(|_| mutate(&mut rng, &mut damaged.files[file].1));
             let path = damaged.write(folder.path());
             let path = if seed % 5 == 0 { folder.path() } else { &path };
-            let outcome = catch_unwind(AssertUnwindSafe(|| Terrain::open_with(path, &fixture.options)?.statistics()));
-            refused += usize::from(outcome.unwrap_or_else(|_| panic!("{name} panics with seed {seed}")).is_err());
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                Terrain::open_with(path, &fixture.options)?.statistics()
+            }));
+            refused += usize::from(
+                outcome
+                    .unwrap_or_else(|_| panic!("{name} panics with seed {seed}"))
+                    .is_err(),
+            );
         }
         assert!(refused > 0, "no damage to {name} was noticed");
     }

@@ -13,18 +13,25 @@ fn assert_reads(content: impl AsRef<[u8]>, expected: &[[f64; 3]]) {
     let points = read(&content, &ramp()).unwrap();
     let same = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-4 || a.is_nan() && b.is_nan();
     let found = points.iter().flat_map(|point| point.iter());
-    assert!(points.len() == expected.len() && found.zip(expected.as_flattened()).all(same), "{points:?}");
+    assert!(
+        points.len() == expected.len() && found.zip(expected.as_flattened()).all(same),
+        "{points:?}"
+    );
 }
 
 pub fn zipped(kml: &[u8]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    archive.start_file("doc.kml", zip::write::SimpleFileOptions::default()).unwrap();
+    archive
+        .start_file("doc.kml", zip::write::SimpleFileOptions::default())
+        .unwrap();
     archive.write_all(kml).unwrap();
     archive.finish().unwrap().into_inner()
 }
 
 fn kml(geometry: &str) -> String {
-    format!("<kml xmlns:gx='http://www.google.com/kml/ext/2.2'><Placemark>{geometry}</Placemark></kml>")
+    format!(
+        "<kml xmlns:gx='http://www.google.com/kml/ext/2.2'><Placemark>{geometry}</Placemark></kml>"
+    )
 }
 
 /// Rows of frame, command, latitude, longitude and altitude, after a home whose height was never set.
@@ -37,12 +44,17 @@ fn waypoints(items: &[(u8, u16, f64, f64, f64)]) -> String {
 }
 
 fn plan(item: &str) -> String {
-    format!(r#"{{"fileType": "Plan", "mission": {{"plannedHomePosition": [46.5, 10.1, 1000], "items": [{item}]}}}}"#)
+    format!(
+        r#"{{"fileType": "Plan", "mission": {{"plannedHomePosition": [46.5, 10.1, 1000], "items": [{item}]}}}}"#
+    )
 }
 
 #[test]
 fn gpx_tracks_and_routes() {
-    assert_reads("<gpx><rte><rtept lat='46.5' lon='10.1'/><rtept lon='10.2' lat='46.6'/></rte></gpx>", &BARE);
+    assert_reads(
+        "<gpx><rte><rtept lat='46.5' lon='10.1'/><rtept lon='10.2' lat='46.6'/></rte></gpx>",
+        &BARE,
+    );
     let segments =
         "<gpx><wpt lat='1' lon='2'/><trk><trkseg><trkpt lat='46.5' lon='10.1'><ele> 1050 </ele></trkpt></trkseg>
         <trkseg><trkpt lat='46.6' lon='10.2'><ele>1150</ele></trkpt></trkseg></trk></gpx>";
@@ -57,9 +69,18 @@ fn kml_in_each_altitude_mode() {
         ))
     };
     assert_reads(line("", 1050, 1150), &BARE);
-    assert_reads(line("<gx:altitudeMode>clampToSeaFloor</gx:altitudeMode>", 0, 0), &BARE);
-    assert_reads(line("<altitudeMode>relativeToGround</altitudeMode>", 50, 50), &HIGH);
-    assert_reads(zipped(line("<altitudeMode>absolute</altitudeMode>", 1050, 1150).as_bytes()), &HIGH);
+    assert_reads(
+        line("<gx:altitudeMode>clampToSeaFloor</gx:altitudeMode>", 0, 0),
+        &BARE,
+    );
+    assert_reads(
+        line("<altitudeMode>relativeToGround</altitudeMode>", 50, 50),
+        &HIGH,
+    );
+    assert_reads(
+        zipped(line("<altitudeMode>absolute</altitudeMode>", 1050, 1150).as_bytes()),
+        &HIGH,
+    );
     let track = "<gx:Track><altitudeMode>absolute</altitudeMode>
         <gx:coord>10.1 46.5 1050</gx:coord><gx:coord>10.2 46.6 1150</gx:coord></gx:Track>";
     assert_reads(kml(track), &HIGH);
@@ -67,11 +88,19 @@ fn kml_in_each_altitude_mode() {
 
 #[test]
 fn geojson_parts_and_points() {
-    assert_reads(r#"{"type": "MultiLineString", "coordinates": [[[10.1, 46.5, 1050]], [[10.2, 46.6, 1150]]]}"#, &HIGH);
+    assert_reads(
+        r#"{"type": "MultiLineString", "coordinates": [[[10.1, 46.5, 1050]], [[10.2, 46.6, 1150]]]}"#,
+        &HIGH,
+    );
     let [a, b] = BARE.map(|[x, y, _]| {
-        format!(r#"{{"type": "Feature", "geometry": {{"type": "Point", "coordinates": [{x}, {y}]}}}}"#)
+        format!(
+            r#"{{"type": "Feature", "geometry": {{"type": "Point", "coordinates": [{x}, {y}]}}}}"#
+        )
     });
-    assert_reads(format!(r#"{{"type": "FeatureCollection", "features": [{a}, {b}]}}"#), &BARE);
+    assert_reads(
+        format!(r#"{{"type": "FeatureCollection", "features": [{a}, {b}]}}"#),
+        &BARE,
+    );
 }
 
 #[test]
@@ -82,7 +111,10 @@ fn tables_as_spreadsheets_save_them() {
         &HIGH,
     );
     assert_reads("lat\tlng\tagl\n46.5\t10.1\t50\n46.6\t10.2\t50", &HIGH);
-    assert_reads("lat,lon,altitude(feet)\n46.5,10.1,\"3,444.8819\"\n46.6,10.2,3772.9659", &HIGH);
+    assert_reads(
+        "lat,lon,altitude(feet)\n46.5,10.1,\"3,444.8819\"\n46.6,10.2,3772.9659",
+        &HIGH,
+    );
 }
 
 #[test]
@@ -96,7 +128,17 @@ fn missions_in_each_frame_with_a_return_to_launch() {
         (3, 20, 0.0, 0.0, 0.0),
     ];
     let home = [10.1, 46.5, 1000.0];
-    assert_reads(waypoints(&items), &[home, HIGH[0], HIGH[1], [10.3, 46.6, 1300.0], [10.1, 46.5, 1300.0], home]);
+    assert_reads(
+        waypoints(&items),
+        &[
+            home,
+            HIGH[0],
+            HIGH[1],
+            [10.3, 46.6, 1300.0],
+            [10.1, 46.5, 1300.0],
+            home,
+        ],
+    );
     let survey = r#"{"type": "ComplexItem", "complexItemType": "survey", "TransectStyleComplexItem": {"Items": [
         {"command": 16, "frame": 3, "params": [0, 0, 0, null, 46.5, 10.1, 50]},
         {"command": 206, "frame": 2, "params": [25, 0, 1, 0, 0, 0, 0]},
@@ -108,7 +150,10 @@ fn missions_in_each_frame_with_a_return_to_launch() {
 fn what_cannot_be_followed_is_refused_by_name() {
     let track = "<trk><trkseg><trkpt lat='46.5' lon='10.1'/></trkseg></trk>";
     for (content, expected) in [
-        (plan(r#"{"type": "ComplexItem", "complexItemType": "StructureScan"}"#), "StructureScan"),
+        (
+            plan(r#"{"type": "ComplexItem", "complexItemType": "StructureScan"}"#),
+            "StructureScan",
+        ),
         (waypoints(&[(3, 177, 0.0, 0.0, 0.0)]), "DO_JUMP"),
         (waypoints(&[(3, 82, 46.5, 10.1, 9.0)]), "SPLINE"),
         (waypoints(&[(1, 16, 46.5, 10.1, 9.0)]), "frame 1"),
@@ -116,7 +161,10 @@ fn what_cannot_be_followed_is_refused_by_name() {
         ("<a b='/>'>".repeat(100_000), "deep"),
         ("lat,lon\n46,5,10,1".into(), "line 2: has more fields"),
         ("x;y\n1,234;5,678".into(), "decimals or thousands"),
-        ("lat,lon\n46.5,10.1\n46.6,east".into(), "line 3: lon is 'east'"),
+        (
+            "lat,lon\n46.5,10.1\n46.6,east".into(),
+            "line 3: lon is 'east'",
+        ),
         ("lat,lon\n# a note\n#N/A,10.1".into(), "lat is '#N/A'"),
         ("lat,lon\n-122.2,46.2".into(), "swapped"),
         ("46.5,10.1\n46.6,10.2".into(), "no header"),

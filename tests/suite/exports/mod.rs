@@ -18,12 +18,21 @@ fn st_helens() -> Terrain {
 }
 
 fn frame(side: usize, [x, y]: [f64; 2], cell: f64, crs: &str) -> Frame {
-    Frame::new(side, side, [x, cell, 0.0, y, 0.0, -cell], Some(Crs::parse(crs).unwrap())).unwrap()
+    Frame::new(
+        side,
+        side,
+        [x, cell, 0.0, y, 0.0, -cell],
+        Some(Crs::parse(crs).unwrap()),
+    )
+    .unwrap()
 }
 
 /// In degrees, from 10 E 47 N. The ground is 1000 m at 10.1 E, and rises 100 m with each tenth of a degree east.
 fn ramp() -> Terrain {
-    Terrain::from_fn(frame(101, [9.995, 47.005], 0.01, "EPSG:4326"), |column, _| 900.0 + 10.0 * column as f32)
+    Terrain::from_fn(
+        frame(101, [9.995, 47.005], 0.01, "EPSG:4326"),
+        |column, _| 900.0 + 10.0 * column as f32,
+    )
 }
 
 /// The file has no extension, so only its content tells its format.

@@ -1,6 +1,8 @@
 //! What is written reads back, and still keeps every limit.
 
-use switchback::{Altitude, ExportOptions, LatLon, Limit, Planner, Route, Terrain, Vehicle, read_route};
+use switchback::{
+    Altitude, ExportOptions, LatLon, Limit, Planner, Route, Terrain, Vehicle, read_route,
+};
 
 use super::{FORMATS, frame, ramp, read, st_helens};
 use crate::support::{assert_near, cell, in_repository, point};
@@ -23,21 +25,35 @@ fn assert_survives(planner: &Planner, route: &Route) {
             let mut expected_m = route.length_m();
             if route.vehicle().flies() && ["plan", "waypoints"].contains(&format) {
                 let profile = route.profile();
-                expected_m +=
-                    [profile[0], profile[profile.len() - 1]].map(|it| it.altitude_m - it.ground_m).iter().sum::<f64>();
+                expected_m += [profile[0], profile[profile.len() - 1]]
+                    .map(|it| it.altitude_m - it.ground_m)
+                    .iter()
+                    .sum::<f64>();
             }
-            assert_near(planner.route(&points).unwrap().length_m(), expected_m, 1e-4 * expected_m, what);
+            assert_near(
+                planner.route(&points).unwrap().length_m(),
+                expected_m,
+                1e-4 * expected_m,
+                what,
+            );
         }
     }
 }
 
 #[test]
 fn planned_routes_pass_check_in_every_format() {
-    let hill = |column: usize, row: usize| 500.0 + 40.0 * (column as f32 / 7.0).sin() * (row as f32 / 9.0).cos();
+    let hill = |column: usize, row: usize| {
+        500.0 + 40.0 * (column as f32 / 7.0).sin() * (row as f32 / 9.0).cos()
+    };
     let in_degrees = Terrain::from_fn(frame(100, [179.97, 61.0], 0.0005, "EPSG:4326"), hill);
     for terrain in [st_helens(), in_degrees] {
-        for vehicle in [Vehicle::helicopter(), Vehicle::multirotor(), Vehicle::air(), Vehicle::tank(), Vehicle::rover()]
-        {
+        for vehicle in [
+            Vehicle::helicopter(),
+            Vehicle::multirotor(),
+            Vehicle::air(),
+            Vehicle::tank(),
+            Vehicle::rover(),
+        ] {
             let planner = Planner::new(&terrain, vehicle);
             let plan = planner.plan(cell(10, 20), cell(90, 12)).unwrap();
             assert_survives(&planner, plan.route());
@@ -48,19 +64,33 @@ fn planned_routes_pass_check_in_every_format() {
 
 #[test]
 fn arcs_least_legs_and_cuttings_survive() {
-    let terrain = Terrain::from_fn(frame(200, [700_000.0, 6_700_000.0], 100.0, "EPSG:32632"), |_, _| 300.0);
-    for (vehicle, radius_m, altitude_m) in [(Vehicle::fixed_wing(), 80.0, 350.0), (Vehicle::truck(), 15.0, 300.0)] {
+    let terrain = Terrain::from_fn(
+        frame(200, [700_000.0, 6_700_000.0], 100.0, "EPSG:32632"),
+        |_, _| 300.0,
+    );
+    for (vehicle, radius_m, altitude_m) in [
+        (Vehicle::fixed_wing(), 80.0, 350.0),
+        (Vehicle::truck(), 15.0, 300.0),
+    ] {
         let arc = (0..=9).map(|step| (10.0 * f64::from(step)).to_radians().sin_cos());
         let radius = radius_m / 100.0;
         let mut path = vec![[0.0, 10.0]];
         path.extend(arc.map(|(sin, cos)| [150.0 + radius * sin, 10.0 + radius * (1.0 - cos)]));
         path.push([150.0 + radius, 190.0]);
-        let points: Vec<_> = path.iter().map(|&[x, y]| point(terrain.frame(), [x, y, altitude_m])).collect();
+        let points: Vec<_> = path
+            .iter()
+            .map(|&[x, y]| point(terrain.frame(), [x, y, altitude_m]))
+            .collect();
         let planner = Planner::new(&terrain, vehicle.with(Limit::MinLeg, 14_000.0));
         assert_survives(&planner, &planner.route(&points).unwrap());
     }
     let road = Planner::new(&terrain, Vehicle::road().with(Limit::MinLeg, 15_000.0));
-    let points = [[0.0, 5.0, 296.0], [150.0, 5.0, 304.0], [150.0, 155.0, 296.0]].map(|at| point(terrain.frame(), at));
+    let points = [
+        [0.0, 5.0, 296.0],
+        [150.0, 5.0, 304.0],
+        [150.0, 155.0, 296.0],
+    ]
+    .map(|at| point(terrain.frame(), at));
     assert_survives(&road, &road.route(&points).unwrap());
 }
 
@@ -77,9 +107,15 @@ fn a_leg_along_a_cliff_stays_on_its_border_through_a_datum_shift() {
 fn points_are_added_to_long_legs_only_and_within_the_cap() {
     let terrain = ramp();
     let planner = Planner::new(&terrain, Vehicle::helicopter());
-    let leg = |columns| planner.route(&[0.0, columns].map(|x| point(terrain.frame(), [x, 50.0, 2500.0]))).unwrap();
+    let leg = |columns| {
+        planner
+            .route(&[0.0, columns].map(|x| point(terrain.frame(), [x, 50.0, 2500.0])))
+            .unwrap()
+    };
     let count = |columns, format, options: &ExportOptions| {
-        read(written(&leg(columns), format, options).0, &terrain).unwrap().len()
+        read(written(&leg(columns), format, options).0, &terrain)
+            .unwrap()
+            .len()
     };
     assert_eq!(count(2.0, "gpx", &ExportOptions::new()), 2);
     // A great circle parts from 77 km of this parallel by 122 m, which 23 pieces bring under 0.25 m.
@@ -97,58 +133,112 @@ fn points_are_added_to_long_legs_only_and_within_the_cap() {
 #[test]
 fn a_long_mission_warns_and_a_rover_does_not_take_off() {
     let terrain = ramp();
-    let points: Vec<_> = (0..501).map(|step| point(terrain.frame(), [f64::from(step) / 10.0, 5.0, 0.0])).collect();
-    let route = Planner::new(&terrain, Vehicle::rover()).route(&points).unwrap();
+    let points: Vec<_> = (0..501)
+        .map(|step| point(terrain.frame(), [f64::from(step) / 10.0, 5.0, 0.0]))
+        .collect();
+    let route = Planner::new(&terrain, Vehicle::rover())
+        .route(&points)
+        .unwrap();
     let (text, notes) = written(&route, "plan", &ExportOptions::new());
     let mission = &serde_json::from_str::<serde_json::Value>(&text).unwrap()["mission"];
     assert_eq!(mission["vehicleType"], 10);
-    assert!(mission["items"].as_array().unwrap().iter().all(|item| item["command"] == 16));
-    assert!(notes[1].contains("PX4") && !notes[1].contains("ArduPilot"), "{notes:?}");
+    assert!(
+        mission["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .all(|item| item["command"] == 16)
+    );
+    assert!(
+        notes[1].contains("PX4") && !notes[1].contains("ArduPilot"),
+        "{notes:?}"
+    );
 }
 
 #[test]
 fn a_vehicles_name_stays_text() {
     let (terrain, name) = (ramp(), "=1+1 </name>&\"]]>\u{1}");
-    let planner = Planner::new(&terrain, Vehicle::land().with_setting("name", name).unwrap());
-    let plan = planner.plan(LatLon::new(46.5, 10.1), LatLon::new(46.5, 10.2)).unwrap();
+    let planner = Planner::new(
+        &terrain,
+        Vehicle::land().with_setting("name", name).unwrap(),
+    );
+    let plan = planner
+        .plan(LatLon::new(46.5, 10.1), LatLon::new(46.5, 10.2))
+        .unwrap();
     assert_survives(&planner, plan.route());
     for format in ["gpx", "kml"] {
         let (text, _) = written(plan.route(), format, &ExportOptions::new());
         let document = roxmltree::Document::parse(&text).unwrap();
-        assert!(document.descendants().any(|node| node.text() == Some("Route for =1+1 </name>&\"]]> ")));
+        assert!(
+            document
+                .descendants()
+                .any(|node| node.text() == Some("Route for =1+1 </name>&\"]]> "))
+        );
     }
-    assert!(!written(plan.route(), "csv", &ExportOptions::new()).0.contains('='));
+    assert!(
+        !written(plan.route(), "csv", &ExportOptions::new())
+            .0
+            .contains('=')
+    );
 }
 
 #[test]
 fn version_1_files_still_open() {
     let planner = Planner::new(&st_helens(), Vehicle::helicopter());
     for format in FORMATS {
-        let points =
-            read_route(in_repository(&format!("tests/fixtures/route_v1.{format}")), planner.terrain()).unwrap();
+        let points = read_route(
+            in_repository(&format!("tests/fixtures/route_v1.{format}")),
+            planner.terrain(),
+        )
+        .unwrap();
         assert_eq!(planner.check(&points).unwrap(), [], "{format}");
-        let expected_m = if ["plan", "waypoints"].contains(&format) { 761.12 + 100.0 } else { 761.12 };
-        assert_near(planner.route(&points).unwrap().length_m(), expected_m, 0.1, format);
+        let expected_m = if ["plan", "waypoints"].contains(&format) {
+            761.12 + 100.0
+        } else {
+            761.12
+        };
+        assert_near(
+            planner.route(&points).unwrap().length_m(),
+            expected_m,
+            0.1,
+            format,
+        );
     }
 }
 
 #[test]
 fn damaged_files_cause_no_panic() {
-    let (planner, mut rng) = (Planner::new(&st_helens(), Vehicle::helicopter()), fastrand::Rng::with_seed(1));
-    let words = ["nan", "1e999", "-", "1e300", "\"", ",", "<a>", "\n", "null", "[", "é", "0", "\t"];
-    let fixture = |format| std::fs::read(in_repository(&format!("tests/fixtures/route_v1.{format}"))).unwrap();
-    for sound in FORMATS.map(fixture).into_iter().chain([fixture("json"), super::foreign::zipped(&fixture("kml"))]) {
+    let (planner, mut rng) = (
+        Planner::new(&st_helens(), Vehicle::helicopter()),
+        fastrand::Rng::with_seed(1),
+    );
+    let words = [
+        "nan", "1e999", "-", "1e300", "\"", ",", "<a>", "\n", "null", "[", "é", "0", "\t",
+    ];
+    let fixture = |format| {
+        std::fs::read(in_repository(&format!("tests/fixtures/route_v1.{format}"))).unwrap()
+    };
+    for sound in FORMATS
+        .map(fixture)
+        .into_iter()
+        .chain([fixture("json"), super::foreign::zipped(&fixture("kml"))])
+    {
         let mut refused = 0;
         for _ in 0..400 {
             let (mut bytes, at) = (sound.clone(), rng.usize(..sound.len()));
             match rng.u8(..4) {
                 0 => bytes.truncate(at),
                 1 => bytes[at] = rng.u8(..),
-                _ => drop(
-                    bytes.splice(at..sound.len().min(at + rng.usize(..12)), words[rng.usize(..words.len())].bytes()),
-                ),
+                _ => drop(bytes.splice(
+                    at..sound.len().min(at + rng.usize(..12)),
+                    words[rng.usize(..words.len())].bytes(),
+                )),
             }
-            refused += usize::from(read(bytes, planner.terrain()).and_then(|points| planner.check(&points)).is_err());
+            refused += usize::from(
+                read(bytes, planner.terrain())
+                    .and_then(|points| planner.check(&points))
+                    .is_err(),
+            );
         }
         assert!((1..400).contains(&refused), "{refused} were refused");
     }

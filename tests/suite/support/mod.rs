@@ -32,13 +32,20 @@ pub fn point(frame: &Frame, [column, row, altitude_m]: [f64; 3]) -> Point3<f64> 
 
 /// Square, oblong or skewed cells, by turns.
 pub fn varied_frame(seed: u64, width: usize, height: usize) -> Frame {
-    let [a, b, c, d] = [[10.0, 0.0, 0.0, -10.0], [8.0, 0.0, 0.0, -19.0], [11.0, 4.0, 3.0, -9.0]][seed as usize % 3];
+    let [a, b, c, d] = [
+        [10.0, 0.0, 0.0, -10.0],
+        [8.0, 0.0, 0.0, -19.0],
+        [11.0, 4.0, 3.0, -9.0],
+    ][seed as usize % 3];
     Frame::new(width, height, [500.0, a, b, 900.0, c, d], None).unwrap()
 }
 
 /// Ground with 10 m cells.
 pub fn shaped(width: usize, height: usize, height_m: fn(f32, f32) -> f32) -> Terrain {
-    Terrain::from_fn(Frame::local(width, height, 10.0).unwrap(), move |column, row| height_m(column as f32, row as f32))
+    Terrain::from_fn(
+        Frame::local(width, height, 10.0).unwrap(),
+        move |column, row| height_m(column as f32, row as f32),
+    )
 }
 
 pub fn flat(width: usize, height: usize) -> Terrain {
@@ -57,11 +64,19 @@ pub fn hills(seed: u64, width: usize, height: usize) -> Terrain {
 }
 
 pub fn random_layer(frame: &Frame, value: impl FnMut() -> f32) -> Layer {
-    Layer::from_values(frame, std::iter::repeat_with(value).take(frame.width() * frame.height()).collect()).unwrap()
+    Layer::from_values(
+        frame,
+        std::iter::repeat_with(value)
+            .take(frame.width() * frame.height())
+            .collect(),
+    )
+    .unwrap()
 }
 
 pub fn pitched(vehicle: Vehicle, climb_deg: f64, descent_deg: f64) -> Vehicle {
-    vehicle.with(Limit::MaxClimb, climb_deg).with(Limit::MaxDescent, descent_deg)
+    vehicle
+        .with(Limit::MaxClimb, climb_deg)
+        .with(Limit::MaxDescent, descent_deg)
 }
 
 /// Its climb and descent differ, so that an edge and its reverse do.
@@ -71,7 +86,12 @@ pub fn climber() -> Vehicle {
 
 /// The names of the limits that a path breaks, each once, in alphabetical order.
 pub fn faults(planner: &Planner, points: &[Point3<f64>]) -> Vec<&'static str> {
-    let mut names: Vec<_> = planner.check(points).unwrap().iter().map(|breach| breach.fault.name()).collect();
+    let mut names: Vec<_> = planner
+        .check(points)
+        .unwrap()
+        .iter()
+        .map(|breach| breach.fault.name())
+        .collect();
     names.sort_unstable();
     names.dedup();
     names
@@ -84,19 +104,39 @@ pub fn assert_keeps_limits(planner: &Planner, route: &Route) {
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64, what: impl std::fmt::Display) {
-    assert!((found - expected).abs() <= tolerance, "{what}: found {found}, expected {expected} within {tolerance}");
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{what}: found {found}, expected {expected} within {tolerance}"
+    );
 }
 
 /// Damages a file in one place.
 pub fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
-    const WORDS: [&[u8]; 8] = [b"999999", b"-1", b"0", b"nan", b"1e308", b"\xFF\xFF\xFF\x7F", b"\n", b"\xC3\xA9"];
+    const WORDS: [&[u8]; 8] = [
+        b"999999",
+        b"-1",
+        b"0",
+        b"nan",
+        b"1e308",
+        b"\xFF\xFF\xFF\x7F",
+        b"\n",
+        b"\xC3\xA9",
+    ];
     // Most of a fixed-width record is padding.
-    let Some(at) = (0..8).filter_map(|_| rng.choice(0..bytes.len())).find(|&at| bytes[at] != b' ') else { return };
+    let Some(at) = (0..8)
+        .filter_map(|_| rng.choice(0..bytes.len()))
+        .find(|&at| bytes[at] != b' ')
+    else {
+        return;
+    };
     let word = WORDS[rng.usize(..WORDS.len())];
     match rng.u8(..8) {
         0 => bytes.truncate(at),
         1 => drop(bytes.splice(at..at, word.iter().copied())),
-        2 | 3 => bytes[at..].iter_mut().zip(word).for_each(|(byte, new)| *byte = *new),
+        2 | 3 => bytes[at..]
+            .iter_mut()
+            .zip(word)
+            .for_each(|(byte, new)| *byte = *new),
         4 | 5 => bytes[at] ^= 1 << rng.u8(..8),
         _ => bytes[at] = rng.u8(..),
     }

@@ -37,17 +37,27 @@ impl Oracle {
     /// Ends are column, row and altitude. `None` if the leg clips a patch so briefly that either answer is right.
     pub fn sample(&self, leg: [[f64; 3]; 2]) -> Option<Sampled> {
         let [_, a, b, _, c, d] = self.frame.transform();
-        let (to_metres, step) = (Matrix2::new(a, b, c, d), (Vector3::from(leg[1]) - Vector3::from(leg[0])).xy());
+        let (to_metres, step) = (
+            Matrix2::new(a, b, c, d),
+            (Vector3::from(leg[1]) - Vector3::from(leg[0])).xy(),
+        );
         let to_grade = to_metres.try_inverse().unwrap().transpose();
         let (run_m, ahead) = ((to_metres * step).norm(), (to_metres * step).normalize());
         let aside = Vector2::new(-step.y, step.x).normalize() * 1e-9;
         let places = places(leg);
         let patches: Vec<_> = places.iter().map(|at| self.patch(at.xy())).collect();
-        if patches.chunk_by(|a, b| a == b).any(|run| run.len() < FEWEST_SAMPLES_IN_A_PATCH) {
+        if patches
+            .chunk_by(|a, b| a == b)
+            .any(|run| run.len() < FEWEST_SAMPLES_IN_A_PATCH)
+        {
             return None;
         }
-        let mut found =
-            Sampled { run_m, least_clearance_m: f64::MAX, greatest_clearance_m: f64::MIN, ..Sampled::default() };
+        let mut found = Sampled {
+            run_m,
+            least_clearance_m: f64::MAX,
+            greatest_clearance_m: f64::MIN,
+            ..Sampled::default()
+        };
         let share = 0.5 / places.len() as f64;
         let mut worst = [0.0_f64; 4];
         for at in places {
@@ -56,10 +66,15 @@ impl Oracle {
                 let (ground_m, per_cell) = self.surface(beside);
                 let grade = to_grade * per_cell;
                 let along = grade.dot(&ahead);
-                for (worst, grade) in worst.iter_mut().zip([along, -along, grade.perp(&ahead).abs(), grade.norm()]) {
+                for (worst, grade) in
+                    worst
+                        .iter_mut()
+                        .zip([along, -along, grade.perp(&ahead).abs(), grade.norm()])
+                {
                     *worst = worst.max(grade);
                 }
-                let factor = self.factors[at.y.round() as usize * self.frame.width() + at.x.round() as usize];
+                let factor = self.factors
+                    [at.y.round() as usize * self.frame.width() + at.x.round() as usize];
                 let length_m = share * run_m * (1.0 + along * along).sqrt();
                 found.ground_length_m += length_m;
                 found.ground_cost += length_m * f64::from(factor);
@@ -69,23 +84,42 @@ impl Oracle {
                 found.meets_void |= ground_m.is_nan();
             }
         }
-        [found.climb_deg, found.descent_deg, found.side_deg, found.slope_deg] = worst.map(|g| g.atan().to_degrees());
+        [
+            found.climb_deg,
+            found.descent_deg,
+            found.side_deg,
+            found.slope_deg,
+        ] = worst.map(|g| g.atan().to_degrees());
         Some(found)
     }
 
     fn patch(&self, at: Vector2<f64>) -> (usize, usize) {
-        ((at.x as usize).min(self.frame.width() - 2), (at.y as usize).min(self.frame.height() - 2))
+        (
+            (at.x as usize).min(self.frame.width() - 2),
+            (at.y as usize).min(self.frame.height() - 2),
+        )
     }
 
     /// The height, and its change per column and per row.
     fn surface(&self, at: Vector2<f64>) -> (f64, Vector2<f64>) {
         let (column, row) = self.patch(at);
-        let corner = |right, down| f64::from(self.heights[(row + down) * self.frame.width() + column + right]);
+        let corner = |right, down| {
+            f64::from(self.heights[(row + down) * self.frame.width() + column + right])
+        };
         let mix = |from: f64, to: f64, share: f64| from + (to - from) * share;
         let (u, v) = (at.x - column as f64, at.y - row as f64);
-        let (top, bottom) = (mix(corner(0, 0), corner(1, 0), u), mix(corner(0, 1), corner(1, 1), u));
-        let (left, right) = (mix(corner(0, 0), corner(0, 1), v), mix(corner(1, 0), corner(1, 1), v));
-        (mix(top, bottom, v), Vector2::new(right - left, bottom - top))
+        let (top, bottom) = (
+            mix(corner(0, 0), corner(1, 0), u),
+            mix(corner(0, 1), corner(1, 1), u),
+        );
+        let (left, right) = (
+            mix(corner(0, 0), corner(0, 1), v),
+            mix(corner(1, 0), corner(1, 1), v),
+        );
+        (
+            mix(top, bottom, v),
+            Vector2::new(right - left, bottom - top),
+        )
     }
 }
 
@@ -93,5 +127,7 @@ impl Oracle {
 pub fn places(leg: [[f64; 3]; 2]) -> Vec<Vector3<f64>> {
     let [from, to] = leg.map(Vector3::from);
     let count = ((to - from).xy().norm() / STEP_CELLS).ceil() as usize;
-    (0..count).map(|index| from + (to - from) * ((index as f64 + 0.487) / count as f64)).collect()
+    (0..count)
+        .map(|index| from + (to - from) * ((index as f64 + 0.487) / count as f64))
+        .collect()
 }
