@@ -24,6 +24,7 @@ mod error;
 mod export;
 mod flight;
 mod graph;
+mod layers;
 mod output;
 mod picture;
 mod planner;
@@ -43,6 +44,7 @@ pub use dem::{DemOptions, Encoding, HeightUnit};
 pub use error::{Error, Result};
 pub use export::{Altitude, ExportOptions, read_route};
 pub use graph::{GraphEdge, Moves, Node, TerrainGraph};
+pub use layers::Zone;
 pub use planner::{
     Cancel, Expansion, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped,
     Surroundings, Trip, TripPoint,
@@ -54,7 +56,7 @@ pub use terrain::{
     Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics,
     Terrain, Window,
 };
-pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Zone};
+pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle};
 #[cfg(feature = "viewer")]
 pub use viewer::Viewer;
 

@@ -9,8 +9,8 @@ mod obstacles;
 mod presets;
 mod rules;
 mod screen;
-mod zone;
 
+pub(crate) use crate::layers::{PlacedZone, Zone};
 pub(crate) use corridor::Corridor;
 pub(crate) use cost::{CostModel, GAUSS_SHARES};
 pub use cost::{Objective, Step, StepCost};
@@ -18,8 +18,6 @@ pub use limit::{Limit, Spec};
 pub(crate) use margin::Fit;
 pub(crate) use obstacles::Obstacles;
 pub(crate) use rules::{GRADE_SLACK, HEIGHT_SLACK_M, Rules};
-pub(crate) use zone::PlacedZone;
-pub use zone::Zone;
 
 use crate::{Error, Result};
 

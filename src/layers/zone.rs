@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::margin::within_capsule;
+use super::capsule::within_capsule;
 use crate::terrain::Metric;
 use crate::{Error, Frame, LatLon, Location, Result};
 

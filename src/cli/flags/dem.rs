@@ -1,0 +1,106 @@
+//! The flags that say which DEM to open, and how.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::maybe;
+use crate::cli::print::Printer;
+use crate::cli::progress;
+use crate::dem::DemOptions;
+use crate::error::{Error, Result};
+use crate::terrain::Terrain;
+
+#[derive(Args)]
+pub(crate) struct DemFlags {
+    /// The elevation data: GeoTIFF, .hgt, .dem, DTED, ESRI ASCII, BIL, FLT, XYZ, PNG, or a folder of tiles
+    #[arg(value_name = "DEM")]
+    pub dem: PathBuf,
+    /// The DEM's CRS, where the file lacks it or has it wrong: EPSG:32610, WKT or a PROJ string
+    #[arg(long, help_heading = "DEM")]
+    crs: Option<String>,
+    /// The size of a cell, for a file with no georeference
+    #[arg(
+        long,
+        value_name = "METRES",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
+    cell_size: Option<f64>,
+    /// The unit of the heights: m, ft or us-ft
+    #[arg(long, value_name = "UNIT", help_heading = "DEM")]
+    z_unit: Option<String>,
+    /// The heights of an image's black and white, in metres
+    #[arg(
+        long,
+        value_name = "LOW,HIGH",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
+    z_range: Option<String>,
+    /// How a colour image holds heights: terrarium or terrain-rgb
+    #[arg(long, value_name = "NAME", help_heading = "DEM")]
+    encoding: Option<String>,
+    /// A stored value that means no data
+    #[arg(
+        long,
+        value_name = "VALUE",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
+    nodata: Option<f64>,
+    /// The height to assume where there is no data (0 for the sea); without it such ground is closed
+    #[arg(
+        long,
+        value_name = "METRES",
+        allow_hyphen_values = true,
+        help_heading = "DEM"
+    )]
+    void_height: Option<f64>,
+}
+
+impl DemFlags {
+    pub fn open(&self, printer: &Printer) -> Result<Terrain> {
+        let z_range = self.z_range.as_deref().map(|text| {
+            let range = text.split_once(',').and_then(|(low, high)| {
+                Some((low.trim().parse().ok()?, high.trim().parse().ok()?))
+            });
+            range.ok_or_else(|| {
+                Error::setting(
+                    "--z-range",
+                    format!("'{text}' is not LOW,HIGH in metres, such as 450,4810"),
+                )
+            })
+        });
+        let mut options = DemOptions::default();
+        options = maybe(
+            options,
+            self.crs.as_deref().map(str::parse).transpose()?,
+            DemOptions::crs,
+        );
+        options = maybe(options, self.cell_size, DemOptions::cell_size_m);
+        options = maybe(
+            options,
+            self.z_unit.as_deref().map(str::parse).transpose()?,
+            DemOptions::z_unit,
+        );
+        options = maybe(options, z_range.transpose()?, |options, (low, high)| {
+            options.z_range_m(low, high)
+        });
+        options = maybe(
+            options,
+            self.encoding.as_deref().map(str::parse).transpose()?,
+            DemOptions::encoding,
+        );
+        options = maybe(options, self.nodata, DemOptions::nodata);
+        options = maybe(options, self.void_height, DemOptions::void_height_m);
+        let terrain = progress::during("reading the DEM", || {
+            Terrain::open_with(&self.dem, &options)
+        })?;
+        terrain
+            .warnings()
+            .iter()
+            .for_each(|warning| printer.note(format!("warning: {warning}")));
+        Ok(terrain)
+    }
+}

@@ -1,0 +1,24 @@
+//! The flags that several commands share, turned once into the library's types.
+
+mod dem;
+mod ground;
+mod search;
+mod trip;
+mod vehicle;
+
+pub(super) use dem::DemFlags;
+pub(super) use search::SearchFlags;
+pub(super) use trip::{TripFlags, place};
+pub(super) use vehicle::VehicleFlags;
+
+/// Applies a builder's method if its flag was given.
+pub(super) fn maybe<Builder, Value>(
+    builder: Builder,
+    value: Option<Value>,
+    set: impl FnOnce(Builder, Value) -> Builder,
+) -> Builder {
+    match value {
+        Some(value) => set(builder, value),
+        None => builder,
+    }
+}

@@ -1,0 +1,101 @@
+//! The flags that choose a vehicle and change its limits.
+
+use std::path::Path;
+
+use clap::Args;
+
+use super::ground::GroundFlags;
+use crate::error::Result;
+use crate::planner::Planner;
+use crate::terrain::Terrain;
+use crate::vehicle::Vehicle;
+
+/// Declares a flag for each of a vehicle's settings, named as its key in a vehicle file is.
+macro_rules! vehicle_settings {
+    ($($(#[$help:meta])* $name:ident $value:literal,)*) => {
+        #[derive(Args)]
+        struct VehicleSettings {
+            $($(#[$help])* #[arg(long, value_name = $value, allow_hyphen_values = true, help_heading = "Vehicle")] $name: Option<String>,)*
+        }
+
+        impl VehicleSettings {
+            fn given(&self) -> impl Iterator<Item = (&str, &str)> {
+                [$((stringify!($name), self.$name.as_deref())),*].into_iter().filter_map(|(key, value)| Some((key, value?)))
+            }
+        }
+    };
+}
+
+vehicle_settings! {
+    /// The steepest climb. For any limit, `none` lifts the preset's
+    max_climb "ANGLE",
+    /// The steepest descent
+    max_descent "ANGLE",
+    /// Land: the steepest ground across the direction of travel
+    max_side_slope "ANGLE",
+    /// Land: the steepest ground in any direction
+    max_slope "ANGLE",
+    /// Land: how far a road to be built may lie above or below the ground
+    max_cut_fill "METRES",
+    /// Air: the least height above the ground
+    clearance "METRES",
+    /// Air: the greatest height above the ground
+    max_agl "METRES",
+    /// Air: the greatest altitude
+    ceiling "METRES",
+    /// The distance kept from obstacles; in the air also the radius within which the clearance holds
+    margin "METRES",
+    /// The radius of the tightest turn
+    turn_radius "METRES",
+    /// The shortest leg, seen from above
+    min_leg "METRES",
+    /// What to minimise: distance, time or energy
+    minimize "WHAT",
+    /// The top speed
+    speed "M/S",
+    /// The mass
+    mass "KG",
+    /// The most power at the wheels, or what an aircraft or a walker uses on the level
+    power "WATTS",
+    /// Land: the rolling resistance, as a share of the weight
+    rolling_resistance "SHARE",
+    /// Air: the rate of climb
+    climb_rate "M/S",
+    /// Air: the rate of descent
+    descent_rate "M/S",
+}
+
+#[derive(Args)]
+pub(crate) struct VehicleFlags {
+    /// A .toml file, or a preset: land, tank, offroad, rover, hiker, truck, road, air, helicopter, multirotor, fixed-wing
+    #[arg(long, required = true, help_heading = "Vehicle")]
+    pub vehicle: Option<String>,
+    #[command(flatten)]
+    settings: VehicleSettings,
+    #[command(flatten)]
+    ground: GroundFlags,
+}
+
+impl VehicleFlags {
+    pub fn vehicle(&self) -> Result<Vehicle> {
+        let name = self.vehicle.as_deref().unwrap_or("helicopter");
+        let is_file =
+            Path::new(name).extension().is_some() || name.contains(std::path::is_separator);
+        let base = if is_file {
+            Vehicle::open(name)
+        } else {
+            Vehicle::preset(name)
+        }?;
+        let vehicle = self
+            .settings
+            .given()
+            .try_fold(base, |vehicle, (key, value)| {
+                vehicle.with_setting(key, value)
+            })?;
+        vehicle.validate().map(|()| vehicle)
+    }
+
+    pub fn planner(&self, terrain: &Terrain) -> Result<Planner> {
+        self.ground.planner(terrain, self.vehicle()?)
+    }
+}
