@@ -46,11 +46,10 @@ pub(super) fn layer(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Resu
         );
         return Err(Error::file(path, problem));
     }
-    let values = Raster::new(own.width(), own.height(), Arc::new(source));
     Ok(Layer::from_source(
         &wanted,
         Aligned {
-            values,
+            source: Arc::new(source),
             own,
             wanted: wanted.clone(),
             meaning,
@@ -108,7 +107,7 @@ fn overlap(from: &Frame, to: &Frame) -> bool {
 
 /// Each cell takes its value from the file's cells that the box around its square overlaps.
 struct Aligned {
-    values: Raster,
+    source: Arc<dyn Source>,
     own: Frame,
     wanted: Frame,
     meaning: Meaning,
@@ -116,7 +115,7 @@ struct Aligned {
 
 impl Aligned {
     /// `square` is in the file's cells, counted from its corner.
-    fn value(&self, square: [Point2<f64>; 4]) -> f32 {
+    fn value(&self, stored: &Raster, square: [Point2<f64>; 4]) -> f32 {
         let [low, high] = square.iter().fold([square[0]; 2], |[low, high], at| {
             [low.inf(at), high.sup(at)]
         });
@@ -136,7 +135,7 @@ impl Aligned {
             (first[axis].max(0.0) as i64..end[axis] as i64).map(move |index| (index, share(index)))
         };
         let mut cells = covered(1).flat_map(|(row, down)| {
-            covered(0).map(move |(column, across)| (self.values.get(column, row), across * down))
+            covered(0).map(move |(column, across)| (stored.get(column, row), across * down))
         });
         if self.meaning == Meaning::Mask {
             return f32::from(cells.any(|(value, _)| value != 0.0));
@@ -160,6 +159,12 @@ impl Aligned {
 
 impl Source for Aligned {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
+        // Dropped with this window, so that the layer's own tiles are all that is kept.
+        let stored = Raster::new(
+            self.own.width(),
+            self.own.height(),
+            Arc::clone(&self.source),
+        );
         let across = window.width.div_ceil(EXACT_EVERY) + 2;
         let exact = (0..across * (window.height.div_ceil(EXACT_EVERY) + 2)).map(|index| {
             let corner = Point2::new(
@@ -185,13 +190,24 @@ impl Source for Aligned {
         };
         for (index, value) in values.iter_mut().enumerate() {
             let (x, y) = (index % window.width, index / window.width);
-            *value = self.value([
-                corner(x, y),
-                corner(x + 1, y),
-                corner(x, y + 1),
-                corner(x + 1, y + 1),
-            ]);
+            *value = self.value(
+                &stored,
+                [
+                    corner(x, y),
+                    corner(x + 1, y),
+                    corner(x, y + 1),
+                    corner(x + 1, y + 1),
+                ],
+            );
         }
-        self.values.health()
+        stored.health()
+    }
+
+    /// As much ground as one of the file's blocks covers, so that few are decoded twice.
+    fn block(&self) -> (usize, usize) {
+        let (columns, rows) = self.source.block();
+        let scale = self.own.middle_metric().cell_m() / self.wanted.middle_metric().cell_m();
+        let scaled = |cells: usize| (cells as f64 * scale.min(1.0)) as usize;
+        (scaled(columns), scaled(rows))
     }
 }

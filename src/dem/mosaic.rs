@@ -80,10 +80,15 @@ impl Source for Mosaic {
                 continue;
             };
             let (slot, mut cells) = (self.slot(index), vec![f32::NAN; part.width * part.height]);
-            let source = slot
-                .get_or_init(|| self.source(tile))
-                .as_ref()
-                .map_err(Error::clone)?;
+            let source = match slot.get_or_init(|| self.source(tile)) {
+                Ok(source) => source,
+                Err(error) => {
+                    // Forgotten, so that the next read tries again.
+                    let mut open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+                    open.retain(|(own, _)| *own != index);
+                    return Err(error.clone());
+                }
+            };
             source.read(
                 Window {
                     column: part.column - tile.place.column,

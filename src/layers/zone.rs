@@ -1,173 +1,153 @@
-//! Polygons that a route keeps out of.
+//! A part of the map, or of the air above it, that a route keeps out of.
 
-use nalgebra::{Point2, Vector2};
+use std::path::Path;
+use std::sync::Arc;
 
-use super::capsule::within_capsule;
-use crate::terrain::Metric;
-use crate::{Error, Frame, LatLon, Location, Result};
+use super::level::{Datum, Extent, Level};
+use crate::terrain::Location;
 
-/// A side given in degrees is cut into parts no longer than this, since it bends in most projections.
-const LONGEST_SIDE_DEG: f64 = 0.005;
-const MOST_PARTS_OF_A_SIDE: f64 = 400.0;
-
-/// A polygon that routes keep out of. An aircraft may pass under its floor or over its top, if it has them.
+/// A polygon, a circle or a line that routes keep out of. An aircraft may pass under its floor or over its top, if
+/// it has them.
+///
+/// A side between two latitudes and longitudes is straight in degrees, as in GeoJSON, and goes the short way round.
+///
+/// ```no_run
+/// use switchback::{LatLon, Planner, Terrain, Vehicle, Zone};
+///
+/// let terrain = Terrain::open("dem/st_helens.tif")?;
+/// let crater = Zone::circle(LatLon::new(46.2005, -122.19), 1500.0).top_agl_m(600.0);
+/// let planner = Planner::new(&terrain, Vehicle::helicopter()).avoid_zones([crater]);
+/// planner.plan(LatLon::new(46.2005, -122.2420), LatLon::new(46.2005, -122.1350))?;
+/// # Ok::<(), switchback::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Zone {
-    rings: Vec<Vec<Location>>,
-    floor_m: f64,
-    top_m: f64,
+    pub(crate) shape: Shape,
+    pub(crate) extent: Extent,
+    pub(crate) name: Option<String>,
+    /// The file that it was read from, for messages.
+    pub(crate) file: Option<Arc<Path>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Shape {
+    /// An outline, and then its holes.
+    Polygon(Vec<Vec<Location>>),
+    Circle {
+        centre: Location,
+        radius_m: f64,
+    },
+    Barrier(Vec<Location>),
+    /// Everything that is in none of these.
+    Outside(Vec<Zone>),
 }
 
 impl Zone {
     /// A zone inside this outline, which need not be closed or lie within the DEM.
     pub fn new(outline: impl IntoIterator<Item = impl Into<Location>>) -> Self {
-        Self {
-            rings: Vec::new(),
-            floor_m: f64::NEG_INFINITY,
-            top_m: f64::INFINITY,
-        }
-        .with_hole(outline)
+        Self::of(Shape::Polygon(vec![locations(outline)]))
     }
 
-    /// Leaves a part of it open.
+    /// A zone within `radius_m` of a place, measured on the ground.
+    pub fn circle(centre: impl Into<Location>, radius_m: f64) -> Self {
+        let centre = centre.into();
+        Self::of(Shape::Circle { centre, radius_m })
+    }
+
+    /// A line that routes neither cross nor touch, such as a river or a fence. Only a road bridges it.
+    pub fn barrier(line: impl IntoIterator<Item = impl Into<Location>>) -> Self {
+        Self::of(Shape::Barrier(locations(line)))
+    }
+
+    /// Everything outside these polygons and circles, so that routes keep within them. A route may pass from one to
+    /// another where they touch, and an aircraft keeps between their floors and tops.
+    pub fn outside(areas: impl IntoIterator<Item = Self>) -> Self {
+        Self::of(Shape::Outside(areas.into_iter().collect()))
+    }
+
+    pub(crate) fn of(shape: Shape) -> Self {
+        Self {
+            shape,
+            extent: Extent::EVERY_HEIGHT,
+            name: None,
+            file: None,
+        }
+    }
+
+    /// Leaves a part of a polygon open. Zones of other shapes have no holes, and stay as they are.
     #[must_use]
     pub fn with_hole(mut self, outline: impl IntoIterator<Item = impl Into<Location>>) -> Self {
-        self.rings
-            .push(outline.into_iter().map(Into::into).collect());
+        if let Shape::Polygon(rings) = &mut self.shape {
+            rings.push(locations(outline));
+        }
         self
     }
 
     /// The altitude at which it begins, in metres on the DEM's datum.
     #[must_use]
-    pub fn floor_m(self, floor_m: f64) -> Self {
-        Self { floor_m, ..self }
+    pub fn floor_m(mut self, floor_m: f64) -> Self {
+        self.extent.floor = Level::new(floor_m, Datum::Sea);
+        self
     }
 
     /// The altitude at which it ends, in metres on the DEM's datum.
     #[must_use]
-    pub fn top_m(self, top_m: f64) -> Self {
-        Self { top_m, ..self }
+    pub fn top_m(mut self, top_m: f64) -> Self {
+        self.extent.top = Level::new(top_m, Datum::Sea);
+        self
     }
 
-    pub(crate) fn place(&self, frame: &Frame) -> Result<PlacedZone> {
-        let refuse = |problem: String| Error::setting("--avoid", problem);
-        if self.floor_m.partial_cmp(&self.top_m) != Some(std::cmp::Ordering::Less) {
-            return Err(refuse(format!(
-                "a zone's floor, {} m, is not under its top, {} m",
-                self.floor_m, self.top_m
-            )));
-        }
-        let in_cells = |at: Location| {
-            let cells = match at {
-                Location::LatLon(at) => frame.from_lat_lon(at).map(|at| frame.to_grid(at)),
-                Location::Map(at) => Some(frame.to_grid(at)),
-                Location::Grid(at) => Some(at),
-            };
-            let cells = cells
-                .map(Point2::from)
-                .filter(|at| at.x.is_finite() && at.y.is_finite());
-            cells.ok_or_else(|| {
-                refuse(format!(
-                    "a zone's corner {at} cannot be placed on the DEM. Check it, and --crs"
-                ))
-            })
-        };
-        let mut sides = Vec::new();
-        for ring in &self.rings {
-            if ring.len() < 3 {
-                return Err(refuse(format!(
-                    "a zone's outline has {} corners; it needs 3 or more",
-                    ring.len()
-                )));
+    /// The height at which it begins, in metres above the ground beneath the aircraft.
+    #[must_use]
+    pub fn floor_agl_m(mut self, floor_m: f64) -> Self {
+        self.extent.floor = Level::new(floor_m, Datum::Ground);
+        self
+    }
+
+    /// The height at which it ends, in metres above the ground beneath the aircraft.
+    #[must_use]
+    pub fn top_agl_m(mut self, top_m: f64) -> Self {
+        self.extent.top = Level::new(top_m, Datum::Ground);
+        self
+    }
+
+    /// Closes `buffer_m` more below its floor and above its top, as they now stand.
+    #[must_use]
+    pub fn with_vertical_buffer_m(mut self, buffer_m: f64) -> Self {
+        self.extent = self.extent.widened(buffer_m);
+        if let Shape::Outside(areas) = &mut self.shape {
+            for area in areas {
+                area.extent = area.extent.widened(-buffer_m);
             }
-            let parts = ring
-                .iter()
-                .zip(ring.iter().cycle().skip(1))
-                .flat_map(|(&from, &to)| cut(from, to));
-            let corners = parts.map(in_cells).collect::<Result<Vec<_>>>()?;
-            sides.extend(
-                corners
-                    .iter()
-                    .zip(corners.iter().cycle().skip(1))
-                    .map(|(&from, &to)| [from, to]),
-            );
         }
-        let bounds = sides.iter().fold([sides[0][0]; 2], |[low, high], [at, _]| {
-            [low.inf(at), high.sup(at)]
-        });
-        Ok(PlacedZone {
-            sides,
-            bounds,
-            floor_m: self.floor_m,
-            top_m: self.top_m,
-        })
+        self
+    }
+
+    /// Gives it a name, for pictures and messages.
+    #[must_use]
+    pub fn named(mut self, name: impl Into<String>) -> Self {
+        self.name = Some(name.into());
+        self
+    }
+
+    /// Its name, if it has one.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    pub(crate) fn is_outside(&self) -> bool {
+        matches!(self.shape, Shape::Outside(_))
+    }
+
+    /// How a message refers to it.
+    pub(super) fn title(&self) -> String {
+        match &self.name {
+            Some(name) => format!("the zone '{name}'"),
+            None => "a zone".to_owned(),
+        }
     }
 }
 
-/// The start of each part of a side.
-fn cut(from: Location, to: Location) -> Vec<Location> {
-    let (Location::LatLon(a), Location::LatLon(b)) = (from, to) else {
-        return vec![from];
-    };
-    let (north, east) = (b.lat - a.lat, b.lon - a.lon);
-    let parts = (north.abs().max(east.abs()) / LONGEST_SIDE_DEG)
-        .ceil()
-        .clamp(1.0, MOST_PARTS_OF_A_SIDE);
-    let shares = (0..(parts as u32).max(1)).map(|part| f64::from(part) / parts);
-    shares
-        .map(|share| LatLon::new(a.lat + north * share, a.lon + east * share).into())
-        .collect()
-}
-
-/// A zone in cells.
-#[derive(Debug)]
-pub(crate) struct PlacedZone {
-    pub sides: Vec<[Point2<f64>; 2]>,
-    pub bounds: [Point2<f64>; 2],
-    pub floor_m: f64,
-    pub top_m: f64,
-}
-
-impl PlacedZone {
-    /// Visits the stretches of a leg that are inside the polygon or within `room_m` of it. They may overlap.
-    pub fn spans(
-        &self,
-        [from, to]: [Point2<f64>; 2],
-        metric: &Metric,
-        room_m: f64,
-        mut visit: impl FnMut([f64; 2]),
-    ) {
-        let reach = metric.span(room_m);
-        let (low, high) = (from.inf(&to) - reach, from.sup(&to) + reach);
-        let overlaps = |a: Point2<f64>, b: Point2<f64>| {
-            a.x <= high.x && a.y <= high.y && b.x >= low.x && b.y >= low.y
-        };
-        if !overlaps(self.bounds[0], self.bounds[1]) {
-            return;
-        }
-        let is_point = (to - from).norm() < 1e-9;
-        let (travel, line) = (
-            metric.metres(to - from),
-            if is_point { Vector2::x() } else { to - from },
-        );
-        let mut crossings = Vec::new();
-        for &[a, b] in &self.sides {
-            let (side_a, side_b) = (line.perp(&(a - from)), line.perp(&(b - from)));
-            if (side_a > 0.0) != (side_b > 0.0) {
-                crossings.push((a - from).perp(&(b - a)) / (side_b - side_a));
-            }
-            if overlaps(a.inf(&b), a.sup(&b)) {
-                within_capsule(travel, [a, b].map(|end| metric.metres(end - from)), room_m)
-                    .map(&mut visit);
-            }
-        }
-        crossings.sort_by(f64::total_cmp);
-        for &[enter, leave] in crossings.as_chunks().0 {
-            if is_point && enter <= 0.0 && leave >= 0.0 {
-                visit([0.0, 1.0]);
-            } else if !is_point && enter <= 1.0 && leave >= 0.0 {
-                visit([enter.max(0.0), leave.min(1.0)]);
-            }
-        }
-    }
+fn locations(places: impl IntoIterator<Item = impl Into<Location>>) -> Vec<Location> {
+    places.into_iter().map(Into::into).collect()
 }

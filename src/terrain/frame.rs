@@ -326,6 +326,12 @@ impl Frame {
         &self.metric
     }
 
+    /// Into how many equal parts a leg must be cut for one metric to serve each.
+    #[inline]
+    pub(crate) fn steady_parts(&self, [from, to]: [Point2<f64>; 2]) -> u32 {
+        ((to - from).amax() / self.metric.steady_cells) as u32 + 1
+    }
+
     /// The length of a leg seen from above.
     #[inline]
     pub(crate) fn run_m(&self, from: Point2<f64>, to: Point2<f64>) -> f64 {

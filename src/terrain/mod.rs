@@ -150,6 +150,15 @@ impl Terrain {
         &self.heights
     }
 
+    /// The same ground with nothing read yet. That frees its tiles, and lets a failed read be tried again.
+    #[allow(dead_code)]
+    pub(crate) fn reopened(&self) -> Self {
+        Self {
+            heights: Arc::new(self.heights.reopened()),
+            ..self.clone()
+        }
+    }
+
     pub(crate) fn native_frame(&self) -> &Frame {
         &self.native
     }
@@ -200,6 +209,15 @@ impl Layer {
     #[inline]
     pub(crate) fn values(&self) -> &Raster {
         &self.values
+    }
+
+    /// See [`Terrain::reopened`].
+    #[allow(dead_code)]
+    pub(crate) fn reopened(&self) -> Self {
+        Self {
+            size: self.size,
+            values: Arc::new(self.values.reopened()),
+        }
     }
 
     pub(crate) fn fits(&self, frame: &Frame) -> bool {

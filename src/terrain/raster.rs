@@ -113,6 +113,15 @@ impl Raster {
         }
     }
 
+    /// The same values with no tile read yet, and no failure remembered.
+    pub fn reopened(&self) -> Self {
+        let fresh = Self::new(self.width, self.height, Arc::clone(&self.source));
+        if let Some(Ok(known)) = self.statistics.get() {
+            fresh.statistics.get_or_init(|| Ok(*known));
+        }
+        fresh
+    }
+
     /// The first failure of the source so far. The tiles that it spoiled read as no data.
     pub fn health(&self) -> Result<()> {
         self.failure.get().cloned().map_or(Ok(()), Err)

@@ -302,6 +302,16 @@ impl Crs {
         ))
     }
 
+    /// The equatorial radius in metres and the flattening of the body that latitudes and longitudes lie on.
+    pub(crate) fn ellipsoid(&self) -> [f64; 2] {
+        let ellipsoid = match (self.datum(), self.shift()) {
+            (Some((datum, _)), Shift::NotOnEarth) => datum.ellipsoid(),
+            _ => proj_core::ellipsoid::WGS84,
+        };
+        let radius_m = ellipsoid.semi_major_axis();
+        [radius_m, 1.0 - ellipsoid.b() / radius_m]
+    }
+
     /// Longitude and latitude on the CRS's own datum.
     fn own_degrees(&self, at: MapPoint) -> Option<Vector2<f64>> {
         match &self.kind {

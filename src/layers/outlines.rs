@@ -1,0 +1,251 @@
+//! Polygons and lines in cells, and the stretches of a leg that are inside them or near them.
+//!
+//! A point is inside a ring that winds round it any number of times, so a ring that overlaps itself has no gap.
+//! It is inside a polygon if it is inside an odd number of its rings, which makes holes, and islands within them.
+
+use nalgebra::{Point2, Vector2};
+
+use super::capsule::within_capsule;
+use super::globe::{Bounds, sides};
+use super::place::Ring;
+use super::quadtree::{Quadtree, Side, Swath, Winding, wind};
+use crate::terrain::{Frame, Metric};
+
+/// A stretch inside a polygon that is shorter than this is rounding at a cut. True borders are met by their distance.
+const SLIVER_CELLS: f64 = 1e-6;
+/// With no room asked for, a leg still meets what it misses only by rounding.
+const ROUNDING_CELLS: f64 = 1e-9;
+
+/// A stretch of a leg that meets one shape.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Stretch {
+    pub shape: usize,
+    pub shares: [f64; 2],
+}
+
+/// Shapes that are yet to be indexed. They are added in order of their numbers.
+#[derive(Default)]
+pub(super) struct OutlinesBuilder {
+    sides: Vec<Side>,
+    shape_of_owner: Vec<usize>,
+}
+
+impl OutlinesBuilder {
+    pub fn add_polygon(&mut self, shape: usize, rings: &[Ring]) {
+        for ring in rings {
+            let owner = self.new_owner(shape);
+            for [from, to] in ring.iter().flat_map(|corners| sides(corners)) {
+                self.sides.push(Side {
+                    ends: [from.at, to.at],
+                    owner,
+                    encloses: true,
+                    is_border: from.starts_border,
+                });
+            }
+        }
+    }
+
+    pub fn add_line(&mut self, shape: usize, line: &[Point2<f64>]) {
+        let owner = self.new_owner(shape);
+        for &ends in line.array_windows() {
+            self.sides.push(Side {
+                ends,
+                owner,
+                encloses: false,
+                is_border: true,
+            });
+        }
+    }
+
+    fn new_owner(&mut self, shape: usize) -> u32 {
+        self.shape_of_owner.push(shape);
+        self.shape_of_owner.len() as u32 - 1
+    }
+
+    pub fn index(self) -> Outlines {
+        Outlines {
+            tree: Quadtree::new(self.sides),
+            shape_of_owner: self.shape_of_owner,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Outlines {
+    tree: Quadtree,
+    shape_of_owner: Vec<usize>,
+}
+
+/// Where a leg passes a side of a ring, or starts within the ring.
+struct Passage {
+    shape: usize,
+    share: f64,
+    winding: Winding,
+}
+
+impl Outlines {
+    pub fn is_empty(&self) -> bool {
+        self.tree.sides().is_empty()
+    }
+
+    pub fn borders(&self) -> impl Iterator<Item = [Point2<f64>; 2]> {
+        let sides = self.tree.sides().iter();
+        sides.filter(|side| side.is_border).map(|side| side.ends)
+    }
+
+    /// Whether a side of any shape may pass through a box.
+    pub fn crosses(&self, bounds: Bounds) -> bool {
+        let centre = nalgebra::center(&bounds.low, &bounds.high);
+        let swath = Swath::new([centre; 2], bounds.high - centre);
+        self.tree
+            .any_side(&swath, |_, side| bounds.shares_inside(side.ends).is_some())
+    }
+
+    /// The polygons that a point is inside, in order.
+    pub fn around(&self, point: Point2<f64>) -> Vec<usize> {
+        let mut shapes = Vec::new();
+        for winding in self.tree.windings_at(point) {
+            let shape = self.shape_of_owner[winding.ring as usize];
+            if shapes.pop_if(|last| *last == shape).is_none() {
+                shapes.push(shape);
+            }
+        }
+        shapes
+    }
+
+    /// Adds the stretches of a leg that are inside polygons.
+    pub fn add_inside(&self, leg: [Point2<f64>; 2], stretches: &mut Vec<Stretch>) {
+        let length_cells = (leg[1] - leg[0]).norm();
+        let mut add = |shape: usize, shares: [f64; 2]| {
+            if shares == [0.0, 1.0] || (shares[1] - shares[0]) * length_cells > SLIVER_CELLS {
+                stretches.push(Stretch { shape, shares });
+            }
+        };
+        let mut windings = Vec::new();
+        for passages in self.passages(leg).chunk_by(|a, b| a.shape == b.shape) {
+            let shape = passages[0].shape;
+            let mut entered = None;
+            windings.clear();
+            for passage in passages {
+                wind(&mut windings, passage.winding.ring, passage.winding.turns);
+                if windings.len() % 2 == 1 {
+                    entered.get_or_insert(passage.share);
+                } else if let Some(entered) = entered.take() {
+                    add(shape, [entered, passage.share]);
+                }
+            }
+            if let Some(entered) = entered {
+                add(shape, [entered, 1.0]);
+            }
+        }
+    }
+
+    /// By shape, and then in order along the leg.
+    fn passages(&self, leg: [Point2<f64>; 2]) -> Vec<Passage> {
+        let passage = |share: f64, winding: Winding| Passage {
+            shape: self.shape_of_owner[winding.ring as usize],
+            share,
+            winding,
+        };
+        let at_start = self.tree.windings_at(leg[0]).into_iter();
+        let mut passages: Vec<_> = at_start.map(|winding| passage(0.0, winding)).collect();
+        for index in self
+            .tree
+            .sides_in(&Swath::new(leg, Vector2::repeat(ROUNDING_CELLS)))
+        {
+            let side = &self.tree.sides()[index as usize];
+            let turns = side.winding_change(leg);
+            if turns != 0 {
+                let ring = side.owner;
+                passages.push(passage(
+                    crossing_share(leg, side.ends),
+                    Winding { ring, turns },
+                ));
+            }
+        }
+        passages.sort_by(|a, b| a.shape.cmp(&b.shape).then(a.share.total_cmp(&b.share)));
+        passages
+    }
+
+    /// Adds the stretches of a leg that are within `room_m` of a border or a line. `metric` is that at its middle.
+    pub fn add_near(
+        &self,
+        frame: &Frame,
+        leg: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        stretches: &mut Vec<Stretch>,
+    ) {
+        // In degrees, a metre is not the same number of cells all along a long leg.
+        let parts = frame.steady_parts(leg);
+        for part in 0..parts {
+            let share = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
+            let at = |of_part: f64| leg[0] + (leg[1] - leg[0]) * share(of_part);
+            let metric = if parts == 1 {
+                *metric
+            } else {
+                frame.metric(at(0.5))
+            };
+            let room_m = room_m.max(ROUNDING_CELLS * metric.cell_m());
+            let start = at(0.0);
+            let travel = metric.metres(at(1.0) - start);
+            let swath = Swath::new([start, at(1.0)], metric.span(room_m));
+            self.tree.any_side(&swath, |_, side| {
+                let ends = side.ends.map(|end| metric.metres(end - start));
+                if side.is_border
+                    && let Some(shares) = within_capsule(travel, ends, room_m)
+                {
+                    let shape = self.shape_of_owner[side.owner as usize];
+                    let shares = shares.map(share);
+                    join_or_push(stretches, Stretch { shape, shares });
+                }
+                false
+            });
+        }
+    }
+}
+
+/// The share of a leg at which it crosses a side that it is known to cross.
+fn crossing_share([from, to]: [Point2<f64>; 2], [a, b]: [Point2<f64>; 2]) -> f64 {
+    let share = (a - from).perp(&(b - a)) / (to - from).perp(&(b - a));
+    // The two are parallel to within rounding, so the leg is on the border there whichever share is taken.
+    if share.is_nan() {
+        0.0
+    } else {
+        share.clamp(0.0, 1.0)
+    }
+}
+
+/// Lengthens the last stretch if the new one overlaps it, and otherwise adds the new one.
+fn join_or_push(stretches: &mut Vec<Stretch>, new: Stretch) {
+    match stretches.last_mut() {
+        Some(last)
+            if last.shape == new.shape
+                && new.shares[0] <= last.shares[1]
+                && last.shares[0] <= new.shares[1] =>
+        {
+            last.shares = [
+                last.shares[0].min(new.shares[0]),
+                last.shares[1].max(new.shares[1]),
+            ];
+        }
+        _ => stretches.push(new),
+    }
+}
+
+/// By shape and then in order along the leg, with those of a shape that overlap made one.
+pub(super) fn joined(mut stretches: Vec<Stretch>) -> Vec<Stretch> {
+    if stretches.len() < 2 {
+        return stretches;
+    }
+    stretches.sort_by(|a, b| {
+        a.shape
+            .cmp(&b.shape)
+            .then(a.shares[0].total_cmp(&b.shares[0]))
+    });
+    let mut joined = Vec::with_capacity(stretches.len());
+    for stretch in stretches {
+        join_or_push(&mut joined, stretch);
+    }
+    joined
+}

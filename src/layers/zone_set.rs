@@ -1,0 +1,222 @@
+//! Zones placed on a terrain and indexed: the one door through which the planner meets them.
+
+use std::sync::Arc;
+
+use nalgebra::Point2;
+
+use super::enclosure::Enclosure;
+use super::globe::Bounds;
+use super::level::{Extent, Relief};
+use super::outlines::{Outlines, OutlinesBuilder, Stretch, joined};
+use super::place::Placer;
+use super::placed::{Figure, FigureKind, place_zone};
+use super::relief::level_parts;
+use super::zone::Zone;
+use crate::error::Result;
+use crate::terrain::{Metric, Terrain};
+
+/// How much height a plan may give away beside a floor or a top that follows sloping ground.
+const PLANNING_STEP_M: f64 = 2.0;
+/// The same for a check: under half of what it allows for rounding, so that it finds no breach that is not there.
+const CHECKING_STEP_M: f64 = 0.02;
+
+/// A stretch of a leg, and the altitudes that one zone closes along it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct ZoneSpan {
+    /// The zone's place in the list that the set was made from.
+    pub zone: usize,
+    /// The shares of the leg at which the stretch starts and ends.
+    pub shares: [f64; 2],
+    /// Minus infinity if it cannot be passed under.
+    pub floor_m: f64,
+    /// Infinity if it cannot be passed over.
+    pub top_m: f64,
+}
+
+/// It is cheap to clone.
+#[derive(Debug, Clone)]
+pub(crate) struct ZoneSet {
+    terrain: Terrain,
+    /// Everything that is near the terrain, in order of zone.
+    figures: Arc<[Figure]>,
+    /// The closed polygons and the barriers. A shape's number is that of its figure.
+    closed: Arc<Outlines>,
+    /// Each with the number of its zone.
+    enclosures: Arc<[(usize, Enclosure)]>,
+    has_floors: bool,
+    has_tops: bool,
+}
+
+impl ZoneSet {
+    /// The zones as an aircraft meets them.
+    pub fn new(terrain: &Terrain, zones: &[Zone]) -> Result<Self> {
+        Self::build(terrain, zones, true)
+    }
+
+    /// The zones as a vehicle on the ground meets them: their floors and tops make no difference.
+    pub fn for_land(terrain: &Terrain, zones: &[Zone]) -> Result<Self> {
+        Self::build(terrain, zones, false)
+    }
+
+    fn build(terrain: &Terrain, zones: &[Zone], has_heights: bool) -> Result<Self> {
+        let placer = Placer::new(terrain.frame());
+        let mut figures = Vec::new();
+        let mut closed = OutlinesBuilder::default();
+        let mut enclosures = Vec::new();
+        for (number, zone) in zones.iter().enumerate() {
+            let mut placed = place_zone(&placer, terrain, zone, number)?;
+            if !has_heights {
+                for figure in &mut placed {
+                    figure.extent = Extent::EVERY_HEIGHT;
+                }
+            }
+            if zone.is_outside() {
+                enclosures.push((number, enclose(terrain, &placed)));
+            } else if let Some(figure) = placed.first() {
+                figure.add_to(&mut closed, figures.len());
+            }
+            figures.append(&mut placed);
+        }
+        // What is closed above an open area is a thing to pass under, and the other way round.
+        let any_has = |of_closed: fn(Extent) -> bool, of_open: fn(Extent) -> bool| {
+            figures.iter().any(|figure| match figure.kind {
+                FigureKind::Open => of_open(figure.extent),
+                _ => of_closed(figure.extent),
+            })
+        };
+        let has_floor = |extent: Extent| extent.floor.exists();
+        let has_top = |extent: Extent| extent.top.exists();
+        Ok(Self {
+            has_floors: any_has(has_floor, has_top),
+            has_tops: any_has(has_top, has_floor),
+            terrain: terrain.clone(),
+            figures: figures.into(),
+            closed: Arc::new(closed.index()),
+            enclosures: enclosures.into(),
+        })
+    }
+
+    /// The same zones over ground that has been opened again.
+    pub fn over(&self, terrain: &Terrain) -> Self {
+        Self {
+            terrain: terrain.clone(),
+            ..self.clone()
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.closed.is_empty() && self.enclosures.is_empty()
+    }
+
+    /// Whether any zone may be passed under.
+    pub fn has_floors(&self) -> bool {
+        self.has_floors
+    }
+
+    /// Whether any zone may be passed over.
+    pub fn has_tops(&self) -> bool {
+        self.has_tops
+    }
+
+    /// The shapes near the terrain, to draw or to write.
+    pub fn figures(&self) -> &[Figure] {
+        &self.figures
+    }
+
+    /// Whether anything may be closed in the box between two corners, in cells. It is much quicker than a leg.
+    pub fn may_close(&self, [low, high]: [Point2<f64>; 2]) -> bool {
+        let bounds = Bounds { low, high };
+        self.closed.crosses(bounds)
+            || !self.closed.around(low).is_empty()
+            || self
+                .enclosures
+                .iter()
+                .any(|(_, enclosure)| enclosure.may_close(bounds))
+    }
+
+    /// Visits each stretch of a leg that is inside a zone or within `room_m` of it, seen from above. The leg is in
+    /// cells, and `metric` is that at its middle. Stretches may overlap, and come in no particular order.
+    ///
+    /// A floor or top that follows the ground comes as short, level stretches that close a little too much.
+    pub fn met(
+        &self,
+        leg: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        visit: impl FnMut(ZoneSpan),
+    ) {
+        self.met_in_steps(leg, metric, room_m, PLANNING_STEP_M, visit);
+    }
+
+    /// As [`Self::met`], but slower, and true to within what a check allows for rounding.
+    pub fn met_finely(
+        &self,
+        leg: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        visit: impl FnMut(ZoneSpan),
+    ) {
+        self.met_in_steps(leg, metric, room_m, CHECKING_STEP_M, visit);
+    }
+
+    fn met_in_steps(
+        &self,
+        leg: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        step_m: f64,
+        mut visit: impl FnMut(ZoneSpan),
+    ) {
+        if self.is_empty() {
+            return;
+        }
+        let frame = self.terrain.frame();
+        let parts = |shares, follows_ground: bool, visit: &mut dyn FnMut([f64; 2], Relief)| {
+            if follows_ground {
+                level_parts(&self.terrain, leg, shares, step_m, visit);
+            } else {
+                visit(shares, Relief::UNKNOWN);
+            }
+        };
+        let mut close = |zone: usize, shares: [f64; 2], [floor_m, top_m]: [f64; 2]| {
+            // A floor above the ground can rise through a top above the sea.
+            if floor_m < top_m {
+                visit(ZoneSpan {
+                    zone,
+                    shares,
+                    floor_m,
+                    top_m,
+                });
+            }
+        };
+        let mut stretches = Vec::new();
+        self.closed.add_inside(leg, &mut stretches);
+        self.closed
+            .add_near(frame, leg, metric, room_m, &mut stretches);
+        for Stretch { shape, shares } in joined(stretches) {
+            let Figure { zone, extent, .. } = self.figures[shape];
+            parts(shares, extent.follows_ground(), &mut |shares, relief| {
+                close(zone, shares, extent.anywhere_m(relief));
+            });
+        }
+        for (zone, enclosure) in self.enclosures.iter() {
+            for confined in enclosure.confined(frame, leg, metric, room_m) {
+                let follows_ground = enclosure.follows_ground(&confined.areas);
+                parts(confined.shares, follows_ground, &mut |shares, relief| {
+                    enclosure.closed_m(&confined.areas, relief, |closed_m| {
+                        close(*zone, shares, closed_m)
+                    });
+                });
+            }
+        }
+    }
+}
+
+fn enclose(terrain: &Terrain, areas: &[Figure]) -> Enclosure {
+    let mut outlines = OutlinesBuilder::default();
+    for (number, area) in areas.iter().enumerate() {
+        area.add_to(&mut outlines, number);
+    }
+    let extents = areas.iter().map(|area| area.extent).collect();
+    Enclosure::new(terrain.frame(), outlines.index(), extents)
+}
