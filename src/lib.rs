@@ -23,7 +23,7 @@ mod dem;
 mod error;
 mod export;
 mod flight;
-mod graph;
+mod grid;
 mod layers;
 mod output;
 mod picture;
@@ -43,7 +43,7 @@ pub use {nalgebra, petgraph};
 pub use dem::{DemOptions, Encoding, HeightUnit};
 pub use error::{Error, Result};
 pub use export::{Altitude, ExportOptions, read_route};
-pub use graph::{GraphEdge, Moves, Node, TerrainGraph};
+pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use layers::Zone;
 pub use planner::{
     Cancel, Expansion, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped,

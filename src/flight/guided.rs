@@ -129,7 +129,7 @@ impl<S: Steering> Guided<S> {
     ) -> Option<f64> {
         let rules = &*self.rules;
         if !rules.own_heights {
-            return crate::graph::track_cost(rules, leg[0], leg[1]);
+            return crate::grid::track_cost(rules, leg[0], leg[1]);
         }
         rules.corridor(leg, corridor).then_some(())?;
         progress.reach_m = narrow(

@@ -39,7 +39,7 @@ impl Lattice {
             self.moves
                 .list()
                 .iter()
-                .for_each(|step| visit(from + step.step.cast() * self.stride, None));
+                .for_each(|step| visit(from + step.offset.cast() * self.stride, None));
         } else {
             let steps = (-reach..=reach)
                 .flat_map(|y| (-reach..=reach).map(move |x| Vector2::new(x, y).cast()));

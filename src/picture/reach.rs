@@ -7,7 +7,7 @@ use super::palette::{self, Rgb, mix, ramp};
 use super::scale::round_step;
 use super::window::MapWindow;
 use super::{LEFT_PX, MAP_TOP_PX, page};
-use crate::graph::Cell;
+use crate::grid::Cell;
 use crate::{GridPoint, Objective, Reach, Result};
 
 const MOST_BANDS: f64 = 10.0;

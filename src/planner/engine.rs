@@ -7,8 +7,8 @@ use nalgebra::{Point2, Point3};
 pub(super) use super::grid_query::{FloodQuery, GridQuery};
 use crate::GridPoint;
 use crate::flight::{End, Guided, Interval, Lattice, Node, OpenSky, Tacking};
-use crate::graph::Cell;
-use crate::search::{AStar, Labelled, Problem, Visit, Weight};
+use crate::grid::{Cell, Visit};
+use crate::search::{AStar, Labelled, Problem, Weight};
 use crate::vehicle::Rules;
 
 /// A node of a search, as it is expanded or as it waits to be.

@@ -6,8 +6,8 @@ use nalgebra::Point2;
 
 use super::Shared;
 use super::engine::centre;
-use crate::graph::{Cell, Edges, Estimate, track_cost};
-use crate::search::{Flood, GridSearch, Weight};
+use crate::grid::{Cell, Edges, Estimate, Flood, GridSearch, track_cost};
+use crate::search::Weight;
 
 /// A search of the grid, and the legs that join its ends to it.
 pub(super) struct GridQuery {

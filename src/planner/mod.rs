@@ -28,8 +28,8 @@ pub use reach::Reach;
 pub use search::Search;
 pub use trip::{Place, Trip};
 
-use crate::graph::{Edges, Landmarks};
-use crate::search::{GridMemory, Weight};
+use crate::grid::{Edges, GridMemory, Landmarks};
+use crate::search::Weight;
 use crate::smooth::Smoother;
 use crate::vehicle::{Obstacles, PlacedZone, Rules};
 use crate::{

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use super::engine::{GridQuery, centre};
 use super::{Planner, Shared};
-use crate::graph::{Cell, Edges, Field, Landmarks};
-use crate::search::{Flood, Weight};
+use crate::grid::{Cell, Edges, Field, Flood, Landmarks};
+use crate::search::Weight;
 use crate::{Error, Result};
 
 const LANDMARKS: usize = 12;

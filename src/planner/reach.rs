@@ -7,8 +7,8 @@ use nalgebra::Point2;
 
 use super::engine::{GridQuery, centre};
 use super::{Place, Planner};
-use crate::graph::{Cell, Edges, SIDE, track_cost};
-use crate::search::{Flood, GridSearch, Weight};
+use crate::grid::{Cell, Edges, Flood, GridSearch, SIDE, track_cost};
+use crate::search::Weight;
 use crate::vehicle::Rules;
 use crate::{Error, GridPoint, Objective, Result, Route, Terrain, Vehicle};
 

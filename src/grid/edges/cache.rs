@@ -1,0 +1,90 @@
+//! A first-in, first-out cache of tiles of edges, which lasts between queries.
+//!
+//! A search holds the tiles that it is using, so losing one from here costs only the time to build it again.
+
+use std::any::{Any, TypeId};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::grid::tile::Tile;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key {
+    /// Sparse or dense. Both forms share one budget.
+    form: TypeId,
+    /// Whether the edges are turned round.
+    backwards: bool,
+    tile: Tile,
+}
+
+impl Key {
+    fn new<Form: Any>(backwards: bool, tile: Tile) -> Self {
+        Self {
+            form: TypeId::of::<Form>(),
+            backwards,
+            tile,
+        }
+    }
+}
+
+pub(super) struct Cache {
+    most_bytes: usize,
+    kept: Mutex<Kept>,
+}
+
+#[derive(Default)]
+struct Kept {
+    tiles: FxHashMap<Key, Arc<dyn Any + Send + Sync>>,
+    /// Each tile with its bytes.
+    oldest_first: VecDeque<(Key, usize)>,
+    bytes: usize,
+}
+
+impl Cache {
+    pub fn new(most_bytes: usize) -> Self {
+        Self {
+            most_bytes,
+            kept: Mutex::default(),
+        }
+    }
+
+    pub fn get<Form: Any + Send + Sync>(&self, backwards: bool, tile: Tile) -> Option<Arc<Form>> {
+        let key = Key::new::<Form>(backwards, tile);
+        let found = self.kept().tiles.get(&key)?.clone();
+        found.downcast().ok()
+    }
+
+    /// Adds a tile, and lets the oldest go until the rest fit.
+    pub fn keep<Form: Any + Send + Sync>(
+        &self,
+        backwards: bool,
+        tile: Tile,
+        built: &Arc<Form>,
+        bytes: usize,
+    ) {
+        let key = Key::new::<Form>(backwards, tile);
+        let mut kept = self.kept();
+        // Two threads may have built the same tile.
+        let is_new = kept.tiles.insert(key, built.clone()).is_none();
+        if is_new {
+            kept.bytes += bytes;
+            kept.oldest_first.push_back((key, bytes));
+        }
+        while kept.bytes > self.most_bytes
+            && let Some((oldest, bytes)) = kept.oldest_first.pop_front()
+        {
+            kept.tiles.remove(&oldest);
+            kept.bytes -= bytes;
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.kept().bytes
+    }
+
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

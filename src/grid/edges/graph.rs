@@ -1,0 +1,100 @@
+//! The graph of ground tracks, in tiles that are built when a search first reaches them and then shared.
+
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use nalgebra::Point2;
+
+use super::build::{build_dense, build_sparse};
+use super::cache::Cache;
+use super::dense::DenseTile;
+use super::sparse::EdgeTile;
+use crate::grid::moves::Moves;
+use crate::grid::tile::{Cell, Tile};
+use crate::grid::track::track_cost;
+use crate::vehicle::Rules;
+
+/// The graph of ground tracks: a node a cell. For a route with its own heights an edge is open at some height.
+pub(crate) struct Edges {
+    pub rules: Arc<Rules>,
+    pub moves: Moves,
+    /// The best SIMD instructions that this processor has.
+    level: Level,
+    cache: Arc<Cache>,
+}
+
+impl Edges {
+    pub fn new(rules: Arc<Rules>, moves: Moves, most_bytes_kept: usize) -> Self {
+        Self {
+            rules,
+            moves,
+            level: Level::new(),
+            cache: Arc::new(Cache::new(most_bytes_kept)),
+        }
+    }
+
+    /// The same graph with every edge turned round. The two share their memory.
+    pub fn reversed(&self) -> Self {
+        Self {
+            rules: Arc::new(self.rules.reversed()),
+            cache: self.cache.clone(),
+            ..*self
+        }
+    }
+
+    /// The memory that the kept tiles take.
+    pub fn bytes(&self) -> usize {
+        self.cache.bytes()
+    }
+
+    /// The centres within a move's reach that a checked leg joins to a place, with each leg's cost.
+    /// The legs lead away from the place if `leaving`, and else to it. A centre joins only itself.
+    pub fn joins(&self, at: Point2<f64>, leaving: bool) -> Vec<(Cell, f32)> {
+        if at == at.map(f64::round) {
+            return vec![(at.coords.map(|index| index as u32), 0.0)];
+        }
+        let reach = f64::from(self.moves.reach());
+        let near = |at: f64| (at - reach).ceil().max(0.0) as u32..=(at + reach) as u32;
+        let mut joined = Vec::new();
+        for row in near(at.y) {
+            for column in near(at.x) {
+                let centre = Point2::new(column.into(), row.into());
+                let cost = if leaving {
+                    track_cost(&self.rules, at, centre)
+                } else {
+                    track_cost(&self.rules, centre, at)
+                };
+                if let Some(cost) = cost {
+                    joined.push((Cell::new(column, row), cost as f32));
+                }
+            }
+        }
+        joined
+    }
+
+    /// A tile's edges as A* reads them. They are built if they are not kept.
+    pub(in crate::grid) fn tile(&self, tile: Tile) -> Arc<EdgeTile> {
+        let backwards = self.rules.backwards;
+        if let Some(kept) = self.cache.get(backwards, tile) {
+            return kept;
+        }
+        let built = Arc::new(build_sparse(self.level, &self.rules, self.moves, tile));
+        self.cache.keep(backwards, tile, &built, built.bytes());
+        built
+    }
+
+    /// A tile's edges as the flood reads them, in a graph of 4 or 8 moves. They are built if they are not kept.
+    pub(in crate::grid) fn dense_tile(&self, tile: Tile) -> Arc<DenseTile> {
+        if let Some(kept) = self.kept_dense_tile(tile) {
+            return kept;
+        }
+        let backwards = self.rules.backwards;
+        let built = Arc::new(build_dense(self.level, &self.rules, self.moves, tile));
+        self.cache.keep(backwards, tile, &built, DenseTile::BYTES);
+        built
+    }
+
+    pub(in crate::grid) fn kept_dense_tile(&self, tile: Tile) -> Option<Arc<DenseTile>> {
+        self.cache.get(self.rules.backwards, tile)
+    }
+}

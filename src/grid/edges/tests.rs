@@ -1,0 +1,184 @@
+//! The kernel against the exact check, and the adaptive moves against all of them.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use fearless_simd::Level;
+use nalgebra::Point2;
+
+use super::build::build_sparse;
+use super::graph::Edges;
+use super::packed::Edge;
+use crate::grid::moves::{Move, Moves};
+use crate::grid::tile::{Cell, Tile, index_of, tile_of};
+use crate::grid::track::track_cost;
+use crate::layers::Zone;
+use crate::terrain::{Frame, GridPoint, Layer, Terrain};
+use crate::vehicle::{Limit, Objective, Obstacles, Rules, Vehicle};
+
+const WIDTH: usize = 45;
+/// One cell more than a tile, so that the raster's edge is also a tile's.
+const HEIGHT: usize = 33;
+/// Within this of a limit on a grade, rounding may fall either way.
+const HAIR: f64 = 5e-5;
+/// An edge's cost is rounded to single precision, and then up to make room for its hop.
+const COST_TOLERANCE: f64 = 1.5e-4;
+
+fn vehicle(seed: u64) -> Vehicle {
+    match seed % 5 {
+        0 => Vehicle::tank()
+            .with(Limit::MaxDescent, 12.0)
+            .with(Limit::MaxSideSlope, 14.0),
+        1 => Vehicle::hiker().with(Limit::MaxClimb, 9.0),
+        2 => Vehicle::rover()
+            .with(Limit::Margin, 7.0)
+            .minimizing(Objective::Energy),
+        3 => Vehicle::helicopter().with(Limit::Ceiling, 62.0),
+        _ => Vehicle::land()
+            .with(Limit::MaxCutFill, 2.0)
+            .with(Limit::MaxSideSlope, 15.0),
+    }
+}
+
+/// Rough slanting ridges with a few voids. Odd seeds add a mask, cost factors and a zone.
+fn random_rules(seed: u64) -> Rules {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let skew_m = if seed.is_multiple_of(3) { 3.0 } else { 0.0 };
+    let row_m = -8.0 - 4.0 * random.f64();
+    let frame = Frame::new(WIDTH, HEIGHT, [0.0, 10.0, skew_m, 0.0, 0.0, row_m], None).unwrap();
+    let mut raster = |value: &dyn Fn(f32, f32) -> f32| -> Vec<f32> {
+        let along = |index: usize| (index % WIDTH + index / WIDTH / 2) as f32;
+        (0..WIDTH * HEIGHT)
+            .map(|index| value(along(index), random.f32()))
+            .collect()
+    };
+    let void_if = |is_void: bool, value: f32| if is_void { f32::NAN } else { value };
+    let heights =
+        raster(&|along, chance| void_if(chance < 0.004, 14.0 * (along / 5.0).sin() + 2.0 * chance));
+    let mask = raster(&|_, chance| f32::from(chance < 0.01));
+    let factors = raster(&|_, chance| void_if(chance < 0.005, 3.0 * chance));
+
+    let obstacles = if seed.is_multiple_of(2) {
+        Obstacles::new(&frame, &[], None, &[])
+    } else {
+        let mask = Layer::from_values(&frame, mask).unwrap();
+        let factors = Layer::from_values(&frame, factors).unwrap();
+        let corners = [(5.0, 5.0), (15.5, 8.0), (9.0, 20.0)];
+        let zone = Zone::new(corners.map(|(column, row)| GridPoint::new(column, row)));
+        Obstacles::new(&frame, &[mask], Some(&factors), &[zone])
+    };
+    let terrain = Terrain::from_heights(frame, heights).unwrap();
+    Rules::new(&terrain, &vehicle(seed), obstacles.unwrap(), None)
+}
+
+/// The same rules with every limit on a grade tightened by a hair.
+fn stricter(rules: &Rules) -> Rules {
+    let mut rules = rules.clone();
+    rules.climb_grade -= HAIR;
+    rules.descent_grade -= HAIR;
+    rules.side_grade -= HAIR;
+    rules.slope_grade -= HAIR;
+    rules
+}
+
+fn cells() -> impl Iterator<Item = Cell> {
+    (0..HEIGHT as u32).flat_map(|row| (0..WIDTH as u32).map(move |column| Cell::new(column, row)))
+}
+
+fn exact_cost(rules: &Rules, cell: Cell, way: &Move) -> Option<f64> {
+    let from = Point2::from(cell.cast());
+    track_cost(rules, from, from + way.offset.cast())
+}
+
+fn find_edge(edges: &Edges, cell: Cell, way: &Move) -> Option<Edge> {
+    let tile = edges.tile(tile_of(cell));
+    let mut leaving = tile.leaving(index_of(cell));
+    leaving.find(|edge| edge.hop().offset() == way.offset)
+}
+
+#[test]
+fn the_kernel_equals_the_exact_check() {
+    let mut open = 0;
+    let mut closed = 0;
+    for seed in 0..10 {
+        let mut rules = random_rules(seed);
+        if seed == 6 {
+            rules = rules.reversed();
+        }
+        let strict = stricter(&rules);
+        let edges = Edges::new(Arc::new(rules), Moves::FortyEight, usize::MAX);
+        for cell in cells() {
+            for way in Moves::FortyEight.list() {
+                let case = || format!("seed {seed}: {cell:?} by {:?}", way.offset);
+                let Some(edge) = find_edge(&edges, cell, way) else {
+                    let exact = exact_cost(&strict, cell, way);
+                    assert_eq!(exact, None, "wrongly closed: {}", case());
+                    closed += 1;
+                    continue;
+                };
+                let Some(exact) = exact_cost(&edges.rules, cell, way) else {
+                    panic!("wrongly open: {}", case());
+                };
+                let cost = f64::from(edge.cost());
+                let error = (cost / exact - 1.0).abs();
+                assert!(error < COST_TOLERANCE, "{cost} for {exact}: {}", case());
+                open += 1;
+            }
+        }
+    }
+    assert!(
+        open > 100_000 && closed > 100_000,
+        "{open} open and {closed} closed"
+    );
+}
+
+#[test]
+fn every_instruction_set_builds_the_same_tile() {
+    for seed in 0..5 {
+        let rules = random_rules(seed);
+        let build = |level| build_sparse(level, &rules, Moves::Adaptive, Tile::zeros());
+        assert!(
+            build(Level::new()) == build(Level::baseline()),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn each_allowed_long_move_is_an_edge_or_can_be_made_of_shorter_edges() {
+    let list = Moves::Adaptive.list();
+    for seed in [0, 1, 5, 6] {
+        let rules = random_rules(seed);
+        let strict = stricter(&rules);
+        let edges = Edges::new(Arc::new(rules), Moves::Adaptive, usize::MAX);
+        let mut joined = HashSet::new();
+        let mut kept = 0;
+        let mut left_out = 0;
+        for (number, way) in list.iter().enumerate() {
+            for cell in cells() {
+                let case = || format!("seed {seed}: {cell:?} by {:?}", way.offset);
+                let from = cell.cast::<i32>();
+                let then = |first: usize, second: usize| {
+                    joined.contains(&(from, first))
+                        && joined.contains(&(from + list[first].offset, second))
+                };
+                if find_edge(&edges, cell, way).is_some() {
+                    let exact = exact_cost(&edges.rules, cell, way);
+                    assert!(exact.is_some(), "wrongly open: {}", case());
+                    kept += u32::from(number >= Moves::Adaptive.always_kept());
+                } else if way.halves.is_some_and(|[a, b]| then(a, b) || then(b, a)) {
+                    left_out += 1;
+                } else {
+                    let exact = exact_cost(&strict, cell, way);
+                    assert_eq!(exact, None, "wrongly closed: {}", case());
+                    continue;
+                }
+                joined.insert((from, number));
+            }
+        }
+        assert!(
+            kept > 0 && left_out > kept,
+            "seed {seed}: {kept} long moves kept, {left_out} left out"
+        );
+    }
+}

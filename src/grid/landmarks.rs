@@ -1,0 +1,207 @@
+//! Landmarks: the ALT heuristic (A*, landmarks, triangle inequality) of Goldberg and Harrelson (2005).
+//!
+//! The exact costs between a landmark `L` and every cell are found once. For any cell and goal, then,
+//!
+//! ```text
+//! cost(cell, goal) >= cost(L, goal) - cost(L, cell)     by the costs outward from L
+//! cost(cell, goal) >= cost(cell, L) - cost(goal, L)     by the costs inward to it
+//! ```
+//!
+//! Unlike a straight line, these bounds know of the cliffs and detours on the way.
+
+use fearless_simd::{f32x8, prelude::*};
+
+use super::tile::{AREA, Cell, LANES, Tile, cell_at, index_of, tile_of};
+
+/// Stands for an infinite cost, which is what a cast to `u16` turns into it.
+const UNREACHED: u16 = u16::MAX;
+/// The units in a field's greatest cost. Rounding cannot lift it from here to [`UNREACHED`].
+const MOST_UNITS: u16 = UNREACHED - 2;
+/// Each bound takes a pass over every tile that a query touches, so it uses only those that say most about its start.
+const BOUNDS_PER_QUERY: usize = 8;
+/// Covers the rounding of edges and of their sums, as a share of the greatest cost.
+const ROUNDING_SHARE: f32 = 1.5e-4;
+
+/// The cost between one landmark and every cell, rounded down to a whole number of units to halve its memory.
+pub(crate) struct Field {
+    /// Row by row. A tile that was not reached has no costs.
+    tiles: Vec<Option<Box<[u16; AREA]>>>,
+    tiles_across: usize,
+    /// The cost of one unit.
+    unit: f32,
+}
+
+impl Field {
+    /// `tiles` gives the reached ones with their costs, which are infinite for the cells that are not reached.
+    /// It is called twice: to choose the unit, and to store them.
+    pub fn new<Tiles: Iterator<Item = (Tile, [f32; AREA])>>(
+        last_cell: Cell,
+        tiles: impl Fn() -> Tiles,
+    ) -> Self {
+        let greatest = tiles()
+            .map(|(_, costs)| greatest_finite(costs))
+            .fold(f32::MIN_POSITIVE, f32::max);
+        let unit = greatest / f32::from(MOST_UNITS);
+        let tile_counts = tile_of(last_cell).map(|last| last as usize + 1);
+        let mut field = Self {
+            tiles: vec![None; tile_counts.product()],
+            tiles_across: tile_counts.x,
+            unit,
+        };
+        for (tile, costs) in tiles() {
+            let number = field.number_of(tile);
+            field.tiles[number] = Some(Box::new(costs.map(|cost| (cost / unit) as u16)));
+        }
+        field
+    }
+
+    /// A cell's cost, if it is reached.
+    pub fn cost(&self, cell: Cell) -> Option<f32> {
+        let units = self.units(tile_of(cell))?[index_of(cell)];
+        (units != UNREACHED).then(|| f32::from(units) * self.unit)
+    }
+
+    /// Every cell that is reached.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> + '_ {
+        let tiles = self.tiles.iter().enumerate();
+        let reached = tiles.filter_map(|(number, units)| Some((number, units.as_deref()?)));
+        reached.flat_map(|(number, units)| {
+            let column = number % self.tiles_across;
+            let row = number / self.tiles_across;
+            let tile = Tile::new(column as u32, row as u32);
+            (0..AREA)
+                .filter(|&index| units[index] != UNREACHED)
+                .map(move |index| cell_at(tile, index))
+        })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.tiles.iter().flatten().count() * size_of::<[u16; AREA]>()
+    }
+
+    fn number_of(&self, tile: Tile) -> usize {
+        tile.y as usize * self.tiles_across + tile.x as usize
+    }
+
+    fn units(&self, tile: Tile) -> Option<&[u16; AREA]> {
+        self.tiles.get(self.number_of(tile))?.as_deref()
+    }
+}
+
+fn greatest_finite(costs: [f32; AREA]) -> f32 {
+    let finite = |cost: f32| if cost < f32::INFINITY { cost } else { 0.0 };
+    costs.into_iter().map(finite).fold(0.0, f32::max)
+}
+
+/// The fields of all landmarks.
+pub(crate) struct Landmarks {
+    /// The costs from each landmark.
+    pub outward: Vec<Field>,
+    /// The costs to each, unless every edge costs the same both ways.
+    pub inward: Option<Vec<Field>>,
+    /// The memory that they take.
+    pub bytes: usize,
+}
+
+/// Which of a landmark's two fields is meant.
+#[derive(Clone, Copy)]
+enum Direction {
+    Outward,
+    Inward,
+}
+
+/// One landmark's bound on the cost from a cell to a goal: `offset + slope * the cell's units`.
+#[derive(Clone, Copy)]
+pub(super) struct Bound {
+    landmark: usize,
+    direction: Direction,
+    offset: f32,
+    slope: f32,
+    /// Its value at the query's start, by which bounds are ranked.
+    at_start: f32,
+}
+
+impl Landmarks {
+    /// Whether the landmarks show that no path leads from any of `entries` to any of `exits`.
+    pub fn separate(&self, entries: &[Cell], exits: &[Cell]) -> bool {
+        // A landmark that reaches a cell reaches all that the cell does.
+        let is_reached = |cell: &Cell| self.outward[0].cost(*cell).is_some();
+        entries.iter().all(is_reached) && !exits.iter().any(is_reached)
+    }
+
+    /// The most telling bounds on the way from `start` out of the graph by any of `exits`, each with its last cost.
+    pub(super) fn bounds(&self, start: Cell, exits: &[(Cell, f32)]) -> Vec<Bound> {
+        let mut bounds = Vec::new();
+        for landmark in 0..self.outward.len() {
+            for direction in [Direction::Outward, Direction::Inward] {
+                bounds.extend(self.bound(landmark, direction, start, exits));
+            }
+        }
+        bounds.sort_by(|a, b| b.at_start.total_cmp(&a.at_start));
+        bounds.truncate(BOUNDS_PER_QUERY);
+        bounds
+    }
+
+    /// Raises a tile's estimates to the bounds. An unreached cell counts as the farthest, which is still a bound.
+    #[inline(always)]
+    pub(super) fn raise<S: Simd>(
+        &self,
+        simd: S,
+        bounds: &[Bound],
+        tile: Tile,
+        estimates: &mut [f32],
+    ) {
+        for bound in bounds {
+            let Some(units) = self.field(bound.landmark, bound.direction).units(tile) else {
+                continue;
+            };
+            let (units, _) = units.as_chunks::<LANES>();
+            for (estimates, units) in estimates.chunks_exact_mut(LANES).zip(units) {
+                let units = f32x8::from_slice(simd, &units.map(f32::from));
+                let least = units * bound.slope + bound.offset;
+                let raised = least.max(f32x8::from_slice(simd, estimates));
+                raised.store_slice(estimates);
+            }
+        }
+    }
+
+    /// One field's bound, unless the field does not reach the ends.
+    fn bound(
+        &self,
+        landmark: usize,
+        direction: Direction,
+        start: Cell,
+        exits: &[(Cell, f32)],
+    ) -> Option<Bound> {
+        let field = self.field(landmark, direction);
+        // Both inequalities are `sign * (the goal's cost - the cell's)`.
+        let sign = match direction {
+            Direction::Outward => 1.0,
+            Direction::Inward => -1.0,
+        };
+        let through = |&(cell, last_cost): &(Cell, f32)| match field.cost(cell) {
+            Some(cost) => sign * cost + last_cost,
+            None => sign * f32::INFINITY,
+        };
+        // One unit is for rounding down to units.
+        let slack = field.unit * (1.0 + ROUNDING_SHARE * f32::from(UNREACHED));
+        let offset = exits.iter().map(through).reduce(f32::min)? - slack;
+        if !offset.is_finite() {
+            return None;
+        }
+        Some(Bound {
+            landmark,
+            direction,
+            offset,
+            slope: -sign * field.unit,
+            at_start: offset - sign * field.cost(start)?,
+        })
+    }
+
+    fn field(&self, landmark: usize, direction: Direction) -> &Field {
+        match (direction, &self.inward) {
+            (Direction::Inward, Some(inward)) => &inward[landmark],
+            _ => &self.outward[landmark],
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! The graph of cells, and the two searches that run on it.
+//!
+//! A node is a cell's centre, and an edge is a move that keeps the vehicle's limits. The graph is never stored whole:
+//! its edges, and a search's state, are made a tile at a time as the search spreads.
+//!
+//! In the order of reading:
+//!
+//! - `tile`, `moves` and `track` say what a cell, a move and a move's cost are.
+//! - `edges` checks the moves of a tile with SIMD, and keeps the results.
+//! - `estimate` and `landmarks` bound the cost that is left.
+//! - `astar` searches node by node. `flood` searches tile by tile, which is quicker with 4 or 8 moves.
+//! - `terrain_graph` and `petgraph_traits` show the same graph to petgraph.
+//!
+//! # SIMD
+//!
+//! `dispatch!` compiles its body once for each instruction set and picks one at run time. Only code that is inlined
+//! into that body gets those instructions, so every function on the way to a vector operation is `#[inline(always)]`,
+//! and vector operations are kept out of closures, which the compiler may leave out of line.
+
+mod astar;
+mod bits;
+mod edges;
+mod estimate;
+mod flood;
+mod landmarks;
+mod lines;
+mod moves;
+mod petgraph_traits;
+mod terrain_graph;
+mod tile;
+mod track;
+
+pub(crate) use astar::{GridMemory, GridSearch, Visit};
+pub(crate) use edges::Edges;
+pub(crate) use estimate::Estimate;
+pub(crate) use flood::Flood;
+pub(crate) use landmarks::{Field, Landmarks};
+pub use moves::Moves;
+pub use terrain_graph::{GraphEdge, Node, TerrainGraph};
+pub(crate) use tile::{Cell, SIDE};
+pub(crate) use track::track_cost;
