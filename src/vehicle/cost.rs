@@ -1,115 +1,53 @@
 //! What a stretch of travel costs in distance, time or energy.
+//!
+//! | Kind | Time | Energy |
+//! | --- | --- | --- |
+//! | Land | At top speed, or as its power allows against gravity and rolling | That work, and the engine's idling |
+//! | Foot | Tobler's hiking function (1993) | Its power over that time, and lifting its weight |
+//! | Air | At top speed, or at its rate of climb or descent | The same |
+//!
+//! Every model is convex and scales with length. So a grade has a cost per metre, and a straight line's cost is a lower
+//! bound that A* can use.
 
 use std::ops::{Add, Mul};
-use std::str::FromStr;
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::{Kind, Spec, Vehicle, suggest};
-use crate::{Error, GridPoint};
+use super::description::{Kind, Vehicle};
+use super::objective::Objective;
+use super::spec::Spec;
 
 const GRAVITY_M_S2: f64 = 9.80665;
 /// The share of its power that a land vehicle uses just by running.
 const IDLE_SHARE: f64 = 0.05;
+/// The share of the energy spent on climbing that becomes height, on foot.
 const MUSCLE_EFFICIENCY: f64 = 0.25;
+/// The same in the air.
 const PROPELLER_EFFICIENCY: f64 = 0.7;
+/// A walker's speed falls by a factor of `e` to this power for each unit of grade away from the fastest.
 const TOBLER_DECAY: f64 = 3.5;
+/// A walker is fastest a little downhill.
 const TOBLER_FASTEST_GRADE: f64 = -0.05;
 /// Keeps a walker's time on a cliff finite.
 const TOBLER_MOST_EXPONENT: f64 = 20.0;
 
-/// Where two samples of a smooth function give its mean over 0 to 1 (Gauss and Legendre).
+/// Where two samples of a smooth function give its mean over 0 to 1: two-point Gauss-Legendre quadrature.
 pub(crate) const GAUSS_SHARES: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
 
-/// What a route minimises.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Objective {
-    /// Metres, in three dimensions.
-    Distance,
-    /// Seconds.
-    Time,
-    /// Joules.
-    Energy,
-}
-
-impl Objective {
-    const ALL: [Self; 3] = [Self::Distance, Self::Time, Self::Energy];
-
-    /// Its name, as `--minimize` takes it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Distance => "distance",
-            Self::Time => "time",
-            Self::Energy => "energy",
-        }
-    }
-}
-
-impl FromStr for Objective {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        Self::ALL
-            .into_iter()
-            .find(|objective| objective.name().eq_ignore_ascii_case(text.trim()))
-            .ok_or_else(|| {
-                Error::setting(
-                    "--minimize",
-                    format!(
-                        "'{text}' is unknown. {}",
-                        suggest(text, &Self::ALL.map(Self::name))
-                    ),
-                )
-            })
-    }
-}
-
-/// A short straight stretch of a leg, within one cell's square.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Step {
-    /// Its middle.
-    pub at: GridPoint,
-    /// The altitude of its middle, in metres.
-    pub altitude_m: f64,
-    /// Its length seen from above, in metres.
-    pub run_m: f64,
-    /// The height that it gains, in metres; negative downhill.
-    pub rise_m: f64,
-    /// The grade of the ground across it: 0.1 is 10%.
-    pub side_grade: f64,
-}
-
-impl Step {
-    /// Its length in three dimensions, in metres.
-    pub fn length_m(&self) -> f64 {
-        self.run_m.hypot(self.rise_m)
-    }
-}
-
-/// A cost of your own, for [`Planner::custom_cost`](crate::Planner::custom_cost). A leg costs the sum of its steps.
-pub trait StepCost: Send + Sync {
-    /// The cost of a step, which should grow in proportion to its length. Infinity closes the step.
-    fn cost(&self, step: &Step) -> f64;
-
-    /// The least that a metre can cost. The search is fastest when this is as high as it can truly be.
-    /// A step that costs less is counted at this rate.
-    fn least_per_m(&self) -> f64 {
-        0.0
-    }
-}
-
-/// The cost of straight travel. Costs scale with length, so a grade has a cost per metre.
+/// The cost of straight travel, for one vehicle and objective.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct CostModel {
     objective: Objective,
     kind: Kind,
+    /// At top speed.
     seconds_per_m: f64,
     weight_n: f64,
     power_w: f64,
+    /// As a share of the weight.
     rolling_resistance: f64,
+    /// An aircraft's least time to gain a metre of height.
     seconds_per_m_up: f64,
+    /// Its least time to lose one.
     seconds_per_m_down: f64,
 }
 
@@ -127,63 +65,59 @@ impl CostModel {
         }
     }
 
+    /// The cost of a straight stretch, in the objective's unit.
     #[inline(always)]
     pub fn cost(&self, run_m: f64, rise_m: f64) -> f64 {
         match self.objective {
-            Objective::Distance => (run_m * run_m + rise_m * rise_m).sqrt(),
+            Objective::Distance => length_m(run_m, rise_m),
             Objective::Time => self.seconds(run_m, rise_m),
             Objective::Energy => self.joules(run_m, rise_m),
         }
     }
 
-    /// The mean cost of a metre of run over which the grade changes linearly.
+    /// The mean cost of a metre of run over which the grade changes linearly from `entry` to `exit`.
     #[inline(always)]
     pub fn rate(&self, [entry, exit]: [f64; 2]) -> f64 {
-        let [early, late] = [
-            entry + (exit - entry) * GAUSS_SHARES[0],
-            entry + (exit - entry) * GAUSS_SHARES[1],
-        ];
+        let early = entry + (exit - entry) * GAUSS_SHARES[0];
+        let late = entry + (exit - entry) * GAUSS_SHARES[1];
+        // Side by side, with no branch between them, the two roots become one instruction.
         if self.objective == Objective::Distance {
-            return ((1.0 + early * early).sqrt() + (1.0 + late * late).sqrt()) / 2.0;
+            return (length_m(1.0, early) + length_m(1.0, late)) / 2.0;
         }
         (self.cost(1.0, early) + self.cost(1.0, late)) / 2.0
     }
 
-    /// No path that has at least this run and exactly this rise costs less, as every model is convex.
+    /// No path that has at least this run and exactly this rise costs less.
     #[inline(always)]
-    pub fn least(&self, run_m: f64, rise_m: f64) -> f64 {
-        // Only a walker gains by making a steep way longer.
-        let walks = self.kind == Kind::Foot && self.objective != Objective::Distance;
-        self.cost(
-            if walks {
-                run_m.max(TOBLER_DECAY * rise_m.abs())
-            } else {
-                run_m
-            },
-            rise_m,
-        )
+    pub fn least(&self, mut run_m: f64, rise_m: f64) -> f64 {
+        // Only a walker gains by making a steep way longer: the best grade for gaining height is 1 / TOBLER_DECAY.
+        if self.kind == Kind::Foot && self.objective != Objective::Distance {
+            run_m = run_m.max(TOBLER_DECAY * rise_m.abs());
+        }
+        self.cost(run_m, rise_m)
     }
 
+    /// Whether every stretch costs the same both ways.
     pub fn is_symmetric(&self) -> bool {
         self.objective == Objective::Distance
     }
 
     /// [`Self::least`], eight at once.
     #[inline(always)]
-    pub fn least_of_eight<S: Simd>(&self, mut runs_m: f32x8<S>, rises_m: f32x8<S>) -> f32x8<S> {
+    pub fn least_of_eight<S: Simd>(&self, runs_m: f32x8<S>, rises_m: f32x8<S>) -> f32x8<S> {
         if self.objective == Objective::Distance {
             return (runs_m * runs_m + rises_m * rises_m).sqrt();
         }
-        for (run_m, &rise_m) in runs_m.as_mut_array().iter_mut().zip(rises_m.as_array()) {
-            *run_m = self.least(f64::from(*run_m), rise_m.into()) as f32;
+        let mut lanes = runs_m;
+        for (lane, &rise_m) in lanes.as_mut_array().iter_mut().zip(rises_m.as_array()) {
+            *lane = self.least(f64::from(*lane), rise_m.into()) as f32;
         }
-        runs_m
+        lanes
     }
 
     /// Whether [`Self::rates`] takes no longer for eight than for one.
     pub fn has_quick_rates(&self) -> bool {
-        self.objective == Objective::Distance
-            || (self.objective, self.kind) == (Objective::Time, Kind::Foot)
+        self.objective == Objective::Distance || self.is_walking_time()
     }
 
     /// The cost of a metre of run at each of eight grades.
@@ -192,22 +126,27 @@ impl CostModel {
         if self.objective == Objective::Distance {
             return (grades * grades + 1.0).sqrt();
         }
-        if (self.objective, self.kind) == (Objective::Time, Kind::Foot) {
-            let exponents = ((grades - TOBLER_FASTEST_GRADE as f32).abs() * TOBLER_DECAY as f32)
-                .min(TOBLER_MOST_EXPONENT as f32);
-            return exponential(exponents, |value| f32x8::splat(grades.simd, value as f32))
-                * self.seconds_per_m as f32;
+        if self.is_walking_time() {
+            let exponents = (grades - TOBLER_FASTEST_GRADE as f32).abs() * TOBLER_DECAY as f32;
+            let exponents = exponents.min(TOBLER_MOST_EXPONENT as f32);
+            let slowdowns = exponential(exponents, |value| f32x8::splat(grades.simd, value as f32));
+            return slowdowns * self.seconds_per_m as f32;
         }
-        let mut rates = grades;
-        for rate in rates.as_mut_array() {
-            *rate = self.cost(1.0, f64::from(*rate)) as f32;
+        let mut lanes = grades;
+        for lane in lanes.as_mut_array() {
+            *lane = self.cost(1.0, f64::from(*lane)) as f32;
         }
-        rates
+        lanes
+    }
+
+    #[inline(always)]
+    fn is_walking_time(&self) -> bool {
+        self.objective == Objective::Time && self.kind == Kind::Foot
     }
 
     #[inline(always)]
     fn seconds(&self, run_m: f64, rise_m: f64) -> f64 {
-        let at_top_speed = || (run_m * run_m + rise_m * rise_m).sqrt() * self.seconds_per_m;
+        let at_top_speed = || length_m(run_m, rise_m) * self.seconds_per_m;
         match self.kind {
             Kind::Land => at_top_speed().max(self.work_j(run_m, rise_m) / self.power_w),
             Kind::Air => at_top_speed()
@@ -215,19 +154,17 @@ impl CostModel {
                 .max(-rise_m * self.seconds_per_m_down),
             Kind::Foot => {
                 let exponent = TOBLER_DECAY * (rise_m / run_m - TOBLER_FASTEST_GRADE).abs();
-                run_m
-                    * self.seconds_per_m
-                    * exponential(exponent.min(TOBLER_MOST_EXPONENT), |value| value)
+                let slowdown = exponential(exponent.min(TOBLER_MOST_EXPONENT), |value| value);
+                run_m * self.seconds_per_m * slowdown
             }
         }
     }
 
+    /// Nothing is won back downhill.
     #[inline(always)]
     fn joules(&self, run_m: f64, rise_m: f64) -> f64 {
-        let (running_j, lifting_j) = (
-            self.power_w * self.seconds(run_m, rise_m),
-            self.weight_n * rise_m.max(0.0),
-        );
+        let running_j = self.power_w * self.seconds(run_m, rise_m);
+        let lifting_j = self.weight_n * rise_m.max(0.0);
         match self.kind {
             Kind::Land => IDLE_SHARE * running_j + self.work_j(run_m, rise_m).max(0.0),
             Kind::Foot => running_j + lifting_j / MUSCLE_EFFICIENCY,
@@ -235,23 +172,47 @@ impl CostModel {
         }
     }
 
+    /// A land vehicle's work against rolling and gravity. It is negative where it would coast.
     #[inline(always)]
     fn work_j(&self, run_m: f64, rise_m: f64) -> f64 {
         self.weight_n * (self.rolling_resistance * run_m + rise_m)
     }
 }
 
+/// Quicker than `hypot`, which guards against an overflow that no length comes near.
+#[inline(always)]
+fn length_m(run_m: f64, rise_m: f64) -> f64 {
+    (run_m * run_m + rise_m * rise_m).sqrt()
+}
+
 /// `e^x` to 1 part in a million for `x` from 0 to 4. Unlike `exp` it vectorises, and is the same on every platform.
+///
+/// By scaling and squaring: Taylor's series gives `e^(x / 16)`, which is then squared four times.
+/// `constant` makes a number, or a vector of it.
 #[inline(always)]
 fn exponential<T: Copy + Add<Output = T> + Mul<Output = T>>(
     x: T,
     constant: impl Fn(f64) -> T,
 ) -> T {
-    let (x, mut power) = (x * constant(1.0 / 16.0), constant(1.0 / 720.0));
-    for term in [1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
-        power = power * x + constant(term);
+    const SQUARINGS: u32 = 4;
+    /// `1 / n!` from `n` = 6 down to 0, in the order of Horner's rule.
+    const SERIES: [f64; 7] = [
+        1.0 / 720.0,
+        1.0 / 120.0,
+        1.0 / 24.0,
+        1.0 / 6.0,
+        0.5,
+        1.0,
+        1.0,
+    ];
+
+    let [highest, lower @ ..] = SERIES;
+    let scaled = x * constant(1.0 / f64::from(1 << SQUARINGS));
+    let mut power = constant(highest);
+    for coefficient in lower {
+        power = power * scaled + constant(coefficient);
     }
-    for _ in 0..4 {
+    for _ in 0..SQUARINGS {
         power = power * power;
     }
     power

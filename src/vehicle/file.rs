@@ -1,137 +1,134 @@
 //! Vehicle files: TOML with a preset to start from and the values that differ.
 
+use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::path::Path;
 
 use toml::{Spanned, Value};
 
-use super::{Limit, Spec, Vehicle, suggest};
+use super::description::Vehicle;
+use super::limit::Limit;
+use super::names::{normal_name, suggest};
+use super::spec::Spec;
+use crate::error::{Error, Result};
 use crate::text::{line_of, read_text};
-use crate::{Error, Result};
 
-const VERSION: i64 = 1;
+/// The only version of the format. A file need not state it.
+const VERSION: &str = "1";
+/// Text copied from a web page has these, which look like any other space.
+const NO_BREAK_SPACE: char = '\u{a0}';
 
 impl Vehicle {
     /// Reads a vehicle file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        // Text copied from a web page has no-break spaces, which look like any other.
-        from_toml(&read_text(path)?.replace('\u{a0}', " "), &name)
-            .map_err(|problem| Error::file(path, problem))
+        let text = read_text(path)?.replace(NO_BREAK_SPACE, " ");
+        from_toml(&text, &name).map_err(|problem| Error::file(path, problem))
     }
 
     /// Sets a limit, a figure of the model, `minimize` or `name`, by its key in a vehicle file and from text.
     /// The value `none` lifts a limit.
     pub fn with_setting(mut self, key: &str, value: &str) -> Result<Self> {
-        let key = normal_key(key);
+        let key = normal_name(key);
         if let Some(&limit) = Limit::ALL.iter().find(|limit| limit.name() == key) {
-            let lifted = value.trim().eq_ignore_ascii_case("none");
-            return Ok(if lifted {
-                self.without(limit)
-            } else {
-                self.with(limit, limit.parse(value)?)
-            });
+            if value.trim().eq_ignore_ascii_case("none") {
+                return Ok(self.without(limit));
+            }
+            return Ok(self.with(limit, limit.parse(value)?));
         }
         if let Some(&spec) = Spec::ALL.iter().find(|spec| spec.name() == key) {
-            let not_a_number = |_| {
-                Error::setting(
-                    format!("--{key}"),
-                    format!("'{value}' is not a number such as 12.5"),
-                )
-            };
-            let number = value.trim().parse().map_err(not_a_number)?;
-            return spec.validate(number).map(|()| self.with_spec(spec, number));
+            return Ok(self.with_spec(spec, spec.parse(value)?));
         }
         match key.as_str() {
-            "minimize" | "minimise" => self.objective = value.parse()?,
-            "name" => value.clone_into(&mut self.name),
-            _ => {
-                let mut known = vec!["version", "name", "base", "minimize"];
-                known.extend(
-                    Limit::ALL
-                        .iter()
-                        .map(|limit| limit.name())
-                        .chain(Spec::ALL.iter().map(|spec| spec.name())),
-                );
-                return Err(Error::setting(
-                    &key,
-                    format!("is not a setting of a vehicle. {}", suggest(&key, &known)),
-                ));
+            "minimize" | "minimise" => Ok(self.minimizing(value.parse()?)),
+            "name" => {
+                self.name = value.to_owned();
+                Ok(self)
             }
+            _ => Err(unknown_setting(&key)),
         }
-        Ok(self)
     }
 }
 
-fn normal_key(key: &str) -> String {
-    key.trim().to_lowercase().replace(['_', ' '], "-")
+fn unknown_setting(key: &str) -> Error {
+    let mut known = vec!["version", "name", "base", "minimize"];
+    known.extend(Limit::ALL.iter().map(|limit| limit.name()));
+    known.extend(Spec::ALL.iter().map(|spec| spec.name()));
+    let help = suggest(key, &known);
+    Error::setting(key, format!("is not a setting of a vehicle. {help}"))
 }
 
+/// One `key = value` of a file.
+struct Setting {
+    /// In its normal spelling.
+    key: String,
+    /// As a flag would have it, whether the file has a number or a string.
+    value: String,
+    line: usize,
+}
+
+impl Setting {
+    /// A problem with this setting. A file's keys are flags without their dashes, so those are dropped.
+    fn blame(&self, problem: impl Display) -> String {
+        let problem = problem.to_string();
+        format!("line {}: {}", self.line, problem.trim_start_matches("--"))
+    }
+}
+
+/// `name` is the vehicle's unless the text gives another.
 fn from_toml(text: &str, name: &str) -> Result<Vehicle, String> {
-    let table: std::collections::BTreeMap<String, Spanned<Value>> =
-        toml::from_str(text).map_err(|error| {
-            let line = line_of(text, error.span().map_or(0, |span| span.start));
-            let cause = error.message().trim();
-            format!(
-                "line {line}: {cause}. Write lines such as max-climb = 12.5 or max-climb = \"10%\""
-            )
-        })?;
-    let mut entries: Vec<_> = table
-        .iter()
-        .map(|(key, value)| (normal_key(key), value))
-        .collect();
-    entries.sort_by_key(|(_, value)| value.span().start);
-    let blame = |value: &Spanned<Value>, problem: &dyn ToString| {
-        format!(
-            "line {}: {}",
-            line_of(text, value.span().start),
-            problem.to_string().trim_start_matches("--")
-        )
-    };
-    let words = |value: &Spanned<Value>| {
-        value
-            .get_ref()
-            .as_str()
-            .map_or_else(|| value.get_ref().to_string(), str::to_owned)
-    };
-    for (index, (key, value)) in entries.iter().enumerate() {
-        if entries[..index].iter().any(|(earlier, _)| earlier == key) {
-            return Err(blame(value, &format!("{key} is given twice; keep one")));
-        }
-    }
-    let find = |wanted: &str| {
-        entries
-            .iter()
-            .find(|(key, _)| key == wanted)
-            .map(|(_, value)| *value)
-    };
-    if let Some(version) = find("version").filter(|version| words(version) != VERSION.to_string()) {
-        return Err(blame(
-            version,
-            &format!(
-                "version {} is not {VERSION}; use a newer Switchback",
-                words(version)
-            ),
-        ));
+    let settings = read_settings(text)?;
+    let find = |key: &str| settings.iter().find(|setting| setting.key == key);
+    if let Some(version) = find("version")
+        && version.value != VERSION
+    {
+        let given = &version.value;
+        let problem = format!("version {given} is not {VERSION}; use a newer Switchback");
+        return Err(version.blame(problem));
     }
     let base = find("base")
         .ok_or("has no base. Add base = \"land\", base = \"air\" or the name of another preset")?;
-    let preset =
-        Vehicle::preset(&words(base)).map_err(|error| blame(base, &error.for_setting("base")))?;
-    let mut vehicle = Vehicle {
-        name: name.to_owned(),
-        ..preset
-    };
-    for (key, value) in entries
-        .iter()
-        .filter(|(key, _)| key != "version" && key != "base")
-    {
-        vehicle = vehicle
-            .with_setting(key, &words(value))
-            .map_err(|error| blame(value, &error))?;
+    let mut vehicle =
+        Vehicle::preset(&base.value).map_err(|error| base.blame(error.for_setting("base")))?;
+    vehicle.name = name.to_owned();
+    for setting in &settings {
+        if setting.key != "version" && setting.key != "base" {
+            let changed = vehicle.with_setting(&setting.key, &setting.value);
+            vehicle = changed.map_err(|error| setting.blame(error))?;
+        }
     }
-    vehicle
-        .validate()
-        .map_err(|error| error.to_string().replace("--", ""))?;
-    Ok(vehicle)
+    match vehicle.validate() {
+        Ok(()) => Ok(vehicle),
+        Err(error) => Err(error.to_string().replace("--", "")),
+    }
+}
+
+/// A file's settings in the order of their lines. No two have the same key.
+fn read_settings(text: &str) -> Result<Vec<Setting>, String> {
+    let table: BTreeMap<String, Spanned<Value>> = toml::from_str(text).map_err(|error| {
+        let line = line_of(text, error.span().map_or(0, |span| span.start));
+        let cause = error.message().trim();
+        format!("line {line}: {cause}. Write lines such as max-climb = 12.5 or max-climb = \"10%\"")
+    })?;
+    let mut entries: Vec<_> = table.into_iter().collect();
+    entries.sort_by_key(|(_, value)| value.span().start);
+
+    let mut settings: Vec<Setting> = Vec::new();
+    for (key, value) in entries {
+        let setting = Setting {
+            key: normal_name(&key),
+            line: line_of(text, value.span().start),
+            value: match value.into_inner() {
+                Value::String(words) => words,
+                other => other.to_string(),
+            },
+        };
+        // TOML refuses a key that is repeated, but not one that is spelt two ways.
+        if settings.iter().any(|earlier| earlier.key == setting.key) {
+            return Err(setting.blame(format!("{} is given twice; keep one", setting.key)));
+        }
+        settings.push(setting);
+    }
+    Ok(settings)
 }

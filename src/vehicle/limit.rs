@@ -1,6 +1,14 @@
-//! The numbers that describe a vehicle, by name, and how users write them.
+//! A vehicle's limits, by name, and how users write them.
 
-use crate::{Error, Result};
+use crate::error::{Error, Result};
+
+/// No length or altitude is greater: a larger number is a mistake of units.
+const LONGEST_M: f64 = 100_000.0;
+/// The work of checking a leg grows with the square of the margin.
+const WIDEST_MARGIN_M: f64 = 5_000.0;
+const VERTICAL_DEG: f64 = 90.0;
+/// From here up an angle's grade is too large to be worth showing.
+const NEAR_VERTICAL_DEG: f64 = 89.5;
 
 /// A limit that a route keeps at every point. Angles are degrees and lengths are metres.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,7 +39,7 @@ pub enum Limit {
 }
 
 impl Limit {
-    pub(super) const COUNT: usize = 11;
+    pub(super) const COUNT: usize = Self::ALL.len();
     /// Every limit.
     pub const ALL: &[Self] = &[
         Self::MaxClimb,
@@ -84,40 +92,34 @@ impl Limit {
     /// Reads a value as users write it: `12`, `12 deg` or `20%` for an angle, `50` or `50 m` for a length.
     pub fn parse(self, text: &str) -> Result<f64> {
         let tidy = text.trim().to_lowercase();
-        let number = |units: &[&str]| {
-            units
-                .iter()
-                .find_map(|unit| tidy.strip_suffix(unit))
-                .unwrap_or(&tidy)
-                .trim()
-                .parse::<f64>()
-                .ok()
-        };
-        let value = match (self.is_angle(), tidy.ends_with('%')) {
-            (true, true) => number(&["%"])
-                .filter(|grade| grade.is_finite())
-                .map(|grade| (grade / 100.0).atan().to_degrees()),
-            (true, false) => number(&["°", "deg", "degrees"]),
-            (false, _) => number(&["m"]),
+        let value = if !self.is_angle() {
+            number(&tidy, &["m"])
+        } else if tidy.ends_with('%') {
+            let percent = number(&tidy, &["%"]).filter(|percent| percent.is_finite());
+            percent.map(|percent| (percent / 100.0).atan().to_degrees())
+        } else {
+            number(&tidy, &["°", "deg", "degrees"])
         };
         let value = value.ok_or_else(|| self.refuse(&format!("'{text}'")))?;
-        self.validate(value).map(|()| value)
+        self.validate(value)?;
+        Ok(value)
     }
 
     /// A value with its unit: `31° (60%)` or `50 m`.
     pub fn show(self, value: f64) -> String {
-        let short = |value: f64| (value * 100.0).round() / 100.0 + 0.0;
-        match self.is_angle() {
-            true if value < 89.5 => format!(
-                "{}° ({:.0}%)",
-                short(value),
-                100.0 * value.to_radians().tan()
-            ),
-            true => format!("{}°", short(value)),
-            false => format!("{} m", short(value)),
+        // To two decimals. Adding 0 turns -0 into 0.
+        let short = (value * 100.0).round() / 100.0 + 0.0;
+        if !self.is_angle() {
+            format!("{short} m")
+        } else if value < NEAR_VERTICAL_DEG {
+            let percent = 100.0 * value.to_radians().tan();
+            format!("{short}° ({percent:.0}%)")
+        } else {
+            format!("{short}°")
         }
     }
 
+    /// Its flag on the command line.
     pub(crate) fn flag(self) -> String {
         format!("--{}", self.name())
     }
@@ -126,7 +128,7 @@ impl Limit {
         let range = match self {
             Self::Ceiling => -LONGEST_M..=LONGEST_M,
             Self::Margin => 0.0..=WIDEST_MARGIN_M,
-            _ if self.is_angle() => 0.0..=90.0,
+            _ if self.is_angle() => 0.0..=VERTICAL_DEG,
             _ => 0.0..=LONGEST_M,
         };
         if range.contains(&value) {
@@ -136,6 +138,7 @@ impl Limit {
         }
     }
 
+    /// The error for a bad value, which says what is wanted.
     fn refuse(self, value: &str) -> Error {
         let wanted = match self {
             Self::Ceiling => "an altitude in metres, such as 2400".to_owned(),
@@ -145,65 +148,13 @@ impl Limit {
             }
             _ => format!("metres from 0 to {LONGEST_M}, such as 12.5"),
         };
-        Error::setting(
-            self.flag(),
-            format!("{value} is not allowed; give {wanted}"),
-        )
+        let problem = format!("{value} is not allowed; give {wanted}");
+        Error::setting(self.flag(), problem)
     }
 }
 
-const LONGEST_M: f64 = 100_000.0;
-const WIDEST_MARGIN_M: f64 = 5_000.0;
-
-/// A figure of the model that gives a vehicle's time and energy.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Spec {
-    /// The top speed, in metres a second.
-    Speed,
-    /// The mass, in kilograms.
-    Mass,
-    /// In watts: the most at the wheels of a land vehicle, or what an aircraft or a walker uses on the level.
-    Power,
-    /// The rolling resistance of a land vehicle, as a share of its weight.
-    RollingResistance,
-    /// How fast an aircraft climbs, in metres a second.
-    ClimbRate,
-    /// How fast an aircraft descends, in metres a second.
-    DescentRate,
-}
-
-impl Spec {
-    pub(super) const COUNT: usize = 6;
-    /// Every figure.
-    pub const ALL: &[Self] = &[
-        Self::Speed,
-        Self::Mass,
-        Self::Power,
-        Self::RollingResistance,
-        Self::ClimbRate,
-        Self::DescentRate,
-    ];
-
-    /// Its key in a vehicle file, which is also its flag without the dashes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Speed => "speed",
-            Self::Mass => "mass",
-            Self::Power => "power",
-            Self::RollingResistance => "rolling-resistance",
-            Self::ClimbRate => "climb-rate",
-            Self::DescentRate => "descent-rate",
-        }
-    }
-
-    pub(super) fn validate(self, value: f64) -> Result<()> {
-        if (1e-6..=1e9).contains(&value) {
-            return Ok(());
-        }
-        Err(Error::setting(
-            format!("--{}", self.name()),
-            format!("{value} is not allowed; give a number above 0"),
-        ))
-    }
+/// The number in a text that may end with one of `units`.
+fn number(text: &str, units: &[&str]) -> Option<f64> {
+    let without_unit = units.iter().find_map(|unit| text.strip_suffix(unit));
+    without_unit.unwrap_or(text).trim().parse().ok()
 }

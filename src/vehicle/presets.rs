@@ -1,11 +1,13 @@
 //! Ready-made vehicles. They are starting values, not makers' ratings.
 
-use super::Limit::{
-    self, Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg,
-    TurnRadius,
+use super::description::{Kind, Vehicle};
+use super::limit::Limit::{
+    Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg, TurnRadius,
 };
-use super::{Kind, Objective, Vehicle, suggest};
-use crate::{Error, Result};
+use super::names::{normal_name, suggest};
+use super::objective::Objective;
+use super::spec::Spec;
+use crate::error::{Error, Result};
 
 const ALL: [fn() -> Vehicle; 11] = [
     Vehicle::land,
@@ -21,6 +23,52 @@ const ALL: [fn() -> Vehicle; 11] = [
     Vehicle::fixed_wing,
 ];
 
+/// Every vehicle has every figure. This one is for those whose models do not use it.
+const UNUSED_ROLLING_RESISTANCE: f64 = 0.05;
+/// The top speed in Tobler's function, 6 km/h.
+const WALKING_M_S: f64 = 6.0 / 3.6;
+
+/// The figures of a land vehicle or a walker. See [`Spec`].
+struct Driven {
+    speed_m_s: f64,
+    mass_kg: f64,
+    power_w: f64,
+    rolling_resistance: f64,
+}
+
+impl Driven {
+    fn named(self, name: &str) -> Vehicle {
+        Vehicle::blank(name, Kind::Land)
+            .with_spec(Spec::Speed, self.speed_m_s)
+            .with_spec(Spec::Mass, self.mass_kg)
+            .with_spec(Spec::Power, self.power_w)
+            .with_spec(Spec::RollingResistance, self.rolling_resistance)
+            .with_spec(Spec::ClimbRate, self.speed_m_s)
+            .with_spec(Spec::DescentRate, self.speed_m_s)
+    }
+}
+
+/// The figures of an aircraft.
+struct Flown {
+    speed_m_s: f64,
+    mass_kg: f64,
+    power_w: f64,
+    climb_m_s: f64,
+    descent_m_s: f64,
+}
+
+impl Flown {
+    fn named(self, name: &str) -> Vehicle {
+        Vehicle::blank(name, Kind::Air)
+            .with_spec(Spec::Speed, self.speed_m_s)
+            .with_spec(Spec::Mass, self.mass_kg)
+            .with_spec(Spec::Power, self.power_w)
+            .with_spec(Spec::RollingResistance, UNUSED_ROLLING_RESISTANCE)
+            .with_spec(Spec::ClimbRate, self.climb_m_s)
+            .with_spec(Spec::DescentRate, self.descent_m_s)
+    }
+}
+
 impl Vehicle {
     /// Every preset.
     pub fn presets() -> Vec<Self> {
@@ -29,41 +77,49 @@ impl Vehicle {
 
     /// The preset of this name.
     pub fn preset(name: &str) -> Result<Self> {
-        let (wanted, presets) = (
-            name.trim().to_lowercase().replace(['_', ' '], "-"),
-            Self::presets(),
-        );
-        presets
-            .iter()
-            .find(|preset| preset.name == wanted)
-            .cloned()
-            .ok_or_else(|| {
-                let names: Vec<&str> = presets.iter().map(Self::name).collect();
-                Error::setting(
-                    "--vehicle",
-                    format!(
-                        "'{name}' is not a preset. {}, or a .toml file",
-                        suggest(&wanted, &names)
-                    ),
-                )
-            })
+        let wanted = normal_name(name);
+        let presets = Self::presets();
+        if let Some(preset) = presets.iter().find(|preset| preset.name() == wanted) {
+            return Ok(preset.clone());
+        }
+        let names: Vec<&str> = presets.iter().map(Self::name).collect();
+        let help = suggest(&wanted, &names);
+        let problem = format!("'{name}' is not a preset. {help}, or a .toml file");
+        Err(Error::setting("--vehicle", problem))
     }
 
     /// A land vehicle with no limits.
     pub fn land() -> Self {
-        Self::driven("land", 10.0, 2_000.0, 80_000.0, 0.05)
+        let figures = Driven {
+            speed_m_s: 10.0,
+            mass_kg: 2_000.0,
+            power_w: 80_000.0,
+            rolling_resistance: 0.05,
+        };
+        figures.named("land")
     }
 
     /// A tracked vehicle: climb and descent 31°, side slope 17°.
     pub fn tank() -> Self {
-        Self::driven("tank", 11.0, 60_000.0, 800_000.0, 0.08)
-            .pitched(31.0)
-            .with(MaxSideSlope, 17.0)
+        let figures = Driven {
+            speed_m_s: 11.0,
+            mass_kg: 60_000.0,
+            power_w: 800_000.0,
+            rolling_resistance: 0.08,
+        };
+        figures.named("tank").pitched(31.0).with(MaxSideSlope, 17.0)
     }
 
     /// A four-wheel drive: climb and descent 25°, side slope 20°, any slope 25°.
     pub fn offroad() -> Self {
-        Self::driven("offroad", 8.0, 2_500.0, 90_000.0, 0.06)
+        let figures = Driven {
+            speed_m_s: 8.0,
+            mass_kg: 2_500.0,
+            power_w: 90_000.0,
+            rolling_resistance: 0.06,
+        };
+        figures
+            .named("offroad")
             .pitched(25.0)
             .with(MaxSideSlope, 20.0)
             .with(MaxSlope, 25.0)
@@ -71,15 +127,25 @@ impl Vehicle {
 
     /// A slow robot: any slope 20°.
     pub fn rover() -> Self {
-        Self::driven("rover", 1.0, 200.0, 500.0, 0.12).with(MaxSlope, 20.0)
+        let figures = Driven {
+            speed_m_s: 1.0,
+            mass_kg: 200.0,
+            power_w: 500.0,
+            rolling_resistance: 0.12,
+        };
+        figures.named("rover").with(MaxSlope, 20.0)
     }
 
     /// A walker: climb and descent 30°, side slope 35°. Minimises time, by Tobler's function.
     pub fn hiker() -> Self {
-        let walker = Self {
-            kind: Kind::Foot,
-            ..Self::driven("hiker", 6.0 / 3.6, 80.0, 330.0, 0.05)
+        let figures = Driven {
+            speed_m_s: WALKING_M_S,
+            mass_kg: 80.0,
+            power_w: 330.0,
+            rolling_resistance: UNUSED_ROLLING_RESISTANCE,
         };
+        let mut walker = figures.named("hiker");
+        walker.kind = Kind::Foot;
         walker
             .pitched(30.0)
             .with(MaxSideSlope, 35.0)
@@ -88,7 +154,14 @@ impl Vehicle {
 
     /// A lorry: climb and descent 12°, side slope 10°, turn radius 15 m.
     pub fn truck() -> Self {
-        Self::driven("truck", 8.0, 20_000.0, 250_000.0, 0.03)
+        let figures = Driven {
+            speed_m_s: 8.0,
+            mass_kg: 20_000.0,
+            power_w: 250_000.0,
+            rolling_resistance: 0.03,
+        };
+        figures
+            .named("truck")
             .pitched(12.0)
             .with(MaxSideSlope, 10.0)
             .with(TurnRadius, 15.0)
@@ -96,9 +169,16 @@ impl Vehicle {
 
     /// A road to be built: grade 10%, side slope 35°, legs of 60 m or more, cut and fill 4 m.
     pub fn road() -> Self {
-        let traffic = Self::driven("road", 11.0, 20_000.0, 250_000.0, 0.015);
+        let traffic = Driven {
+            speed_m_s: 11.0,
+            mass_kg: 20_000.0,
+            power_w: 250_000.0,
+            rolling_resistance: 0.015,
+        };
+        let grade: f64 = 0.1;
         traffic
-            .pitched(0.1_f64.atan().to_degrees())
+            .named("road")
+            .pitched(grade.atan().to_degrees())
             .with(MaxSideSlope, 35.0)
             .with(MinLeg, 60.0)
             .with(MaxCutFill, 4.0)
@@ -106,20 +186,43 @@ impl Vehicle {
 
     /// An aircraft with no limits.
     pub fn air() -> Self {
-        Self::flown("air", 20.0, 10.0, 800.0, [5.0, 5.0])
+        let figures = Flown {
+            speed_m_s: 20.0,
+            mass_kg: 10.0,
+            power_w: 800.0,
+            climb_m_s: 5.0,
+            descent_m_s: 5.0,
+        };
+        figures.named("air")
     }
 
     /// Climb and descent 25°, clearance 50 m.
     pub fn helicopter() -> Self {
-        Self::flown("helicopter", 50.0, 2_200.0, 350_000.0, [8.0, 8.0])
+        let figures = Flown {
+            speed_m_s: 50.0,
+            mass_kg: 2_200.0,
+            power_w: 350_000.0,
+            climb_m_s: 8.0,
+            descent_m_s: 8.0,
+        };
+        figures
+            .named("helicopter")
             .pitched(25.0)
             .with(Clearance, 50.0)
     }
 
     /// A drone that stays 30 to 120 m above the ground. Minimises time, climbing at 3 m/s and descending at 1.5.
     pub fn multirotor() -> Self {
-        let drone = Self::flown("multirotor", 12.0, 4.0, 450.0, [3.0, 1.5]).pitched(90.0);
-        drone
+        let figures = Flown {
+            speed_m_s: 12.0,
+            mass_kg: 4.0,
+            power_w: 450.0,
+            climb_m_s: 3.0,
+            descent_m_s: 1.5,
+        };
+        figures
+            .named("multirotor")
+            .pitched(90.0)
             .with(Clearance, 30.0)
             .with(MaxAgl, 120.0)
             .minimizing(Objective::Time)
@@ -127,52 +230,21 @@ impl Vehicle {
 
     /// A small aeroplane: climb and descent 8.5°, clearance 50 m, turn radius 80 m.
     pub fn fixed_wing() -> Self {
-        Self::flown("fixed-wing", 20.0, 5.0, 150.0, [3.0, 3.0])
+        let figures = Flown {
+            speed_m_s: 20.0,
+            mass_kg: 5.0,
+            power_w: 150.0,
+            climb_m_s: 3.0,
+            descent_m_s: 3.0,
+        };
+        figures
+            .named("fixed-wing")
             .pitched(8.5)
             .with(Clearance, 50.0)
             .with(TurnRadius, 80.0)
     }
 
-    fn driven(
-        name: &str,
-        speed_m_s: f64,
-        mass_kg: f64,
-        power_w: f64,
-        rolling_resistance: f64,
-    ) -> Self {
-        let specs = [
-            speed_m_s,
-            mass_kg,
-            power_w,
-            rolling_resistance,
-            speed_m_s,
-            speed_m_s,
-        ];
-        Self {
-            name: name.into(),
-            kind: Kind::Land,
-            limits: [None; Limit::COUNT],
-            specs,
-            objective: Objective::Distance,
-        }
-    }
-
-    fn flown(
-        name: &str,
-        speed_m_s: f64,
-        mass_kg: f64,
-        power_w: f64,
-        [climb_m_s, descent_m_s]: [f64; 2],
-    ) -> Self {
-        let specs = [speed_m_s, mass_kg, power_w, 0.05, climb_m_s, descent_m_s];
-        Self {
-            name: name.into(),
-            kind: Kind::Air,
-            specs,
-            ..Self::land()
-        }
-    }
-
+    /// With the same limit on climb and on descent.
     fn pitched(self, degrees: f64) -> Self {
         self.with(MaxClimb, degrees).with(MaxDescent, degrees)
     }

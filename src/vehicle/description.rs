@@ -1,0 +1,148 @@
+//! A vehicle as users describe it: data only, with no terrain in it.
+
+use super::limit::Limit;
+use super::objective::Objective;
+use super::spec::Spec;
+use crate::error::{Error, Result};
+
+/// How a vehicle moves, which decides the limits that it can have and its model of time and energy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// On wheels or tracks.
+    Land,
+    Foot,
+    Air,
+}
+
+/// A land vehicle, a walker or an aircraft: its limits, and the figures that give its time and energy.
+///
+/// ```
+/// use switchback::{Limit, Vehicle};
+///
+/// let low_flyer = Vehicle::helicopter().with(Limit::Ceiling, 1900.0);
+/// assert_eq!(low_flyer.limit(Limit::Clearance), Some(50.0));
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct Vehicle {
+    pub(super) name: String,
+    pub(super) kind: Kind,
+    /// Indexed by [`Limit`].
+    limits: [Option<f64>; Limit::COUNT],
+    /// Indexed by [`Spec`].
+    specs: [f64; Spec::COUNT],
+    objective: Objective,
+}
+
+impl Vehicle {
+    /// With no limits, and with every figure of its model yet to be set.
+    pub(super) fn blank(name: &str, kind: Kind) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            limits: [None; Limit::COUNT],
+            specs: [0.0; Spec::COUNT],
+            objective: Objective::Distance,
+        }
+    }
+
+    /// The preset's name, or the one given in its file.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether it is an aircraft.
+    pub fn flies(&self) -> bool {
+        self.kind == Kind::Air
+    }
+
+    /// Whether its route has heights of its own, as a flight or a built road has, or else lies on the ground.
+    pub fn has_own_heights(&self) -> bool {
+        let cut_and_fill_m = self.limit(Limit::MaxCutFill).unwrap_or(0.0);
+        self.flies() || cut_and_fill_m > 0.0
+    }
+
+    /// The value of a limit in degrees or metres, if the vehicle has it.
+    pub fn limit(&self, limit: Limit) -> Option<f64> {
+        self.limits[limit as usize]
+    }
+
+    /// Sets a limit, in degrees or metres. A bad value is reported when the vehicle is used.
+    #[must_use]
+    pub fn with(mut self, limit: Limit, value: f64) -> Self {
+        self.limits[limit as usize] = Some(value);
+        self
+    }
+
+    /// Lifts a limit.
+    #[must_use]
+    pub fn without(mut self, limit: Limit) -> Self {
+        self.limits[limit as usize] = None;
+        self
+    }
+
+    /// A figure of its time and energy model.
+    pub fn spec(&self, spec: Spec) -> f64 {
+        self.specs[spec as usize]
+    }
+
+    /// Sets a figure of its time and energy model.
+    #[must_use]
+    pub fn with_spec(mut self, spec: Spec, value: f64) -> Self {
+        self.specs[spec as usize] = value;
+        self
+    }
+
+    /// What its routes minimise.
+    pub fn objective(&self) -> Objective {
+        self.objective
+    }
+
+    /// Sets what its routes minimise.
+    #[must_use]
+    pub fn minimizing(self, objective: Objective) -> Self {
+        Self { objective, ..self }
+    }
+
+    /// Checks that each value is in range, fits this kind of vehicle, and contradicts no other.
+    pub fn validate(&self) -> Result<()> {
+        for &limit in Limit::ALL {
+            if let Some(value) = self.limit(limit) {
+                limit.validate(value)?;
+                self.validate_kind(limit)?;
+            }
+        }
+        for &spec in Spec::ALL {
+            spec.validate(self.spec(spec))?;
+        }
+        self.validate_band()
+    }
+
+    /// Refuses a limit that means nothing for this kind of vehicle.
+    fn validate_kind(&self, limit: Limit) -> Result<()> {
+        if limit.applies(self.flies()) {
+            return Ok(());
+        }
+        let name = &self.name;
+        let clash = if self.flies() {
+            format!("a land vehicle, and --vehicle {name} flies")
+        } else {
+            format!("an aircraft, and --vehicle {name} does not fly")
+        };
+        let problem = format!("is a limit of {clash}. Drop one of the two");
+        Err(Error::setting(limit.flag(), problem))
+    }
+
+    /// Refuses a roof that is not above the floor.
+    fn validate_band(&self) -> Result<()> {
+        let clearance_m = self.limit(Limit::Clearance).unwrap_or(0.0);
+        if let Some(max_agl_m) = self.limit(Limit::MaxAgl)
+            && max_agl_m <= clearance_m
+        {
+            let problem = format!(
+                "{max_agl_m} m leaves no room above --clearance {clearance_m} m. Raise one or lower the other"
+            );
+            return Err(Error::setting(Limit::MaxAgl.flag(), problem));
+        }
+        Ok(())
+    }
+}
