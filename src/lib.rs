@@ -25,6 +25,7 @@ mod export;
 mod flight;
 mod grid;
 mod layers;
+mod number;
 mod output;
 mod picture;
 mod planner;

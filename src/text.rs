@@ -23,30 +23,18 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))
 }
 
-/// UTF-8, UTF-16 with a byte order mark, or else Latin-1. Drops the mark and a DOS end mark, and ends lines with `\n`.
+/// UTF-8, or UTF-16 with a byte order mark. Any other byte becomes U+FFFD.
+/// Drops a DOS end mark, and ends lines with `\n`.
 pub(crate) fn decode(bytes: &[u8]) -> String {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(
-            &rest
-                .as_chunks()
-                .0
-                .iter()
-                .map(|&pair| unit(pair))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        _ => std::str::from_utf8(bytes).map_or_else(
-            |_| bytes.iter().copied().map(char::from).collect(),
-            str::to_owned,
-        ),
-    };
-    text.trim_start_matches('\u{feff}')
-        .trim_end_matches('\u{1a}')
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    text.trim_end_matches('\u{1a}')
         .replace("\r\n", "\n")
         .replace('\r', "\n")
+}
+
+/// The start of a word, to quote in a message.
+pub(crate) fn quoted(word: &str) -> String {
+    format!("{:?}", word.chars().take(40).collect::<String>())
 }
 
 /// The line, from 1, that holds a byte of the text.
@@ -56,4 +44,25 @@ pub(crate) fn line_of(text: &str, offset: usize) -> usize {
         .take(offset)
         .filter(|&byte| byte == b'\n')
         .count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::decode;
+
+    #[test]
+    fn a_byte_order_mark_picks_the_encoding() {
+        for bytes in [
+            &b"\xEF\xBB\xBF\xC3\xA9\r\n"[..],
+            b"\xFF\xFE\xE9\0\r\0",
+            b"\xFE\xFF\0\xE9\0\n",
+        ] {
+            assert_eq!(decode(bytes), "é\n");
+        }
+    }
+
+    #[test]
+    fn a_byte_that_is_not_utf_8_spoils_only_itself() {
+        assert_eq!(decode(b"Z\xFCrich,47.4"), "Z\u{fffd}rich,47.4");
+    }
 }

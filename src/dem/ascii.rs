@@ -3,9 +3,10 @@
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose, Unread};
 use super::header::{Header, entry, is_gap};
-use super::numbers::{Numbers, number, quoted};
+use crate::number::{self, Numbers};
 use crate::terrain::Stored;
 use crate::text::decode;
+use crate::text::quoted;
 use crate::{Error, Result};
 
 const MOST_HEADER_BYTES: u64 = 1 << 13;
@@ -70,7 +71,7 @@ fn is_keyword(word: &str) -> bool {
 
 /// Besides numbers, what GRASS and old C libraries write for no data.
 fn value(word: &str) -> Option<f64> {
-    number(word).or_else(|| is_void(word).then_some(f64::NAN))
+    number::plain(word).or_else(|| is_void(word).then_some(f64::NAN))
 }
 
 fn is_void(word: &str) -> bool {
@@ -119,7 +120,9 @@ fn values(bytes: &Bytes, header_lines: usize, width: usize, height: usize) -> Re
             values.push(value as f32);
         }
     }
-    numbers.finish(bytes.path())?;
+    numbers
+        .finish()
+        .map_err(|problem| Error::file(bytes.path(), problem))?;
     if values.len() != cells {
         return Err(bytes.damaged(format!(
             "it has {} values, and its header promises {width} x {height}",

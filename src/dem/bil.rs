@@ -3,8 +3,8 @@
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose};
 use super::header::Header;
-use super::numbers::quoted;
 use super::raw::{Raw, Sample};
+use crate::text::quoted;
 use crate::{Error, Result};
 
 pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {

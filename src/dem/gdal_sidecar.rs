@@ -6,7 +6,8 @@ use super::HeightUnit;
 use super::bytes::Bytes;
 use super::geotiff;
 use super::grid::{Grid, Purpose, Stated, Unread};
-use super::numbers::{number, quoted};
+use crate::number;
+use crate::text::quoted;
 use crate::{Crs, Error, Result, Source, Window};
 
 pub(super) fn apply_metadata(grid: &mut Grid, path: &Path, xml: &str) -> Result<()> {
@@ -44,7 +45,8 @@ pub(super) fn apply_metadata(grid: &mut Grid, path: &Path, xml: &str) -> Result<
     let value = |name: &str| {
         text(name)
             .map(|text| {
-                number(text).ok_or_else(|| damaged(format!("its {name} is {}", quoted(text))))
+                number::plain(text)
+                    .ok_or_else(|| damaged(format!("its {name} is {}", quoted(text))))
             })
             .transpose()
     };

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use super::grid::{Grid, Stated};
-use super::numbers::{number, quoted};
+use crate::number;
+use crate::text::quoted;
 use crate::{Error, Result};
 
 pub(super) struct Header {
@@ -63,7 +64,7 @@ impl Header {
     pub fn number(&self, keys: &[&str]) -> Result<Option<f64>> {
         let wrong = |word| self.error(format!("its {} is {}, not a number", keys[0], quoted(word)));
         self.word(keys)
-            .map(|word| number(word).ok_or_else(|| wrong(word)))
+            .map(|word| number::plain(word).ok_or_else(|| wrong(word)))
             .transpose()
     }
 

@@ -16,7 +16,6 @@ mod heightmap;
 mod hgt;
 mod layer;
 mod mosaic;
-mod numbers;
 mod options;
 mod raw;
 mod sidecar;

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose, Stated, centre_to_corner};
-use super::numbers::{Numbers, number, quoted};
+use crate::number::{self, Numbers};
 use crate::terrain::Stored;
 use crate::text::decode;
+use crate::text::quoted;
 use crate::{Error, Result};
 
 /// How far a point may lie from its cell's centre, as coordinates are rounded.
@@ -69,7 +70,7 @@ fn is_comment(field: &str) -> bool {
 }
 
 fn is_point(line: &str) -> bool {
-    fields(line).into_iter().filter_map(number).count() >= 3
+    fields(line).into_iter().filter_map(number::plain).count() >= 3
         && line.chars().filter(|c| c.is_alphabetic()).count() * 2 < line.len()
 }
 
@@ -116,7 +117,12 @@ fn points(path: &Path, text: &str) -> Result<Vec<([f64; 3], usize)>> {
         let mut fields = fields(content);
         fields.drain(..fields.iter().take_while(|field| field.is_empty()).count());
         // A damaged first point must not pass for a title.
-        let numeric = || fields.iter().filter(|word| number(word).is_some()).count();
+        let numeric = || {
+            fields
+                .iter()
+                .filter(|word| number::plain(word).is_some())
+                .count()
+        };
         let is_title = points.is_empty()
             && !is_point(content)
             && match columns {
@@ -162,7 +168,10 @@ fn points(path: &Path, text: &str) -> Result<Vec<([f64; 3], usize)>> {
         }
         points.push((point, line));
     }
-    numbers.finish(path).map(|()| points)
+    numbers
+        .finish()
+        .map_err(|problem| Error::file(path, problem))
+        .map(|()| points)
 }
 
 /// Evenly spaced coordinates, some of which may be unused.

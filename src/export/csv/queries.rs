@@ -3,8 +3,8 @@
 use csv::StringRecord;
 
 use super::header::{Meaning, meaning};
-use super::number;
 use super::read::{MOST_ROWS_BEFORE_HEADER, is_data, records};
+use crate::number;
 use crate::{LatLon, Location, MapPoint};
 
 const FROM: &[&str] = &["from", "start", "origin"];

@@ -4,8 +4,8 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use nalgebra::Point3;
 
 use super::header::{Meaning, meaning};
-use super::number;
 use crate::export::wgs84;
+use crate::number;
 use crate::{LatLon, Terrain};
 
 /// Titles and notes may come first.
