@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::noise::{fractal, hash};
+use super::noise::fractal;
+use super::random::hash;
 use super::streets::{self, LEAST_SIDE_CELLS};
 use crate::{Error, Frame, GridPoint, Layer, Result, Terrain};
 

@@ -9,6 +9,7 @@ mod follower;
 mod hunt;
 mod landscape;
 mod noise;
+mod random;
 mod save;
 mod scenario;
 mod script;

@@ -2,6 +2,8 @@
 
 use std::f64::consts::FRAC_1_SQRT_2 as SLANT;
 
+use super::random::hash;
+
 const GRADIENTS: [(f64, f64); 8] = [
     (1.0, 0.0),
     (SLANT, SLANT),
@@ -12,14 +14,6 @@ const GRADIENTS: [(f64, f64); 8] = [
     (0.0, -1.0),
     (SLANT, -SLANT),
 ];
-
-/// A random number that belongs to a seed and a key, by SplitMix64's finaliser.
-pub(super) fn hash(seed: u64, key: u64) -> u64 {
-    let mut bits = seed.wrapping_add(key.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
-}
 
 /// Layers of noise, each of half the wavelength and `gain` times the height of the one before. There is always one.
 pub(super) fn fractal(seed: u64, [mut x, mut y]: [f64; 2], octaves: u32, gain: f64) -> f64 {

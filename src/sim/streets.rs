@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::noise::hash;
+use super::random::hash;
 use crate::GridPoint;
 
 const STREET_CELLS: Range<usize> = 3..6;

@@ -2,6 +2,7 @@
 
 use super::goap::{Goal, Plan};
 use super::{FEW, Fleet, Order, Task, Turn, by_nearness};
+use crate::sim::random::chance;
 
 const PASS_TRUST: f64 = 0.2;
 const TRUST_FOR_A_PASS: f64 = 0.1;
@@ -202,15 +203,4 @@ impl Fleet {
         self.adopt(other, plan, turn);
         true
     }
-}
-
-/// A number from 0 up to 1 that depends only on `parts`.
-fn chance(parts: [u64; 4]) -> f64 {
-    let mix = |hash: u64, part: u64| {
-        let hash = (hash ^ part).wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let hash = (hash ^ hash >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let hash = (hash ^ hash >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        hash ^ hash >> 31
-    };
-    (parts.into_iter().fold(0, mix) >> 11) as f64 / (1_u64 << 53) as f64
 }
