@@ -309,6 +309,33 @@ fn a_version_1_save_opens_and_a_damaged_or_newer_one_is_refused() {
 }
 
 #[test]
+fn a_version_1_save_made_in_the_middle_of_a_search_resumes_and_the_vehicle_arrives() {
+    // The first release wrote it after 4 ticks, when the scout's search had had 400 expansions.
+    let scenario = Scenario::open(in_repository("tests/fixtures/searching_v1.toml")).unwrap();
+    let save = in_repository("tests/fixtures/searching_v1.json");
+    let mut simulation = Simulation::resume(scenario, save).unwrap();
+    let scout = simulation.vehicles().next().unwrap();
+    assert!(scout.is_searching());
+    assert_eq!(scout.travelled_m(), 0.0);
+    let goal = scout.goal().unwrap();
+    let frame = scout.planner().terrain().frame();
+    let goal_on_map = frame.to_map(goal);
+
+    // It turns back at once, so it may be past the goal by the end of a step. Its track is not.
+    let has_arrived = |simulation: &Simulation| {
+        let track = simulation.vehicles().next().unwrap().track();
+        let mut passed = track.iter();
+        passed.any(|at| (at.x - goal_on_map.x).hypot(at.y - goal_on_map.y) < 0.01)
+    };
+    while !has_arrived(&simulation) {
+        assert!(simulation.tick() < 400, "the scout has not arrived");
+        let events = simulation.step();
+        assert_eq!(names(&events), [""; 0]);
+    }
+    assert_tracks_keep_limits(&simulation);
+}
+
+#[test]
 fn a_damaged_scenario_runs_or_is_refused() {
     let sound = std::fs::read(in_repository("tests/fixtures/scenario_v1.toml")).unwrap();
     // Its ground stays whole, because a digit more would only make it slow to generate.
