@@ -22,13 +22,15 @@ pub mod cli;
 mod dem;
 mod error;
 mod export;
-mod flight;
 mod grid;
+mod lattice;
 mod layers;
+mod legs;
 mod number;
 mod output;
 mod picture;
 mod planner;
+mod profile;
 mod route;
 mod search;
 pub mod sim;
@@ -47,11 +49,11 @@ pub use export::{Altitude, ExportOptions, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use layers::Zone;
 pub use planner::{
-    Cancel, Expansion, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped,
-    Surroundings, Trip, TripPoint,
+    Cancel, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped, Surroundings, Trip,
+    TripPoint,
 };
 pub use route::{Breach, Fault, Measures, Route, Sample};
-pub use search::{AStar, Problem, Successors};
+pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
     Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics,

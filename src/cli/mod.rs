@@ -147,7 +147,7 @@ fn failure(error: &Error) -> (Status, serde_json::Value) {
     match error {
         Error::NoRoute(failure) => (
             Status::Refused,
-            json!({"status": "no-route", "proved": failure.proved(), "reason": failure.reason(), "nearest": point(failure.nearest())}),
+            json!({"status": "no-route", "proved": failure.proved(), "gave_up": failure.gave_up(), "reason": failure.reason(), "nearest": point(failure.nearest())}),
         ),
         Error::Breaches(breaches) => (Status::Refused, check::result(breaches)),
         Error::Stopped(why) => (

@@ -8,6 +8,13 @@ use crate::{Error, Objective, Reach, Result};
 
 const UNREACHED: f32 = -9999.0;
 
+impl Reach {
+    /// Writes it, whole or not at all: the costs as a GeoTIFF for `.tif`, or a map with isochrones for `.png`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        stage(self, path.as_ref())?.keep()
+    }
+}
+
 pub(crate) enum Format {
     GeoTiff,
     Png,

@@ -18,16 +18,15 @@ use super::edges::Edges;
 use super::landmarks::{Bound, Landmarks};
 use super::moves::Moves;
 use super::tile::{Cell, LANES, SIDE, Tile};
-use super::track::follows_ground;
+use crate::legs::Legs;
 use crate::terrain::Metric;
-use crate::vehicle::Rules;
 
 /// Keeps rounding, in estimates and in edges, from lifting an estimate over the truth.
 const SAFETY: f32 = 1.0 - 2e-6;
 
 /// The estimates for one query. They are worked out a tile at a time.
 pub(crate) struct Estimate {
-    rules: Arc<Rules>,
+    legs: Legs,
     /// Columns, rows and metres.
     goals: Vec<Point3<f64>>,
     /// The run of an offset by the graph's moves is the greatest of its products with these. See [`facets`].
@@ -50,9 +49,9 @@ struct Figures {
 
 impl Figures {
     #[inline(always)]
-    fn of(rules: &Rules) -> Self {
-        let metric = rules.terrain.frame().metric_field().least;
-        let [run_per_rise, run_per_fall] = rules.least_runs_per_rise();
+    fn of(legs: &Legs) -> Self {
+        let metric = legs.terrain.frame().metric_field().least;
+        let [run_per_rise, run_per_fall] = legs.least_runs_per_rise();
         Self {
             column_m: metric.column_m as f32,
             skew_m: metric.skew_m as f32,
@@ -65,7 +64,7 @@ impl Figures {
 
 impl Estimate {
     pub fn new(edges: &Edges, goals: Vec<Point3<f64>>) -> Self {
-        let metric = edges.rules.terrain.frame().metric_field().least;
+        let metric = edges.legs.terrain.frame().metric_field().least;
         let is_off_centre = |goal: &Point3<f64>| goal.xy() != goal.xy().map(f64::round);
         let last_leg_cells = if goals.iter().any(is_off_centre) {
             f64::from(edges.moves.reach())
@@ -74,7 +73,7 @@ impl Estimate {
         };
         let across_and_down_m = metric.column_m + metric.skew_m.abs() + metric.row_m;
         Self {
-            rules: edges.rules.clone(),
+            legs: edges.legs.clone(),
             goals,
             facets: facets(edges.moves, metric),
             last_leg_saving_m: (last_leg_cells * across_and_down_m) as f32,
@@ -110,19 +109,19 @@ impl Estimate {
 
     #[inline(always)]
     fn fill_rows<S: Simd>(&self, simd: S, tile: Tile, estimates: &mut [f32]) {
-        let rules = &*self.rules;
-        let figures = Figures::of(rules);
+        let legs = &self.legs;
+        let figures = Figures::of(legs);
         let corner: Vector2<f64> = tile.cast() * SIDE as f64;
-        let scale = rules.least_factor as f32 * SAFETY;
+        let scale = legs.least_factor as f32 * SAFETY;
         let lanes = f32x8::from_fn(simd, |lane| lane as f32);
         // A ground track is level: its heights, and its goals', stay at 0.
-        let rises = follows_ground(rules);
+        let rises = legs.raised().is_none();
         let mut heights_m = [0.0; SIDE];
 
         estimates.fill(f32::MAX);
         for (row, estimates) in estimates.chunks_exact_mut(SIDE).enumerate() {
             if rises {
-                let ground = rules.terrain.heights();
+                let ground = legs.terrain.heights();
                 ground.copy_row(
                     corner.x as i64,
                     corner.y as i64 + row as i64,
@@ -138,8 +137,8 @@ impl Estimate {
                     let columns = lanes + (first_column + x as f32);
                     let rise_m = goal_m - f32x8::from_slice(simd, &heights_m[x..x + LANES]);
                     let run_m = self.least_run_m(&figures, columns, rows, rise_m);
-                    let rise_m = rise_m * rules.sense() as f32;
-                    let least = rules.model.least_of_eight(run_m, rise_m) * scale;
+                    let rise_m = rise_m * legs.sense() as f32;
+                    let least = legs.model.least_of_eight(run_m, rise_m) * scale;
                     // A cell with no height gives NaN, which the precise minimum passes over.
                     let nearest = least.min_precise(f32x8::from_slice(simd, estimates));
                     nearest.store_slice(estimates);

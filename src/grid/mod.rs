@@ -5,10 +5,11 @@
 //!
 //! In the order of reading:
 //!
-//! - `tile`, `moves` and `track` say what a cell, a move and a move's cost are.
+//! - `tile` and `moves` say what a cell and a move are. A move costs what [`Legs::track_cost`](crate::legs::Legs::track_cost) says.
 //! - `edges` checks the moves of a tile with SIMD, and keeps the results.
 //! - `estimate` and `landmarks` bound the cost that is left.
 //! - `astar` searches node by node. `flood` searches tile by tile, which is quicker with 4 or 8 moves.
+//! - `whole` holds what a planner's queries share, and `query` joins a stage's ends to a search.
 //! - `terrain_graph` and `petgraph_traits` show the same graph to petgraph.
 //!
 //! # SIMD
@@ -26,16 +27,15 @@ mod landmarks;
 mod lines;
 mod moves;
 mod petgraph_traits;
+mod query;
 mod terrain_graph;
 mod tile;
-mod track;
+mod whole;
 
-pub(crate) use astar::{GridMemory, GridSearch, Visit};
-pub(crate) use edges::Edges;
-pub(crate) use estimate::Estimate;
 pub(crate) use flood::Flood;
 pub(crate) use landmarks::{Field, Landmarks};
 pub use moves::Moves;
+pub(crate) use query::{FloodQuery, GridQuery, GridTrack, centre};
 pub use terrain_graph::{GraphEdge, Node, TerrainGraph};
 pub(crate) use tile::{Cell, SIDE};
-pub(crate) use track::track_cost;
+pub(crate) use whole::{Direction, Grid};

@@ -11,10 +11,9 @@ use rustc_hash::FxHashMap;
 
 use super::edges::{EdgeTile, Edges};
 use super::tile::{Cell, SIDE, index_of, tile_of};
-use super::track::{band, follows_ground};
 use crate::error::{Error, Result};
+use crate::legs::Legs;
 use crate::terrain::{Location, Window};
-use crate::vehicle::Rules;
 
 /// The most steps from the lowest level to the highest. A cell's edges grow with the square of it.
 const MOST_LEVEL_STEPS: f64 = 64.0;
@@ -73,16 +72,16 @@ impl Levels {
         step_m: 0.0,
     };
 
-    fn new(rules: &Rules) -> Result<Self> {
-        let Some(band) = band(rules) else {
+    fn new(legs: &Legs) -> Result<Self> {
+        let Some(band) = legs.band() else {
             return Ok(Self::ON_THE_GROUND);
         };
         // No route needs to be farther above the ground than the terrain is high.
-        let (valley_m, peak_m) = rules.terrain.statistics()?.range.unwrap_or_default();
+        let (valley_m, peak_m) = legs.terrain.statistics()?.range.unwrap_or_default();
         let room_m = (band.highest_m - band.lowest_m).min(f64::from(peak_m - valley_m));
         // A move of one cell can then gain or lose two levels.
-        let grade = rules.climb_grade.min(rules.descent_grade);
-        let cell_m = rules.terrain.frame().middle_metric().cell_m();
+        let grade = legs.climb_grade.min(legs.descent_grade);
+        let cell_m = legs.terrain.frame().middle_metric().cell_m();
         let wanted_step_m = cell_m * grade.clamp(GENTLEST_GRADE, STEEPEST_GRADE) / 2.0;
         // An even count of steps puts a level of a road on the ground itself.
         let pairs = (room_m / wanted_step_m / 2.0).ceil();
@@ -116,14 +115,14 @@ pub struct TerrainGraph {
 
 impl TerrainGraph {
     pub(crate) fn new(edges: Arc<Edges>) -> Result<Self> {
-        let levels = Levels::new(&edges.rules)?;
+        let levels = Levels::new(&edges.legs)?;
         Ok(Self { edges, levels })
     }
 
     /// The node of the cell nearest to a place, at the level where a route starts.
     pub fn node(&self, at: impl Into<Location>) -> Result<Node> {
-        let at = self.rules().terrain.frame().locate(at)?;
-        let level = if self.rules().vehicle.flies() {
+        let at = self.legs().terrain.frame().locate(at)?;
+        let level = if self.legs().vehicle.flies() {
             0
         } else {
             self.levels.nearest_to_ground()
@@ -137,19 +136,19 @@ impl TerrainGraph {
 
     /// A node's place in the DEM's coordinates, and its altitude in metres.
     pub fn point(&self, node: Node) -> Point3<f64> {
-        self.rules().terrain.frame().point_to_map(self.place(node))
+        self.legs().terrain.frame().point_to_map(self.place(node))
     }
 
     /// A cost that no path between two nodes is under: a heuristic for A*.
     pub fn estimate(&self, from: Node, to: Node) -> f64 {
-        let least = self.rules().least_cost(self.place(from), self.place(to)) * SAFETY;
+        let least = self.legs().least_cost(self.place(from), self.place(to)) * SAFETY;
         // A node with no height gives NaN.
         if least >= 0.0 { least } else { 0.0 }
     }
 
     /// The first failure to read the terrain or a layer, if there has been one.
     pub fn health(&self) -> Result<()> {
-        self.rules().health()
+        self.legs().health()
     }
 
     /// Stores the nodes of a window, row by row and level by level, and the edges between them.
@@ -180,7 +179,7 @@ impl TerrainGraph {
 
     /// Every node of the terrain.
     pub(super) fn all_nodes(&self) -> impl Iterator<Item = Node> + use<> {
-        let frame = self.rules().terrain.frame();
+        let frame = self.legs().terrain.frame();
         self.nodes(Window {
             column: 0,
             row: 0,
@@ -192,7 +191,7 @@ impl TerrainGraph {
     /// The edges that leave a node. One outside the terrain has none.
     pub(super) fn leaving(&self, node: Node) -> Vec<GraphEdge> {
         let mut edges = Vec::new();
-        if self.rules().terrain.frame().holds(node.centre()) {
+        if self.legs().terrain.frame().holds(node.centre()) {
             let tile = self.edges.tile(tile_of(node.cell()));
             self.visit_edges(&tile, node, |edge| edges.push(edge));
         }
@@ -200,7 +199,7 @@ impl TerrainGraph {
     }
 
     fn check_storable(&self, window: Window) -> Result<()> {
-        let frame = self.rules().terrain.frame();
+        let frame = self.legs().terrain.frame();
         let width = frame.width();
         let height = frame.height();
         let fits = |start: usize, count: usize, size: usize| {
@@ -229,14 +228,17 @@ impl TerrainGraph {
         Some(NodeIndex::new(lowest + node.level as usize))
     }
 
-    fn rules(&self) -> &Rules {
-        &self.edges.rules
+    fn legs(&self) -> &Legs {
+        &self.edges.legs
     }
 
     /// A node's column, row and altitude in metres.
     fn place(&self, node: Node) -> Point3<f64> {
         let at = node.centre();
-        let lowest_m = self.rules().highest_near_m(at) + self.levels.lowest_m;
+        let lowest_m = match self.legs() {
+            Legs::Ground(legs) => legs.terrain.ground_m(at),
+            Legs::Raised(legs) => legs.floor_m(at),
+        };
         let altitude_m = lowest_m + f64::from(node.level) * self.levels.step_m;
         Point3::new(at.x, at.y, altitude_m)
     }
@@ -265,14 +267,14 @@ impl TerrainGraph {
                 target: target(level),
                 cost,
             };
-            if follows_ground(self.rules()) {
+            if self.legs().raised().is_none() {
                 visit(edge(0, track.cost().into()));
                 continue;
             }
             let start = self.place(source);
             let mut end = self.place(target(0));
             for level in 0..self.levels.count {
-                if let Some(cost) = self.rules().leg(start, end) {
+                if let Some(cost) = self.legs().cost(start, end) {
                     visit(edge(level, cost));
                 }
                 end.z += self.levels.step_m;

@@ -10,13 +10,11 @@ mod place;
 mod placed;
 mod quadtree;
 mod relief;
-mod scanned;
 mod vicinity;
 mod zone;
 mod zone_set;
 
 pub(crate) use capsule::{within_capsule, within_disc};
 pub(crate) use placed::{Figure, FigureKind};
-pub(crate) use scanned::PlacedZone;
 pub use zone::Zone;
 pub(crate) use zone_set::{ZoneSet, ZoneSpan};

@@ -10,7 +10,7 @@ use super::legend::{self, LegendRow, Symbol};
 use super::palette::{Rgb, height_colour, mix, relief, shaded};
 use super::scale::{length, round_step, span};
 use super::window::MapWindow;
-use crate::vehicle::Obstacles;
+use crate::legs::Obstacles;
 use crate::{GridPoint, Result, Terrain};
 
 pub(super) const SIZE_PX: Vector2<f64> = Vector2::new(1020.0, 620.0);
@@ -213,13 +213,12 @@ impl<'a> Map<'a> {
 
     fn draw_zones(&self, canvas: &mut Canvas) -> Option<LegendRow> {
         let mut row = None;
-        for zone in self.obstacles?.zones.iter() {
-            let (mut outline, mut end) = (Vec::new(), None);
-            for &[from, to] in &zone.sides {
-                if end.replace(to) != Some(from) {
-                    outline.extend([pixel(f64::NAN, f64::NAN), self.window.pixel(from.into())]);
-                }
-                outline.push(self.window.pixel(to.into()));
+        for zone in self.obstacles?.zones.figures() {
+            let mut outline = Vec::new();
+            for ring in zone.rings.iter().flatten() {
+                let corners = ring.iter().chain(ring.first());
+                outline.push(pixel(f64::NAN, f64::NAN));
+                outline.extend(corners.map(|corner| self.window.pixel(corner.at.into())));
             }
             let in_view = |axis: usize| {
                 span(outline.iter().map(|at| at[axis]))
@@ -231,7 +230,7 @@ impl<'a> Map<'a> {
                 let row = row.get_or_insert_with(|| {
                     LegendRow::new(Symbol::Area(mix(PAPER, ZONE, 0.45)), "Closed zone")
                 });
-                if zone.floor_m.is_finite() || zone.top_m.is_finite() {
+                if !zone.extent.is_every_height() {
                     "some are open over or under".clone_into(&mut row.detail);
                 }
             }

@@ -71,7 +71,7 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
         ))
     };
     map.tint = Some(&tint);
-    map.obstacles = Some(&reach.rules().obstacles);
+    map.obstacles = Some(&reach.legs().obstacles);
     let end = if reach.is_inward() {
         (palette::GOAL, "Goal")
     } else {

@@ -1,266 +1,381 @@
-//! From the ground tracks that a search found to the raw path and the finished route.
-
-use std::time::{Duration, Instant};
+//! From what a pass found to a raw path and a route: heights, smoothing, arcs and long legs, and
+//! the cap on waypoints. Whatever comes out has passed [`check`].
 
 use nalgebra::{Point2, Point3};
 
-use super::shape::Shaper;
-use super::{NoRoute, Plan, Planner, Search, Shared, Stopped};
-use crate::flight::{Track, lift_partial_track, lift_within_band};
-use crate::route::{check, without_take_off_and_landing};
-use crate::vehicle::Rules;
-use crate::{Error, Result, Route, Smoothing};
+use super::query::{Query, Settings};
+use super::solvers::{Candidate, Tracks, Turns};
+use crate::lattice::{Course, Curves, Plane, Target};
+use crate::legs::{Legs, RaisedLegs};
+use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
+use crate::route::{check, crosses_itself, seen_from_above};
+use crate::search::pause;
+use crate::smooth::{Bends, Curver, Smoother, Smoothing, without_idle_points};
+
+/// Arcs shift a flight a little, so one that climbs at its limit is planned again with only these
+/// shares of its pitch, in turn.
+const PITCH_SHARES: [f64; 3] = [0.99, 0.95, 0.85];
 
 /// A path for each stage of a trip, each starting where the one before ends.
 pub(super) type Stages = Vec<Vec<Point3<f64>>>;
 
-pub(super) fn plan(search: &Search) -> Result<Plan> {
-    let (began, rules) = (Instant::now(), &*search.shared.rules);
-    let (mut raw, mut route) = (Stages::new(), Stages::new());
-    // A section runs between two places whose altitudes are fixed.
-    let mut first = 0;
-    for last in (0..search.stages.len())
-        .filter(|&stage| search.stop(stage + 1).has_height || !rules.own_heights)
-    {
-        let tracks: Vec<_> = search.stages[first..=last]
-            .iter()
-            .map(|stage| stage.places.clone())
-            .collect();
-        let ends_m = [first, last + 1].map(|stop| search.stop(stop).point.z);
-        let Some(lifted) = lift(search, &tracks, ends_m) else {
-            return search_again_in_a_band(search);
-        };
-        route.extend(smoothed(search, &tracks, ends_m, &lifted));
-        raw.extend(lifted);
-        first = last + 1;
+pub(super) struct Finished {
+    pub raw: Stages,
+    /// `None` if the raw path could not be given its arcs or long legs.
+    pub route: Option<Stages>,
+    pub goal: usize,
+    /// What the route cost before it was given those, if it was.
+    pub pivoting_cost: Option<f64>,
+}
+
+/// `None` if the candidate turns out to have no heights.
+pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Finished> {
+    let course = query.course.ending_at(candidate.goal);
+    let finisher = Finisher::new(query.legs(), &query.settings, &course);
+    let Candidate {
+        mut tracks,
+        goal,
+        points,
+        turns,
+    } = *candidate;
+    for track in &mut tracks {
+        track.dedup();
+        track.resize(track.len().max(2), track[0]);
     }
-    let shaper = Shaper::new(&search.planner, &search.shared, search.expanded());
-    if rules.needs_shaping() {
-        let shaped = shaper.shape(&route, search.itinerary.headings_deg)?;
-        route = shaped
-            .filter(|shaped| check(rules, &joined(shaped)).is_empty())
-            .ok_or_else(|| shaper.no_route(search.itinerary.start.point))?;
-    } else if route != raw && !check(rules, &joined(&route)).is_empty() {
-        // Each leg has passed the planner's own check, so this is a last guard against rounding.
-        debug_assert!(
-            false,
-            "smoothing broke a limit: {:?}",
-            check(rules, &joined(&route))
-        );
-        route.clone_from(&raw);
+    let is_loose = matches!(turns, Turns::Loose);
+    let has_own_points = points.is_some();
+    let raw = points.or_else(|| finisher.lift(&tracks, is_loose))?;
+    if finisher.legs.raised().is_some() && !keeps_limits(&finisher.pivoting, &raw) {
+        return None;
     }
-    let route = within_cap(&search.planner, rules, route)?;
-    let goal = search.stages.last().map_or(0, |stage| stage.goal);
-    let (is_smoothed, raw) = (route != raw, Route::new(rules, joined(&raw)));
-    let route = if is_smoothed {
-        Route::new(rules, joined(&route))
-    } else {
-        raw.clone()
+    pause().await;
+
+    let mut pivoting_cost = None;
+    let is_enough = query.settings.takes_any_route && query.settings.max_waypoints == usize::MAX;
+    let route = match turns {
+        Turns::Loose | Turns::Tacks if finisher.legs.needs_shaping() => {
+            let smoothed = finisher.smoothed(&tracks, &raw, is_loose).await;
+            pivoting_cost = Some(price(finisher.legs, &smoothed));
+            finisher.shaped(smoothed).await
+        }
+        _ if is_enough => None,
+        Turns::Loose | Turns::Tacks => Some(finisher.smoothed(&tracks, &raw, is_loose).await),
+        Turns::LongLegs => Some(
+            finisher
+                .stage_by_stage(&raw, finisher.legs.min_leg_m, 1.0)
+                .await,
+        ),
+        Turns::Arcs {
+            bends: Some(bends),
+            piece_m,
+        } if !has_own_points => {
+            let refined = finisher.refined(bends, piece_m).await;
+            refined.filter(|route| price(finisher.legs, route) <= price(finisher.legs, &raw))
+        }
+        Turns::Arcs { .. } => None,
     };
-    rules.health()?;
-    if search.planner.cancel.is_cancelled() {
-        return Err(Error::Stopped(Stopped::Cancelled));
+    // The raw path is a route too if it keeps every limit, and is the last guard against rounding.
+    let is_sound = |route: &Stages| keeps_limits(finisher.legs, route);
+    let mut route = route
+        .filter(is_sound)
+        .or_else(|| Some(finisher.tidied(&raw)).filter(is_sound));
+    if let Some(uncapped) = route {
+        route = Some(finisher.capped(uncapped).await);
     }
-    Ok(Plan {
+    Some(Finished {
         raw,
         route,
         goal,
-        expanded: shaper.expanded.get(),
-        search_time: search.spent,
-        smoothing_time: began.elapsed(),
+        pivoting_cost,
     })
 }
 
-/// Where there is no room for the circuits that the taut string counted on, heights must be searched for too.
-fn search_again_in_a_band(search: &Search) -> Result<Plan> {
-    if search.banded {
-        return Err(search.no_route("no heights were found for the ground track"));
-    }
-    let mut again = Search::new(
-        search.planner.clone(),
-        search.shared.clone(),
-        search.itinerary.clone(),
-        true,
-    );
-    again.expanded_before += search.expanded();
-    again.spent += search.spent;
-    again.finish_one_way()
+/// The steps of finishing, for a course with one goal.
+pub(super) struct Finisher<'a> {
+    legs: &'a Legs,
+    /// The same with no turn radius and no least leg.
+    pub pivoting: Legs,
+    settings: &'a Settings,
+    course: &'a Course,
+    targets: Vec<Target>,
 }
 
-fn lift(search: &Search, tracks: &[Vec<Point2<f64>>], ends_m: [f64; 2]) -> Option<Stages> {
-    let rules = &*search.shared.rules;
-    if !rules.own_heights {
-        return Some(
-            tracks
-                .iter()
-                .map(|track| track.iter().map(|&at| rules.on_ground(at)).collect())
-                .collect(),
-        );
-    }
-    if let [track] = tracks
-        && let [from, to] = track[..]
-        && from == to
-    {
-        let ends = ends_m.map(|altitude_m| Point3::new(from.x, from.y, altitude_m));
-        if rules.leg(ends[0], ends[1]).is_some() {
-            return Some(vec![ends.into()]);
+impl<'a> Finisher<'a> {
+    pub fn new(legs: &'a Legs, settings: &'a Settings, course: &'a Course) -> Self {
+        Self {
+            legs,
+            pivoting: Legs::new(legs.pivoting()),
+            settings,
+            course,
+            targets: course.rows.iter().map(|row| row[0]).collect(),
         }
     }
-    if !search.banded {
-        return Track::new(rules, tracks, ends_m)?.with_circuits()?.lift();
+
+    pub fn smoother(&self, min_leg_m: f64) -> Smoother<'a> {
+        Smoother {
+            legs: self.legs,
+            smoothing: self.settings.smoothing,
+            min_leg_m,
+        }
     }
-    let (path, mut first) = (lift_within_band(rules, &joined(tracks), ends_m)?, 0);
-    let stages = tracks.iter().map(|track| {
-        first += track.len() - 1;
-        path[first + 1 - track.len()..=first].to_vec()
-    });
-    Some(stages.collect())
+
+    /// Gives tracks their heights. Under open sky, circuits are added to loose ones that lack run.
+    fn lift(&self, tracks: &[Vec<Point2<f64>>], is_loose: bool) -> Option<Stages> {
+        let Legs::Raised(legs) = self.legs else {
+            return Some(
+                tracks
+                    .iter()
+                    .map(|track| on_ground(self.legs, track))
+                    .collect(),
+            );
+        };
+        let under_open_sky = || {
+            let mut stages = Stages::new();
+            for mut section in self.sky_tracks(legs, tracks)? {
+                if is_loose {
+                    section = section.with_circuits()?;
+                }
+                stages.extend(section.lift()?);
+            }
+            Some(stages)
+        };
+        // A taut string knows only how to pass over zones, and cannot go straight up.
+        let has_choices = legs.obstacles.zones.has_floors() && !is_loose;
+        let stays_in_place = tracks
+            .iter()
+            .any(|track| track.iter().all(|&at| at == track[0]));
+        if has_choices || stays_in_place {
+            self.lift_within_band(legs, tracks).or_else(under_open_sky)
+        } else {
+            under_open_sky().or_else(|| self.lift_within_band(legs, tracks))
+        }
+    }
+
+    /// A track from each place that has an altitude to the next. `None` unless the sky is open.
+    fn sky_tracks(&self, legs: &RaisedLegs, tracks: &[Vec<Point2<f64>>]) -> Option<Vec<SkyTrack>> {
+        if legs.band.follows_ground() {
+            return None;
+        }
+        let altitude_m = |stop: usize| self.targets[stop].altitudes.low_m;
+        let sections = self.course.sections().into_iter();
+        sections
+            .map(|stages| {
+                let [start_m, goal_m] = [stages.start, stages.end].map(altitude_m);
+                SkyTrack::new(legs, &tracks[stages], start_m, goal_m)
+            })
+            .collect()
+    }
+
+    fn lift_within_band(&self, legs: &RaisedLegs, tracks: &[Vec<Point2<f64>>]) -> Option<Stages> {
+        let mut allowed = vec![Interval::ANY];
+        let mut ends = vec![0];
+        for (track, target) in tracks.iter().zip(&self.targets[1..]) {
+            allowed.resize(allowed.len() + track.len() - 2, Interval::ANY);
+            ends.push(allowed.len());
+            allowed.push(target.altitudes);
+        }
+        let start_m = self.targets[0].altitudes.low_m;
+        let path = lift_within_band(legs, &joined(tracks), start_m, &allowed)?;
+        let stages = ends.array_windows();
+        Some(
+            stages
+                .map(|&[first, last]| path[first..=last].to_vec())
+                .collect(),
+        )
+    }
+
+    /// The route of a vehicle that turns on the spot. It costs no more than `raw`.
+    async fn smoothed(&self, tracks: &Tracks, raw: &Stages, is_loose: bool) -> Stages {
+        if let Legs::Raised(legs) = self.legs
+            && is_loose
+            && self.settings.smoothing == Smoothing::Full
+            && let Some(sections) = self.straightened(legs, tracks).await
+            && let Some(lifted) = sections
+                .iter()
+                .map(SkyTrack::lift)
+                .collect::<Option<Vec<_>>>()
+        {
+            let stages = lifted.concat();
+            let spare = price(self.legs, raw) / price(self.legs, &stages);
+            if spare >= 1.0 {
+                return self.stage_by_stage(&stages, 0.0, spare).await;
+            }
+        }
+        self.stage_by_stage(raw, 0.0, 1.0).await
+    }
+
+    /// The best tracks under open sky that are near these, with their circuits.
+    async fn straightened(&self, legs: &RaisedLegs, tracks: &Tracks) -> Option<Vec<SkyTrack>> {
+        let mut sections = Vec::new();
+        for mut section in self.sky_tracks(legs, tracks)? {
+            section.straighten().await;
+            sections.push(section.with_circuits()?);
+        }
+        Some(sections)
+    }
+
+    /// Smooths each stage, to cost at most `spare` times what it did.
+    async fn stage_by_stage(&self, stages: &Stages, min_leg_m: f64, spare: f64) -> Stages {
+        let mut route = stages.clone();
+        for (index, stage) in stages.iter().enumerate() {
+            let most_cost = self.legs.path_price(stage) * spare;
+            route[index] = self.smoother(min_leg_m).smooth(stage, most_cost).await;
+            // Each stage of a road is smoothed with no knowledge of the others.
+            if is_tangled(self.legs, &route) {
+                route[index].clone_from(stage);
+            }
+        }
+        route
+    }
+
+    /// Gives a smoothed path its turn radius and least leg, if that can be done near its own course.
+    pub async fn shaped(&self, smoothed: Stages) -> Option<Stages> {
+        if !self.course.has_heading() && keeps_limits(self.legs, &smoothed) {
+            return Some(smoothed);
+        }
+        if self.legs.turn_radius_m == 0.0 {
+            return Some(self.without_short_legs(&smoothed).await);
+        }
+        let corners: Tracks = smoothed
+            .iter()
+            .map(|stage| seen_from_above(stage))
+            .collect();
+        if let Some(route) = self.rounded(&corners).await {
+            return Some(route);
+        }
+        for share in PITCH_SHARES {
+            let gentler = self.legs.raised()?.with_pitch_share(share);
+            let sections = self.straightened(&gentler, &corners).await?;
+            let corners: Tracks = sections.iter().flat_map(SkyTrack::stages).collect();
+            if let Some(route) = self.rounded(&corners).await {
+                return Some(route);
+            }
+        }
+        None
+    }
+
+    async fn without_short_legs(&self, stages: &Stages) -> Stages {
+        let frame = self.legs.terrain.frame();
+        let smoother = self.smoother(self.legs.min_leg_m);
+        let mut route = Stages::new();
+        for stage in stages {
+            let mut costs = smoother.prices(stage);
+            for (cost, [from, to]) in costs.iter_mut().zip(stage.array_windows()) {
+                if frame.run_m(from.xy(), to.xy()) < self.legs.min_leg_m {
+                    *cost = f64::INFINITY;
+                }
+            }
+            route.push(smoother.smooth_priced(stage, costs, f64::INFINITY).await);
+        }
+        route
+    }
+
+    /// The route that swings round these corners, if it keeps the limits.
+    async fn rounded(&self, corners: &Tracks) -> Option<Stages> {
+        let plane = Plane::over(self.legs, self.course);
+        let piece_m = Curves::new(self.legs, plane, self.course, 1.0).step_m();
+        let bends = Bends::round(plane, corners, &self.targets)?;
+        let rounded = self.traced(&bends, piece_m)?;
+        match self.refined(bends, piece_m).await {
+            Some(refined) if price(self.legs, &refined) < price(self.legs, &rounded) => {
+                Some(refined)
+            }
+            _ => Some(rounded),
+        }
+    }
+
+    async fn refined(&self, bends: Bends, piece_m: f64) -> Option<Stages> {
+        let piece_m = self.piece_m(piece_m);
+        let curver = Curver::new(self.legs, &self.targets, piece_m, bends);
+        self.traced(&curver.refine(self.settings.smoothing).await, piece_m)
+    }
+
+    /// The route along a track of arcs, if it keeps the limits.
+    fn traced(&self, bends: &Bends, piece_m: f64) -> Option<Stages> {
+        let stages = self.lift(&bends.tracks(self.piece_m(piece_m)), false)?;
+        Some(self.tidied(&stages)).filter(|route| keeps_limits(self.legs, route))
+    }
+
+    /// On the ground there is no profile to bend, and straights are left whole.
+    fn piece_m(&self, piece_m: f64) -> f64 {
+        self.legs.raised().map_or(f64::INFINITY, |_| piece_m)
+    }
+
+    /// A path with arcs has points along its straights that it may not need.
+    fn tidied(&self, stages: &Stages) -> Stages {
+        if self.legs.turn_radius_m == 0.0 {
+            return stages.clone();
+        }
+        let stages = stages.iter();
+        stages
+            .map(|stage| without_idle_points(self.legs, stage))
+            .collect()
+    }
+
+    /// The route with as few points as the cap asks for, or else with the fewest found.
+    pub async fn capped(&self, route: Stages) -> Stages {
+        let most = self.settings.max_waypoints;
+        // Legs that run into arcs cannot be moved one at a time.
+        let can_thin = self.settings.smoothing != Smoothing::Off && self.legs.turn_radius_m == 0.0;
+        if !can_thin || joined(&route).len() <= most {
+            return route;
+        }
+        let thinner = self.smoother(self.legs.min_leg_m).cap(&route, most).await;
+        if keeps_limits(self.legs, &thinner) {
+            thinner
+        } else {
+            route
+        }
+    }
 }
 
-/// Heights for a track that does not reach its goal.
-pub(super) fn lift_partial(search: &Search, tracks: &[Vec<Point2<f64>>]) -> Vec<Point3<f64>> {
-    let (rules, start) = (&*search.shared.rules, search.itinerary.start.point);
-    lift_as_far_as_it_goes(rules, &joined(tracks), start, search.banded)
-}
-
-pub(super) fn lift_as_far_as_it_goes(
-    rules: &Rules,
-    track: &[Point2<f64>],
-    start: Point3<f64>,
-    is_banded: bool,
-) -> Vec<Point3<f64>> {
-    let mut track = track.to_vec();
+/// Heights for tracks that do not reach the goal, as far as they can be followed.
+pub(super) fn lift_partial(legs: &Legs, start: Point3<f64>, tracks: &Tracks) -> Vec<Point3<f64>> {
+    let mut track = joined(tracks);
     track.dedup();
-    let under_open_sky = || {
-        let end_m =
-            rules.resting_height_m(*track.last().filter(|_| !is_banded && track.len() > 1)?);
-        Track::new(rules, std::slice::from_ref(&track), [start.z, end_m])?
-            .with_circuits()?
-            .lift()?
-            .pop()
-    };
-    let mut path = match rules.own_heights {
-        true => under_open_sky().unwrap_or_else(|| lift_partial_track(rules, &track, start.z)),
-        false => track.iter().map(|&at| rules.on_ground(at)).collect(),
+    let mut path = match legs {
+        _ if track.len() < 2 => Vec::new(),
+        Legs::Ground(_) => on_ground(legs, &track),
+        Legs::Raised(raised) => {
+            let under_open_sky = || {
+                let end_m = legs.resting_height_m(track[track.len() - 1]);
+                let sky = SkyTrack::new(raised, std::slice::from_ref(&track), start.z, end_m)?;
+                let stages = sky.with_circuits()?.lift()?;
+                keeps_limits(&Legs::new(legs.pivoting()), &stages).then(|| joined(&stages))
+            };
+            let is_open_sky = !raised.band.follows_ground();
+            let flown = is_open_sky.then(under_open_sky).flatten();
+            flown.unwrap_or_else(|| lift_as_far_as_it_goes(raised, &track, start.z))
+        }
     };
     path.resize(path.len().max(2), start);
     path
 }
 
-fn smoothed(
-    search: &Search,
-    tracks: &[Vec<Point2<f64>>],
-    ends_m: [f64; 2],
-    raw: &Stages,
-) -> Stages {
-    let rules = &*search.shared.rules;
-    let smoother = search.planner.smoother(rules);
-    let raw_costs: Vec<f64> = raw.iter().map(|stage| rules.path_price(stage)).collect();
-    let refined_flight = || {
-        let mut track = Track::new(rules, tracks, ends_m)?;
-        track.improve();
-        let stages = track.with_circuits()?.lift()?;
-        let spare = raw_costs.iter().sum::<f64>()
-            / stages
-                .iter()
-                .map(|stage| rules.path_price(stage))
-                .sum::<f64>();
-        (spare >= 1.0).then(|| {
-            stages
-                .iter()
-                .map(|stage| smoother.smooth(stage, rules.path_price(stage) * spare, 0.0))
-                .collect()
-        })
-    };
-    let is_open_sky = rules.own_heights && !search.banded && smoother.smoothing == Smoothing::Full;
-    let refined = is_open_sky.then(refined_flight).flatten();
-    refined.unwrap_or_else(|| {
-        raw.iter()
-            .zip(&raw_costs)
-            .map(|(stage, &cost)| smoother.smooth(stage, cost, 0.0))
-            .collect()
-    })
+pub(super) fn keeps_limits(legs: &Legs, stages: &Stages) -> bool {
+    check(legs, &joined(stages)).is_empty() && !is_tangled(legs, stages)
 }
 
-pub(super) fn smooth_given(
-    planner: &Planner,
-    shared: &Shared,
-    path: Vec<Point3<f64>>,
-) -> Result<Plan> {
-    let (began, rules) = (Instant::now(), &*shared.rules);
-    let raw = Route::new(rules, path);
-    let mut path = raw.in_cells()[without_take_off_and_landing(rules, raw.in_cells())].to_vec();
-    path.dedup();
-    path.resize(path.len().max(2), path[0]);
-    let mut costs: Vec<f64> = path
-        .array_windows()
-        .map(|&[from, to]| rules.price(from, to))
-        .collect();
-    let mut pivoting = rules.clone();
-    (pivoting.turn_radius_m, pivoting.min_leg_m) = (0.0, 0.0);
-    check(&pivoting, &path)
-        .iter()
-        .for_each(|breach| costs[breach.leg] = f64::INFINITY);
-    let mut route = planner
-        .smoother(rules)
-        .smooth_priced(&path, &costs, costs.iter().sum(), 0.0);
-    if rules.needs_shaping() && check(&pivoting, &route).is_empty() {
-        let shaped = Shaper::new(planner, shared, 0)
-            .shape(&vec![route.clone()], [None; 2])?
-            .map(|stages| joined(&stages));
-        let kept = shaped
-            .into_iter()
-            .chain([path])
-            .filter(|path| check(rules, path).is_empty());
-        route = kept
-            .min_by(|a, b| rules.path_price(a).total_cmp(&rules.path_price(b)))
-            .unwrap_or(route);
-    }
-    let breaches = check(rules, &route);
-    rules.health()?;
-    if !breaches.is_empty() {
-        return Err(Error::Breaches(breaches));
-    }
-    let route = Route::new(rules, joined(&within_cap(planner, rules, vec![route])?));
-    Ok(Plan {
-        raw,
-        route,
-        goal: 0,
-        expanded: 0,
-        search_time: Duration::ZERO,
-        smoothing_time: began.elapsed(),
-    })
+/// Whether these are the stages of a road that crosses itself.
+fn is_tangled(legs: &Legs, stages: &Stages) -> bool {
+    legs.raised().is_some_and(RaisedLegs::is_road)
+        && crosses_itself(&seen_from_above(&joined(stages)))
 }
 
-fn within_cap(planner: &Planner, rules: &Rules, stages: Stages) -> Result<Stages> {
-    let (most, count) = (planner.max_waypoints, |stages: &Stages| {
-        joined(stages).len()
-    });
-    let stages = if count(&stages) > most && planner.smoothing != Smoothing::Off {
-        planner.smoother(rules).cap(&stages, most)
-    } else {
-        stages
-    };
-    if count(&stages) <= most {
-        return Ok(stages);
-    }
-    let reason = format!(
-        "the fewest points found that keep the limits are {}, and --max-waypoints is {most}",
-        count(&stages)
-    );
-    let partial = Route::new(rules, joined(&stages)[..most].to_vec());
-    Err(Error::NoRoute(Box::new(NoRoute {
-        reason,
-        proved: false,
-        partial,
-    })))
+pub(super) fn price(legs: &Legs, stages: &Stages) -> f64 {
+    stages.iter().map(|stage| legs.path_price(stage)).sum()
 }
 
+/// Stages end to end, with the point that two share given once.
 pub(super) fn joined<Point: Copy>(stages: &[Vec<Point>]) -> Vec<Point> {
-    stages
-        .iter()
-        .enumerate()
-        .flat_map(|(index, stage)| stage.iter().skip(usize::from(index > 0)))
-        .copied()
-        .collect()
+    let mut points = Vec::new();
+    for stage in stages {
+        let shared = usize::from(!points.is_empty());
+        points.extend(stage.iter().skip(shared));
+    }
+    points
+}
+
+fn on_ground(legs: &Legs, track: &[Point2<f64>]) -> Vec<Point3<f64>> {
+    track.iter().map(|&at| legs.on_ground(at)).collect()
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use nalgebra::Point3;
 
-use crate::Route;
+use crate::route::Route;
 
 /// A route, and the raw path that it was made from.
 #[derive(Debug, Clone)]
@@ -16,6 +16,7 @@ pub struct Plan {
     pub(super) expanded: u64,
     pub(super) search_time: Duration,
     pub(super) smoothing_time: Duration,
+    pub(super) stopped: Option<Stopped>,
 }
 
 impl Plan {
@@ -48,6 +49,12 @@ impl Plan {
     pub fn smoothing_time(&self) -> Duration {
         self.smoothing_time
     }
+
+    /// The limit that ended the search before its last pass, if one did. The route keeps the
+    /// vehicle's limits all the same, but there may be a cheaper one.
+    pub fn stopped(&self) -> Option<Stopped> {
+        self.stopped
+    }
 }
 
 /// What is known about a trip for which no route was found.
@@ -55,10 +62,30 @@ impl Plan {
 pub struct NoRoute {
     pub(super) reason: String,
     pub(super) proved: bool,
+    pub(super) gave_up: bool,
+    /// Whether it is a search back from the goal that came to a dead end.
+    pub(super) is_from_goal: bool,
     pub(super) partial: Route,
 }
 
 impl NoRoute {
+    /// The end of a search that tried all that it could.
+    pub(crate) fn new(reason: String, partial: Route) -> Self {
+        Self {
+            reason,
+            proved: false,
+            gave_up: false,
+            is_from_goal: false,
+            partial,
+        }
+    }
+
+    /// Whether the search ran out of patience, so that a route may well exist. If not, it was
+    /// exhausted: it tried every way that its moves allow.
+    pub fn gave_up(&self) -> bool {
+        self.gave_up
+    }
+
     /// Why, in words.
     pub fn reason(&self) -> &str {
         &self.reason

@@ -1,19 +1,20 @@
-//! The cost between one place and everywhere.
+//! The cost between one place and everywhere: Dijkstra's algorithm (1959) on the grid, or with 4 or
+//! 8 moves a flood.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::engine::{GridQuery, centre};
-use super::{Place, Planner};
-use crate::grid::{Cell, Edges, Flood, GridSearch, SIDE, track_cost};
-use crate::search::Weight;
-use crate::vehicle::Rules;
-use crate::{Error, GridPoint, Objective, Result, Route, Terrain, Vehicle};
-
-/// Limits and the cancel signal are looked at this often.
-const SLICE: u64 = 8192;
+use super::budget::{Limits, SLICE};
+use super::front::Planner;
+use super::trip::Place;
+use crate::error::{Error, Result};
+use crate::grid::{Cell, Direction, Flood, Grid, GridQuery, SIDE, centre};
+use crate::legs::Legs;
+use crate::route::Route;
+use crate::search::{Engine, Weight};
+use crate::terrain::{GridPoint, Terrain};
+use crate::vehicle::{Limit, Objective, Vehicle};
 
 /// The least cost from one place to every cell, or from every cell to it, for a vehicle on the ground.
 ///
@@ -29,18 +30,25 @@ const SLICE: u64 = 8192;
 /// # Ok::<(), switchback::Error>(())
 /// ```
 pub struct Reach {
-    /// In the direction of travel, whichever way the search ran.
-    rules: Arc<Rules>,
-    /// The graph that was searched.
-    edges: Arc<Edges>,
+    grid: Arc<Grid>,
+    /// Backwards if travel is towards the origin.
+    direction: Direction,
     origin: Point2<f64>,
     max_cost: f32,
     costs: Costs,
 }
 
+/// Costs may be over the greatest that was asked for, where a search has reached past it.
 enum Costs {
-    Searched(Box<GridSearch>),
+    Searched(Box<GridQuery>),
     Flooded(Box<Flood>),
+}
+
+/// How a place is joined to the origin.
+struct Join {
+    /// The cell that it is reached from, unless one leg joins it to the origin.
+    cell: Option<Cell>,
+    cost: f32,
 }
 
 /// How much was reached.
@@ -60,74 +68,55 @@ impl Planner {
 
     /// As [`Planner::reach`], but only as far as `max_cost` goes.
     pub fn reach_within(&self, from: impl Into<Place>, max_cost: f64) -> Result<Reach> {
-        self.spread(from.into(), max_cost, false)
+        self.spread(from.into(), max_cost, Direction::Forwards)
     }
 
     /// The cost to a place from everywhere within `max_cost`, which may be infinite. Many travellers can share it.
     pub fn reach_to(&self, goal: impl Into<Place>, max_cost: f64) -> Result<Reach> {
-        self.spread(goal.into(), max_cost, true)
+        self.spread(goal.into(), max_cost, Direction::Backwards)
     }
 
-    fn spread(&self, origin: Place, max_cost: f64, is_inward: bool) -> Result<Reach> {
+    fn spread(&self, origin: Place, max_cost: f64, direction: Direction) -> Result<Reach> {
         if !(0.0..).contains(&max_cost) {
-            return Err(Error::setting(
-                "--max-cost",
-                format!("{max_cost} is not allowed; give 0 or more"),
-            ));
+            let problem = format!("{max_cost} is not allowed; give 0 or more");
+            return Err(Error::setting("--max-cost", problem));
         }
-        if self.vehicle.flies() {
+        if self.vehicle().flies() {
             let problem = "reach is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad";
             return Err(Error::setting("--vehicle", problem));
         }
-        if self.vehicle.has_own_heights() {
+        if self.vehicle().has_own_heights() {
             let problem = "reach follows the ground, and a road to be built leaves it. Give --max-cut-fill none";
             return Err(Error::setting("--max-cut-fill", problem));
         }
-        let shared = self.shared()?;
-        let (edges, flag) = if is_inward {
-            (&shared.backward_edges, "--to")
-        } else {
-            (&shared.edges, "--from")
+        let grid = self.grid()?;
+        let legs = grid.legs(Direction::Forwards);
+        let flag = match direction {
+            Direction::Forwards => "--from",
+            Direction::Backwards => "--to",
         };
-        let stop = origin.settle(&shared.rules, flag)?;
-        shared.rules.health()?;
+        let stop = origin.settle_as_end(legs, flag)?;
+        legs.health()?;
         if stop.is_blocked {
-            let problem = "is on an obstacle or too steep ground, or within the margin of either. Move the point";
-            return Err(Error::setting(
-                flag,
-                format!("{} {problem}", origin.location()),
-            ));
+            let place = origin.location();
+            let problem = format!(
+                "{place} is on an obstacle or too steep ground, or within the margin of either. Move the point"
+            );
+            return Err(Error::setting(flag, problem));
         }
-        let (origin, max_cost) = (stop.point.xy(), (max_cost as f32).min(f32::MAX));
-        let go_on = |expanded: u64, bytes: usize| {
-            self.must_stop(&shared.rules, expanded, bytes)
-                .map_or(Ok(()), |why| Err(Error::Stopped(why)))
-        };
-        let costs = if self.moves.are_to_neighbours() {
-            let incoming = if is_inward {
-                &shared.edges
-            } else {
-                &shared.backward_edges
-            };
-            let mut flood = Flood::new(incoming.clone(), edges.joins(origin, true), None);
-            while go_on(flood.expanded(), flood.bytes())
-                .map(|()| flood.advance(max_cost.next_up()))?
-            {}
-            Costs::Flooded(Box::new(flood))
-        } else {
-            let mut search = GridQuery::new(&shared, edges, origin, &[], Weight::EXACT).search;
-            search.set_bound(max_cost.next_up());
-            while !go_on(search.expanded(), search.bytes())
-                .map(|()| search.run(SLICE.min(self.max_expansions - search.expanded())))?
-            {
-            }
-            search.release_edges();
-            Costs::Searched(Box::new(search))
-        };
-        shared.rules.health()?;
+        let origin = stop.point.xy();
+        let max_cost = (max_cost as f32).min(f32::MAX);
+        let costs = Costs::find(
+            &grid,
+            direction,
+            origin,
+            max_cost.next_up(),
+            &self.settings.limits,
+        )?;
+        legs.health()?;
         Ok(Reach {
-            rules: shared.rules.clone(),
-            edges: edges.clone(),
+            grid,
+            direction,
             origin,
             max_cost,
             costs,
@@ -135,71 +124,121 @@ impl Planner {
     }
 }
 
+impl Costs {
+    /// Those under `bound`.
+    fn find(
+        grid: &Arc<Grid>,
+        direction: Direction,
+        origin: Point2<f64>,
+        bound: f32,
+        limits: &Limits,
+    ) -> Result<Self> {
+        if grid.moves().are_to_neighbours() {
+            let entries = grid.edges(direction).joins(origin, true);
+            let mut flood = Flood::new(grid.edges(direction.reversed()).clone(), entries, None);
+            loop {
+                limits.allow(flood.expanded(), || flood.bytes() + grid.bytes())?;
+                if !flood.advance(bound) {
+                    return Ok(Self::Flooded(Box::new(flood)));
+                }
+            }
+        }
+        let mut query = GridQuery::new(grid, direction, &[origin], &[], Weight::EXACT);
+        query.search.set_bound(bound);
+        loop {
+            limits.allow(query.expanded(), || query.bytes() + grid.bytes())?;
+            if query.run(SLICE.min(limits.max_expansions - query.expanded())) {
+                query.search.release_edges();
+                return Ok(Self::Searched(Box::new(query)));
+            }
+        }
+    }
+
+    fn of(&self, cell: Cell) -> Option<f32> {
+        match self {
+            Self::Searched(query) => query.search.cost_to(cell),
+            Self::Flooded(flood) => flood.cost_to(cell),
+        }
+    }
+
+    /// Fills a row with `map` of each cell's cost, which is infinite if it was not reached.
+    fn copy_row(&self, row: usize, values: &mut [f32], map: impl Fn(f32) -> f32) {
+        let flood = match self {
+            Self::Searched(query) => return query.search.copy_row(row as u32, values, map),
+            Self::Flooded(flood) => flood,
+        };
+        for (across, values) in (0..).zip(values.chunks_mut(SIDE)) {
+            let costs = match flood.tile([across, (row / SIDE) as u32].into()) {
+                Some(tile) => &tile[row % SIDE * SIDE..],
+                None => &[f32::INFINITY; SIDE],
+            };
+            for (value, &cost) in values.iter_mut().zip(costs) {
+                *value = map(cost);
+            }
+        }
+    }
+
+    fn path_to(&self, cell: Cell) -> Vec<Cell> {
+        match self {
+            Self::Searched(query) => query.search.path_to(cell),
+            Self::Flooded(flood) => flood.path_to(cell),
+        }
+    }
+}
+
 impl Reach {
     /// The cost for a place, which need not be a cell's centre. `None` if it was not reached or is off the DEM.
     pub fn cost_at(&self, place: impl Into<Place>) -> Option<f64> {
-        self.join(self.locate(place.into())?)
-            .map(|(_, cost)| cost.into())
+        let join = self.join(self.locate(place.into())?)?;
+        Some(join.cost.into())
     }
 
     /// The raw path for a place, in the direction of travel. [`Planner::smooth`] can finish it.
     pub fn path(&self, place: impl Into<Place>) -> Option<Route> {
         let at = self.locate(place.into())?;
-        let cells = self
-            .join(at)?
-            .0
-            .into_iter()
-            .flat_map(|cell| self.path_to(cell).into_iter().rev());
-        let mut places: Vec<_> = [at]
-            .into_iter()
-            .chain(cells.map(centre))
-            .chain([self.origin])
-            .collect();
+        let mut places = vec![self.origin];
+        if let Some(cell) = self.join(at)?.cell {
+            places.extend(self.costs.path_to(cell).into_iter().map(centre));
+        }
+        places.push(at);
         places.dedup();
         places.resize(places.len().max(2), at);
-        if !self.is_inward() {
+        if self.is_inward() {
             places.reverse();
         }
-        Some(Route::new(
-            &self.rules,
-            places
-                .into_iter()
-                .map(|at| self.rules.on_ground(at))
-                .collect(),
-        ))
-    }
-
-    /// Writes it, whole or not at all: the costs as a GeoTIFF for `.tif`, or a map with isochrones for `.png`.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        crate::export::reach::stage(self, path.as_ref())?.keep()
+        let legs = self.legs();
+        let points = places.into_iter().map(|at| legs.on_ground(at));
+        Some(Route::new(legs, points.collect()))
     }
 
     /// The vehicle's limits that the costs and paths do not keep, in words.
     pub fn warnings(&self) -> Vec<String> {
-        let limits = [
-            ("--turn-radius", self.rules.turn_radius_m),
-            ("--min-leg", self.rules.min_leg_m),
-        ];
-        let ignored = limits.into_iter().filter(|(_, limit_m)| *limit_m > 0.0);
-        ignored
-            .map(|(flag, _)| {
-                format!("reach ignores {flag}, so a planned route may cost more or not exist")
-            })
-            .collect()
+        let is_set = |&limit: &Limit| {
+            self.vehicle()
+                .limit(limit)
+                .is_some_and(|limit_m| limit_m > 0.0)
+        };
+        let warning = |limit: Limit| {
+            let flag = limit.flag();
+            format!("reach ignores {flag}, so a planned route may cost more or not exist")
+        };
+        let shaping = [Limit::TurnRadius, Limit::MinLeg].into_iter();
+        shaping.filter(is_set).map(warning).collect()
     }
 
     /// The terrain.
     pub fn terrain(&self) -> &Terrain {
-        &self.rules.terrain
+        &self.legs().terrain
     }
 
     /// The vehicle.
     pub fn vehicle(&self) -> &Vehicle {
-        &self.rules.vehicle
+        &self.legs().vehicle
     }
 
-    pub(crate) fn rules(&self) -> &Rules {
-        &self.rules
+    /// In the direction of travel, whichever way the search ran.
+    pub(crate) fn legs(&self) -> &Legs {
+        self.grid.legs(Direction::Forwards)
     }
 
     pub(crate) fn origin(&self) -> GridPoint {
@@ -208,15 +247,13 @@ impl Reach {
 
     /// Whether travel is towards the origin.
     pub(crate) fn is_inward(&self) -> bool {
-        self.edges.rules.backwards
+        self.direction == Direction::Backwards
     }
 
     /// `None` for a custom cost.
     pub(crate) fn objective(&self) -> Option<Objective> {
-        self.rules
-            .custom
-            .is_none()
-            .then(|| self.vehicle().objective())
+        let has_own_cost = self.legs().custom.is_some();
+        (!has_own_cost).then(|| self.vehicle().objective())
     }
 
     pub(crate) fn unit(&self) -> &'static str {
@@ -239,103 +276,67 @@ impl Reach {
         for row in 0..frame.height() {
             self.copy_row(row, f32::NEG_INFINITY, &mut costs);
             let is_reached = |cost: &f32| *cost >= 0.0;
-            let (Some(first), Some(last)) = (
-                costs.iter().position(is_reached),
-                costs.iter().rposition(is_reached),
-            ) else {
+            let Some(first) = costs.iter().position(is_reached) else {
                 continue;
             };
-            let (costs, ends) = (
-                &costs[first..=last],
-                [first, last].map(|end| GridPoint::new(end as f64, row as f64)),
-            );
+            let last = costs.iter().rposition(is_reached).unwrap_or(first);
             let count = costs.iter().filter(|cost| is_reached(cost)).count();
-            let [across, down] = [(1.0, 0.0), (0.0, 1.0)].map(|(right, down)| {
-                frame
-                    .metric(nalgebra::center(&ends[0].into(), &ends[1].into()))
-                    .metres([right, down].into())
-            });
+            let greatest_cost = costs.iter().copied().fold(0.0, f32::max);
+            let middle = Point2::new((first + last) as f64 / 2.0, row as f64);
             coverage.cells += count as u64;
-            coverage.area_m2 += count as f64 * across.perp(&down).abs();
-            coverage.greatest_cost = coverage
-                .greatest_cost
-                .max(costs.iter().copied().fold(0.0, f32::max).into());
-            coverage.outline.extend(ends);
+            coverage.area_m2 += count as f64 * frame.metric(middle).cell_m().powi(2);
+            coverage.greatest_cost = coverage.greatest_cost.max(greatest_cost.into());
+            for column in [first, last] {
+                coverage
+                    .outline
+                    .push(GridPoint::new(column as f64, row as f64));
+            }
         }
         coverage
     }
 
-    fn locate(&self, place: Place) -> Option<Point2<f64>> {
-        self.terrain()
-            .frame()
-            .locate(place.location())
-            .ok()
-            .map(Point2::from)
-    }
-
-    /// The cell by which a place is best joined, unless one leg joins it to the origin, and the whole cost.
-    fn join(&self, at: Point2<f64>) -> Option<(Option<Cell>, f32)> {
-        if at == self.origin {
-            return Some((None, 0.0));
-        }
-        let is_off_grid = [at, self.origin]
-            .iter()
-            .all(|end| *end != end.map(f64::round));
-        let is_near = is_off_grid && (at - self.origin).amax() <= self.edges.moves.reach().into();
-        let direct = is_near
-            .then(|| track_cost(&self.edges.rules, self.origin, at))
-            .flatten();
-        let joins = self.edges.joins(at, false).into_iter();
-        let by_grid =
-            joins.filter_map(|(cell, last)| Some((Some(cell), self.cost_of(cell)? + last)));
-        let ways = direct
-            .map(|cost| (None, cost as f32))
-            .into_iter()
-            .chain(by_grid);
-        ways.min_by(|a, b| a.1.total_cmp(&b.1))
-            .filter(|(_, cost)| *cost <= self.max_cost)
-    }
-
-    // Only the three methods below know how the costs are stored.
-
     pub(crate) fn cost_of(&self, cell: Cell) -> Option<f32> {
-        let cost = match &self.costs {
-            Costs::Searched(search) => search.cost_to(cell),
-            Costs::Flooded(flood) => flood.cost_to(cell),
-        };
-        cost.filter(|cost| *cost <= self.max_cost)
+        self.costs.of(cell).filter(|cost| *cost <= self.max_cost)
     }
 
     pub(crate) fn copy_row(&self, row: usize, unreached: f32, costs: &mut [f32]) {
-        let kept = |cost: f32| {
+        self.costs.copy_row(row, costs, |cost| {
             if cost <= self.max_cost {
                 cost
             } else {
                 unreached
             }
-        };
-        match &self.costs {
-            Costs::Searched(search) => search.copy_row(row as u32, costs, kept),
-            Costs::Flooded(flood) => {
-                for (across, costs) in (0..).zip(costs.chunks_mut(SIDE)) {
-                    let known = flood
-                        .tile([across, (row / SIDE) as u32].into())
-                        .map_or(&[f32::INFINITY; SIDE][..], |tile| {
-                            &tile[row % SIDE * SIDE..]
-                        });
-                    costs
-                        .iter_mut()
-                        .zip(known)
-                        .for_each(|(cost, &known)| *cost = kept(known));
-                }
-            }
-        }
+        });
     }
 
-    fn path_to(&self, cell: Cell) -> Vec<Cell> {
-        match &self.costs {
-            Costs::Searched(search) => search.path_to(cell),
-            Costs::Flooded(flood) => flood.path_to(cell),
-        }
+    fn locate(&self, place: Place) -> Option<Point2<f64>> {
+        let at = self.terrain().frame().locate(place.location()).ok()?;
+        Some(at.into())
+    }
+
+    /// The cheapest way between the origin and a place, unless it costs too much.
+    fn join(&self, at: Point2<f64>) -> Option<Join> {
+        let edges = self.grid.edges(self.direction);
+        let direct_cost = if at == self.origin {
+            Some(0.0)
+        } else {
+            edges.direct_cost(self.origin, at)
+        };
+        let direct = direct_cost.map(|cost| Join {
+            cell: None,
+            cost: cost as f32,
+        });
+        let by_grid = edges
+            .joins(at, false)
+            .into_iter()
+            .filter_map(|(cell, last_cost)| {
+                Some(Join {
+                    cell: Some(cell),
+                    cost: self.cost_of(cell)? + last_cost,
+                })
+            });
+        let joins = direct.into_iter().chain(by_grid);
+        let cheapest = joins.min_by(|a, b| a.cost.total_cmp(&b.cost));
+        cheapest.filter(|join| join.cost <= self.max_cost)
     }
 }

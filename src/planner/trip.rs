@@ -2,11 +2,16 @@
 
 use std::str::FromStr;
 
-use nalgebra::{Point2, Point3};
+use nalgebra::{Point2, Point3, Vector2};
 
-use crate::flight::End;
-use crate::vehicle::{Fit, HEIGHT_SLACK_M, Rules};
-use crate::{Error, GridPoint, LatLon, Location, MapPoint, Result};
+use crate::error::{Error, Result};
+use crate::lattice::{Course, Target};
+use crate::legs::{Fit, HEIGHT_SLACK_M, Legs};
+use crate::profile::Interval;
+use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
+
+/// Those of the headings at the start and at the goal.
+pub(crate) const HEADING_FLAGS: [&str; 2] = ["--from-heading", "--to-heading"];
 
 /// A place of a trip, with a height above the ground if an aircraft must be at one. It parses from `POINT[@HEIGHT]`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,67 +48,77 @@ impl Place {
         self.height_m
     }
 
-    pub(super) fn settle(&self, rules: &Rules, flag: &str) -> Result<Stop> {
-        let (frame, place) = (rules.terrain.frame(), self.location);
-        let refuse = |problem: String| {
-            rules
-                .health()
-                .err()
-                .unwrap_or_else(|| Error::setting(flag, problem))
+    /// As a start or a goal, where a route has one altitude whether or not that was given.
+    pub(super) fn settle_as_end(&self, legs: &Legs, flag: &str) -> Result<Stop> {
+        Ok(Stop::new(legs, self.point(legs, flag)?, true))
+    }
+
+    fn settle_as_via(&self, legs: &Legs) -> Result<Stop> {
+        let has_altitude = self.height_m.is_some() || legs.raised().is_none();
+        Ok(Stop::new(legs, self.point(legs, "--via")?, has_altitude))
+    }
+
+    /// In cells and metres. `flag` is blamed if a route cannot be there.
+    fn point(&self, legs: &Legs, flag: &str) -> Result<Point3<f64>> {
+        let frame = legs.terrain.frame();
+        let place = self.location;
+        let at = frame
+            .locate(place)
+            .map_err(|error| error.for_setting(flag))?;
+        let altitude_m = match legs.terrain.slope_deg(at) {
+            Some(_) => self.altitude_m(legs, at.into()),
+            None => Err(format!(
+                "the DEM has no data at {place}. Move the point, or give --void-height (0 for the sea). The DEM covers {}",
+                frame.extent()
+            )),
         };
-        let at = Point2::from(
-            frame
-                .locate(place)
-                .map_err(|error| error.for_setting(flag))?,
-        );
-        let ground_m = rules.terrain.ground_m(at);
-        if rules.terrain.slope_deg(at.into()).is_none() {
-            let extent = frame.extent();
-            return Err(refuse(format!(
-                "the DEM has no data at {place}. Move the point, or give --void-height (0 for the sea). The DEM covers {extent}"
-            )));
-        }
-        let lowest_m = rules.resting_height_m(at);
+        // Ground that could not be read looks like missing data.
+        legs.health()?;
+        let altitude_m = altitude_m.map_err(|problem| Error::setting(flag, problem))?;
+        Ok(Point2::from(at).coords.push(altitude_m).into())
+    }
+
+    /// Its altitude, or what is wrong with it.
+    fn altitude_m(&self, legs: &Legs, at: Point2<f64>) -> Result<f64, String> {
+        let place = self.location;
+        let ground_m = legs.terrain.ground_m(at);
+        let Some(band) = legs.band().filter(|_| legs.vehicle.flies()) else {
+            return match self.height_m {
+                None => Ok(ground_m),
+                Some(height_m) => Err(format!(
+                    "{place} has a height, but the vehicle does not fly. Drop the @{height_m}"
+                )),
+            };
+        };
+        let lowest_m = legs.resting_height_m(at);
         let altitude_m = self
             .height_m
             .map_or(lowest_m, |height_m| ground_m + height_m);
         let height_m = altitude_m - ground_m;
-        if self.height_m.is_some() && !rules.vehicle.flies() {
-            return Err(refuse(format!(
-                "{place} has a height, but the vehicle does not fly. Drop the @{height_m}"
-            )));
-        }
-        if !(altitude_m >= lowest_m - HEIGHT_SLACK_M && altitude_m.is_finite()) {
+        if !altitude_m.is_finite() || altitude_m < lowest_m - HEIGHT_SLACK_M {
             let least_m = ((lowest_m - ground_m) * 10.0).ceil() / 10.0;
-            return Err(refuse(format!(
+            return Err(format!(
                 "{height_m:.1} m above the ground is under --clearance, which needs {least_m} m here"
-            )));
+            ));
         }
-        if height_m > rules.highest_m + HEIGHT_SLACK_M {
-            let why = if self.height_m.is_none() {
-                ", which --clearance and --margin need here,"
-            } else {
-                ""
+        if height_m > band.highest_m + HEIGHT_SLACK_M {
+            let why = match self.height_m {
+                None => ", which --clearance and --margin need here,",
+                Some(_) => "",
             };
-            return Err(refuse(format!(
+            return Err(format!(
                 "{height_m:.1} m above the ground{why} is over --max-agl {} m",
-                rules.highest_m
-            )));
+                band.highest_m
+            ));
         }
-        if altitude_m > rules.ceiling_m + HEIGHT_SLACK_M {
-            return Err(refuse(format!(
+        if altitude_m > band.ceiling_m + HEIGHT_SLACK_M {
+            return Err(format!(
                 "the ground at {place} is at {ground_m:.0} m, so {height_m:.0} m above it is over --ceiling {} m. \
                  Raise the ceiling or move the point",
-                rules.ceiling_m
-            )));
+                band.ceiling_m
+            ));
         }
-        let point = Point3::new(at.x, at.y, altitude_m.max(lowest_m));
-        let is_blocked = rules.first_obstacle(point, point, Fit::Outer).is_some();
-        Ok(Stop {
-            point,
-            has_height: self.height_m.is_some(),
-            is_blocked,
-        })
+        Ok(altitude_m.max(lowest_m))
     }
 }
 
@@ -221,54 +236,50 @@ impl Trip {
         &self.to
     }
 
-    pub(super) fn has_heading(&self) -> bool {
-        self.headings_deg.iter().any(Option::is_some)
+    /// The headings at the start and at the goal.
+    pub(crate) fn headings_deg(&self) -> [Option<f64>; 2] {
+        self.headings_deg
     }
 
-    pub(super) fn settle(&self, rules: &Rules) -> Result<Itinerary> {
-        for (heading_deg, flag) in self
-            .headings_deg
-            .into_iter()
-            .zip(["--from-heading", "--to-heading"])
-        {
-            match heading_deg {
-                Some(degrees) if !(-360.0..=360.0).contains(&degrees) => {
-                    return Err(Error::setting(
-                        flag,
-                        format!("{degrees} is not a heading; give degrees from north, 0 to 360"),
-                    ));
-                }
-                Some(_) if rules.turn_radius_m == 0.0 => {
-                    return Err(Error::setting(
-                        flag,
-                        "a vehicle with no --turn-radius turns on the spot. Give one, or no heading",
-                    ));
-                }
-                _ => {}
+    pub(crate) fn on_headings_deg(self, headings_deg: [Option<f64>; 2]) -> Self {
+        Self {
+            headings_deg,
+            ..self
+        }
+    }
+
+    /// Puts its places on the terrain, and checks them against the vehicle.
+    pub(super) fn settle(&self, legs: &Legs) -> Result<Itinerary> {
+        for (heading_deg, flag) in self.headings_deg.into_iter().zip(HEADING_FLAGS) {
+            if let Some(degrees) = heading_deg {
+                allow_heading(legs, degrees).map_err(|problem| Error::setting(flag, problem))?;
             }
         }
-        let start = self.from.settle(rules, "--from")?;
-        let mut targets = self
-            .via
-            .iter()
-            .map(|via| Ok(vec![via.settle(rules, "--via")?]))
-            .collect::<Result<Vec<_>>>()?;
-        let goals = self.to.iter().map(|to| {
-            to.settle(rules, "--to").map(|goal| Stop {
-                has_height: true,
-                ..goal
-            })
-        });
-        targets.push(goals.collect::<Result<_>>()?);
+        let mut rows = vec![vec![self.from.settle_as_end(legs, "--from")?]];
+        for via in &self.via {
+            rows.push(vec![via.settle_as_via(legs)?]);
+        }
+        let goals = self.to.iter().map(|to| to.settle_as_end(legs, "--to"));
+        rows.push(goals.collect::<Result<_>>()?);
         Ok(Itinerary {
-            start: Stop {
-                has_height: true,
-                ..start
-            },
-            targets,
+            rows,
             headings_deg: self.headings_deg,
         })
     }
+}
+
+fn allow_heading(legs: &Legs, degrees: f64) -> Result<(), String> {
+    if !(-360.0..=360.0).contains(&degrees) {
+        return Err(format!(
+            "{degrees} is not a heading; give degrees from north, 0 to 360"
+        ));
+    }
+    if legs.turn_radius_m == 0.0 {
+        return Err(
+            "a vehicle with no --turn-radius turns on the spot. Give one, or no heading".into(),
+        );
+    }
+    Ok(())
 }
 
 /// A place of a trip, in cells and metres.
@@ -276,36 +287,91 @@ impl Trip {
 pub(super) struct Stop {
     pub point: Point3<f64>,
     /// If not, a route with its own heights may pass at any altitude.
-    pub has_height: bool,
+    has_altitude: bool,
     pub is_blocked: bool,
 }
 
 impl Stop {
-    pub fn end(&self) -> End {
-        let altitudes_m = if self.has_height {
-            [self.point.z; 2]
-        } else {
-            [f64::NEG_INFINITY, f64::INFINITY]
+    fn new(legs: &Legs, point: Point3<f64>, has_altitude: bool) -> Self {
+        let mut stop = Self {
+            point,
+            has_altitude,
+            is_blocked: false,
         };
-        End {
-            at: self.point.xy(),
-            altitudes_m,
-        }
+        stop.is_blocked = stop.is_closed(legs, Fit::Outer);
+        stop
     }
 
-    pub fn end_at_rest(&self) -> End {
-        Self {
-            has_height: true,
-            ..*self
-        }
-        .end()
+    /// Whether it is on an obstacle or within the margin of one, at every altitude that will do.
+    pub fn is_closed(&self, legs: &Legs, fit: Fit) -> bool {
+        let Some(raised) = legs.raised().filter(|_| !self.has_altitude) else {
+            return legs.first_obstacle(self.point, self.point, fit).is_some();
+        };
+        let place = [self.point.xy(); 2];
+        let mut is_closed = legs.first_closed_cell(place, fit).is_some();
+        legs.zones_met(place, fit, |span| is_closed |= !raised.can_pass(&span));
+        is_closed
     }
 }
 
+/// A trip on the terrain.
 #[derive(Debug, Clone)]
 pub(super) struct Itinerary {
-    pub start: Stop,
-    /// For each stage of the trip, the places at which it may end.
-    pub targets: Vec<Vec<Stop>>,
-    pub headings_deg: [Option<f64>; 2],
+    /// The start, each via point, and then all the goals.
+    rows: Vec<Vec<Stop>>,
+    headings_deg: [Option<f64>; 2],
+}
+
+impl Itinerary {
+    pub fn stage_count(&self) -> usize {
+        self.rows.len() - 1
+    }
+
+    /// Where a stage starts, and where it may end.
+    pub fn ends_of(&self, stage: usize) -> (Stop, &[Stop]) {
+        (self.rows[stage][0], &self.rows[stage + 1])
+    }
+
+    /// What the first place is called that no route can be at, if there is one.
+    pub fn first_blocked(&self) -> Option<&'static str> {
+        let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
+        Some(match self.rows.iter().position(is_blocked)? {
+            0 => "start",
+            row if row == self.stage_count() => "goal",
+            _ => "via point",
+        })
+    }
+
+    /// The trip as the searches take it.
+    pub fn course(&self, legs: &Legs) -> Course {
+        let target = |stop: &Stop, heading_deg: Option<f64>| {
+            let at = stop.point.xy();
+            let step = |degrees: f64| {
+                let (east, north) = degrees.to_radians().sin_cos();
+                let ahead = legs
+                    .terrain
+                    .frame()
+                    .moved(at.into(), Vector2::new(east, north));
+                Point2::from(ahead) - at
+            };
+            Target {
+                at,
+                altitudes: if stop.has_altitude {
+                    Interval::only(stop.point.z)
+                } else {
+                    Interval::ANY
+                },
+                facing: heading_deg.map(step),
+            }
+        };
+        let mut headings_deg = vec![None; self.rows.len()];
+        headings_deg[0] = self.headings_deg[0];
+        headings_deg[self.stage_count()] = self.headings_deg[1];
+        let rows = self.rows.iter().zip(headings_deg);
+        let rows = rows
+            .map(|(row, heading_deg)| row.iter().map(|stop| target(stop, heading_deg)).collect());
+        Course {
+            rows: rows.collect(),
+        }
+    }
 }

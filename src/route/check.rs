@@ -5,8 +5,8 @@ use std::fmt;
 use nalgebra::{Point2, Point3};
 
 use super::survey::{FORGIVEN_CELLS, Peak, Survey};
+use crate::legs::{Fit, Legs};
 use crate::terrain::TOUCH_CELLS;
-use crate::vehicle::{Fit, Rules};
 use crate::{Frame, Limit};
 
 const ANGLE_ALLOWANCE_DEG: f64 = 0.1;
@@ -36,7 +36,7 @@ pub enum Fault {
     OffMap,
     /// It crosses ground with no data.
     NoData,
-    /// It touches a blocked cell or a zone, or comes within the margin of one or of ground that is too steep.
+    /// It touches a blocked cell or a zone, or comes within the margin of one or of ground that is too steep. Or it takes a step that a custom cost closes.
     Obstacle,
 }
 
@@ -88,17 +88,12 @@ pub struct Breach {
 }
 
 /// `path` is in cells.
-pub(crate) fn check(rules: &Rules, path: &[Point3<f64>]) -> Vec<Breach> {
-    let frame = rules.terrain.frame();
-    let flown = without_take_off_and_landing(rules, path);
+pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
+    let frame = legs.terrain.frame();
+    let flown = without_take_off_and_landing(legs, path);
     let mut breaches = Vec::new();
     let mut report = |leg: usize, t: f64, fault: Fault| {
-        let mut at = path[leg].lerp(&path[(leg + 1).min(path.len() - 1)], t);
-        if !rules.own_heights {
-            at.z = Some(rules.terrain.ground_m(at.xy()))
-                .filter(|z| !z.is_nan())
-                .unwrap_or(at.z);
-        }
+        let at = legs.settled(path[leg].lerp(&path[(leg + 1).min(path.len() - 1)], t));
         breaches.push(Breach {
             fault,
             at: frame.point_to_map(at),
@@ -106,28 +101,29 @@ pub(crate) fn check(rules: &Rules, path: &[Point3<f64>]) -> Vec<Breach> {
         });
     };
     for leg in flown.start..flown.end.saturating_sub(1) {
-        check_leg(rules, path[leg], path[leg + 1], |t, fault| {
+        check_leg(legs, path[leg], path[leg + 1], |t, fault| {
             report(leg, t, fault)
         });
     }
     let corners = corners(frame, path, flown);
-    check_turns(rules, &corners, |leg, fault| report(leg, 0.0, fault));
-    check_leg_lengths(rules, &corners, |leg, fault| report(leg, 0.0, fault));
+    check_turns(legs, &corners, |leg, fault| report(leg, 0.0, fault));
+    check_leg_lengths(legs, &corners, |leg, fault| report(leg, 0.0, fault));
     breaches.sort_by_key(|breach| breach.leg);
     breaches
 }
 
 /// The indices of a path without an aircraft's vertical legs from and to the ground.
 pub(crate) fn without_take_off_and_landing(
-    rules: &Rules,
+    legs: &Legs,
     path: &[Point3<f64>],
 ) -> std::ops::Range<usize> {
     let is_lift = |low: usize, high: usize| {
-        rules.vehicle.flies()
+        legs.vehicle.flies()
             && (path[high].xy() - path[low].xy()).norm() <= FORGIVEN_CELLS
             && path[high].z > path[low].z
             && path[low].z
-                < rules.terrain.ground_m(path[low].xy()) + rules.lowest_m.max(1.0)
+                < legs.terrain.ground_m(path[low].xy())
+                    + legs.band().map_or(0.0, |band| band.lowest_m).max(1.0)
                     - HEIGHT_ALLOWANCE_M
     };
     let mut flown = 0..path.len();
@@ -140,23 +136,20 @@ pub(crate) fn without_take_off_and_landing(
     flown
 }
 
-fn check_leg(
-    rules: &Rules,
-    from: Point3<f64>,
-    to: Point3<f64>,
-    mut report: impl FnMut(f64, Fault),
-) {
-    let frame = rules.terrain.frame();
+fn check_leg(legs: &Legs, from: Point3<f64>, to: Point3<f64>, mut report: impl FnMut(f64, Fault)) {
+    let frame = legs.terrain.frame();
     let ends = [from, to].map(|end| Point3::from(frame.clamp(end.xy()).coords.push(end.z)));
     if let Some(end) = (0..2).find(|&end| (ends[end].xy() - [from, to][end].xy()).amax() > 0.5) {
         return report(end as f64, Fault::OffMap);
     }
-    let survey = Survey::of(rules, ends[0], ends[1]);
+    let survey = Survey::of(legs, ends[0], ends[1]);
     if let Some(t) = survey.first_void_t {
         report(t, Fault::NoData);
     }
-    if let Some(t) = rules.first_obstacle(ends[0], ends[1], Fit::Inner) {
+    if let Some(t) = legs.first_obstacle(ends[0], ends[1], Fit::Inner) {
         report(t, Fault::Obstacle);
+    } else if legs.custom.is_some() && legs.price(ends[0], ends[1]).is_infinite() {
+        report(0.5, Fault::Obstacle);
     }
     let degrees = |peak: Peak| Peak {
         value: peak.value.atan().to_degrees(),
@@ -187,8 +180,8 @@ fn check_leg(
     ];
     for (limit, peak) in worst {
         // An aircraft with no clearance still stays out of the ground.
-        let implied = (limit == Limit::Clearance && rules.vehicle.flies()).then_some(0.0);
-        let Some(allowed) = rules.vehicle.limit(limit).or(implied) else {
+        let implied = (limit == Limit::Clearance && legs.vehicle.flies()).then_some(0.0);
+        let Some(allowed) = legs.vehicle.limit(limit).or(implied) else {
             continue;
         };
         let sign = if limit == Limit::Clearance { -1.0 } else { 1.0 };
@@ -249,9 +242,9 @@ fn corners(frame: &Frame, path: &[Point3<f64>], range: std::ops::Range<usize>) -
 }
 
 /// No stretch may turn by more than its length over the radius, plus one step of an arc.
-fn check_turns(rules: &Rules, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
+fn check_turns(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
     let (allowed, step) = (
-        rules.turn_radius_m,
+        legs.turn_radius_m,
         (ARC_STEP_DEG + ANGLE_ALLOWANCE_DEG).to_radians(),
     );
     if allowed == 0.0 {
@@ -299,18 +292,18 @@ fn check_turns(rules: &Rules, corners: &[Corner], mut report: impl FnMut(usize, 
     });
 }
 
-fn check_leg_lengths(rules: &Rules, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
-    let longest_arc_side_m = 2.0 * rules.turn_radius_m * ARC_STEP_DEG.to_radians();
+fn check_leg_lengths(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
+    let longest_arc_side_m = 2.0 * legs.turn_radius_m * ARC_STEP_DEG.to_radians();
     for (position, [from, to]) in corners.array_windows().enumerate() {
         let is_end = position == 0 || position + 2 == corners.len();
         let is_in_arc = from.turn * to.turn > 0.0 && to.run_m <= longest_arc_side_m;
-        let is_exempt = rules.turn_radius_m > 0.0 && (is_end || is_in_arc);
-        if !is_exempt && to.run_m < rules.min_leg_m * (1.0 - LEG_ALLOWANCE) {
+        let is_exempt = legs.turn_radius_m > 0.0 && (is_end || is_in_arc);
+        if !is_exempt && to.run_m < legs.min_leg_m * (1.0 - LEG_ALLOWANCE) {
             report(
                 from.index,
                 Fault::Limit {
                     limit: Limit::MinLeg,
-                    allowed: rules.min_leg_m,
+                    allowed: legs.min_leg_m,
                     value: to.run_m,
                 },
             );

@@ -1,15 +1,18 @@
 //! A path over a terrain: its points, its measures, its profile and its check.
 
 mod check;
+mod crossing;
 mod survey;
 
 use nalgebra::{Point2, Point3};
 
 pub use check::{Breach, Fault};
 pub(crate) use check::{check, without_take_off_and_landing};
+pub(crate) use crossing::{crosses_itself, legs_cross, seen_from_above, tracks_cross};
 use survey::{FORGIVEN_CELLS, Survey};
 
-use crate::vehicle::{CostModel, Obstacles, Rules};
+use crate::legs::{Legs, Obstacles};
+use crate::vehicle::CostModel;
 use crate::{GridPoint, Objective, Terrain, Vehicle};
 
 /// A path for one vehicle over one terrain. Its legs are straight in the DEM's grid.
@@ -73,23 +76,19 @@ pub struct Sample {
 
 impl Route {
     /// `path` is in cells.
-    pub(crate) fn new(rules: &Rules, mut path: Vec<Point3<f64>>) -> Self {
-        if !rules.own_heights {
-            for point in &mut path {
-                point.z = Some(rules.terrain.ground_m(point.xy()))
-                    .filter(|z| !z.is_nan())
-                    .unwrap_or(point.z);
-            }
+    pub(crate) fn new(legs: &Legs, mut path: Vec<Point3<f64>>) -> Self {
+        for point in &mut path {
+            *point = legs.settled(*point);
         }
         Self {
-            terrain: rules.terrain.clone(),
-            vehicle: rules.vehicle.clone(),
-            obstacles: rules.obstacles.clone(),
+            terrain: legs.scenery_of_routes.terrain.clone(),
+            vehicle: legs.vehicle.clone(),
+            obstacles: legs.scenery_of_routes.obstacles.clone(),
             on_map: path
                 .iter()
-                .map(|&point| rules.terrain.frame().point_to_map(point))
+                .map(|&point| legs.terrain.frame().point_to_map(point))
                 .collect(),
-            measures: measure(rules, &path),
+            measures: measure(legs, &path),
             in_cells: path,
         }
     }
@@ -213,15 +212,15 @@ impl Route {
     }
 }
 
-fn measure(rules: &Rules, path: &[Point3<f64>]) -> Measures {
+fn measure(legs: &Legs, path: &[Point3<f64>]) -> Measures {
     let models = [Objective::Distance, Objective::Time, Objective::Energy]
-        .map(|goal| CostModel::new(&rules.vehicle, goal));
+        .map(|goal| CostModel::new(&legs.vehicle, goal));
     let (mut totals, mut measures) = ([0.0; 3], Measures::default());
-    let flown = without_take_off_and_landing(rules, path);
+    let flown = without_take_off_and_landing(legs, path);
     let (mut climb, mut descent, mut side) = (0.0_f64, 0.0_f64, 0.0_f64);
     let (mut lowest_m, mut highest_m) = (f64::INFINITY, f64::NEG_INFINITY);
     for (index, &[from, to]) in path.array_windows().enumerate() {
-        let survey = Survey::of(rules, from, to);
+        let survey = Survey::of(legs, from, to);
         if flown.contains(&index) && flown.contains(&(index + 1)) {
             (climb, descent, side) = (
                 climb.max(survey.climb.value),
@@ -234,12 +233,11 @@ fn measure(rules: &Rules, path: &[Point3<f64>]) -> Measures {
             );
         }
         measures.ascent_m += survey.ascent_m;
-        if rules.cost_varies() {
-            measures.cost += rules.price(from, to);
+        if legs.cost_varies() {
+            measures.cost += legs.price(from, to);
         }
         let mut run_m = 0.0;
-        rules
-            .terrain
+        legs.terrain
             .walk([from.xy(), to.xy()], crate::terrain::TOUCH_CELLS, |piece| {
                 if !piece.crossing.is_twin {
                     run_m += piece.run_m();
@@ -251,36 +249,40 @@ fn measure(rules: &Rules, path: &[Point3<f64>]) -> Measures {
                     for (total, model) in totals
                         .iter_mut()
                         .zip(&models)
-                        .filter(|_| !rules.own_heights)
+                        .filter(|_| legs.raised().is_none())
                     {
                         *total += piece.run_m() * model.rate(grades);
                     }
                 }
                 true
             });
-        for (total, model) in totals.iter_mut().zip(&models).filter(|_| rules.own_heights) {
+        for (total, model) in totals
+            .iter_mut()
+            .zip(&models)
+            .filter(|_| legs.raised().is_some())
+        {
             *total += model.cost(run_m, to.z - from.z);
         }
     }
     let (degrees, drives) = (
         |grade: f64| grade.atan().to_degrees(),
-        !rules.vehicle.flies(),
+        !legs.vehicle.flies(),
     );
     let pivots = path
         .iter()
         .skip(1)
         .take(path.len().saturating_sub(2))
-        .filter(|_| drives && rules.turn_radius_m == 0.0);
+        .filter(|_| drives && legs.turn_radius_m == 0.0);
     [measures.length_m, measures.time_s, measures.energy_j] = totals;
-    if !rules.cost_varies() {
-        measures.cost = totals[rules.vehicle.objective() as usize];
+    if !legs.cost_varies() {
+        measures.cost = totals[legs.vehicle.objective() as usize];
     }
     Measures {
         climb_deg: degrees(climb),
         descent_deg: degrees(descent),
         side_slope_deg: drives.then(|| degrees(side)),
         pivot_tilt_deg: pivots
-            .filter_map(|at| rules.terrain.slope_deg(at.xy().into()))
+            .filter_map(|at| legs.terrain.slope_deg(at.xy().into()))
             .reduce(f64::max),
         least_clearance_m: lowest_m.is_finite().then_some(lowest_m),
         greatest_clearance_m: highest_m.is_finite().then_some(highest_m),

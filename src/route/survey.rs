@@ -2,7 +2,7 @@
 
 use nalgebra::Point3;
 
-use crate::vehicle::{Fit, Rules};
+use crate::legs::{Fit, Legs};
 
 /// Rounding in a file may make a leg clip a patch that it was planned to miss.
 pub(super) const FORGIVEN_CELLS: f64 = 0.999e-3;
@@ -47,10 +47,10 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(rules: &Rules, from: Point3<f64>, to: Point3<f64>) -> Self {
+    pub fn of(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Self {
         let (mut survey, leg, rise_m) = (Self::default(), [from.xy(), to.xy()], to.z - from.z);
         let mut moved = false;
-        rules.terrain.walk(leg, FORGIVEN_CELLS, |piece| {
+        legs.terrain.walk(leg, FORGIVEN_CELLS, |piece| {
             moved = true;
             let t = piece.crossing.t;
             if piece.patch.is_void() {
@@ -59,7 +59,7 @@ impl Survey {
             }
             let ((along, across), ground) = (piece.grades(), piece.ground());
             for end in 0..2 {
-                let pitch = if rules.own_heights {
+                let pitch = if legs.raised().is_some() {
                     rise_m / piece.heading.run_m
                 } else {
                     along[end]
@@ -72,7 +72,7 @@ impl Survey {
                     t[end],
                 );
             }
-            if rules.own_heights {
+            if legs.raised().is_some() {
                 let ground = ground.above(from.z + rise_m * t[0], from.z + rise_m * t[1]);
                 for (peak, (share, value)) in [
                     (&mut survey.depth, ground.highest()),
@@ -88,11 +88,11 @@ impl Survey {
             true
         });
         if !moved {
-            survey.stand(rules, from, to);
+            survey.stand(legs, from, to);
         }
-        if rules.own_heights {
+        if let Some(legs) = legs.raised() {
             survey.ascent_m = rise_m.max(0.0);
-            rules.ground_beside(leg, Fit::Inner, |t, ground_m| {
+            legs.ground_beside(leg, Fit::Inner, |t, ground_m| {
                 survey.depth.see(ground_m - (from.z + rise_m * t), t);
                 true
             });
@@ -101,10 +101,10 @@ impl Survey {
     }
 
     /// A leg that is a single place seen from above.
-    fn stand(&mut self, rules: &Rules, from: Point3<f64>, to: Point3<f64>) {
-        let ground_m = rules.terrain.ground_m(from.xy());
+    fn stand(&mut self, legs: &Legs, from: Point3<f64>, to: Point3<f64>) {
+        let ground_m = legs.terrain.ground_m(from.xy());
         self.first_void_t = ground_m.is_nan().then_some(0.0);
-        if rules.own_heights {
+        if legs.raised().is_some() {
             for (t, end) in [(0.0, from), (1.0, to)] {
                 self.depth.see(ground_m - end.z, t);
                 self.height.see(end.z - ground_m, t);

@@ -1,4 +1,9 @@
-//! A* over states of any kind, for graphs that are not a plain grid.
+//! A* (Hart, Nilsson and Raphael, 1968) over states of any kind, for graphs that are not a plain
+//! grid.
+//!
+//! Each state that is reached gets a *label*: its cost and its parent. States that share a key are
+//! rivals, and a label is dropped when a rival costs no more and covers it. So one key can hold
+//! several labels, none of which is better in every way.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -6,15 +11,17 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::Weight;
+use super::weight::Weight;
 
+/// The index of no label.
 const NONE: u32 = u32::MAX;
 
 /// What [`AStar`] searches. Costs are finite and not negative.
 pub trait Problem {
     /// Where the search can be.
     type State;
-    /// States with the same key compete: one is dropped for another that costs no more and [covers](Self::covers) it.
+    /// States with the same key compete: one is dropped for another that costs no more and
+    /// [covers](Self::covers) it.
     type Key: Eq + Hash;
 
     /// The key of a state.
@@ -25,7 +32,8 @@ pub trait Problem {
         true
     }
 
-    /// The cost that is left from a state. The path found is the cheapest if this is never over the truth.
+    /// The cost that is left from a state. The path found is the cheapest if this is never over
+    /// the truth.
     fn estimate(&self, state: &Self::State) -> f64;
 
     /// Whether the search ends at this state.
@@ -35,29 +43,81 @@ pub trait Problem {
     fn expand(&self, state: &Self::State, cost: f64, next: &mut Successors<'_, Self>);
 }
 
-struct Label<State> {
-    state: State,
-    cost: f64,
+/// A state that has been reached.
+pub(crate) struct Label<State> {
+    pub state: State,
+    pub cost: f64,
+    /// Whether it still waits to be expanded.
+    pub is_open: bool,
     parent: u32,
     /// The next live label with the same key.
     rival: u32,
-    waiting: bool,
 }
 
 struct Labels<P: Problem + ?Sized> {
     all: Vec<Label<P::State>>,
     first_with_key: FxHashMap<P::Key, u32>,
+    /// Whether a state is expanded again when it is reached for less.
+    reopens: bool,
+}
+
+impl<P: Problem + ?Sized> Labels<P> {
+    fn get(&self, index: u32) -> Option<&Label<P::State>> {
+        self.all.get(index as usize)
+    }
+
+    fn first(&self, key: &P::Key) -> u32 {
+        self.first_with_key.get(key).copied().unwrap_or(NONE)
+    }
+
+    /// The label of this index and the rivals after it.
+    fn rivals(&self, first: u32) -> impl Iterator<Item = &Label<P::State>> {
+        std::iter::successors(self.get(first), |label| self.get(label.rival))
+    }
+
+    /// The states from that of this index back to a start.
+    fn lineage(&self, index: u32) -> impl Iterator<Item = &P::State> {
+        let labels = std::iter::successors(self.get(index), |label| self.get(label.parent));
+        labels.map(|label| &label.state)
+    }
+
+    /// Whether one of the rivals from `first` on makes the state of no use at this cost.
+    fn beat(&self, problem: &P, first: u32, state: &P::State, cost: f64) -> bool {
+        self.rivals(first).any(|rival| {
+            let is_final = !self.reopens && !rival.is_open;
+            (rival.cost <= cost || is_final) && problem.covers(&rival.state, state)
+        })
+    }
+
+    /// Closes the open rivals from `first` on that the state beats, and gives the first that is
+    /// left.
+    fn drop_beaten(&mut self, problem: &P, first: u32, state: &P::State, cost: f64) -> u32 {
+        let mut survivors = NONE;
+        let mut index = first;
+        while let Some(rival) = self.all.get_mut(index as usize) {
+            let next = rival.rival;
+            if rival.is_open && cost <= rival.cost && problem.covers(state, &rival.state) {
+                rival.is_open = false;
+            } else {
+                rival.rival = survivors;
+                survivors = index;
+            }
+            index = next;
+        }
+        survivors
+    }
 }
 
 /// Takes the states that follow the one being expanded.
 pub struct Successors<'a, P: Problem + ?Sized> {
     problem: &'a P,
     labels: &'a Labels<P>,
+    /// The index of the label being expanded.
+    expanding: u32,
     offered: &'a mut Vec<(P::State, f64)>,
-    final_when_expanded: bool,
 }
 
-impl<P: Problem + ?Sized> Successors<'_, P> {
+impl<'a, P: Problem + ?Sized> Successors<'a, P> {
     /// Offers a state, with the whole cost of reaching it from the start.
     pub fn offer(&mut self, state: P::State, cost: f64) {
         if cost.is_finite() {
@@ -67,41 +127,14 @@ impl<P: Problem + ?Sized> Successors<'_, P> {
 
     /// Whether the state would be dropped at this cost: a way to skip work on one that cannot win.
     pub fn is_beaten(&self, state: &P::State, cost: f64) -> bool {
-        let first = self
-            .labels
-            .first_with_key
-            .get(&self.problem.key(state))
-            .copied()
-            .unwrap_or(NONE);
-        self.labels
-            .beat(self.problem, first, state, cost, self.final_when_expanded)
+        let first = self.labels.first(&self.problem.key(state));
+        self.labels.beat(self.problem, first, state, cost)
     }
-}
 
-impl<P: Problem + ?Sized> Labels<P> {
-    fn beat(
-        &self,
-        problem: &P,
-        first: u32,
-        state: &P::State,
-        cost: f64,
-        final_when_expanded: bool,
-    ) -> bool {
-        let mut rivals = std::iter::successors(self.all.get(first as usize), |label| {
-            self.all.get(label.rival as usize)
-        });
-        rivals.any(|rival| {
-            (rival.cost <= cost || final_when_expanded && !rival.waiting)
-                && problem.covers(&rival.state, state)
-        })
+    /// The state being expanded, and then each one before it back to a start.
+    pub(crate) fn lineage(&self) -> impl Iterator<Item = &'a P::State> + use<'a, P> {
+        self.labels.lineage(self.expanding)
     }
-}
-
-/// A state as the search expanded it, or as it waits.
-pub(crate) struct Labelled<'a, State> {
-    pub state: &'a State,
-    pub parent: Option<&'a State>,
-    pub cost: f64,
 }
 
 /// An A* search that runs a step at a time.
@@ -131,11 +164,14 @@ pub(crate) struct Labelled<'a, State> {
 pub struct AStar<P: Problem> {
     problem: P,
     labels: Labels<P>,
-    /// By key as bits, then the newest first.
+    /// By weighted `g + h` and then the newest first. Floats that are not negative sort as their
+    /// bits do.
     queue: BinaryHeap<(Reverse<u64>, u32)>,
+    /// Working memory.
     offered: Vec<(P::State, f64)>,
     weight: Weight,
-    reopens: bool,
+    /// A state whose `g + h` is this much or more is not expanded.
+    cutoff: f64,
     goal: Option<u32>,
     expanded: u64,
 }
@@ -143,48 +179,61 @@ pub struct AStar<P: Problem> {
 impl<P: Problem> AStar<P> {
     /// A search from any of `starts`.
     pub fn new(problem: P, starts: impl IntoIterator<Item = P::State>) -> Self {
+        let mut search = Self::approximate(problem, Weight::EXACT);
+        search.labels.reopens = true;
+        for start in starts {
+            search.add_start(start, 0.0);
+        }
+        search
+    }
+
+    /// A search with no start yet. It never expands a state which one already expanded covers,
+    /// even at a lower cost.
+    pub(crate) fn approximate(problem: P, weight: Weight) -> Self {
         Self {
-            reopens: true,
-            ..Self::approximate(problem, starts, Weight::EXACT)
+            problem,
+            labels: Labels {
+                all: Vec::new(),
+                first_with_key: FxHashMap::default(),
+                reopens: false,
+            },
+            queue: BinaryHeap::new(),
+            offered: Vec::new(),
+            weight,
+            cutoff: f64::INFINITY,
+            goal: None,
+            expanded: 0,
         }
     }
 
-    /// A search that never expands a state which one already expanded covers, even at a lower cost.
-    pub(crate) fn approximate(
-        problem: P,
-        starts: impl IntoIterator<Item = P::State>,
-        weight: Weight,
-    ) -> Self {
-        let labels = Labels {
-            all: Vec::new(),
-            first_with_key: FxHashMap::default(),
-        };
-        let (queue, offered) = (BinaryHeap::new(), Vec::new());
-        let mut search = Self {
-            problem,
-            labels,
-            queue,
-            offered,
-            weight,
-            reopens: false,
-            goal: None,
-            expanded: 0,
-        };
-        starts
-            .into_iter()
-            .for_each(|start| search.admit(start, 0.0, NONE));
-        search
+    pub(crate) fn add_start(&mut self, state: P::State, cost: f64) {
+        self.admit(state, cost, NONE);
+    }
+
+    /// From now on, leaves out each state whose cost and estimate come to this much or more.
+    pub(crate) fn set_cutoff(&mut self, cutoff: f64) {
+        self.cutoff = cutoff;
+    }
+
+    /// Goes on past the goal that has been reached, as if it were none.
+    pub(crate) fn forget_goal(&mut self) {
+        self.goal = None;
     }
 
     /// Expands up to `count` states, and says whether the search is over.
     pub fn run(&mut self, count: u64) -> bool {
-        (0..count).any(|_| self.step().is_none()) || self.goal.is_some()
+        for _ in 0..count {
+            if self.expand_next().is_none() {
+                return true;
+            }
+        }
+        self.goal.is_some()
     }
 
     /// The states from a start to the goal, and their cost, once the goal is reached.
     pub fn solution(&self) -> Option<(Vec<&P::State>, f64)> {
-        self.goal
-            .map(|goal| (self.path_to(goal), self.labels.all[goal as usize].cost))
+        let goal = self.goal?;
+        Some((self.path_to(goal), self.label(goal).cost))
     }
 
     /// How many states have been expanded.
@@ -196,117 +245,108 @@ impl<P: Problem> AStar<P> {
         &self.problem
     }
 
-    /// Expands one state and gives its index, unless the search is over.
-    pub(crate) fn step(&mut self) -> Option<u32> {
+    /// Expands one state and gives the index of its label, unless the search is over.
+    pub(crate) fn expand_next(&mut self) -> Option<u32> {
         if self.goal.is_some() {
             return None;
         }
-        let index = std::iter::from_fn(|| self.queue.pop())
-            .find(|&(_, index)| self.labels.all[index as usize].waiting)?
-            .1;
-        self.labels.all[index as usize].waiting = false;
+        let index = self.pop_open()?;
         self.expanded += 1;
         let label = &self.labels.all[index as usize];
         if self.problem.is_goal(&label.state) {
             self.goal = Some(index);
-        } else {
-            let mut offered = std::mem::take(&mut self.offered);
-            let (problem, labels) = (&self.problem, &self.labels);
-            let mut next = Successors {
-                problem,
-                labels,
-                offered: &mut offered,
-                final_when_expanded: !self.reopens,
-            };
-            problem.expand(&label.state, label.cost, &mut next);
-            offered
-                .drain(..)
-                .for_each(|(state, cost)| self.admit(state, cost, index));
-            self.offered = offered;
+            return Some(index);
         }
+        let mut offered = std::mem::take(&mut self.offered);
+        let mut next = Successors {
+            problem: &self.problem,
+            labels: &self.labels,
+            expanding: index,
+            offered: &mut offered,
+        };
+        self.problem.expand(&label.state, label.cost, &mut next);
+        for (state, cost) in offered.drain(..) {
+            self.admit(state, cost, index);
+        }
+        self.offered = offered;
         Some(index)
     }
 
-    /// Every state that has been reached, and whether it is still open.
-    pub(crate) fn reached(&self) -> impl Iterator<Item = (Labelled<'_, P::State>, bool)> {
-        (0..)
-            .zip(&self.labels.all)
-            .map(|(index, label)| (self.labelled(index), label.waiting))
+    pub(crate) fn label_count(&self) -> u32 {
+        self.labels.all.len() as u32
+    }
+
+    pub(crate) fn label(&self, index: u32) -> &Label<P::State> {
+        &self.labels.all[index as usize]
+    }
+
+    pub(crate) fn parent_of(&self, label: &Label<P::State>) -> Option<&Label<P::State>> {
+        self.labels.get(label.parent)
+    }
+
+    /// The latest label with this key.
+    pub(crate) fn label_with(&self, key: &P::Key) -> Option<&Label<P::State>> {
+        self.labels.get(self.labels.first(key))
     }
 
     /// The states from a start to the one that `distance` puts nearest.
     pub(crate) fn path_to_nearest(&self, distance: impl Fn(&P::State) -> f64) -> Vec<&P::State> {
-        let distances = (0..)
-            .zip(&self.labels.all)
-            .map(|(index, label)| (index, distance(&label.state)));
-        distances
-            .min_by(|a, b| a.1.total_cmp(&b.1))
-            .map_or_else(Vec::new, |(index, _)| self.path_to(index))
+        let distances = self.labels.all.iter().map(|label| distance(&label.state));
+        let nearest = (0..).zip(distances).min_by(|a, b| a.1.total_cmp(&b.1));
+        nearest.map_or_else(Vec::new, |(index, _)| self.path_to(index))
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        size_of_val(&self.labels.all[..])
-            + 16 * self.queue.len()
-            + 2 * size_of::<(P::Key, u32)>() * self.labels.first_with_key.len()
-    }
-
-    pub(crate) fn labelled(&self, index: u32) -> Labelled<'_, P::State> {
-        let label = &self.labels.all[index as usize];
-        let parent = self
-            .labels
-            .all
-            .get(label.parent as usize)
-            .map(|parent| &parent.state);
-        Labelled {
-            state: &label.state,
-            parent,
-            cost: label.cost,
-        }
+        // A hash table is about half empty.
+        let key_bytes = 2 * size_of::<(P::Key, u32)>() * self.labels.first_with_key.len();
+        size_of_val(&self.labels.all[..]) + size_of_val(self.queue.as_slice()) + key_bytes
     }
 
     fn path_to(&self, index: u32) -> Vec<&P::State> {
-        let all = &self.labels.all;
-        let backwards = std::iter::successors(all.get(index as usize), |label| {
-            all.get(label.parent as usize)
-        });
-        let mut path: Vec<_> = backwards.map(|label| &label.state).collect();
+        let mut path: Vec<_> = self.labels.lineage(index).collect();
         path.reverse();
         path
     }
 
-    fn admit(&mut self, state: P::State, cost: f64, parent: u32) {
-        let key = self.problem.key(&state);
-        let mut next = self
-            .labels
-            .first_with_key
-            .get(&key)
-            .copied()
-            .unwrap_or(NONE);
-        if self
-            .labels
-            .beat(&self.problem, next, &state, cost, !self.reopens)
-        {
-            return;
-        }
-        let mut survivors = NONE;
-        while let Some(rival) = self.labels.all.get_mut(next as usize) {
-            let index = std::mem::replace(&mut next, rival.rival);
-            if rival.waiting && cost <= rival.cost && self.problem.covers(&state, &rival.state) {
-                rival.waiting = false;
-            } else {
-                rival.rival = std::mem::replace(&mut survivors, index);
+    /// Closes the best label that is still open, and gives its index.
+    fn pop_open(&mut self) -> Option<u32> {
+        loop {
+            let (Reverse(order), index) = self.queue.pop()?;
+            // The order is never over `g + h`, so this label and all that wait are past the cutoff.
+            if f64::from_bits(order) >= self.cutoff && self.cutoff.is_finite() {
+                self.queue.clear();
+                return None;
+            }
+            let label = &mut self.labels.all[index as usize];
+            if label.is_open {
+                label.is_open = false;
+                return Some(index);
             }
         }
-        let ((g_scale, h_scale), index) = (self.weight.scales(), self.labels.all.len() as u32);
-        let order = (cost * g_scale + self.problem.estimate(&state) * h_scale).max(0.0);
+    }
+
+    fn admit(&mut self, state: P::State, cost: f64, parent: u32) {
+        let key = self.problem.key(&state);
+        let first = self.labels.first(&key);
+        if self.labels.beat(&self.problem, first, &state, cost) {
+            return;
+        }
+        let estimate = self.problem.estimate(&state);
+        if cost + estimate >= self.cutoff && self.cutoff.is_finite() {
+            return;
+        }
+        let rival = self.labels.drop_beaten(&self.problem, first, &state, cost);
+        let (g_scale, h_scale) = self.weight.scales();
+        let order = (cost * g_scale + estimate * h_scale).max(0.0);
+        let index = self.label_count();
         self.queue.push((Reverse(order.to_bits()), index));
         self.labels.first_with_key.insert(key, index);
         self.labels.all.push(Label {
             state,
             cost,
+            is_open: true,
             parent,
-            rival: survivors,
-            waiting: true,
+            rival,
         });
     }
 }

@@ -1,8 +1,13 @@
-//! A* over states of any kind. Nothing here knows of slopes or files.
+//! A*, and the means to watch a search and to run work in slices. Nothing here knows of slopes or
+//! files.
 
 mod astar;
+mod engine;
+mod job;
 mod weight;
 
-pub(crate) use astar::Labelled;
 pub use astar::{AStar, Problem, Successors};
+pub use engine::Expansion;
+pub(crate) use engine::{Engine, Located, Nodes};
+pub(crate) use job::{Job, pause};
 pub(crate) use weight::Weight;

@@ -10,6 +10,8 @@ use crate::{Error, GridPoint, Limit, Planner, Route, Search, Trip};
 pub(super) const LEAD_S: f64 = 1.0;
 /// A search that has not ended after so many expansions gives what it has.
 const PATIENCE: u64 = 150_000;
+/// With a turn radius it may also need a guide and a search over headings.
+const PATIENCE_WITH_ARCS: u64 = 4 * PATIENCE;
 
 /// What a vehicle is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -153,8 +155,17 @@ impl Agent {
             },
             Ok,
         );
+        let patience = if turns_wide {
+            PATIENCE_WITH_ARCS
+        } else {
+            PATIENCE
+        };
         let (reason, partial) = match search.map(|mut search| (search.run(budget), search)) {
-            Ok((false, search)) if searched.saturating_add(budget) < PATIENCE => {
+            // It does not wait for a later pass to better a route.
+            Ok((false, search)) if let Some(plan) = search.best() => {
+                return self.take_route(plan.route());
+            }
+            Ok((false, search)) if searched.saturating_add(budget) < patience => {
                 (self.searched, self.search) = (Some(searched + budget), Some(search));
                 return;
             }

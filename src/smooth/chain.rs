@@ -1,205 +1,322 @@
-//! The cheapest chain through layers of candidate waypoints: the one step from which all refinement is built.
+//! The cheapest chain through layers of candidate waypoints: the one step from which all refinement
+//! of straight legs is built.
+//!
+//! Each waypoint of the present chain, with some variants of it, is a layer. A leg may join any
+//! candidate to one in a later layer, within a span. The cheapest way through is a shortest path in
+//! an acyclic graph, found a layer at a time by dynamic programming (Bellman, 1957). Checking a leg
+//! is what takes the time, so the legs into a candidate are tried in the order of a quick guess.
 
+use nalgebra::Point3;
 use rayon::prelude::*;
 
-/// How two waypoints are joined.
-pub(super) trait Joiner {
-    type Knot: Copy;
+use super::joiner::Joiner;
+use crate::route::{seen_from_above, tracks_cross};
 
-    /// The cost of the way between two knots, if it keeps the limits and costs no more than `budget`.
-    fn join(&self, from: &Self::Knot, to: &Self::Knot, budget: f64) -> Option<f64>;
-    /// A quick figure that is roughly in proportion to that cost.
-    fn guess(&self, from: &Self::Knot, to: &Self::Knot) -> f64;
-    /// The share by which a true cost may be under a guess that has been scaled to the legs around it.
-    fn doubt(&self) -> f64;
-}
+/// So many allowed legs into a candidate are compared, where guesses are in doubt.
+const LEGS_COMPARED: usize = 2;
+/// Under this doubt the guesses are trusted to pick the leg.
+const SMALL_DOUBT: f64 = 0.01;
+/// The legs into a candidate that are checked before it is given up.
+const LEGS_TRIED: usize = 10;
+/// A variant that lengthens the chain is of use only to make room for a neighbour's move, so only
+/// one in so many is tried.
+const LONGER_VARIANT_EVERY: usize = 3;
+/// The legs in a stretch that one core works on: enough that its fixed ends hold little back.
+const STRETCH_LEGS: usize = 14;
+/// The cuts between stretches move on by so many legs each round. It shares no factor with their
+/// length, so they fall everywhere in turn.
+const CUT_SHIFT: usize = 5;
 
-/// Knots, and the cost of the way from each to the next. Those ways are trusted and never checked again.
+/// Waypoints, and the cost of the leg from each to the next. Those legs are trusted and never
+/// checked again.
 #[derive(Debug, Clone)]
-pub(super) struct Chain<Knot> {
-    pub knots: Vec<Knot>,
+pub(super) struct Chain {
+    pub points: Vec<Point3<f64>>,
     pub costs: Vec<f64>,
 }
 
-#[derive(Clone, Copy)]
-struct Candidate<Knot> {
-    knot: Knot,
-    layer: usize,
-    /// Of the best chain that ends here, with each waypoint's price.
-    score: f64,
-    last_cost: f64,
-    before: usize,
-}
+impl Chain {
+    pub fn starting_at(point: Point3<f64>) -> Self {
+        Self {
+            points: vec![point],
+            costs: Vec::new(),
+        }
+    }
 
-/// So many allowed ways into a candidate are compared, in the order of their guessed costs.
-const WAYS_COMPARED: usize = 2;
-/// Under this doubt the guesses are trusted to pick the way.
-const SMALL_DOUBT: f64 = 0.01;
-const WAYS_TRIED: usize = 10;
+    pub fn push(&mut self, point: Point3<f64>, cost: f64) {
+        self.points.push(point);
+        self.costs.push(cost);
+    }
 
-impl<Knot: Copy> Chain<Knot> {
     pub fn cost(&self) -> f64 {
         self.costs.iter().sum()
     }
 
-    /// The cheapest chain when each inner knot may be kept, skipped, or traded for one of its `variants`.
-    /// A way spans at most `span` of the present ones, and each waypoint costs `price`. It is never worse than this one.
-    pub fn improved<J: Joiner<Knot = Knot>>(
+    /// Its cost, with the prices of its reversals and `price` for each waypoint.
+    pub fn score(&self, joiner: &Joiner, price: f64) -> f64 {
+        let corners = self.points.array_windows();
+        let corner_prices =
+            corners.map(|&[before, at, after]| joiner.corner_price(before, at, after));
+        self.cost() + corner_prices.sum::<f64>() + price * self.costs.len() as f64
+    }
+
+    /// The chain of the least score when each inner waypoint may be kept, skipped, or traded for
+    /// one that `add_variants` gives for its index. A leg spans at most `span` of the present ones.
+    /// It is never worse than this one.
+    pub fn improved(
         &self,
-        joiner: &J,
+        joiner: &Joiner,
         span: usize,
         price: f64,
-        mut variants: impl FnMut(usize, &mut Vec<Knot>),
+        mut add_variants: impl FnMut(usize, &mut Vec<Point3<f64>>),
     ) -> Self {
-        let mut all = vec![Candidate {
-            knot: self.knots[0],
+        let mut table = Table::new(self, joiner, span, price);
+        let mut variants = Vec::new();
+        for layer in 1..self.points.len() {
+            variants.clear();
+            if layer + 1 < self.points.len() {
+                add_variants(layer, &mut variants);
+            }
+            table.add_layer(layer, &variants);
+        }
+        // The table keeps one way to each candidate, whatever corner comes next, so it can err.
+        self.or_better(joiner, price, table.best_chain())
+    }
+
+    /// The `rival` if it scores no worse and may be used, or else this chain.
+    pub fn or_better(&self, joiner: &Joiner, price: f64, rival: Self) -> Self {
+        let is_worse = rival.score(joiner, price) > self.score(joiner, price);
+        if is_worse || joiner.is_tangled(&rival.points) {
+            self.clone()
+        } else {
+            rival
+        }
+    }
+
+    /// Applies `work` to stretches of the chain, on all cores. It is given each one's first index.
+    /// The cuts depend only on `round`, so the result does not depend on the number of cores.
+    pub fn by_stretches(
+        &self,
+        joiner: &Joiner,
+        round: usize,
+        work: impl Fn(usize, Self) -> Self + Sync,
+    ) -> Self {
+        let leg_count = self.costs.len();
+        if leg_count < 2 * STRETCH_LEGS {
+            return work(0, self.clone());
+        }
+        let first_cut = STRETCH_LEGS / 2 + round * CUT_SHIFT % STRETCH_LEGS;
+        let mut cuts = vec![0];
+        cuts.extend((first_cut..leg_count - STRETCH_LEGS / 3).step_by(STRETCH_LEGS));
+        cuts.push(leg_count);
+        let stretches = cuts.par_windows(2);
+        let worked: Vec<_> = stretches
+            .map(|cut| work(cut[0], self.stretch(cut[0], cut[1])))
+            .collect();
+        let mut whole = Self::starting_at(self.points[0]);
+        for (mut stretch, &[first, last]) in worked.into_iter().zip(cuts.array_windows()) {
+            // The work on a stretch of road knew nothing of the rest.
+            let crosses = |rest: &[Point3<f64>]| {
+                tracks_cross(&seen_from_above(&stretch.points), &seen_from_above(rest))
+            };
+            if joiner.is_road() && (crosses(&whole.points) || crosses(&self.points[last..])) {
+                stretch = self.stretch(first, last);
+            }
+            whole.points.extend(&stretch.points[1..]);
+            whole.costs.extend(stretch.costs);
+        }
+        whole
+    }
+
+    fn stretch(&self, first: usize, last: usize) -> Self {
+        Self {
+            points: self.points[first..=last].to_vec(),
+            costs: self.costs[first..last].to_vec(),
+        }
+    }
+}
+
+/// A waypoint that the new chain may have, with the best way to it.
+#[derive(Clone, Copy)]
+struct Candidate {
+    point: Point3<f64>,
+    layer: usize,
+    /// Of the best chain that ends here.
+    score: f64,
+    /// Of that chain's last leg.
+    last_cost: f64,
+    /// The index of the candidate that the leg comes from.
+    before: usize,
+}
+
+/// The candidates for one waypoint of the present chain.
+#[derive(Clone, Copy, Default)]
+struct Layer {
+    /// The index of the first, which is that waypoint itself.
+    first: usize,
+    /// The true cost of the present chain up to here, and the sum of the guesses at it. Their ratio
+    /// scales the guesses at new legs nearby.
+    cost: f64,
+    guessed: f64,
+}
+
+/// A leg into a candidate, before it is checked.
+#[derive(Clone, Copy)]
+struct Approach {
+    from: usize,
+    /// The score up to the leg's start, with the prices of the corner there and of the candidate.
+    score_before: f64,
+    guess: f64,
+}
+
+struct Table<'a> {
+    chain: &'a Chain,
+    joiner: &'a Joiner<'a>,
+    span: usize,
+    price: f64,
+    candidates: Vec<Candidate>,
+    layers: Vec<Layer>,
+    /// Working memory.
+    approaches: Vec<Approach>,
+}
+
+impl<'a> Table<'a> {
+    fn new(chain: &'a Chain, joiner: &'a Joiner<'a>, span: usize, price: f64) -> Self {
+        let start = Candidate {
+            point: chain.points[0],
             layer: 0,
             score: 0.0,
             last_cost: 0.0,
             before: 0,
-        }];
-        // For each layer: its first candidate, and the true and the guessed cost of the present chain up to it.
-        let mut layers = vec![(0, 0.0, 0.0)];
-        let (mut knots, mut ways) = (Vec::new(), Vec::new());
-        for layer in 1..self.knots.len() {
-            let (previous, cost, guessed) = layers[layer - 1];
-            let (cost, guessed) = (
-                cost + self.costs[layer - 1],
-                guessed + joiner.guess(&self.knots[layer - 1], &self.knots[layer]),
-            );
-            let earlier = layers[layer.saturating_sub(span)].0..all.len();
-            layers.push((all.len(), cost, guessed));
-            knots.clear();
-            knots.push(self.knots[layer]);
-            if layer + 1 < self.knots.len() {
-                variants(layer, &mut knots);
-            }
-            for (variant, &knot) in knots.iter().enumerate() {
-                let mut best = Candidate {
-                    knot,
-                    layer,
-                    score: f64::INFINITY,
-                    last_cost: self.costs[layer - 1],
-                    before: previous,
-                };
-                if variant == 0 {
-                    best.score = all[previous].score + best.last_cost + price;
-                }
-                ways.clear();
-                ways.extend(
-                    earlier
-                        .clone()
-                        .filter(|&from| variant > 0 || from != previous)
-                        .map(|from| {
-                            let (_, cost_there, guessed_there) = layers[all[from].layer];
-                            let scale = if guessed > guessed_there {
-                                (cost - cost_there) / (guessed - guessed_there)
-                            } else {
-                                0.0
-                            };
-                            let guess = joiner.guess(&all[from].knot, &knot) * scale;
-                            (all[from].score + guess, guess, from)
-                        }),
-                );
-                ways.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-                if variant > 0
-                    && joiner.doubt() < SMALL_DOUBT
-                    && let Some(&(score, ..)) = ways.first()
-                {
-                    // A move that lengthens the chain is of use only to make room for a neighbour's, so few are tried.
-                    let (present, next) = (&all[layers[layer].0], &self.knots[layer + 1]);
-                    let onward = joiner.guess(&knot, next) - joiner.guess(&present.knot, next);
-                    if score + price + onward > present.score + price
-                        && !(layer + variant + self.knots.len()).is_multiple_of(3)
-                    {
-                        continue;
-                    }
-                }
-                let mut compared = 0;
-                for &(score, guess, from) in ways.iter().take(WAYS_TRIED.max(span)) {
-                    if compared
-                        == if joiner.doubt() < SMALL_DOUBT {
-                            1
-                        } else {
-                            WAYS_COMPARED
-                        }
-                        || score - guess * joiner.doubt() + price >= best.score
-                    {
-                        break;
-                    }
-                    let Some(cost) = joiner.join(&all[from].knot, &knot, f64::INFINITY) else {
-                        continue;
-                    };
-                    compared += 1;
-                    if all[from].score + cost + price < best.score {
-                        best = Candidate {
-                            score: all[from].score + cost + price,
-                            last_cost: cost,
-                            before: from,
-                            ..best
-                        };
-                    }
-                }
-                if variant == 0 || best.score.is_finite() {
-                    all.push(best);
-                }
-            }
-        }
-        let mut chosen: Vec<_> =
-            std::iter::successors(all.last(), |at| (at.layer > 0).then(|| &all[at.before]))
-                .collect();
-        chosen.reverse();
-        Self {
-            knots: chosen.iter().map(|at| at.knot).collect(),
-            costs: chosen[1..].iter().map(|at| at.last_cost).collect(),
-        }
-    }
-}
-
-impl<Knot: Copy + Send + Sync> Chain<Knot> {
-    /// Applies `work` to stretches of the chain, on all cores. It is given each one's first index.
-    /// The cuts depend only on `round`, and fall elsewhere in the next.
-    pub fn by_stretches(&self, round: usize, work: impl Fn(usize, Self) -> Self + Sync) -> Self {
-        const LEGS: usize = 14;
-        let legs = self.costs.len();
-        if legs < 2 * LEGS {
-            return work(0, self.clone());
-        }
-        let inner = (LEGS / 2 + round * 5 % LEGS..legs - LEGS / 3).step_by(LEGS);
-        let cuts: Vec<_> = [0].into_iter().chain(inner).chain([legs]).collect();
-        let stretch = |cut: &[usize]| Self {
-            knots: self.knots[cut[0]..=cut[1]].to_vec(),
-            costs: self.costs[cut[0]..cut[1]].to_vec(),
         };
-        let stretches: Vec<_> = cuts
-            .par_windows(2)
-            .map(|cut| work(cut[0], stretch(cut)))
-            .collect();
-        let knots = [self.knots[0]].into_iter().chain(
-            stretches
-                .iter()
-                .flat_map(|stretch| stretch.knots[1..].iter().copied()),
-        );
         Self {
-            knots: knots.collect(),
-            costs: stretches
-                .iter()
-                .flat_map(|stretch| stretch.costs.iter().copied())
-                .collect(),
+            chain,
+            joiner,
+            span,
+            price,
+            candidates: vec![start],
+            layers: vec![Layer::default()],
+            approaches: Vec::new(),
         }
     }
-}
 
-/// Numbers from 0 to 1 that are spread evenly and are the same in every run.
-#[derive(Default)]
-pub(super) struct Scatter(pub u64);
+    fn add_layer(&mut self, layer: usize, variants: &[Point3<f64>]) {
+        let previous = self.layers[layer - 1];
+        let point = self.chain.points[layer];
+        let last_cost = self.chain.costs[layer - 1];
+        self.layers.push(Layer {
+            first: self.candidates.len(),
+            cost: previous.cost + last_cost,
+            guessed: previous.guessed + self.joiner.guess(self.chain.points[layer - 1], point),
+        });
 
-impl Scatter {
-    pub fn next(&mut self) -> f64 {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 11) as f64 / (1_u64 << 53) as f64
+        let as_it_is = Candidate {
+            point,
+            layer,
+            score: self.score_before(previous.first, point) + last_cost,
+            last_cost,
+            before: previous.first,
+        };
+        self.rank_approaches(layer, point, Some(previous.first));
+        let kept = self.best_of_approaches(as_it_is);
+        self.candidates.push(kept);
+
+        for (index, &point) in variants.iter().enumerate() {
+            self.rank_approaches(layer, point, None);
+            let turn = layer + index + 1 + self.chain.points.len();
+            if self.surely_lengthens(&kept, point) && !turn.is_multiple_of(LONGER_VARIANT_EVERY) {
+                continue;
+            }
+            let variant = self.best_of_approaches(Candidate {
+                point,
+                score: f64::INFINITY,
+                ..as_it_is
+            });
+            if variant.score.is_finite() {
+                self.candidates.push(variant);
+            }
+        }
+    }
+
+    #[inline]
+    fn score_before(&self, from: usize, to: Point3<f64>) -> f64 {
+        let from = &self.candidates[from];
+        let before = self.candidates[from.before].point;
+        from.score + self.joiner.corner_price(before, from.point, to) + self.price
+    }
+
+    /// Lists the legs into a point of a layer, the most promising first, but for one that is known.
+    fn rank_approaches(&mut self, layer: usize, to: Point3<f64>, known: Option<usize>) {
+        let here = self.layers[layer];
+        let earliest = self.layers[layer.saturating_sub(self.span)].first;
+        self.approaches.clear();
+        for from in (earliest..here.first).filter(|&from| Some(from) != known) {
+            let candidate = &self.candidates[from];
+            let there = self.layers[candidate.layer];
+            let mut scale = 0.0;
+            if here.guessed > there.guessed {
+                scale = (here.cost - there.cost) / (here.guessed - there.guessed);
+            }
+            self.approaches.push(Approach {
+                from,
+                score_before: self.score_before(from, to),
+                guess: self.joiner.guess(candidate.point, to) * scale,
+            });
+        }
+        let hoped = |approach: &Approach| approach.score_before + approach.guess;
+        self.approaches
+            .sort_unstable_by(|a, b| hoped(a).total_cmp(&hoped(b)));
+    }
+
+    /// Whether a variant, whose approaches are ranked, is worse than the waypoint that is `kept`.
+    fn surely_lengthens(&self, kept: &Candidate, variant: Point3<f64>) -> bool {
+        let Some(best) = self.approaches.first() else {
+            return false;
+        };
+        let next = self.chain.points[kept.layer + 1];
+        let onward = self.joiner.guess(variant, next) - self.joiner.guess(kept.point, next);
+        self.joiner.doubt() < SMALL_DOUBT
+            && best.score_before + best.guess + onward > kept.score + self.price
+    }
+
+    /// Checks the ranked approaches, and gives the candidate with the best way to it.
+    fn best_of_approaches(&self, mut best: Candidate) -> Candidate {
+        let doubt = self.joiner.doubt();
+        let mut left_to_compare = if doubt < SMALL_DOUBT {
+            1
+        } else {
+            LEGS_COMPARED
+        };
+        for approach in self.approaches.iter().take(LEGS_TRIED.max(self.span)) {
+            let at_best = approach.score_before + approach.guess * (1.0 - doubt);
+            if left_to_compare == 0 || at_best >= best.score {
+                break;
+            }
+            let from = self.candidates[approach.from].point;
+            let Some(cost) = self.joiner.join(from, best.point, f64::INFINITY) else {
+                continue;
+            };
+            left_to_compare -= 1;
+            if approach.score_before + cost < best.score {
+                best.score = approach.score_before + cost;
+                best.last_cost = cost;
+                best.before = approach.from;
+            }
+        }
+        best
+    }
+
+    fn best_chain(&self) -> Chain {
+        let mut chosen = Vec::new();
+        let mut candidate = &self.candidates[self.candidates.len() - 1];
+        while candidate.layer > 0 {
+            chosen.push(candidate);
+            candidate = &self.candidates[candidate.before];
+        }
+        let mut chain = Chain::starting_at(candidate.point);
+        for candidate in chosen.into_iter().rev() {
+            chain.push(candidate.point, candidate.last_cost);
+        }
+        chain
     }
 }

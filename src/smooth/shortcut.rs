@@ -1,79 +1,111 @@
-//! Line-of-sight shortcuts: from each point to the farthest later one that the vehicle can reach directly.
+//! Line-of-sight shortcuts: from each point to the farthest later one that the vehicle can reach
+//! directly, for no more than the legs between them cost. This is the post-smoothing of Botea,
+//! Müller and Schaeffer (2004), with the exact check of a leg as the test of sight.
 
-use nalgebra::Point3;
-
-use super::chain::{Chain, Joiner};
-use super::refine::Straight;
+use super::chain::Chain;
+use super::joiner::Joiner;
 
 /// A shortcut that costs the same as the legs it replaces, but for rounding, is taken.
 const ROUNDING: f64 = 1e-9;
-/// Each later point is tried up to this far ahead. Beyond it every few are, which keeps long paths quick.
+/// Each later point is tried up to this far ahead. Beyond it every few are, which keeps long paths
+/// quick.
 const TRIED_SINGLY: usize = 256;
+/// Where costs vary a long leg is seldom cheaper, and is slow to refuse.
 const TRIED_SINGLY_IF_COST_VARIES: usize = 8;
 
-/// `costs` are those of the path's legs: infinite for one that breaks a limit, which is bypassed if it can be.
-pub(super) fn shortcut(
-    straight: &Straight,
-    path: &[Point3<f64>],
-    costs: &[f64],
-) -> Chain<Point3<f64>> {
-    let (rules, last) = (straight.rules, path.len() - 1);
-    let mut totals = vec![(0.0, 0)];
-    for (index, &cost) in costs.iter().enumerate() {
-        let (total, broken) = totals[index];
-        totals.push(if cost.is_finite() {
-            (total + cost, broken)
-        } else {
-            (total, broken + 1)
-        });
-    }
-    let join = |from: usize, to: usize| {
-        let replaced = if totals[to].1 > totals[from].1 {
-            f64::INFINITY
-        } else {
-            totals[to].0 - totals[from].0
-        };
-        if to == from + 1 {
-            Some(replaced).filter(|cost| cost.is_finite())
-        } else {
-            straight.join(&path[from], &path[to], replaced * (1.0 + ROUNDING))
-        }
-    };
-    let singly = if rules.cost_varies() {
-        TRIED_SINGLY_IF_COST_VARIES
-    } else {
-        TRIED_SINGLY
-    };
-    let later = |from: usize| {
-        let farthest_first = std::iter::successors(Some(last), move |&to| {
-            to.checked_sub(1 + (to - from) / singly)
-        });
-        farthest_first.take_while(move |&to| to > from)
-    };
-    // A point from which the end cannot be reached is a trap, however far ahead it lies.
-    let mut leads_on = vec![true; path.len()];
-    for from in (0..last)
-        .rev()
-        .filter(|&from| totals[from].1 < totals[last].1)
-    {
-        leads_on[from] = costs[from].is_finite() && leads_on[from + 1]
-            || later(from).any(|to| leads_on[to] && join(from, to).is_some());
-    }
-    let (mut chain, mut from) = (
-        Chain {
-            knots: vec![path[0]],
-            costs: Vec::new(),
-        },
-        0,
-    );
-    while from < last {
-        let mut reached = later(from)
+/// A leg of `path` whose cost is infinite breaks a limit, and is bypassed if it can be.
+pub(super) fn shortcut(joiner: &Joiner, path: &Chain) -> Chain {
+    let sight = Sight::along(joiner, path);
+    let leads_on = sight.leads_on();
+    let mut chain = Chain::starting_at(path.points[0]);
+    let mut from = 0;
+    while from < path.costs.len() {
+        let mut reached = sight
+            .farthest_first(from)
             .filter(|&to| leads_on[to] || !leads_on[from])
-            .filter_map(|to| Some((to, join(from, to)?)));
-        let (to, cost) = reached.next().unwrap_or((from + 1, costs[from]));
-        chain.knots.push(path[to]);
-        chain.costs.push(cost);
+            .filter_map(|to| Some((to, sight.join(from, to)?)));
+        let (to, cost) = reached.next().unwrap_or((from + 1, path.costs[from]));
+        chain.push(path.points[to], cost);
         from = to;
     }
+    // A path with a broken leg is of no use as it is, so its shortcuts are taken whatever they do.
+    if path.cost().is_finite() && joiner.is_tangled(&chain.points) {
+        return path.clone();
+    }
     chain
+}
+
+/// The legs of a path up to one of its points.
+#[derive(Clone, Copy, Default)]
+struct Total {
+    /// Of those that keep the limits.
+    cost: f64,
+    broken: usize,
+}
+
+struct Sight<'a> {
+    joiner: &'a Joiner<'a>,
+    path: &'a Chain,
+    totals: Vec<Total>,
+}
+
+impl<'a> Sight<'a> {
+    fn along(joiner: &'a Joiner<'a>, path: &'a Chain) -> Self {
+        let mut total = Total::default();
+        let mut totals = vec![total];
+        for &cost in &path.costs {
+            if cost.is_finite() {
+                total.cost += cost;
+            } else {
+                total.broken += 1;
+            }
+            totals.push(total);
+        }
+        Self {
+            joiner,
+            path,
+            totals,
+        }
+    }
+
+    /// The cost of one leg between two points of the path, if it is allowed and no dearer.
+    fn join(&self, from: usize, to: usize) -> Option<f64> {
+        let mut replaced = self.totals[to].cost - self.totals[from].cost;
+        if self.totals[to].broken > self.totals[from].broken {
+            replaced = f64::INFINITY;
+        }
+        if to == from + 1 {
+            return replaced.is_finite().then_some(replaced);
+        }
+        let points = &self.path.points;
+        let budget = replaced * (1.0 + ROUNDING);
+        self.joiner.join(points[from], points[to], budget)
+    }
+
+    /// The later points that are tried.
+    fn farthest_first(&self, from: usize) -> impl Iterator<Item = usize> {
+        let tried_singly = if self.joiner.legs.cost_varies() {
+            TRIED_SINGLY_IF_COST_VARIES
+        } else {
+            TRIED_SINGLY
+        };
+        let nearer = move |&to: &usize| to.checked_sub(1 + (to - from) / tried_singly);
+        let last = self.path.costs.len();
+        std::iter::successors(Some(last), nearer).take_while(move |&to| to > from)
+    }
+
+    /// For each point, whether the end can be reached from it. One from which it cannot is a trap,
+    /// however far ahead it lies.
+    fn leads_on(&self) -> Vec<bool> {
+        let last = self.path.costs.len();
+        let mut leads_on = vec![true; last + 1];
+        let is_before_a_break = |&from: &usize| self.totals[from].broken < self.totals[last].broken;
+        for from in (0..last).rev().filter(is_before_a_break) {
+            let by_its_leg = self.path.costs[from].is_finite() && leads_on[from + 1];
+            let mut later = self.farthest_first(from);
+            leads_on[from] =
+                by_its_leg || later.any(|to| leads_on[to] && self.join(from, to).is_some());
+        }
+        leads_on
+    }
 }

@@ -24,7 +24,7 @@ pub use position::{GridPoint, LatLon, Location, MapPoint};
 pub(crate) use raster::{Raster, Stored};
 pub use raster::{Source, Statistics, Window};
 pub(crate) use sight::clipped;
-pub(crate) use walk::{Piece, TOUCH_CELLS, crossings};
+pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
 
 use crate::{Error, Result};
 

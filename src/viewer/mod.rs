@@ -104,7 +104,7 @@ impl Viewer {
 
     /// Bad input is an error before any window opens.
     fn validate(&self) -> Result<()> {
-        self.planner.rules()?;
+        self.planner.legs()?;
         self.trip
             .iter()
             .try_for_each(|trip| self.planner.search(trip).map(drop))

@@ -4,8 +4,8 @@ use nalgebra::{Point2, Vector2};
 use rayon::prelude::*;
 
 use super::stage::Stage;
+use crate::legs::{Fit, Legs};
 use crate::picture::palette::{Rgb, height_colour, ramp, relief, shaded};
-use crate::vehicle::Rules;
 use crate::{GridPoint, Limit};
 
 const MOST_BASE_TEXELS: f64 = 2800.0;
@@ -151,42 +151,42 @@ impl Skin {
     }
 
     /// Marks the ground that the vehicle cannot cross, and that which it can cross only on some headings.
-    pub fn with_closed_ground(self, rules: &Rules) -> Self {
-        let (climb, descent) = if rules.own_heights {
+    pub fn with_closed_ground(self, legs: &Legs) -> Self {
+        let (climb, descent) = if legs.raised().is_some() {
             (f64::INFINITY, f64::INFINITY)
         } else {
-            (rules.climb_grade, rules.descent_grade)
+            (legs.climb_grade, legs.descent_grade)
         };
         let steepest = climb
             .max(descent)
-            .hypot(rules.side_grade)
-            .min(rules.slope_grade);
-        let ceiling_m = rules.vehicle.limit(Limit::Ceiling);
+            .hypot(legs.side_grade)
+            .min(legs.slope_grade);
+        let ceiling_m = legs.vehicle.limit(Limit::Ceiling);
         self.painted(|at| {
-            let grade = rules.terrain.slope_deg(at)?.to_radians().tan();
+            let grade = legs.terrain.slope_deg(at)?.to_radians().tan();
             if grade > steepest
                 || ceiling_m
-                    .zip(rules.terrain.height_m(at))
-                    .is_some_and(|(top_m, ground_m)| ground_m + rules.lowest_m > top_m)
+                    .zip(legs.terrain.height_m(at))
+                    .is_some_and(|(top_m, ground_m)| {
+                        ground_m + legs.band().map_or(0.0, |band| band.lowest_m) > top_m
+                    })
             {
                 return Some(texel(CLOSED, 190));
             }
-            (grade > climb.min(descent).min(rules.side_grade)).then_some(texel(SOME_HEADINGS, 110))
+            (grade > climb.min(descent).min(legs.side_grade)).then_some(texel(SOME_HEADINGS, 110))
         })
     }
 
     /// Marks the blocked cells and the zones.
-    pub fn with_obstacles(self, rules: &Rules) -> Self {
-        if !rules.obstacles.may_block && rules.obstacles.zones.is_empty() {
+    pub fn with_obstacles(self, legs: &Legs) -> Self {
+        if !legs.obstacles.may_block && legs.obstacles.zones.is_empty() {
             return self;
         }
         self.painted(|at| {
             let mut in_zone = false;
-            rules.zones_met([at.into(); 2], crate::vehicle::Fit::Inner, |_, _| {
-                in_zone = true
-            });
+            legs.zones_met([at.into(); 2], Fit::Inner, |_, _| in_zone = true);
             (in_zone
-                || rules
+                || legs
                     .obstacles
                     .blocks(at.column.round() as i64, at.row.round() as i64))
             .then_some(texel(OBSTACLE, 215))

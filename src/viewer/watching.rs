@@ -82,11 +82,11 @@ impl<'a> Watching<'a> {
             window_px(),
             detail,
         );
-        let rules = simulation
+        let legs = simulation
             .vehicles()
             .next()
-            .and_then(|vehicle| vehicle.planner().rules().ok());
-        scene.new_overlay = rules.map(|rules| Skin::clear(&scene.stage).with_obstacles(&rules));
+            .and_then(|vehicle| vehicle.planner().legs().ok());
+        scene.new_overlay = legs.map(|legs| Skin::clear(&scene.stage).with_obstacles(&legs));
 
         Self {
             simulation,

@@ -8,7 +8,7 @@ use super::maybe;
 use crate::cli::print::Printer;
 use crate::cli::progress::Progress;
 use crate::error::{Error, Result};
-use crate::layers::Zone;
+use crate::layers::{Zone, ZoneSet};
 use crate::planner::Planner;
 use crate::terrain::{Coarsening, Layer, Terrain};
 use crate::vehicle::{Limit, Vehicle};
@@ -65,13 +65,10 @@ impl GroundFlags {
 
 /// Places the zones here, where a failure can still name their file.
 fn zones(path: &Path, terrain: &Terrain) -> Result<Vec<Zone>> {
-    let (zones, frame, mut meets_dem) = (Zone::read(path)?, terrain.frame(), false);
-    for zone in &zones {
-        let blame = |error: Error| error.for_setting(&format!("--avoid {}", path.display()));
-        let [low, high] = zone.place(frame).map_err(blame)?.bounds;
-        meets_dem |= low.coords <= frame.last() && high.coords.min() >= 0.0;
-    }
-    if !meets_dem {
+    let zones = Zone::read(path)?;
+    let blame = |error: Error| error.for_setting(&format!("--avoid {}", path.display()));
+    let placed = ZoneSet::for_land(terrain, &zones).map_err(blame)?;
+    if !placed.may_close([[0.0; 2].into(), terrain.frame().last().into()]) {
         let problem = "every zone is outside the DEM. Check that longitude comes before latitude";
         Printer::new(false).note(format!("warning: {}: {problem}", path.display()));
     }

@@ -262,11 +262,12 @@ impl GridSearch {
         self.nodes.release_edges();
     }
 
-    pub fn into_memory(mut self) -> GridMemory {
+    /// Gives up its memory for another search to use. It must not be run again.
+    pub fn take_memory(&mut self) -> GridMemory {
         self.release_edges();
         GridMemory {
-            nodes: self.nodes,
-            queue: self.queue,
+            nodes: std::mem::take(&mut self.nodes),
+            queue: std::mem::take(&mut self.queue),
         }
     }
 
@@ -381,7 +382,7 @@ impl GridSearch {
 
 /// The [`buckets_per_edge`] that suit a search.
 fn grain(edges: &Edges, estimate: Option<&Estimate>) -> f64 {
-    let frame = edges.rules.terrain.frame();
+    let frame = edges.legs.terrain.frame();
     if frame.width() * frame.height() <= SMALL_GRID_CELLS {
         return buckets_per_edge::ON_SMALL_GRID;
     }

@@ -16,7 +16,7 @@ use super::sparse::EdgeTile;
 use crate::grid::bits::{ALL_LANES, Group, Groups, SetBits, bits_in};
 use crate::grid::moves::{LONGEST_REACH, Move, Moves};
 use crate::grid::tile::{AREA, LANES, SIDE, Tile};
-use crate::vehicle::Rules;
+use crate::legs::Legs;
 
 /// The tile's own cells in a row of its neighbourhood.
 const OWN_COLUMNS: u64 = bits_in(OWN);
@@ -45,13 +45,13 @@ fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
 }
 
 /// A tile's edges for A*. Every `level` of SIMD gives the same bits.
-pub(super) fn build_sparse(level: Level, rules: &Rules, moves: Moves, tile: Tile) -> EdgeTile {
-    with_workspace(|space| dispatch!(level, simd => sparse(simd, space, rules, moves, tile)))
+pub(super) fn build_sparse(level: Level, legs: &Legs, moves: Moves, tile: Tile) -> EdgeTile {
+    with_workspace(|space| dispatch!(level, simd => sparse(simd, space, legs, moves, tile)))
 }
 
 /// A tile's edges for the flood. The moves are to neighbours.
-pub(super) fn build_dense(level: Level, rules: &Rules, moves: Moves, tile: Tile) -> DenseTile {
-    with_workspace(|space| dispatch!(level, simd => dense(simd, space, rules, moves, tile)))
+pub(super) fn build_dense(level: Level, legs: &Legs, moves: Moves, tile: Tile) -> DenseTile {
+    with_workspace(|space| dispatch!(level, simd => dense(simd, space, legs, moves, tile)))
 }
 
 /// The cells around a tile that must be read to build it.
@@ -68,12 +68,12 @@ fn cells_around(moves: Moves) -> usize {
 fn dense<S: Simd>(
     simd: S,
     space: &mut Workspace,
-    rules: &Rules,
+    legs: &Legs,
     moves: Moves,
     tile: Tile,
 ) -> DenseTile {
-    space.around.read(rules, tile, cells_around(moves));
-    let kernel = Kernel::new(simd, rules, &space.around);
+    space.around.read(legs, tile, cells_around(moves));
+    let kernel = Kernel::new(simd, legs, &space.around);
     let closed = f32x8::splat(simd, f32::INFINITY);
     let mut dense = DenseTile::closed();
     let mut rows = [[0.0; SIDE]; SIDE];
@@ -101,12 +101,12 @@ fn dense<S: Simd>(
 fn sparse<S: Simd>(
     simd: S,
     space: &mut Workspace,
-    rules: &Rules,
+    legs: &Legs,
     moves: Moves,
     tile: Tile,
 ) -> EdgeTile {
-    space.around.read(rules, tile, cells_around(moves));
-    let kernel = Kernel::new(simd, rules, &space.around);
+    space.around.read(legs, tile, cells_around(moves));
+    let kernel = Kernel::new(simd, legs, &space.around);
     space.choices.choose(&kernel, moves);
     space.lists.list(&kernel, moves.list(), &space.choices.kept)
 }

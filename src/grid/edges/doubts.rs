@@ -8,8 +8,7 @@ use std::ops::Range;
 use nalgebra::{Point2, Vector2};
 
 use super::neighbourhood::{Neighbourhood, SPAN};
-use crate::grid::track::{Band, band};
-use crate::vehicle::Rules;
+use crate::legs::{Band, Legs};
 
 /// The margin is measured in cells at the tile's middle. This covers the change of scale from there.
 const SCALE_ALLOWANCE: f64 = 1.05;
@@ -27,65 +26,58 @@ pub(super) struct Doubts {
 
 /// What makes a cell doubtful.
 struct Causes<'a> {
-    rules: &'a Rules,
+    legs: &'a Legs,
     /// The band, if it has a ceiling.
     capped: Option<Band>,
     shuns_blocked: bool,
     shuns_steep: bool,
-    /// The least and the greatest corner of each zone nearby, in whole cells.
-    zones: Vec<[Point2<f64>; 2]>,
+    /// Whether a zone may be anywhere in the neighbourhood.
+    is_near_zone: bool,
 }
 
 impl<'a> Causes<'a> {
-    /// With no zones yet. There are none at all if these rules never doubt a move.
-    fn new(rules: &'a Rules) -> Option<Self> {
+    /// With no zones yet. There are none at all if these legs never doubt a move.
+    fn new(legs: &'a Legs) -> Option<Self> {
         let causes = Self {
-            rules,
-            capped: band(rules).filter(|band| band.ceiling_m.is_finite()),
-            shuns_blocked: rules.margin_m > 0.0 && rules.obstacles.may_block,
-            shuns_steep: rules.shuns_steep_ground(),
-            zones: Vec::new(),
+            legs,
+            capped: legs.band().filter(|band| band.ceiling_m.is_finite()),
+            shuns_blocked: legs.margin_m > 0.0 && legs.obstacles.may_block,
+            shuns_steep: legs.shuns_steep_ground(),
+            is_near_zone: false,
         };
         let doubts_ground = causes.capped.is_some() || causes.shuns_blocked || causes.shuns_steep;
-        (doubts_ground || !rules.obstacles.zones.is_empty()).then_some(causes)
+        (doubts_ground || !legs.obstacles.zones.is_empty()).then_some(causes)
     }
 
     fn add_zones_between(&mut self, corner: Point2<f64>, far_corner: Point2<f64>) {
-        for zone in self.rules.obstacles.zones.iter() {
-            let [low, high] = zone.bounds;
-            let low = low.map(f64::floor);
-            let high = high.map(f64::ceil);
-            if low <= far_corner && high >= corner {
-                self.zones.push([low, high]);
-            }
-        }
+        self.is_near_zone = self.legs.obstacles.zones.may_close([corner, far_corner]);
     }
 
     fn apply_at(&self, at: Point2<f64>) -> bool {
-        let is_in_zone = |[low, high]: &[Point2<f64>; 2]| *low <= at && at <= *high;
-        let is_on_terrain = self.rules.terrain.frame().holds(at);
+        let around = [at - Vector2::repeat(0.5), at + Vector2::repeat(0.5)];
+        let is_on_terrain = self.legs.terrain.frame().holds(at);
         (is_on_terrain && self.apply_to_ground(at.x as i64, at.y as i64))
-            || self.zones.iter().any(is_in_zone)
+            || (self.is_near_zone && self.legs.obstacles.zones.may_close(around))
     }
 
     fn apply_to_ground(&self, column: i64, row: i64) -> bool {
-        let rules = self.rules;
+        let legs = self.legs;
         let is_too_high = |band: Band| {
-            f64::from(rules.terrain.heights().get(column, row)) + band.lowest_m > band.ceiling_m
+            f64::from(legs.terrain.heights().get(column, row)) + band.lowest_m > band.ceiling_m
         };
         self.capped.is_some_and(is_too_high)
-            || (self.shuns_blocked && rules.obstacles.blocks(column, row))
-            || (self.shuns_steep && rules.is_steep(column, row))
+            || (self.shuns_blocked && legs.obstacles.blocks(column, row))
+            || (self.shuns_steep && legs.is_steep(column, row))
     }
 }
 
 impl Doubts {
     /// The doubts of a neighbourhood, unless it has none.
-    pub fn find(rules: &Rules, around: &Neighbourhood) -> Option<Self> {
-        let mut causes = Causes::new(rules)?;
+    pub fn find(legs: &Legs, around: &Neighbourhood) -> Option<Self> {
+        let mut causes = Causes::new(legs)?;
         let middle = around.place(SPAN / 2, SPAN / 2);
-        let metric = rules.terrain.frame().metric(middle);
-        let margin_cells = metric.span(rules.margin_m * SCALE_ALLOWANCE).max();
+        let metric = legs.terrain.frame().metric(middle);
+        let margin_cells = metric.span(legs.margin_m * SCALE_ALLOWANCE).max();
         let room = margin_cells as usize + SPARE_CELLS;
         let side = SPAN + 2 * room + 1;
         let corner = around.place(0, 0) - Vector2::repeat(room as f64);

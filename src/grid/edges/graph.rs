@@ -11,12 +11,11 @@ use super::dense::DenseTile;
 use super::sparse::EdgeTile;
 use crate::grid::moves::Moves;
 use crate::grid::tile::{Cell, Tile};
-use crate::grid::track::track_cost;
-use crate::vehicle::Rules;
+use crate::legs::Legs;
 
 /// The graph of ground tracks: a node a cell. For a route with its own heights an edge is open at some height.
 pub(crate) struct Edges {
-    pub rules: Arc<Rules>,
+    pub legs: Legs,
     pub moves: Moves,
     /// The best SIMD instructions that this processor has.
     level: Level,
@@ -24,9 +23,9 @@ pub(crate) struct Edges {
 }
 
 impl Edges {
-    pub fn new(rules: Arc<Rules>, moves: Moves, most_bytes_kept: usize) -> Self {
+    pub fn new(legs: Legs, moves: Moves, most_bytes_kept: usize) -> Self {
         Self {
-            rules,
+            legs,
             moves,
             level: Level::new(),
             cache: Arc::new(Cache::new(most_bytes_kept)),
@@ -36,7 +35,7 @@ impl Edges {
     /// The same graph with every edge turned round. The two share their memory.
     pub fn reversed(&self) -> Self {
         Self {
-            rules: Arc::new(self.rules.reversed()),
+            legs: self.legs.reversed(),
             cache: self.cache.clone(),
             ..*self
         }
@@ -60,9 +59,9 @@ impl Edges {
             for column in near(at.x) {
                 let centre = Point2::new(column.into(), row.into());
                 let cost = if leaving {
-                    track_cost(&self.rules, at, centre)
+                    self.legs.track_cost(at, centre)
                 } else {
-                    track_cost(&self.rules, centre, at)
+                    self.legs.track_cost(centre, at)
                 };
                 if let Some(cost) = cost {
                     joined.push((Cell::new(column, row), cost as f32));
@@ -72,13 +71,25 @@ impl Edges {
         joined
     }
 
+    /// The cost of one leg between two places that are within a move's reach, and that both lie
+    /// between centres. A centre has its own edges.
+    pub fn direct_cost(&self, from: Point2<f64>, to: Point2<f64>) -> Option<f64> {
+        let is_off_grid = |at: Point2<f64>| at != at.map(f64::round);
+        let is_near = (to - from).amax() <= self.moves.reach().into();
+        if is_off_grid(from) && is_off_grid(to) && is_near {
+            self.legs.track_cost(from, to)
+        } else {
+            None
+        }
+    }
+
     /// A tile's edges as A* reads them. They are built if they are not kept.
     pub(in crate::grid) fn tile(&self, tile: Tile) -> Arc<EdgeTile> {
-        let backwards = self.rules.backwards;
+        let backwards = self.legs.backwards;
         if let Some(kept) = self.cache.get(backwards, tile) {
             return kept;
         }
-        let built = Arc::new(build_sparse(self.level, &self.rules, self.moves, tile));
+        let built = Arc::new(build_sparse(self.level, &self.legs, self.moves, tile));
         self.cache.keep(backwards, tile, &built, built.bytes());
         built
     }
@@ -88,13 +99,13 @@ impl Edges {
         if let Some(kept) = self.kept_dense_tile(tile) {
             return kept;
         }
-        let backwards = self.rules.backwards;
-        let built = Arc::new(build_dense(self.level, &self.rules, self.moves, tile));
+        let backwards = self.legs.backwards;
+        let built = Arc::new(build_dense(self.level, &self.legs, self.moves, tile));
         self.cache.keep(backwards, tile, &built, DenseTile::BYTES);
         built
     }
 
     pub(in crate::grid) fn kept_dense_tile(&self, tile: Tile) -> Option<Arc<DenseTile>> {
-        self.cache.get(self.rules.backwards, tile)
+        self.cache.get(self.legs.backwards, tile)
     }
 }

@@ -14,9 +14,9 @@ use super::neighbourhood::{Neighbourhood, SPAN, STRIDE, Sheet, shifted};
 use crate::grid::bits::{Group, Groups, SetBits};
 use crate::grid::moves::{Move, Part, Stretch};
 use crate::grid::tile::LANES;
-use crate::grid::track::{follows_ground, track_cost};
+use crate::legs::{GRADE_SLACK, Legs};
 use crate::terrain::Metric;
-use crate::vehicle::{GAUSS_SHARES, GRADE_SLACK, Rules};
+use crate::vehicle::GAUSS_SHARES;
 
 /// A move's [`Heading`](crate::terrain::Heading) from one row, in single precision.
 #[derive(Clone, Copy)]
@@ -41,22 +41,22 @@ struct GradeLimits {
 impl GradeLimits {
     /// The limits, unless there is none at all.
     #[inline(always)]
-    fn new(rules: &Rules) -> Option<Self> {
+    fn new(legs: &Legs) -> Option<Self> {
         // Half of the exact check's slack, so that whatever rounding lets through here passes there.
         let eased = |grade: f64| (grade + (1.0 + grade) * GRADE_SLACK / 2.0) as f32;
         // With heights of its own a route need not climb as the ground does.
         let pitch = |grade: f64| {
-            if follows_ground(rules) {
+            if legs.raised().is_none() {
                 eased(grade)
             } else {
                 f32::INFINITY
             }
         };
-        let slope = eased(rules.slope_grade);
+        let slope = eased(legs.slope_grade);
         let limits = Self {
-            climb: pitch(rules.climb_grade),
-            descent: pitch(rules.descent_grade),
-            side: eased(rules.side_grade),
+            climb: pitch(legs.climb_grade),
+            descent: pitch(legs.descent_grade),
+            side: eased(legs.side_grade),
             slope_squared: slope * slope,
         };
         let all = [
@@ -87,7 +87,7 @@ impl<S: Simd> Grades<S> {
 /// Checks and prices the moves of one neighbourhood.
 pub(super) struct Kernel<'a, S: Simd> {
     simd: S,
-    rules: &'a Rules,
+    legs: &'a Legs,
     around: &'a Neighbourhood,
     doubts: Option<Doubts>,
     /// At each row and half row, as a move is measured at its middle.
@@ -97,17 +97,17 @@ pub(super) struct Kernel<'a, S: Simd> {
 
 impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, rules: &'a Rules, around: &'a Neighbourhood) -> Self {
-        let frame = rules.terrain.frame();
+    pub fn new(simd: S, legs: &'a Legs, around: &'a Neighbourhood) -> Self {
+        let frame = legs.terrain.frame();
         let top = around.place(SPAN / 2, 0);
         let metric = |half_rows: usize| frame.metric(top + Vector2::y() * (half_rows as f64 / 2.0));
         Self {
             simd,
-            rules,
+            legs,
             around,
-            doubts: Doubts::find(rules, around),
+            doubts: Doubts::find(legs, around),
             metrics: std::array::from_fn(metric),
-            limits: GradeLimits::new(rules),
+            limits: GradeLimits::new(legs),
         }
     }
 
@@ -142,7 +142,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
             }
             cells = gentle;
         }
-        if self.doubts.is_some() || self.rules.custom.is_some() {
+        if self.doubts.is_some() || self.legs.custom.is_some() {
             cells = self.confirmed(way, row, cells);
         }
         cells
@@ -157,15 +157,15 @@ impl<'a, S: Simd> Kernel<'a, S> {
         row: usize,
         group: &Group,
     ) -> [f32x8<S>; COUNT] {
-        let rules = self.rules;
-        if rules.custom.is_some() {
+        let legs = self.legs;
+        if legs.custom.is_some() {
             return self.exact_costs(way, row, group);
         }
-        let is_level = !follows_ground(rules);
-        let along = aim.along * if is_level { 0.0 } else { rules.sense() as f32 };
+        let is_level = legs.raised().is_some();
+        let along = aim.along * if is_level { 0.0 } else { legs.sense() as f32 };
         // Along a border, and on a level track, the grade does not change.
         let is_steady = is_level || way.offset.x == 0 || way.offset.y == 0;
-        let has_factors = rules.obstacles.factors.is_some();
+        let has_factors = legs.obstacles.factors.is_some();
 
         let mut sums = [f32x8::splat(self.simd, 0.0); COUNT];
         for part in &way.parts {
@@ -266,7 +266,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
     /// The mean cost of a metre of run on a stretch of a part.
     #[inline(always)]
     fn mean_rate(&self, grades: Grades<S>, stretch: Stretch, is_steady: bool) -> f32x8<S> {
-        let model = &self.rules.model;
+        let model = &self.legs.model;
         if is_steady {
             return model.rates(grades.entry);
         }
@@ -284,7 +284,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
             let covers = |doubts: &Doubts| doubts.cover(column, row, way.offset);
             // A user's own cost may close any move.
             let is_doubtful =
-                self.rules.custom.is_some() || self.doubts.as_ref().is_some_and(covers);
+                self.legs.custom.is_some() || self.doubts.as_ref().is_some_and(covers);
             if is_doubtful && self.exact_cost(way, column, row).is_none() {
                 cells &= !(1 << column);
             }
@@ -311,6 +311,6 @@ impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(never)]
     fn exact_cost(&self, way: &Move, column: usize, row: usize) -> Option<f64> {
         let from = self.around.place(column, row);
-        track_cost(self.rules, from, from + way.offset.cast())
+        self.legs.track_cost(from, from + way.offset.cast())
     }
 }

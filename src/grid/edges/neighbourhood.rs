@@ -11,9 +11,8 @@ use nalgebra::{Point2, Vector2};
 use crate::grid::bits::bits_in;
 use crate::grid::moves::LONGEST_REACH;
 use crate::grid::tile::{SIDE, Tile};
-use crate::grid::track::band;
+use crate::legs::Legs;
 use crate::terrain::Raster;
-use crate::vehicle::Rules;
 
 /// The cells kept on each side of a tile. The sixteen short moves are checked up to a whole reach outside it, and
 /// read up to three cells farther; one more makes a row a whole number of vectors.
@@ -47,7 +46,7 @@ pub(super) struct Neighbourhood {
     pub south_m: Sheet,
     /// How much more its bottom side rises than its top.
     pub twist_m: Sheet,
-    /// The cost factors. They mean nothing if the rules have none.
+    /// The cost factors. They mean nothing if the legs have none.
     pub factors: Sheet,
     /// Cells at which a move may start or end.
     pub standing: Flags,
@@ -69,8 +68,8 @@ struct Extent {
 
 impl Extent {
     #[inline(always)]
-    fn new(rules: &Rules, origin: Vector2<i64>, reach: usize) -> Self {
-        let frame = rules.terrain.frame();
+    fn new(legs: &Legs, origin: Vector2<i64>, reach: usize) -> Self {
+        let frame = legs.terrain.frame();
         let wanted = OWN.start - reach..OWN.end + reach;
         let on_raster = |origin: i64, size: usize| {
             let start = (-origin).max(wanted.start as i64);
@@ -121,11 +120,11 @@ impl Neighbourhood {
 
     /// Reads a tile and `reach` cells around it. What lies farther out is left from other tiles.
     #[inline(always)]
-    pub fn read(&mut self, rules: &Rules, tile: Tile, reach: usize) {
+    pub fn read(&mut self, legs: &Legs, tile: Tile, reach: usize) {
         self.origin = tile.map(|index| i64::from(index) * SIDE as i64 - APRON as i64);
-        let extent = Extent::new(rules, self.origin, reach);
-        self.read_layers(rules, &extent);
-        self.read_heights(rules, &extent);
+        let extent = Extent::new(legs, self.origin, reach);
+        self.read_layers(legs, &extent);
+        self.read_heights(legs, &extent);
         self.extend_past_edges(&extent);
         self.shape_patches(&extent);
     }
@@ -140,15 +139,15 @@ impl Neighbourhood {
 
     /// Reads the masks and the cost factors. The masks pass through the sheet of heights, so this comes first.
     #[inline(always)]
-    fn read_layers(&mut self, rules: &Rules, extent: &Extent) {
+    fn read_layers(&mut self, legs: &Legs, extent: &Extent) {
         let mut blocked = NO_FLAGS;
-        for mask in &rules.obstacles.masks {
+        for mask in &legs.obstacles.masks {
             extent.copy(mask.values(), self.origin, &mut self.heights_m);
             extent.flag(&self.heights_m, |value| value != 0.0, &mut blocked);
         }
-        if let Some(factors) = &rules.obstacles.factors {
+        if let Some(factors) = &legs.obstacles.factors {
             extent.copy(factors.values(), self.origin, &mut self.factors);
-            if rules.obstacles.may_block {
+            if legs.obstacles.may_block {
                 extent.flag(&self.factors, f32::is_nan, &mut blocked);
             }
         }
@@ -156,9 +155,9 @@ impl Neighbourhood {
     }
 
     #[inline(always)]
-    fn read_heights(&mut self, rules: &Rules, extent: &Extent) {
-        extent.copy(rules.terrain.heights(), self.origin, &mut self.heights_m);
-        let highest_m = match band(rules) {
+    fn read_heights(&mut self, legs: &Legs, extent: &Extent) {
+        extent.copy(legs.terrain.heights(), self.origin, &mut self.heights_m);
+        let highest_m = match legs.band() {
             Some(band) => (band.ceiling_m - band.lowest_m + CEILING_SLACK_M) as f32,
             None => f32::INFINITY,
         };

@@ -1,7 +1,6 @@
 //! The kernel against the exact check, and the adaptive moves against all of them.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use fearless_simd::Level;
 use nalgebra::Point2;
@@ -11,10 +10,10 @@ use super::graph::Edges;
 use super::packed::Edge;
 use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{Cell, Tile, index_of, tile_of};
-use crate::grid::track::track_cost;
 use crate::layers::Zone;
+use crate::legs::{Legs, Obstacles, Rules};
 use crate::terrain::{Frame, GridPoint, Layer, Terrain};
-use crate::vehicle::{Limit, Objective, Obstacles, Rules, Vehicle};
+use crate::vehicle::{Limit, Objective, Vehicle};
 
 const WIDTH: usize = 45;
 /// One cell more than a tile, so that the raster's edge is also a tile's.
@@ -41,7 +40,7 @@ fn vehicle(seed: u64) -> Vehicle {
 }
 
 /// Rough slanting ridges with a few voids. Odd seeds add a mask, cost factors and a zone.
-fn random_rules(seed: u64) -> Rules {
+fn random_legs(seed: u64) -> Legs {
     let mut random = fastrand::Rng::with_seed(seed);
     let skew_m = if seed.is_multiple_of(3) { 3.0 } else { 0.0 };
     let row_m = -8.0 - 4.0 * random.f64();
@@ -58,36 +57,41 @@ fn random_rules(seed: u64) -> Rules {
     let mask = raster(&|_, chance| f32::from(chance < 0.01));
     let factors = raster(&|_, chance| void_if(chance < 0.005, 3.0 * chance));
 
+    let terrain = Terrain::from_heights(frame.clone(), heights).unwrap();
     let obstacles = if seed.is_multiple_of(2) {
-        Obstacles::new(&frame, &[], None, &[])
+        Obstacles::new(&terrain, &vehicle(seed), &[], None, &[])
     } else {
         let mask = Layer::from_values(&frame, mask).unwrap();
         let factors = Layer::from_values(&frame, factors).unwrap();
         let corners = [(5.0, 5.0), (15.5, 8.0), (9.0, 20.0)];
         let zone = Zone::new(corners.map(|(column, row)| GridPoint::new(column, row)));
-        Obstacles::new(&frame, &[mask], Some(&factors), &[zone])
+        Obstacles::new(&terrain, &vehicle(seed), &[mask], Some(&factors), &[zone])
     };
-    let terrain = Terrain::from_heights(frame, heights).unwrap();
-    Rules::new(&terrain, &vehicle(seed), obstacles.unwrap(), None)
+    Legs::new(Rules::new(
+        &terrain,
+        &vehicle(seed),
+        obstacles.unwrap(),
+        None,
+    ))
 }
 
-/// The same rules with every limit on a grade tightened by a hair.
-fn stricter(rules: &Rules) -> Rules {
-    let mut rules = rules.clone();
+/// The same legs with every limit on a grade tightened by a hair.
+fn stricter(legs: &Legs) -> Legs {
+    let mut rules = Rules::clone(legs);
     rules.climb_grade -= HAIR;
     rules.descent_grade -= HAIR;
     rules.side_grade -= HAIR;
     rules.slope_grade -= HAIR;
-    rules
+    Legs::new(rules)
 }
 
 fn cells() -> impl Iterator<Item = Cell> {
     (0..HEIGHT as u32).flat_map(|row| (0..WIDTH as u32).map(move |column| Cell::new(column, row)))
 }
 
-fn exact_cost(rules: &Rules, cell: Cell, way: &Move) -> Option<f64> {
+fn exact_cost(legs: &Legs, cell: Cell, way: &Move) -> Option<f64> {
     let from = Point2::from(cell.cast());
-    track_cost(rules, from, from + way.offset.cast())
+    legs.track_cost(from, from + way.offset.cast())
 }
 
 fn find_edge(edges: &Edges, cell: Cell, way: &Move) -> Option<Edge> {
@@ -101,12 +105,12 @@ fn the_kernel_equals_the_exact_check() {
     let mut open = 0;
     let mut closed = 0;
     for seed in 0..10 {
-        let mut rules = random_rules(seed);
+        let mut legs = random_legs(seed);
         if seed == 6 {
-            rules = rules.reversed();
+            legs = legs.reversed();
         }
-        let strict = stricter(&rules);
-        let edges = Edges::new(Arc::new(rules), Moves::FortyEight, usize::MAX);
+        let strict = stricter(&legs);
+        let edges = Edges::new(legs, Moves::FortyEight, usize::MAX);
         for cell in cells() {
             for way in Moves::FortyEight.list() {
                 let case = || format!("seed {seed}: {cell:?} by {:?}", way.offset);
@@ -116,7 +120,7 @@ fn the_kernel_equals_the_exact_check() {
                     closed += 1;
                     continue;
                 };
-                let Some(exact) = exact_cost(&edges.rules, cell, way) else {
+                let Some(exact) = exact_cost(&edges.legs, cell, way) else {
                     panic!("wrongly open: {}", case());
                 };
                 let cost = f64::from(edge.cost());
@@ -135,8 +139,8 @@ fn the_kernel_equals_the_exact_check() {
 #[test]
 fn every_instruction_set_builds_the_same_tile() {
     for seed in 0..5 {
-        let rules = random_rules(seed);
-        let build = |level| build_sparse(level, &rules, Moves::Adaptive, Tile::zeros());
+        let legs = random_legs(seed);
+        let build = |level| build_sparse(level, &legs, Moves::Adaptive, Tile::zeros());
         assert!(
             build(Level::new()) == build(Level::baseline()),
             "seed {seed}"
@@ -148,9 +152,9 @@ fn every_instruction_set_builds_the_same_tile() {
 fn each_allowed_long_move_is_an_edge_or_can_be_made_of_shorter_edges() {
     let list = Moves::Adaptive.list();
     for seed in [0, 1, 5, 6] {
-        let rules = random_rules(seed);
-        let strict = stricter(&rules);
-        let edges = Edges::new(Arc::new(rules), Moves::Adaptive, usize::MAX);
+        let legs = random_legs(seed);
+        let strict = stricter(&legs);
+        let edges = Edges::new(legs, Moves::Adaptive, usize::MAX);
         let mut joined = HashSet::new();
         let mut kept = 0;
         let mut left_out = 0;
@@ -163,7 +167,7 @@ fn each_allowed_long_move_is_an_edge_or_can_be_made_of_shorter_edges() {
                         && joined.contains(&(from + list[first].offset, second))
                 };
                 if find_edge(&edges, cell, way).is_some() {
-                    let exact = exact_cost(&edges.rules, cell, way);
+                    let exact = exact_cost(&edges.legs, cell, way);
                     assert!(exact.is_some(), "wrongly open: {}", case());
                     kept += u32::from(number >= Moves::Adaptive.always_kept());
                 } else if way.halves.is_some_and(|[a, b]| then(a, b) || then(b, a)) {

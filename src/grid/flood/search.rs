@@ -84,10 +84,10 @@ pub(crate) struct Flood {
 impl Flood {
     /// `incoming` is the graph with its edges turned round, and its moves are to neighbours.
     pub fn new(incoming: Arc<Edges>, starts: Vec<(Cell, f32)>, estimate: Option<Estimate>) -> Self {
-        let rules = &incoming.rules;
-        let frame = rules.terrain.frame();
+        let legs = &incoming.legs;
+        let frame = legs.terrain.frame();
         let tile_m = SIDE as f64 * frame.middle_metric().cell_m();
-        let window = WINDOW_TILES * rules.model.cost(tile_m, 0.0) * rules.obstacles.mean_factor;
+        let window = WINDOW_TILES * legs.model.cost(tile_m, 0.0) * legs.obstacles.mean_factor;
         let last_tile = tile_of(frame.last().map(|cells| cells as u32));
         let mut flood = Self {
             incoming,

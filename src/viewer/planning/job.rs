@@ -106,17 +106,15 @@ pub(super) fn paint_node(skin: &mut Skin, node: &Expansion, planner: &Planner, c
 }
 
 fn straight(planner: &Planner, trip: &Trip, start: Point3<f64>) -> Result<Straight> {
-    let planner = planner
-        .clone()
-        .with_vehicle(planner.vehicle().clone().without(Limit::MinLeg));
-    let (rules, frame, goal) = (planner.rules()?, planner.terrain().frame(), trip.goals()[0]);
+    let planner = planner.trying(planner.vehicle().clone().without(Limit::MinLeg));
+    let (legs, frame, goal) = (planner.legs()?, planner.terrain().frame(), trip.goals()[0]);
     let at = Point2::from(frame.locate(goal.location())?);
     let end = Point3::new(
         at.x,
         at.y,
         goal.height_m()
-            .map_or(rules.resting_height_m(at), |height_m| {
-                rules.terrain.ground_m(at) + height_m
+            .map_or(legs.resting_height_m(at), |height_m| {
+                legs.terrain.ground_m(at) + height_m
             }),
     );
     let as_far_as =

@@ -236,14 +236,12 @@ impl Planning {
     fn retint(&mut self) {
         let (planner, stage, overlay) = (self.base.clone(), self.scene.stage.clone(), self.overlay);
         self.tinting.start(
-            move |_| match (Skin::clear(&stage), planner.rules(), overlay) {
-                (skin, Ok(rules), Overlay::Slope) => {
-                    skin.with_slopes(&stage).with_obstacles(&rules)
+            move |_| match (Skin::clear(&stage), planner.legs(), overlay) {
+                (skin, Ok(legs), Overlay::Slope) => skin.with_slopes(&stage).with_obstacles(&legs),
+                (skin, Ok(legs), Overlay::Closed) => {
+                    skin.with_closed_ground(&legs).with_obstacles(&legs)
                 }
-                (skin, Ok(rules), Overlay::Closed) => {
-                    skin.with_closed_ground(&rules).with_obstacles(&rules)
-                }
-                (skin, Ok(rules), _) => skin.with_obstacles(&rules),
+                (skin, Ok(legs), _) => skin.with_obstacles(&legs),
                 (skin, Err(_), _) => skin,
             },
         );

@@ -1,0 +1,321 @@
+//! The two searches of the grid, each with the legs that join a stage's ends to it. The ends need
+//! not be cell centres.
+
+use std::sync::Arc;
+
+use nalgebra::Point2;
+
+use super::astar::{GridSearch, Visit};
+use super::edges::Edges;
+use super::estimate::Estimate;
+use super::flood::Flood;
+use super::tile::Cell;
+use super::whole::{Direction, Grid};
+use crate::search::{Engine, Expansion, Nodes, Weight};
+
+/// An edge is taken to cost at least this share of the mean, when the queue's grain is set.
+const TYPICAL_SHARE_OF_MEAN: f64 = 0.25;
+
+pub(crate) fn centre(cell: Cell) -> Point2<f64> {
+    cell.cast().into()
+}
+
+/// A ground track to one of the goals.
+pub(crate) struct GridTrack {
+    pub places: Vec<Point2<f64>>,
+    pub goal: usize,
+    pub cost: f64,
+}
+
+/// A cell from which a goal is reached by one last leg.
+#[derive(Clone, Copy)]
+struct Exit {
+    cell: Cell,
+    goal: usize,
+    last_cost: f32,
+}
+
+/// How a stage's ends are joined to the graph.
+struct Joins {
+    start: Point2<f64>,
+    goals: Vec<Point2<f64>>,
+    entries: Vec<(Cell, f32)>,
+    exits: Vec<Exit>,
+}
+
+impl Joins {
+    fn new(edges: &Edges, starts: &[Point2<f64>], goals: &[Point2<f64>]) -> Self {
+        let mut exits = Vec::new();
+        for (goal, &at) in goals.iter().enumerate() {
+            let joins = edges.joins(at, false).into_iter();
+            exits.extend(joins.map(|(cell, last_cost)| Exit {
+                cell,
+                goal,
+                last_cost,
+            }));
+        }
+        Self {
+            start: starts[0],
+            goals: goals.to_vec(),
+            entries: starts
+                .iter()
+                .flat_map(|&at| edges.joins(at, true))
+                .collect(),
+            exits,
+        }
+    }
+
+    fn estimate(&self, grid: &Grid, edges: &Edges) -> Estimate {
+        let goals = self.goals.iter().map(|&goal| edges.legs.on_ground(goal));
+        let estimate = Estimate::new(edges, goals.collect());
+        let landmarks = grid.landmarks.as_ref().filter(|_| !edges.legs.backwards);
+        let (Some(landmarks), Some(&(entry, _))) = (landmarks, self.entries.first()) else {
+            return estimate;
+        };
+        let exits = self.exits.iter().map(|exit| (exit.cell, exit.last_cost));
+        estimate.with_landmarks(landmarks, entry, &exits.collect::<Vec<_>>())
+    }
+
+    /// The cheapest single leg from the start to a goal. Ends that both lie between centres may
+    /// have no centre to share.
+    fn direct(&self, edges: &Edges) -> Option<GridTrack> {
+        let goals = self.goals.iter().enumerate();
+        let tracks = goals.filter_map(|(goal, &at)| {
+            Some(GridTrack {
+                cost: edges.direct_cost(self.start, at)?,
+                places: vec![self.start, at],
+                goal,
+            })
+        });
+        tracks.min_by(|a, b| a.cost.total_cmp(&b.cost))
+    }
+
+    fn places_through(&self, cells: Vec<Cell>) -> Vec<Point2<f64>> {
+        let mut places = vec![self.start];
+        places.extend(cells.into_iter().map(centre));
+        places.dedup();
+        places
+    }
+
+    fn track(&self, cells: Vec<Cell>, goal: usize, cost: f32) -> GridTrack {
+        let mut places = self.places_through(cells);
+        places.push(self.goals[goal]);
+        places.dedup();
+        GridTrack {
+            places,
+            goal,
+            cost: cost.into(),
+        }
+    }
+
+    /// The cell that is nearest to a goal, unless the start is nearer. A tie goes to the first cell
+    /// by rows, whatever order they come in.
+    fn nearest(&self, edges: &Edges, cells: impl Iterator<Item = Cell>) -> Option<Cell> {
+        let metric = edges.legs.terrain.frame().metric(self.start);
+        let away = |at: Point2<f64>| {
+            let offsets = self.goals.iter().map(|goal| metric.metres(goal - at));
+            offsets
+                .map(|offset| offset.norm_squared())
+                .fold(f64::MAX, f64::min)
+        };
+        let nearest = cells.min_by_key(|&cell| (away(centre(cell)).to_bits(), cell.y, cell.x));
+        nearest.filter(|&cell| away(centre(cell)) < away(self.start))
+    }
+}
+
+/// A search of the grid, node by node.
+pub(crate) struct GridQuery {
+    pub search: GridSearch,
+    grid: Arc<Grid>,
+    edges: Arc<Edges>,
+    joins: Joins,
+}
+
+impl GridQuery {
+    /// With no goals it searches everywhere. With several starts it gives costs, but no tracks.
+    pub fn new(
+        grid: &Arc<Grid>,
+        direction: Direction,
+        starts: &[Point2<f64>],
+        goals: &[Point2<f64>],
+        weight: Weight,
+    ) -> Self {
+        let edges = grid.edges(direction).clone();
+        let joins = Joins::new(&edges, starts, goals);
+        let is_steered = weight.0 > 0.0 && !goals.is_empty();
+        let estimate = is_steered.then(|| joins.estimate(grid, &edges));
+        let legs = &edges.legs;
+        let cell_m = legs.terrain.frame().metric(starts[0]).cell_m();
+        let factor = (legs.obstacles.mean_factor * TYPICAL_SHARE_OF_MEAN).max(legs.least_factor);
+        let typical_cost = factor * legs.model.cost(cell_m, 0.0);
+        let memory = grid.borrow_memory();
+        let mut search = GridSearch::new(edges.clone(), estimate, weight, typical_cost, memory);
+        for &(cell, cost) in &joins.entries {
+            search.add_start(cell, cost);
+        }
+        for exit in &joins.exits {
+            search.add_exit(exit.cell, exit.goal, exit.last_cost);
+        }
+        if let Some(direct) = joins.direct(&edges) {
+            search.set_bound(direct.cost as f32);
+        }
+        Self {
+            search,
+            grid: grid.clone(),
+            edges,
+            joins,
+        }
+    }
+
+    /// The cheapest track found to a goal.
+    pub fn found(&self) -> Option<GridTrack> {
+        let direct = self.joins.direct(&self.edges);
+        let Some(arrival) = self.search.arrival() else {
+            return direct;
+        };
+        let is_no_dearer = |direct: &GridTrack| direct.cost as f32 <= arrival.cost;
+        direct.filter(is_no_dearer).or_else(|| {
+            let cells = self.search.path_to(arrival.cell);
+            Some(self.joins.track(cells, arrival.goal, arrival.cost))
+        })
+    }
+
+    /// The track to the cell reached that is nearest to a goal.
+    pub fn nearest(&self) -> Vec<Point2<f64>> {
+        let cells = self.search.reached().map(|visit| visit.cell);
+        let nearest = self.joins.nearest(&self.edges, cells);
+        let cells = nearest.map_or_else(Vec::new, |cell| self.search.path_to(cell));
+        self.joins.places_through(cells)
+    }
+}
+
+impl Drop for GridQuery {
+    /// Hands its memory to the next query.
+    fn drop(&mut self) {
+        self.grid.return_memory(self.search.take_memory());
+    }
+}
+
+impl Engine for GridQuery {
+    fn run(&mut self, count: u64) -> bool {
+        self.search.run(count)
+    }
+
+    fn step(&mut self) -> Option<Expansion> {
+        self.search.step().map(expansion)
+    }
+
+    fn expanded(&self) -> u64 {
+        self.search.expanded()
+    }
+
+    fn bytes(&self) -> usize {
+        self.search.bytes()
+    }
+
+    fn nodes(&self, which: Nodes) -> Box<dyn Iterator<Item = Expansion> + '_> {
+        match which {
+            Nodes::Open => Box::new(self.search.open().map(expansion)),
+            Nodes::Reached => Box::new(self.search.reached().map(expansion)),
+        }
+    }
+}
+
+fn expansion(visit: Visit) -> Expansion {
+    Expansion {
+        at: centre(visit.cell).into(),
+        parent: visit.parent.map(|cell| centre(cell).into()),
+        g: visit.g.into(),
+        h: visit.h.into(),
+    }
+}
+
+/// The same query, answered a tile at a time. Its ends must be further apart than one move.
+pub(crate) struct FloodQuery {
+    flood: Flood,
+    edges: Arc<Edges>,
+    joins: Joins,
+    /// The expansions that it has been allowed. It enters whole tiles, so it may be ahead of them.
+    allowed: u64,
+    is_over: bool,
+}
+
+impl FloodQuery {
+    pub fn new(grid: &Grid, start: Point2<f64>, goals: &[Point2<f64>]) -> Self {
+        let edges = grid.edges(Direction::Forwards).clone();
+        let joins = Joins::new(&edges, &[start], goals);
+        let incoming = grid.edges(Direction::Backwards).clone();
+        let estimate = joins.estimate(grid, &edges);
+        Self {
+            flood: Flood::new(incoming, joins.entries.clone(), Some(estimate)),
+            edges,
+            joins,
+            allowed: 0,
+            is_over: false,
+        }
+    }
+
+    /// The cheapest track found to a goal.
+    pub fn found(&self) -> Option<GridTrack> {
+        let (exit, cost) = self.best_exit()?;
+        Some(
+            self.joins
+                .track(self.flood.path_to(exit.cell), exit.goal, cost),
+        )
+    }
+
+    /// The track to the cell reached that is nearest to a goal.
+    pub fn nearest(&self) -> Vec<Point2<f64>> {
+        let cells = self.flood.reached().map(|(cell, _)| cell);
+        let nearest = self.joins.nearest(&self.edges, cells);
+        let cells = nearest.map_or_else(Vec::new, |cell| self.flood.path_to(cell));
+        self.joins.places_through(cells)
+    }
+
+    /// With the whole cost of leaving by it.
+    fn best_exit(&self) -> Option<(Exit, f32)> {
+        let exits = self.joins.exits.iter();
+        let reached =
+            exits.filter_map(|&exit| Some((exit, self.flood.cost_to(exit.cell)? + exit.last_cost)));
+        reached.min_by(|a, b| a.1.total_cmp(&b.1))
+    }
+}
+
+impl Engine for FloodQuery {
+    fn run(&mut self, count: u64) -> bool {
+        self.allowed = self.allowed.saturating_add(count);
+        while !self.is_over && self.flood.expanded() <= self.allowed {
+            let bound = self.best_exit().map_or(f32::INFINITY, |(_, cost)| cost);
+            self.is_over = !self.flood.advance(bound);
+        }
+        self.is_over
+    }
+
+    /// Tiles have no order of nodes to show.
+    fn step(&mut self) -> Option<Expansion> {
+        None
+    }
+
+    fn expanded(&self) -> u64 {
+        self.flood.expanded().min(self.allowed)
+    }
+
+    fn bytes(&self) -> usize {
+        self.flood.bytes()
+    }
+
+    fn nodes(&self, which: Nodes) -> Box<dyn Iterator<Item = Expansion> + '_> {
+        let reached = self
+            .flood
+            .reached()
+            .filter(move |_| which == Nodes::Reached);
+        Box::new(reached.map(|(cell, g)| {
+            expansion(Visit {
+                cell,
+                parent: None,
+                g,
+                h: 0.0,
+            })
+        }))
+    }
+}

@@ -1,0 +1,261 @@
+//! The moves of a vehicle with a turn radius or a least leg, as in Hybrid A* (Dolgov, Thrun,
+//! Montemerlo and Diebel, 2008).
+//!
+//! A move is an arc at the least radius and then a straight of at least the least leg, so both
+//! limits hold by construction. Poses stay exactly where the moves leave them, and are merged when
+//! they fall in one bin. Near its target a pose also takes direct shots, which are Dubins paths.
+
+use std::f64::consts::{PI, TAU};
+
+use nalgebra::Point2;
+
+use super::course::{Course, Target};
+use super::dubins::{ARC_STEP, Plane, Pose, Way};
+use super::steering::{Bin, Manoeuvre, Steering};
+use crate::legs::Legs;
+
+/// The straight of a flight or a road, in turn radii.
+const RAISED_STEP_RADII: f64 = 1.5;
+/// A move on the ground, in cells: just enough to leave its patch in most directions.
+const GROUND_STEP_CELLS: f64 = 1.3;
+/// A move that ends in a straight of at least the least leg is merged within this share of it.
+const LONG_MOVE_SQUARE_SHARE: f64 = 1.0 / 3.0;
+/// A short move is merged within this share of it, under which a diagonal one leaves its square.
+const SHORT_MOVE_SQUARE_SHARE: f64 = 0.7;
+/// A short move turns for at most this many steps' length. Longer turns are made of several.
+const SHORT_MOVE_ARC_STEPS: f64 = 1.5;
+/// Every move ends in at least this share of a step of straight, so that no two arcs share a circle.
+const LEAST_STRAIGHT_SHARE: f64 = 0.05;
+/// Headings of a vehicle that pivots matter only for the price of a reversal.
+const PIVOTING_SECTORS: f64 = 4.0;
+/// Shots are taken from within so many steps and radii of the target.
+const SHOT_REACH: f64 = 4.0;
+/// The shortest ways to a target that are tried.
+const SHOTS: usize = 2;
+/// Beyond so many radii the Dubins distance is as good as the straight one.
+const DUBINS_REACH_RADII: f64 = 8.0;
+/// A flight under open sky crosses a long trip in about so many moves.
+const MOVES_A_TRIP: f64 = 60.0;
+/// A move is lengthened only where it is so many such moves from every place of the trip.
+const MOVES_FROM_A_TARGET: f64 = 6.0;
+
+pub(crate) struct Curves {
+    plane: Plane,
+    /// The signed turns that a move may begin with: each side's in growing order.
+    turns: Vec<f64>,
+    /// The least angle between two moves.
+    angle: f64,
+    /// Whether a move is a whole turn and a straight, or else one step long, its arc included.
+    are_long: bool,
+    step_m: f64,
+    square_m: f64,
+    sector: f64,
+    reversal_m: f64,
+    /// How often a step may be doubled, far from the `places` of the trip.
+    most_doublings: u8,
+    places: Vec<Point2<f64>>,
+}
+
+impl Curves {
+    /// A greater `fineness`, from 1, makes moves shorter and bins smaller in proportion.
+    pub fn new(legs: &Legs, plane: Plane, course: &Course, fineness: f64) -> Self {
+        let cell_m = plane.metric.cell_m();
+        // The ground's slope ahead changes from patch to patch, so a vehicle on it steers often.
+        let (wanted_m, longest_m) = match legs.band() {
+            Some(band) => {
+                let trip_m = course.run_m(legs.terrain.frame());
+                let longest_m = band.depth_m().min(trip_m / MOVES_A_TRIP);
+                ((RAISED_STEP_RADII * plane.radius_m).max(cell_m), longest_m)
+            }
+            None => {
+                let turning_m =
+                    (2.0 * plane.radius_m).clamp(cell_m / 2.0, GROUND_STEP_CELLS * cell_m);
+                (turning_m.max(2.0 * ARC_STEP * plane.radius_m), 0.0)
+            }
+        };
+        let step_m = (wanted_m / fineness).max(plane.min_leg_m);
+        let are_long = legs.raised().is_some() || plane.min_leg_m > 0.0;
+        let angle = ARC_STEP / fineness;
+        let mut curves = Self {
+            plane,
+            turns: Vec::new(),
+            angle,
+            are_long,
+            step_m,
+            square_m: step_m * SHORT_MOVE_SQUARE_SHARE,
+            sector: angle,
+            reversal_m: legs.reversal_price_m(),
+            most_doublings: (longest_m / fineness / step_m).log2().max(0.0) as u8,
+            places: course.rows.iter().flatten().map(|end| end.at).collect(),
+        };
+        if are_long {
+            curves.square_m = wanted_m.max(plane.min_leg_m) * LONG_MOVE_SQUARE_SHARE / fineness;
+            curves.sector = 2.0 * angle;
+        }
+        if plane.radius_m == 0.0 {
+            curves.sector = TAU / PIVOTING_SECTORS;
+        }
+        curves.turns = curves.turns();
+        curves
+    }
+
+    /// The shortest straight that a profile needs to be free to bend at.
+    pub fn step_m(&self) -> f64 {
+        self.step_m
+    }
+
+    fn turns(&self) -> Vec<f64> {
+        let is_wanted = |count: u32, turn: f64| {
+            let arc_m = turn * self.plane.radius_m;
+            let fits_step = arc_m <= SHORT_MOVE_ARC_STEPS * self.step_m;
+            // Small turns steer finely. Of the larger ones, every other will do.
+            self.are_long || count <= 2 || count % 2 == 1 && fits_step
+        };
+        let counts = 1..=(PI / self.angle).round() as u32;
+        let sizes = counts.map(|count| (count, self.angle * f64::from(count)));
+        let sizes: Vec<f64> = sizes
+            .filter_map(|(count, turn)| is_wanted(count, turn).then_some(turn))
+            .collect();
+        let other_side = sizes.iter().map(|turn| -turn);
+        [0.0]
+            .into_iter()
+            .chain(sizes.clone())
+            .chain(other_side)
+            .collect()
+    }
+
+    /// How often the step is doubled at a place.
+    fn doublings(&self, at: Point2<f64>) -> u8 {
+        if self.most_doublings == 0 {
+            return 0;
+        }
+        let metric = &self.plane.metric;
+        let distances_m = self.places.iter().map(|place| metric.length_m(place - at));
+        let steps = distances_m.fold(f64::INFINITY, f64::min) / self.step_m;
+        ((steps / MOVES_FROM_A_TARGET).log2().max(0.0) as u8).min(self.most_doublings)
+    }
+
+    /// Grows with the square of a turn, so that a reversal is dear and a slight bend nearly free.
+    fn charge_m(&self, turn: f64) -> f64 {
+        self.reversal_m * (turn / PI).powi(2)
+    }
+
+    fn add_shots(&self, from: &Pose, target: usize, to: Pose, manoeuvres: &mut Vec<Manoeuvre>) {
+        for way in self.plane.ways(from, &to).take(SHOTS) {
+            let straight_heading = match from.heading {
+                Some(heading) => heading + way.first_turn,
+                None => self.plane.heading(to.at - from.at),
+            };
+            manoeuvres.push(Manoeuvre {
+                pose: Pose {
+                    at: to.at,
+                    heading: to.heading.or(Some(straight_heading)),
+                },
+                way,
+                run_m: self.plane.length_m(&way),
+                charge_m: self.charge_m(way.first_turn) + self.charge_m(way.last_turn),
+                target: Some(target),
+            });
+        }
+    }
+
+    fn add_turns(&self, from: &Pose, heading: f64, step_m: f64, manoeuvres: &mut Vec<Manoeuvre>) {
+        let plane = &self.plane;
+        let circles = [1.0, -1.0].map(|side| plane.circle(from, side));
+        for &turn in &self.turns {
+            let arc_m = plane.radius_m * turn.abs();
+            let straight_m = if self.are_long {
+                step_m
+            } else {
+                (step_m - arc_m).max(LEAST_STRAIGHT_SHARE * step_m)
+            };
+            let exit = plane.place_on(&circles[usize::from(turn < 0.0)], heading + turn);
+            manoeuvres.push(Manoeuvre {
+                pose: Pose {
+                    at: plane.ahead(exit, heading + turn, straight_m),
+                    heading: Some(heading + turn),
+                },
+                way: Way {
+                    first_turn: turn,
+                    straight_m,
+                    last_turn: 0.0,
+                },
+                run_m: arc_m + straight_m,
+                charge_m: self.charge_m(turn),
+                target: None,
+            });
+        }
+    }
+
+    /// From a start with no heading: a straight each way, counted from the way to the target.
+    fn add_departures(&self, from: Point2<f64>, to: Point2<f64>, manoeuvres: &mut Vec<Manoeuvre>) {
+        let direct = self.plane.heading(to - from);
+        for count in 0..(TAU / self.angle).round() as u32 {
+            let heading = direct + self.angle * f64::from(count);
+            manoeuvres.push(Manoeuvre {
+                pose: Pose {
+                    at: self.plane.ahead(from, heading, self.step_m),
+                    heading: Some(heading),
+                },
+                way: Way {
+                    straight_m: self.step_m,
+                    ..Way::default()
+                },
+                run_m: self.step_m,
+                charge_m: 0.0,
+                target: None,
+            });
+        }
+    }
+}
+
+impl Steering for Curves {
+    fn manoeuvres(&self, from: &Pose, ends: &[Target], manoeuvres: &mut Vec<Manoeuvre>) {
+        let step_m = self.step_m * f64::from(1_u32 << self.doublings(from.at));
+        match from.heading {
+            Some(heading) => self.add_turns(from, heading, step_m, manoeuvres),
+            None => self.add_departures(from.at, ends[0].at, manoeuvres),
+        }
+        let reach_m = SHOT_REACH * (step_m + self.plane.radius_m);
+        for (index, end) in ends.iter().enumerate() {
+            if self.plane.metric.length_m(end.at - from.at) <= reach_m {
+                self.add_shots(from, index, self.plane.pose(end), manoeuvres);
+            }
+        }
+    }
+
+    fn trace(&self, from: &Pose, to: &Pose, way: &Way, places: &mut Vec<Point2<f64>>) {
+        self.plane.trace(from, to, way, places);
+    }
+
+    fn move_count(&self) -> usize {
+        self.turns.len()
+    }
+
+    fn bin(&self, pose: &Pose) -> Bin {
+        let scale = self.doublings(pose.at);
+        let square_m = self.square_m * f64::from(1_u32 << scale);
+        let squares = self.plane.metric.metres(pose.at.coords) / square_m;
+        // Half a move's angle keeps the headings that moves give off the borders of sectors.
+        let sector =
+            |heading: f64| ((heading + self.angle / 2.0).rem_euclid(TAU) / self.sector) as u16;
+        Bin {
+            square: squares.map(|square| square as i32).into(),
+            sector: pose.heading.map_or(u16::MAX, sector),
+            scale,
+        }
+    }
+
+    fn loop_m(&self) -> f64 {
+        2.0 * self.step_m + TAU * self.plane.radius_m
+    }
+
+    fn least_run_m(&self, from: &Pose, to: &Target) -> f64 {
+        let straight_m = self.plane.metric.length_m(to.at - from.at);
+        if straight_m > DUBINS_REACH_RADII * self.plane.radius_m {
+            return straight_m;
+        }
+        let shortest = self.plane.ways(from, &self.plane.pose(to)).next();
+        shortest.map_or(straight_m, |way| self.plane.length_m(&way))
+    }
+}

@@ -1,0 +1,274 @@
+//! The search for a flight with nothing overhead but a ceiling.
+//!
+//! A state is a place and a stage, and its altitude follows from the taut string over the track
+//! that led there. Where the ground rises faster than the aircraft, the run that it lacks is
+//! charged, to be flown as a circuit at the start.
+//!
+//! The cost of a string is not a sum over its legs, so A* is given the hoped cost of the whole
+//! flight, less the estimate.
+
+use std::cell::{Cell, RefCell};
+
+use nalgebra::Point2;
+
+use super::course::Course;
+use super::tacks::Tacks;
+use crate::legs::{Corridor, RaisedLegs, run_to_rise_m};
+use crate::profile::{Peg, Skyline, passes_over};
+use crate::search::{AStar, Located, Problem, Successors, Weight};
+
+/// While height is what is lacking, all tracks hope for the same cost. This share of the cost so
+/// far lets the shorter one win such a tie.
+const TIE_BREAK_SHARE: f64 = 1e-6;
+/// The index of the contact at the start, where every string begins.
+const FIRST_CONTACT: usize = 0;
+/// Puts any stage before the next when the nearest state is picked.
+const STAGE_DISTANCE_M: f64 = 1e9;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Flight {
+    at: Point2<f64>,
+    /// The stages that it has finished.
+    stage: usize,
+    /// The index, in its row of the course, of the last target that it was at.
+    pub target: usize,
+    /// Circuits included.
+    run_m: f64,
+    /// The same, times the cost factors.
+    weighted_m: f64,
+    /// The lowest that the aircraft can have come down to.
+    lowest_m: f64,
+    last_contact: usize,
+}
+
+/// A place where a string touches the floor. Strings that begin alike share their contacts.
+#[derive(Clone, Copy)]
+struct Contact {
+    peg: Peg,
+    /// Of the string up to here.
+    cost: f64,
+    before: usize,
+}
+
+pub(crate) struct OpenSky {
+    legs: RaisedLegs,
+    /// Only its start and its goals have altitudes.
+    course: Course,
+    tacks: Tacks,
+    start_m: f64,
+    /// For each stage, the least run from its end to the start of the last stage.
+    between_m: Vec<f64>,
+    contacts: RefCell<Vec<Contact>>,
+    /// Working memory.
+    bench: RefCell<(Corridor, Skyline)>,
+    /// Whether any move was closed, so that a coarse lattice may have missed a gap.
+    pub met_obstacle: Cell<bool>,
+}
+
+impl OpenSky {
+    /// A search that leaves out all that would cost `cutoff` or more.
+    pub fn start(
+        legs: &RaisedLegs,
+        course: Course,
+        tacks: Tacks,
+        weight: Weight,
+        cutoff: f64,
+    ) -> AStar<Self> {
+        let start = course.starts_of(0)[0];
+        let start_m = start.altitudes.low_m;
+        let before_last = course.part(0..course.stage_count() - 1);
+        let problem = Self {
+            legs: legs.clone(),
+            between_m: before_last.later_sums(|stage| stage.run_m(legs.terrain.frame())),
+            course,
+            tacks,
+            start_m,
+            contacts: RefCell::new(vec![Contact {
+                peg: Peg::new(0.0, start_m),
+                cost: 0.0,
+                before: FIRST_CONTACT,
+            }]),
+            bench: RefCell::default(),
+            met_obstacle: Cell::new(false),
+        };
+        let mut search = AStar::approximate(problem, weight);
+        search.set_cutoff(cutoff);
+        let first = Flight {
+            at: start.at,
+            stage: 0,
+            target: 0,
+            run_m: 0.0,
+            weighted_m: 0.0,
+            lowest_m: start_m,
+            last_contact: FIRST_CONTACT,
+        };
+        search.add_start(first, 0.0);
+        search
+    }
+
+    /// The ground track of each stage that these states, which begin at the start, have begun.
+    pub fn tracks(flights: &[&Flight]) -> Vec<Vec<Point2<f64>>> {
+        let mut tracks: Vec<Vec<Point2<f64>>> = Vec::new();
+        for &[from, to] in flights.array_windows() {
+            if from.stage == tracks.len() {
+                tracks.push(vec![from.at]);
+            }
+            if to.at != from.at {
+                tracks[from.stage].push(to.at);
+            }
+        }
+        tracks
+    }
+
+    /// Orders states by how near they have come to the goal.
+    pub fn distance_left_m(&self, flight: &Flight) -> f64 {
+        let stages_left = self.course.stage_count() - flight.stage;
+        self.least_run_left_m(flight) + STAGE_DISTANCE_M * stages_left as f64
+    }
+
+    /// The altitude of each goal that the flight may end at, and the least run to it.
+    fn runs_left_m(&self, flight: &Flight) -> impl Iterator<Item = (f64, f64)> {
+        let frame = self.legs.terrain.frame();
+        let last_stage = self.course.stage_count() - 1;
+        let mut last_place = flight.at;
+        let mut before_m = 0.0;
+        if flight.stage < last_stage {
+            let via = self.course.ends_of(flight.stage)[0].at;
+            before_m = frame.run_m(flight.at, via) + self.between_m[flight.stage];
+            last_place = self.course.starts_of(last_stage)[0].at;
+        }
+        let mut goals = self.course.ends_of(last_stage);
+        if self.is_goal(flight) {
+            goals = &goals[flight.target..=flight.target];
+        }
+        goals.iter().map(move |goal| {
+            let run_m = before_m + frame.run_m(last_place, goal.at);
+            (goal.altitudes.low_m, run_m)
+        })
+    }
+
+    fn least_run_left_m(&self, flight: &Flight) -> f64 {
+        let runs_m = self.runs_left_m(flight).map(|(_, run_m)| run_m);
+        runs_m.fold(f64::INFINITY, f64::min)
+    }
+
+    /// The contact that a string ending at `last` makes when it is drawn on to `peg`.
+    fn draw(&self, contacts: &[Contact], mut last: usize, peg: Peg) -> Contact {
+        while last != FIRST_CONTACT
+            && passes_over(contacts[contacts[last].before].peg, contacts[last].peg, peg)
+        {
+            last = contacts[last].before;
+        }
+        Contact {
+            peg,
+            cost: contacts[last].cost + contacts[last].peg.cost_to(&self.legs, peg),
+            before: last,
+        }
+    }
+
+    /// The flight after one more leg. `next` is the flight before it, moved to the leg's end.
+    fn fly(&self, mut next: Flight, skyline: &Skyline) -> Flight {
+        let legs = &self.legs;
+        let contacts = &mut *self.contacts.borrow_mut();
+        let descended_m = |altitude_m: f64, run_m: f64| {
+            // No run times no limit is NaN, which `max` passes over.
+            altitude_m - (legs.descent_grade * run_m).max(0.0)
+        };
+        let flown_before_m = next.run_m;
+        next.lowest_m = descended_m(next.lowest_m, skyline.run_m);
+        for peg in skyline.pegs.iter().filter(|peg| peg.along_m > 0.0) {
+            let climbing_m = run_to_rise_m(peg.altitude_m - self.start_m, legs.climb_grade);
+            next.run_m = next.run_m.max(climbing_m - peg.along_m);
+            let after_peg_m = descended_m(peg.altitude_m, skyline.run_m - peg.along_m);
+            next.lowest_m = next.lowest_m.max(after_peg_m);
+            let on_track = Peg::new(next.run_m + peg.along_m, peg.altitude_m);
+            contacts.push(self.draw(contacts, next.last_contact, on_track));
+            next.last_contact = contacts.len() - 1;
+        }
+        next.run_m += skyline.run_m;
+        next.weighted_m += (next.run_m - flown_before_m) * skyline.factor;
+        next
+    }
+
+    /// The cost of the whole flight, if from here it could go straight to a goal.
+    fn hoped_cost(&self, flight: &Flight) -> f64 {
+        let legs = &self.legs;
+        let contacts = self.contacts.borrow();
+        let costs = self.runs_left_m(flight).map(|(goal_m, left_m)| {
+            let descending_m = run_to_rise_m(flight.lowest_m - goal_m, legs.descent_grade);
+            let climbing_m = run_to_rise_m(goal_m - self.start_m, legs.climb_grade);
+            let run_m = (flight.run_m + left_m.max(descending_m)).max(climbing_m);
+            let weighted_m = flight.weighted_m + (run_m - flight.run_m) * legs.least_factor;
+            let factor = if run_m > 0.0 { weighted_m / run_m } else { 1.0 };
+            let end = self.draw(&contacts, flight.last_contact, Peg::new(run_m, goal_m));
+            end.cost * factor
+        });
+        costs.fold(f64::INFINITY, f64::min)
+    }
+
+    /// What A* takes as the cost so far.
+    fn cost_so_far(&self, flight: &Flight) -> f64 {
+        self.hoped_cost(flight) - self.estimate(flight)
+    }
+}
+
+impl Problem for OpenSky {
+    type State = Flight;
+    /// The bits of the place, and the stage.
+    type Key = ([u64; 2], usize);
+
+    fn key(&self, flight: &Flight) -> Self::Key {
+        (flight.at.coords.map(f64::to_bits).into(), flight.stage)
+    }
+
+    fn estimate(&self, flight: &Flight) -> f64 {
+        let legs = &self.legs;
+        legs.least_factor * legs.model.cost(self.least_run_left_m(flight), 0.0)
+    }
+
+    fn is_goal(&self, flight: &Flight) -> bool {
+        flight.stage == self.course.stage_count()
+    }
+
+    fn expand(&self, from: &Flight, cost: f64, next: &mut Successors<Self>) {
+        let (corridor, skyline) = &mut *self.bench.borrow_mut();
+        let frame = self.legs.terrain.frame();
+        let ends = self.course.ends_of(from.stage);
+        self.tacks.visit_next(from.at, ends, |at, target| {
+            if !frame.holds(at) {
+                return;
+            }
+            let moved = Flight {
+                at,
+                stage: from.stage + usize::from(target.is_some()),
+                target: target.unwrap_or(from.target),
+                ..*from
+            };
+            // Ground can only raise the hoped cost, so a move that fails without any is not walked.
+            let no_ground = Skyline {
+                pegs: Vec::new(),
+                run_m: frame.run_m(from.at, at),
+                factor: self.legs.least_factor,
+            };
+            let at_best = self.fly(moved, &no_ground);
+            if next.is_beaten(&at_best, self.cost_so_far(&at_best)) {
+                return;
+            }
+            if !skyline.survey(&self.legs, [from.at, at], corridor) {
+                self.met_obstacle.set(true);
+                return;
+            }
+            let flight = self.fly(moved, skyline);
+            if flight.run_m.is_finite() {
+                let tie_break = TIE_BREAK_SHARE * (cost + skyline.run_m);
+                next.offer(flight, self.cost_so_far(&flight) + tie_break);
+            }
+        });
+    }
+}
+
+impl Located for OpenSky {
+    fn place(flight: &Flight) -> Point2<f64> {
+        flight.at
+    }
+}

@@ -1,0 +1,248 @@
+//! A guide that knows pitch: the cost that is left from each place, for a route with its own
+//! heights that could turn on the spot.
+//!
+//! It is a search back from the end of a stage over a coarse lattice of 16 moves. Each node carries
+//! the interval of altitudes from which the end can be reached. Where the ground leaves that
+//! interval behind, the run that it would take to catch up is charged, as if the vehicle could
+//! zigzag there. So a steep slope costs its height over the grade, whichever way it is crossed,
+//! while bumps that fit within the band cost nothing.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use nalgebra::{Point2, Vector2};
+
+use super::course::Target;
+use super::levels::sample_custom_cost;
+use crate::grid::Moves;
+use crate::legs::{Fit, RaisedLegs, run_to_rise_m};
+use crate::profile::{Carried, Interval};
+use crate::search::{Located, Problem, Successors};
+
+/// Run that is made up by zigzags is charged this many times, for the turns that they need.
+const ZIGZAG_SURCHARGE: f64 = 1.1;
+/// Ground that tilts more than a road may is charged this many times. It is not closed, since a
+/// way may thread between the nodes.
+const TILT_SURCHARGE: f64 = 4.0;
+/// An end is joined to the nodes within so many strides, so that it is not shut in by one of them.
+pub(super) const JOIN_STRIDES: i32 = 2;
+
+/// A node's column and row on the lattice.
+pub(super) type Index = [i32; 2];
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct GuidePoint {
+    pub at: Point2<f64>,
+    /// Whether it is a start of the stage, at which the search has found what it came for.
+    pub is_start: bool,
+    /// The altitudes from which the end can be reached.
+    pub carried: Carried,
+}
+
+pub(crate) struct PitchGuide {
+    /// Those of a search from the end of the stage.
+    legs: RaisedLegs,
+    /// The cells between nodes.
+    stride: f64,
+    starts: Vec<Target>,
+    /// Whether any move was closed, so that a finer lattice might find a gap.
+    met_obstacle: AtomicBool,
+}
+
+impl PitchGuide {
+    /// `legs` run from the end of the stage towards its `starts`.
+    pub fn new(legs: RaisedLegs, stride: f64, starts: &[Target]) -> Self {
+        Self {
+            legs,
+            stride,
+            starts: starts.to_vec(),
+            met_obstacle: AtomicBool::new(false),
+        }
+    }
+
+    pub fn met_obstacle(&self) -> bool {
+        self.met_obstacle.load(Ordering::Relaxed)
+    }
+
+    /// The four nodes round a place.
+    pub(super) fn nodes_around(&self, at: Point2<f64>) -> [Index; 4] {
+        let [column, row] = [at.x, at.y].map(|cells| (cells / self.stride) as i32);
+        [
+            [column, row],
+            [column + 1, row],
+            [column, row + 1],
+            [column + 1, row + 1],
+        ]
+    }
+
+    /// What it costs to get from a point of the guide to the `wanted` altitudes so far away, and
+    /// the altitudes within reach then.
+    pub(super) fn bridge(
+        &self,
+        from: Carried,
+        run_m: f64,
+        factor: f64,
+        wanted: Interval,
+    ) -> Carried {
+        let legs = &self.legs;
+        let in_time = from.within.after_run(legs, run_m);
+        let climbing_m = run_to_rise_m(wanted.low_m - in_time.high_m, legs.climb_grade);
+        let descending_m = run_to_rise_m(in_time.low_m - wanted.high_m, legs.descent_grade);
+        let within = Interval {
+            low_m: wanted.nearest_m(in_time.low_m),
+            high_m: wanted.nearest_m(in_time.high_m),
+        };
+        let whole_run_m = run_m + ZIGZAG_SURCHARGE * climbing_m.max(descending_m);
+        from.after(legs, whole_run_m, factor, within)
+    }
+
+    /// What is carried along one move, unless it is closed. It may end only at `allowed` altitudes.
+    fn cross(&self, from: &GuidePoint, to: Point2<f64>, allowed: Interval) -> Option<Carried> {
+        let legs = &self.legs;
+        let leg = [from.at, to];
+        let band = Interval::of_band(legs.band, legs.terrain.ground_m(to))?;
+        let mut room = self.room_past_zones(leg, band)?;
+        if legs.first_closed_cell(leg, Fit::Outer).is_some() {
+            return None;
+        }
+        let middle = nalgebra::center(&from.at, &to);
+        let cell = middle.map(|cells| cells.round() as i64);
+        let mut factor = legs.obstacles.factor(cell.x, cell.y);
+        if legs.custom.is_some() {
+            let (cost_per_m, open) = sample_custom_cost(legs, to, room)?;
+            factor *= cost_per_m;
+            room = open;
+        }
+        if legs.is_road() && self.tilts_too_much(middle, to - from.at) {
+            factor *= TILT_SURCHARGE;
+        }
+        let run_m = legs.terrain.frame().run_m(from.at, to);
+        let wanted = room.overlap(allowed, f64::INFINITY)?;
+        Some(self.bridge(from.carried, run_m, factor, wanted))
+    }
+
+    /// The part of `room` that the zones on a leg leave. Where one can be passed both over and
+    /// under, the choice is left to the search itself.
+    fn room_past_zones(&self, leg: [Point2<f64>; 2], mut room: Interval) -> Option<Interval> {
+        let mut is_open = true;
+        self.legs.zones_met(leg, Fit::Outer, |span| {
+            let fits_over = span.top_m.is_finite() && span.top_m <= room.high_m;
+            let fits_under = span.floor_m >= room.low_m;
+            is_open &= self.legs.can_pass(&span) && (fits_over || fits_under);
+            if !fits_under {
+                room.low_m = room.low_m.max(span.top_m);
+            }
+            if !fits_over {
+                room.high_m = room.high_m.min(span.floor_m);
+            }
+        });
+        is_open.then_some(room)
+    }
+
+    fn tilts_too_much(&self, at: Point2<f64>, step: Vector2<f64>) -> bool {
+        let terrain = &self.legs.terrain;
+        if step == Vector2::zeros() {
+            return false;
+        }
+        let corner = at.map(f64::floor);
+        let patch = terrain.patch(corner.x as i64, corner.y as i64);
+        let gradient = patch.gradient(at - corner);
+        let heading = terrain.frame().metric(at).heading(step);
+        let along = gradient.dot(&heading.along);
+        let across = gradient.dot(&heading.across);
+        !self.legs.tilt_allows([along; 2], [across; 2])
+    }
+
+    fn offer(
+        &self,
+        from: &GuidePoint,
+        to: GuidePoint,
+        allowed: Interval,
+        next: &mut Successors<Self>,
+    ) {
+        let legs = &self.legs;
+        let frame = legs.terrain.frame();
+        let run_m = frame.metric_field().least.length_m(to.at - from.at);
+        let least_cost = from.carried.cost + legs.least_factor * legs.model.least(run_m, 0.0);
+        if !frame.holds(to.at) || next.is_beaten(&to, least_cost) {
+            return;
+        }
+        match self.cross(from, to.at, allowed) {
+            Some(carried) => next.offer(GuidePoint { carried, ..to }, carried.cost),
+            None => self.met_obstacle.store(true, Ordering::Relaxed),
+        }
+    }
+}
+
+impl Problem for PitchGuide {
+    type State = GuidePoint;
+    /// `None` is any place that is not a node: an end of the stage, or its starts, which are one.
+    type Key = (Option<Index>, bool);
+
+    fn key(&self, point: &GuidePoint) -> Self::Key {
+        let nodes = point.at / self.stride;
+        let index = nodes.map(|node| node as i32);
+        let is_node = !point.is_start && index.cast() == nodes;
+        (is_node.then_some(index.into()), point.is_start)
+    }
+
+    fn covers(&self, point: &GuidePoint, other: &GuidePoint) -> bool {
+        point.is_start || point.at == other.at
+    }
+
+    fn estimate(&self, point: &GuidePoint) -> f64 {
+        let legs = &self.legs;
+        let shortest = legs.terrain.frame().metric_field().least;
+        let within = point.carried.within;
+        let runs_m = self.starts.iter().map(|start| {
+            let climbing_m = run_to_rise_m(start.altitudes.low_m - within.high_m, legs.climb_grade);
+            let descending_m =
+                run_to_rise_m(within.low_m - start.altitudes.high_m, legs.descent_grade);
+            shortest
+                .length_m(start.at - point.at)
+                .max(climbing_m)
+                .max(descending_m)
+        });
+        let run_m = runs_m.fold(f64::MAX, f64::min);
+        legs.least_factor * run_m * legs.model.least(1.0, 0.0)
+    }
+
+    fn is_goal(&self, point: &GuidePoint) -> bool {
+        point.is_start
+    }
+
+    fn expand(&self, from: &GuidePoint, _: f64, next: &mut Successors<Self>) {
+        let nodes = from.at / self.stride;
+        let nearest = nodes.map(f64::round);
+        let mut offer_node = |step: Vector2<i32>| {
+            let at = (nearest + step.cast()) * self.stride;
+            self.offer(from, GuidePoint { at, ..*from }, Interval::ANY, next);
+        };
+        if nodes == nearest {
+            for step in Moves::Sixteen.list() {
+                offer_node(step.offset);
+            }
+        } else {
+            for down in -JOIN_STRIDES..=JOIN_STRIDES {
+                for right in -JOIN_STRIDES..=JOIN_STRIDES {
+                    offer_node(Vector2::new(right, down));
+                }
+            }
+        }
+        for start in &self.starts {
+            if (start.at - from.at).amax() <= f64::from(JOIN_STRIDES) * self.stride {
+                let point = GuidePoint {
+                    at: start.at,
+                    is_start: true,
+                    ..*from
+                };
+                self.offer(from, point, start.altitudes, next);
+            }
+        }
+    }
+}
+
+impl Located for PitchGuide {
+    fn place(point: &GuidePoint) -> Point2<f64> {
+        point.at
+    }
+}

@@ -1,0 +1,476 @@
+//! The search over poses: weighted A* whose state is a pose, the stage of the trip, and the
+//! altitudes within reach.
+//!
+//! With the stage in the state a via point is no cut, so the heading and the altitude there are
+//! whatever suits the whole trip, and every goal competes. With intervals that zones split, over or
+//! under is a local choice.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use nalgebra::{Point2, Point3};
+
+use super::course::{Course, Target};
+use super::dubins::{Plane, Pose, Way};
+use super::follower::Follower;
+use super::guide::Guide;
+use super::levels;
+use super::steering::{Bin, Manoeuvre, Steering};
+use crate::legs::{HEIGHT_SLACK_M, Legs, RaisedLegs, run_to_rise_m};
+use crate::profile::{Carried, Interval};
+use crate::route::{crosses_itself, legs_cross};
+use crate::search::{AStar, Located, Problem, Successors, Weight};
+
+/// Intervals are the same if they differ by less than this share of a band...
+const GRAINS_IN_A_BAND: f64 = 4.0;
+/// ...or than this share of what one loop gains, or circling for height would never be tried.
+const GRAIN_SHARE_OF_A_LOOP: f64 = 0.9;
+/// Bounds the states at one place for a vehicle whose pitch limit is nearly 0.
+const FINEST_GRAINS_IN_A_BAND: f64 = 100.0;
+/// The grain under open sky for a vehicle with no pitch limit, which has no need of one.
+const COARSEST_GRAIN_M: f64 = 500.0;
+/// The true run of a move may be this many times that on the plane.
+const RUN_SPARE: f64 = 1.02;
+/// Puts any stage before the next when the nearest state is picked.
+const STAGE_DISTANCE_M: f64 = 1e9;
+
+/// How the altitudes of a route with its own heights are searched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Altitudes {
+    /// All those within reach at once. A custom cost is asked only at the floor.
+    Intervals,
+    /// One at a time, which is slower but asks a custom cost where the route really is.
+    Levels,
+}
+
+/// All that a search over poses is made from.
+pub(crate) struct Setup {
+    pub legs: Legs,
+    pub course: Course,
+    pub plane: Plane,
+    pub steering: Box<dyn Steering>,
+    pub altitudes: Altitudes,
+    pub guide: Option<Arc<Guide>>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct State {
+    pose: Pose,
+    /// How it came here from its parent.
+    way: Way,
+    /// The stages that it has finished.
+    stage: u32,
+    /// The index, in its row of the course, of the last target that it was at.
+    target: u32,
+    /// Its cost is that of the last move alone.
+    heights: Carried,
+    ground_m: f64,
+}
+
+/// A path that the search has found, or begun.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct PosedPath {
+    /// For each stage, its poses from first to last, each with the way that leads to it.
+    pub poses: Vec<Vec<(Pose, Way)>>,
+    /// For each stage, its ground track.
+    pub tracks: Vec<Vec<Point2<f64>>>,
+    /// For each stage, its points, if the search chose their altitudes.
+    pub points: Option<Vec<Vec<Point3<f64>>>>,
+    /// The index of its start, and of its goal.
+    pub start: usize,
+    pub goal: usize,
+}
+
+pub(crate) struct PoseSearch {
+    setup: Setup,
+    /// Altitudes that differ by less are the same.
+    grain_m: f64,
+    /// The highest floor met so far.
+    useful_m: Cell<f64>,
+    /// For each stage, the least that those after it cost.
+    later_costs: Vec<f64>,
+    bench: RefCell<Bench>,
+}
+
+/// Working memory.
+struct Bench {
+    follower: Follower,
+    manoeuvres: Vec<Manoeuvre>,
+    /// The places of one move after its first.
+    places: Vec<Point2<f64>>,
+    /// The legs of a road so far that a move might cross.
+    legs_behind: Vec<[Point2<f64>; 2]>,
+}
+
+impl PoseSearch {
+    /// A search that leaves out all that would cost `cutoff` or more.
+    pub fn start(setup: Setup, weight: Weight, cutoff: f64) -> AStar<Self> {
+        let starts = setup.course.starts_of(0).iter().enumerate();
+        let starts: Vec<State> = starts
+            .map(|(index, start)| State {
+                pose: setup.plane.pose(start),
+                way: Way::default(),
+                stage: 0,
+                target: index as u32,
+                heights: Carried::at(start.altitudes.low_m),
+                ground_m: setup.legs.terrain.ground_m(start.at),
+            })
+            .collect();
+        let mut follower = Follower::new(&setup.legs);
+        let targets = setup.course.rows.iter().flatten();
+        let floors_m = targets.map(|target| target.altitudes.low_m);
+        follower.highest_floor_m = floors_m.fold(f64::NEG_INFINITY, f64::max);
+        let problem = Self {
+            grain_m: grain_m(&setup),
+            useful_m: Cell::new(follower.highest_floor_m),
+            later_costs: setup
+                .course
+                .later_sums(|stage| stage.least_cost(&setup.legs)),
+            setup,
+            bench: RefCell::new(Bench {
+                follower,
+                manoeuvres: Vec::new(),
+                places: Vec::new(),
+                legs_behind: Vec::new(),
+            }),
+        };
+        let mut search = AStar::approximate(problem, weight);
+        search.set_cutoff(cutoff);
+        for start in starts {
+            search.add_start(start, 0.0);
+        }
+        search
+    }
+
+    /// Whether any move was closed at every height, so that a finer lattice might find a gap.
+    pub fn met_obstacle(&self) -> bool {
+        self.bench.borrow().follower.met_obstacle
+    }
+
+    /// About how many moves it tries from each state.
+    pub fn move_count(&self) -> u64 {
+        self.setup.steering.move_count() as u64
+    }
+
+    /// The path through these states, which begin at a start.
+    pub fn path(&self, states: &[&State]) -> PosedPath {
+        let mut path = PosedPath::default();
+        let mut points: Vec<Vec<Point3<f64>>> = Vec::new();
+        for &[from, to] in states.array_windows() {
+            let stage = from.stage as usize;
+            if stage == path.tracks.len() {
+                path.poses.push(vec![(from.pose, Way::default())]);
+                path.tracks.push(vec![from.pose.at]);
+                points.push(vec![
+                    from.pose.at.coords.push(from.heights.reckoned_m).into(),
+                ]);
+            }
+            let track = &mut path.tracks[stage];
+            let first = track.len() - 1;
+            self.setup
+                .steering
+                .trace(&from.pose, &to.pose, &to.way, track);
+            path.poses[stage].push((to.pose, to.way));
+            if let Some(legs) = self.levelled_legs() {
+                let ends_m = [from, to].map(|state| state.heights.reckoned_m);
+                points[stage].extend(&levels::at_one_grade(legs, &track[first..], ends_m)[1..]);
+            }
+        }
+        path.points = self.levelled_legs().map(|_| points);
+        path.start = states.first().map_or(0, |state| state.target as usize);
+        path.goal = states.last().map_or(0, |state| state.target as usize);
+        path
+    }
+
+    /// Orders states by how near they have come to the goal.
+    pub fn distance_left_m(&self, state: &State) -> f64 {
+        let stage = state.stage as usize;
+        let course = &self.setup.course;
+        let Some(ends) = course.rows.get(stage + 1) else {
+            return 0.0;
+        };
+        let metric = self.setup.plane.metric;
+        let distances_m = ends
+            .iter()
+            .map(|end| metric.length_m(end.at - state.pose.at));
+        let later_stages = course.stage_count() - stage - 1;
+        distances_m.fold(f64::MAX, f64::min) + STAGE_DISTANCE_M * later_stages as f64
+    }
+
+    fn levelled_legs(&self) -> Option<&RaisedLegs> {
+        let is_levelled = self.setup.altitudes == Altitudes::Levels;
+        self.setup.legs.raised().filter(|_| is_levelled)
+    }
+
+    /// No way from the state to a target costs less, obstacles aside.
+    fn least_cost_to(&self, state: &State, target: &Target) -> f64 {
+        let legs = &self.setup.legs;
+        let (within, altitude_m) = match legs {
+            Legs::Raised(_) => (state.heights.within, state.heights.reckoned_m),
+            Legs::Ground(_) => (Interval::only(state.ground_m), state.ground_m),
+        };
+        let climbing_m = run_to_rise_m(target.altitudes.low_m - within.high_m, legs.climb_grade);
+        let descending_m =
+            run_to_rise_m(within.low_m - target.altitudes.high_m, legs.descent_grade);
+        let run_m = self.setup.steering.least_run_m(&state.pose, target);
+        let run_m = run_m.max(climbing_m).max(descending_m);
+        if run_m.is_infinite() {
+            return f64::INFINITY;
+        }
+        let rise_m = target.altitudes.nearest_m(altitude_m) - altitude_m;
+        legs.least_factor * legs.model.least(run_m, rise_m * legs.sense())
+    }
+
+    /// The state after a move if nothing were in the way, unless even that is out of reach.
+    fn at_best(&self, from: &State, manoeuvre: &Manoeuvre) -> Option<State> {
+        let legs = &self.setup.legs;
+        let at = manoeuvre.pose.at;
+        let ground_m = legs.terrain.ground_m(at);
+        if !legs.terrain.frame().holds(at) || ground_m.is_nan() {
+            return None;
+        }
+        let mut state = State {
+            pose: manoeuvre.pose,
+            way: manoeuvre.way,
+            ground_m,
+            ..*from
+        };
+        if let Some(target) = manoeuvre.target {
+            state.stage += 1;
+            state.target = target as u32;
+        }
+        if let Legs::Raised(legs) = legs {
+            let in_time = from
+                .heights
+                .within
+                .after_run(legs, manoeuvre.run_m * RUN_SPARE);
+            let room = Interval::of_band(legs.band, ground_m)?;
+            state.heights.within = in_time.overlap(room, HEIGHT_SLACK_M)?;
+        }
+        Some(state)
+    }
+
+    /// The altitudes that will do at the end of a move.
+    fn allowed(&self, from: &State, manoeuvre: &Manoeuvre) -> Interval {
+        let ends = self.setup.course.ends_of(from.stage as usize);
+        manoeuvre
+            .target
+            .map_or(Interval::ANY, |target| ends[target].altitudes)
+    }
+
+    /// Gathers the legs of the road so far that lie within `reach_m` of the state being expanded.
+    fn gather_legs_behind(&self, next: &Successors<Self>, reach_m: f64, bench: &mut Bench) {
+        let Setup {
+            plane, steering, ..
+        } = &self.setup;
+        bench.legs_behind.clear();
+        let mut lineage = next.lineage();
+        let Some(mut later) = lineage.next() else {
+            return;
+        };
+        let here = later.pose.at;
+        for earlier in lineage {
+            let chord_m = plane.metric.length_m(later.pose.at - earlier.pose.at);
+            let move_m = chord_m.max(plane.length_m(&later.way));
+            if plane.metric.length_m(later.pose.at - here) <= reach_m + move_m {
+                bench.places.clear();
+                bench.places.push(earlier.pose.at);
+                steering.trace(&earlier.pose, &later.pose, &later.way, &mut bench.places);
+                bench.legs_behind.extend(bench.places.array_windows());
+            }
+            later = earlier;
+        }
+    }
+
+    /// What can be carried to the end of a move whose places are on the bench.
+    fn heights_after(
+        &self,
+        from: &State,
+        best: &State,
+        manoeuvre: &Manoeuvre,
+        bench: &mut Bench,
+    ) -> Vec<Carried> {
+        let allowed = self.allowed(from, manoeuvre);
+        if let Some(legs) = self.levelled_legs() {
+            let Some(allowed) = best.heights.within.overlap(allowed, HEIGHT_SLACK_M) else {
+                return Vec::new();
+            };
+            let from_m = from.heights.reckoned_m;
+            let ground_rise_m = best.ground_m - from.ground_m;
+            let ends_m =
+                levels::next_altitudes_m(legs, from_m, ground_rise_m, manoeuvre.run_m, allowed);
+            let flown = ends_m.into_iter().filter_map(|to_m| {
+                let points = levels::at_one_grade(legs, &bench.places, [from_m, to_m]);
+                let costs = points
+                    .array_windows()
+                    .map(|&[a, b]| legs.cost_within(a, b, f64::INFINITY));
+                let cost = costs.sum::<Option<f64>>()?;
+                Some(Carried {
+                    cost,
+                    ..Carried::at(to_m)
+                })
+            });
+            return flown.collect();
+        }
+        let arrivals = bench.follower.follow(&bench.places[1..]).iter().copied();
+        match &self.setup.legs {
+            Legs::Ground(_) => arrivals.collect(),
+            Legs::Raised(legs) => arrivals
+                .filter_map(|carried| carried.held_to(legs, allowed))
+                .collect(),
+        }
+    }
+}
+
+/// The least difference of altitude that tells two states apart.
+fn grain_m(setup: &Setup) -> f64 {
+    let Some(legs) = setup.legs.raised() else {
+        return f64::INFINITY;
+    };
+    let loop_m = setup.steering.loop_m();
+    if setup.altitudes == Altitudes::Levels {
+        // A loop is two moves, and a move that changes level must leave its grain.
+        return levels::spacing_m(legs, loop_m / 2.0) * GRAIN_SHARE_OF_A_LOOP;
+    }
+    let grades = [legs.climb_grade, legs.descent_grade].into_iter();
+    let gentlest = grades
+        .filter(|&grade| grade > 0.0)
+        .fold(f64::INFINITY, f64::min);
+    let depth_m = legs.band.depth_m().min(GRAINS_IN_A_BAND * COARSEST_GRAIN_M);
+    let gained_m = GRAIN_SHARE_OF_A_LOOP * loop_m * gentlest;
+    let finest_m = if legs.band.follows_ground() {
+        depth_m / FINEST_GRAINS_IN_A_BAND
+    } else {
+        HEIGHT_SLACK_M
+    };
+    (depth_m / GRAINS_IN_A_BAND).min(gained_m).max(finest_m)
+}
+
+impl Problem for PoseSearch {
+    type State = State;
+    /// The bin of the pose, the stage, and the level if there are levels.
+    type Key = (Bin, u32, i32);
+
+    fn key(&self, state: &State) -> Self::Key {
+        let level = match self.setup.altitudes {
+            Altitudes::Intervals => 0,
+            Altitudes::Levels => (state.heights.reckoned_m / self.grain_m).floor() as i32,
+        };
+        (self.setup.steering.bin(&state.pose), state.stage, level)
+    }
+
+    fn covers(&self, state: &State, other: &State) -> bool {
+        let Some(band) = self.setup.legs.band() else {
+            return true;
+        };
+        let within = state.heights.within;
+        if self.setup.altitudes == Altitudes::Levels {
+            true
+        } else if band.follows_ground() {
+            // Poses that share a bin are compared by their heights above the ground.
+            let over_theirs = within.shifted(other.ground_m - state.ground_m);
+            over_theirs.holds(other.heights.within, self.grain_m)
+        } else {
+            // More height than the highest floor is of no use.
+            let mut theirs = other.heights.within;
+            theirs.high_m = theirs.high_m.min(self.useful_m.get());
+            within.holds(theirs, self.grain_m)
+        }
+    }
+
+    fn estimate(&self, state: &State) -> f64 {
+        if self.is_goal(state) {
+            return 0.0;
+        }
+        let stage = state.stage as usize;
+        let ends = self.setup.course.ends_of(stage).iter();
+        let to_ends = ends.map(|end| self.least_cost_to(state, end));
+        let unhindered = to_ends.fold(f64::INFINITY, f64::min) + self.later_costs[stage];
+        match &self.setup.guide {
+            Some(guide) => unhindered.max(guide.estimate(stage, state.pose.at, &state.heights)),
+            None => unhindered,
+        }
+    }
+
+    fn is_goal(&self, state: &State) -> bool {
+        state.stage as usize == self.setup.course.stage_count()
+    }
+
+    fn expand(&self, from: &State, cost: f64, next: &mut Successors<Self>) {
+        let Setup {
+            legs,
+            steering,
+            course,
+            ..
+        } = &self.setup;
+        let bench = &mut *self.bench.borrow_mut();
+        let mut manoeuvres = std::mem::take(&mut bench.manoeuvres);
+        steering.manoeuvres(
+            &from.pose,
+            course.ends_of(from.stage as usize),
+            &mut manoeuvres,
+        );
+        let is_road = legs.raised().is_some_and(RaisedLegs::is_road);
+        if is_road {
+            let reach_m = manoeuvres
+                .iter()
+                .map(|manoeuvre| manoeuvre.run_m)
+                .fold(0.0, f64::max);
+            self.gather_legs_behind(next, reach_m * RUN_SPARE, bench);
+        }
+        bench.follower.start(
+            from.pose.at,
+            Carried {
+                cost: 0.0,
+                ..from.heights
+            },
+        );
+        let least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
+        let typical_cost_per_m = legs.typical_cost_per_m();
+        for manoeuvre in manoeuvres.drain(..) {
+            let Some(best) = self.at_best(from, &manoeuvre) else {
+                continue;
+            };
+            let charged = cost + manoeuvre.charge_m * typical_cost_per_m;
+            let has_one_key = self.setup.altitudes == Altitudes::Intervals;
+            if has_one_key && next.is_beaten(&best, charged + manoeuvre.run_m * least_cost_per_m) {
+                continue;
+            }
+            bench.places.clear();
+            bench.places.push(from.pose.at);
+            steering.trace(
+                &from.pose,
+                &manoeuvre.pose,
+                &manoeuvre.way,
+                &mut bench.places,
+            );
+            let arrivals = self.heights_after(from, &best, &manoeuvre, bench);
+            if is_road && !arrivals.is_empty() && bench.crosses_road() {
+                continue;
+            }
+            for heights in arrivals {
+                next.offer(State { heights, ..best }, charged + heights.cost);
+            }
+        }
+        bench.manoeuvres = manoeuvres;
+        self.useful_m.set(bench.follower.highest_floor_m);
+    }
+}
+
+impl Bench {
+    /// Whether the move on the bench crosses itself or the road that leads to it.
+    fn crosses_road(&self) -> bool {
+        let crosses_behind = |&leg: &[Point2<f64>; 2]| {
+            self.legs_behind
+                .iter()
+                .any(|&behind| legs_cross(leg, behind))
+        };
+        self.places.array_windows().any(crosses_behind) || crosses_itself(&self.places)
+    }
+}
+
+impl Located for PoseSearch {
+    fn place(state: &State) -> Point2<f64> {
+        state.pose.at
+    }
+}

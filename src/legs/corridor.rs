@@ -1,0 +1,170 @@
+//! The room above a ground track, for a route whose heights are yet to be chosen.
+
+use nalgebra::Point2;
+
+use super::obstacles::Fit;
+use super::raised::RaisedLegs;
+use super::rules::HEIGHT_SLACK_M;
+use crate::layers::ZoneSpan;
+use crate::terrain::{Parabola, Piece, TOUCH_CELLS};
+
+/// Curved ground is bounded by straight lines, which give up this share of the band's depth...
+const BAND_SHARE_GIVEN_UP: f64 = 0.01;
+/// ...and never more than this.
+const MOST_GIVEN_UP_M: f64 = 0.25;
+
+/// An altitude that a profile must keep to one side of.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Bound {
+    /// Where, as a share of the leg.
+    pub share: f64,
+    pub altitude_m: f64,
+}
+
+/// What a straight profile over one leg must stay above and below.
+#[derive(Debug, Default, Clone)]
+pub(crate) struct Corridor {
+    /// In order along the leg.
+    pub floor: Vec<Bound>,
+    /// Without the ceiling, which holds everywhere.
+    pub roof: Vec<Bound>,
+    /// The stretches in zones. Each is passed wholly over or wholly under.
+    pub zones: Vec<ZoneSpan>,
+    pub run_m: f64,
+    /// What cost factors or a custom cost multiply the model's cost by, on average. A custom cost
+    /// is asked at the floor.
+    pub factor: f64,
+}
+
+impl Corridor {
+    /// The highest altitude that a profile may have to reach.
+    pub fn highest_m(&self) -> f64 {
+        let floors_m = self.floor.iter().map(|bound| bound.altitude_m);
+        let tops_m = self.zones.iter().map(|span| span.top_m);
+        let finite_m = floors_m.chain(tops_m.filter(|top_m| top_m.is_finite()));
+        finite_m.fold(f64::NEG_INFINITY, f64::max)
+    }
+}
+
+impl RaisedLegs {
+    /// Fills in the corridor of a leg. Says false if the leg is plainly closed at every height.
+    pub fn corridor(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+        corridor.floor.clear();
+        corridor.roof.clear();
+        corridor.zones.clear();
+        let frame = self.terrain.frame();
+        frame.holds(leg[0])
+            && frame.holds(leg[1])
+            && self.add_ground_beneath(leg, corridor)
+            && self.first_closed_cell(leg, Fit::Outer).is_none()
+            && self.add_ground_beside(leg, corridor)
+            && self.add_zones(leg, corridor)
+    }
+
+    /// The cost of flying a ground track on the level, unless it is closed at every height.
+    pub fn level_cost(&self, leg: [Point2<f64>; 2]) -> Option<f64> {
+        let mut corridor = Corridor::default();
+        let is_open = self.corridor(leg, &mut corridor);
+        is_open.then(|| corridor.factor * self.model.cost(corridor.run_m, 0.0))
+    }
+
+    /// The highest ground that can be crossed under the ceiling.
+    fn highest_ground_m(&self) -> f64 {
+        self.band.ceiling_m - self.band.lowest_m + HEIGHT_SLACK_M / 2.0
+    }
+
+    fn add_ground_beneath(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+        let band = self.band;
+        let slack_m = (band.depth_m() * BAND_SHARE_GIVEN_UP).min(MOST_GIVEN_UP_M);
+        let highest_ground_m = self.highest_ground_m();
+        let cost_varies = self.cost_varies();
+        let mut run_m = 0.0;
+        let mut cost = 0.0;
+        let is_open = self.terrain.walk(leg, TOUCH_CELLS, |piece| {
+            let ground = piece.ground();
+            // Ground with no data is NaN, and fails the comparison.
+            if !(ground.highest().1 <= highest_ground_m && self.tilt_allows_piece(piece)) {
+                return false;
+            }
+            if piece.crossing.is_twin {
+                return true;
+            }
+            let is_first = run_m == 0.0;
+            visit_cover(piece, ground, is_first, slack_m, |share, ground_m| {
+                let altitude_m = ground_m + band.lowest_m;
+                corridor.floor.push(Bound { share, altitude_m });
+            });
+            if band.follows_ground() {
+                visit_cover(
+                    piece,
+                    ground.negated(),
+                    is_first,
+                    slack_m,
+                    |share, depth_m| {
+                        let altitude_m = band.highest_m - depth_m;
+                        corridor.roof.push(Bound { share, altitude_m });
+                    },
+                );
+            }
+            run_m += piece.run_m();
+            if cost_varies {
+                let altitude_m = |share| ground.at(share) + band.lowest_m.max(0.0);
+                cost += self.piece_cost(piece, [0.0; 2], altitude_m);
+            }
+            true
+        });
+        corridor.run_m = run_m;
+        corridor.factor = if cost_varies && run_m > 0.0 {
+            cost / self.model.cost(run_m, 0.0)
+        } else {
+            1.0
+        };
+        is_open && cost.is_finite()
+    }
+
+    fn add_ground_beside(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+        let bounds_beneath = corridor.floor.len();
+        let is_open = self.ground_beside(leg, Fit::Outer, |share, ground_m| {
+            let altitude_m = ground_m + self.band.lowest_m;
+            corridor.floor.push(Bound { share, altitude_m });
+            ground_m <= self.highest_ground_m()
+        });
+        if is_open && corridor.floor.len() > bounds_beneath {
+            let floor = &mut corridor.floor;
+            floor.sort_unstable_by(|a, b| a.share.total_cmp(&b.share));
+        }
+        is_open
+    }
+
+    fn add_zones(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+        let mut is_open = true;
+        self.zones_met(leg, Fit::Outer, |span| {
+            is_open &= self.can_pass(&span);
+            corridor.zones.push(span);
+        });
+        is_open
+    }
+
+    /// Whether a zone leaves any altitude open, the ground aside.
+    pub fn can_pass(&self, span: &ZoneSpan) -> bool {
+        let can_pass_over = span.top_m.is_finite() && span.top_m <= self.band.ceiling_m;
+        can_pass_over || span.floor_m.is_finite()
+    }
+}
+
+/// Visits the corners of a polyline that is nowhere under `curve`, each with its share of the leg.
+/// A piece's entry is the exit of the one before, so only the first piece gives it.
+#[inline]
+fn visit_cover(
+    piece: &Piece,
+    curve: Parabola,
+    is_first: bool,
+    slack_m: f64,
+    mut visit: impl FnMut(f64, f64),
+) {
+    if is_first {
+        visit(piece.t(0.0), curve.entry);
+    }
+    curve.cover(slack_m, |share, height_m| visit(piece.t(share), height_m));
+    visit(piece.t(1.0), curve.exit);
+}

@@ -1,0 +1,295 @@
+//! Blocked cells, cost factors and closed zones, and whether a leg keeps away from them.
+
+use nalgebra::{Point2, Point3, Vector2};
+
+use super::rules::{HEIGHT_SLACK_M, Rules};
+use crate::error::{Error, Result};
+use crate::layers::{Zone, ZoneSet, ZoneSpan, within_capsule};
+use crate::terrain::{Layer, Terrain};
+use crate::vehicle::Vehicle;
+
+/// The gap that the planner leaves beside an obstacle, so that a route still misses it when it is
+/// rounded in a file.
+const GAP_CELLS: f64 = 1e-3;
+/// The planner keeps this many margins away, since the map's scale changes along a leg.
+const PLANNED_MARGIN_SHARE: f64 = 1.001;
+/// A check asks for this share of the margin...
+const CHECKED_MARGIN_SHARE: f64 = 0.995;
+/// ...and with no margin for this much, so that a touch counts.
+const TOUCH_GAP_CELLS: f64 = 1e-9;
+/// How far into a zone's floor or top a checked route may be rounded.
+const CHECKED_HEIGHT_SLACK_M: f64 = 0.05;
+/// Ground at the greatest slope may be computed this much over it, as a share and as a grade.
+const STEEP_SLACK: f64 = 1e-4;
+/// The corners of a cell's square or of a patch, in order round it.
+const SQUARE: [Vector2<f64>; 4] = [
+    Vector2::new(0.0, 0.0),
+    Vector2::new(1.0, 0.0),
+    Vector2::new(1.0, 1.0),
+    Vector2::new(0.0, 1.0),
+];
+/// Where a cell's square begins, from its centre.
+const CELL_CORNER: f64 = -0.5;
+/// A patch begins at the centre of its top left cell.
+const PATCH_CORNER: f64 = 0.0;
+
+/// Which way a doubt is settled.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Fit {
+    /// For planning: a little more room than the margin.
+    Outer,
+    /// For checking: only what is surely within the margin.
+    Inner,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Obstacles {
+    pub masks: Vec<Layer>,
+    pub factors: Option<Layer>,
+    pub zones: ZoneSet,
+    pub least_factor: f64,
+    pub mean_factor: f64,
+    /// Whether any cell at all may be blocked.
+    pub may_block: bool,
+}
+
+impl Obstacles {
+    pub fn new(
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        masks: &[Layer],
+        factors: Option<&Layer>,
+        zones: &[Zone],
+    ) -> Result<Self> {
+        let flagged_masks = masks.iter().map(|mask| ("--avoid", mask));
+        for (flag, layer) in flagged_masks.chain(factors.map(|layer| ("--cost", layer))) {
+            if !layer.fits(terrain.frame()) {
+                let problem =
+                    "the layer was made for another grid; make it with this terrain's frame";
+                return Err(Error::setting(flag, problem));
+            }
+        }
+        let mut obstacles = Self {
+            masks: masks.to_vec(),
+            factors: factors.cloned(),
+            zones: if vehicle.flies() {
+                ZoneSet::new(terrain, zones)?
+            } else {
+                ZoneSet::for_land(terrain, zones)?
+            },
+            least_factor: 1.0,
+            mean_factor: 1.0,
+            may_block: !masks.is_empty(),
+        };
+        if let Some(factors) = factors {
+            let statistics = factors.values().statistics()?;
+            let least_factor = statistics.range.map_or(1.0, |(least, _)| least.into());
+            if least_factor < 0.0 {
+                let problem = format!(
+                    "a factor is {least_factor}; factors are 0 or more. To block a cell, give it no data"
+                );
+                return Err(Error::setting("--cost", problem));
+            }
+            obstacles.least_factor = least_factor;
+            obstacles.mean_factor = statistics.mean;
+            obstacles.may_block |= statistics.void_cells > 0;
+        }
+        Ok(obstacles)
+    }
+
+    /// The first failure to read a layer.
+    pub fn health(&self) -> Result<()> {
+        self.layers().try_for_each(|layer| layer.values().health())
+    }
+
+    /// The memory that the layers read so far take.
+    pub fn bytes(&self) -> usize {
+        self.layers().map(|layer| layer.values().bytes()).sum()
+    }
+
+    /// The same on `terrain`, with layers that have read nothing yet.
+    pub(super) fn reopened(&self, terrain: &Terrain) -> Self {
+        Self {
+            masks: self.masks.iter().map(Layer::reopened).collect(),
+            factors: self.factors.as_ref().map(Layer::reopened),
+            zones: self.zones.over(terrain),
+            ..*self
+        }
+    }
+
+    /// A mask blocks where it is not 0, and either kind of layer where it has no data.
+    #[inline]
+    pub fn blocks(&self, column: i64, row: i64) -> bool {
+        let is_masked = |mask: &Layer| mask.values().get(column, row) != 0.0;
+        self.masks.iter().any(is_masked) || self.factor(column, row).is_nan()
+    }
+
+    #[inline]
+    pub fn factor(&self, column: i64, row: i64) -> f64 {
+        match &self.factors {
+            Some(factors) => factors.values().get(column, row).into(),
+            None => 1.0,
+        }
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.masks.iter().chain(&self.factors)
+    }
+}
+
+impl Rules {
+    /// The share of the leg at which it meets a blocked cell, a zone, or ground that it must keep
+    /// its margin from.
+    #[inline]
+    pub fn first_obstacle(&self, from: Point3<f64>, to: Point3<f64>, fit: Fit) -> Option<f64> {
+        let leg = [from.xy(), to.xy()];
+        let slack_m = match fit {
+            Fit::Outer => HEIGHT_SLACK_M,
+            Fit::Inner => CHECKED_HEIGHT_SLACK_M,
+        };
+        let mut first_t = self.first_closed_cell(leg, fit);
+        self.zones_met(leg, fit, |span| {
+            let [entry_m, exit_m] = span.shares.map(|t| from.z + (to.z - from.z) * t);
+            let is_over = entry_m.min(exit_m) >= span.top_m - slack_m;
+            let is_under = entry_m.max(exit_m) <= span.floor_m + slack_m;
+            let passes = is_over || is_under;
+            if !passes && first_t.is_none_or(|first_t| span.shares[0] < first_t) {
+                first_t = Some(span.shares[0]);
+            }
+        });
+        first_t
+    }
+
+    /// Visits each stretch of the leg that is within the margin of a zone, seen from above.
+    #[inline]
+    pub fn zones_met(&self, leg: [Point2<f64>; 2], fit: Fit, visit: impl FnMut(ZoneSpan)) {
+        let zones = &self.obstacles.zones;
+        if !zones.is_empty() {
+            let middle = nalgebra::center(&leg[0], &leg[1]);
+            let metric = self.terrain.frame().metric(middle);
+            let room_m = self.room_m(metric.cell_m(), fit);
+            match fit {
+                Fit::Outer => zones.met(leg, &metric, room_m, visit),
+                Fit::Inner => zones.met_finely(leg, &metric, room_m, visit),
+            }
+        }
+    }
+
+    /// Whether a land vehicle keeps its margin from ground over its greatest slope.
+    pub fn shuns_steep_ground(&self) -> bool {
+        self.margin_m > 0.0 && self.slope_grade.is_finite()
+    }
+
+    /// Whether any part of the patch is over the greatest slope.
+    pub fn is_steep(&self, column: i64, row: i64) -> bool {
+        let patch = self.terrain.patch(column, row);
+        let middle = Point2::new(column as f64 + 0.5, row as f64 + 0.5);
+        let metric = self.terrain.frame().metric(middle);
+        let steepest_grade = self.slope_grade * (1.0 + STEEP_SLACK) + STEEP_SLACK;
+        let is_over =
+            |&corner: &Vector2<f64>| metric.grade(patch.gradient(corner)) > steepest_grade;
+        SQUARE.iter().any(is_over)
+    }
+
+    /// The share of the leg at which it comes within the margin of a blocked cell or of ground
+    /// that it shuns. Those are closed at every height.
+    #[inline]
+    pub fn first_closed_cell(&self, leg: [Point2<f64>; 2], fit: Fit) -> Option<f64> {
+        let mut first_t = None;
+        if self.obstacles.may_block {
+            let is_blocked = |column, row| self.obstacles.blocks(column, row);
+            first_t = self.first_square(leg, CELL_CORNER, fit, is_blocked);
+        }
+        if first_t.is_none() && self.shuns_steep_ground() {
+            let is_steep = |column, row| self.is_steep(column, row);
+            first_t = self.first_square(leg, PATCH_CORNER, fit, is_steep);
+        }
+        first_t
+    }
+
+    /// How far a leg must keep from an obstacle.
+    fn room_m(&self, cell_m: f64, fit: Fit) -> f64 {
+        match fit {
+            Fit::Outer => self.margin_m * PLANNED_MARGIN_SHARE + GAP_CELLS * cell_m,
+            Fit::Inner => self.margin_m * CHECKED_MARGIN_SHARE + TOUCH_GAP_CELLS * cell_m,
+        }
+    }
+
+    /// Squares are a cell wide, and start at `corner` from their cell's centre.
+    fn first_square(
+        &self,
+        leg: [Point2<f64>; 2],
+        corner: f64,
+        fit: Fit,
+        is_closed: impl Fn(i64, i64) -> bool,
+    ) -> Option<f64> {
+        let frame = self.terrain.frame();
+        let metric = frame.metric(nalgebra::center(&leg[0], &leg[1]));
+        let room_m = self.room_m(metric.cell_m(), fit);
+        let travel = metric.metres(leg[1] - leg[0]);
+        let from_middles = leg.map(|end| end - Vector2::repeat(corner + 0.5));
+        let reach = metric.span(room_m).add_scalar(0.5);
+        let mut first_t = None;
+        cells_near(from_middles, reach, frame.last(), |column, row| {
+            if !is_closed(column, row) {
+                return true;
+            }
+            let origin = Point2::new(column as f64 + corner, row as f64 + corner) - leg[0];
+            let starts_inside = origin.iter().all(|cells| (-1.0..=0.0).contains(cells));
+            let sides_met = (0..SQUARE.len()).filter_map(|index| {
+                let ends = [index, (index + 1) % SQUARE.len()];
+                let side = ends.map(|end| metric.metres(origin + SQUARE[end]));
+                within_capsule(travel, side, room_m).map(|[first_t, _]| first_t)
+            });
+            first_t = if starts_inside {
+                Some(0.0)
+            } else {
+                sides_met.reduce(f64::min)
+            };
+            first_t.is_none()
+        });
+        first_t
+    }
+}
+
+/// Visits each cell of the raster whose centre is within `reach` columns and rows of some point of
+/// the leg, from the leg's start onwards, until `visit` returns false.
+#[inline]
+pub(super) fn cells_near(
+    [from, to]: [Point2<f64>; 2],
+    reach: Vector2<f64>,
+    last: Vector2<f64>,
+    mut visit: impl FnMut(i64, i64) -> bool,
+) -> bool {
+    let change = to - from;
+    indices_near(from.y, to.y, reach.y, last.y).all(|row| {
+        // The shares of the leg between which it is within reach of this row.
+        let mut shares = [0.0, 1.0];
+        if change.y != 0.0 {
+            let share_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
+            let above = share_at(row as f64 - reach.y);
+            let below = share_at(row as f64 + reach.y);
+            shares = [above.min(below), above.max(below)];
+        }
+        let [first_x, last_x] = shares.map(|share| from.x + change.x * share);
+        indices_near(first_x, last_x, reach.x, last.x).all(|column| visit(column, row))
+    })
+}
+
+/// The whole numbers from 0 to `last` that are within `reach` of the way from `from` to `to`, in
+/// the order of that way.
+#[inline]
+fn indices_near(from: f64, to: f64, reach: f64, last: f64) -> impl Iterator<Item = i64> {
+    let low = (from.min(to) - reach).max(0.0);
+    let high = (from.max(to) + reach).min(last);
+    // Casts stand in for `ceil` and `floor`, which are slow without SSE 4.
+    let least = low as i64 + i64::from((low as i64 as f64) < low);
+    let greatest = if high < 0.0 { -1 } else { high as i64 };
+    (least..=greatest).map(move |index| {
+        if from <= to {
+            index
+        } else {
+            least + greatest - index
+        }
+    })
+}

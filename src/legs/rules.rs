@@ -1,0 +1,239 @@
+//! The limits, costs and obstacles that legs of either kind have in common.
+
+use std::sync::Arc;
+
+use nalgebra::{Point2, Point3};
+
+use super::obstacles::Obstacles;
+use crate::error::Result;
+use crate::terrain::Terrain;
+use crate::vehicle::{CostModel, Limit, Objective, StepCost, Vehicle};
+
+/// Heights are stored as `f32`, so a slope that is exactly at a limit is computed a little to
+/// either side of it.
+pub(crate) const GRADE_SLACK: f64 = 2e-5;
+/// The same for a height that is exactly at a limit.
+pub(crate) const HEIGHT_SLACK_M: f64 = 1e-3;
+/// A smaller rise is rounding, and needs no run even of a vehicle that cannot climb.
+const NO_RISE_M: f64 = 1e-6;
+/// Turning right round is priced as this many least legs: about 100 m for a forest road, which
+/// takes a road up a volcano from 49 reversals to 16 and makes it no longer...
+const REVERSAL_LEGS: f64 = 1.6;
+/// ...and as at least this many cells, under which a tack is detail that the DEM does not have.
+const REVERSAL_CELLS: f64 = 1.0;
+
+/// The ground and what is closed on it.
+#[derive(Debug, Clone)]
+pub(crate) struct Scenery {
+    pub terrain: Terrain,
+    pub obstacles: Obstacles,
+}
+
+impl Scenery {
+    /// The same, with nothing read yet.
+    fn reopened(&self) -> Self {
+        let terrain = self.terrain.reopened();
+        Self {
+            obstacles: self.obstacles.reopened(&terrain),
+            terrain,
+        }
+    }
+}
+
+/// A vehicle's limits and costs on one terrain. A missing limit is infinite, or 0 if it is a least
+/// value.
+#[derive(Clone)]
+pub(crate) struct Rules {
+    pub terrain: Terrain,
+    pub obstacles: Obstacles,
+    /// What a finished route holds on to. It is not the same where the planner reads through tiles
+    /// of its own, which a stored route must not keep from being evicted.
+    pub scenery_of_routes: Scenery,
+    pub vehicle: Vehicle,
+    pub model: CostModel,
+    pub custom: Option<Arc<dyn StepCost>>,
+    /// The least that the cost factors, or a custom cost, multiply the model's cost by.
+    pub least_factor: f64,
+    pub climb_grade: f64,
+    pub descent_grade: f64,
+    pub side_grade: f64,
+    pub slope_grade: f64,
+    pub margin_m: f64,
+    pub turn_radius_m: f64,
+    pub min_leg_m: f64,
+    /// Legs are given end first, as a search from the goal meets them.
+    pub backwards: bool,
+}
+
+impl Rules {
+    pub fn new(
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        obstacles: Obstacles,
+        custom: Option<Arc<dyn StepCost>>,
+    ) -> Self {
+        let grade = |limit| match vehicle.limit(limit) {
+            Some(degrees) if degrees < 90.0 => degrees.to_radians().tan(),
+            _ => f64::INFINITY,
+        };
+        let metres = |limit| vehicle.limit(limit).unwrap_or(0.0);
+        // A custom cost states its least cost by the metre, so its model is one of distance.
+        let objective = match custom {
+            Some(_) => Objective::Distance,
+            None => vehicle.objective(),
+        };
+        let least_custom_factor = custom.as_ref().map_or(1.0, |cost| cost.least_per_m());
+        Self {
+            scenery_of_routes: Scenery {
+                terrain: terrain.clone(),
+                obstacles: obstacles.clone(),
+            },
+            terrain: terrain.clone(),
+            vehicle: vehicle.clone(),
+            model: CostModel::new(vehicle, objective),
+            least_factor: obstacles.least_factor * least_custom_factor,
+            obstacles,
+            custom,
+            climb_grade: grade(Limit::MaxClimb),
+            descent_grade: grade(Limit::MaxDescent),
+            side_grade: grade(Limit::MaxSideSlope),
+            slope_grade: grade(Limit::MaxSlope),
+            margin_m: metres(Limit::Margin),
+            turn_radius_m: metres(Limit::TurnRadius),
+            min_leg_m: metres(Limit::MinLeg),
+            backwards: false,
+        }
+    }
+
+    /// The rules by which a search from the goal finds the same routes.
+    pub fn reversed(&self) -> Self {
+        Self {
+            climb_grade: self.descent_grade,
+            descent_grade: self.climb_grade,
+            backwards: !self.backwards,
+            ..self.clone()
+        }
+    }
+
+    /// The same rules with no turn radius and no least leg: those that a raw path keeps.
+    pub fn pivoting(&self) -> Self {
+        Self {
+            turn_radius_m: 0.0,
+            min_leg_m: 0.0,
+            ..self.clone()
+        }
+    }
+
+    /// The same rules on tiles that have read nothing yet, and so hold no failed read.
+    pub fn reopened(&self) -> Self {
+        let Scenery { terrain, obstacles } = self.scenery_of_routes.reopened();
+        let rules = Self {
+            terrain,
+            obstacles,
+            ..self.clone()
+        };
+        rules.with_tiles_of_its_own()
+    }
+
+    /// The same rules, whose routes read through other tiles than they do.
+    pub fn with_tiles_of_its_own(self) -> Self {
+        Self {
+            scenery_of_routes: self.scenery_of_routes.reopened(),
+            ..self
+        }
+    }
+
+    /// The first failure to read the terrain or a layer.
+    pub fn health(&self) -> Result<()> {
+        self.terrain.heights().health()?;
+        self.obstacles.health()
+    }
+
+    /// The memory that the terrain and the layers read so far take.
+    pub fn bytes(&self) -> usize {
+        self.terrain.heights().bytes() + self.obstacles.bytes()
+    }
+
+    /// Whether every leg is as open, and costs the same, in both directions.
+    pub fn is_symmetric(&self) -> bool {
+        self.climb_grade == self.descent_grade && self.model.is_symmetric() && self.custom.is_none()
+    }
+
+    /// The sign of a rise as the vehicle meets it.
+    #[inline]
+    pub fn sense(&self) -> f64 {
+        if self.backwards { -1.0 } else { 1.0 }
+    }
+
+    /// Whether a route must be given arcs or long legs, which a path on the grid lacks.
+    pub fn needs_shaping(&self) -> bool {
+        self.turn_radius_m > 0.0 || self.min_leg_m > 0.0
+    }
+
+    /// Whether the cost of a metre depends on where it is.
+    pub fn cost_varies(&self) -> bool {
+        self.obstacles.factors.is_some() || self.custom.is_some()
+    }
+
+    /// No path between the two points costs less.
+    pub fn least_cost(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
+        let shortest = self.terrain.frame().metric_field().least;
+        let rise_m = to.z - from.z;
+        let [run_a_metre_up, run_a_metre_down] = self.least_runs_per_rise();
+        let run_m = shortest
+            .length_m(to.xy() - from.xy())
+            .max(rise_m * run_a_metre_up)
+            .max(-rise_m * run_a_metre_down);
+        self.least_factor * self.model.least(run_m, rise_m * self.sense())
+    }
+
+    /// The least run that gains a metre, and that loses one.
+    pub fn least_runs_per_rise(&self) -> [f64; 2] {
+        [self.climb_grade, self.descent_grade].map(|grade| 1.0 / with_slack(with_slack(grade)))
+    }
+
+    /// What a level metre costs on average. It turns a charge in metres into a cost.
+    pub fn typical_cost_per_m(&self) -> f64 {
+        let factor = self.obstacles.mean_factor.max(self.least_factor);
+        factor * self.model.cost(1.0, 0.0)
+    }
+
+    /// The travel that is given up to save one full reversal.
+    pub fn reversal_price_m(&self) -> f64 {
+        let cell_m = self.terrain.frame().middle_metric().cell_m();
+        (REVERSAL_LEGS * self.min_leg_m).max(REVERSAL_CELLS * cell_m)
+    }
+
+    pub fn on_ground(&self, at: Point2<f64>) -> Point3<f64> {
+        Point3::new(at.x, at.y, self.terrain.ground_m(at))
+    }
+
+    /// Whether the ground keeps the side slope and slope limits, given its grades along and across
+    /// a piece at both ends. Ground with no data fails.
+    #[inline(always)]
+    pub fn tilt_allows(&self, along: [f64; 2], across: [f64; 2]) -> bool {
+        let side = with_slack(self.side_grade);
+        let slope = with_slack(self.slope_grade);
+        // `&` and not `&&`: a branch here is wrong too often to pay.
+        let allows = |end: usize| {
+            let slope_squared = along[end] * along[end] + across[end] * across[end];
+            (across[end].abs() <= side) & (slope_squared <= slope * slope)
+        };
+        allows(0) & allows(1)
+    }
+}
+
+#[inline(always)]
+pub(super) fn with_slack(grade: f64) -> f64 {
+    grade * (1.0 + GRADE_SLACK) + GRADE_SLACK
+}
+
+/// The run that a rise needs at a grade, which may be 0 or infinite. A fall needs none.
+#[inline]
+pub(crate) fn run_to_rise_m(rise_m: f64, grade: f64) -> f64 {
+    if rise_m > NO_RISE_M {
+        rise_m / grade
+    } else {
+        0.0
+    }
+}

@@ -1,0 +1,125 @@
+//! What bounds a query: its limits as a whole, and the allowance for one slice of it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::outcome::Stopped;
+use crate::error::{Error, Result};
+use crate::search::{Engine, Expansion};
+
+/// Limits and the cancel signal are looked at after so many expansions.
+pub(super) const SLICE: u64 = 1024;
+
+/// Stops a search from another thread. Clones share the signal.
+#[derive(Debug, Clone, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    /// A signal that has not been given.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives the signal.
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Whether the signal has been given.
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The limits of a whole query, which all of its passes share.
+#[derive(Debug, Clone)]
+pub(super) struct Limits {
+    pub max_expansions: u64,
+    pub max_memory_bytes: usize,
+    pub cancel: Cancel,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            max_expansions: u64::MAX,
+            max_memory_bytes: usize::MAX,
+            cancel: Cancel::new(),
+        }
+    }
+}
+
+impl Limits {
+    /// Why a query that has come this far must stop, if it must. `bytes` is asked only if there is
+    /// a limit on it.
+    pub fn reached(&self, expanded: u64, bytes: impl FnOnce() -> usize) -> Option<Stopped> {
+        if self.cancel.is_cancelled() {
+            Some(Stopped::Cancelled)
+        } else if expanded >= self.max_expansions {
+            Some(Stopped::Budget(self.max_expansions))
+        } else if self.max_memory_bytes < usize::MAX && bytes() > self.max_memory_bytes {
+            Some(Stopped::Memory(self.max_memory_bytes))
+        } else {
+            None
+        }
+    }
+
+    /// The same as an error.
+    pub fn allow(&self, expanded: u64, bytes: impl FnOnce() -> usize) -> Result<()> {
+        match self.reached(expanded, bytes) {
+            Some(why) => Err(Error::Stopped(why)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// What a solver may spend in one call, and what it did spend.
+pub(super) struct Budget {
+    allowance: u64,
+    /// Whether the caller wants to see the node that is expanded.
+    pub is_watched: bool,
+    pub seen: Option<Expansion>,
+    pub expanded: u64,
+    /// The same in units of about one expansion of the grid, a microsecond or so.
+    pub work: u64,
+}
+
+impl Budget {
+    pub fn of(allowance: u64) -> Self {
+        Self {
+            allowance,
+            is_watched: false,
+            seen: None,
+            expanded: 0,
+            work: 0,
+        }
+    }
+
+    /// For one node, which is then `seen`.
+    pub fn watched() -> Self {
+        Self {
+            is_watched: true,
+            ..Self::of(1)
+        }
+    }
+
+    /// Runs a search until the allowance is used or it has expanded `until` nodes in all, each of
+    /// which is so much `work`. Says whether the search is over.
+    pub fn spend_on(&mut self, engine: &mut dyn Engine, until: u64, work: u64) -> bool {
+        let before = engine.expanded();
+        let count = self.allowance.min(until.saturating_sub(before));
+        let is_over = if count == 0 {
+            false
+        } else if self.is_watched {
+            self.seen = engine.step();
+            self.seen.is_none()
+        } else {
+            engine.run(count)
+        };
+        let spent = engine.expanded() - before;
+        self.allowance -= spent;
+        self.expanded += spent;
+        self.work += spent * work;
+        is_over
+    }
+}

@@ -1,0 +1,343 @@
+//! The driver of a query. It runs the passes that [`strategy`] lists, one after another on one
+//! budget, has each candidate finished, and keeps the best route.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use super::budget::{Budget, SLICE};
+use super::finish::{Finished, finish, joined};
+use super::outcome::{NoRoute, Plan, Stopped};
+use super::progress::{Failure, Progress};
+use super::query::Query;
+use super::solvers::{Guides, Solver, Status, solver_for};
+use super::strategy::{Pass, strategy};
+use super::supply::Supply;
+use crate::error::{Error, Result};
+use crate::route::Route;
+use crate::search::{Expansion, Job, Nodes};
+
+/// One round of finishing is about so much work.
+const ROUND_OF_FINISHING: u64 = 500;
+/// A query that fills the memory is begun again on fresh tiles if those of earlier queries took
+/// more than one part in so many of it.
+const INHERITED_PART: usize = 16;
+
+enum Phase {
+    Searching(Pass),
+    Finishing(Job<'static, Option<Finished>>),
+    /// The trip was refused before any search, for this reason.
+    Refused(String),
+    Over,
+}
+
+/// A search that can be stepped, watched, and run in slices. [`Search::finish`] gives the plan.
+///
+/// ```
+/// use switchback::{Frame, GridPoint, Planner, Terrain, Trip, Vehicle};
+///
+/// let flat = Terrain::from_fn(Frame::local(12, 9, 1.0)?, |_, _| 0.0);
+/// let trip = Trip::new(GridPoint::new(1.0, 4.0), GridPoint::new(10.0, 4.0));
+/// let mut search = Planner::new(&flat, Vehicle::land()).search(&trip)?;
+/// while let Some(node) = search.step() {
+///     assert!((node.f() - 9.0).abs() < 0.01);
+/// }
+/// assert_eq!(search.finish()?.route().len(), 2);
+/// # Ok::<(), switchback::Error>(())
+/// ```
+pub struct Search {
+    query: Query,
+    /// Where fresh tiles can be had, if the query began with so many of others' that they may be
+    /// what fills the memory.
+    renewal: Option<Supply>,
+    passes: VecDeque<Pass>,
+    phase: Phase,
+    /// That of the latest pass.
+    solver: Option<Box<dyn Solver>>,
+    guides: Guides,
+    progress: Progress,
+    ledger: Ledger,
+}
+
+/// What a query has spent.
+#[derive(Default)]
+struct Ledger {
+    expanded: u64,
+    /// In the units of [`Budget::work`].
+    work: u64,
+    search_time: Duration,
+    finishing_time: Duration,
+}
+
+impl Search {
+    pub(super) fn new(query: Query) -> Self {
+        let began = Instant::now();
+        let mut search = Self::idle(query, Phase::Over);
+        let query = &search.query;
+        search.passes = strategy(query.legs(), &query.course, query.grid.moves()).into();
+        search.begin_next_pass();
+        search.ledger.search_time = began.elapsed();
+        search
+    }
+
+    /// A search that has no route for this reason.
+    pub(super) fn refused(query: Query, reason: String) -> Self {
+        Self::idle(query, Phase::Refused(reason))
+    }
+
+    fn idle(query: Query, phase: Phase) -> Self {
+        Self {
+            renewal: None,
+            passes: VecDeque::new(),
+            phase,
+            solver: None,
+            guides: Guides::default(),
+            progress: Progress::new(&query),
+            ledger: Ledger::default(),
+            query,
+        }
+    }
+
+    /// Lets it begin again on fresh tiles, if the `inherited_bytes` of earlier queries' may be what
+    /// fills the memory.
+    pub(super) fn renewable_from(mut self, supply: &Supply, inherited_bytes: usize) -> Self {
+        if inherited_bytes > self.query.settings.limits.max_memory_bytes / INHERITED_PART {
+            self.renewal = Some(supply.clone());
+        }
+        self
+    }
+
+    /// Expands one node, unless the search is over. Any smoothing that comes first is done too.
+    ///
+    /// With 4 or 8 moves [`Search::run`] relaxes whole tiles, which have no order of nodes to show.
+    /// A step makes the search go by nodes, from the stage's start if need be, and it may then find
+    /// another path of the same cost.
+    pub fn step(&mut self) -> Option<Expansion> {
+        let mut seen = None;
+        while seen.is_none() && !self.is_over() {
+            seen = self.advance(Budget::watched());
+        }
+        seen
+    }
+
+    /// Expands up to `expansions` nodes, and says whether the search is over. When a pass finds a
+    /// path, that is smoothed too, however long it takes.
+    pub fn run(&mut self, expansions: u64) -> bool {
+        let end = self.ledger.expanded.saturating_add(expansions);
+        while !self.is_over() {
+            let is_searching = matches!(self.phase, Phase::Searching(_));
+            if is_searching && self.ledger.expanded >= end {
+                break;
+            }
+            self.advance(self.slice_until(end));
+        }
+        self.is_over()
+    }
+
+    /// Works for about this long, at searching or at smoothing, and says whether the search is over.
+    /// It always does a little. However the work is sliced, the plan is the same.
+    pub fn run_for(&mut self, duration: Duration) -> bool {
+        let began = Instant::now();
+        loop {
+            self.advance(self.slice_until(u64::MAX));
+            if self.is_over() || began.elapsed() >= duration {
+                return self.is_over();
+            }
+        }
+    }
+
+    /// How many nodes have been expanded.
+    pub fn expanded(&self) -> u64 {
+        self.ledger.expanded
+    }
+
+    /// The nodes that have been reached and not yet expanded.
+    pub fn open(&self) -> impl Iterator<Item = Expansion> + '_ {
+        self.nodes(Nodes::Open)
+    }
+
+    /// Every node that the latest pass of the search has reached, open or closed.
+    pub fn reached(&self) -> impl Iterator<Item = Expansion> + '_ {
+        self.nodes(Nodes::Reached)
+    }
+
+    /// The raw path so far, to the place reached that is nearest to the goal. It need not reach the
+    /// goal.
+    pub fn partial(&self) -> Route {
+        let running = self.solver.as_ref().map(|solver| solver.nearest());
+        self.progress
+            .partial(&self.query, running.unwrap_or_default())
+    }
+
+    /// The best plan so far, if a pass has given one. It keeps every limit, and later passes can
+    /// only better it. It is still there when the search has been cancelled.
+    pub fn best(&self) -> Option<Plan> {
+        let best = self
+            .progress
+            .best
+            .as_ref()
+            .filter(|best| best.excess_points == 0)?;
+        let legs = self.query.legs();
+        let raw = Route::new(legs, joined(&best.raw));
+        let route = if best.route == best.raw {
+            raw.clone()
+        } else {
+            Route::new(legs, joined(&best.route))
+        };
+        legs.health().ok()?;
+        Some(Plan {
+            raw,
+            route,
+            goal: best.goal,
+            expanded: self.ledger.expanded,
+            search_time: self.ledger.search_time,
+            smoothing_time: self.ledger.finishing_time,
+            stopped: self.progress.stopped,
+        })
+    }
+
+    /// Runs the search and the smoothing to their end.
+    pub fn finish(mut self) -> Result<Plan> {
+        self.run(u64::MAX);
+        let plan = self.best();
+        // Ground that could not be read looks closed, so no answer can be trusted.
+        self.query.legs().health()?;
+        if self.query.settings.limits.cancel.is_cancelled() {
+            return Err(Error::Stopped(Stopped::Cancelled));
+        }
+        let no_route = match (plan, self.progress.stopped, &self.phase) {
+            (Some(plan), ..) => return Ok(plan),
+            (None, Some(why), _) => return Err(Error::Stopped(why)),
+            (None, None, Phase::Refused(reason)) => NoRoute::new(reason.clone(), self.partial()),
+            (None, None, _) => self.progress.no_route(&self.query),
+        };
+        Err(Error::NoRoute(Box::new(no_route)))
+    }
+
+    /// How much it has done, in units of about a microsecond.
+    pub(super) fn work(&self) -> u64 {
+        self.ledger.work
+    }
+
+    /// The next slice, which stops when so many nodes have been expanded in all.
+    fn slice_until(&self, end: u64) -> Budget {
+        let end = end.min(self.query.settings.limits.max_expansions);
+        Budget::of(end.saturating_sub(self.ledger.expanded).min(SLICE))
+    }
+
+    fn is_over(&self) -> bool {
+        matches!(self.phase, Phase::Over | Phase::Refused(_))
+    }
+
+    fn nodes(&self, which: Nodes) -> impl Iterator<Item = Expansion> + '_ {
+        let engine = self.solver.as_ref().and_then(|solver| solver.engine());
+        engine
+            .into_iter()
+            .flat_map(move |engine| engine.nodes(which))
+    }
+
+    /// Does one slice of a search or one round of finishing. Gives the node that was watched.
+    fn advance(&mut self, mut budget: Budget) -> Option<Expansion> {
+        let began = Instant::now();
+        match &mut self.phase {
+            Phase::Searching(pass) => {
+                let pass = *pass;
+                self.search(pass, &mut budget);
+                self.ledger.search_time += began.elapsed();
+            }
+            Phase::Finishing(_) if self.query.settings.limits.cancel.is_cancelled() => {
+                self.stop(Stopped::Cancelled);
+            }
+            Phase::Finishing(job) => {
+                let finished = job.resume();
+                self.ledger.work += ROUND_OF_FINISHING;
+                self.ledger.finishing_time += began.elapsed();
+                if let Some(finished) = finished {
+                    self.end_finishing(finished);
+                }
+            }
+            Phase::Refused(_) | Phase::Over => {}
+        }
+        budget.seen
+    }
+
+    fn search(&mut self, pass: Pass, budget: &mut Budget) {
+        let limits = &self.query.settings.limits;
+        if let Some(why) = limits.reached(self.ledger.expanded, || self.bytes()) {
+            return self.stop(why);
+        }
+        let Some(solver) = &mut self.solver else {
+            return self.begin_next_pass();
+        };
+        let status = solver.run(budget);
+        self.ledger.expanded += budget.expanded;
+        self.ledger.work += budget.work;
+        let is_exhausted = matches!(status, Status::Exhausted);
+        match status {
+            Status::Running => {}
+            Status::Found(candidate) => {
+                self.progress.learn(solver.findings());
+                self.progress.failure = None;
+                self.phase = Phase::Finishing(Job::new(finish(self.query.clone(), candidate)));
+            }
+            Status::Exhausted | Status::GaveUp => {
+                self.progress.learn(solver.findings());
+                self.progress.failure = Some(Failure { pass, is_exhausted });
+                if self.progress.best.is_none() {
+                    self.progress.approach(&self.query, solver.nearest());
+                }
+                if is_exhausted && pass.is_complete && self.progress.best.is_none() {
+                    self.passes.clear();
+                }
+                self.begin_next_pass();
+            }
+        }
+    }
+
+    fn end_finishing(&mut self, finished: Option<Finished>) {
+        if let Some(finished) = finished {
+            self.progress.consider(&self.query, finished);
+        }
+        self.begin_next_pass();
+    }
+
+    /// Begins the next pass that is worth running, or ends the query.
+    fn begin_next_pass(&mut self) {
+        self.phase = Phase::Over;
+        while let Some(pass) = self.passes.pop_front() {
+            if self.query.legs().health().is_ok() && self.progress.calls_for(&self.query, pass.when)
+            {
+                // The last solver's memory is freed before the next takes its own.
+                self.solver = None;
+                let cutoff = self.progress.cutoff() * pass.leeway;
+                self.solver = Some(solver_for(&pass, &self.query, &mut self.guides, cutoff));
+                self.phase = Phase::Searching(pass);
+                return;
+            }
+        }
+    }
+
+    fn stop(&mut self, why: Stopped) {
+        let renewal = self
+            .renewal
+            .take()
+            .filter(|_| matches!(why, Stopped::Memory(_)));
+        let limits = &self.query.settings.limits;
+        let Some(Ok(grid)) = renewal.map(|supply| supply.renewed(&self.query.grid, limits)) else {
+            self.progress.stopped = Some(why);
+            self.phase = Phase::Over;
+            return;
+        };
+        let fresh = Self::new(Query {
+            grid,
+            ..self.query.clone()
+        });
+        let stale = std::mem::replace(self, fresh);
+        self.ledger = stale.ledger;
+        self.progress.best = stale.progress.best;
+    }
+
+    fn bytes(&self) -> usize {
+        let engine = self.solver.as_ref().and_then(|solver| solver.engine());
+        engine.map_or(0, |engine| engine.bytes()) + self.guides.bytes() + self.query.grid.bytes()
+    }
+}

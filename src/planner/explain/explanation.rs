@@ -1,0 +1,227 @@
+//! What is found out about a trip with no route, and the order in which it is looked for.
+
+use std::sync::Arc;
+
+use nalgebra::Point3;
+
+use super::proof::{Proof, prove};
+use super::surroundings::{Surroundings, TripPoint};
+use super::trials::{Finding, Trials};
+use crate::error::Result;
+use crate::grid::{Direction, Grid, GridQuery, centre};
+use crate::planner::front::Planner;
+use crate::planner::outcome::NoRoute;
+use crate::planner::trip::{Itinerary, Stop, Trip};
+use crate::route::Route;
+use crate::search::{Engine, Weight};
+use crate::vehicle::Limit;
+
+/// A hasty search that has not joined the ends by now is taken not to.
+const JOINING_EXPANSIONS: u64 = 50_000;
+/// A point of a path this near a via point is at it.
+const SAME_PLACE_CELLS: f64 = 1e-6;
+
+/// What [`Planner::explain`] found out. It displays as a few sentences, one a line.
+#[derive(Debug, Clone)]
+pub struct Explanation {
+    pub(super) failure: NoRoute,
+    /// With the ends of the stage that it is about.
+    pub(super) proof: Option<(Proof, [TripPoint; 2])>,
+    pub(super) sides: [Surroundings; 2],
+    pub(super) shut_in: Option<usize>,
+    pub(super) distance_left_m: f64,
+    pub(super) finding: Finding,
+    pub(super) was_cut_short: bool,
+}
+
+impl Explanation {
+    /// Whether no route can exist, with any moves. If not, none was found.
+    pub fn proved(&self) -> bool {
+        self.proof.is_some()
+    }
+
+    /// The end that is cut off from the other. If both are, the one with less ground.
+    pub fn shut_in(&self) -> Option<&Surroundings> {
+        self.shut_in.map(|side| &self.sides[side])
+    }
+
+    /// The ground that can be reached from the first place of the stage that failed, and that which leads to its last.
+    pub fn surroundings(&self) -> &[Surroundings; 2] {
+        &self.sides
+    }
+
+    /// The point reached that is nearest to the end of that stage, in the DEM's coordinates and metres.
+    pub fn nearest(&self) -> Point3<f64> {
+        self.failure.nearest()
+    }
+
+    /// How far that point is from the end of the stage, seen from above.
+    pub fn distance_left_m(&self) -> f64 {
+        self.distance_left_m
+    }
+
+    /// Values of limits that together gave a route, with every other setting as it was. Empty if none were found.
+    pub fn working_limits(&self) -> &[(Limit, f64)] {
+        if let Finding::Limits(values) = &self.finding {
+            values
+        } else {
+            &[]
+        }
+    }
+
+    /// A cap on waypoints that gave a route, if the cap is what binds.
+    pub fn working_max_waypoints(&self) -> Option<usize> {
+        if let Finding::Waypoints(count) = self.finding {
+            Some(count)
+        } else {
+            None
+        }
+    }
+
+    /// Headings at the start and at the goal that gave a route, if the trip's own are what binds.
+    /// One that is `None` there was left free.
+    pub fn working_headings_deg(&self) -> Option<[Option<f64>; 2]> {
+        match self.finding {
+            Finding::Headings { working_deg, .. } => Some(working_deg),
+            _ => None,
+        }
+    }
+
+    /// Whether a budget ended any trial, so that a smaller change might also do.
+    pub fn was_cut_short(&self) -> bool {
+        self.was_cut_short
+    }
+
+    /// The failure, with all of this as its reason.
+    pub fn to_no_route(&self) -> NoRoute {
+        NoRoute {
+            reason: self.to_string(),
+            proved: self.proved(),
+            gave_up: self.failure.gave_up() && !self.proved(),
+            ..self.failure.clone()
+        }
+    }
+
+    pub(crate) fn partial(&self) -> &Route {
+        self.failure.partial()
+    }
+}
+
+impl Planner {
+    /// Explains why this planner found no route for the trip. It plans again many times, within a fixed budget.
+    ///
+    /// ```
+    /// use switchback::{Error, Frame, GridPoint, Limit, Planner, Terrain, Trip, Vehicle};
+    ///
+    /// let ramp = Terrain::from_fn(Frame::local(20, 9, 10.0)?, |column, _| 5.0 * column as f32);
+    /// let planner = Planner::new(&ramp, Vehicle::land().with(Limit::MaxSlope, 20.0));
+    /// let trip = Trip::new(GridPoint::new(2.0, 4.0), GridPoint::new(17.0, 4.0));
+    /// let Err(Error::NoRoute(failure)) = planner.plan_trip(&trip) else { unreachable!() };
+    /// let why = planner.explain(&trip, &failure)?;
+    /// assert!(why.proved());
+    /// assert_eq!(why.working_limits(), [(Limit::MaxSlope, 27.0)]);
+    /// # Ok::<(), switchback::Error>(())
+    /// ```
+    pub fn explain(&self, trip: &Trip, failure: &NoRoute) -> Result<Explanation> {
+        let grid = self.grid()?;
+        let legs = grid.legs(Direction::Forwards);
+        let limits = &self.settings.limits;
+        let itinerary = trip.settle(legs)?;
+        let path = failure.partial.in_cells();
+        let mut stage = stage_after(&itinerary, path);
+        if failure.is_from_goal {
+            stage = itinerary.stage_count() - 1;
+        }
+        let mut proof = None;
+        for later in stage..itinerary.stage_count() {
+            let (from, to) = itinerary.ends_of(later);
+            if let Some(found) = prove(legs, from, to, &limits.cancel)? {
+                proof = Some((found, names_of(&itinerary, later)));
+                break;
+            }
+        }
+
+        let (from, to) = itinerary.ends_of(stage);
+        let [first, last] = names_of(&itinerary, stage);
+        let are_joined = proof.is_none() && are_soon_joined(&grid, from, to);
+        let sides = [
+            Surroundings::of(
+                &grid,
+                Direction::Forwards,
+                (first, &[from]),
+                are_joined,
+                limits,
+            )?,
+            Surroundings::of(&grid, Direction::Backwards, (last, to), are_joined, limits)?,
+        ];
+        let nearest = path.last().unwrap_or(&from.point).xy();
+        let distances_m = to
+            .iter()
+            .map(|stop| legs.terrain.frame().run_m(nearest, stop.point.xy()));
+
+        let mut trials = Trials::new(self, trip, stage);
+        let finding = trials.run()?;
+        // A tile that could not be read looks like missing data, which would make a false proof.
+        legs.health()?;
+        Ok(Explanation {
+            failure: failure.clone(),
+            proof,
+            shut_in: shut_in_side(&grid, &sides, from, to).filter(|_| !are_joined),
+            sides,
+            distance_left_m: distances_m.fold(f64::INFINITY, f64::min),
+            finding,
+            was_cut_short: trials.was_cut_short(),
+        })
+    }
+}
+
+fn are_soon_joined(grid: &Arc<Grid>, from: Stop, to: &[Stop]) -> bool {
+    let goals: Vec<_> = to.iter().map(|stop| stop.point.xy()).collect();
+    let start = [from.point.xy()];
+    let mut query = GridQuery::new(grid, Direction::Forwards, &start, &goals, Weight::HASTY);
+    query.run(JOINING_EXPANSIONS) && query.found().is_some()
+}
+
+/// The index of the side that is cut off from the other, or of the smaller if both are.
+fn shut_in_side(grid: &Grid, sides: &[Surroundings; 2], from: Stop, to: &[Stop]) -> Option<usize> {
+    let edges = grid.edges(Direction::Forwards);
+    let holds = |side: &Surroundings, stop: &Stop, is_leaving: bool| {
+        let joins = edges.joins(stop.point.xy(), is_leaving);
+        joins
+            .into_iter()
+            .any(|(cell, _)| side.contains(centre(cell).into()))
+    };
+    if to.iter().any(|goal| holds(&sides[0], goal, false)) || holds(&sides[1], &from, true) {
+        return None;
+    }
+    let closed = (0..sides.len()).filter(|&side| sides[side].is_whole());
+    closed.min_by(|&a, &b| sides[a].area_m2().total_cmp(&sides[b].area_m2()))
+}
+
+/// Where a stage starts, and where it ends.
+fn names_of(itinerary: &Itinerary, stage: usize) -> [TripPoint; 2] {
+    let first = stage
+        .checked_sub(1)
+        .map_or(TripPoint::Start, TripPoint::Via);
+    let is_last = stage + 1 == itinerary.stage_count();
+    [
+        first,
+        if is_last {
+            TripPoint::Goal
+        } else {
+            TripPoint::Via(stage)
+        },
+    ]
+}
+
+/// The stage in which a partial path ends.
+fn stage_after(itinerary: &Itinerary, path: &[Point3<f64>]) -> usize {
+    let mut stage = 0;
+    for point in path {
+        let is_at = |stop: &Stop| (stop.point.xy() - point.xy()).norm() < SAME_PLACE_CELLS;
+        while stage + 1 < itinerary.stage_count() && is_at(&itinerary.ends_of(stage).1[0]) {
+            stage += 1;
+        }
+    }
+    stage
+}

@@ -1,0 +1,11 @@
+//! Why a trip has no route: what is shut in, what is proved, and what would give one.
+
+mod cells;
+mod explanation;
+mod proof;
+mod surroundings;
+mod trials;
+mod words;
+
+pub use explanation::Explanation;
+pub use surroundings::{Surroundings, TripPoint};

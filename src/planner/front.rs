@@ -1,0 +1,277 @@
+//! [`Planner`]: its settings, and the start of a query.
+
+use std::sync::Arc;
+
+use super::budget::Cancel;
+use super::driver::Search;
+use super::outcome::Plan;
+use super::query::{Query, Settings};
+use super::supply::{Recipe, Supply};
+use super::trip::{Place, Trip};
+use crate::error::{Error, Result};
+use crate::grid::{Direction, Grid, Moves, TerrainGraph};
+use crate::layers::Zone;
+use crate::legs::Legs;
+use crate::search::Weight;
+use crate::smooth::Smoothing;
+use crate::terrain::{Layer, Terrain};
+use crate::vehicle::{Limit, StepCost, Vehicle};
+
+/// Plans routes for one vehicle over one terrain.
+///
+/// Share it between threads and keep it between queries: it remembers the edges that it has checked
+/// and reuses its memory. Clones share both, until one is given other obstacles, costs or moves.
+/// If a read of the terrain or a layer fails, that query gives the error, and the next reads again.
+///
+/// ```
+/// use switchback::{LatLon, Planner, Terrain, Vehicle};
+///
+/// let terrain = Terrain::open("dem/st_helens.tif")?;
+/// let (from, to) = (LatLon::new(46.2005, -122.2420), LatLon::new(46.2005, -122.1350));
+/// let plan = Planner::new(&terrain, Vehicle::helicopter()).plan(from, to)?;
+/// assert!(plan.route().len() < plan.raw().len());
+/// # Ok::<(), switchback::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Planner {
+    supply: Supply,
+    pub(super) settings: Settings,
+}
+
+impl Planner {
+    /// A planner with adaptive moves and full smoothing. A bad setting is reported when it is first
+    /// used.
+    pub fn new(terrain: &Terrain, vehicle: Vehicle) -> Self {
+        Self {
+            supply: Supply::new(Recipe::new(terrain, vehicle)),
+            settings: Settings::default(),
+        }
+    }
+
+    /// The same settings for another vehicle.
+    #[must_use]
+    pub fn with_vehicle(self, vehicle: Vehicle) -> Self {
+        self.with_recipe(|recipe| recipe.vehicle = vehicle)
+    }
+
+    /// Also blocks each cell at which `mask` is not 0, or has no data.
+    #[must_use]
+    pub fn avoid(self, mask: Layer) -> Self {
+        self.with_recipe(|recipe| recipe.masks.push(mask))
+    }
+
+    /// Also keeps out of these zones.
+    #[must_use]
+    pub fn avoid_zones(self, zones: impl IntoIterator<Item = Zone>) -> Self {
+        self.with_recipe(|recipe| {
+            recipe.zones = recipe.zones.iter().cloned().chain(zones).collect()
+        })
+    }
+
+    /// Multiplies the cost within each cell by its factor, which is 0 or more. No data blocks a
+    /// cell.
+    #[must_use]
+    pub fn cost_factors(self, factors: Layer) -> Self {
+        self.with_recipe(|recipe| recipe.factors = Some(factors))
+    }
+
+    /// Minimises a cost of your own in place of the vehicle's objective.
+    #[must_use]
+    pub fn custom_cost(self, cost: impl StepCost + 'static) -> Self {
+        self.with_recipe(|recipe| recipe.custom = Some(Arc::new(cost)))
+    }
+
+    /// Fixes the grid's moves. The raw land path is then the exact optimum of that graph.
+    #[must_use]
+    pub fn moves(self, moves: Moves) -> Self {
+        self.with_recipe(|recipe| recipe.moves = moves)
+    }
+
+    /// The most memory kept for checked edges between queries: 1 GiB unless set, and best 0 for a
+    /// single query.
+    #[must_use]
+    pub fn cache_bytes(self, cache_bytes: usize) -> Self {
+        self.with_recipe(|recipe| recipe.cache_bytes = cache_bytes)
+    }
+
+    /// Weights the heuristic: 0 is Dijkstra, 1 is A*, and more is faster but no longer exact, up to
+    /// infinity for greedy.
+    #[must_use]
+    pub fn heuristic_weight(mut self, weight: f64) -> Self {
+        self.settings.weight = Weight(weight);
+        self
+    }
+
+    /// Sets how much is done to the raw path.
+    #[must_use]
+    pub fn smoothing(mut self, smoothing: Smoothing) -> Self {
+        self.settings.smoothing = smoothing;
+        self
+    }
+
+    /// Gives up cost to keep a route to this many points. If none is found that keeps every limit,
+    /// that is no route.
+    #[must_use]
+    pub fn max_waypoints(mut self, max_waypoints: usize) -> Self {
+        self.settings.max_waypoints = max_waypoints;
+        self
+    }
+
+    /// Stops a query after this many expansions: with [`Error::Stopped`], or with the best route so
+    /// far if it has one. See [`Plan::stopped`].
+    #[must_use]
+    pub fn max_expansions(mut self, max_expansions: u64) -> Self {
+        self.settings.limits.max_expansions = max_expansions;
+        self
+    }
+
+    /// Stops a query in the same way when its search and the terrain that it has read take this
+    /// much memory. Terrain that earlier queries read is evicted to make room.
+    #[must_use]
+    pub fn max_memory_bytes(mut self, max_memory_bytes: usize) -> Self {
+        self.settings.limits.max_memory_bytes = max_memory_bytes;
+        self
+    }
+
+    /// Stops a query with [`Error::Stopped`] when the signal is given. [`Search::best`] still has
+    /// any route that was found before.
+    #[must_use]
+    pub fn cancel_with(mut self, cancel: &Cancel) -> Self {
+        self.settings.limits.cancel = cancel.clone();
+        self
+    }
+
+    /// The same planner, made quicker for many searches on land by about a dozen searches of the
+    /// whole terrain.
+    ///
+    /// It finds paths of the same cost, and knows at once when a goal is cut off. It reads all of
+    /// the DEM and keeps about 26 bytes a cell, or twice that for a vehicle whose way back costs
+    /// differently. For a flight or a road to be built it does nothing.
+    ///
+    /// It stays prepared. If it is then given another vehicle, obstacles, costs, moves or cache,
+    /// its next query does this work again, so it is best called last.
+    pub fn prepared(self) -> Result<Self> {
+        Ok(Self {
+            supply: self.supply.prepared(&self.settings.limits)?,
+            settings: self.settings,
+        })
+    }
+
+    /// The terrain.
+    pub fn terrain(&self) -> &Terrain {
+        &self.supply.recipe.terrain
+    }
+
+    /// The vehicle.
+    pub fn vehicle(&self) -> &Vehicle {
+        &self.supply.recipe.vehicle
+    }
+
+    /// Plans from one place to another. Finding no route is [`Error::NoRoute`].
+    pub fn plan(&self, from: impl Into<Place>, to: impl Into<Place>) -> Result<Plan> {
+        self.plan_trip(&Trip::new(from, to))
+    }
+
+    /// Plans a trip.
+    pub fn plan_trip(&self, trip: &Trip) -> Result<Plan> {
+        self.search(trip)?.finish()
+    }
+
+    /// Starts a search that the caller runs a step or a slice at a time.
+    pub fn search(&self, trip: &Trip) -> Result<Search> {
+        let Weight(weight) = self.settings.weight;
+        if !(0.0..).contains(&weight) {
+            let problem = format!(
+                "{weight} is not allowed; give 0 for Dijkstra, 1 for A*, or more to be greedier"
+            );
+            return Err(Error::setting("--weight", problem));
+        }
+        self.make_room_for(2 + trip.vias().len())?;
+        let grid = self.grid()?;
+        let legs = grid.legs(Direction::Forwards);
+        self.allow_no_smoothing(legs)?;
+        let inherited_bytes = legs.bytes();
+        let itinerary = trip.settle(legs)?;
+        let query = Query {
+            course: Arc::new(itinerary.course(legs)),
+            settings: self.settings.clone(),
+            grid,
+        };
+        Ok(match itinerary.first_blocked() {
+            Some(place) => {
+                let reason = format!("the {place} is on an obstacle, or within the margin of one");
+                Search::refused(query, reason)
+            }
+            None => Search::new(query).renewable_from(&self.supply, inherited_bytes),
+        })
+    }
+
+    /// The graph that a land search runs on, for petgraph's algorithms.
+    pub fn graph(&self) -> Result<TerrainGraph> {
+        TerrainGraph::new(self.grid()?.edges(Direction::Forwards).clone())
+    }
+
+    /// The altitude in metres at which a route would start at a place, unless the vehicle cannot be
+    /// there.
+    pub fn resting_altitude_m(&self, place: impl Into<Place>) -> Result<Option<f64>> {
+        let legs = self.legs()?;
+        let stop = place.into().settle_as_end(&legs, "point").ok();
+        legs.health()?;
+        Ok(stop
+            .filter(|stop| !stop.is_blocked)
+            .map(|stop| stop.point.z))
+    }
+
+    /// The legs of its vehicle.
+    pub(crate) fn legs(&self) -> Result<Legs> {
+        Ok(self.grid()?.legs(Direction::Forwards).clone())
+    }
+
+    pub(super) fn grid(&self) -> Result<Arc<Grid>> {
+        self.supply.grid(&self.settings.limits)
+    }
+
+    /// The same planner for one query with another vehicle, which is not worth preparing for.
+    pub(crate) fn trying(&self, vehicle: Vehicle) -> Self {
+        self.clone().with_recipe(|recipe| {
+            recipe.vehicle = vehicle;
+            recipe.wants_landmarks = false;
+        })
+    }
+
+    /// Refuses a cap on waypoints that is under so many places.
+    pub(super) fn make_room_for(&self, places: usize) -> Result<()> {
+        let most = self.settings.max_waypoints;
+        if most >= places {
+            return Ok(());
+        }
+        let problem =
+            format!("{most} is too few: the start, the goal and any --via points need {places}");
+        Err(Error::setting("--max-waypoints", problem))
+    }
+
+    fn allow_no_smoothing(&self, legs: &Legs) -> Result<()> {
+        if self.settings.smoothing != Smoothing::Off || !legs.needs_shaping() {
+            return Ok(());
+        }
+        let limit = if legs.turn_radius_m > 0.0 {
+            Limit::TurnRadius
+        } else {
+            Limit::MinLeg
+        };
+        let flag = limit.flag();
+        let problem =
+            format!("returns the raw path, which cannot keep {flag}. Drop one of the two");
+        Err(Error::setting("--no-smooth", problem))
+    }
+
+    /// A planner that no longer shares this one's graph.
+    fn with_recipe(self, change: impl FnOnce(&mut Recipe)) -> Self {
+        let mut recipe = self.supply.recipe;
+        change(&mut recipe);
+        Self {
+            supply: Supply::new(recipe),
+            settings: self.settings,
+        }
+    }
+}

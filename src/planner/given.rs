@@ -1,0 +1,176 @@
+//! Measuring, checking and smoothing a path of the caller's own.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use nalgebra::Point3;
+
+use super::driver::Search;
+use super::finish::{Finisher, joined};
+use super::front::Planner;
+use super::outcome::{Plan, Stopped};
+use super::progress::over_cap;
+use super::query::Query;
+use super::strategy::SHAPING_EXCESS;
+use crate::error::{Error, Result};
+use crate::grid::Direction;
+use crate::lattice::{Course, Target};
+use crate::legs::Legs;
+use crate::profile::Interval;
+use crate::route::{Breach, Route, check, without_take_off_and_landing};
+use crate::search::Job;
+
+/// A path further out than this many times the raster's size is in other coordinates.
+const FARTHEST_OUTSIDE: f64 = 2.0;
+/// A point this far out is still on the raster, though not on its ground, and is moved onto that.
+const OUTER_HALF_CELL: f64 = 0.5;
+/// An altitude beyond this, either way, stands for none.
+const GREATEST_ALTITUDE_M: f64 = 1e6;
+
+impl Planner {
+    /// Measures a path of your own, whether or not it keeps the limits.
+    /// Points are the DEM's coordinates and metres. On land their heights are ignored.
+    pub fn route(&self, points: &[Point3<f64>]) -> Result<Route> {
+        let legs = self.legs()?;
+        let route = Route::new(&legs, in_cells(&legs, points)?);
+        legs.health()?;
+        Ok(route)
+    }
+
+    /// Every place where a path breaks a limit: none if the vehicle can follow it.
+    pub fn check(&self, points: &[Point3<f64>]) -> Result<Vec<Breach>> {
+        let legs = self.legs()?;
+        let breaches = check(&legs, &in_cells(&legs, points)?);
+        legs.health()?;
+        Ok(breaches)
+    }
+
+    /// Smooths a path of your own, which is returned as the raw one.
+    /// Legs that break a limit are bypassed; if one cannot be, the result is [`Error::Breaches`].
+    pub fn smooth(&self, points: &[Point3<f64>]) -> Result<Plan> {
+        self.make_room_for(2)?;
+        let began = Instant::now();
+        let grid = self.grid()?;
+        let legs = grid.legs(Direction::Forwards).clone();
+        let raw = Route::new(&legs, in_cells(&legs, points)?);
+        let flown = without_take_off_and_landing(&legs, raw.in_cells());
+        let mut path = raw.in_cells()[flown].to_vec();
+        path.dedup();
+        path.resize(path.len().max(2), path[0]);
+        let query = Query {
+            grid,
+            course: Arc::new(course_between(path[0], path[path.len() - 1])),
+            settings: self.settings.clone(),
+        };
+        let route = smoothed(&query, path);
+        legs.health()?;
+        Ok(Plan {
+            raw,
+            route: Route::new(&legs, route?),
+            goal: 0,
+            expanded: 0,
+            search_time: Duration::ZERO,
+            smoothing_time: began.elapsed(),
+            stopped: None,
+        })
+    }
+}
+
+fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
+    let legs = query.legs();
+    let finisher = Finisher::new(legs, &query.settings, &query.course);
+    let smoother = finisher.smoother(0.0);
+    let mut costs = smoother.prices(&path);
+    for breach in check(&finisher.pivoting, &path) {
+        costs[breach.leg] = f64::INFINITY;
+    }
+    let most_cost = costs.iter().sum();
+    let mut route = run(query, smoother.smooth_priced(&path, costs, most_cost))?;
+
+    if legs.needs_shaping() && check(&finisher.pivoting, &route).is_empty() {
+        let shaped = run(query, finisher.shaped(vec![route.clone()]))?;
+        let mut rivals = Vec::from_iter(shaped.map(|stages| joined(&stages)));
+        rivals.push(path);
+        rivals.retain(|rival| check(legs, rival).is_empty());
+        let good_enough = SHAPING_EXCESS * legs.path_price(&route);
+        if rivals
+            .iter()
+            .all(|rival| legs.path_price(rival) > good_enough)
+        {
+            match Search::new(query.clone()).finish() {
+                Ok(plan) => rivals.push(plan.route.in_cells().to_vec()),
+                Err(Error::NoRoute(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let cheapest = rivals
+            .into_iter()
+            .min_by(|a, b| legs.path_price(a).total_cmp(&legs.path_price(b)));
+        route = cheapest.unwrap_or(route);
+    }
+
+    let breaches = check(legs, &route);
+    if !breaches.is_empty() {
+        return Err(Error::Breaches(breaches));
+    }
+    let capped = run(query, finisher.capped(vec![route]))?;
+    let most = query.settings.max_waypoints;
+    if joined(&capped).len() > most {
+        return Err(Error::NoRoute(Box::new(over_cap(legs, &capped, most))));
+    }
+    Ok(joined(&capped))
+}
+
+/// Runs work to its end, unless the query is cancelled.
+fn run<Output>(query: &Query, work: impl Future<Output = Output> + Send) -> Result<Output> {
+    let cancel = &query.settings.limits.cancel;
+    let output = Job::new(work).finish_unless(|| cancel.is_cancelled());
+    output.ok_or(Error::Stopped(Stopped::Cancelled))
+}
+
+fn course_between(start: Point3<f64>, goal: Point3<f64>) -> Course {
+    let row = |point: Point3<f64>| {
+        vec![Target {
+            at: point.xy(),
+            altitudes: Interval::only(point.z),
+            facing: None,
+        }]
+    };
+    Course {
+        rows: vec![row(start), row(goal)],
+    }
+}
+
+fn in_cells(legs: &Legs, points: &[Point3<f64>]) -> Result<Vec<Point3<f64>>> {
+    if points.len() < 2 {
+        let problem = format!("has {} points; it needs 2 or more", points.len());
+        return Err(Error::setting("route", problem));
+    }
+    let converted = points.iter().enumerate().map(|(index, point)| {
+        point_in_cells(legs, point)
+            .map_err(|problem| Error::setting("route", format!("point {} {problem}", index + 1)))
+    });
+    converted.collect()
+}
+
+fn point_in_cells(legs: &Legs, point: &Point3<f64>) -> Result<Point3<f64>, String> {
+    let frame = legs.terrain.frame();
+    let at = frame.point_to_grid(*point);
+    let on_ground = frame.clamp(at.xy());
+    let outside = (on_ground - at.xy()).abs();
+    let farthest = FARTHEST_OUTSIDE * frame.last().max();
+    if !outside.iter().all(|cells| *cells <= farthest) {
+        let extent = frame.extent();
+        return Err(format!(
+            "at {},{} is far outside the DEM, which covers {extent}",
+            point.x, point.y
+        ));
+    }
+    if legs.raised().is_some() && !(-GREATEST_ALTITUDE_M..GREATEST_ALTITUDE_M).contains(&at.z) {
+        return Err("has no usable altitude, which this vehicle needs at every point".to_owned());
+    }
+    if outside.max() <= OUTER_HALF_CELL {
+        return Ok(on_ground.coords.push(at.z).into());
+    }
+    Ok(at)
+}

@@ -1,0 +1,246 @@
+//! What the passes of a query have found so far, and from that, which pass is worth running next
+//! and how the query ends.
+
+use super::finish::{Finished, Stages, joined, lift_partial, price};
+use super::outcome::{NoRoute, Stopped};
+use super::query::Query;
+use super::solvers::{Findings, Tracks};
+use super::strategy::{Method, Motion, Pass, When};
+use crate::grid::{Direction, Moves};
+use crate::route::Route;
+use crate::vehicle::Limit;
+
+/// The best route so far. It keeps every limit, but may have more points than the cap.
+pub(super) struct Best {
+    pub raw: Stages,
+    pub route: Stages,
+    pub goal: usize,
+    pub cost: f64,
+    /// How many points it has over the cap.
+    pub excess_points: usize,
+}
+
+/// How the latest pass ended without a route.
+#[derive(Clone, Copy)]
+pub(super) struct Failure {
+    pub pass: Pass,
+    pub is_exhausted: bool,
+}
+
+pub(super) struct Progress {
+    pub best: Option<Best>,
+    pub failure: Option<Failure>,
+    /// Why the passes were cut short, if they were.
+    pub stopped: Option<Stopped>,
+    /// No route costs much less.
+    least_cost: f64,
+    /// The least that a route was found to cost without its arcs and long legs.
+    pivoting_cost: Option<f64>,
+    /// With fixed moves, the path that those gave and its goal. It stays the raw path.
+    fixed_raw: Option<(Stages, usize)>,
+    met_obstacle: bool,
+    /// The tracks that came nearest to the goal in the passes that failed.
+    nearest: Tracks,
+}
+
+impl Progress {
+    pub fn new(query: &Query) -> Self {
+        Self {
+            best: None,
+            failure: None,
+            stopped: None,
+            least_cost: query.course.least_cost(query.legs()),
+            pivoting_cost: None,
+            fixed_raw: None,
+            met_obstacle: false,
+            nearest: Tracks::new(),
+        }
+    }
+
+    /// Whether a pass that is run at such times is worth running now.
+    pub fn calls_for(&self, query: &Query, when: When) -> bool {
+        let Some(best) = &self.best else {
+            let was_dead_end = self.failure.is_some_and(|failure| failure.is_exhausted);
+            return when != When::AfterDeadEnd || was_dead_end;
+        };
+        if query.settings.takes_any_route && best.excess_points == 0 {
+            return false;
+        }
+        let is_in_doubt = self.met_obstacle || query.legs().cost_varies();
+        match when {
+            When::NoRoute | When::AfterDeadEnd => false,
+            When::AboveLeast(ratio) => best.cost > ratio * self.least_cost,
+            When::InDoubt(ratio) => is_in_doubt && best.cost > ratio * self.least_cost,
+            When::AbovePivoting(ratio) => {
+                best.cost > ratio * self.pivoting_cost.unwrap_or(self.least_cost)
+            }
+        }
+    }
+
+    /// A later pass need find nothing that costs this much.
+    pub fn cutoff(&self) -> f64 {
+        let within_cap = self.best.as_ref().filter(|best| best.excess_points == 0);
+        within_cap.map_or(f64::INFINITY, |best| best.cost)
+    }
+
+    pub fn learn(&mut self, findings: Findings) {
+        self.met_obstacle |= findings.met_obstacle;
+        self.least_cost = self.least_cost.max(findings.least_cost);
+    }
+
+    /// Takes in a finished candidate. A route that has been found is only ever traded for a better.
+    pub fn consider(&mut self, query: &Query, finished: Finished) {
+        let Finished {
+            mut raw,
+            route,
+            goal,
+            pivoting_cost,
+        } = finished;
+        if let Some(cost) = pivoting_cost {
+            self.pivoting_cost = Some(self.pivoting_cost.map_or(cost, |least| least.min(cost)));
+            if query.grid.moves() != Moves::Adaptive {
+                self.fixed_raw.get_or_insert_with(|| (raw.clone(), goal));
+            }
+        }
+        let Some(route) = route else {
+            return;
+        };
+        if let Some((fixed, _)) = self
+            .fixed_raw
+            .as_ref()
+            .filter(|(_, fixed_goal)| *fixed_goal == goal)
+        {
+            raw.clone_from(fixed);
+        }
+        let new = Best {
+            cost: price(query.legs(), &route),
+            excess_points: joined(&route)
+                .len()
+                .saturating_sub(query.settings.max_waypoints),
+            raw,
+            route,
+            goal,
+        };
+        let rank = |best: &Best| (best.excess_points, best.cost);
+        if self
+            .best
+            .as_ref()
+            .is_none_or(|best| rank(&new) < rank(best))
+        {
+            self.best = Some(new);
+        }
+    }
+
+    /// Remembers these tracks if they come nearer to the goal than any before.
+    pub fn approach(&mut self, query: &Query, tracks: Tracks) {
+        self.nearest = nearer(query, std::mem::take(&mut self.nearest), tracks);
+    }
+
+    /// The raw path as far as it has got, given the tracks of the pass that is running.
+    pub fn partial(&self, query: &Query, running: Tracks) -> Route {
+        let legs = query.legs();
+        if let Some(best) = &self.best {
+            return Route::new(legs, joined(&best.raw));
+        }
+        let start = query.course.starts_of(0)[0];
+        let start = start.at.coords.push(start.altitudes.low_m).into();
+        let tracks = nearer(query, self.nearest.clone(), running);
+        Route::new(legs, lift_partial(legs, start, &tracks))
+    }
+
+    /// Why there is no route, when the passes have ended with none within the cap.
+    pub fn no_route(&self, query: &Query) -> NoRoute {
+        if let Some(best) = &self.best {
+            return over_cap(query.legs(), &best.route, query.settings.max_waypoints);
+        }
+        let is_exhausted = self.failure.is_some_and(|failure| failure.is_exhausted);
+        let mut no_route = NoRoute::new(self.reason(query), self.partial(query, Tracks::new()));
+        no_route.gave_up = !is_exhausted;
+        no_route.is_from_goal = self.failure.is_some_and(Failure::is_dead_end_at_goal);
+        no_route
+    }
+
+    fn reason(&self, query: &Query) -> String {
+        let legs = query.legs();
+        let shaping = [
+            (Limit::TurnRadius, legs.turn_radius_m),
+            (Limit::MinLeg, legs.min_leg_m),
+        ];
+        let shaping = shaping.into_iter().filter(|(_, limit_m)| *limit_m > 0.0);
+        let flags = shaping
+            .map(|(limit, _)| limit.flag())
+            .collect::<Vec<_>>()
+            .join(" and ");
+        let exists_without = match self.pivoting_cost {
+            Some(_) => format!("one exists without {flags}, but "),
+            None => String::new(),
+        };
+        let Some(failure) = self.failure.filter(|failure| failure.is_exhausted) else {
+            return format!("{exists_without}the search gave up before it had tried every way");
+        };
+        let is_on_curves = matches!(failure.pass.method, Method::Poses(pass) if matches!(pass.motion, Motion::Curves { .. }));
+        if !is_on_curves {
+            let reach = query.grid.moves().reach();
+            let plural = if reach == 1 { "" } else { "s" };
+            return format!("none was found with moves of up to {reach} cell{plural}");
+        }
+        let course = &query.course;
+        let (way, end, flag) = if failure.is_dead_end_at_goal() {
+            (
+                "into the goal",
+                course.ends_of(course.stage_count() - 1)[0],
+                "--to-heading",
+            )
+        } else {
+            ("from the start", course.starts_of(0)[0], "--from-heading")
+        };
+        let heading = end.facing.map_or(String::new(), |_| format!(" on {flag}"));
+        format!(
+            "{exists_without}every way {way}{heading} that keeps {flags} was tried, and is a dead end"
+        )
+    }
+}
+
+impl Failure {
+    fn is_dead_end_at_goal(self) -> bool {
+        let is_backwards = matches!(self.pass.method, Method::Poses(pass) if pass.direction == Direction::Backwards);
+        self.is_exhausted && is_backwards
+    }
+}
+
+/// The failure of a route that has more points than the cap.
+pub(super) fn over_cap(legs: &crate::legs::Legs, route: &Stages, most: usize) -> NoRoute {
+    let points = joined(route);
+    let count = points.len();
+    let reason = format!(
+        "the fewest points found that keep the limits are {count}, and --max-waypoints is {most}"
+    );
+    NoRoute::new(reason, Route::new(legs, points[..most].to_vec()))
+}
+
+/// Of two partial ways, the one that has come further through the trip.
+fn nearer(query: &Query, first: Tracks, second: Tracks) -> Tracks {
+    let course = &query.course;
+    let left = |tracks: &Tracks| {
+        let stage = tracks.len().saturating_sub(1);
+        let start = course.starts_of(stage)[0].at;
+        let end = tracks
+            .last()
+            .and_then(|track| track.last())
+            .unwrap_or(&start);
+        let frame = query.legs().terrain.frame();
+        let distances_m = course
+            .ends_of(stage)
+            .iter()
+            .map(|goal| frame.run_m(*end, goal.at));
+        (
+            course.stage_count() - stage,
+            distances_m.fold(f64::MAX, f64::min),
+        )
+    };
+    if left(&second) < left(&first) {
+        second
+    } else {
+        first
+    }
+}

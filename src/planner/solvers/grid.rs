@@ -1,0 +1,218 @@
+//! The pass on the grid of cells. A vehicle on it turns on the spot and has no altitude to carry,
+//! so nothing is lost by searching one stage after another.
+//!
+//! A search whose goal is shut in would have to cover all the ground that it can reach to learn
+//! that. So a long one now and then runs a short *probe* back from its goal.
+
+use nalgebra::Point2;
+
+use super::solver::{Candidate, Findings, Solver, Status, Tracks};
+use crate::grid::{Direction, FloodQuery, GridQuery, GridTrack, Moves};
+use crate::planner::budget::Budget;
+use crate::planner::query::Query;
+use crate::search::{Engine, Weight};
+
+/// With 4 or 8 moves, A* gives way to a flood once the search proves not to be a small one...
+const FLOOD_AFTER: u64 = 1024;
+/// ...unless its ends are within so many cells, where one leg may join them.
+const LEAST_FLOODED_CELLS: f64 = 2.0;
+/// The first probe comes after so many expansions...
+const FIRST_PROBE: u64 = 16_384;
+/// ...and another each time that they have grown by this factor.
+const PROBE_GROWTH: u64 = 4;
+/// A probe may take one expansion for each so many of the search's.
+const PROBE_ONE_IN: u64 = 32;
+/// To show how near a goal that is cut off can be approached, a hasty search may expand so many
+/// nodes...
+const APPROACH_EXPANSIONS: u64 = 2000;
+/// ...and so many more for each cell between the ends.
+const APPROACH_EXPANSIONS_A_CELL: u64 = 20;
+/// A path of 16 moves or more is at most this many times as long as the best at any angle.
+const GRID_EXCESS: f64 = 1.03;
+
+enum Phase {
+    Nodes(Box<GridQuery>),
+    Tiles(Box<FloodQuery>),
+    /// The goal is known to be cut off.
+    Approach(Box<GridQuery>),
+}
+
+pub(super) struct GridSolver {
+    query: Query,
+    /// The stages that are done.
+    found: Vec<GridTrack>,
+    phase: Phase,
+    /// The count of expansions at which this phase next stops to take stock.
+    next_stop: u64,
+    may_flood: bool,
+}
+
+impl GridSolver {
+    pub fn new(query: &Query) -> Self {
+        Self {
+            phase: Phase::Nodes(stage_search(query, 0, query.settings.weight)),
+            query: query.clone(),
+            found: Vec::new(),
+            next_stop: 0,
+            may_flood: query.grid.moves().are_to_neighbours()
+                && query.settings.weight == Weight::EXACT,
+        }
+    }
+
+    fn begin(&mut self, phase: Phase) {
+        self.phase = phase;
+        self.next_stop = 0;
+    }
+
+    fn begin_by_nodes(&mut self) {
+        let search = stage_search(&self.query, self.found.len(), self.query.settings.weight);
+        self.begin(Phase::Nodes(search));
+    }
+
+    fn engine_mut(&mut self) -> &mut dyn Engine {
+        match &mut self.phase {
+            Phase::Nodes(query) | Phase::Approach(query) => query.as_mut(),
+            Phase::Tiles(query) => query.as_mut(),
+        }
+    }
+
+    /// Looks for a cut-off goal, and for a reason to flood.
+    fn take_stock(&mut self) {
+        let stage = self.found.len();
+        let expanded = self.engine_mut().expanded();
+        let cells = self.query.course.part(stage..stage + 1).cells();
+        let will_flood =
+            self.may_flood && matches!(self.phase, Phase::Nodes(_)) && cells > LEAST_FLOODED_CELLS;
+        if will_flood && expanded > 0 {
+            let (start, goals) = ends_of(&self.query, stage);
+            let flood = FloodQuery::new(&self.query.grid, start, &goals);
+            self.begin(Phase::Tiles(Box::new(flood)));
+        } else if self.is_cut_off(expanded / PROBE_ONE_IN) {
+            self.phase = Phase::Approach(stage_search(&self.query, stage, Weight::HASTY));
+            self.next_stop = APPROACH_EXPANSIONS + APPROACH_EXPANSIONS_A_CELL * cells as u64;
+        } else if will_flood {
+            self.next_stop = FLOOD_AFTER;
+        } else {
+            self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(FIRST_PROBE);
+        }
+    }
+
+    /// Whether the landmarks, or a probe of so many expansions, show that no goal can be reached.
+    fn is_cut_off(&self, expansions: u64) -> bool {
+        let grid = &self.query.grid;
+        let (start, goals) = ends_of(&self.query, self.found.len());
+        let reach = f64::from(grid.moves().reach());
+        if goals.iter().any(|goal| (goal - start).amax() <= reach) {
+            return false;
+        }
+        if expansions > 0 {
+            return goals.iter().all(|&goal| {
+                let mut probe = GridQuery::new(
+                    grid,
+                    Direction::Backwards,
+                    &[goal],
+                    &[start],
+                    Weight::DIJKSTRA,
+                );
+                probe.run(expansions) && probe.search.arrival().is_none()
+            });
+        }
+        grid.landmarks.as_ref().is_some_and(|landmarks| {
+            let cells = |at: Point2<f64>, is_leaving: bool| {
+                let joins = grid.edges(Direction::Forwards).joins(at, is_leaving);
+                joins.into_iter().map(|(cell, _)| cell)
+            };
+            let entries: Vec<_> = cells(start, true).collect();
+            let exits: Vec<_> = goals.iter().flat_map(|&goal| cells(goal, false)).collect();
+            landmarks.separate(&entries, &exits)
+        })
+    }
+
+    fn end_stage(&mut self) -> Status {
+        let track = match &self.phase {
+            Phase::Nodes(query) | Phase::Approach(query) => query.found(),
+            Phase::Tiles(query) => query.found(),
+        };
+        let Some(track) = track else {
+            return Status::Exhausted;
+        };
+        let goal = track.goal;
+        self.found.push(track);
+        if self.found.len() < self.query.course.stage_count() {
+            self.begin_by_nodes();
+            return Status::Running;
+        }
+        Status::Found(Box::new(Candidate::loose(self.tracks(), goal)))
+    }
+
+    fn tracks(&self) -> Tracks {
+        let found = self.found.iter();
+        found.map(|track| track.places.clone()).collect()
+    }
+}
+
+impl Solver for GridSolver {
+    fn run(&mut self, budget: &mut Budget) -> Status {
+        // Tiles have no order of nodes to show.
+        if budget.is_watched {
+            self.may_flood = false;
+            if matches!(self.phase, Phase::Tiles(_)) {
+                self.begin_by_nodes();
+            }
+        }
+        let next_stop = self.next_stop;
+        if budget.spend_on(self.engine_mut(), next_stop, 1) {
+            return self.end_stage();
+        }
+        if self.engine_mut().expanded() >= next_stop {
+            if matches!(self.phase, Phase::Approach(_)) {
+                return Status::Exhausted;
+            }
+            self.take_stock();
+        }
+        Status::Running
+    }
+
+    fn engine(&self) -> Option<&dyn Engine> {
+        Some(match &self.phase {
+            Phase::Nodes(query) | Phase::Approach(query) => query.as_ref(),
+            Phase::Tiles(query) => query.as_ref(),
+        })
+    }
+
+    fn nearest(&self) -> Tracks {
+        let mut tracks = self.tracks();
+        if tracks.len() < self.query.course.stage_count() {
+            tracks.push(match &self.phase {
+                Phase::Nodes(query) | Phase::Approach(query) => query.nearest(),
+                Phase::Tiles(query) => query.nearest(),
+            });
+        }
+        tracks
+    }
+
+    fn findings(&self) -> Findings {
+        // Off the ground the grid prices each track as level, which is the least that it can cost.
+        let legs = self.query.legs();
+        let is_bound = legs.raised().is_some()
+            && legs.custom.is_none()
+            && self.query.grid.moves() == Moves::Adaptive
+            && self.query.settings.weight.is_exact();
+        let cost: f64 = self.found.iter().map(|track| track.cost).sum();
+        Findings {
+            met_obstacle: false,
+            least_cost: if is_bound { cost / GRID_EXCESS } else { 0.0 },
+        }
+    }
+}
+
+fn ends_of(query: &Query, stage: usize) -> (Point2<f64>, Vec<Point2<f64>>) {
+    let goals = query.course.ends_of(stage).iter().map(|goal| goal.at);
+    (query.course.starts_of(stage)[0].at, goals.collect())
+}
+
+fn stage_search(query: &Query, stage: usize, weight: Weight) -> Box<GridQuery> {
+    let (start, goals) = ends_of(query, stage);
+    let search = GridQuery::new(&query.grid, Direction::Forwards, &[start], &goals, weight);
+    Box::new(search)
+}

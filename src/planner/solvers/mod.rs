@@ -1,0 +1,38 @@
+//! The search of each kind of pass, behind one trait.
+
+mod grid;
+mod open_sky;
+mod poses;
+mod solver;
+
+pub(super) use poses::Guides;
+pub(super) use solver::{Candidate, Findings, Solver, Status, Tracks, Turns};
+
+use super::query::Query;
+use super::strategy::{Method, Pass};
+
+/// The solver of a pass. It need find nothing that costs `cutoff` or more.
+pub(super) fn solver_for(
+    pass: &Pass,
+    query: &Query,
+    guides: &mut Guides,
+    cutoff: f64,
+) -> Box<dyn Solver> {
+    match pass.method {
+        Method::Grid => Box::new(grid::GridSolver::new(query)),
+        Method::OpenSky { stride, moves } => Box::new(open_sky::SkySolver::new(
+            query,
+            stride,
+            moves,
+            pass.patience,
+            cutoff,
+        )),
+        Method::Poses(plan) => Box::new(poses::PoseSolver::new(
+            query,
+            plan,
+            guides,
+            pass.patience,
+            cutoff,
+        )),
+    }
+}

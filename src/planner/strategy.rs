@@ -1,0 +1,428 @@
+//! The passes of a query, from the quickest to the most thorough. This is the one place where a
+//! kind of search is picked, and where its budget is set.
+//!
+//! Patience is counted in expansions and not in seconds, so the answer is the same on any computer.
+
+use crate::grid::{Direction, Moves};
+use crate::lattice::{Altitudes, Course};
+use crate::legs::{Legs, RaisedLegs};
+use crate::search::Weight;
+
+/// A route that costs more than this many times the least possible is far above it: a finer pass
+/// may find another way.
+const FAR_ABOVE: f64 = 1.15;
+/// Where a coarse pass has met an obstacle, a much smaller excess may be a gap that it missed.
+const DOUBTFULLY_ABOVE: f64 = 1.01;
+/// A route with arcs or long legs is good enough within this of one without them.
+pub(super) const SHAPING_EXCESS: f64 = 1.015;
+/// A pass that knew nothing of a zone's underside, or of a cost's altitudes, must come this near
+/// the least possible to be final.
+const NEARLY_LEAST: f64 = 1.002;
+/// A path over poses may cost this many times what it will when it is smoothed.
+const SMOOTHING_GAIN: f64 = 1.08;
+
+/// The nodes along the trip of the first lattice under open sky, where a taut string hides most of
+/// the ground...
+const OPEN_SKY_NODES: f64 = 40.0;
+/// ...of the first lattice in a band...
+const BAND_NODES: f64 = 90.0;
+/// ...of a lattice of levels, each of whose nodes is many states...
+const LEVEL_NODES: f64 = 40.0;
+/// ...and of the first guide for arcs and long legs.
+const GUIDE_NODES: f64 = 120.0;
+/// A second lattice has so many times the nodes each way.
+const REFINEMENT: f64 = 2.5;
+/// A band too thin to set the stride still gets nodes so many cells apart.
+const LEAST_BAND_STRIDE: f64 = 2.0;
+
+/// On a trip of up to so many cells, a gap between centres may matter, and is cheap to look for...
+const SHORT_TRIP_CELLS: f64 = 48.0;
+/// ...with nodes this share of a cell apart.
+const SUB_CELL_STRIDE: f64 = 1.0 / 3.0;
+
+/// The fineness of the last search with arcs, past which more are not tried.
+const FINEST: f64 = 3.0;
+/// A guide is close to the truth, so a little weight is enough to follow it without straying.
+const GUIDED: Weight = Weight(1.05);
+/// With arcs, far more states are nearly as good as each other.
+const GUIDED_WITH_ARCS: Weight = Weight(1.15);
+/// Once a pass has failed, finding a route matters more than its last few percent.
+const DETERMINED: Weight = Weight(1.5);
+
+/// How many nodes each kind of pass may expand for each stage, up to [`MOST_STAGES_PAID_FOR`].
+mod patience {
+    pub const OPEN_SKY: u64 = 30_000;
+    pub const TACKS: u64 = 60_000;
+    /// This one only improves on a route, and must not take much longer than that did.
+    pub const SUB_CELL: u64 = 6_000;
+    /// Each of these nodes tries 176 moves.
+    pub const WIDEST_TACKS: u64 = 8_000;
+    pub const LEVELS: u64 = 15_000;
+    /// A flight or a road tries 41 moves from each pose at the first fineness.
+    pub const LONG_CURVES: u64 = 30_000;
+    /// A vehicle on the ground tries about 7.
+    pub const SHORT_CURVES: u64 = 250_000;
+    /// A probe that is not at a dead end is soon given up...
+    pub const FIRST_PROBE: u64 = 300;
+    /// ...but one that seems to be is followed through.
+    pub const CONFIRMING_PROBE: u64 = 20_000;
+}
+const MOST_STAGES_PAID_FOR: u64 = 8;
+
+/// The ground tracks that a search over poses tries.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Motion {
+    /// Straight legs between nodes so many cells apart.
+    Tacks { stride: f64, moves: Moves },
+    /// Arcs and straights.
+    Curves { fineness: f64 },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct PosePass {
+    pub motion: Motion,
+    pub altitudes: Altitudes,
+    pub direction: Direction,
+    /// The cells between the guide's nodes, if it has one.
+    pub guide_stride: Option<f64>,
+    pub weight: Weight,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Method {
+    /// The grid of cells. Off the ground it finds only a ground track, which may have no heights.
+    Grid,
+    /// Ground tracks under a taut string, between nodes so many cells apart.
+    OpenSky {
+        stride: f64,
+        moves: Moves,
+    },
+    Poses(PosePass),
+}
+
+/// When a pass is run. With no route yet, all but the last of these hold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum When {
+    /// Only then.
+    NoRoute,
+    /// Or if the route costs more than so many times the least possible.
+    AboveLeast(f64),
+    /// The same, if an obstacle has been met or costs vary, so that a gap or a lane may be missed.
+    InDoubt(f64),
+    /// Or if it costs more than so many times what it would without its arcs and long legs.
+    AbovePivoting(f64),
+    /// Only if there is no route and the pass before was exhausted.
+    AfterDeadEnd,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Pass {
+    pub method: Method,
+    pub when: When,
+    /// It gives up after so many expansions, those of its guide aside.
+    pub patience: u64,
+    /// It leaves out all that costs more than so many times the best route so far.
+    pub leeway: f64,
+    /// Whether its being exhausted shows that no later pass can find a route.
+    pub is_complete: bool,
+}
+
+impl Pass {
+    fn new(method: Method, when: When, patience: u64) -> Self {
+        Self {
+            method,
+            when,
+            patience,
+            leeway: 1.0,
+            is_complete: false,
+        }
+    }
+
+    /// If it finds no ground track, there is none for a vehicle with more limits either.
+    fn grid(when: When) -> Self {
+        Self::new(Method::Grid, when, u64::MAX).complete()
+    }
+
+    /// As the first of its kind, whose path smoothing may well make better than the best so far.
+    fn with_leeway(self) -> Self {
+        Self {
+            leeway: SMOOTHING_GAIN,
+            ..self
+        }
+    }
+
+    fn complete(self) -> Self {
+        Self {
+            is_complete: true,
+            ..self
+        }
+    }
+}
+
+impl PosePass {
+    fn guided(motion: Motion, guide_stride: f64, weight: Weight) -> Self {
+        Self {
+            motion,
+            altitudes: Altitudes::Intervals,
+            direction: Direction::Forwards,
+            guide_stride: Some(guide_stride),
+            weight,
+        }
+    }
+
+    /// A hasty search with no guide, which soon ends if its own end of the trip is shut in.
+    fn probe(motion: Motion, direction: Direction) -> Self {
+        Self {
+            motion,
+            altitudes: Altitudes::Intervals,
+            direction,
+            guide_stride: None,
+            weight: Weight::HASTY,
+        }
+    }
+
+    fn backwards(self) -> Self {
+        Self {
+            direction: Direction::Backwards,
+            ..self
+        }
+    }
+
+    fn pass(self, when: When, patience: u64) -> Pass {
+        Pass::new(Method::Poses(self), when, patience)
+    }
+}
+
+/// The passes that might answer a query. `moves` are the planner's.
+pub(super) fn strategy(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
+    let mut passes = match legs {
+        Legs::Ground(_) => on_the_ground(legs, course, moves),
+        Legs::Raised(legs) => with_own_heights(legs, course, moves),
+    };
+    let stages = (course.stage_count() as u64).min(MOST_STAGES_PAID_FOR);
+    for pass in &mut passes {
+        pass.patience = pass.patience.saturating_mul(stages);
+    }
+    passes
+}
+
+fn on_the_ground(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
+    let mut passes = vec![Pass::grid(When::NoRoute)];
+    if legs.needs_shaping() {
+        let patience = if legs.min_leg_m > 0.0 {
+            patience::LONG_CURVES
+        } else {
+            patience::SHORT_CURVES
+        };
+        passes.extend(curve_probes());
+        passes.extend(curves(1.0, patience));
+    } else if moves == Moves::Adaptive
+        && course.cells() <= SHORT_TRIP_CELLS
+        && has_slope_limit(legs)
+    {
+        let motion = Motion::Tacks {
+            stride: SUB_CELL_STRIDE,
+            moves: Moves::ThirtyTwo,
+        };
+        // The grid, which is the only guide there is on the ground, is what misses such gaps.
+        let unguided = PosePass {
+            guide_stride: None,
+            ..PosePass::guided(motion, 1.0, Weight::EXACT)
+        };
+        passes.push(unguided.pass(When::AboveLeast(FAR_ABOVE), patience::SUB_CELL));
+    }
+    passes
+}
+
+fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
+    let cells = course.cells();
+    let is_open_sky = !legs.band.follows_ground();
+    let mut passes = Vec::new();
+    if legs.needs_shaping() && (course.has_heading() || !is_open_sky) {
+        passes.extend(curve_probes());
+    }
+    if is_open_sky {
+        passes.extend(open_sky(cells, moves));
+    }
+    // The taut string passes over every zone, so one that can be passed under is left to these.
+    let first_when = if legs.obstacles.zones.has_floors() || !is_open_sky {
+        When::AboveLeast(NEARLY_LEAST)
+    } else if legs.needs_shaping() {
+        When::AbovePivoting(SHAPING_EXCESS)
+    } else {
+        When::NoRoute
+    };
+    let mut over_poses = if !legs.needs_shaping() {
+        tacks(legs, course, moves)
+    } else {
+        if moves != Moves::Adaptive && !is_open_sky {
+            passes.extend(tacks(legs, course, moves));
+        }
+        curves(stride_for(cells / GUIDE_NODES), patience::LONG_CURVES)
+    };
+    over_poses[0].when = first_when;
+    if !is_open_sky && moves == Moves::Adaptive {
+        over_poses.insert(1, Pass::grid(When::InDoubt(DOUBTFULLY_ABOVE)));
+    }
+    passes.extend(over_poses);
+    if legs.custom.is_some() {
+        // All of those ask the cost only at the floor, where it may be closed or dearer.
+        for pass in &mut passes {
+            pass.is_complete = false;
+        }
+        passes.extend(levels(legs, cells, moves));
+    }
+    passes
+}
+
+fn open_sky(cells: f64, moves: Moves) -> Vec<Pass> {
+    if moves != Moves::Adaptive {
+        let every_cell = Method::OpenSky { stride: 1.0, moves };
+        return vec![Pass::new(every_cell, When::NoRoute, u64::MAX)];
+    }
+    let pass = |stride: f64, when: When| {
+        let moves = Moves::Sixteen;
+        Pass::new(Method::OpenSky { stride, moves }, when, patience::OPEN_SKY)
+    };
+    let coarse = stride_for(cells / OPEN_SKY_NODES);
+    let mut passes = vec![
+        pass(coarse, When::AboveLeast(NEARLY_LEAST)),
+        Pass::grid(When::InDoubt(NEARLY_LEAST)),
+    ];
+    if coarse > 1.0 {
+        passes.push(pass(
+            stride_for(coarse / REFINEMENT),
+            When::AboveLeast(FAR_ABOVE),
+        ));
+    }
+    passes
+}
+
+/// For a vehicle with its own heights that turns on the spot.
+fn tacks(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
+    let guided = |stride: f64, moves: Moves, weight: Weight| {
+        PosePass::guided(Motion::Tacks { stride, moves }, stride, weight)
+    };
+    if moves != Moves::Adaptive {
+        return vec![
+            guided(1.0, moves, Weight::EXACT)
+                .pass(When::NoRoute, u64::MAX)
+                .complete(),
+        ];
+    }
+    // A move much longer than the band is deep could not follow the ground.
+    let band_cells = legs.band.depth_m() / legs.terrain.frame().middle_metric().cell_m();
+    let coarse = stride_for((course.cells() / BAND_NODES).min(band_cells.max(LEAST_BAND_STRIDE)));
+    let finer = stride_for(coarse / REFINEMENT);
+    let mut passes = vec![
+        guided(coarse, Moves::Sixteen, GUIDED)
+            .pass(When::NoRoute, patience::TACKS)
+            .with_leeway(),
+    ];
+    for direction in [Direction::Forwards, Direction::Backwards] {
+        let probe = |moves: Moves| PosePass::probe(Motion::Tacks { stride: 1.0, moves }, direction);
+        passes.push(probe(Moves::Sixteen).pass(When::NoRoute, patience::CONFIRMING_PROBE));
+        passes.push(
+            probe(moves)
+                .pass(When::AfterDeadEnd, patience::WIDEST_TACKS)
+                .complete(),
+        );
+    }
+    if finer < coarse {
+        passes.push(
+            guided(finer, Moves::Sixteen, GUIDED)
+                .pass(When::AboveLeast(FAR_ABOVE), patience::TACKS),
+        );
+    }
+    let when = if finer > 1.0 {
+        When::InDoubt(FAR_ABOVE)
+    } else {
+        When::NoRoute
+    };
+    passes.push(guided(1.0, Moves::ThirtyTwo, DETERMINED).pass(when, patience::TACKS));
+    passes.push(
+        guided(1.0, moves, DETERMINED)
+            .pass(When::NoRoute, patience::WIDEST_TACKS)
+            .complete(),
+    );
+    passes
+}
+
+/// These refute an end from which no arcs lead far, such as a heading that faces a cliff.
+fn curve_probes() -> Vec<Pass> {
+    let mut passes = Vec::new();
+    for direction in [Direction::Forwards, Direction::Backwards] {
+        let probe = |fineness: f64| PosePass::probe(Motion::Curves { fineness }, direction);
+        passes.push(probe(1.0).pass(When::NoRoute, patience::FIRST_PROBE));
+        passes.push(
+            probe(FINEST)
+                .pass(When::AfterDeadEnd, patience::CONFIRMING_PROBE)
+                .complete(),
+        );
+    }
+    passes
+}
+
+/// For a turn radius or a least leg. The hard part of a trip is found out sooner from the end that
+/// it is nearer to, so both are tried.
+fn curves(guide_stride: f64, patience: u64) -> Vec<Pass> {
+    let at = |fineness: f64, weight: Weight| {
+        let guide_stride = stride_for(guide_stride / fineness);
+        PosePass::guided(Motion::Curves { fineness }, guide_stride, weight)
+    };
+    vec![
+        at(1.0, GUIDED_WITH_ARCS)
+            .pass(When::AbovePivoting(SHAPING_EXCESS), patience)
+            .with_leeway(),
+        at(1.0, DETERMINED)
+            .backwards()
+            .pass(When::NoRoute, patience),
+        at(2.0, DETERMINED).pass(When::NoRoute, patience),
+        at(FINEST, DETERMINED)
+            .backwards()
+            .pass(When::NoRoute, patience / 2),
+        at(FINEST, DETERMINED)
+            .pass(When::NoRoute, patience / 2)
+            .complete(),
+    ]
+}
+
+/// For a custom cost off the ground.
+fn levels(legs: &RaisedLegs, cells: f64, moves: Moves) -> Vec<Pass> {
+    let pass = |fineness: f64, weight: Weight, when: When| {
+        let stride = stride_for(cells / LEVEL_NODES / fineness);
+        let motion = if legs.needs_shaping() {
+            Motion::Curves { fineness }
+        } else if moves == Moves::Adaptive {
+            let moves = Moves::Sixteen;
+            Motion::Tacks { stride, moves }
+        } else {
+            Motion::Tacks { stride: 1.0, moves }
+        };
+        let levelled = PosePass {
+            altitudes: Altitudes::Levels,
+            ..PosePass::guided(motion, stride, weight)
+        };
+        levelled.pass(when, patience::LEVELS)
+    };
+    vec![
+        pass(1.0, GUIDED_WITH_ARCS, When::AboveLeast(NEARLY_LEAST)).with_leeway(),
+        pass(REFINEMENT, DETERMINED, When::NoRoute),
+    ]
+}
+
+/// Only slopes close parts of a cell. A mask closes all of it.
+fn has_slope_limit(legs: &Legs) -> bool {
+    let grades = [
+        legs.climb_grade,
+        legs.descent_grade,
+        legs.side_grade,
+        legs.slope_grade,
+    ];
+    grades.into_iter().any(f64::is_finite)
+}
+
+/// Nodes lie on cell centres.
+fn stride_for(cells: f64) -> f64 {
+    cells.floor().max(1.0)
+}

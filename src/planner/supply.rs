@@ -1,0 +1,174 @@
+//! Builds the [`Grid`] that a planner's queries share, and renews it when it must.
+//!
+//! Tiles of heights are borrowed by every leg that is checked, so none can be taken from under a
+//! query. Instead a grid is replaced as a whole, by one that reads the same sources afresh. Queries
+//! that are running keep the old one, and its memory goes when the last of them ends. That is how
+//! tiles are evicted under a memory limit, and how a read that failed is tried again.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::budget::Limits;
+use super::landmarks::find_landmarks;
+use crate::error::{Error, Result};
+use crate::grid::{Direction, Grid, Moves};
+use crate::layers::Zone;
+use crate::legs::{Legs, Obstacles, Rules};
+use crate::terrain::{Layer, Terrain};
+use crate::vehicle::{StepCost, Vehicle};
+
+const DEFAULT_CACHE_BYTES: usize = 1 << 30;
+/// Kept edges may take one part in so many of a memory limit, and so may rasters that are shared
+/// with the caller, which are never evicted.
+const PARTS_OF_THE_LIMIT: usize = 4;
+/// Tiles are evicted before a query if they take more than one part in so many of the limit.
+const EVICTED_OVER_PART: usize = 2;
+
+/// The settings of a planner that its graph depends on.
+#[derive(Clone)]
+pub(super) struct Recipe {
+    pub terrain: Terrain,
+    pub vehicle: Vehicle,
+    pub masks: Vec<Layer>,
+    pub factors: Option<Layer>,
+    pub zones: Arc<[Zone]>,
+    pub custom: Option<Arc<dyn StepCost>>,
+    pub moves: Moves,
+    pub cache_bytes: usize,
+    pub wants_landmarks: bool,
+}
+
+impl Recipe {
+    pub fn new(terrain: &Terrain, vehicle: Vehicle) -> Self {
+        Self {
+            terrain: terrain.clone(),
+            vehicle,
+            masks: Vec::new(),
+            factors: None,
+            zones: Arc::new([]),
+            custom: None,
+            moves: Moves::default(),
+            cache_bytes: DEFAULT_CACHE_BYTES,
+            wants_landmarks: false,
+        }
+    }
+
+    /// The first rules. They share the caller's tiles, unless those could fill the memory or hold a
+    /// failed read.
+    fn first_rules(&self, max_memory_bytes: usize) -> Result<Rules> {
+        let layers = || self.masks.iter().chain(&self.factors);
+        let frame = self.terrain.frame();
+        let raster_bytes = size_of::<f32>() * frame.width() * frame.height();
+        let all_bytes = raster_bytes.saturating_mul(1 + layers().count());
+        let is_healthy = self.terrain.heights().health().is_ok()
+            && layers().all(|layer| layer.values().health().is_ok());
+        if is_healthy && all_bytes <= max_memory_bytes / PARTS_OF_THE_LIMIT {
+            return self.rules();
+        }
+        let reopened = Self {
+            terrain: self.terrain.reopened(),
+            masks: self.masks.iter().map(Layer::reopened).collect(),
+            factors: self.factors.as_ref().map(Layer::reopened),
+            ..self.clone()
+        };
+        Ok(reopened.rules()?.with_tiles_of_its_own())
+    }
+
+    fn rules(&self) -> Result<Rules> {
+        self.vehicle.validate()?;
+        let least_per_m = self.custom.as_ref().map_or(0.0, |cost| cost.least_per_m());
+        if !(0.0..f64::INFINITY).contains(&least_per_m) {
+            let problem = "its least cost per metre must be finite and 0 or more";
+            return Err(Error::setting("custom cost", problem));
+        }
+        let Self {
+            terrain, vehicle, ..
+        } = self;
+        let obstacles = Obstacles::new(
+            terrain,
+            vehicle,
+            &self.masks,
+            self.factors.as_ref(),
+            &self.zones,
+        )?;
+        Ok(Rules::new(terrain, vehicle, obstacles, self.custom.clone()))
+    }
+}
+
+/// Clones share the grid.
+#[derive(Clone)]
+pub(super) struct Supply {
+    pub recipe: Recipe,
+    current: Arc<Mutex<Option<Arc<Grid>>>>,
+}
+
+impl Supply {
+    pub fn new(recipe: Recipe) -> Self {
+        Self {
+            recipe,
+            current: Arc::default(),
+        }
+    }
+
+    /// The grid for a new query.
+    pub fn grid(&self, limits: &Limits) -> Result<Arc<Grid>> {
+        let held = self.current().clone();
+        let Some(grid) = held else {
+            let rules = self.recipe.first_rules(limits.max_memory_bytes)?;
+            return self.replace(None, rules, limits);
+        };
+        let legs = grid.legs(Direction::Forwards);
+        if legs.health().is_err() || legs.bytes() > limits.max_memory_bytes / EVICTED_OVER_PART {
+            return self.renewed(&grid, limits);
+        }
+        Ok(grid)
+    }
+
+    /// A grid that has read nothing yet, in place of `old`.
+    pub fn renewed(&self, old: &Arc<Grid>, limits: &Limits) -> Result<Arc<Grid>> {
+        self.replace(Some(old), old.legs(Direction::Forwards).reopened(), limits)
+    }
+
+    /// The same with landmarks, which are found now.
+    pub fn prepared(&self, limits: &Limits) -> Result<Self> {
+        let mut grid = self.grid(limits)?;
+        if !self.recipe.wants_landmarks {
+            grid = Arc::new(grid.with_landmarks(find_landmarks(&grid, limits)?));
+        }
+        Ok(Self {
+            recipe: Recipe {
+                wants_landmarks: true,
+                ..self.recipe.clone()
+            },
+            current: Arc::new(Mutex::new(Some(grid))),
+        })
+    }
+
+    /// Nothing is built under the lock: building uses the thread pool, whose workers may be waiting
+    /// for it.
+    fn replace(&self, old: Option<&Arc<Grid>>, rules: Rules, limits: &Limits) -> Result<Arc<Grid>> {
+        let recipe = &self.recipe;
+        let cache_bytes = recipe
+            .cache_bytes
+            .min(limits.max_memory_bytes / PARTS_OF_THE_LIMIT);
+        let mut grid = Arc::new(Grid::new(Legs::new(rules), recipe.moves, cache_bytes));
+        if recipe.wants_landmarks {
+            // Landmarks are kept only if all of the ground was read, so those of the old grid hold.
+            let landmarks = match old {
+                Some(old) => old.landmarks.clone(),
+                None => find_landmarks(&grid, limits)?,
+            };
+            grid = Arc::new(grid.with_landmarks(landmarks));
+        }
+        let mut current = self.current();
+        match &*current {
+            // Another thread was quicker.
+            Some(newer) if old.is_none_or(|old| !Arc::ptr_eq(old, newer)) => grid = newer.clone(),
+            _ => *current = Some(grid.clone()),
+        }
+        Ok(grid)
+    }
+
+    fn current(&self) -> MutexGuard<'_, Option<Arc<Grid>>> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,374 @@
+//! Heights between a floor and a roof, by interval propagation.
+//!
+//! A straight leg is a pair of altitudes, one at each end. Its pitch limits, its floor and its roof
+//! are each linear in that pair, so the pairs that keep them all form a convex polygon, which is
+//! found by clipping (Sutherland and Hodgman, 1974). The polygon's shadow on either axis is the
+//! interval of altitudes that the leg can have at that end.
+//!
+//! A zone with a floor and a top cuts the polygon in two: over it, and under it. Each half is
+//! carried on separately, so every zone is passed by its own choice.
+
+use crate::layers::ZoneSpan;
+use crate::legs::{Band, Bound, Corridor, HEIGHT_SLACK_M, RaisedLegs};
+
+/// A bound is kept within this, so that a profile that touches it survives rounding.
+pub(super) const ROUNDING_M: f64 = 1e-7;
+/// Stands in for the rise of a leg with no pitch limit, and for an altitude with no bound.
+const ANY_RISE_M: f64 = 1e5;
+/// Enough for all but the roughest legs. Further corners are dropped, which only loses a sliver.
+const MOST_CORNERS: usize = 12;
+/// A bound this near a leg's start was kept by the leg before.
+const AT_START: f64 = 1e-9;
+/// Height that is owed is priced as if it were spread over so many times as much run.
+const GENTLE_RUN_PER_RISE: f64 = 5.0;
+
+/// A range of altitudes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Interval {
+    pub low_m: f64,
+    pub high_m: f64,
+}
+
+impl Interval {
+    pub const ANY: Self = Self {
+        low_m: f64::NEG_INFINITY,
+        high_m: f64::INFINITY,
+    };
+    const EMPTY: Self = Self {
+        low_m: f64::INFINITY,
+        high_m: f64::NEG_INFINITY,
+    };
+
+    pub fn only(altitude_m: f64) -> Self {
+        Self {
+            low_m: altitude_m,
+            high_m: altitude_m,
+        }
+    }
+
+    /// The altitudes that a band allows over ground of this height, unless there are none.
+    #[inline]
+    pub fn of_band(band: Band, ground_m: f64) -> Option<Self> {
+        let low_m = ground_m + band.lowest_m;
+        let high_m = (ground_m + band.highest_m).min(band.ceiling_m);
+        // Ground with no data is NaN, and fails.
+        (low_m <= high_m + HEIGHT_SLACK_M).then_some(Self { low_m, high_m })
+    }
+
+    pub fn is_single(self) -> bool {
+        self.low_m == self.high_m
+    }
+
+    /// The altitude within it that is nearest to this one.
+    #[inline]
+    pub fn nearest_m(self, altitude_m: f64) -> f64 {
+        altitude_m.max(self.low_m).min(self.high_m)
+    }
+
+    /// Whether it holds all of `other`, but for `slack_m` at either end.
+    #[inline]
+    pub fn holds(self, other: Self, slack_m: f64) -> bool {
+        self.low_m <= other.low_m + slack_m && self.high_m >= other.high_m - slack_m
+    }
+
+    /// The altitudes that are in both, unless the two are further apart than `slack_m`.
+    #[inline]
+    pub fn overlap(self, other: Self, slack_m: f64) -> Option<Self> {
+        let meets = self.low_m <= other.high_m + slack_m && self.high_m >= other.low_m - slack_m;
+        meets.then(|| Self {
+            low_m: other.nearest_m(self.low_m),
+            high_m: other.nearest_m(self.high_m),
+        })
+    }
+
+    pub fn shifted(self, rise_m: f64) -> Self {
+        Self {
+            low_m: self.low_m + rise_m,
+            high_m: self.high_m + rise_m,
+        }
+    }
+
+    /// All the altitudes that can be reached from it in so much run, in the open.
+    #[inline]
+    pub fn after_run(self, legs: &RaisedLegs, run_m: f64) -> Self {
+        // With no pitch limit and no run the product is NaN, which `min` passes over.
+        Self {
+            low_m: self.low_m - (legs.descent_grade * run_m).min(ANY_RISE_M),
+            high_m: self.high_m + (legs.climb_grade * run_m).min(ANY_RISE_M),
+        }
+    }
+
+    /// The least interval that holds both.
+    pub fn hull(self, other: Self) -> Self {
+        Self {
+            low_m: self.low_m.min(other.low_m),
+            high_m: self.high_m.max(other.high_m),
+        }
+    }
+}
+
+/// What is carried along a track: where the vehicle can be, and what it has cost so far.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Carried {
+    /// The altitudes within reach.
+    pub within: Interval,
+    /// An altitude that climbs and sinks only when it must, by which the cost is reckoned.
+    pub reckoned_m: f64,
+    pub cost: f64,
+}
+
+impl Carried {
+    pub fn at(altitude_m: f64) -> Self {
+        Self {
+            within: Interval::only(altitude_m),
+            reckoned_m: altitude_m,
+            cost: 0.0,
+        }
+    }
+
+    /// The same at a place where only the `allowed` altitudes will do, if any is within reach.
+    pub fn held_to(self, legs: &RaisedLegs, allowed: Interval) -> Option<Self> {
+        let within = self.within.overlap(allowed, ROUNDING_M)?;
+        Some(Self {
+            within,
+            ..self.reckoned_from(legs, allowed.nearest_m(self.reckoned_m))
+        })
+    }
+
+    /// The same with the cost of having come to another altitude on the way here.
+    pub fn reckoned_from(self, legs: &RaisedLegs, altitude_m: f64) -> Self {
+        let rise_m = (altitude_m - self.reckoned_m) * legs.sense();
+        let run_m = GENTLE_RUN_PER_RISE * rise_m.abs();
+        let owed = legs.model.cost(run_m, rise_m) - legs.model.cost(run_m, 0.0);
+        Self {
+            reckoned_m: altitude_m,
+            cost: self.cost + legs.least_factor * owed.max(0.0),
+            ..self
+        }
+    }
+
+    /// The same after so much run, at the end of which it can be `within` these altitudes.
+    #[inline]
+    pub fn after(self, legs: &RaisedLegs, run_m: f64, factor: f64, within: Interval) -> Self {
+        let wanted_m = within.nearest_m(self.reckoned_m);
+        let in_time = Interval::only(self.reckoned_m).after_run(legs, run_m);
+        let reckoned_m = in_time.nearest_m(wanted_m);
+        let rise_m = (reckoned_m - self.reckoned_m) * legs.sense();
+        Self {
+            within,
+            reckoned_m,
+            cost: self.cost + factor * legs.model.cost(run_m, rise_m),
+        }
+    }
+}
+
+/// Carries `from` along one leg. Visits a result for each way over or under its zones, if any.
+pub(crate) fn carry(
+    legs: &RaisedLegs,
+    corridor: &Corridor,
+    from: Carried,
+    mut visit: impl FnMut(Carried),
+) {
+    let wanted = Ends {
+        start: from.within,
+        end: Interval::ANY,
+    };
+    narrow(legs, corridor, wanted, ROUNDING_M, &mut |ends| {
+        visit(from.after(legs, corridor.run_m, corridor.factor, ends.end));
+    });
+}
+
+/// The altitudes within `start` from which one leg can end within `end`.
+pub(super) fn carry_back(
+    legs: &RaisedLegs,
+    corridor: &Corridor,
+    start: Interval,
+    end: Interval,
+) -> Option<Interval> {
+    // The end was itself found with rounding, so it is given more room.
+    const END_ROUNDING_M: f64 = 10.0 * ROUNDING_M;
+    let end = Interval {
+        low_m: end.low_m - END_ROUNDING_M,
+        high_m: end.high_m + END_ROUNDING_M,
+    };
+    let mut widest: Option<Interval> = None;
+    let depth_m = |interval: Interval| interval.high_m - interval.low_m;
+    narrow(
+        legs,
+        corridor,
+        Ends { start, end },
+        ROUNDING_M,
+        &mut |ends| {
+            if widest.is_none_or(|widest| depth_m(ends.start) > depth_m(widest)) {
+                widest = Some(ends.start);
+            }
+        },
+    );
+    widest
+}
+
+/// The altitudes at both ends of a leg.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ends {
+    pub start: Interval,
+    pub end: Interval,
+}
+
+/// Visits the altitudes, within those `wanted`, that some straight profile joins: once for each way
+/// over or under the leg's zones. The start must be finite. Bounds are kept within `slack_m`.
+pub(super) fn narrow(
+    legs: &RaisedLegs,
+    corridor: &Corridor,
+    wanted: Ends,
+    slack_m: f64,
+    visit: &mut impl FnMut(Ends),
+) {
+    let mut pairs = Pairs::within_pitch(legs, corridor.run_m, wanted.start, slack_m);
+    let at_end = |altitude_m| Bound {
+        share: 1.0,
+        altitude_m,
+    };
+    let is_ahead = |bound: &&Bound| bound.share > AT_START;
+    // The far end's bounds cut the most, so they go first.
+    let far_floor = corridor.floor.last().into_iter();
+    let mut floor = far_floor.chain(&corridor.floor).filter(is_ahead);
+    let mut roof = corridor.roof.iter().rev().filter(is_ahead);
+    let is_open = pairs.keep(Side::Above, at_end(wanted.end.low_m))
+        && pairs.keep(
+            Side::Below,
+            at_end(wanted.end.high_m.min(legs.band.ceiling_m)),
+        )
+        && roof.next().is_none_or(|&far| pairs.keep(Side::Below, far))
+        && floor.all(|&bound| pairs.keep(Side::Above, bound))
+        && roof.all(|&bound| pairs.keep(Side::Below, bound));
+    if is_open {
+        pass_zones(pairs, &corridor.zones, visit);
+    }
+}
+
+/// Splits the pairs at the first stretch of zone, and goes on to the others with each part that is
+/// left. Along one zone only one part is left after the first.
+fn pass_zones(mut pairs: Pairs, spans: &[ZoneSpan], visit: &mut impl FnMut(Ends)) {
+    for (index, span) in spans.iter().enumerate() {
+        let part = |side: Side, altitude_m: f64| {
+            let mut part = pairs;
+            let mut bounds = span
+                .shares
+                .into_iter()
+                .map(|share| Bound { share, altitude_m });
+            (altitude_m.is_finite() && bounds.all(|bound| part.keep(side, bound))).then_some(part)
+        };
+        pairs = match (
+            part(Side::Below, span.floor_m),
+            part(Side::Above, span.top_m),
+        ) {
+            (Some(under), Some(over)) => {
+                pass_zones(under, &spans[index + 1..], visit);
+                over
+            }
+            (Some(only), None) | (None, Some(only)) => only,
+            (None, None) => return,
+        };
+    }
+    visit(pairs.ends());
+}
+
+/// The side of a bound that a profile keeps to.
+#[derive(Debug, Clone, Copy)]
+enum Side {
+    Above,
+    Below,
+}
+
+/// The altitudes at a leg's two ends: one straight profile.
+#[derive(Debug, Clone, Copy, Default)]
+struct Pair {
+    start_m: f64,
+    end_m: f64,
+}
+
+/// The pairs that keep the limits so far: a convex polygon.
+#[derive(Clone, Copy)]
+struct Pairs {
+    corners: [Pair; MOST_CORNERS],
+    count: usize,
+    slack_m: f64,
+}
+
+impl Pairs {
+    fn within_pitch(legs: &RaisedLegs, run_m: f64, start: Interval, slack_m: f64) -> Self {
+        let from_low = Interval::only(start.low_m).after_run(legs, run_m);
+        let from_high = Interval::only(start.high_m).after_run(legs, run_m);
+        let mut pairs = Self {
+            corners: [Pair::default(); MOST_CORNERS],
+            count: 0,
+            slack_m,
+        };
+        let mut add = |start_m, end_m| pairs.push(Pair { start_m, end_m });
+        add(start.low_m, from_low.low_m);
+        add(start.high_m, from_high.low_m);
+        add(start.high_m, from_high.high_m);
+        add(start.low_m, from_low.high_m);
+        pairs
+    }
+
+    /// Keeps the pairs whose profile is on this side of the bound, and says whether any are left.
+    #[inline]
+    fn keep(&mut self, side: Side, bound: Bound) -> bool {
+        let sign = match side {
+            Side::Above => 1.0,
+            Side::Below => -1.0,
+        };
+        let slack_m = self.slack_m;
+        let room_m = |pair: &Pair| {
+            let altitude_m = pair.start_m + (pair.end_m - pair.start_m) * bound.share;
+            sign * (altitude_m - bound.altitude_m) + slack_m
+        };
+        let corners = &self.corners[..self.count];
+        if corners.iter().any(|corner| room_m(corner) < 0.0) {
+            self.clip(room_m);
+        }
+        self.count > 0
+    }
+
+    /// Cuts off the part in which `room_m`, which is linear, is negative.
+    fn clip(&mut self, room_m: impl Fn(&Pair) -> f64) {
+        let corners = self.corners;
+        let count = std::mem::take(&mut self.count);
+        let mut from = corners[count - 1];
+        let mut from_room_m = room_m(&from);
+        for &to in &corners[..count] {
+            let to_room_m = room_m(&to);
+            if (from_room_m >= 0.0) != (to_room_m >= 0.0) {
+                let share = from_room_m / (from_room_m - to_room_m);
+                self.push(Pair {
+                    start_m: from.start_m + (to.start_m - from.start_m) * share,
+                    end_m: from.end_m + (to.end_m - from.end_m) * share,
+                });
+            }
+            if to_room_m >= 0.0 {
+                self.push(to);
+            }
+            from = to;
+            from_room_m = to_room_m;
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, corner: Pair) {
+        self.corners[self.count.min(MOST_CORNERS - 1)] = corner;
+        self.count = (self.count + 1).min(MOST_CORNERS);
+    }
+
+    fn ends(&self) -> Ends {
+        let mut ends = Ends {
+            start: Interval::EMPTY,
+            end: Interval::EMPTY,
+        };
+        for corner in &self.corners[..self.count] {
+            ends.start = ends.start.hull(Interval::only(corner.start_m));
+            ends.end = ends.end.hull(Interval::only(corner.end_m));
+        }
+        ends
+    }
+}

@@ -1,0 +1,96 @@
+//! How two waypoints are joined by one leg, and what a corner between two legs is priced at.
+
+use nalgebra::{Point3, Vector2, Vector3};
+
+use crate::legs::{Legs, RaisedLegs};
+use crate::route::{crosses_itself, seen_from_above};
+use crate::terrain::Metric;
+
+/// The share by which a leg's true cost may be under its guess, where costs vary from cell to
+/// cell...
+const DOUBT_IF_COST_VARIES: f64 = 0.1;
+/// ...and where only the unevenness of the ground adds to it.
+const DOUBT_ON_THE_GROUND: f64 = 0.002;
+
+pub(super) struct Joiner<'a> {
+    pub legs: &'a Legs,
+    /// No new leg is shorter.
+    pub min_leg_m: f64,
+    /// The map's scale near the path, for guesses.
+    metric: Metric,
+    /// The price of turning right round.
+    reversal_price: f64,
+}
+
+impl<'a> Joiner<'a> {
+    pub fn new(legs: &'a Legs, near: Point3<f64>, min_leg_m: f64) -> Self {
+        Self {
+            legs,
+            min_leg_m,
+            metric: legs.terrain.frame().metric(near.xy()),
+            reversal_price: legs.reversal_price_m() * legs.typical_cost_per_m(),
+        }
+    }
+
+    /// The cost of a leg, if it keeps the limits and costs no more than `budget`.
+    pub fn join(&self, from: Point3<f64>, to: Point3<f64>, budget: f64) -> Option<f64> {
+        let frame = self.legs.terrain.frame();
+        if self.min_leg_m > 0.0 && frame.run_m(from.xy(), to.xy()) < self.min_leg_m {
+            return None;
+        }
+        self.legs.quick_cost(from, to, budget)
+    }
+
+    /// A quick figure that is roughly in proportion to that cost.
+    pub fn guess(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
+        let run_m = self.metric.length_m(to.xy() - from.xy());
+        self.legs.model.cost(run_m, to.z - from.z)
+    }
+
+    /// The share by which a true cost may be under a guess that has been scaled to the legs round
+    /// it.
+    pub fn doubt(&self) -> f64 {
+        match self.legs {
+            _ if self.legs.cost_varies() => DOUBT_IF_COST_VARIES,
+            Legs::Ground(_) => DOUBT_ON_THE_GROUND,
+            Legs::Raised(_) => 0.0,
+        }
+    }
+
+    /// Nothing up to a right angle. Beyond it, the price of a reversal times the share of the new
+    /// direction that points back along the old.
+    #[inline]
+    pub fn corner_price(&self, before: Point3<f64>, at: Point3<f64>, after: Point3<f64>) -> f64 {
+        let arriving = self.metric.metres(at.xy() - before.xy());
+        let leaving = self.metric.metres(after.xy() - at.xy());
+        let backwards = -arriving.dot(&leaving);
+        if backwards <= 0.0 {
+            return 0.0;
+        }
+        self.reversal_price * backwards / (arriving.norm_squared() * leaving.norm_squared()).sqrt()
+    }
+
+    pub fn is_road(&self) -> bool {
+        self.legs.raised().is_some_and(RaisedLegs::is_road)
+    }
+
+    /// Whether these are the points of a road that crosses itself.
+    pub fn is_tangled(&self, points: &[Point3<f64>]) -> bool {
+        self.is_road() && crosses_itself(&seen_from_above(points))
+    }
+
+    pub fn metres(&self, step: Vector3<f64>) -> Vector3<f64> {
+        self.metric.metres(step.xy()).push(step.z)
+    }
+
+    /// A level step in cells, of this length and at this angle.
+    pub fn step(&self, angle: f64, length_m: f64) -> Vector2<f64> {
+        let metres = Vector2::new(angle.cos(), angle.sin()) * length_m;
+        self.metric.cells(metres)
+    }
+
+    /// The depth of the band: 0 on the ground, and infinite under open sky.
+    pub fn band_depth_m(&self) -> f64 {
+        self.legs.band().map_or(0.0, |band| band.depth_m())
+    }
+}

@@ -1,0 +1,147 @@
+//! The course of smoothing a path of straight legs: shortcuts, refinement, and thinning.
+
+use fastrand::Rng;
+use nalgebra::Point3;
+
+use super::chain::Chain;
+use super::joiner::Joiner;
+use super::refine::SPENT_ON_WAYPOINTS;
+use super::shortcut::shortcut;
+use crate::legs::Legs;
+use crate::search::pause;
+
+/// The farthest point in sight may lie past a bend that was better taken closely. So a second
+/// start is made from the cheapest chain whose legs skip at most so many points...
+const CLOSE_SPAN: usize = 12;
+/// ...with a waypoint priced at this share of a mean leg.
+const CLOSE_PRICE_SHARE: f64 = 1e-3;
+/// Where corners are cut, in turn, when waypoints must stay on the path's own course.
+const LINE_OF_SIGHT_CUTS: [f64; 4] = [0.3, 0.15, 0.4, 0.05];
+/// A route may cost this share more than it is allowed to, which is rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// To meet a cap, a waypoint is first priced at this share of a mean leg...
+const FIRST_CAP_PRICE_SHARE: f64 = 0.01;
+/// ...and so many times dearer in each round...
+const CAP_PRICE_GROWTH: f64 = 1.2;
+/// ...up to this round, when it is worth about 90 legs.
+const DEAREST_CAP_ROUND: i32 = 50;
+/// The rounds after which no fewer waypoints are looked for.
+const MOST_CAP_ROUNDS: i32 = 120;
+
+/// How much is done to the path that the search returns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+#[non_exhaustive]
+pub enum Smoothing {
+    /// Nothing: the route is the raw path.
+    Off,
+    /// Line-of-sight shortcuts, then corners cut between points on the path. It keeps to the path's
+    /// own course.
+    LineOfSight,
+    /// The same, then waypoints are moved off the grid to wherever they cost least.
+    #[default]
+    Full,
+}
+
+/// Smooths paths of straight legs. They are in cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Smoother<'a> {
+    pub legs: &'a Legs,
+    pub smoothing: Smoothing,
+    /// No leg that it makes is shorter.
+    pub min_leg_m: f64,
+}
+
+impl Smoother<'_> {
+    /// Smooths a path whose legs keep the limits, to cost at most `most_cost` if it did before.
+    pub async fn smooth(self, path: &[Point3<f64>], most_cost: f64) -> Vec<Point3<f64>> {
+        self.smooth_priced(path, self.prices(path), most_cost).await
+    }
+
+    /// The same for a path whose legs cost `costs`. A leg that costs infinity breaks a limit, and
+    /// stays if it cannot be bypassed.
+    pub async fn smooth_priced(
+        self,
+        path: &[Point3<f64>],
+        costs: Vec<f64>,
+        most_cost: f64,
+    ) -> Vec<Point3<f64>> {
+        if self.smoothing == Smoothing::Off || path.len() < 3 {
+            return path.to_vec();
+        }
+        let joiner = Joiner::new(self.legs, path[path.len() / 2], self.min_leg_m);
+        let given = Chain {
+            points: path.to_vec(),
+            costs,
+        };
+        let is_full = self.smoothing == Smoothing::Full;
+        let (farthest, closer) = rayon::join(
+            || shortcut(&joiner, &given),
+            || (is_full && given.cost().is_finite()).then(|| close_shortcuts(&joiner, &given)),
+        );
+        pause().await;
+        if !farthest.cost().is_finite() {
+            return farthest.points;
+        }
+
+        let mut chain = farthest.clone();
+        if is_full {
+            if let Some(closer) = closer {
+                chain = chain.or_better(&joiner, 0.0, closer);
+            }
+            chain = chain.refined(&joiner).await;
+        } else {
+            for share in LINE_OF_SIGHT_CUTS {
+                chain = chain.tightened(&joiner, share, chain.token_price());
+                pause().await;
+            }
+        }
+        let allowed = (chain.cost() * (1.0 + SPENT_ON_WAYPOINTS)).min(most_cost);
+        chain = chain.thinned(&joiner, allowed, is_full).await;
+
+        // The chain's own costs are rough, and it may have paid to be rid of reversals.
+        let is_too_dear = self.legs.path_price(&chain.points) > most_cost * (1.0 + ROUNDING);
+        if is_too_dear && given.cost() <= most_cost {
+            return farthest.points;
+        }
+        chain.points
+    }
+
+    /// Raises the price of a waypoint until the stages of a trip have `most` between them, or no
+    /// more can go.
+    pub async fn cap(self, stages: &[Vec<Point3<f64>>], most: usize) -> Vec<Vec<Point3<f64>>> {
+        let priced = |path: &Vec<Point3<f64>>| Chain {
+            points: path.clone(),
+            costs: self.prices(path),
+        };
+        let mut chains: Vec<Chain> = stages.iter().map(priced).collect();
+        let count =
+            |chains: &[Chain]| 1 + chains.iter().map(|chain| chain.costs.len()).sum::<usize>();
+        let leg_cost = chains.iter().map(Chain::cost).sum::<f64>() / count(&chains) as f64;
+        let mut random = Rng::with_seed(0);
+        for round in 0..MOST_CAP_ROUNDS {
+            if count(&chains) <= most {
+                break;
+            }
+            let growth = CAP_PRICE_GROWTH.powi(round.min(DEAREST_CAP_ROUND));
+            let price = leg_cost * FIRST_CAP_PRICE_SHARE * growth;
+            for chain in &mut chains {
+                let joiner = Joiner::new(self.legs, chain.points[0], self.min_leg_m);
+                *chain = chain.squeezed(&joiner, price, &mut random);
+            }
+            pause().await;
+        }
+        chains.into_iter().map(|chain| chain.points).collect()
+    }
+
+    /// The price of each leg of a path.
+    pub fn prices(self, path: &[Point3<f64>]) -> Vec<f64> {
+        let legs = path.array_windows();
+        legs.map(|&[from, to]| self.legs.price(from, to)).collect()
+    }
+}
+
+fn close_shortcuts(joiner: &Joiner, path: &Chain) -> Chain {
+    let price = CLOSE_PRICE_SHARE * path.cost() / path.points.len() as f64;
+    shortcut(joiner, &path.improved(joiner, CLOSE_SPAN, price, |_, _| {}))
+}
