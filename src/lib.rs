@@ -22,6 +22,7 @@ pub mod cli;
 mod dem;
 mod error;
 mod export;
+mod foreign;
 mod grid;
 mod lattice;
 mod layers;
@@ -40,6 +41,7 @@ mod text;
 mod vehicle;
 #[cfg(feature = "viewer")]
 mod viewer;
+mod xml;
 
 pub use {nalgebra, petgraph};
 

@@ -14,6 +14,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 
 /// Reads a whole file that is no larger than text would be.
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    crate::output::refuse_as_output(path)?;
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
         return Err(Error::file(
             path,

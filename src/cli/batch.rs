@@ -90,6 +90,9 @@ impl Batch {
         let deliver = |(status, line): (Status, String)| {
             counts[status as usize] += 1;
             print::line(line);
+            if print::has_no_reader() {
+                super::exit_now(Status::Done);
+            }
             bar.advance();
         };
         in_order::map(

@@ -18,9 +18,10 @@ mod summary;
 #[cfg(feature = "viewer")]
 mod view;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use serde_json::json;
 
 use crate::export::json::point;
@@ -32,7 +33,7 @@ A POINT is LAT,LON in WGS84, xy:X,Y in the DEM's coordinates, or cell:COLUMN,ROW
 metres above the ground. Angles are degrees, or a grade such as 10%. Lengths are metres.
 
 Exit status: 0 done; 1 no route, or the route breaks a limit; 2 bad input; 3 stopped by a budget or a memory limit;
-130 interrupted.";
+130 interrupted; 143 terminated.";
 
 /// Plans routes for land and air vehicles over real elevation data.
 #[derive(Parser)]
@@ -82,11 +83,17 @@ enum Status {
     BadInput = 2,
     Stopped = 3,
     Interrupted = 130,
+    #[cfg(unix)]
+    Terminated = 143,
 }
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let parsed = Arguments::command().try_get_matches().and_then(|matches| {
+        crate::output::announce(outputs(&matches));
+        Arguments::from_arg_matches(&matches)
+    });
+    let arguments = match parsed {
         Ok(arguments) => arguments,
         Err(error) => {
             if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
@@ -103,9 +110,49 @@ pub fn main() -> ExitCode {
     };
     // Without a handler Ctrl-C still ends the program, only less tidily.
     let _ = ctrlc::set_handler(|| exit_now(Status::Interrupted));
+    #[cfg(unix)]
+    exit_tidily_on_sigterm();
     let printer = Printer::new(arguments.json);
     let status = run(arguments.command, &printer).unwrap_or_else(|error| report(&error, &printer));
+    printer.warn_late();
     ExitCode::from(status as u8)
+}
+
+/// The files that a command is asked to write. A simulation may be saved over the save that it resumes.
+fn outputs(matches: &ArgMatches) -> Vec<PathBuf> {
+    let Some((_, command)) = matches.subcommand() else {
+        return Vec::new();
+    };
+    let paths = |flag: &str| {
+        command
+            .try_get_many::<PathBuf>(flag)
+            .ok()
+            .flatten()
+            .into_iter()
+            .flatten()
+    };
+    let is_resumed = |save: &PathBuf| {
+        paths("resume").any(|resumed| resumed.canonicalize().ok() == save.canonicalize().ok())
+    };
+    let saves = paths("save").filter(|save| !is_resumed(save));
+    paths("output")
+        .chain(paths("screenshot"))
+        .chain(saves)
+        .cloned()
+        .collect()
+}
+
+#[cfg(unix)]
+fn exit_tidily_on_sigterm() {
+    // Without a handler the signal still ends the program, only less tidily.
+    if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM]) {
+        std::thread::spawn(move || {
+            signals
+                .forever()
+                .next()
+                .map(|_| exit_now(Status::Terminated))
+        });
+    }
 }
 
 /// Ends the program from any thread, in any phase, and leaves no unfinished file.

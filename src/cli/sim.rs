@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::Status;
-use super::print::{Printer, line};
+use super::print::{Printer, has_no_reader, line};
 use crate::Result;
 use crate::export::json::point;
 use crate::sim::{Scenario, Simulation, Unit};
@@ -40,11 +40,7 @@ pub(super) struct Sim {
 impl Sim {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let scenario = Scenario::open(&self.scenario)?;
-        scenario
-            .terrain()
-            .warnings()
-            .iter()
-            .for_each(|warning| printer.note(format!("warning: {warning}")));
+        printer.warn_of(scenario.terrain());
         let ticks = self.ticks.unwrap_or(scenario.ticks());
         #[cfg(feature = "viewer")]
         let ticks = if self.view {
@@ -57,6 +53,9 @@ impl Sim {
             None => Simulation::new(scenario),
         };
         for _ in 0..ticks {
+            if has_no_reader() && self.only_prints() {
+                return Ok(Status::Done);
+            }
             simulation
                 .step()
                 .iter()
@@ -80,6 +79,14 @@ impl Sim {
             "shared_searches": simulation.shared_searches(), "vehicles": vehicles,
         }));
         Ok(Status::Done)
+    }
+
+    fn only_prints(&self) -> bool {
+        #[cfg(feature = "viewer")]
+        if self.view || self.screenshot.is_some() {
+            return false;
+        }
+        self.save.is_none()
     }
 
     fn summary(&self, vehicle: Unit) -> Value {

@@ -7,7 +7,7 @@ use flate2::bufread::MultiGzDecoder;
 use zip::ZipArchive;
 
 use super::bytes::{Bytes, START_BYTES};
-use super::format;
+use super::names;
 use super::sidecar::{MOST_SIDECAR_BYTES, Sidecars};
 use crate::{Error, Result};
 
@@ -59,11 +59,11 @@ fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
             .next()
             .unwrap_or_default()
             .to_lowercase();
-        let extension = format::extension(Path::new(&name));
+        let extension = names::extension(Path::new(&name));
         has_mask |= extension == "msk";
         if name.starts_with('.') {
             continue;
-        } else if format::is_raster_extension(&extension) {
+        } else if names::is_raster_extension(&extension) {
             rasters.push((index, name));
         } else if SIDECARS.contains(&extension.as_str()) && packed.len() < MOST_SIDECARS {
             let mut content = Vec::new();
@@ -96,7 +96,7 @@ fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
 
 fn inflate(bytes: &Bytes, reader: impl Read, stated_len: u64, sidecars: Sidecars) -> Result<Bytes> {
     // The name and length of an SRTM tile are all its header.
-    let is_start_enough = bytes.is_for_header() && format::extension(sidecars.raster()) == "hgt";
+    let is_start_enough = bytes.is_for_header() && names::extension(sidecars.raster()) == "hgt";
     let most_bytes = if is_start_enough {
         START_BYTES
     } else {

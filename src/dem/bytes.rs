@@ -29,6 +29,12 @@ enum Store {
 
 impl Bytes {
     pub fn open(path: &Path) -> Result<Self> {
+        crate::output::refuse_as_output(path)?;
+        Self::open_unguarded(path)
+    }
+
+    /// For a file that may turn out not to be an input.
+    pub fn open_unguarded(path: &Path) -> Result<Self> {
         let unreadable = |cause| Error::unreadable(path, &cause);
         // Asked first, as opening a pipe would wait for a writer.
         let metadata = path.metadata().map_err(unreadable)?;
@@ -95,7 +101,7 @@ impl Bytes {
     }
 
     pub fn extension(&self) -> String {
-        super::format::extension(self.sidecars.raster())
+        super::names::extension(self.sidecars.raster())
     }
 
     pub fn start(&self) -> Result<Cow<'static, [u8]>> {

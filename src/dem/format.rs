@@ -1,16 +1,16 @@
 //! Which reader a file goes to.
 
-use std::path::Path;
-
-use super::bytes::Bytes;
+use super::bytes::{Bytes, START_BYTES};
 use super::grid::{Grid, Purpose};
-use super::{archive, ascii, bil, dted, geotiff, heightmap, hgt, sidecar, usgs, xyz};
-use crate::{Error, Result};
+use super::{archive, ascii, bil, completion, dted, geotiff, heightmap, hgt, usgs, xyz};
+use crate::error::{Error, Result};
+use crate::foreign::{self, Holds};
 
 struct Format {
     name: &'static str,
+    /// For bare numbers, which only their name tells.
     extensions: &'static [&'static str],
-    /// Given the file's start. `None` for bare numbers, which only their name tells.
+    /// Given the file's start.
     recognises: Option<fn(&[u8]) -> bool>,
     read: fn(Bytes, Purpose) -> Result<Grid>,
 }
@@ -19,25 +19,25 @@ struct Format {
 const FORMATS: [Format; 8] = [
     Format {
         name: "GeoTIFF",
-        extensions: &["tif", "tiff"],
+        extensions: &[],
         recognises: Some(geotiff::is_tiff),
         read: geotiff::read,
     },
     Format {
         name: "PNG",
-        extensions: &["png"],
+        extensions: &[],
         recognises: Some(heightmap::is_png),
         read: heightmap::read,
     },
     Format {
         name: "DTED",
-        extensions: &["dt0", "dt1", "dt2"],
+        extensions: &[],
         recognises: Some(dted::is_dted),
         read: dted::read,
     },
     Format {
         name: "USGS DEM",
-        extensions: &["dem"],
+        extensions: &[],
         recognises: Some(usgs::is_usgs_dem),
         read: usgs::read,
     },
@@ -55,38 +55,25 @@ const FORMATS: [Format; 8] = [
     },
     Format {
         name: "ESRI ASCII",
-        extensions: &["asc"],
+        extensions: &[],
         recognises: Some(ascii::is_ascii_grid),
         read: ascii::read,
     },
     Format {
         name: "XYZ",
-        extensions: &["xyz"],
+        extensions: &[],
         recognises: Some(xyz::is_xyz),
         read: xyz::read,
     },
 ];
-
-/// In lower case.
-pub(super) fn extension(path: &Path) -> String {
-    path.extension()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_lowercase()
-}
-
-pub(super) fn is_raster_extension(extension: &str) -> bool {
-    FORMATS
-        .iter()
-        .any(|format| format.extensions.contains(&extension))
-}
 
 pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
     let path = bytes.path().to_owned();
     let no_dem = || {
         Error::file(
             &path,
-            "holds no file named as a DEM. Unpack it, and give the DEM itself",
+            "holds no file named as a raster. If it has one, unpack it and give that. \
+             A KMZ or a zipped shapefile holds shapes, which go to --avoid, --keep-within or --roads",
         )
     };
     let bytes = archive::unpacked(bytes)?.ok_or_else(no_dem)?;
@@ -96,7 +83,7 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
 pub(super) fn read_unpacked(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
     let (start, extension, sidecars) =
         (bytes.start()?, bytes.extension(), bytes.sidecars().clone());
-    if let Some(problem) = failed_download(&start) {
+    if let Some(problem) = not_a_raster(&start, &extension) {
         return Err(Error::file(bytes.path(), problem));
     } else if extension == "hdr" {
         return Err(Error::file(
@@ -122,7 +109,7 @@ pub(super) fn read_unpacked(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
         None if extension == "xyz" => xyz::read,
         None => {
             let names = FORMATS.map(|format| format.name).join(", ");
-            let fix = "Convert it to GeoTIFF, as with gdal_translate";
+            let fix = "If it is a raster, convert it to GeoTIFF, as with gdal_translate";
             return Err(Error::file(
                 bytes.path(),
                 format!("is not in a format that can be read ({names}). {fix}"),
@@ -136,7 +123,7 @@ pub(super) fn read_unpacked(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
         return Err(Grid::not_encoded_error(bytes.path()));
     }
     let mut grid = read(bytes, purpose)?;
-    sidecar::complete(&mut grid, &sidecars)?;
+    completion::complete(&mut grid, &sidecars)?;
     Ok(grid)
 }
 
@@ -147,22 +134,29 @@ pub(super) fn has_signature(start: &[u8]) -> bool {
         .any(|format| format.name != "XYZ" && format.recognises.is_some_and(|test| test(start)))
 }
 
-fn failed_download(start: &[u8]) -> Option<&'static str> {
-    let is_text = !start.iter().any(|&byte| byte < b'\t');
-    match start.trim_ascii_start() {
-        [] if start.len() < 1024 => Some("is empty. Download or export it again"),
-        [b'<', b'!' | b'?' | b'A'..=b'z', ..]
-            if is_text
-                && start.contains(&b'>')
-                && str::from_utf8(&start[..start.len().min(16)]).is_ok() =>
-        {
-            Some(
-                "is a web page or XML, not a raster. The download may have needed a login; fetch it again",
-            )
+/// What is wrong with a file that is plainly something else, or a download that failed.
+fn not_a_raster(start: &[u8], extension: &str) -> Option<String> {
+    // Bare numbers can start with any bytes, and the signature of a binary format may be among them by chance.
+    let is_bare = FORMATS
+        .iter()
+        .any(|format| format.extensions.contains(&extension));
+    let other = foreign::identify(start, extension)
+        .filter(|other| !is_bare || other.holds == Holds::WebPage);
+    if let Some(other) = other.filter(|_| !has_signature(start)) {
+        return Some(other.not_a_raster());
+    }
+    let is_text = !start.iter().any(|&byte| byte < b'\t')
+        && str::from_utf8(&start[..start.len().min(16)]).is_ok();
+    let problem = match start.trim_ascii_start() {
+        [] if start.len() < START_BYTES as usize => "is empty. Download or export it again",
+        [b'<', b'!' | b'?' | b'A'..=b'z', ..] if is_text && start.contains(&b'>') => {
+            "is XML, not a raster. It may be a server's error page, or the metadata that came with the DEM; \
+             fetch the raster itself"
         }
         text if text.starts_with(b"version https://git-lfs") => {
-            Some("is a Git LFS pointer. Run git lfs pull")
+            "is a Git LFS pointer. Run git lfs pull"
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some(problem.to_owned())
 }

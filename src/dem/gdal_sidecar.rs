@@ -2,36 +2,43 @@
 
 use std::path::Path;
 
-use super::HeightUnit;
+use roxmltree::Node;
+
 use super::bytes::Bytes;
 use super::geotiff;
 use super::grid::{Grid, Purpose, Stated, Unread};
-use crate::number;
+use super::options::HeightUnit;
 use crate::text::quoted;
 use crate::{Crs, Error, Result, Source, Window};
+use crate::{number, xml};
 
-pub(super) fn apply_metadata(grid: &mut Grid, path: &Path, xml: &str) -> Result<()> {
+pub(super) fn unusable_crs(path: &Path) -> Error {
+    Error::ambiguous(
+        path,
+        "--crs",
+        "does not hold a CRS that can be used. Give --crs",
+    )
+}
+
+pub(super) fn apply_metadata(grid: &mut Grid, path: &Path, text: &str) -> Result<()> {
+    let document = xml::parse(text)
+        .map_err(|problem| Error::file(path, format!("is damaged: it {problem}, or delete it")))?;
+    let root = document.root_element();
+    let is_first_band = |node: &Node| {
+        node.has_tag_name("PAMRasterBand") && node.attribute("band").is_none_or(|band| band == "1")
+    };
+    apply_elements(grid, path, root, root.children().find(is_first_band))
+}
+
+/// The elements that an `.aux.xml` and a VRT have in common.
+pub(super) fn apply_elements<'a, 'x>(
+    grid: &mut Grid,
+    path: &Path,
+    root: Node<'a, 'x>,
+    band: Option<Node<'a, 'x>>,
+) -> Result<()> {
     let damaged =
         |cause: String| Error::file(path, format!("is damaged: {cause}. Mend or delete it"));
-    // The parser recurses, and nothing that GDAL writes is deep.
-    let depths = xml.split('<').skip(1).scan(0_usize, |depth, tag| {
-        let is_leaf = tag.starts_with(['?', '!'])
-            || tag.split('>').next().is_some_and(|tag| tag.ends_with('/'));
-        *depth = if tag.starts_with('/') {
-            depth.saturating_sub(1)
-        } else {
-            *depth + usize::from(!is_leaf)
-        };
-        Some(*depth)
-    });
-    if depths.max() > Some(64) {
-        return Err(damaged("it is nested too deeply".to_owned()));
-    }
-    let document = roxmltree::Document::parse(xml).map_err(|cause| damaged(cause.to_string()))?;
-    let root = document.root_element();
-    let band = root.children().find(|node| {
-        node.has_tag_name("PAMRasterBand") && node.attribute("band").is_none_or(|band| band == "1")
-    });
     let text = |name: &str| {
         let mut nodes = root
             .children()
@@ -77,9 +84,7 @@ pub(super) fn apply_metadata(grid: &mut Grid, path: &Path, xml: &str) -> Result<
     }
     grid.is_picture &= text("Scale").or(text("UnitType")).is_none();
     if let Some(crs) = text("SRS") {
-        grid.crs = Crs::parse(crs)
-            .map_err(|_| super::sidecar::unusable_crs(path))
-            .into();
+        grid.crs = Crs::parse(crs).map_err(|_| unusable_crs(path)).into();
     }
     if let Some(transform) = text("GeoTransform") {
         let numbers: Option<Vec<f64>> = transform

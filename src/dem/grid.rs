@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Encoding;
+use super::options::Encoding;
 use crate::{Crs, Error, Frame, Result, Source, Window};
 
 /// What a raster is opened for.
@@ -15,6 +15,7 @@ pub(super) enum Purpose {
 }
 
 /// What a file says on one matter.
+#[derive(Clone)]
 pub(super) enum Stated<T> {
     Absent,
     Known(T),
@@ -57,7 +58,18 @@ pub(super) struct Grid {
     pub white: Option<f64>,
     /// Nothing says that the values are heights rather than shades.
     pub is_picture: bool,
+    /// The file gives each value a colour, as a map of classes does.
+    pub has_palette: bool,
     pub warnings: Vec<String>,
+}
+
+/// How a file's stored values become metres. Tiles of one raster must agree on it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct HeightScale {
+    scale: f64,
+    offset: f64,
+    unit_m: f64,
+    white: Option<f64>,
 }
 
 impl Grid {
@@ -76,7 +88,24 @@ impl Grid {
             height_unit_m: Stated::Absent,
             white: None,
             is_picture: false,
+            has_palette: false,
             warnings: Vec::new(),
+        }
+    }
+
+    pub fn height_scale(&self) -> HeightScale {
+        let of_crs = || self.crs.get().ok()??.height_unit_m();
+        HeightScale {
+            scale: self.scale,
+            offset: self.offset,
+            unit_m: self
+                .height_unit_m
+                .get()
+                .ok()
+                .flatten()
+                .or_else(of_crs)
+                .unwrap_or(1.0),
+            white: self.white.filter(|_| self.is_picture),
         }
     }
 
@@ -112,11 +141,15 @@ impl Grid {
         self,
         scale: f64,
         offset: f64,
-        also_nodata: Option<f64>,
+        also_nodata: &[f64],
         void: f32,
-    ) -> impl Source {
-        let nodata =
-            [self.nodata, also_nodata].map(|value| value.map_or(f32::NAN, |value| value as f32));
+    ) -> impl Source + use<> {
+        let nodata = self
+            .nodata
+            .iter()
+            .chain(also_nodata)
+            .map(|&value| value as f32)
+            .collect();
         Scaled {
             stored: self.source,
             scale,
@@ -148,7 +181,7 @@ struct Scaled {
     stored: Box<dyn Source>,
     scale: f64,
     offset: f64,
-    nodata: [f32; 2],
+    nodata: Vec<f32>,
     void: f32,
 }
 
@@ -157,15 +190,19 @@ impl Source for Scaled {
         // The ends of the float range mean no data, however their tag was rounded.
         const LARGEST: f32 = 3.4e38;
         self.stored.read(window, values)?;
+        for &mark in &self.nodata {
+            for value in values.iter_mut() {
+                *value = if *value == mark { f32::NAN } else { *value };
+            }
+        }
         let Self {
             scale,
             offset,
-            nodata,
             void,
             ..
         } = *self;
         for value in values {
-            let is_data = (value.abs() < LARGEST) & (*value != nodata[0]) & (*value != nodata[1]);
+            let is_data = value.abs() < LARGEST;
             *value = if is_data {
                 (f64::from(*value) * scale + offset) as f32
             } else {

@@ -1,7 +1,8 @@
 //! From a file's raster and the user's settings to ground in metres. Whatever is ambiguous stops here.
 
-use super::DemOptions;
 use super::grid::{Grid, Stated};
+use super::options::DemOptions;
+use crate::terrain::LateWarning;
 use crate::{Crs, Error, Frame, Result, Terrain};
 
 /// A picture's value above this is a shade, as no ground on Earth is so high.
@@ -14,8 +15,9 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     let mut warnings = std::mem::take(&mut grid.warnings);
     let frame = frame(&grid, options, &mut warnings)?;
     let (scale_m, offset_m) = to_metres(&grid, options, frame.crs())?;
+    let mut late = LateWarning::default();
     if !grid.is_picture && options.z_range_m.is_none() {
-        warnings.extend(super::untagged::warning(&grid, options.nodata));
+        late = super::untagged::inspect(&mut grid, options.nodata, &mut warnings);
     }
     let (path, is_guess) = (
         grid.path.clone(),
@@ -26,8 +28,9 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
         .map_or(f32::NAN, |height_m| height_m as f32);
     let terrain = Terrain::from_source(
         frame,
-        grid.into_source(scale_m, offset_m, options.nodata, void_m),
-    );
+        grid.into_source(scale_m, offset_m, options.nodata.as_slice(), void_m),
+    )
+    .watched_by(late);
     if options.encoding.is_some()
         && terrain.frame().width() * terrain.frame().height() <= MOST_CELLS_CHECKED
     {

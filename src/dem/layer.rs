@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
 
-use super::grid::Grid;
+use super::grid::{Grid, Unread};
 use crate::terrain::Raster;
 use crate::{Error, Frame, Layer, Result, Source, Terrain, Window};
 
@@ -19,7 +19,52 @@ pub(super) enum Meaning {
     Factors,
 }
 
-pub(super) fn layer(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer> {
+pub(super) fn layer(grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer> {
+    let warning = (meaning == Meaning::Factors && grid.has_palette).then(|| {
+        format!(
+            "{}: it has a palette, so its values look like classes and not like cost factors. \
+             For land cover, give --land-cover and --classes",
+            grid.path.display()
+        )
+    });
+    Ok(aligned(grid, terrain, meaning)?.with_warnings(Vec::from_iter(warning)))
+}
+
+/// The same raster with a function applied to each value that it has.
+pub(super) fn mapped(grid: Grid, function: impl Fn(f32) -> f32 + Send + Sync + 'static) -> Grid {
+    let described = Grid::new(&grid.path, grid.width, grid.height, Unread);
+    let transform = grid.transform.clone();
+    let crs = grid.crs.clone();
+    let stored = grid.into_source(1.0, 0.0, &[], f32::NAN);
+    let source = Box::new(Mapped { stored, function });
+    Grid {
+        source,
+        transform,
+        crs,
+        ..described
+    }
+}
+
+struct Mapped<S, F> {
+    stored: S,
+    function: F,
+}
+
+impl<S: Source, F: Fn(f32) -> f32 + Send + Sync> Source for Mapped<S, F> {
+    fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
+        self.stored.read(window, values)?;
+        for value in values.iter_mut().filter(|value| !value.is_nan()) {
+            *value = (self.function)(*value);
+        }
+        Ok(())
+    }
+
+    fn block(&self) -> (usize, usize) {
+        self.stored.block()
+    }
+}
+
+fn aligned(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer> {
     let (own, wanted) = (
         own_frame(&grid, terrain.native_frame())?,
         terrain.frame().clone(),
@@ -29,7 +74,7 @@ pub(super) fn layer(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Resu
         grid.nodata = None;
     }
     let (path, scale, offset) = (grid.path.clone(), grid.scale, grid.offset);
-    let source = grid.into_source(scale, offset, None, f32::NAN);
+    let source = grid.into_source(scale, offset, &[], f32::NAN);
     let corners = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)]
         .map(|(x, y)| Point2::from(wanted.last().component_mul(&Vector2::new(x, y))));
     let coincides = |&at: &Point2<f64>| {

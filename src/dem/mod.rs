@@ -4,6 +4,7 @@ mod archive;
 mod ascii;
 mod bil;
 mod bytes;
+mod completion;
 mod dted;
 mod folder;
 mod format;
@@ -16,11 +17,15 @@ mod heightmap;
 mod hgt;
 mod layer;
 mod mosaic;
+mod names;
 mod options;
 mod raw;
+mod resample;
 mod sidecar;
+mod tiling;
 mod untagged;
 mod usgs;
+mod vrt;
 mod xyz;
 
 use std::path::Path;
@@ -32,7 +37,8 @@ use crate::{Layer, Result, Terrain};
 
 impl Terrain {
     /// Opens a DEM, or a folder of tiles as one: GeoTIFF, SRTM `.hgt`, USGS `.dem`, DTED, ESRI ASCII, BIL, FLT, XYZ
-    /// or PNG, also zipped or gzipped. Binary formats and tiles are read as their heights are needed.
+    /// or PNG, also zipped or gzipped, or a GDAL VRT of those.
+    /// Binary formats and tiles are read as their heights are needed.
     ///
     /// ```
     /// let terrain = switchback::Terrain::open("dem/st_helens.tif")?;
@@ -53,6 +59,7 @@ impl Terrain {
             read(
                 path.as_ref(),
                 options.encoding.map_or(Purpose::Heights, Purpose::Colours),
+                options.nodata,
             )?,
             options,
         )
@@ -73,7 +80,7 @@ impl Layer {
     /// Ground that the file does not cover is open.
     pub fn open_mask(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
         layer::layer(
-            read(path.as_ref(), Purpose::Layer)?,
+            read(path.as_ref(), Purpose::Layer, None)?,
             terrain,
             layer::Meaning::Mask,
         )
@@ -83,17 +90,47 @@ impl Layer {
     /// Ground that the file does not cover has no data, which blocks it.
     pub fn open_factors(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
         layer::layer(
-            read(path.as_ref(), Purpose::Layer)?,
+            read(path.as_ref(), Purpose::Layer, None)?,
             terrain,
             layer::Meaning::Factors,
         )
     }
 }
 
-fn read(path: &Path, purpose: Purpose) -> Result<Grid> {
+#[allow(dead_code)]
+/// Opens a raster of classes as factors: `factor` is applied to each stored value, and then as for
+/// [`Layer::open_factors`]. A cell that any negative factor touches takes the least of them.
+pub(crate) fn open_classes(
+    path: &Path,
+    terrain: &Terrain,
+    factor: impl Fn(f32) -> f32 + Send + Sync + 'static,
+) -> Result<Layer> {
+    let grid = layer::mapped(read(path, Purpose::Layer, None)?, factor);
+    layer::layer(grid, terrain, layer::Meaning::Factors)
+}
+
+#[allow(dead_code)]
+/// Whether a path is a folder, or a file that looks like a raster.
+#[cfg(feature = "cli")]
+pub(crate) fn is_raster(path: &Path) -> bool {
+    let looks_like_one = |bytes: Bytes| {
+        let start = bytes.start().unwrap_or_default();
+        format::has_signature(&start)
+            || vrt::is_vrt(&start)
+            || names::is_raster_extension(&bytes.extension())
+    };
+    path.is_dir() || Bytes::open(path).is_ok_and(looks_like_one)
+}
+
+/// `nodata` is a stored value that means no data. Where tiles are resampled, it must be taken out before that.
+fn read(path: &Path, purpose: Purpose, nodata: Option<f64>) -> Result<Grid> {
     if path.is_dir() {
-        folder::read(path, purpose)
+        return folder::read(path, purpose, nodata);
+    }
+    let bytes = Bytes::open(path)?;
+    if vrt::is_vrt(&bytes.start()?) {
+        vrt::read(&bytes, purpose, nodata)
     } else {
-        format::read(Bytes::open(path)?, purpose)
+        format::read(bytes, purpose)
     }
 }

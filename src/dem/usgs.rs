@@ -1,8 +1,8 @@
 //! USGS `.dem` and Canada's CDED: a header of fixed fields, then profiles from south to north.
 
-use super::HeightUnit;
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose, Stated, Unread, centre_to_corner};
+use super::options::HeightUnit;
 use crate::terrain::Stored;
 use crate::{Crs, Error, Result};
 

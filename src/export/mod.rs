@@ -13,7 +13,6 @@ pub(crate) mod raster;
 pub(crate) mod reach;
 mod waypoints;
 mod wgs84;
-mod xml;
 mod zones;
 
 use std::path::Path;
@@ -25,6 +24,7 @@ use self::mission::Mission;
 pub use self::options::{Altitude, ExportOptions};
 use crate::output::write_whole;
 use crate::text::{decode, read_bytes};
+use crate::xml;
 use crate::{Error, Plan, Result, Route, Terrain};
 
 const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";

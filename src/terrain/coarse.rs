@@ -56,6 +56,7 @@ impl Terrain {
         );
         Ok(Self {
             warnings: self.warnings.clone(),
+            late_warning: self.late_warning.clone(),
             native: self.native.clone(),
             ..coarse
         })

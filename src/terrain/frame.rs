@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Matrix2, Point2, Point3, Vector2};
 
+use super::body::EARTH_GRAVITY_M_S2;
 use super::compass::Compass;
 use super::metric::{Metric, MetricField};
 use super::{Crs, GridPoint, LatLon, Location, MapPoint};
@@ -133,6 +134,15 @@ impl Frame {
     pub fn cell_m(&self) -> [f64; 2] {
         let metric = self.middle_metric();
         [metric.length_m(Vector2::x()), metric.length_m(Vector2::y())]
+    }
+
+    /// Gravity on the body that the map is of. It is the Earth's if the body is not known.
+    #[allow(dead_code)]
+    pub(crate) fn gravity_m_s2(&self) -> f64 {
+        self.crs
+            .as_ref()
+            .and_then(Crs::gravity_m_s2)
+            .unwrap_or(EARTH_GRAVITY_M_S2)
     }
 
     /// From cells to the DEM's coordinates.

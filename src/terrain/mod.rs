@@ -1,5 +1,6 @@
 //! Heights in tiles, their place in the world, and the exact walk of a leg over them.
 
+mod body;
 mod coarse;
 mod compass;
 mod crs;
@@ -11,7 +12,7 @@ mod raster;
 mod sight;
 mod walk;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point2, Vector2};
 
@@ -28,6 +29,9 @@ pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
 
 use crate::{Error, Result};
 
+/// A warning that a source may give once, as it is read.
+pub(crate) type LateWarning = Arc<OnceLock<String>>;
+
 /// The ground: the bilinear surface through the centres of a DEM's cells.
 ///
 /// Heights are read when they are first needed. A terrain is cheap to clone, and clones share what has been read.
@@ -36,6 +40,7 @@ pub struct Terrain {
     frame: Frame,
     heights: Arc<Raster>,
     warnings: Arc<[String]>,
+    late_warning: LateWarning,
     /// The frame as the DEM is stored, before any coarsening.
     native: Arc<Frame>,
 }
@@ -49,6 +54,7 @@ impl Terrain {
             frame,
             heights,
             warnings: Arc::new([]),
+            late_warning: LateWarning::default(),
         }
     }
 
@@ -82,6 +88,12 @@ impl Terrain {
     /// What looked doubtful when the DEM was opened.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// What has looked doubtful in the cells read since then, such as a -9999 that is not marked as no data.
+    /// Ask after planning: a large DEM is read only where it is used.
+    pub fn late_warning(&self) -> Option<&str> {
+        self.late_warning.get().map(String::as_str)
     }
 
     /// The range of heights in metres and the number of cells with no data. The first call reads every cell.
@@ -163,6 +175,18 @@ impl Terrain {
         &self.native
     }
 
+    pub(crate) fn watched_by(self, late_warning: LateWarning) -> Self {
+        Self {
+            late_warning,
+            ..self
+        }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn late_warning_slot(&self) -> LateWarning {
+        self.late_warning.clone()
+    }
+
     pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
         Self {
             warnings: warnings.into(),
@@ -176,6 +200,7 @@ impl Terrain {
 pub struct Layer {
     size: (usize, usize),
     values: Arc<Raster>,
+    warnings: Arc<[String]>,
 }
 
 impl Layer {
@@ -185,6 +210,7 @@ impl Layer {
         Self {
             size,
             values: Arc::new(Raster::new(size.0, size.1, Arc::new(source))),
+            warnings: Arc::new([]),
         }
     }
 
@@ -201,6 +227,18 @@ impl Layer {
         Self::from_source(frame, Computed(value))
     }
 
+    /// What looked doubtful when its file was opened.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
+        Self {
+            warnings: warnings.into(),
+            ..self
+        }
+    }
+
     /// The value of a cell, or `None` outside the layer and where there is no data.
     pub fn value(&self, column: usize, row: usize) -> Option<f32> {
         Some(self.values.get(column as i64, row as i64)).filter(|value| !value.is_nan())
@@ -215,8 +253,8 @@ impl Layer {
     #[allow(dead_code)]
     pub(crate) fn reopened(&self) -> Self {
         Self {
-            size: self.size,
             values: Arc::new(self.values.reopened()),
+            ..self.clone()
         }
     }
 

@@ -15,6 +15,8 @@ mod known_answers;
 mod leg_check;
 mod many_queries;
 mod no_route;
+#[cfg(feature = "cli")]
+mod nothing_lost;
 mod picture;
 mod reach;
 mod route_files;

@@ -13,7 +13,7 @@ use crate::terrain::Terrain;
 
 #[derive(Args)]
 pub(crate) struct DemFlags {
-    /// The elevation data: GeoTIFF, .hgt, .dem, DTED, ESRI ASCII, BIL, FLT, XYZ, PNG, or a folder of tiles
+    /// The elevation data: GeoTIFF, .hgt, .dem, DTED, ESRI ASCII, BIL, FLT, XYZ, PNG, VRT, or a folder of tiles
     #[arg(value_name = "DEM")]
     pub dem: PathBuf,
     /// The DEM's CRS, where the file lacks it or has it wrong: EPSG:32610, WKT or a PROJ string
@@ -97,10 +97,7 @@ impl DemFlags {
         let terrain = progress::during("reading the DEM", || {
             Terrain::open_with(&self.dem, &options)
         })?;
-        terrain
-            .warnings()
-            .iter()
-            .for_each(|warning| printer.note(format!("warning: {warning}")));
+        printer.warn_of(&terrain);
         Ok(terrain)
     }
 }

@@ -6,8 +6,7 @@ use tiff::tags::Tag;
 
 use super::codec::{self, Codec};
 use super::samples::{Number, Predictor, Samples};
-use super::tags::Tags;
-use super::unsupported;
+use super::tags::{Tags, unsupported};
 use crate::dem::bytes::Bytes;
 use crate::{Result, Window};
 

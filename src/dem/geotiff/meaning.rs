@@ -4,8 +4,8 @@ use tiff::tags::Tag;
 
 use super::keys::Keys;
 use super::tags::Tags;
-use crate::dem::HeightUnit;
 use crate::dem::grid::{Stated, centre_to_corner};
+use crate::dem::options::HeightUnit;
 use crate::{Crs, Error, Result};
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);

@@ -7,7 +7,6 @@ mod meaning;
 mod samples;
 mod tags;
 
-use std::fmt::Display;
 use std::io::{ErrorKind, Read, Seek};
 
 use tiff::TiffError;
@@ -17,14 +16,16 @@ use tiff::tags::{ByteOrder, Tag};
 use self::band::Band;
 use self::meaning::Meaning;
 use self::samples::Number;
-use self::tags::Tags;
-use super::Encoding;
+use self::tags::{Tags, unsupported};
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose, Stated};
-use crate::{Error, Result, Source, Window};
+use super::options::Encoding;
+use crate::{Result, Source, Window};
 
 /// A mask follows its image or that image's overviews. The bound also ends a loop of directories.
 const MOST_DIRECTORIES: usize = 64;
+/// The photometric interpretation of values that stand for colours.
+const PALETTE: usize = 3;
 
 pub(super) fn is_tiff(start: &[u8]) -> bool {
     matches!(
@@ -51,6 +52,7 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
     let (width, height) = size(&mut tags)?;
     Grid::check_size(bytes.path(), width, height)?;
     let (bands, alpha) = bands(&mut tags, purpose)?;
+    let has_palette = tags.integer_or(Tag::PhotometricInterpretation, 1)? == PALETTE;
     let mut values = Band::new(&mut tags, 0, (width, height), is_big_endian)?;
     let Meaning {
         transform,
@@ -121,6 +123,7 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
         height_unit_m,
         white,
         is_picture: is_grey && is_bare,
+        has_palette,
         warnings,
         ..grid
     })
@@ -182,14 +185,6 @@ fn internal_mask(
         next = directory.next();
     }
     Ok(None)
-}
-
-fn unsupported(bytes: &Bytes, what: impl Display) -> Error {
-    let fix = "Convert it, as with gdal_translate -ot Float32 -co TILED=YES -co COMPRESS=DEFLATE";
-    Error::file(
-        bytes.path(),
-        format!("uses {what}, which cannot be read. {fix}"),
-    )
 }
 
 struct Image {

@@ -72,3 +72,11 @@ impl Tags<'_> {
             .to_owned())
     }
 }
+
+pub(super) fn unsupported(bytes: &Bytes, what: impl std::fmt::Display) -> crate::Error {
+    let fix = "Convert it, as with gdal_translate -ot Float32 -co TILED=YES -co COMPRESS=DEFLATE";
+    crate::Error::file(
+        bytes.path(),
+        format!("uses {what}, which cannot be read. {fix}"),
+    )
+}

@@ -6,24 +6,77 @@ use proj_core::{
     SelectionOptions, Transform, ellipsoid,
 };
 
-use super::{convert, wrapped_deg};
+use super::{convert, in_space_m, wrapped_deg};
 
 /// Every ellipsoid and sphere used for the Earth has its semi-major axis in here, and Venus does not.
 const EARTH_RADII_M: std::ops::Range<f64> = 6.3e6..6.45e6;
 /// Where the EPSG registry keeps its geographic CRSs.
 const GEOGRAPHIC_CODES: std::ops::Range<u32> = 3800..11000;
 
+/// The largest real shifts, of some old island datums, are about 2 km.
+const LARGEST_SHIFT_M: f64 = 5000.0;
+/// Where a shift is tried when no place is known: away from the poles and the date line.
+const ANYWHERE_DEG: Vector2<f64> = Vector2::new(45.0, 45.0);
+/// The datum of Swiss LV03. For it `proj_core` picks an operation that lands 18 km too far south.
+const CH1903: u32 = 6149;
+/// The published shift from that datum to WGS84, in metres.
+const CH1903_SHIFT_M: [f64; 3] = [674.374, 15.056, 405.346];
+
 pub(super) enum Shift {
     None,
     By(Box<Transform>),
     /// On the Earth, but with no published shift: taken as none.
     Unknown,
+    /// Latitudes and longitudes are the body's own.
     NotOnEarth,
+    /// The only shift on offer cannot be right, so there are no latitudes and longitudes.
+    Absurd,
+    /// There is no datum at all.
+    Unplaced,
 }
 
 impl Shift {
     /// `code` is the EPSG code of the datum's longitudes and latitudes, or 0.
     pub fn choose(datum: &Datum, code: u32, near_deg: Option<Vector2<f64>>) -> Self {
+        let published = Self::published(datum, code, near_deg);
+        let own_deg = near_deg.unwrap_or(ANYWHERE_DEG);
+        let place_m = |degrees| in_space_m(ellipsoid::WGS84, degrees);
+        let moves_far =
+            |wgs84_deg| (place_m(wgs84_deg) - place_m(own_deg)).norm() > LARGEST_SHIFT_M;
+        if published.to_wgs84(own_deg).is_some_and(moves_far) {
+            Self::Absurd
+        } else {
+            published
+        }
+    }
+
+    fn by_helmert(datum: &Datum, shift: &HelmertParams) -> Self {
+        let terms = [
+            shift.dx(),
+            shift.dy(),
+            shift.dz(),
+            shift.rx(),
+            shift.ry(),
+            shift.rz(),
+            shift.ds(),
+        ];
+        Self::by_terms(datum, &terms)
+    }
+
+    fn by_terms(datum: &Datum, terms: &[f64]) -> Self {
+        let terms: Vec<_> = terms.iter().map(f64::to_string).collect();
+        let ellipsoid = datum.ellipsoid();
+        let own = format!(
+            "+proj=longlat +a={} +b={} +towgs84={}",
+            ellipsoid.semi_major_axis(),
+            ellipsoid.b(),
+            terms.join(",")
+        );
+        proj_wkt::transform_from_crs_strings(&own, "EPSG:4326")
+            .map_or(Self::Unknown, |transform| Self::By(Box::new(transform)))
+    }
+
+    fn published(datum: &Datum, code: u32, near_deg: Option<Vector2<f64>>) -> Self {
         if !EARTH_RADII_M.contains(&datum.ellipsoid().semi_major_axis()) {
             return Self::NotOnEarth;
         }
@@ -35,24 +88,10 @@ impl Shift {
             .filter(|_| datum.epsg() == 0 || datum.declares_shift())
         {
             // The registry knows nothing of a shift that a definition gives for itself.
-            let terms = [
-                shift.dx(),
-                shift.dy(),
-                shift.dz(),
-                shift.rx(),
-                shift.ry(),
-                shift.rz(),
-                shift.ds(),
-            ]
-            .map(|term| term.to_string());
-            let (ellipsoid, terms) = (datum.ellipsoid(), terms.join(","));
-            let own = format!(
-                "+proj=longlat +a={} +b={} +towgs84={terms}",
-                ellipsoid.semi_major_axis(),
-                ellipsoid.b()
-            );
-            return proj_wkt::transform_from_crs_strings(&own, "EPSG:4326")
-                .map_or(Self::Unknown, |transform| Self::By(Box::new(transform)));
+            return Self::by_helmert(datum, shift);
+        }
+        if datum.epsg() == CH1903 {
+            return Self::by_terms(datum, &CH1903_SHIFT_M);
         }
         let by_datum = || {
             let is_its =
@@ -79,9 +118,9 @@ impl Shift {
 
     pub fn to_wgs84(&self, own_deg: Vector2<f64>) -> Option<Vector2<f64>> {
         match self {
-            Self::None | Self::Unknown => Some(own_deg),
+            Self::None | Self::Unknown | Self::NotOnEarth => Some(own_deg),
             Self::By(transform) => convert(transform, own_deg),
-            Self::NotOnEarth => None,
+            Self::Absurd | Self::Unplaced => None,
         }
     }
 
@@ -107,8 +146,15 @@ pub(super) fn is_from_greenwich(datum: &Datum) -> bool {
     !matches!(datum.epsg(), 1055 | 1188 | 1189 | 6801..=6821 | 6901..=6904)
 }
 
+/// Whether its shift is known to be sound without asking the registry, whose first use takes milliseconds.
+pub(super) fn is_trusted(datum: &Datum) -> bool {
+    let has_own_shift =
+        datum.helmert_to_wgs84().is_some() && (datum.epsg() == 0 || datum.declares_shift());
+    !has_own_shift && (is_near_wgs84(datum) || datum.epsg() == proj_core::datum::NAD27.epsg())
+}
+
 /// Datums on GRS80 or WGS84's ellipsoid nearly all lie within a metre or two of WGS84.
-pub(super) fn is_near_wgs84(datum: &Datum) -> bool {
+fn is_near_wgs84(datum: &Datum) -> bool {
     let (own, wgs84) = (datum.ellipsoid(), ellipsoid::WGS84);
     (own.semi_major_axis() - wgs84.semi_major_axis()).abs() < 0.01
         && (own.b() - wgs84.b()).abs() < 0.01

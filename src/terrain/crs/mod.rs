@@ -223,9 +223,21 @@ impl Crs {
             Kind::Flat { .. } => {
                 "is unknown or unsupported, so points must be given as xy: or cell:"
             }
-            _ if self.datum().is_some_and(|(datum, _)| {
-                datum.has_known_wgs84_transform() || datum::is_near_wgs84(datum)
-            }) =>
+            _ if self.gravity_m_s2().is_none() => {
+                "is of a body whose gravity is not known, so the Earth's is used"
+            }
+            _ if self
+                .datum()
+                .is_some_and(|(datum, _)| datum::is_trusted(datum)) =>
+            {
+                return None;
+            }
+            _ if matches!(self.shift(), Shift::Absurd) => {
+                "has a shift to WGS84 of many kilometres, which cannot be right, so points must be given as xy: or cell:"
+            }
+            _ if self
+                .datum()
+                .is_some_and(|(datum, _)| datum.has_known_wgs84_transform()) =>
             {
                 return None;
             }
@@ -302,6 +314,10 @@ impl Crs {
         ))
     }
 
+    pub(super) fn gravity_m_s2(&self) -> Option<f64> {
+        super::body::gravity_m_s2(self.datum()?.0.ellipsoid().semi_major_axis())
+    }
+
     /// The equatorial radius in metres and the flattening of the body that latitudes and longitudes lie on.
     pub(crate) fn ellipsoid(&self) -> [f64; 2] {
         let ellipsoid = match (self.datum(), self.shift()) {
@@ -340,7 +356,7 @@ impl Crs {
     fn shift(&self) -> &Shift {
         self.shift.get_or_init(|| {
             let near = self.area_of_interest.and_then(|at| self.own_degrees(at));
-            self.datum().map_or(Shift::NotOnEarth, |(datum, code)| {
+            self.datum().map_or(Shift::Unplaced, |(datum, code)| {
                 Shift::choose(datum, code, near)
             })
         })

@@ -143,7 +143,6 @@ fn what_cannot_be_placed_has_metres_but_no_latitude() {
     let odd_projection = SWISS.replace("Hotine_Oblique_Mercator_Azimuth_Center", "Odd");
     let from_paris = "EPSG:27572";
     for text in [
-        "+proj=longlat +a=3396190 +b=3376200",
         r#"LOCAL_CS["site",UNIT["foot",0.3048]]"#,
         &odd_projection,
         from_paris,
@@ -202,4 +201,38 @@ fn a_proj_string_keeps_its_own_shift_and_its_defaults() {
             .unwrap();
         assert!((at.x - x).hypot(at.y - y) < 0.05, "{text}: {at:?}");
     }
+}
+
+#[test]
+fn swiss_lv03_has_its_origin_at_the_old_observatory_of_bern() {
+    let origin = MapPoint::new(600_000.0, 200_000.0);
+    let at = Crs::parse("EPSG:21781")
+        .unwrap()
+        .near(origin)
+        .to_lat_lon(origin)
+        .unwrap();
+    assert!(
+        (at.lat - 46.951_08).abs() < 2e-5 && (at.lon - 7.438_63).abs() < 2e-5,
+        "{at:?}"
+    );
+}
+
+#[test]
+fn an_absurd_shift_gives_no_latitude() {
+    let at = MapPoint::new(7.0, 47.0);
+    let crs = Crs::parse("+proj=longlat +ellps=bessel +towgs84=0,20000,0")
+        .unwrap()
+        .near(at);
+    assert_eq!(crs.to_lat_lon(at), None);
+    assert!(crs.doubt().unwrap().contains("cannot be right"));
+}
+
+#[test]
+fn the_moon_has_its_own_latitudes_and_gravity() {
+    let crs = Crs::parse("+proj=eqc +R=1737400").unwrap();
+    let at = crs
+        .to_lat_lon(MapPoint::new(0.0, 1_737_400.0_f64.to_radians()))
+        .unwrap();
+    assert!((at.lat - 1.0).abs() < 1e-9, "{at:?}");
+    assert_eq!((crs.gravity_m_s2(), crs.doubt()), (Some(1.62), None));
 }

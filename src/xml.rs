@@ -1,14 +1,14 @@
-//! What GPX and KML share.
+//! What the readers and writers of XML share.
 
 use roxmltree::{Document, Node};
 
 /// The parser recurses, so deeper nesting could overflow the stack.
 const DEEPEST: usize = 100;
 
-pub(super) fn parse(text: &str) -> Result<Document<'_>, String> {
+pub(crate) fn parse(text: &str) -> Result<Document<'_>, String> {
     if is_too_deep(text) {
         return Err(format!(
-            "nests elements over {DEEPEST} deep, which no route needs. Export it again"
+            "nests elements over {DEEPEST} deep, which no map needs. Export it again"
         ));
     }
     Document::parse(text).map_err(|cause| format!("is not valid XML: {cause}. Export it again"))
@@ -49,7 +49,7 @@ fn is_too_deep(mut text: &str) -> bool {
 }
 
 /// The elements of this name, in any namespace, at or under a node.
-pub(super) fn all<'a, 'x>(
+pub(crate) fn all<'a, 'x>(
     node: Node<'a, 'x>,
     name: &'static str,
 ) -> impl Iterator<Item = Node<'a, 'x>> {
@@ -57,13 +57,13 @@ pub(super) fn all<'a, 'x>(
         .filter(move |node| node.tag_name().name() == name)
 }
 
-pub(super) fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
+pub(crate) fn child<'a, 'x>(node: Node<'a, 'x>, name: &str) -> Option<Node<'a, 'x>> {
     node.children()
         .find(|child| child.tag_name().name() == name)
 }
 
 /// All of an element's text, which comments may split.
-pub(super) fn text(node: Node) -> String {
+pub(crate) fn text(node: Node) -> String {
     node.children()
         .filter(Node::is_text)
         .filter_map(|child| child.text())
@@ -72,7 +72,7 @@ pub(super) fn text(node: Node) -> String {
         .to_owned()
 }
 
-pub(super) fn blame(node: Node, problem: String) -> String {
+pub(crate) fn blame(node: Node, problem: String) -> String {
     format!(
         "line {}: {problem}",
         node.document().text_pos_at(node.range().start).row
@@ -80,7 +80,7 @@ pub(super) fn blame(node: Node, problem: String) -> String {
 }
 
 /// Text as an element's content. Characters that XML cannot hold become spaces.
-pub(super) fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let text = text.replace(
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
         " ",
