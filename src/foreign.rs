@@ -141,7 +141,6 @@ impl Foreign {
     }
 
     /// The cause and the fix, for a file that was given as shapes.
-    #[allow(dead_code)]
     pub fn not_shapes(self) -> String {
         let name = self.name;
         match self.holds {

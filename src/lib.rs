@@ -49,7 +49,7 @@ pub use dem::{DemOptions, Encoding, HeightUnit};
 pub use error::{Error, Result};
 pub use export::{Altitude, ExportOptions, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
-pub use layers::Zone;
+pub use layers::{Classes, LandCover, Loaded, Road, VectorFile, Zone};
 pub use planner::{
     Cancel, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped, Surroundings, Trip,
     TripPoint,

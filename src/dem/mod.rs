@@ -97,7 +97,6 @@ impl Layer {
     }
 }
 
-#[allow(dead_code)]
 /// Opens a raster of classes as factors: `factor` is applied to each stored value, and then as for
 /// [`Layer::open_factors`]. A cell that any negative factor touches takes the least of them.
 pub(crate) fn open_classes(
@@ -107,19 +106,6 @@ pub(crate) fn open_classes(
 ) -> Result<Layer> {
     let grid = layer::mapped(read(path, Purpose::Layer, None)?, factor);
     layer::layer(grid, terrain, layer::Meaning::Factors)
-}
-
-#[allow(dead_code)]
-/// Whether a path is a folder, or a file that looks like a raster.
-#[cfg(feature = "cli")]
-pub(crate) fn is_raster(path: &Path) -> bool {
-    let looks_like_one = |bytes: Bytes| {
-        let start = bytes.start().unwrap_or_default();
-        format::has_signature(&start)
-            || vrt::is_vrt(&start)
-            || names::is_raster_extension(&bytes.extension())
-    };
-    path.is_dir() || Bytes::open(path).is_ok_and(looks_like_one)
 }
 
 /// `nodata` is a stored value that means no data. Where tiles are resampled, it must be taken out before that.

@@ -13,7 +13,6 @@ pub(crate) mod raster;
 pub(crate) mod reach;
 mod waypoints;
 mod wgs84;
-mod zones;
 
 use std::path::Path;
 

@@ -52,6 +52,29 @@ impl Bounds {
             .map(|turns| f64::from(turns) * TURN_DEG)
     }
 
+    /// On a plane, where nothing repeats.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.low <= other.high && other.low <= self.high
+    }
+
+    /// So many points along each side, in order round the box.
+    pub fn edge(&self, per_side: u32) -> impl Iterator<Item = Point2<f64>> + use<> {
+        let Self { low, high } = *self;
+        let corners = [
+            low,
+            Point2::new(high.x, low.y),
+            high,
+            Point2::new(low.x, high.y),
+            low,
+        ];
+        (0..4 * per_side).map(move |index| {
+            let side = (index / per_side) as usize;
+            let share = f64::from(index % per_side) / f64::from(per_side);
+            corners[side] + (corners[side + 1] - corners[side]) * share
+        })
+    }
+
+    /// On the globe, at any turn.
     pub fn meets(&self, shape: &Self) -> bool {
         self.shifts_to_meet(shape).next().is_some()
     }
@@ -219,4 +242,9 @@ fn correction_deg([from_lon, to_lon]: [f64; 2], neighbours: [f64; 2]) -> f64 {
 pub(super) fn towards(body: &Geodesic, from: LatLon, bearing_deg: f64, distance_m: f64) -> LatLon {
     let (lat, lon) = body.direct(from.lat, from.lon, bearing_deg, distance_m);
     LatLon::new(lat, lon)
+}
+
+/// The longitude that names the same meridian as `lon`, and is nearest to `near`.
+pub(super) fn nearest_turn_deg(lon: f64, near: f64) -> f64 {
+    lon + ((near - lon) / TURN_DEG).round() * TURN_DEG
 }

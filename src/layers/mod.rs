@@ -2,19 +2,27 @@
 #![allow(dead_code, unused_imports)]
 
 mod capsule;
+mod classes;
 mod enclosure;
+mod files;
 mod globe;
+mod land_cover;
 mod level;
 mod outlines;
 mod place;
 mod placed;
 mod quadtree;
 mod relief;
+mod road;
 mod vicinity;
 mod zone;
 mod zone_set;
 
 pub(crate) use capsule::{within_capsule, within_disc};
+pub use classes::Classes;
+pub use files::{Loaded, VectorFile};
+pub use land_cover::LandCover;
 pub(crate) use placed::{Figure, FigureKind};
+pub use road::Road;
 pub use zone::Zone;
 pub(crate) use zone_set::{ZoneSet, ZoneSpan};

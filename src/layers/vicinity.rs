@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::globe::{Bounds, HALF_TURN_DEG, POLE_DEG, TURN_DEG, sides};
+use super::globe::{Bounds, HALF_TURN_DEG, POLE_DEG, TURN_DEG, nearest_turn_deg, sides};
 use crate::terrain::{Crs, Frame, LatLon};
 
 /// How far round the terrain shapes are kept, in degrees of latitude: 55 km on the Earth, far more than any margin.
@@ -76,31 +76,18 @@ impl<'a> Vicinity<'a> {
 
     /// Whether the projection takes the box's edge to the map in one piece.
     fn is_whole(&self) -> bool {
-        let Bounds { low, high } = self.bounds;
-        let corners = [
-            low,
-            Point2::new(high.x, low.y),
-            high,
-            Point2::new(low.x, high.y),
-        ];
-        let mut edge = Vec::new();
-        for [from, to] in sides(&corners) {
-            for sample in 0..SAMPLES {
-                match self.to_cells(from.lerp(&to, f64::from(sample) / f64::from(SAMPLES))) {
-                    Some(cells) => edge.push(cells),
-                    None => return false,
-                }
-            }
-        }
+        let edge: Option<Vec<_>> = self
+            .bounds
+            .edge(SAMPLES)
+            .map(|at| self.to_cells(at))
+            .collect();
+        let Some(edge) = edge else {
+            return false;
+        };
         let all = Bounds::around(edge.iter().copied());
         let tear_cells = (all.high - all.low).norm() / 2.0;
         sides(&edge).all(|[from, to]| (to - from).norm() < tear_cells)
     }
-}
-
-/// The longitude that names the same meridian as `lon`, and is nearest to `near`.
-fn nearest_turn_deg(lon: f64, near: f64) -> f64 {
-    lon + ((near - lon) / TURN_DEG).round() * TURN_DEG
 }
 
 fn ground_bounds(frame: &Frame, crs: &Crs) -> Option<Bounds> {

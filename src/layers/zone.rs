@@ -20,13 +20,24 @@ use crate::terrain::Location;
 /// planner.plan(LatLon::new(46.2005, -122.2420), LatLon::new(46.2005, -122.1350))?;
 /// # Ok::<(), switchback::Error>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone)]
 pub struct Zone {
     pub(crate) shape: Shape,
     pub(crate) extent: Extent,
     pub(crate) name: Option<String>,
     /// The file that it was read from, for messages.
     pub(crate) file: Option<Arc<Path>>,
+}
+
+/// Zones are equal if they close the same space, whatever they are called and wherever they came from.
+impl PartialEq for Zone {
+    fn eq(&self, other: &Self) -> bool {
+        let levels = |zone: &Self| {
+            [zone.extent.floor, zone.extent.top]
+                .map(|level| (level.height_m, level.follows_ground()))
+        };
+        self.shape == other.shape && levels(self) == levels(other)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

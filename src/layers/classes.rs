@@ -1,0 +1,166 @@
+//! A table of land cover classes and their speeds.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use crate::error::{Error, Result};
+use crate::number;
+use crate::text::read_text;
+
+const PRESETS: [(&str, &str); 2] = [
+    ("worldcover", include_str!("../../tables/worldcover.csv")),
+    ("nlcd", include_str!("../../tables/nlcd.csv")),
+];
+/// Rasters are read as `f32`, which holds whole numbers exactly up to here.
+pub(super) const HIGHEST_CLASS: u32 = (1 << 24) - 1;
+/// Any slower is as good as closed, and would swamp the precision of a route's cost.
+const SLOWEST_SHARE: f64 = 0.001;
+
+/// The speed on each class of land cover, as a share of a vehicle's own: 1 for open ground and 0 for closed.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Classes {
+    speeds: BTreeMap<u32, f64>,
+    /// For messages.
+    pub(super) name: String,
+}
+
+impl Classes {
+    /// From pairs of a class and its speed.
+    pub fn new(speeds: impl IntoIterator<Item = (u32, f64)>) -> Result<Self> {
+        let mut classes = Self::empty("the table");
+        for (class, speed) in speeds {
+            classes
+                .add(class, speed)
+                .map_err(|problem| Error::setting("--classes", problem))?;
+        }
+        Ok(classes)
+    }
+
+    /// Reads a CSV file with the columns `class` and `speed`. A speed may be written as `0.5` or `50%`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::parse(&path.display().to_string(), &read_text(path)?)
+            .map_err(|problem| Error::file(path, problem))
+    }
+
+    /// Starting values for `worldcover` (ESA WorldCover) or `nlcd` (the US National Land Cover Database).
+    /// They are estimates, not measurements.
+    pub fn preset(name: &str) -> Result<Self> {
+        let unknown = || {
+            format!(
+                "'{name}' is neither a file nor a table that is built in. Give worldcover, nlcd or a CSV file"
+            )
+        };
+        let preset = PRESETS
+            .iter()
+            .find(|preset| preset.0.eq_ignore_ascii_case(name))
+            .ok_or_else(unknown);
+        let classes =
+            preset.and_then(|(name, text)| Self::parse(&format!("the {name} table"), text));
+        classes.map_err(|problem| Error::setting("--classes", problem))
+    }
+
+    /// The speed on a class, if the table has it.
+    pub fn speed(&self, class: u32) -> Option<f64> {
+        self.speeds.get(&class).copied()
+    }
+
+    fn empty(name: &str) -> Self {
+        Self {
+            speeds: BTreeMap::new(),
+            name: name.to_owned(),
+        }
+    }
+
+    fn add(&mut self, class: u32, speed: f64) -> Result<(), String> {
+        if speed != 0.0 && !(SLOWEST_SHARE..=1.0).contains(&speed) {
+            return Err(format!(
+                "class {class} has the speed {speed}. Give a share of the vehicle's speed from {SLOWEST_SHARE} to 1, or 0 for closed"
+            ));
+        }
+        match self.speeds.insert(class, speed) {
+            Some(other) if other != speed => Err(format!(
+                "class {class} is listed twice, with different speeds. Remove one"
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    fn parse(name: &str, text: &str) -> Result<Self, String> {
+        let table = b",;\t|".iter().find_map(|&delimiter| {
+            let mut builder = ReaderBuilder::new();
+            builder
+                .has_headers(false)
+                .flexible(true)
+                .trim(Trim::All)
+                .delimiter(delimiter);
+            // Rows of any length, from text in memory, cannot fail to be read.
+            let mut rows = builder
+                .from_reader(text.as_bytes())
+                .into_records()
+                .map_while(Result::ok);
+            let header = rows.by_ref().find(|row| columns(row).is_some())?;
+            Some((columns(&header)?, header, rows))
+        });
+        let (columns, header, rows) =
+            table.ok_or("has no header row that names the columns class and speed. Add one")?;
+        let mut classes = Self::empty(name);
+        for row in rows {
+            let is_comment = row
+                .get(0)
+                .is_some_and(|first| first.starts_with("# ") || first == "#");
+            if is_comment || row.iter().all(str::is_empty) || row == header {
+                continue;
+            }
+            let line = row.position().map_or(0, csv::Position::line);
+            let added =
+                entry(&row, &header, columns).and_then(|(class, speed)| classes.add(class, speed));
+            added.map_err(|problem| format!("line {line}: {problem}"))?;
+        }
+        if classes.speeds.is_empty() {
+            return Err("has no rows under its header. Add one for each class".to_owned());
+        }
+        Ok(classes)
+    }
+}
+
+/// The columns of the class and of the speed, if this row is the header.
+fn columns(row: &StringRecord) -> Option<[usize; 2]> {
+    let column = |name: &str| {
+        row.iter()
+            .position(|field| field.eq_ignore_ascii_case(name))
+    };
+    Some([column("class")?, column("speed")?])
+}
+
+fn entry(
+    row: &StringRecord,
+    header: &StringRecord,
+    columns: [usize; 2],
+) -> Result<(u32, f64), String> {
+    let [class, speed] = columns.map(|column| row.get(column).unwrap_or_default());
+    // In `42,0,5` the speed would be read as 0.
+    let next = row.get(columns[1] + 1).unwrap_or_default();
+    if row.len() > header.len() && number::plain(next).is_some() {
+        return Err(
+            "has more fields than the header. With decimal commas, separate fields by semicolons"
+                .to_owned(),
+        );
+    }
+    let is_class =
+        |number: &f64| number.fract() == 0.0 && (0.0..=f64::from(HIGHEST_CLASS)).contains(number);
+    let whole = number::plain(class).filter(is_class);
+    let class = whole.ok_or_else(|| {
+        format!("the class is '{class:.40}'; give the whole number that the raster has for it")
+    })?;
+    let share = match speed.strip_suffix('%') {
+        Some(percent) => number::plain(percent.trim()).map(|percent| percent / 100.0),
+        None => number::plain(speed),
+    };
+    let share = share.ok_or_else(|| {
+        format!("the speed is '{speed:.40}'; give a share such as 0.5, or 0 for closed")
+    })?;
+    Ok((class as u32, share))
+}

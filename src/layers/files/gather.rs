@@ -1,0 +1,265 @@
+//! Takes features from a format's reader one at a time, and keeps those that are wanted and near the terrain.
+
+use std::collections::BTreeSet;
+
+use super::feature::{Feature, Fence, Geometry, Part, letters, text_of};
+use super::filter::Filter;
+use super::locate::{Coordinates, Distance, Locator};
+use crate::layers::level::FOOT_M;
+use crate::number;
+use crate::terrain::{Frame, Location};
+
+/// The most corners that are kept from one file. They and their index then take about 2 GB.
+pub(super) const MOST_CORNERS: usize = 10_000_000;
+/// The most names that a message lists.
+const MOST_NAMES_LISTED: usize = 30;
+pub(super) const NAUTICAL_MILE_M: f64 = 1852.0;
+/// A radius with no unit is in metres, as web maps write it.
+const RADIUS_UNITS: [(&str, f64); 5] = [
+    ("", 1.0),
+    ("m", 1.0),
+    ("km", 1000.0),
+    ("ft", FOOT_M),
+    ("nm", NAUTICAL_MILE_M),
+];
+
+/// A sound feature, in places that the terrain knows.
+pub(crate) struct Found {
+    pub feature: Feature<Location>,
+    pub distance: Distance,
+}
+
+/// What a file holds near a terrain.
+pub(crate) struct Gathered {
+    pub found: Vec<Found>,
+    pub warnings: Vec<String>,
+}
+
+pub(super) struct Gatherer<'a> {
+    /// The layer that was asked for, until a reader has taken it.
+    layer: Option<&'a str>,
+    filters: Vec<Filter>,
+    locator: Locator<'a>,
+    keys: BTreeSet<String>,
+    features_seen: usize,
+    features_passed: usize,
+    corners: usize,
+    gathered: Gathered,
+}
+
+impl<'a> Gatherer<'a> {
+    pub fn new(frame: Option<&'a Frame>, layer: Option<&'a str>, filters: Vec<Filter>) -> Self {
+        Self {
+            layer,
+            filters,
+            locator: Locator::new(frame),
+            keys: BTreeSet::new(),
+            features_seen: 0,
+            features_passed: 0,
+            corners: 0,
+            gathered: Gathered {
+                found: Vec::new(),
+                warnings: Vec::new(),
+            },
+        }
+    }
+
+    /// Says what the coordinates of the features that follow are.
+    pub fn expect(&mut self, coordinates: Coordinates) -> Result<(), String> {
+        self.gathered
+            .warnings
+            .extend(self.locator.expect(coordinates)?);
+        Ok(())
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        self.gathered.warnings.push(warning.to_owned());
+    }
+
+    /// The place among `names` of the layer that was asked for, if one was.
+    pub fn asked_layer(&mut self, names: &[String]) -> Result<Option<usize>, String> {
+        let Some(asked) = self.layer.take() else {
+            return Ok(None);
+        };
+        let exact = names.iter().position(|name| name == asked);
+        let index = exact.or_else(|| {
+            names
+                .iter()
+                .position(|name| name.eq_ignore_ascii_case(asked))
+        });
+        index
+            .map(Some)
+            .ok_or_else(|| format!("has no layer '{asked}'. Its layers are: {}", listed(names)))
+    }
+
+    /// The layer that was asked for, or the only one.
+    pub fn one_layer(&mut self, names: &[String]) -> Result<usize, String> {
+        match (self.asked_layer(names)?, names) {
+            (Some(index), _) => Ok(index),
+            (None, [_]) => Ok(0),
+            (None, []) => Err(
+                "holds no layer of shapes. If it holds a raster, convert it with gdal_translate"
+                    .to_owned(),
+            ),
+            (None, [first, ..]) => Err(format!(
+                "has {} layers: {}. Pick one by adding its name to the path, as in FILE::{first}",
+                names.len(),
+                listed(names)
+            )),
+        }
+    }
+
+    pub fn add(&mut self, mut feature: Feature) -> Result<(), String> {
+        self.features_seen += 1;
+        if !self.passes_filters(&feature) {
+            return Ok(());
+        }
+        self.features_passed += 1;
+        widen_points(&mut feature);
+        let blame = |problem: &str| format!("{}: {problem}", feature.title());
+        // A fence to keep inside closes the terrain from any distance.
+        let matters_anywhere = feature.fence == Some(Fence::KeepIn);
+        let mut parts = Vec::new();
+        let mut distance = if feature.parts.is_empty() {
+            Distance::Over
+        } else {
+            Distance::Far
+        };
+        let mut problem = feature.problem.clone();
+        for Part { geometry, heights } in &feature.parts {
+            if self.locator.is_plainly_far(geometry) {
+                continue;
+            }
+            let geometry = self
+                .locator
+                .locate(geometry)
+                .map_err(|problem| blame(&problem))?;
+            let own_distance = self.locator.distance(&geometry);
+            distance = distance.min(own_distance);
+            if own_distance < Distance::Far || matters_anywhere {
+                problem = problem.or_else(|| flaw(&geometry));
+                self.corners += geometry.places().len();
+                let heights = heights.clone();
+                parts.push(Part { geometry, heights });
+            }
+        }
+        if self.corners > MOST_CORNERS {
+            return Err(format!(
+                "has over {MOST_CORNERS} corners near the DEM. Filter it, or simplify it with ogr2ogr -simplify"
+            ));
+        }
+        match problem {
+            Some(problem) if distance <= Distance::Near || matters_anywhere => {
+                return Err(blame(&problem));
+            }
+            None if !parts.is_empty() => {
+                let Feature {
+                    origin,
+                    properties,
+                    fence,
+                    ..
+                } = feature;
+                let feature = Feature {
+                    origin,
+                    properties,
+                    parts,
+                    fence,
+                    problem: None,
+                };
+                self.gathered.found.push(Found { feature, distance });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn passes_filters(&mut self, feature: &Feature) -> bool {
+        if self
+            .filters
+            .iter()
+            .any(|filter| filter.unknown_key().is_some())
+        {
+            self.keys
+                .extend(feature.properties.iter().map(|(key, _)| key.clone()));
+        }
+        // Each filter sees each feature, so that it can tell afterwards what it never met.
+        let mut passes = true;
+        for filter in &mut self.filters {
+            passes &= filter.passes(feature);
+        }
+        passes
+    }
+
+    /// A choice that picks nothing is an error, since a slip in it would otherwise open closed ground.
+    pub fn finish(mut self) -> Result<Gathered, String> {
+        if let Some(layer) = self.layer {
+            return Err(format!(
+                "has no layers, so '{layer}' cannot be picked. To filter it, write FILE::KEY=VALUE"
+            ));
+        }
+        if self.features_seen == 0 {
+            return Err(
+                "holds no polygon, circle or line. Check that it is the right file".to_owned(),
+            );
+        }
+        if let Some(key) = self.filters.iter().find_map(Filter::unknown_key) {
+            let keys: Vec<_> = self.keys.into_iter().collect();
+            return Err(format!(
+                "has no attribute '{key}'. Its attributes are: {}",
+                listed(&keys)
+            ));
+        }
+        if self.features_passed == 0 {
+            return Err(format!(
+                "has {} features, and none passes the filter. Check its values",
+                self.features_seen
+            ));
+        }
+        self.gathered
+            .warnings
+            .extend(self.filters.iter().flat_map(Filter::doubts));
+        Ok(self.gathered)
+    }
+}
+
+fn listed(names: &[String]) -> String {
+    match names.split_at(names.len().min(MOST_NAMES_LISTED)) {
+        ([], _) => "none".to_owned(),
+        (shown, []) => shown.join(", "),
+        (shown, others) => format!("{} and {} more", shown.join(", "), others.len()),
+    }
+}
+
+fn flaw(geometry: &Geometry<Location>) -> Option<String> {
+    match geometry {
+        Geometry::Polygon(rings) => {
+            let count = rings.iter().map(Vec::len).min().unwrap_or(0);
+            (count < 3).then(|| format!("an outline has {count} corners; it needs 3 or more"))
+        }
+        Geometry::Circle { radius_m, .. } if !(*radius_m > 0.0 && radius_m.is_finite()) => Some(
+            format!("a circle's radius is {radius_m} m; it must be above 0"),
+        ),
+        _ => None,
+    }
+}
+
+/// Makes circles of a feature's points, if it has a property such as `radius` or `radius_km`.
+fn widen_points(feature: &mut Feature) {
+    let radius_m = feature.properties.iter().find_map(|(key, value)| {
+        let text = text_of(value)?;
+        let (digits, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+        let unit = format!("{}{}", letters(key).strip_prefix("radius")?, letters(unit));
+        let (_, unit_m) = RADIUS_UNITS.iter().find(|(name, _)| *name == unit)?;
+        Some(
+            number::parse(
+                digits.trim(),
+                number::proven_mark(digits.trim()).unwrap_or('.'),
+            )? * unit_m,
+        )
+    });
+    for part in &mut feature.parts {
+        if let (&Geometry::Point(centre), Some(radius_m)) = (&part.geometry, radius_m) {
+            part.geometry = Geometry::Circle { centre, radius_m };
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! One feature of GeoJSON (RFC 7946), or of the formats that borrow its geometry.
+//!
+//! ED-318 adds heights to a geometry as `layer`, and makes a point a circle with `extent`. ED-269 has a list of
+//! volumes in place of a geometry. It and OpenAIP keep their properties on the feature itself.
+
+use nalgebra::Point2;
+use serde_json::{Map, Value};
+
+use super::feature::{Feature, Geometry, Part};
+use super::gather::Gatherer;
+use super::heights::Heights;
+use crate::number;
+
+const GEOMETRIES: [&str; 7] = [
+    "Point",
+    "MultiPoint",
+    "LineString",
+    "MultiLineString",
+    "Polygon",
+    "MultiPolygon",
+    "GeometryCollection",
+];
+
+pub(super) fn is_feature_or_geometry(kind: &str) -> bool {
+    kind == "Feature" || GEOMETRIES.contains(&kind)
+}
+
+/// `number` counts from 1.
+pub(super) fn add(object: &Value, number: usize, gatherer: &mut Gatherer) -> Result<(), String> {
+    if let Some(features) = object["features"].as_array() {
+        return features
+            .iter()
+            .try_for_each(|feature| add(feature, number, gatherer));
+    }
+    let mut feature = Feature::new(format!("feature {number}"));
+    let geometry = object.get("geometry");
+    let properties = geometry.and(object.get("properties").unwrap_or(object).as_object());
+    let properties = properties
+        .into_iter()
+        .flatten()
+        .filter(|(key, _)| *key != "geometry");
+    feature.properties = properties
+        .map(|(key, value)| (key.clone(), value.clone()))
+        .collect();
+    let geometry = geometry.unwrap_or(object);
+    let read = match geometry {
+        Value::Null => Ok(()),
+        Value::Array(volumes) => volumes
+            .iter()
+            .try_for_each(|volume| add_volume(volume, &mut feature)),
+        _ => add_geometry(geometry, None, &mut feature),
+    };
+    if let Err(problem) = read {
+        feature.spoil(problem);
+        let mut places = Vec::new();
+        any_places(geometry, &mut places);
+        feature.parts.clear();
+        if !places.is_empty() {
+            feature.add(Geometry::Line(places));
+        }
+    }
+    gatherer.add(feature)
+}
+
+fn add_volume(volume: &Value, feature: &mut Feature) -> Result<(), String> {
+    let heights = volume
+        .as_object()
+        .map(|fields| Heights::of(fields.iter().filter(|(_, value)| !value.is_object())));
+    add_geometry(&volume["horizontalProjection"], heights, feature)
+}
+
+fn layer_heights(layer: &Map<String, Value>) -> Heights {
+    let mut layer = layer.clone();
+    layer.entry("uom").or_insert("m".into());
+    Heights::of(&layer)
+}
+
+fn add_geometry(
+    object: &Value,
+    heights: Option<Heights>,
+    feature: &mut Feature,
+) -> Result<(), String> {
+    let heights = object["layer"].as_object().map(layer_heights).or(heights);
+    let kind = object["type"].as_str().unwrap_or_default();
+    if kind == "GeometryCollection" {
+        let members = list(&object["geometries"])?;
+        return members
+            .iter()
+            .try_for_each(|member| add_geometry(member, heights.clone(), feature));
+    }
+    let members = match kind.strip_prefix("Multi") {
+        Some(_) => list(&object["coordinates"])?,
+        None if kind == "Circle" => {
+            std::slice::from_ref(object.get("center").unwrap_or(&object["coordinates"]))
+        }
+        None => std::slice::from_ref(&object["coordinates"]),
+    };
+    let circle = |centre: &Value, radius: &Value| -> Result<Geometry, String> {
+        let centre = place(centre)?;
+        Ok(Geometry::Circle {
+            centre,
+            radius_m: number(radius)?,
+        })
+    };
+    for coordinates in members {
+        let geometry = match kind.trim_start_matches("Multi") {
+            "Circle" => circle(coordinates, &object["radius"])?,
+            "Point" if object["extent"].is_object() => {
+                circle(coordinates, &object["extent"]["radius"])?
+            }
+            "Point" => Geometry::Point(place(coordinates)?),
+            "LineString" => Geometry::Line(places(coordinates)?),
+            "Polygon" => Geometry::Polygon(
+                list(coordinates)?
+                    .iter()
+                    .map(places)
+                    .collect::<Result<_, _>>()?,
+            ),
+            _ => {
+                return Err(format!(
+                    "the \"type\" {:.40} is not one of GeoJSON's",
+                    object["type"].to_string()
+                ));
+            }
+        };
+        // An empty geometry is as good as none.
+        if !geometry.places().is_empty() {
+            let heights = heights.clone();
+            feature.parts.push(Part { geometry, heights });
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn number(value: &Value) -> Result<f64, String> {
+    let number = value
+        .as_f64()
+        .or_else(|| number::plain(value.as_str()?.trim()));
+    number.ok_or_else(|| format!("has {:.40} where a number belongs", value.to_string()))
+}
+
+/// The first two numbers of a list.
+pub(super) fn place(value: &Value) -> Result<Point2<f64>, String> {
+    match list(value)? {
+        [x, y, ..] => Ok(Point2::new(number(x)?, number(y)?)),
+        _ => Err("a corner has fewer than two numbers; write longitude,latitude".to_owned()),
+    }
+}
+
+pub(super) fn places(value: &Value) -> Result<Vec<Point2<f64>>, String> {
+    list(value)?.iter().map(place).collect()
+}
+
+pub(super) fn list(value: &Value) -> Result<&[Value], String> {
+    let list = value.as_array().map(Vec::as_slice);
+    list.ok_or_else(|| {
+        format!(
+            "has {:.40} where a list belongs. Check the brackets",
+            value.to_string()
+        )
+    })
+}
+
+/// Whatever looks like a place in a geometry that cannot be read.
+fn any_places(value: &Value, found: &mut Vec<Point2<f64>>) {
+    match (place(value), value) {
+        (Ok(at), _) => found.push(at),
+        (_, Value::Array(items)) => items.iter().for_each(|item| any_places(item, found)),
+        (_, Value::Object(fields)) => fields.values().for_each(|item| any_places(item, found)),
+        _ => {}
+    }
+}

@@ -1,0 +1,191 @@
+//! Shapefiles: shapes in the `.shp`, their attributes in the `.dbf`, and their CRS in the `.prj`.
+
+use std::io::Cursor;
+
+use nalgebra::Point2;
+use serde_json::Value;
+use shapefile::dbase::{self, FieldValue};
+use shapefile::record::traits::HasXY;
+use shapefile::{PolygonRing, Shape, ShapeReader};
+
+use super::feature::{Feature, Geometry, Properties};
+use super::gather::Gatherer;
+use super::locate::Coordinates;
+use crate::layers::globe::{Bounds, sides};
+use crate::terrain::Crs;
+use crate::text::decode;
+
+const NO_PRJ: &str = "Put its .prj file beside it. That may hold just a code, such as EPSG:4326";
+
+/// `sibling` gives the content of the file with the same name and another extension, if there is one.
+pub(super) fn read(
+    shapes: &[u8],
+    mut sibling: impl FnMut(&str) -> Result<Option<Vec<u8>>, String>,
+    gatherer: &mut Gatherer,
+) -> Result<(), String> {
+    let unusable = |_| {
+        "has a .prj whose CRS cannot be used. Convert it with ogr2ogr -t_srs EPSG:4326".to_owned()
+    };
+    let crs = sibling("prj")?
+        .map(|text| Crs::parse(&decode(&text)).map_err(unusable))
+        .transpose()?;
+    gatherer.expect(crs.map_or(Coordinates::Unstated(NO_PRJ), Coordinates::Of))?;
+    let mut reader = match sibling("shx")? {
+        Some(index) => ShapeReader::with_shx(Cursor::new(shapes), Cursor::new(index)),
+        None => ShapeReader::new(Cursor::new(shapes)),
+    }
+    .map_err(damaged)?;
+    let mut table = sibling("dbf")?
+        .map(|bytes| open_table(bytes, sibling("cpg")?))
+        .transpose()?;
+    if table.is_none() {
+        gatherer.warn("it has no .dbf beside it, so any names, heights and speeds are missing");
+    }
+    let mut rows = table.as_mut().map(|table| table.iter_records());
+    // The reader of the table skips deleted rows, which would give shapes the attributes of others.
+    let out_of_step = || {
+        "has a .dbf whose rows do not match its shapes. Write it afresh: ogr2ogr out.gpkg FILE"
+            .to_owned()
+    };
+    for (index, shape) in reader.iter_shapes().enumerate() {
+        let mut feature = Feature::new(format!("feature {}", index + 1));
+        if let Some(rows) = &mut rows {
+            feature.properties = properties(rows.next().ok_or_else(out_of_step)?.map_err(damaged)?);
+        }
+        add_shape(&shape.map_err(damaged)?, &mut feature);
+        gatherer.add(feature)?;
+    }
+    match rows.and_then(|mut rows| rows.next()) {
+        Some(_) => Err(out_of_step()),
+        None => Ok(()),
+    }
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("is damaged or cut short: {cause}. Download or export it again")
+}
+
+fn open_table(
+    bytes: Vec<u8>,
+    code_page: Option<Vec<u8>>,
+) -> Result<dbase::Reader<Cursor<Vec<u8>>>, String> {
+    let named = code_page.and_then(|name| dbase::encoding::DynEncoding::from_name(&decode(&name)));
+    let builder = match named {
+        Some(encoding) => dbase::ReaderBuilder::new().with_encoding(encoding),
+        None => dbase::ReaderBuilder::new(),
+    };
+    builder.build(Cursor::new(bytes)).map_err(damaged)
+}
+
+fn properties(row: dbase::Record) -> Properties {
+    let value = |field: FieldValue| match field {
+        FieldValue::Character(text) => text.into(),
+        FieldValue::Memo(text) => text.into(),
+        FieldValue::Numeric(number) => number.into(),
+        FieldValue::Float(number) => number.into(),
+        FieldValue::Integer(number) => number.into(),
+        FieldValue::Double(number) | FieldValue::Currency(number) => number.into(),
+        FieldValue::Logical(truth) => truth.into(),
+        FieldValue::Date(_) | FieldValue::DateTime(_) => Value::Null,
+    };
+    let mut properties: Properties = row
+        .into_iter()
+        .map(|(key, field)| (key, value(field)))
+        .collect();
+    // A row is a hash map, and messages must not depend on its order.
+    properties.sort_by(|a, b| a.0.cmp(&b.0));
+    properties
+}
+
+fn add_shape(shape: &Shape, feature: &mut Feature) {
+    let geometries = match shape {
+        Shape::NullShape => Vec::new(),
+        Shape::Point(point) => points(&[*point]),
+        Shape::PointM(point) => points(&[*point]),
+        Shape::PointZ(point) => points(&[*point]),
+        Shape::Multipoint(all) => points(all.points()),
+        Shape::MultipointM(all) => points(all.points()),
+        Shape::MultipointZ(all) => points(all.points()),
+        Shape::Polyline(line) => lines(line.parts()),
+        Shape::PolylineM(line) => lines(line.parts()),
+        Shape::PolylineZ(line) => lines(line.parts()),
+        Shape::Polygon(polygon) => polygons(polygon.rings()),
+        Shape::PolygonM(polygon) => polygons(polygon.rings()),
+        Shape::PolygonZ(polygon) => polygons(polygon.rings()),
+        Shape::Multipatch(solid) => {
+            feature.spoil("a multipatch is not read. Convert it with ogr2ogr -nlt MULTIPOLYGON");
+            solid
+                .patches()
+                .iter()
+                .map(|patch| Geometry::Line(flat(patch.points())))
+                .collect()
+        }
+    };
+    for geometry in geometries {
+        feature.add(geometry);
+    }
+}
+
+fn flat(points: &[impl HasXY]) -> Vec<Point2<f64>> {
+    points
+        .iter()
+        .map(|point| Point2::new(point.x(), point.y()))
+        .collect()
+}
+
+fn points(all: &[impl HasXY]) -> Vec<Geometry> {
+    flat(all).into_iter().map(Geometry::Point).collect()
+}
+
+fn lines(parts: &[Vec<impl HasXY>]) -> Vec<Geometry> {
+    parts
+        .iter()
+        .map(|part| Geometry::Line(flat(part)))
+        .collect()
+}
+
+/// The format tells holes from outlines only by which way they run, and does not say whose holes they are.
+/// Each goes to the smallest outline round it. One that has none was merely drawn the wrong way round.
+fn polygons<P: HasXY>(rings: &[PolygonRing<P>]) -> Vec<Geometry> {
+    let (outlines, holes): (Vec<_>, Vec<_>) = rings
+        .iter()
+        .partition(|ring| matches!(ring, PolygonRing::Outer(_)));
+    let mut polygons: Vec<_> = outlines
+        .iter()
+        .map(|ring| vec![flat(ring.points())])
+        .collect();
+    let boxes: Vec<_> = polygons
+        .iter()
+        .map(|rings| Bounds::around(rings[0].iter().copied()))
+        .collect();
+    for hole in holes.iter().map(|ring| flat(ring.points())) {
+        let own = Bounds::around(hole.iter().copied());
+        let mut around: Vec<_> = (0..boxes.len())
+            .filter(|&index| boxes[index].low <= own.low && own.high <= boxes[index].high)
+            .collect();
+        // A hole may touch its outline at a corner, so its first two corners are tried.
+        around.retain(|&index| {
+            hole.iter()
+                .take(2)
+                .any(|&corner| encloses(&polygons[index][0], corner))
+        });
+        let area = |index: &usize| (boxes[*index].high - boxes[*index].low).product();
+        match around
+            .into_iter()
+            .min_by(|a, b| area(a).total_cmp(&area(b)))
+        {
+            Some(index) => polygons[index].push(hole),
+            None => polygons.push(vec![hole]),
+        }
+    }
+    polygons.into_iter().map(Geometry::Polygon).collect()
+}
+
+/// By counting the sides that a ray to the right crosses.
+fn encloses(ring: &[Point2<f64>], point: Point2<f64>) -> bool {
+    let is_crossed = |[from, to]: &[Point2<f64>; 2]| {
+        (from.y > point.y) != (to.y > point.y)
+            && ((to - from).perp(&(point - from)) > 0.0) == (to.y > from.y)
+    };
+    sides(ring).filter(is_crossed).count() % 2 == 1
+}

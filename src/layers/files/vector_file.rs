@@ -1,0 +1,206 @@
+//! The front door for files of shapes.
+
+use std::path::{Path, PathBuf};
+
+use super::filter::Filter;
+use super::gather::{Gathered, Gatherer};
+use super::locate::Distance;
+use super::warnings::Warnings;
+use super::zones::{Doubts, Use, Zoner};
+use super::{format, roads};
+use crate::error::{Error, Result};
+use crate::layers::road::Road;
+use crate::layers::zone::Zone;
+use crate::terrain::{Frame, Terrain};
+
+/// Parts a path from the choices that follow it on a command line.
+const CHOICE_MARK: &str = "::";
+
+/// A file of shapes in any CRS, and which of its features are wanted.
+///
+/// It may be GeoJSON, KML or KMZ, a shapefile (zipped too), a GeoPackage, airspace in ED-269, ED-318, OpenAIP or
+/// OpenAir, or a fence from QGroundControl or Mission Planner.
+///
+/// ```no_run
+/// use switchback::{Planner, Terrain, VectorFile, Vehicle};
+///
+/// let terrain = Terrain::open("dem/san_gabriel.tif")?;
+/// let rivers = VectorFile::new("osm.gpkg").layer("waterways").filter("type=river,canal").zones(&terrain)?;
+/// for warning in &rivers.warnings {
+///     eprintln!("{warning}");
+/// }
+/// let planner = Planner::new(&terrain, Vehicle::offroad()).avoid_zones(rivers.items);
+/// # Ok::<(), switchback::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct VectorFile {
+    path: PathBuf,
+    layer: Option<String>,
+    filters: Vec<String>,
+    speed_attribute: Option<String>,
+    doubts: Doubts,
+}
+
+/// What was read from a file, and what its user should be told.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Loaded<T> {
+    /// Those that are near the terrain.
+    pub items: Vec<T>,
+    /// What looked doubtful, and what was done about it. Each names the file.
+    pub warnings: Vec<String>,
+}
+
+impl VectorFile {
+    /// All the features of a file.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self {
+            path: path.into(),
+            layer: None,
+            filters: Vec::new(),
+            speed_attribute: None,
+            doubts: Doubts::Close,
+        }
+    }
+
+    /// From `FILE`, `FILE::LAYER` or `FILE::LAYER::KEY=VALUE`. A path that exists is never split.
+    pub(crate) fn with_choices(argument: &Path) -> Self {
+        let Some(text) = argument.to_str().filter(|_| !argument.exists()) else {
+            return Self::new(argument);
+        };
+        let mut words = text.split(CHOICE_MARK);
+        let mut file = Self::new(words.next().unwrap_or_default());
+        for word in words {
+            file = if Filter::is_condition(word) || file.layer.is_some() {
+                file.filter(word)
+            } else {
+                file.layer(word)
+            };
+        }
+        file
+    }
+
+    /// Picks a table of a GeoPackage, a shapefile of a zip file, or a folder of a KML file.
+    pub fn layer(mut self, name: impl Into<String>) -> Self {
+        self.layer = Some(name.into());
+        self
+    }
+
+    /// Keeps only the features that meet a condition: `type=river,canal`, `type!=ditch` or `width>=3`.
+    /// Case does not matter. A condition that is misworded, or that nothing meets, is reported when the file is read.
+    pub fn filter(mut self, condition: impl Into<String>) -> Self {
+        self.filters.push(condition.into());
+        self
+    }
+
+    /// The attribute that holds a road's speed, as `KEY` or with a unit, as `KEY:km/h`.
+    /// Unless it is set, `speed_kmh`, `speed_mph`, `speed_m_s` and OpenStreetMap's `maxspeed` are looked for.
+    pub fn speed_attribute(mut self, attribute: impl Into<String>) -> Self {
+        self.speed_attribute = Some(attribute.into());
+        self
+    }
+
+    /// For a vehicle on the ground, to which floors and tops make no difference.
+    pub(crate) fn ignoring_heights(mut self) -> Self {
+        self.doubts = Doubts::Ignore;
+        self
+    }
+
+    /// Whether it is a file of shapes, as far as its start shows, and not a raster.
+    pub(crate) fn holds_shapes(&self) -> bool {
+        self.layer.is_some() || !self.filters.is_empty() || format::holds_shapes(&self.path)
+    }
+
+    /// Its polygons and circles as zones to keep out of, and its lines as barriers.
+    ///
+    /// A zone whose heights are not understood is closed at every height, with a warning. A feature far from the
+    /// terrain is passed over, whatever is in it. A fence's inclusions are kept within.
+    pub fn zones(&self, terrain: &Terrain) -> Result<Loaded<Zone>> {
+        self.read_zones(Some(terrain.frame()), Use::Avoid)
+    }
+
+    /// The zones that keep a route within its polygons and circles, and between their floors and tops.
+    pub fn keep_within(&self, terrain: &Terrain) -> Result<Loaded<Zone>> {
+        self.read_zones(Some(terrain.frame()), Use::KeepWithin)
+    }
+
+    /// Its lines as roads.
+    pub fn roads(&self, terrain: &Terrain) -> Result<Loaded<Road>> {
+        let gathered = self.gather(Some(terrain.frame()))?;
+        let mut warnings = Warnings::default();
+        let roads = roads::roads(
+            &gathered.found,
+            self.speed_attribute.as_deref(),
+            &mut warnings,
+        );
+        self.loaded(roads, gathered, warnings)
+    }
+
+    fn read_zones(&self, frame: Option<&Frame>, purpose: Use) -> Result<Loaded<Zone>> {
+        let gathered = self.gather(frame)?;
+        let mut warnings = Warnings::default();
+        let mut zoner = Zoner {
+            file: self.path.as_path().into(),
+            purpose,
+            doubts: self.doubts,
+            warnings: &mut warnings,
+        };
+        let zones = zoner.zones(&gathered.found);
+        self.loaded(zones, gathered, warnings)
+    }
+
+    /// The features that are wanted and near the terrain.
+    pub(crate) fn gather(&self, frame: Option<&Frame>) -> Result<Gathered> {
+        let blame = |problem| Error::file(&self.path, problem);
+        let filters = self
+            .filters
+            .iter()
+            .map(|text| Filter::parse(text).map_err(blame));
+        let mut gatherer = Gatherer::new(
+            frame,
+            self.layer.as_deref(),
+            filters.collect::<Result<_>>()?,
+        );
+        format::read(&self.path, &mut gatherer)?;
+        gatherer.finish().map_err(blame)
+    }
+
+    fn loaded<T>(
+        &self,
+        items: Result<Vec<T>, String>,
+        gathered: Gathered,
+        warnings: Warnings,
+    ) -> Result<Loaded<T>> {
+        let items = items.map_err(|problem| Error::file(&self.path, problem))?;
+        let mut lines = gathered.warnings;
+        lines.extend(warnings.into_lines());
+        if gathered
+            .found
+            .iter()
+            .all(|found| found.distance != Distance::Over)
+        {
+            lines.push(
+                "every shape is outside the DEM. Check that longitude comes before latitude"
+                    .to_owned(),
+            );
+        }
+        let warnings = lines
+            .iter()
+            .map(|line| format!("{}: {line}", self.path.display()))
+            .collect();
+        Ok(Loaded { items, warnings })
+    }
+}
+
+impl Zone {
+    /// Reads every polygon, circle and line of a file, in any format that a [`VectorFile`] may have.
+    ///
+    /// With no terrain to judge distance by and no way to warn, any feature that is damaged or whose heights are not
+    /// understood is an error. [`VectorFile::zones`] suits published airspace better.
+    pub fn read(path: impl AsRef<Path>) -> Result<Vec<Self>> {
+        let mut file = VectorFile::new(path.as_ref());
+        file.doubts = Doubts::Refuse;
+        Ok(file.read_zones(None, Use::Avoid)?.items)
+    }
+}

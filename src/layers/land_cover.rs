@@ -1,0 +1,99 @@
+//! Land cover on a terrain's cells: how much longer each takes to cross than open ground.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::classes::{Classes, HIGHEST_CLASS};
+use crate::dem;
+use crate::error::{Error, Result};
+use crate::terrain::{Layer, Terrain};
+
+/// The most unknown classes that a message lists.
+const MOST_LISTED: usize = 20;
+/// Stands for a value that cannot be a class. Others that are not in the table become `-2 - class`.
+const NOT_A_CLASS: f32 = -1.0;
+const FIRST_UNKNOWN: f32 = -2.0;
+
+/// The share of its speed that a land vehicle keeps on each cell of a terrain. It is cheap to clone.
+///
+/// ```no_run
+/// use switchback::{Classes, LandCover, Planner, Terrain, Vehicle};
+///
+/// let terrain = Terrain::open("dem/san_gabriel.tif")?;
+/// let cover = LandCover::open("worldcover.tif", &Classes::preset("worldcover")?, &terrain)?;
+/// let planner = Planner::new(&terrain, Vehicle::hiker()).land_cover(cover);
+/// # Ok::<(), switchback::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct LandCover {
+    /// One over the share of the speed, and no data where a cell is closed.
+    pub(crate) slowness: Layer,
+}
+
+impl LandCover {
+    /// Opens a raster of classes, on any grid and CRS, and reads the part that lies over the terrain.
+    ///
+    /// A cell of the terrain takes the mean time over its square. It is closed if any part of it is closed or has no
+    /// data, or if the file does not cover it. A class that is not in the table is an error.
+    pub fn open(path: impl AsRef<Path>, classes: &Classes, terrain: &Terrain) -> Result<Self> {
+        let path = path.as_ref();
+        let table = classes.clone();
+        let slowness = dem::open_classes(path, terrain, move |value| slowness(&table, value))?;
+        match slowness.values().statistics()?.range {
+            Some((least, _)) if least < 0.0 => Err(Error::file(
+                path,
+                unknown_classes(&slowness, classes, terrain),
+            )),
+            _ => Ok(Self { slowness }),
+        }
+    }
+}
+
+/// Negative for a value that the table lacks, so that it matters only if it lies over the terrain.
+fn slowness(classes: &Classes, value: f32) -> f32 {
+    if value.fract() != 0.0 || !(0.0..=HIGHEST_CLASS as f32).contains(&value) {
+        return NOT_A_CLASS;
+    }
+    match classes.speed(value as u32) {
+        None => FIRST_UNKNOWN - value,
+        Some(0.0) => f32::NAN,
+        Some(speed) => speed.recip() as f32,
+    }
+}
+
+fn unknown_classes(slowness: &Layer, classes: &Classes, terrain: &Terrain) -> String {
+    let mut unknown = BTreeSet::new();
+    for row in 0..terrain.frame().height() {
+        for column in 0..terrain.frame().width() {
+            match slowness.value(column, row) {
+                Some(NOT_A_CLASS) => {
+                    return "has values that are not whole numbers from 0 up, so they are not classes. \
+                            Resample land cover by nearest neighbour, or give factors to --cost"
+                        .to_owned();
+                }
+                Some(coded) if coded < 0.0 => drop(unknown.insert((FIRST_UNKNOWN - coded) as u32)),
+                _ => {}
+            }
+        }
+    }
+    let listed: Vec<_> = unknown
+        .iter()
+        .take(MOST_LISTED)
+        .map(u32::to_string)
+        .collect();
+    let noun = if unknown.len() == 1 {
+        "class"
+    } else {
+        "classes"
+    };
+    let more = if unknown.len() > MOST_LISTED {
+        " and more"
+    } else {
+        ""
+    };
+    format!(
+        "has {noun} {}{more}, which {} lacks. Add a row for each, with the speed 0 to close it",
+        listed.join(", "),
+        classes.name
+    )
+}
