@@ -41,7 +41,7 @@ impl Printer {
 
     /// Prints a terrain's warnings, and remembers to ask it for more in [`Self::warn_late`].
     pub fn warn_of(&self, terrain: &Terrain) {
-        self.warn(terrain.warnings());
+        warn(terrain.warnings());
         let mut late = self
             .late_warnings
             .lock()
@@ -55,18 +55,25 @@ impl Printer {
             .late_warnings
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        self.warn(late.iter().filter_map(|warning| warning.get()));
-    }
-
-    pub fn warn(&self, warnings: impl IntoIterator<Item = impl Display>) {
-        for warning in warnings {
-            self.note(format!("warning: {warning}"));
-        }
+        warn(late.iter().filter_map(|warning| warning.get()));
     }
 
     pub fn note(&self, message: impl Display) {
         // With standard error closed there is nobody left to tell.
         let _ = progress::aside(|| writeln!(std::io::stderr(), "{message}"));
+    }
+}
+
+/// Prints each warning that has not been printed before. A command may read one file twice.
+pub(super) fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    static TOLD: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
+    for warning in warnings {
+        let line = format!("warning: {warning}");
+        if !told.contains(&line) {
+            Printer::new(false).note(&line);
+            told.push(line);
+        }
     }
 }
 

@@ -85,6 +85,13 @@ impl Relief {
         }
     }
 
+    pub fn widened(self, by_m: f64) -> Self {
+        Self {
+            lowest_m: self.lowest_m - by_m,
+            highest_m: self.highest_m + by_m,
+        }
+    }
+
     pub fn range_m(self) -> f64 {
         self.highest_m - self.lowest_m
     }

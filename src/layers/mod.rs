@@ -24,5 +24,6 @@ pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
 pub(crate) use placed::{Figure, FigureKind};
 pub use road::Road;
+pub(crate) use zone::Shape;
 pub use zone::Zone;
 pub(crate) use zone_set::{ZoneSet, ZoneSpan};

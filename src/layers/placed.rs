@@ -78,7 +78,8 @@ pub(super) fn place_zone(
         let figure = figure(placer, part, number, is_open)
             .map_err(|problem| blame(part, is_open, &problem))?;
         if figure.points().next().is_some() {
-            check_heights(terrain, &figure).map_err(|problem| blame(part, is_open, &problem))?;
+            check_heights(terrain, &figure, part.buffer_m)
+                .map_err(|problem| blame(part, is_open, &problem))?;
             figures.push(figure);
         }
     }
@@ -130,13 +131,14 @@ fn figure(placer: &Placer, zone: &Zone, number: usize, is_open: bool) -> Result<
     Ok(figure)
 }
 
-fn check_heights(terrain: &Terrain, figure: &Figure) -> Result<(), String> {
+fn check_heights(terrain: &Terrain, figure: &Figure, buffer_m: f64) -> Result<(), String> {
     let Extent { floor, top } = figure.extent;
     if figure.extent.is_upside_down() {
         return Err(format!(
             "the floor, {floor}, is not under the top, {top}. Correct or remove one"
         ));
     }
+    let top = figure.extent.widened(-buffer_m).top;
     if !top.exists() || matches!(top.datum, Datum::Ground | Datum::Pressure) {
         return Ok(());
     }

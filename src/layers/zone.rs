@@ -11,7 +11,7 @@ use crate::terrain::Location;
 ///
 /// A side between two latitudes and longitudes is straight in degrees, as in GeoJSON, and goes the short way round.
 ///
-/// ```no_run
+/// ```
 /// use switchback::{LatLon, Planner, Terrain, Vehicle, Zone};
 ///
 /// let terrain = Terrain::open("dem/st_helens.tif")?;
@@ -24,6 +24,8 @@ use crate::terrain::Location;
 pub struct Zone {
     pub(crate) shape: Shape,
     pub(crate) extent: Extent,
+    /// How much its top has been raised from what was given.
+    pub(super) buffer_m: f64,
     pub(crate) name: Option<String>,
     /// The file that it was read from, for messages.
     pub(crate) file: Option<Arc<Path>>,
@@ -80,6 +82,7 @@ impl Zone {
         Self {
             shape,
             extent: Extent::EVERY_HEIGHT,
+            buffer_m: 0.0,
             name: None,
             file: None,
         }
@@ -126,6 +129,7 @@ impl Zone {
     #[must_use]
     pub fn with_vertical_buffer_m(mut self, buffer_m: f64) -> Self {
         self.extent = self.extent.widened(buffer_m);
+        self.buffer_m += buffer_m;
         if let Shape::Outside(areas) = &mut self.shape {
             for area in areas {
                 area.extent = area.extent.widened(-buffer_m);
@@ -144,6 +148,15 @@ impl Zone {
     /// Its name, if it has one.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
+    }
+
+    /// Whether it keeps an aircraft under some height above the ground.
+    #[cfg(feature = "cli")]
+    pub(crate) fn caps_height_above_ground(&self) -> bool {
+        match &self.shape {
+            Shape::Outside(areas) => areas.iter().any(|area| area.extent.top.follows_ground()),
+            _ => self.extent.floor.follows_ground(),
+        }
     }
 
     pub(crate) fn is_outside(&self) -> bool {

@@ -15,10 +15,25 @@ use super::zone::Zone;
 use crate::error::Result;
 use crate::terrain::{Metric, Terrain};
 
-/// How much height a plan may give away beside a floor or a top that follows sloping ground.
-const PLANNING_STEP_M: f64 = 2.0;
-/// The same for a check: under half of what it allows for rounding, so that it finds no breach that is not there.
-const CHECKING_STEP_M: f64 = 0.02;
+/// How closely floors and tops follow the ground.
+#[derive(Clone, Copy)]
+struct Fineness {
+    /// How much the ground may vary over one level stretch. That much height is given away on a slope.
+    step_m: f64,
+    /// How far a route keeps from such a floor or top.
+    gap_m: f64,
+}
+
+/// With the gap, an aircraft that may fly up to 120 m does not skim along a zone that ends at 120 m.
+const PLANNING: Fineness = Fineness {
+    step_m: 2.0,
+    gap_m: 0.1,
+};
+/// The step is under half of what a check allows for rounding, so that it finds no breach that is not there.
+const CHECKING: Fineness = Fineness {
+    step_m: 0.02,
+    gap_m: 0.0,
+};
 
 /// A stretch of a leg, and the altitudes that one zone closes along it.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -145,7 +160,7 @@ impl ZoneSet {
         room_m: f64,
         visit: impl FnMut(ZoneSpan),
     ) {
-        self.met_in_steps(leg, metric, room_m, PLANNING_STEP_M, visit);
+        self.met_in_steps(leg, metric, room_m, PLANNING, visit);
     }
 
     /// As [`Self::met`], but slower, and true to within what a check allows for rounding.
@@ -156,7 +171,7 @@ impl ZoneSet {
         room_m: f64,
         visit: impl FnMut(ZoneSpan),
     ) {
-        self.met_in_steps(leg, metric, room_m, CHECKING_STEP_M, visit);
+        self.met_in_steps(leg, metric, room_m, CHECKING, visit);
     }
 
     fn met_in_steps(
@@ -164,7 +179,7 @@ impl ZoneSet {
         leg: [Point2<f64>; 2],
         metric: &Metric,
         room_m: f64,
-        step_m: f64,
+        Fineness { step_m, gap_m }: Fineness,
         mut visit: impl FnMut(ZoneSpan),
     ) {
         if self.is_empty() {
@@ -173,7 +188,9 @@ impl ZoneSet {
         let frame = self.terrain.frame();
         let parts = |shares, follows_ground: bool, visit: &mut dyn FnMut([f64; 2], Relief)| {
             if follows_ground {
-                level_parts(&self.terrain, leg, shares, step_m, visit);
+                level_parts(&self.terrain, leg, shares, step_m, |shares, relief| {
+                    visit(shares, relief.widened(gap_m))
+                });
             } else {
                 visit(shares, Relief::UNKNOWN);
             }

@@ -70,27 +70,33 @@ fn every_format_gives_the_same_zone() {
 }
 
 #[test]
+fn heights_above_the_ground_follow_it() {
+    for properties in [r#""top_m_agl":120"#, r#""upper_m":120,"upper_ref":"AGL""#] {
+        assert_eq!(
+            read(geojson(properties)).unwrap(),
+            [expected().top_agl_m(120.0)]
+        );
+    }
+    let extruded = expected().floor_m(200.0).top_agl_m(900.0);
+    assert_eq!(read(kml("relativeToGround")).unwrap(), [extruded]);
+}
+
+#[test]
 fn what_would_be_guessed_or_dropped_is_refused() {
     for (text, words) in [
         (geojson(r#""top":400"#), "metres or feet"),
         (geojson(r#""top":"400 ft""#), "the ground or the sea"),
         (geojson(r#""top_m":"400 ft""#), "two that differ"),
-        (geojson(r#""top_m_agl":120"#), "above the ground"),
-        (
-            geojson(r#""upper_m":120,"upper_ref":"AGL""#),
-            "above the ground",
-        ),
         (
             geojson(r#""top_m":120,"ceiling_m":300"#),
             "different altitudes",
         ),
         (geojson(r#""top_m":120,"floor_m":300"#), "not under the top"),
         (
-            geojson("").replace("MultiPolygon", "LineString"),
-            "feature 1: a LineString has no area",
+            r#"{"type":"Point","coordinates":[8,47]}"#.to_owned(),
+            "feature 1: a point has no area",
         ),
         (geojson("").replace("53", "5300000"), "WGS84"),
-        (kml("relativeToGround"), "line 2: a Polygon is extruded"),
         ("<kml/>".to_owned(), "holds no polygon"),
     ] {
         let message = read(text).unwrap_err();

@@ -54,11 +54,7 @@ pub(super) fn read(path: &Path, gatherer: &mut Gatherer) -> Result<(), String> {
 
     let query = format!("SELECT * FROM \"{}\"", layer.table.replace('"', "\"\""));
     let mut statement = database.prepare(&query).map_err(damaged)?;
-    let columns: Vec<String> = statement
-        .column_names()
-        .into_iter()
-        .map(str::to_owned)
-        .collect();
+    let columns: Vec<String> = statement.column_names().map(str::to_owned).collect();
     let is_geometry = |column: &String| column.eq_ignore_ascii_case(&layer.geometry_column);
     if !columns.iter().any(is_geometry) {
         return Err(damaged(rusqlite::Error::InvalidColumnName(

@@ -149,10 +149,10 @@ impl Zoner<'_> {
             ));
         }
         Ok(Some(Zone {
-            shape,
             extent,
             name: feature.name(),
             file: Some(self.file.clone()),
+            ..Zone::of(shape)
         }))
     }
 
