@@ -27,6 +27,7 @@ mod grid;
 mod lattice;
 mod layers;
 mod legs;
+mod mission;
 mod number;
 mod output;
 mod picture;
@@ -38,6 +39,8 @@ pub mod sim;
 mod smooth;
 mod terrain;
 mod text;
+mod track;
+mod units;
 mod vehicle;
 #[cfg(feature = "viewer")]
 mod viewer;
@@ -45,23 +48,25 @@ mod xml;
 
 pub use {nalgebra, petgraph};
 
-pub use dem::{DemOptions, Encoding, HeightUnit};
+pub use dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use error::{Error, Result};
-pub use export::{Altitude, ExportOptions, read_route};
+pub use export::{ExportOptions, read_lines, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use layers::{Classes, LandCover, Loaded, Road, VectorFile, Zone};
+pub use mission::{Altitude, Autopilot, Mission, MissionOptions, MissionPlan};
 pub use planner::{
     Cancel, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped, Surroundings, Trip,
     TripPoint,
 };
-pub use route::{Breach, Fault, Measures, Route, Sample};
+pub use route::{Breach, Fault, LowPoint, Measures, Report, Route, Sample};
 pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
     Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics,
     Terrain, Window,
 };
-pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle};
+pub use track::Line;
+pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
 #[cfg(feature = "viewer")]
 pub use viewer::Viewer;
 

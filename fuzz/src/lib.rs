@@ -14,6 +14,21 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     folder
 });
 
+static PLANNER: LazyLock<Planner> = LazyLock::new(|| {
+    let crs = Crs::parse("EPSG:26710").expect("a known CRS");
+    let frame = Frame::new(
+        50,
+        70,
+        [557_800.0, 200.0, 0.0, 5_122_000.0, 0.0, -200.0],
+        Some(crs),
+    )
+    .expect("a frame");
+    Planner::new(
+        &Terrain::from_fn(frame, |column, row| (column * row) as f32),
+        Vehicle::fixed_wing(),
+    )
+});
+
 /// Saves a file and gives its path.
 pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
     let path = FOLDER.join(name);
@@ -36,22 +51,19 @@ pub fn open_dem(name: &str, bytes: &[u8]) {
         .map(|at| frame.locate(at));
 }
 
+/// Saves a mission, reads it, and checks it for an aeroplane and for a rotorcraft.
+pub fn open_mission(name: &str, bytes: &[u8]) {
+    let Ok(mission) = switchback::Mission::open(save(name, bytes)) else {
+        return;
+    };
+    let _ = PLANNER.check_mission(&mission);
+    let _ = Planner::new(PLANNER.terrain(), Vehicle::multirotor()).lift(&mission);
+}
+
 /// Saves a route, reads it and checks it.
 pub fn open_route(name: &str, bytes: &[u8]) {
-    static PLANNER: LazyLock<Planner> = LazyLock::new(|| {
-        let crs = Crs::parse("EPSG:26710").expect("a known CRS");
-        let frame = Frame::new(
-            50,
-            70,
-            [557_800.0, 200.0, 0.0, 5_122_000.0, 0.0, -200.0],
-            Some(crs),
-        )
-        .expect("a frame");
-        Planner::new(
-            &Terrain::from_fn(frame, |column, row| (column * row) as f32),
-            Vehicle::fixed_wing(),
-        )
-    });
     let _ = switchback::read_route(save(name, bytes), PLANNER.terrain())
         .and_then(|points| PLANNER.check(&points));
+    let _ = switchback::read_lines(save(name, bytes), PLANNER.terrain())
+        .and_then(|lines| PLANNER.check_lines(&lines));
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use nalgebra::{Point2, Point3};
 use serde_json::json;
 
-use super::plan::OutputFlags;
+use super::output::OutputFlags;
 use super::print::Printer;
 use super::{Status, summary};
 use crate::export::json::path;

@@ -7,13 +7,16 @@ mod flags;
 mod generate;
 mod in_order;
 mod info;
+mod lift;
 mod memory;
 mod no_route;
+mod output;
 mod plan;
 mod print;
 mod progress;
 mod reach;
 mod sim;
+mod smooth;
 mod summary;
 #[cfg(feature = "viewer")]
 mod view;
@@ -57,9 +60,11 @@ enum Command {
     #[command(after_help = POINT_HELP)]
     Plan(plan::PlanRoute),
     /// Shorten and simplify a path of your own, within the vehicle's limits
-    Smooth(plan::Smooth),
-    /// List each place where a route breaks the vehicle's limits
+    Smooth(smooth::Smooth),
+    /// List each place where a route, a track or a mission breaks the vehicle's limits
     Check(check::Check),
+    /// Change only the heights of a mission, so that it keeps the vehicle's limits
+    Lift(lift::Lift),
     /// Map the cost from a point to everywhere, for a vehicle on the ground
     #[command(after_help = POINT_HELP)]
     Reach(reach::Reach),
@@ -169,6 +174,7 @@ fn run(command: Command, printer: &Printer) -> Result<Status> {
         Command::Plan(command) => command.run(printer),
         Command::Smooth(command) => command.run(printer),
         Command::Check(command) => command.run(printer),
+        Command::Lift(command) => command.run(printer),
         Command::Batch(command) => command.run(printer),
         Command::Sim(command) => command.run(printer),
         Command::Generate(command) => command.run(printer),

@@ -1,85 +1,24 @@
-//! `plan` and `smooth`.
+//! `plan`.
 
-use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
 use indicatif::HumanCount;
+use serde_json::Value;
 
 use super::flags::{DemFlags, SearchFlags, TripFlags, VehicleFlags};
+use super::output::{OutputFlags, write_all};
 use super::print::Printer;
 use super::progress::{self, Progress};
-use super::{Status, check, no_route, summary};
-use crate::export::{self, Format};
-use crate::output::write_whole;
-use crate::{Error, ExportOptions, Plan, Planner, Result, Route, Trip};
+use super::{Status, no_route, summary};
+use crate::error::{Error, Result};
+use crate::export::Subject;
+use crate::mission::{MissionOptions, MissionPlan};
+use crate::planner::{NoRoute, Plan, Planner, Trip};
+use crate::route::Fault;
+use crate::terrain::Terrain;
 
-const EXPANSIONS_PER_REPORT: u64 = 200_000;
-
-#[derive(Args, Clone, Default)]
-pub(super) struct OutputFlags {
-    /// Write the result, in the format that the extension names: .json, .geojson, .gpx, .kml, .csv, .plan or .waypoints for a mission, or .png for a picture. May be repeated
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Vec<PathBuf>,
-    /// What a mission's altitudes are measured from [default: home]
-    #[arg(long, value_name = "sea|home")]
-    pub altitude: Option<String>,
-    /// Return a route of at most this many points that keeps every limit, or none
-    #[arg(long, value_name = "N")]
-    pub max_waypoints: Option<usize>,
-}
-
-impl OutputFlags {
-    /// Refuses an unknown format before any work is done.
-    pub fn validate(&self) -> Result<()> {
-        self.options()?;
-        self.output
-            .iter()
-            .try_for_each(|path| Format::of(path).map(drop))
-    }
-
-    pub fn options(&self) -> Result<ExportOptions> {
-        let altitude = self
-            .altitude
-            .as_deref()
-            .map(str::parse)
-            .transpose()?
-            .unwrap_or_default();
-        Ok(ExportOptions::new()
-            .altitude(altitude)
-            .max_waypoints(self.max_waypoints.unwrap_or(usize::MAX)))
-    }
-
-    pub fn capped(&self, planner: Planner) -> Planner {
-        planner.max_waypoints(self.max_waypoints.unwrap_or(usize::MAX))
-    }
-
-    /// A picture also shows the `others`.
-    pub fn write(&self, plan: &Plan, others: &[(&str, &Route)], printer: &Printer) -> Result<()> {
-        let options = self.options()?;
-        let encoded = self
-            .output
-            .iter()
-            .map(|path| export::encode(plan, others, path, &options));
-        let encoded = progress::during("writing", || encoded.collect::<Result<Vec<_>>>())?;
-        let files: Vec<(&Path, &[u8])> = self
-            .output
-            .iter()
-            .zip(&encoded)
-            .map(|(path, file)| (&**path, &*file.bytes))
-            .collect();
-        write_whole(&files)?;
-        self.output
-            .iter()
-            .for_each(|path| printer.note(format!("wrote {}", path.display())));
-        let mut said = HashSet::new();
-        let notes = encoded.iter().flat_map(|file| &file.notes);
-        notes
-            .filter(|&note| said.insert(note))
-            .for_each(|note| printer.note(note));
-        Ok(())
-    }
-}
+const TIME_PER_REPORT: Duration = Duration::from_millis(100);
 
 #[derive(Args)]
 pub(super) struct PlanRoute {
@@ -103,74 +42,130 @@ impl PlanRoute {
         self.output.validate()?;
         let trip = self.trip.trip()?;
         let terrain = self.dem.open(printer)?;
+        if let Some(options) = self.output.mission_options()? {
+            return self.run_mission(&terrain, &trip, options, printer);
+        }
         let planner = self
             .output
-            .capped(self.search.apply(self.vehicle.planner(&terrain)?)?)
-            .cache_bytes(0);
+            .capped(self.for_one_query(self.vehicle.planner(&terrain)?)?);
         match plan_in_view(&planner, &trip) {
             Err(Error::NoRoute(failure)) if !self.no_explain => {
-                let why = progress::during("no route; finding out why", || {
-                    planner.explain(&trip, &failure)
-                })?;
-                no_route::deliver(&why, &self.output.output, printer)
+                self.explain(&planner, &trip, &failure, printer)
             }
             plan => deliver(&plan?, &self.output, printer),
         }
+    }
+
+    fn run_mission(
+        &self,
+        terrain: &Terrain,
+        trip: &Trip,
+        mut options: MissionOptions,
+        printer: &Printer,
+    ) -> Result<Status> {
+        let (planner, coarse) = self.vehicle.full_and_coarse_planners(terrain)?;
+        let planner = self.for_one_query(planner)?;
+        if let Some(coarse) = coarse {
+            options = options.search_first_with(self.for_one_query(coarse)?);
+        }
+        match progress::during("planning the mission", || {
+            planner.plan_mission(trip, &options)
+        }) {
+            Err(Error::NoRoute(failure)) if !self.no_explain => {
+                // If not even a bare route exists, the reason for that is the one to act on.
+                let planner = self.output.capped(planner);
+                match plan_in_view(&planner, trip) {
+                    Err(Error::NoRoute(failure)) => self.explain(&planner, trip, &failure, printer),
+                    Ok(_) => {
+                        let reason = format!(
+                            "{failure}. A route exists, but not one that is safe as a mission, with its take-off, its landing and the allowance for how it is flown"
+                        );
+                        Err(Error::NoRoute(Box::new(NoRoute::new(
+                            reason,
+                            failure.partial().clone(),
+                        ))))
+                    }
+                    Err(_) => Err(Error::NoRoute(failure)),
+                }
+            }
+            plan => deliver_mission(&plan?, &self.output, printer),
+        }
+    }
+
+    fn for_one_query(&self, planner: Planner) -> Result<Planner> {
+        Ok(self.search.apply(planner)?.cache_bytes(0))
+    }
+
+    fn explain(
+        &self,
+        planner: &Planner,
+        trip: &Trip,
+        failure: &NoRoute,
+        printer: &Printer,
+    ) -> Result<Status> {
+        // Neither a gale nor a battery that is too small is a matter of the ground, and their reasons say it all.
+
+        if Fault::of_wind(planner.vehicle()).is_some() || failure.reason().contains("--battery") {
+            return Err(Error::NoRoute(Box::new(failure.clone())));
+        }
+        let why = progress::during("no route; finding out why", || {
+            planner.explain(trip, failure)
+        })?;
+        no_route::deliver(&why, &self.output.output, printer)
     }
 }
 
 fn plan_in_view(planner: &Planner, trip: &Trip) -> Result<Plan> {
     let spinner = Progress::spinner("searching");
     let mut search = planner.search(trip)?;
-    while !search.run(EXPANSIONS_PER_REPORT) {
+    while !search.run_for(TIME_PER_REPORT) {
         spinner.say(format!(
             "searching: {} nodes expanded",
             HumanCount(search.expanded())
         ));
     }
-    spinner.say("smoothing");
     search.finish()
-}
-
-#[derive(Args)]
-pub(super) struct Smooth {
-    #[command(flatten)]
-    output: OutputFlags,
-    #[command(flatten)]
-    vehicle: VehicleFlags,
-    #[command(flatten)]
-    dem: DemFlags,
-    /// The path: a .json, .geojson, .gpx, .kml, .kmz, .csv, .plan or .waypoints file
-    route: PathBuf,
-}
-
-impl Smooth {
-    pub fn run(&self, printer: &Printer) -> Result<Status> {
-        self.output.validate()?;
-        let terrain = self.dem.open(printer)?;
-        let planner = self.output.capped(self.vehicle.planner(&terrain)?);
-        let points = crate::read_route(&self.route, &terrain)?;
-        let smoothed = progress::during("smoothing", || planner.smooth(&points));
-        if let Err(Error::Breaches(breaches)) = &smoothed {
-            printer.text(check::listing(breaches, terrain.frame()));
-        }
-        deliver(
-            &smoothed.map_err(|error| check::blame_file(error, &self.route))?,
-            &self.output,
-            printer,
-        )
-    }
 }
 
 pub(super) fn deliver(plan: &Plan, output: &OutputFlags, printer: &Printer) -> Result<Status> {
     output.write(plan, &[], printer)?;
+    warn_if_stopped(plan, printer);
     printer.json(&result(plan));
     printer.text(summary::of_plan(plan));
     Ok(Status::Done)
 }
 
-pub(super) fn result(plan: &Plan) -> serde_json::Value {
-    let mut result = export::json::plan(plan);
+pub(super) fn deliver_mission(
+    plan: &MissionPlan,
+    output: &OutputFlags,
+    printer: &Printer,
+) -> Result<Status> {
+    let subject = Subject::Mission(plan);
+    // The cap was on the mission's waypoints, and the line that it flies has more points.
+    let options = output.options()?.max_waypoints(usize::MAX);
+    write_all(&output.output, subject, &options, plan.notes(), printer)?;
+    warn_if_stopped(plan.cruise(), printer);
+    printer.json(&with_timings(subject.json(), plan.cruise()));
+    printer.text(summary::of_mission(plan.mission(), plan.report()));
+    Ok(Status::Done)
+}
+
+fn warn_if_stopped(plan: &Plan, printer: &Printer) {
+    if let Some(why) = plan.stopped() {
+        printer.note(format!(
+            "warning: the route keeps every limit, but a better one may exist, as {why}"
+        ));
+    }
+}
+
+pub(super) fn result(plan: &Plan) -> Value {
+    with_timings(Subject::Plan(plan, &[]).json(), plan)
+}
+
+fn with_timings(mut result: Value, plan: &Plan) -> Value {
+    if let Some(why) = plan.stopped() {
+        result["search"]["stopped"] = why.to_string().into();
+    }
     result["search"]["seconds"] = plan.search_time().as_secs_f64().into();
     result["search"]["smoothing_seconds"] = plan.smoothing_time().as_secs_f64().into();
     result

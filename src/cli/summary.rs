@@ -2,7 +2,11 @@
 
 use nalgebra::Point3;
 
-use crate::{Frame, Limit, Location, MapPoint, Measures, Objective, Plan, Route, Vehicle};
+use crate::mission::Mission;
+use crate::planner::Plan;
+use crate::route::{Measures, Report, Route};
+use crate::terrain::{Frame, Location, MapPoint};
+use crate::vehicle::{Limit, Objective, Vehicle};
 
 pub(super) fn angle(degrees: f64) -> String {
     Limit::MaxClimb.show((degrees * 10.0).round() / 10.0)
@@ -56,73 +60,122 @@ pub(super) fn of_plan(plan: &Plan) -> String {
     )
 }
 
+/// A mission's flight, and the number of its items.
+pub(super) fn of_mission(mission: &Mission, report: &Report) -> String {
+    let limits = report
+        .routes()
+        .first()
+        .map(|route| vehicle(route.vehicle()));
+    format!(
+        "{}\n\n{}\nThe mission has {} items.",
+        limits.unwrap_or_default(),
+        of_report(report),
+        mission.item_count()
+    )
+}
+
+/// The figures of all that was checked, and where it is nearest to the ground.
+pub(super) fn of_report(report: &Report) -> String {
+    let Some(first) = report.routes().first() else {
+        return String::new();
+    };
+    let whole = Column {
+        title: "route",
+        points: report.routes().iter().map(Route::len).sum(),
+        measures: report.measures(),
+        objective: first.vehicle().objective(),
+    };
+    let mut text = columns(&[whole]);
+    if let Some(low) = report.low_point() {
+        text += &format!(
+            "Nearest to the ground at {}.\n",
+            place(first.terrain().frame(), low.at)
+        );
+    }
+    text
+}
+
+struct Column<'a> {
+    title: &'a str,
+    points: usize,
+    measures: Measures,
+    objective: Objective,
+}
+
 /// Routes side by side, each under its title.
 pub(super) fn table(routes: &[(&str, &Route)]) -> String {
+    let column = |&(title, route): &(_, &Route)| Column {
+        title,
+        points: route.len(),
+        measures: *route.measures(),
+        objective: route.vehicle().objective(),
+    };
+    columns(&routes.iter().map(column).collect::<Vec<_>>())
+}
+
+fn columns(routes: &[Column]) -> String {
     let metres = |length_m: f64| format!("{length_m:.0} m");
     let tenths = |length_m: f64| format!("{length_m:.1} m");
-    let is_plain = |route: &Route| {
-        let &Measures {
+    let is_plain = |route: &Column| {
+        let Measures {
             length_m,
             time_s,
             energy_j,
             cost,
             ..
-        } = route.measures();
-        let plain = match route.vehicle().objective() {
+        } = route.measures;
+        let plain = match route.objective {
             Objective::Distance => length_m,
             Objective::Time => time_s,
             Objective::Energy => energy_j,
         };
         (cost - plain).abs() <= 1e-6 * plain
     };
-    let shows_cost = !routes.iter().all(|(_, route)| is_plain(route));
-    type Cell<'a> = &'a dyn Fn(&Route) -> Option<String>;
+    let shows_cost = !routes.iter().all(is_plain);
+    type Cell<'a> = &'a dyn Fn(&Column) -> Option<String>;
     let rows: [(&str, Cell); 12] = [
-        ("points", &|route| Some(route.len().to_string())),
-        ("length", &|route| Some(metres(route.length_m()))),
+        ("points", &|route| Some(route.points.to_string())),
+        ("length", &|route| Some(metres(route.measures.length_m))),
         ("cost", &|route| {
-            shows_cost.then(|| format!("{:.1}", route.cost()))
+            shows_cost.then(|| format!("{:.1}", route.measures.cost))
         }),
         ("height gained", &|route| {
-            Some(metres(route.measures().ascent_m))
+            Some(metres(route.measures.ascent_m))
         }),
         ("steepest climb", &|route| {
-            Some(angle(route.measures().climb_deg))
+            Some(angle(route.measures.climb_deg))
         }),
         ("steepest descent", &|route| {
-            Some(angle(route.measures().descent_deg))
+            Some(angle(route.measures.descent_deg))
         }),
         ("side slope", &|route| {
-            route.measures().side_slope_deg.map(angle)
+            route.measures.side_slope_deg.map(angle)
         }),
         ("tilt at a pivot", &|route| {
-            route.measures().pivot_tilt_deg.map(angle)
+            route.measures.pivot_tilt_deg.map(angle)
         }),
         ("least above ground", &|route| {
-            route.measures().least_clearance_m.map(tenths)
+            route.measures.least_clearance_m.map(tenths)
         }),
         ("most above ground", &|route| {
-            route.measures().greatest_clearance_m.map(tenths)
+            route.measures.greatest_clearance_m.map(tenths)
         }),
-        ("time", &|route| Some(duration(route.measures().time_s))),
-        ("energy", &|route| Some(energy(route.measures().energy_j))),
+        ("time", &|route| Some(duration(route.measures.time_s))),
+        ("energy", &|route| Some(energy(route.measures.energy_j))),
     ];
     let line = |label: &str, cells: Vec<String>| {
         let cells = cells
             .iter()
             .zip(routes)
-            .map(|(cell, (title, _))| format!("{cell:>0$}", title.len().max(13) + 3));
+            .map(|(cell, Column { title, .. })| format!("{cell:>0$}", title.len().max(13) + 3));
         format!("{label:<18}{}\n", cells.collect::<String>())
     };
     let mut text = line(
         "",
-        routes
-            .iter()
-            .map(|(title, _)| (*title).to_owned())
-            .collect(),
+        routes.iter().map(|route| route.title.to_owned()).collect(),
     );
     for (label, cell) in rows {
-        let cells: Vec<_> = routes.iter().map(|(_, route)| cell(route)).collect();
+        let cells: Vec<_> = routes.iter().map(cell).collect();
         if cells.iter().any(Option::is_some) {
             text += &line(
                 label,

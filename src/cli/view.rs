@@ -7,7 +7,7 @@ use clap::Args;
 use super::Status;
 use super::check::blame_file;
 use super::flags::{DemFlags, SearchFlags, TripFlags, VehicleFlags};
-use super::plan::OutputFlags;
+use super::output::OutputFlags;
 use super::print::Printer;
 use crate::{Result, Viewer};
 

@@ -1,8 +1,8 @@
 //! From a file's raster and the user's settings to ground in metres. Whatever is ambiguous stops here.
 
 use super::grid::{Grid, Stated};
-use super::options::DemOptions;
-use crate::terrain::LateWarning;
+use super::options::{DemOptions, HeightDatum};
+use crate::terrain::{AboveGeoid, GridPoint, LateWarning};
 use crate::{Crs, Error, Frame, Result, Terrain};
 
 /// A picture's value above this is a shade, as no ground on Earth is so high.
@@ -26,11 +26,17 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     let void_m = options
         .void_height_m
         .map_or(f32::NAN, |height_m| height_m as f32);
-    let terrain = Terrain::from_source(
-        frame,
-        grid.into_source(scale_m, offset_m, options.nodata.as_slice(), void_m),
-    )
-    .watched_by(late);
+    let nodata = options.nodata.as_slice();
+    let terrain = if is_above_ellipsoid(&grid, options, &frame)? {
+        let words = "its heights are above the ellipsoid, and are brought to sea level with the EGM96 geoid";
+        warnings.push(words.to_owned());
+        let stored = grid.into_source(scale_m, offset_m, nodata, f32::NAN);
+        let above_sea = AboveGeoid::new(stored, &frame, void_m);
+        Terrain::from_source(frame, above_sea)
+    } else {
+        Terrain::from_source(frame, grid.into_source(scale_m, offset_m, nodata, void_m))
+    };
+    let terrain = terrain.watched_by(late);
     if options.encoding.is_some()
         && terrain.frame().width() * terrain.frame().height() <= MOST_CELLS_CHECKED
     {
@@ -63,6 +69,27 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
             .map(|warning| format!("{}: {warning}", path.display()))
             .collect(),
     ))
+}
+
+fn is_above_ellipsoid(grid: &Grid, options: &DemOptions, frame: &Frame) -> Result<bool> {
+    let own_crs = grid.crs.get().ok().flatten();
+    let is_stated = own_crs
+        .iter()
+        .chain(frame.crs())
+        .any(Crs::has_ellipsoid_heights);
+    if !options
+        .heights
+        .map_or(is_stated, |datum| datum == HeightDatum::Ellipsoid)
+    {
+        return Ok(false);
+    }
+    let corner = frame.to_map(GridPoint::new(0.0, 0.0));
+    if frame.to_lat_lon(corner).is_none() {
+        let problem = "has heights above the ellipsoid, and no known CRS by which to find sea level. \
+                       Give --crs, or --heights sea to use them as they are";
+        return Err(Error::ambiguous(&grid.path, "--heights", problem));
+    }
+    Ok(true)
 }
 
 fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Result<Frame> {

@@ -32,7 +32,7 @@ use std::path::Path;
 
 use self::bytes::Bytes;
 use self::grid::{Grid, Purpose};
-pub use self::options::{DemOptions, Encoding, HeightUnit};
+pub use self::options::{DemOptions, Encoding, HeightDatum, HeightUnit};
 use crate::{Layer, Result, Terrain};
 
 impl Terrain {

@@ -46,6 +46,31 @@ impl FromStr for HeightUnit {
     }
 }
 
+/// What a DEM's heights are measured from. It parses from `sea` and `ellipsoid`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HeightDatum {
+    /// Sea level: the heights are used as they are.
+    Sea,
+    /// The WGS84 ellipsoid: the heights are brought to sea level with the EGM96 geoid as they are read.
+    Ellipsoid,
+}
+
+impl FromStr for HeightDatum {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.trim().to_lowercase().as_str() {
+            "sea" => Ok(Self::Sea),
+            "ellipsoid" => Ok(Self::Ellipsoid),
+            _ => Err(Error::setting(
+                "--heights",
+                format!("{text:?} is not known; write sea or ellipsoid"),
+            )),
+        }
+    }
+}
+
 /// How a colour image holds heights. It parses from `terrarium` and `terrain-rgb`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -96,6 +121,7 @@ pub struct DemOptions {
     pub(super) crs: Option<Crs>,
     pub(super) cell_size_m: Option<f64>,
     pub(super) z_unit: Option<HeightUnit>,
+    pub(super) heights: Option<HeightDatum>,
     pub(super) z_range_m: Option<(f64, f64)>,
     pub(super) encoding: Option<Encoding>,
     pub(super) nodata: Option<f64>,
@@ -123,6 +149,14 @@ impl DemOptions {
     pub fn z_unit(self, unit: HeightUnit) -> Self {
         Self {
             z_unit: Some(unit),
+            ..self
+        }
+    }
+
+    /// What the file's heights are measured from. Unless the file or this says otherwise, it is sea level.
+    pub fn heights(self, datum: HeightDatum) -> Self {
+        Self {
+            heights: Some(datum),
             ..self
         }
     }

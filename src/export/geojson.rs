@@ -3,9 +3,10 @@
 use nalgebra::Point3;
 use serde_json::{Value, json};
 
+use super::ABOVE_SEA;
 use super::json::{figures, numbers};
-use super::wgs84::{self, Fix};
-use super::{ABOVE_SEA, only};
+use crate::route::wgs84::{self, Fix};
+use crate::track::Line;
 use crate::{Frame, LatLon, Route};
 
 pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<String, String> {
@@ -28,7 +29,7 @@ fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
         true => json!([fix.at.lon, fix.at.lat, fix.altitude_m]),
         false => json!([fix.at.lon, fix.at.lat]),
     };
-    let mut properties = figures(route);
+    let mut properties = figures(route.measures());
     properties["name"] = name.into();
     properties["vehicle"] = route.vehicle().name().into();
     properties["heights"] = ABOVE_SEA.into();
@@ -36,25 +37,39 @@ fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
     json!({"type": "Feature", "properties": properties, "geometry": {"type": "LineString", "coordinates": line}})
 }
 
-/// The document's line, or else its points in order.
-pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, String> {
+/// The document's lines, or else its points in order.
+pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Line>, String> {
     require_wgs84(document)?;
-    let (mut lines, mut points) = (Vec::new(), Vec::new());
+    let mut lines = Vec::new();
+    let mut points = Vec::new();
     gather(document, &mut lines, &mut points);
-    let positions = only(lines, "lines")?.unwrap_or(points);
-    if positions.is_empty() {
+    if lines.is_empty() && !points.is_empty() {
+        lines.push(vec![points]);
+    }
+    if lines.is_empty() {
         return Err(
             "holds no LineString, MultiLineString or Points. Export the route as a line".to_owned(),
         );
     }
-    let points = positions.iter().enumerate().map(|(index, point)| {
-        let point = numbers(point, index)?;
-        wgs84::on_map(frame, LatLon::new(point.y, point.x), point.z)
-    });
-    points.collect()
+    let segment = |positions: &Vec<&Value>| {
+        let points = positions.iter().enumerate().map(|(index, point)| {
+            let point = numbers(point, index)?;
+            wgs84::on_map(frame, LatLon::new(point.y, point.x), point.z)
+        });
+        points.collect::<Result<Vec<Point3<f64>>, _>>()
+    };
+    let line = |parts: &Parts| {
+        Ok(Line::in_segments(
+            parts.iter().map(segment).collect::<Result<_, _>>()?,
+        ))
+    };
+    lines.iter().map(line).collect()
 }
 
-fn gather<'a>(object: &'a Value, lines: &mut Vec<Vec<&'a Value>>, points: &mut Vec<&'a Value>) {
+/// The positions of each part of a line.
+type Parts<'a> = Vec<Vec<&'a Value>>;
+
+fn gather<'a>(object: &'a Value, lines: &mut Vec<Parts<'a>>, points: &mut Vec<&'a Value>) {
     let members = |list: &'a Value| {
         list.as_array()
             .map_or(std::slice::from_ref(list), Vec::as_slice)
@@ -73,8 +88,13 @@ fn gather<'a>(object: &'a Value, lines: &mut Vec<Vec<&'a Value>>, points: &mut V
                 && properties["heights"].is_string()
                 && !lines.is_empty() => {}
         "Feature" => gather(&object["geometry"], lines, points),
-        "LineString" => lines.push(members(coordinates).iter().collect()),
-        "MultiLineString" => lines.push(members(coordinates).iter().flat_map(members).collect()),
+        "LineString" => lines.push(vec![members(coordinates).iter().collect()]),
+        "MultiLineString" => lines.push(
+            members(coordinates)
+                .iter()
+                .map(|part| members(part).iter().collect())
+                .collect(),
+        ),
         "MultiPoint" => points.extend(members(coordinates)),
         "Point" => points.push(coordinates),
         _ => {}

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
-use super::xml;
 use crate::output::Staged;
 use crate::terrain::GeoKey;
+use crate::xml;
 use crate::{Error, Frame, Result};
 
 /// Small enough to stay in the cache between being filled and being written.

@@ -3,8 +3,10 @@
 use nalgebra::Point3;
 use roxmltree::Node;
 
-use super::wgs84::{self, Fix};
-use super::{ABOVE_SEA, finite, only, xml};
+use super::{ABOVE_SEA, finite};
+use crate::route::wgs84::{self, Fix};
+use crate::track::Line;
+use crate::xml;
 use crate::{Frame, LatLon, Route};
 
 pub(super) fn write(route: &Route, line: &[Fix]) -> String {
@@ -39,21 +41,33 @@ pub(super) fn write(route: &Route, line: &[Fix]) -> String {
     )
 }
 
-/// The track with its segments joined, or else the route, or else the waypoints in order.
-pub(super) fn read(root: Node, frame: &Frame) -> Result<Vec<Point3<f64>>, String> {
-    for (parent, tag, kind) in [
-        ("trk", "trkpt", "tracks"),
-        ("rte", "rtept", "routes"),
-        ("gpx", "wpt", "lists"),
-    ] {
+/// The tracks, or else the routes, or else the waypoints in order.
+pub(super) fn read(root: Node, frame: &Frame) -> Result<Vec<Line>, String> {
+    for (parent, tag) in [("trk", "trkpt"), ("rte", "rtept"), ("gpx", "wpt")] {
         let lines = xml::all(root, parent).filter(|&line| xml::all(line, tag).next().is_some());
-        if let Some(line) = only(lines.collect(), kind)? {
-            return xml::all(line, tag)
-                .map(|node| point(node, frame).map_err(|it| xml::blame(node, it)))
-                .collect();
+        let lines = lines
+            .map(|node| line(node, tag, frame))
+            .collect::<Result<Vec<_>, _>>()?;
+        if !lines.is_empty() {
+            return Ok(lines);
         }
     }
     Err("holds no track, route or waypoints. Export it with one".to_owned())
+}
+
+fn line(node: Node, tag: &'static str, frame: &Frame) -> Result<Line, String> {
+    let nodes: Vec<_> = xml::all(node, tag).collect();
+    let points = |segment: &[Node]| {
+        let point = |&node: &Node| point(node, frame).map_err(|problem| xml::blame(node, problem));
+        segment.iter().map(point).collect::<Result<Vec<_>, _>>()
+    };
+    let segments = nodes.chunk_by(|one, next| one.parent() == next.parent());
+    let line = Line::in_segments(segments.map(points).collect::<Result<_, _>>()?);
+    Ok(if tag == "trkpt" {
+        line.recorded()
+    } else {
+        line
+    })
 }
 
 fn point(node: Node, frame: &Frame) -> Result<Point3<f64>, String> {

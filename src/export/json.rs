@@ -4,7 +4,10 @@ use nalgebra::Point3;
 use serde_json::{Value, json};
 
 use super::ABOVE_SEA;
-use crate::{Frame, Plan, Route};
+use crate::mission::{Autopilot, Mission, MissionPlan};
+use crate::planner::Plan;
+use crate::route::{Measures, Route};
+use crate::terrain::Frame;
 
 const VERSION: u64 = 1;
 
@@ -13,8 +16,7 @@ pub(crate) fn point(at: Point3<f64>) -> Value {
 }
 
 /// A route's figures, without its points.
-pub(super) fn figures(route: &Route) -> Value {
-    let measures = route.measures();
+pub(crate) fn figures(measures: &Measures) -> Value {
     json!({
         "length_m": measures.length_m,
         "cost": measures.cost,
@@ -31,7 +33,7 @@ pub(super) fn figures(route: &Route) -> Value {
 }
 
 pub(crate) fn path(route: &Route) -> Value {
-    let mut path = figures(route);
+    let mut path = figures(route.measures());
     path["points"] = route.points().iter().copied().map(point).collect();
     path
 }
@@ -55,6 +57,27 @@ pub(crate) fn plan(plan: &Plan) -> Value {
     document["raw"] = path(plan.raw());
     document["search"] = json!({"expanded": plan.expanded()});
     document
+}
+
+/// As a plan whose route is the flight. The raw path is that of the cruise alone.
+pub(super) fn mission_plan(plan: &MissionPlan) -> Value {
+    let mut document = route(plan.route());
+    document["goal"] = plan.goal().into();
+    document["raw"] = path(plan.cruise().raw());
+    document["search"] = json!({"expanded": plan.cruise().expanded()});
+    document["mission"] = mission(plan.mission());
+    document["mission"]["height_allowance_m"] = plan.height_allowance_m().into();
+    document["mission"]["side_allowance_m"] = plan.side_allowance_m().into();
+    document
+}
+
+pub(super) fn mission(mission: &Mission) -> Value {
+    json!({
+        "autopilot": mission.autopilot().map(Autopilot::name),
+        "items": mission.item_count(),
+        "fences": mission.fences.len(),
+        "notes": mission.notes,
+    })
 }
 
 pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, String> {

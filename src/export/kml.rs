@@ -5,8 +5,10 @@ use std::io::{Cursor, Read};
 use nalgebra::Point3;
 use roxmltree::Node;
 
-use super::wgs84::{self, Fix};
-use super::{ABOVE_SEA, finite, only, xml};
+use super::{ABOVE_SEA, finite, only};
+use crate::route::wgs84::{self, Fix};
+use crate::track::Line;
+use crate::xml;
 use crate::{LatLon, Route, Terrain};
 
 const LARGEST_UNZIPPED_BYTES: u64 = 64 << 20;
@@ -79,25 +81,35 @@ pub(super) fn unzip(bytes: &[u8]) -> Result<Vec<u8>, String> {
     }
 }
 
-/// The placemark that has lines, with its parts joined, or else the points in order.
-pub(super) fn read(root: Node, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
+/// Each placemark that has lines, with those as its segments, or else the points in order.
+pub(super) fn read(root: Node, terrain: &Terrain) -> Result<Vec<Line>, String> {
     let is_line = |node: &Node| matches!(node.tag_name().name(), "LineString" | "Track");
-    let placemarks =
-        xml::all(root, "Placemark").filter(|mark| mark.descendants().any(|node| is_line(&node)));
-    let parts: Vec<_> = match only(placemarks.collect(), "lines")? {
-        Some(placemark) => placemark.descendants().filter(is_line).collect(),
-        None => xml::all(root, "Point").collect(),
-    };
-    if parts.is_empty() {
+    let points = |part: Node| geometry(part, terrain).map_err(|problem| xml::blame(part, problem));
+    let mut lines = Vec::new();
+    for placemark in xml::all(root, "Placemark") {
+        let segments: Vec<_> = placemark
+            .descendants()
+            .filter(is_line)
+            .map(points)
+            .collect::<Result<_, _>>()?;
+        let is_track = xml::all(placemark, "Track").next().is_some();
+        if !segments.is_empty() {
+            let line = Line::in_segments(segments);
+            lines.push(if is_track { line.recorded() } else { line });
+        }
+    }
+    if !lines.is_empty() {
+        return Ok(lines);
+    }
+    let marks: Vec<_> = xml::all(root, "Point")
+        .map(points)
+        .collect::<Result<_, _>>()?;
+    if marks.is_empty() {
         return Err(
             "holds no LineString, gx:Track or Points. Export the route as a path".to_owned(),
         );
     }
-    let mut points = Vec::new();
-    for part in parts {
-        points.extend(geometry(part, terrain).map_err(|problem| xml::blame(part, problem))?);
-    }
-    Ok(points)
+    Ok(vec![Line::new(marks.concat())])
 }
 
 fn geometry(part: Node, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {

@@ -11,6 +11,7 @@ use super::outlines::{Outlines, OutlinesBuilder, Stretch, joined};
 use super::place::Placer;
 use super::placed::{Figure, FigureKind, place_zone};
 use super::relief::level_parts;
+use super::sight::{Sight, Stay};
 use super::zone::Zone;
 use crate::error::Result;
 use crate::terrain::{Metric, Terrain};
@@ -58,6 +59,8 @@ pub(crate) struct ZoneSet {
     closed: Arc<Outlines>,
     /// Each with the number of its zone.
     enclosures: Arc<[(usize, Enclosure)]>,
+    /// Each is one more zone to an aircraft. They are numbered down from `usize::MAX`.
+    sights: Arc<[Sight]>,
     has_floors: bool,
     has_tops: bool,
 }
@@ -108,7 +111,19 @@ impl ZoneSet {
             figures: figures.into(),
             closed: Arc::new(closed.index()),
             enclosures: enclosures.into(),
+            sights: Arc::new([]),
         })
+    }
+
+    /// The same zones, and the air in which an aircraft would break these rules of sight.
+    pub fn with_sights(self, sights: Arc<[Sight]>) -> Self {
+        let any = |stay| sights.iter().any(|sight| sight.stay == stay);
+        Self {
+            has_floors: self.has_floors || any(Stay::Hidden),
+            has_tops: self.has_tops || any(Stay::Visible),
+            sights,
+            ..self
+        }
     }
 
     /// The same zones over ground that has been opened again.
@@ -120,7 +135,7 @@ impl ZoneSet {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.closed.is_empty() && self.enclosures.is_empty()
+        self.closed.is_empty() && self.enclosures.is_empty() && self.sights.is_empty()
     }
 
     /// Whether any zone may be passed under.
@@ -141,7 +156,8 @@ impl ZoneSet {
     /// Whether anything may be closed in the box between two corners, in cells. It is much quicker than a leg.
     pub fn may_close(&self, [low, high]: [Point2<f64>; 2]) -> bool {
         let bounds = Bounds { low, high };
-        self.closed.crosses(bounds)
+        !self.sights.is_empty()
+            || self.closed.crosses(bounds)
             || !self.closed.around(low).is_empty()
             || self
                 .enclosures
@@ -206,6 +222,9 @@ impl ZoneSet {
                 });
             }
         };
+        for (zone, sight) in (0..=usize::MAX).rev().zip(self.sights.iter()) {
+            sight.met(leg, |shares, closed_m| close(zone, shares, closed_m));
+        }
         let mut stretches = Vec::new();
         self.closed.add_inside(leg, &mut stretches);
         self.closed

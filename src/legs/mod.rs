@@ -14,6 +14,7 @@ mod pricing;
 mod raised;
 mod rules;
 mod screen;
+mod sight;
 
 use std::ops::Deref;
 use std::sync::Arc;

@@ -1,10 +1,12 @@
 //! Blocked cells, cost factors and closed zones, and whether a leg keeps away from them.
 
+use std::sync::Arc;
+
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::rules::{HEIGHT_SLACK_M, Rules};
 use crate::error::{Error, Result};
-use crate::layers::{Zone, ZoneSet, ZoneSpan, within_capsule};
+use crate::layers::{Sight, Zone, ZoneSet, ZoneSpan, within_capsule};
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::Vehicle;
 
@@ -47,6 +49,8 @@ pub(crate) struct Obstacles {
     pub masks: Vec<Layer>,
     pub factors: Option<Layer>,
     pub zones: ZoneSet,
+    /// The rules of sight, which are among the masks or the zones too.
+    pub sights: Arc<[Sight]>,
     pub least_factor: f64,
     pub mean_factor: f64,
     /// Whether any cell at all may be blocked.
@@ -77,6 +81,7 @@ impl Obstacles {
             } else {
                 ZoneSet::for_land(terrain, zones)?
             },
+            sights: Arc::new([]),
             least_factor: 1.0,
             mean_factor: 1.0,
             may_block: !masks.is_empty(),
@@ -99,6 +104,7 @@ impl Obstacles {
 
     /// The first failure to read a layer.
     pub fn health(&self) -> Result<()> {
+        self.sights.iter().try_for_each(Sight::health)?;
         self.layers().try_for_each(|layer| layer.values().health())
     }
 
@@ -113,6 +119,7 @@ impl Obstacles {
             masks: self.masks.iter().map(Layer::reopened).collect(),
             factors: self.factors.as_ref().map(Layer::reopened),
             zones: self.zones.over(terrain),
+            sights: self.sights.clone(),
             ..*self
         }
     }

@@ -94,12 +94,13 @@ impl Rules {
             least_factor: obstacles.least_factor * least_custom_factor,
             obstacles,
             custom,
-            climb_grade: grade(Limit::MaxClimb),
-            descent_grade: grade(Limit::MaxDescent),
+            // A search may take any course, so it allows for the wind at its worst.
+            climb_grade: grade(Limit::MaxClimb) * vehicle.least_pitch_share_in_wind(),
+            descent_grade: grade(Limit::MaxDescent) * vehicle.least_pitch_share_in_wind(),
             side_grade: grade(Limit::MaxSideSlope),
             slope_grade: grade(Limit::MaxSlope),
             margin_m: metres(Limit::Margin),
-            turn_radius_m: metres(Limit::TurnRadius),
+            turn_radius_m: metres(Limit::TurnRadius) * vehicle.turn_widening_in_wind(),
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
         }

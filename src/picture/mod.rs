@@ -9,12 +9,14 @@ mod no_route;
 pub(crate) mod palette;
 mod profile;
 pub(crate) mod reach;
+mod report;
 pub(crate) mod scale;
 pub(crate) mod window;
 
 use canvas::{Canvas, FAINT_INK, INK, Lettering, PAPER, Pen, pixel};
 use legend::{LegendRow, Symbol};
 use map::{Line, Map, Marker};
+pub(crate) use report::render_report;
 
 use crate::{GridPoint, Limit, Plan, Result, Route, Vehicle};
 

@@ -3,6 +3,8 @@
 //! The paths differ in length and cross different ground, so each is drawn against its own distance, and one that
 //! leaves the ground has its own ground drawn too.
 
+use nalgebra::{Point2, Point3};
+
 use super::canvas::{Canvas, FAINT_INK, Lettering, Pen, Pixel, pixel};
 use super::chart::Chart;
 use super::legend::Symbol;
@@ -20,6 +22,7 @@ const GROUND: Rgb = [214, 204, 184];
 const GROUND_EDGE: Rgb = [132, 118, 96];
 const UNDER_CLEARANCE: Rgb = [250, 226, 150];
 const ALLOWED: Rgb = [176, 222, 208];
+pub(super) const BREACH: Rgb = [190, 20, 50];
 
 struct Trace<'a> {
     path: &'a NamedPath<'a>,
@@ -31,15 +34,52 @@ pub(super) fn height_px(vehicle: &Vehicle) -> f64 {
     TITLE_PX + HEIGHTS_PX + strips * (TITLE_PX + STRIP_PX) + AXIS_PX
 }
 
+/// A breach, in cells and metres.
+pub(super) struct Mark {
+    pub at: Point3<f64>,
+    pub name: &'static str,
+}
+
 /// The last path is the route: the ground and the limits are its own.
 pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Result<()> {
-    let traces: Vec<_> = paths
-        .iter()
-        .map(|path| Trace {
-            path,
-            samples: path.route.profile(),
-        })
-        .collect();
+    let traces = paths.iter().map(|path| Trace {
+        path,
+        samples: path.route.profile(),
+    });
+    draw_traces(page, corner, &traces.collect::<Vec<_>>(), &[])
+}
+
+/// Draws the parts of one route end to end, with a break between them.
+pub(super) fn draw_in_a_row(
+    page: &mut Canvas,
+    corner: Pixel,
+    parts: &[NamedPath],
+    marks: &[Mark],
+) -> Result<()> {
+    let Some(path) = parts.first() else {
+        return Ok(());
+    };
+    let mut samples: Vec<Sample> = Vec::new();
+    for part in parts {
+        let last = samples.last().copied();
+        let before_m = last.map_or(0.0, |last| last.distance_m);
+        samples.extend(last.map(|last| Sample {
+            altitude_m: f64::NAN,
+            ground_m: f64::NAN,
+            grade: f64::NAN,
+            ..last
+        }));
+        samples.extend(part.route.profile().into_iter().map(|sample| Sample {
+            distance_m: before_m + sample.distance_m,
+            // A flight's points are samples of a curve, and no waypoints.
+            waypoint: None,
+            ..sample
+        }));
+    }
+    draw_traces(page, corner, &[Trace { path, samples }], marks)
+}
+
+fn draw_traces(page: &mut Canvas, corner: Pixel, traces: &[Trace], marks: &[Mark]) -> Result<()> {
     let Some((main, others)) = traces.split_last() else {
         return Ok(());
     };
@@ -50,7 +90,8 @@ pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Res
         .fold(1.0, f64::max);
 
     let mut corner = pixel(corner.x, corner.y + TITLE_PX);
-    let (chart, key) = heights(main, others, length_m)?;
+    let (mut chart, key) = heights(main, others, length_m)?;
+    draw_marks(&mut chart, main, marks);
     let mut at = chart.place(page, corner, "Altitude (m)");
     for (symbol, name) in key {
         symbol.draw(page, pixel(at.x + 38.0, at.y));
@@ -64,12 +105,12 @@ pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Res
 
     corner.y += HEIGHTS_PX + TITLE_PX;
     let limits = [(Limit::MaxClimb, 1.0), (Limit::MaxDescent, -1.0)];
-    let mut chart = slopes(&traces, length_m, vehicle, &limits, |sample| sample.grade)?;
+    let mut chart = slopes(traces, length_m, vehicle, &limits, |sample| sample.grade)?;
     chart.place(page, corner, "Climb and descent (°)");
     if !vehicle.flies() {
         corner.y += STRIP_PX + TITLE_PX;
         chart = slopes(
-            &traces,
+            traces,
             length_m,
             vehicle,
             &[(Limit::MaxSideSlope, 1.0)],
@@ -79,6 +120,40 @@ pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Res
     }
     chart.label_distances(page, corner);
     Ok(())
+}
+
+/// Marks each breach where the path passes nearest to it, and names the first of each kind.
+fn draw_marks(chart: &mut Chart, trace: &Trace, marks: &[Mark]) {
+    let cell_m = trace.path.route.terrain().frame().cell_m()[0];
+    let mut named = Vec::new();
+    for mark in marks {
+        let off_m = |sample: &&Sample| {
+            let aside_m = (Point2::from(sample.at) - mark.at.xy()).norm() * cell_m;
+            aside_m.hypot(sample.altitude_m - mark.at.z)
+        };
+        let on_path = trace
+            .samples
+            .iter()
+            .filter(|sample| !sample.altitude_m.is_nan());
+        let Some(nearest) = on_path.min_by(|a, b| off_m(a).total_cmp(&off_m(b))) else {
+            continue;
+        };
+        let at = chart.pixel(nearest.distance_m, mark.at.z);
+        chart.canvas.disc(at, 6.5, PAPER);
+        chart.canvas.disc(at, 5.0, BREACH);
+        if !named.contains(&mark.name) {
+            named.push(mark.name);
+            let lettering = Lettering::new(14.0, BREACH).bold().haloed();
+            let y = (at.y - 14.0 * named.len() as f64).max(10.0);
+            // The name goes on the side that has room for it.
+            let lettering = if at.x > super::chart::WIDTH_PX / 2.0 {
+                lettering.right()
+            } else {
+                lettering
+            };
+            chart.canvas.text(mark.name, pixel(at.x, y), lettering);
+        }
+    }
 }
 
 fn named(limit: Limit, value: f64) -> String {
@@ -155,7 +230,7 @@ fn heights(
     fill(&mut chart, [low_m - high_m - 2.0 * room_m, 0.0], GROUND);
     let mut key = vec![(
         Symbol::Area(mix(PAPER, GROUND, 0.8)),
-        "ground under the smoothed route".to_owned(),
+        format!("ground under the {}", main.path.name.to_lowercase()),
     )];
     for (name, edges_m, colour) in bands(vehicle) {
         fill(&mut chart, edges_m, colour);

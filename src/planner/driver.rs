@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 
 use super::budget::{Budget, SLICE};
 use super::finish::{Finished, finish, joined};
+use super::front::Planner;
 use super::outcome::{NoRoute, Plan, Stopped};
 use super::progress::{Failure, Progress};
 use super::query::Query;
 use super::solvers::{Guides, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy};
 use super::supply::Supply;
+use super::trip::Trip;
 use crate::error::{Error, Result};
-use crate::route::Route;
+use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes};
 
 /// One round of finishing is about so much work.
@@ -49,6 +51,8 @@ pub struct Search {
     /// Where fresh tiles can be had, if the query began with so many of others' that they may be
     /// what fills the memory.
     renewal: Option<Supply>,
+    /// The query to make instead, if the route takes more than the battery has.
+    thriftier: Option<(Planner, Trip)>,
     passes: VecDeque<Pass>,
     phase: Phase,
     /// That of the latest pass.
@@ -87,6 +91,7 @@ impl Search {
     fn idle(query: Query, phase: Phase) -> Self {
         Self {
             renewal: None,
+            thriftier: None,
             passes: VecDeque::new(),
             phase,
             solver: None,
@@ -103,6 +108,11 @@ impl Search {
         if inherited_bytes > self.query.settings.limits.max_memory_bytes / INHERITED_PART {
             self.renewal = Some(supply.clone());
         }
+        self
+    }
+
+    pub(super) fn or_else_saving(mut self, thriftier: Option<Planner>, trip: &Trip) -> Self {
+        self.thriftier = thriftier.map(|planner| (planner, trip.clone()));
         self
     }
 
@@ -205,12 +215,26 @@ impl Search {
             return Err(Error::Stopped(Stopped::Cancelled));
         }
         let no_route = match (plan, self.progress.stopped, &self.phase) {
-            (Some(plan), ..) => return Ok(plan),
+            (Some(plan), ..) => return self.within_battery(plan),
             (None, Some(why), _) => return Err(Error::Stopped(why)),
             (None, None, Phase::Refused(reason)) => NoRoute::new(reason.clone(), self.partial()),
             (None, None, _) => self.progress.no_route(&self.query),
         };
         Err(Error::NoRoute(Box::new(no_route)))
+    }
+
+    fn within_battery(&self, plan: Plan) -> Result<Plan> {
+        let used_j = plan.route.measures().energy_j;
+        let Some(fault) = Fault::of_battery(plan.route.vehicle(), used_j) else {
+            return Ok(plan);
+        };
+        if let Some((planner, trip)) = &self.thriftier {
+            return planner.plan_trip(trip);
+        }
+        let reason = format!(
+            "even at the least energy found, {fault}. Give a larger --battery or a smaller --reserve"
+        );
+        Err(Error::NoRoute(Box::new(NoRoute::new(reason, plan.route))))
     }
 
     /// How much it has done, in units of about a microsecond.
@@ -333,6 +357,7 @@ impl Search {
         });
         let stale = std::mem::replace(self, fresh);
         self.ledger = stale.ledger;
+        self.thriftier = stale.thriftier;
         self.progress.best = stale.progress.best;
     }
 

@@ -12,10 +12,11 @@ use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::Zone;
 use crate::legs::Legs;
+use crate::route::Fault;
 use crate::search::Weight;
 use crate::smooth::Smoothing;
 use crate::terrain::{Layer, Terrain};
-use crate::vehicle::{Limit, StepCost, Vehicle};
+use crate::vehicle::{Limit, Objective, StepCost, Vehicle};
 
 /// Plans routes for one vehicle over one terrain.
 ///
@@ -157,6 +158,19 @@ impl Planner {
         })
     }
 
+    /// What it was told to keep out of.
+    pub(crate) fn zones(&self) -> &[Zone] {
+        &self.supply.recipe.zones
+    }
+
+    /// Whether it keeps away from anything but the ground.
+    pub(crate) fn has_obstacles(&self) -> bool {
+        let recipe = &self.supply.recipe;
+        let has_layers =
+            !recipe.masks.is_empty() || recipe.factors.is_some() || recipe.custom.is_some();
+        has_layers || !recipe.zones.is_empty() || !recipe.lookouts.is_empty()
+    }
+
     /// The terrain.
     pub fn terrain(&self) -> &Terrain {
         &self.supply.recipe.terrain
@@ -197,13 +211,23 @@ impl Planner {
             settings: self.settings.clone(),
             grid,
         };
-        Ok(match itinerary.first_blocked() {
-            Some(place) => {
-                let reason = format!("the {place} is on an obstacle, or within the margin of one");
-                Search::refused(query, reason)
-            }
-            None => Search::new(query).renewable_from(&self.supply, inherited_bytes),
-        })
+        let gale = Fault::of_wind(self.vehicle()).map(|fault| fault.to_string());
+        Ok(
+            match gale.or_else(|| itinerary.first_blocked(query.legs())) {
+                Some(reason) => Search::refused(query, reason),
+                None => Search::new(query)
+                    .renewable_from(&self.supply, inherited_bytes)
+                    .or_else_saving(self.thriftier(), trip),
+            },
+        )
+    }
+
+    /// The planner to ask if a route takes more than the battery has: one that minimises energy.
+    fn thriftier(&self) -> Option<Self> {
+        let vehicle = self.vehicle();
+        let may_help =
+            vehicle.usable_energy_j().is_some() && vehicle.objective() != Objective::Energy;
+        may_help.then(|| self.trying(vehicle.clone().minimizing(Objective::Energy)))
     }
 
     /// The graph that a land search runs on, for petgraph's algorithms.
@@ -266,7 +290,7 @@ impl Planner {
     }
 
     /// A planner that no longer shares this one's graph.
-    fn with_recipe(self, change: impl FnOnce(&mut Recipe)) -> Self {
+    pub(super) fn with_recipe(self, change: impl FnOnce(&mut Recipe)) -> Self {
         let mut recipe = self.supply.recipe;
         change(&mut recipe);
         Self {

@@ -17,7 +17,7 @@ use crate::grid::Direction;
 use crate::lattice::{Course, Target};
 use crate::legs::Legs;
 use crate::profile::Interval;
-use crate::route::{Breach, Route, check, without_take_off_and_landing};
+use crate::route::{Breach, Route, check, check_whole, without_take_off_and_landing};
 use crate::search::Job;
 
 /// A path further out than this many times the raster's size is in other coordinates.
@@ -26,6 +26,9 @@ const FARTHEST_OUTSIDE: f64 = 2.0;
 const OUTER_HALF_CELL: f64 = 0.5;
 /// An altitude beyond this, either way, stands for none.
 const GREATEST_ALTITUDE_M: f64 = 1e6;
+
+/// A path is a loop if its ends are no further apart than this share of its length.
+const LOOP_SHARE: f64 = 0.02;
 
 impl Planner {
     /// Measures a path of your own, whether or not it keeps the limits.
@@ -40,7 +43,9 @@ impl Planner {
     /// Every place where a path breaks a limit: none if the vehicle can follow it.
     pub fn check(&self, points: &[Point3<f64>]) -> Result<Vec<Breach>> {
         let legs = self.legs()?;
-        let breaches = check(&legs, &in_cells(&legs, points)?);
+        let path = in_cells(&legs, points)?;
+        let mut breaches = check(&legs, &path);
+        breaches.extend(check_whole(&legs, &path));
         legs.health()?;
         Ok(breaches)
     }
@@ -57,6 +62,7 @@ impl Planner {
         let mut path = raw.in_cells()[flown].to_vec();
         path.dedup();
         path.resize(path.len().max(2), path[0]);
+        refuse_loop(&legs, &path)?;
         let query = Query {
             grid,
             course: Arc::new(course_between(path[0], path[path.len() - 1])),
@@ -109,7 +115,7 @@ fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
         route = cheapest.unwrap_or(route);
     }
 
-    let breaches = check(legs, &route);
+    let breaches = [check(legs, &route), check_whole(legs, &route)].concat();
     if !breaches.is_empty() {
         return Err(Error::Breaches(breaches));
     }
@@ -173,4 +179,19 @@ fn point_in_cells(legs: &Legs, point: &Point3<f64>) -> Result<Point3<f64>, Strin
         return Ok(on_ground.coords.push(at.z).into());
     }
     Ok(at)
+}
+
+/// The shortest way between the ends of a loop is to stay put, which is not what anyone means.
+fn refuse_loop(legs: &Legs, path: &[Point3<f64>]) -> Result<()> {
+    let run_m = |from: Point3<f64>, to: Point3<f64>| legs.terrain.frame().run_m(from.xy(), to.xy());
+    let length_m: f64 = path
+        .array_windows()
+        .map(|&[from, to]| run_m(from, to))
+        .sum();
+    if length_m == 0.0 || run_m(path[0], path[path.len() - 1]) > LOOP_SHARE * length_m {
+        return Ok(());
+    }
+    let problem = "ends where it starts, so smoothing would erase it. To keep a mission's track and mend only its \
+                   heights, use `switchback lift`; to shorten a round trip, plan it with --via";
+    Err(Error::setting("route", problem))
 }

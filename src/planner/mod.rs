@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `front` | [`Planner`] and its settings |
 //! | `supply`, `landmarks` | What its queries share, and when that is renewed |
-//! | `trip` | What is asked for |
+//! | `trip`, `lookout` | What is asked for |
 //! | `strategy` | The passes that might answer it, from the quickest to the most thorough |
 //! | `driver`, `budget`, `progress` | [`Search`], which runs those on one budget and keeps the best route |
 //! | `solvers` | The search of each kind of pass |
@@ -22,6 +22,7 @@ mod finish;
 mod front;
 mod given;
 mod landmarks;
+mod lookout;
 mod outcome;
 mod progress;
 mod query;

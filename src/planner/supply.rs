@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::budget::Limits;
 use super::landmarks::find_landmarks;
+use super::lookout::Lookout;
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves};
 use crate::layers::Zone;
@@ -31,6 +32,7 @@ pub(super) struct Recipe {
     pub masks: Vec<Layer>,
     pub factors: Option<Layer>,
     pub zones: Arc<[Zone]>,
+    pub lookouts: Vec<Lookout>,
     pub custom: Option<Arc<dyn StepCost>>,
     pub moves: Moves,
     pub cache_bytes: usize,
@@ -45,6 +47,7 @@ impl Recipe {
             masks: Vec::new(),
             factors: None,
             zones: Arc::new([]),
+            lookouts: Vec::new(),
             custom: None,
             moves: Moves::default(),
             cache_bytes: DEFAULT_CACHE_BYTES,
@@ -90,6 +93,8 @@ impl Recipe {
             self.factors.as_ref(),
             &self.zones,
         )?;
+        let sights = self.lookouts.iter().map(|lookout| lookout.sight(terrain));
+        let obstacles = obstacles.with_sights(terrain, vehicle, sights.collect::<Result<_>>()?);
         Ok(Rules::new(terrain, vehicle, obstacles, self.custom.clone()))
     }
 }

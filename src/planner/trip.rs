@@ -6,18 +6,45 @@ use nalgebra::{Point2, Point3, Vector2};
 
 use crate::error::{Error, Result};
 use crate::lattice::{Course, Target};
+use crate::layers::Stay;
 use crate::legs::{Fit, HEIGHT_SLACK_M, Legs};
 use crate::profile::Interval;
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
+use crate::units;
 
 /// Those of the headings at the start and at the goal.
 pub(crate) const HEADING_FLAGS: [&str; 2] = ["--from-heading", "--to-heading"];
 
-/// A place of a trip, with a height above the ground if an aircraft must be at one. It parses from `POINT[@HEIGHT]`.
+/// A place of a trip, with a height if an aircraft must be at one. It parses from `POINT[@HEIGHT]`, where the
+/// height is above the ground as in `80` or `400ft`, or above sea level as in `1500msl`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Place {
     location: Location,
-    height_m: Option<f64>,
+    height: Option<Height>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Height {
+    AboveGround(f64),
+    AboveSea(f64),
+}
+
+impl FromStr for Height {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let text = text.trim().to_lowercase();
+        let above_sea = ["amsl", "msl", "asl"]
+            .iter()
+            .find_map(|datum| text.strip_suffix(datum));
+        let height = match above_sea {
+            Some(length) => units::length_m(length).map(Self::AboveSea),
+            None => {
+                units::length_m(text.strip_suffix("agl").unwrap_or(&text)).map(Self::AboveGround)
+            }
+        };
+        height.ok_or(())
+    }
 }
 
 impl Place {
@@ -25,7 +52,7 @@ impl Place {
     pub fn new(location: impl Into<Location>) -> Self {
         Self {
             location: location.into(),
-            height_m: None,
+            height: None,
         }
     }
 
@@ -33,7 +60,16 @@ impl Place {
     #[must_use]
     pub fn above_ground_m(self, height_m: f64) -> Self {
         Self {
-            height_m: Some(height_m),
+            height: Some(Height::AboveGround(height_m)),
+            ..self
+        }
+    }
+
+    /// The same place, at an altitude in metres above sea level.
+    #[must_use]
+    pub fn above_sea_m(self, altitude_m: f64) -> Self {
+        Self {
+            height: Some(Height::AboveSea(altitude_m)),
             ..self
         }
     }
@@ -45,7 +81,22 @@ impl Place {
 
     /// Its height above the ground in metres, if one was given.
     pub fn height_m(&self) -> Option<f64> {
-        self.height_m
+        match self.height? {
+            Height::AboveGround(height_m) => Some(height_m),
+            Height::AboveSea(_) => None,
+        }
+    }
+
+    pub(crate) fn has_height(&self) -> bool {
+        self.height.is_some()
+    }
+
+    /// Its altitude where the ground is this high, if it has a height.
+    pub(super) fn altitude_over_m(&self, ground_m: f64) -> Option<f64> {
+        Some(match self.height? {
+            Height::AboveGround(height_m) => ground_m + height_m,
+            Height::AboveSea(altitude_m) => altitude_m,
+        })
     }
 
     /// As a start or a goal, where a route has one altitude whether or not that was given.
@@ -54,7 +105,7 @@ impl Place {
     }
 
     fn settle_as_via(&self, legs: &Legs) -> Result<Stop> {
-        let has_altitude = self.height_m.is_some() || legs.raised().is_none();
+        let has_altitude = self.has_height() || legs.raised().is_none();
         Ok(Stop::new(legs, self.point(legs, "--via")?, has_altitude))
     }
 
@@ -83,17 +134,15 @@ impl Place {
         let place = self.location;
         let ground_m = legs.terrain.ground_m(at);
         let Some(band) = legs.band().filter(|_| legs.vehicle.flies()) else {
-            return match self.height_m {
+            return match self.height {
                 None => Ok(ground_m),
-                Some(height_m) => Err(format!(
+                Some(Height::AboveGround(height_m) | Height::AboveSea(height_m)) => Err(format!(
                     "{place} has a height, but the vehicle does not fly. Drop the @{height_m}"
                 )),
             };
         };
         let lowest_m = legs.resting_height_m(at);
-        let altitude_m = self
-            .height_m
-            .map_or(lowest_m, |height_m| ground_m + height_m);
+        let altitude_m = self.altitude_over_m(ground_m).unwrap_or(lowest_m);
         let height_m = altitude_m - ground_m;
         if !altitude_m.is_finite() || altitude_m < lowest_m - HEIGHT_SLACK_M {
             let least_m = ((lowest_m - ground_m) * 10.0).ceil() / 10.0;
@@ -102,7 +151,7 @@ impl Place {
             ));
         }
         if height_m > band.highest_m + HEIGHT_SLACK_M {
-            let why = match self.height_m {
+            let why = match self.height {
                 None => ", which --clearance and --margin need here,",
                 Some(_) => "",
             };
@@ -140,20 +189,17 @@ impl FromStr for Place {
         let Some((location, height)) = text.split_once('@') else {
             return Ok(Self::new(text.parse::<Location>()?));
         };
-        let height_m = height
-            .trim()
-            .trim_end_matches('m')
-            .trim()
+        let place = Self::new(location.parse::<Location>()?);
+        let problem = format!(
+            "'{text}' has no height after the @; write metres, as in 46.2,-122.2@80, or @400ft or @1500msl"
+        );
+        let height = height
             .parse()
-            .ok()
-            .filter(|height_m: &f64| height_m.is_finite());
-        let problem = || {
-            Error::setting(
-                "point",
-                format!("'{text}' has no height after the @; write metres, as in 46.2,-122.2@80"),
-            )
-        };
-        Ok(Self::new(location.parse::<Location>()?).above_ground_m(height_m.ok_or_else(problem)?))
+            .map_err(|()| Error::setting("point", problem))?;
+        Ok(Self {
+            height: Some(height),
+            ..place
+        })
     }
 }
 
@@ -239,6 +285,22 @@ impl Trip {
     /// The headings at the start and at the goal.
     pub(crate) fn headings_deg(&self) -> [Option<f64>; 2] {
         self.headings_deg
+    }
+
+    /// The same trip, with each of its places changed.
+    pub(crate) fn with_places(&self, change: impl Fn(Place) -> Result<Place>) -> Result<Self> {
+        let changed = |places: &[Place]| {
+            places
+                .iter()
+                .map(|&place| change(place))
+                .collect::<Result<_>>()
+        };
+        Ok(Self {
+            from: change(self.from)?,
+            via: changed(&self.via)?,
+            to: changed(&self.to)?,
+            headings_deg: self.headings_deg,
+        })
     }
 
     pub(crate) fn on_headings_deg(self, headings_deg: [Option<f64>; 2]) -> Self {
@@ -332,13 +394,24 @@ impl Itinerary {
         (self.rows[stage][0], &self.rows[stage + 1])
     }
 
-    /// What the first place is called that no route can be at, if there is one.
-    pub fn first_blocked(&self) -> Option<&'static str> {
+    /// Why no route can be at one of its places, for the first that is so.
+    pub fn first_blocked(&self, legs: &Legs) -> Option<String> {
         let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
-        Some(match self.rows.iter().position(is_blocked)? {
+        let row = self.rows.iter().position(is_blocked)?;
+        let place = match row {
             0 => "start",
-            row if row == self.stage_count() => "goal",
+            _ if row == self.stage_count() => "goal",
             _ => "via point",
+        };
+        let point = self.rows[row][0].point;
+        Some(match legs.broken_sight(point, point) {
+            Some((Stay::Visible, _)) => {
+                format!("the {place} is out of sight of the --stay-visible point")
+            }
+            Some((Stay::Hidden, _)) => {
+                format!("the {place} is in sight of the --stay-hidden point")
+            }
+            None => format!("the {place} is on an obstacle, or within the margin of one"),
         })
     }
 

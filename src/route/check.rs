@@ -1,16 +1,21 @@
 //! Finds each place where a path breaks a limit, allowing for rounding in files.
 
-use std::fmt;
-
 use nalgebra::{Point2, Point3};
 
-use super::survey::{FORGIVEN_CELLS, Peak, Survey};
+use super::ends::{STRIP_SLACK_M, without_take_off_and_landing};
+use super::fault::{Breach, Fault};
+use super::measure::measure;
+use super::survey::{Peak, Survey};
+use crate::layers::Stay;
 use crate::legs::{Fit, Legs};
 use crate::terrain::TOUCH_CELLS;
-use crate::{Frame, Limit};
+use crate::vehicle::Limit;
 
-const ANGLE_ALLOWANCE_DEG: f64 = 0.1;
-pub(super) const HEIGHT_ALLOWANCE_M: f64 = 0.05;
+/// A point this far beyond the outermost centres is still on the DEM.
+const OUTER_HALF_CELL: f64 = 0.5;
+/// What a file's rounding may add to an angle, a height, a radius and a leg.
+pub(crate) const ANGLE_ALLOWANCE_DEG: f64 = 0.1;
+pub(crate) const HEIGHT_ALLOWANCE_M: f64 = 0.05;
 const RADIUS_ALLOWANCE: f64 = 0.02;
 const LEG_ALLOWANCE: f64 = 0.01;
 /// The most that an arc turns at one of its points.
@@ -18,76 +23,7 @@ const ARC_STEP_DEG: f64 = 10.0;
 /// Legs that differ by less are one leg.
 const COLLINEAR_DEG: f64 = 0.05;
 
-/// What a path does wrong.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub enum Fault {
-    /// It breaks one of the vehicle's limits.
-    #[non_exhaustive]
-    Limit {
-        /// The limit.
-        limit: Limit,
-        /// The limit's value, in degrees or metres.
-        allowed: f64,
-        /// The path's worst value there.
-        value: f64,
-    },
-    /// It leaves the DEM.
-    OffMap,
-    /// It crosses ground with no data.
-    NoData,
-    /// It touches a blocked cell or a zone, or comes within the margin of one or of ground that is too steep. Or it takes a step that a custom cost closes.
-    Obstacle,
-}
-
-impl Fault {
-    /// The limit's name, or `off-map`, `no-data` or `avoid`.
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Limit { limit, .. } => limit.name(),
-            Self::OffMap => "off-map",
-            Self::NoData => "no-data",
-            Self::Obstacle => "avoid",
-        }
-    }
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Limit {
-                limit,
-                allowed,
-                value,
-            } => {
-                write!(
-                    f,
-                    "{} is {}, the route has {}",
-                    limit.name(),
-                    limit.show(allowed),
-                    limit.show(value)
-                )
-            }
-            Self::OffMap => f.write_str("the route leaves the DEM"),
-            Self::NoData => f.write_str("the route crosses ground with no data"),
-            Self::Obstacle => f.write_str("the route meets an obstacle, or its margin"),
-        }
-    }
-}
-
-/// One fault on one leg, at its worst.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Breach {
-    /// What is wrong.
-    pub fault: Fault,
-    /// Where, in the DEM's coordinates and metres.
-    pub at: Point3<f64>,
-    /// The index of the point at which the leg starts.
-    pub leg: usize,
-}
-
-/// `path` is in cells.
+/// The faults of each leg and each turn. `path` is in cells.
 pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
     let frame = legs.terrain.frame();
     let flown = without_take_off_and_landing(legs, path);
@@ -100,98 +36,108 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
             leg,
         });
     };
-    for leg in flown.start..flown.end.saturating_sub(1) {
-        check_leg(legs, path[leg], path[leg + 1], |t, fault| {
-            report(leg, t, fault)
-        });
+    for (leg, &ends) in path.array_windows().enumerate() {
+        let is_near_ground = !(flown.contains(&leg) && flown.contains(&(leg + 1)));
+        check_leg(legs, ends, is_near_ground, |t, fault| report(leg, t, fault));
     }
-    let corners = corners(frame, path, flown);
+    let corners = corners(legs, path);
     check_turns(legs, &corners, |leg, fault| report(leg, 0.0, fault));
     check_leg_lengths(legs, &corners, |leg, fault| report(leg, 0.0, fault));
     breaches.sort_by_key(|breach| breach.leg);
     breaches
 }
 
-/// The indices of a path without an aircraft's vertical legs from and to the ground.
-pub(crate) fn without_take_off_and_landing(
-    legs: &Legs,
-    path: &[Point3<f64>],
-) -> std::ops::Range<usize> {
-    let is_lift = |low: usize, high: usize| {
-        legs.vehicle.flies()
-            && (path[high].xy() - path[low].xy()).norm() <= FORGIVEN_CELLS
-            && path[high].z > path[low].z
-            && path[low].z
-                < legs.terrain.ground_m(path[low].xy())
-                    + legs.band().map_or(0.0, |band| band.lowest_m).max(1.0)
-                    - HEIGHT_ALLOWANCE_M
-    };
-    let mut flown = 0..path.len();
-    while flown.len() > 2 && is_lift(flown.start, flown.start + 1) {
-        flown.start += 1;
-    }
-    while flown.len() > 2 && is_lift(flown.end - 1, flown.end - 2) {
-        flown.end -= 1;
-    }
-    flown
+/// The faults that no one leg has: too much wind, and too little battery. They are put at the end of the path.
+pub(crate) fn check_whole(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
+    let vehicle = &legs.vehicle;
+    let of_battery = vehicle
+        .usable_energy_j()
+        .and_then(|_| Fault::of_battery(vehicle, measure(legs, path).0.energy_j));
+    let at = legs
+        .terrain
+        .frame()
+        .point_to_map(legs.settled(path[path.len() - 1]));
+    let faults = Fault::of_wind(vehicle).into_iter().chain(of_battery);
+    faults
+        .map(|fault| Breach {
+            fault,
+            at,
+            leg: path.len() - 2,
+        })
+        .collect()
 }
 
-fn check_leg(legs: &Legs, from: Point3<f64>, to: Point3<f64>, mut report: impl FnMut(f64, Fault)) {
+/// A take-off or a landing is held to neither the clearance nor the pitch, and must still stay out of the ground.
+pub(crate) fn check_leg(
+    legs: &Legs,
+    leg: [Point3<f64>; 2],
+    is_near_ground: bool,
+    mut report: impl FnMut(f64, Fault),
+) {
     let frame = legs.terrain.frame();
-    let ends = [from, to].map(|end| Point3::from(frame.clamp(end.xy()).coords.push(end.z)));
-    if let Some(end) = (0..2).find(|&end| (ends[end].xy() - [from, to][end].xy()).amax() > 0.5) {
+    let ends = leg.map(|end| Point3::from(frame.clamp(end.xy()).coords.push(end.z)));
+    if let Some(end) = (0..2).find(|&end| (ends[end].xy() - leg[end].xy()).amax() > OUTER_HALF_CELL)
+    {
         return report(end as f64, Fault::OffMap);
     }
-    let survey = Survey::of(legs, ends[0], ends[1]);
+    let [from, to] = ends;
+    let survey = Survey::of(legs, from, to);
     if let Some(t) = survey.first_void_t {
         report(t, Fault::NoData);
     }
-    if let Some(t) = legs.first_obstacle(ends[0], ends[1], Fit::Inner) {
-        report(t, Fault::Obstacle);
-    } else if legs.custom.is_some() && legs.price(ends[0], ends[1]).is_infinite() {
-        report(0.5, Fault::Obstacle);
+    if let Some((t, fault)) = first_obstacle(legs, from, to) {
+        report(t, fault);
+    }
+    if is_near_ground && survey.depth_beneath.value > STRIP_SLACK_M {
+        let value = -survey.depth_beneath.value;
+        report(
+            survey.depth_beneath.t,
+            Fault::Limit {
+                limit: Limit::Clearance,
+                allowed: 0.0,
+                value,
+            },
+        );
     }
     let degrees = |peak: Peak| Peak {
         value: peak.value.atan().to_degrees(),
         ..peak
+    };
+    let off_the_ground = if survey.depth.value > survey.height.value {
+        survey.depth
+    } else {
+        survey.height
+    };
+    let altitude = Peak {
+        value: from.z.max(to.z),
+        t: f64::from(to.z > from.z),
     };
     let worst = [
         (Limit::MaxClimb, degrees(survey.climb)),
         (Limit::MaxDescent, degrees(survey.descent)),
         (Limit::MaxSideSlope, degrees(survey.side)),
         (Limit::MaxSlope, degrees(survey.slope)),
-        (
-            Limit::MaxCutFill,
-            if survey.depth.value > survey.height.value {
-                survey.depth
-            } else {
-                survey.height
-            },
-        ),
+        (Limit::MaxCutFill, off_the_ground),
         (Limit::Clearance, survey.depth),
         (Limit::MaxAgl, survey.height),
-        (
-            Limit::Ceiling,
-            Peak {
-                value: from.z.max(to.z),
-                t: f64::from(u8::from(to.z > from.z)),
-            },
-        ),
+        (Limit::Ceiling, altitude),
     ];
     for (limit, peak) in worst {
-        // An aircraft with no clearance still stays out of the ground.
-        let implied = (limit == Limit::Clearance && legs.vehicle.flies()).then_some(0.0);
-        let Some(allowed) = legs.vehicle.limit(limit).or(implied) else {
+        let is_waived = is_near_ground
+            && matches!(
+                limit,
+                Limit::MaxClimb | Limit::MaxDescent | Limit::Clearance
+            );
+        let Some(allowed) = allowed(legs, limit, ends).filter(|_| !is_waived) else {
             continue;
         };
         let sign = if limit == Limit::Clearance { -1.0 } else { 1.0 };
-        if peak.value - sign * allowed
-            > if limit.is_angle() {
-                ANGLE_ALLOWANCE_DEG
-            } else {
-                HEIGHT_ALLOWANCE_M
-            }
-        {
+        let rounding = if limit.is_angle() {
+            ANGLE_ALLOWANCE_DEG
+        } else {
+            HEIGHT_ALLOWANCE_M
+        };
+        if peak.value - sign * allowed > rounding {
             report(
                 peak.t,
                 Fault::Limit {
@@ -204,6 +150,39 @@ fn check_leg(legs: &Legs, from: Point3<f64>, to: Point3<f64>, mut report: impl F
     }
 }
 
+fn first_obstacle(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Option<(f64, Fault)> {
+    match legs.broken_sight(from, to) {
+        Some((Stay::Visible, t)) => return Some((t, Fault::OutOfSight)),
+        Some((Stay::Hidden, t)) => return Some((t, Fault::InSight)),
+        None => {}
+    }
+    // A custom cost does not say where it closes a leg.
+    let closed_by_cost =
+        || (legs.custom.is_some() && legs.price(from, to).is_infinite()).then_some(0.5);
+    let t = legs
+        .first_obstacle(from, to, Fit::Inner)
+        .or_else(closed_by_cost)?;
+    Some((t, Fault::Obstacle))
+}
+
+/// A limit's value on one leg.
+fn allowed(legs: &Legs, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f64> {
+    let vehicle = &legs.vehicle;
+    match (limit, vehicle.limit(limit)) {
+        // An aircraft with no clearance still stays out of the ground.
+        (Limit::Clearance, None) if vehicle.flies() => Some(0.0),
+        (Limit::MaxClimb | Limit::MaxDescent, Some(degrees)) if vehicle.wind().blows() => {
+            let course = legs
+                .terrain
+                .frame()
+                .offset_m(from.xy().into(), to.xy().into());
+            let grade = degrees.to_radians().tan() * vehicle.pitch_share_in_wind(course);
+            Some(grade.atan().to_degrees())
+        }
+        (_, value) => value,
+    }
+}
+
 /// A point at which the path turns, seen from above, or one of its ends.
 struct Corner {
     index: usize,
@@ -211,20 +190,21 @@ struct Corner {
     turn: f64,
     /// The distance from the corner before.
     run_m: f64,
+    /// How many times the wind widens a turn on the way from there.
+    widening: f64,
 }
 
-fn corners(frame: &Frame, path: &[Point3<f64>], range: std::ops::Range<usize>) -> Vec<Corner> {
-    let mut places: Vec<(usize, Point2<f64>)> =
-        range.map(|index| (index, path[index].xy())).collect();
+fn corners(legs: &Legs, path: &[Point3<f64>]) -> Vec<Corner> {
+    let frame = legs.terrain.frame();
+    let mut places: Vec<(usize, Point2<f64>)> = path.iter().map(Point3::xy).enumerate().collect();
     places.dedup_by(|later, earlier| (later.1 - earlier.1).norm() <= TOUCH_CELLS);
-    let (mut corners, mut run_m, mut turn) = (Vec::new(), 0.0, 0.0);
+    let mut corners = Vec::new();
+    let mut run_m = 0.0;
+    let mut turn = 0.0;
     for (position, &(index, at)) in places.iter().enumerate() {
-        let (before, after) = (
-            position.checked_sub(1).map(|before| places[before].1),
-            places.get(position + 1),
-        );
+        let before = position.checked_sub(1).map(|before| places[before].1);
         run_m += before.map_or(0.0, |before| frame.run_m(before, at));
-        if let (Some(before), Some(&(_, after))) = (before, after) {
+        if let (Some(before), Some(&(_, after))) = (before, places.get(position + 1)) {
             let [arriving, leaving] =
                 [at - before, after - at].map(|step| frame.metric(at).metres(step));
             turn += arriving.perp(&leaving).atan2(arriving.dot(&leaving));
@@ -232,40 +212,51 @@ fn corners(frame: &Frame, path: &[Point3<f64>], range: std::ops::Range<usize>) -
                 continue;
             }
         }
+        let course = |before: Point2<f64>| frame.offset_m(before.into(), at.into());
+        let in_wind = before.filter(|_| legs.vehicle.wind().blows());
         corners.push(Corner {
             index,
             turn: std::mem::take(&mut turn),
             run_m: std::mem::take(&mut run_m),
+            widening: in_wind.map_or(1.0, |before| legs.vehicle.turn_widening_on(course(before))),
         });
     }
     corners
 }
 
 /// No stretch may turn by more than its length over the radius, plus one step of an arc.
+/// In a wind, lengths are taken as those in which the same bank would turn as far in still air.
 fn check_turns(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
-    let (allowed, step) = (
-        legs.turn_radius_m,
-        (ARC_STEP_DEG + ANGLE_ALLOWANCE_DEG).to_radians(),
-    );
-    if allowed == 0.0 {
+    let Some(allowed) = legs
+        .vehicle
+        .limit(Limit::TurnRadius)
+        .filter(|_| legs.turn_radius_m > 0.0)
+    else {
         return;
-    }
-    let (mut turned, mut stretch_m) = (0.0, 0.0);
-    let mut tightest: Option<(usize, f64)> = None;
+    };
+    let least_m = allowed * (1.0 - RADIUS_ALLOWANCE);
+    let step = (ARC_STEP_DEG + ANGLE_ALLOWANCE_DEG).to_radians();
+    let mut report_tightest = |tightest: Option<(usize, f64)>| {
+        if let Some((index, value)) = tightest {
+            report(
+                index,
+                Fault::Limit {
+                    limit: Limit::TurnRadius,
+                    allowed,
+                    value,
+                },
+            );
+        }
+    };
+    let mut turned = 0.0;
+    let mut stretch_m = 0.0;
+    let mut tightest = None;
     for corner in corners {
-        stretch_m += corner.run_m;
-        if turned <= stretch_m / (allowed * (1.0 - RADIUS_ALLOWANCE)) {
-            (turned, stretch_m) = (0.0, 0.0);
-            tightest.take().inspect(|&(index, value)| {
-                report(
-                    index,
-                    Fault::Limit {
-                        limit: Limit::TurnRadius,
-                        allowed,
-                        value,
-                    },
-                )
-            });
+        stretch_m += corner.run_m / corner.widening;
+        if turned <= stretch_m / least_m {
+            turned = 0.0;
+            stretch_m = 0.0;
+            report_tightest(tightest.take());
         }
         turned += corner.turn.abs();
         let needed_m = if corner.turn.abs() > step {
@@ -273,23 +264,11 @@ fn check_turns(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fa
         } else {
             stretch_m / (turned - step)
         };
-        if turned > step
-            && needed_m
-                < tightest.map_or(allowed * (1.0 - RADIUS_ALLOWANCE), |(_, radius_m)| radius_m)
-        {
+        if turned > step && needed_m < tightest.map_or(least_m, |(_, radius_m)| radius_m) {
             tightest = Some((corner.index, needed_m));
         }
     }
-    tightest.inspect(|&(index, value)| {
-        report(
-            index,
-            Fault::Limit {
-                limit: Limit::TurnRadius,
-                allowed,
-                value,
-            },
-        )
-    });
+    report_tightest(tightest);
 }
 
 fn check_leg_lengths(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {

@@ -2,18 +2,29 @@
 
 mod check;
 mod crossing;
+mod ends;
+mod fault;
+mod measure;
+mod report;
+mod simplify;
 mod survey;
+pub(crate) mod wgs84;
 
 use nalgebra::{Point2, Point3};
 
-pub use check::{Breach, Fault};
-pub(crate) use check::{check, without_take_off_and_landing};
+pub(crate) use check::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, check, check_leg, check_whole};
 pub(crate) use crossing::{crosses_itself, legs_cross, seen_from_above, tracks_cross};
-use survey::{FORGIVEN_CELLS, Survey};
+pub(crate) use ends::{STRIP_SLACK_M, without_take_off_and_landing};
+pub use fault::{Breach, Fault};
+use measure::measure;
+pub use measure::{LowPoint, Measures};
+pub use report::Report;
+pub(crate) use simplify::{distance_from_leg_m, simplified};
+use survey::FORGIVEN_CELLS;
 
-use crate::legs::{Legs, Obstacles};
-use crate::vehicle::CostModel;
-use crate::{GridPoint, Objective, Terrain, Vehicle};
+use crate::legs::{Legs, Obstacles, Rules};
+use crate::terrain::{GridPoint, Terrain};
+use crate::vehicle::Vehicle;
 
 /// A path for one vehicle over one terrain. Its legs are straight in the DEM's grid.
 #[derive(Debug, Clone)]
@@ -24,34 +35,7 @@ pub struct Route {
     in_cells: Vec<Point3<f64>>,
     on_map: Vec<Point3<f64>>,
     measures: Measures,
-}
-
-/// The figures of a route. Slopes are the worst at any point of any leg.
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
-#[non_exhaustive]
-pub struct Measures {
-    /// The length in three dimensions, following the ground on land.
-    pub length_m: f64,
-    /// What the planner minimises, times any cost factor.
-    pub cost: f64,
-    /// The time taken, by the vehicle's model.
-    pub time_s: f64,
-    /// The energy used, by the vehicle's model.
-    pub energy_j: f64,
-    /// All the height gained.
-    pub ascent_m: f64,
-    /// The steepest climb.
-    pub climb_deg: f64,
-    /// The steepest descent.
-    pub descent_deg: f64,
-    /// The steepest side slope, on land.
-    pub side_slope_deg: Option<f64>,
-    /// The steepest ground at a waypoint, for a land vehicle that pivots there.
-    pub pivot_tilt_deg: Option<f64>,
-    /// The least height above the ground, for a route with its own heights. Negative in a cutting.
-    pub least_clearance_m: Option<f64>,
-    /// The greatest height above the ground, for a route with its own heights.
-    pub greatest_clearance_m: Option<f64>,
+    low_point: Option<LowPoint>,
 }
 
 /// A place on a route's profile.
@@ -80,6 +64,7 @@ impl Route {
         for point in &mut path {
             *point = legs.settled(*point);
         }
+        let (measures, low_point) = measure(legs, &path);
         Self {
             terrain: legs.scenery_of_routes.terrain.clone(),
             vehicle: legs.vehicle.clone(),
@@ -88,7 +73,8 @@ impl Route {
                 .iter()
                 .map(|&point| legs.terrain.frame().point_to_map(point))
                 .collect(),
-            measures: measure(legs, &path),
+            measures,
+            low_point,
             in_cells: path,
         }
     }
@@ -202,6 +188,22 @@ impl Route {
         samples
     }
 
+    /// Where it is nearest to the ground, take-off and landing aside, if it has its own heights.
+    pub fn low_point(&self) -> Option<LowPoint> {
+        self.low_point
+    }
+
+    /// The faults of another path, in cells, for the same vehicle among the same obstacles.
+    pub(crate) fn check_another(&self, path: &[Point3<f64>]) -> Vec<Breach> {
+        let legs = Legs::new(Rules::new(
+            &self.terrain,
+            &self.vehicle,
+            self.obstacles.clone(),
+            None,
+        ));
+        [check(&legs, path), check_whole(&legs, path)].concat()
+    }
+
     /// What it had to keep out of.
     pub(crate) fn obstacles(&self) -> &Obstacles {
         &self.obstacles
@@ -209,83 +211,5 @@ impl Route {
 
     pub(crate) fn in_cells(&self) -> &[Point3<f64>] {
         &self.in_cells
-    }
-}
-
-fn measure(legs: &Legs, path: &[Point3<f64>]) -> Measures {
-    let models = [Objective::Distance, Objective::Time, Objective::Energy]
-        .map(|goal| CostModel::new(&legs.vehicle, goal));
-    let (mut totals, mut measures) = ([0.0; 3], Measures::default());
-    let flown = without_take_off_and_landing(legs, path);
-    let (mut climb, mut descent, mut side) = (0.0_f64, 0.0_f64, 0.0_f64);
-    let (mut lowest_m, mut highest_m) = (f64::INFINITY, f64::NEG_INFINITY);
-    for (index, &[from, to]) in path.array_windows().enumerate() {
-        let survey = Survey::of(legs, from, to);
-        if flown.contains(&index) && flown.contains(&(index + 1)) {
-            (climb, descent, side) = (
-                climb.max(survey.climb.value),
-                descent.max(survey.descent.value),
-                side.max(survey.side.value),
-            );
-            (lowest_m, highest_m) = (
-                lowest_m.min(-survey.depth.value),
-                highest_m.max(survey.height.value),
-            );
-        }
-        measures.ascent_m += survey.ascent_m;
-        if legs.cost_varies() {
-            measures.cost += legs.price(from, to);
-        }
-        let mut run_m = 0.0;
-        legs.terrain
-            .walk([from.xy(), to.xy()], crate::terrain::TOUCH_CELLS, |piece| {
-                if !piece.crossing.is_twin {
-                    run_m += piece.run_m();
-                    let grades = if piece.patch.is_void() {
-                        [0.0; 2]
-                    } else {
-                        piece.grades().0
-                    };
-                    for (total, model) in totals
-                        .iter_mut()
-                        .zip(&models)
-                        .filter(|_| legs.raised().is_none())
-                    {
-                        *total += piece.run_m() * model.rate(grades);
-                    }
-                }
-                true
-            });
-        for (total, model) in totals
-            .iter_mut()
-            .zip(&models)
-            .filter(|_| legs.raised().is_some())
-        {
-            *total += model.cost(run_m, to.z - from.z);
-        }
-    }
-    let (degrees, drives) = (
-        |grade: f64| grade.atan().to_degrees(),
-        !legs.vehicle.flies(),
-    );
-    let pivots = path
-        .iter()
-        .skip(1)
-        .take(path.len().saturating_sub(2))
-        .filter(|_| drives && legs.turn_radius_m == 0.0);
-    [measures.length_m, measures.time_s, measures.energy_j] = totals;
-    if !legs.cost_varies() {
-        measures.cost = totals[legs.vehicle.objective() as usize];
-    }
-    Measures {
-        climb_deg: degrees(climb),
-        descent_deg: degrees(descent),
-        side_slope_deg: drives.then(|| degrees(side)),
-        pivot_tilt_deg: pivots
-            .filter_map(|at| legs.terrain.slope_deg(at.xy().into()))
-            .reduce(f64::max),
-        least_clearance_m: lowest_m.is_finite().then_some(lowest_m),
-        greatest_clearance_m: highest_m.is_finite().then_some(highest_m),
-        ..measures
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct Survey {
     pub slope: Peak,
     /// Metres under the ground, which in the air is the highest within the margin.
     pub depth: Peak,
+    /// The same, without the margin.
+    pub depth_beneath: Peak,
     /// Metres over the ground.
     pub height: Peak,
     pub first_void_t: Option<f64>,
@@ -90,6 +92,7 @@ impl Survey {
         if !moved {
             survey.stand(legs, from, to);
         }
+        survey.depth_beneath = survey.depth;
         if let Some(legs) = legs.raised() {
             survey.ascent_m = rise_m.max(0.0);
             legs.ground_beside(leg, Fit::Inner, |t, ground_m| {

@@ -19,6 +19,11 @@ pub enum Coarsening {
 }
 
 impl Terrain {
+    /// Whether its cells are larger than the DEM's own, so that its heights are not those of the ground.
+    pub(crate) fn is_coarsened(&self) -> bool {
+        self.frame.transform() != self.native.transform()
+    }
+
     /// The same ground with cells of about `cell_m` metres: the nearest whole multiple of its own, along each axis.
     pub fn coarsened(&self, cell_m: f64, how: Coarsening) -> Result<Self> {
         let (fine, own_m) = (self.frame(), self.frame().cell_m());

@@ -5,12 +5,14 @@ mod coarse;
 mod compass;
 mod crs;
 mod frame;
+mod geoid;
 mod metric;
 mod position;
 mod position_text;
 mod raster;
 mod sight;
 mod walk;
+mod water;
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,6 +22,7 @@ pub use coarse::Coarsening;
 pub use crs::Crs;
 pub(crate) use crs::GeoKey;
 pub use frame::Frame;
+pub(crate) use geoid::{AboveGeoid, geoid_height_m};
 pub(crate) use metric::{Heading, Metric};
 pub use position::{GridPoint, LatLon, Location, MapPoint};
 pub(crate) use raster::{Raster, Stored};

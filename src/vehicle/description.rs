@@ -1,5 +1,6 @@
 //! A vehicle as users describe it: data only, with no terrain in it.
 
+use super::conditions::Conditions;
 use super::limit::Limit;
 use super::objective::Objective;
 use super::spec::Spec;
@@ -31,6 +32,7 @@ pub struct Vehicle {
     /// Indexed by [`Spec`].
     specs: [f64; Spec::COUNT],
     objective: Objective,
+    pub(super) conditions: Conditions,
 }
 
 impl Vehicle {
@@ -42,6 +44,7 @@ impl Vehicle {
             limits: [None; Limit::COUNT],
             specs: [0.0; Spec::COUNT],
             objective: Objective::Distance,
+            conditions: Conditions::default(),
         }
     }
 
@@ -114,6 +117,7 @@ impl Vehicle {
         for &spec in Spec::ALL {
             spec.validate(self.spec(spec))?;
         }
+        self.validate_conditions()?;
         self.validate_band()
     }
 

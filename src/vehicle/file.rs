@@ -42,6 +42,8 @@ impl Vehicle {
         }
         match key.as_str() {
             "minimize" | "minimise" => Ok(self.minimizing(value.parse()?)),
+            "battery" => self.with_battery_text(value),
+            "reserve" => self.with_reserve_text(value),
             "name" => {
                 self.name = value.to_owned();
                 Ok(self)
@@ -52,7 +54,7 @@ impl Vehicle {
 }
 
 fn unknown_setting(key: &str) -> Error {
-    let mut known = vec!["version", "name", "base", "minimize"];
+    let mut known = vec!["version", "name", "base", "minimize", "battery", "reserve"];
     known.extend(Limit::ALL.iter().map(|limit| limit.name()));
     known.extend(Spec::ALL.iter().map(|spec| spec.name()));
     let help = suggest(key, &known);

@@ -1,6 +1,7 @@
 //! A vehicle's limits, by name, and how users write them.
 
 use crate::error::{Error, Result};
+use crate::units;
 
 /// No length or altitude is greater: a larger number is a mistake of units.
 const LONGEST_M: f64 = 100_000.0;
@@ -93,7 +94,7 @@ impl Limit {
     pub fn parse(self, text: &str) -> Result<f64> {
         let tidy = text.trim().to_lowercase();
         let value = if !self.is_angle() {
-            number(&tidy, &["m"])
+            units::length_m(&tidy)
         } else if tidy.ends_with('%') {
             let percent = number(&tidy, &["%"]).filter(|percent| percent.is_finite());
             percent.map(|percent| (percent / 100.0).atan().to_degrees())

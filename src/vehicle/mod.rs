@@ -1,5 +1,6 @@
 //! Vehicles as data: their limits, their presets and files, and their models of time and energy.
 
+mod conditions;
 mod cost;
 mod description;
 mod file;
@@ -9,6 +10,7 @@ mod objective;
 mod presets;
 mod spec;
 mod step;
+mod wind;
 
 pub(crate) use cost::{CostModel, GAUSS_SHARES};
 pub use description::Vehicle;
@@ -16,3 +18,4 @@ pub use limit::Limit;
 pub use objective::Objective;
 pub use spec::Spec;
 pub use step::{Step, StepCost};
+pub use wind::Wind;

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
+use crate::units;
 
 /// Wide enough for any vehicle, and narrow enough that products and quotients of figures stay finite.
 const ALLOWED: RangeInclusive<f64> = 1e-6..=1e9;
@@ -51,9 +52,14 @@ impl Spec {
 
     /// Reads a value as users write it.
     pub(super) fn parse(self, text: &str) -> Result<f64> {
-        let Ok(value) = text.trim().parse() else {
-            return Err(self.refuse(format!("'{text}' is not a number such as 12.5")));
+        let (value, wanted) = match self {
+            Self::Speed | Self::ClimbRate | Self::DescentRate => (
+                units::speed_m_s(text),
+                "a number such as 12.5, 45km/h or 110kt",
+            ),
+            _ => (text.trim().parse().ok(), "a number such as 12.5"),
         };
+        let value = value.ok_or_else(|| self.refuse(format!("'{text}' is not {wanted}")))?;
         self.validate(value)?;
         Ok(value)
     }

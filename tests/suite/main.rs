@@ -14,6 +14,7 @@ mod heightmap;
 mod known_answers;
 mod leg_check;
 mod many_queries;
+mod missions;
 mod no_route;
 #[cfg(feature = "cli")]
 mod nothing_lost;

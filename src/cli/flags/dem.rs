@@ -30,6 +30,9 @@ pub(crate) struct DemFlags {
     /// The unit of the heights: m, ft or us-ft
     #[arg(long, value_name = "UNIT", help_heading = "DEM")]
     z_unit: Option<String>,
+    /// What the heights are measured from, where the file does not say: sea or ellipsoid
+    #[arg(long, value_name = "sea|ellipsoid", help_heading = "DEM")]
+    heights: Option<String>,
     /// The heights of an image's black and white, in metres
     #[arg(
         long,
@@ -92,6 +95,8 @@ impl DemFlags {
             self.encoding.as_deref().map(str::parse).transpose()?,
             DemOptions::encoding,
         );
+        let heights = self.heights.as_deref().map(str::parse).transpose()?;
+        options = maybe(options, heights, DemOptions::heights);
         options = maybe(options, self.nodata, DemOptions::nodata);
         options = maybe(options, self.void_height, DemOptions::void_height_m);
         let terrain = progress::during("reading the DEM", || {

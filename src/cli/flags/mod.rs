@@ -1,5 +1,6 @@
 //! The flags that several commands share, turned once into the library's types.
 
+mod conditions;
 mod dem;
 mod ground;
 mod search;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use clap::Args;
 
+use super::conditions::ConditionFlags;
 use super::ground::GroundFlags;
 use crate::error::Result;
 use crate::planner::Planner;
@@ -63,6 +64,10 @@ vehicle_settings! {
     climb_rate "M/S",
     /// Air: the rate of descent
     descent_rate "M/S",
+    /// The energy on board, as 90Wh. A route may use all but the reserve
+    battery "ENERGY",
+    /// The share of the battery to end with [default: 20%]
+    reserve "PERCENT",
 }
 
 #[derive(Args)]
@@ -74,6 +79,8 @@ pub(crate) struct VehicleFlags {
     settings: VehicleSettings,
     #[command(flatten)]
     ground: GroundFlags,
+    #[command(flatten)]
+    conditions: ConditionFlags,
 }
 
 impl VehicleFlags {
@@ -92,10 +99,30 @@ impl VehicleFlags {
             .try_fold(base, |vehicle, (key, value)| {
                 vehicle.with_setting(key, value)
             })?;
+        let vehicle = self.conditions.apply_to_vehicle(vehicle)?;
         vehicle.validate().map(|()| vehicle)
     }
 
     pub fn planner(&self, terrain: &Terrain) -> Result<Planner> {
-        self.ground.planner(terrain, self.vehicle()?)
+        let vehicle = self.vehicle()?;
+        let surface = self.conditions.surface(terrain, &vehicle)?;
+        self.conditions
+            .apply_to_planner(self.ground.planner(&surface, vehicle)?)
+    }
+
+    /// A planner on the DEM's own cells, and one on the coarser grid if `--resolution` asks for that.
+    pub fn full_and_coarse_planners(
+        &self,
+        terrain: &Terrain,
+    ) -> Result<(Planner, Option<Planner>)> {
+        let vehicle = self.vehicle()?;
+        let surface = self.conditions.surface(terrain, &vehicle)?;
+        let on = |terrain: &Terrain| {
+            self.conditions
+                .apply_to_planner(self.ground.planner_on(terrain, vehicle.clone())?)
+        };
+        let coarse = self.ground.coarsened(&surface, &vehicle)?;
+        let is_of_use = coarse.is_coarsened() && !self.conditions.need_full_ground();
+        Ok((on(&surface)?, is_of_use.then(|| on(&coarse)).transpose()?))
     }
 }

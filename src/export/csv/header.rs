@@ -1,6 +1,6 @@
 //! What a table's columns mean.
 
-const METRES_PER_FOOT: f64 = 0.3048;
+use crate::units::METRES_PER_FOOT;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Meaning {
@@ -30,7 +30,8 @@ pub(super) fn meaning(name: &str) -> Option<(Meaning, f64)> {
             "x" | "easting" => Meaning::X,
             "y" | "northing" => Meaning::Y,
             "z" | "alt" | "altitude" | "ele" | "elev" | "elevation" | "altitudeabovesea"
-            | "amsl" | "altitudeamsl" | "altitudemsl" => Meaning::AboveSea,
+            | "amsl" | "altitudeamsl" | "altitudemsl" | "asl" | "altasl" | "altitudeasl"
+            | "altmsl" | "altamsl" => Meaning::AboveSea,
             "agl" | "heightaboveground" | "altitudeagl" | "heightagl" | "altagl" => {
                 Meaning::AboveGround
             }

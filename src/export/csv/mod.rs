@@ -6,9 +6,9 @@ pub(crate) mod queries;
 mod read;
 
 use nalgebra::Point2;
-pub(super) use read::read;
+pub(super) use read::{MOST_ROWS_BEFORE_HEADER, is_data, read, records};
 
-use super::{rounded_m, wgs84};
+use crate::route::wgs84::{self, rounded_m};
 use crate::{Route, Sample};
 
 const HEADER: &str = "lat,lon,x,y,altitude_above_sea_m,distance_m,ground_m,height_above_ground_m,grade_percent,side_slope_deg,waypoint";

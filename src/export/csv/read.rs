@@ -4,16 +4,16 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use nalgebra::Point3;
 
 use super::header::{Meaning, meaning};
-use crate::export::wgs84;
 use crate::number;
+use crate::route::wgs84;
 use crate::{LatLon, Terrain};
 
 /// Titles and notes may come first.
-pub(super) const MOST_ROWS_BEFORE_HEADER: usize = 50;
+pub(in crate::export) const MOST_ROWS_BEFORE_HEADER: usize = 50;
 const NO_HEADER: &str = "is not a route: it is not JSON, GeoJSON, GPX, KML or a mission, and as CSV it has no header \
                          row that names lat and lon, or x and y. Add one, such as lat,lon,altitude";
 
-pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+pub(in crate::export) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = ReaderBuilder::new();
     builder
         .has_headers(false)
@@ -28,7 +28,7 @@ pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringR
 }
 
 /// Whether a row is neither empty, a comment, nor the header again.
-pub(super) fn is_data(row: &StringRecord, header: &StringRecord) -> bool {
+pub(in crate::export) fn is_data(row: &StringRecord, header: &StringRecord) -> bool {
     // A spreadsheet's #N/A beside numbers is a damaged point, not a comment.
     let is_comment = row.get(0).is_some_and(|it| it.starts_with('#'))
         && row

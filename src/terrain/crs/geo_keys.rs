@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use proj_core::Datum;
 
-use super::Crs;
 use super::datum::{datum_of, ellipsoid_by_code, is_from_greenwich};
 use super::parameters::{Method, Parameters};
+use super::{Crs, WITH_ELLIPSOID_HEIGHTS};
 
 pub(super) const MODEL: u16 = 1024;
 pub(super) const CITATION: u16 = 1026;
@@ -36,6 +36,9 @@ pub(super) const NORTHINGS: [u16; 3] = [3083, 3087, 3091];
 pub(super) const SCALES: [u16; 2] = [3092, 3093];
 pub(super) const AZIMUTH: u16 = 3094;
 pub(super) const GRID_ANGLE: u16 = 3096;
+const VERTICAL: u16 = 4096;
+/// GeoTIFF 1.0's own codes for heights above each ellipsoid.
+const ELLIPSOID_VERTICALS: std::ops::RangeInclusive<u32> = 5001..=5033;
 
 impl Crs {
     /// `None` if the keys give no CRS, and `Some(None)` if they give one whose very unit is unknown.
@@ -49,7 +52,14 @@ impl Crs {
             floats,
             strings,
         };
-        keys.has_crs().then(|| keys.crs())
+        let is_ellipsoidal = codes.get(&VERTICAL).is_some_and(|code| {
+            ELLIPSOID_VERTICALS.contains(code) || WITH_ELLIPSOID_HEIGHTS.contains(code)
+        });
+        let with_heights = |crs: Self| Self {
+            has_ellipsoid_heights: crs.has_ellipsoid_heights || is_ellipsoidal,
+            ..crs
+        };
+        keys.has_crs().then(|| keys.crs().map(with_heights))
     }
 
     /// The length of a unit, by its EPSG code.

@@ -25,6 +25,10 @@ pub(crate) use self::to_geo_keys::GeoKey;
 use super::{LatLon, MapPoint};
 use crate::{Error, Result};
 
+/// EPSG's three-dimensional geographic CRSs of WGS84, ETRS89, NAD83(2011), NAD83(CSRS), GDA94, GDA2020, NZGD2000,
+/// ITRF2008 and ITRF2014. The third axis of each is the height above the ellipsoid.
+const WITH_ELLIPSOID_HEIGHTS: [u32; 9] = [4979, 4937, 6319, 4955, 4939, 7843, 4959, 7911, 7912];
+
 /// Half the step of the differences that measure a projection's scale.
 const PROBE_M: f64 = 10.0;
 
@@ -34,6 +38,7 @@ pub struct Crs {
     name: Arc<str>,
     kind: Kind,
     height_unit_m: Option<f64>,
+    has_ellipsoid_heights: bool,
     area_of_interest: Option<MapPoint>,
     /// Chosen on first use: a plan in the map's own coordinates never needs it.
     shift: Arc<OnceLock<Shift>>,
@@ -108,6 +113,7 @@ impl Crs {
             (0, name) => name.to_owned(),
             (code, _) => format!("EPSG:{code}"),
         };
+        let codes = [definition.epsg(), horizontal.epsg()];
         let is_from_greenwich = datum::is_from_greenwich(horizontal.datum());
         let kind = match horizontal {
             CrsDef::Projected(map) if !is_from_greenwich => Kind::Flat {
@@ -124,6 +130,9 @@ impl Crs {
             .map(|vertical| vertical.linear_unit_to_meter());
         Some(Self {
             height_unit_m,
+            has_ellipsoid_heights: codes
+                .iter()
+                .any(|code| WITH_ELLIPSOID_HEIGHTS.contains(code)),
             ..Self::new(&name, kind)
         })
     }
@@ -133,6 +142,7 @@ impl Crs {
             name: name.into(),
             kind,
             height_unit_m: None,
+            has_ellipsoid_heights: false,
             area_of_interest: None,
             shift: Arc::default(),
         }
@@ -195,6 +205,11 @@ impl Crs {
     /// The unit of heights, if it has a vertical part.
     pub(crate) fn height_unit_m(&self) -> Option<f64> {
         self.height_unit_m
+    }
+
+    /// Whether it says that heights are above the ellipsoid, as those from GPS are.
+    pub(crate) fn has_ellipsoid_heights(&self) -> bool {
+        self.has_ellipsoid_heights
     }
 
     /// Whether the two put a point in the same place, however each was written.

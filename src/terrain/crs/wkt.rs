@@ -57,6 +57,8 @@ pub(super) fn read(text: &str) -> Result<Crs, String> {
             .find(VERTICAL)
             .and_then(Node::unit)
             .or(crs.height_unit_m),
+        has_ellipsoid_heights: crs.has_ellipsoid_heights
+            || text.to_lowercase().contains("ellipsoidal height"),
         ..crs
     })
 }

@@ -143,7 +143,11 @@ fn pymavlink_reads_waypoints() {
         let item = |command, [lon, lat, altitude_m]: [f64; 3]| {
             [command, frame, lon, lat, altitude_m - zero_m]
         };
-        let mut expected = vec![[16.0, 0.0, 9.0, 45.0, 1000.0], item(22.0, FLIGHT[0])];
+        let mut expected = vec![
+            [16.0, 0.0, 9.0, 45.0, 1000.0],
+            item(22.0, FLIGHT[0]),
+            [178.0, 2.0, 0.0, 0.0, 0.0],
+        ];
         expected.extend(FLIGHT.map(|at| item(16.0, at)));
         expected.push(item(21.0, [9.02, 45.0, 1000.0]));
         let numbers: Vec<f64> = text

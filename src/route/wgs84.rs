@@ -2,19 +2,19 @@
 
 use nalgebra::{Point2, Point3, Vector3};
 
-use super::rounded_m;
-use crate::{Frame, LatLon, MapPoint, Route, Terrain};
+use super::Route;
+use crate::terrain::{Frame, LatLon, MapPoint, Terrain};
 
-const NO_CRS: &str = "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or use a .json or .csv route";
+pub(crate) const NO_CRS: &str = "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or use a .json or .csv route";
 /// How far a reader's line may stray from the leg that was checked.
-const STRAY_M: f64 = 0.25;
+pub(crate) const STRAY_M: f64 = 0.25;
 const EARTH_RADIUS_M: f64 = 6_371_000.0;
 /// Keeps a leg beside a pole, where longitude turns without bound, from filling the file.
 const MOST_PIECES: f64 = 10_000.0;
 
 /// A point as it is written.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Fix {
+pub(crate) struct Fix {
     pub at: LatLon,
     /// Above sea level.
     pub altitude_m: f64,
@@ -23,7 +23,7 @@ pub(super) struct Fix {
 }
 
 /// The route's points, and more along each leg that a reader would draw elsewhere, up to `most_points` in all.
-pub(super) fn line(
+pub(crate) fn line(
     route: &Route,
     most_points: usize,
     notes: &mut Vec<String>,
@@ -33,14 +33,10 @@ pub(super) fn line(
         .array_windows()
         .map(|[from, to]| stray_m(frame, from.xy(), to.xy()));
     let strays_m = strays_m.collect::<Option<Vec<_>>>().ok_or(NO_CRS)?;
-    // A leg strays by the square of its length.
-    let pieces = |stray_m: f64, allowed_m: f64| {
-        (stray_m / allowed_m).sqrt().ceil().clamp(1.0, MOST_PIECES) as usize
-    };
     let count = |allowed_m| {
         1 + strays_m
             .iter()
-            .map(|&stray_m| pieces(stray_m, allowed_m))
+            .map(|&stray_m| pieces_for(stray_m, allowed_m))
             .sum::<usize>()
     };
     let mut allowed_m = STRAY_M;
@@ -69,7 +65,7 @@ pub(super) fn line(
         .array_windows()
         .zip(&strays_m)
         .flat_map(|([from, to], &stray_m)| {
-            let pieces = pieces(stray_m, allowed_m);
+            let pieces = pieces_for(stray_m, allowed_m);
             (0..pieces).map(move |piece| {
                 fix(
                     from + (to - from) * (piece as f64 / pieces as f64),
@@ -81,6 +77,21 @@ pub(super) fn line(
         .chain(path.last().map(|&end| fix(end, true)))
         .collect::<Option<_>>()
         .ok_or_else(|| NO_CRS.to_owned())
+}
+
+/// Into how many equal pieces a leg must be cut, so that no reader draws one more than `allowed_m` off it.
+pub(crate) fn pieces(frame: &Frame, [from, to]: [Point2<f64>; 2], allowed_m: f64) -> usize {
+    pieces_for(stray_m(frame, from, to).unwrap_or(0.0), allowed_m)
+}
+
+/// A leg strays by the square of its length.
+fn pieces_for(stray_m: f64, allowed_m: f64) -> usize {
+    (stray_m / allowed_m).sqrt().ceil().clamp(1.0, MOST_PIECES) as usize
+}
+
+/// To the micrometre, so that even a very short leg keeps its pitch.
+pub(crate) fn rounded_m(metres: f64) -> f64 {
+    (metres * 1e6).round() / 1e6 + 0.0
 }
 
 /// How far the middle of a leg lies beside a great circle, or a line straight in degrees, between its ends.
@@ -116,7 +127,7 @@ fn wrapped(lon: f64) -> f64 {
 }
 
 /// The latitude and longitude that read back as this place in cells, to well under a micrometre.
-pub(super) fn lat_lon(frame: &Frame, at: Point2<f64>) -> Option<LatLon> {
+pub(crate) fn lat_lon(frame: &Frame, at: Point2<f64>) -> Option<LatLon> {
     // A datum shift and its reverse differ by millimetres, enough to move a leg over a patch's border.
     let first = frame.to_lat_lon(frame.to_map(at.into()))?;
     let again = frame.to_lat_lon(frame.from_lat_lon(first)?)?;
@@ -127,7 +138,7 @@ pub(super) fn lat_lon(frame: &Frame, at: Point2<f64>) -> Option<LatLon> {
     ))
 }
 
-pub(super) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point3<f64>, String> {
+pub(crate) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point3<f64>, String> {
     if !(at.lat.abs() <= 90.0 && at.lon.abs() <= 360.0) {
         return Err(format!(
             "latitude {}, longitude {} is not on Earth. Give WGS84 degrees, and check that they are not swapped",
@@ -147,7 +158,7 @@ pub(super) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point
 }
 
 /// The ground under a point in the DEM's coordinates; NaN where it is unknown.
-pub(super) fn ground_m(terrain: &Terrain, at: Point3<f64>) -> f64 {
+pub(crate) fn ground_m(terrain: &Terrain, at: Point3<f64>) -> f64 {
     let at = terrain.frame().locate(MapPoint::new(at.x, at.y)).ok();
     at.and_then(|at| terrain.height_m(at)).unwrap_or(f64::NAN)
 }

@@ -1,0 +1,90 @@
+//! The flags for what a trip meets on the day: wind, water, a battery, and who can see it.
+
+use clap::Args;
+
+use super::trip::place;
+use crate::error::{Error, Result};
+use crate::planner::Planner;
+use crate::terrain::Terrain;
+use crate::units;
+use crate::vehicle::Vehicle;
+
+#[derive(Args)]
+pub(crate) struct ConditionFlags {
+    /// Air: a steady wind, by where it blows from and its speed, as 270,6 or 270,12kt
+    #[arg(
+        long,
+        value_name = "FROM_DEG,SPEED",
+        allow_hyphen_values = true,
+        help_heading = "Conditions"
+    )]
+    wind: Option<String>,
+    /// The height of the water's surface (0 for the sea), where the DEM holds its bed. Aircraft clear it, and land vehicles keep out of it
+    #[arg(
+        long,
+        value_name = "METRES",
+        allow_hyphen_values = true,
+        help_heading = "Conditions"
+    )]
+    water_level: Option<String>,
+    /// Keep the whole route in line of sight of this pilot or mast. May be repeated
+    #[arg(
+        long,
+        value_name = "POINT@HEIGHT",
+        allow_hyphen_values = true,
+        help_heading = "Conditions"
+    )]
+    stay_visible: Vec<String>,
+    /// Keep the whole route out of sight of this place. May be repeated
+    #[arg(
+        long,
+        value_name = "POINT@HEIGHT",
+        allow_hyphen_values = true,
+        help_heading = "Conditions"
+    )]
+    stay_hidden: Vec<String>,
+}
+
+impl ConditionFlags {
+    pub fn apply_to_vehicle(&self, vehicle: Vehicle) -> Result<Vehicle> {
+        Ok(match &self.wind {
+            Some(wind) => vehicle.in_wind(wind.parse()?),
+            None => vehicle,
+        })
+    }
+
+    /// The ground that an aircraft must clear.
+    pub fn surface(&self, terrain: &Terrain, vehicle: &Vehicle) -> Result<Terrain> {
+        match self.water_level_m()? {
+            Some(level_m) if vehicle.flies() => terrain.flooded_to(level_m),
+            _ => Ok(terrain.clone()),
+        }
+    }
+
+    pub fn apply_to_planner(&self, mut planner: Planner) -> Result<Planner> {
+        if let Some(level_m) = self.water_level_m()?.filter(|_| !planner.vehicle().flies()) {
+            let water = planner.terrain().under_water(level_m)?;
+            planner = planner.avoid(water);
+        }
+        for text in &self.stay_visible {
+            planner = planner.stay_visible(place("--stay-visible", text)?);
+        }
+        for text in &self.stay_hidden {
+            planner = planner.stay_hidden(place("--stay-hidden", text)?);
+        }
+        Ok(planner)
+    }
+
+    /// Whether they hold only on the DEM's own ground, and not on a coarser grid.
+    pub fn need_full_ground(&self) -> bool {
+        !self.stay_visible.is_empty() || !self.stay_hidden.is_empty()
+    }
+
+    fn water_level_m(&self) -> Result<Option<f64>> {
+        let parse = |text: &str| {
+            let problem = || format!("'{text}' is not a height, such as 0 or 1200ft");
+            units::length_m(text).ok_or_else(|| Error::setting("--water-level", problem()))
+        };
+        self.water_level.as_deref().map(parse).transpose()
+    }
+}

@@ -1,0 +1,212 @@
+//! Reads DJI's WPML: a zip with `waylines.wpml`, which is flown, and `template.kml`, which is for editing.
+
+use std::io::{Cursor, Read};
+
+use roxmltree::Node;
+
+use crate::export::finite;
+use crate::mission::model::{Finish, Item, Kept, Launch, command, frame};
+use crate::mission::{Autopilot, Mission};
+use crate::terrain::{LatLon, geoid_height_m};
+use crate::text::decode;
+use crate::xml;
+
+const LARGEST_UNZIPPED_BYTES: u64 = 64 << 20;
+/// The elements of a waypoint that are written anew.
+const REWRITTEN: [&str; 3] = ["Point", "index", "executeHeight"];
+
+/// `None` for a zip that is not DJI's.
+pub(super) fn read(bytes: &[u8]) -> Result<Option<Mission>, String> {
+    let template = unzipped(bytes, "template.kml")?.filter(|text| text.contains("dji.com/wpmz"));
+    let Some(waylines) = unzipped(bytes, "waylines.wpml")? else {
+        let problem = "is a DJI mission with no waylines.wpml, which holds what is flown. Open it in DJI Pilot, and export it again";
+        return template.map_or(Ok(None), |_| Err(problem.to_owned()));
+    };
+    let waylines = xml::parse(waylines.trim_start())?;
+    let template = template
+        .as_deref()
+        .map(|text| xml::parse(text.trim_start()))
+        .transpose()?;
+    let roots = [
+        Some(waylines.root_element()),
+        template.as_ref().map(|template| template.root_element()),
+    ];
+    let configs: Vec<Node> = roots
+        .into_iter()
+        .flatten()
+        .flat_map(|root| xml::all(root, "missionConfig"))
+        .collect();
+
+    let folders: Vec<Node> = xml::all(waylines.root_element(), "Folder").collect();
+    let &folder = folders
+        .first()
+        .ok_or("has no route in its waylines.wpml. Export it again")?;
+    let mut mission = Mission {
+        autopilot: Some(Autopilot::Dji),
+        items: waypoints(folder)?,
+        ..Mission::default()
+    };
+    if folders.len() > 1 {
+        mission.unread.push(format!(
+            "its routes 2 to {} are not checked: save each in a file of its own",
+            folders.len()
+        ));
+    }
+    read_config(&configs, &mut mission)?;
+    let namespace = waylines.root_element().lookup_namespace_uri(Some("wpml"));
+    if let Some((namespace, &config)) = namespace.zip(configs.first()) {
+        mission.kept = Kept::Dji {
+            namespace: namespace.to_owned(),
+            config: source(config),
+        };
+    }
+    Ok(Some(mission))
+}
+
+fn unzipped(bytes: &[u8], wanted: &str) -> Result<Option<String>, String> {
+    let damaged = |cause: &dyn std::fmt::Display| {
+        format!("cannot be read as a KMZ: {cause}. Export it again")
+    };
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
+    for index in 0..archive.len() {
+        let file = archive.by_index(index).map_err(|cause| damaged(&cause))?;
+        let name = file.name_raw().to_ascii_lowercase();
+        if name.rsplit(|byte| b"/\\".contains(byte)).next() != Some(wanted.as_bytes()) {
+            continue;
+        }
+        let mut content = Vec::new();
+        file.take(LARGEST_UNZIPPED_BYTES + 1)
+            .read_to_end(&mut content)
+            .map_err(|cause| damaged(&cause))?;
+        if content.len() as u64 > LARGEST_UNZIPPED_BYTES {
+            return Err(damaged(&"it unpacks to over 64 MiB"));
+        }
+        return Ok(Some(decode(&content)));
+    }
+    Ok(None)
+}
+
+/// An element as the file spells it.
+fn source(node: Node) -> String {
+    node.document().input_text()[node.range()].to_owned()
+}
+
+fn text_of(node: Node, name: &'static str) -> Option<String> {
+    xml::all(node, name).next().map(xml::text)
+}
+
+fn number_of(node: Node, name: &'static str) -> Result<Option<f64>, String> {
+    let number = |text: String| {
+        finite(&text)
+            .ok_or_else(|| xml::blame(node, format!("{name} is '{text:.40}'; give a number")))
+    };
+    text_of(node, name).map(number).transpose()
+}
+
+fn read_config(configs: &[Node], mission: &mut Mission) -> Result<(), String> {
+    let text = |name| configs.iter().find_map(|&config| text_of(config, name));
+    let height_m = |name| {
+        configs
+            .iter()
+            .find_map(|&config| number_of(config, name).transpose())
+            .transpose()
+    };
+    mission.launch = Launch {
+        least_height_m: height_m("takeOffSecurityHeight")?.unwrap_or(0.0),
+        is_direct: text("flyToWaylineMode").is_some_and(|mode| mode == "pointToPoint"),
+    };
+    mission.finish = match text("finishAction").as_deref() {
+        None | Some("noAction") => Finish::Unsaid,
+        Some("autoLand") => Finish::Land,
+        Some("gotoFirstWaypoint") => Finish::FirstWaypoint,
+        Some("goHome") => {
+            let return_m = height_m("globalRTHHeight")?;
+            if return_m.is_none() {
+                mission.notes.push("note: the file gives no height for the return home, so it is flown at that of the last waypoint".to_owned());
+            }
+            Finish::ReturnHome {
+                least_height_m: return_m.unwrap_or(0.0),
+            }
+        }
+        Some(other) => {
+            mission.unread.push(format!(
+                "the finishing action is not checked: '{other:.40}' is unknown"
+            ));
+            Finish::Unsaid
+        }
+    };
+    // Unlike a waypoint, this is latitude first.
+    let reference = text("takeOffRefPoint").unwrap_or_default();
+    if let [Some(lat), Some(lon), ..] = reference.split(',').map(finite).collect::<Vec<_>>()[..] {
+        mission.home = Some(LatLon::new(lat, lon));
+    }
+    Ok(())
+}
+
+fn waypoints(folder: Node) -> Result<Vec<Item>, String> {
+    let mode = text_of(folder, "executeHeightMode").unwrap_or_default();
+    let frame = match mode.as_str() {
+        "relativeToStartPoint" => frame::HOME,
+        "WGS84" | "EGM96" => frame::SEA,
+        "realTimeFollowSurface" => frame::TERRAIN,
+        _ => {
+            return Err(format!(
+                "executeHeightMode is '{mode:.40}'; give relativeToStartPoint, WGS84 or realTimeFollowSurface"
+            ));
+        }
+    };
+    let usual_m_s = number_of(folder, "autoFlightSpeed")?;
+    let mut indexed = Vec::new();
+    for placemark in xml::all(folder, "Placemark") {
+        let index = number_of(placemark, "index")?.unwrap_or(indexed.len() as f64);
+        let mut item = waypoint(placemark, frame, index)?;
+        item.speed_m_s = item.speed_m_s.or(usual_m_s);
+        if mode == "WGS84" {
+            item.altitude_m -= geoid_height_m(item.at);
+        }
+        indexed.push((index, item));
+    }
+    if indexed.is_empty() {
+        return Err("has no waypoints in its waylines.wpml. Export it again".to_owned());
+    }
+    indexed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    Ok(indexed.into_iter().map(|(_, item)| item).collect())
+}
+
+fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, String> {
+    let lacks = |what: &str| {
+        xml::blame(
+            placemark,
+            format!("the waypoint has no {what}. Export it again"),
+        )
+    };
+    let coordinates = text_of(placemark, "coordinates").unwrap_or_default();
+    let [Some(lon), Some(lat), ..] = coordinates.split(',').map(finite).collect::<Vec<_>>()[..]
+    else {
+        return Err(lacks("longitude and latitude"));
+    };
+    let altitude_m =
+        number_of(placemark, "executeHeight")?.ok_or_else(|| lacks("executeHeight"))?;
+    let mut item = Item::new(command::WAYPOINT, frame, LatLon::new(lat, lon), altitude_m);
+    item.speed_m_s = number_of(placemark, "waypointSpeed")?;
+    item.params[0] = xml::all(placemark, "hoverTime")
+        .filter_map(|node| finite(&xml::text(node)))
+        .sum();
+    let keeps_straight = text_of(placemark, "useStraightLine").is_some_and(|flag| flag == "1");
+    match text_of(placemark, "waypointTurnMode").as_deref() {
+        None | Some("toPointAndStopWithDiscontinuityCurvature") => {}
+        Some(mode) if mode == "coordinateTurn" || keeps_straight => {
+            item.curve_m = number_of(placemark, "waypointTurnDampingDist")?.unwrap_or(0.0);
+        }
+        Some(_) => item.command = command::SPLINE,
+    }
+    // Its old index comes first, for the actions that refer to it.
+    let others = placemark
+        .children()
+        .filter(|node| node.is_element() && !REWRITTEN.contains(&node.tag_name().name()));
+    item.kept = [index.to_string()]
+        .into_iter()
+        .chain(others.map(source))
+        .collect();
+    Ok(item)
+}

@@ -1,0 +1,163 @@
+//! Plans, routes and missions to files, in the format that the extension names.
+
+use std::path::Path;
+
+use super::format::Format;
+use super::options::ExportOptions;
+use super::{Encoded, csv, geojson, gpx, json, kml, mission};
+use crate::error::{Error, Result};
+use crate::mission::{Mission, MissionPlan};
+use crate::picture;
+use crate::planner::Plan;
+use crate::route::{Report, Route, wgs84};
+
+impl Plan {
+    /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpx`,
+    /// `.kml`, `.csv`, `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
+    ///
+    /// As a mission it is written as it stands, with a vertical take-off and landing that are checked first. Where that
+    /// would not be sound, as for any aeroplane, the error points to [`Planner::plan_mission`](crate::Planner::plan_mission).
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_with(path, &ExportOptions::new()).map(drop)
+    }
+
+    /// As [`Plan::save`], with options. Returns the notes and warnings to show to whoever uses the file.
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ExportOptions,
+    ) -> Result<Vec<String>> {
+        Subject::Plan(self, &[])
+            .encode(path.as_ref(), options)?
+            .save(path.as_ref())
+    }
+}
+
+impl Route {
+    /// Writes the route in any format of [`Plan::save`] but `.png`.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.save_with(path, &ExportOptions::new()).map(drop)
+    }
+
+    /// As [`Route::save`], with options. Returns the notes and warnings to show to whoever uses the file.
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ExportOptions,
+    ) -> Result<Vec<String>> {
+        Subject::Route(self)
+            .encode(path.as_ref(), options)?
+            .save(path.as_ref())
+    }
+}
+
+impl MissionPlan {
+    /// Writes the mission in a format of its autopilot's, or the route that it flies in any other of [`Plan::save`].
+    /// Returns the notes and warnings to show to whoever uses the file.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+        Subject::Mission(self)
+            .encode(path.as_ref(), &ExportOptions::new())?
+            .save(path.as_ref())
+    }
+}
+
+/// What a file is written from.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject<'a> {
+    Route(&'a Route),
+    /// A picture also shows the other routes, by name.
+    Plan(&'a Plan, &'a [(&'a str, &'a Route)]),
+    Mission(&'a MissionPlan),
+    /// A mission, and its check, which has one route.
+    #[cfg_attr(
+        not(feature = "cli"),
+        expect(dead_code, reason = "only `lift` writes one")
+    )]
+    Lifted(&'a Mission, &'a Report),
+}
+
+impl Subject<'_> {
+    fn route(&self) -> &Route {
+        match self {
+            Self::Route(route) => route,
+            Self::Plan(plan, _) => plan.route(),
+            Self::Mission(plan) => plan.route(),
+            Self::Lifted(_, report) => &report.routes[0],
+        }
+    }
+
+    fn mission(&self) -> Option<&Mission> {
+        match self {
+            Self::Mission(plan) => Some(plan.mission()),
+            Self::Lifted(mission, _) => Some(mission),
+            _ => None,
+        }
+    }
+
+    pub fn encode(self, path: &Path, options: &ExportOptions) -> Result<Encoded> {
+        let format = Format::of(path)?;
+        let route = self.route();
+        if format.is_mission(self.mission().map_or(options.autopilot, Mission::autopilot)) {
+            if let Some(mission) = self.mission() {
+                return mission::encode(mission, format, path);
+            }
+            let autopilot = Format::autopilot_of(path, options.autopilot)?;
+            let made = Mission::along(route, autopilot, options.altitude, options.max_waypoints);
+            return mission::encode(
+                &made.map_err(|problem| Error::file(path, problem))?,
+                format,
+                path,
+            );
+        }
+        let mut notes = Vec::new();
+        let mut line = || wgs84::line(route, options.max_waypoints, &mut notes);
+        let raw = if let Self::Plan(plan, _) = self {
+            Some(plan.raw())
+        } else {
+            None
+        };
+        let text = match format {
+            Format::GeoJson => line().and_then(|line| geojson::write(route, &line, raw)),
+            Format::Gpx => line().map(|line| gpx::write(route, &line)),
+            Format::Kml => line().map(|line| kml::write(route, &line)),
+            Format::Csv => Ok(csv::write(route, options.max_waypoints)),
+            Format::Png => {
+                return Ok(Encoded {
+                    bytes: self.picture(path)?,
+                    notes,
+                });
+            }
+            _ => Ok(format!("{}\n", self.json())),
+        };
+        let text = text.map_err(|problem| Error::file(path, problem))?;
+        Ok(Encoded {
+            bytes: text.into_bytes(),
+            notes,
+        })
+    }
+
+    pub fn json(self) -> serde_json::Value {
+        match self {
+            Self::Route(route) => json::route(route),
+            Self::Plan(plan, _) => json::plan(plan),
+            Self::Mission(plan) => json::mission_plan(plan),
+            Self::Lifted(mission, _) => {
+                let mut document = json::route(self.route());
+                document["mission"] = json::mission(mission);
+                document
+            }
+        }
+    }
+
+    fn picture(self, path: &Path) -> Result<Vec<u8>> {
+        match self {
+            Self::Route(_) => Err(Error::file(
+                path,
+                "a picture shows a whole plan. Save the plan, or choose another extension",
+            )),
+            Self::Plan(plan, others) => picture::render(plan, others),
+            Self::Mission(plan) => picture::render_report(plan.report(), Some(plan.mission())),
+            Self::Lifted(mission, report) => picture::render_report(report, Some(mission)),
+        }
+    }
+}

@@ -1,0 +1,323 @@
+//! From the points of a flight or a drive to a mission's items.
+
+use nalgebra::Point3;
+
+use super::airframe::{Airframe, rates_m_s};
+use super::autopilot::Autopilot;
+use super::model::{Finish, Item, Mission, command, frame};
+use super::options::Altitude;
+use super::stop::{Action, Stop};
+use crate::route::{Route, wgs84};
+use crate::terrain::Terrain;
+use crate::vehicle::{Spec, Vehicle};
+
+/// To ArduCopter an altitude of exactly 0 means "keep the present one", so this is written for it.
+const NOT_ZERO_M: f64 = 0.01;
+/// The pitch that ArduPlane holds at take-off, as flown in its simulator. With 0 it would take 4 degrees.
+const TAKE_OFF_PITCH_DEG: f64 = 15.0;
+/// DJI's waypoint API refuses a leg of over 2 km.
+const LITCHI_LONGEST_LEG_M: f64 = 1990.0;
+/// How far an aeroplane's leg may be flown from the line that is straight in the grid: a fifth of its allowance.
+const AEROPLANE_STRAY_M: f64 = 1.0;
+/// `DO_CHANGE_SPEED`'s kinds, and its value for leaving the throttle alone.
+const AIRSPEED: f64 = 0.0;
+const GROUND_SPEED: f64 = 1.0;
+const CLIMB_SPEED: f64 = 2.0;
+const DESCENT_SPEED: f64 = 3.0;
+const UNCHANGED: f64 = -1.0;
+const NO_GROUND: &str =
+    "a mission needs the ground's height, and the route meets no data. Keep it on the DEM";
+
+/// A mission's points, in cells and metres.
+#[derive(Debug, Clone)]
+pub(super) struct Draft {
+    pub home: Point3<f64>,
+    /// Where the take-off ends. A rover has none, and no landing.
+    pub take_off: Option<Point3<f64>>,
+    pub waypoints: Vec<Point3<f64>>,
+    pub landing: Option<Point3<f64>>,
+}
+
+impl Draft {
+    /// A route as it stands, with a vertical take-off and landing if it is flown.
+    pub fn along(
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        path: &[Point3<f64>],
+    ) -> Result<Self, String> {
+        let beneath = |point: Point3<f64>| {
+            Ok::<_, String>(Point3::new(
+                point.x,
+                point.y,
+                terrain.height_m(point.xy().into()).ok_or(NO_GROUND)?,
+            ))
+        };
+        let home = beneath(path[0])?;
+        let landing = beneath(path[path.len() - 1])?;
+        let mut waypoints = path.to_vec();
+        if vehicle.flies() {
+            // A route that was read from a mission has its take-off and its landing already.
+            waypoints.dedup();
+            if waypoints.len() > 2
+                && waypoints[0].xy() == waypoints[1].xy()
+                && waypoints[0].z < waypoints[1].z
+            {
+                waypoints.remove(0);
+            }
+            if let [_, .., above, last] = waypoints[..]
+                && above.xy() == last.xy()
+                && above.z > last.z
+            {
+                waypoints.pop();
+            }
+        }
+        let take_off = vehicle.flies().then_some(waypoints[0]);
+        Ok(Self {
+            home,
+            take_off,
+            waypoints,
+            landing: vehicle.flies().then_some(landing),
+        })
+    }
+
+    /// The same, with the altitudes and the waypoints of its mended course.
+    pub fn with_stops(&self, stops: &[Stop]) -> Self {
+        let is_take_off = |stop: &&Stop| matches!(stop.action, Action::Rise | Action::ClimbOut);
+        let waypoints = stops
+            .iter()
+            .filter(|stop| !stop.action.touches_ground())
+            .map(Stop::point)
+            .collect();
+        Self {
+            take_off: stops.iter().find(is_take_off).map(Stop::point),
+            waypoints,
+            ..self.clone()
+        }
+    }
+
+    /// Adds waypoints to each leg that an autopilot would fly off its line in the grid, or would find too long.
+    pub fn with_long_legs_split(
+        mut self,
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        autopilot: Option<Autopilot>,
+    ) -> Self {
+        let grid = terrain.frame();
+        let stray_m = if Airframe::of(vehicle) == Airframe::Aeroplane {
+            AEROPLANE_STRAY_M
+        } else {
+            wgs84::STRAY_M
+        };
+        let longest_m = if autopilot == Some(Autopilot::Litchi) {
+            LITCHI_LONGEST_LEG_M
+        } else {
+            f64::INFINITY
+        };
+        let mut from = self.take_off.unwrap_or(self.waypoints[0]);
+        for to in std::mem::take(&mut self.waypoints) {
+            let length_m = grid
+                .distance_m(from.xy().into(), to.xy().into())
+                .hypot(to.z - from.z);
+            let pieces = wgs84::pieces(grid, [from.xy(), to.xy()], stray_m)
+                .max((length_m / longest_m).ceil() as usize);
+            self.waypoints
+                .extend((1..pieces).map(|piece| from.lerp(&to, piece as f64 / pieces as f64)));
+            self.waypoints.push(to);
+            from = to;
+        }
+        self
+    }
+
+    pub fn to_mission(
+        &self,
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        autopilot: Option<Autopilot>,
+        altitude: Altitude,
+    ) -> Result<Mission, String> {
+        let writer = ItemWriter {
+            terrain,
+            home_m: self.home.z,
+        };
+        let airframe = Airframe::of(vehicle);
+        let speed_m_s = vehicle.spec(Spec::Speed);
+        let waypoints = self
+            .waypoints
+            .iter()
+            .map(|&point| writer.item(command::WAYPOINT, altitude.frame(), point));
+        let waypoints = waypoints.collect::<Result<Vec<_>, _>>()?;
+        let mut mission = Mission {
+            home: Some(writer.item(command::WAYPOINT, frame::SEA, self.home)?.at),
+            home_m: Some(wgs84::rounded_m(self.home.z)),
+            autopilot,
+            airframe: Some(airframe),
+            speed_m_s: Some(speed_m_s),
+            ..Mission::default()
+        };
+        if !mission.is_mavlink() {
+            mission.items = waypoints
+                .into_iter()
+                .map(|item| Item {
+                    speed_m_s: Some(speed_m_s),
+                    ..item
+                })
+                .collect();
+            mission.finish = Finish::Land;
+            return Ok(mission);
+        }
+        // At the ends the ground is known, so they need no terrain data on board.
+        let end_frame = if altitude == Altitude::Sea {
+            frame::SEA
+        } else {
+            frame::HOME
+        };
+        if let Some(point) = self.take_off {
+            let mut take_off = writer.item(command::TAKE_OFF, end_frame, point)?;
+            take_off.params[0] = if airframe == Airframe::Aeroplane {
+                TAKE_OFF_PITCH_DEG
+            } else {
+                0.0
+            };
+            mission.items.push(take_off);
+        }
+        let speed = |kind: f64, speed_m_s: f64| {
+            Item::aside(command::CHANGE_SPEED, [kind, speed_m_s, UNCHANGED, 0.0])
+        };
+        mission.items.push(speed(
+            if airframe == Airframe::Aeroplane {
+                AIRSPEED
+            } else {
+                GROUND_SPEED
+            },
+            speed_m_s,
+        ));
+        // PX4 would take these two for the cruising speed.
+        if airframe == Airframe::Rotorcraft && autopilot == Some(Autopilot::ArduPilot) {
+            let rates = rates_m_s(vehicle);
+            mission.items.extend([
+                speed(CLIMB_SPEED, rates.up),
+                speed(DESCENT_SPEED, rates.down),
+            ]);
+        }
+        mission.items.extend(waypoints);
+        mission.items.extend(
+            self.landing
+                .map(|point| writer.item(command::LAND, end_frame, point))
+                .transpose()?,
+        );
+        Ok(mission)
+    }
+}
+
+pub(super) struct ItemWriter<'a> {
+    pub terrain: &'a Terrain,
+    pub home_m: f64,
+}
+
+impl ItemWriter<'_> {
+    pub fn item(&self, command: u16, frame: u16, point: Point3<f64>) -> Result<Item, String> {
+        let at = wgs84::lat_lon(self.terrain.frame(), point.xy()).ok_or(wgs84::NO_CRS)?;
+        let zero_m = match frame::plain(frame) {
+            frame::SEA => 0.0,
+            frame::TERRAIN => self.terrain.height_m(point.xy().into()).ok_or(NO_GROUND)?,
+            _ => self.home_m,
+        };
+        let altitude_m = Some(wgs84::rounded_m(point.z - zero_m))
+            .filter(|it| it.is_finite())
+            .ok_or(NO_GROUND)?;
+        let is_misread = altitude_m == 0.0 && command != command::LAND;
+        Ok(Item::new(
+            command,
+            frame,
+            at,
+            if is_misread { NOT_ZERO_M } else { altitude_m },
+        ))
+    }
+}
+
+impl Mission {
+    /// A route as it stands, if that makes a sound mission. It gets points along long legs up to `most_items` in all.
+    pub(crate) fn along(
+        route: &Route,
+        autopilot: Option<Autopilot>,
+        altitude: Altitude,
+        most_items: usize,
+    ) -> Result<Self, String> {
+        const INSTEAD: &str =
+            "Use `switchback plan` with this file as its output, or call Planner::plan_mission";
+        let terrain = route.terrain();
+        let vehicle = route.vehicle();
+        if Airframe::of(vehicle) == Airframe::Aeroplane {
+            return Err(format!(
+                "an aeroplane's route has no climb-out or approach, and would not be flown as drawn. {INSTEAD}"
+            ));
+        }
+        if terrain.is_coarsened() {
+            return Err(format!(
+                "the route is on a coarsened DEM, which does not give the height of home. {INSTEAD}"
+            ));
+        }
+        if altitude == Altitude::Terrain {
+            return Err(format!(
+                "with altitudes above the terrain the flight would not be this route. {INSTEAD}"
+            ));
+        }
+        autopilot
+            .map_or(Ok(()), |it| it.suits(vehicle, altitude))
+            .map_err(|error| error.to_string())?;
+        let draft = Draft::along(terrain, vehicle, route.in_cells())?;
+        let ground_to_ground: Vec<_> = draft
+            .take_off
+            .map(|_| draft.home)
+            .into_iter()
+            .chain(draft.waypoints.iter().copied())
+            .chain(draft.landing)
+            .collect();
+        if let Some(breach) = route.check_another(&ground_to_ground).first() {
+            return Err(format!(
+                "as a mission it would break a limit: {}. {INSTEAD}",
+                breach.fault
+            ));
+        }
+        let bare = draft.to_mission(terrain, vehicle, autopilot, altitude)?;
+        let mut mission = draft
+            .with_long_legs_split(terrain, vehicle, autopilot)
+            .to_mission(terrain, vehicle, autopilot, altitude)?;
+        // Home takes up a row too.
+        if mission.items.len() >= most_items && mission.items.len() > bare.items.len() {
+            mission = bare;
+            mission.notes.push("warning: --max-waypoints leaves no room for points along long legs, so they may be flown off the checked line. Raise it, or allow for that with --margin".to_owned());
+        }
+        mission.notes.push(mission.caution(altitude));
+        if vehicle.flies() {
+            mission.notes.push(format!("note: the route is written as it stands, with no allowance for cut corners. For one: {}", INSTEAD.to_lowercase().replace("planner::", "Planner::")));
+        }
+        mission.notes.extend(route.below_sea_warning());
+        for autopilot in mission
+            .autopilots()
+            .into_iter()
+            .filter(|it| mission.items.len() > it.most_items())
+        {
+            let count = mission.items.len();
+            mission.notes.push(format!("warning: the mission has {count} items, over the cap of {} in {}. Try --max-waypoints", autopilot.most_items(), autopilot.title()));
+        }
+        Ok(mission)
+    }
+
+    /// What whoever flies it must know.
+    pub(super) fn caution(&self, altitude: Altitude) -> String {
+        let datum = match altitude {
+            Altitude::Sea => "sea level, on the DEM's datum".to_owned(),
+            Altitude::Home => format!(
+                "home, the ground at the start ({:.1} m)",
+                self.home_m.unwrap_or(f64::NAN)
+            ),
+            Altitude::Terrain => {
+                "the terrain as the vehicle knows it, which may differ from this DEM".to_owned()
+            }
+        };
+        format!(
+            "note: mission altitudes are above {datum}. A DEM does not know trees, wires, buildings, gusts or its own height error"
+        )
+    }
+}

@@ -1,0 +1,446 @@
+//! Holds each way in which a mission may be flown to the vehicle's limits and the mission's own fences.
+
+use std::collections::BTreeMap;
+
+use nalgebra::Point3;
+
+use super::aeroplane::HEIGHT_LAG_S;
+use super::airframe::{Airframe, pitch_grades, rates_m_s};
+use super::flight::{Fix, Flight, MOST_FIXES, Phase, flights};
+use super::model::Mission;
+use super::stop::{Action, Circle, Course, Stop};
+use crate::error::{Error, Result};
+use crate::planner::Planner;
+use crate::route::{
+    ANGLE_ALLOWANCE_DEG, Breach, Fault, HEIGHT_ALLOWANCE_M, LowPoint, Report, Route, check_leg,
+    simplified,
+};
+use crate::vehicle::{Limit, Wind};
+
+/// An aeroplane that is told to land higher than this above the ground flares there, and floats far beyond.
+const HIGHEST_FLARE_M: f64 = 5.0;
+/// The route that is reported stays this close to the flight, and so turns by under 10 degrees at a point.
+const ROUTE_TOLERANCE_M: f64 = 0.15;
+
+impl Planner {
+    /// Follows a mission from home as it would be flown, and finds each place where it breaks a limit or a fence.
+    ///
+    /// An aeroplane's is flown in several ways, and must keep the limits in all. The route reported is the likeliest.
+    pub fn check_mission(&self, mission: &Mission) -> Result<Report> {
+        let mut judge = Judge {
+            planner: self,
+            mission,
+            worst: BTreeMap::new(),
+            report: Report::default(),
+            highest_m: None,
+        };
+        judge.run()?;
+        self.terrain().heights().health()?;
+        Ok(judge.into_report())
+    }
+
+    /// The faults of a leg that starts or ends on the ground. Its ends are in cells and metres.
+    pub(super) fn check_near_ground(&self, leg: [Point3<f64>; 2]) -> Result<Vec<Breach>> {
+        let mut breaches = Vec::new();
+        check_leg(&self.legs()?, leg, true, |t, fault| {
+            breaches.push(Breach {
+                fault,
+                at: self.on_map(leg[0].lerp(&leg[1], t)),
+                leg: 0,
+            });
+        });
+        Ok(breaches)
+    }
+
+    pub(super) fn on_map(&self, point: Point3<f64>) -> Point3<f64> {
+        self.terrain().frame().point_to_map(point)
+    }
+}
+
+/// An error in the mission's content, for the caller to blame on its file.
+pub(super) fn bad_mission(problem: impl std::fmt::Display) -> Error {
+    Error::setting("route", problem)
+}
+
+fn limit_of(fault: Fault) -> Option<Limit> {
+    match fault {
+        Fault::Limit { limit, .. } => Some(limit),
+        _ => None,
+    }
+}
+
+/// A fault that no one leg has.
+fn is_of_the_whole(fault: Fault) -> bool {
+    matches!(fault, Fault::Battery { .. } | Fault::Wind { .. })
+}
+
+/// A fault of pitch or turn. An aeroplane cannot fly one, so it is looked for in what the mission asks.
+fn is_of_shape(fault: Fault) -> bool {
+    matches!(
+        limit_of(fault),
+        Some(Limit::MaxClimb | Limit::MaxDescent | Limit::TurnRadius | Limit::MinLeg)
+    )
+}
+
+fn excess(fault: Fault) -> f64 {
+    match fault {
+        Fault::Limit { allowed, value, .. } => (value - allowed).abs(),
+        Fault::Landing { height_m } => height_m,
+        _ => 0.0,
+    }
+}
+
+struct Judge<'a> {
+    planner: &'a Planner,
+    mission: &'a Mission,
+    /// By the index of the item and the name of the fault.
+    worst: BTreeMap<(usize, &'static str), Breach>,
+    report: Report,
+    highest_m: Option<f64>,
+}
+
+impl Judge<'_> {
+    fn run(&mut self) -> Result<()> {
+        let terrain = self.planner.terrain();
+        let gale = Fault::of_wind(self.planner.vehicle());
+        // In a gale no flight ends, and the rest can still be judged in calm air.
+        let vehicle = self.planner.vehicle().clone();
+        let vehicle = if gale.is_some() {
+            vehicle.in_wind(Wind::default())
+        } else {
+            vehicle
+        };
+        let autopilots = self.mission.autopilots();
+        let mut first_stops = Vec::new();
+        for &autopilot in &autopilots {
+            let course = self
+                .mission
+                .course(terrain, &vehicle, autopilot)
+                .map_err(bad_mission)?;
+            if course.stops.is_empty() && course.unchecked.is_empty() {
+                return Err(bad_mission(
+                    "has no item that moves the vehicle. Add waypoints",
+                ));
+            }
+            for reason in autopilot.refusals(self.mission, &course, terrain.frame()) {
+                self.report.notes.push(format!(
+                    "warning: {} would not accept the mission: {reason}",
+                    autopilot.title()
+                ));
+            }
+            if course.stops == first_stops && autopilot != autopilots[0] {
+                continue;
+            }
+            let flights = flights(&course, terrain, &vehicle, &autopilots);
+            for flight in &flights {
+                self.judge_flight(&course, flight)?;
+            }
+            if course.airframe == Airframe::Aeroplane {
+                self.judge_what_is_asked(&course);
+            }
+            if autopilot == autopilots[0] {
+                self.measure(&course, &flights[0])?;
+                gale.inspect(|&fault| self.add(0, fault, self.planner.on_map(course.home)));
+                first_stops = course.stops;
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_flight(&mut self, course: &Course, flight: &Flight) -> Result<()> {
+        if flight.is_cut_short() {
+            let label = self.mission.label(course.item_of(flight.last().stop));
+            self.skip(format!(
+                "the flight from {label} on is not checked: it runs past {MOST_FIXES} points"
+            ));
+        }
+        for (phase, fixes) in flight.runs() {
+            match phase {
+                Phase::Gap => continue,
+                Phase::Cruise => self.judge_cruise(course, fixes)?,
+                Phase::NearGround => self.judge_near_ground(course, fixes)?,
+            }
+            self.judge_fences(course, fixes);
+        }
+        Ok(())
+    }
+
+    fn judge_cruise(&mut self, course: &Course, fixes: &[Fix]) -> Result<()> {
+        let has_lead = fixes.iter().any(|fix| fix.lead_m != 0.0);
+        let edges: &[fn(&Fix) -> f64] = if has_lead {
+            &[Fix::lowest_m, Fix::highest_m]
+        } else {
+            &[Fix::lowest_m]
+        };
+        for altitude_m in edges {
+            let point = |fix: &Fix| {
+                self.planner
+                    .on_map(Point3::new(fix.point.x, fix.point.y, altitude_m(fix)))
+            };
+            let points: Vec<_> = fixes.iter().map(point).collect();
+            for breach in self.planner.check(&points)? {
+                let is_asked_only =
+                    course.airframe == Airframe::Aeroplane && is_of_shape(breach.fault);
+                if !is_asked_only && !is_of_the_whole(breach.fault) {
+                    let stop = fixes[(breach.leg + 1).min(fixes.len() - 1)].stop;
+                    self.add(course.item_of(stop), breach.fault, breach.at);
+                }
+            }
+            let route = self.planner.route(&points)?;
+            self.report.low_point = LowPoint::lower(self.report.low_point, route.low_point());
+            self.highest_m = self
+                .highest_m
+                .into_iter()
+                .chain(route.measures().greatest_clearance_m)
+                .reduce(f64::max);
+        }
+        Ok(())
+    }
+
+    fn judge_near_ground(&mut self, course: &Course, fixes: &[Fix]) -> Result<()> {
+        for [from, to] in fixes.array_windows() {
+            let item = course.item_of(to.stop);
+            let lowest = |fix: &Fix| Point3::new(fix.point.x, fix.point.y, fix.lowest_m());
+            let mut legs = vec![[from.point, to.point], [lowest(from), lowest(to)]];
+            legs.dedup();
+            for leg in legs {
+                for breach in self.planner.check_near_ground(leg)? {
+                    self.add(item, breach.fault, breach.at);
+                }
+            }
+        }
+        // The model's altitude trails the glide, by what it sinks during its lag.
+        let trailing_m = HEIGHT_LAG_S * rates_m_s(self.planner.vehicle()).down;
+        for glide in fixes[1..].chunk_by(|one, next| one.stop == next.stop) {
+            let end = glide[glide.len() - 1];
+            if course.stops[end.stop].action == Action::Glide {
+                self.judge_flare(
+                    course.item_of(end.stop),
+                    end.point,
+                    HIGHEST_FLARE_M + trailing_m,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_flare(&mut self, item: usize, point: Point3<f64>, highest_m: f64) {
+        let ground_m = self.planner.terrain().height_m(point.xy().into());
+        let height_m = ground_m.map(|ground_m| point.z - ground_m);
+        if let Some(height_m) = height_m.filter(|&height_m| height_m > highest_m) {
+            self.add(
+                item,
+                Fault::Landing { height_m },
+                self.planner.on_map(point),
+            );
+        }
+    }
+
+    fn judge_fences(&mut self, course: &Course, fixes: &[Fix]) {
+        let path: Vec<_> = fixes.iter().map(Fix::place).collect();
+        for (index, fence) in self.mission.fences.iter().enumerate() {
+            match fence.breaks(self.planner.terrain(), &path) {
+                Ok(breaks) => {
+                    for (leg, share) in breaks {
+                        let at = self
+                            .planner
+                            .on_map(fixes[leg].point.lerp(&fixes[leg + 1].point, share));
+                        self.add(course.item_of(fixes[leg + 1].stop), Fault::Fence, at);
+                    }
+                }
+                Err(problem) => self.skip(format!("fence {} is not checked: {problem}", index + 1)),
+            }
+        }
+    }
+
+    /// An aeroplane's pitch, circles, legs and landing, as the items give them.
+    fn judge_what_is_asked(&mut self, course: &Course) {
+        let vehicle = self.planner.vehicle();
+        for (index, [from, to]) in (1..).zip(course.stops.array_windows()) {
+            let item = course.item_of(index);
+            let at = self.planner.on_map(to.point());
+            if to.action == Action::Glide {
+                self.judge_flare(item, to.point(), HIGHEST_FLARE_M);
+            }
+            match to.action {
+                Action::Circle(Circle {
+                    radius_m: Some(value),
+                    ..
+                }) => {
+                    if let Some(allowed) = vehicle
+                        .limit(Limit::TurnRadius)
+                        .filter(|&allowed| value < allowed)
+                    {
+                        self.add(
+                            item,
+                            Fault::Limit {
+                                limit: Limit::TurnRadius,
+                                allowed,
+                                value,
+                            },
+                            at,
+                        );
+                    }
+                }
+                Action::Pass { .. } | Action::Glide if !to.follows_gap => {
+                    self.pitch_fault(from, to)
+                        .inspect(|&fault| self.add(item, fault, at));
+                }
+                _ => {}
+            }
+        }
+        self.judge_leg_lengths(course);
+    }
+
+    fn pitch_fault(&self, from: &Stop, to: &Stop) -> Option<Fault> {
+        let vehicle = self.planner.vehicle();
+        let grid = self.planner.terrain().frame();
+        let grades =
+            pitch_grades(vehicle).times(vehicle.pitch_share_in_wind(from.offset_to_m(to, grid)));
+        let rise_m = to.altitude_m - from.altitude_m;
+        let (limit, grade) = if rise_m > 0.0 {
+            (Limit::MaxClimb, grades.up)
+        } else {
+            (Limit::MaxDescent, grades.down)
+        };
+        let allowed = grade.atan().to_degrees();
+        let value = rise_m.abs().atan2(from.run_to_m(to, grid)).to_degrees();
+        (rise_m.abs() > HEIGHT_ALLOWANCE_M && value > allowed + ANGLE_ALLOWANCE_DEG).then_some(
+            Fault::Limit {
+                limit,
+                allowed,
+                value,
+            },
+        )
+    }
+
+    /// The least leg holds between corners that turn opposite ways. Those that turn the same way make one arc.
+    fn judge_leg_lengths(&mut self, course: &Course) {
+        let Some(allowed) = self.planner.vehicle().limit(Limit::MinLeg) else {
+            return;
+        };
+        let grid = self.planner.terrain().frame();
+        let level: Vec<_> = course
+            .stops
+            .iter()
+            .map(|stop| Point3::new(stop.at.x, stop.at.y, 0.0))
+            .collect();
+        for corners in simplified(grid, &level, ROUTE_TOLERANCE_M).array_windows::<4>() {
+            let [a, b, c, d] = corners.map(|index| &course.stops[index]);
+            let leg_m = b.offset_to_m(c, grid);
+            let is_one_arc =
+                a.offset_to_m(b, grid).perp(&leg_m) * leg_m.perp(&c.offset_to_m(d, grid)) > 0.0;
+            if !is_one_arc && leg_m.norm() < allowed {
+                let fault = Fault::Limit {
+                    limit: Limit::MinLeg,
+                    allowed,
+                    value: leg_m.norm(),
+                };
+                self.add(
+                    course.item_of(corners[2]),
+                    fault,
+                    self.planner.on_map(b.point()),
+                );
+            }
+        }
+    }
+
+    /// Reports the likeliest flight as the route, and holds it to the battery.
+    fn measure(&mut self, course: &Course, flight: &Flight) -> Result<()> {
+        self.report.unchecked.extend_from_slice(&course.unchecked);
+        self.report.notes.extend_from_slice(&course.notes);
+        let parts = flight
+            .fixes
+            .chunk_by(|_, next| next.phase != Phase::Gap)
+            .filter(|part| part.len() > 1);
+        let mut routes = parts
+            .map(|part| self.route_of(course, part))
+            .collect::<Result<Vec<_>>>()?;
+        if course.airframe != Airframe::Rover {
+            let moving_s: f64 = routes.iter().map(|route| route.measures().time_s).sum();
+            let extra_s = Some(flight.time_s - moving_s).filter(|extra_s| extra_s.is_finite());
+            let last = routes
+                .pop()
+                .map(|route| route.delayed_by(extra_s.unwrap_or(0.0)));
+            routes.extend(last);
+        }
+        self.report
+            .notes
+            .extend(routes.iter().find_map(Route::below_sea_warning));
+        self.report.routes = routes;
+        let vehicle = self.planner.vehicle();
+        if let Some(fault) = Fault::of_battery(vehicle, self.report.measures().energy_j) {
+            self.add(
+                course.item_of(flight.last().stop),
+                fault,
+                self.planner.on_map(flight.last().point),
+            );
+        } else if course.is_endless && vehicle.usable_energy_j().is_some() {
+            self.skip(
+                "the battery is not checked: the mission goes on until it is ended by hand"
+                    .to_owned(),
+            );
+        }
+        Ok(())
+    }
+
+    fn route_of(&self, course: &Course, fixes: &[Fix]) -> Result<Route> {
+        let mut path: Vec<_> = fixes.iter().map(|fix| fix.point).collect();
+        if course.airframe == Airframe::Aeroplane {
+            let end = fixes[fixes.len() - 1];
+            let landing = &course.stops[end.stop];
+            // A real approach is flown more tightly than the cruise, and ends on the runway.
+            if landing.action == Action::Glide {
+                for (point, fix) in path
+                    .iter_mut()
+                    .zip(fixes)
+                    .filter(|(_, fix)| fix.stop == end.stop)
+                {
+                    *point += (landing.point() - end.point) * fix.share;
+                }
+            }
+            let kept = simplified(self.planner.terrain().frame(), &path, ROUTE_TOLERANCE_M);
+            path = kept.into_iter().map(|index| path[index]).collect();
+        }
+        let points: Vec<_> = path
+            .into_iter()
+            .map(|point| self.planner.on_map(point))
+            .collect();
+        self.planner.route(&points)
+    }
+
+    fn add(&mut self, item: usize, fault: Fault, at: Point3<f64>) {
+        let breach = Breach {
+            fault,
+            at,
+            leg: item.min(self.mission.items.len()),
+        };
+        let known = self
+            .worst
+            .entry((breach.leg, fault.name()))
+            .or_insert(breach);
+        if excess(fault) > excess(known.fault) {
+            *known = breach;
+        }
+    }
+
+    fn skip(&mut self, words: String) {
+        if !self.report.unchecked.contains(&words) {
+            self.report.unchecked.push(words);
+        }
+    }
+
+    fn into_report(self) -> Report {
+        let mut report = self.report;
+        for breach in self.worst.into_values() {
+            report.add(breach, self.mission.label(breach.leg));
+        }
+        let least_m = report.low_point.map(|low| low.clearance_m);
+        report.routes = report
+            .routes
+            .into_iter()
+            .map(|route| route.with_clearances(least_m, self.highest_m))
+            .collect();
+        report
+    }
+}

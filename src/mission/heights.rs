@@ -1,0 +1,477 @@
+//! Chooses a course's altitudes, and adds waypoints along its legs, until every flight of it keeps the limits.
+//!
+//! This is iterative learning control: fly the course, see where and by how much each flight leaves the open air,
+//! close that much more of the tube there, draw the profile again, and repeat. The tube only ever narrows.
+
+use nalgebra::{Point2, Point3};
+
+use super::aeroplane::{ARDUPLANE_LOW_M, PX4_RATES_M_S, look_ahead_m};
+use super::airframe::{Airframe, UpDown, aeroplane_grades, pitch_grades};
+use super::allowance::Allowance;
+use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
+use super::flight::{Fix, Flight, Phase, flights};
+use super::stop::{Action, Course, Stop};
+use super::tube::{Interval, Knot, Leg, Station, profile};
+use crate::error::Result;
+use crate::planner::Planner;
+use crate::route::Fault;
+use crate::route::STRIP_SLACK_M;
+use crate::vehicle::{Limit, Vehicle, Wind};
+
+/// Most courses settle in under ten rounds.
+const MOST_ROUNDS: usize = 40;
+/// Stations are half a cell apart, within these bounds, and further only to keep to the most stations.
+const STATION_SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=10.0;
+const MOST_STATIONS: f64 = 200_000.0;
+/// Each correction overshoots by this, so that the rounds end.
+const OVERSHOOT_M: f64 = 0.5;
+/// A flight that is further than this from its profile needs other waypoints, not a narrower tube.
+const MOST_CORRECTION_M: f64 = 20.0;
+/// The shares of its steepest grades that an aeroplane is asked for. The rest makes up for lag and thin air.
+pub(super) const AEROPLANE_GRADE_SHARES: UpDown = UpDown {
+    up: 0.88,
+    down: 0.98,
+};
+/// Keeps a rotorcraft's steepest leg inside its limit when the scale changes along it.
+const ROTORCRAFT_GRADE_SHARE: f64 = 0.998;
+/// A way over or under a zone is looked for in these steps, this far each way.
+const ZONE_STEP_M: f64 = 4.0;
+const ZONE_REACH_M: f64 = 3000.0;
+/// Nearer than this share to the landing, the approach's start has no say in its height.
+const LAST_OF_A_GLIDE: f64 = 0.9;
+
+/// Which way a zone that is in the way is passed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Nearer,
+    Over,
+    Under,
+}
+
+pub(super) enum Outcome {
+    /// The stops with their new altitudes, and those added.
+    Mended(Vec<Stop>),
+    /// No heights were found, because of this place in cells.
+    Stuck(Point2<f64>),
+}
+
+/// The altitudes that keep the clearance, the greatest height and the ceiling all along a leg, given in cells.
+pub(super) fn open_air(planner: &Planner, leg: [Point2<f64>; 2]) -> Result<Interval> {
+    let at_sea_level = leg.map(|end| planner.on_map(Point3::new(end.x, end.y, 0.0)));
+    let measures = *planner.route(&at_sea_level)?.measures();
+    let limit = |limit| planner.vehicle().limit(limit);
+    let low_m = measures
+        .least_clearance_m
+        .map(|least_m| limit(Limit::Clearance).unwrap_or(0.0) - least_m);
+    let under_max_agl_m = limit(Limit::MaxAgl)
+        .zip(measures.greatest_clearance_m)
+        .map(|(most_m, greatest_m)| most_m - greatest_m);
+    let high_m = under_max_agl_m
+        .into_iter()
+        .chain(limit(Limit::Ceiling))
+        .fold(f64::INFINITY, f64::min);
+    Ok(Interval {
+        low_m: low_m.unwrap_or(f64::NEG_INFINITY),
+        high_m,
+    })
+}
+
+/// The steepest grades that are asked of an aeroplane on a course, whichever autopilot flies it.
+pub(super) fn asked_grades(vehicle: &Vehicle, course: nalgebra::Vector2<f64>) -> UpDown {
+    let most = aeroplane_grades(vehicle, PX4_RATES_M_S, course);
+    UpDown {
+        up: most.up * AEROPLANE_GRADE_SHARES.up,
+        down: most.down * AEROPLANE_GRADE_SHARES.down,
+    }
+}
+
+/// The steepest approach of an aeroplane on a course.
+pub(super) fn approach_grade(vehicle: &Vehicle, course: nalgebra::Vector2<f64>) -> f64 {
+    aeroplane_grades(vehicle, UpDown::UNLIMITED, course)
+        .down
+        .min(STEEPEST_APPROACH_DEG.to_radians().tan())
+}
+
+pub(super) struct Mender<'a> {
+    /// With the allowance in its limits.
+    narrowed: Planner,
+    allowance: Allowance,
+    course: &'a Course,
+    side: Side,
+    stations: Vec<Station>,
+    legs: Vec<Leg>,
+}
+
+impl<'a> Mender<'a> {
+    /// `course` has a stop, and no gap.
+    pub fn new(planner: &Planner, allowance: Allowance, course: &'a Course, side: Side) -> Self {
+        let narrowed = allowance.narrow_planner(planner);
+        let mut mender = Self {
+            narrowed,
+            allowance,
+            course,
+            side,
+            stations: Vec::new(),
+            legs: Vec::new(),
+        };
+        let grid = planner.terrain().frame();
+        let length_m: f64 = course
+            .stops
+            .array_windows()
+            .map(|[from, to]| from.run_to_m(to, grid))
+            .sum();
+        let [width_m, height_m] = grid.cell_m();
+        let spacing_m = (width_m.min(height_m) / 2.0)
+            .clamp(*STATION_SPACING_M.start(), *STATION_SPACING_M.end());
+        for index in 0..course.stops.len() {
+            mender.add_leg(index, spacing_m.max(length_m / MOST_STATIONS));
+        }
+        mender
+    }
+
+    /// Keeps a stop at the altitude that it has.
+    pub fn pin(&mut self, stop: usize) {
+        self.stations[*self.legs[stop].stations.end()].open =
+            Interval::only(self.course.stops[stop].altitude_m);
+    }
+
+    fn add_leg(&mut self, index: usize, spacing_m: f64) {
+        let vehicle = self.narrowed.vehicle();
+        let grid = self.narrowed.terrain().frame();
+        let stop = &self.course.stops[index];
+        let before = &self.course.stops[index.saturating_sub(1)];
+        let run_m = before.run_to_m(stop, grid);
+        let heading = before.offset_to_m(stop, grid);
+        let is_aeroplane = self.course.airframe == Airframe::Aeroplane;
+        let grades = match stop.action {
+            Action::Rise | Action::Sink | Action::ClimbOut => UpDown::UNLIMITED,
+            Action::Glide => UpDown {
+                up: 0.0,
+                down: approach_grade(vehicle, heading),
+            },
+            _ if is_aeroplane => asked_grades(vehicle, heading),
+            _ => pitch_grades(vehicle)
+                .times(ROTORCRAFT_GRADE_SHARE * vehicle.pitch_share_in_wind(heading)),
+        };
+        // A waypoint on a spline would change the track, and one on a glide the landing.
+        let may_split = matches!(stop.action, Action::Pass { .. } | Action::Circle(_));
+        let count = if may_split {
+            (run_m / spacing_m).ceil().max(1.0)
+        } else {
+            1.0
+        };
+        let step_m = run_m / count;
+        let change = |grade: f64| {
+            if grade.is_infinite() {
+                grade
+            } else {
+                grade * step_m
+            }
+        };
+        let station = Station {
+            open: Interval::ALL,
+            change_m: UpDown {
+                up: change(grades.up),
+                down: change(grades.down),
+            },
+        };
+        let first = self.stations.len().saturating_sub(1);
+        self.stations
+            .extend(std::iter::repeat_n(station, count as usize));
+        let turn_m = if is_aeroplane {
+            look_ahead_m(stop.speed_m_s + vehicle.wind().speed_m_s())
+        } else {
+            0.0
+        };
+        let curve_m = match stop.action {
+            Action::Pass { curve_m } => 2.0 * curve_m,
+            Action::Circle(circle) => circle.radius_m.unwrap_or(turn_m),
+            _ => 0.0,
+        };
+        let prompt_m =
+            aeroplane_grades(vehicle, UpDown::UNLIMITED, nalgebra::Vector2::zeros()).up * step_m;
+        let under_m = self.course.home.z + ARDUPLANE_LOW_M + MOST_CORRECTION_M;
+        self.legs.push(Leg {
+            stations: first..=self.stations.len() - 1,
+            wanted_m: stop.altitude_m,
+            stations_in_turn: ((turn_m + curve_m) / step_m).min(count).ceil() as usize,
+            prompt_climb: is_aeroplane.then_some((under_m, prompt_m)),
+        });
+        // An aeroplane's take-off ends elsewhere if it is given another altitude, and its return has none to give.
+        let is_return = matches!(stop.action, Action::Circle(_))
+            && self.course.stops.len() == index + 1
+            && stop.at == self.course.home.xy();
+        if matches!(stop.action, Action::Sink | Action::Glide | Action::ClimbOut)
+            || is_return && is_aeroplane
+        {
+            self.pin(index);
+        }
+    }
+
+    pub fn mend(mut self) -> Result<Outcome> {
+        let own = |leg: &Leg| Knot {
+            station: *leg.stations.end(),
+            altitude_m: leg.wanted_m,
+        };
+        let mut knots: Vec<_> = self.legs.iter().map(own).collect();
+        let mut trouble = 0;
+        for round in 0..MOST_ROUNDS {
+            let course = Course {
+                stops: self.stops(&knots),
+                ..self.course.clone()
+            };
+            let mut first_fault = None;
+            for flight in self.flights(&course) {
+                first_fault = first_fault.or(self.learn(&flight, &course, &knots, round > 0)?);
+            }
+            match first_fault {
+                None if round > 0 => return Ok(Outcome::Mended(course.stops)),
+                found => trouble = found.unwrap_or(trouble),
+            }
+            knots = match profile(&self.stations, &self.legs) {
+                Ok(knots) => knots,
+                Err(station) => return Ok(Outcome::Stuck(self.place_of(station))),
+            };
+        }
+        Ok(Outcome::Stuck(self.place_of(trouble)))
+    }
+
+    /// An aeroplane is flown by both autopilots, and in calm air too, since a forecast wind may not come.
+    fn flights(&self, course: &Course) -> Vec<Flight> {
+        let mut vehicles = vec![self.narrowed.vehicle().clone()];
+        if vehicles[0].wind().blows() && course.airframe == Airframe::Aeroplane {
+            vehicles.push(vehicles[0].clone().in_wind(Wind::default()));
+        }
+        let autopilots = [Autopilot::ArduPilot, Autopilot::Px4];
+        vehicles
+            .iter()
+            .flat_map(|vehicle| flights(course, self.narrowed.terrain(), vehicle, &autopilots))
+            .collect()
+    }
+
+    fn leg_of(&self, station: usize) -> usize {
+        self.legs
+            .partition_point(|leg| *leg.stations.end() < station)
+    }
+
+    fn place_of(&self, station: usize) -> Point2<f64> {
+        let index = self.leg_of(station);
+        let (first, last) = self.legs[index].stations.clone().into_inner();
+        let to = self.course.stops[index].at;
+        if station == last {
+            return to;
+        }
+        self.course.stops[index - 1]
+            .at
+            .lerp(&to, (station - first) as f64 / (last - first) as f64)
+    }
+
+    fn stops(&self, knots: &[Knot]) -> Vec<Stop> {
+        let stop_at = |knot: &Knot| {
+            let index = self.leg_of(knot.station);
+            let own = Stop {
+                altitude_m: knot.altitude_m,
+                follows_ground: false,
+                ..self.course.stops[index]
+            };
+            if knot.station == *self.legs[index].stations.end() {
+                return own;
+            }
+            Stop {
+                action: Action::PASS,
+                at: self.place_of(knot.station),
+                hold_s: 0.0,
+                is_listed: false,
+                ..own
+            }
+        };
+        knots.iter().map(stop_at).collect()
+    }
+
+    /// Narrows the tube by what a flight meets. Gives a station at which the flight leaves the open air, if it does.
+    fn learn(
+        &mut self,
+        flight: &Flight,
+        course: &Course,
+        knots: &[Knot],
+        corrects: bool,
+    ) -> Result<Option<usize>> {
+        let station_of = |fix: &Fix| {
+            let from = knots[fix.stop.saturating_sub(1)].station as f64;
+            from + (knots[fix.stop].station as f64 - from) * fix.share
+        };
+        let mut first_fault = None;
+        for [from, to] in flight.fixes.array_windows() {
+            if to.phase != Phase::Cruise {
+                if course.stops[to.stop].action == Action::Glide && to.stop > 0 {
+                    first_fault = first_fault.or(self.learn_from_glide(
+                        [from, to],
+                        knots[to.stop - 1],
+                        corrects,
+                    )?);
+                }
+                continue;
+            }
+            let span = [from, to].map(station_of);
+            // An aeroplane's stretches are short already. A long one is taken a station at a time.
+            let is_whole = course.airframe == Airframe::Aeroplane;
+            let pieces = if is_whole {
+                1.0
+            } else {
+                (span[1] - span[0]).round().max(1.0)
+            };
+            for piece in 0..pieces as usize {
+                let shares = [piece, piece + 1].map(|end| end as f64 / pieces);
+                let ends = shares.map(|t| Fix {
+                    point: from.point.lerp(&to.point, t),
+                    lead_m: from.lead_m + (to.lead_m - from.lead_m) * t,
+                    ..*to
+                });
+                let [start, end] = shares.map(|t| span[0] + (span[1] - span[0]) * t);
+                let fault = self.learn_from_stretch(
+                    ends,
+                    [start.min(end), start.max(end)],
+                    knots,
+                    corrects,
+                )?;
+                first_fault = first_fault.or(fault);
+            }
+        }
+        Ok(first_fault)
+    }
+
+    fn learn_from_stretch(
+        &mut self,
+        ends: [Fix; 2],
+        span: [f64; 2],
+        knots: &[Knot],
+        corrects: bool,
+    ) -> Result<Option<usize>> {
+        /// A stretch that ends on a station, but for rounding, does not reach the next.
+        const ON_A_STATION: f64 = 1e-6;
+        let leg = ends.map(|end| end.place());
+        let flown = Interval {
+            low_m: ends[0].lowest_m().min(ends[1].lowest_m()),
+            high_m: ends[0].highest_m().max(ends[1].highest_m()),
+        };
+        let mut open = open_air(&self.narrowed, leg)?;
+        if self.meets_zone(leg, flown)? {
+            open = open.and(self.way_past_zone(leg, flown, open)?);
+        }
+        let too_low_m = open.low_m - flown.low_m;
+        let too_high_m = flown.high_m - open.high_m;
+        let first = (span[0] + ON_A_STATION).floor() as usize;
+        let last = ((span[1] - ON_A_STATION).ceil().max(0.0) as usize).max(first);
+        for station in first..=last {
+            let asked_m = altitude_at_m(knots, station);
+            let mut bound = open;
+            if corrects && too_low_m > OVERSHOOT_M / 10.0 {
+                bound.low_m = (asked_m + too_low_m + OVERSHOOT_M)
+                    .min(open.low_m + MOST_CORRECTION_M)
+                    .max(open.low_m);
+            }
+            if corrects && too_high_m > OVERSHOOT_M / 10.0 {
+                bound.high_m = (asked_m - too_high_m - OVERSHOOT_M)
+                    .max(open.high_m - MOST_CORRECTION_M)
+                    .min(open.high_m);
+            }
+            self.stations[station].open = self.stations[station].open.and(bound);
+        }
+        Ok((too_low_m.max(too_high_m) > OVERSHOOT_M / 10.0).then_some(first))
+    }
+
+    /// An approach that meets the ground can only start higher.
+    fn learn_from_glide(
+        &mut self,
+        [from, to]: [&Fix; 2],
+        start: Knot,
+        corrects: bool,
+    ) -> Result<Option<usize>> {
+        let ground_m = self.narrowed.terrain().height_m(to.place().into());
+        let depth_m = ground_m.map_or(0.0, |ground_m| ground_m - to.lowest_m());
+        if depth_m < STRIP_SLACK_M / 2.0 || to.share > LAST_OF_A_GLIDE || from.phase == Phase::Gap {
+            return Ok(None);
+        }
+        if corrects {
+            let open = &mut self.stations[start.station].open;
+            open.low_m = open
+                .low_m
+                .max(start.altitude_m + depth_m / (1.0 - to.share) + OVERSHOOT_M);
+        }
+        Ok(Some(start.station))
+    }
+
+    /// Whether a leg meets a zone, or breaks a rule of sight, at these altitudes or within the allowance of them.
+    fn meets_zone(&self, leg: [Point2<f64>; 2], altitudes: Interval) -> Result<bool> {
+        if !self.narrowed.has_obstacles() {
+            return Ok(false);
+        }
+        let low_m = altitudes.low_m - self.allowance.height_m;
+        let high_m = altitudes.high_m + self.allowance.height_m;
+        let point = |end: usize, altitude_m| {
+            self.narrowed
+                .on_map(Point3::new(leg[end].x, leg[end].y, altitude_m))
+        };
+        let outline = [
+            point(0, low_m),
+            point(1, low_m),
+            point(1, high_m),
+            point(0, high_m),
+        ];
+        let is_zone = |fault| matches!(fault, Fault::Obstacle | Fault::OutOfSight | Fault::InSight);
+        Ok(self
+            .narrowed
+            .check(&outline)?
+            .iter()
+            .any(|breach| is_zone(breach.fault)))
+    }
+
+    /// The altitudes over or under a zone that a leg meets; none if there is no way past it.
+    fn way_past_zone(
+        &self,
+        leg: [Point2<f64>; 2],
+        flown: Interval,
+        open: Interval,
+    ) -> Result<Interval> {
+        let middle_m = (flown.low_m + flown.high_m) / 2.0;
+        let signs: &[f64] = match self.side {
+            Side::Nearer => &[1.0, -1.0],
+            Side::Over => &[1.0],
+            Side::Under => &[-1.0],
+        };
+        for step in 1..=(ZONE_REACH_M / ZONE_STEP_M) as u32 {
+            for sign in signs {
+                let altitude_m = middle_m + sign * f64::from(step) * ZONE_STEP_M;
+                if open.holds(altitude_m) && !self.meets_zone(leg, Interval::only(altitude_m))? {
+                    return Ok(if *sign > 0.0 {
+                        Interval {
+                            low_m: altitude_m,
+                            ..Interval::ALL
+                        }
+                    } else {
+                        Interval {
+                            high_m: altitude_m,
+                            ..Interval::ALL
+                        }
+                    });
+                }
+            }
+        }
+        Ok(Interval {
+            low_m: f64::MAX,
+            high_m: f64::MIN,
+        })
+    }
+}
+
+/// The profile's altitude at a station.
+fn altitude_at_m(knots: &[Knot], station: usize) -> f64 {
+    let index = knots.partition_point(|knot| knot.station < station);
+    let to = knots[index];
+    if to.station == station {
+        return to.altitude_m;
+    }
+    let from = knots[index - 1];
+    let share = (station - from.station) as f64 / (to.station - from.station) as f64;
+    from.altitude_m + (to.altitude_m - from.altitude_m) * share
+}

@@ -1,0 +1,419 @@
+//! Plans a trip as a mission: from the ground to the ground, and within the limits as it is flown.
+
+use nalgebra::Point3;
+
+use super::airframe::Airframe;
+use super::allowance::{Allowance, within};
+use super::autopilot::Autopilot;
+use super::build::Draft;
+use super::fence_in::fences;
+use super::heights::{Mender, Outcome, Side};
+use super::model::{Mission, command};
+use super::options::{Altitude, MissionOptions};
+use crate::error::{Error, Result};
+use crate::planner::{NoRoute, Place, Plan, Planner, Trip};
+use crate::route::{Fault, Report, Route, wgs84};
+use crate::terrain::Location;
+
+/// Take-off, three speeds and landing.
+const MOST_OTHER_ITEMS: usize = 5;
+/// Each round halves the legs on which following the terrain breaks a limit.
+const MOST_SPLITS: usize = 10;
+
+/// A mission that keeps every limit, and the route that it flies.
+#[derive(Debug, Clone)]
+pub struct MissionPlan {
+    mission: Mission,
+    report: Report,
+    cruise: Plan,
+    goal: usize,
+    allowance: Allowance,
+}
+
+impl MissionPlan {
+    /// What the autopilot is told.
+    pub fn mission(&self) -> &Mission {
+        &self.mission
+    }
+
+    /// The path that is flown or driven, from the ground to the ground.
+    pub fn route(&self) -> &Route {
+        &self.report.routes[0]
+    }
+
+    /// Its check, which has no breach.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The plan that it was made from, which leaves out the take-off and the landing and keeps to narrower limits.
+    pub fn cruise(&self) -> &Plan {
+        &self.cruise
+    }
+
+    /// Which of the trip's goals it ends at, from 0.
+    pub fn goal(&self) -> usize {
+        self.goal
+    }
+
+    /// The notes and warnings to show to whoever flies it.
+    pub fn notes(&self) -> &[String] {
+        &self.mission.notes
+    }
+
+    /// How far inside each limit of height the flight is kept, in metres.
+    pub fn height_allowance_m(&self) -> f64 {
+        self.allowance.height_m
+    }
+
+    /// How far beyond the margin it is kept from ground and zones at its sides, in metres.
+    pub fn side_allowance_m(&self) -> f64 {
+        self.allowance.side_m
+    }
+}
+
+impl Planner {
+    /// Plans a trip from the ground to the ground, as a mission that keeps the limits as it is flown.
+    ///
+    /// An aircraft with a turn radius gets a climb-out and an approach, on the trip's headings or on ones that suit
+    /// the ground and the wind. Any other rises and lands vertically. Finding no mission is [`Error::NoRoute`].
+    ///
+    /// ```
+    /// use switchback::{LatLon, MissionOptions, Planner, Terrain, Trip, Vehicle};
+    ///
+    /// let terrain = Terrain::open("dem/st_helens.tif")?;
+    /// let planner = Planner::new(&terrain, Vehicle::multirotor());
+    /// let trip = Trip::new(LatLon::new(46.2005, -122.2420), LatLon::new(46.21, -122.23));
+    /// let plan = planner.plan_mission(&trip, &MissionOptions::new())?;
+    /// assert!(planner.check_mission(plan.mission())?.keeps_every_limit());
+    /// # Ok::<(), switchback::Error>(())
+    /// ```
+    pub fn plan_mission(&self, trip: &Trip, options: &MissionOptions) -> Result<MissionPlan> {
+        if self.terrain().is_coarsened() {
+            let problem = "a coarsened DEM does not give the height of home. \
+                           Plan on the full one, and pass this planner to MissionOptions::search_first_with";
+            return Err(Error::setting("--resolution", problem));
+        }
+        if wgs84::lat_lon(self.terrain().frame(), nalgebra::Point2::origin()).is_none() {
+            return Err(Error::setting("a mission", wgs84::NO_CRS));
+        }
+        let needs_ardupilot = options.altitude == Altitude::Terrain && options.autopilot.is_none();
+        let autopilot = if needs_ardupilot {
+            Some(Autopilot::ArduPilot)
+        } else {
+            options.autopilot
+        };
+        autopilot.map_or(Ok(()), |it| it.suits(self.vehicle(), options.altitude))?;
+        // Bad input is named in the user's own limits, before any is narrowed.
+        self.search(trip)?;
+        let mut best: Option<MissionPlan> = None;
+        let mut first_failure = None;
+        for (goal, &place) in trip.goals().iter().enumerate() {
+            let allowance = Allowance::for_flight(self.vehicle(), Airframe::of(self.vehicle()));
+            let job = Job {
+                planner: self,
+                trip: trip.clone().between(trip.start(), place),
+                options,
+                autopilot,
+                allowance,
+            };
+            match job.run() {
+                Ok(plan)
+                    if best
+                        .as_ref()
+                        .is_some_and(|best| best.route().cost() <= plan.route().cost()) => {}
+                Ok(plan) => best = Some(MissionPlan { goal, ..plan }),
+                Err(failure @ Error::NoRoute(_)) => drop(first_failure.get_or_insert(failure)),
+                Err(error) => return Err(error),
+            }
+        }
+        best.ok_or_else(|| {
+            first_failure.unwrap_or_else(|| Error::setting("--to", "a mission needs a goal"))
+        })
+    }
+}
+
+/// The planning of a mission to one goal.
+pub(super) struct Job<'a> {
+    pub planner: &'a Planner,
+    pub trip: Trip,
+    pub options: &'a MissionOptions,
+    autopilot: Option<Autopilot>,
+    pub allowance: Allowance,
+}
+
+impl Job<'_> {
+    fn run(&self) -> Result<MissionPlan> {
+        let vehicle = self.planner.vehicle();
+        if let Some(fault) = Fault::of_wind(vehicle) {
+            return Err(self.no_mission(fault));
+        }
+        if Airframe::of(vehicle) == Airframe::Aeroplane {
+            return self.plan_for_aeroplane();
+        }
+        // A land vehicle's limits depend on the very cells that coarsening smooths away, so its first try may fail.
+        if let Some(coarse) = &self.options.coarse {
+            match self.plan_along_route(coarse) {
+                Err(Error::NoRoute(_)) => {}
+                found => return found,
+            }
+        }
+        self.plan_along_route(self.planner)
+    }
+
+    /// For a vehicle that keeps to straight legs, the route is the mission.
+    fn plan_along_route(&self, searcher: &Planner) -> Result<MissionPlan> {
+        let narrowed = self
+            .allowance
+            .narrow_planner(searcher)
+            .max_waypoints(self.most_waypoints());
+        let trip = self
+            .trip
+            .with_places(|place| within(&narrowed, self.planner, place))?;
+        let cruise = self.search(&narrowed, &trip)?;
+        let draft = Draft::along(
+            self.planner.terrain(),
+            self.planner.vehicle(),
+            &self.path_of(&cruise),
+        );
+        let draft = self.split(draft.map_err(|problem| self.no_mission(problem))?);
+        let is_exact = !searcher.terrain().is_coarsened() && !self.planner.has_obstacles();
+        if is_exact || !self.planner.vehicle().flies() {
+            return self.finish(draft, cruise, Vec::new());
+        }
+        // The search knows no allowance over or under a zone, nor the fine ground beneath a coarse one.
+        match self.mend(&draft, &[])? {
+            Ok(mended) => self.finish(mended, cruise, Vec::new()),
+            Err(at) => Err(self.no_heights(at)),
+        }
+    }
+
+    /// Plans under narrowed limits, which may shut out an end that the user's own allow.
+    pub fn search(&self, narrowed: &Planner, trip: &Trip) -> Result<Plan> {
+        match narrowed.plan_trip(trip) {
+            Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => Err(self
+                .no_mission(format!(
+                    "the limits leave no room for the flight's allowance ({error})"
+                ))),
+            planned => planned,
+        }
+    }
+
+    /// A plan's route on the full DEM's grid, whichever it was found on.
+    pub fn path_of(&self, plan: &Plan) -> Vec<Point3<f64>> {
+        let grid = self.planner.terrain().frame();
+        plan.route()
+            .points()
+            .iter()
+            .map(|&point| grid.point_to_grid(point))
+            .collect()
+    }
+
+    pub fn split(&self, draft: Draft) -> Draft {
+        draft.with_long_legs_split(
+            self.planner.terrain(),
+            self.planner.vehicle(),
+            self.autopilot,
+        )
+    }
+
+    /// Sets the draft's heights for the flight, or else gives the place that has none. `pinned` points keep theirs.
+    pub fn mend(
+        &self,
+        draft: &Draft,
+        pinned: &[Point3<f64>],
+    ) -> Result<Result<Draft, nalgebra::Point2<f64>>> {
+        let terrain = self.planner.terrain();
+        let mission = draft.to_mission(terrain, self.planner.vehicle(), None, Altitude::Sea);
+        let course = mission.and_then(|mission| {
+            mission.course(terrain, self.planner.vehicle(), Autopilot::ArduPilot)
+        });
+        let course = course.map_err(|problem| self.no_mission(problem))?;
+        let mut mender = Mender::new(self.planner, self.allowance, &course, Side::Nearer);
+        for (index, stop) in course.stops.iter().enumerate() {
+            /// A place moves by less than this on its way through latitude and longitude.
+            const SAME_CELLS: f64 = 1e-3;
+            if pinned
+                .iter()
+                .any(|point| (point - stop.point()).norm() < SAME_CELLS)
+            {
+                mender.pin(index);
+            }
+        }
+        Ok(match mender.mend()? {
+            Outcome::Mended(stops) => Ok(draft.with_stops(&stops)),
+            Outcome::Stuck(at) => Err(at),
+        })
+    }
+
+    /// Writes the draft as a mission, which is returned only if it passes the check that anyone's would get.
+    pub fn finish(&self, draft: Draft, cruise: Plan, notes: Vec<String>) -> Result<MissionPlan> {
+        let follows_terrain =
+            self.options.altitude == Altitude::Terrain && self.planner.vehicle().flies();
+        let allowance = if follows_terrain {
+            self.allowance.halved()
+        } else {
+            self.allowance
+        };
+        let draft = if follows_terrain {
+            self.split_for_terrain(draft, allowance)?
+        } else {
+            draft
+        };
+        if draft.waypoints.len() > self.most_waypoints() {
+            let count = draft.waypoints.len();
+            let reason = format!(
+                "the mission needs {count} waypoints, and the autopilot or --max-waypoints allows {}",
+                self.most_waypoints()
+            );
+            return Err(self.no_mission(reason));
+        }
+        let mut mission = self.mission_of(&draft)?;
+        let mut report = self.planner.check_mission(&mission)?;
+        if let Some(breach) = report.breaches.first() {
+            let place = self.name(self.planner.terrain().frame().point_to_grid(breach.at).xy());
+            return Err(self.no_mission(format!(
+                "the best mission found breaks a limit at {place}: {}",
+                breach.fault
+            )));
+        }
+        let refusal = report
+            .notes
+            .iter()
+            .find(|note| note.contains("would not accept"));
+        if let Some(problem) = refusal.or(report.unchecked.first()) {
+            return Err(self.no_mission(problem.trim_start_matches("warning: ")));
+        }
+        if report.routes.is_empty() {
+            report
+                .routes
+                .push(self.planner.route(&[self.planner.on_map(draft.home); 2])?);
+        }
+        mission.notes.push(mission.caution(self.options.altitude));
+        mission
+            .notes
+            .extend(self.planner.vehicle().flies().then(|| allowance.note()));
+        mission.notes.extend(notes);
+        mission.notes.extend(report.routes[0].below_sea_warning());
+        if mission.is_mavlink() {
+            self.add_fences(&mut mission, &draft, &report.routes[0])?;
+        }
+        Ok(MissionPlan {
+            mission,
+            report,
+            cruise,
+            goal: 0,
+            allowance,
+        })
+    }
+
+    fn add_fences(&self, mission: &mut Mission, draft: &Draft, route: &Route) -> Result<()> {
+        let points = [draft.home]
+            .into_iter()
+            .chain(draft.take_off)
+            .chain(draft.waypoints.iter().copied())
+            .chain(draft.landing);
+        let places: Vec<_> = points.map(|point| point.xy()).collect();
+        let (fences, note) = fences(self.planner.zones(), route, &places);
+        mission.fences = fences;
+        // A fence's long side is not quite the zone's, so a flight that skirts the one may touch the other.
+        if !mission.fences.is_empty() && !self.planner.check_mission(mission)?.keeps_every_limit() {
+            mission.fences.clear();
+            mission.notes.push("warning: the zones are not written as fences, as the flight might touch one. Give a --margin".to_owned());
+        } else {
+            mission.notes.extend(note);
+        }
+        Ok(())
+    }
+
+    /// Between waypoints above the terrain the vehicle rises and falls with it, so legs are halved until it may.
+    fn split_for_terrain(&self, mut draft: Draft, allowance: Allowance) -> Result<Draft> {
+        let narrowed = allowance.narrow_planner(self.planner);
+        for _ in 0..MOST_SPLITS {
+            let mission = self.mission_of(&draft)?;
+            let first = mission
+                .items
+                .iter()
+                .position(|item| item.command == command::WAYPOINT)
+                .unwrap_or(0);
+            let report = narrowed.check_mission(&mission)?;
+            let waypoints = report
+                .breaches
+                .iter()
+                .filter_map(|breach| breach.leg.checked_sub(first));
+            let mut faulty: Vec<_> = waypoints
+                .filter(|&index| index < draft.waypoints.len())
+                .collect();
+            faulty.dedup();
+            if faulty.is_empty() || draft.waypoints.len() > self.most_waypoints() {
+                break;
+            }
+            for index in faulty.into_iter().rev() {
+                let before = index
+                    .checked_sub(1)
+                    .map(|before| draft.waypoints[before])
+                    .or(draft.take_off);
+                let middle =
+                    nalgebra::center(&before.unwrap_or(draft.home), &draft.waypoints[index]);
+                draft.waypoints.insert(index, middle);
+            }
+        }
+        Ok(draft)
+    }
+
+    fn mission_of(&self, draft: &Draft) -> Result<Mission> {
+        let mission = draft.to_mission(
+            self.planner.terrain(),
+            self.planner.vehicle(),
+            self.autopilot,
+            self.options.altitude,
+        );
+        mission.map_err(|problem| self.no_mission(problem))
+    }
+
+    fn most_waypoints(&self) -> usize {
+        let autopilot = self.autopilot.unwrap_or(Autopilot::Px4);
+        let others = if autopilot.speaks_mavlink() {
+            MOST_OTHER_ITEMS
+        } else {
+            0
+        };
+        (autopilot.most_items() - others).min(self.options.max_waypoints.unwrap_or(usize::MAX))
+    }
+
+    /// The ground at a place, in cells and metres.
+    pub fn ground_at(&self, place: Place) -> Result<Point3<f64>> {
+        let terrain = self.planner.terrain();
+        let at = terrain.frame().locate(place.location())?;
+        let ground_m = terrain.height_m(at).ok_or_else(|| {
+            Error::setting(
+                "point",
+                format!("the DEM has no data at {}", place.location()),
+            )
+        })?;
+        Ok(Point3::new(at.column, at.row, ground_m))
+    }
+
+    pub fn no_heights(&self, at: nalgebra::Point2<f64>) -> Error {
+        self.no_mission(format!(
+            "no heights were found that keep the limits, as the track is flown, near {}",
+            self.name(at)
+        ))
+    }
+
+    pub fn no_mission(&self, reason: impl std::fmt::Display) -> Error {
+        let home = self
+            .ground_at(self.trip.start())
+            .map(|home| self.planner.on_map(home));
+        match home.and_then(|home| self.planner.route(&[home, home])) {
+            Ok(at_home) => Error::NoRoute(Box::new(NoRoute::new(reason.to_string(), at_home))),
+            Err(error) => error,
+        }
+    }
+
+    fn name(&self, at: nalgebra::Point2<f64>) -> String {
+        let place = wgs84::lat_lon(self.planner.terrain().frame(), at)
+            .map_or(Location::Grid(at.into()), Location::from);
+        format!("{place:.5}")
+    }
+}

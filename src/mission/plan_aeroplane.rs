@@ -1,0 +1,296 @@
+//! An aeroplane's mission: a climb-out, a cruise planned with room to spare, its arcs as corners, and an approach.
+//!
+//! The room only has to lead the search to a track that can be flown. The heights are then set from the flight itself.
+
+use nalgebra::{Point2, Point3, Vector2};
+
+use super::aeroplane::look_ahead_m;
+use super::airframe::UpDown;
+use super::allowance::{Allowance, at_altitude, band_m, within};
+use super::build::Draft;
+use super::corners::fly_by;
+use super::heights::asked_grades;
+use super::plan::{Job, MissionPlan};
+use super::strip::{End, Runway, Strip, WANTED_SPARE_DEG};
+use crate::error::{Error, Result};
+use crate::layers::Zone;
+use crate::planner::{Place, Planner};
+use crate::terrain::Location;
+use crate::vehicle::{Limit, Spec};
+
+/// What the cruise is planned with, beyond the allowance.
+#[derive(Debug, Clone, Copy)]
+struct Room {
+    /// Above the clearance, for lag in height.
+    floor_m: f64,
+    /// Under the greatest height, for that and for ground that falls away beside the line, which no margin covers.
+    roof_m: f64,
+    /// For the corners that are cut.
+    side_m: f64,
+    /// The arcs' radius, in look-aheads or in the vehicle's own radii, whichever is more.
+    radii: f64,
+    /// The share that is used of the grades that may be asked for. Cut corners shorten the way.
+    grade_share: f64,
+}
+
+/// First what nearly always flies, then what finds a way through tighter places and may not.
+const ROOMS: [Room; 3] = [
+    Room {
+        floor_m: 6.0,
+        roof_m: 16.0,
+        side_m: 12.0,
+        radii: 1.6,
+        grade_share: 0.88,
+    },
+    Room {
+        floor_m: 4.0,
+        roof_m: 9.0,
+        side_m: 10.0,
+        radii: 1.5,
+        grade_share: 0.92,
+    },
+    Room {
+        floor_m: 1.0,
+        roof_m: 3.0,
+        side_m: 5.0,
+        radii: 1.25,
+        grade_share: 0.96,
+    },
+];
+/// The rooms are for a band at least this deep, and shrink with a shallower one.
+const USUAL_BAND_M: f64 = 70.0;
+/// Wind widens the arcs anyway. They are never planned tighter than this many of the radii that it leaves.
+const LEAST_RADII: f64 = 1.1;
+/// How many pairs of headings are tried, where the trip leaves them open.
+const MOST_CHOICES: usize = 3;
+/// How often a track that cannot be flown is planned again, with the place of the trouble closed.
+const MOST_DETOURS: usize = 2;
+/// Half the side of the square that is closed.
+const CLOSED_M: f64 = 50.0;
+/// A lighter tail wind than this is not worth a warning.
+const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
+
+impl Job<'_> {
+    pub(super) fn plan_for_aeroplane(&self) -> Result<MissionPlan> {
+        let coarse_try = self
+            .options
+            .coarse
+            .as_ref()
+            .map(|coarse| (coarse, 0, ROOMS[0]));
+        let fine_tries =
+            (0..MOST_CHOICES).flat_map(|choice| ROOMS.map(|room| (self.planner, choice, room)));
+        let mut failure = None;
+        for (searcher, choice, room) in coarse_try.into_iter().chain(fine_tries) {
+            let padded = self.padded(self.planner, room);
+            let found = self.strips(&padded).and_then(|[climb_outs, approaches]| {
+                if choice >= climb_outs.len().max(approaches.len()) {
+                    return Ok(None);
+                }
+                let strips =
+                    [climb_outs, approaches].map(|strips| strips[choice.min(strips.len() - 1)]);
+                self.plan_between(strips, self.padded(searcher, room))
+                    .map(Some)
+            });
+            match found {
+                Ok(Some(plan)) => return Ok(plan),
+                Ok(None) => {}
+                // The tightest room says best what is in the way.
+                Err(error @ Error::NoRoute(_)) if choice == 0 => failure = Some(error),
+                Err(Error::NoRoute(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Err(failure.unwrap_or_else(|| self.no_mission("no climb-out and approach were found")))
+    }
+
+    fn padded(&self, planner: &Planner, room: Room) -> Planner {
+        let vehicle = self.planner.vehicle();
+        let scale = (band_m(vehicle) / USUAL_BAND_M).min(1.0);
+        let padding = Allowance {
+            height_m: self.allowance.height_m + scale * room.floor_m,
+            side_m: self.allowance.side_m + room.side_m,
+        };
+        // The planner takes the wind off these grades, and adds it to the radius.
+        let UpDown { up, down } = asked_grades(vehicle, Vector2::zeros()).times(room.grade_share);
+        let own_m = vehicle
+            .limit(Limit::TurnRadius)
+            .unwrap_or(0.0)
+            .max(look_ahead_m(vehicle.spec(Spec::Speed)));
+        let radii = (room.radii / vehicle.turn_widening_in_wind()).max(LEAST_RADII);
+        let mut padded = padding
+            .narrow(vehicle)
+            .with(Limit::MaxClimb, up.atan().to_degrees())
+            .with(Limit::MaxDescent, down.atan().to_degrees())
+            .with(Limit::TurnRadius, radii * own_m);
+        if let Some(most_m) = vehicle.limit(Limit::MaxAgl) {
+            padded = padded.with(
+                Limit::MaxAgl,
+                most_m - self.allowance.height_m - scale * room.roof_m,
+            );
+        }
+        planner.trying(padded).max_waypoints(usize::MAX)
+    }
+
+    /// The climb-outs and the approaches, the best first. Neither list is empty.
+    fn strips(&self, padded: &Planner) -> Result<[Vec<Strip>; 2]> {
+        let start = self.trip.start();
+        let goal = self.trip.goals()[0];
+        let [leaving_deg, arriving_deg] = self.trip.headings_deg();
+        let next = self.trip.vias().first().unwrap_or(&goal);
+        let last = self.trip.vias().last().unwrap_or(&start);
+        Ok([
+            self.strips_at(End::TakeOff, start, leaving_deg, *next, padded)?,
+            self.strips_at(End::Landing, goal, arriving_deg, *last, padded)?,
+        ])
+    }
+
+    fn strips_at(
+        &self,
+        end: End,
+        place: Place,
+        heading_deg: Option<f64>,
+        other: Place,
+        padded: &Planner,
+    ) -> Result<Vec<Strip>> {
+        let asked_m = self
+            .planner
+            .resting_altitude_m(place)?
+            .filter(|_| place.has_height());
+        let runway = Runway {
+            end,
+            point: self.ground_at(place)?,
+            least_top_m: asked_m.unwrap_or(f64::NEG_INFINITY),
+            given: self.planner,
+            padded,
+        };
+        let other = self.ground_at(other)?.xy();
+        let strips = runway.strips(heading_deg, other)?;
+        if !strips.is_empty() {
+            return Ok(strips);
+        }
+        let (what, flag) = match end {
+            End::TakeOff => ("climb-out from the start", "--from"),
+            End::Landing => ("approach to the goal", "--to"),
+        };
+        let open = if heading_deg.is_some() {
+            runway.strips(None, other)?
+        } else {
+            Vec::new()
+        };
+        Err(self.no_mission(match (heading_deg, open.first()) {
+            (Some(given_deg), Some(strip)) => format!(
+                "no straight {what} on a heading of {given_deg}° keeps clear of the ground and within the limits. One on {}° does: give that as {flag}-heading, or no heading",
+                strip.heading_deg
+            ),
+            _ => format!("no straight {what} keeps clear of the ground and within the limits, on any heading. Move {flag} to more open ground"),
+        }))
+    }
+
+    fn plan_between(
+        &self,
+        [climb_out, approach]: [Strip; 2],
+        mut searcher: Planner,
+    ) -> Result<MissionPlan> {
+        let grid = self.planner.terrain().frame();
+        let gate = |strip: &Strip| {
+            at_altitude(
+                &searcher,
+                Place::new(grid.to_map(strip.gate.xy().into())),
+                strip.gate.z,
+            )
+        };
+        let off_the_grid =
+            |_| self.no_mission("the climb-out or the approach ends off the coarsened DEM");
+        let trip = self
+            .trip
+            .with_places(|place| within(&searcher, self.planner, place))?;
+        let trip = trip.between(
+            gate(&climb_out).map_err(off_the_grid)?,
+            gate(&approach).map_err(off_the_grid)?,
+        );
+        let trip = trip
+            .leaving_deg(climb_out.heading_deg)
+            .arriving_deg(approach.heading_deg);
+        let radius_m = searcher.vehicle().limit(Limit::TurnRadius).unwrap_or(0.0)
+            * searcher.vehicle().turn_widening_in_wind();
+        let mut detours = 0;
+        loop {
+            let cruise = self.search(&searcher, &trip)?;
+            let path = [
+                vec![climb_out.top],
+                self.path_of(&cruise),
+                vec![approach.top],
+            ]
+            .concat();
+            let vias = self.via_indices(&path)?;
+            let draft = Draft {
+                home: self.ground_at(self.trip.start())?,
+                take_off: Some(climb_out.top),
+                waypoints: fly_by(grid, &path, &vias, radius_m).split_off(1),
+                landing: Some(self.ground_at(self.trip.goals()[0])?),
+            };
+            let with_heights = vias
+                .iter()
+                .zip(self.trip.vias())
+                .filter(|(_, via)| via.has_height());
+            let pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
+            let trouble = match self.mend(&self.split(draft), &pinned)? {
+                Ok(mended) => return self.finish(mended, cruise, notes(climb_out, approach)),
+                Err(trouble) => trouble,
+            };
+            let is_at_an_end = [climb_out, approach].iter().any(|strip| {
+                grid.distance_m(strip.gate.xy().into(), trouble.into()) < 2.0 * radius_m
+            });
+            if detours == MOST_DETOURS || is_at_an_end {
+                return Err(self.no_heights(trouble));
+            }
+            detours += 1;
+            searcher = searcher.avoid_zones([self.square_round(trouble)]);
+        }
+    }
+
+    /// The index in the path of each via point.
+    fn via_indices(&self, path: &[Point3<f64>]) -> Result<Vec<usize>> {
+        /// The route has a point at each, but for rounding and a coarse grid's edge.
+        const NEAR_CELLS: f64 = 0.01;
+        let mut indices: Vec<usize> = Vec::new();
+        for &via in self.trip.vias() {
+            let at = self.ground_at(via)?.xy();
+            let from = indices.last().copied().unwrap_or(1);
+            let off = |index: &usize| (path[*index].xy() - at).norm().max(NEAR_CELLS);
+            indices.extend((from..path.len() - 1).min_by(|a, b| off(a).total_cmp(&off(b))));
+        }
+        Ok(indices)
+    }
+
+    fn square_round(&self, at: Point2<f64>) -> Zone {
+        let grid = self.planner.terrain().frame();
+        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+        Zone::new(corners.map(|corner| {
+            Location::from(grid.to_map(grid.moved(at.into(), Vector2::from(corner) * CLOSED_M)))
+        }))
+    }
+}
+
+fn notes(climb_out: Strip, approach: Strip) -> Vec<String> {
+    let mut notes = vec![format!(
+        "note: launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
+        climb_out.heading_deg.rem_euclid(360.0),
+        approach.heading_deg.rem_euclid(360.0)
+    )];
+    for (strip, what) in [(climb_out, "climb-out"), (approach, "approach")] {
+        if strip.spare_deg < WANTED_SPARE_DEG {
+            notes.push(format!(
+                "warning: the {what} clears the ground by only {:.1}°",
+                strip.spare_deg.max(0.0)
+            ));
+        }
+        if strip.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
+            notes.push(format!(
+                "warning: the {what} has a tail wind of {:.1} m/s",
+                strip.tail_wind_m_s
+            ));
+        }
+    }
+    notes
+}

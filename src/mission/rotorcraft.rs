@@ -1,0 +1,285 @@
+//! How a rotorcraft or a rover follows a course: along straight legs, but for circles, splines and cut corners.
+
+use std::f64::consts::TAU;
+
+use nalgebra::{Point3, Rotation2, Vector2, Vector3};
+
+use super::airframe::{Airframe, rates_m_s};
+use super::flight::{Fix, Flight, Phase};
+use super::stop::{Action, Circle, Course, SAME_PLACE_M, Stop, Until};
+use crate::terrain::{TOUCH_CELLS, Terrain};
+use crate::vehicle::{Spec, Vehicle};
+
+/// ArduCopter's default `CIRCLE_RADIUS`.
+const USUAL_CIRCLE_M: f64 = 10.0;
+/// Sides of 5 degrees stay within a thousandth of the radius.
+const SIDES_OF_A_CIRCLE: f64 = 72.0;
+const SIDES_OF_A_CURVE: u32 = 24;
+/// How far a line that follows the ground may be from doing so: under what `check` forgives.
+const FOLLOWING_SLACK_M: f64 = 0.02;
+
+/// Whether curves are flown is a matter of speed, or of a setting that is not in the file, so both ways are.
+pub(super) fn flights(course: &Course, terrain: &Terrain, vehicle: &Vehicle) -> Vec<Flight> {
+    let has_curves = course
+        .stops
+        .iter()
+        .any(|stop| stop.action == Action::Spline || curve_m(stop) > 0.0);
+    let ways: &[bool] = if has_curves { &[true, false] } else { &[false] };
+    let fly = |&flies_curves: &bool| {
+        let mut pilot = Pilot {
+            course,
+            terrain,
+            vehicle,
+            flies_curves,
+            flight: Flight::from_home(course),
+        };
+        // A rover that starts at its first waypoint has no leg from home, whatever height a built road has there.
+        if let Some(first) = course
+            .stops
+            .first()
+            .filter(|_| course.airframe == Airframe::Rover)
+            && terrain
+                .frame()
+                .distance_m(first.at.into(), course.home.xy().into())
+                < SAME_PLACE_M
+        {
+            pilot.flight.fixes[0].point = first.point();
+        }
+        for index in 0..course.stops.len() {
+            pilot.visit(index);
+        }
+        pilot.flight
+    };
+    ways.iter().map(fly).collect()
+}
+
+fn curve_m(stop: &Stop) -> f64 {
+    match stop.action {
+        Action::Pass { curve_m } => curve_m,
+        _ => 0.0,
+    }
+}
+
+struct Pilot<'a> {
+    course: &'a Course,
+    terrain: &'a Terrain,
+    vehicle: &'a Vehicle,
+    flies_curves: bool,
+    flight: Flight,
+}
+
+impl Pilot<'_> {
+    fn visit(&mut self, index: usize) {
+        let stop = &self.course.stops[index];
+        if stop.follows_gap {
+            self.flight.fixes.push(Fix {
+                point: stop.point(),
+                lead_m: 0.0,
+                stop: index,
+                share: 1.0,
+                phase: Phase::Gap,
+            });
+        }
+        match stop.action {
+            Action::Circle(circle) => self.circle(index, circle),
+            _ if stop.follows_gap => {}
+            Action::Spline if self.flies_curves && !stop.follows_ground => self.spline(index),
+            Action::Pass { curve_m } if self.flies_curves && curve_m > 0.0 => {
+                self.cut_corner(index, curve_m)
+            }
+            _ => self.leg(index, stop.point(), 1.0),
+        }
+        self.flight.time_s += stop.hold_s;
+    }
+
+    /// Goes straight to a point, as seen from above, which is `share` of the way to the stop.
+    fn leg(&mut self, index: usize, to: Point3<f64>, share: f64) {
+        let last = self.flight.last();
+        let from = last.point;
+        let from_share = if last.stop == index { last.share } else { 0.0 };
+        let ground_m = |point: Point3<f64>| self.terrain.height_m(point.xy().into());
+        let follows_ground = self.course.stops[index].follows_ground && self.vehicle.flies();
+        if let (true, Some(start_m), Some(end_m)) = (follows_ground, ground_m(from), ground_m(to)) {
+            for t in self.bends_of_ground(from, to) {
+                let mut point = from.lerp(&to, t);
+                let even_m = start_m + (end_m - start_m) * t;
+                point.z += self
+                    .terrain
+                    .height_m(point.xy().into())
+                    .map_or(0.0, |ground_m| ground_m - even_m);
+                self.reach(index, point, from_share + (share - from_share) * t);
+            }
+        }
+        self.reach(index, to, share);
+    }
+
+    /// Shares of a leg between which the ground beneath is as good as straight.
+    fn bends_of_ground(&self, from: Point3<f64>, to: Point3<f64>) -> Vec<f64> {
+        let mut shares = Vec::new();
+        self.terrain
+            .walk([from.xy(), to.xy()], TOUCH_CELLS, |piece| {
+                if !piece.crossing.is_twin && !piece.patch.is_void() {
+                    // A parabola departs from its chord by a quarter of its bulge.
+                    let parts = (piece.ground().bulge.abs() / (4.0 * FOLLOWING_SLACK_M))
+                        .sqrt()
+                        .ceil()
+                        .max(1.0);
+                    shares.extend((1..=parts as u32).map(|part| piece.t(f64::from(part) / parts)));
+                }
+                true
+            });
+        shares.pop();
+        shares
+    }
+
+    /// A quadratic Bézier curve with the waypoint as its middle control point.
+    fn cut_corner(&mut self, index: usize, curve_m: f64) {
+        let stops = &self.course.stops;
+        let corner = stops[index].point();
+        let (Some(before), Some(after)) = (
+            index.checked_sub(1).map(|it| &stops[it]),
+            stops.get(index + 1),
+        ) else {
+            return self.leg(index, corner, 1.0);
+        };
+        if before.action.touches_ground() || after.action.touches_ground() || after.follows_gap {
+            return self.leg(index, corner, 1.0);
+        }
+        // Two curves share a leg, so neither takes more than half.
+        let cut_share =
+            |other: &Stop| (curve_m / stops[index].run_to_m(other, self.terrain.frame())).min(0.5);
+        let entry_share = cut_share(before);
+        let exit_share = cut_share(after);
+        let entry = corner.lerp(&before.point(), entry_share);
+        let exit = corner.lerp(&after.point(), exit_share);
+        self.leg(index, entry, 1.0 - entry_share);
+        for t in curve_shares() {
+            let point = entry.lerp(&corner, t).lerp(&corner.lerp(&exit, t), t);
+            if t <= 0.5 {
+                self.reach(index, point, 1.0 - entry_share * (1.0 - 2.0 * t));
+            } else {
+                self.reach(index + 1, point, exit_share * (2.0 * t - 1.0));
+            }
+        }
+    }
+
+    /// A cubic Hermite curve, which meets each waypoint along the line between its neighbours (Catmull and Rom).
+    fn spline(&mut self, index: usize) {
+        let from = self.flight.last().point;
+        let to = self.course.stops[index].point();
+        let length_m = self.length_m(from, to);
+        let leaving = index
+            .checked_sub(1)
+            .map_or(Vector3::zeros(), |before| self.tangent(before))
+            * length_m;
+        let arriving = self.tangent(index) * length_m;
+        for t in curve_shares() {
+            let point = from.lerp(&to, t * t * (3.0 - 2.0 * t))
+                + (leaving * (1.0 - t) - arriving * t) * (t * (1.0 - t));
+            self.reach(index, point, t);
+        }
+    }
+
+    /// A metre of travel through a stop, in cells and metres of height; none where the vehicle halts.
+    fn tangent(&self, index: usize) -> Vector3<f64> {
+        let stops = &self.course.stops;
+        let stop = &stops[index];
+        let (Some(before), Some(after)) = (
+            index.checked_sub(1).map(|it| &stops[it]),
+            stops.get(index + 1),
+        ) else {
+            return Vector3::zeros();
+        };
+        if stop.hold_s > 0.0
+            || stop.follows_gap
+            || after.follows_gap
+            || after.action.touches_ground()
+        {
+            return Vector3::zeros();
+        }
+        // A straight leg on either side sets the direction.
+        let from = if stop.action == Action::Spline && after.action != Action::Spline {
+            stop
+        } else {
+            before
+        };
+        let to = if stop.action == Action::Spline {
+            after
+        } else {
+            stop
+        };
+        (to.point() - from.point()) / self.length_m(from.point(), to.point()).max(1.0)
+    }
+
+    /// Joins a circle at its nearest point, and goes all the way round at least once.
+    fn circle(&mut self, index: usize, circle: Circle) {
+        let stop = self.course.stops[index];
+        let grid = self.terrain.frame();
+        let radius_m = circle.radius_m.unwrap_or(USUAL_CIRCLE_M);
+        let outwards = grid.offset_m(stop.at.into(), self.flight.last().place().into());
+        let outwards = outwards.try_normalize(TOUCH_CELLS).unwrap_or(Vector2::y());
+        let on_circle = |laps: f64| {
+            let at = grid.moved(
+                stop.at.into(),
+                Rotation2::new(circle.sense() * laps * TAU) * outwards * radius_m,
+            );
+            Point3::new(at.column, at.row, stop.altitude_m)
+        };
+        self.leg(index, on_circle(0.0), 1.0);
+        let laps = if let Until::Laps(laps) = circle.until {
+            laps
+        } else {
+            1.0
+        };
+        let traced_laps = 1.0 + laps.fract();
+        let sides = (traced_laps * SIDES_OF_A_CIRCLE).ceil();
+        for side in 1..=sides as u32 {
+            self.leg(index, on_circle(traced_laps * f64::from(side) / sides), 1.0);
+        }
+        self.flight.time_s += (laps - traced_laps).max(0.0) * TAU * radius_m / stop.speed_m_s;
+    }
+
+    fn length_m(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
+        self.terrain
+            .frame()
+            .distance_m(from.xy().into(), to.xy().into())
+            .hypot(to.z - from.z)
+    }
+
+    fn reach(&mut self, index: usize, point: Point3<f64>, share: f64) {
+        let stop = &self.course.stops[index];
+        let from = self.flight.last().point;
+        if self.flight.is_cut_short() || point == from {
+            return;
+        }
+        // The commanded speed is over the ground, so a tail wind gains nothing.
+        let course = self
+            .terrain
+            .frame()
+            .offset_m(from.xy().into(), point.xy().into());
+        let fastest_m_s = self
+            .vehicle
+            .wind()
+            .ground_speed_m_s(course, self.vehicle.spec(Spec::Speed));
+        let along_s = self.length_m(from, point) / stop.speed_m_s.min(fastest_m_s);
+        let rates = rates_m_s(self.vehicle);
+        let rise_m = point.z - from.z;
+        self.flight.time_s += along_s.max(rise_m / rates.up).max(-rise_m / rates.down);
+        let phase = if stop.action.touches_ground() {
+            Phase::NearGround
+        } else {
+            Phase::Cruise
+        };
+        self.flight.fixes.push(Fix {
+            point,
+            lead_m: 0.0,
+            stop: index,
+            share,
+            phase,
+        });
+    }
+}
+
+fn curve_shares() -> impl Iterator<Item = f64> {
+    (1..=SIDES_OF_A_CURVE).map(|side| f64::from(side) / f64::from(SIDES_OF_A_CURVE))
+}

@@ -1,0 +1,229 @@
+//! The straight climb-out and approach of an aeroplane, and the headings on which the ground allows them.
+
+use nalgebra::{Point2, Point3, Rotation2, Vector2};
+
+use super::aeroplane::{NIMBLE_TAKE_OFF_GRADE, look_ahead_m, turn_rad};
+use super::airframe::{UpDown, aeroplane_grades};
+use super::heights::{approach_grade, asked_grades, open_air};
+use crate::error::Result;
+use crate::planner::Planner;
+use crate::route::STRIP_SLACK_M;
+use crate::vehicle::{Limit, Spec};
+
+/// The least height above the runway at which a take-off ends or an approach starts, where the ground falls away.
+const LEAST_HEIGHT_M: f64 = 15.0;
+/// A strip is tried to this height above the runway beyond the clearance, in steps of at least this.
+const MOST_EXTRA_HEIGHT_M: f64 = 250.0;
+const HEIGHT_STEP_M: f64 = 2.0;
+/// The shares of the steepest approach that are tried. A shallower one stays under a greatest height for longer.
+const APPROACH_SHARES: [f64; 3] = [0.97, 0.8, 0.6];
+/// The straight that joins a strip to the cruise, in look-aheads: enough to settle on the line.
+const LEAD_LOOK_AHEADS: f64 = 1.5;
+const HEADINGS_TRIED: u32 = 36;
+/// A strip that is tried after another has failed differs from it by at least this.
+const DISTINCT_DEG: f64 = 35.0;
+/// Ground nearer than this to the runway is the strip itself, and no obstacle to measure an angle to.
+const RUNWAY_M: f64 = 60.0;
+/// A line that clears the ground by a smaller angle is warned of, and is avoided where there is a choice.
+pub(super) const WANTED_SPARE_DEG: f64 = 1.5;
+/// What a heading is charged, in metres of detour: for each degree under that, for each metre a second of tail wind,
+/// and for each of the ways on from it that the ground closes.
+const PRICE_PER_DEG_M: f64 = 2000.0;
+const PRICE_PER_TAIL_WIND_M: f64 = 500.0;
+const PRICE_PER_CLOSED_WAY_M: f64 = 400.0;
+const WAYS_ON_DEG: [f64; 5] = [-80.0, -40.0, 0.0, 40.0, 80.0];
+/// In turn radii.
+const WAY_ON_LENGTH: f64 = 4.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    TakeOff,
+    Landing,
+}
+
+/// Points are in cells and metres.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Strip {
+    /// The heading that is flown, clockwise from north.
+    pub heading_deg: f64,
+    /// Where the take-off ends, or the approach starts.
+    pub top: Point3<f64>,
+    /// Further out on the same line, where the cruise starts or ends.
+    pub gate: Point3<f64>,
+    /// The angle by which it clears the ground, seen from the runway.
+    pub spare_deg: f64,
+    /// Positive from behind.
+    pub tail_wind_m_s: f64,
+}
+
+/// One end of an aeroplane's trip.
+pub(super) struct Runway<'a> {
+    pub end: End,
+    /// On the ground.
+    pub point: Point3<f64>,
+    /// The least altitude that the trip asks of the strip's top.
+    pub least_top_m: f64,
+    /// With the vehicle's own limits.
+    pub given: &'a Planner,
+    /// With those that the cruise is planned to.
+    pub padded: &'a Planner,
+}
+
+impl Runway<'_> {
+    /// The strips on the heading given, or else on distinct headings, the best for a trip to or from `other` first.
+    pub fn strips(&self, heading_deg: Option<f64>, other: Point2<f64>) -> Result<Vec<Strip>> {
+        if let Some(heading_deg) = heading_deg {
+            return Ok(self.strip(heading_deg)?.into_iter().collect());
+        }
+        let mut priced = Vec::new();
+        for index in 0..HEADINGS_TRIED {
+            if let Some(strip) = self.strip(360.0 * f64::from(index) / f64::from(HEADINGS_TRIED))? {
+                priced.push((self.price_m(&strip, other)?, strip));
+            }
+        }
+        priced.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut distinct: Vec<Strip> = Vec::new();
+        for (_, strip) in priced {
+            let apart_deg = |other: &Strip| {
+                turn_rad(course(other.heading_deg), course(strip.heading_deg))
+                    .abs()
+                    .to_degrees()
+            };
+            if distinct
+                .iter()
+                .all(|other| apart_deg(other) >= DISTINCT_DEG)
+            {
+                distinct.push(strip);
+            }
+        }
+        Ok(distinct)
+    }
+
+    pub fn strip(&self, heading_deg: f64) -> Result<Option<Strip>> {
+        let vehicle = self.given.vehicle();
+        if self.end == End::TakeOff {
+            let grade = aeroplane_grades(vehicle, UpDown::UNLIMITED, course(heading_deg)).up;
+            return self.strip_at(heading_deg, grade, NIMBLE_TAKE_OFF_GRADE.max(grade));
+        }
+        for share in APPROACH_SHARES {
+            let grade = share * approach_grade(vehicle, course(heading_deg));
+            if let Some(strip) = self.strip_at(heading_deg, grade, grade)? {
+                return Ok(Some(strip));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The lowest strip at this grade whose top is in open air, wherever a climb of up to `steepest` would reach it.
+    fn strip_at(&self, heading_deg: f64, grade: f64, steepest: f64) -> Result<Option<Strip>> {
+        let vehicle = self.given.vehicle();
+        let grid = self.given.terrain().frame();
+        let outwards = self.outwards(heading_deg);
+        let out = |distance_m: f64| {
+            Point2::from(grid.moved(self.point.xy().into(), outwards * distance_m))
+        };
+        let lead_m =
+            LEAD_LOOK_AHEADS * look_ahead_m(vehicle.spec(Spec::Speed) + vehicle.wind().speed_m_s());
+        let clearance_m = self.padded.vehicle().limit(Limit::Clearance).unwrap_or(0.0);
+        let mut top_m = self.least_top_m.max(self.point.z + LEAST_HEIGHT_M);
+        let highest_m = top_m + clearance_m + MOST_EXTRA_HEIGHT_M;
+        while top_m <= highest_m {
+            let height_m = top_m - self.point.z;
+            let run_m = height_m / grade;
+            let gate = out(run_m + lead_m);
+            if !grid.holds(gate) {
+                break;
+            }
+            let open = open_air(self.padded, [out(height_m / steepest), gate])?;
+            if !open.holds(top_m) {
+                top_m = open.low_m.max(top_m + HEIGHT_STEP_M);
+                continue;
+            }
+            let top = out(run_m).coords.push(top_m).into();
+            let gate = gate.coords.push(top_m).into();
+            let strip = Strip {
+                heading_deg,
+                top,
+                gate,
+                spare_deg: grade.atan().to_degrees() - self.skyline_deg(outwards, run_m),
+                tail_wind_m_s: vehicle.wind().velocity_m_s().dot(&course(heading_deg)),
+            };
+            return Ok(self.is_clear(&strip)?.then_some(strip));
+        }
+        Ok(None)
+    }
+
+    fn is_clear(&self, strip: &Strip) -> Result<bool> {
+        let Strip { top, gate, .. } = *strip;
+        // Half of what the check forgives is kept for the aeroplane's wandering off the line.
+        let lowered =
+            [self.point, top].map(|end| Point3::new(end.x, end.y, end.z - STRIP_SLACK_M / 2.0));
+        Ok(self.given.check_near_ground(lowered)?.is_empty()
+            && self.padded.check_near_ground([top, gate])?.is_empty())
+    }
+
+    /// The angle of the highest ground along a strip, seen from the runway.
+    fn skyline_deg(&self, outwards: Vector2<f64>, run_m: f64) -> f64 {
+        const SAMPLES: u32 = 100;
+        let terrain = self.given.terrain();
+        let grades = (0..=SAMPLES).filter_map(|sample| {
+            let distance_m =
+                RUNWAY_M + (run_m - RUNWAY_M).max(0.0) * f64::from(sample) / f64::from(SAMPLES);
+            let ground_m = terrain.height_m(
+                terrain
+                    .frame()
+                    .moved(self.point.xy().into(), outwards * distance_m),
+            )?;
+            Some((ground_m - self.point.z) / distance_m)
+        });
+        grades.fold(f64::NEG_INFINITY, f64::max).atan().to_degrees()
+    }
+
+    fn price_m(&self, strip: &Strip, other: Point2<f64>) -> Result<f64> {
+        let grid = self.given.terrain().frame();
+        let vehicle = self.padded.vehicle();
+        let radius_m = vehicle.limit(Limit::TurnRadius).unwrap_or(0.0);
+        let outwards = self.outwards(strip.heading_deg);
+        let onwards_m = grid.offset_m(strip.gate.xy().into(), other.into());
+        let mut price_m =
+            grid.distance_m(self.point.xy().into(), strip.gate.xy().into()) + onwards_m.norm();
+        price_m += radius_m * turn_rad(outwards, onwards_m).abs();
+        price_m += PRICE_PER_DEG_M * (WANTED_SPARE_DEG - strip.spare_deg).max(0.0);
+        price_m += PRICE_PER_TAIL_WIND_M * strip.tail_wind_m_s;
+        let grades = asked_grades(self.given.vehicle(), course(strip.heading_deg));
+        let rise_m = WAY_ON_LENGTH
+            * radius_m
+            * if self.end == End::TakeOff {
+                grades.up
+            } else {
+                grades.down
+            };
+        for way_deg in WAYS_ON_DEG {
+            let way_m = Rotation2::new(way_deg.to_radians()) * outwards * WAY_ON_LENGTH * radius_m;
+            let end = Point2::from(grid.moved(strip.gate.xy().into(), way_m));
+            if !grid.holds(end)
+                || open_air(self.padded, [strip.gate.xy(), end])?.low_m > strip.gate.z + rise_m
+            {
+                price_m += PRICE_PER_CLOSED_WAY_M;
+            }
+        }
+        Ok(price_m)
+    }
+
+    /// From the runway along the strip.
+    fn outwards(&self, heading_deg: f64) -> Vector2<f64> {
+        if self.end == End::TakeOff {
+            course(heading_deg)
+        } else {
+            -course(heading_deg)
+        }
+    }
+}
+
+/// A metre east and north on a heading.
+fn course(heading_deg: f64) -> Vector2<f64> {
+    Vector2::new(
+        heading_deg.to_radians().sin(),
+        heading_deg.to_radians().cos(),
+    )
+}

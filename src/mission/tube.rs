@@ -1,0 +1,219 @@
+//! The altitudes that are open at stations along a course, and a profile of few straight legs within them.
+//!
+//! Intervals of altitude are carried forwards and backwards under the limits of grade, which leaves only altitudes
+//! from which the end can be reached. Each leg then takes the farthest shortcuts along a line that keeps off the edges.
+
+use std::ops::RangeInclusive;
+
+use super::airframe::UpDown;
+
+/// Where a profile must leave the line that was asked for, it keeps this far off the edge, so that long legs fit.
+const COMFORT_M: f64 = 8.0;
+/// Forgives the rounding in a sum of grades.
+const ROUNDING_M: f64 = 1e-6;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Interval {
+    pub low_m: f64,
+    pub high_m: f64,
+}
+
+impl Interval {
+    pub const ALL: Self = Self {
+        low_m: f64::NEG_INFINITY,
+        high_m: f64::INFINITY,
+    };
+
+    pub fn only(altitude_m: f64) -> Self {
+        Self {
+            low_m: altitude_m,
+            high_m: altitude_m,
+        }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            low_m: self.low_m.max(other.low_m),
+            high_m: self.high_m.min(other.high_m),
+        }
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.low_m > self.high_m + ROUNDING_M
+    }
+
+    pub fn holds(self, altitude_m: f64) -> bool {
+        !self.and(Self::only(altitude_m)).is_empty()
+    }
+
+    fn nearest(self, altitude_m: f64) -> f64 {
+        altitude_m.min(self.high_m).max(self.low_m)
+    }
+
+    fn inner(self) -> Self {
+        let inset_m = COMFORT_M.min((self.high_m - self.low_m) / 3.0).max(0.0);
+        Self {
+            low_m: self.low_m + inset_m,
+            high_m: self.high_m - inset_m,
+        }
+    }
+
+    /// What can be reached from it with these changes of height.
+    fn onwards(self, change_m: UpDown) -> Self {
+        Self {
+            low_m: self.low_m - change_m.down,
+            high_m: self.high_m + change_m.up,
+        }
+    }
+
+    /// What it can be reached from.
+    fn backwards(self, change_m: UpDown) -> Self {
+        Self {
+            low_m: self.low_m - change_m.up,
+            high_m: self.high_m + change_m.down,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Station {
+    pub open: Interval,
+    /// The most height that can be gained and lost since the station before.
+    pub change_m: UpDown,
+}
+
+/// The stations of one leg of a course are evenly spaced.
+#[derive(Debug, Clone)]
+pub(super) struct Leg {
+    /// From the station of the stop before to that of its own stop.
+    pub stations: RangeInclusive<usize>,
+    /// The altitude that its stop has now.
+    pub wanted_m: f64,
+    /// A waypoint added among this many of its last stations would disturb the turn.
+    pub stations_in_turn: usize,
+    /// Under this altitude a climb is made at once, by this much a station, and not along the leg.
+    pub prompt_climb: Option<(f64, f64)>,
+}
+
+/// A point of a profile.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Knot {
+    pub station: usize,
+    pub altitude_m: f64,
+}
+
+/// A knot for each stop and for each waypoint to be added, or else a station at which no altitude is open.
+/// The first leg is the first stop alone.
+pub(super) fn profile(stations: &[Station], legs: &[Leg]) -> Result<Vec<Knot>, usize> {
+    let mut tube: Vec<_> = stations.iter().map(|station| station.open).collect();
+    narrow(&mut tube, stations, 0..=stations.len() - 1)?;
+    let mut knots = Vec::new();
+    for leg in legs {
+        let last = *leg.stations.end();
+        narrow(&mut tube, stations, leg.stations.clone())?;
+        let altitude_m = if tube[last].holds(leg.wanted_m) {
+            leg.wanted_m
+        } else {
+            tube[last].inner().nearest(leg.wanted_m)
+        };
+        tube[last] = Interval::only(altitude_m);
+        narrow(&mut tube, stations, leg.stations.clone())?;
+        if knots.is_empty() {
+            knots.push(Knot {
+                station: last,
+                altitude_m,
+            });
+        } else {
+            knots.extend(shortcuts(
+                leg,
+                &tube[leg.stations.clone()],
+                &stations[leg.stations.clone()],
+            ));
+        }
+    }
+    Ok(knots)
+}
+
+/// Keeps only the altitudes that lie on some profile from the first of these stations to the last.
+fn narrow(
+    tube: &mut [Interval],
+    stations: &[Station],
+    range: RangeInclusive<usize>,
+) -> Result<(), usize> {
+    let (first, last) = range.into_inner();
+    for index in first..=last {
+        if index > first {
+            tube[index] = tube[index].and(tube[index - 1].onwards(stations[index].change_m));
+        }
+        if tube[index].is_empty() {
+            return Err(index);
+        }
+    }
+    for index in (first..last).rev() {
+        tube[index] = tube[index].and(tube[index + 1].backwards(stations[index + 1].change_m));
+    }
+    Ok(())
+}
+
+/// The knots of one leg but its first. The tube has one altitude at each end.
+fn shortcuts(leg: &Leg, tube: &[Interval], stations: &[Station]) -> Vec<Knot> {
+    let last = tube.len() - 1;
+    let mut guide_m = vec![tube[0].low_m];
+    for index in 1..=last {
+        let straight_m =
+            tube[0].low_m + (tube[last].low_m - tube[0].low_m) * index as f64 / last as f64;
+        let reachable = Interval::only(guide_m[index - 1]).onwards(stations[index].change_m);
+        guide_m.push(
+            reachable
+                .and(tube[index])
+                .nearest(tube[index].inner().nearest(straight_m)),
+        );
+    }
+    let mut knots = Vec::new();
+    let mut from = 0;
+    while from < last {
+        from = farthest_in_view(leg, stations, &guide_m, from);
+        knots.push(Knot {
+            station: leg.stations.start() + from,
+            altitude_m: guide_m[from],
+        });
+    }
+    knots
+}
+
+/// The farthest station whose guide can be reached in one straight leg, by a sweep of the slopes still open.
+fn farthest_in_view(leg: &Leg, stations: &[Station], guide_m: &[f64], from: usize) -> usize {
+    let last = stations.len() - 1;
+    let start_m = guide_m[from];
+    let prompt_climb_m = leg
+        .prompt_climb
+        .filter(|&(under_m, _)| start_m < under_m)
+        .map(|(_, climb_m)| climb_m);
+    let mut slopes = Interval::ALL;
+    let mut highest_end_m = f64::INFINITY;
+    let mut farthest = from + 1;
+    let mut farthest_out_of_turn = None;
+    for to in from + 1..=last {
+        let steps = (to - from) as f64;
+        let open = stations[to].open;
+        slopes = slopes.and(Interval {
+            low_m: (open.low_m - start_m) / steps,
+            high_m: (open.high_m - start_m) / steps,
+        });
+        if slopes.is_empty() {
+            break;
+        }
+        if prompt_climb_m.is_some_and(|climb_m| start_m + climb_m * steps > open.high_m) {
+            highest_end_m = highest_end_m.min(open.high_m);
+        }
+        if slopes.holds((guide_m[to] - start_m) / steps)
+            && guide_m[to] <= highest_end_m.max(start_m)
+        {
+            farthest = to;
+            if to == last || to + leg.stations_in_turn <= last {
+                farthest_out_of_turn = Some(to);
+            }
+        }
+    }
+    farthest_out_of_turn.unwrap_or(farthest)
+}

@@ -1,0 +1,171 @@
+//! A checked route or mission: its map and its profile, with each breach marked on both.
+
+use nalgebra::{Point2, Rotation2, Vector2};
+
+use super::canvas::{INK, Pen, pixel};
+use super::legend::{LegendRow, Symbol};
+use super::map::{Line, Map, Marker};
+use super::profile::{self, Mark};
+use super::{LEFT_PX, MAP_TOP_PX, NamedPath, page, palette, scale};
+use crate::error::{Error, Result};
+use crate::mission::{FenceShape, Mission};
+use crate::route::Report;
+use crate::terrain::{Frame, GridPoint, LatLon};
+
+const ROUTE_PEN: Pen = Pen::new(palette::SMOOTHED, 3.2);
+const ITEMS_PEN: Pen = Pen::new(palette::RAW, 1.4);
+const FENCE_PEN: Pen = Pen::new(INK, 1.8).dashed();
+/// More labels than this would hide the map. The profile marks every breach.
+const MOST_NAMED_BREACHES: usize = 8;
+const SIDES_OF_A_CIRCLE: u32 = 72;
+
+/// As a PNG. A mission's items and fences are drawn too.
+pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Result<Vec<u8>> {
+    let (Some(first), Some(last)) = (report.routes.first(), report.routes.last()) else {
+        return Err(Error::setting(
+            "--output",
+            "none of the route could be followed, so there is nothing to draw",
+        ));
+    };
+    let grid = first.terrain().frame();
+    let name = match mission {
+        Some(_) if first.vehicle().flies() => "Flight",
+        _ => "Route",
+    };
+    let paths: Vec<_> = report
+        .routes
+        .iter()
+        .map(|route| NamedPath {
+            name,
+            route,
+            pen: ROUTE_PEN,
+        })
+        .collect();
+    let mut map = Map::around(
+        first.terrain(),
+        &paths.iter().flat_map(NamedPath::places).collect::<Vec<_>>(),
+    );
+    map.obstacles = Some(first.obstacles());
+    map.lines = paths
+        .iter()
+        .map(|path| Line {
+            places: path.places(),
+            pen: path.pen,
+            marks_waypoints: mission.is_none(),
+        })
+        .collect();
+    let detail = scale::length(report.measures().length_m);
+    map.legend.push(LegendRow {
+        detail,
+        ..LegendRow::new(Symbol::Line(ROUTE_PEN), name)
+    });
+    if let Some(mission) = mission {
+        add_mission(&mut map, mission, grid);
+    }
+    let ends = [
+        (first.in_cells()[0], palette::START, "Start"),
+        (last.in_cells()[last.len() - 1], palette::GOAL, "End"),
+    ];
+    for (end, colour, label) in ends {
+        map.markers.push(Marker {
+            at: end.xy().into(),
+            colour,
+            label: label.to_owned(),
+        });
+    }
+    let marks: Vec<_> = report
+        .breaches
+        .iter()
+        .map(|breach| Mark {
+            at: grid.point_to_grid(breach.at),
+            name: breach.fault.name(),
+        })
+        .collect();
+    let mut named = Vec::new();
+    for mark in &marks {
+        let is_new = !named.contains(&mark.name) && named.len() < MOST_NAMED_BREACHES;
+        named.extend(is_new.then_some(mark.name));
+        let label = if is_new {
+            mark.name.to_owned()
+        } else {
+            String::new()
+        };
+        map.markers.push(Marker {
+            at: mark.at.xy().into(),
+            colour: profile::BREACH,
+            label,
+        });
+    }
+    if !marks.is_empty() {
+        let detail = format!("{} in all", marks.len());
+        map.legend.push(LegendRow {
+            detail,
+            ..LegendRow::new(Symbol::Area(profile::BREACH), "Breaches")
+        });
+    }
+    let mut page = page(
+        first.vehicle(),
+        &map,
+        profile::height_px(first.vehicle()) + 8.0,
+    )?;
+    profile::draw_in_a_row(
+        &mut page,
+        pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + 8.0),
+        &paths,
+        &marks,
+    )?;
+    page.png()
+}
+
+fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {
+    let in_cells = |at: LatLon| Some(grid.to_grid(grid.from_lat_lon(at)?));
+    let places = mission
+        .home
+        .into_iter()
+        .chain(mission.places())
+        .filter_map(in_cells)
+        .collect();
+    map.lines.push(Line {
+        places,
+        pen: ITEMS_PEN,
+        marks_waypoints: true,
+    });
+    let detail = format!("{} items", mission.item_count());
+    map.legend.push(LegendRow {
+        detail,
+        ..LegendRow::new(Symbol::Line(ITEMS_PEN), "Mission")
+    });
+    for fence in &mission.fences {
+        let places: Vec<GridPoint> = match fence.shape {
+            FenceShape::Polygon(ref corners) => corners
+                .iter()
+                .chain(corners.first())
+                .copied()
+                .filter_map(in_cells)
+                .collect(),
+            FenceShape::Circle { centre, radius_m } => in_cells(centre)
+                .map_or_else(Vec::new, |centre| circle(grid, centre.into(), radius_m)),
+        };
+        map.lines.insert(
+            0,
+            Line {
+                places,
+                pen: FENCE_PEN,
+                marks_waypoints: false,
+            },
+        );
+    }
+    if !mission.fences.is_empty() {
+        map.legend
+            .push(LegendRow::new(Symbol::Line(FENCE_PEN), "Fence"));
+    }
+}
+
+fn circle(grid: &Frame, centre: Point2<f64>, radius_m: f64) -> Vec<GridPoint> {
+    let turn = |side: u32| {
+        Rotation2::new(std::f64::consts::TAU * f64::from(side) / f64::from(SIDES_OF_A_CIRCLE))
+    };
+    (0..=SIDES_OF_A_CIRCLE)
+        .map(|side| grid.moved(centre.into(), turn(side) * Vector2::x() * radius_m))
+        .collect()
+}

@@ -1,0 +1,66 @@
+//! Places that must see the whole route, or none of it.
+
+use super::front::Planner;
+use super::trip::Place;
+use crate::error::{Error, Result};
+use crate::layers::{SEEN_HEIGHT_M, Sight, Stay};
+use crate::terrain::Terrain;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Lookout {
+    stay: Stay,
+    place: Place,
+}
+
+impl Planner {
+    /// Keeps every point of a route in line of sight of a pilot or a mast. With no height, the eye is 2 m up.
+    #[must_use]
+    pub fn stay_visible(self, place: impl Into<Place>) -> Self {
+        self.watched_from(Stay::Visible, place.into())
+    }
+
+    /// Keeps every point of a route out of sight of a place. With no height, the eye is 2 m up.
+    #[must_use]
+    pub fn stay_hidden(self, place: impl Into<Place>) -> Self {
+        self.watched_from(Stay::Hidden, place.into())
+    }
+
+    fn watched_from(self, stay: Stay, place: Place) -> Self {
+        self.with_recipe(|recipe| recipe.lookouts.push(Lookout { stay, place }))
+    }
+}
+
+impl Lookout {
+    pub fn sight(&self, terrain: &Terrain) -> Result<Sight> {
+        let flag = self.stay.flag();
+        let location = self.place.location();
+        if terrain.is_coarsened() {
+            return Err(Error::setting(
+                flag,
+                "needs the DEM's own ground, which --resolution changes. Drop one of the two",
+            ));
+        }
+        let at = terrain
+            .frame()
+            .locate(location)
+            .map_err(|error| error.for_setting(flag))?;
+        let no_data = || {
+            Error::setting(
+                flag,
+                format!("the DEM has no data at {location}. Move the point"),
+            )
+        };
+        let ground_m = terrain.height_m(at).ok_or_else(no_data)?;
+        let eye_m = self
+            .place
+            .altitude_over_m(ground_m)
+            .unwrap_or(ground_m + SEEN_HEIGHT_M);
+        if !(ground_m..f64::INFINITY).contains(&eye_m) {
+            return Err(Error::setting(
+                flag,
+                format!("is under the ground, which is at {ground_m:.1} m there. Raise it"),
+            ));
+        }
+        Ok(Sight::new(terrain, self.stay, at.into(), eye_m))
+    }
+}

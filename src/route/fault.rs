@@ -1,0 +1,164 @@
+//! What a path can do wrong.
+
+use std::fmt;
+
+use nalgebra::Point3;
+
+use crate::units::JOULES_PER_WATT_HOUR;
+use crate::vehicle::{Limit, Spec, Vehicle};
+
+/// What a path does wrong.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// It breaks one of the vehicle's limits.
+    #[non_exhaustive]
+    Limit {
+        /// The limit.
+        limit: Limit,
+        /// The limit's value, in degrees or metres.
+        allowed: f64,
+        /// The path's worst value there.
+        value: f64,
+    },
+    /// It leaves the DEM.
+    OffMap,
+    /// It crosses ground with no data.
+    NoData,
+    /// It touches a blocked cell or a zone, or comes within the margin of one or of ground that is too steep.
+    Obstacle,
+    /// It breaks one of its mission's own fences.
+    Fence,
+    /// It is hidden from a place that must see it.
+    OutOfSight,
+    /// It can be seen from a place that must not.
+    InSight,
+    /// It takes more energy than the battery has to spare.
+    #[non_exhaustive]
+    Battery {
+        /// What the battery holds, less its reserve.
+        usable_j: f64,
+        /// What the whole path takes.
+        used_j: f64,
+    },
+    /// The wind is too strong for the aircraft to make way against.
+    #[non_exhaustive]
+    Wind {
+        /// The aircraft's speed through the air.
+        airspeed_m_s: f64,
+        /// The wind's speed.
+        wind_m_s: f64,
+    },
+    /// An aeroplane is still in the air when it reaches the place at which it is to land.
+    #[non_exhaustive]
+    Landing {
+        /// Its height above the ground there.
+        height_m: f64,
+    },
+}
+
+impl Fault {
+    /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`
+    /// or `landing`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Limit { limit, .. } => limit.name(),
+            Self::OffMap => "off-map",
+            Self::NoData => "no-data",
+            Self::Obstacle => "avoid",
+            Self::Fence => "fence",
+            Self::OutOfSight => "stay-visible",
+            Self::InSight => "stay-hidden",
+            Self::Battery { .. } => "battery",
+            Self::Wind { .. } => "wind",
+            Self::Landing { .. } => "landing",
+        }
+    }
+
+    /// What is allowed and what the path has, for a fault that is a matter of degree.
+    pub(crate) fn figures(&self) -> Option<(f64, f64)> {
+        match *self {
+            Self::Limit { allowed, value, .. } => Some((allowed, value)),
+            Self::Battery { usable_j, used_j } => Some((usable_j, used_j)),
+            Self::Wind {
+                airspeed_m_s,
+                wind_m_s,
+            } => Some((airspeed_m_s, wind_m_s)),
+            Self::Landing { height_m } => Some((0.0, height_m)),
+            _ => None,
+        }
+    }
+
+    /// Whatever its course, an aircraft that cannot hold its place against the wind is not under control.
+    pub(crate) fn of_wind(vehicle: &Vehicle) -> Option<Self> {
+        let airspeed_m_s = vehicle.spec(Spec::Speed);
+        let wind_m_s = vehicle.wind().speed_m_s();
+        (wind_m_s >= airspeed_m_s).then_some(Self::Wind {
+            airspeed_m_s,
+            wind_m_s,
+        })
+    }
+
+    pub(crate) fn of_battery(vehicle: &Vehicle, used_j: f64) -> Option<Self> {
+        let usable_j = vehicle
+            .usable_energy_j()
+            .filter(|&usable_j| used_j > usable_j)?;
+        Some(Self::Battery { usable_j, used_j })
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Limit {
+                limit,
+                allowed,
+                value,
+            } => {
+                let [allowed, value] = [allowed, value].map(|figure| limit.show(figure));
+                write!(f, "{} is {allowed}, the route has {value}", limit.name())
+            }
+            Self::OffMap => f.write_str("the route leaves the DEM"),
+            Self::NoData => f.write_str("the route crosses ground with no data"),
+            Self::Obstacle => f.write_str("the route meets an obstacle, or its margin"),
+            Self::Fence => f.write_str("the route breaks one of the mission's own fences"),
+            Self::OutOfSight => {
+                f.write_str("the route is out of sight of the --stay-visible point")
+            }
+            Self::InSight => f.write_str("the route is in sight of the --stay-hidden point"),
+            Self::Battery { usable_j, used_j } => {
+                let [usable_wh, used_wh] =
+                    [usable_j, used_j].map(|joules| joules / JOULES_PER_WATT_HOUR);
+                write!(
+                    f,
+                    "the route takes {used_wh:.1} Wh, and the battery has {usable_wh:.1} Wh above its reserve"
+                )
+            }
+            Self::Wind {
+                airspeed_m_s,
+                wind_m_s,
+            } => {
+                write!(
+                    f,
+                    "the wind of {wind_m_s:.1} m/s is not under the aircraft's speed of {airspeed_m_s:.1} m/s"
+                )
+            }
+            Self::Landing { height_m } => write!(
+                f,
+                "the aeroplane is still {height_m:.0} m up where it is to land"
+            ),
+        }
+    }
+}
+
+/// One fault on one leg, at its worst.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Breach {
+    /// What is wrong.
+    pub fault: Fault,
+    /// Where, in the DEM's coordinates and metres.
+    pub at: Point3<f64>,
+    /// The index of the point at which the leg starts.
+    pub leg: usize,
+}

@@ -1,0 +1,171 @@
+//! A path's figures: its length, time and energy, and the worst of its slopes and heights.
+
+use nalgebra::Point3;
+
+use super::ends::without_take_off_and_landing;
+use super::survey::Survey;
+use crate::legs::Legs;
+use crate::terrain::TOUCH_CELLS;
+use crate::vehicle::{CostModel, Objective};
+
+/// The figures of a route. Slopes are the worst at any point of any leg.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Measures {
+    /// The length in three dimensions, following the ground on land.
+    pub length_m: f64,
+    /// What the planner minimises, times any cost factor.
+    pub cost: f64,
+    /// The time taken, by the vehicle's model.
+    pub time_s: f64,
+    /// The energy used, by the vehicle's model.
+    pub energy_j: f64,
+    /// All the height gained.
+    pub ascent_m: f64,
+    /// The steepest climb.
+    pub climb_deg: f64,
+    /// The steepest descent.
+    pub descent_deg: f64,
+    /// The steepest side slope, on land.
+    pub side_slope_deg: Option<f64>,
+    /// The steepest ground at a waypoint, for a land vehicle that pivots there.
+    pub pivot_tilt_deg: Option<f64>,
+    /// The least height above the ground, for a route with its own heights. Negative in a cutting.
+    pub least_clearance_m: Option<f64>,
+    /// The greatest height above the ground, for a route with its own heights.
+    pub greatest_clearance_m: Option<f64>,
+}
+
+/// The place at which a route with its own heights is nearest to the ground.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct LowPoint {
+    /// In the DEM's coordinates and metres.
+    pub at: Point3<f64>,
+    /// Its height above the ground, which for an aircraft is the highest within the margin.
+    pub clearance_m: f64,
+}
+
+impl LowPoint {
+    pub(crate) fn lower(one: Option<Self>, other: Option<Self>) -> Option<Self> {
+        one.into_iter()
+            .chain(other)
+            .min_by(|a, b| a.clearance_m.total_cmp(&b.clearance_m))
+    }
+}
+
+/// `path` is in cells.
+pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<LowPoint>) {
+    let models = [Objective::Distance, Objective::Time, Objective::Energy]
+        .map(|objective| CostModel::new(&legs.vehicle, objective));
+    let flown = without_take_off_and_landing(legs, path);
+    let degrees = |grade: f64| grade.atan().to_degrees();
+    let mut measures = Measures::default();
+    let mut side_slope_deg = 0.0_f64;
+    let mut low_point = None;
+    for (index, &[from, to]) in path.array_windows().enumerate() {
+        let survey = Survey::of(legs, from, to);
+        if flown.contains(&index) && flown.contains(&(index + 1)) {
+            measures.climb_deg = measures.climb_deg.max(degrees(survey.climb.value));
+            measures.descent_deg = measures.descent_deg.max(degrees(survey.descent.value));
+            side_slope_deg = side_slope_deg.max(degrees(survey.side.value));
+            if survey.depth.value.is_finite() && survey.height.value.is_finite() {
+                let at = legs
+                    .terrain
+                    .frame()
+                    .point_to_map(from.lerp(&to, survey.depth.t));
+                low_point = LowPoint::lower(
+                    low_point,
+                    Some(LowPoint {
+                        at,
+                        clearance_m: -survey.depth.value,
+                    }),
+                );
+                let greatest_m = measures.greatest_clearance_m.unwrap_or(f64::NEG_INFINITY);
+                measures.greatest_clearance_m = Some(greatest_m.max(survey.height.value));
+            }
+        }
+        let travel = Travel::of(legs, &models, from, to);
+        measures.length_m += travel.length_m;
+        measures.time_s += travel.time_s;
+        measures.energy_j += travel.energy_j;
+        measures.cost += travel.cost;
+        measures.ascent_m += survey.ascent_m;
+    }
+    measures.least_clearance_m = low_point.map(|low| low.clearance_m);
+    if !legs.vehicle.flies() {
+        measures.side_slope_deg = Some(side_slope_deg);
+        let pivots = path
+            .iter()
+            .skip(1)
+            .take(path.len().saturating_sub(2))
+            .filter(|_| legs.turn_radius_m == 0.0);
+        measures.pivot_tilt_deg = pivots
+            .filter_map(|at| legs.terrain.slope_deg(at.xy().into()))
+            .reduce(f64::max);
+    }
+    (measures, low_point)
+}
+
+/// What one leg takes.
+struct Travel {
+    length_m: f64,
+    time_s: f64,
+    energy_j: f64,
+    cost: f64,
+}
+
+impl Travel {
+    /// `models` are those of distance, time and energy.
+    fn of(legs: &Legs, models: &[CostModel; 3], from: Point3<f64>, to: Point3<f64>) -> Self {
+        let mut run_m = 0.0;
+        let mut in_calm = [0.0; 3];
+        legs.terrain
+            .walk([from.xy(), to.xy()], TOUCH_CELLS, |piece| {
+                if piece.crossing.is_twin {
+                    return true;
+                }
+                run_m += piece.run_m();
+                if legs.raised().is_none() {
+                    let grades = if piece.patch.is_void() {
+                        [0.0; 2]
+                    } else {
+                        piece.grades().0
+                    };
+                    for (total, model) in in_calm.iter_mut().zip(models) {
+                        *total += piece.run_m() * model.rate(grades);
+                    }
+                }
+                true
+            });
+        let rise_m = to.z - from.z;
+        if legs.raised().is_some() {
+            in_calm = models.map(|model| model.cost(run_m, rise_m));
+        }
+        let mut totals = in_calm;
+        // Time and energy are spent on the way through the air.
+        if legs.vehicle.wind().blows() {
+            let course = legs
+                .terrain
+                .frame()
+                .offset_m(from.xy().into(), to.xy().into());
+            let air_run_m = run_m * legs.vehicle.air_metres_per_m(course);
+            for objective in [Objective::Time, Objective::Energy] {
+                totals[objective as usize] = models[objective as usize].cost(air_run_m, rise_m);
+            }
+        }
+        let objective = legs.vehicle.objective() as usize;
+        let cost = match legs.cost_varies() {
+            false => totals[objective],
+            true if legs.custom.is_some() || totals == in_calm => legs.price(from, to),
+            true => legs.price(from, to) * totals[objective] / in_calm[objective],
+        };
+        let [length_m, time_s, energy_j] = totals;
+        Self {
+            length_m,
+            time_s,
+            energy_j,
+            cost,
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! What a check of a whole file found: its measures, its breaches, and what could not be followed.
+
+use super::{Breach, LowPoint, Measures, Route};
+use crate::vehicle::{Objective, Spec};
+
+/// The result of [`Planner::check_mission`](crate::Planner::check_mission) or
+/// [`Planner::check_lines`](crate::Planner::check_lines).
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    pub(crate) routes: Vec<Route>,
+    pub(crate) breaches: Vec<Breach>,
+    /// For each breach, the leg or the item as its file numbers it.
+    pub(crate) labels: Vec<String>,
+    pub(crate) unchecked: Vec<String>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) low_point: Option<LowPoint>,
+}
+
+impl Report {
+    /// Whether all of it was checked, and no limit is broken.
+    pub fn keeps_every_limit(&self) -> bool {
+        self.breaches.is_empty() && self.unchecked.is_empty()
+    }
+
+    /// The path that is travelled, in as many parts as it has.
+    pub fn routes(&self) -> &[Route] {
+        &self.routes
+    }
+
+    /// Each fault of each leg, at its worst. For a mission, [`Breach::leg`] is the index of the item being flown to.
+    pub fn breaches(&self) -> &[Breach] {
+        &self.breaches
+    }
+
+    /// The parts that could not be followed, in words.
+    pub fn unchecked(&self) -> &[String] {
+        &self.unchecked
+    }
+
+    /// What was assumed, and warnings, to show to whoever uses the result.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// Where it is nearest to the ground, take-off and landing aside.
+    pub fn low_point(&self) -> Option<LowPoint> {
+        self.low_point
+    }
+
+    /// The figures of all its parts together.
+    pub fn measures(&self) -> Measures {
+        let parts = self.routes.iter().map(|route| *route.measures());
+        parts.reduce(Measures::followed_by).unwrap_or_default()
+    }
+
+    pub(crate) fn add(&mut self, breach: Breach, label: String) {
+        self.breaches.push(breach);
+        self.labels.push(label);
+    }
+}
+
+impl Measures {
+    fn followed_by(self, next: Self) -> Self {
+        let most =
+            |one: Option<f64>, other: Option<f64>| one.into_iter().chain(other).reduce(f64::max);
+        Self {
+            length_m: self.length_m + next.length_m,
+            cost: self.cost + next.cost,
+            time_s: self.time_s + next.time_s,
+            energy_j: self.energy_j + next.energy_j,
+            ascent_m: self.ascent_m + next.ascent_m,
+            climb_deg: self.climb_deg.max(next.climb_deg),
+            descent_deg: self.descent_deg.max(next.descent_deg),
+            side_slope_deg: most(self.side_slope_deg, next.side_slope_deg),
+            pivot_tilt_deg: most(self.pivot_tilt_deg, next.pivot_tilt_deg),
+            least_clearance_m: self
+                .least_clearance_m
+                .into_iter()
+                .chain(next.least_clearance_m)
+                .reduce(f64::min),
+            greatest_clearance_m: most(self.greatest_clearance_m, next.greatest_clearance_m),
+        }
+    }
+}
+
+impl Route {
+    /// The same path, taking `extra_s` longer than its legs alone, as with holds or a lower commanded speed.
+    pub(crate) fn delayed_by(mut self, extra_s: f64) -> Self {
+        let extra_j = extra_s * self.vehicle.spec(Spec::Power);
+        self.measures.time_s += extra_s;
+        self.measures.energy_j += extra_j;
+        self.measures.cost += match self.vehicle.objective() {
+            Objective::Time => extra_s,
+            Objective::Energy => extra_j,
+            _ => 0.0,
+        };
+        self
+    }
+
+    /// The same path, with the extremes of all the ways in which it may be flown.
+    pub(crate) fn with_clearances(mut self, least_m: Option<f64>, greatest_m: Option<f64>) -> Self {
+        self.measures.least_clearance_m = least_m;
+        self.measures.greatest_clearance_m = greatest_m;
+        self
+    }
+
+    /// A warning for a flight that goes under sea level, where the DEM may hold a sea's bed.
+    pub(crate) fn below_sea_warning(&self) -> Option<String> {
+        let lowest_m = self
+            .points()
+            .iter()
+            .map(|point| point.z)
+            .fold(f64::INFINITY, f64::min);
+        // A take-off from a beach may start a little under it.
+        const TIDE_M: f64 = 2.0;
+        (self.vehicle.flies() && lowest_m < -TIDE_M).then(|| {
+            format!(
+                "warning: the flight goes {:.0} m below sea level. If the DEM holds the bed of a sea or a lake, \
+                 give --water-level with the height of its surface (0 for the sea)",
+                -lowest_m
+            )
+        })
+    }
+}

@@ -1,0 +1,149 @@
+//! Lines as other programs draw or record them, and their check.
+
+mod jitter;
+
+use nalgebra::Point3;
+
+use crate::error::{Error, Result};
+use crate::planner::Planner;
+use crate::route::{Breach, Fault, LowPoint, Report};
+use crate::vehicle::Limit;
+
+/// Segments whose ends are this close, in cells, were cut for some reason other than a gap.
+const JOINED_CELLS: f64 = 1e-3;
+
+/// One line of a file: a drawn route, or a recorded track with a gap wherever the recording paused.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Line {
+    pub(crate) segments: Vec<Vec<Point3<f64>>>,
+    /// Its format is one that GPS receivers write.
+    pub(crate) may_be_recorded: bool,
+}
+
+impl Line {
+    /// A line through these points, in the DEM's coordinates and metres.
+    pub fn new(points: Vec<Point3<f64>>) -> Self {
+        Self::in_segments(vec![points])
+    }
+
+    /// A line that is not travelled from the end of one segment to the start of the next.
+    pub fn in_segments(mut segments: Vec<Vec<Point3<f64>>>) -> Self {
+        segments.retain(|segment| !segment.is_empty());
+        Self {
+            segments,
+            may_be_recorded: false,
+        }
+    }
+
+    /// Marks it as one that a GPS may have recorded, so that any jitter found in it is not taken for turns.
+    #[must_use]
+    pub fn recorded(self) -> Self {
+        Self {
+            may_be_recorded: true,
+            ..self
+        }
+    }
+
+    /// Its points, segment by segment.
+    pub fn segments(&self) -> &[Vec<Point3<f64>>] {
+        &self.segments
+    }
+}
+
+impl Planner {
+    /// Measures each segment of each line, and finds each place where one breaks a limit.
+    pub fn check_lines(&self, lines: &[Line]) -> Result<Report> {
+        let mut report = Report::default();
+        for (number, line) in (1..).zip(lines) {
+            let prefix = if lines.len() > 1 {
+                format!("line {number}, ")
+            } else {
+                String::new()
+            };
+            self.check_line(line, &prefix, &mut report)?;
+        }
+        if report.routes.is_empty() {
+            return Err(Error::setting(
+                "route",
+                "has no two points in a row; it needs 2 or more",
+            ));
+        }
+        report.notes.extend(
+            report
+                .routes
+                .iter()
+                .find_map(|route| route.below_sea_warning()),
+        );
+        Ok(report)
+    }
+
+    fn check_line(&self, line: &Line, prefix: &str, report: &mut Report) -> Result<()> {
+        let segments = self.joined(line);
+        if segments.len() > 1 {
+            let count = segments.len();
+            report.notes.push(format!(
+                "note: {prefix}the {count} segments are checked apart, with no travel between them"
+            ));
+        }
+        let mut energy_j = 0.0;
+        let mut is_spent = false;
+        for (first, points) in segments.iter().filter(|(_, points)| points.len() > 1) {
+            let route = self.route(points)?;
+            let mut breaches = self.check(points)?;
+            if let Some(jitter_m) = jitter::estimate_m(&route).filter(|_| line.may_be_recorded) {
+                let is_of_shape = |fault| {
+                    matches!(
+                        fault,
+                        Fault::Limit {
+                            limit: Limit::TurnRadius | Limit::MinLeg,
+                            ..
+                        }
+                    )
+                };
+                let count = breaches.len();
+                breaches.retain(|breach| !is_of_shape(breach.fault));
+                if breaches.len() < count {
+                    report.notes.push(format!("note: {prefix}turns are judged allowing for the {jitter_m:.1} m of GPS jitter in the track"));
+                    breaches.extend(jitter::breaches(&route, jitter_m));
+                    breaches.sort_by_key(|breach| breach.leg);
+                }
+            }
+            // One battery has to last the whole line.
+            breaches.retain(|breach| !matches!(breach.fault, Fault::Battery { .. }));
+            energy_j += route.measures().energy_j;
+            if let Some(fault) = Fault::of_battery(self.vehicle(), energy_j).filter(|_| !is_spent) {
+                is_spent = true;
+                breaches.push(Breach {
+                    fault,
+                    at: route.points()[route.len() - 1],
+                    leg: route.len() - 2,
+                });
+            }
+            for breach in breaches {
+                let leg = first + breach.leg;
+                report.add(Breach { leg, ..breach }, format!("{prefix}leg {}", leg + 1));
+            }
+            report.low_point = LowPoint::lower(report.low_point, route.low_point());
+            report.routes.push(route);
+        }
+        Ok(())
+    }
+
+    /// The line's segments with those that touch made one, each with the index in the line of its first point.
+    fn joined(&self, line: &Line) -> Vec<(usize, Vec<Point3<f64>>)> {
+        let in_cells = |point| self.terrain().frame().point_to_grid(point).xy();
+        let mut joined: Vec<(usize, Vec<Point3<f64>>)> = Vec::new();
+        let mut first = 0;
+        for segment in &line.segments {
+            let touches = |points: &[Point3<f64>]| {
+                (in_cells(points[points.len() - 1]) - in_cells(segment[0])).norm() <= JOINED_CELLS
+            };
+            match joined.last_mut() {
+                Some((_, points)) if touches(points) => points.extend(segment),
+                _ => joined.push((first, segment.clone())),
+            }
+            first += segment.len();
+        }
+        joined
+    }
+}

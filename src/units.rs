@@ -1,0 +1,83 @@
+//! Lengths, speeds and energies as people type them: a number, and perhaps a unit.
+
+pub(crate) const METRES_PER_FOOT: f64 = 0.3048;
+pub(crate) const JOULES_PER_WATT_HOUR: f64 = 3600.0;
+const METRES_PER_NAUTICAL_MILE: f64 = 1852.0;
+const METRES_PER_MILE: f64 = 1609.344;
+const SECONDS_PER_HOUR: f64 = 3600.0;
+
+/// The spellings of a unit, and its size in the unit that is used inside.
+type Unit = (&'static [&'static str], f64);
+
+// Miles are left out of lengths: `mi`, `nm` and `m` are too easily mistyped for one another.
+const LENGTHS: &[Unit] = &[
+    (&["", "m", "metres", "meters"], 1.0),
+    (&["km"], 1000.0),
+    (&["ft", "feet"], METRES_PER_FOOT),
+];
+
+const SPEEDS: &[Unit] = &[
+    (&["", "m/s", "mps"], 1.0),
+    (&["km/h", "kmh", "kph"], 1000.0 / SECONDS_PER_HOUR),
+    (
+        &["kt", "kts", "kn", "knots"],
+        METRES_PER_NAUTICAL_MILE / SECONDS_PER_HOUR,
+    ),
+    (&["mph"], METRES_PER_MILE / SECONDS_PER_HOUR),
+    (&["ft/min", "fpm"], METRES_PER_FOOT / 60.0),
+];
+
+// A bare number is refused: it is as likely to be in mAh as in Wh.
+const ENERGIES: &[Unit] = &[
+    (&["wh"], JOULES_PER_WATT_HOUR),
+    (&["kwh"], 1000.0 * JOULES_PER_WATT_HOUR),
+    (&["j"], 1.0),
+    (&["kj"], 1e3),
+];
+
+/// Metres, from `150`, `150 m`, `1.2km` or `500ft`.
+pub(crate) fn length_m(text: &str) -> Option<f64> {
+    quantity(text, LENGTHS)
+}
+
+/// Metres a second, from `20`, `72km/h`, `110kt`, `45mph` or `500fpm`.
+pub(crate) fn speed_m_s(text: &str) -> Option<f64> {
+    quantity(text, SPEEDS)
+}
+
+/// Joules, from `90Wh`, `1.5kWh` or `300kJ`.
+pub(crate) fn energy_j(text: &str) -> Option<f64> {
+    quantity(text, ENERGIES)
+}
+
+fn quantity(text: &str, units: &[Unit]) -> Option<f64> {
+    let text = text.trim().to_lowercase();
+    let number = text.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '/');
+    let spelling = &text[number.len()..];
+    let (_, size) = units.iter().find(|(names, _)| names.contains(&spelling))?;
+    let value = number.trim().parse::<f64>().ok()? * size;
+    value.is_finite().then_some(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_convert_and_those_of_another_kind_are_refused() {
+        assert_eq!(length_m(" 500 FT"), Some(152.4));
+        assert_eq!(length_m("1e3"), Some(1000.0));
+        assert_eq!(speed_m_s("72km/h").map(f64::round), Some(20.0));
+        assert!(speed_m_s("110kt").is_some_and(|speed| (speed - 56.5889).abs() < 1e-4));
+        assert_eq!(energy_j("90Wh"), Some(324_000.0));
+        for wrong in [
+            length_m("5kt"),
+            length_m("nan"),
+            speed_m_s("5ft"),
+            energy_j("5000"),
+            energy_j("5000mAh"),
+        ] {
+            assert_eq!(wrong, None);
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! What a vehicle has on the day: the wind that it flies in, and the charge that it carries.
+
+use nalgebra::Vector2;
+
+use super::description::Vehicle;
+use super::spec::Spec;
+use super::wind::Wind;
+use crate::error::{Error, Result};
+use crate::units::{self, JOULES_PER_WATT_HOUR};
+
+/// What drone pilots commonly land with, and what keeps a lithium cell from harm.
+const USUAL_RESERVE_SHARE: f64 = 0.2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(super) struct Conditions {
+    wind: Wind,
+    battery_j: Option<f64>,
+    reserve_share: Option<f64>,
+}
+
+impl Vehicle {
+    /// Flies in this wind, which changes its time and energy, its climb over the ground and the room for its turns.
+    #[must_use]
+    pub fn in_wind(mut self, wind: Wind) -> Self {
+        self.conditions.wind = wind;
+        self
+    }
+
+    /// The wind that it flies in: calm, unless one was given.
+    pub fn wind(&self) -> Wind {
+        self.conditions.wind
+    }
+
+    /// Limits a route's energy to what a battery of this many watt-hours holds, less the reserve.
+    #[must_use]
+    pub fn with_battery_wh(mut self, capacity_wh: f64) -> Self {
+        self.conditions.battery_j = Some(capacity_wh * JOULES_PER_WATT_HOUR);
+        self
+    }
+
+    /// Sets the share of the battery that is left at the end, from 0 to under 1. It is 0.2 unless set.
+    #[must_use]
+    pub fn with_reserve(mut self, share: f64) -> Self {
+        self.conditions.reserve_share = Some(share);
+        self
+    }
+
+    /// The most joules that a route may use, if it has a battery.
+    pub fn usable_energy_j(&self) -> Option<f64> {
+        let reserve_share = self.conditions.reserve_share.unwrap_or(USUAL_RESERVE_SHARE);
+        Some(self.conditions.battery_j? * (1.0 - reserve_share))
+    }
+
+    /// Sets `battery` from text such as `90Wh`, or lifts it with `none`.
+    pub(super) fn with_battery_text(mut self, text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            self.conditions = Conditions {
+                wind: self.wind(),
+                ..Conditions::default()
+            };
+            return Ok(self);
+        }
+        let problem = || {
+            format!(
+                "'{text}' is not an energy such as 90Wh or 1.5kWh. Watt-hours are mAh times volts, over 1000"
+            )
+        };
+        self.conditions.battery_j =
+            Some(units::energy_j(text).ok_or_else(|| Error::setting("--battery", problem()))?);
+        Ok(self)
+    }
+
+    /// Sets `reserve` from text such as `20%`.
+    pub(super) fn with_reserve_text(self, text: &str) -> Result<Self> {
+        let text = text.trim();
+        // A bare 0.2 or 20 could each be meant either way, and only 0 is the same in both.
+        let percent = text
+            .strip_suffix('%')
+            .or(Some(text).filter(|&text| text == "0"));
+        let percent = percent.and_then(|percent| percent.trim().parse::<f64>().ok());
+        let problem = || format!("'{text}' is not a share of the battery such as 20%");
+        Ok(self
+            .with_reserve(percent.ok_or_else(|| Error::setting("--reserve", problem()))? / 100.0))
+    }
+
+    pub(super) fn validate_conditions(&self) -> Result<()> {
+        let Conditions {
+            wind,
+            battery_j,
+            reserve_share,
+        } = self.conditions;
+        if wind.blows() && !self.flies() {
+            let problem = format!(
+                "is for an aircraft, and --vehicle {} does not fly. Drop one of the two",
+                self.name
+            );
+            return Err(Error::setting("--wind", problem));
+        }
+        if battery_j.is_some_and(|battery_j| !(battery_j > 0.0 && battery_j.is_finite())) {
+            return Err(Error::setting(
+                "--battery",
+                "must hold more than nothing, such as 90Wh",
+            ));
+        }
+        match reserve_share {
+            Some(_) if battery_j.is_none() => Err(Error::setting(
+                "--reserve",
+                "is a share of a battery. Give --battery too",
+            )),
+            Some(share) if !(0.0..1.0).contains(&share) => {
+                Err(Error::setting("--reserve", "must be from 0% to under 100%"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the wind leaves of a grade through the air, over the ground on a course east and north. A tail wind
+    /// flattens it. A head wind would steepen it, and is not counted on.
+    pub(crate) fn pitch_share_in_wind(&self, course: Vector2<f64>) -> f64 {
+        let airspeed_m_s = self.spec(Spec::Speed);
+        (airspeed_m_s / self.wind().ground_speed_m_s(course, airspeed_m_s)).min(1.0)
+    }
+
+    /// The least of [`Self::pitch_share_in_wind`] on any course: that straight downwind.
+    pub(crate) fn least_pitch_share_in_wind(&self) -> f64 {
+        1.0 / (1.0 + self.wind().speed_m_s() / self.spec(Spec::Speed))
+    }
+
+    /// How many times wider than in still air a turn is over the ground, on a course east and north. At one bank its
+    /// radius goes by the square of the ground speed, over the cosine of the drift.
+    pub(crate) fn turn_widening_on(&self, course: Vector2<f64>) -> f64 {
+        let airspeed_m_s = self.spec(Spec::Speed);
+        let ground_speed_m_s = self.wind().ground_speed_m_s(course, airspeed_m_s);
+        let tail_m_s = self.wind().velocity_m_s().dot(&course.normalize());
+        let widening = ground_speed_m_s.powi(2) / (airspeed_m_s * (ground_speed_m_s - tail_m_s));
+        // A course that cannot be held is a fault of its own.
+        if widening > 0.0 && widening.is_finite() {
+            widening
+        } else {
+            1.0
+        }
+    }
+
+    /// The metres flown through the air for each made good on a course; 1 if the course cannot be held.
+    pub(crate) fn air_metres_per_m(&self, course: Vector2<f64>) -> f64 {
+        let airspeed_m_s = self.spec(Spec::Speed);
+        let ground_speed_m_s = self.wind().ground_speed_m_s(course, airspeed_m_s);
+        if ground_speed_m_s > 0.0 {
+            airspeed_m_s / ground_speed_m_s
+        } else {
+            1.0
+        }
+    }
+
+    /// The greatest of [`Self::turn_widening_on`] on any course: that straight downwind.
+    pub(crate) fn turn_widening_in_wind(&self) -> f64 {
+        self.least_pitch_share_in_wind().powi(-2)
+    }
+}
