@@ -103,7 +103,11 @@ impl Enclosure {
         confined
     }
 
-    fn opens_every_height(&self, areas: &[usize]) -> bool {
+    pub fn areas(&self) -> &Outlines {
+        &self.areas
+    }
+
+    pub fn opens_every_height(&self, areas: &[usize]) -> bool {
         areas
             .iter()
             .any(|&area| self.extents[area].is_every_height())

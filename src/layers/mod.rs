@@ -28,4 +28,4 @@ pub use road::Road;
 pub(crate) use sight::{SEEN_HEIGHT_M, Sight, Stay};
 pub(crate) use zone::Shape;
 pub use zone::Zone;
-pub(crate) use zone_set::{ZoneSet, ZoneSpan};
+pub(crate) use zone_set::{Cover, ZoneSet, ZoneSpan};

@@ -101,6 +101,19 @@ impl Outlines {
             .any_side(&swath, |_, side| bounds.shares_inside(side.ends).is_some())
     }
 
+    /// Visits the part of each side that lies in a box, perhaps more than once.
+    pub fn sides_in(&self, bounds: Bounds, mut visit: impl FnMut([Point2<f64>; 2])) {
+        let centre = nalgebra::center(&bounds.low, &bounds.high);
+        self.tree
+            .any_side(&Swath::new([centre; 2], bounds.high - centre), |_, side| {
+                let [from, to] = side.ends;
+                if let Some(shares) = bounds.shares_inside(side.ends) {
+                    visit(shares.map(|share| from + (to - from) * share));
+                }
+                false
+            });
+    }
+
     /// The polygons that a point is inside, in order.
     pub fn around(&self, point: Point2<f64>) -> Vec<usize> {
         let mut shapes = Vec::new();
@@ -176,9 +189,24 @@ impl Outlines {
         room_m: f64,
         stretches: &mut Vec<Stretch>,
     ) {
+        self.any_near(frame, leg, metric, room_m, |stretch| {
+            join_or_push(stretches, stretch);
+            false
+        });
+    }
+
+    /// Whether `test` holds for one of those stretches, each of which is beside a single side.
+    pub fn any_near(
+        &self,
+        frame: &Frame,
+        leg: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        mut test: impl FnMut(Stretch) -> bool,
+    ) -> bool {
         // In degrees, a metre is not the same number of cells all along a long leg.
         let parts = frame.steady_parts(leg);
-        for part in 0..parts {
+        (0..parts).any(|part| {
             let share = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
             let at = |of_part: f64| leg[0] + (leg[1] - leg[0]) * share(of_part);
             let metric = if parts == 1 {
@@ -197,11 +225,11 @@ impl Outlines {
                 {
                     let shape = self.shape_of_owner[side.owner as usize];
                     let shares = shares.map(share);
-                    join_or_push(stretches, Stretch { shape, shares });
+                    return test(Stretch { shape, shares });
                 }
                 false
-            });
-        }
+            })
+        })
     }
 }
 

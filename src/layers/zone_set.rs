@@ -49,6 +49,15 @@ pub(crate) struct ZoneSpan {
     pub top_m: f64,
 }
 
+/// What zones make of one place.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Cover {
+    Open,
+    /// At some heights.
+    Partly,
+    Closed,
+}
+
 /// It is cheap to clone.
 #[derive(Debug, Clone)]
 pub(crate) struct ZoneSet {
@@ -163,6 +172,58 @@ impl ZoneSet {
                 .enclosures
                 .iter()
                 .any(|(_, enclosure)| enclosure.may_close(bounds))
+    }
+
+    /// What is closed at a place, leaving aside any side that passes through it.
+    pub fn cover(&self, at: Point2<f64>) -> Cover {
+        let of_figure = |shape: usize| {
+            if self.figures[shape].extent.is_every_height() {
+                Cover::Closed
+            } else {
+                Cover::Partly
+            }
+        };
+        let inside = self.closed.around(at).into_iter().map(of_figure);
+        let outside =
+            self.enclosures
+                .iter()
+                .map(|(_, enclosure)| match &enclosure.areas().around(at)[..] {
+                    [] => Cover::Closed,
+                    areas if enclosure.opens_every_height(areas) => Cover::Open,
+                    _ => Cover::Partly,
+                });
+        let of_sights = if self.sights.is_empty() {
+            Cover::Open
+        } else {
+            Cover::Partly
+        };
+        inside.chain(outside).fold(of_sights, Cover::max)
+    }
+
+    /// Visits the part of each side that lies in the box between two corners. Only across one can the cover change.
+    pub fn sides_in(&self, [low, high]: [Point2<f64>; 2], mut visit: impl FnMut([Point2<f64>; 2])) {
+        let open = self
+            .enclosures
+            .iter()
+            .map(|(_, enclosure)| enclosure.areas());
+        for outlines in open.chain([&*self.closed]) {
+            outlines.sides_in(Bounds { low, high }, &mut visit);
+        }
+    }
+
+    /// Whether [`Self::met`] would give a stretch that is closed at every height. This is quicker.
+    pub fn shuts(&self, leg: [Point2<f64>; 2], metric: &Metric, room_m: f64) -> bool {
+        let frame = self.terrain.frame();
+        let is_solid = |shape: usize| self.figures[shape].extent.is_every_height();
+        let leaves = |(_, enclosure): &(usize, Enclosure)| {
+            let confined = enclosure.confined(frame, leg, metric, room_m);
+            confined.iter().any(|stretch| stretch.areas.is_empty())
+        };
+        // A leg that touches no border is wholly inside or wholly outside.
+        self.closed.any_near(frame, leg, metric, room_m, |stretch| {
+            is_solid(stretch.shape)
+        }) || self.closed.around(leg[0]).into_iter().any(is_solid)
+            || self.enclosures.iter().any(leaves)
     }
 
     /// Visits each stretch of a leg that is inside a zone or within `room_m` of it, seen from above. The leg is in

@@ -46,9 +46,8 @@ impl GroundLegs {
 
     /// Whether a leg keeps away from every obstacle.
     #[inline]
-    pub(super) fn is_clear(&self, leg: [Point2<f64>; 2]) -> bool {
-        let [from, to] = leg.map(|end| end.coords.push(0.0).into());
-        self.first_obstacle(from, to, Fit::Outer).is_none()
+    pub fn is_clear(&self, leg: [Point2<f64>; 2]) -> bool {
+        self.first_closed_cell(leg, Fit::Outer).is_none() && !self.is_shut_by_zone(leg)
     }
 
     #[inline(never)]

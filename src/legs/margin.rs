@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use nalgebra::{Point2, Vector2};
 
-use super::obstacles::{Fit, cells_near};
+use super::obstacles::Fit;
 use super::raised::RaisedLegs;
 use crate::layers::within_disc;
 use crate::terrain::TOUCH_CELLS;
@@ -16,6 +16,8 @@ const SIDES: usize = 16;
 const INNER_SHARE: f64 = 0.999;
 /// Curved ground is bounded by straight lines that lie within this of it.
 const CURVE_SLACK_M: f64 = 0.01;
+/// Within a narrower margin it is quicker to read every centre than to search for the highest.
+const WIDE_MARGIN_CELLS: f64 = 6.0;
 
 /// The corners of that polygon on the unit circle.
 static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
@@ -106,6 +108,15 @@ impl RaisedLegs {
     ) -> bool {
         let frame = self.terrain.frame();
         let metric = frame.metric(nalgebra::center(&leg[0], &leg[1]));
+        if metric.span(radius_m).max() > WIDE_MARGIN_CELLS {
+            let both_ends = |[first_t, last_t]: [f64; 2], ground_m| {
+                visit(first_t, ground_m) && visit(last_t, ground_m)
+            };
+            return self
+                .hazards
+                .peaks
+                .visit(&self.terrain, leg, metric, radius_m, both_ends);
+        }
         let travel = metric.metres(leg[1] - leg[0]);
         cells_near(leg, metric.span(radius_m), frame.last(), |column, row| {
             let ground_m = f64::from(self.terrain.heights().get(column, row));
@@ -118,4 +129,46 @@ impl RaisedLegs {
             }
         })
     }
+}
+
+/// Visits each cell of the raster whose centre is within `reach` columns and rows of some point of
+/// the leg, from the leg's start onwards, until `visit` returns false.
+#[inline]
+fn cells_near(
+    [from, to]: [Point2<f64>; 2],
+    reach: Vector2<f64>,
+    last: Vector2<f64>,
+    mut visit: impl FnMut(i64, i64) -> bool,
+) -> bool {
+    let change = to - from;
+    indices_near(from.y, to.y, reach.y, last.y).all(|row| {
+        // The shares of the leg between which it is within reach of this row.
+        let mut shares = [0.0, 1.0];
+        if change.y != 0.0 {
+            let share_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
+            let above = share_at(row as f64 - reach.y);
+            let below = share_at(row as f64 + reach.y);
+            shares = [above.min(below), above.max(below)];
+        }
+        let [first_x, last_x] = shares.map(|share| from.x + change.x * share);
+        indices_near(first_x, last_x, reach.x, last.x).all(|column| visit(column, row))
+    })
+}
+
+/// The whole numbers from 0 to `last` that are within `reach` of the way from `from` to `to`, in
+/// the order of that way.
+#[inline]
+fn indices_near(from: f64, to: f64, reach: f64, last: f64) -> impl Iterator<Item = i64> {
+    let low = (from.min(to) - reach).max(0.0);
+    let high = (from.max(to) + reach).min(last);
+    // Casts stand in for `ceil` and `floor`, which are slow without SSE 4.
+    let least = low as i64 + i64::from((low as i64 as f64) < low);
+    let greatest = if high < 0.0 { -1 } else { high as i64 };
+    (least..=greatest).map(move |index| {
+        if from <= to {
+            index
+        } else {
+            least + greatest - index
+        }
+    })
 }

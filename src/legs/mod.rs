@@ -8,13 +8,16 @@
 
 mod corridor;
 mod ground;
+mod hazards;
 mod margin;
 mod obstacles;
+mod peaks;
 mod pricing;
 mod raised;
 mod rules;
 mod screen;
 mod sight;
+mod swept;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -23,9 +26,11 @@ use nalgebra::{Point2, Point3};
 
 pub(crate) use corridor::{Bound, Corridor};
 pub(crate) use ground::GroundLegs;
+pub(crate) use hazards::Hazard;
 pub(crate) use obstacles::{Fit, Obstacles};
 pub(crate) use raised::{Band, RaisedLegs};
 pub(crate) use rules::{GRADE_SLACK, HEIGHT_SLACK_M, Rules, run_to_rise_m};
+pub(crate) use swept::{Run, Swept};
 
 /// The legs of one vehicle on one terrain. It is cheap to clone.
 #[derive(Clone)]

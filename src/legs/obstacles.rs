@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector2};
 
+use super::hazards::Hazard;
 use super::rules::{HEIGHT_SLACK_M, Rules};
+use super::swept::Swept;
 use crate::error::{Error, Result};
 use crate::layers::{Sight, Zone, ZoneSet, ZoneSpan, within_capsule};
 use crate::terrain::{Layer, Terrain};
@@ -30,10 +32,8 @@ const SQUARE: [Vector2<f64>; 4] = [
     Vector2::new(1.0, 1.0),
     Vector2::new(0.0, 1.0),
 ];
-/// Where a cell's square begins, from its centre.
-const CELL_CORNER: f64 = -0.5;
-/// A patch begins at the centre of its top left cell.
-const PATCH_CORNER: f64 = 0.0;
+/// Squares are looked for this share further out than the room, and then tested exactly.
+const LOOKED_SHARE: f64 = 1.000_001;
 
 /// Which way a doubt is settled.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -204,99 +204,92 @@ impl Rules {
     pub fn first_closed_cell(&self, leg: [Point2<f64>; 2], fit: Fit) -> Option<f64> {
         let mut first_t = None;
         if self.obstacles.may_block {
-            let is_blocked = |column, row| self.obstacles.blocks(column, row);
-            first_t = self.first_square(leg, CELL_CORNER, fit, is_blocked);
+            first_t = self.first_square(leg, Hazard::Blocked, fit);
         }
         if first_t.is_none() && self.shuns_steep_ground() {
-            let is_steep = |column, row| self.is_steep(column, row);
-            first_t = self.first_square(leg, PATCH_CORNER, fit, is_steep);
+            first_t = self.first_square(leg, Hazard::Steep, fit);
         }
         first_t
     }
 
+    /// Whether a zone that has no floor and no top is within the planned margin of a leg.
+    #[inline]
+    pub fn is_shut_by_zone(&self, leg: [Point2<f64>; 2]) -> bool {
+        let zones = &self.obstacles.zones;
+        if zones.is_empty() {
+            return false;
+        }
+        let metric = self
+            .terrain
+            .frame()
+            .metric(nalgebra::center(&leg[0], &leg[1]));
+        zones.shuts(leg, &metric, self.room_m(metric.cell_m(), Fit::Outer))
+    }
+
     /// How far a leg must keep from an obstacle.
-    fn room_m(&self, cell_m: f64, fit: Fit) -> f64 {
+    pub fn room_m(&self, cell_m: f64, fit: Fit) -> f64 {
         match fit {
             Fit::Outer => self.margin_m * PLANNED_MARGIN_SHARE + GAP_CELLS * cell_m,
             Fit::Inner => self.margin_m * CHECKED_MARGIN_SHARE + TOUCH_GAP_CELLS * cell_m,
         }
     }
 
-    /// Squares are a cell wide, and start at `corner` from their cell's centre.
-    fn first_square(
+    fn first_square(&self, leg: [Point2<f64>; 2], hazard: Hazard, fit: Fit) -> Option<f64> {
+        // In degrees, a margin is not the same number of cells all along a long leg.
+        let parts = if self.margin_m > 0.0 {
+            self.terrain.frame().steady_parts(leg)
+        } else {
+            1
+        };
+        (0..parts).find_map(|part| {
+            let share = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
+            let ends = [0.0, 1.0].map(|end| leg[0] + (leg[1] - leg[0]) * share(end));
+            self.first_square_on_one_metric(ends, hazard, fit)
+                .map(share)
+        })
+    }
+
+    fn first_square_on_one_metric(
         &self,
         leg: [Point2<f64>; 2],
-        corner: f64,
+        hazard: Hazard,
         fit: Fit,
-        is_closed: impl Fn(i64, i64) -> bool,
     ) -> Option<f64> {
-        let frame = self.terrain.frame();
-        let metric = frame.metric(nalgebra::center(&leg[0], &leg[1]));
+        let metric = self
+            .terrain
+            .frame()
+            .metric(nalgebra::center(&leg[0], &leg[1]));
         let room_m = self.room_m(metric.cell_m(), fit);
         let travel = metric.metres(leg[1] - leg[0]);
-        let from_middles = leg.map(|end| end - Vector2::repeat(corner + 0.5));
-        let reach = metric.span(room_m).add_scalar(0.5);
-        let mut first_t = None;
-        cells_near(from_middles, reach, frame.last(), |column, row| {
-            if !is_closed(column, row) {
-                return true;
+        let start = leg[0] + hazard.shift();
+        let share_at_square = |column: i64, row: i64| {
+            let origin = Point2::new(column as f64, row as f64) - start;
+            if origin.iter().all(|cells| (-1.0..=0.0).contains(cells)) {
+                return Some(0.0);
             }
-            let origin = Point2::new(column as f64 + corner, row as f64 + corner) - leg[0];
-            let starts_inside = origin.iter().all(|cells| (-1.0..=0.0).contains(cells));
             let sides_met = (0..SQUARE.len()).filter_map(|index| {
                 let ends = [index, (index + 1) % SQUARE.len()];
                 let side = ends.map(|end| metric.metres(origin + SQUARE[end]));
                 within_capsule(travel, side, room_m).map(|[first_t, _]| first_t)
             });
-            first_t = if starts_inside {
-                Some(0.0)
-            } else {
-                sides_met.reduce(f64::min)
-            };
-            first_t.is_none()
-        });
-        first_t
+            sides_met.reduce(f64::min)
+        };
+        let looked_m = room_m * LOOKED_SHARE + GAP_CELLS * metric.cell_m();
+        let swept = Swept::new([start, leg[1] + hazard.shift()], metric, looked_m);
+        swept.rows().find_map(|row| {
+            let mut run = swept.rough_run(row);
+            self.hazards_in(hazard, run).next()?;
+            if self.margin_m > 0.0 {
+                run = swept.run(row)?;
+            }
+            let mut shares = self
+                .hazards_in(hazard, run)
+                .filter_map(|column| share_at_square(column, row));
+            match fit {
+                // A plan needs only to know that there is one.
+                Fit::Outer => shares.next(),
+                Fit::Inner => shares.reduce(f64::min),
+            }
+        })
     }
-}
-
-/// Visits each cell of the raster whose centre is within `reach` columns and rows of some point of
-/// the leg, from the leg's start onwards, until `visit` returns false.
-#[inline]
-pub(super) fn cells_near(
-    [from, to]: [Point2<f64>; 2],
-    reach: Vector2<f64>,
-    last: Vector2<f64>,
-    mut visit: impl FnMut(i64, i64) -> bool,
-) -> bool {
-    let change = to - from;
-    indices_near(from.y, to.y, reach.y, last.y).all(|row| {
-        // The shares of the leg between which it is within reach of this row.
-        let mut shares = [0.0, 1.0];
-        if change.y != 0.0 {
-            let share_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
-            let above = share_at(row as f64 - reach.y);
-            let below = share_at(row as f64 + reach.y);
-            shares = [above.min(below), above.max(below)];
-        }
-        let [first_x, last_x] = shares.map(|share| from.x + change.x * share);
-        indices_near(first_x, last_x, reach.x, last.x).all(|column| visit(column, row))
-    })
-}
-
-/// The whole numbers from 0 to `last` that are within `reach` of the way from `from` to `to`, in
-/// the order of that way.
-#[inline]
-fn indices_near(from: f64, to: f64, reach: f64, last: f64) -> impl Iterator<Item = i64> {
-    let low = (from.min(to) - reach).max(0.0);
-    let high = (from.max(to) + reach).min(last);
-    // Casts stand in for `ceil` and `floor`, which are slow without SSE 4.
-    let least = low as i64 + i64::from((low as i64 as f64) < low);
-    let greatest = if high < 0.0 { -1 } else { high as i64 };
-    (least..=greatest).map(move |index| {
-        if from <= to {
-            index
-        } else {
-            least + greatest - index
-        }
-    })
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
+use super::hazards::Hazards;
 use super::obstacles::Obstacles;
 use crate::error::Result;
 use crate::terrain::Terrain;
@@ -49,6 +50,8 @@ pub(crate) struct Rules {
     /// What a finished route holds on to. It is not the same where the planner reads through tiles
     /// of its own, which a stored route must not keep from being evicted.
     pub scenery_of_routes: Scenery,
+    /// It depends on the terrain, the obstacles, the greatest slope and the ceiling, and on nothing else.
+    pub(super) hazards: Arc<Hazards>,
     pub vehicle: Vehicle,
     pub model: CostModel,
     pub custom: Option<Arc<dyn StepCost>>,
@@ -89,6 +92,7 @@ impl Rules {
                 obstacles: obstacles.clone(),
             },
             terrain: terrain.clone(),
+            hazards: Arc::default(),
             vehicle: vehicle.clone(),
             model: CostModel::new(vehicle, objective),
             least_factor: obstacles.least_factor * least_custom_factor,
@@ -131,6 +135,7 @@ impl Rules {
         let rules = Self {
             terrain,
             obstacles,
+            hazards: Arc::default(),
             ..self.clone()
         };
         rules.with_tiles_of_its_own()

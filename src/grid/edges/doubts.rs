@@ -1,114 +1,226 @@
-//! Finds the moves that pass near something which the kernel knows nothing of: a ceiling, a margin or a zone.
+//! Sifts the moves that pass near something which the kernel knows nothing of: a margin, a zone or a ceiling.
 //!
-//! Such cells are counted in a summed-area table (Crow, 1984), in which four look-ups give the count in any rectangle.
-//! A move is doubtful if there is one in its bounding box, widened by the margin.
+//! Each hazard's squares are dilated by a move's [`Stencils`], twice. A move that meets a hazard within a little less
+//! than the margin is closed. One that meets none within a little more is open. Only the few in between, and those
+//! that pass through a square with a zone's side in it, go through the exact check.
 
-use std::ops::Range;
+use std::rc::Rc;
 
 use nalgebra::{Point2, Vector2};
 
-use super::neighbourhood::{Neighbourhood, SPAN};
-use crate::legs::{Band, Legs};
+use super::neighbourhood::{Flags, NO_FLAGS, Neighbourhood, SPAN, shifted};
+use super::stencil::{SCALE_TOLERANCE, Stencils};
+use crate::grid::bits::{SetBits, bits_in};
+use crate::grid::moves::LONGEST_REACH;
+use crate::legs::{Fit, Hazard, Legs, Run};
 
-/// The margin is measured in cells at the tile's middle. This covers the change of scale from there.
-const SCALE_ALLOWANCE: f64 = 1.05;
-/// One for rounding the margin down to whole cells, and one for the width of a square or a patch.
-const SPARE_CELLS: usize = 2;
+/// An aircraft clears the ground within a polygon round its margin, whose corners are 2% further out.
+const CLEARED_MARGIN_SHARE: f64 = 1.03;
+const WORD: usize = u64::BITS as usize;
 
-/// The doubtful cells in and around one neighbourhood.
+/// The hazards in and around one neighbourhood.
 pub(super) struct Doubts {
-    /// At `y * side + x`, the count of them above row `y` and left of column `x`.
-    sums: Vec<u32>,
-    side: usize,
-    /// How many cells the table reaches past the neighbourhood all round, and how near a move a cell must be to matter.
-    room: usize,
+    closing: Vec<Dilation>,
+    doubting: Vec<Dilation>,
+    /// Cells at which no move may start or end.
+    closed_cells: Flags,
 }
 
-/// What makes a cell doubtful.
-struct Causes<'a> {
-    legs: &'a Legs,
-    /// The band, if it has a ceiling.
-    capped: Option<Band>,
-    shuns_blocked: bool,
-    shuns_steep: bool,
-    /// Whether a zone may be anywhere in the neighbourhood.
-    is_near_zone: bool,
+/// One hazard's squares, and the moves that come within some distance of them.
+struct Dilation {
+    squares: Rc<Squares>,
+    stencils: Rc<Stencils>,
+    /// The cells that are that near.
+    cells: Flags,
 }
 
-impl<'a> Causes<'a> {
-    /// With no zones yet. There are none at all if these legs never doubt a move.
-    fn new(legs: &'a Legs) -> Option<Self> {
-        let causes = Self {
-            legs,
-            capped: legs.band().filter(|band| band.ceiling_m.is_finite()),
-            shuns_blocked: legs.margin_m > 0.0 && legs.obstacles.may_block,
-            shuns_steep: legs.shuns_steep_ground(),
-            is_near_zone: false,
-        };
-        let doubts_ground = causes.capped.is_some() || causes.shuns_blocked || causes.shuns_steep;
-        (doubts_ground || !legs.obstacles.zones.is_empty()).then_some(causes)
-    }
-
-    fn add_zones_between(&mut self, corner: Point2<f64>, far_corner: Point2<f64>) {
-        self.is_near_zone = self.legs.obstacles.zones.may_close([corner, far_corner]);
-    }
-
-    fn apply_at(&self, at: Point2<f64>) -> bool {
-        let around = [at - Vector2::repeat(0.5), at + Vector2::repeat(0.5)];
-        let is_on_terrain = self.legs.terrain.frame().holds(at);
-        (is_on_terrain && self.apply_to_ground(at.x as i64, at.y as i64))
-            || (self.is_near_zone && self.legs.obstacles.zones.may_close(around))
-    }
-
-    fn apply_to_ground(&self, column: i64, row: i64) -> bool {
-        let legs = self.legs;
-        let is_too_high = |band: Band| {
-            f64::from(legs.terrain.heights().get(column, row)) + band.lowest_m > band.ceiling_m
-        };
-        self.capped.is_some_and(is_too_high)
-            || (self.shuns_blocked && legs.obstacles.blocks(column, row))
-            || (self.shuns_steep && legs.is_steep(column, row))
-    }
+/// A copy of a hazard's bits, reaching `border` squares past the neighbourhood all round.
+struct Squares {
+    words: Vec<u64>,
+    words_a_row: usize,
+    border: usize,
 }
 
 impl Doubts {
     /// The doubts of a neighbourhood, unless it has none.
     pub fn find(legs: &Legs, around: &Neighbourhood) -> Option<Self> {
-        let mut causes = Causes::new(legs)?;
-        let middle = around.place(SPAN / 2, SPAN / 2);
-        let metric = legs.terrain.frame().metric(middle);
-        let margin_cells = metric.span(legs.margin_m * SCALE_ALLOWANCE).max();
-        let room = margin_cells as usize + SPARE_CELLS;
-        let side = SPAN + 2 * room + 1;
-        let corner = around.place(0, 0) - Vector2::repeat(room as f64);
-        causes.add_zones_between(corner, corner + Vector2::repeat(side as f64));
+        let has_zones = !legs.obstacles.zones.is_empty();
+        let closing_hazards = [
+            (
+                Hazard::Blocked,
+                legs.margin_m > 0.0 && legs.obstacles.may_block,
+            ),
+            (Hazard::Steep, legs.shuns_steep_ground()),
+            (Hazard::InZone, has_zones),
+        ];
+        let has_ceiling = legs.band().is_some_and(|band| band.ceiling_m.is_finite());
+        if !has_ceiling && closing_hazards.iter().all(|(_, applies)| !applies) {
+            return None;
+        }
+        let frame = legs.terrain.frame();
+        let metric = frame.metric(around.place(SPAN / 2, SPAN / 2));
+        let corners = [(0, 0), (SPAN, 0), (0, SPAN), (SPAN, SPAN)]
+            .map(|(x, y)| frame.metric(around.place(x, y)));
+        let stretches = corners.map(|other| {
+            other
+                .least_stretch(&metric)
+                .min(metric.least_stretch(&other))
+        });
+        // Twice, as the room itself is measured partly in cells.
+        let sure_share =
+            stretches.into_iter().fold(1.0, f64::min).powi(2) * (1.0 - 2.0 * SCALE_TOLERANCE);
+        let room_m = legs.room_m(metric.cell_m(), Fit::Outer);
+        let widest_m = room_m * CLEARED_MARGIN_SHARE / sure_share;
+        let border = metric.span(widest_m / sure_share).max() as usize + 2;
+        let read = |hazard| Squares::read(legs, hazard, around.place(0, 0), border);
+        let dilation = |squares: &Rc<Squares>, hazard: Hazard, room_m: f64| {
+            Dilation::new(
+                squares.clone(),
+                Stencils::shared(metric, room_m, hazard.shift().into()),
+            )
+        };
 
-        let mut sums = vec![0; side * side];
-        for y in 1..side {
-            let mut in_row = 0;
-            for x in 1..side {
-                let at = corner + Vector2::new(x as f64 - 1.0, y as f64 - 1.0);
-                in_row += u32::from(causes.apply_at(at));
-                sums[y * side + x] = sums[(y - 1) * side + x] + in_row;
+        let mut closing = Vec::new();
+        let mut doubting = Vec::new();
+        for (hazard, _) in closing_hazards.into_iter().filter(|(_, applies)| *applies) {
+            let Some(squares) = read(hazard) else {
+                continue;
+            };
+            closing.push(dilation(&squares, hazard, room_m * sure_share));
+            if hazard != Hazard::InZone {
+                doubting.push(dilation(&squares, hazard, room_m / sure_share));
             }
         }
-        let total = sums[side * side - 1];
-        (total > 0).then_some(Self { sums, side, room })
+        if has_ceiling && let Some(squares) = read(Hazard::High) {
+            doubting.push(dilation(&squares, Hazard::High, widest_m));
+        }
+        let mut closed_cells = NO_FLAGS;
+        for (row, closed) in closed_cells.iter_mut().enumerate() {
+            *closed = closing
+                .iter()
+                .fold(0, |closed, dilation| closed | dilation.cells[row]);
+        }
+        if has_zones && let Some(squares) = read(Hazard::NearZone) {
+            let near = dilation(&squares, Hazard::NearZone, room_m / sure_share);
+            close_cells_in_zones(legs, around, &near.cells, &mut closed_cells);
+            doubting.push(near);
+        }
+        (!doubting.is_empty()).then_some(Self {
+            closing,
+            doubting,
+            closed_cells,
+        })
     }
 
-    /// Whether the move by `offset` from a cell of the neighbourhood is doubtful.
-    pub fn cover(&self, column: usize, row: usize, offset: Vector2<i32>) -> bool {
-        let columns = self.widened(column, offset.x);
-        let rows = self.widened(row, offset.y);
-        let sum = |x: usize, y: usize| self.sums[y * self.side + x];
-        let added = sum(columns.end, rows.end) + sum(columns.start, rows.start);
-        let taken = sum(columns.start, rows.end) + sum(columns.end, rows.start);
-        added > taken
+    /// Those of a row's `cells` from which the move by `offset` is not surely closed.
+    #[inline(never)]
+    pub fn not_closed(&self, row: usize, offset: Vector2<i32>, mut cells: u64) -> u64 {
+        cells &= !(self.closed_cells[row] | shifted(&self.closed_cells, row, offset));
+        for dilation in &self.closing {
+            if cells != 0 {
+                cells &= !dilation.met_between(row, offset);
+            }
+        }
+        cells
     }
 
-    /// The table's columns or rows that are within `room` of a move. The table itself starts `room` earlier.
-    fn widened(&self, start: usize, offset: i32) -> Range<usize> {
-        let end = start.wrapping_add_signed(offset as isize);
-        start.min(end)..start.max(end) + 2 * self.room + 1
+    /// The cells of a row from which the move by `offset` is not surely open.
+    pub fn doubtful(&self, row: usize, offset: Vector2<i32>) -> u64 {
+        self.doubting.iter().fold(0, |doubtful, dilation| {
+            doubtful
+                | dilation.cells[row]
+                | shifted(&dilation.cells, row, offset)
+                | dilation.met_between(row, offset)
+        })
     }
+}
+
+/// Tests each cell near a zone once, which spares every move from or to those that are closed.
+fn close_cells_in_zones(legs: &Legs, around: &Neighbourhood, near: &Flags, closed: &mut Flags) {
+    for row in 0..SPAN {
+        for column in SetBits(near[row] & around.standing[row] & !closed[row]) {
+            closed[row] |=
+                u64::from(legs.is_shut_by_zone([around.place(column, row); 2])) << column;
+        }
+    }
+}
+
+impl Dilation {
+    fn new(squares: Rc<Squares>, stencils: Rc<Stencils>) -> Self {
+        let cells = std::array::from_fn(|row| squares.met(&stencils.disc, row) & bits_in(0..SPAN));
+        Self {
+            squares,
+            stencils,
+            cells,
+        }
+    }
+
+    #[inline]
+    fn met_between(&self, row: usize, offset: Vector2<i32>) -> u64 {
+        self.squares.met(self.stencils.between(offset), row)
+    }
+}
+
+impl Squares {
+    /// `None` if there are none. `origin` is the neighbourhood's first cell.
+    fn read(
+        legs: &Legs,
+        hazard: Hazard,
+        origin: Point2<f64>,
+        margin_cells: usize,
+    ) -> Option<Rc<Self>> {
+        // A stencil is slid along whole rows, also from cells whose moves would leave the neighbourhood.
+        let border = margin_cells + LONGEST_REACH as usize;
+        let side = SPAN + 2 * border;
+        let first = origin.map(|cells| cells as i64 - border as i64);
+        // Two spare words let any run be read as a pair.
+        let words_a_row = side.div_ceil(WORD) + 2;
+        let mut words = vec![0; words_a_row * side];
+        for (row, line) in (first.y..).zip(words.chunks_exact_mut(words_a_row)) {
+            for (start, word) in (0..side).step_by(WORD).zip(line) {
+                let wanted = u64::MAX >> (start + WORD).saturating_sub(side);
+                *word = legs.hazard_bits(hazard, first.x + start as i64, row) & wanted;
+            }
+        }
+        words.iter().any(|&word| word != 0).then(|| {
+            Rc::new(Self {
+                words,
+                words_a_row,
+                border,
+            })
+        })
+    }
+
+    /// The cells of a row from which a stencil covers any square.
+    #[inline]
+    fn met(&self, stencil: &[Run], row: usize) -> u64 {
+        let mut met = 0;
+        for run in stencil {
+            let line = &self.words
+                [(row + self.border).wrapping_add_signed(run.row as isize) * self.words_a_row..];
+            let mut start = self.border.wrapping_add_signed(run.first as isize);
+            let end = self.border.wrapping_add_signed(run.last as isize) + 1;
+            while start < end {
+                // What is left of the pair after the shift must hold a row of cells and the run's width.
+                let width = (end - start).min(WORD - start % WORD);
+                let pair =
+                    u128::from(line[start / WORD]) | u128::from(line[start / WORD + 1]) << WORD;
+                met |= smeared(pair >> (start % WORD), width);
+                start += width;
+            }
+        }
+        met
+    }
+}
+
+/// Bit `i` of the result says whether any of the `width` bits from `i` up is set. Each step doubles the reach.
+#[inline]
+fn smeared(mut bits: u128, width: usize) -> u64 {
+    let mut reach = 1;
+    while reach < width {
+        let step = reach.min(width - reach);
+        bits |= bits >> step;
+        reach += step;
+    }
+    bits as u64
 }

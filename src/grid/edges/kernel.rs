@@ -127,6 +127,9 @@ impl<'a, S: Simd> Kernel<'a, S> {
     pub fn allowed(&self, way: &Move, aim: Option<Aim>, row: usize, mut cells: u64) -> u64 {
         let standing = &self.around.standing;
         cells &= standing[row] & shifted(standing, row, way.offset);
+        if let Some(doubts) = &self.doubts {
+            cells = doubts.not_closed(row, way.offset, cells);
+        }
         if cells == 0 {
             return 0;
         }
@@ -280,12 +283,22 @@ impl<'a, S: Simd> Kernel<'a, S> {
     /// Those of `cells` that are left when the doubtful ones have been through the exact check.
     #[inline(never)]
     fn confirmed(&self, way: &Move, row: usize, mut cells: u64) -> u64 {
-        for column in SetBits(cells) {
-            let covers = |doubts: &Doubts| doubts.cover(column, row, way.offset);
+        let doubtful = match &self.doubts {
+            Some(doubts) if cells != 0 && self.legs.custom.is_none() => {
+                doubts.doubtful(row, way.offset)
+            }
             // A user's own cost may close any move.
-            let is_doubtful =
-                self.legs.custom.is_some() || self.doubts.as_ref().is_some_and(covers);
-            if is_doubtful && self.exact_cost(way, column, row).is_none() {
+            _ => cells,
+        };
+        for column in SetBits(cells & doubtful) {
+            let from = self.around.place(column, row);
+            let is_open = match self.legs {
+                Legs::Ground(legs) if legs.custom.is_none() => {
+                    legs.is_clear([from, from + way.offset.cast()])
+                }
+                _ => self.exact_cost(way, column, row).is_some(),
+            };
+            if !is_open {
                 cells &= !(1 << column);
             }
         }

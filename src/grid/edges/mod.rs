@@ -13,6 +13,7 @@ mod kernel;
 mod neighbourhood;
 mod packed;
 mod sparse;
+mod stencil;
 #[cfg(test)]
 mod tests;
 

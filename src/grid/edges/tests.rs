@@ -186,3 +186,57 @@ fn each_allowed_long_move_is_an_edge_or_can_be_made_of_shorter_edges() {
         );
     }
 }
+
+/// In degrees far north, where the scale changes across a tile, and with margins from none to many cells.
+#[test]
+fn stencils_equal_the_exact_check_at_any_margin() {
+    let crs = "EPSG:4326".parse().unwrap();
+    let frame = Frame::new(
+        WIDTH,
+        HEIGHT,
+        [10.0, 0.003, 0.0, 70.0, 0.0, -0.001],
+        Some(crs),
+    )
+    .unwrap();
+    let terrain = Terrain::from_fn(frame.clone(), |column, row| {
+        if (column, row) == (20, 25) {
+            200.0
+        } else {
+            0.0
+        }
+    });
+    let mask = Layer::from_fn(&frame, |column, row| f32::from((column, row) == (2, 3)));
+    let places =
+        |cells: &[(f64, f64)]| Vec::from_iter(cells.iter().map(|&(x, y)| GridPoint::new(x, y)));
+    let zones = [
+        Zone::new(places(&[(30.0, -5.0), (60.0, 2.5), (33.3, 9.0)])),
+        Zone::barrier(places(&[(-3.0, 20.0), (-0.8, 31.0), (4.0, 30.5)])),
+        Zone::outside([Zone::circle(GridPoint::new(18.0, 16.0), 2900.0)]),
+    ];
+    for margin_m in [0.0, 55.0, 130.0, 800.0] {
+        let vehicle = Vehicle::rover().with(Limit::Margin, margin_m);
+        let obstacles = Obstacles::new(
+            &terrain,
+            &vehicle,
+            std::slice::from_ref(&mask),
+            None,
+            &zones,
+        );
+        let legs = Legs::new(Rules::new(&terrain, &vehicle, obstacles.unwrap(), None));
+        let edges = Edges::new(legs.clone(), Moves::FortyEight, usize::MAX);
+        let mut counts = [0; 2];
+        for cell in cells() {
+            for way in edges.moves.list() {
+                let is_open = exact_cost(&legs, cell, way).is_some();
+                assert_eq!(
+                    find_edge(&edges, cell, way).is_some(),
+                    is_open,
+                    "{margin_m} m, {cell:?} by {:?}",
+                    way.offset
+                );
+                counts[usize::from(is_open)] += 1;
+            }
+        }
+        assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
+    }
+}
