@@ -17,7 +17,7 @@ pub(crate) const SEEN_HEIGHT_M: f64 = 2.0;
 const OPTICAL_RADIUS_M: f64 = 6_371_000.0 / (1.0 - 0.13);
 /// Rays are no further apart than this, in cells, and a horizon is kept as often along each.
 const SPACING_CELLS: f64 = 0.5;
-/// An aircraft keeps this far off a shadow's edge, for what lies between the rays.
+/// An aircraft keeps this far off a shadow's edge, for the bulge of a patch between its samples.
 const GUARD_M: f64 = 0.5;
 /// Near the lookout a bulge within a patch hides much, so the ground is sampled more closely there.
 const NEAR_CELLS: f64 = 8.0;
@@ -250,6 +250,7 @@ impl Viewshed {
         horizons
     }
 
+    /// The shadow as an aircraft must take it, and its likeliest depth over the ground.
     fn shadow_and_depth_m(&self, fan: &Fan, place: Point2<f64>) -> [f64; 2] {
         let offset = place - self.at;
         let cells = offset.norm();
@@ -257,12 +258,29 @@ impl Viewshed {
         let before = (ray as usize).min(fan.horizons.len() - 2);
         let step = (((cells - fan.nearest_cells) / SPACING_CELLS) as usize)
             .min(fan.horizons[before].len() - 1);
-        let [one, other] = [before, before + 1].map(|ray| fan.horizons[ray][step]);
-        let horizon = one + (other - one) * (ray - before as f64).min(1.0);
+        let rays = [
+            before.saturating_sub(1),
+            before,
+            before + 1,
+            (before + 2).min(fan.horizons.len() - 1),
+        ];
+        let horizons = rays.map(|ray| fan.horizons[ray][step]);
+        let [_, one, other, _] = horizons;
+        let likely = one + (other - one) * (ray - before as f64).min(1.0);
+        // A peak or a notch may lie between two rays. Its sides are no steeper than those that the rays beside show.
+        let doubt = horizons
+            .array_windows()
+            .map(|[a, b]| (a - b).abs() / 2.0)
+            .fold(0.0, f64::max);
+        let safe = match self.stay {
+            Stay::Visible => one.max(other) + doubt,
+            Stay::Hidden => one.min(other) - doubt,
+        };
         let distance_m = self.terrain.frame().metric(self.at).length_m(offset);
         let ground_m = self.terrain.ground_m(place);
-        let shadow_m = (self.eye_m + horizon * cells + fall_m(distance_m)).max(ground_m);
-        [shadow_m, shadow_m - ground_m]
+        let shadow_m =
+            |horizon: f64| (self.eye_m + horizon * cells + fall_m(distance_m)).max(ground_m);
+        [shadow_m(safe), shadow_m(likely) - ground_m]
     }
 }
 
