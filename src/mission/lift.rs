@@ -143,6 +143,7 @@ impl Planner {
                 end: End::TakeOff,
                 point: course.home,
                 least_top_m,
+                height_allowance_m: allowance.height_m,
                 given: self,
                 padded: &padded,
             };

@@ -17,6 +17,7 @@ use crate::terrain::Location;
 
 /// Take-off, three speeds and landing.
 const MOST_OTHER_ITEMS: usize = 5;
+const EXPANSIONS_PER_SLICE: u64 = 20_000;
 /// Each round halves the legs on which following the terrain breaks a limit.
 const MOST_SPLITS: usize = 10;
 
@@ -170,7 +171,7 @@ impl Job<'_> {
         let trip = self
             .trip
             .with_places(|place| within(&narrowed, self.planner, place))?;
-        let cruise = self.search(&narrowed, &trip)?;
+        let cruise = self.search(&narrowed, &trip, u64::MAX)?;
         let draft = Draft::along(
             self.planner.terrain(),
             self.planner.vehicle(),
@@ -189,14 +190,23 @@ impl Job<'_> {
     }
 
     /// Plans under narrowed limits, which may shut out an end that the user's own allow.
-    pub fn search(&self, narrowed: &Planner, trip: &Trip) -> Result<Plan> {
-        match narrowed.plan_trip(trip) {
-            Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => Err(self
-                .no_mission(format!(
+    pub fn search(&self, narrowed: &Planner, trip: &Trip, most_expansions: u64) -> Result<Plan> {
+        let mut search = match narrowed.search(trip) {
+            Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => {
+                return Err(self.no_mission(format!(
                     "the limits leave no room for the flight's allowance ({error})"
-                ))),
-            planned => planned,
+                )));
+            }
+            search => search?,
+        };
+        while !search.run(EXPANSIONS_PER_SLICE) {
+            if search.expanded() > most_expansions {
+                return search
+                    .best()
+                    .ok_or_else(|| self.no_mission("the search gave up"));
+            }
         }
+        search.finish()
     }
 
     /// A plan's route on the full DEM's grid, whichever it was found on.

@@ -70,37 +70,67 @@ const CLOSED_M: f64 = 50.0;
 /// A lighter tail wind than this is not worth a warning.
 const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
 
+/// A search that takes more than this has too little room, and another attempt is likelier to succeed sooner.
+const QUICK_EXPANSIONS: u64 = 200_000;
+
+/// One try at the mission.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    searcher: &'a Planner,
+    /// Which of each end's headings, the best first.
+    choice: usize,
+    room: Room,
+    most_expansions: u64,
+}
+
 impl Job<'_> {
     pub(super) fn plan_for_aeroplane(&self) -> Result<MissionPlan> {
-        let coarse_try = self
-            .options
-            .coarse
-            .as_ref()
-            .map(|coarse| (coarse, 0, ROOMS[0]));
-        let fine_tries =
-            (0..MOST_CHOICES).flat_map(|choice| ROOMS.map(|room| (self.planner, choice, room)));
         let mut failure = None;
-        for (searcher, choice, room) in coarse_try.into_iter().chain(fine_tries) {
-            let padded = self.padded(self.planner, room);
-            let found = self.strips(&padded).and_then(|[climb_outs, approaches]| {
-                if choice >= climb_outs.len().max(approaches.len()) {
-                    return Ok(None);
-                }
-                let strips =
-                    [climb_outs, approaches].map(|strips| strips[choice.min(strips.len() - 1)]);
-                self.plan_between(strips, self.padded(searcher, room))
-                    .map(Some)
-            });
-            match found {
+        for attempt in self.attempts() {
+            match self.make(attempt) {
                 Ok(Some(plan)) => return Ok(plan),
                 Ok(None) => {}
-                // The tightest room says best what is in the way.
-                Err(error @ Error::NoRoute(_)) if choice == 0 => failure = Some(error),
+                // The best headings with the least room say best what is in the way.
+                Err(error @ Error::NoRoute(_)) if attempt.choice == 0 => failure = Some(error),
                 Err(Error::NoRoute(_)) => {}
                 Err(error) => return Err(error),
             }
         }
         Err(failure.unwrap_or_else(|| self.no_mission("no climb-out and approach were found")))
+    }
+
+    fn attempts(&self) -> Vec<Attempt<'_>> {
+        let quick = |searcher, choice, room| Attempt {
+            searcher,
+            choice,
+            room,
+            most_expansions: QUICK_EXPANSIONS,
+        };
+        let mut attempts = Vec::from_iter(
+            self.options
+                .coarse
+                .as_ref()
+                .map(|coarse| quick(coarse, 0, ROOMS[0])),
+        );
+        for choice in 0..MOST_CHOICES {
+            attempts.extend(ROOMS.map(|room| quick(self.planner, choice, room)));
+        }
+        attempts.push(Attempt {
+            most_expansions: u64::MAX,
+            ..quick(self.planner, 0, ROOMS[ROOMS.len() - 1])
+        });
+        attempts
+    }
+
+    /// `None` if there are not so many choices of heading.
+    fn make(&self, attempt: Attempt) -> Result<Option<MissionPlan>> {
+        let [climb_outs, approaches] = self.strips(&self.padded(self.planner, attempt.room))?;
+        if attempt.choice >= climb_outs.len().max(approaches.len()) {
+            return Ok(None);
+        }
+        let strips =
+            [climb_outs, approaches].map(|strips| strips[attempt.choice.min(strips.len() - 1)]);
+        self.plan_between(strips, attempt).map(Some)
     }
 
     fn padded(&self, planner: &Planner, room: Room) -> Planner {
@@ -160,6 +190,7 @@ impl Job<'_> {
             end,
             point: self.ground_at(place)?,
             least_top_m: asked_m.unwrap_or(f64::NEG_INFINITY),
+            height_allowance_m: self.allowance.height_m,
             given: self.planner,
             padded,
         };
@@ -189,8 +220,9 @@ impl Job<'_> {
     fn plan_between(
         &self,
         [climb_out, approach]: [Strip; 2],
-        mut searcher: Planner,
+        attempt: Attempt,
     ) -> Result<MissionPlan> {
+        let mut searcher = self.padded(attempt.searcher, attempt.room);
         let grid = self.planner.terrain().frame();
         let gate = |strip: &Strip| {
             at_altitude(
@@ -215,7 +247,7 @@ impl Job<'_> {
             * searcher.vehicle().turn_widening_in_wind();
         let mut detours = 0;
         loop {
-            let cruise = self.search(&searcher, &trip)?;
+            let cruise = self.search(&searcher, &trip, attempt.most_expansions)?;
             let path = [
                 vec![climb_out.top],
                 self.path_of(&cruise),

@@ -1,8 +1,8 @@
 //! The straight climb-out and approach of an aeroplane, and the headings on which the ground allows them.
 
-use nalgebra::{Point2, Point3, Rotation2, Vector2};
+use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 
-use super::aeroplane::{NIMBLE_TAKE_OFF_GRADE, look_ahead_m, turn_rad};
+use super::aeroplane::{HEIGHT_LAG_S, NIMBLE_TAKE_OFF_GRADE, look_ahead_m, turn_rad};
 use super::airframe::{UpDown, aeroplane_grades};
 use super::heights::{approach_grade, asked_grades, open_air};
 use crate::error::Result;
@@ -63,6 +63,8 @@ pub(super) struct Runway<'a> {
     pub point: Point3<f64>,
     /// The least altitude that the trip asks of the strip's top.
     pub least_top_m: f64,
+    /// How far the strip keeps under a greatest height, a ceiling or a zone's floor.
+    pub height_allowance_m: f64,
     /// With the vehicle's own limits.
     pub given: &'a Planner,
     /// With those that the cruise is planned to.
@@ -148,18 +150,35 @@ impl Runway<'_> {
                 spare_deg: grade.atan().to_degrees() - self.skyline_deg(outwards, run_m),
                 tail_wind_m_s: vehicle.wind().velocity_m_s().dot(&course(heading_deg)),
             };
-            return Ok(self.is_clear(&strip)?.then_some(strip));
+            let steepest_top = out(height_m / steepest).coords.push(top_m).into();
+            return Ok(self.is_clear(&strip, steepest_top, grade)?.then_some(strip));
         }
         Ok(None)
     }
 
-    fn is_clear(&self, strip: &Strip) -> Result<bool> {
-        let Strip { top, gate, .. } = *strip;
+    /// Whether the lowest and the highest that a strip may be flown are both open. `steepest_top` is where the quickest
+    /// climb ends.
+    fn is_clear(&self, strip: &Strip, steepest_top: Point3<f64>, grade: f64) -> Result<bool> {
+        let vehicle = self.given.vehicle();
+        let moved = |line: [Point3<f64>; 2], up_m: f64| line.map(|end| end + Vector3::z() * up_m);
         // Half of what the check forgives is kept for the aeroplane's wandering off the line.
-        let lowered =
-            [self.point, top].map(|end| Point3::new(end.x, end.y, end.z - STRIP_SLACK_M / 2.0));
-        Ok(self.given.check_near_ground(lowered)?.is_empty()
-            && self.padded.check_near_ground([top, gate])?.is_empty())
+        let lowest = moved([self.point, strip.top], -STRIP_SLACK_M / 2.0);
+        let ground_speed_m_s = vehicle.spec(Spec::Speed) + strip.tail_wind_m_s.max(0.0);
+        let lag_m = if self.end == End::Landing {
+            HEIGHT_LAG_S * ground_speed_m_s * grade
+        } else {
+            0.0
+        };
+        let highest = moved([self.point, steepest_top], lag_m + self.height_allowance_m);
+        for line in [lowest, highest] {
+            if !self.given.check_near_ground(line)?.is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(self
+            .padded
+            .check_near_ground([strip.top, strip.gate])?
+            .is_empty())
     }
 
     /// The angle of the highest ground along a strip, seen from the runway.
