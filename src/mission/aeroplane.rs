@@ -35,7 +35,7 @@ const NIMBLE_RATE_M_S: f64 = 5.0;
 pub(super) const NIMBLE_TAKE_OFF_GRADE: f64 = 0.268;
 const PX4_TURN_M: f64 = 70.0;
 /// `NAV_LOITER_RAD`, which is also how far before a waypoint PX4 means to have its altitude.
-const PX4_CIRCLE_M: f64 = 80.0;
+pub(super) const PX4_CIRCLE_M: f64 = 80.0;
 /// `FW_T_CLMB_R_SP` and `FW_T_SINK_R_SP`.
 pub(super) const PX4_RATES_M_S: UpDown = UpDown { up: 3.0, down: 2.0 };
 /// PX4 feeds the slope forward, so its altitude lags less.

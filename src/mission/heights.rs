@@ -3,15 +3,15 @@
 //! This is iterative learning control: fly the course, see where and by how much each flight leaves the open air,
 //! close that much more of the tube there, draw the profile again, and repeat. The tube only ever narrows.
 
-use nalgebra::{Point2, Point3};
+use nalgebra::{Point2, Point3, Vector2};
 
-use super::aeroplane::{ARDUPLANE_LOW_M, PX4_RATES_M_S, look_ahead_m};
+use super::aeroplane::{ARDUPLANE_LOW_M, PX4_CIRCLE_M, PX4_RATES_M_S, look_ahead_m};
 use super::airframe::{Airframe, UpDown, aeroplane_grades, pitch_grades};
 use super::allowance::Allowance;
 use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
 use super::flight::{Fix, Flight, Phase, flights};
 use super::stop::{Action, Course, Stop};
-use super::tube::{Interval, Knot, Leg, Station, profile};
+use super::tube::{Haste, Interval, Knot, Leg, Station, profile};
 use crate::error::Result;
 use crate::planner::Planner;
 use crate::route::Fault;
@@ -77,7 +77,7 @@ pub(super) fn open_air(planner: &Planner, leg: [Point2<f64>; 2]) -> Result<Inter
 }
 
 /// The steepest grades that are asked of an aeroplane on a course, whichever autopilot flies it.
-pub(super) fn asked_grades(vehicle: &Vehicle, course: nalgebra::Vector2<f64>) -> UpDown {
+pub(super) fn asked_grades(vehicle: &Vehicle, course: Vector2<f64>) -> UpDown {
     let most = aeroplane_grades(vehicle, PX4_RATES_M_S, course);
     UpDown {
         up: most.up * AEROPLANE_GRADE_SHARES.up,
@@ -86,7 +86,7 @@ pub(super) fn asked_grades(vehicle: &Vehicle, course: nalgebra::Vector2<f64>) ->
 }
 
 /// The steepest approach of an aeroplane on a course.
-pub(super) fn approach_grade(vehicle: &Vehicle, course: nalgebra::Vector2<f64>) -> f64 {
+pub(super) fn approach_grade(vehicle: &Vehicle, course: Vector2<f64>) -> f64 {
     aeroplane_grades(vehicle, UpDown::UNLIMITED, course)
         .down
         .min(STEEPEST_APPROACH_DEG.to_radians().tan())
@@ -169,6 +169,7 @@ impl<'a> Mender<'a> {
             }
         };
         let station = Station {
+            air: Interval::ALL,
             open: Interval::ALL,
             change_m: UpDown {
                 up: change(grades.up),
@@ -188,14 +189,18 @@ impl<'a> Mender<'a> {
             Action::Circle(circle) => circle.radius_m.unwrap_or(turn_m),
             _ => 0.0,
         };
-        let prompt_m =
-            aeroplane_grades(vehicle, UpDown::UNLIMITED, nalgebra::Vector2::zeros()).up * step_m;
-        let under_m = self.course.home.z + ARDUPLANE_LOW_M + MOST_CORRECTION_M;
+        let haste = Haste {
+            lead_stations: PX4_CIRCLE_M / step_m,
+            // The flight may be lower than its profile when the leg begins.
+            prompt_under_m: self.course.home.z + ARDUPLANE_LOW_M + MOST_CORRECTION_M,
+            prompt_climb_m: aeroplane_grades(vehicle, UpDown::UNLIMITED, Vector2::zeros()).up
+                * step_m,
+        };
         self.legs.push(Leg {
             stations: first..=self.stations.len() - 1,
             wanted_m: stop.altitude_m,
             stations_in_turn: ((turn_m + curve_m) / step_m).min(count).ceil() as usize,
-            prompt_climb: is_aeroplane.then_some((under_m, prompt_m)),
+            haste: is_aeroplane.then_some(haste),
         });
         // An aeroplane's take-off ends elsewhere if it is given another altitude, and its return has none to give.
         let is_return = matches!(stop.action, Action::Circle(_))
@@ -375,7 +380,9 @@ impl<'a> Mender<'a> {
                     .max(open.high_m - MOST_CORRECTION_M)
                     .min(open.high_m);
             }
-            self.stations[station].open = self.stations[station].open.and(bound);
+            let station = &mut self.stations[station];
+            station.air = station.air.and(open);
+            station.open = station.open.and(bound);
         }
         Ok((too_low_m.max(too_high_m) > OVERSHOOT_M / 10.0).then_some(first))
     }

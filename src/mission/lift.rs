@@ -143,7 +143,8 @@ impl Planner {
                 end: End::TakeOff,
                 point: course.home,
                 least_top_m,
-                height_allowance_m: allowance.height_m,
+                allowance,
+                narrowed: &padded,
                 given: self,
                 padded: &padded,
             };

@@ -17,6 +17,7 @@ use crate::terrain::Location;
 
 /// Take-off, three speeds and landing.
 const MOST_OTHER_ITEMS: usize = 5;
+pub(super) const OUT_OF_EXPANSIONS: &str = "the search ran out of expansions";
 const EXPANSIONS_PER_SLICE: u64 = 20_000;
 /// Each round halves the legs on which following the terrain breaks a limit.
 const MOST_SPLITS: usize = 10;
@@ -203,7 +204,7 @@ impl Job<'_> {
             if search.expanded() > most_expansions {
                 return search
                     .best()
-                    .ok_or_else(|| self.no_mission("the search gave up"));
+                    .ok_or_else(|| self.no_mission(OUT_OF_EXPANSIONS));
             }
         }
         search.finish()

@@ -10,7 +10,7 @@ use super::allowance::{Allowance, at_altitude, band_m, within};
 use super::build::Draft;
 use super::corners::fly_by;
 use super::heights::asked_grades;
-use super::plan::{Job, MissionPlan};
+use super::plan::{Job, MissionPlan, OUT_OF_EXPANSIONS};
 use super::strip::{End, Runway, Strip, WANTED_SPARE_DEG};
 use crate::error::{Error, Result};
 use crate::layers::Zone;
@@ -57,6 +57,7 @@ const ROOMS: [Room; 3] = [
         grade_share: 0.96,
     },
 ];
+const LEAST_ROOM: Room = ROOMS[ROOMS.len() - 1];
 /// The rooms are for a band at least this deep, and shrink with a shallower one.
 const USUAL_BAND_M: f64 = 70.0;
 /// Wind widens the arcs anyway. They are never planned tighter than this many of the radii that it leaves.
@@ -71,7 +72,7 @@ const CLOSED_M: f64 = 50.0;
 const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
 
 /// A search that takes more than this has too little room, and another attempt is likelier to succeed sooner.
-const QUICK_EXPANSIONS: u64 = 200_000;
+const QUICK_EXPANSIONS: u64 = 120_000;
 
 /// One try at the mission.
 #[derive(Clone, Copy)]
@@ -86,20 +87,29 @@ struct Attempt<'a> {
 impl Job<'_> {
     pub(super) fn plan_for_aeroplane(&self) -> Result<MissionPlan> {
         let mut failure = None;
-        for attempt in self.attempts() {
+        for attempt in self.quick_attempts() {
             match self.make(attempt) {
                 Ok(Some(plan)) => return Ok(plan),
-                Ok(None) => {}
                 // The best headings with the least room say best what is in the way.
-                Err(error @ Error::NoRoute(_)) if attempt.choice == 0 => failure = Some(error),
-                Err(Error::NoRoute(_)) => {}
+                Err(Error::NoRoute(why)) if attempt.choice == 0 => failure = Some(why),
+                Ok(None) | Err(Error::NoRoute(_)) => {}
                 Err(error) => return Err(error),
             }
         }
-        Err(failure.unwrap_or_else(|| self.no_mission("no climb-out and approach were found")))
+        if let Some(why) = failure.filter(|why| why.reason() != OUT_OF_EXPANSIONS) {
+            return Err(Error::NoRoute(why));
+        }
+        let thorough = Attempt {
+            searcher: self.planner,
+            choice: 0,
+            room: LEAST_ROOM,
+            most_expansions: u64::MAX,
+        };
+        self.make(thorough)?
+            .ok_or_else(|| self.no_mission("no climb-out and approach were found"))
     }
 
-    fn attempts(&self) -> Vec<Attempt<'_>> {
+    fn quick_attempts(&self) -> Vec<Attempt<'_>> {
         let quick = |searcher, choice, room| Attempt {
             searcher,
             choice,
@@ -115,10 +125,6 @@ impl Job<'_> {
         for choice in 0..MOST_CHOICES {
             attempts.extend(ROOMS.map(|room| quick(self.planner, choice, room)));
         }
-        attempts.push(Attempt {
-            most_expansions: u64::MAX,
-            ..quick(self.planner, 0, ROOMS[ROOMS.len() - 1])
-        });
         attempts
     }
 
@@ -190,7 +196,8 @@ impl Job<'_> {
             end,
             point: self.ground_at(place)?,
             least_top_m: asked_m.unwrap_or(f64::NEG_INFINITY),
-            height_allowance_m: self.allowance.height_m,
+            allowance: self.allowance,
+            narrowed: &self.padded(self.planner, LEAST_ROOM),
             given: self.planner,
             padded,
         };

@@ -4,6 +4,7 @@ use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 
 use super::aeroplane::{HEIGHT_LAG_S, NIMBLE_TAKE_OFF_GRADE, look_ahead_m, turn_rad};
 use super::airframe::{UpDown, aeroplane_grades};
+use super::allowance::Allowance;
 use super::heights::{approach_grade, asked_grades, open_air};
 use crate::error::Result;
 use crate::planner::Planner;
@@ -19,6 +20,8 @@ const HEIGHT_STEP_M: f64 = 2.0;
 const APPROACH_SHARES: [f64; 3] = [0.97, 0.8, 0.6];
 /// The straight that joins a strip to the cruise, in look-aheads: enough to settle on the line.
 const LEAD_LOOK_AHEADS: f64 = 1.5;
+/// The share of the steepest grade at which that straight may slope.
+const LEAD_GRADE_SHARE: f64 = 0.8;
 const HEADINGS_TRIED: u32 = 36;
 /// A strip that is tried after another has failed differs from it by at least this.
 const DISTINCT_DEG: f64 = 35.0;
@@ -63,10 +66,11 @@ pub(super) struct Runway<'a> {
     pub point: Point3<f64>,
     /// The least altitude that the trip asks of the strip's top.
     pub least_top_m: f64,
-    /// How far the strip keeps under a greatest height, a ceiling or a zone's floor.
-    pub height_allowance_m: f64,
     /// With the vehicle's own limits.
     pub given: &'a Planner,
+    pub allowance: Allowance,
+    /// With the allowance, and some room for lag, taken off them.
+    pub narrowed: &'a Planner,
     /// With those that the cruise is planned to.
     pub padded: &'a Planner,
 }
@@ -127,6 +131,16 @@ impl Runway<'_> {
         let lead_m =
             LEAD_LOOK_AHEADS * look_ahead_m(vehicle.spec(Spec::Speed) + vehicle.wind().speed_m_s());
         let clearance_m = self.padded.vehicle().limit(Limit::Clearance).unwrap_or(0.0);
+        let grades = asked_grades(vehicle, course(heading_deg)).times(LEAD_GRADE_SHARE * lead_m);
+        // Outwards from the runway, an approach's descent is a climb.
+        let change_m = if self.end == End::TakeOff {
+            grades
+        } else {
+            UpDown {
+                up: grades.down,
+                down: grades.up,
+            }
+        };
         let mut top_m = self.least_top_m.max(self.point.z + LEAST_HEIGHT_M);
         let highest_m = top_m + clearance_m + MOST_EXTRA_HEIGHT_M;
         while top_m <= highest_m {
@@ -136,13 +150,16 @@ impl Runway<'_> {
             if !grid.holds(gate) {
                 break;
             }
-            let open = open_air(self.padded, [out(height_m / steepest), gate])?;
+            // The straight to the gate may climb or sink into the cruise's narrower band.
+            let at_gate = open_air(self.padded, [gate; 2])?;
+            let open = open_air(self.narrowed, [out(height_m / steepest), gate])?
+                .and(at_gate.backwards(change_m));
             if !open.holds(top_m) {
                 top_m = open.low_m.max(top_m + HEIGHT_STEP_M);
                 continue;
             }
             let top = out(run_m).coords.push(top_m).into();
-            let gate = gate.coords.push(top_m).into();
+            let gate = gate.coords.push(at_gate.nearest(top_m)).into();
             let strip = Strip {
                 heading_deg,
                 top,
@@ -169,7 +186,7 @@ impl Runway<'_> {
         } else {
             0.0
         };
-        let highest = moved([self.point, steepest_top], lag_m + self.height_allowance_m);
+        let highest = moved([self.point, steepest_top], lag_m + self.allowance.height_m);
         for line in [lowest, highest] {
             if !self.given.check_near_ground(line)?.is_empty() {
                 return Ok(false);

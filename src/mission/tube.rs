@@ -46,7 +46,7 @@ impl Interval {
         !self.and(Self::only(altitude_m)).is_empty()
     }
 
-    fn nearest(self, altitude_m: f64) -> f64 {
+    pub fn nearest(self, altitude_m: f64) -> f64 {
         altitude_m.min(self.high_m).max(self.low_m)
     }
 
@@ -67,7 +67,7 @@ impl Interval {
     }
 
     /// What it can be reached from.
-    fn backwards(self, change_m: UpDown) -> Self {
+    pub fn backwards(self, change_m: UpDown) -> Self {
         Self {
             low_m: self.low_m - change_m.up,
             high_m: self.high_m + change_m.down,
@@ -77,6 +77,9 @@ impl Interval {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Station {
+    /// Where the flight may be.
+    pub air: Interval,
+    /// Where the profile may be: that, less what the flight has been seen to stray from it.
     pub open: Interval,
     /// The most height that can be gained and lost since the station before.
     pub change_m: UpDown,
@@ -91,8 +94,33 @@ pub(super) struct Leg {
     pub wanted_m: f64,
     /// A waypoint added among this many of its last stations would disturb the turn.
     pub stations_in_turn: usize,
-    /// Under this altitude a climb is made at once, by this much a station, and not along the leg.
-    pub prompt_climb: Option<(f64, f64)>,
+    /// For an aeroplane.
+    pub haste: Option<Haste>,
+}
+
+/// The ways in which an autopilot gets to a waypoint's altitude sooner than the straight line does.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Haste {
+    /// It means to be there this many stations early.
+    pub lead_stations: f64,
+    /// From under this altitude it climbs at once...
+    pub prompt_under_m: f64,
+    /// ...by this much a station.
+    pub prompt_climb_m: f64,
+}
+
+impl Haste {
+    /// Whether a straight leg between two altitudes, over these stations, stays in the open air when it is hurried.
+    fn allows(&self, stations: &[Station], from_m: f64, to_m: f64) -> bool {
+        let ramp_stations =
+            ((stations.len() - 1) as f64 - self.lead_stations).max(f64::MIN_POSITIVE);
+        let is_prompt = from_m < self.prompt_under_m;
+        stations.iter().enumerate().skip(1).all(|(index, station)| {
+            let leading_m = from_m + (to_m - from_m) * (index as f64 / ramp_stations).min(1.0);
+            let prompt_m = to_m.min(from_m + self.prompt_climb_m * index as f64);
+            station.air.holds(leading_m) && !(is_prompt && prompt_m > station.air.high_m)
+        })
+    }
 }
 
 /// A point of a profile.
@@ -185,35 +213,29 @@ fn shortcuts(leg: &Leg, tube: &[Interval], stations: &[Station]) -> Vec<Knot> {
 fn farthest_in_view(leg: &Leg, stations: &[Station], guide_m: &[f64], from: usize) -> usize {
     let last = stations.len() - 1;
     let start_m = guide_m[from];
-    let prompt_climb_m = leg
-        .prompt_climb
-        .filter(|&(under_m, _)| start_m < under_m)
-        .map(|(_, climb_m)| climb_m);
     let mut slopes = Interval::ALL;
-    let mut highest_end_m = f64::INFINITY;
-    let mut farthest = from + 1;
-    let mut farthest_out_of_turn = None;
+    let mut in_view = Vec::new();
     for to in from + 1..=last {
-        let steps = (to - from) as f64;
+        let slope = |altitude_m: f64| (altitude_m - start_m) / (to - from) as f64;
         let open = stations[to].open;
         slopes = slopes.and(Interval {
-            low_m: (open.low_m - start_m) / steps,
-            high_m: (open.high_m - start_m) / steps,
+            low_m: slope(open.low_m),
+            high_m: slope(open.high_m),
         });
         if slopes.is_empty() {
             break;
         }
-        if prompt_climb_m.is_some_and(|climb_m| start_m + climb_m * steps > open.high_m) {
-            highest_end_m = highest_end_m.min(open.high_m);
-        }
-        if slopes.holds((guide_m[to] - start_m) / steps)
-            && guide_m[to] <= highest_end_m.max(start_m)
-        {
-            farthest = to;
-            if to == last || to + leg.stations_in_turn <= last {
-                farthest_out_of_turn = Some(to);
-            }
+        if slopes.holds(slope(guide_m[to])) {
+            in_view.push(to);
         }
     }
-    farthest_out_of_turn.unwrap_or(farthest)
+    let is_flown = |&to: &usize| {
+        leg.haste
+            .is_none_or(|haste| haste.allows(&stations[from..=to], start_m, guide_m[to]))
+    };
+    let is_out_of_turn = |&to: &usize| to == last || to + leg.stations_in_turn <= last;
+    let farthest_first = || in_view.iter().copied().rev();
+    let best = farthest_first().filter(is_out_of_turn).find(is_flown);
+    best.or_else(|| farthest_first().find(is_flown))
+        .unwrap_or(from + 1)
 }
