@@ -133,9 +133,13 @@ fn columns(routes: &[Column]) -> String {
     };
     let shows_cost = !routes.iter().all(is_plain);
     type Cell<'a> = &'a dyn Fn(&Column) -> Option<String>;
-    let rows: [(&str, Cell); 12] = [
+    let rows: [(&str, Cell); 14] = [
         ("points", &|route| Some(route.points.to_string())),
         ("length", &|route| Some(metres(route.measures.length_m))),
+        ("  on roads", &|route| route.measures.on_road_m.map(metres)),
+        ("  off roads", &|route| {
+            Some(metres(route.measures.length_m - route.measures.on_road_m?))
+        }),
         ("cost", &|route| {
             shows_cost.then(|| format!("{:.1}", route.measures.cost))
         }),

@@ -33,8 +33,44 @@ fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
     properties["name"] = name.into();
     properties["vehicle"] = route.vehicle().name().into();
     properties["heights"] = ABOVE_SEA.into();
-    let line: Value = line.iter().map(position).collect();
-    json!({"type": "Feature", "properties": properties, "geometry": {"type": "LineString", "coordinates": line}})
+    let parts = cut_at_date_line(line);
+    let mut parts: Vec<Value> = parts
+        .iter()
+        .map(|part| part.iter().map(position).collect())
+        .collect();
+    let geometry = match parts.len() {
+        1 => json!({"type": "LineString", "coordinates": parts.remove(0)}),
+        _ => json!({"type": "MultiLineString", "coordinates": parts}),
+    };
+    json!({"type": "Feature", "properties": properties, "geometry": geometry})
+}
+
+/// RFC 7946 asks for this. A map would otherwise draw a leg across 180 degrees the long way round.
+fn cut_at_date_line(line: &[Fix]) -> Vec<Vec<Fix>> {
+    const DATE_LINE_DEG: f64 = 180.0;
+    let mut parts = Vec::new();
+    let mut part = Vec::from_iter(line.first().copied());
+    for &[from, to] in line.array_windows() {
+        if (to.at.lon - from.at.lon).abs() > DATE_LINE_DEG {
+            let edge_deg = DATE_LINE_DEG.copysign(from.at.lon);
+            let whole_deg = to.at.lon + 2.0 * edge_deg - from.at.lon;
+            let share = if whole_deg == 0.0 {
+                0.0
+            } else {
+                (edge_deg - from.at.lon) / whole_deg
+            };
+            let cut = |lon: f64| Fix {
+                at: LatLon::new(from.at.lat + (to.at.lat - from.at.lat) * share, lon),
+                altitude_m: from.altitude_m + (to.altitude_m - from.altitude_m) * share,
+                ..from
+            };
+            part.push(cut(edge_deg));
+            parts.push(std::mem::replace(&mut part, vec![cut(-edge_deg)]));
+        }
+        part.push(to);
+    }
+    parts.push(part);
+    parts
 }
 
 /// The document's lines, or else its points in order.

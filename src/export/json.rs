@@ -17,7 +17,7 @@ pub(crate) fn point(at: Point3<f64>) -> Value {
 
 /// A route's figures, without its points.
 pub(crate) fn figures(measures: &Measures) -> Value {
-    json!({
+    let mut figures = json!({
         "length_m": measures.length_m,
         "cost": measures.cost,
         "time_s": measures.time_s,
@@ -29,7 +29,12 @@ pub(crate) fn figures(measures: &Measures) -> Value {
         "pivot_tilt_deg": measures.pivot_tilt_deg,
         "least_clearance_m": measures.least_clearance_m,
         "greatest_clearance_m": measures.greatest_clearance_m,
-    })
+    });
+    if let Some(on_road_m) = measures.on_road_m {
+        figures["on_road_m"] = on_road_m.into();
+        figures["off_road_m"] = (measures.length_m - on_road_m).into();
+    }
+    figures
 }
 
 pub(crate) fn path(route: &Route) -> Value {

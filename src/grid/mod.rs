@@ -32,6 +32,7 @@ mod terrain_graph;
 mod tile;
 mod whole;
 
+pub(crate) use edges::HeldTiles;
 pub(crate) use flood::Flood;
 pub(crate) use landmarks::{Field, Landmarks};
 pub use moves::Moves;

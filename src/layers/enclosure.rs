@@ -5,7 +5,6 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::globe::Bounds;
 use super::level::{Extent, Relief};
 use super::outlines::{Outlines, OutlinesBuilder, Stretch, joined};
 use crate::terrain::{Frame, Metric};
@@ -111,11 +110,6 @@ impl Enclosure {
         areas
             .iter()
             .any(|&area| self.extents[area].is_every_height())
-    }
-
-    /// Whether anything within a box may be closed.
-    pub fn may_close(&self, bounds: Bounds) -> bool {
-        self.walls.crosses(bounds) || !self.opens_every_height(&self.areas.around(bounds.low))
     }
 
     pub fn follows_ground(&self, areas: &[usize]) -> bool {

@@ -16,7 +16,7 @@ const FIRST_UNKNOWN: f32 = -2.0;
 
 /// The share of its speed that a land vehicle keeps on each cell of a terrain. It is cheap to clone.
 ///
-/// ```ignore
+/// ```no_run
 /// use switchback::{Classes, LandCover, Planner, Terrain, Vehicle};
 ///
 /// let terrain = Terrain::open("dem/san_gabriel.tif")?;

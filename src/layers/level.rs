@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-pub(crate) const FOOT_M: f64 = 0.3048;
+pub(crate) use crate::units::METRES_PER_FOOT as FOOT_M;
+
 /// A flight level counts hundreds of feet.
 pub(crate) const FLIGHT_LEVEL_M: f64 = 100.0 * FOOT_M;
 

@@ -1,5 +1,4 @@
 //! What lies on the map around a DEM: zones, barriers, roads and land cover, from files to indexed shapes.
-#![allow(dead_code, unused_imports)]
 
 mod capsule;
 mod classes;
@@ -8,12 +7,14 @@ mod files;
 mod globe;
 mod land_cover;
 mod level;
+mod network;
 mod outlines;
 mod place;
 mod placed;
 mod quadtree;
 mod relief;
 mod road;
+mod road_set;
 mod sight;
 mod vicinity;
 mod zone;
@@ -23,8 +24,10 @@ pub(crate) use capsule::{within_capsule, within_disc};
 pub use classes::Classes;
 pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
+pub(crate) use network::Network;
 pub(crate) use placed::{Figure, FigureKind};
 pub use road::Road;
+pub(crate) use road_set::{LegPart, ON_ROAD_M, RoadSet};
 pub(crate) use sight::{SEEN_HEIGHT_M, Sight, Stay};
 pub(crate) use zone::Shape;
 pub use zone::Zone;

@@ -15,6 +15,8 @@ use crate::terrain::{Frame, Metric};
 const SLIVER_CELLS: f64 = 1e-6;
 /// With no room asked for, a leg still meets what it misses only by rounding.
 const ROUNDING_CELLS: f64 = 1e-9;
+/// Less room than this is only a gap for rounding, whose exact width does not matter.
+const HAIRLINE_CELLS: f64 = 2e-3;
 
 /// A stretch of a leg that meets one shape.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -114,6 +116,18 @@ impl Outlines {
             });
     }
 
+    /// The numbers of the sides that may be within `reach` columns and rows of a segment.
+    pub fn sides_near(
+        &self,
+        segment: [Point2<f64>; 2],
+        reach: Vector2<f64>,
+    ) -> impl Iterator<Item = usize> + use<> {
+        self.tree
+            .sides_in(&Swath::new(segment, reach))
+            .into_iter()
+            .map(|index| index as usize)
+    }
+
     /// The polygons that a point is inside, in order.
     pub fn around(&self, point: Point2<f64>) -> Vec<usize> {
         let mut shapes = Vec::new();
@@ -205,7 +219,12 @@ impl Outlines {
         mut test: impl FnMut(Stretch) -> bool,
     ) -> bool {
         // In degrees, a metre is not the same number of cells all along a long leg.
-        let parts = frame.steady_parts(leg);
+        let has_margin = room_m > HAIRLINE_CELLS * metric.row_m;
+        let parts = if has_margin {
+            frame.steady_parts(leg)
+        } else {
+            1
+        };
         (0..parts).any(|part| {
             let share = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
             let at = |of_part: f64| leg[0] + (leg[1] - leg[0]) * share(of_part);

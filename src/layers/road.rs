@@ -23,7 +23,7 @@ impl Road {
         }
     }
 
-    /// The speed on it. Without one, a vehicle keeps its own speed on level ground, and it is never faster than that.
+    /// The speed on it. See [`Planner::road_speed_m_s`](crate::Planner::road_speed_m_s) for a road that has none.
     #[must_use]
     pub fn speed_m_s(mut self, speed_m_s: f64) -> Self {
         self.speed_m_s = Some(speed_m_s);

@@ -12,8 +12,9 @@ const PADDINGS_DEG: [f64; 4] = [0.5, 0.05, 0.005, 0.0];
 const SAMPLES: u32 = 32;
 /// From the outermost cell centres to just inside the raster's edge.
 const BEYOND_CENTRES_CELLS: f64 = 0.49;
-/// Keeps a box that goes right round the globe off the line where a projection may tear.
-const SHORT_OF_TEAR_DEG: f64 = 1e-9;
+/// How far past a half turn either way a box reaches that goes right round the globe. Round a pole its ends overlap,
+/// so that no meridian is left out. Where the projection tears at its ends, it stops just short.
+const OVERLAPS_DEG: [f64; 2] = [1e-6, -1e-9];
 
 pub(super) struct Vicinity<'a> {
     frame: &'a Frame,
@@ -22,6 +23,7 @@ pub(super) struct Vicinity<'a> {
     pub ground: Bounds,
     /// The terrain and what is near it.
     pub bounds: Bounds,
+    overlap_deg: f64,
 }
 
 impl<'a> Vicinity<'a> {
@@ -34,11 +36,15 @@ impl<'a> Vicinity<'a> {
             crs,
             ground,
             bounds: ground,
+            overlap_deg: 0.0,
         };
         for padding_deg in PADDINGS_DEG {
-            vicinity.bounds = vicinity.padded(padding_deg);
-            if crs.is_geographic() || vicinity.is_whole() {
-                break;
+            for overlap_deg in OVERLAPS_DEG {
+                vicinity.overlap_deg = overlap_deg;
+                vicinity.bounds = vicinity.padded(padding_deg);
+                if crs.is_geographic() || vicinity.is_whole() {
+                    return Some(vicinity);
+                }
             }
         }
         Some(vicinity)
@@ -54,8 +60,8 @@ impl<'a> Vicinity<'a> {
         bounds.high.y = bounds.high.y.min(POLE_DEG);
         if !self.crs.is_geographic() && bounds.high.x - bounds.low.x >= TURN_DEG {
             let middle_deg = bounds.low.x.midpoint(bounds.high.x);
-            bounds.low.x = middle_deg - HALF_TURN_DEG + SHORT_OF_TEAR_DEG;
-            bounds.high.x = middle_deg + HALF_TURN_DEG - SHORT_OF_TEAR_DEG;
+            bounds.low.x = middle_deg - HALF_TURN_DEG - self.overlap_deg;
+            bounds.high.x = middle_deg + HALF_TURN_DEG + self.overlap_deg;
         }
         bounds
     }

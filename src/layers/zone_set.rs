@@ -70,6 +70,8 @@ pub(crate) struct ZoneSet {
     enclosures: Arc<[(usize, Enclosure)]>,
     /// Each is one more zone to an aircraft. They are numbered down from `usize::MAX`.
     sights: Arc<[Sight]>,
+    /// Barriers are passed over, as on a road.
+    is_bridged: bool,
     has_floors: bool,
     has_tops: bool,
 }
@@ -116,6 +118,7 @@ impl ZoneSet {
         Ok(Self {
             has_floors: any_has(has_floor, has_top),
             has_tops: any_has(has_top, has_floor),
+            is_bridged: false,
             terrain: terrain.clone(),
             figures: figures.into(),
             closed: Arc::new(closed.index()),
@@ -143,6 +146,18 @@ impl ZoneSet {
         }
     }
 
+    /// The same zones as a vehicle on a road meets them: without the barriers.
+    pub fn bridged(&self) -> Self {
+        Self {
+            is_bridged: true,
+            ..self.clone()
+        }
+    }
+
+    fn holds(&self, shape: usize) -> bool {
+        !(self.is_bridged && self.figures[shape].kind == FigureKind::Barrier)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.closed.is_empty() && self.enclosures.is_empty() && self.sights.is_empty()
     }
@@ -153,6 +168,7 @@ impl ZoneSet {
     }
 
     /// Whether any zone may be passed over.
+    #[allow(dead_code)]
     pub fn has_tops(&self) -> bool {
         self.has_tops
     }
@@ -162,16 +178,16 @@ impl ZoneSet {
         &self.figures
     }
 
-    /// Whether anything may be closed in the box between two corners, in cells. It is much quicker than a leg.
-    pub fn may_close(&self, [low, high]: [Point2<f64>; 2]) -> bool {
-        let bounds = Bounds { low, high };
-        !self.sights.is_empty()
-            || self.closed.crosses(bounds)
-            || !self.closed.around(low).is_empty()
-            || self
-                .enclosures
-                .iter()
-                .any(|(_, enclosure)| enclosure.may_close(bounds))
+    /// The numbers of the closed figures that a place is inside.
+    pub fn figures_around(&self, at: Point2<f64>) -> Vec<usize> {
+        self.closed.around(at)
+    }
+
+    /// Whether a place is outside all of some set of areas to keep within.
+    pub fn is_outside_areas(&self, at: Point2<f64>) -> bool {
+        self.enclosures
+            .iter()
+            .any(|(_, enclosure)| enclosure.areas().around(at).is_empty())
     }
 
     /// What is closed at a place, leaving aside any side that passes through it.
@@ -214,7 +230,8 @@ impl ZoneSet {
     /// Whether [`Self::met`] would give a stretch that is closed at every height. This is quicker.
     pub fn shuts(&self, leg: [Point2<f64>; 2], metric: &Metric, room_m: f64) -> bool {
         let frame = self.terrain.frame();
-        let is_solid = |shape: usize| self.figures[shape].extent.is_every_height();
+        let is_solid =
+            |shape: usize| self.holds(shape) && self.figures[shape].extent.is_every_height();
         let leaves = |(_, enclosure): &(usize, Enclosure)| {
             let confined = enclosure.confined(frame, leg, metric, room_m);
             confined.iter().any(|stretch| stretch.areas.is_empty())
@@ -290,6 +307,7 @@ impl ZoneSet {
         self.closed.add_inside(leg, &mut stretches);
         self.closed
             .add_near(frame, leg, metric, room_m, &mut stretches);
+        stretches.retain(|stretch| self.holds(stretch.shape));
         for Stretch { shape, shares } in joined(stretches) {
             let Figure { zone, extent, .. } = self.figures[shape];
             parts(shares, extent.follows_ground(), &mut |shares, relief| {

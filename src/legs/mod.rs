@@ -17,6 +17,7 @@ mod raised;
 mod rules;
 mod screen;
 mod sight;
+mod surfaces;
 mod swept;
 
 use std::ops::Deref;
@@ -30,6 +31,7 @@ pub(crate) use hazards::Hazard;
 pub(crate) use obstacles::{Fit, Obstacles};
 pub(crate) use raised::{Band, RaisedLegs};
 pub(crate) use rules::{GRADE_SLACK, HEIGHT_SLACK_M, Rules, run_to_rise_m};
+pub(crate) use surfaces::{Going, Surfaces};
 pub(crate) use swept::{Run, Swept};
 
 /// The legs of one vehicle on one terrain. It is cheap to clone.

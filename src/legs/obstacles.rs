@@ -6,6 +6,7 @@ use nalgebra::{Point2, Point3, Vector2};
 
 use super::hazards::Hazard;
 use super::rules::{HEIGHT_SLACK_M, Rules};
+use super::surfaces::Roads;
 use super::swept::Swept;
 use crate::error::{Error, Result};
 use crate::layers::{Sight, Zone, ZoneSet, ZoneSpan, within_capsule};
@@ -51,6 +52,9 @@ pub(crate) struct Obstacles {
     pub zones: ZoneSet,
     /// The rules of sight, which are among the masks or the zones too.
     pub sights: Arc<[Sight]>,
+    /// The land cover, which is among the masks or the factors too.
+    pub slowness: Option<Layer>,
+    pub roads: Option<Arc<Roads>>,
     pub least_factor: f64,
     pub mean_factor: f64,
     /// Whether any cell at all may be blocked.
@@ -73,9 +77,11 @@ impl Obstacles {
                 return Err(Error::setting(flag, problem));
             }
         }
-        let mut obstacles = Self {
+        let obstacles = Self {
             masks: masks.to_vec(),
-            factors: factors.cloned(),
+            factors: None,
+            slowness: None,
+            roads: None,
             zones: if vehicle.flies() {
                 ZoneSet::new(terrain, zones)?
             } else {
@@ -86,25 +92,34 @@ impl Obstacles {
             mean_factor: 1.0,
             may_block: !masks.is_empty(),
         };
-        if let Some(factors) = factors {
-            let statistics = factors.values().statistics()?;
-            let least_factor = statistics.range.map_or(1.0, |(least, _)| least.into());
-            if least_factor < 0.0 {
-                let problem = format!(
-                    "a factor is {least_factor}; factors are 0 or more. To block a cell, give it no data"
-                );
-                return Err(Error::setting("--cost", problem));
-            }
-            obstacles.least_factor = least_factor;
-            obstacles.mean_factor = statistics.mean;
-            obstacles.may_block |= statistics.void_cells > 0;
+        match factors {
+            Some(factors) => obstacles.with_factors(factors.clone()),
+            None => Ok(obstacles),
         }
-        Ok(obstacles)
+    }
+
+    pub(super) fn with_factors(mut self, factors: Layer) -> Result<Self> {
+        let statistics = factors.values().statistics()?;
+        let least_factor = statistics.range.map_or(1.0, |(least, _)| least.into());
+        if least_factor < 0.0 {
+            let problem = format!(
+                "a factor is {least_factor}; factors are 0 or more. To block a cell, give it no data"
+            );
+            return Err(Error::setting("--cost", problem));
+        }
+        self.factors = Some(factors);
+        self.least_factor = least_factor;
+        self.mean_factor = statistics.mean;
+        self.may_block |= statistics.void_cells > 0;
+        Ok(self)
     }
 
     /// The first failure to read a layer.
     pub fn health(&self) -> Result<()> {
         self.sights.iter().try_for_each(Sight::health)?;
+        self.roads
+            .iter()
+            .try_for_each(|roads| roads.obstacles.health())?;
         self.layers().try_for_each(|layer| layer.values().health())
     }
 
@@ -120,6 +135,13 @@ impl Obstacles {
             factors: self.factors.as_ref().map(Layer::reopened),
             zones: self.zones.over(terrain),
             sights: self.sights.clone(),
+            slowness: self.slowness.clone(),
+            roads: self.roads.as_ref().map(|roads| {
+                Arc::new(Roads {
+                    set: roads.set.clone(),
+                    obstacles: roads.obstacles.reopened(terrain),
+                })
+            }),
             ..*self
         }
     }

@@ -6,6 +6,7 @@ use nalgebra::{Point2, Point3};
 
 use super::hazards::Hazards;
 use super::obstacles::Obstacles;
+use super::surfaces::RoadLegs;
 use crate::error::Result;
 use crate::terrain::Terrain;
 use crate::vehicle::{CostModel, Limit, Objective, StepCost, Vehicle};
@@ -52,6 +53,8 @@ pub(crate) struct Rules {
     pub scenery_of_routes: Scenery,
     /// It depends on the terrain, the obstacles, the greatest slope and the ceiling, and on nothing else.
     pub(super) hazards: Arc<Hazards>,
+    /// What holds on roads, if there are any.
+    pub on_road: Option<Arc<RoadLegs>>,
     pub vehicle: Vehicle,
     pub model: CostModel,
     pub custom: Option<Arc<dyn StepCost>>,
@@ -93,8 +96,9 @@ impl Rules {
             },
             terrain: terrain.clone(),
             hazards: Arc::default(),
+            on_road: None,
             vehicle: vehicle.clone(),
-            model: CostModel::new(vehicle, objective),
+            model: CostModel::new(vehicle, objective, terrain.frame().gravity_m_s2()),
             least_factor: obstacles.least_factor * least_custom_factor,
             obstacles,
             custom,
@@ -108,6 +112,12 @@ impl Rules {
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
         }
+        .with_road_legs()
+    }
+
+    fn with_road_legs(mut self) -> Self {
+        self.on_road = RoadLegs::of(&self);
+        self
     }
 
     /// The rules by which a search from the goal finds the same routes.
@@ -138,7 +148,7 @@ impl Rules {
             hazards: Arc::default(),
             ..self.clone()
         };
-        rules.with_tiles_of_its_own()
+        rules.with_road_legs().with_tiles_of_its_own()
     }
 
     /// The same rules, whose routes read through other tiles than they do.

@@ -7,6 +7,7 @@ use nalgebra::Vector2;
 use super::canvas::{Canvas, INK, Lettering, PAPER, Pen, Pixel, pixel, rectangle};
 use super::close_up::REACH_PX;
 use super::legend::{self, LegendRow, Symbol};
+use super::map_layers::{self, CLOSED_SHARE, Drawn, ZONE};
 use super::palette::{Rgb, height_colour, mix, relief, shaded};
 use super::scale::{length, round_step, span};
 use super::window::MapWindow;
@@ -18,7 +19,9 @@ const CLOSE_UP_PX: f64 = 228.0;
 const BEYOND: Rgb = [244, 244, 246];
 const NO_DATA: Rgb = [196, 206, 218];
 const BLOCKED: Rgb = [58, 50, 66];
-const ZONE: Rgb = [122, 48, 150];
+const SLOW: Rgb = [20, 84, 40];
+/// The share of that colour in ground on which a vehicle all but stops.
+const SLOWEST_SHARE: f64 = 0.55;
 /// Flat ground is not painted with the whole ramp for the sake of a ripple.
 const LEAST_RANGE_M: f64 = 10.0;
 
@@ -79,9 +82,18 @@ impl<'a> Map<'a> {
         rows.extend(self.draw_ground(&mut canvas, heights_m));
         self.terrain.heights().health()?;
         self.obstacles.map_or(Ok(()), Obstacles::health)?;
-        rows.extend(self.draw_zones(&mut canvas));
+        let layers = self.draw_layers(&mut canvas);
+        rows.extend(layers.legend);
         self.draw_scale_and_north(&mut canvas);
         self.draw_lines(&mut canvas);
+        let on_page = |line: &Line| {
+            line.places
+                .iter()
+                .map(|&at| self.window.pixel(at))
+                .collect()
+        };
+        let routes: Vec<_> = self.lines.iter().map(on_page).collect();
+        map_layers::write_labels(&mut canvas, &self.window, &layers.labels, &routes);
         self.draw_markers(&mut canvas);
         let left = corner.x + size_px.x + 28.0;
         let rows_end = legend::draw_rows(page, pixel(left, corner.y), &rows);
@@ -127,7 +139,7 @@ impl<'a> Map<'a> {
         };
         let mut canvas = Canvas::new(CLOSE_UP_PX, CLOSE_UP_PX)?;
         enlarged.draw_ground(&mut canvas, heights_m);
-        enlarged.draw_zones(&mut canvas);
+        enlarged.draw_layers(&mut canvas);
         enlarged.draw_lines(&mut canvas);
         enlarged.draw_markers(&mut canvas);
         page.inset(&canvas, corner);
@@ -161,7 +173,13 @@ impl<'a> Map<'a> {
             self.terrain.frame(),
             (0.7 * self.window.cells_per_pixel()).max(0.5),
         );
-        let [shows_blocked, shows_void, shows_beyond] = [(); 3].map(|()| Cell::new(false));
+        let [
+            shows_blocked,
+            shows_void,
+            shows_beyond,
+            shows_slow,
+            shows_outside,
+        ] = [(); 5].map(|()| Cell::new(false));
         canvas.flood(|on_map| {
             let at = self.window.place(on_map);
             let cell = nalgebra::Point2::new(at.column.round(), at.row.round());
@@ -182,7 +200,25 @@ impl<'a> Map<'a> {
                 .tint
                 .and_then(|tint| tint(at))
                 .map_or(colour, |(tint, share)| mix(colour, tint, share));
-            let colour = shaded(colour, self.window.grades(rise_m));
+            let slowness = self.obstacles.and_then(|obstacles| {
+                obstacles
+                    .slowness
+                    .as_ref()?
+                    .value(cell.x as usize, cell.y as usize)
+            });
+            let lost_share = slowness.map_or(0.0, |slowness| 1.0 - 1.0 / f64::from(slowness));
+            shows_slow.set(shows_slow.get() || lost_share > 0.0);
+            let mut colour = shaded(
+                mix(colour, SLOW, SLOWEST_SHARE * lost_share),
+                self.window.grades(rise_m),
+            );
+            if self
+                .obstacles
+                .is_some_and(|obstacles| obstacles.zones.is_outside_areas(at.into()))
+            {
+                shows_outside.set(true);
+                colour = mix(colour, ZONE, CLOSED_SHARE.into());
+            }
             if self
                 .obstacles
                 .is_some_and(|obstacles| obstacles.blocks(cell.x as i64, cell.y as i64))
@@ -202,6 +238,16 @@ impl<'a> Map<'a> {
         });
         let kinds = [
             (shows_blocked, mix(PAPER, BLOCKED, 0.8), "Blocked"),
+            (
+                shows_slow,
+                mix(PAPER, SLOW, SLOWEST_SHARE),
+                "Slow land cover",
+            ),
+            (
+                shows_outside,
+                mix(PAPER, ZONE, 0.45),
+                "Closed: outside the area",
+            ),
             (shows_void, NO_DATA, "No data"),
             (shows_beyond, BEYOND, "Beyond the DEM"),
         ];
@@ -211,31 +257,12 @@ impl<'a> Map<'a> {
             .collect()
     }
 
-    fn draw_zones(&self, canvas: &mut Canvas) -> Option<LegendRow> {
-        let mut row = None;
-        for zone in self.obstacles?.zones.figures() {
-            let mut outline = Vec::new();
-            for ring in zone.rings.iter().flatten() {
-                let corners = ring.iter().chain(ring.first());
-                outline.push(pixel(f64::NAN, f64::NAN));
-                outline.extend(corners.map(|corner| self.window.pixel(corner.at.into())));
-            }
-            let in_view = |axis: usize| {
-                span(outline.iter().map(|at| at[axis]))
-                    .is_some_and(|[low, high]| high >= 0.0 && low <= self.window.size_px[axis])
-            };
-            if in_view(0) && in_view(1) {
-                canvas.polygon(&outline, ZONE, 0.3);
-                canvas.line(&outline, Pen::new(ZONE, 2.0));
-                let row = row.get_or_insert_with(|| {
-                    LegendRow::new(Symbol::Area(mix(PAPER, ZONE, 0.45)), "Closed zone")
-                });
-                if !zone.extent.is_every_height() {
-                    "some are open over or under".clone_into(&mut row.detail);
-                }
-            }
-        }
-        row
+    /// Zones, barriers and roads.
+    fn draw_layers(&self, canvas: &mut Canvas) -> Drawn {
+        let drawn = self
+            .obstacles
+            .map(|obstacles| map_layers::draw(canvas, &self.window, obstacles));
+        drawn.unwrap_or_default()
     }
 
     fn draw_lines(&self, canvas: &mut Canvas) {

@@ -10,6 +10,7 @@ use super::chart::Chart;
 use super::legend::Symbol;
 use super::map::draw_waypoints;
 use super::palette::{Rgb, mix};
+use super::profile_layers::{Airspace, shade_roads};
 use super::scale::span;
 use super::{NamedPath, PAPER};
 use crate::{Limit, Result, Sample, Vehicle};
@@ -106,6 +107,7 @@ fn draw_traces(page: &mut Canvas, corner: Pixel, traces: &[Trace], marks: &[Mark
     corner.y += HEIGHTS_PX + TITLE_PX;
     let limits = [(Limit::MaxClimb, 1.0), (Limit::MaxDescent, -1.0)];
     let mut chart = slopes(traces, length_m, vehicle, &limits, |sample| sample.grade)?;
+    shade_roads(&mut chart, main.path.route, &main.samples);
     chart.place(page, corner, "Climb and descent (°)");
     if !vehicle.flies() {
         corner.y += STRIP_PX + TITLE_PX;
@@ -116,6 +118,7 @@ fn draw_traces(page: &mut Canvas, corner: Pixel, traces: &[Trace], marks: &[Mark
             &[(Limit::MaxSideSlope, 1.0)],
             |sample| sample.side_grade,
         )?;
+        shade_roads(&mut chart, main.path.route, &main.samples);
         chart.place(page, corner, "Side slope (°)");
     }
     chart.label_distances(page, corner);
@@ -204,9 +207,13 @@ fn heights(
     let ceiling_m = vehicle.limit(Limit::Ceiling).filter(|_| vehicle.flies());
     let near_ceiling_m =
         ceiling_m.filter(|&ceiling_m| ceiling_m <= high_m + (high_m - low_m).max(100.0));
-    let high_m = high_m.max(near_ceiling_m.unwrap_or(high_m));
+    let airspace = Airspace::along(main.path.route, &main.samples);
+    let high_m = airspace
+        .raised_top_m([low_m, high_m])
+        .max(near_ceiling_m.unwrap_or(high_m));
     let room_m = (0.11 * (high_m - low_m)).max(2.0);
-    let mut chart = Chart::new(HEIGHTS_PX, length_m, [low_m - room_m, high_m + room_m])?;
+    let range_m = [low_m - room_m, high_m + room_m];
+    let mut chart = Chart::new(HEIGHTS_PX, length_m, range_m)?;
 
     let ground = |chart: &Chart, samples: &[Sample], above_m: f64| -> Vec<Pixel> {
         samples
@@ -236,6 +243,8 @@ fn heights(
         fill(&mut chart, edges_m, colour);
         key.push((Symbol::Area(mix(PAPER, colour, 0.8)), name));
     }
+    key.extend(airspace.draw(&mut chart, range_m));
+    key.extend(shade_roads(&mut chart, main.path.route, &main.samples));
     chart.canvas.line(
         &ground(&chart, &main.samples, 0.0),
         Pen::new(GROUND_EDGE, 1.0),
@@ -297,6 +306,7 @@ fn heights(
             draw_waypoints(&mut chart.canvas, &waypoints, pen);
         }
     }
+    airspace.label(&mut chart, range_m);
     Ok((chart, key))
 }
 

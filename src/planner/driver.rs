@@ -5,18 +5,19 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::budget::{Budget, SLICE};
-use super::finish::{Finished, finish, joined};
+use super::finish::{Finished, Stages, finish, joined};
 use super::front::Planner;
+use super::on_roads::finish_on_roads;
 use super::outcome::{NoRoute, Plan, Stopped};
 use super::progress::{Failure, Progress};
 use super::query::Query;
 use super::solvers::{Guides, Solver, Status, solver_for};
-use super::strategy::{Pass, strategy};
+use super::strategy::{Pass, strategy, with_roads};
 use super::supply::Supply;
 use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::route::{Fault, Route};
-use crate::search::{Expansion, Job, Nodes};
+use crate::search::{Expansion, Job, Nodes, pause};
 
 /// One round of finishing is about so much work.
 const ROUND_OF_FINISHING: u64 = 500;
@@ -77,7 +78,11 @@ impl Search {
         let began = Instant::now();
         let mut search = Self::idle(query, Phase::Over);
         let query = &search.query;
-        search.passes = strategy(query.legs(), &query.course, query.grid.moves()).into();
+        let mut passes = strategy(query.legs(), &query.course, query.grid.moves());
+        if query.settings.follows_roads && query.legs().on_road.is_some() {
+            passes = with_roads(query.legs(), passes);
+        }
+        search.passes = passes.into();
         search.begin_next_pass();
         search.ledger.search_time = began.elapsed();
         search
@@ -301,7 +306,12 @@ impl Search {
             Status::Found(candidate) => {
                 self.progress.learn(solver.findings());
                 self.progress.failure = None;
-                self.phase = Phase::Finishing(Job::new(finish(self.query.clone(), candidate)));
+                let query = self.query.clone();
+                self.phase = Phase::Finishing(if pass.follows_roads() {
+                    Job::new(finish_on_roads(query, candidate, route_in_rounds))
+                } else {
+                    Job::new(finish(query, candidate))
+                });
             }
             Status::Exhausted | Status::GaveUp => {
                 self.progress.learn(solver.findings());
@@ -310,7 +320,9 @@ impl Search {
                     self.progress.approach(&self.query, solver.nearest());
                 }
                 if is_exhausted && pass.is_complete && self.progress.best.is_none() {
-                    self.passes.clear();
+                    // That there is no way without roads says nothing of those with them.
+                    self.passes
+                        .retain(|later| later.follows_roads() && !pass.follows_roads());
                 }
                 self.begin_next_pass();
             }
@@ -365,4 +377,13 @@ impl Search {
         let engine = self.solver.as_ref().and_then(|solver| solver.engine());
         engine.map_or(0, |engine| engine.bytes()) + self.guides.bytes() + self.query.grid.bytes()
     }
+}
+
+/// The route of a query that is asked in the course of finishing another.
+async fn route_in_rounds(query: Query) -> Option<Stages> {
+    let mut search = Search::new(query);
+    while !search.run(ROUND_OF_FINISHING) {
+        pause().await;
+    }
+    search.progress.best.map(|best| best.route)
 }

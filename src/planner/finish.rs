@@ -72,7 +72,7 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
             let refined = finisher.refined(bends, piece_m).await;
             refined.filter(|route| price(finisher.legs, route) <= price(finisher.legs, &raw))
         }
-        Turns::Arcs { .. } => None,
+        Turns::Arcs { .. } | Turns::OnRoads => None,
     };
     // The raw path is a route too if it keeps every limit, and is the last guard against rounding.
     let is_sound = |route: &Stages| keeps_limits(finisher.legs, route);
@@ -363,7 +363,10 @@ fn is_tangled(legs: &Legs, stages: &Stages) -> bool {
 }
 
 pub(super) fn price(legs: &Legs, stages: &Stages) -> f64 {
-    stages.iter().map(|stage| legs.path_price(stage)).sum()
+    stages
+        .iter()
+        .map(|stage| legs.path_price_with_roads(stage))
+        .sum()
 }
 
 /// Stages end to end, with the point that two share given once.

@@ -10,7 +10,7 @@ use super::supply::{Recipe, Supply};
 use super::trip::{Place, Trip};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
-use crate::layers::Zone;
+use crate::layers::{LandCover, Road, Zone};
 use crate::legs::Legs;
 use crate::route::Fault;
 use crate::search::Weight;
@@ -67,6 +67,35 @@ impl Planner {
         self.with_recipe(|recipe| {
             recipe.zones = recipe.zones.iter().cloned().chain(zones).collect()
         })
+    }
+
+    /// Also keeps inside these polygons and circles, taken together. See [`Zone::outside`].
+    #[must_use]
+    pub fn keep_within(self, areas: impl IntoIterator<Item = Zone>) -> Self {
+        self.avoid_zones([Zone::outside(areas)])
+    }
+
+    /// Also follows these roads wherever that costs less. The vehicle must stay on the ground.
+    ///
+    /// [`Planner::graph`] leaves them out, and [`Planner::reach`] refuses them.
+    #[must_use]
+    pub fn roads(self, roads: impl IntoIterator<Item = Road>) -> Self {
+        self.with_recipe(|recipe| {
+            recipe.surfaces.roads = recipe.surfaces.roads.iter().cloned().chain(roads).collect()
+        })
+    }
+
+    /// The speed on a road that has none of its own. Unless it is set, that is the vehicle's own speed.
+    /// No road is driven faster than the greater of the two.
+    #[must_use]
+    pub fn road_speed_m_s(self, speed_m_s: f64) -> Self {
+        self.with_recipe(|recipe| recipe.surfaces.road_speed_m_s = Some(speed_m_s))
+    }
+
+    /// Slows a land vehicle by the land cover off roads, and keeps it out of what that closes.
+    #[must_use]
+    pub fn land_cover(self, cover: LandCover) -> Self {
+        self.with_recipe(|recipe| recipe.surfaces.cover = Some(cover))
     }
 
     /// Multiplies the cost within each cell by its factor, which is 0 or more. No data blocks a

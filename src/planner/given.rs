@@ -8,6 +8,7 @@ use nalgebra::Point3;
 use super::driver::Search;
 use super::finish::{Finisher, joined};
 use super::front::Planner;
+use super::on_roads::{off_road_query, rejoined, runs};
 use super::outcome::{Plan, Stopped};
 use super::progress::over_cap;
 use super::query::Query;
@@ -68,7 +69,11 @@ impl Planner {
             course: Arc::new(course_between(path[0], path[path.len() - 1])),
             settings: self.settings.clone(),
         };
-        let route = smoothed(&query, path);
+        let route = if legs.on_road.is_some() {
+            smoothed_off_roads(&query, path)
+        } else {
+            smoothed(&query, path)
+        };
         legs.health()?;
         Ok(Plan {
             raw,
@@ -80,6 +85,32 @@ impl Planner {
             stopped: None,
         })
     }
+}
+
+/// The parts of a path that are on roads stay as they are.
+fn smoothed_off_roads(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
+    let legs = query.legs();
+    let mut runs = runs(legs, &vec![path]);
+    for run in runs.iter_mut().filter(|run| !run.is_on_road) {
+        let stages = run.stages();
+        match smoothed(&off_road_query(query, &stages, [None; 2]), joined(&stages)) {
+            Ok(points) => run.replace(&vec![points]),
+            // The check below reports it, by its leg in the whole route.
+            Err(Error::Breaches(_)) => {}
+            Err(error) => return Err(error),
+        }
+    }
+    let route = rejoined(runs);
+    let points = joined(&route);
+    let breaches = [check(legs, &points), check_whole(legs, &points)].concat();
+    if !breaches.is_empty() {
+        return Err(Error::Breaches(breaches));
+    }
+    let most = query.settings.max_waypoints;
+    if points.len() > most {
+        return Err(Error::NoRoute(Box::new(over_cap(legs, &route, most))));
+    }
+    Ok(points)
 }
 
 fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {

@@ -23,6 +23,7 @@ mod front;
 mod given;
 mod landmarks;
 mod lookout;
+mod on_roads;
 mod outcome;
 mod progress;
 mod query;

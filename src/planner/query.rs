@@ -18,6 +18,8 @@ pub(super) struct Settings {
     pub limits: Limits,
     /// Whether the first route that keeps the limits will do, as it does for a trial.
     pub takes_any_route: bool,
+    /// Not for the part of a trip that lies between two roads.
+    pub follows_roads: bool,
 }
 
 impl Default for Settings {
@@ -28,6 +30,7 @@ impl Default for Settings {
             max_waypoints: usize::MAX,
             limits: Limits::default(),
             takes_any_route: false,
+            follows_roads: true,
         }
     }
 }

@@ -81,6 +81,10 @@ impl Planner {
             let problem = format!("{max_cost} is not allowed; give 0 or more");
             return Err(Error::setting("--max-cost", problem));
         }
+        if self.legs()?.on_road.is_some() {
+            let problem = "a map of costs does not follow roads. Drop the flag, or plan to each place with batch";
+            return Err(Error::setting("--roads", problem));
+        }
         if self.vehicle().flies() {
             let problem = "reach is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad";
             return Err(Error::setting("--vehicle", problem));

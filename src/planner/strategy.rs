@@ -49,6 +49,10 @@ const GUIDED_WITH_ARCS: Weight = Weight(1.15);
 /// Once a pass has failed, finding a route matters more than its last few percent.
 const DETERMINED: Weight = Weight(1.5);
 
+/// Where a short cut between roads has no room for a vehicle's turns, going off the road is priced this many times
+/// higher, and at last so high that it is done only where there is no road.
+const RELUCTANCES: [f64; 2] = [3.0, 100.0];
+
 /// How many nodes each kind of pass may expand for each stage, up to [`MOST_STAGES_PAID_FOR`].
 mod patience {
     pub const OPEN_SKY: u64 = 30_000;
@@ -98,6 +102,10 @@ pub(super) enum Method {
         moves: Moves,
     },
     Poses(PosePass),
+    /// The grid and the roads together, with the cost of going off the road multiplied by this.
+    Roads {
+        reluctance: f64,
+    },
 }
 
 /// When a pass is run. With no route yet, all but the last of these hold.
@@ -149,6 +157,10 @@ impl Pass {
             leeway: SMOOTHING_GAIN,
             ..self
         }
+    }
+
+    pub fn follows_roads(&self) -> bool {
+        matches!(self.method, Method::Roads { .. })
     }
 
     fn complete(self) -> Self {
@@ -203,6 +215,21 @@ pub(super) fn strategy(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> 
     for pass in &mut passes {
         pass.patience = pass.patience.saturating_mul(stages);
     }
+    passes
+}
+
+/// The passes for a vehicle that has roads, given those that it would have without them.
+pub(super) fn with_roads(legs: &Legs, mut off_road: Vec<Pass>) -> Vec<Pass> {
+    let by_road = |reluctance| Pass::new(Method::Roads { reluctance }, When::NoRoute, u64::MAX);
+    // A road is straight where the grid's moves zigzag, so it can seem the shorter way when it is not.
+    off_road[0].when = When::AboveLeast(NEARLY_LEAST);
+    let mut passes = vec![by_road(1.0).complete()];
+    if legs.needs_shaping() {
+        let [somewhat, very] = RELUCTANCES.map(by_road);
+        passes.push(somewhat);
+        off_road.push(very);
+    }
+    passes.append(&mut off_road);
     passes
 }
 

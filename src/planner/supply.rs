@@ -13,7 +13,7 @@ use super::lookout::Lookout;
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves};
 use crate::layers::Zone;
-use crate::legs::{Legs, Obstacles, Rules};
+use crate::legs::{Legs, Obstacles, Rules, Surfaces};
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{StepCost, Vehicle};
 
@@ -33,6 +33,7 @@ pub(super) struct Recipe {
     pub factors: Option<Layer>,
     pub zones: Arc<[Zone]>,
     pub lookouts: Vec<Lookout>,
+    pub surfaces: Surfaces,
     pub custom: Option<Arc<dyn StepCost>>,
     pub moves: Moves,
     pub cache_bytes: usize,
@@ -48,6 +49,7 @@ impl Recipe {
             factors: None,
             zones: Arc::new([]),
             lookouts: Vec::new(),
+            surfaces: Surfaces::default(),
             custom: None,
             moves: Moves::default(),
             cache_bytes: DEFAULT_CACHE_BYTES,
@@ -95,6 +97,8 @@ impl Recipe {
         )?;
         let sights = self.lookouts.iter().map(|lookout| lookout.sight(terrain));
         let obstacles = obstacles.with_sights(terrain, vehicle, sights.collect::<Result<_>>()?);
+        let objective = self.custom.is_none().then(|| vehicle.objective());
+        let obstacles = obstacles.with_surfaces(terrain, vehicle, objective, &self.surfaces)?;
         Ok(Rules::new(terrain, vehicle, obstacles, self.custom.clone()))
     }
 }

@@ -367,7 +367,10 @@ impl Stop {
     /// Whether it is on an obstacle or within the margin of one, at every altitude that will do.
     pub fn is_closed(&self, legs: &Legs, fit: Fit) -> bool {
         let Some(raised) = legs.raised().filter(|_| !self.has_altitude) else {
-            return legs.first_obstacle(self.point, self.point, fit).is_some();
+            return legs
+                .holding_at(self.point)
+                .first_obstacle(self.point, self.point, fit)
+                .is_some();
         };
         let place = [self.point.xy(); 2];
         let mut is_closed = legs.first_closed_cell(place, fit).is_some();

@@ -7,7 +7,7 @@ use super::fault::{Breach, Fault};
 use super::measure::measure;
 use super::survey::{Peak, Survey};
 use crate::layers::Stay;
-use crate::legs::{Fit, Legs};
+use crate::legs::{Fit, Going, Legs};
 use crate::terrain::TOUCH_CELLS;
 use crate::vehicle::Limit;
 
@@ -36,13 +36,38 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
             leg,
         });
     };
-    for (leg, &ends) in path.array_windows().enumerate() {
+    for (leg, &[from, to]) in path.array_windows().enumerate() {
         let is_near_ground = !(flown.contains(&leg) && flown.contains(&(leg + 1)));
-        check_leg(legs, ends, is_near_ground, |t, fault| report(leg, t, fault));
+        for going in legs.goings(from, to) {
+            let [first, last] = going.shares;
+            check_leg(
+                legs.holding_on(&going),
+                going.ends,
+                is_near_ground,
+                |t, fault| report(leg, first + (last - first) * t, fault),
+            );
+        }
     }
-    let corners = corners(legs, path);
-    check_turns(legs, &corners, |leg, fault| report(leg, 0.0, fault));
-    check_leg_lengths(legs, &corners, |leg, fault| report(leg, 0.0, fault));
+    // A vehicle may turn as it likes on a road, and where it joins or leaves one.
+    let is_by_road = |corner: &Corner| {
+        let goings = |leg: usize| {
+            path.get(leg..leg + 2)
+                .map_or(Vec::new(), |ends| legs.goings(ends[0], ends[1]))
+        };
+        let arriving = corner
+            .index
+            .checked_sub(1)
+            .and_then(|leg| goings(leg).pop());
+        arriving
+            .iter()
+            .chain(goings(corner.index).first())
+            .any(Going::is_on_road)
+    };
+    for corners in corners(legs, path).split(|corner| legs.on_road.is_some() && is_by_road(corner))
+    {
+        check_turns(legs, corners, |leg, fault| report(leg, 0.0, fault));
+        check_leg_lengths(legs, corners, |leg, fault| report(leg, 0.0, fault));
+    }
     breaches.sort_by_key(|breach| breach.leg);
     breaches
 }

@@ -5,7 +5,7 @@ use nalgebra::Point3;
 use super::ends::without_take_off_and_landing;
 use super::survey::Survey;
 use crate::legs::Legs;
-use crate::terrain::TOUCH_CELLS;
+use crate::terrain::{Piece, TOUCH_CELLS};
 use crate::vehicle::{CostModel, Objective};
 
 /// The figures of a route. Slopes are the worst at any point of any leg.
@@ -34,6 +34,8 @@ pub struct Measures {
     pub least_clearance_m: Option<f64>,
     /// The greatest height above the ground, for a route with its own heights.
     pub greatest_clearance_m: Option<f64>,
+    /// The part of the length that is on roads, if the planner has any. The slopes here are those of the rest.
+    pub on_road_m: Option<f64>,
 }
 
 /// The place at which a route with its own heights is nearest to the ground.
@@ -56,16 +58,31 @@ impl LowPoint {
 
 /// `path` is in cells.
 pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<LowPoint>) {
-    let models = [Objective::Distance, Objective::Time, Objective::Energy]
-        .map(|objective| CostModel::new(&legs.vehicle, objective));
+    let models = [Objective::Distance, Objective::Time, Objective::Energy].map(|objective| {
+        CostModel::new(
+            &legs.vehicle,
+            objective,
+            legs.terrain.frame().gravity_m_s2(),
+        )
+    });
     let flown = without_take_off_and_landing(legs, path);
     let degrees = |grade: f64| grade.atan().to_degrees();
     let mut measures = Measures::default();
     let mut side_slope_deg = 0.0_f64;
     let mut low_point = None;
-    for (index, &[from, to]) in path.array_windows().enumerate() {
+    let mut on_road_m = 0.0;
+    let goings = path
+        .array_windows()
+        .enumerate()
+        .flat_map(|(index, &[from, to])| {
+            legs.goings(from, to)
+                .into_iter()
+                .map(move |going| (index, going))
+        });
+    for (index, going) in goings {
+        let [from, to] = going.ends;
         let survey = Survey::of(legs, from, to);
-        if flown.contains(&index) && flown.contains(&(index + 1)) {
+        if !going.is_on_road() && flown.contains(&index) && flown.contains(&(index + 1)) {
             measures.climb_deg = measures.climb_deg.max(degrees(survey.climb.value));
             measures.descent_deg = measures.descent_deg.max(degrees(survey.descent.value));
             side_slope_deg = side_slope_deg.max(degrees(survey.side.value));
@@ -85,13 +102,27 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
                 measures.greatest_clearance_m = Some(greatest_m.max(survey.height.value));
             }
         }
-        let travel = Travel::of(legs, &models, from, to);
+        let travel = match going.road_speed_m_s {
+            Some(speed_m_s) => {
+                let [length_m, time_s, energy_j] =
+                    legs.road_totals([from.xy(), to.xy()], speed_m_s);
+                on_road_m += length_m;
+                Travel {
+                    length_m,
+                    time_s,
+                    energy_j,
+                    cost: legs.going_price(&going),
+                }
+            }
+            None => Travel::of(legs, &models, from, to),
+        };
         measures.length_m += travel.length_m;
         measures.time_s += travel.time_s;
         measures.energy_j += travel.energy_j;
         measures.cost += travel.cost;
         measures.ascent_m += survey.ascent_m;
     }
+    measures.on_road_m = legs.on_road.is_some().then_some(on_road_m);
     measures.least_clearance_m = low_point.map(|low| low.clearance_m);
     if !legs.vehicle.flies() {
         measures.side_slope_deg = Some(side_slope_deg);
@@ -99,7 +130,7 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
             .iter()
             .skip(1)
             .take(path.len().saturating_sub(2))
-            .filter(|_| legs.turn_radius_m == 0.0);
+            .filter(|&&at| legs.turn_radius_m == 0.0 && !legs.goings(at, at)[0].is_on_road());
         measures.pivot_tilt_deg = pivots
             .filter_map(|at| legs.terrain.slope_deg(at.xy().into()))
             .reduce(f64::max);
@@ -132,8 +163,13 @@ impl Travel {
                     } else {
                         piece.grades().0
                     };
-                    for (total, model) in in_calm.iter_mut().zip(models) {
-                        *total += piece.run_m() * model.rate(grades);
+                    let slowness = slowness(legs, piece);
+                    for ((total, model), factor) in in_calm
+                        .iter_mut()
+                        .zip(models)
+                        .zip([1.0, slowness, slowness])
+                    {
+                        *total += piece.run_m() * model.rate(grades) * factor;
                     }
                 }
                 true
@@ -168,4 +204,16 @@ impl Travel {
             cost,
         }
     }
+}
+
+/// How many times longer the land cover makes a piece take. What is closed is a breach, and takes no longer.
+fn slowness(legs: &Legs, piece: &Piece) -> f64 {
+    let Some(layer) = &legs.obstacles.slowness else {
+        return 1.0;
+    };
+    let mut mean = 0.0;
+    piece.crossing.squares(|column, row, [first, last]| {
+        mean += (last - first) * f64::from(layer.values().get(column, row).max(1.0));
+    });
+    mean
 }

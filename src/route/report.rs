@@ -78,6 +78,11 @@ impl Measures {
                 .into_iter()
                 .chain(next.least_clearance_m)
                 .reduce(f64::min),
+            on_road_m: self
+                .on_road_m
+                .into_iter()
+                .chain(next.on_road_m)
+                .reduce(|one, other| one + other),
             greatest_clearance_m: most(self.greatest_clearance_m, next.greatest_clearance_m),
         }
     }

@@ -137,7 +137,6 @@ impl Frame {
     }
 
     /// Gravity on the body that the map is of. It is the Earth's if the body is not known.
-    #[allow(dead_code)]
     pub(crate) fn gravity_m_s2(&self) -> f64 {
         self.crs
             .as_ref()
@@ -336,10 +335,16 @@ impl Frame {
         &self.metric
     }
 
-    /// Into how many equal parts a leg must be cut for one metric to serve each.
+    /// Into how many equal parts a leg must be cut for one metric to measure a margin beside each.
     #[inline]
     pub(crate) fn steady_parts(&self, [from, to]: [Point2<f64>; 2]) -> u32 {
-        ((to - from).amax() / self.metric.steady_cells) as u32 + 1
+        /// Half of what the planner adds to a margin, either side of a part's middle.
+        const SCALE_CHANGE: f64 = 1e-3;
+        /// Beside a pole the scale changes without bound.
+        const MOST_PARTS: f64 = 4096.0;
+        ((to - from).abs().sum() * self.metric.change_per_cell / SCALE_CHANGE).min(MOST_PARTS)
+            as u32
+            + 1
     }
 
     /// The length of a leg seen from above.

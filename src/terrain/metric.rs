@@ -114,6 +114,8 @@ pub(crate) struct MetricField {
     pub least: Metric,
     /// How many cells a leg may cross on one metric.
     pub steady_cells: f64,
+    /// The most that the scale changes from one cell to the next, as a share.
+    pub change_per_cell: f64,
 }
 
 const NODES: usize = 17;
@@ -162,6 +164,7 @@ impl MetricField {
             nodes: Box::new(nodes),
             nodes_per_cell: spacing.map(f64::recip),
             least,
+            change_per_cell,
             steady_cells: (2.0 * IGNORED_SCALE_CHANGE / change_per_cell).max(8.0),
         })
     }

@@ -104,7 +104,16 @@ impl Planner {
                 breaches.retain(|breach| !is_of_shape(breach.fault));
                 if breaches.len() < count {
                     report.notes.push(format!("note: {prefix}turns are judged allowing for the {jitter_m:.1} m of GPS jitter in the track"));
-                    breaches.extend(jitter::breaches(&route, jitter_m));
+                    let legs = self.legs()?;
+                    let is_off_road = |breach: &Breach| {
+                        let at = legs.terrain.frame().point_to_grid(breach.at);
+                        !legs.goings(at, at)[0].is_on_road()
+                    };
+                    breaches.extend(
+                        jitter::breaches(&route, jitter_m)
+                            .into_iter()
+                            .filter(is_off_road),
+                    );
                     breaches.sort_by_key(|breach| breach.leg);
                 }
             }

@@ -17,7 +17,6 @@ use super::description::{Kind, Vehicle};
 use super::objective::Objective;
 use super::spec::Spec;
 
-const GRAVITY_M_S2: f64 = 9.80665;
 /// The share of its power that a land vehicle uses just by running.
 const IDLE_SHARE: f64 = 0.05;
 /// The share of the energy spent on climbing that becomes height, on foot.
@@ -52,17 +51,25 @@ pub(crate) struct CostModel {
 }
 
 impl CostModel {
-    pub fn new(vehicle: &Vehicle, objective: Objective) -> Self {
+    pub fn new(vehicle: &Vehicle, objective: Objective, gravity_m_s2: f64) -> Self {
         Self {
             objective,
             kind: vehicle.kind,
             seconds_per_m: 1.0 / vehicle.spec(Spec::Speed),
-            weight_n: vehicle.spec(Spec::Mass) * GRAVITY_M_S2,
+            weight_n: vehicle.spec(Spec::Mass) * gravity_m_s2,
             power_w: vehicle.spec(Spec::Power),
             rolling_resistance: vehicle.spec(Spec::RollingResistance),
             seconds_per_m_up: 1.0 / vehicle.spec(Spec::ClimbRate),
             seconds_per_m_down: 1.0 / vehicle.spec(Spec::DescentRate),
         }
+    }
+
+    /// The same vehicle at a road's speed. A walker keeps a walker's pace.
+    pub fn on_road(mut self, speed_m_s: f64) -> Self {
+        if self.kind == Kind::Land {
+            self.seconds_per_m = 1.0 / speed_m_s;
+        }
+        self
     }
 
     /// The cost of a straight stretch, in the objective's unit.

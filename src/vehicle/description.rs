@@ -58,6 +58,10 @@ impl Vehicle {
         self.kind == Kind::Air
     }
 
+    pub(crate) fn walks(&self) -> bool {
+        self.kind == Kind::Foot
+    }
+
     /// Whether its route has heights of its own, as a flight or a built road has, or else lies on the ground.
     pub fn has_own_heights(&self) -> bool {
         let cut_and_fill_m = self.limit(Limit::MaxCutFill).unwrap_or(0.0);

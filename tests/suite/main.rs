@@ -12,6 +12,7 @@ mod graph;
 mod grids;
 mod heightmap;
 mod known_answers;
+mod layers;
 mod leg_check;
 mod many_queries;
 mod missions;

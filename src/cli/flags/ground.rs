@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 
+use super::maybe;
 use crate::cli::print::warn;
 use crate::cli::progress::Progress;
 use crate::error::{Error, Result};
-use crate::layers::{Loaded, VectorFile, Zone};
+use crate::layers::{Classes, LandCover, Loaded, VectorFile, Zone};
 use crate::planner::Planner;
 use crate::terrain::{Coarsening, Layer, Terrain};
+use crate::units;
 use crate::vehicle::{Limit, Vehicle};
 
 #[derive(Args)]
@@ -27,7 +29,38 @@ pub(crate) struct GroundFlags {
         allow_hyphen_values = true,
         help_heading = "Ground"
     )]
-    vertical_buffer: Option<f64>,
+    vertical_buffer: Option<String>,
+    /// Land: lines that may be followed whatever the slope, and that bridge barriers. May be repeated
+    #[arg(long, value_name = "FILE", help_heading = "Ground")]
+    roads: Vec<PathBuf>,
+    /// The speed on a road that gives none, as 15 or 50km/h [default: the vehicle's own]
+    #[arg(
+        long,
+        value_name = "M/S",
+        requires = "roads",
+        allow_hyphen_values = true,
+        help_heading = "Ground"
+    )]
+    road_speed: Option<String>,
+    /// The attribute that holds each road's speed, as KEY or KEY:km/h [default: speed_kmh, speed_mph or maxspeed]
+    #[arg(long, value_name = "KEY", requires = "roads", help_heading = "Ground")]
+    road_speed_from: Option<String>,
+    /// Land: a raster of land cover classes, which slow the vehicle or close the ground
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "classes",
+        help_heading = "Ground"
+    )]
+    land_cover: Option<PathBuf>,
+    /// The speed on each class: worldcover, nlcd, or a CSV file of class,speed (a share of the vehicle's; 0 is closed)
+    #[arg(
+        long,
+        value_name = "TABLE",
+        requires = "land_cover",
+        help_heading = "Ground"
+    )]
+    classes: Option<PathBuf>,
     /// A raster of factors, 0 or more, that multiply the cost. No data blocks a cell
     #[arg(long, value_name = "FILE", help_heading = "Ground")]
     cost: Option<PathBuf>,
@@ -73,7 +106,39 @@ impl GroundFlags {
             warn(factors.warnings());
             planner = planner.cost_factors(factors);
         }
-        Ok(planner)
+        if let (Some(path), Some(table)) = (&self.land_cover, &self.classes) {
+            let is_file = table.exists() || table.extension().is_some();
+            let classes = if is_file {
+                Classes::open(table)
+            } else {
+                Classes::preset(&table.to_string_lossy())
+            }?;
+            planner = planner.land_cover(LandCover::open(path, &classes, terrain)?);
+        }
+        self.with_roads(planner)
+    }
+
+    fn with_roads(&self, mut planner: Planner) -> Result<Planner> {
+        for argument in &self.roads {
+            let file = VectorFile::with_choices(argument);
+            let file = maybe(
+                file,
+                self.road_speed_from.as_deref(),
+                VectorFile::speed_attribute,
+            );
+            let roads = told(file.roads(planner.terrain())?);
+            planner = planner.roads(roads);
+        }
+        let Some(speed) = &self.road_speed else {
+            return Ok(planner);
+        };
+        let speed_m_s = units::speed_m_s(speed).ok_or_else(|| {
+            Error::setting(
+                "--road-speed",
+                format!("is '{speed}'; give a speed, as 15 or 50km/h"),
+            )
+        })?;
+        Ok(planner.road_speed_m_s(speed_m_s))
     }
 
     fn with_obstacles(&self, mut planner: Planner) -> Result<Planner> {
@@ -99,13 +164,15 @@ impl GroundFlags {
                 "--resolution raises the ground to its peaks, and with it each limit that a zone gives above the ground. Check the route without it",
             ]);
         }
-        let buffer_m = self.vertical_buffer.unwrap_or(0.0);
-        if !(0.0..f64::INFINITY).contains(&buffer_m) {
-            return Err(Error::setting(
-                "--vertical-buffer",
-                format!("is {buffer_m}; give metres, 0 or more"),
-            ));
-        }
+        let buffer = self.vertical_buffer.as_deref().unwrap_or("0");
+        let buffer_m = units::length_m(buffer)
+            .filter(|buffer_m| *buffer_m >= 0.0)
+            .ok_or_else(|| {
+                Error::setting(
+                    "--vertical-buffer",
+                    format!("is '{buffer}'; give a height of 0 or more, as 30 or 100ft"),
+                )
+            })?;
         Ok(planner.avoid_zones(
             zones
                 .into_iter()

@@ -9,6 +9,7 @@ mod cache;
 mod dense;
 mod doubts;
 mod graph;
+mod held;
 mod kernel;
 mod neighbourhood;
 mod packed;
@@ -19,5 +20,6 @@ mod tests;
 
 pub(super) use dense::{DenseTile, Fan};
 pub(crate) use graph::Edges;
+pub(crate) use held::HeldTiles;
 pub(super) use packed::{Edge, Hop};
 pub(super) use sparse::{EdgeTile, PaddedEdges};

@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use nalgebra::Point2;
 use serde_json::Value;
+use shapefile::dbase::encoding::{DynEncoding, EncodingRs};
 use shapefile::dbase::{self, FieldValue};
 use shapefile::record::traits::HasXY;
 use shapefile::{PolygonRing, Shape, ShapeReader};
@@ -69,7 +70,18 @@ fn open_table(
     bytes: Vec<u8>,
     code_page: Option<Vec<u8>>,
 ) -> Result<dbase::Reader<Cursor<Vec<u8>>>, String> {
-    let named = code_page.and_then(|name| dbase::encoding::DynEncoding::from_name(&decode(&name)));
+    /// Where the header names a code page, and the value for "Windows ANSI", which GDAL and ArcGIS write.
+    const LANGUAGE_BYTE: usize = 29;
+    const ANSI: u8 = 0x57;
+    let of_name = |name: Vec<u8>| {
+        let name = decode(&name);
+        let by_label =
+            || Some(EncodingRs::from(encoding_rs::Encoding::for_label(name.as_bytes())?).into());
+        DynEncoding::from_name(&name).or_else(by_label)
+    };
+    let of_header =
+        || DynEncoding::from_name("1252").filter(|_| bytes.get(LANGUAGE_BYTE) == Some(&ANSI));
+    let named = code_page.and_then(of_name).or_else(of_header);
     let builder = match named {
         Some(encoding) => dbase::ReaderBuilder::new().with_encoding(encoding),
         None => dbase::ReaderBuilder::new(),

@@ -144,6 +144,7 @@ impl VectorFile {
             file: self.path.as_path().into(),
             purpose,
             doubts: self.doubts,
+            frame,
             warnings: &mut warnings,
         };
         let zones = zoner.zones(&gathered.found);

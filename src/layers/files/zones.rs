@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use nalgebra::{Point2, Vector2};
+
 use super::feature::{Feature, Fence, Geometry, Part};
 use super::gather::Found;
 use super::heights::{Heights, KnownHeights};
@@ -10,10 +12,12 @@ use super::locate::Distance;
 use super::warnings::Warnings;
 use crate::layers::level::{Datum, Extent, Level};
 use crate::layers::zone::{Shape, Zone};
-use crate::terrain::Location;
+use crate::terrain::{Frame, Location, geoid_height_m};
 
 /// The geoid is nowhere further than this from the ellipsoid.
 const MOST_GEOID_M: f64 = 110.0;
+/// The geoid is sampled at the corners of so many parts of the terrain each way.
+const GEOID_PARTS: u32 = 8;
 const HOW_TO_GIVE_HEIGHTS: &str =
     "Give floor and top with a unit and a datum, as '120 m AGL' or '4500 ft AMSL'";
 
@@ -39,6 +43,7 @@ pub(super) struct Zoner<'a> {
     pub file: Arc<Path>,
     pub purpose: Use,
     pub doubts: Doubts,
+    pub frame: Option<&'a Frame>,
     pub warnings: &'a mut Warnings,
 }
 
@@ -160,7 +165,7 @@ impl Zoner<'_> {
     fn extent(&self, heights: Heights, is_open: bool) -> Result<(Extent, Option<String>), String> {
         let mut extent = Extent::EVERY_HEIGHT;
         let warning = match heights {
-            Heights::Known(known) => return Ok(known_extent(known, is_open)),
+            Heights::Known(known) => return Ok(known_extent(known, is_open, self.frame)),
             Heights::AllowedBelow { height_m } => {
                 let ceiling = Level::new(height_m, Datum::Ground);
                 if is_open {
@@ -182,18 +187,28 @@ impl Zoner<'_> {
     }
 }
 
-fn known_extent(known: KnownHeights, is_open: bool) -> (Extent, Option<String>) {
+fn known_extent(
+    known: KnownHeights,
+    is_open: bool,
+    frame: Option<&Frame>,
+) -> (Extent, Option<String>) {
     let KnownHeights {
         mut extent,
         is_on_ellipsoid,
         assumed,
     } = known;
-    let outwards_m = if is_open { -MOST_GEOID_M } else { MOST_GEOID_M };
-    if is_on_ellipsoid[0] {
-        extent.floor.height_m -= outwards_m;
-    }
-    if is_on_ellipsoid[1] {
-        extent.top.height_m += outwards_m;
+    if is_on_ellipsoid.contains(&true) {
+        let [lowest_m, highest_m] = frame
+            .and_then(geoid_range_m)
+            .unwrap_or([-MOST_GEOID_M, MOST_GEOID_M]);
+        // Each limit moves by whichever end of the range closes more.
+        let shifts_m = if is_open {
+            [lowest_m, highest_m]
+        } else {
+            [highest_m, lowest_m]
+        };
+        extent.floor.height_m -= if is_on_ellipsoid[0] { shifts_m[0] } else { 0.0 };
+        extent.top.height_m -= if is_on_ellipsoid[1] { shifts_m[1] } else { 0.0 };
     }
     let has_flight_level = [extent.floor, extent.top]
         .iter()
@@ -207,6 +222,20 @@ fn known_extent(known: KnownHeights, is_open: bool) -> (Extent, Option<String>) 
         }),
     };
     (extent, warning)
+}
+
+/// The least and the greatest height of sea level above the ellipsoid, over a terrain.
+fn geoid_range_m(frame: &Frame) -> Option<[f64; 2]> {
+    let mut range_m = [f64::INFINITY, f64::NEG_INFINITY];
+    for down in 0..=GEOID_PARTS {
+        for across in 0..=GEOID_PARTS {
+            let share = Vector2::new(across, down).cast() / f64::from(GEOID_PARTS);
+            let at = Point2::from(frame.last().component_mul(&share));
+            let height_m = geoid_height_m(frame.to_lat_lon(frame.to_map(at.into()))?);
+            range_m = [range_m[0].min(height_m), range_m[1].max(height_m)];
+        }
+    }
+    Some(range_m)
 }
 
 /// ED-269 and ED-318 also publish areas that are only for information.

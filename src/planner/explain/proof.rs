@@ -68,7 +68,8 @@ pub(super) fn prove(
         return Ok(Some(Proof::OnObstacle { is_first }));
     }
     let is_at_start = |stop: &Stop| (stop.point.xy() - from.point.xy()).norm() < SAME_PLACE_CELLS;
-    if to.iter().any(is_at_start) {
+    // The proofs below are about the ground alone, and a road may lead where that does not.
+    if to.iter().any(is_at_start) || legs.on_road.is_some() {
         return Ok(None);
     }
     let ground = Relaxed::new(legs);

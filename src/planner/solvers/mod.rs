@@ -3,6 +3,7 @@
 mod grid;
 mod open_sky;
 mod poses;
+mod roads;
 mod solver;
 
 pub(super) use poses::Guides;
@@ -19,6 +20,7 @@ pub(super) fn solver_for(
     cutoff: f64,
 ) -> Box<dyn Solver> {
     match pass.method {
+        Method::Roads { reluctance } => Box::new(roads::RoadSolver::new(query, reluctance)),
         Method::Grid => Box::new(grid::GridSolver::new(query)),
         Method::OpenSky { stride, moves } => Box::new(open_sky::SkySolver::new(
             query,

@@ -56,6 +56,8 @@ pub(in crate::planner) enum Turns {
     Loose,
     /// On the spot, with the run that its heights need.
     Tacks,
+    /// On the spot, partly along roads.
+    OnRoads,
     /// On the spot, between legs of at least the least length.
     LongLegs,
     /// By arcs. The same track as circles, unless rounding has lost it, and the length of the
