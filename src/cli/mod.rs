@@ -33,7 +33,8 @@ use print::Printer;
 
 const POINT_HELP: &str = "\
 A POINT is LAT,LON in WGS84, xy:X,Y in the DEM's coordinates, or cell:COLUMN,ROW. For an aircraft, POINT@HEIGHT is
-metres above the ground. Angles are degrees, or a grade such as 10%. Lengths are metres.
+metres above the ground, or as in @400ft or @1500msl. Angles are degrees, or a grade such as 10%. Lengths are metres,
+or as in 500ft or 2km; speeds are m/s, or as in 110kt, 60km/h or 45mph.
 
 Exit status: 0 done; 1 no route, or the route breaks a limit; 2 bad input; 3 stopped by a budget or a memory limit;
 130 interrupted; 143 terminated.";

@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::export::Subject;
 use crate::mission::{MissionOptions, MissionPlan};
 use crate::planner::{NoRoute, Plan, Planner, Trip};
-use crate::route::Fault;
+
 use crate::terrain::Terrain;
 
 const TIME_PER_REPORT: Duration = Duration::from_millis(100);
@@ -78,7 +78,7 @@ impl PlanRoute {
                     Err(Error::NoRoute(failure)) => self.explain(&planner, trip, &failure, printer),
                     Ok(_) => {
                         let reason = format!(
-                            "{failure}. A route exists, but not one that is safe as a mission, with its take-off, its landing and the allowance for how it is flown"
+                            "{failure}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown"
                         );
                         Err(Error::NoRoute(Box::new(NoRoute::new(
                             reason,
@@ -103,9 +103,7 @@ impl PlanRoute {
         failure: &NoRoute,
         printer: &Printer,
     ) -> Result<Status> {
-        // Neither a gale nor a battery that is too small is a matter of the ground, and their reasons say it all.
-
-        if Fault::of_wind(planner.vehicle()).is_some() || failure.reason().contains("--battery") {
+        if failure.is_explained {
             return Err(Error::NoRoute(Box::new(failure.clone())));
         }
         let why = progress::during("no route; finding out why", || {

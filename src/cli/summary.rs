@@ -27,18 +27,36 @@ pub(super) fn place(frame: &Frame, at: Point3<f64>) -> String {
 }
 
 pub(super) fn vehicle(vehicle: &Vehicle) -> String {
-    let limits = Limit::ALL.iter().filter_map(|&limit| {
+    let named = |&limit: &Limit| {
         Some(format!(
             "{} {}",
             limit.name(),
             limit.show(vehicle.limit(limit)?)
         ))
+    };
+    let mut limits: Vec<_> = Limit::ALL.iter().filter_map(named).collect();
+    limits.extend(
+        vehicle
+            .usable_energy_j()
+            .map(|usable_j| format!("battery {} above its reserve", energy(usable_j))),
+    );
+    let limits = if limits.is_empty() {
+        "no limits".to_owned()
+    } else {
+        limits.join(", ")
+    };
+    let wind = vehicle.wind();
+    let wind = wind.blows().then(|| {
+        format!(
+            "; wind {:.1} m/s from {}°",
+            wind.speed_m_s(),
+            wind.from_deg()
+        )
     });
-    let limits = Some(limits.collect::<Vec<_>>().join(", ")).filter(|limits| !limits.is_empty());
     format!(
-        "{}: {}; minimising {}",
+        "{}: {limits}{}; minimising {}",
         vehicle.name(),
-        limits.as_deref().unwrap_or("no limits"),
+        wind.unwrap_or_default(),
         vehicle.objective().name()
     )
 }

@@ -340,6 +340,10 @@ impl<'a> Mender<'a> {
                     corrects,
                 )?;
                 first_fault = first_fault.or(fault);
+                // There is no way past here, and looking for one further on takes long.
+                if fault.is_some_and(|station| self.stations[station].air.is_empty()) {
+                    return Ok(first_fault);
+                }
             }
         }
         Ok(first_fault)

@@ -1,6 +1,6 @@
 //! Plans a trip as a mission: from the ground to the ground, and within the limits as it is flown.
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3, Vector3};
 
 use super::airframe::Airframe;
 use super::allowance::{Allowance, within};
@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::planner::{NoRoute, Place, Plan, Planner, Trip};
 use crate::route::{Fault, Report, Route, wgs84};
 use crate::terrain::Location;
+use crate::vehicle::Limit;
 
 /// Take-off, three speeds and landing.
 const MOST_OTHER_ITEMS: usize = 5;
@@ -96,7 +97,7 @@ impl Planner {
                            Plan on the full one, and pass this planner to MissionOptions::search_first_with";
             return Err(Error::setting("--resolution", problem));
         }
-        if wgs84::lat_lon(self.terrain().frame(), nalgebra::Point2::origin()).is_none() {
+        if wgs84::lat_lon(self.terrain().frame(), Point2::origin()).is_none() {
             return Err(Error::setting("a mission", wgs84::NO_CRS));
         }
         let needs_ardupilot = options.altitude == Altitude::Terrain && options.autopilot.is_none();
@@ -153,6 +154,9 @@ impl Job<'_> {
         if Airframe::of(vehicle) == Airframe::Aeroplane {
             return self.plan_for_aeroplane();
         }
+        if vehicle.flies() {
+            self.check_vertical_ends()?;
+        }
         // A land vehicle's limits depend on the very cells that coarsening smooths away, so its first try may fail.
         if let Some(coarse) = &self.options.coarse {
             match self.plan_along_route(coarse) {
@@ -161,6 +165,26 @@ impl Job<'_> {
             }
         }
         self.plan_along_route(self.planner)
+    }
+
+    /// Fails at once if a rotorcraft cannot rise from the start, or sink to the goal, through the clearance.
+    fn check_vertical_ends(&self) -> Result<()> {
+        let clearance_m = self
+            .planner
+            .vehicle()
+            .limit(Limit::Clearance)
+            .unwrap_or(0.0);
+        for (place, what) in [
+            (self.trip.start(), "take-off"),
+            (self.trip.goals()[0], "landing"),
+        ] {
+            let ground = self.ground_at(place)?;
+            let above = ground + Vector3::z() * clearance_m;
+            if let Some(breach) = self.planner.check_near_ground([ground, above])?.first() {
+                return Err(self.no_mission(format!("in the {what}, {}", breach.fault)));
+            }
+        }
+        Ok(())
     }
 
     /// For a vehicle that keeps to straight legs, the route is the mission.
@@ -179,7 +203,9 @@ impl Job<'_> {
             &self.path_of(&cruise),
         );
         let draft = self.split(draft.map_err(|problem| self.no_mission(problem))?);
-        let is_exact = !searcher.terrain().is_coarsened() && !self.planner.has_obstacles();
+        let zones = &cruise.route().obstacles().zones;
+        let is_exact =
+            !(searcher.terrain().is_coarsened() || zones.has_floors() || zones.has_tops());
         if is_exact || !self.planner.vehicle().flies() {
             return self.finish(draft, cruise, Vec::new());
         }
@@ -233,7 +259,7 @@ impl Job<'_> {
         &self,
         draft: &Draft,
         pinned: &[Point3<f64>],
-    ) -> Result<Result<Draft, nalgebra::Point2<f64>>> {
+    ) -> Result<Result<Draft, Point2<f64>>> {
         let terrain = self.planner.terrain();
         let mission = draft.to_mission(terrain, self.planner.vehicle(), None, Altitude::Sea);
         let course = mission.and_then(|mission| {
@@ -405,7 +431,7 @@ impl Job<'_> {
         Ok(Point3::new(at.column, at.row, ground_m))
     }
 
-    pub fn no_heights(&self, at: nalgebra::Point2<f64>) -> Error {
+    pub fn no_heights(&self, at: Point2<f64>) -> Error {
         self.no_mission(format!(
             "no heights were found that keep the limits, as the track is flown, near {}",
             self.name(at)
@@ -422,7 +448,7 @@ impl Job<'_> {
         }
     }
 
-    fn name(&self, at: nalgebra::Point2<f64>) -> String {
+    fn name(&self, at: Point2<f64>) -> String {
         let place = wgs84::lat_lon(self.planner.terrain().frame(), at)
             .map_or(Location::Grid(at.into()), Location::from);
         format!("{place:.5}")

@@ -220,7 +220,7 @@ impl Job<'_> {
                 "no straight {what} on a heading of {given_deg}° keeps clear of the ground and within the limits. One on {}° does: give that as {flag}-heading, or no heading",
                 strip.heading_deg
             ),
-            _ => format!("no straight {what} keeps clear of the ground and within the limits, on any heading. Move {flag} to more open ground"),
+            _ => format!("no straight {what} keeps clear of the ground and within the limits, on any heading. Move {flag} to more open ground, or loosen the limits"),
         }))
     }
 

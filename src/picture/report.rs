@@ -12,8 +12,9 @@ use crate::mission::{FenceShape, Mission};
 use crate::route::Report;
 use crate::terrain::{Frame, GridPoint, LatLon};
 
-const ROUTE_PEN: Pen = Pen::new(palette::SMOOTHED, 3.2);
-const ITEMS_PEN: Pen = Pen::new(palette::RAW, 1.4);
+const ROUTE_PEN: Pen = Pen::new(palette::SMOOTHED, 2.8);
+/// Wide enough to show on both sides of the flight, which lies over it.
+const ITEMS_PEN: Pen = Pen::new(palette::RAW, 5.0);
 const FENCE_PEN: Pen = Pen::new(INK, 1.8).dashed();
 /// More labels than this would hide the map. The profile marks every breach.
 const MOST_NAMED_BREACHES: usize = 8;
@@ -125,11 +126,14 @@ fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {
         .chain(mission.places())
         .filter_map(in_cells)
         .collect();
-    map.lines.push(Line {
-        places,
-        pen: ITEMS_PEN,
-        marks_waypoints: true,
-    });
+    map.lines.insert(
+        0,
+        Line {
+            places,
+            pen: ITEMS_PEN,
+            marks_waypoints: true,
+        },
+    );
     let detail = format!("{} items", mission.item_count());
     map.legend.push(LegendRow {
         detail,

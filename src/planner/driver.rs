@@ -14,7 +14,7 @@ use super::query::Query;
 use super::solvers::{Guides, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy, with_roads};
 use super::supply::Supply;
-use super::trip::Trip;
+use super::trip::{Refusal, Trip};
 use crate::error::{Error, Result};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
@@ -29,7 +29,7 @@ enum Phase {
     Searching(Pass),
     Finishing(Job<'static, Option<Finished>>),
     /// The trip was refused before any search, for this reason.
-    Refused(String),
+    Refused(Refusal),
     Over,
 }
 
@@ -89,8 +89,8 @@ impl Search {
     }
 
     /// A search that has no route for this reason.
-    pub(super) fn refused(query: Query, reason: String) -> Self {
-        Self::idle(query, Phase::Refused(reason))
+    pub(super) fn refused(query: Query, refusal: Refusal) -> Self {
+        Self::idle(query, Phase::Refused(refusal))
     }
 
     fn idle(query: Query, phase: Phase) -> Self {
@@ -222,7 +222,12 @@ impl Search {
         let no_route = match (plan, self.progress.stopped, &self.phase) {
             (Some(plan), ..) => return self.within_battery(plan),
             (None, Some(why), _) => return Err(Error::Stopped(why)),
-            (None, None, Phase::Refused(reason)) => NoRoute::new(reason.clone(), self.partial()),
+            (None, None, Phase::Refused(Refusal::Blocked(reason))) => {
+                NoRoute::new(reason.clone(), self.partial())
+            }
+            (None, None, Phase::Refused(Refusal::Explained(reason))) => {
+                NoRoute::explained(reason.clone(), self.partial())
+            }
             (None, None, _) => self.progress.no_route(&self.query),
         };
         Err(Error::NoRoute(Box::new(no_route)))
@@ -239,7 +244,9 @@ impl Search {
         let reason = format!(
             "even at the least energy found, {fault}. Give a larger --battery or a smaller --reserve"
         );
-        Err(Error::NoRoute(Box::new(NoRoute::new(reason, plan.route))))
+        Err(Error::NoRoute(Box::new(NoRoute::explained(
+            reason, plan.route,
+        ))))
     }
 
     /// How much it has done, in units of about a microsecond.

@@ -7,7 +7,7 @@ use super::driver::Search;
 use super::outcome::Plan;
 use super::query::{Query, Settings};
 use super::supply::{Recipe, Supply};
-use super::trip::{Place, Trip};
+use super::trip::{Place, Refusal, Trip};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Zone};
@@ -240,10 +240,11 @@ impl Planner {
             settings: self.settings.clone(),
             grid,
         };
-        let gale = Fault::of_wind(self.vehicle()).map(|fault| fault.to_string());
+        let gale =
+            Fault::of_wind(self.vehicle()).map(|fault| Refusal::Explained(fault.to_string()));
         Ok(
             match gale.or_else(|| itinerary.first_blocked(query.legs())) {
-                Some(reason) => Search::refused(query, reason),
+                Some(refusal) => Search::refused(query, refusal),
                 None => Search::new(query)
                     .renewable_from(&self.supply, inherited_bytes)
                     .or_else_saving(self.thriftier(), trip),

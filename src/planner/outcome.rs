@@ -65,6 +65,8 @@ pub struct NoRoute {
     pub(super) gave_up: bool,
     /// Whether it is a search back from the goal that came to a dead end.
     pub(super) is_from_goal: bool,
+    /// Whether its reason says all there is to say, as of a gale or a battery that is too small.
+    pub(crate) is_explained: bool,
     pub(super) partial: Route,
 }
 
@@ -76,7 +78,16 @@ impl NoRoute {
             proved: false,
             gave_up: false,
             is_from_goal: false,
+            is_explained: false,
             partial,
+        }
+    }
+
+    /// A trip that fails for a reason which no looser limit of the ground's would mend.
+    pub(super) fn explained(reason: String, partial: Route) -> Self {
+        Self {
+            is_explained: true,
+            ..Self::new(reason, partial)
         }
     }
 

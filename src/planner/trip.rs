@@ -379,6 +379,13 @@ impl Stop {
     }
 }
 
+/// Why a trip is not searched for at all.
+pub(super) enum Refusal {
+    /// An explanation may find what would free the place.
+    Blocked(String),
+    Explained(String),
+}
+
 /// A trip on the terrain.
 #[derive(Debug, Clone)]
 pub(super) struct Itinerary {
@@ -398,7 +405,7 @@ impl Itinerary {
     }
 
     /// Why no route can be at one of its places, for the first that is so.
-    pub fn first_blocked(&self, legs: &Legs) -> Option<String> {
+    pub fn first_blocked(&self, legs: &Legs) -> Option<Refusal> {
         let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
         let row = self.rows.iter().position(is_blocked)?;
         let place = match row {
@@ -408,13 +415,15 @@ impl Itinerary {
         };
         let point = self.rows[row][0].point;
         Some(match legs.broken_sight(point, point) {
-            Some((Stay::Visible, _)) => {
-                format!("the {place} is out of sight of the --stay-visible point")
-            }
-            Some((Stay::Hidden, _)) => {
-                format!("the {place} is in sight of the --stay-hidden point")
-            }
-            None => format!("the {place} is on an obstacle, or within the margin of one"),
+            Some((Stay::Visible, _)) => Refusal::Explained(format!(
+                "the {place} is out of sight of the --stay-visible point. Raise or move either"
+            )),
+            Some((Stay::Hidden, _)) => Refusal::Explained(format!(
+                "the {place} is in sight of the --stay-hidden point. Lower or move it"
+            )),
+            None => Refusal::Blocked(format!(
+                "the {place} is on an obstacle, or within the margin of one"
+            )),
         })
     }
 

@@ -1,6 +1,7 @@
 //! What a check of a whole file found: its measures, its breaches, and what could not be followed.
 
 use super::{Breach, LowPoint, Measures, Route};
+use crate::terrain::EARTH_GRAVITY_M_S2;
 use crate::vehicle::{Objective, Spec};
 
 /// The result of [`Planner::check_mission`](crate::Planner::check_mission) or
@@ -118,7 +119,8 @@ impl Route {
             .fold(f64::INFINITY, f64::min);
         // A take-off from a beach may start a little under it.
         const TIDE_M: f64 = 2.0;
-        (self.vehicle.flies() && lowest_m < -TIDE_M).then(|| {
+        let has_a_sea = self.terrain.frame().gravity_m_s2() == EARTH_GRAVITY_M_S2;
+        (self.vehicle.flies() && has_a_sea && lowest_m < -TIDE_M).then(|| {
             format!(
                 "warning: the flight goes {:.0} m below sea level. If the DEM holds the bed of a sea or a lake, \
                  give --water-level with the height of its surface (0 for the sea)",

@@ -18,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point2, Vector2};
 
+pub(crate) use body::EARTH_GRAVITY_M_S2;
 pub use coarse::Coarsening;
 pub use crs::Crs;
 pub(crate) use crs::GeoKey;

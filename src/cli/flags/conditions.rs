@@ -3,10 +3,9 @@
 use clap::Args;
 
 use super::trip::place;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::planner::Planner;
 use crate::terrain::Terrain;
-use crate::units;
 use crate::vehicle::Vehicle;
 
 #[derive(Args)]
@@ -22,11 +21,11 @@ pub(crate) struct ConditionFlags {
     /// The height of the water's surface (0 for the sea), where the DEM holds its bed. Aircraft clear it, and land vehicles keep out of it
     #[arg(
         long,
-        value_name = "METRES",
+        value_parser = super::length_m, value_name = "METRES",
         allow_hyphen_values = true,
         help_heading = "Conditions"
     )]
-    water_level: Option<String>,
+    water_level: Option<f64>,
     /// Keep the whole route in line of sight of this pilot or mast. May be repeated
     #[arg(
         long,
@@ -55,14 +54,14 @@ impl ConditionFlags {
 
     /// The ground that an aircraft must clear.
     pub fn surface(&self, terrain: &Terrain, vehicle: &Vehicle) -> Result<Terrain> {
-        match self.water_level_m()? {
+        match self.water_level {
             Some(level_m) if vehicle.flies() => terrain.flooded_to(level_m),
             _ => Ok(terrain.clone()),
         }
     }
 
     pub fn apply_to_planner(&self, mut planner: Planner) -> Result<Planner> {
-        if let Some(level_m) = self.water_level_m()?.filter(|_| !planner.vehicle().flies()) {
+        if let Some(level_m) = self.water_level.filter(|_| !planner.vehicle().flies()) {
             let water = planner.terrain().under_water(level_m)?;
             planner = planner.avoid(water);
         }
@@ -78,13 +77,5 @@ impl ConditionFlags {
     /// Whether they hold only on the DEM's own ground, and not on a coarser grid.
     pub fn need_full_ground(&self) -> bool {
         !self.stay_visible.is_empty() || !self.stay_hidden.is_empty()
-    }
-
-    fn water_level_m(&self) -> Result<Option<f64>> {
-        let parse = |text: &str| {
-            let problem = || format!("'{text}' is not a height, such as 0 or 1200ft");
-            units::length_m(text).ok_or_else(|| Error::setting("--water-level", problem()))
-        };
-        self.water_level.as_deref().map(parse).transpose()
     }
 }

@@ -22,7 +22,7 @@ pub(crate) struct DemFlags {
     /// The size of a cell, for a file with no georeference
     #[arg(
         long,
-        value_name = "METRES",
+        value_parser = super::length_m, value_name = "METRES",
         allow_hyphen_values = true,
         help_heading = "DEM"
     )]
@@ -55,7 +55,7 @@ pub(crate) struct DemFlags {
     /// The height to assume where there is no data (0 for the sea); without it such ground is closed
     #[arg(
         long,
-        value_name = "METRES",
+        value_parser = super::length_m, value_name = "METRES",
         allow_hyphen_values = true,
         help_heading = "DEM"
     )]

@@ -25,7 +25,7 @@ pub(crate) struct GroundFlags {
     /// Air: the height kept from the floors and tops of zones
     #[arg(
         long,
-        value_name = "METRES",
+        value_parser = super::length_m, value_name = "METRES",
         allow_hyphen_values = true,
         help_heading = "Ground"
     )]
@@ -67,7 +67,7 @@ pub(crate) struct GroundFlags {
     /// Work on a coarser grid. For an aircraft the ground is never lowered
     #[arg(
         long,
-        value_name = "METRES",
+        value_parser = super::length_m, value_name = "METRES",
         allow_hyphen_values = true,
         help_heading = "Ground"
     )]

@@ -47,6 +47,12 @@ impl fmt::Display for Explanation {
                 to.point()
             )?;
         }
+        if !self.partial().obstacles().sights.is_empty() {
+            writeln!(
+                f,
+                "Wherever --stay-visible or --stay-hidden would be broken counts as an obstacle."
+            )?;
+        }
         f.write_str(&self.advice())
     }
 }
