@@ -16,6 +16,7 @@ mod fence;
 mod fence_in;
 mod flight;
 mod heights;
+mod job;
 mod lift;
 pub(crate) mod model;
 mod options;

@@ -3,19 +3,19 @@
 //! This is iterative learning control: fly the course, see where and by how much each flight leaves the open air,
 //! close that much more of the tube there, draw the profile again, and repeat. The tube only ever narrows.
 
+mod learn;
+
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::aeroplane::{ARDUPLANE_LOW_M, PX4_CIRCLE_M, PX4_RATES_M_S, look_ahead_m};
 use super::airframe::{Airframe, UpDown, aeroplane_grades, pitch_grades};
 use super::allowance::Allowance;
 use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
-use super::flight::{Fix, Flight, Phase, flights};
+use super::flight::{Flight, flights};
 use super::stop::{Action, Course, Stop};
 use super::tube::{Haste, Interval, Knot, Leg, Station, profile};
 use crate::error::Result;
 use crate::planner::Planner;
-use crate::route::Fault;
-use crate::route::STRIP_SLACK_M;
 use crate::vehicle::{Limit, Vehicle, Wind};
 
 /// Most courses settle in under ten rounds.
@@ -23,8 +23,6 @@ const MOST_ROUNDS: usize = 40;
 /// Stations are half a cell apart, within these bounds, and further only to keep to the most stations.
 const STATION_SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=10.0;
 const MOST_STATIONS: f64 = 200_000.0;
-/// Each correction overshoots by this, so that the rounds end.
-const OVERSHOOT_M: f64 = 0.5;
 /// A flight that is further than this from its profile needs other waypoints, not a narrower tube.
 const MOST_CORRECTION_M: f64 = 20.0;
 /// The shares of its steepest grades that an aeroplane is asked for. The rest makes up for lag and thin air.
@@ -34,11 +32,6 @@ pub(super) const AEROPLANE_GRADE_SHARES: UpDown = UpDown {
 };
 /// Keeps a rotorcraft's steepest leg inside its limit when the scale changes along it.
 const ROTORCRAFT_GRADE_SHARE: f64 = 0.998;
-/// A way over or under a zone is looked for in these steps, this far each way.
-const ZONE_STEP_M: f64 = 4.0;
-const ZONE_REACH_M: f64 = 3000.0;
-/// Nearer than this share to the landing, the approach's start has no say in its height.
-const LAST_OF_A_GLIDE: f64 = 0.9;
 
 /// Which way a zone that is in the way is passed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -292,197 +285,4 @@ impl<'a> Mender<'a> {
         };
         knots.iter().map(stop_at).collect()
     }
-
-    /// Narrows the tube by what a flight meets. Gives a station at which the flight leaves the open air, if it does.
-    fn learn(
-        &mut self,
-        flight: &Flight,
-        course: &Course,
-        knots: &[Knot],
-        corrects: bool,
-    ) -> Result<Option<usize>> {
-        let station_of = |fix: &Fix| {
-            let from = knots[fix.stop.saturating_sub(1)].station as f64;
-            from + (knots[fix.stop].station as f64 - from) * fix.share
-        };
-        let mut first_fault = None;
-        for [from, to] in flight.fixes.array_windows() {
-            if to.phase != Phase::Cruise {
-                if course.stops[to.stop].action == Action::Glide && to.stop > 0 {
-                    first_fault = first_fault.or(self.learn_from_glide(
-                        [from, to],
-                        knots[to.stop - 1],
-                        corrects,
-                    )?);
-                }
-                continue;
-            }
-            let span = [from, to].map(station_of);
-            // An aeroplane's stretches are short already. A long one is taken a station at a time.
-            let is_whole = course.airframe == Airframe::Aeroplane;
-            let pieces = if is_whole {
-                1.0
-            } else {
-                (span[1] - span[0]).round().max(1.0)
-            };
-            for piece in 0..pieces as usize {
-                let shares = [piece, piece + 1].map(|end| end as f64 / pieces);
-                let ends = shares.map(|t| Fix {
-                    point: from.point.lerp(&to.point, t),
-                    lead_m: from.lead_m + (to.lead_m - from.lead_m) * t,
-                    ..*to
-                });
-                let [start, end] = shares.map(|t| span[0] + (span[1] - span[0]) * t);
-                let fault = self.learn_from_stretch(
-                    ends,
-                    [start.min(end), start.max(end)],
-                    knots,
-                    corrects,
-                )?;
-                first_fault = first_fault.or(fault);
-                // There is no way past here, and looking for one further on takes long.
-                if fault.is_some_and(|station| self.stations[station].air.is_empty()) {
-                    return Ok(first_fault);
-                }
-            }
-        }
-        Ok(first_fault)
-    }
-
-    fn learn_from_stretch(
-        &mut self,
-        ends: [Fix; 2],
-        span: [f64; 2],
-        knots: &[Knot],
-        corrects: bool,
-    ) -> Result<Option<usize>> {
-        /// A stretch that ends on a station, but for rounding, does not reach the next.
-        const ON_A_STATION: f64 = 1e-6;
-        let leg = ends.map(|end| end.place());
-        let flown = Interval {
-            low_m: ends[0].lowest_m().min(ends[1].lowest_m()),
-            high_m: ends[0].highest_m().max(ends[1].highest_m()),
-        };
-        let mut open = open_air(&self.narrowed, leg)?;
-        if self.meets_zone(leg, flown)? {
-            open = open.and(self.way_past_zone(leg, flown, open)?);
-        }
-        let too_low_m = open.low_m - flown.low_m;
-        let too_high_m = flown.high_m - open.high_m;
-        let first = (span[0] + ON_A_STATION).floor() as usize;
-        let last = ((span[1] - ON_A_STATION).ceil().max(0.0) as usize).max(first);
-        for station in first..=last {
-            let asked_m = altitude_at_m(knots, station);
-            let mut bound = open;
-            if corrects && too_low_m > OVERSHOOT_M / 10.0 {
-                bound.low_m = (asked_m + too_low_m + OVERSHOOT_M)
-                    .min(open.low_m + MOST_CORRECTION_M)
-                    .max(open.low_m);
-            }
-            if corrects && too_high_m > OVERSHOOT_M / 10.0 {
-                bound.high_m = (asked_m - too_high_m - OVERSHOOT_M)
-                    .max(open.high_m - MOST_CORRECTION_M)
-                    .min(open.high_m);
-            }
-            let station = &mut self.stations[station];
-            station.air = station.air.and(open);
-            station.open = station.open.and(bound);
-        }
-        Ok((too_low_m.max(too_high_m) > OVERSHOOT_M / 10.0).then_some(first))
-    }
-
-    /// An approach that meets the ground can only start higher.
-    fn learn_from_glide(
-        &mut self,
-        [from, to]: [&Fix; 2],
-        start: Knot,
-        corrects: bool,
-    ) -> Result<Option<usize>> {
-        let ground_m = self.narrowed.terrain().height_m(to.place().into());
-        let depth_m = ground_m.map_or(0.0, |ground_m| ground_m - to.lowest_m());
-        if depth_m < STRIP_SLACK_M / 2.0 || to.share > LAST_OF_A_GLIDE || from.phase == Phase::Gap {
-            return Ok(None);
-        }
-        if corrects {
-            let open = &mut self.stations[start.station].open;
-            open.low_m = open
-                .low_m
-                .max(start.altitude_m + depth_m / (1.0 - to.share) + OVERSHOOT_M);
-        }
-        Ok(Some(start.station))
-    }
-
-    /// Whether a leg meets a zone, or breaks a rule of sight, at these altitudes or within the allowance of them.
-    fn meets_zone(&self, leg: [Point2<f64>; 2], altitudes: Interval) -> Result<bool> {
-        if !self.narrowed.has_obstacles() {
-            return Ok(false);
-        }
-        let low_m = altitudes.low_m - self.allowance.height_m;
-        let high_m = altitudes.high_m + self.allowance.height_m;
-        let point = |end: usize, altitude_m| {
-            self.narrowed
-                .on_map(Point3::new(leg[end].x, leg[end].y, altitude_m))
-        };
-        let outline = [
-            point(0, low_m),
-            point(1, low_m),
-            point(1, high_m),
-            point(0, high_m),
-        ];
-        let is_zone = |fault| matches!(fault, Fault::Obstacle | Fault::OutOfSight | Fault::InSight);
-        Ok(self
-            .narrowed
-            .check(&outline)?
-            .iter()
-            .any(|breach| is_zone(breach.fault)))
-    }
-
-    /// The altitudes over or under a zone that a leg meets; none if there is no way past it.
-    fn way_past_zone(
-        &self,
-        leg: [Point2<f64>; 2],
-        flown: Interval,
-        open: Interval,
-    ) -> Result<Interval> {
-        let middle_m = (flown.low_m + flown.high_m) / 2.0;
-        let signs: &[f64] = match self.side {
-            Side::Nearer => &[1.0, -1.0],
-            Side::Over => &[1.0],
-            Side::Under => &[-1.0],
-        };
-        for step in 1..=(ZONE_REACH_M / ZONE_STEP_M) as u32 {
-            for sign in signs {
-                let altitude_m = middle_m + sign * f64::from(step) * ZONE_STEP_M;
-                if open.holds(altitude_m) && !self.meets_zone(leg, Interval::only(altitude_m))? {
-                    return Ok(if *sign > 0.0 {
-                        Interval {
-                            low_m: altitude_m,
-                            ..Interval::ALL
-                        }
-                    } else {
-                        Interval {
-                            high_m: altitude_m,
-                            ..Interval::ALL
-                        }
-                    });
-                }
-            }
-        }
-        Ok(Interval {
-            low_m: f64::MAX,
-            high_m: f64::MIN,
-        })
-    }
-}
-
-/// The profile's altitude at a station.
-fn altitude_at_m(knots: &[Knot], station: usize) -> f64 {
-    let index = knots.partition_point(|knot| knot.station < station);
-    let to = knots[index];
-    if to.station == station {
-        return to.altitude_m;
-    }
-    let from = knots[index - 1];
-    let share = (station - from.station) as f64 / (to.station - from.station) as f64;
-    from.altitude_m + (to.altitude_m - from.altitude_m) * share
 }

@@ -1,0 +1,102 @@
+//! What a mission asks of an aeroplane that it cannot do. The model flies no such thing, so the items are judged.
+
+use super::{HIGHEST_FLARE_M, Judge, ROUTE_TOLERANCE_M};
+use crate::mission::airframe::pitch_grades;
+use crate::mission::stop::{Action, Circle, Course, Stop};
+use crate::route::{ANGLE_ALLOWANCE_DEG, Fault, HEIGHT_ALLOWANCE_M, simplified};
+use crate::vehicle::Limit;
+use nalgebra::Point3;
+
+impl Judge<'_> {
+    /// An aeroplane's pitch, circles, legs and landing, as the items give them.
+    pub(super) fn judge_what_is_asked(&mut self, course: &Course) {
+        let vehicle = self.planner.vehicle();
+        for (index, [from, to]) in (1..).zip(course.stops.array_windows()) {
+            let item = course.item_of(index);
+            let at = self.planner.on_map(to.point());
+            if to.action == Action::Glide {
+                self.judge_flare(item, to.point(), HIGHEST_FLARE_M);
+            }
+            match to.action {
+                Action::Circle(Circle {
+                    radius_m: Some(value),
+                    ..
+                }) => {
+                    if let Some(allowed) = vehicle
+                        .limit(Limit::TurnRadius)
+                        .filter(|&allowed| value < allowed)
+                    {
+                        self.add(
+                            item,
+                            Fault::Limit {
+                                limit: Limit::TurnRadius,
+                                allowed,
+                                value,
+                            },
+                            at,
+                        );
+                    }
+                }
+                Action::Pass { .. } | Action::Glide if !to.follows_gap => {
+                    self.pitch_fault(from, to)
+                        .inspect(|&fault| self.add(item, fault, at));
+                }
+                _ => {}
+            }
+        }
+        self.judge_leg_lengths(course);
+    }
+
+    fn pitch_fault(&self, from: &Stop, to: &Stop) -> Option<Fault> {
+        let vehicle = self.planner.vehicle();
+        let grid = self.planner.terrain().frame();
+        let grades =
+            pitch_grades(vehicle).times(vehicle.pitch_share_in_wind(from.offset_to_m(to, grid)));
+        let rise_m = to.altitude_m - from.altitude_m;
+        let (limit, grade) = if rise_m > 0.0 {
+            (Limit::MaxClimb, grades.up)
+        } else {
+            (Limit::MaxDescent, grades.down)
+        };
+        let allowed = grade.atan().to_degrees();
+        let value = rise_m.abs().atan2(from.run_to_m(to, grid)).to_degrees();
+        (rise_m.abs() > HEIGHT_ALLOWANCE_M && value > allowed + ANGLE_ALLOWANCE_DEG).then_some(
+            Fault::Limit {
+                limit,
+                allowed,
+                value,
+            },
+        )
+    }
+
+    /// The least leg holds between corners that turn opposite ways. Those that turn the same way make one arc.
+    fn judge_leg_lengths(&mut self, course: &Course) {
+        let Some(allowed) = self.planner.vehicle().limit(Limit::MinLeg) else {
+            return;
+        };
+        let grid = self.planner.terrain().frame();
+        let level: Vec<_> = course
+            .stops
+            .iter()
+            .map(|stop| Point3::new(stop.at.x, stop.at.y, 0.0))
+            .collect();
+        for corners in simplified(grid, &level, ROUTE_TOLERANCE_M).array_windows::<4>() {
+            let [a, b, c, d] = corners.map(|index| &course.stops[index]);
+            let leg_m = b.offset_to_m(c, grid);
+            let is_one_arc =
+                a.offset_to_m(b, grid).perp(&leg_m) * leg_m.perp(&c.offset_to_m(d, grid)) > 0.0;
+            if !is_one_arc && leg_m.norm() < allowed {
+                let fault = Fault::Limit {
+                    limit: Limit::MinLeg,
+                    allowed,
+                    value: leg_m.norm(),
+                };
+                self.add(
+                    course.item_of(corners[2]),
+                    fault,
+                    self.planner.on_map(b.point()),
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! How a vehicle leaves the ground and comes back to it, asked or unasked.
+
+use super::{Follower, in_cells};
+use crate::mission::airframe::{Airframe, UpDown, aeroplane_grades};
+use crate::mission::autopilot::Autopilot;
+use crate::mission::model::{Finish, command, frame};
+use crate::mission::stop::{Action, Circle, SAME_PLACE_M, Stop, Until};
+
+/// ArduPlane's default `RTL_ALTITUDE`, at which it circles home.
+const AEROPLANE_RETURN_M: f64 = 100.0;
+/// A rotorcraft that is this close to home lands without climbing to return.
+const AT_HOME_M: f64 = 5.0;
+/// Keeps a take-off finite for a vehicle that is not allowed to climb.
+const LEAST_CLIMB_GRADE: f64 = 0.001;
+
+impl Follower<'_> {
+    pub(super) fn take_off(&mut self, stop: Stop, is_vertical: bool) {
+        let from = self.here();
+        let stop = Stop {
+            follows_ground: false,
+            ..stop
+        };
+        let altitude_m = match frame::plain(self.mission.items[self.course.steps[stop.step]].frame)
+        {
+            // It ends above where it starts, whatever its place.
+            frame::TERRAIN => {
+                stop.altitude_m - self.terrain.height_m(stop.at.into()).unwrap_or(from.z) + from.z
+            }
+            _ => stop.altitude_m,
+        };
+        if self.course.airframe == Airframe::Aeroplane && !is_vertical {
+            return self.climb_out(Stop { altitude_m, ..stop });
+        }
+        self.push(Stop {
+            action: Action::Rise,
+            at: from.xy(),
+            altitude_m,
+            ..stop
+        });
+        // ArduPilot ignores the place of a take-off; PX4 goes there.
+        if self.autopilot == Autopilot::Px4 && self.distance_m(from.xy(), stop.at) > SAME_PLACE_M {
+            self.push(Stop {
+                step: stop.step + 1,
+                is_listed: false,
+                ..stop
+            });
+        }
+    }
+
+    /// An aeroplane's take-off towards the stop's place, or else towards the next place of the mission.
+    fn climb_out(&mut self, stop: Stop) {
+        let from = self.here();
+        let grid = self.terrain.frame();
+        let later = self.mission.items[self.course.steps[stop.step]..]
+            .iter()
+            .filter(|item| !command::is_aside(item.command));
+        let ahead = later.filter_map(|item| in_cells(self.terrain, item.place()?).ok());
+        let mut offsets_m = ahead.map(|at| grid.offset_m(from.xy().into(), at.into()));
+        let course = offsets_m
+            .find_map(|offset_m| offset_m.try_normalize(1.0))
+            .unwrap_or(nalgebra::Vector2::y());
+        let heading_deg = course.x.atan2(course.y).to_degrees().rem_euclid(360.0);
+        self.note(&format!(
+            "the aeroplane is taken to be launched on a heading of {heading_deg:.0}°"
+        ));
+        let grade = aeroplane_grades(self.vehicle, UpDown::UNLIMITED, course)
+            .up
+            .max(LEAST_CLIMB_GRADE);
+        let run_m = ((stop.altitude_m - from.z) / grade).max(1.0);
+        let at = grid.moved(from.xy().into(), course * run_m).into();
+        self.push(Stop {
+            action: Action::ClimbOut,
+            at,
+            ..stop
+        });
+    }
+
+    /// Leaves the ground for a first waypoint, where there is no take-off item.
+    pub(super) fn launch(&mut self, first: Stop) {
+        let from = self.here();
+        let launch = self.mission.launch;
+        let least_m = from.z + launch.least_height_m;
+        let altitude_m = if launch.is_direct {
+            least_m
+        } else {
+            first.altitude_m.max(least_m)
+        };
+        if self.mission.is_mavlink() {
+            self.note("there is no take-off, so the vehicle is taken to climb from home to its first waypoint's altitude");
+        } else if self.mission.home.is_none() {
+            self.note("the file does not say where the take-off is, so it is taken to be under the first waypoint. Give --home if it is not");
+        }
+        let take_off = Stop {
+            altitude_m,
+            follows_ground: false,
+            is_listed: false,
+            ..first
+        };
+        if self.course.airframe == Airframe::Aeroplane {
+            return self.climb_out(take_off);
+        }
+        self.push(Stop {
+            action: Action::Rise,
+            at: from.xy(),
+            ..take_off
+        });
+        if !launch.is_direct && altitude_m > first.altitude_m {
+            self.push(take_off);
+        }
+    }
+
+    /// Goes to a place in the air, and from there straight down.
+    pub(super) fn land(&mut self, above: Stop, is_listed: bool) {
+        if self.distance_m(self.here().xy(), above.at) > SAME_PLACE_M {
+            self.push(above);
+        }
+        let altitude_m = self
+            .terrain
+            .height_m(above.at.into())
+            .unwrap_or(self.course.home.z);
+        self.push(Stop {
+            action: Action::Sink,
+            altitude_m,
+            follows_ground: false,
+            is_listed,
+            ..above
+        });
+    }
+
+    pub(super) fn return_home(&mut self, least_height_m: f64, step: usize) {
+        let here = self.here();
+        let home = self.course.home;
+        let at_home = Stop {
+            step,
+            ..self.stop(Action::PASS, home.xy(), here.z)
+        };
+        match self.course.airframe {
+            Airframe::Rover => self.push(at_home),
+            _ if self.is_on_ground() => {}
+            Airframe::Aeroplane => {
+                let action = Action::Circle(Circle {
+                    radius_m: None,
+                    is_clockwise: true,
+                    until: Until::Laps(1.0),
+                });
+                self.course.is_endless = true;
+                self.push(Stop {
+                    action,
+                    altitude_m: home.z + AEROPLANE_RETURN_M,
+                    is_listed: true,
+                    ..at_home
+                });
+            }
+            Airframe::Rotorcraft => {
+                let is_away = self.distance_m(here.xy(), home.xy()) > AT_HOME_M;
+                let altitude_m = if is_away {
+                    here.z.max(home.z + least_height_m)
+                } else {
+                    here.z
+                };
+                if altitude_m > here.z && !self.is_in_gap {
+                    self.push(Stop {
+                        at: here.xy(),
+                        altitude_m,
+                        ..at_home
+                    });
+                }
+                self.land(
+                    Stop {
+                        altitude_m,
+                        ..at_home
+                    },
+                    true,
+                );
+            }
+        }
+    }
+
+    pub(super) fn finish(&mut self) {
+        let step = self.course.steps.len();
+        let Some(&last) = self.course.stops.last() else {
+            return;
+        };
+        let afterwards = Stop {
+            step,
+            is_listed: false,
+            hold_s: 0.0,
+            action: Action::PASS,
+            ..last
+        };
+        match self.mission.finish {
+            Finish::Land => self.land(afterwards, false),
+            Finish::ReturnHome { least_height_m } => self.return_home(least_height_m, step),
+            Finish::FirstWaypoint => {
+                let first = self
+                    .course
+                    .stops
+                    .iter()
+                    .find(|stop| stop.is_listed)
+                    .unwrap_or(&last);
+                self.push(Stop {
+                    at: first.at,
+                    altitude_m: first.altitude_m,
+                    ..afterwards
+                });
+            }
+            Finish::Unsaid if self.course.airframe == Airframe::Rover || self.is_on_ground() => {}
+            Finish::Unsaid => self
+                .note("the mission ends in the air. What the vehicle does next is not in the file"),
+        }
+    }
+}

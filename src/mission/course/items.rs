@@ -1,0 +1,155 @@
+//! The items that have a place and an altitude: what those are, and what is done on arriving.
+
+use super::{Follower, in_cells};
+use crate::mission::airframe::Airframe;
+use crate::mission::autopilot::Autopilot;
+use crate::mission::model::{Item, command, frame};
+use crate::mission::stop::{Action, Circle, Stop, Until};
+use nalgebra::Point2;
+
+/// No aircraft is sent further than this from sea level.
+const HIGHEST_M: f64 = 100_000.0;
+
+impl Follower<'_> {
+    /// Follows an item that has a place and an altitude.
+    pub(super) fn go(&mut self, index: usize) -> Result<(), String> {
+        let item = &self.mission.items[index];
+        let at = match item.place() {
+            Some(place) => in_cells(self.terrain, place)?,
+            None => self.here().xy(),
+        };
+        let altitude_m = match self.altitude_m(item, at) {
+            Ok(altitude_m) => altitude_m,
+            Err(problem) => {
+                self.skip(index, &problem);
+                return Ok(());
+            }
+        };
+        let stop = Stop {
+            // Litchi works out altitudes at the waypoints, and flies straight between them.
+            follows_ground: frame::plain(item.frame) == frame::TERRAIN
+                && self.autopilot != Autopilot::Litchi,
+            is_listed: true,
+            ..self.stop(Action::PASS, at, altitude_m)
+        };
+        let is_take_off = matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF);
+        if self.course.airframe == Airframe::Rover {
+            if !is_take_off {
+                self.push(stop);
+            }
+        } else if is_take_off && self.is_on_ground() {
+            self.take_off(stop, item.command == command::VTOL_TAKE_OFF);
+        } else {
+            if self.is_on_ground() {
+                self.launch(stop);
+            }
+            self.arrive(item, stop);
+        }
+        Ok(())
+    }
+
+    fn altitude_m(&self, item: &Item, at: Point2<f64>) -> Result<f64, String> {
+        let is_aeroplane = self.course.airframe == Airframe::Aeroplane;
+        let lands = matches!(item.command, command::LAND | command::VTOL_LAND);
+        let is_blank = item.altitude_m.is_nan()
+            || item.altitude_m == 0.0
+                && self.course.airframe == Airframe::Rotorcraft
+                && self.mission.is_mavlink();
+        let sinks = lands && !(is_aeroplane && item.command == command::LAND);
+        let keeps_altitude = !self.vehicle.has_own_heights() || is_blank || sinks;
+        let ground_m = |at: Point2<f64>| {
+            self.terrain
+                .height_m(at.into())
+                .ok_or("the ground beneath it is unknown")
+        };
+        let here = self.here();
+        let altitude_m = match frame::plain(item.frame) {
+            _ if item.command == command::RETURN_TO_LAUNCH => {
+                return Err("it returns to a home that has moved".into());
+            }
+            _ if self.is_in_gap && (keeps_altitude || item.place().is_none()) => {
+                return Err("it starts from a place that is unknown".into());
+            }
+            frame::TERRAIN if keeps_altitude => here.z - ground_m(here.xy())? + ground_m(at)?,
+            _ if keeps_altitude => here.z,
+            frame::SEA => item.altitude_m,
+            frame::HOME if self.knows_home => self.course.home.z + item.altitude_m,
+            frame::HOME => return Err("its altitude is above a home that has moved".into()),
+            // Litchi takes the take-off to be level with the ground at the first waypoint.
+            frame::TERRAIN if self.autopilot == Autopilot::Litchi => {
+                let first = in_cells(self.terrain, self.mission.items[0].at)?;
+                self.course.home.z - ground_m(first)? + ground_m(at)? + item.altitude_m
+            }
+            frame::TERRAIN => ground_m(at)? + item.altitude_m,
+            other => {
+                return Err(format!(
+                    "frame {other} is not above sea (0), home (3) or terrain (10)"
+                ));
+            }
+        };
+        if altitude_m.abs() <= HIGHEST_M {
+            Ok(altitude_m)
+        } else {
+            Err(format!("its altitude is {altitude_m} m"))
+        }
+    }
+
+    fn arrive(&mut self, item: &Item, stop: Stop) {
+        let is_aeroplane = self.course.airframe == Airframe::Aeroplane;
+        let [first, second, third, _] = item
+            .params
+            .map(|param| if param.is_finite() { param } else { 0.0 });
+        let circle = |radius_m: f64, until: Until| {
+            let radius = Some(radius_m.abs()).filter(|&radius_m| radius_m > 1.0);
+            Action::Circle(Circle {
+                radius_m: radius,
+                is_clockwise: radius_m >= 0.0,
+                until,
+            })
+        };
+        self.course.is_endless |= item.command == command::LOITER;
+        let action = match (item.command, is_aeroplane) {
+            (command::LAND, true) => Action::Glide,
+            (command::LAND | command::VTOL_LAND, _) => {
+                return self.land(
+                    Stop {
+                        is_listed: false,
+                        ..stop
+                    },
+                    true,
+                );
+            }
+            (command::LOITER_TURNS, _) => circle(third, Until::Laps(first.abs())),
+            (command::LOITER, true) => circle(third, Until::Laps(1.0)),
+            (command::LOITER_TIME, true) => circle(third, Until::Seconds(first)),
+            (command::LOITER_TO_ALTITUDE, true) => circle(second, Until::Altitude),
+            (command::LOITER_TO_ALTITUDE, false) => {
+                self.push(Stop {
+                    altitude_m: self.here().z,
+                    follows_ground: false,
+                    is_listed: false,
+                    ..stop
+                });
+                Action::PASS
+            }
+            (command::SPLINE, false) => Action::Spline,
+            _ => Action::Pass {
+                curve_m: item.curve_m,
+            },
+        };
+        let follows_ground = stop.follows_ground && action != Action::Glide;
+        self.push(Stop {
+            action,
+            follows_ground,
+            ..stop
+        });
+        if !is_aeroplane
+            && matches!(
+                item.command,
+                command::WAYPOINT | command::LOITER_TIME | command::SPLINE
+            )
+        {
+            self.hold(first);
+        }
+    }
+}

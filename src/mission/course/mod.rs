@@ -1,0 +1,293 @@
+//! Follows a mission's items as an autopilot does: through jumps, frames, returns and the items that have no place.
+
+mod ends;
+mod items;
+
+use nalgebra::{Point2, Point3};
+
+use super::airframe::Airframe;
+use super::autopilot::Autopilot;
+use super::model::{Item, Mission, command};
+use super::stop::{Action, Course, Stop};
+use crate::route::wgs84;
+use crate::terrain::{LatLon, Terrain};
+use crate::vehicle::{Spec, Vehicle};
+
+/// More than any autopilot holds. Jumps are followed until this many items have been carried out.
+const MOST_STEPS: usize = 100_000;
+/// ArduCopter's default `RTL_ALT`: it returns at its present height, or at this if that is more.
+const ROTORCRAFT_RETURN_M: f64 = 15.0;
+/// Commands that put fences and rally points among the items.
+const FENCE_COMMANDS: std::ops::RangeInclusive<u16> = 5000..=5100;
+/// An autopilot ignores a commanded airspeed that is outside these shares of its usual one.
+const AIRSPEED_SHARES: std::ops::RangeInclusive<f64> = 0.5..=2.0;
+
+impl Mission {
+    /// Home on the ground, in cells: an autopilot measures from where it is armed, whatever height the file gives.
+    pub(super) fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, String> {
+        let is_start = |item: &&Item| {
+            !self.is_mavlink() || matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF)
+        };
+        let home = self
+            .home
+            .or_else(|| self.items.iter().find(is_start)?.place());
+        let at = in_cells(
+            terrain,
+            home.ok_or("has no home position. Set home in the ground station, or give --home")?,
+        )?;
+        let ground_m = terrain.height_m(at.into()).or(self.home_m);
+        let ground_m =
+            ground_m.ok_or("starts where the DEM has no height. Give a DEM that covers home")?;
+        Ok(Point3::new(at.x, at.y, ground_m))
+    }
+
+    pub(super) fn course(
+        &self,
+        terrain: &Terrain,
+        vehicle: &Vehicle,
+        autopilot: Autopilot,
+    ) -> Result<Course, String> {
+        let airframe = match (Airframe::of(vehicle), self.airframe) {
+            (Airframe::Rotorcraft, Some(Airframe::Aeroplane)) => Airframe::Aeroplane,
+            (airframe, _) => airframe,
+        };
+        let course = Course {
+            airframe,
+            home: self.home_point(terrain)?,
+            stops: Vec::new(),
+            steps: Vec::new(),
+            is_endless: false,
+            unchecked: self.unread.clone(),
+            notes: self.notes.clone(),
+        };
+        let mut follower = Follower {
+            mission: self,
+            terrain,
+            vehicle,
+            autopilot,
+            course,
+            speed_m_s: vehicle.spec(Spec::Speed),
+            is_in_gap: false,
+            knows_home: true,
+        };
+        follower.run()?;
+        Ok(follower.course)
+    }
+}
+
+pub(super) fn in_cells(terrain: &Terrain, at: LatLon) -> Result<Point2<f64>, String> {
+    let on_map = wgs84::on_map(terrain.frame(), at, 0.0)?;
+    Ok(terrain.frame().point_to_grid(on_map).xy())
+}
+
+struct Follower<'a> {
+    mission: &'a Mission,
+    terrain: &'a Terrain,
+    vehicle: &'a Vehicle,
+    autopilot: Autopilot,
+    course: Course,
+    speed_m_s: f64,
+    /// An item has taken the vehicle to an unknown place.
+    is_in_gap: bool,
+    knows_home: bool,
+}
+
+impl Follower<'_> {
+    fn run(&mut self) -> Result<(), String> {
+        let items = &self.mission.items;
+        let mut jumps_taken = vec![0.0; items.len()];
+        let mut index = 0;
+        while let Some(item) = items.get(index) {
+            if self.course.steps.len() == MOST_STEPS {
+                self.skip(
+                    index,
+                    &format!("the mission goes on past {MOST_STEPS} items, repeats included"),
+                );
+                return Ok(());
+            }
+            self.course.steps.push(index);
+            if matches!(item.command, command::JUMP | command::JUMP_TO_TAG) {
+                index = self.jump(index, &mut jumps_taken[index]);
+                continue;
+            }
+            self.follow(index)
+                .map_err(|problem| format!("{}: {problem}", self.mission.label(index)))?;
+            if item.command == command::RETURN_TO_LAUNCH {
+                break;
+            }
+            index += 1;
+        }
+        self.name_the_unreached();
+        self.finish();
+        Ok(())
+    }
+
+    /// The index of the item that comes after a jump.
+    fn jump(&mut self, index: usize, taken: &mut f64) -> usize {
+        let items = &self.mission.items;
+        let [wanted, repeats, ..] = items[index].params;
+        let target = match items[index].command {
+            command::JUMP => (1.0..=items.len() as f64)
+                .contains(&wanted)
+                .then(|| wanted as usize - 1),
+            _ => items
+                .iter()
+                .position(|item| item.command == command::TAG && item.params[0] == wanted),
+        };
+        let Some(target) = target else {
+            self.skip(index, "it jumps to an item that is not there");
+            return index + 1;
+        };
+        // One repeat of an endless loop takes every leg that it has.
+        self.course.is_endless |= repeats < 0.0;
+        let repeats = if repeats < 0.0 { 1.0 } else { repeats };
+        if *taken < repeats {
+            *taken += 1.0;
+            return target;
+        }
+        index + 1
+    }
+
+    /// Items after a return, or jumped over, can still be flown from the ground station.
+    fn name_the_unreached(&mut self) {
+        let mut is_reached = vec![false; self.mission.items.len()];
+        for &index in &self.course.steps {
+            is_reached[index] = true;
+        }
+        let moves = |item: &Item| !command::is_aside(item.command) && item.place().is_some();
+        let first = self
+            .mission
+            .items
+            .iter()
+            .zip(is_reached)
+            .position(|(item, is_reached)| moves(item) && !is_reached);
+        if let Some(index) = first {
+            self.name(
+                index,
+                "it is never reached in order, so the way to it is unknown",
+            );
+        }
+    }
+
+    fn follow(&mut self, index: usize) -> Result<(), String> {
+        let item = &self.mission.items[index];
+        match item.command {
+            command::CHANGE_SPEED => self.change_speed(item),
+            command::DELAY => self.hold(item.params[0]),
+            command::SET_HOME => {
+                self.knows_home = false;
+                self.name(
+                    index,
+                    "it moves home, so no later altitude above home or return is followed",
+                );
+            }
+            command::RETURN_TO_LAUNCH if self.knows_home => {
+                self.note("a return to launch is flown as ArduPilot does by default, whatever the vehicle is set to");
+                self.return_home(ROTORCRAFT_RETURN_M, self.step());
+            }
+            command::WAYPOINT..=command::TAKE_OFF
+            | command::LOITER_TO_ALTITUDE
+            | command::SPLINE
+            | command::VTOL_TAKE_OFF
+            | command::VTOL_LAND => self.go(index)?,
+            number if FENCE_COMMANDS.contains(&number) => {
+                self.name(index, "fences are read only from a .plan's geoFence")
+            }
+            number if command::is_aside(number) => {}
+            _ => self.skip(index, &item.describe()),
+        }
+        if let Some(speed_m_s) = item.speed_m_s.filter(|&speed_m_s| speed_m_s > 0.0) {
+            self.speed_m_s = speed_m_s;
+        }
+        Ok(())
+    }
+
+    fn change_speed(&mut self, item: &Item) {
+        let [kind, speed_m_s, ..] = item.params;
+        let usual_m_s = self.vehicle.spec(Spec::Speed);
+        // Kinds 2 and 3 are rates of climb and descent, which PX4 takes for the cruising speed all the same.
+        let is_level_speed = kind < 2.0 || self.autopilot == Autopilot::Px4;
+        let is_taken = match self.course.airframe {
+            Airframe::Aeroplane => AIRSPEED_SHARES.contains(&(speed_m_s / usual_m_s)),
+            _ => speed_m_s > 0.0,
+        };
+        if is_level_speed && is_taken {
+            self.speed_m_s = speed_m_s;
+        } else if is_level_speed && speed_m_s == -2.0 {
+            self.speed_m_s = usual_m_s;
+        }
+    }
+
+    fn hold(&mut self, seconds: f64) {
+        if let Some(last) = self
+            .course
+            .stops
+            .last_mut()
+            .filter(|_| seconds > 0.0 && seconds.is_finite())
+        {
+            last.hold_s += seconds;
+        }
+    }
+
+    fn step(&self) -> usize {
+        self.course.steps.len() - 1
+    }
+
+    fn here(&self) -> Point3<f64> {
+        self.course
+            .stops
+            .last()
+            .map_or(self.course.home, Stop::point)
+    }
+
+    fn is_on_ground(&self) -> bool {
+        let has_landed = |stop: &Stop| matches!(stop.action, Action::Sink | Action::Glide);
+        !self.is_in_gap && self.course.stops.last().is_none_or(has_landed)
+    }
+
+    fn distance_m(&self, from: Point2<f64>, to: Point2<f64>) -> f64 {
+        self.terrain.frame().distance_m(from.into(), to.into())
+    }
+
+    fn stop(&self, action: Action, at: Point2<f64>, altitude_m: f64) -> Stop {
+        Stop {
+            action,
+            at,
+            altitude_m,
+            follows_ground: false,
+            follows_gap: false,
+            speed_m_s: self.speed_m_s,
+            hold_s: 0.0,
+            step: self.step(),
+            is_listed: false,
+        }
+    }
+
+    fn push(&mut self, stop: Stop) {
+        let follows_gap = std::mem::take(&mut self.is_in_gap);
+        self.course.stops.push(Stop {
+            follows_gap,
+            ..stop
+        });
+    }
+
+    /// Names an item that takes the vehicle to an unknown place.
+    fn skip(&mut self, index: usize, why: &str) {
+        self.is_in_gap = true;
+        self.name(index, &format!("{why}; nor are the legs to and from it"));
+    }
+
+    fn name(&mut self, index: usize, why: &str) {
+        let words = format!("{} is not checked: {why}", self.mission.label(index));
+        if !self.course.unchecked.contains(&words) {
+            self.course.unchecked.push(words);
+        }
+    }
+
+    fn note(&mut self, assumption: &str) {
+        let words = format!("note: {assumption}");
+        if !self.course.notes.contains(&words) {
+            self.course.notes.push(words);
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! The steps of planning a mission to one goal that every vehicle takes: search, mend, write and check.
+
+use super::airframe::Airframe;
+use super::allowance::{Allowance, within};
+use super::autopilot::Autopilot;
+use super::build::Draft;
+use super::fence_in::fences;
+use super::heights::{Mender, Outcome, Side};
+use super::model::{Mission, command};
+use super::options::{Altitude, MissionOptions};
+use super::plan::MissionPlan;
+use crate::error::{Error, Result};
+use crate::planner::{NoRoute, Place, Plan, Planner, Trip};
+use crate::route::{Fault, Route, wgs84};
+use crate::terrain::Location;
+use crate::vehicle::Limit;
+use nalgebra::{Point2, Point3, Vector3};
+
+/// Take-off, three speeds and landing.
+const MOST_OTHER_ITEMS: usize = 5;
+pub(super) const OUT_OF_EXPANSIONS: &str = "the search ran out of expansions";
+const EXPANSIONS_PER_SLICE: u64 = 20_000;
+/// Each round halves the legs on which following the terrain breaks a limit.
+const MOST_SPLITS: usize = 10;
+
+/// The planning of a mission to one goal.
+pub(super) struct Job<'a> {
+    pub planner: &'a Planner,
+    pub trip: Trip,
+    pub options: &'a MissionOptions,
+    pub autopilot: Option<Autopilot>,
+    pub allowance: Allowance,
+}
+
+impl Job<'_> {
+    pub fn run(&self) -> Result<MissionPlan> {
+        let vehicle = self.planner.vehicle();
+        if let Some(fault) = Fault::of_wind(vehicle) {
+            return Err(self.no_mission(fault));
+        }
+        if Airframe::of(vehicle) == Airframe::Aeroplane {
+            return self.plan_for_aeroplane();
+        }
+        if vehicle.flies() {
+            self.check_vertical_ends()?;
+        }
+        // A land vehicle's limits depend on the very cells that coarsening smooths away, so its first try may fail.
+        if let Some(coarse) = &self.options.coarse {
+            match self.plan_along_route(coarse) {
+                Err(Error::NoRoute(_)) => {}
+                found => return found,
+            }
+        }
+        self.plan_along_route(self.planner)
+    }
+
+    /// Fails at once if a rotorcraft cannot rise from the start, or sink to the goal, through the clearance.
+    fn check_vertical_ends(&self) -> Result<()> {
+        let clearance_m = self
+            .planner
+            .vehicle()
+            .limit(Limit::Clearance)
+            .unwrap_or(0.0);
+        for (place, what) in [
+            (self.trip.start(), "take-off"),
+            (self.trip.goals()[0], "landing"),
+        ] {
+            let ground = self.ground_at(place)?;
+            let above = ground + Vector3::z() * clearance_m;
+            if let Some(breach) = self.planner.check_near_ground([ground, above])?.first() {
+                return Err(self.no_mission(format!("in the {what}, {}", breach.fault)));
+            }
+        }
+        Ok(())
+    }
+
+    /// For a vehicle that keeps to straight legs, the route is the mission.
+    fn plan_along_route(&self, searcher: &Planner) -> Result<MissionPlan> {
+        let narrowed = self
+            .allowance
+            .narrow_planner(searcher)
+            .max_waypoints(self.most_waypoints());
+        let trip = self
+            .trip
+            .with_places(|place| within(&narrowed, self.planner, place))?;
+        let cruise = self.search(&narrowed, &trip, u64::MAX)?;
+        let draft = Draft::along(
+            self.planner.terrain(),
+            self.planner.vehicle(),
+            &self.path_of(&cruise),
+        );
+        let draft = self.split(draft.map_err(|problem| self.no_mission(problem))?);
+        let zones = &cruise.route().obstacles().zones;
+        let is_exact =
+            !(searcher.terrain().is_coarsened() || zones.has_floors() || zones.has_tops());
+        if is_exact || !self.planner.vehicle().flies() {
+            return self.finish(draft, cruise, Vec::new());
+        }
+        // The search knows no allowance over or under a zone, nor the fine ground beneath a coarse one.
+        match self.mend(&draft, &[])? {
+            Ok(mended) => self.finish(mended, cruise, Vec::new()),
+            Err(at) => Err(self.no_heights(at)),
+        }
+    }
+
+    /// Plans under narrowed limits, which may shut out an end that the user's own allow.
+    pub fn search(&self, narrowed: &Planner, trip: &Trip, most_expansions: u64) -> Result<Plan> {
+        let mut search = match narrowed.search(trip) {
+            Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => {
+                return Err(self.no_mission(format!(
+                    "the limits leave no room for the flight's allowance ({error})"
+                )));
+            }
+            search => search?,
+        };
+        while !search.run(EXPANSIONS_PER_SLICE) {
+            if search.expanded() > most_expansions {
+                return search
+                    .best()
+                    .ok_or_else(|| self.no_mission(OUT_OF_EXPANSIONS));
+            }
+        }
+        search.finish()
+    }
+
+    /// A plan's route on the full DEM's grid, whichever it was found on.
+    pub fn path_of(&self, plan: &Plan) -> Vec<Point3<f64>> {
+        let grid = self.planner.terrain().frame();
+        plan.route()
+            .points()
+            .iter()
+            .map(|&point| grid.point_to_grid(point))
+            .collect()
+    }
+
+    pub fn split(&self, draft: Draft) -> Draft {
+        draft.with_long_legs_split(
+            self.planner.terrain(),
+            self.planner.vehicle(),
+            self.autopilot,
+        )
+    }
+
+    /// Sets the draft's heights for the flight, or else gives the place that has none. `pinned` points keep theirs.
+    pub fn mend(
+        &self,
+        draft: &Draft,
+        pinned: &[Point3<f64>],
+    ) -> Result<Result<Draft, Point2<f64>>> {
+        let terrain = self.planner.terrain();
+        let mission = draft.to_mission(terrain, self.planner.vehicle(), None, Altitude::Sea);
+        let course = mission.and_then(|mission| {
+            mission.course(terrain, self.planner.vehicle(), Autopilot::ArduPilot)
+        });
+        let course = course.map_err(|problem| self.no_mission(problem))?;
+        let mut mender = Mender::new(self.planner, self.allowance, &course, Side::Nearer);
+        for (index, stop) in course.stops.iter().enumerate() {
+            /// A place moves by less than this on its way through latitude and longitude.
+            const SAME_CELLS: f64 = 1e-3;
+            if pinned
+                .iter()
+                .any(|point| (point - stop.point()).norm() < SAME_CELLS)
+            {
+                mender.pin(index);
+            }
+        }
+        Ok(match mender.mend()? {
+            Outcome::Mended(stops) => Ok(draft.with_stops(&stops)),
+            Outcome::Stuck(at) => Err(at),
+        })
+    }
+
+    /// Writes the draft as a mission, which is returned only if it passes the check that anyone's would get.
+    pub fn finish(&self, draft: Draft, cruise: Plan, notes: Vec<String>) -> Result<MissionPlan> {
+        let follows_terrain =
+            self.options.altitude == Altitude::Terrain && self.planner.vehicle().flies();
+        let allowance = if follows_terrain {
+            self.allowance.halved()
+        } else {
+            self.allowance
+        };
+        let draft = if follows_terrain {
+            self.split_for_terrain(draft, allowance)?
+        } else {
+            draft
+        };
+        if draft.waypoints.len() > self.most_waypoints() {
+            let count = draft.waypoints.len();
+            let reason = format!(
+                "the mission needs {count} waypoints, and the autopilot or --max-waypoints allows {}",
+                self.most_waypoints()
+            );
+            return Err(self.no_mission(reason));
+        }
+        let mut mission = self.mission_of(&draft)?;
+        let mut report = self.planner.check_mission(&mission)?;
+        if let Some(breach) = report.breaches.first() {
+            let place = self.name(self.planner.terrain().frame().point_to_grid(breach.at).xy());
+            return Err(self.no_mission(format!(
+                "the best mission found breaks a limit at {place}: {}",
+                breach.fault
+            )));
+        }
+        let refusal = report
+            .notes
+            .iter()
+            .find(|note| note.contains("would not accept"));
+        if let Some(problem) = refusal.or(report.unchecked.first()) {
+            return Err(self.no_mission(problem.trim_start_matches("warning: ")));
+        }
+        if report.routes.is_empty() {
+            report
+                .routes
+                .push(self.planner.route(&[self.planner.on_map(draft.home); 2])?);
+        }
+        mission.notes.push(mission.caution(self.options.altitude));
+        mission
+            .notes
+            .extend(self.planner.vehicle().flies().then(|| allowance.note()));
+        mission.notes.extend(notes);
+        mission.notes.extend(report.routes[0].below_sea_warning());
+        if mission.is_mavlink() {
+            self.add_fences(&mut mission, &draft, &report.routes[0])?;
+        }
+        Ok(MissionPlan {
+            mission,
+            report,
+            cruise,
+            goal: 0,
+            allowance,
+        })
+    }
+
+    fn add_fences(&self, mission: &mut Mission, draft: &Draft, route: &Route) -> Result<()> {
+        let points = [draft.home]
+            .into_iter()
+            .chain(draft.take_off)
+            .chain(draft.waypoints.iter().copied())
+            .chain(draft.landing);
+        let places: Vec<_> = points.map(|point| point.xy()).collect();
+        let (fences, note) = fences(self.planner.zones(), route, &places);
+        mission.fences = fences;
+        // A fence's long side is not quite the zone's, so a flight that skirts the one may touch the other.
+        if !mission.fences.is_empty() && !self.planner.check_mission(mission)?.keeps_every_limit() {
+            mission.fences.clear();
+            mission.notes.push("warning: the zones are not written as fences, as the flight might touch one. Give a --margin".to_owned());
+        } else {
+            mission.notes.extend(note);
+        }
+        Ok(())
+    }
+
+    /// Between waypoints above the terrain the vehicle rises and falls with it, so legs are halved until it may.
+    fn split_for_terrain(&self, mut draft: Draft, allowance: Allowance) -> Result<Draft> {
+        let narrowed = allowance.narrow_planner(self.planner);
+        for _ in 0..MOST_SPLITS {
+            let mission = self.mission_of(&draft)?;
+            let first = mission
+                .items
+                .iter()
+                .position(|item| item.command == command::WAYPOINT)
+                .unwrap_or(0);
+            let report = narrowed.check_mission(&mission)?;
+            let waypoints = report
+                .breaches
+                .iter()
+                .filter_map(|breach| breach.leg.checked_sub(first));
+            let mut faulty: Vec<_> = waypoints
+                .filter(|&index| index < draft.waypoints.len())
+                .collect();
+            faulty.dedup();
+            if faulty.is_empty() || draft.waypoints.len() > self.most_waypoints() {
+                break;
+            }
+            for index in faulty.into_iter().rev() {
+                let before = index
+                    .checked_sub(1)
+                    .map(|before| draft.waypoints[before])
+                    .or(draft.take_off);
+                let middle =
+                    nalgebra::center(&before.unwrap_or(draft.home), &draft.waypoints[index]);
+                draft.waypoints.insert(index, middle);
+            }
+        }
+        Ok(draft)
+    }
+
+    fn mission_of(&self, draft: &Draft) -> Result<Mission> {
+        let mission = draft.to_mission(
+            self.planner.terrain(),
+            self.planner.vehicle(),
+            self.autopilot,
+            self.options.altitude,
+        );
+        mission.map_err(|problem| self.no_mission(problem))
+    }
+
+    fn most_waypoints(&self) -> usize {
+        let autopilot = self.autopilot.unwrap_or(Autopilot::Px4);
+        let others = if autopilot.speaks_mavlink() {
+            MOST_OTHER_ITEMS
+        } else {
+            0
+        };
+        (autopilot.most_items() - others).min(self.options.max_waypoints.unwrap_or(usize::MAX))
+    }
+
+    /// The ground at a place, in cells and metres.
+    pub fn ground_at(&self, place: Place) -> Result<Point3<f64>> {
+        let terrain = self.planner.terrain();
+        let at = terrain.frame().locate(place.location())?;
+        let ground_m = terrain.height_m(at).ok_or_else(|| {
+            Error::setting(
+                "point",
+                format!("the DEM has no data at {}", place.location()),
+            )
+        })?;
+        Ok(Point3::new(at.column, at.row, ground_m))
+    }
+
+    pub fn no_heights(&self, at: Point2<f64>) -> Error {
+        self.no_mission(format!(
+            "no heights were found that keep the limits, as the track is flown, near {}",
+            self.name(at)
+        ))
+    }
+
+    pub fn no_mission(&self, reason: impl std::fmt::Display) -> Error {
+        let home = self
+            .ground_at(self.trip.start())
+            .map(|home| self.planner.on_map(home));
+        match home.and_then(|home| self.planner.route(&[home, home])) {
+            Ok(at_home) => Error::NoRoute(Box::new(NoRoute::new(reason.to_string(), at_home))),
+            Err(error) => error,
+        }
+    }
+
+    fn name(&self, at: Point2<f64>) -> String {
+        let place = wgs84::lat_lon(self.planner.terrain().frame(), at)
+            .map_or(Location::Grid(at.into()), Location::from);
+        format!("{place:.5}")
+    }
+}
