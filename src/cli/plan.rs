@@ -80,10 +80,7 @@ impl PlanRoute {
                         let reason = format!(
                             "{failure}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown"
                         );
-                        Err(Error::NoRoute(Box::new(NoRoute::new(
-                            reason,
-                            failure.partial().clone(),
-                        ))))
+                        Err(Error::NoRoute(Box::new(failure.reworded(reason))))
                     }
                     Err(_) => Err(Error::NoRoute(failure)),
                 }

@@ -69,6 +69,8 @@ const MOST_CHOICES: usize = 3;
 const MOST_DETOURS: usize = 2;
 /// Half the side of the square that is closed.
 const CLOSED_M: f64 = 50.0;
+/// A landing on steeper ground than this is warned of.
+const NOTICED_SLOPE_DEG: f64 = 8.0;
 /// A lighter tail wind than this is not worth a warning.
 const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
 
@@ -255,7 +257,8 @@ impl Job<'_> {
             * searcher.vehicle().turn_widening_in_wind();
         let mut detours = 0;
         loop {
-            let cruise = self.search(&searcher, &trip, attempt.most_expansions)?;
+            let cruise = self.search(&searcher, &trip, attempt.most_expansions);
+            let cruise = cruise.map_err(|error| blame_cruise(error, [climb_out, approach]))?;
             let path = [
                 vec![climb_out.top],
                 self.path_of(&cruise),
@@ -275,13 +278,13 @@ impl Job<'_> {
                 .filter(|(_, via)| via.has_height());
             let pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
             let trouble = match self.mend(&self.split(draft), &pinned)? {
-                Ok(mended) => return self.finish(mended, cruise, notes(climb_out, approach)),
+                Ok(mended) => return self.finish(mended, cruise, self.notes(climb_out, approach)?),
                 Err(trouble) => trouble,
             };
             let is_at_an_end = [climb_out, approach].iter().any(|strip| {
                 grid.distance_m(strip.gate.xy().into(), trouble.into()) < 2.0 * radius_m
             });
-            if detours == MOST_DETOURS || is_at_an_end {
+            if detours == MOST_DETOURS || attempt.choice > 0 || is_at_an_end {
                 return Err(self.no_heights(trouble));
             }
             detours += 1;
@@ -310,27 +313,52 @@ impl Job<'_> {
             Location::from(grid.to_map(grid.moved(at.into(), Vector2::from(corner) * CLOSED_M)))
         }))
     }
+
+    fn notes(&self, climb_out: Strip, approach: Strip) -> Result<Vec<String>> {
+        let mut notes = vec![format!(
+            "note: launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
+            climb_out.heading_deg.rem_euclid(360.0),
+            approach.heading_deg.rem_euclid(360.0)
+        )];
+        for (strip, what) in [(climb_out, "climb-out"), (approach, "approach")] {
+            if strip.spare_deg < WANTED_SPARE_DEG {
+                notes.push(format!(
+                    "warning: the {what} clears the ground by only {:.1}°",
+                    strip.spare_deg.max(0.0)
+                ));
+            }
+            if strip.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
+                notes.push(format!(
+                    "warning: the {what} has a tail wind of {:.1} m/s",
+                    strip.tail_wind_m_s
+                ));
+            }
+        }
+        let landing = self.ground_at(self.trip.goals()[0])?;
+        let slope_deg = self
+            .planner
+            .terrain()
+            .slope_deg(landing.xy().into())
+            .unwrap_or(0.0);
+        if slope_deg > NOTICED_SLOPE_DEG {
+            notes.push(format!(
+                "warning: the ground at the landing slopes at {slope_deg:.0}°"
+            ));
+        }
+        Ok(notes)
+    }
 }
 
-fn notes(climb_out: Strip, approach: Strip) -> Vec<String> {
-    let mut notes = vec![format!(
-        "note: launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
-        climb_out.heading_deg.rem_euclid(360.0),
-        approach.heading_deg.rem_euclid(360.0)
-    )];
-    for (strip, what) in [(climb_out, "climb-out"), (approach, "approach")] {
-        if strip.spare_deg < WANTED_SPARE_DEG {
-            notes.push(format!(
-                "warning: the {what} clears the ground by only {:.1}°",
-                strip.spare_deg.max(0.0)
-            ));
+/// The search's own words are about headings and limits that the user may never have given.
+fn blame_cruise(error: Error, [climb_out, approach]: [Strip; 2]) -> Error {
+    match error {
+        Error::NoRoute(why) if why.reason() != OUT_OF_EXPANSIONS && !why.is_explained => {
+            let reason = format!(
+                "no way was found from a climb-out on {:.0}° to an approach on {:.0}° that leaves room for turns and lag",
+                climb_out.heading_deg, approach.heading_deg
+            );
+            Error::NoRoute(Box::new(why.reworded(reason)))
         }
-        if strip.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
-            notes.push(format!(
-                "warning: the {what} has a tail wind of {:.1} m/s",
-                strip.tail_wind_m_s
-            ));
-        }
+        other => other,
     }
-    notes
 }

@@ -25,6 +25,9 @@ const LEAD_GRADE_SHARE: f64 = 0.8;
 const HEADINGS_TRIED: u32 = 36;
 /// A strip that is tried after another has failed differs from it by at least this.
 const DISTINCT_DEG: f64 = 35.0;
+/// An aeroplane touches down beyond its mark as often as short of it. This far on, the ground may rise by 11 degrees.
+const OVERRUN_M: [f64; 3] = [3.0, 15.0, 30.0];
+const STEEPEST_OVERRUN_GRADE: f64 = 0.2;
 /// Ground nearer than this to the runway is the strip itself, and no obstacle to measure an angle to.
 const RUNWAY_M: f64 = 60.0;
 /// A line that clears the ground by a smaller angle is warned of, and is avoided where there is a choice.
@@ -111,6 +114,9 @@ impl Runway<'_> {
             let grade = aeroplane_grades(vehicle, UpDown::UNLIMITED, course(heading_deg)).up;
             return self.strip_at(heading_deg, grade, NIMBLE_TAKE_OFF_GRADE.max(grade));
         }
+        if self.lands_into_a_slope(heading_deg) {
+            return Ok(None);
+        }
         for share in APPROACH_SHARES {
             let grade = share * approach_grade(vehicle, course(heading_deg));
             if let Some(strip) = self.strip_at(heading_deg, grade, grade)? {
@@ -118,6 +124,19 @@ impl Runway<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Whether the ground just beyond the landing rises too steeply to slide up.
+    fn lands_into_a_slope(&self, heading_deg: f64) -> bool {
+        let terrain = self.given.terrain();
+        OVERRUN_M.into_iter().any(|distance_m| {
+            let beyond = terrain
+                .frame()
+                .moved(self.point.xy().into(), course(heading_deg) * distance_m);
+            terrain.height_m(beyond).is_some_and(|ground_m| {
+                ground_m - self.point.z > STEEPEST_OVERRUN_GRADE * distance_m
+            })
+        })
     }
 
     /// The lowest strip at this grade whose top is in open air, wherever a climb of up to `steepest` would reach it.

@@ -91,6 +91,10 @@ impl NoRoute {
         }
     }
 
+    pub(crate) fn reworded(self, reason: String) -> Self {
+        Self { reason, ..self }
+    }
+
     /// Whether the search ran out of patience, so that a route may well exist. If not, it was
     /// exhausted: it tried every way that its moves allow.
     pub fn gave_up(&self) -> bool {

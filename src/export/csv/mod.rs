@@ -6,7 +6,7 @@ pub(crate) mod queries;
 mod read;
 
 use nalgebra::Point2;
-pub(super) use read::{MOST_ROWS_BEFORE_HEADER, is_data, read, records};
+pub(super) use read::{read, table};
 
 use crate::route::wgs84::{self, rounded_m};
 use crate::{Route, Sample};

@@ -9,11 +9,11 @@ use crate::route::wgs84;
 use crate::{LatLon, Terrain};
 
 /// Titles and notes may come first.
-pub(in crate::export) const MOST_ROWS_BEFORE_HEADER: usize = 50;
+pub(super) const MOST_ROWS_BEFORE_HEADER: usize = 50;
 const NO_HEADER: &str = "is not a route: it is not JSON, GeoJSON, GPX, KML or a mission, and as CSV it has no header \
                          row that names lat and lon, or x and y. Add one, such as lat,lon,altitude";
 
-pub(in crate::export) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
     let mut builder = ReaderBuilder::new();
     builder
         .has_headers(false)
@@ -28,7 +28,7 @@ pub(in crate::export) fn records(text: &str, delimiter: u8) -> impl Iterator<Ite
 }
 
 /// Whether a row is neither empty, a comment, nor the header again.
-pub(in crate::export) fn is_data(row: &StringRecord, header: &StringRecord) -> bool {
+pub(super) fn is_data(row: &StringRecord, header: &StringRecord) -> bool {
     // A spreadsheet's #N/A beside numbers is a damaged point, not a comment.
     let is_comment = row.get(0).is_some_and(|it| it.starts_with('#'))
         && row
@@ -36,6 +36,22 @@ pub(in crate::export) fn is_data(row: &StringRecord, header: &StringRecord) -> b
             .all(|field| number::parse(&field.replace(',', "."), '.').is_none());
     let is_comment = is_comment && !row.iter().skip(1).any(|field| field.starts_with('#'));
     row.iter().any(|field| !field.is_empty()) && !is_comment && !row.iter().eq(header)
+}
+
+/// A table's header and its rows of data, by whichever delimiter gives it a header.
+pub(in crate::export) fn table(
+    text: &str,
+    is_header: fn(&StringRecord) -> bool,
+) -> Option<(StringRecord, Vec<StringRecord>)> {
+    b",;\t|".iter().find_map(|&delimiter| {
+        let mut rows = records(text, delimiter);
+        let header = rows
+            .by_ref()
+            .take(MOST_ROWS_BEFORE_HEADER)
+            .find(is_header)?;
+        let rows = rows.filter(|row| is_data(row, &header)).collect();
+        Some((header, rows))
+    })
 }
 
 fn is_header(row: &StringRecord) -> bool {
@@ -64,16 +80,7 @@ fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>
 }
 
 pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
-    let table = b",;\t|".iter().find_map(|&delimiter| {
-        let mut rows = records(text, delimiter);
-        let header = rows
-            .by_ref()
-            .take(MOST_ROWS_BEFORE_HEADER)
-            .find(is_header)?;
-        Some((header, rows))
-    });
-    let (header, rows) = table.ok_or(NO_HEADER)?;
-    let rows: Vec<_> = rows.filter(|row| is_data(row, &header)).collect();
+    let (header, rows) = table(text, is_header).ok_or(NO_HEADER)?;
     let is_filled = |&(index, _): &(usize, f64)| {
         rows.iter()
             .any(|row| row.get(index).is_some_and(|it| !it.is_empty()))

@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use crate::export::csv::{MOST_ROWS_BEFORE_HEADER, is_data, records};
+use crate::export::csv::table;
 use crate::mission::model::{Item, Kept, command, frame};
 use crate::mission::{Autopilot, Mission};
 use crate::number;
@@ -64,15 +64,7 @@ pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
                 .into_iter()
                 .any(has)
     };
-    let table = b",;\t|".iter().find_map(|&delimiter| {
-        let mut rows = records(text, delimiter);
-        let header = rows
-            .by_ref()
-            .take(MOST_ROWS_BEFORE_HEADER)
-            .find(is_header)?;
-        Some((header, rows))
-    });
-    let Some((header, rows)) = table else {
+    let Some((header, rows)) = table(text, is_header) else {
         return Ok(None);
     };
     let names: Vec<String> = header.iter().map(str::to_owned).collect();
@@ -80,7 +72,7 @@ pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
         autopilot: Some(Autopilot::Litchi),
         ..Mission::default()
     };
-    for row in rows.filter(|row| is_data(row, &header)) {
+    for row in rows {
         let line = row.position().map_or(0, csv::Position::line);
         mission.items.push(
             waypoint(&Columns(&names), &row)

@@ -316,6 +316,7 @@ impl Aeroplane<'_> {
             (Action::Glide, _) => 0.0,
             (Action::Circle(circle), _) => self.radius_m(circle) + look_ahead_m,
             (_, Autopilot::Px4) => PX4_TURN_M,
+            (Action::Pass { curve_m }, _) if curve_m > 0.0 => curve_m,
             _ => ARDUPLANE_TURN_M.min(look_ahead_m) * (corner_rad / FRAC_PI_2).min(1.0),
         }
     }

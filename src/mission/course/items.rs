@@ -44,6 +44,13 @@ impl Follower<'_> {
                 self.launch(stop);
             }
             self.arrive(item, stop);
+            let passes_by = item.command == command::WAYPOINT && item.params[2] > 0.0;
+            if passes_by && self.course.airframe == Airframe::Aeroplane {
+                self.name(
+                    index,
+                    "it is to be flown past by a set distance, which the model does not do",
+                );
+            }
         }
         Ok(())
     }
@@ -65,7 +72,7 @@ impl Follower<'_> {
         let here = self.here();
         let altitude_m = match frame::plain(item.frame) {
             _ if item.command == command::RETURN_TO_LAUNCH => {
-                return Err("it returns to a home that has moved".into());
+                return Err("it returns to a home that is unknown".into());
             }
             _ if self.is_in_gap && (keeps_altitude || item.place().is_none()) => {
                 return Err("it starts from a place that is unknown".into());
@@ -74,7 +81,7 @@ impl Follower<'_> {
             _ if keeps_altitude => here.z,
             frame::SEA => item.altitude_m,
             frame::HOME if self.knows_home => self.course.home.z + item.altitude_m,
-            frame::HOME => return Err("its altitude is above a home that has moved".into()),
+            frame::HOME => return Err("its altitude is above a home that is unknown".into()),
             // Litchi takes the take-off to be level with the ground at the first waypoint.
             frame::TERRAIN if self.autopilot == Autopilot::Litchi => {
                 let first = in_cells(self.terrain, self.mission.items[0].at)?;
@@ -133,6 +140,10 @@ impl Follower<'_> {
                 Action::PASS
             }
             (command::SPLINE, false) => Action::Spline,
+            // A waypoint's own radius, within which it counts as reached. ArduCopter and PX4's aeroplanes ignore it.
+            (command::WAYPOINT, _) if self.mission.is_mavlink() => Action::Pass {
+                curve_m: second.max(0.0),
+            },
             _ => Action::Pass {
                 curve_m: item.curve_m,
             },

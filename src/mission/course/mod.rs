@@ -7,7 +7,7 @@ use nalgebra::{Point2, Point3};
 
 use super::airframe::Airframe;
 use super::autopilot::Autopilot;
-use super::model::{Item, Mission, command};
+use super::model::{Item, Mission, command, frame};
 use super::stop::{Action, Course, Stop};
 use crate::route::wgs84;
 use crate::terrain::{LatLon, Terrain};
@@ -23,14 +23,20 @@ const FENCE_COMMANDS: std::ops::RangeInclusive<u16> = 5000..=5100;
 const AIRSPEED_SHARES: std::ops::RangeInclusive<f64> = 0.5..=2.0;
 
 impl Mission {
+    /// The file's home, or else the place of its take-off. DJI and Litchi take off under the first waypoint.
+    fn home_place(&self) -> Option<LatLon> {
+        let is_take_off =
+            |item: &Item| matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF);
+        let start = self
+            .items
+            .iter()
+            .find(|item| !self.is_mavlink() || is_take_off(item));
+        self.home.or_else(|| start?.place())
+    }
+
     /// Home on the ground, in cells: an autopilot measures from where it is armed, whatever height the file gives.
     pub(super) fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, String> {
-        let is_start = |item: &&Item| {
-            !self.is_mavlink() || matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF)
-        };
-        let home = self
-            .home
-            .or_else(|| self.items.iter().find(is_start)?.place());
+        let home = self.home_place();
         let at = in_cells(
             terrain,
             home.ok_or("has no home position. Set home in the ground station, or give --home")?,
@@ -51,15 +57,33 @@ impl Mission {
             (Airframe::Rotorcraft, Some(Airframe::Aeroplane)) => Airframe::Aeroplane,
             (airframe, _) => airframe,
         };
-        let course = Course {
+        // Altitudes above the sea or the terrain can be followed with no home, from the first place on.
+        let needs_home = self
+            .items
+            .iter()
+            .any(|item| item.place().is_some() && frame::plain(item.frame) == frame::HOME);
+        let first = self
+            .places()
+            .next()
+            .filter(|_| !needs_home && self.home_place().is_none());
+        let home = match first {
+            Some(first) => self.clone().launched_from(first).home_point(terrain)?,
+            None => self.home_point(terrain)?,
+        };
+        let mut course = Course {
             airframe,
-            home: self.home_point(terrain)?,
+            home,
             stops: Vec::new(),
             steps: Vec::new(),
             is_endless: false,
             unchecked: self.unread.clone(),
             notes: self.notes.clone(),
         };
+        if first.is_some() {
+            course.unchecked.push(
+                "the way from home is not checked: the file has no home. Give --home".to_owned(),
+            );
+        }
         let mut follower = Follower {
             mission: self,
             terrain,
@@ -67,8 +91,8 @@ impl Mission {
             autopilot,
             course,
             speed_m_s: vehicle.spec(Spec::Speed),
-            is_in_gap: false,
-            knows_home: true,
+            is_in_gap: first.is_some(),
+            knows_home: first.is_none(),
         };
         follower.run()?;
         Ok(follower.course)

@@ -137,3 +137,30 @@ fn a_return_circles_home_100_m_up() {
         ["max-agl"]
     );
 }
+
+#[test]
+fn a_waypoints_own_radius_cuts_its_corner_wider() {
+    let planner = aeroplane(&plain()).avoid_zones([Zone::circle(at(-100.0, 100.0), 50.0)]);
+    let corner = |radius_m| {
+        [
+            take_off(),
+            go(WAYPOINT, 0.0, 0.0, 70.0).with([0.0, radius_m, 0.0, 0.0]),
+            go(WAYPOINT, 0.0, 1500.0, 70.0),
+        ]
+    };
+    assert_eq!(faults(&planner, &corner(0.0)), NONE);
+    assert_eq!(faults(&planner, &corner(200.0)), ["avoid"]);
+}
+
+#[test]
+fn a_vtol_rises_and_sinks_vertically_and_flies_as_an_aeroplane_between() {
+    const VTOL_TAKE_OFF: u16 = 84;
+    const VTOL_LAND: u16 = 85;
+    let items = [
+        here(VTOL_TAKE_OFF, 60.0),
+        go(WAYPOINT, -1000.0, 0.0, 60.0),
+        go(VTOL_LAND, 600.0, 0.0, 0.0),
+    ];
+    assert_eq!(faults(&aeroplane(&plain()), &items), NONE);
+    assert_eq!(faults(&aeroplane(&ridge()), &items), ["clearance"]);
+}

@@ -197,3 +197,16 @@ fn a_plain_route_that_takes_off_from_underground_is_in_breach() {
         ["clearance"]
     );
 }
+
+#[test]
+fn a_mission_with_no_home_is_checked_from_its_first_place_on() {
+    let above_sea = |east_m| go(WAYPOINT, east_m, 0.0, PLAIN_M + 50.0).in_frame(0);
+    let text = waypoints_text(&[above_sea(-1000.0), above_sea(1000.0)]);
+    let mut lines: Vec<_> = text.lines().collect();
+    lines[1] = "0 1 0 16 0 0 0 0 0 0 0 1";
+    let report = drone(&ridge())
+        .check_mission(&open(lines.join("\n")).unwrap())
+        .unwrap();
+    assert_eq!(names(&report), ["clearance"]);
+    assert!(report.unchecked()[0].contains("--home"));
+}

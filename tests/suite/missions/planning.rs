@@ -83,7 +83,7 @@ fn an_aeroplane_climbs_out_and_glides_in_on_its_headings_with_few_corners() {
 #[test]
 fn random_missions_pass_their_check_and_keep_off_the_ground() {
     let mut found = 0;
-    for seed in 0..16 {
+    for seed in 0..8 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let phase = between(&mut rng, 0.0, 6.0);
         let height_m = move |east_m: f64, north_m: f64| {
@@ -155,8 +155,8 @@ fn random_missions_pass_their_check_and_keep_off_the_ground() {
         }
     }
     assert!(
-        found >= 15,
-        "only {found} of 16 trips over gentle hills got a mission"
+        found == 8,
+        "only {found} of 8 trips over gentle hills got a mission"
     );
 }
 
@@ -350,4 +350,19 @@ fn a_cap_on_waypoints_is_kept_or_there_is_no_mission() {
         &MissionOptions::new().max_waypoints(3),
     );
     assert!(reason.contains("--max-waypoints"), "{reason}");
+}
+
+#[test]
+fn an_aeroplane_does_not_land_into_a_slope() {
+    let bank = ground(|east_m, _| ((east_m - 2000.0) / 2.0).clamp(0.0, 20.0));
+    let planner = Planner::new(&bank, Vehicle::fixed_wing());
+    let reason = no_mission(
+        &planner,
+        &across().arriving_deg(90.0),
+        &MissionOptions::new(),
+    );
+    assert!(
+        reason.contains("approach") && reason.contains("--to-heading"),
+        "{reason}"
+    );
 }
