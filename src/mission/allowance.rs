@@ -5,8 +5,8 @@ use crate::error::Result;
 use crate::planner::{Place, Planner};
 use crate::vehicle::{Limit, Vehicle};
 
-/// The model's least clearance was within 7 m of that of flights in ArduPlane's simulator, and its track within 3 m
-/// of theirs as a median.
+/// Over seven flights in ArduPlane's simulator, a model with these lags had the least clearance to within 7 m, and the
+/// track to within 3 m as a median.
 const AEROPLANE: Allowance = Allowance {
     height_m: 7.0,
     side_m: 5.0,

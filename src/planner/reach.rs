@@ -85,6 +85,10 @@ impl Planner {
             let problem = "a map of costs does not follow roads. Drop the flag, or plan to each place with batch";
             return Err(Error::setting("--roads", problem));
         }
+        if self.vehicle().usable_energy_j().is_some() {
+            let problem = "is no limit to a map of costs. Give --battery none, with --minimize energy and --max-cost in joules";
+            return Err(Error::setting("--battery", problem));
+        }
         if self.vehicle().flies() {
             let problem = "reach is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad";
             return Err(Error::setting("--vehicle", problem));

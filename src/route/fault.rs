@@ -76,6 +76,7 @@ impl Fault {
     }
 
     /// What is allowed and what the path has, for a fault that is a matter of degree.
+    #[cfg(feature = "cli")]
     pub(crate) fn figures(&self) -> Option<(f64, f64)> {
         match *self {
             Self::Limit { allowed, value, .. } => Some((allowed, value)),
