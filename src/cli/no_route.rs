@@ -8,6 +8,7 @@ use super::print::Printer;
 use super::{Status, failure};
 use crate::export::Format;
 use crate::output::write_whole;
+use crate::planner::HEADING_FLAGS;
 use crate::{Error, Explanation, Result, TripPoint};
 
 /// Of the `outputs`, only the pictures are written.
@@ -36,6 +37,13 @@ pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer)
     let cap = why
         .working_max_waypoints()
         .map(|count| ("max-waypoints".to_owned(), json!(count)));
+    let headings = why
+        .working_headings_deg()
+        .into_iter()
+        .flat_map(|headings_deg| {
+            let names = HEADING_FLAGS.map(|flag| flag.trim_start_matches('-').to_owned());
+            names.into_iter().zip(headings_deg.map(Value::from))
+        });
     let sides = why.surroundings().iter();
     result["reason"] = why.to_string().replace('\n', " ").into();
     result["distance_left_m"] = why.distance_left_m().into();
@@ -43,7 +51,7 @@ pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer)
     result["reachable"] = sides
         .map(|side| json!({"point": key(side.point()), "area_m2": side.area_m2(), "whole": side.is_whole()}))
         .collect();
-    result["works_with"] = Value::Object(limits.chain(cap).collect::<Map<_, _>>());
+    result["works_with"] = Value::Object(limits.chain(cap).chain(headings).collect::<Map<_, _>>());
     result["trials_cut_short"] = why.was_cut_short().into();
     printer.json(&result);
     printer.note(error.to_string());

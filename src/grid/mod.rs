@@ -9,6 +9,7 @@
 //! - `edges` checks the moves of a tile with SIMD, and keeps the results.
 //! - `estimate` and `landmarks` bound the cost that is left.
 //! - `astar` searches node by node. `flood` searches tile by tile, which is quicker with 4 or 8 moves.
+//! - `pivots` searches for a vehicle with a turn radius, to guide a search over poses.
 //! - `whole` holds what a planner's queries share, and `query` joins a stage's ends to a search.
 //! - `terrain_graph` and `petgraph_traits` show the same graph to petgraph.
 //!
@@ -27,6 +28,7 @@ mod landmarks;
 mod lines;
 mod moves;
 mod petgraph_traits;
+mod pivots;
 mod query;
 mod terrain_graph;
 mod tile;
@@ -36,6 +38,7 @@ pub(crate) use edges::HeldTiles;
 pub(crate) use flood::Flood;
 pub(crate) use landmarks::{Field, Landmarks};
 pub use moves::Moves;
+pub(crate) use pivots::PivotField;
 pub(crate) use query::{FloodQuery, GridQuery, GridTrack, centre};
 pub use terrain_graph::{GraphEdge, Node, TerrainGraph};
 pub(crate) use tile::{Cell, SIDE};

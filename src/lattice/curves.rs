@@ -26,6 +26,8 @@ const SHORT_MOVE_SQUARE_SHARE: f64 = 0.7;
 const SHORT_MOVE_ARC_STEPS: f64 = 1.5;
 /// Every move ends in at least this share of a step of straight, so that no two arcs share a circle.
 const LEAST_STRAIGHT_SHARE: f64 = 0.05;
+/// A reversal in one long move is charged as at least this many radii, which keeps a flight straight.
+const REVERSAL_RADII: f64 = 0.7;
 /// Headings of a vehicle that pivots matter only for the price of a reversal.
 const PIVOTING_SECTORS: f64 = 4.0;
 /// Shots are taken from within so many steps and radii of the target.
@@ -91,17 +93,13 @@ impl Curves {
         if are_long {
             curves.square_m = wanted_m.max(plane.min_leg_m) * LONG_MOVE_SQUARE_SHARE / fineness;
             curves.sector = 2.0 * angle;
+            curves.reversal_m = curves.reversal_m.max(REVERSAL_RADII * plane.radius_m);
         }
         if plane.radius_m == 0.0 {
             curves.sector = TAU / PIVOTING_SECTORS;
         }
         curves.turns = curves.turns();
         curves
-    }
-
-    /// The shortest straight that a profile needs to be free to bend at.
-    pub fn step_m(&self) -> f64 {
-        self.step_m
     }
 
     fn turns(&self) -> Vec<f64> {
@@ -245,6 +243,10 @@ impl Steering for Curves {
             scale,
         }
     }
+
+    fn step_m(&self) -> f64 {
+self.step_m
+}
 
     fn loop_m(&self) -> f64 {
         2.0 * self.step_m + TAU * self.plane.radius_m

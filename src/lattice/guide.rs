@@ -3,8 +3,8 @@
 //!
 //! Each stage has a field of such costs, found by a search back from its end, the last stage first.
 //! That search goes on for a while after it has reached the stage's start, so that it also covers
-//! the places that a vehicle with a turn radius may have to stray to. On the ground it is the
-//! grid's own A*, and otherwise a [`PitchGuide`].
+//! the places that a vehicle with a turn radius may have to stray to. On the ground it is a
+//! [`PivotField`], and otherwise a [`PitchGuide`].
 
 use std::sync::Arc;
 
@@ -12,15 +12,25 @@ use nalgebra::{Point2, Vector2};
 
 use super::course::Course;
 use super::pitch_guide::{GuidePoint, PitchGuide};
-use crate::grid::{Direction, Grid, GridQuery};
+use super::snags::Snags;
+use crate::grid::{Direction, Grid, PivotField};
 use crate::legs::Legs;
 use crate::profile::Carried;
 use crate::search::{AStar, Engine, Expansion, Nodes, Weight};
 
-/// A field covers the places on routes that cost up to this many times the best...
-const COVERED_COST: f64 = 1.2;
-/// ...plus this many turn radii and least legs, for a stage that is short beside those.
+/// A turn that the grid has no room for is priced as this many turn radii.
+const PIVOT_PRICE_RADII: f64 = 20.0;
+/// A field's coverage is widened by this many turn radii and least legs, for a stage that is short beside those.
 const COVERED_TURNS: f64 = 8.0;
+
+/// How fine and how wide a guide is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct GuideExtent {
+    /// The cells between the nodes of a [`PitchGuide`].
+    pub stride: f64,
+    /// It covers the places on routes that cost up to this many times the best.
+    pub coverage: f64,
+}
 
 /// The costs from places to the end of one stage, and on from there to the goal.
 struct StageField {
@@ -34,7 +44,7 @@ struct StageField {
 }
 
 enum FieldSearch {
-    Ground(Box<GridQuery>),
+    Ground(Box<PivotField>),
     Raised(Box<AStar<PitchGuide>>),
 }
 
@@ -46,10 +56,10 @@ pub(crate) struct Guide {
 }
 
 impl Guide {
-    /// Whether it joins the start to a goal.
-    pub fn has_found_a_way(&self) -> bool {
-        let first_stage = self.fields.get(self.course.stage_count() - 1);
-        first_stage.is_some_and(|field| field.from_start.is_some())
+    /// The cost of the whole trip, unless it has found no way.
+    pub fn whole_cost(&self) -> Option<f64> {
+        let first_stage = self.fields.get(self.course.stage_count() - 1)?;
+        first_stage.from_start.map(|carried| carried.cost)
     }
 
     /// Whether a finer guide might find a gap that this one has missed.
@@ -64,8 +74,14 @@ impl Guide {
         self.fields.iter().map(|field| field.engine().bytes()).sum()
     }
 
-    /// The cost from a place in a stage to the goal, for a vehicle that has these heights there.
-    pub(super) fn estimate(&self, stage: usize, at: Point2<f64>, heights: &Carried) -> f64 {
+    /// The cost from a place in a stage to the goal, for a vehicle that has these heights there, and that faces along a step in cells if it is given.
+    pub(super) fn estimate(
+        &self,
+        stage: usize,
+        at: Point2<f64>,
+        facing: Option<Vector2<f64>>,
+        heights: &Carried,
+    ) -> f64 {
         let Some(field) = self.fields.get(self.course.stage_count() - 1 - stage) else {
             return 0.0;
         };
@@ -73,15 +89,15 @@ impl Guide {
         let cost_per_m = self.legs.least_factor * self.legs.model.least(1.0, 0.0);
         let mut least = f64::INFINITY;
         match &field.search {
-            FieldSearch::Ground(query) => {
+            FieldSearch::Ground(pivots) => {
                 let corner = at.coords.map(|cells| cells as u32);
                 for step in [[0, 0], [1, 0], [0, 1], [1, 1]] {
                     let cell = corner + Vector2::from(step);
-                    let Some(cost) = query.search.cost_to(cell) else {
+                    let Some(cost) = pivots.cost_to(cell, facing.map(|step| -step)) else {
                         continue;
                     };
                     let joining = cost_per_m * metric.length_m(cell.cast() - at.coords);
-                    least = least.min(field.later_cost + f64::from(cost) + joining);
+                    least = least.min(field.later_cost + cost + joining);
                 }
             }
             FieldSearch::Raised(search) => {
@@ -109,26 +125,23 @@ impl Guide {
 impl StageField {
     fn engine(&self) -> &dyn Engine {
         match &self.search {
-            FieldSearch::Ground(query) => query.as_ref(),
+            FieldSearch::Ground(pivots) => pivots.as_ref(),
             FieldSearch::Raised(search) => search.as_ref(),
         }
     }
 
     fn engine_mut(&mut self) -> &mut dyn Engine {
         match &mut self.search {
-            FieldSearch::Ground(query) => query.as_mut(),
+            FieldSearch::Ground(pivots) => pivots.as_mut(),
             FieldSearch::Raised(search) => search.as_mut(),
         }
     }
 
     /// When the search has reached the stage's start, notes the cost and lets it go on for a while.
     /// Says false if it has not.
-    fn widen(&mut self, spare_cost: f64) -> bool {
+    fn widen(&mut self, coverage: f64, spare_cost: f64) -> bool {
         self.from_start = match &self.search {
-            FieldSearch::Ground(query) => query.found().map(|track| Carried {
-                cost: self.later_cost + track.cost,
-                ..Carried::at(0.0)
-            }),
+            FieldSearch::Ground(pivots) => pivots.arrival().map(|cost| Carried::at(0.0).costing(self.later_cost + cost)),
             FieldSearch::Raised(search) => {
                 let solution = search.solution();
                 solution.and_then(|(points, _)| Some(points.last()?.carried))
@@ -137,13 +150,10 @@ impl StageField {
         let Some(from_start) = self.from_start else {
             return false;
         };
-        let stage_cost = (from_start.cost - self.later_cost) * COVERED_COST + spare_cost;
+        let stage_cost = (from_start.cost - self.later_cost) * coverage + spare_cost;
         self.covered_cost = self.later_cost + stage_cost;
         match &mut self.search {
-            FieldSearch::Ground(query) => {
-                query.search.run_past_goals();
-                query.search.set_bound(stage_cost as f32);
-            }
+            FieldSearch::Ground(pivots) => pivots.widen(stage_cost),
             FieldSearch::Raised(search) => {
                 search.forget_goal();
                 search.set_cutoff(self.covered_cost);
@@ -158,19 +168,26 @@ pub(crate) struct GuideSearch {
     grid: Arc<Grid>,
     /// The way that the fields are searched: against the search that they will guide.
     direction: Direction,
-    /// The cells between the nodes of a [`PitchGuide`].
-    stride: f64,
+    extent: GuideExtent,
+    snags: Snags,
     guide: Guide,
     is_over: bool,
 }
 
 impl GuideSearch {
     /// For a search of `course` that runs in this direction.
-    pub fn new(grid: &Arc<Grid>, direction: Direction, course: &Course, stride: f64) -> Self {
+    pub fn new(
+        grid: &Arc<Grid>,
+        direction: Direction,
+        course: &Course,
+        extent: GuideExtent,
+        snags: &Snags,
+    ) -> Self {
         let mut search = Self {
             grid: grid.clone(),
             direction: direction.reversed(),
-            stride,
+            extent,
+            snags: snags.clone(),
             guide: Guide {
                 legs: grid.legs(direction).clone(),
                 course: course.clone(),
@@ -185,8 +202,8 @@ impl GuideSearch {
     /// The guide, as far as it has got.
     pub fn into_guide(mut self) -> Guide {
         for field in &mut self.guide.fields {
-            if let FieldSearch::Ground(query) = &mut field.search {
-                query.search.release_edges();
+            if let FieldSearch::Ground(pivots) = &mut field.search {
+                pivots.release();
             }
         }
         self.guide
@@ -199,15 +216,20 @@ impl GuideSearch {
         let starts = course.starts_of(stage);
         let ends = course.ends_of(stage);
         let search = match self.grid.legs(self.direction) {
-            Legs::Ground(_) => {
+            Legs::Ground(legs) => {
                 let [starts, ends]: [Vec<_>; 2] =
                     [starts, ends].map(|row| row.iter().map(|target| target.at).collect());
-                let query =
-                    GridQuery::new(&self.grid, self.direction, &ends, &starts, Weight::EXACT);
-                FieldSearch::Ground(Box::new(query))
+                let edges = self.grid.edges(self.direction).clone();
+                let pivot_price =
+                    PIVOT_PRICE_RADII * legs.turn_radius_m * legs.typical_cost_per_m();
+                let snags = self.snags.clone();
+                let factor_at = Box::new(move |at| snags.factor(at));
+                let pivots = PivotField::new(edges, &ends, &starts, pivot_price, factor_at);
+                FieldSearch::Ground(Box::new(pivots))
             }
             Legs::Raised(legs) => {
-                let guide = PitchGuide::new(legs.clone(), self.stride, starts);
+                let guide =
+                    PitchGuide::new(legs.clone(), self.extent.stride, starts, self.snags.clone());
                 let mut search = AStar::approximate(guide, Weight::EXACT);
                 for end in ends {
                     let at_goal = || Carried::at(end.altitudes.low_m);
@@ -235,9 +257,10 @@ impl GuideSearch {
         let turning_m = COVERED_TURNS * (legs.turn_radius_m + legs.min_leg_m);
         let spare_cost = turning_m * legs.typical_cost_per_m();
         let is_first_stage = self.guide.fields.len() == self.guide.course.stage_count();
+        let coverage = self.extent.coverage;
         let field = self.field_mut();
         match field.from_start {
-            None => self.is_over = !field.widen(spare_cost),
+            None => self.is_over = !field.widen(coverage, spare_cost),
             Some(_) if is_first_stage => self.is_over = true,
             onward => self.begin_field(onward),
         }

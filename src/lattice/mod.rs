@@ -7,7 +7,7 @@
 //! | `dubins` | The geometry of turning |
 //! | `steering`, `tacks`, `curves` | The moves: between nodes, or by arcs and straights |
 //! | `follower`, `levels` | What happens to the heights along a move |
-//! | `guide`, `pitch_guide` | The estimate of the cost that is left |
+//! | `guide`, `pitch_guide`, `snags` | The estimate of the cost that is left |
 //! | `poses` | The search that puts those together |
 //! | `open_sky` | A quicker search for a flight with nothing overhead |
 
@@ -20,6 +20,7 @@ mod levels;
 mod open_sky;
 mod pitch_guide;
 mod poses;
+mod snags;
 mod steering;
 mod tacks;
 
@@ -27,8 +28,9 @@ pub(crate) use course::{Course, Target};
 pub(crate) use curves::Curves;
 pub(crate) use dubins::{Circle, Plane, Pose, Tangent, turn_between, unit};
 pub(crate) use follower::Follower;
-pub(crate) use guide::{Guide, GuideSearch};
+pub(crate) use guide::{Guide, GuideExtent, GuideSearch};
 pub(crate) use open_sky::OpenSky;
 pub(crate) use poses::{Altitudes, PoseSearch, PosedPath, Setup};
+pub(crate) use snags::Snags;
 pub(crate) use steering::Steering;
 pub(crate) use tacks::Tacks;

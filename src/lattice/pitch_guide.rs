@@ -7,19 +7,25 @@
 //! zigzag there. So a steep slope costs its height over the grade, whichever way it is crossed,
 //! while bumps that fit within the band cost nothing.
 
+use std::f64::consts::PI;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use nalgebra::{Point2, Vector2};
 
 use super::course::Target;
 use super::levels::sample_custom_cost;
+use super::snags::Snags;
 use crate::grid::Moves;
 use crate::legs::{Fit, RaisedLegs, run_to_rise_m};
 use crate::profile::{Carried, Interval};
 use crate::search::{Located, Problem, Successors};
+use crate::terrain::Metric;
 
 /// Run that is made up by zigzags is charged this many times, for the turns that they need.
 const ZIGZAG_SURCHARGE: f64 = 1.1;
+/// On ground too steep for a hairpin it is charged this many times, as the road must go and find
+/// a place to turn.
+const NO_HAIRPIN_SURCHARGE: f64 = 3.3;
 /// Ground that tilts more than a road may is charged this many times. It is not closed, since a
 /// way may thread between the nodes.
 const TILT_SURCHARGE: f64 = 4.0;
@@ -44,17 +50,19 @@ pub(crate) struct PitchGuide {
     /// The cells between nodes.
     stride: f64,
     starts: Vec<Target>,
+    snags: Snags,
     /// Whether any move was closed, so that a finer lattice might find a gap.
     met_obstacle: AtomicBool,
 }
 
 impl PitchGuide {
     /// `legs` run from the end of the stage towards its `starts`.
-    pub fn new(legs: RaisedLegs, stride: f64, starts: &[Target]) -> Self {
+    pub fn new(legs: RaisedLegs, stride: f64, starts: &[Target], snags: Snags) -> Self {
         Self {
             legs,
             stride,
             starts: starts.to_vec(),
+            snags,
             met_obstacle: AtomicBool::new(false),
         }
     }
@@ -83,6 +91,18 @@ impl PitchGuide {
         factor: f64,
         wanted: Interval,
     ) -> Carried {
+        self.zigzag(from, run_m, factor, wanted, ZIGZAG_SURCHARGE)
+    }
+
+    /// The same, with any run that is lacking charged `surcharge` times.
+    fn zigzag(
+        &self,
+        from: Carried,
+        run_m: f64,
+        factor: f64,
+        wanted: Interval,
+        surcharge: f64,
+    ) -> Carried {
         let legs = &self.legs;
         let in_time = from.within.after_run(legs, run_m);
         let climbing_m = run_to_rise_m(wanted.low_m - in_time.high_m, legs.climb_grade);
@@ -91,7 +111,7 @@ impl PitchGuide {
             low_m: wanted.nearest_m(in_time.low_m),
             high_m: wanted.nearest_m(in_time.high_m),
         };
-        let whole_run_m = run_m + ZIGZAG_SURCHARGE * climbing_m.max(descending_m);
+        let whole_run_m = run_m + surcharge * climbing_m.max(descending_m);
         from.after(legs, whole_run_m, factor, within)
     }
 
@@ -106,18 +126,25 @@ impl PitchGuide {
         }
         let middle = nalgebra::center(&from.at, &to);
         let cell = middle.map(|cells| cells.round() as i64);
-        let mut factor = legs.obstacles.factor(cell.x, cell.y);
+        let mut factor = legs.obstacles.factor(cell.x, cell.y) * self.snags.factor(middle);
         if legs.custom.is_some() {
             let (cost_per_m, open) = sample_custom_cost(legs, to, room)?;
             factor *= cost_per_m;
             room = open;
         }
-        if legs.is_road() && self.tilts_too_much(middle, to - from.at) {
+        let gradient = gradient_at(legs, middle);
+        let metric = legs.terrain.frame().metric(middle);
+        if legs.is_road() && self.tilts_too_much(&metric, gradient, to - from.at) {
             factor *= TILT_SURCHARGE;
         }
-        let run_m = legs.terrain.frame().run_m(from.at, to);
+        let surcharge = if self.has_room_for_hairpin(metric.grade(gradient)) {
+            ZIGZAG_SURCHARGE
+        } else {
+            NO_HAIRPIN_SURCHARGE
+        };
+        let run_m = metric.length_m(to - from.at);
         let wanted = room.overlap(allowed, f64::INFINITY)?;
-        Some(self.bridge(from.carried, run_m, factor, wanted))
+        Some(self.zigzag(from.carried, run_m, factor, wanted, surcharge))
     }
 
     /// The part of `room` that the zones on a leg leave. Where one can be passed both over and
@@ -138,18 +165,24 @@ impl PitchGuide {
         is_open.then_some(room)
     }
 
-    fn tilts_too_much(&self, at: Point2<f64>, step: Vector2<f64>) -> bool {
-        let terrain = &self.legs.terrain;
+    fn tilts_too_much(&self, metric: &Metric, gradient: Vector2<f64>, step: Vector2<f64>) -> bool {
         if step == Vector2::zeros() {
             return false;
         }
-        let corner = at.map(f64::floor);
-        let patch = terrain.patch(corner.x as i64, corner.y as i64);
-        let gradient = patch.gradient(at - corner);
-        let heading = terrain.frame().metric(at).heading(step);
+        let heading = metric.heading(step);
         let along = gradient.dot(&heading.along);
         let across = gradient.dot(&heading.across);
         !self.legs.tilt_allows([along; 2], [across; 2])
+    }
+
+    /// Whether the band's depth and the pitch of half a circle can take up the height that ground
+    /// of this grade gains across that circle.
+    fn has_room_for_hairpin(&self, ground_grade: f64) -> bool {
+        let legs = &self.legs;
+        let radius_m = legs.turn_radius_m;
+        let pitch = legs.climb_grade.min(legs.descent_grade);
+        radius_m == 0.0
+            || ground_grade * 2.0 * radius_m <= legs.band.depth_m() + pitch * PI * radius_m
     }
 
     fn offer(
@@ -171,6 +204,15 @@ impl PitchGuide {
             None => self.met_obstacle.store(true, Ordering::Relaxed),
         }
     }
+}
+
+/// The rise in metres a column and a row.
+fn gradient_at(legs: &RaisedLegs, at: Point2<f64>) -> Vector2<f64> {
+    // The raster's last row and column belong to the patches before them.
+    let last_patch = legs.terrain.frame().last().add_scalar(-1.0);
+    let corner = at.coords.map(f64::floor).inf(&last_patch);
+    let patch = legs.terrain.patch(corner.x as i64, corner.y as i64);
+    patch.gradient(at.coords - corner)
 }
 
 impl Problem for PitchGuide {

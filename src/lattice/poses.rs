@@ -6,12 +6,15 @@
 //! under is a local choice.
 
 use std::cell::{Cell, RefCell};
+use std::f64::consts::{FRAC_PI_2, TAU};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
+use rustc_hash::FxBuildHasher;
 
 use super::course::{Course, Target};
-use super::dubins::{Plane, Pose, Way};
+use super::dubins::{Plane, Pose, Way, unit};
 use super::follower::Follower;
 use super::guide::Guide;
 use super::levels;
@@ -19,7 +22,7 @@ use super::steering::{Bin, Manoeuvre, Steering};
 use crate::legs::{HEIGHT_SLACK_M, Legs, RaisedLegs, run_to_rise_m};
 use crate::profile::{Carried, Interval};
 use crate::route::{crosses_itself, legs_cross};
-use crate::search::{AStar, Located, Problem, Successors, Weight};
+use crate::search::{AStar, Crowding, Located, Problem, Region, Successors, Weight};
 
 /// Intervals are the same if they differ by less than this share of a band...
 const GRAINS_IN_A_BAND: f64 = 4.0;
@@ -31,6 +34,8 @@ const FINEST_GRAINS_IN_A_BAND: f64 = 100.0;
 const COARSEST_GRAIN_M: f64 = 500.0;
 /// The true run of a move may be this many times that on the plane.
 const RUN_SPARE: f64 = 1.02;
+/// A region is at least this many cells wide, so that a move or two stay within it.
+const REGION_CELLS: f64 = 2.0;
 /// Puts any stage before the next when the nearest state is picked.
 const STAGE_DISTANCE_M: f64 = 1e9;
 
@@ -104,7 +109,12 @@ struct Bench {
 
 impl PoseSearch {
     /// A search that leaves out all that would cost `cutoff` or more.
-    pub fn start(setup: Setup, weight: Weight, cutoff: f64) -> AStar<Self> {
+    pub fn start(
+        setup: Setup,
+        weight: Weight,
+        cutoff: f64,
+        crowding: Option<Crowding>,
+    ) -> AStar<Self> {
         let starts = setup.course.starts_of(0).iter().enumerate();
         let starts: Vec<State> = starts
             .map(|(index, start)| State {
@@ -136,6 +146,9 @@ impl PoseSearch {
         };
         let mut search = AStar::approximate(problem, weight);
         search.set_cutoff(cutoff);
+        if let Some(crowding) = crowding {
+            search.set_crowding(crowding, Self::region);
+        }
         for start in starts {
             search.add_start(start, 0.0);
         }
@@ -197,6 +210,21 @@ impl PoseSearch {
         distances_m.fold(f64::MAX, f64::min) + STAGE_DISTANCE_M * later_stages as f64
     }
 
+    /// A square about as wide as a turn, and a quarter of the compass.
+    fn region(&self, state: &State) -> Region {
+        let plane = &self.setup.plane;
+        let scale = self.setup.steering.bin(&state.pose).scale;
+        let narrowest_m = REGION_CELLS * plane.metric.cell_m();
+        let side_m = (2.0 * plane.radius_m).max(plane.min_leg_m).max(narrowest_m);
+        let square = plane
+            .metric
+            .metres(state.pose.at.coords)
+            .map(|metres| (metres / side_m) as i32);
+        let heading = state.pose.heading.unwrap_or(0.0);
+        let quarter = (heading.rem_euclid(TAU) / FRAC_PI_2) as u8;
+        FxBuildHasher.hash_one((square, quarter, scale, state.stage))
+    }
+
     fn levelled_legs(&self) -> Option<&RaisedLegs> {
         let is_levelled = self.setup.altitudes == Altitudes::Levels;
         self.setup.legs.raised().filter(|_| is_levelled)
@@ -205,10 +233,11 @@ impl PoseSearch {
     /// No way from the state to a target costs less, obstacles aside.
     fn least_cost_to(&self, state: &State, target: &Target) -> f64 {
         let legs = &self.setup.legs;
-        let (within, altitude_m) = match legs {
-            Legs::Raised(_) => (state.heights.within, state.heights.reckoned_m),
-            Legs::Ground(_) => (Interval::only(state.ground_m), state.ground_m),
+        let heights = match legs {
+            Legs::Raised(_) => state.heights,
+            Legs::Ground(_) => Carried::at(state.ground_m),
         };
+        let within = heights.within;
         let climbing_m = run_to_rise_m(target.altitudes.low_m - within.high_m, legs.climb_grade);
         let descending_m =
             run_to_rise_m(within.low_m - target.altitudes.high_m, legs.descent_grade);
@@ -217,7 +246,8 @@ impl PoseSearch {
         if run_m.is_infinite() {
             return f64::INFINITY;
         }
-        let rise_m = target.altitudes.nearest_m(altitude_m) - altitude_m;
+        let end_m = target.altitudes.nearest_m(heights.reckoned_m);
+        let rise_m = heights.paid_rise_m(end_m);
         legs.least_factor * legs.model.least(run_m, rise_m * legs.sense())
     }
 
@@ -305,10 +335,7 @@ impl PoseSearch {
                     .array_windows()
                     .map(|&[a, b]| legs.cost_within(a, b, f64::INFINITY));
                 let cost = costs.sum::<Option<f64>>()?;
-                Some(Carried {
-                    cost,
-                    ..Carried::at(to_m)
-                })
+                Some(Carried::at(to_m).costing(cost))
             });
             return flown.collect();
         }
@@ -329,8 +356,8 @@ fn grain_m(setup: &Setup) -> f64 {
     };
     let loop_m = setup.steering.loop_m();
     if setup.altitudes == Altitudes::Levels {
-        // A loop is two moves, and a move that changes level must leave its grain.
-        return levels::spacing_m(legs, loop_m / 2.0) * GRAIN_SHARE_OF_A_LOOP;
+        // A move that changes level must leave its grain.
+        return levels::spacing_m(legs, setup.steering.step_m()) * GRAIN_SHARE_OF_A_LOOP;
     }
     let grades = [legs.climb_grade, legs.descent_grade].into_iter();
     let gentlest = grades
@@ -386,10 +413,12 @@ impl Problem for PoseSearch {
         let ends = self.setup.course.ends_of(stage).iter();
         let to_ends = ends.map(|end| self.least_cost_to(state, end));
         let unhindered = to_ends.fold(f64::INFINITY, f64::min) + self.later_costs[stage];
-        match &self.setup.guide {
-            Some(guide) => unhindered.max(guide.estimate(stage, state.pose.at, &state.heights)),
-            None => unhindered,
-        }
+        let Some(guide) = &self.setup.guide else {
+            return unhindered;
+        };
+        let Pose { at, heading } = state.pose;
+        let facing = heading.map(|heading| self.setup.plane.metric.cells(unit(heading)));
+        unhindered.max(guide.estimate(stage, at, facing, &state.heights))
     }
 
     fn is_goal(&self, state: &State) -> bool {
@@ -420,10 +449,7 @@ impl Problem for PoseSearch {
         }
         bench.follower.start(
             from.pose.at,
-            Carried {
-                cost: 0.0,
-                ..from.heights
-            },
+            from.heights.costing(0.0),
         );
         let least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
         let typical_cost_per_m = legs.typical_cost_per_m();

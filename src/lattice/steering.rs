@@ -41,6 +41,9 @@ pub(crate) trait Steering: Send {
 
     fn bin(&self, pose: &Pose) -> Bin;
 
+    /// The run of its shortest move.
+    fn step_m(&self) -> f64;
+
     /// The run of the shortest track that comes back to about where it began.
     fn loop_m(&self) -> f64;
 

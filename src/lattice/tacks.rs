@@ -73,15 +73,11 @@ impl Tacks {
             }
         }
     }
-
-    fn stride_m(&self) -> f64 {
-        self.stride * self.plane.metric.cell_m()
-    }
 }
 
 impl Steering for Tacks {
     fn manoeuvres(&self, from: &Pose, ends: &[Target], manoeuvres: &mut Vec<Manoeuvre>) {
-        let about_face_m = ABOUT_FACE_STRIDES * self.stride_m();
+        let about_face_m = ABOUT_FACE_STRIDES * self.step_m();
         self.visit_next(from.at, ends, |at, target| {
             let run_m = self.plane.metric.length_m(at - from.at);
             let mut heading = from.heading;
@@ -121,8 +117,12 @@ impl Steering for Tacks {
         }
     }
 
+    fn step_m(&self) -> f64 {
+self.stride * self.plane.metric.cell_m()
+}
+
     fn loop_m(&self) -> f64 {
-        2.0 * self.stride_m()
+        2.0 * self.step_m()
     }
 
     fn least_run_m(&self, from: &Pose, to: &Target) -> f64 {

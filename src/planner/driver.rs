@@ -321,7 +321,11 @@ impl Search {
                 });
             }
             Status::Exhausted | Status::GaveUp => {
-                self.progress.learn(solver.findings());
+                let findings = solver.findings();
+                if let Some(snag) = findings.snag {
+                    self.guides.snags.add(self.query.legs(), snag);
+                }
+                self.progress.learn(findings);
                 self.progress.failure = Some(Failure { pass, is_exhausted });
                 if self.progress.best.is_none() {
                     self.progress.approach(&self.query, solver.nearest());

@@ -5,7 +5,7 @@ use nalgebra::{Point2, Point3};
 
 use super::query::{Query, Settings};
 use super::solvers::{Candidate, Tracks, Turns};
-use crate::lattice::{Course, Curves, Plane, Target};
+use crate::lattice::{Course, Curves, Plane, Steering, Target};
 use crate::legs::{Legs, RaisedLegs};
 use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
 use crate::route::{check, crosses_itself, seen_from_above};

@@ -40,4 +40,5 @@ pub use explain::{Explanation, Surroundings, TripPoint};
 pub use front::Planner;
 pub use outcome::{NoRoute, Plan, Stopped};
 pub use reach::Reach;
+pub(crate) use trip::HEADING_FLAGS;
 pub use trip::{Place, Trip};

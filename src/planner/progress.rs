@@ -36,6 +36,8 @@ pub(super) struct Progress {
     least_cost: f64,
     /// The least that a route was found to cost without its arcs and long legs.
     pivoting_cost: Option<f64>,
+    /// A guide's estimate of the same.
+    guided_cost: Option<f64>,
     /// With fixed moves, the path that those gave and its goal. It stays the raw path.
     fixed_raw: Option<(Stages, usize)>,
     met_obstacle: bool,
@@ -51,6 +53,7 @@ impl Progress {
             stopped: None,
             least_cost: query.course.least_cost(query.legs()),
             pivoting_cost: None,
+            guided_cost: None,
             fixed_raw: None,
             met_obstacle: false,
             nearest: Tracks::new(),
@@ -72,7 +75,8 @@ impl Progress {
             When::AboveLeast(ratio) => best.cost > ratio * self.least_cost,
             When::InDoubt(ratio) => is_in_doubt && best.cost > ratio * self.least_cost,
             When::AbovePivoting(ratio) => {
-                best.cost > ratio * self.pivoting_cost.unwrap_or(self.least_cost)
+                let pivoting_cost = self.pivoting_cost.or(self.guided_cost);
+                best.cost > ratio * pivoting_cost.unwrap_or(self.least_cost)
             }
         }
     }
@@ -84,6 +88,7 @@ impl Progress {
     }
 
     pub fn learn(&mut self, findings: Findings) {
+        self.guided_cost = findings.pivoting_cost.or(self.guided_cost);
         self.met_obstacle |= findings.met_obstacle;
         self.least_cost = self.least_cost.max(findings.least_cost);
     }

@@ -4,8 +4,8 @@
 //! Patience is counted in expansions and not in seconds, so the answer is the same on any computer.
 
 use crate::grid::{Direction, Moves};
-use crate::lattice::{Altitudes, Course};
-use crate::legs::{Legs, RaisedLegs};
+use crate::lattice::{Altitudes, Course, GuideExtent};
+use crate::legs::{Legs, RaisedLegs, Rules};
 use crate::search::Weight;
 
 /// A route that costs more than this many times the least possible is far above it: a finer pass
@@ -53,6 +53,11 @@ const DETERMINED: Weight = Weight(1.5);
 /// higher, and at last so high that it is done only where there is no road.
 const RELUCTANCES: [f64; 2] = [3.0, 100.0];
 
+/// A first guide covers the places on routes of up to this many times its best...
+const NEAR_COVERAGE: f64 = 1.15;
+/// ...and that of a roving search this many.
+const WIDE_COVERAGE: f64 = 2.0;
+
 /// How many nodes each kind of pass may expand for each stage, up to [`MOST_STAGES_PAID_FOR`].
 mod patience {
     pub const OPEN_SKY: u64 = 30_000;
@@ -62,16 +67,36 @@ mod patience {
     /// Each of these nodes tries 176 moves.
     pub const WIDEST_TACKS: u64 = 8_000;
     pub const LEVELS: u64 = 15_000;
-    /// A flight or a road tries 41 moves from each pose at the first fineness.
-    pub const LONG_CURVES: u64 = 30_000;
-    /// A vehicle on the ground tries about 7.
-    pub const SHORT_CURVES: u64 = 250_000;
     /// A probe that is not at a dead end is soon given up...
     pub const FIRST_PROBE: u64 = 300;
     /// ...but one that seems to be is followed through.
     pub const CONFIRMING_PROBE: u64 = 20_000;
 }
 const MOST_STAGES_PAID_FOR: u64 = 8;
+
+/// The patience of the passes with arcs or long legs.
+#[derive(Clone, Copy)]
+struct CurveEffort {
+    /// Of one that follows its guide.
+    quick: u64,
+    /// How many of those go round the snags of the ones before.
+    detours: usize,
+    /// Of the first that roves.
+    roving: u64,
+}
+
+/// A flight or a road tries 41 moves from each pose, and its false leads are whole hillsides.
+const LONG_MOVES: CurveEffort = CurveEffort {
+    quick: 3_500,
+    detours: 1,
+    roving: 32_000,
+};
+/// A vehicle on the ground tries about 7, and its false leads are single gullies.
+const SHORT_MOVES: CurveEffort = CurveEffort {
+    quick: 30_000,
+    detours: 4,
+    roving: 200_000,
+};
 
 /// The ground tracks that a search over poses tries.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -87,8 +112,11 @@ pub(super) struct PosePass {
     pub motion: Motion,
     pub altitudes: Altitudes,
     pub direction: Direction,
-    /// The cells between the guide's nodes, if it has one.
-    pub guide_stride: Option<f64>,
+    pub guide: Option<GuideExtent>,
+    /// Whether it puts off the regions that it has worked hard in: see [`Crowding`](crate::search::Crowding).
+    pub roves: bool,
+    /// Whether its guide steers clear of where earlier passes got stuck.
+    pub avoids_snags: bool,
     pub weight: Weight,
 }
 
@@ -108,7 +136,7 @@ pub(super) enum Method {
     },
 }
 
-/// When a pass is run. With no route yet, all but the last of these hold.
+/// When a pass is run. With no route yet, all but the last two of these hold.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum When {
     /// Only then.
@@ -119,6 +147,8 @@ pub(super) enum When {
     InDoubt(f64),
     /// Or if it costs more than so many times what it would without its arcs and long legs.
     AbovePivoting(f64),
+    /// Only if there is a route, and it costs more than so many times the least possible.
+    ToPolish(f64),
     /// Only if there is no route and the pass before was exhausted.
     AfterDeadEnd,
 }
@@ -177,7 +207,12 @@ impl PosePass {
             motion,
             altitudes: Altitudes::Intervals,
             direction: Direction::Forwards,
-            guide_stride: Some(guide_stride),
+            guide: Some(GuideExtent {
+                stride: guide_stride,
+                coverage: NEAR_COVERAGE,
+            }),
+            roves: false,
+            avoids_snags: false,
             weight,
         }
     }
@@ -188,8 +223,30 @@ impl PosePass {
             motion,
             altitudes: Altitudes::Intervals,
             direction,
-            guide_stride: None,
+            guide: None,
+            roves: false,
+            avoids_snags: false,
             weight: Weight::HASTY,
+        }
+    }
+
+    /// For when the guide's own way has proved a false lead: the search looks further afield.
+    fn roving(self) -> Self {
+        let widened = |extent: GuideExtent| GuideExtent {
+            coverage: WIDE_COVERAGE,
+            ..extent
+        };
+        Self {
+            guide: self.guide.map(widened),
+            roves: true,
+            ..self
+        }
+    }
+
+    fn avoiding_snags(self) -> Self {
+        Self {
+            avoids_snags: true,
+            ..self
         }
     }
 
@@ -236,13 +293,13 @@ pub(super) fn with_roads(legs: &Legs, mut off_road: Vec<Pass>) -> Vec<Pass> {
 fn on_the_ground(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
     let mut passes = vec![Pass::grid(When::NoRoute)];
     if legs.needs_shaping() {
-        let patience = if legs.min_leg_m > 0.0 {
-            patience::LONG_CURVES
+        let effort = if legs.min_leg_m > 0.0 {
+            LONG_MOVES
         } else {
-            patience::SHORT_CURVES
+            SHORT_MOVES
         };
         passes.extend(curve_probes());
-        passes.extend(curves(1.0, patience));
+        passes.extend(curves(legs, 1.0, effort));
     } else if moves == Moves::Adaptive
         && course.cells() <= SHORT_TRIP_CELLS
         && has_slope_limit(legs)
@@ -253,7 +310,7 @@ fn on_the_ground(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
         };
         // The grid, which is the only guide there is on the ground, is what misses such gaps.
         let unguided = PosePass {
-            guide_stride: None,
+            guide: None,
             ..PosePass::guided(motion, 1.0, Weight::EXACT)
         };
         passes.push(unguided.pass(When::AboveLeast(FAR_ABOVE), patience::SUB_CELL));
@@ -285,13 +342,18 @@ fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pas
         if moves != Moves::Adaptive && !is_open_sky {
             passes.extend(tacks(legs, course, moves));
         }
-        curves(stride_for(cells / GUIDE_NODES), patience::LONG_CURVES)
+        curves(legs, cells / GUIDE_NODES, LONG_MOVES)
     };
     over_poses[0].when = first_when;
     if !is_open_sky && moves == Moves::Adaptive {
         over_poses.insert(1, Pass::grid(When::InDoubt(DOUBTFULLY_ABOVE)));
     }
     passes.extend(over_poses);
+    if legs.needs_shaping() && legs.vehicle.flies() && !is_open_sky && moves == Moves::Adaptive {
+        // Straight legs are refined further than arcs are, and a flight often has room to round them.
+        let when = When::ToPolish(SHAPING_EXCESS);
+        passes.push(Pass { when, ..tacks(legs, course, moves)[0] });
+    }
     if legs.custom.is_some() {
         // All of those ask the cost only at the floor, where it may be closed or dearer.
         for pass in &mut passes {
@@ -390,28 +452,41 @@ fn curve_probes() -> Vec<Pass> {
     passes
 }
 
-/// For a turn radius or a least leg. The hard part of a trip is found out sooner from the end that
-/// it is nearer to, so both are tried.
-fn curves(guide_stride: f64, patience: u64) -> Vec<Pass> {
-    let at = |fineness: f64, weight: Weight| {
-        let guide_stride = stride_for(guide_stride / fineness);
+/// For a turn radius or a least leg.
+///
+/// Most trips fall to the first pass in a few hundred expansions. One that does not has met a place
+/// where the guide's way cannot be taken. It is tried with finer moves, then round that snag, and
+/// last by roving searches. A hard part is found out sooner from the end that it is nearer to, so
+/// those run from both.
+fn curves(legs: &Rules, guide_cells: f64, effort: CurveEffort) -> Vec<Pass> {
+    // A guide need not see much finer than the shortest leg.
+    let least_stride = legs.min_leg_m / 2.0 / legs.terrain.frame().middle_metric().cell_m();
+    let at = |fineness: f64, guide_fineness: f64, weight: Weight| {
+        let guide_stride = stride_for((guide_cells / guide_fineness).max(least_stride));
         PosePass::guided(Motion::Curves { fineness }, guide_stride, weight)
     };
-    vec![
-        at(1.0, GUIDED_WITH_ARCS)
-            .pass(When::AbovePivoting(SHAPING_EXCESS), patience)
+    let coarse = at(1.0, 1.0, GUIDED_WITH_ARCS);
+    let mut passes = vec![
+        coarse
+            .pass(When::AbovePivoting(SHAPING_EXCESS), effort.quick)
             .with_leeway(),
-        at(1.0, DETERMINED)
+        at(2.0, 1.0, GUIDED_WITH_ARCS).pass(When::AbovePivoting(FAR_ABOVE), effort.quick),
+    ];
+    let round_snags = coarse.avoiding_snags().pass(When::NoRoute, effort.quick);
+    passes.extend(vec![round_snags; effort.detours]);
+    // A finer pose tries more moves, so it gets fewer expansions for the same work.
+    passes.extend([
+        coarse.roving().pass(When::NoRoute, effort.roving),
+        at(2.0, 2.0, GUIDED_WITH_ARCS)
+            .roving()
             .backwards()
-            .pass(When::NoRoute, patience),
-        at(2.0, DETERMINED).pass(When::NoRoute, patience),
-        at(FINEST, DETERMINED)
-            .backwards()
-            .pass(When::NoRoute, patience / 2),
-        at(FINEST, DETERMINED)
-            .pass(When::NoRoute, patience / 2)
+            .pass(When::NoRoute, effort.roving / 3),
+        at(FINEST, FINEST, DETERMINED)
+            .roving()
+            .pass(When::NoRoute, effort.roving / 8)
             .complete(),
-    ]
+    ]);
+    passes
 }
 
 /// For a custom cost off the ground.

@@ -10,6 +10,7 @@
 
 use crate::layers::ZoneSpan;
 use crate::legs::{Band, Bound, Corridor, HEIGHT_SLACK_M, RaisedLegs};
+use crate::vehicle::{Objective, Spec};
 
 /// A bound is kept within this, so that a profile that touches it survives rounding.
 pub(super) const ROUNDING_M: f64 = 1e-7;
@@ -17,6 +18,8 @@ pub(super) const ROUNDING_M: f64 = 1e-7;
 const ANY_RISE_M: f64 = 1e5;
 /// Enough for all but the roughest legs. Further corners are dropped, which only loses a sliver.
 const MOST_CORNERS: usize = 12;
+/// A clip adds one corner. Where rounding has dented the polygon, it may add one for every two.
+const CORNER_ROOM: usize = MOST_CORNERS + MOST_CORNERS / 2;
 /// A bound this near a leg's start was kept by the leg before.
 const AT_START: f64 = 1e-9;
 /// Height that is owed is priced as if it were spread over so many times as much run.
@@ -114,6 +117,9 @@ pub(crate) struct Carried {
     pub within: Interval,
     /// An altitude that climbs and sinks only when it must, by which the cost is reckoned.
     pub reckoned_m: f64,
+    /// The altitudes that it could have come to on the way for nothing, as an aircraft that saves
+    /// time can by climbing no faster than its rate. They are counted from the reckoned one.
+    spare: Interval,
     pub cost: f64,
 }
 
@@ -121,8 +127,9 @@ impl Carried {
     pub fn at(altitude_m: f64) -> Self {
         Self {
             within: Interval::only(altitude_m),
-            reckoned_m: altitude_m,
-            cost: 0.0,
+reckoned_m: altitude_m,
+spare: Interval::only(0.0),
+cost: 0.0,
         }
     }
 
@@ -135,13 +142,28 @@ impl Carried {
         })
     }
 
+    /// The same at another cost.
+    pub fn costing(self, cost: f64) -> Self {
+        Self { cost, ..self }
+    }
+
+    /// The part of the rise to an altitude that has to be paid for.
+    #[inline]
+    pub fn paid_rise_m(&self, altitude_m: f64) -> f64 {
+        let rise_m = altitude_m - self.reckoned_m;
+        rise_m - self.spare.nearest_m(rise_m)
+    }
+
     /// The same with the cost of having come to another altitude on the way here.
     pub fn reckoned_from(self, legs: &RaisedLegs, altitude_m: f64) -> Self {
-        let rise_m = (altitude_m - self.reckoned_m) * legs.sense();
-        let run_m = GENTLE_RUN_PER_RISE * rise_m.abs();
-        let owed = legs.model.cost(run_m, rise_m) - legs.model.cost(run_m, 0.0);
+        let paid_m = self.paid_rise_m(altitude_m);
+        // Where some rise is free, all the run so far has been spent on that.
+        let has_free_rise = free_grades(legs).nearest_m(paid_m) != 0.0;
+        let run_m = if has_free_rise { 0.0 } else { GENTLE_RUN_PER_RISE * paid_m.abs() };
+        let owed = legs.model.cost(run_m, paid_m * legs.sense()) - legs.model.cost(run_m, 0.0);
         Self {
             reckoned_m: altitude_m,
+            spare: Interval::only(0.0),
             cost: self.cost + legs.least_factor * owed.max(0.0),
             ..self
         }
@@ -153,12 +175,38 @@ impl Carried {
         let wanted_m = within.nearest_m(self.reckoned_m);
         let in_time = Interval::only(self.reckoned_m).after_run(legs, run_m);
         let reckoned_m = in_time.nearest_m(wanted_m);
-        let rise_m = (reckoned_m - self.reckoned_m) * legs.sense();
+        let paid_m = self.paid_rise_m(reckoned_m);
+        let free = free_grades(legs);
+        let spare = Interval {
+            low_m: within.nearest_m(self.reckoned_m + self.spare.low_m + free.low_m * run_m),
+            high_m: within.nearest_m(self.reckoned_m + self.spare.high_m + free.high_m * run_m),
+        };
+        let is_spare = free != Interval::only(0.0) && reckoned_m == wanted_m;
         Self {
             within,
             reckoned_m,
-            cost: self.cost + factor * legs.model.cost(run_m, rise_m),
+            spare: if is_spare { spare.shifted(-reckoned_m) } else { Interval::only(0.0) },
+            cost: self.cost + factor * legs.model.cost(run_m, paid_m * legs.sense()),
         }
+    }
+}
+
+/// The rises in a metre of run that cost next to nothing: those within an aircraft's rates, where
+/// its cost is time. Where it is energy, only a descent is free.
+#[inline]
+fn free_grades(legs: &RaisedLegs) -> Interval {
+    let vehicle = &legs.vehicle;
+    let objective = vehicle.objective();
+    if !vehicle.flies() || objective == Objective::Distance || legs.custom.is_some() {
+        return Interval::only(0.0);
+    }
+    let grade = |rate: Spec| vehicle.spec(rate) / vehicle.spec(Spec::Speed);
+    let climbing = if objective == Objective::Time { grade(Spec::ClimbRate) } else { 0.0 };
+    let descending = grade(Spec::DescentRate);
+    let [up, down] = if legs.backwards { [descending, climbing] } else { [climbing, descending] };
+    Interval {
+        low_m: -down,
+        high_m: up,
     }
 }
 
@@ -290,7 +338,7 @@ struct Pair {
 /// The pairs that keep the limits so far: a convex polygon.
 #[derive(Clone, Copy)]
 struct Pairs {
-    corners: [Pair; MOST_CORNERS],
+    corners: [Pair; CORNER_ROOM],
     count: usize,
     slack_m: f64,
 }
@@ -300,7 +348,7 @@ impl Pairs {
         let from_low = Interval::only(start.low_m).after_run(legs, run_m);
         let from_high = Interval::only(start.high_m).after_run(legs, run_m);
         let mut pairs = Self {
-            corners: [Pair::default(); MOST_CORNERS],
+            corners: [Pair::default(); CORNER_ROOM],
             count: 0,
             slack_m,
         };
@@ -352,12 +400,33 @@ impl Pairs {
             from = to;
             from_room_m = to_room_m;
         }
+        while self.count > MOST_CORNERS {
+            self.drop_flattest_corner();
+        }
     }
 
     #[inline]
     fn push(&mut self, corner: Pair) {
-        self.corners[self.count.min(MOST_CORNERS - 1)] = corner;
-        self.count = (self.count + 1).min(MOST_CORNERS);
+        self.corners[self.count] = corner;
+        self.count += 1;
+    }
+
+    /// Drops the corner that holds the least area, which only shrinks the polygon.
+    #[cold]
+    fn drop_flattest_corner(&mut self) {
+        let corners = &self.corners[..self.count];
+        let area = |index: usize| {
+            let [before, at, after] =
+                [corners.len() - 1, 0, 1].map(|step| corners[(index + step) % corners.len()]);
+            let doubled = (at.start_m - before.start_m) * (after.end_m - before.end_m)
+                - (at.end_m - before.end_m) * (after.start_m - before.start_m);
+            doubled.abs()
+        };
+        let flattest = (0..corners.len()).min_by(|&a, &b| area(a).total_cmp(&area(b)));
+        if let Some(index) = flattest {
+            self.corners.copy_within(index + 1..self.count, index);
+            self.count -= 1;
+        }
     }
 
     fn ends(&self) -> Ends {

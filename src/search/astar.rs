@@ -11,6 +11,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::crowding::{Crowding, Region};
 use super::weight::Weight;
 
 /// The index of no label.
@@ -43,12 +44,16 @@ pub trait Problem {
     fn expand(&self, state: &Self::State, cost: f64, next: &mut Successors<'_, Self>);
 }
 
+type RegionOf<P> = fn(&P, &<P as Problem>::State) -> Region;
+
 /// A state that has been reached.
 pub(crate) struct Label<State> {
     pub state: State,
     pub cost: f64,
     /// Whether it still waits to be expanded.
     pub is_open: bool,
+    /// Its weighted `g + h`.
+    order: f64,
     parent: u32,
     /// The next live label with the same key.
     rival: u32,
@@ -172,6 +177,8 @@ pub struct AStar<P: Problem> {
     weight: Weight,
     /// A state whose `g + h` is this much or more is not expanded.
     cutoff: f64,
+    /// With what gives a state's region.
+    crowding: Option<(Crowding, RegionOf<P>)>,
     goal: Option<u32>,
     expanded: u64,
 }
@@ -201,6 +208,7 @@ impl<P: Problem> AStar<P> {
             offered: Vec::new(),
             weight,
             cutoff: f64::INFINITY,
+            crowding: None,
             goal: None,
             expanded: 0,
         }
@@ -213,6 +221,11 @@ impl<P: Problem> AStar<P> {
     /// From now on, leaves out each state whose cost and estimate come to this much or more.
     pub(crate) fn set_cutoff(&mut self, cutoff: f64) {
         self.cutoff = cutoff;
+    }
+
+    /// Puts off the states of regions that it has already worked hard in.
+    pub(crate) fn set_crowding(&mut self, crowding: Crowding, region_of: RegionOf<P>) {
+        self.crowding = Some((crowding, region_of));
     }
 
     /// Goes on past the goal that has been reached, as if it were none.
@@ -296,6 +309,14 @@ impl<P: Problem> AStar<P> {
         nearest.map_or_else(Vec::new, |(index, _)| self.path_to(index))
     }
 
+    /// The state with the least estimate.
+    pub(crate) fn most_advanced(&self) -> Option<&P::State> {
+        let states = self.labels.all.iter().map(|label| &label.state);
+        let estimated = states.map(|state| (self.problem.estimate(state), state));
+        let least = estimated.min_by(|a, b| a.0.total_cmp(&b.0));
+        least.map(|(_, state)| state)
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         // A hash table is about half empty.
         let key_bytes = 2 * size_of::<(P::Key, u32)>() * self.labels.first_with_key.len();
@@ -311,17 +332,24 @@ impl<P: Problem> AStar<P> {
     /// Closes the best label that is still open, and gives its index.
     fn pop_open(&mut self) -> Option<u32> {
         loop {
-            let (Reverse(order), index) = self.queue.pop()?;
-            // The order is never over `g + h`, so this label and all that wait are past the cutoff.
-            if f64::from_bits(order) >= self.cutoff && self.cutoff.is_finite() {
-                self.queue.clear();
-                return None;
-            }
+            let (Reverse(bits), index) = self.queue.pop()?;
             let label = &mut self.labels.all[index as usize];
-            if label.is_open {
-                label.is_open = false;
-                return Some(index);
+            // The order is never over `g + h`.
+            let is_past_cutoff = label.order >= self.cutoff && self.cutoff.is_finite();
+            if !label.is_open || is_past_cutoff {
+                continue;
             }
+            if let Some((crowding, region_of)) = &mut self.crowding {
+                let region = region_of(&self.problem, &label.state);
+                let due = label.order + crowding.penalty(region);
+                if due > f64::from_bits(bits) {
+                    self.queue.push((Reverse(due.to_bits()), index));
+                    continue;
+                }
+                crowding.count_expansion(region);
+            }
+            label.is_open = false;
+            return Some(index);
         }
     }
 
@@ -345,6 +373,7 @@ impl<P: Problem> AStar<P> {
             state,
             cost,
             is_open: true,
+            order,
             parent,
             rival,
         });

@@ -2,11 +2,13 @@
 //! files.
 
 mod astar;
+mod crowding;
 mod engine;
 mod job;
 mod weight;
 
 pub use astar::{AStar, Problem, Successors};
+pub(crate) use crowding::{Crowding, Region};
 pub use engine::Expansion;
 pub(crate) use engine::{Engine, Located, Nodes};
 pub(crate) use job::{Job, pause};

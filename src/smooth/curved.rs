@@ -48,6 +48,9 @@ pub(crate) struct Curver<'a> {
     /// The length of the pieces that a profile can bend between.
     piece_m: f64,
     track: Bends,
+    /// The track as it was before the last sweep. A sweep that leaves no height to spare can be
+    /// found wanting by rounding, and is then undone.
+    sound: Option<Bends>,
     /// For each bend, the altitudes at its entry from which the track can go on to the goal.
     onward: Vec<Interval>,
     /// For a road, the places of each section, which a change must not cross.
@@ -74,6 +77,7 @@ impl<'a> Curver<'a> {
             targets,
             piece_m,
             track,
+            sound: None,
             onward: Vec::new(),
             laid: Vec::new(),
             follower: Follower::new(legs),
@@ -88,7 +92,7 @@ impl<'a> Curver<'a> {
             self.sweep(0.0, self.token_price()).await;
         }
         if smoothing != Smoothing::Full {
-            return self.track;
+            return self.into_sound_track();
         }
         for _ in 0..MOST_PASSES {
             let before_m = self.run_m();
@@ -102,7 +106,22 @@ impl<'a> Curver<'a> {
         let whole_cost = self.run_m() * self.legs.typical_cost_per_m();
         let price = SPENT_ON_WAYPOINTS * whole_cost / self.track.bends.len() as f64;
         self.sweep(THINNING_SHARE, price).await;
+        self.into_sound_track()
+    }
+
+    fn into_sound_track(mut self) -> Bends {
+        self.undo_if_unsound();
         self.track
+    }
+
+    /// Surveys the track, or else the one before it. `None` if neither keeps the limits.
+    fn undo_if_unsound(&mut self) -> Option<()> {
+        if self.survey().is_none() {
+            self.track = self.sound.take()?;
+            self.survey()?;
+        }
+        self.sound = Some(self.track.clone());
+        Some(())
     }
 
     fn run_m(&self) -> f64 {
@@ -119,7 +138,7 @@ impl<'a> Curver<'a> {
     async fn sweep(&mut self, share: f64, price: f64) -> Option<()> {
         /// The bends between two pauses.
         const BENDS_A_SLICE: usize = 32;
-        self.survey()?;
+        self.undo_if_unsound()?;
         // What is carried to the entry of the bend before the one at work.
         let mut behind = Carried::at(self.targets[0].altitudes.low_m);
         let mut index = 0;

@@ -167,11 +167,6 @@ impl GridSearch {
         }
     }
 
-    /// Goes on when a goal is reached, so that the goals only steer the search.
-    pub fn run_past_goals(&mut self) {
-        self.exits.clear();
-    }
-
     /// Ignores every path that costs this much or more.
     pub fn set_bound(&mut self, cost: f32) {
         self.bound = cost * self.scales.g;

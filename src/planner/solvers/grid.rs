@@ -200,8 +200,8 @@ impl Solver for GridSolver {
             && self.query.settings.weight.is_exact();
         let cost: f64 = self.found.iter().map(|track| track.cost).sum();
         Findings {
-            met_obstacle: false,
             least_cost: if is_bound { cost / GRID_EXCESS } else { 0.0 },
+            ..Findings::default()
         }
     }
 }

@@ -2,47 +2,56 @@
 
 use std::sync::{Arc, OnceLock};
 
+use nalgebra::Point2;
+
 use super::solver::{Candidate, Findings, Solver, Status, Tracks, Turns};
 use crate::grid::Direction;
 use crate::lattice::{
-    Altitudes, Course, Curves, Guide, GuideSearch, Plane, PoseSearch, PosedPath, Setup, Steering,
-    Tacks,
+    Altitudes, Course, Curves, Guide, GuideExtent, GuideSearch, Plane, PoseSearch, PosedPath,
+    Setup, Snags, Steering, Tacks,
 };
 use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::planner::strategy::{Motion, PosePass};
-use crate::search::{AStar, Engine};
+use crate::search::{AStar, Crowding, Engine, Located};
 use crate::smooth::Bends;
 
 /// A guide that has not covered the trip by now is of no use.
 const GUIDE_PATIENCE: u64 = 6_000_000;
+/// A roving search has so many expansions free in each region...
+const CROWDING_ALLOWANCE: u32 = 6;
+/// ...and pays this share of the trip's cost each time that they double. A region is full after
+/// three or four doublings, so a basin as deep as most of the trip is left before that.
+const CROWDING_SHARE: f64 = 0.2;
 /// Checking a move takes about as long as an expansion of the grid, and pricing it at each of its
 /// levels takes so many times that.
 const LEVELS_WORK: u64 = 4;
 
-/// The guides of a query, each with the direction and the stride that it is for.
+/// What the passes of a query hand on to each other.
 #[derive(Default)]
-pub(in crate::planner) struct Guides(Vec<(Direction, f64, GuideSlot)>);
+pub(in crate::planner) struct Guides {
+    /// The latest guide, which the next pass uses again if it wants the same.
+    latest: Option<(GuideKey, GuideSlot)>,
+    pub snags: Snags,
+}
 
+/// A guide's direction and extent, and how many snags it knows of.
+type GuideKey = (Direction, GuideExtent, usize);
 /// Empty until a pass has made the guide.
 type GuideSlot = Arc<OnceLock<Arc<Guide>>>;
 
 impl Guides {
     pub fn bytes(&self) -> usize {
-        let made = self.0.iter().filter_map(|(.., slot)| slot.get());
-        made.map(|guide| guide.bytes()).sum()
+        let made = self.latest.as_ref().and_then(|(_, slot)| slot.get());
+        made.map_or(0, |guide| guide.bytes())
     }
 
-    /// Passes grow finer, so a guide of another stride in the same direction is let go.
-    fn slot(&mut self, direction: Direction, stride: f64) -> GuideSlot {
-        self.0
-            .retain(|held| held.0 != direction || held.1 == stride);
-        if let Some((.., slot)) = self.0.iter().find(|held| held.0 == direction) {
-            return slot.clone();
-        }
-        let slot = GuideSlot::default();
-        self.0.push((direction, stride, slot.clone()));
-        slot
+    fn slot(&mut self, key: GuideKey) -> GuideSlot {
+        self.latest.take_if(|(held, _)| *held != key);
+        let (_, slot) = self
+            .latest
+            .get_or_insert_with(|| (key, GuideSlot::default()));
+        slot.clone()
     }
 }
 
@@ -73,14 +82,20 @@ impl PoseSolver {
         };
         let mut guide = GuideSlot::default();
         let mut guide_search = None;
-        if let Some(stride) = pass.guide_stride {
-            guide = guides.slot(pass.direction, stride);
+        if let Some(extent) = pass.guide {
+            let snags = if pass.avoids_snags {
+                guides.snags.clone()
+            } else {
+                Snags::default()
+            };
+            guide = guides.slot((pass.direction, extent, snags.count()));
             if guide.get().is_none() {
                 guide_search = Some(GuideSearch::new(
                     &query.grid,
                     pass.direction,
                     &course,
-                    stride,
+                    extent,
+                    &snags,
                 ));
             }
         }
@@ -117,11 +132,15 @@ impl PoseSolver {
             guide: self
                 .guide
                 .get()
-                .filter(|guide| guide.has_found_a_way())
+                .filter(|guide| guide.whole_cost().is_some())
                 .cloned(),
         };
         let weight = self.pass.weight.at_least(self.query.settings.weight);
-        PoseSearch::start(setup, weight, self.cutoff)
+        let whole_cost = setup.guide.as_ref().and_then(|guide| guide.whole_cost());
+        let crowding = whole_cost
+            .filter(|_| self.pass.roves)
+            .map(|cost| Crowding::new(CROWDING_ALLOWANCE, CROWDING_SHARE * cost));
+        PoseSearch::start(setup, weight, self.cutoff, crowding)
     }
 
     /// Whether a guide with room between its nodes has found no way. A finer one may.
@@ -129,8 +148,16 @@ impl PoseSolver {
         let has_failed = self
             .guide
             .get()
-            .is_some_and(|guide| !guide.has_found_a_way());
-        has_failed && self.pass.guide_stride > Some(1.0)
+            .is_some_and(|guide| guide.whole_cost().is_none());
+        has_failed && self.pass.guide.is_some_and(|extent| extent.stride > 1.0)
+    }
+
+    /// Where a search that followed a guide to no route came nearest.
+    fn snag(&self) -> Option<Point2<f64>> {
+        let search = self.search.as_ref()?;
+        let has_failed = self.guide.get().is_some() && search.solution().is_none();
+        let stuck = has_failed.then(|| search.most_advanced()).flatten();
+        stuck.map(PoseSearch::place)
     }
 
     fn candidate(&self, path: PosedPath) -> Candidate {
@@ -228,6 +255,12 @@ impl Solver for PoseSolver {
             .is_some_and(|search| search.problem().met_obstacle());
         Findings {
             met_obstacle: in_guide || in_search,
+            pivoting_cost: self
+                .guide
+                .get()
+                .and_then(|guide| guide.whole_cost())
+                .filter(|_| !self.pass.avoids_snags),
+            snag: self.snag(),
             ..Findings::default()
         }
     }

@@ -38,6 +38,10 @@ pub(in crate::planner) struct Findings {
     pub met_obstacle: bool,
     /// No route costs much less than this.
     pub least_cost: f64,
+    /// About what the trip would cost with no arcs and no long legs.
+    pub pivoting_cost: Option<f64>,
+    /// Where it got stuck.
+    pub snag: Option<Point2<f64>>,
 }
 
 /// A way to a goal. It may yet turn out to have no heights, or no room for its turns.
