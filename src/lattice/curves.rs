@@ -245,8 +245,8 @@ impl Steering for Curves {
     }
 
     fn step_m(&self) -> f64 {
-self.step_m
-}
+        self.step_m
+    }
 
     fn loop_m(&self) -> f64 {
         2.0 * self.step_m + TAU * self.plane.radius_m

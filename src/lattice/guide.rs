@@ -141,7 +141,9 @@ impl StageField {
     /// Says false if it has not.
     fn widen(&mut self, coverage: f64, spare_cost: f64) -> bool {
         self.from_start = match &self.search {
-            FieldSearch::Ground(pivots) => pivots.arrival().map(|cost| Carried::at(0.0).costing(self.later_cost + cost)),
+            FieldSearch::Ground(pivots) => pivots
+                .arrival()
+                .map(|cost| Carried::at(0.0).costing(self.later_cost + cost)),
             FieldSearch::Raised(search) => {
                 let solution = search.solution();
                 solution.and_then(|(points, _)| Some(points.last()?.carried))

@@ -447,10 +447,9 @@ impl Problem for PoseSearch {
                 .fold(0.0, f64::max);
             self.gather_legs_behind(next, reach_m * RUN_SPARE, bench);
         }
-        bench.follower.start(
-            from.pose.at,
-            from.heights.costing(0.0),
-        );
+        bench
+            .follower
+            .start(from.pose.at, from.heights.costing(0.0));
         let least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
         let typical_cost_per_m = legs.typical_cost_per_m();
         for manoeuvre in manoeuvres.drain(..) {

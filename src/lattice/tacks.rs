@@ -118,8 +118,8 @@ impl Steering for Tacks {
     }
 
     fn step_m(&self) -> f64 {
-self.stride * self.plane.metric.cell_m()
-}
+        self.stride * self.plane.metric.cell_m()
+    }
 
     fn loop_m(&self) -> f64 {
         2.0 * self.step_m()

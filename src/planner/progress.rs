@@ -64,7 +64,11 @@ impl Progress {
     pub fn calls_for(&self, query: &Query, when: When) -> bool {
         let Some(best) = &self.best else {
             let was_dead_end = self.failure.is_some_and(|failure| failure.is_exhausted);
-            return when != When::AfterDeadEnd || was_dead_end;
+            return match when {
+                When::AfterDeadEnd => was_dead_end,
+                When::ToPolish(_) => false,
+                _ => true,
+            };
         };
         if query.settings.takes_any_route && best.excess_points == 0 {
             return false;
@@ -72,7 +76,7 @@ impl Progress {
         let is_in_doubt = self.met_obstacle || query.legs().cost_varies();
         match when {
             When::NoRoute | When::AfterDeadEnd => false,
-            When::AboveLeast(ratio) => best.cost > ratio * self.least_cost,
+            When::AboveLeast(ratio) | When::ToPolish(ratio) => best.cost > ratio * self.least_cost,
             When::InDoubt(ratio) => is_in_doubt && best.cost > ratio * self.least_cost,
             When::AbovePivoting(ratio) => {
                 let pivoting_cost = self.pivoting_cost.or(self.guided_cost);

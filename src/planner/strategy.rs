@@ -352,7 +352,10 @@ fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pas
     if legs.needs_shaping() && legs.vehicle.flies() && !is_open_sky && moves == Moves::Adaptive {
         // Straight legs are refined further than arcs are, and a flight often has room to round them.
         let when = When::ToPolish(SHAPING_EXCESS);
-        passes.push(Pass { when, ..tacks(legs, course, moves)[0] });
+        passes.push(Pass {
+            when,
+            ..tacks(legs, course, moves)[0]
+        });
     }
     if legs.custom.is_some() {
         // All of those ask the cost only at the floor, where it may be closed or dearer.
@@ -528,3 +531,6 @@ fn has_slope_limit(legs: &Legs) -> bool {
 fn stride_for(cells: f64) -> f64 {
     cells.floor().max(1.0)
 }
+
+#[cfg(test)]
+mod tests;

@@ -127,9 +127,9 @@ impl Carried {
     pub fn at(altitude_m: f64) -> Self {
         Self {
             within: Interval::only(altitude_m),
-reckoned_m: altitude_m,
-spare: Interval::only(0.0),
-cost: 0.0,
+            reckoned_m: altitude_m,
+            spare: Interval::only(0.0),
+            cost: 0.0,
         }
     }
 
@@ -159,7 +159,11 @@ cost: 0.0,
         let paid_m = self.paid_rise_m(altitude_m);
         // Where some rise is free, all the run so far has been spent on that.
         let has_free_rise = free_grades(legs).nearest_m(paid_m) != 0.0;
-        let run_m = if has_free_rise { 0.0 } else { GENTLE_RUN_PER_RISE * paid_m.abs() };
+        let run_m = if has_free_rise {
+            0.0
+        } else {
+            GENTLE_RUN_PER_RISE * paid_m.abs()
+        };
         let owed = legs.model.cost(run_m, paid_m * legs.sense()) - legs.model.cost(run_m, 0.0);
         Self {
             reckoned_m: altitude_m,
@@ -185,7 +189,11 @@ cost: 0.0,
         Self {
             within,
             reckoned_m,
-            spare: if is_spare { spare.shifted(-reckoned_m) } else { Interval::only(0.0) },
+            spare: if is_spare {
+                spare.shifted(-reckoned_m)
+            } else {
+                Interval::only(0.0)
+            },
             cost: self.cost + factor * legs.model.cost(run_m, paid_m * legs.sense()),
         }
     }
@@ -201,9 +209,17 @@ fn free_grades(legs: &RaisedLegs) -> Interval {
         return Interval::only(0.0);
     }
     let grade = |rate: Spec| vehicle.spec(rate) / vehicle.spec(Spec::Speed);
-    let climbing = if objective == Objective::Time { grade(Spec::ClimbRate) } else { 0.0 };
+    let climbing = if objective == Objective::Time {
+        grade(Spec::ClimbRate)
+    } else {
+        0.0
+    };
     let descending = grade(Spec::DescentRate);
-    let [up, down] = if legs.backwards { [descending, climbing] } else { [climbing, descending] };
+    let [up, down] = if legs.backwards {
+        [descending, climbing]
+    } else {
+        [climbing, descending]
+    };
     Interval {
         low_m: -down,
         high_m: up,

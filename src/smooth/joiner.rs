@@ -5,10 +5,13 @@ use nalgebra::{Point3, Vector2, Vector3};
 use crate::legs::{Legs, RaisedLegs};
 use crate::route::{crosses_itself, seen_from_above};
 use crate::terrain::Metric;
+use crate::vehicle::Objective;
 
 /// The share by which a leg's true cost may be under its guess, where costs vary from cell to
 /// cell...
 const DOUBT_IF_COST_VARIES: f64 = 0.1;
+/// ...where the time or the energy of each slope on the ground counts...
+const DOUBT_IF_SLOPES_COST: f64 = 0.05;
 /// ...and where only the unevenness of the ground adds to it.
 const DOUBT_ON_THE_GROUND: f64 = 0.002;
 
@@ -52,9 +55,17 @@ impl<'a> Joiner<'a> {
     pub fn doubt(&self) -> f64 {
         match self.legs {
             _ if self.legs.cost_varies() => DOUBT_IF_COST_VARIES,
+            Legs::Ground(_) if self.may_gain_by_bowing() => DOUBT_IF_SLOPES_COST,
             Legs::Ground(_) => DOUBT_ON_THE_GROUND,
             Legs::Raised(_) => 0.0,
         }
+    }
+
+    /// Whether a leg's cost depends on what it crosses by more than its length does.
+    pub fn may_gain_by_bowing(&self) -> bool {
+        let slopes_cost =
+            self.legs.raised().is_none() && self.legs.vehicle.objective() != Objective::Distance;
+        slopes_cost || self.legs.cost_varies()
     }
 
     /// Nothing up to a right angle. Beyond it, the price of a reversal times the share of the new

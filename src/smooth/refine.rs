@@ -70,22 +70,37 @@ impl Chain {
 
     /// Cuts corners, between points `share` of the way along the path's own legs.
     pub fn tightened(&self, joiner: &Joiner, share: f64, price: f64) -> Self {
+        let dense = self.parted(joiner, &[share, 1.0 - share]);
+        let tightened = dense.improved(joiner, TIGHTENING_SPAN, price, |_, _| {});
+        self.or_better(joiner, price, tightened)
+    }
+
+    /// Tries a new waypoint beside the middle of each leg. Where the cost is not the length, a
+    /// longer way may be a cheaper one, and no cut corner finds that.
+    fn bowed(&self, joiner: &Joiner, share: f64, price: f64, random: &mut Rng) -> Self {
+        let bowed = self
+            .parted(joiner, &[0.5])
+            .shaken(joiner, share, price, random);
+        self.or_better(joiner, price, bowed)
+    }
+
+    /// The same path with more waypoints, at these shares of each leg.
+    fn parted(&self, joiner: &Joiner, shares: &[f64]) -> Self {
         // The parts of a leg may be under the least length, so with one no leg is parted.
-        let may_part = joiner.min_leg_m == 0.0;
+        if joiner.min_leg_m > 0.0 {
+            return self.clone();
+        }
         let mut dense = Self::starting_at(self.points[0]);
-        for (&[from, to], &cost) in self.points.array_windows().zip(&self.costs) {
-            if !may_part || cost.is_infinite() {
-                dense.push(to, cost);
-                continue;
-            }
-            let [early, late] =
-                [share, 1.0 - share].map(|t| joiner.legs.settled(from.lerp(&to, t)));
-            for [start, end] in [[from, early], [early, late], [late, to]] {
+        for &[from, to] in self.points.array_windows() {
+            let inner = shares
+                .iter()
+                .map(|&share| joiner.legs.settled(from.lerp(&to, share)));
+            for end in inner.chain([to]) {
+                let start = dense.points[dense.costs.len()];
                 dense.push(end, joiner.legs.price(start, end));
             }
         }
-        let tightened = dense.improved(joiner, TIGHTENING_SPAN, price, |_, _| {});
-        self.or_better(joiner, price, tightened)
+        dense
     }
 
     /// Lowers the cost by moving waypoints in ever smaller steps, and cutting corners in between.
@@ -130,6 +145,9 @@ impl Chain {
             chain = chain.shaken(joiner, share, price, random);
             if share > LEAST_SHARE_TO_TIGHTEN {
                 chain = chain.tightened(joiner, random_in(random, CUT_SHARES), price);
+                if joiner.may_gain_by_bowing() {
+                    chain = chain.bowed(joiner, share, price, random);
+                }
             }
         }
         chain

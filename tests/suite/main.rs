@@ -20,6 +20,7 @@ mod no_route;
 #[cfg(feature = "cli")]
 mod nothing_lost;
 mod picture;
+mod planted;
 mod reach;
 mod route_files;
 mod search;
@@ -29,4 +30,5 @@ mod smoothing;
 mod support;
 mod vehicle_files;
 mod vehicles;
+mod whole_trip;
 mod zone_files;

@@ -9,8 +9,7 @@ use switchback::{
 };
 
 use crate::support::{
-    assert_keeps_limits, assert_near, between, cell, faults, flat, hills, pitched, point,
-    random_layer, shaped,
+    assert_keeps_limits, assert_near, between, cell, faults, flat, hills, pitched, point, shaped,
 };
 
 fn planned(planner: &Planner, trip: &Trip) -> Route {
@@ -22,81 +21,6 @@ fn planned(planner: &Planner, trip: &Trip) -> Route {
 fn square(first: f64, last: f64) -> [GridPoint; 4] {
     [(first, first), (last, first), (last, last), (first, last)]
         .map(|(column, row)| GridPoint::new(column, row))
-}
-
-fn random_vehicle(rng: &mut Rng) -> Vehicle {
-    let mut vehicle = rng.choice(Vehicle::presets()).unwrap();
-    let extras = [
-        (Limit::MaxClimb, 8.0, 30.0),
-        (Limit::MaxDescent, 8.0, 30.0),
-        (Limit::MaxSideSlope, 15.0, 40.0),
-        (Limit::MaxSlope, 20.0, 45.0),
-        (Limit::MaxAgl, 70.0, 120.0),
-        (Limit::Margin, 2.0, 15.0),
-        (Limit::TurnRadius, 3.0, 40.0),
-        (Limit::MinLeg, 10.0, 60.0),
-    ];
-    for (limit, low, high) in extras {
-        if limit.applies(vehicle.flies()) && rng.u8(..5) == 0 {
-            vehicle = vehicle.with(limit, between(rng, low, high));
-        }
-    }
-    vehicle.minimizing(
-        rng.choice([Objective::Distance, Objective::Time, Objective::Energy])
-            .unwrap(),
-    )
-}
-
-#[test]
-fn every_route_that_is_returned_passes_check() {
-    let mut routes = 0;
-    for seed in 0..120 {
-        let (mut rng, terrain) = (Rng::with_seed(seed), hills(seed, 48, 40));
-        let mut planner = Planner::new(&terrain, random_vehicle(&mut rng)).max_expansions(15_000);
-        if seed % 4 == 0 {
-            planner = planner.avoid(random_layer(terrain.frame(), || {
-                f32::from(rng.f32() < 0.01)
-            }));
-        }
-        if seed % 5 == 0 {
-            planner = planner.cost_factors(random_layer(terrain.frame(), || 0.5 + rng.f32()));
-        }
-        let [from, via, to] = [(); 3]
-            .map(|()| GridPoint::new(between(&mut rng, 0.0, 47.0), between(&mut rng, 0.0, 39.0)));
-        let trip = if seed % 3 == 0 {
-            Trip::new(from, to).via(via)
-        } else {
-            Trip::new(from, to)
-        };
-        match planner.plan_trip(&trip) {
-            Ok(plan) => {
-                assert_eq!(
-                    faults(&planner, plan.route().points()),
-                    [""; 0],
-                    "seed {seed}: {:?}",
-                    planner.vehicle()
-                );
-                let raw_faults = faults(&planner, plan.raw().points());
-                assert!(
-                    raw_faults
-                        .iter()
-                        .all(|fault| ["turn-radius", "min-leg"].contains(fault)),
-                    "seed {seed}: {raw_faults:?}"
-                );
-                let is_shaped = [Limit::TurnRadius, Limit::MinLeg]
-                    .iter()
-                    .any(|&limit| planner.vehicle().limit(limit).is_some());
-                assert!(
-                    is_shaped || plan.route().cost() <= plan.raw().cost() * (1.0 + 1e-6),
-                    "seed {seed} costs more than raw"
-                );
-                routes += 1;
-            }
-            Err(Error::NoRoute(_) | Error::Stopped(_)) => {}
-            Err(other) => panic!("seed {seed}: {other}"),
-        }
-    }
-    assert!(routes >= 70, "only {routes} routes");
 }
 
 #[test]

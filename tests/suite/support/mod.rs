@@ -1,5 +1,6 @@
 //! Terrains, vehicles and assertions that several topics share.
 
+pub mod judge;
 pub mod oracle;
 
 use std::path::{Path, PathBuf};
