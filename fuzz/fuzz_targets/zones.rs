@@ -1,6 +1,8 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // GeoJSON, KML and KMZ, which are told apart by their content.
-    let _ = switchback::Zone::read(switchback_fuzz::save("zones", bytes));
+    // GeoJSON and its kin, KML, zip files, GeoPackage, OpenAir and fences are told apart by their content.
+    for name in ["zones", "zones.fen"] {
+        switchback_fuzz::open_shapes(&switchback_fuzz::save(name, bytes));
+    }
 });

@@ -67,3 +67,26 @@ pub fn open_route(name: &str, bytes: &[u8]) {
     let _ = switchback::read_lines(save(name, bytes), PLANNER.terrain())
         .and_then(|lines| PLANNER.check_lines(&lines));
 }
+
+/// Reads a file of shapes in each way that it may be used, and checks a leg among them.
+pub fn open_shapes(path: &std::path::Path) {
+    let crs = Crs::parse("EPSG:4326").expect("a known CRS");
+    let frame =
+        Frame::new(20, 20, [8.0, 0.0025, 0.0, 47.04, 0.0, -0.002], Some(crs)).expect("a frame");
+    let terrain = Terrain::from_fn(frame, |column, row| (500 + column * row) as f32);
+    let leg = [[8.01, 47.02, 900.0].into(), [8.04, 47.02, 900.0].into()];
+    let file = switchback::VectorFile::new(path);
+    for zones in [file.zones(&terrain), file.keep_within(&terrain)]
+        .into_iter()
+        .flatten()
+    {
+        let _ = Planner::new(&terrain, Vehicle::air())
+            .avoid_zones(zones.items)
+            .check(&leg);
+    }
+    if let Ok(roads) = file.roads(&terrain) {
+        let _ = Planner::new(&terrain, Vehicle::truck())
+            .roads(roads.items)
+            .check(&leg);
+    }
+}

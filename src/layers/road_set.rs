@@ -16,7 +16,7 @@ use crate::terrain::Frame;
 pub(crate) const ON_ROAD_M: f64 = 1.0;
 /// A leg that is that near a road for less than this, and not all the way, only crosses or leaves it.
 const LEAST_RUN_M: f64 = 10.0 * ON_ROAD_M;
-/// The longest that all roads on a terrain may be. Their network then takes about 2 GB.
+/// The longest that all roads on a terrain may be. Their network has a node for each cell.
 const MOST_CELLS_OF_ROAD: f64 = 2e7;
 
 /// The part of a road that lies on the terrain, in cells.

@@ -242,7 +242,11 @@ pub(super) fn write_labels(
     labels: &[Label],
     routes: &[Vec<Pixel>],
 ) {
-    let mut taken: Vec<(Pixel, Vector2<f64>)> = Vec::new();
+    // The north arrow and the scale bar have two of the corners.
+    let mut taken = vec![
+        (pixel(window.size_px.x, 0.0), Vector2::new(50.0, 75.0)),
+        (pixel(0.0, window.size_px.y), Vector2::new(310.0, 40.0)),
+    ];
     for route in routes {
         taken.extend(
             along_in_view(window, route)

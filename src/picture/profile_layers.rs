@@ -89,6 +89,12 @@ impl<'a> Airspace<'a> {
         for blocks in self.zones.values() {
             let mut area = Vec::new();
             let mut edges = Vec::new();
+            // A barrier has no width to fill.
+            let width_m: f64 = blocks
+                .iter()
+                .map(|block| block.distances_m[1] - block.distances_m[0])
+                .sum();
+            let is_thin = chart.pixel(width_m, 0.0).x - chart.pixel(0.0, 0.0).x < 2.0;
             for block in blocks {
                 let edge = |altitude_m: f64| {
                     block
@@ -97,6 +103,9 @@ impl<'a> Airspace<'a> {
                 };
                 let [floor, top] = [block.floor_m, block.top_m].map(edge);
                 area.extend([floor[0], floor[1], top[1], top[0], gap]);
+                if is_thin {
+                    edges.extend([floor[0], top[0], gap]);
+                }
                 for (altitude_m, [from, to]) in [(block.floor_m, floor), (block.top_m, top)] {
                     if (range_m[0]..range_m[1]).contains(&altitude_m) {
                         edges.extend([from, to, gap]);
@@ -126,7 +135,7 @@ impl<'a> Airspace<'a> {
             let is_overhead = block.floor_m > range_m[0] && block.top_m >= range_m[1];
             let mut at = match is_overhead {
                 true => chart.pixel(middle_m, block.floor_m) - pixel(0.0, LETTER_PX).coords,
-                false => chart.pixel(middle_m, block.top_m) + pixel(0.0, LETTER_PX).coords,
+                false => chart.pixel(middle_m, block.top_m) + pixel(0.0, 2.0 * LETTER_PX).coords,
             };
             if block.floor_m >= range_m[1] {
                 text += " (above this chart)";

@@ -299,7 +299,7 @@ impl Reader<'_> {
         for file in &ground.avoid {
             let path = self.beside(file);
             let is_polygons = path.extension().is_some_and(|end| {
-                ["geojson", "json", "kml", "kmz"]
+                ["geojson", "json", "kml", "kmz", "shp", "gpkg"]
                     .iter()
                     .any(|known| end.eq_ignore_ascii_case(known))
             });

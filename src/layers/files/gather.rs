@@ -9,7 +9,7 @@ use crate::layers::level::FOOT_M;
 use crate::number;
 use crate::terrain::{Frame, Location};
 
-/// The most corners that are kept from one file. They and their index then take about 2 GB.
+/// The most corners that are kept from one file. They and their index then take about 3 GB.
 pub(super) const MOST_CORNERS: usize = 10_000_000;
 /// The most names that a message lists.
 const MOST_NAMES_LISTED: usize = 30;

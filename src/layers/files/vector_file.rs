@@ -65,6 +65,7 @@ impl VectorFile {
     }
 
     /// From `FILE`, `FILE::LAYER` or `FILE::LAYER::KEY=VALUE`. A path that exists is never split.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn with_choices(argument: &Path) -> Self {
         let Some(text) = argument.to_str().filter(|_| !argument.exists()) else {
             return Self::new(argument);
@@ -102,12 +103,14 @@ impl VectorFile {
     }
 
     /// For a vehicle on the ground, to which floors and tops make no difference.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn ignoring_heights(mut self) -> Self {
         self.doubts = Doubts::Ignore;
         self
     }
 
     /// Whether it is a file of shapes, as far as its start shows, and not a raster.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn holds_shapes(&self) -> bool {
         self.layer.is_some() || !self.filters.is_empty() || format::holds_shapes(&self.path)
     }

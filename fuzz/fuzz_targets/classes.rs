@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let _ = switchback::Classes::open(switchback_fuzz::save("classes.csv", bytes));
+});
