@@ -25,9 +25,11 @@ const LEAD_GRADE_SHARE: f64 = 0.8;
 const HEADINGS_TRIED: u32 = 36;
 /// A strip that is tried after another has failed differs from it by at least this.
 const DISTINCT_DEG: f64 = 35.0;
-/// An aeroplane touches down beyond its mark as often as short of it. This far on, the ground may rise by 11 degrees.
+/// An aeroplane touches down beyond its mark as often as short of it. The ground is looked at this far on.
 const OVERRUN_M: [f64; 3] = [3.0, 15.0, 30.0];
-const STEEPEST_OVERRUN_GRADE: f64 = 0.2;
+/// It may rise by 11 degrees on a heading that the planner picks, and by 22 on the user's, who may know the field.
+const STEEPEST_CHOSEN_OVERRUN_GRADE: f64 = 0.2;
+const STEEPEST_OVERRUN_GRADE: f64 = 0.4;
 /// Ground nearer than this to the runway is the strip itself, and no obstacle to measure an angle to.
 const RUNWAY_M: f64 = 60.0;
 /// A line that clears the ground by a smaller angle is warned of, and is avoided where there is a choice.
@@ -86,7 +88,13 @@ impl Runway<'_> {
         }
         let mut priced = Vec::new();
         for index in 0..HEADINGS_TRIED {
-            if let Some(strip) = self.strip(360.0 * f64::from(index) / f64::from(HEADINGS_TRIED))? {
+            let heading_deg = 360.0 * f64::from(index) / f64::from(HEADINGS_TRIED);
+            if self.end == End::Landing
+                && self.lands_into_a_slope(heading_deg, STEEPEST_CHOSEN_OVERRUN_GRADE)
+            {
+                continue;
+            }
+            if let Some(strip) = self.strip(heading_deg)? {
                 priced.push((self.price_m(&strip, other)?, strip));
             }
         }
@@ -114,7 +122,7 @@ impl Runway<'_> {
             let grade = aeroplane_grades(vehicle, UpDown::UNLIMITED, course(heading_deg)).up;
             return self.strip_at(heading_deg, grade, NIMBLE_TAKE_OFF_GRADE.max(grade));
         }
-        if self.lands_into_a_slope(heading_deg) {
+        if self.lands_into_a_slope(heading_deg, STEEPEST_OVERRUN_GRADE) {
             return Ok(None);
         }
         for share in APPROACH_SHARES {
@@ -127,15 +135,15 @@ impl Runway<'_> {
     }
 
     /// Whether the ground just beyond the landing rises too steeply to slide up.
-    fn lands_into_a_slope(&self, heading_deg: f64) -> bool {
+    fn lands_into_a_slope(&self, heading_deg: f64, steepest_grade: f64) -> bool {
         let terrain = self.given.terrain();
         OVERRUN_M.into_iter().any(|distance_m| {
             let beyond = terrain
                 .frame()
                 .moved(self.point.xy().into(), course(heading_deg) * distance_m);
-            terrain.height_m(beyond).is_some_and(|ground_m| {
-                ground_m - self.point.z > STEEPEST_OVERRUN_GRADE * distance_m
-            })
+            terrain
+                .height_m(beyond)
+                .is_some_and(|ground_m| ground_m - self.point.z > steepest_grade * distance_m)
         })
     }
 
