@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::feature::{Feature, Fence, Geometry, Part, letters, text_of};
+use super::feature::{Feature, Fence, Geometry, Part};
 use super::filter::Filter;
 use super::locate::{Coordinates, Distance, Locator};
+use super::values::{letters, text_of};
 use crate::layers::level::FOOT_M;
 use crate::number;
 use crate::terrain::{Frame, Location};

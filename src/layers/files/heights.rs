@@ -5,7 +5,7 @@
 
 use serde_json::Value;
 
-use super::feature::{letters, text_of};
+use super::values::{letters, text_of};
 use super::wording::{Reference, Wording, split_number};
 use crate::layers::level::{Datum, Extent, FLIGHT_LEVEL_M, FOOT_M, Level};
 

@@ -17,6 +17,7 @@ mod locate;
 mod openair;
 mod roads;
 mod shp;
+mod values;
 mod vector_file;
 mod warnings;
 mod wording;

@@ -1,8 +1,9 @@
 //! From features to roads, with the speeds that their attributes give.
 
-use super::feature::{Feature, Geometry, letters, text_of};
+use super::feature::{Feature, Geometry};
 use super::gather::Found;
 use super::locate::Distance;
+use super::values::{letters, text_of};
 use super::warnings::Warnings;
 use crate::layers::road::Road;
 use crate::number;

@@ -1,6 +1,6 @@
 //! A height as airspace files word it: `4500 ft AMSL`, `FL65`, `120m AGL`, `GND`, `UNL`.
 
-use super::feature::letters;
+use super::values::letters;
 use crate::layers::level::{FLIGHT_LEVEL_M, FOOT_M};
 use crate::number;
 
