@@ -410,6 +410,10 @@ fn tacks(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
         guided(coarse, Moves::Sixteen, GUIDED)
             .pass(When::NoRoute, patience::TACKS)
             .with_leeway(),
+        // Near-equal altitudes are merged, which can lose a tight way out that the other end finds.
+        guided(coarse, Moves::Sixteen, GUIDED)
+            .backwards()
+            .pass(When::NoRoute, patience::CONFIRMING_PROBE),
     ];
     for direction in [Direction::Forwards, Direction::Backwards] {
         let probe = |moves: Moves| PosePass::probe(Motion::Tacks { stride: 1.0, moves }, direction);

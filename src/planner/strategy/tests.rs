@@ -68,12 +68,12 @@ fn each_kind_of_vehicle_goes_from_the_quickest_pass_to_the_most_thorough() {
         (
             Vehicle::helicopter(),
             800.0,
-            format!("sky20 grid! sky8 tacks8 {tacks} tacks3 tacks1 tacks1!"),
+            format!("sky20 grid! sky8 tacks8 <tacks8 {tacks} tacks3 tacks1 tacks1!"),
         ),
         (
             Vehicle::multirotor(),
             800.0,
-            format!("tacks8 grid! {tacks} tacks3 tacks1 tacks1!"),
+            format!("tacks8 grid! <tacks8 {tacks} tacks3 tacks1 tacks1!"),
         ),
         (
             Vehicle::fixed_wing(),
