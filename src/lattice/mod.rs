@@ -34,3 +34,6 @@ pub(crate) use poses::{Altitudes, PoseSearch, PosedPath, Setup};
 pub(crate) use snags::Snags;
 pub(crate) use steering::Steering;
 pub(crate) use tacks::Tacks;
+
+/// Puts any stage before the next when the nearest state is picked.
+const STAGE_DISTANCE_M: f64 = 1e9;

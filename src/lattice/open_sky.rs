@@ -11,6 +11,7 @@ use std::cell::{Cell, RefCell};
 
 use nalgebra::Point2;
 
+use super::STAGE_DISTANCE_M;
 use super::course::Course;
 use super::tacks::Tacks;
 use crate::legs::{Corridor, RaisedLegs, run_to_rise_m};
@@ -22,8 +23,6 @@ use crate::search::{AStar, Located, Problem, Successors, Weight};
 const TIE_BREAK_SHARE: f64 = 1e-6;
 /// The index of the contact at the start, where every string begins.
 const FIRST_CONTACT: usize = 0;
-/// Puts any stage before the next when the nearest state is picked.
-const STAGE_DISTANCE_M: f64 = 1e9;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Flight {

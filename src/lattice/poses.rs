@@ -13,6 +13,7 @@ use std::sync::Arc;
 use nalgebra::{Point2, Point3};
 use rustc_hash::FxBuildHasher;
 
+use super::STAGE_DISTANCE_M;
 use super::course::{Course, Target};
 use super::dubins::{Plane, Pose, Way, unit};
 use super::follower::Follower;
@@ -36,8 +37,6 @@ const COARSEST_GRAIN_M: f64 = 500.0;
 const RUN_SPARE: f64 = 1.02;
 /// A region is at least this many cells wide, so that a move or two stay within it.
 const REGION_CELLS: f64 = 2.0;
-/// Puts any stage before the next when the nearest state is picked.
-const STAGE_DISTANCE_M: f64 = 1e9;
 
 /// How the altitudes of a route with its own heights are searched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,0 +1,176 @@
+//! What a pass is: a kind of search, when it is run, and how long it may take.
+
+use crate::grid::{Direction, Moves};
+use crate::lattice::{Altitudes, GuideExtent};
+use crate::search::Weight;
+
+/// A path over poses may cost this many times what it will when it is smoothed.
+const SMOOTHING_GAIN: f64 = 1.08;
+/// A first guide covers the places on routes of up to this many times its best...
+const NEAR_COVERAGE: f64 = 1.15;
+/// ...and that of a roving search this many.
+const WIDE_COVERAGE: f64 = 2.0;
+
+/// The ground tracks that a search over poses tries.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::planner) enum Motion {
+    /// Straight legs between nodes so many cells apart.
+    Tacks { stride: f64, moves: Moves },
+    /// Arcs and straights.
+    Curves { fineness: f64 },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::planner) struct PosePass {
+    pub motion: Motion,
+    pub altitudes: Altitudes,
+    pub direction: Direction,
+    pub guide: Option<GuideExtent>,
+    /// Whether it puts off the regions that it has worked hard in: see [`Crowding`](crate::search::Crowding).
+    pub roves: bool,
+    /// Whether its guide steers clear of where earlier passes got stuck.
+    pub avoids_snags: bool,
+    pub weight: Weight,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::planner) enum Method {
+    /// The grid of cells. Off the ground it finds only a ground track, which may have no heights.
+    Grid,
+    /// Ground tracks under a taut string, between nodes so many cells apart.
+    OpenSky {
+        stride: f64,
+        moves: Moves,
+    },
+    Poses(PosePass),
+    /// The grid and the roads together, with the cost of going off the road multiplied by this.
+    Roads {
+        reluctance: f64,
+    },
+}
+
+/// When a pass is run. With no route yet, all but the last two of these hold.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::planner) enum When {
+    /// Only then.
+    NoRoute,
+    /// Or if the route costs more than so many times the least possible.
+    AboveLeast(f64),
+    /// The same, if an obstacle has been met or costs vary, so that a gap or a lane may be missed.
+    InDoubt(f64),
+    /// Or if it costs more than so many times what it would without its arcs and long legs.
+    AbovePivoting(f64),
+    /// Only if there is a route, and it costs more than so many times the least possible.
+    ToPolish(f64),
+    /// Only if there is no route and the pass before was exhausted.
+    AfterDeadEnd,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::planner) struct Pass {
+    pub method: Method,
+    pub when: When,
+    /// It gives up after so many expansions, those of its guide aside.
+    pub patience: u64,
+    /// It leaves out all that costs more than so many times the best route so far.
+    pub leeway: f64,
+    /// Whether its being exhausted shows that no later pass can find a route.
+    pub is_complete: bool,
+}
+
+impl Pass {
+    pub(super) fn new(method: Method, when: When, patience: u64) -> Self {
+        Self {
+            method,
+            when,
+            patience,
+            leeway: 1.0,
+            is_complete: false,
+        }
+    }
+
+    /// If it finds no ground track, there is none for a vehicle with more limits either.
+    pub(super) fn grid(when: When) -> Self {
+        Self::new(Method::Grid, when, u64::MAX).complete()
+    }
+
+    /// As the first of its kind, whose path smoothing may well make better than the best so far.
+    pub(super) fn with_leeway(self) -> Self {
+        Self {
+            leeway: SMOOTHING_GAIN,
+            ..self
+        }
+    }
+
+    pub fn follows_roads(&self) -> bool {
+        matches!(self.method, Method::Roads { .. })
+    }
+
+    pub(super) fn complete(self) -> Self {
+        Self {
+            is_complete: true,
+            ..self
+        }
+    }
+}
+
+impl PosePass {
+    pub(super) fn guided(motion: Motion, guide_stride: f64, weight: Weight) -> Self {
+        Self {
+            motion,
+            altitudes: Altitudes::Intervals,
+            direction: Direction::Forwards,
+            guide: Some(GuideExtent {
+                stride: guide_stride,
+                coverage: NEAR_COVERAGE,
+            }),
+            roves: false,
+            avoids_snags: false,
+            weight,
+        }
+    }
+
+    /// A hasty search with no guide, which soon ends if its own end of the trip is shut in.
+    pub(super) fn probe(motion: Motion, direction: Direction) -> Self {
+        Self {
+            motion,
+            altitudes: Altitudes::Intervals,
+            direction,
+            guide: None,
+            roves: false,
+            avoids_snags: false,
+            weight: Weight::HASTY,
+        }
+    }
+
+    /// For when the guide's own way has proved a false lead: the search looks further afield.
+    pub(super) fn roving(self) -> Self {
+        let widened = |extent: GuideExtent| GuideExtent {
+            coverage: WIDE_COVERAGE,
+            ..extent
+        };
+        Self {
+            guide: self.guide.map(widened),
+            roves: true,
+            ..self
+        }
+    }
+
+    pub(super) fn avoiding_snags(self) -> Self {
+        Self {
+            avoids_snags: true,
+            ..self
+        }
+    }
+
+    pub(super) fn backwards(self) -> Self {
+        Self {
+            direction: Direction::Backwards,
+            ..self
+        }
+    }
+
+    pub(super) fn pass(self, when: When, patience: u64) -> Pass {
+        Pass::new(Method::Poses(self), when, patience)
+    }
+}
