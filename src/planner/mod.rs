@@ -40,5 +40,6 @@ pub use explain::{Explanation, Surroundings, TripPoint};
 pub use front::Planner;
 pub use outcome::{NoRoute, Plan, Stopped};
 pub use reach::Reach;
+#[cfg(feature = "cli")]
 pub(crate) use trip::HEADING_FLAGS;
 pub use trip::{Place, Trip};

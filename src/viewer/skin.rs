@@ -184,7 +184,7 @@ impl Skin {
         }
         self.painted(|at| {
             let mut in_zone = false;
-            legs.zones_met([at.into(); 2], Fit::Inner, |_, _| in_zone = true);
+            legs.zones_met([at.into(); 2], Fit::Inner, |_| in_zone = true);
             (in_zone
                 || legs
                     .obstacles
