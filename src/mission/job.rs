@@ -19,7 +19,8 @@ use nalgebra::{Point2, Point3, Vector3};
 /// Take-off, three speeds and landing.
 const MOST_OTHER_ITEMS: usize = 5;
 pub(super) const OUT_OF_EXPANSIONS: &str = "the search ran out of expansions";
-const EXPANSIONS_PER_SLICE: u64 = 20_000;
+/// A quick attempt takes the best route that there is at the end of a slice.
+const EXPANSIONS_PER_SLICE: u64 = 600;
 /// Each round halves the legs on which following the terrain breaks a limit.
 const MOST_SPLITS: usize = 10;
 
@@ -114,10 +115,12 @@ impl Job<'_> {
             search => search?,
         };
         while !search.run(EXPANSIONS_PER_SLICE) {
+            // Under a margin, polishing takes seconds, and the attempt may yet be thrown away.
+            if let Some(plan) = search.best().filter(|_| most_expansions < u64::MAX) {
+                return Ok(plan);
+            }
             if search.expanded() > most_expansions {
-                return search
-                    .best()
-                    .ok_or_else(|| self.no_mission(OUT_OF_EXPANSIONS));
+                return Err(self.no_mission(OUT_OF_EXPANSIONS));
             }
         }
         search.finish()
