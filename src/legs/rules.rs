@@ -19,7 +19,7 @@ pub(crate) const HEIGHT_SLACK_M: f64 = 1e-3;
 /// A smaller rise is rounding, and needs no run even of a vehicle that cannot climb.
 const NO_RISE_M: f64 = 1e-6;
 /// Turning right round is priced as this many least legs: about 100 m for a forest road, which
-/// takes a road up a volcano from 49 reversals to 16 and makes it no longer...
+/// removes most reversals from a long climb and hardly lengthens it...
 const REVERSAL_LEGS: f64 = 1.6;
 /// ...and as at least this many cells, under which a tack is detail that the DEM does not have.
 const REVERSAL_CELLS: f64 = 1.0;

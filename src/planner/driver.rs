@@ -313,6 +313,7 @@ impl Search {
             Status::Found(candidate) => {
                 self.progress.learn(solver.findings());
                 self.progress.failure = None;
+                self.progress.has_guided_path |= pass.is_guided();
                 let query = self.query.clone();
                 self.phase = Phase::Finishing(if pass.follows_roads() {
                     Job::new(finish_on_roads(query, candidate, route_in_rounds))

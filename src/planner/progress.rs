@@ -7,8 +7,13 @@ use super::query::Query;
 use super::solvers::{Findings, Tracks};
 use super::strategy::{Method, Motion, Pass, When};
 use crate::grid::{Direction, Moves};
+use crate::legs::Legs;
 use crate::route::Route;
+use crate::smooth::Joiner;
 use crate::vehicle::Limit;
+
+/// A route is a scribble if the price of its reversals is over this share of its cost.
+const SCRIBBLE_SHARE: f64 = 0.1;
 
 /// The best route so far. It keeps every limit, but may have more points than the cap.
 pub(super) struct Best {
@@ -16,8 +21,20 @@ pub(super) struct Best {
     pub route: Stages,
     pub goal: usize,
     pub cost: f64,
+    /// What its reversals are worth, if it has a least leg: see [`reversals_price`].
+    reversals_price: f64,
     /// How many points it has over the cap.
     pub excess_points: usize,
+}
+
+impl Best {
+    fn priced_cost(&self) -> f64 {
+        self.cost + self.reversals_price
+    }
+
+    fn is_scribble(&self) -> bool {
+        self.reversals_price > SCRIBBLE_SHARE * self.cost
+    }
 }
 
 /// How the latest pass ended without a route.
@@ -32,6 +49,8 @@ pub(super) struct Progress {
     pub failure: Option<Failure>,
     /// Why the passes were cut short, if they were.
     pub stopped: Option<Stopped>,
+    /// Whether a guided pass has found a path. A hasty probe's pays no heed to its reversals.
+    pub has_guided_path: bool,
     /// No route costs much less.
     least_cost: f64,
     /// The least that a route was found to cost without its arcs and long legs.
@@ -51,6 +70,7 @@ impl Progress {
             best: None,
             failure: None,
             stopped: None,
+            has_guided_path: false,
             least_cost: query.course.least_cost(query.legs()),
             pivoting_cost: None,
             guided_cost: None,
@@ -73,6 +93,9 @@ impl Progress {
         if query.settings.takes_any_route && best.excess_points == 0 {
             return false;
         }
+        if best.is_scribble() && !self.has_guided_path {
+            return when != When::AfterDeadEnd;
+        }
         let is_in_doubt = self.met_obstacle || query.legs().cost_varies();
         match when {
             When::NoRoute | When::AfterDeadEnd => false,
@@ -88,7 +111,7 @@ impl Progress {
     /// A later pass need find nothing that costs this much.
     pub fn cutoff(&self) -> f64 {
         let within_cap = self.best.as_ref().filter(|best| best.excess_points == 0);
-        within_cap.map_or(f64::INFINITY, |best| best.cost)
+        within_cap.map_or(f64::INFINITY, Best::priced_cost)
     }
 
     pub fn learn(&mut self, findings: Findings) {
@@ -123,6 +146,7 @@ impl Progress {
         }
         let new = Best {
             cost: price(query.legs(), &route),
+            reversals_price: reversals_price(query.legs(), &route),
             excess_points: joined(&route)
                 .len()
                 .saturating_sub(query.settings.max_waypoints),
@@ -130,7 +154,7 @@ impl Progress {
             route,
             goal,
         };
-        let rank = |best: &Best| (best.excess_points, best.cost);
+        let rank = |best: &Best| (best.excess_points, best.priced_cost());
         if self
             .best
             .as_ref()
@@ -217,8 +241,21 @@ impl Failure {
     }
 }
 
+/// With a least leg, routes of one length can differ by dozens of reversals, so these are counted.
+fn reversals_price(legs: &Legs, route: &Stages) -> f64 {
+    let points = joined(route);
+    let Some(&start) = points.first().filter(|_| legs.min_leg_m > 0.0) else {
+        return 0.0;
+    };
+    let joiner = Joiner::new(legs, start, legs.min_leg_m);
+    let corners = points.windows(3);
+    corners
+        .map(|three| joiner.corner_price(three[0], three[1], three[2]))
+        .sum()
+}
+
 /// The failure of a route that has more points than the cap.
-pub(super) fn over_cap(legs: &crate::legs::Legs, route: &Stages, most: usize) -> NoRoute {
+pub(super) fn over_cap(legs: &Legs, route: &Stages, most: usize) -> NoRoute {
     let points = joined(route);
     let count = points.len();
     let reason = format!(

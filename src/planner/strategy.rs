@@ -64,6 +64,8 @@ mod patience {
     /// Each of these nodes tries 176 moves.
     pub const WIDEST_TACKS: u64 = 8_000;
     pub const LEVELS: u64 = 15_000;
+    /// Finer arcs are worth their time only where the guide leads them straight to the goal.
+    pub const POLISH: u64 = 1_000;
     /// A probe that is not at a dead end is soon given up...
     pub const FIRST_PROBE: u64 = 300;
     /// ...but one that seems to be is followed through.
@@ -183,11 +185,12 @@ fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pas
     }
     passes.extend(over_poses);
     if legs.needs_shaping() && legs.vehicle.flies() && !is_open_sky && moves == Moves::Adaptive {
-        // Straight legs are refined further than arcs are, and a flight often has room to round them.
-        let when = When::ToPolish(SHAPING_EXCESS);
+        // Coarse arcs cannot follow a band closely, and refinement wins back only part of that.
+        let finer = curves(legs, cells / GUIDE_NODES, LONG_MOVES)[1];
         passes.push(Pass {
-            when,
-            ..tacks(legs, course, moves)[0]
+            when: When::ToPolish(SHAPING_EXCESS),
+            patience: patience::POLISH,
+            ..finer.with_leeway()
         });
     }
     if legs.custom.is_some() {

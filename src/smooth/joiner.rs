@@ -15,7 +15,7 @@ const DOUBT_IF_SLOPES_COST: f64 = 0.05;
 /// ...and where only the unevenness of the ground adds to it.
 const DOUBT_ON_THE_GROUND: f64 = 0.002;
 
-pub(super) struct Joiner<'a> {
+pub(crate) struct Joiner<'a> {
     pub legs: &'a Legs,
     /// No new leg is shorter.
     pub min_leg_m: f64,

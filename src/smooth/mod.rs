@@ -18,5 +18,6 @@ mod variants;
 
 pub(crate) use bends::Bends;
 pub(crate) use curved::{Curver, without_idle_points};
+pub(crate) use joiner::Joiner;
 pub(crate) use straight::Smoother;
 pub use straight::Smoothing;

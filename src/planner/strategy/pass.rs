@@ -102,6 +102,10 @@ impl Pass {
         }
     }
 
+    pub fn is_guided(&self) -> bool {
+        matches!(self.method, Method::Poses(poses) if poses.guide.is_some())
+    }
+
     pub fn follows_roads(&self) -> bool {
         matches!(self.method, Method::Roads { .. })
     }
