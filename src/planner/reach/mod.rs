@@ -1,18 +1,18 @@
-//! The cost between one place and everywhere: Dijkstra's algorithm (1959) on the grid, or with 4 or
-//! 8 moves a flood.
+//! The cost between one place and everywhere.
+
+mod costs;
 
 use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::budget::{Limits, SLICE};
+use self::costs::Costs;
 use super::front::Planner;
 use super::trip::Place;
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Direction, Flood, Grid, GridQuery, SIDE, centre};
+use crate::grid::{Cell, Direction, Grid, centre};
 use crate::legs::Legs;
 use crate::route::Route;
-use crate::search::{Engine, Weight};
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::{Limit, Objective, Vehicle};
 
@@ -36,12 +36,6 @@ pub struct Reach {
     origin: Point2<f64>,
     max_cost: f32,
     costs: Costs,
-}
-
-/// Costs may be over the greatest that was asked for, where a search has reached past it.
-enum Costs {
-    Searched(Box<GridQuery>),
-    Flooded(Box<Flood>),
 }
 
 /// How a place is joined to the origin.
@@ -114,13 +108,8 @@ impl Planner {
         }
         let origin = stop.point.xy();
         let max_cost = (max_cost as f32).min(f32::MAX);
-        let costs = Costs::find(
-            &grid,
-            direction,
-            origin,
-            max_cost.next_up(),
-            &self.settings.limits,
-        )?;
+        let limits = &self.settings.limits;
+        let costs = Costs::find(&grid, direction, &[origin], limits, |_| max_cost.next_up())?;
         legs.health()?;
         Ok(Reach {
             grid,
@@ -129,68 +118,6 @@ impl Planner {
             max_cost,
             costs,
         })
-    }
-}
-
-impl Costs {
-    /// Those under `bound`.
-    fn find(
-        grid: &Arc<Grid>,
-        direction: Direction,
-        origin: Point2<f64>,
-        bound: f32,
-        limits: &Limits,
-    ) -> Result<Self> {
-        if grid.moves().are_to_neighbours() {
-            let entries = grid.edges(direction).joins(origin, true);
-            let mut flood = Flood::new(grid.edges(direction.reversed()).clone(), entries, None);
-            loop {
-                limits.allow(flood.expanded(), || flood.bytes() + grid.bytes())?;
-                if !flood.advance(bound) {
-                    return Ok(Self::Flooded(Box::new(flood)));
-                }
-            }
-        }
-        let mut query = GridQuery::new(grid, direction, &[origin], &[], Weight::EXACT);
-        query.search.set_bound(bound);
-        loop {
-            limits.allow(query.expanded(), || query.bytes() + grid.bytes())?;
-            if query.run(SLICE.min(limits.max_expansions - query.expanded())) {
-                query.search.release_edges();
-                return Ok(Self::Searched(Box::new(query)));
-            }
-        }
-    }
-
-    fn of(&self, cell: Cell) -> Option<f32> {
-        match self {
-            Self::Searched(query) => query.search.cost_to(cell),
-            Self::Flooded(flood) => flood.cost_to(cell),
-        }
-    }
-
-    /// Fills a row with `map` of each cell's cost, which is infinite if it was not reached.
-    fn copy_row(&self, row: usize, values: &mut [f32], map: impl Fn(f32) -> f32) {
-        let flood = match self {
-            Self::Searched(query) => return query.search.copy_row(row as u32, values, map),
-            Self::Flooded(flood) => flood,
-        };
-        for (across, values) in (0..).zip(values.chunks_mut(SIDE)) {
-            let costs = match flood.tile([across, (row / SIDE) as u32].into()) {
-                Some(tile) => &tile[row % SIDE * SIDE..],
-                None => &[f32::INFINITY; SIDE],
-            };
-            for (value, &cost) in values.iter_mut().zip(costs) {
-                *value = map(cost);
-            }
-        }
-    }
-
-    fn path_to(&self, cell: Cell) -> Vec<Cell> {
-        match self {
-            Self::Searched(query) => query.search.path_to(cell),
-            Self::Flooded(flood) => flood.path_to(cell),
-        }
     }
 }
 
