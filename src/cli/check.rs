@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use serde_json::{Value, json};
 
+use super::embedded::{Made, call};
 use super::flags::{DemFlags, VehicleFlags, place};
 use super::print::Printer;
 use super::{Status, progress, summary};
@@ -128,6 +129,7 @@ impl Check {
         for note in report.notes() {
             printer.note(note);
         }
+        call::keep(|| Made::Checked(terrain.clone(), report.clone(), mission));
         printer.json(&report_json(&report));
         printer.text(format!("{}\n", summary::vehicle(&self.vehicle.vehicle()?)));
         printer.text(format!(

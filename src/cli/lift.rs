@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::check::{self, MissionFlags};
+use super::embedded::{Made, call};
 use super::flags::{DemFlags, VehicleFlags};
 use super::output::write_all;
 use super::print::Printer;
@@ -60,6 +61,7 @@ impl Lift {
         )?;
         let mut result = subject.json();
         result["mission"]["items_before"] = given.item_count().into();
+        call::keep(|| Made::Lifted(lifted.clone(), report.clone()));
         printer.json(&result);
         printer.text(summary::of_mission(&lifted, &report));
         printer.text(format!("It had {} items.", given.item_count()));

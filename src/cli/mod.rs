@@ -3,6 +3,7 @@
 mod batch;
 mod check;
 mod demo;
+pub mod embedded;
 mod flags;
 mod generate;
 mod in_order;
@@ -21,6 +22,7 @@ mod summary;
 #[cfg(feature = "viewer")]
 mod view;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -95,14 +97,21 @@ enum Status {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let parsed = Arguments::command().try_get_matches().and_then(|matches| {
-        crate::output::announce(outputs(&matches));
-        Arguments::from_arg_matches(&matches)
-    });
+    ExitCode::from(run_as_program(&Vec::from_iter(std::env::args_os())))
+}
+
+/// Runs a command line, the program's name included, and gives its exit status. It takes over the process's signals.
+pub fn run_as_program(words: &[OsString]) -> u8 {
+    let parsed = Arguments::command()
+        .try_get_matches_from(words)
+        .and_then(|matches| {
+            crate::output::announce(outputs(&matches));
+            Arguments::from_arg_matches(&matches)
+        });
     let arguments = match parsed {
         Ok(arguments) => arguments,
         Err(error) => {
-            if error.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
+            if error.use_stderr() && words.iter().any(|word| word == "--json") {
                 let reason = error.render().to_string();
                 let reason = reason
                     .split("\n\n")
@@ -121,7 +130,7 @@ pub fn main() -> ExitCode {
     let printer = Printer::new(arguments.json);
     let status = run(arguments.command, &printer).unwrap_or_else(|error| report(&error, &printer));
     printer.warn_late();
-    ExitCode::from(status as u8)
+    status as u8
 }
 
 /// The files that a command is asked to write. A simulation may be saved over the save that it resumes.

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value, json};
 
+use super::embedded::{Made, call};
 use super::print::Printer;
 use super::{Status, failure};
 use crate::export::Format;
@@ -53,6 +54,7 @@ pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer)
         .collect();
     result["works_with"] = Value::Object(limits.chain(cap).chain(headings).collect::<Map<_, _>>());
     result["trials_cut_short"] = why.was_cut_short().into();
+    call::keep(|| Made::NoRoute(why.clone()));
     printer.json(&result);
     printer.note(error.to_string());
     Ok(status)

@@ -6,6 +6,7 @@ use clap::Args;
 use indicatif::HumanCount;
 use serde_json::Value;
 
+use super::embedded::{Made, call};
 use super::flags::{DemFlags, SearchFlags, TripFlags, VehicleFlags};
 use super::output::{OutputFlags, write_all};
 use super::print::Printer;
@@ -45,9 +46,11 @@ impl PlanRoute {
         if let Some(options) = self.output.mission_options()? {
             return self.run_mission(&terrain, &trip, options, printer);
         }
-        let planner = self
-            .output
-            .capped(self.for_one_query(self.vehicle.planner(&terrain)?)?);
+        let planner = match call::warm_planner() {
+            Some(planner) => planner,
+            None => self.for_one_query(self.vehicle.planner(&terrain)?)?,
+        };
+        let planner = self.output.capped(planner);
         match plan_in_view(&planner, &trip) {
             Err(Error::NoRoute(failure)) if !self.no_explain => {
                 self.explain(&planner, &trip, &failure, printer)
@@ -124,6 +127,7 @@ fn plan_in_view(planner: &Planner, trip: &Trip) -> Result<Plan> {
 
 pub(super) fn deliver(plan: &Plan, output: &OutputFlags, printer: &Printer) -> Result<Status> {
     output.write(plan, &[], printer)?;
+    call::keep(|| Made::Plan(plan.clone()));
     warn_if_stopped(plan, printer);
     printer.json(&result(plan));
     printer.text(summary::of_plan(plan));
@@ -139,6 +143,7 @@ pub(super) fn deliver_mission(
     // The cap was on the mission's waypoints, and the line that it flies has more points.
     let options = output.options()?.max_waypoints(usize::MAX);
     write_all(&output.output, subject, &options, plan.notes(), printer)?;
+    call::keep(|| Made::Mission(plan.clone()));
     warn_if_stopped(plan.cruise(), printer);
     printer.json(&with_timings(subject.json(), plan.cruise()));
     printer.text(summary::of_mission(plan.mission(), plan.report()));

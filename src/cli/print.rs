@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use serde_json::Value;
 
+use super::embedded::call;
 use super::{Status, exit_now, progress};
 use crate::terrain::{LateWarning, Terrain};
 
@@ -27,14 +28,14 @@ impl Printer {
 
     /// Prints the result, if JSON was asked for.
     pub fn json(&self, result: &Value) {
-        if self.wants_json {
+        if !call::takes_result(result) && self.wants_json {
             line(result);
         }
     }
 
     /// Prints the result, unless JSON was asked for.
     pub fn text(&self, result: impl Display) {
-        if !self.wants_json {
+        if !call::takes_text(&result) && !self.wants_json {
             line(result);
         }
     }
@@ -59,6 +60,9 @@ impl Printer {
     }
 
     pub fn note(&self, message: impl Display) {
+        if call::takes_note(&message) {
+            return;
+        }
         // With standard error closed there is nobody left to tell.
         let _ = progress::aside(|| writeln!(std::io::stderr(), "{message}"));
     }
@@ -70,7 +74,7 @@ pub(super) fn warn(warnings: impl IntoIterator<Item = impl Display>) {
     let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
     for warning in warnings {
         let line = format!("warning: {warning}");
-        if !told.contains(&line) {
+        if !call::takes_note(&line) && !told.contains(&line) {
             Printer::new(false).note(&line);
             told.push(line);
         }

@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::embedded::call;
+
 const QUIET: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
 
@@ -56,8 +58,8 @@ impl Progress {
                 wipe();
             }
         };
-        let painter = std::io::stderr()
-            .is_terminal()
+        let is_ours_to_show = !call::takes_progress(&bar) && std::io::stderr().is_terminal();
+        let painter = is_ours_to_show
             .then(|| thread::Builder::new().spawn(paint).ok())
             .flatten();
         Self {

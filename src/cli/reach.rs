@@ -6,6 +6,7 @@ use std::time::Instant;
 use clap::Args;
 use serde_json::json;
 
+use super::embedded::{Made, call};
 use super::flags::{DemFlags, VehicleFlags, maybe, place};
 use super::memory::MemoryFlag;
 use super::print::Printer;
@@ -106,6 +107,7 @@ impl Reach {
             objective.name(),
             cost_in_words(coverage.greatest_cost, Some(objective)),
         ));
+        call::keep(|| Made::Reach(reach));
         Ok(Status::Done)
     }
 }

@@ -15,6 +15,8 @@ mod ground;
 mod header;
 mod heightmap;
 mod hgt;
+#[cfg(feature = "cli")]
+pub(crate) mod in_memory;
 mod layer;
 mod mosaic;
 mod names;
@@ -110,6 +112,10 @@ pub(crate) fn open_classes(
 
 /// `nodata` is a stored value that means no data. Where tiles are resampled, it must be taken out before that.
 fn read(path: &Path, purpose: Purpose, nodata: Option<f64>) -> Result<Grid> {
+    #[cfg(feature = "cli")]
+    if let Some(grid) = in_memory::read(path) {
+        return grid;
+    }
     if path.is_dir() {
         return folder::read(path, purpose, nodata);
     }

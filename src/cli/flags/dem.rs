@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::maybe;
+use crate::cli::embedded::call;
 use crate::cli::print::Printer;
 use crate::cli::progress;
 use crate::dem::DemOptions;
@@ -64,6 +65,9 @@ pub(crate) struct DemFlags {
 
 impl DemFlags {
     pub fn open(&self, printer: &Printer) -> Result<Terrain> {
+        if let Some(terrain) = call::terrain() {
+            return Ok(terrain);
+        }
         let z_range = self.z_range.as_deref().map(|text| {
             let range = text.split_once(',').and_then(|(low, high)| {
                 Some((low.trim().parse().ok()?, high.trim().parse().ok()?))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::maybe;
+use crate::cli::embedded::call;
 use crate::cli::print::warn;
 use crate::cli::progress::Progress;
 use crate::error::{Error, Result};
@@ -100,7 +101,8 @@ impl GroundFlags {
     /// A planner on this very ground, whatever `--resolution` is.
     pub fn planner_on(&self, terrain: &Terrain, vehicle: Vehicle) -> Result<Planner> {
         let _spinner = Progress::spinner("reading the ground");
-        let mut planner = self.with_obstacles(Planner::new(terrain, vehicle))?;
+        let planner = call::cancellable(Planner::new(terrain, vehicle));
+        let mut planner = self.with_obstacles(planner)?;
         if let Some(path) = &self.cost {
             let factors = Layer::open_factors(path, terrain)?;
             warn(factors.warnings());

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::conditions::ConditionFlags;
 use super::ground::GroundFlags;
+use crate::cli::embedded::call;
 use crate::error::Result;
 use crate::planner::Planner;
 use crate::terrain::Terrain;
@@ -104,6 +105,9 @@ impl VehicleFlags {
     }
 
     pub fn planner(&self, terrain: &Terrain) -> Result<Planner> {
+        if let Some(planner) = call::planner() {
+            return Ok(planner);
+        }
         let vehicle = self.vehicle()?;
         let surface = self.conditions.surface(terrain, &vehicle)?;
         self.conditions

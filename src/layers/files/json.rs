@@ -14,6 +14,8 @@ use crate::terrain::Crs;
 
 /// The keys under which the formats list their features.
 const LISTS: [&str; 3] = ["features", "UASZoneList", "items"];
+/// The name of a CRS that stands for the coordinates of a DEM which has none.
+const LOCAL_CRS: &str = "LOCAL";
 
 /// What a document says of itself.
 #[derive(Deserialize, Default)]
@@ -86,6 +88,9 @@ fn coordinates(crs: &Value) -> Result<Coordinates, String> {
         .as_str()
         .or(crs.as_str())
         .unwrap_or_default();
+    if name == LOCAL_CRS {
+        return Ok(Coordinates::Unstated("Give them a CRS"));
+    }
     if ["CRS84", "CRS84h", ":4979"]
         .iter()
         .any(|end| name.ends_with(end))
@@ -96,7 +101,12 @@ fn coordinates(crs: &Value) -> Result<Coordinates, String> {
         .rsplit([':', '/'])
         .next()
         .filter(|_| name.to_uppercase().contains("EPSG"));
-    let known = code.and_then(|code| Crs::parse(&format!("EPSG:{code}")).ok());
+    let is_wkt = name.contains('[');
+    let known = if is_wkt {
+        Crs::parse(name).ok()
+    } else {
+        code.and_then(|code| Crs::parse(&format!("EPSG:{code}")).ok())
+    };
     known.map(Coordinates::Of).ok_or_else(|| {
         format!(
             "is in a CRS that is not known ({:.80}). Convert it with ogr2ogr -t_srs EPSG:4326",

@@ -1,0 +1,54 @@
+"""Route planning for land and air vehicles over real elevation data.
+
+    import switchback
+
+    plan = switchback.plan("dem/st_helens.tif", (46.2005, -122.242), (46.2005, -122.135), vehicle="helicopter")
+    print(plan.route.length_m, plan.route.points)
+    plan.save("flight.geojson")
+
+A `Planner` does all that the command does. Work releases the GIL, and Ctrl-C stops it.
+"""
+
+from . import _native
+from ._calls import watch
+from .errors import (
+    AmbiguousError,
+    ArgumentError,
+    Breach,
+    BreachError,
+    FileError,
+    NoRouteError,
+    StoppedError,
+    SwitchbackError,
+    SwitchbackWarning,
+)
+from .places import XY, Cell
+from .planner import Planner, plan
+from .plans import Mission, Plan, Report
+from .rasters import Reach
+from .route import Route
+from .terrain import Terrain
+
+__version__ = _native.VERSION
+__all__ = [
+    "XY",
+    "AmbiguousError",
+    "ArgumentError",
+    "Breach",
+    "BreachError",
+    "Cell",
+    "FileError",
+    "Mission",
+    "NoRouteError",
+    "Plan",
+    "Planner",
+    "Reach",
+    "Report",
+    "Route",
+    "StoppedError",
+    "SwitchbackError",
+    "SwitchbackWarning",
+    "Terrain",
+    "plan",
+    "watch",
+]

@@ -1,0 +1,114 @@
+"""The keyword arguments, for editors and type checkers.
+
+Each is a flag of the command, with `_` for `-`. None is the same as leaving it out. A quantity is a number in metres,
+degrees, seconds and so on, or text with a unit, as "400ft", "10%" or "60km/h". The text "none" lifts a preset's limit.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from numpy.typing import ArrayLike
+
+from .places import HasGeoInterface, Place
+
+Quantity: TypeAlias = float | str | None
+File: TypeAlias = str | os.PathLike[str]
+Raster: TypeAlias = File | ArrayLike
+"""A numpy array lies on the DEM's own cells. A file or a rioxarray array may be on any grid."""
+Shapes: TypeAlias = File | HasGeoInterface | Mapping[str, Any]
+"""Shapes with no CRS of their own are longitudes and latitudes, or the DEM's coordinates if it has no CRS."""
+Places: TypeAlias = Place | Sequence[Place]
+Autopilot: TypeAlias = Literal["ardupilot", "px4", "dji", "litchi"]
+
+
+class TerrainOptions(TypedDict, total=False):
+    """How a DEM is read. `help(Terrain)` describes each."""
+
+    crs: Any
+    cell_size: Quantity
+    z_unit: Literal["m", "ft", "us-ft"] | None
+    heights: Literal["sea", "ellipsoid"] | None
+    z_range: tuple[float, float] | None
+    encoding: Literal["terrarium", "terrain-rgb"] | None
+    nodata: float | None
+    void_height: Quantity
+
+
+class PlannerOptions(TypedDict, total=False):
+    """The vehicle's limits, the ground's layers, the day's conditions and the search. See `help(Planner)`."""
+
+    max_climb: Quantity
+    max_descent: Quantity
+    max_side_slope: Quantity
+    max_slope: Quantity
+    max_cut_fill: Quantity
+    clearance: Quantity
+    max_agl: Quantity
+    ceiling: Quantity
+    margin: Quantity
+    turn_radius: Quantity
+    min_leg: Quantity
+    minimize: Literal["distance", "time", "energy"] | None
+    speed: Quantity
+    mass: Quantity
+    power: Quantity
+    rolling_resistance: Quantity
+    climb_rate: Quantity
+    descent_rate: Quantity
+    battery: Quantity
+    reserve: Quantity
+
+    avoid: Shapes | Raster | Sequence[Shapes | Raster] | None
+    keep_within: Shapes | Sequence[Shapes] | None
+    vertical_buffer: Quantity
+    roads: Shapes | Sequence[Shapes] | None
+    road_speed: Quantity
+    road_speed_from: str | None
+    land_cover: Raster | None
+    classes: File | None
+    cost: Raster | None
+    resolution: Quantity
+
+    wind: tuple[float, float | str] | str | None
+    water_level: Quantity
+    stay_visible: Places | None
+    stay_hidden: Places | None
+
+    moves: Literal[4, 8, 16, 32, 48] | None
+    smooth: bool
+    weight: float | None
+    max_expansions: int | None
+    max_memory: int | str | None
+
+
+class SaveOptions(TypedDict, total=False):
+    """What a file leaves open."""
+
+    autopilot: Autopilot | None
+    altitude: Literal["sea", "home", "terrain"] | None
+    max_waypoints: int | None
+
+
+class TripOptions(TypedDict, total=False):
+    """The rest of a trip."""
+
+    via: Places | None
+    start_heading: float | None
+    goal_heading: float | None
+    max_waypoints: int | None
+    explain: bool
+
+
+class MissionOptions(TripOptions, SaveOptions, total=False):
+    """A trip, and what flies it."""
+
+
+class ReachOptions(TypedDict, total=False):
+    """How far a search spreads."""
+
+    max_cost: Quantity
+
+
+class PlanOptions(TerrainOptions, PlannerOptions, TripOptions, total=False):
+    """All that `switchback.plan` takes."""

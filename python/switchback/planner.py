@@ -1,0 +1,193 @@
+"""The planner, and the shortcut for a single plan."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from numpy.typing import ArrayLike
+
+from ._arguments import Arguments, Given, Value, absolute, convert
+from ._batch import map_in_order
+from ._documents import Document, features_in_degrees, features_of, geojson, is_shapes, route_json
+from ._flags import FLAGS, Flag, describe
+from ._jobs import Job, PlannerSetup
+from .errors import ArgumentError, SwitchbackError
+from .options import (
+    Autopilot,
+    File,
+    MissionOptions,
+    Places,
+    PlannerOptions,
+    PlanOptions,
+    ReachOptions,
+    Shapes,
+    TripOptions,
+)
+from .places import Place
+from .plans import Mission, Plan, Report
+from .rasters import Reach
+from .route import Route
+from .terrain import Source, Terrain
+
+if TYPE_CHECKING:
+    from affine import Affine
+    from typing_extensions import Unpack
+
+Path: TypeAlias = Route | Plan | Shapes | ArrayLike
+"""A route of any planner, a file, lines in longitude and latitude, or rows of x, y and perhaps altitude."""
+_ONLY_FOR_MISSIONS = ("autopilot", "altitude")
+
+
+def _own_flags(command: str) -> dict[str, Flag]:
+    """Those that a method takes, as opposed to its terrain, its planner or `save`."""
+    shared = {*FLAGS["terrain"], *FLAGS["planner"], "path"}
+    return {name: flag for name, flag in FLAGS[command].items() if name not in shared}
+
+
+class Planner:
+    """Plans for one vehicle over one terrain.
+
+        planner = Planner("dem/san_gabriel.tif", "tank", max_climb=25, avoid=lakes)
+        plan = planner.plan((34.25, -118.15), (34.35, -118.05))
+
+    Keep it between queries, since it remembers the edges that it has checked. Threads may share it, and it can be
+    pickled: files by their absolute paths, and arrays and shapes whole. `prepare` searches the whole terrain first,
+    which makes each plan on land quicker. The vehicle and the options are:
+
+    """
+
+    __doc__ = (__doc__ or "").rstrip(" ") + describe("planner")
+    terrain: Terrain
+
+    def __init__(
+        self, terrain: Terrain | Source, vehicle: File, *, prepare: bool = False, **options: Unpack[PlannerOptions]
+    ) -> None:
+        self._set_up(terrain, {"vehicle": vehicle, **options}, prepare, is_reused=True)
+
+    def _set_up(self, terrain: Terrain | Source, options: Mapping[str, Any], prepare: bool, is_reused: bool) -> None:
+        self.terrain = terrain if isinstance(terrain, Terrain) else Terrain(terrain)
+        self._is_local = self.terrain._is_local()
+        arguments = convert(options, FLAGS["planner"], self._is_local)
+        self._setup = PlannerSetup(self.terrain._setup, arguments, prepare, is_reused)
+        self._setup.session()
+
+    def plan(self, start: Place, goal: Places | Shapes, **options: Unpack[TripOptions]) -> Plan:
+        """Plans a route. With a list of goals it ends at the cheapest.
+
+        `via` is places to pass in order. Headings are degrees clockwise from north, for a vehicle with a turn radius.
+        `max_waypoints` gives up cost for fewer points. With `explain=False`, `NoRouteError` is raised at once, with no
+        proof and no trial of looser limits.
+        """
+        for name in _ONLY_FOR_MISSIONS:
+            if name in options:
+                raise TypeError(f"unexpected keyword argument {name!r}. Give it to plan_mission() or Plan.save()")
+        return Plan(self._job("plan", {"start": start, "goal": goal, **options}))
+
+    def plan_mission(self, start: Place, goal: Places | Shapes, **options: Unpack[MissionOptions]) -> Mission:
+        """Plans from take-off to landing, within the limits as an autopilot flies them.
+
+        With no `autopilot` it suits both ArduPilot and PX4. `altitude` is what the file's altitudes are measured from,
+        which is home unless given. The other options are those of `plan`.
+        """
+        # With no autopilot, it is the format of an output that asks for a mission.
+        scratch = () if options.get("autopilot") else (Given("output", Document("mission", ".plan", b"")),)
+        return Mission(self._job("plan", {"start": start, "goal": goal, **options}, scratch))
+
+    def batch(
+        self, trips: Iterable[tuple[Place, Places]], *, threads: int | None = None, **options: Unpack[TripOptions]
+    ) -> list[Plan | SwitchbackError]:
+        """Plans each pair of start and goal, on one thread a core unless told otherwise.
+
+        The results are in order. A trip that fails gives its error, which is not raised, and is explained only with
+        `explain=True`. `max_memory` holds for each thread.
+        """
+        options.setdefault("explain", False)
+        return map_in_order(lambda trip: self.plan(*trip, **options), list(trips), threads)
+
+    def check(
+        self,
+        route: Path | Mission,
+        *,
+        line: int | None = None,
+        autopilot: Autopilot | None = None,
+        home: Place | None = None,
+    ) -> Report:
+        """Measures a route, a track or a mission, and lists each breach of the limits.
+
+        `line` picks one of a file's lines, from 1. `autopilot` and `home` replace what a mission's file says.
+        """
+        options = {"line": line, "autopilot": autopilot, "home": home}
+        return Report(self._job("check", options, (Given(None, self._readable(route, "route")),)))
+
+    def smooth(self, route: Path, *, line: int | None = None, max_waypoints: int | None = None) -> Plan:
+        """Shortens and simplifies a path. Raises `BreachError` if it breaks limits that this cannot mend."""
+        options = {"line": line, "max_waypoints": max_waypoints}
+        return Plan(self._job("smooth", options, (Given(None, self._readable(route, "route")),)))
+
+    def lift(
+        self, mission: File | Mission, *, autopilot: Autopilot | None = None, home: Place | None = None
+    ) -> Mission:
+        """Changes only a mission's heights, so that it keeps the limits. Raises `BreachError` if none do."""
+        options = {"autopilot": autopilot, "home": home}
+        return Mission(self._job("lift", options, (Given(None, self._readable(mission, "mission")),)))
+
+    def reach(self, start: Place, **options: Unpack[ReachOptions]) -> Reach:
+        """The cost from a place to everywhere, for a vehicle on the ground.
+
+        `max_cost` is in the unit that the vehicle minimises, or as "5km", "90min" or "3kWh".
+        """
+        return Reach(self._job("reach", {"start": start, **options}))
+
+    def __repr__(self) -> str:
+        vehicle = next(given.value for given in self._setup.arguments if given.flag == "vehicle")
+        return f"<Planner for {vehicle} on {self.terrain!r}>"
+
+    def _job(self, command: str, options: Mapping[str, Any], others: Arguments = ()) -> Job:
+        return Job(self._setup, command, convert(options, _own_flags(command), self._is_local) + others)
+
+    def _readable(self, route: Any, argument: str) -> Value:
+        """Any kind of route as a file."""
+        if isinstance(route, str | os.PathLike):
+            return absolute(route)
+        if isinstance(route, Mission):
+            return route._document(argument)
+        if isinstance(route, Plan):
+            route = route.route
+        if isinstance(route, Route) and self.terrain._has_grid() and route.crs == self.terrain.crs:
+            return route_json(route.points, argument)
+        if not is_shapes(route):
+            return route_json(route, argument)
+        if not self._is_local:
+            return geojson(features_in_degrees(route, argument), argument)
+        features = features_of(route)
+        if len(features) != 1 or features[0]["geometry"]["type"] != "LineString":
+            raise ArgumentError(f"`{argument}`: on a DEM with no CRS, give a single LineString", argument)
+        return route_json(features[0]["geometry"]["coordinates"], argument)
+
+
+def plan(
+    terrain: Terrain | Source,
+    start: Place,
+    goal: Places | Shapes,
+    *,
+    vehicle: File,
+    transform: Affine | None = None,
+    **options: Unpack[PlanOptions],
+) -> Plan:
+    """Plans one route. The options are those of `Terrain`, `Planner` and `Planner.plan`.
+
+    For more than one, keep a `Planner`.
+    """
+    given: dict[str, Any] = dict(options)
+    convert(dict.fromkeys(given), FLAGS["plan"])  # Refuses an unknown name before any work is done.
+    of_terrain = {name: given.pop(name) for name in FLAGS["terrain"] if name in given}
+    of_planner = {name: given.pop(name) for name in FLAGS["planner"] if name in given}
+    if not isinstance(terrain, Terrain):
+        terrain = Terrain(terrain, transform=transform, **of_terrain)
+    elif of_terrain or transform is not None:
+        raise TypeError(f"unexpected keyword argument {next(iter(of_terrain), 'transform')!r}. Give it to Terrain()")
+    planner = Planner.__new__(Planner)
+    planner._set_up(terrain, {"vehicle": vehicle, **of_planner}, prepare=False, is_reused=False)
+    return planner.plan(start, goal, **given)
