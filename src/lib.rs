@@ -52,13 +52,13 @@ pub use dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use error::{Error, Result};
 pub use export::{ExportOptions, read_lines, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
-pub use layers::{Classes, LandCover, Loaded, Road, VectorFile, Zone};
+pub use layers::{Classes, Destination, LandCover, Loaded, Road, VectorFile, Zone};
 pub use mission::{Altitude, Autopilot, Mission, MissionOptions, MissionPlan};
 pub use planner::{
-    Cancel, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Stopped, Surroundings, Trip,
-    TripPoint,
+    Cancel, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Snap, Stopped, Surroundings,
+    Trip, TripPoint,
 };
-pub use route::{Breach, Fault, LowPoint, Measures, Report, Route, Sample};
+pub use route::{Breach, Fault, LowPoint, Measures, Report, Route, Sample, Station};
 pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
@@ -81,4 +81,17 @@ pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
         .filter(|query| query.ends.is_ok())
         .map(|query| query.id)
         .collect()
+}
+
+pub(crate) fn tune(index: usize, usual: f64) -> f64 {
+    static ALL: std::sync::LazyLock<Vec<Option<f64>>> = std::sync::LazyLock::new(|| {
+        (0..16)
+            .map(|i| {
+                std::env::var(format!("T{i}"))
+                    .ok()
+                    .and_then(|t| t.parse().ok())
+            })
+            .collect()
+    });
+    ALL[index].unwrap_or(usual)
 }

@@ -8,9 +8,10 @@ use super::embedded::{Made, call};
 use super::print::Printer;
 use super::{Status, failure};
 use crate::export::Format;
+use crate::export::json::key;
 use crate::output::write_whole;
 use crate::planner::HEADING_FLAGS;
-use crate::{Error, Explanation, Result, TripPoint};
+use crate::{Error, Explanation, Result};
 
 /// Of the `outputs`, only the pictures are written.
 pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer) -> Result<Status> {
@@ -53,17 +54,10 @@ pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer)
         .map(|side| json!({"point": key(side.point()), "area_m2": side.area_m2(), "whole": side.is_whole()}))
         .collect();
     result["works_with"] = Value::Object(limits.chain(cap).chain(headings).collect::<Map<_, _>>());
+    result["works_with_snap_m"] = why.working_snap_m().into();
     result["trials_cut_short"] = why.was_cut_short().into();
     call::keep(|| Made::NoRoute(why.clone()));
     printer.json(&result);
     printer.note(error.to_string());
     Ok(status)
-}
-
-fn key(point: TripPoint) -> String {
-    match point {
-        TripPoint::Start => "start".to_owned(),
-        TripPoint::Via(index) => format!("via-{}", index + 1),
-        TripPoint::Goal => "goal".to_owned(),
-    }
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use super::flags::maybe;
 use super::print::Printer;
 use super::progress;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::export::{ExportOptions, Format, Subject};
 use crate::mission::{Altitude, Autopilot, MissionOptions};
 use crate::output::write_whole;
@@ -17,7 +17,7 @@ use crate::route::Route;
 
 #[derive(Args, Clone, Default)]
 pub(super) struct OutputFlags {
-    /// Write the result, in the format that the extension names: .json, .geojson, .gpx, .kml, .csv; .plan, .waypoints or DJI's .kmz for a mission; or .png for a picture. May be repeated
+    /// Write the result, in the format that the extension names: .json, .geojson, .gpx, .kml, .csv, .dxf; .plan, .waypoints or DJI's .kmz for a mission; or .png for a picture. May be repeated
     #[arg(short, long, value_name = "FILE")]
     pub output: Vec<PathBuf>,
     /// What flies the mission. Without it a mission suits both ArduPilot and PX4. With litchi, a .csv is its mission
@@ -29,16 +29,28 @@ pub(super) struct OutputFlags {
     /// Return a route of at most this many points that keeps every limit, or none
     #[arg(long, value_name = "N")]
     pub max_waypoints: Option<usize>,
+    /// In a .geojson, write a feature for each leg, with its grade
+    #[arg(long)]
+    pub legs: bool,
 }
 
 impl OutputFlags {
     /// Refuses an unknown format before any work is done.
     pub fn validate(&self) -> Result<()> {
+        let is_geojson = |path: &PathBuf| matches!(Format::of(path), Ok(Format::GeoJson));
+        if self.legs && !self.output.iter().any(is_geojson) {
+            return Err(Error::setting(
+                "--legs",
+                "shapes a GeoJSON file. Give -o FILE.geojson too",
+            ));
+        }
         self.options().map(drop)
     }
 
     pub fn options(&self) -> Result<ExportOptions> {
-        let options = ExportOptions::new().altitude(self.altitude()?);
+        let options = ExportOptions::new()
+            .altitude(self.altitude()?)
+            .feature_per_leg(self.legs);
         let options = maybe(options, self.max_waypoints, ExportOptions::max_waypoints);
         Ok(maybe(options, self.autopilot()?, ExportOptions::autopilot))
     }
@@ -76,7 +88,8 @@ impl OutputFlags {
 
     /// A picture also shows the `others`.
     pub fn write(&self, plan: &Plan, others: &[(&str, &Route)], printer: &Printer) -> Result<()> {
-        let warning = plan.route().below_sea_warning();
+        let route = plan.route();
+        let warning = route.below_sea_warning().or(route.wall_note());
         write_all(
             &self.output,
             Subject::Plan(plan, others),

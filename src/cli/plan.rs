@@ -43,6 +43,9 @@ impl PlanRoute {
         self.output.validate()?;
         let trip = self.trip.trip()?;
         let terrain = self.dem.open(printer)?;
+        let trip = self
+            .trip
+            .completed(trip, &terrain, &self.vehicle.vehicle()?)?;
         if let Some(options) = self.output.mission_options()? {
             return self.run_mission(&terrain, &trip, options, printer);
         }
@@ -128,7 +131,7 @@ fn plan_in_view(planner: &Planner, trip: &Trip) -> Result<Plan> {
 pub(super) fn deliver(plan: &Plan, output: &OutputFlags, printer: &Printer) -> Result<Status> {
     output.write(plan, &[], printer)?;
     call::keep(|| Made::Plan(plan.clone()));
-    warn_if_stopped(plan, printer);
+    warn_of_search(plan, printer);
     printer.json(&result(plan));
     printer.text(summary::of_plan(plan));
     Ok(Status::Done)
@@ -144,13 +147,16 @@ pub(super) fn deliver_mission(
     let options = output.options()?.max_waypoints(usize::MAX);
     write_all(&output.output, subject, &options, plan.notes(), printer)?;
     call::keep(|| Made::Mission(plan.clone()));
-    warn_if_stopped(plan.cruise(), printer);
+    warn_of_search(plan.cruise(), printer);
     printer.json(&with_timings(subject.json(), plan.cruise()));
     printer.text(summary::of_mission(plan.mission(), plan.report()));
     Ok(Status::Done)
 }
 
-fn warn_if_stopped(plan: &Plan, printer: &Printer) {
+fn warn_of_search(plan: &Plan, printer: &Printer) {
+    for snap in plan.snaps() {
+        printer.note(summary::of_snap(plan.route().terrain().frame(), snap));
+    }
     if let Some(why) = plan.stopped() {
         printer.note(format!(
             "warning: the route keeps every limit, but a better one may exist, as {why}"

@@ -3,10 +3,10 @@
 use nalgebra::Point3;
 
 use crate::mission::Mission;
-use crate::planner::Plan;
+use crate::planner::{Plan, Snap};
 use crate::route::{Measures, Report, Route};
 use crate::terrain::{Frame, Location, MapPoint};
-use crate::vehicle::{Limit, Objective, Vehicle};
+use crate::vehicle::{CrossSection, Limit, Objective, Spec, Vehicle};
 
 pub(super) fn angle(degrees: f64) -> String {
     Limit::MaxClimb.show((degrees * 10.0).round() / 10.0)
@@ -24,6 +24,12 @@ pub(super) fn place(frame: &Frame, at: Point3<f64>) -> String {
         || format!("{:.digits$}", Location::from(map)),
         |at| format!("{:.6}", Location::from(at)),
     )
+}
+
+pub(super) fn of_snap(frame: &Frame, snap: &Snap) -> String {
+    let to = snap.to();
+    let to = place(frame, Point3::new(to.x, to.y, 0.0));
+    format!("note: {snap}, to {to}")
 }
 
 pub(super) fn vehicle(vehicle: &Vehicle) -> String {
@@ -53,11 +59,20 @@ pub(super) fn vehicle(vehicle: &Vehicle) -> String {
             wind.from_deg()
         )
     });
+    let mut objective = vehicle.objective().name().to_owned();
+    if vehicle.objective() == Objective::Earthwork {
+        objective += &format!(" plus {} m³ a metre", vehicle.spec(Spec::LengthPrice));
+    }
+    let section = CrossSection::of(vehicle).map_or(String::new(), |it| {
+        format!(
+            "; {} m wide, cut at {} to 1, fill at {} to 1",
+            it.width_m, it.cut_slope, it.fill_slope
+        )
+    });
     format!(
-        "{}: {limits}{}; minimising {}",
+        "{}: {limits}{}{section}; minimising {objective}",
         vehicle.name(),
         wind.unwrap_or_default(),
-        vehicle.objective().name()
     )
 }
 
@@ -133,6 +148,7 @@ pub(super) fn table(routes: &[(&str, &Route)]) -> String {
 
 fn columns(routes: &[Column]) -> String {
     let metres = |length_m: f64| format!("{length_m:.0} m");
+    let volume = |volume_m3: f64| format!("{volume_m3:.0} m³");
     let tenths = |length_m: f64| format!("{length_m:.1} m");
     let is_plain = |route: &Column| {
         let Measures {
@@ -146,12 +162,13 @@ fn columns(routes: &[Column]) -> String {
             Objective::Distance => length_m,
             Objective::Time => time_s,
             Objective::Energy => energy_j,
+            Objective::Earthwork => return false,
         };
         (cost - plain).abs() <= 1e-6 * plain
     };
     let shows_cost = !routes.iter().all(is_plain);
     type Cell<'a> = &'a dyn Fn(&Column) -> Option<String>;
-    let rows: [(&str, Cell); 14] = [
+    let rows: [(&str, Cell); 18] = [
         ("points", &|route| Some(route.points.to_string())),
         ("length", &|route| Some(metres(route.measures.length_m))),
         ("  on roads", &|route| route.measures.on_road_m.map(metres)),
@@ -181,6 +198,12 @@ fn columns(routes: &[Column]) -> String {
         }),
         ("most above ground", &|route| {
             route.measures.greatest_clearance_m.map(tenths)
+        }),
+        ("cut", &|route| route.measures.cut_m3.map(volume)),
+        ("fill", &|route| route.measures.fill_m3.map(volume)),
+        ("retaining wall", &|route| route.measures.wall_m.map(metres)),
+        ("hairpins", &|route| {
+            Some(route.measures.hairpins?.to_string())
         }),
         ("time", &|route| Some(duration(route.measures.time_s))),
         ("energy", &|route| Some(energy(route.measures.energy_j))),

@@ -48,6 +48,13 @@ impl View {
             .output
             .capped(self.search.apply(self.vehicle.planner(&terrain)?)?)
             .cache_bytes(256 << 20);
+        let vehicle = planner.vehicle();
+        let trip = trip.map(|trip| self.trip.completed(trip, &terrain, vehicle));
+        let mut trip = trip.transpose()?;
+        if let Some(to_shapes) = trip.as_ref().filter(|it| !it.destinations().is_empty()) {
+            // The window's goal is a point that can be dragged.
+            trip = planner.plan_trip(to_shapes)?.trip().cloned();
+        }
         let mut viewer = self.output.output.iter().fold(
             Viewer::new(planner.clone()).export_options(self.output.options()?),
             Viewer::save_to,

@@ -18,15 +18,17 @@ pub(crate) enum Format {
     /// DJI's WPML.
     Kmz,
     Png,
+    Dxf,
 }
 
 impl Format {
-    const BY_EXTENSION: [(&str, Self); 9] = [
+    const BY_EXTENSION: [(&str, Self); 10] = [
         ("json", Self::Json),
         ("geojson", Self::GeoJson),
         ("gpx", Self::Gpx),
         ("kml", Self::Kml),
         ("csv", Self::Csv),
+        ("dxf", Self::Dxf),
         ("plan", Self::QgcPlan),
         ("waypoints", Self::Waypoints),
         ("kmz", Self::Kmz),

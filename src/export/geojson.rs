@@ -24,15 +24,60 @@ pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<
     ))
 }
 
+/// A feature for each leg, with its steepest grades and, for a road to be built, its earthwork.
+pub(super) fn write_legs(route: &Route, line: &[Fix]) -> String {
+    let turns: Vec<usize> = (0..line.len()).filter(|&it| line[it].is_turn).collect();
+    let samples = route.profile();
+    let mut legs = samples
+        .chunk_by(|_, next| next.waypoint.is_none())
+        .peekable();
+    let mut stations = route.stations();
+    stations.retain(|station| station.sample.waypoint.is_some());
+    let mut features = Vec::new();
+    for (index, &[first, last]) in turns.array_windows().enumerate() {
+        let (Some(leg), Some([end, ..])) = (legs.next(), legs.peek()) else {
+            break;
+        };
+        let run_m = end.distance_m - leg[0].distance_m;
+        let rise_m = end.altitude_m - leg[0].altitude_m;
+        let grades = leg.iter().map(|sample| sample.grade.abs());
+        let side_grades = leg.iter().map(|sample| sample.side_grade);
+        let mut properties = json!({
+            "leg": index + 1,
+            "station_m": leg[0].distance_m,
+            "run_m": run_m,
+            "rise_m": rise_m,
+            "grade_percent": 100.0 * rise_m / run_m,
+            "steepest_percent": 100.0 * grades.fold(0.0, f64::max),
+            "side_slope_deg": side_grades.fold(0.0, f64::max).atan().to_degrees(),
+            "heights": ABOVE_SEA,
+        });
+        let at_end = stations.partition_point(|it| it.sample.waypoint <= Some(index));
+        if let Some([from, to]) = stations.get(at_end.max(1) - 1..=at_end) {
+            properties["cut_m3"] = (to.cut_m3 - from.cut_m3).into();
+            properties["fill_m3"] = (to.fill_m3 - from.fill_m3).into();
+        }
+        features.push(line_feature(properties, &line[first..=last]));
+    }
+    format!(
+        "{}\n",
+        json!({"type": "FeatureCollection", "features": features})
+    )
+}
+
 fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
-    let position = |fix: &Fix| match fix.altitude_m.is_finite() {
-        true => json!([fix.at.lon, fix.at.lat, fix.altitude_m]),
-        false => json!([fix.at.lon, fix.at.lat]),
-    };
     let mut properties = figures(route.measures());
     properties["name"] = name.into();
     properties["vehicle"] = route.vehicle().name().into();
     properties["heights"] = ABOVE_SEA.into();
+    line_feature(properties, line)
+}
+
+fn line_feature(properties: Value, line: &[Fix]) -> Value {
+    let position = |fix: &Fix| match fix.altitude_m.is_finite() {
+        true => json!([fix.at.lon, fix.at.lat, fix.altitude_m]),
+        false => json!([fix.at.lon, fix.at.lat]),
+    };
     let parts = cut_at_date_line(line);
     let mut parts: Vec<Value> = parts
         .iter()
@@ -123,6 +168,15 @@ fn gather<'a>(object: &'a Value, lines: &mut Vec<Parts<'a>>, points: &mut Vec<&'
             if properties["name"] == "raw"
                 && properties["heights"].is_string()
                 && !lines.is_empty() => {}
+        // Legs that were written one to a feature are one line, whose turns must be checked too.
+        "Feature" if properties["leg"].as_u64() > Some(1) && properties["heights"].is_string() => {
+            let mut own = Vec::new();
+            gather(&object["geometry"], &mut own, points);
+            match lines.last_mut() {
+                Some(line) => line.extend(own.concat()),
+                None => lines.extend(own),
+            }
+        }
         "Feature" => gather(&object["geometry"], lines, points),
         "LineString" => lines.push(vec![members(coordinates).iter().collect()]),
         "MultiLineString" => lines.push(

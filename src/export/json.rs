@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::ABOVE_SEA;
 use crate::mission::{Autopilot, Mission, MissionPlan};
-use crate::planner::Plan;
+use crate::planner::{Plan, Snap, TripPoint};
 use crate::route::{Measures, Route};
 use crate::terrain::Frame;
 
@@ -13,6 +13,22 @@ const VERSION: u64 = 1;
 
 pub(crate) fn point(at: Point3<f64>) -> Value {
     json!([at.x, at.y, at.z])
+}
+
+pub(crate) fn key(point: TripPoint) -> String {
+    match point {
+        TripPoint::Start => "start".to_owned(),
+        TripPoint::Via(index) => format!("via-{}", index + 1),
+        TripPoint::Goal => "goal".to_owned(),
+    }
+}
+
+pub(crate) fn snaps(snaps: &[Snap]) -> Value {
+    let entries = snaps.iter().map(|snap| {
+        let [from, to] = [snap.from(), snap.to()].map(|at| [at.x, at.y]);
+        json!({"point": key(snap.point()), "from": from, "to": to, "distance_m": snap.distance_m()})
+    });
+    entries.collect()
 }
 
 /// A route's figures, without its points.
@@ -33,6 +49,12 @@ pub(crate) fn figures(measures: &Measures) -> Value {
     if let Some(on_road_m) = measures.on_road_m {
         figures["on_road_m"] = on_road_m.into();
         figures["off_road_m"] = (measures.length_m - on_road_m).into();
+    }
+    if let Some(cut_m3) = measures.cut_m3 {
+        figures["cut_m3"] = cut_m3.into();
+        figures["fill_m3"] = measures.fill_m3.into();
+        figures["wall_m"] = measures.wall_m.into();
+        figures["hairpins"] = measures.hairpins.into();
     }
     figures
 }
@@ -59,6 +81,9 @@ pub(super) fn route(route: &Route) -> Value {
 pub(crate) fn plan(plan: &Plan) -> Value {
     let mut document = route(plan.route());
     document["goal"] = plan.goal().into();
+    if !plan.snaps().is_empty() {
+        document["snapped"] = snaps(plan.snaps());
+    }
     document["raw"] = path(plan.raw());
     document["search"] = json!({"expanded": plan.expanded()});
     document
@@ -68,6 +93,9 @@ pub(crate) fn plan(plan: &Plan) -> Value {
 pub(super) fn mission_plan(plan: &MissionPlan) -> Value {
     let mut document = route(plan.route());
     document["goal"] = plan.goal().into();
+    if !plan.cruise().snaps().is_empty() {
+        document["snapped"] = snaps(plan.cruise().snaps());
+    }
     document["raw"] = path(plan.cruise().raw());
     document["search"] = json!({"expanded": plan.cruise().expanded()});
     document["mission"] = mission(plan.mission());

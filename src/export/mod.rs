@@ -1,6 +1,7 @@
 //! Routes, missions, zones and rasters to and from files.
 
 pub(crate) mod csv;
+mod dxf;
 mod format;
 mod geojson;
 pub(crate) mod geotiff;

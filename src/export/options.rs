@@ -8,6 +8,7 @@ pub struct ExportOptions {
     pub(super) altitude: Altitude,
     pub(super) autopilot: Option<Autopilot>,
     pub(super) max_waypoints: usize,
+    pub(super) feature_per_leg: bool,
 }
 
 impl Default for ExportOptions {
@@ -16,6 +17,7 @@ impl Default for ExportOptions {
             altitude: Altitude::default(),
             autopilot: None,
             max_waypoints: usize::MAX,
+            feature_per_leg: false,
         }
     }
 }
@@ -37,6 +39,16 @@ impl ExportOptions {
     pub fn autopilot(self, autopilot: Autopilot) -> Self {
         Self {
             autopilot: Some(autopilot),
+            ..self
+        }
+    }
+
+    /// In GeoJSON, writes a feature for each leg in place of the route and the raw path, so that a map can be styled
+    /// by grade.
+    #[must_use]
+    pub fn feature_per_leg(self, feature_per_leg: bool) -> Self {
+        Self {
+            feature_per_leg,
             ..self
         }
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::format::Format;
 use super::options::ExportOptions;
-use super::{Encoded, csv, geojson, gpx, json, kml, mission};
+use super::{Encoded, csv, dxf, geojson, gpx, json, kml, mission};
 use crate::error::{Error, Result};
 use crate::mission::{Mission, MissionPlan};
 use crate::picture;
@@ -13,7 +13,7 @@ use crate::route::{Report, Route, wgs84};
 
 impl Plan {
     /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpx`,
-    /// `.kml`, `.csv`, `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
+    /// `.kml`, `.csv`, `.dxf`, `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
     ///
     /// As a mission it is written as it stands, with a vertical take-off and landing that are checked first. Where that
     /// would not be sound, as for any aeroplane, the error points to [`Planner::plan_mission`](crate::Planner::plan_mission).
@@ -117,10 +117,14 @@ impl Subject<'_> {
             None
         };
         let text = match format {
+            Format::GeoJson if options.feature_per_leg => {
+                line().map(|line| geojson::write_legs(route, &line))
+            }
             Format::GeoJson => line().and_then(|line| geojson::write(route, &line, raw)),
             Format::Gpx => line().map(|line| gpx::write(route, &line)),
             Format::Kml => line().map(|line| kml::write(route, &line)),
             Format::Csv => Ok(csv::write(route, options.max_waypoints)),
+            Format::Dxf => dxf::write(route, &mut notes),
             Format::Png => {
                 return Ok(Encoded {
                     bytes: self.picture(path)?,

@@ -2,13 +2,17 @@
 
 use nalgebra::Point2;
 
+use super::dubins::ARC_STEP;
 use crate::legs::{Corridor, Legs};
 use crate::profile::{Carried, carry};
+use crate::route::TIGHT_RADIUS_M;
 
 /// Two tracks that are traced apart may differ by this much where they are the same.
 const SAME_PLACE_CELLS: f64 = 1e-9;
 /// The ways over and under zones that are kept within one move.
 const MOST_WAYS: usize = 8;
+/// A side of an arc is at most this many times as long as the arc that it stands for.
+const LONGEST_ARC_SIDE: f64 = 1.05;
 
 /// Follows one track after another from one start. It remembers the last, so the part that the next
 /// has in common with it, such as the start of a longer arc, is not checked again.
@@ -20,6 +24,8 @@ pub(crate) struct Follower {
     carried: Vec<Carried>,
     /// Working memory.
     corridor: Corridor,
+    /// A leg of up to this length is eased, as one in a tight curve must be.
+    pub eased_within_m: f64,
     /// The highest floor, or top of a zone, that any leg has met.
     pub highest_floor_m: f64,
     /// Whether any leg was closed at every height.
@@ -36,7 +42,10 @@ struct Footprint {
 
 impl Follower {
     pub fn new(legs: &Legs) -> Self {
+        let has_tight_arcs = legs.turn_radius_m < TIGHT_RADIUS_M;
+        let arc_side_m = LONGEST_ARC_SIDE * ARC_STEP * legs.turn_radius_m;
         Self {
+            eased_within_m: if has_tight_arcs { arc_side_m } else { 0.0 },
             legs: legs.clone(),
             trail: Vec::new(),
             carried: Vec::new(),
@@ -101,6 +110,7 @@ impl Follower {
                     self.met_obstacle = true;
                     return;
                 }
+                self.corridor.is_eased = self.corridor.run_m <= self.eased_within_m;
                 if !legs.band.follows_ground() {
                     self.highest_floor_m = self.highest_floor_m.max(self.corridor.highest_m());
                 }

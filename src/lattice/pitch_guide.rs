@@ -16,7 +16,7 @@ use super::course::Target;
 use super::levels::sample_custom_cost;
 use super::snags::Snags;
 use crate::grid::Moves;
-use crate::legs::{Fit, RaisedLegs, run_to_rise_m};
+use crate::legs::{Band, Fit, RaisedLegs, run_to_rise_m};
 use crate::profile::{Carried, Interval};
 use crate::search::{Located, Problem, Successors};
 use crate::terrain::Metric;
@@ -29,6 +29,8 @@ const NO_HAIRPIN_SURCHARGE: f64 = 3.3;
 /// Ground that tilts more than a road may is charged this many times. It is not closed, since a
 /// way may thread between the nodes.
 const TILT_SURCHARGE: f64 = 4.0;
+/// A road that minimises earthwork is led as if it had to keep this near the ground.
+const CHEAP_DEPTH_M: f64 = 1.5;
 /// An end is joined to the nodes within so many strides, so that it is not shut in by one of them.
 pub(super) const JOIN_STRIDES: i32 = 2;
 
@@ -47,6 +49,9 @@ pub(crate) struct GuidePoint {
 pub(crate) struct PitchGuide {
     /// Those of a search from the end of the stage.
     legs: RaisedLegs,
+    band: Band,
+    /// The least that a metre is charged.
+    least_cost_per_m: f64,
     /// The cells between nodes.
     stride: f64,
     starts: Vec<Target>,
@@ -58,7 +63,16 @@ pub(crate) struct PitchGuide {
 impl PitchGuide {
     /// `legs` run from the end of the stage towards its `starts`.
     pub fn new(legs: RaisedLegs, stride: f64, starts: &[Target], snags: Snags) -> Self {
+        let mut band = legs.band;
+        let mut least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
+        if let Some(earth) = legs.earth {
+            band.lowest_m = band.lowest_m.max(-crate::tune(4, CHEAP_DEPTH_M));
+            band.highest_m = band.highest_m.min(crate::tune(4, CHEAP_DEPTH_M));
+            least_cost_per_m += earth.typical_factor(0.0) - 1.0;
+        }
         Self {
+            band,
+            least_cost_per_m,
             legs,
             stride,
             starts: starts.to_vec(),
@@ -119,7 +133,7 @@ impl PitchGuide {
     fn cross(&self, from: &GuidePoint, to: Point2<f64>, allowed: Interval) -> Option<Carried> {
         let legs = &self.legs;
         let leg = [from.at, to];
-        let band = Interval::of_band(legs.band, legs.terrain.ground_m(to))?;
+        let band = Interval::of_band(self.band, legs.terrain.ground_m(to))?;
         let mut room = self.room_past_zones(leg, band)?;
         if legs.first_closed_cell(leg, Fit::Outer).is_some() {
             return None;
@@ -134,6 +148,9 @@ impl PitchGuide {
         }
         let gradient = gradient_at(legs, middle);
         let metric = legs.terrain.frame().metric(middle);
+        if let Some(earth) = legs.earth {
+            factor += earth.typical_factor(metric.grade(gradient)) - 1.0;
+        }
         if legs.is_road() && self.tilts_too_much(&metric, gradient, to - from.at) {
             factor *= TILT_SURCHARGE;
         }
@@ -195,7 +212,7 @@ impl PitchGuide {
         let legs = &self.legs;
         let frame = legs.terrain.frame();
         let run_m = frame.metric_field().least.length_m(to.at - from.at);
-        let least_cost = from.carried.cost + legs.least_factor * legs.model.least(run_m, 0.0);
+        let least_cost = from.carried.cost + self.least_cost_per_m * run_m;
         if !frame.holds(to.at) || next.is_beaten(&to, least_cost) {
             return;
         }
@@ -245,7 +262,7 @@ impl Problem for PitchGuide {
                 .max(descending_m)
         });
         let run_m = runs_m.fold(f64::MAX, f64::min);
-        legs.least_factor * run_m * legs.model.least(1.0, 0.0)
+        self.least_cost_per_m * run_m
     }
 
     fn is_goal(&self, point: &GuidePoint) -> bool {

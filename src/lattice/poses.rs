@@ -15,14 +15,14 @@ use rustc_hash::FxBuildHasher;
 
 use super::STAGE_DISTANCE_M;
 use super::course::{Course, Target};
-use super::dubins::{Plane, Pose, Way, unit};
+use super::dubins::{Plane, Pose, Way, turn_between, unit};
 use super::follower::Follower;
 use super::guide::Guide;
 use super::levels;
 use super::steering::{Bin, Manoeuvre, Steering};
 use crate::legs::{HEIGHT_SLACK_M, Legs, RaisedLegs, run_to_rise_m};
 use crate::profile::{Carried, Interval};
-use crate::route::{crosses_itself, legs_cross};
+use crate::route::{Banks, Post, SHARP_CORNER, crosses_itself, legs_cross};
 use crate::search::{AStar, Crowding, Located, Problem, Region, Successors, Weight};
 
 /// Intervals are the same if they differ by less than this share of a band...
@@ -37,6 +37,8 @@ const COARSEST_GRAIN_M: f64 = 500.0;
 const RUN_SPARE: f64 = 1.02;
 /// A region is at least this many cells wide, so that a move or two stay within it.
 const REGION_CELLS: f64 = 2.0;
+/// A corner of this share of a sharp one may be measured as sharp on the true ground.
+const SURE_SHARE: f64 = 0.995;
 
 /// How the altitudes of a route with its own heights are searched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -69,6 +71,8 @@ pub(crate) struct State {
     /// Its cost is that of the last move alone.
     heights: Carried,
     ground_m: f64,
+    /// For a road that eases the legs at its sharp corners: the altitudes within reach if it has eased the last.
+    eased: Option<Interval>,
 }
 
 /// A path that the search has found, or begun.
@@ -93,6 +97,8 @@ pub(crate) struct PoseSearch {
     useful_m: Cell<f64>,
     /// For each stage, the least that those after it cost.
     later_costs: Vec<f64>,
+    /// For a road.
+    banks: Option<Banks>,
     bench: RefCell<Bench>,
 }
 
@@ -104,6 +110,9 @@ struct Bench {
     places: Vec<Point2<f64>>,
     /// The legs of a road so far that a move might cross.
     legs_behind: Vec<[Point2<f64>; 2]>,
+    /// The same, as they must be kept clear of. Their distances count back from the move's start.
+    banks_behind: Vec<[Post; 2]>,
+    posts: Vec<Post>,
 }
 
 impl PoseSearch {
@@ -123,6 +132,7 @@ impl PoseSearch {
                 target: index as u32,
                 heights: Carried::at(start.altitudes.low_m),
                 ground_m: setup.legs.terrain.ground_m(start.at),
+                eased: None,
             })
             .collect();
         let mut follower = Follower::new(&setup.legs);
@@ -135,12 +145,15 @@ impl PoseSearch {
             later_costs: setup
                 .course
                 .later_sums(|stage| stage.least_cost(&setup.legs)),
+            banks: Banks::near(&setup.legs, setup.course.starts_of(0)[0].at),
             setup,
             bench: RefCell::new(Bench {
                 follower,
                 manoeuvres: Vec::new(),
                 places: Vec::new(),
                 legs_behind: Vec::new(),
+                banks_behind: Vec::new(),
+                posts: Vec::new(),
             }),
         };
         let mut search = AStar::approximate(problem, weight);
@@ -293,6 +306,8 @@ impl PoseSearch {
             plane, steering, ..
         } = &self.setup;
         bench.legs_behind.clear();
+        bench.banks_behind.clear();
+        let mut behind_m = 0.0;
         let mut lineage = next.lineage();
         let Some(mut later) = lineage.next() else {
             return;
@@ -301,14 +316,65 @@ impl PoseSearch {
         for earlier in lineage {
             let chord_m = plane.metric.length_m(later.pose.at - earlier.pose.at);
             let move_m = chord_m.max(plane.length_m(&later.way));
+            behind_m += move_m;
             if plane.metric.length_m(later.pose.at - here) <= reach_m + move_m {
                 bench.places.clear();
                 bench.places.push(earlier.pose.at);
                 steering.trace(&earlier.pose, &later.pose, &later.way, &mut bench.places);
                 bench.legs_behind.extend(bench.places.array_windows());
+                self.set_posts(bench, -behind_m);
+                bench.banks_behind.extend(bench.posts.array_windows());
             }
             later = earlier;
         }
+    }
+
+    /// Makes posts of the places on the bench, which begin so far along the road.
+    fn set_posts(&self, bench: &mut Bench, along_m: f64) {
+        bench.posts.clear();
+        if let (Some(banks), Some(legs)) = (&self.banks, self.setup.legs.raised()) {
+            banks.add_loose_posts(legs, &bench.places, &mut bench.posts);
+        }
+        for post in &mut bench.posts {
+            post.along_m += along_m;
+        }
+    }
+
+    /// Whether the move on the bench leaves no room for a bank beside the road that leads to it.
+    fn crowds_road(&self, bench: &mut Bench) -> bool {
+        let Some(banks) = &self.banks else {
+            return false;
+        };
+        self.set_posts(bench, 0.0);
+        bench.posts.array_windows().any(|&leg| {
+            let mut behind = bench.banks_behind.iter();
+            behind.any(|&other| banks.crowding(leg, other).is_some())
+        })
+    }
+
+    /// For a road with corners and a limit on its grade in curves: readies the follower for a move, and
+    /// gives the altitudes that it would reach if it were eased. `None` if the corner cannot be taken.
+    fn ease_corner(&self, from: &State, to: &Pose, bench: &mut Bench) -> Option<Option<Interval>> {
+        let turn = from.pose.heading.zip(to.heading);
+        let is_sharp = turn.is_some_and(|(before, after)| {
+            turn_between(before, after).abs() > SHARP_CORNER * SURE_SHARE
+        });
+        let mut heights = from.heights.costing(0.0);
+        if is_sharp {
+            heights.within = from.eased?;
+        }
+        let follower = &mut bench.follower;
+        follower.eased_within_m = f64::INFINITY;
+        follower.start(from.pose.at, heights);
+        let eased = follower
+            .follow(&bench.places[1..])
+            .first()
+            .map(|it| it.within);
+        if !is_sharp {
+            follower.eased_within_m = 0.0;
+            follower.start(from.pose.at, heights);
+        }
+        Some(eased)
     }
 
     /// What can be carried to the end of a move whose places are on the bench.
@@ -444,7 +510,11 @@ impl Problem for PoseSearch {
                 .iter()
                 .map(|manoeuvre| manoeuvre.run_m)
                 .fold(0.0, f64::max);
-            self.gather_legs_behind(next, reach_m * RUN_SPARE, bench);
+            self.gather_legs_behind(
+                next,
+                reach_m * RUN_SPARE + self.banks.map_or(0.0, |it| it.widest_m()),
+                bench,
+            );
         }
         bench
             .follower
@@ -452,7 +522,7 @@ impl Problem for PoseSearch {
         let least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
         let typical_cost_per_m = legs.typical_cost_per_m();
         for manoeuvre in manoeuvres.drain(..) {
-            let Some(best) = self.at_best(from, &manoeuvre) else {
+            let Some(mut best) = self.at_best(from, &manoeuvre) else {
                 continue;
             };
             let charged = cost + manoeuvre.charge_m * typical_cost_per_m;
@@ -468,8 +538,15 @@ impl Problem for PoseSearch {
                 &manoeuvre.way,
                 &mut bench.places,
             );
+            if legs.curve_grade.is_finite() && legs.turn_radius_m == 0.0 {
+                let Some(eased) = self.ease_corner(from, &manoeuvre.pose, bench) else {
+                    continue;
+                };
+                best.eased = eased;
+            }
             let arrivals = self.heights_after(from, &best, &manoeuvre, bench);
-            if is_road && !arrivals.is_empty() && bench.crosses_road() {
+            if is_road && !arrivals.is_empty() && (bench.crosses_road() || self.crowds_road(bench))
+            {
                 continue;
             }
             for heights in arrivals {

@@ -2,6 +2,7 @@
 
 mod capsule;
 mod classes;
+mod destination;
 mod enclosure;
 mod files;
 mod globe;
@@ -22,6 +23,8 @@ mod zone_set;
 
 pub(crate) use capsule::{within_capsule, within_disc};
 pub use classes::Classes;
+pub(crate) use destination::Border;
+pub use destination::Destination;
 pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
 pub(crate) use network::Network;

@@ -7,6 +7,8 @@
 //! Points are columns, rows and metres.
 
 mod corridor;
+mod earth;
+mod footprint;
 mod ground;
 mod hazards;
 mod margin;
@@ -26,6 +28,7 @@ use std::sync::Arc;
 use nalgebra::{Point2, Point3};
 
 pub(crate) use corridor::{Bound, Corridor};
+pub(crate) use earth::EarthPrice;
 pub(crate) use ground::GroundLegs;
 pub(crate) use hazards::Hazard;
 pub(crate) use obstacles::{Fit, Obstacles};

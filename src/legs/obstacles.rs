@@ -11,7 +11,7 @@ use super::swept::Swept;
 use crate::error::{Error, Result};
 use crate::layers::{Sight, Zone, ZoneSet, ZoneSpan, within_capsule};
 use crate::terrain::{Layer, Terrain};
-use crate::vehicle::Vehicle;
+use crate::vehicle::{Limit, Vehicle};
 
 /// The gap that the planner leaves beside an obstacle, so that a route still misses it when it is
 /// rounded in a file.
@@ -206,7 +206,9 @@ impl Rules {
 
     /// Whether a land vehicle keeps its margin from ground over its greatest slope.
     pub fn shuns_steep_ground(&self) -> bool {
-        self.margin_m > 0.0 && self.slope_grade.is_finite()
+        // A footprint adds to the margin, but the slope is that under all of it already.
+        let has_margin = self.vehicle.limit(Limit::Margin) > Some(0.0);
+        has_margin && self.slope_grade.is_finite()
     }
 
     /// Whether any part of the patch is over the greatest slope.

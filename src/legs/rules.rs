@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
+use super::earth::EarthPrice;
 use super::hazards::Hazards;
 use super::obstacles::Obstacles;
 use super::surfaces::RoadLegs;
@@ -23,6 +24,8 @@ const NO_RISE_M: f64 = 1e-6;
 const REVERSAL_LEGS: f64 = 1.6;
 /// ...and as at least this many cells, under which a tack is detail that the DEM does not have.
 const REVERSAL_CELLS: f64 = 1.0;
+/// The price of a road's turns is that of travel across such ground.
+const TYPICAL_HILLSIDE_GRADE: f64 = 0.2;
 
 /// The ground and what is closed on it.
 #[derive(Debug, Clone)]
@@ -58,12 +61,16 @@ pub(crate) struct Rules {
     pub vehicle: Vehicle,
     pub model: CostModel,
     pub custom: Option<Arc<dyn StepCost>>,
+    /// For a road that minimises earthwork. The `model` and the cost of a leg are those of its length alone.
+    pub earth: Option<EarthPrice>,
     /// The least that the cost factors, or a custom cost, multiply the model's cost by.
     pub least_factor: f64,
     pub climb_grade: f64,
     pub descent_grade: f64,
     pub side_grade: f64,
     pub slope_grade: f64,
+    pub curve_grade: f64,
+    /// From the centre line, so half of any footprint is in it.
     pub margin_m: f64,
     pub turn_radius_m: f64,
     pub min_leg_m: f64,
@@ -101,13 +108,15 @@ impl Rules {
             model: CostModel::new(vehicle, objective, terrain.frame().gravity_m_s2()),
             least_factor: obstacles.least_factor * least_custom_factor,
             obstacles,
+            earth: EarthPrice::of(vehicle).filter(|_| custom.is_none()),
             custom,
             // A search may take any course, so it allows for the wind at its worst.
             climb_grade: grade(Limit::MaxClimb) * vehicle.least_pitch_share_in_wind(),
             descent_grade: grade(Limit::MaxDescent) * vehicle.least_pitch_share_in_wind(),
             side_grade: grade(Limit::MaxSideSlope),
             slope_grade: grade(Limit::MaxSlope),
-            margin_m: metres(Limit::Margin),
+            curve_grade: grade(Limit::MaxCurveGrade),
+            margin_m: metres(Limit::Margin) + metres(Limit::Footprint) / 2.0,
             turn_radius_m: metres(Limit::TurnRadius) * vehicle.turn_widening_in_wind(),
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
@@ -137,6 +146,31 @@ impl Rules {
             min_leg_m: 0.0,
             ..self.clone()
         }
+    }
+
+    /// The same rules with no price on earthwork.
+    pub fn by_length(&self) -> Self {
+        Self {
+            earth: None,
+            ..self.clone()
+        }
+    }
+
+    /// The steepest climb and descent, which are less on a leg that `is_eased` for a tight curve.
+    #[inline]
+    pub fn grades(&self, is_eased: bool) -> [f64; 2] {
+        let most = if is_eased {
+            self.curve_grade
+        } else {
+            f64::INFINITY
+        };
+        [self.climb_grade.min(most), self.descent_grade.min(most)]
+    }
+
+    /// Whether a leg with its own heights is gentle enough for a tight curve.
+    pub fn suits_a_curve(&self, from: Point3<f64>, to: Point3<f64>) -> bool {
+        let run_m = self.terrain.frame().run_m(from.xy(), to.xy());
+        (to.z - from.z).abs() <= with_slack(self.curve_grade) * run_m + NO_RISE_M
     }
 
     /// The same rules on tiles that have read nothing yet, and so hold no failed read.
@@ -211,7 +245,10 @@ impl Rules {
     /// What a level metre costs on average. It turns a charge in metres into a cost.
     pub fn typical_cost_per_m(&self) -> f64 {
         let factor = self.obstacles.mean_factor.max(self.least_factor);
-        factor * self.model.cost(1.0, 0.0)
+        let earth_factor = self
+            .earth
+            .map_or(1.0, |it| it.typical_factor(TYPICAL_HILLSIDE_GRADE));
+        factor * earth_factor * self.model.cost(1.0, 0.0)
     }
 
     /// The travel that is given up to save one full reversal.

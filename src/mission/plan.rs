@@ -11,6 +11,7 @@ use super::options::{Altitude, MissionOptions};
 use crate::error::{Error, Result};
 use crate::planner::{Plan, Planner, Trip};
 use crate::route::{Report, Route, wgs84};
+use crate::vehicle::Limit;
 
 /// A mission that keeps every limit, and the route that it flies.
 #[derive(Debug, Clone)]
@@ -81,6 +82,10 @@ impl Planner {
     /// # Ok::<(), switchback::Error>(())
     /// ```
     pub fn plan_mission(&self, trip: &Trip, options: &MissionOptions) -> Result<MissionPlan> {
+        if self.vehicle().limit(Limit::Footprint).is_some() {
+            let problem = "plans on smoothed ground, and a mission on the DEM's own. Drop it, or save the route as .gpx";
+            return Err(Error::setting("--footprint", problem));
+        }
         if self.terrain().is_coarsened() {
             let problem = "a coarsened DEM does not give the height of home. \
                            Plan on the full one, and pass this planner to MissionOptions::search_first_with";
@@ -96,6 +101,15 @@ impl Planner {
             options.autopilot
         };
         autopilot.map_or(Ok(()), |it| it.suits(self.vehicle(), options.altitude))?;
+        if self.may_change_places_of(trip) {
+            // The places are settled by a bare route, since a take-off and a landing are laid out from them.
+            let bare = self.plan_trip(trip)?;
+            let settled = bare.trip().unwrap_or(trip);
+            let mut plan = self.clone().snap_m(0.0).plan_mission(settled, options)?;
+            plan.goal = bare.goal();
+            plan.cruise.take_snaps_of(&bare);
+            return Ok(plan);
+        }
         // Bad input is named in the user's own limits, before any is narrowed.
         self.search(trip)?;
         let mut best: Option<MissionPlan> = None;

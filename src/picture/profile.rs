@@ -7,13 +7,14 @@ use nalgebra::{Point2, Point3};
 
 use super::canvas::{Canvas, FAINT_INK, Lettering, Pen, Pixel, pixel};
 use super::chart::Chart;
+use super::earthwork::{draw_depths, draw_key, draw_mass_haul, stations_of};
 use super::legend::Symbol;
 use super::map::draw_waypoints;
 use super::palette::{Rgb, mix};
 use super::profile_layers::{Airspace, shade_roads};
 use super::scale::span;
 use super::{NamedPath, PAPER};
-use crate::{Limit, Result, Sample, Vehicle};
+use crate::{Limit, Result, Sample, Station, Vehicle};
 
 const HEIGHTS_PX: f64 = 230.0;
 const STRIP_PX: f64 = 110.0;
@@ -31,7 +32,11 @@ struct Trace<'a> {
 }
 
 pub(super) fn height_px(vehicle: &Vehicle) -> f64 {
-    let strips = if vehicle.flies() { 1.0 } else { 2.0 };
+    let strips = match (vehicle.flies(), vehicle.is_road()) {
+        (true, _) => 1.0,
+        (false, false) => 2.0,
+        (false, true) => 4.0,
+    };
     TITLE_PX + HEIGHTS_PX + strips * (TITLE_PX + STRIP_PX) + AXIS_PX
 }
 
@@ -47,7 +52,8 @@ pub(super) fn draw(page: &mut Canvas, corner: Pixel, paths: &[NamedPath]) -> Res
         path,
         samples: path.route.profile(),
     });
-    draw_traces(page, corner, &traces.collect::<Vec<_>>(), &[])
+    let stations = stations_of(paths.last().map(|path| path.route));
+    draw_traces(page, corner, &traces.collect::<Vec<_>>(), &[], &stations)
 }
 
 /// Draws the parts of one route end to end, with a break between them.
@@ -77,10 +83,17 @@ pub(super) fn draw_in_a_row(
             ..sample
         }));
     }
-    draw_traces(page, corner, &[Trace { path, samples }], marks)
+    let stations = stations_of(parts.iter().map(|part| part.route));
+    draw_traces(page, corner, &[Trace { path, samples }], marks, &stations)
 }
 
-fn draw_traces(page: &mut Canvas, corner: Pixel, traces: &[Trace], marks: &[Mark]) -> Result<()> {
+fn draw_traces(
+    page: &mut Canvas,
+    corner: Pixel,
+    traces: &[Trace],
+    marks: &[Mark],
+    stations: &[Station],
+) -> Result<()> {
     let Some((main, others)) = traces.split_last() else {
         return Ok(());
     };
@@ -93,16 +106,8 @@ fn draw_traces(page: &mut Canvas, corner: Pixel, traces: &[Trace], marks: &[Mark
     let mut corner = pixel(corner.x, corner.y + TITLE_PX);
     let (mut chart, key) = heights(main, others, length_m)?;
     draw_marks(&mut chart, main, marks);
-    let mut at = chart.place(page, corner, "Altitude (m)");
-    for (symbol, name) in key {
-        symbol.draw(page, pixel(at.x + 38.0, at.y));
-        at.x += 60.0
-            + page.text(
-                &name,
-                pixel(at.x + 60.0, at.y),
-                Lettering::new(15.0, FAINT_INK),
-            );
-    }
+    let at = chart.place(page, corner, "Altitude (m)");
+    draw_key(page, at, key);
 
     corner.y += HEIGHTS_PX + TITLE_PX;
     let limits = [(Limit::MaxClimb, 1.0), (Limit::MaxDescent, -1.0)];
@@ -120,6 +125,12 @@ fn draw_traces(page: &mut Canvas, corner: Pixel, traces: &[Trace], marks: &[Mark
         )?;
         shade_roads(&mut chart, main.path.route, &main.samples);
         chart.place(page, corner, "Side slope (°)");
+    }
+    if vehicle.is_road() {
+        for draw in [draw_depths, draw_mass_haul] {
+            corner.y += STRIP_PX + TITLE_PX;
+            chart = draw(page, corner, [length_m, STRIP_PX], stations)?;
+        }
     }
     chart.label_distances(page, corner);
     Ok(())

@@ -137,7 +137,7 @@ pub(crate) fn cost_in_words(cost: f64, objective: Option<Objective>) -> String {
 fn unit_for(cost: f64, objective: Option<Objective>) -> (f64, &'static str) {
     match (objective, cost) {
         (Some(Objective::Distance), 1e3..) => (1e3, "km"),
-        (Some(Objective::Distance), _) => (1.0, "m"),
+        (Some(Objective::Distance | Objective::Earthwork), _) => (1.0, "m"),
         (Some(Objective::Time), 3600.0..) if cost >= 7200.0 || cost % 1800.0 == 0.0 => {
             (3600.0, "h")
         }

@@ -11,6 +11,7 @@ use super::on_roads::finish_on_roads;
 use super::outcome::{NoRoute, Plan, Stopped};
 use super::progress::{Failure, Progress};
 use super::query::Query;
+use super::round::Round;
 use super::solvers::{Guides, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy, with_roads};
 use super::supply::Supply;
@@ -28,6 +29,8 @@ const INHERITED_PART: usize = 16;
 enum Phase {
     Searching(Pass),
     Finishing(Job<'static, Option<Finished>>),
+    /// Working out what the next round is to search, if there is to be one.
+    Preparing(Job<'static, Option<Round>>),
     /// The trip was refused before any search, for this reason.
     Refused(Refusal),
     Over,
@@ -54,6 +57,9 @@ pub struct Search {
     renewal: Option<Supply>,
     /// The query to make instead, if the route takes more than the battery has.
     thriftier: Option<(Planner, Trip)>,
+    /// `None` for a query that is asked in the course of another, and once no round can follow.
+    round: Option<Round>,
+    earlier: Earlier,
     passes: VecDeque<Pass>,
     phase: Phase,
     /// That of the latest pass.
@@ -61,6 +67,14 @@ pub struct Search {
     guides: Guides,
     progress: Progress,
     ledger: Ledger,
+}
+
+/// What the rounds before this one came to.
+#[derive(Default)]
+struct Earlier {
+    best: Option<Plan>,
+    /// That of the trip as it was asked for.
+    failure: Option<NoRoute>,
 }
 
 /// What a query has spent.
@@ -97,6 +111,8 @@ impl Search {
         Self {
             renewal: None,
             thriftier: None,
+            round: None,
+            earlier: Earlier::default(),
             passes: VecDeque::new(),
             phase,
             solver: None,
@@ -113,6 +129,12 @@ impl Search {
         if inherited_bytes > self.query.settings.limits.max_memory_bytes / INHERITED_PART {
             self.renewal = Some(supply.clone());
         }
+        self
+    }
+
+    pub(super) fn in_round(mut self, round: Round) -> Self {
+        self.round = Some(round);
+        self.prepare_next_round_if_over();
         self
     }
 
@@ -186,6 +208,19 @@ impl Search {
     /// The best plan so far, if a pass has given one. It keeps every limit, and later passes can
     /// only better it. It is still there when the search has been cancelled.
     pub fn best(&self) -> Option<Plan> {
+        let plans = self.earlier.best.clone().into_iter().chain(self.own_best());
+        let best = plans.min_by(|a, b| a.route.cost().total_cmp(&b.route.cost()))?;
+        Some(Plan {
+            expanded: self.ledger.expanded,
+            search_time: self.ledger.search_time,
+            smoothing_time: self.ledger.finishing_time,
+            stopped: self.progress.stopped,
+            ..best
+        })
+    }
+
+    /// That of this round, with nothing of what the query has spent.
+    fn own_best(&self) -> Option<Plan> {
         let best = self
             .progress
             .best
@@ -199,15 +234,21 @@ impl Search {
             Route::new(legs, joined(&best.route))
         };
         legs.health().ok()?;
-        Some(Plan {
+        let mut plan = Plan {
             raw,
             route,
             goal: best.goal,
-            expanded: self.ledger.expanded,
-            search_time: self.ledger.search_time,
-            smoothing_time: self.ledger.finishing_time,
-            stopped: self.progress.stopped,
-        })
+            trip: None,
+            snaps: Vec::new(),
+            expanded: 0,
+            search_time: Duration::ZERO,
+            smoothing_time: Duration::ZERO,
+            stopped: None,
+        };
+        if let Some(round) = &self.round {
+            round.annotate(&mut plan);
+        }
+        Some(plan)
     }
 
     /// Runs the search and the smoothing to their end.
@@ -219,18 +260,57 @@ impl Search {
         if self.query.settings.limits.cancel.is_cancelled() {
             return Err(Error::Stopped(Stopped::Cancelled));
         }
-        let no_route = match (plan, self.progress.stopped, &self.phase) {
-            (Some(plan), ..) => return self.within_battery(plan),
-            (None, Some(why), _) => return Err(Error::Stopped(why)),
-            (None, None, Phase::Refused(Refusal::Blocked(reason))) => {
+        match (plan, self.progress.stopped) {
+            (Some(plan), _) => self.within_battery(plan),
+            (None, Some(why)) => Err(Error::Stopped(why)),
+            (None, None) => Err(Error::NoRoute(Box::new(self.failure()))),
+        }
+    }
+
+    /// Why the trip as it was asked for has no route.
+    fn failure(&mut self) -> NoRoute {
+        match (self.earlier.failure.take(), &self.phase) {
+            (Some(failure), _) => failure,
+            (None, Phase::Refused(Refusal::Blocked(reason))) => {
                 NoRoute::new(reason.clone(), self.partial())
             }
-            (None, None, Phase::Refused(Refusal::Explained(reason))) => {
+            (None, Phase::Refused(Refusal::Explained(reason))) => {
                 NoRoute::explained(reason.clone(), self.partial())
             }
-            (None, None, _) => self.progress.no_route(&self.query),
+            (None, _) => self.progress.no_route(&self.query),
+        }
+    }
+
+    fn prepare_next_round_if_over(&mut self) {
+        if !self.is_over() || self.progress.stopped.is_some() {
+            return;
+        }
+        let best = self.progress.best.as_ref();
+        let has_route = best.is_some_and(|best| best.excess_points == 0);
+        let round = self.round.as_ref();
+        let Some(round) = round.filter(|it| it.may_be_followed(has_route)).cloned() else {
+            return;
         };
-        Err(Error::NoRoute(Box::new(no_route)))
+        self.earlier.best = self.best();
+        if self.earlier.best.is_none() {
+            self.earlier.failure = Some(self.failure());
+        }
+        self.phase = Phase::Preparing(Job::new(round.next(self.earlier.best.clone())));
+    }
+
+    fn begin_round(&mut self, round: Option<Round>) {
+        self.phase = Phase::Over;
+        let search = round.map(|round| round.planner.clone().search_round(round));
+        let Some(Ok(mut next)) = search else {
+            // The plan of this round is among the earlier ones, which win a tie.
+            self.round = None;
+            return;
+        };
+        next.earlier.best = self.earlier.best.take();
+        next.earlier.failure = self.earlier.failure.take();
+        next.ledger = std::mem::take(&mut self.ledger);
+        next.thriftier = self.thriftier.take();
+        *self = next;
     }
 
     fn within_battery(&self, plan: Plan) -> Result<Plan> {
@@ -280,8 +360,18 @@ impl Search {
                 self.search(pass, &mut budget);
                 self.ledger.search_time += began.elapsed();
             }
-            Phase::Finishing(_) if self.query.settings.limits.cancel.is_cancelled() => {
+            Phase::Finishing(_) | Phase::Preparing(_)
+                if self.query.settings.limits.cancel.is_cancelled() =>
+            {
                 self.stop(Stopped::Cancelled);
+            }
+            Phase::Preparing(job) => {
+                let round = job.resume();
+                self.ledger.work += ROUND_OF_FINISHING;
+                self.ledger.search_time += began.elapsed();
+                if let Some(round) = round {
+                    self.begin_round(round);
+                }
             }
             Phase::Finishing(job) => {
                 let finished = job.resume();
@@ -293,6 +383,7 @@ impl Search {
             }
             Phase::Refused(_) | Phase::Over => {}
         }
+        self.prepare_next_round_if_over();
         budget.seen
     }
 
@@ -382,6 +473,8 @@ impl Search {
         let stale = std::mem::replace(self, fresh);
         self.ledger = stale.ledger;
         self.thriftier = stale.thriftier;
+        self.round = stale.round;
+        self.earlier = stale.earlier;
         self.progress.best = stale.progress.best;
     }
 

@@ -8,9 +8,9 @@ use super::solvers::{Candidate, Tracks, Turns};
 use crate::lattice::{Course, Curves, Plane, Steering, Target};
 use crate::legs::{Legs, RaisedLegs};
 use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
-use crate::route::{check, crosses_itself, seen_from_above};
+use crate::route::{Earth, check, crosses_itself, seen_from_above};
 use crate::search::pause;
-use crate::smooth::{Bends, Curver, Smoother, Smoothing, without_idle_points};
+use crate::smooth::{Bends, Curver, Grader, Joiner, Smoother, Smoothing, without_idle_points};
 
 /// Arcs shift a flight a little, so one that climbs at its limit is planned again with only these
 /// shares of its pitch, in turn.
@@ -59,6 +59,14 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
             finisher.shaped(smoothed).await
         }
         _ if is_enough => None,
+        turns if finisher.needs_grading() && !has_own_points => {
+            let plane = Plane::over(query.legs(), &query.course);
+            let bends = match turns {
+                Turns::Arcs { bends, .. } => bends,
+                _ => Bends::round(plane, &tracks, &finisher.targets),
+            };
+            finisher.graded(bends, &raw).await
+        }
         Turns::Loose | Turns::Tacks => Some(finisher.smoothed(&tracks, &raw, is_loose).await),
         Turns::LongLegs => Some(
             finisher
@@ -221,7 +229,8 @@ impl<'a> Finisher<'a> {
             let most_cost = self.legs.path_price(stage) * spare;
             route[index] = self.smoother(min_leg_m).smooth(stage, most_cost).await;
             // Each stage of a road is smoothed with no knowledge of the others.
-            if is_tangled(self.legs, &route) {
+            let joiner = Joiner::new(self.legs, stage[0], min_leg_m);
+            if joiner.is_tangled(&joined(&route)) {
                 route[index].clone_from(stage);
             }
         }
@@ -288,6 +297,26 @@ impl<'a> Finisher<'a> {
         let piece_m = self.piece_m(piece_m);
         let curver = Curver::new(self.legs, &self.targets, piece_m, bends);
         self.traced(&curver.refine(self.settings.smoothing).await, piece_m)
+    }
+
+    /// Whether it is a road whose cost, or whose grade at corners, the other smoothers cannot see.
+    fn needs_grading(&self) -> bool {
+        let eases_corners = self.legs.curve_grade.is_finite() && self.legs.turn_radius_m == 0.0;
+        (self.legs.earth.is_some() || eases_corners) && self.settings.smoothing != Smoothing::Off
+    }
+
+    /// The road along a track that has been fitted to the ground, if it costs no more than `raw`.
+    async fn graded(&self, bends: Option<Bends>, raw: &Stages) -> Option<Stages> {
+        let grader = Grader::new(self.legs, &self.targets, bends?)?;
+        let graded = grader.refine(self.settings.smoothing).await;
+        let stages = graded.iter();
+        let tidied = stages
+            .map(|it| without_idle_points(self.legs, it))
+            .collect();
+        let route = Some(tidied)
+            .filter(|it| keeps_limits(self.legs, it))
+            .unwrap_or(graded);
+        (price(self.legs, &route) <= price(self.legs, raw)).then_some(route)
     }
 
     /// The route along a track of arcs, if it keeps the limits.
@@ -362,11 +391,14 @@ fn is_tangled(legs: &Legs, stages: &Stages) -> bool {
         && crosses_itself(&seen_from_above(&joined(stages)))
 }
 
+/// In the units of the searches, which count earthwork in metres of road.
 pub(super) fn price(legs: &Legs, stages: &Stages) -> f64 {
-    stages
-        .iter()
-        .map(|stage| legs.path_price_with_roads(stage))
-        .sum()
+    let earth_price = legs.earth.map_or(0.0, |price| {
+        let earth = Earth::of(&legs.terrain, price.section, &joined(stages));
+        (earth.cut + earth.fill) / price.m3_a_metre
+    });
+    let prices = stages.iter().map(|stage| legs.path_price_with_roads(stage));
+    earth_price + prices.sum::<f64>()
 }
 
 /// Stages end to end, with the point that two share given once.

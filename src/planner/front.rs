@@ -4,8 +4,10 @@ use std::sync::Arc;
 
 use super::budget::Cancel;
 use super::driver::Search;
-use super::outcome::Plan;
+use super::outcome::{Plan, Stopped};
 use super::query::{Query, Settings};
+use super::round::Round;
+use super::snap::allow_distance;
 use super::supply::{Recipe, Supply};
 use super::trip::{Place, Refusal, Trip};
 use crate::error::{Error, Result};
@@ -13,7 +15,7 @@ use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Zone};
 use crate::legs::Legs;
 use crate::route::Fault;
-use crate::search::Weight;
+use crate::search::{Job, Weight};
 use crate::smooth::Smoothing;
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{Limit, Objective, StepCost, Vehicle};
@@ -147,6 +149,14 @@ impl Planner {
         self
     }
 
+    /// If a trip has no route, moves its ends and via points by up to this many metres, each to the nearest place
+    /// from which the trip can be made. [`Plan::snaps`] lists the moves.
+    #[must_use]
+    pub fn snap_m(mut self, within_m: f64) -> Self {
+        self.settings.snap_m = within_m;
+        self
+    }
+
     /// Stops a query after this many expansions: with [`Error::Stopped`], or with the best route so
     /// far if it has one. See [`Plan::stopped`].
     #[must_use]
@@ -229,12 +239,30 @@ impl Planner {
             );
             return Err(Error::setting("--weight", problem));
         }
+        allow_distance(self.settings.snap_m)?;
         self.make_room_for(2 + trip.vias().len())?;
+        let legs = self.legs()?;
+        self.allow_no_smoothing(&legs)?;
+        let round = Round::first(self, &legs, trip)?;
+        let search = match self.search_round(round.clone()) {
+            // A place with no data is bad input only if no snapping mends it.
+            Err(error @ Error::Setting { .. }) if round.may_snap() => {
+                let cancel = &self.settings.limits.cancel;
+                let snapping = Job::new(round.snapped(self.settings.snap_m));
+                let snapped = snapping.finish_unless(|| cancel.is_cancelled());
+                let snapped = snapped.ok_or(Error::Stopped(Stopped::Cancelled))?;
+                self.search_round(snapped.ok_or(error)?)?
+            }
+            search => search?,
+        };
+        Ok(search.or_else_saving(self.thriftier(), trip))
+    }
+
+    pub(super) fn search_round(&self, round: Round) -> Result<Search> {
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards);
-        self.allow_no_smoothing(legs)?;
         let inherited_bytes = legs.bytes();
-        let itinerary = trip.settle(legs)?;
+        let itinerary = round.trip.settle(legs)?;
         let query = Query {
             course: Arc::new(itinerary.course(legs)),
             settings: self.settings.clone(),
@@ -242,14 +270,16 @@ impl Planner {
         };
         let gale =
             Fault::of_wind(self.vehicle()).map(|fault| Refusal::Explained(fault.to_string()));
-        Ok(
-            match gale.or_else(|| itinerary.first_blocked(query.legs())) {
-                Some(refusal) => Search::refused(query, refusal),
-                None => Search::new(query)
-                    .renewable_from(&self.supply, inherited_bytes)
-                    .or_else_saving(self.thriftier(), trip),
-            },
-        )
+        let search = match gale.or_else(|| itinerary.first_blocked(query.legs())) {
+            Some(refusal) => Search::refused(query, refusal),
+            None => Search::new(query).renewable_from(&self.supply, inherited_bytes),
+        };
+        Ok(search.in_round(round))
+    }
+
+    /// Whether a trip's places are known only once it has been planned.
+    pub(crate) fn may_change_places_of(&self, trip: &Trip) -> bool {
+        self.settings.snap_m != 0.0 || !trip.destinations().is_empty()
     }
 
     /// The planner to ask if a route takes more than the battery has: one that minimises energy.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use nalgebra::Point3;
 
 use super::driver::Search;
-use super::finish::{Finisher, joined};
+use super::finish::{Finisher, joined, price};
 use super::front::Planner;
 use super::on_roads::{off_road_query, rejoined, runs};
 use super::outcome::{Plan, Stopped};
@@ -79,6 +79,8 @@ impl Planner {
             raw,
             route: Route::new(&legs, route?),
             goal: 0,
+            trip: None,
+            snaps: Vec::new(),
             expanded: 0,
             search_time: Duration::ZERO,
             smoothing_time: began.elapsed(),
@@ -124,16 +126,16 @@ fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
     let most_cost = costs.iter().sum();
     let mut route = run(query, smoother.smooth_priced(&path, costs, most_cost))?;
 
-    if legs.needs_shaping() && check(&finisher.pivoting, &route).is_empty() {
+    // Shortcuts see neither a road's earthwork nor its curves, so its own way is looked for too.
+    let is_graded = legs.earth.is_some() || legs.curve_grade.is_finite();
+    if is_graded || legs.needs_shaping() && check(&finisher.pivoting, &route).is_empty() {
         let shaped = run(query, finisher.shaped(vec![route.clone()]))?;
         let mut rivals = Vec::from_iter(shaped.map(|stages| joined(&stages)));
         rivals.push(path);
         rivals.retain(|rival| check(legs, rival).is_empty());
         let good_enough = SHAPING_EXCESS * legs.path_price(&route);
-        if rivals
-            .iter()
-            .all(|rival| legs.path_price(rival) > good_enough)
-        {
+        let cost = |rival: &Vec<Point3<f64>>| price(legs, &vec![rival.clone()]);
+        if rivals.iter().all(|rival| cost(rival) > good_enough) {
             match Search::new(query.clone()).finish() {
                 Ok(plan) => rivals.push(plan.route.in_cells().to_vec()),
                 Err(Error::NoRoute(_)) => {}
@@ -142,7 +144,7 @@ fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
         }
         let cheapest = rivals
             .into_iter()
-            .min_by(|a, b| legs.path_price(a).total_cmp(&legs.path_price(b)));
+            .min_by(|a, b| cost(a).total_cmp(&cost(b)));
         route = cheapest.unwrap_or(route);
     }
 

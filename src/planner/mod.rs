@@ -7,6 +7,7 @@
 //! | `front` | [`Planner`] and its settings |
 //! | `supply`, `landmarks` | What its queries share, and when that is renewed |
 //! | `trip`, `lookout` | What is asked for |
+//! | `round`, `landings`, `snap` | The points that are searched, for goals that are shapes and places that must move |
 //! | `strategy` | The passes that might answer it, from the quickest to the most thorough |
 //! | `driver`, `budget`, `progress` | [`Search`], which runs those on one budget and keeps the best route |
 //! | `solvers` | The search of each kind of pass |
@@ -21,6 +22,7 @@ mod explain;
 mod finish;
 mod front;
 mod given;
+mod landings;
 mod landmarks;
 mod lookout;
 mod on_roads;
@@ -28,7 +30,9 @@ mod outcome;
 mod progress;
 mod query;
 mod reach;
+mod round;
 mod sight;
+mod snap;
 mod solvers;
 mod strategy;
 mod supply;
@@ -40,6 +44,7 @@ pub use explain::{Explanation, Surroundings, TripPoint};
 pub use front::Planner;
 pub use outcome::{NoRoute, Plan, Stopped};
 pub use reach::Reach;
+pub use snap::Snap;
 #[cfg(feature = "cli")]
 pub(crate) use trip::HEADING_FLAGS;
 pub use trip::{Place, Trip};

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use nalgebra::Point3;
 
+use super::snap::Snap;
+use super::trip::Trip;
 use crate::route::Route;
 
 /// A route, and the raw path that it was made from.
@@ -13,6 +15,8 @@ pub struct Plan {
     pub(super) raw: Route,
     pub(super) route: Route,
     pub(super) goal: usize,
+    pub(super) trip: Option<Trip>,
+    pub(super) snaps: Vec<Snap>,
     pub(super) expanded: u64,
     pub(super) search_time: Duration,
     pub(super) smoothing_time: Duration,
@@ -30,9 +34,25 @@ impl Plan {
         &self.route
     }
 
-    /// Which of the trip's goals it ends at, from 0.
+    /// Which of the trip's goals it ends at, from 0. Lines and areas are counted after the points.
     pub fn goal(&self) -> usize {
         self.goal
+    }
+
+    /// The places that were moved. See [`Planner::snap_m`](crate::Planner::snap_m).
+    pub fn snaps(&self) -> &[Snap] {
+        &self.snaps
+    }
+
+    /// The trip as it is made: with its places where they were moved to, and the route's end as its one goal.
+    /// A path that was only smoothed has none.
+    pub fn trip(&self) -> Option<&Trip> {
+        self.trip.as_ref()
+    }
+
+    /// The same, as the sequel of a plan that moved its places.
+    pub(crate) fn take_snaps_of(&mut self, earlier: &Self) {
+        self.snaps.clone_from(&earlier.snaps);
     }
 
     /// How many nodes the search expanded.

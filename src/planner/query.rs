@@ -15,6 +15,8 @@ pub(super) struct Settings {
     pub weight: Weight,
     pub smoothing: Smoothing,
     pub max_waypoints: usize,
+    /// How far a place may be moved.
+    pub snap_m: f64,
     pub limits: Limits,
     /// Whether the first route that keeps the limits will do, as it does for a trial.
     pub takes_any_route: bool,
@@ -28,6 +30,7 @@ impl Default for Settings {
             weight: Weight::EXACT,
             smoothing: Smoothing::default(),
             max_waypoints: usize::MAX,
+            snap_m: 0.0,
             limits: Limits::default(),
             takes_any_route: false,
             follows_roads: true,
@@ -44,6 +47,15 @@ pub(super) struct Query {
 }
 
 impl Query {
+    /// The same with no price on earthwork.
+    pub fn by_length(&self) -> Self {
+        let legs = Legs::new(self.legs().by_length());
+        Self {
+            grid: Arc::new(Grid::new(legs, self.grid.moves(), 0)),
+            ..self.clone()
+        }
+    }
+
     /// The legs as the vehicle travels them.
     pub fn legs(&self) -> &Legs {
         self.grid.legs(Direction::Forwards)

@@ -48,6 +48,10 @@ const FINEST: f64 = 3.0;
 const GUIDED: Weight = Weight(1.05);
 /// With arcs, far more states are nearly as good as each other.
 const GUIDED_WITH_ARCS: Weight = Weight(1.15);
+/// A guide knows only what earthwork is typical of a hillside, and is further from the truth.
+const GUIDED_BY_EARTH: Weight = Weight(1.4);
+/// A path over poses may cost this many times what it will when it is fitted to the ground.
+const GRADING_GAIN: f64 = 1.6;
 /// Once a pass has failed, finding a route matters more than its last few percent.
 const DETERMINED: Weight = Weight(1.5);
 
@@ -70,6 +74,8 @@ mod patience {
     pub const FIRST_PROBE: u64 = 300;
     /// ...but one that seems to be is followed through.
     pub const CONFIRMING_PROBE: u64 = 20_000;
+    /// A place is not snapped into a pocket that so many fill.
+    pub const SNAPPING_PROBE: u64 = 2_000;
 }
 const MOST_STAGES_PAID_FOR: u64 = 8;
 
@@ -103,6 +109,9 @@ pub(super) fn strategy(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> 
         Legs::Ground(_) => on_the_ground(legs, course, moves),
         Legs::Raised(legs) => with_own_heights(legs, course, moves),
     };
+    if legs.earth.is_some() {
+        passes = for_least_earthwork(passes);
+    }
     let stages = (course.stage_count() as u64).min(MOST_STAGES_PAID_FOR);
     for pass in &mut passes {
         pass.patience = pass.patience.saturating_mul(stages);
@@ -122,6 +131,33 @@ pub(super) fn with_roads(legs: &Legs, mut off_road: Vec<Pass>) -> Vec<Pass> {
         off_road.push(very);
     }
     passes.append(&mut off_road);
+    passes
+}
+
+/// The passes for a road that minimises earthwork, given those for the shortest. Those stay as the
+/// last resort, so that it finds a road wherever they do. Finishing then fits that to the ground.
+fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
+    let Some(first_guided) = passes.iter().position(Pass::is_guided) else {
+        return passes;
+    };
+    let mut priced = Pass {
+        when: When::AboveLeast(NEARLY_LEAST),
+        leeway: GRADING_GAIN,
+        is_complete: false,
+        ..passes[first_guided]
+    };
+    if let Method::Poses(poses) = &mut priced.method {
+        poses.weight = Weight(crate::tune(5, GUIDED_BY_EARTH.0));
+    }
+    for pass in &mut passes {
+        pass.ignores_earth = true;
+        if pass.when != When::AfterDeadEnd {
+            pass.when = When::NoRoute;
+        }
+    }
+    if crate::tune(6, 1.0) > 0.0 {
+        passes.insert(first_guided, priced);
+    }
     passes
 }
 
@@ -293,6 +329,15 @@ fn curve_probes() -> Vec<Pass> {
         );
     }
     passes
+}
+
+/// A coarse and a fine search that say whether one end of a trip is a dead end for arcs and long legs.
+pub(super) fn dead_end_probes(direction: Direction) -> [Pass; 2] {
+    let probe = |fineness: f64| PosePass::probe(Motion::Curves { fineness }, direction);
+    [
+        probe(1.0).pass(When::NoRoute, patience::SNAPPING_PROBE),
+        probe(FINEST).pass(When::AfterDeadEnd, patience::CONFIRMING_PROBE),
+    ]
 }
 
 /// For a turn radius or a least leg.

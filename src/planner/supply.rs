@@ -99,6 +99,7 @@ impl Recipe {
         let obstacles = obstacles.with_sights(terrain, vehicle, sights.collect::<Result<_>>()?);
         let objective = self.custom.is_none().then(|| vehicle.objective());
         let obstacles = obstacles.with_surfaces(terrain, vehicle, objective, &self.surfaces)?;
+        let obstacles = obstacles.with_rough_spots(terrain, vehicle)?;
         Ok(Rules::new(terrain, vehicle, obstacles, self.custom.clone()))
     }
 }

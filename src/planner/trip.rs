@@ -4,9 +4,10 @@ use std::str::FromStr;
 
 use nalgebra::{Point2, Point3, Vector2};
 
+use super::explain::TripPoint;
 use crate::error::{Error, Result};
 use crate::lattice::{Course, Target};
-use crate::layers::Stay;
+use crate::layers::{Destination, Stay};
 use crate::legs::{Fit, HEIGHT_SLACK_M, Legs};
 use crate::profile::Interval;
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
@@ -87,6 +88,14 @@ impl Place {
         }
     }
 
+    /// The same height at another location.
+    pub(crate) fn moved_to(self, location: impl Into<Location>) -> Self {
+        Self {
+            location: location.into(),
+            ..self
+        }
+    }
+
     pub(crate) fn has_height(&self) -> bool {
         self.height.is_some()
     }
@@ -104,7 +113,7 @@ impl Place {
         Ok(Stop::new(legs, self.point(legs, flag)?, true))
     }
 
-    fn settle_as_via(&self, legs: &Legs) -> Result<Stop> {
+    pub(super) fn settle_as_via(&self, legs: &Legs) -> Result<Stop> {
         let has_altitude = self.has_height() || legs.raised().is_none();
         Ok(Stop::new(legs, self.point(legs, "--via")?, has_altitude))
     }
@@ -215,16 +224,26 @@ pub struct Trip {
     from: Place,
     via: Vec<Place>,
     to: Vec<Place>,
+    destinations: Vec<Destination>,
     headings_deg: [Option<f64>; 2],
 }
 
 impl Trip {
     /// From one place to another.
     pub fn new(from: impl Into<Place>, to: impl Into<Place>) -> Self {
+        Self::towards(from, []).or_to(to)
+    }
+
+    /// From a place to wherever on these lines and areas costs least.
+    pub fn towards(
+        from: impl Into<Place>,
+        destinations: impl IntoIterator<Item = Destination>,
+    ) -> Self {
         Self {
             from: from.into(),
             via: Vec::new(),
-            to: vec![to.into()],
+            to: Vec::new(),
+            destinations: destinations.into_iter().collect(),
             headings_deg: [None; 2],
         }
     }
@@ -235,6 +254,7 @@ impl Trip {
         Self {
             from: from.into(),
             to: vec![to.into()],
+            destinations: Vec::new(),
             ..self
         }
     }
@@ -250,6 +270,13 @@ impl Trip {
     #[must_use]
     pub fn or_to(mut self, place: impl Into<Place>) -> Self {
         self.to.push(place.into());
+        self
+    }
+
+    /// Ends on one of these lines and areas instead if that costs less.
+    #[must_use]
+    pub fn or_towards(mut self, destinations: impl IntoIterator<Item = Destination>) -> Self {
+        self.destinations.extend(destinations);
         self
     }
 
@@ -282,6 +309,31 @@ impl Trip {
         &self.to
     }
 
+    /// The lines and areas on which it may end. [`Plan::goal`](crate::Plan::goal) counts them after its goals.
+    pub fn destinations(&self) -> &[Destination] {
+        &self.destinations
+    }
+
+    /// The same trip to these points alone.
+    pub(super) fn with_goals(&self, goals: Vec<Place>) -> Self {
+        Self {
+            from: self.from,
+            via: self.via.clone(),
+            to: goals,
+            destinations: Vec::new(),
+            headings_deg: self.headings_deg,
+        }
+    }
+
+    /// One of its places. `goal` says which, if it is a goal.
+    pub(super) fn place_mut(&mut self, point: TripPoint, goal: usize) -> &mut Place {
+        match point {
+            TripPoint::Start => &mut self.from,
+            TripPoint::Via(index) => &mut self.via[index],
+            TripPoint::Goal => &mut self.to[goal],
+        }
+    }
+
     /// The headings at the start and at the goal.
     pub(crate) fn headings_deg(&self) -> [Option<f64>; 2] {
         self.headings_deg
@@ -299,6 +351,7 @@ impl Trip {
             from: change(self.from)?,
             via: changed(&self.via)?,
             to: changed(&self.to)?,
+            destinations: self.destinations.clone(),
             headings_deg: self.headings_deg,
         })
     }

@@ -9,7 +9,7 @@
 //! carried on separately, so every zone is passed by its own choice.
 
 use crate::layers::ZoneSpan;
-use crate::legs::{Band, Bound, Corridor, HEIGHT_SLACK_M, RaisedLegs};
+use crate::legs::{Band, Bound, Corridor, EarthPrice, HEIGHT_SLACK_M, RaisedLegs};
 use crate::vehicle::{Objective, Spec};
 
 /// A bound is kept within this, so that a profile that touches it survives rounding.
@@ -24,6 +24,8 @@ const CORNER_ROOM: usize = MOST_CORNERS + MOST_CORNERS / 2;
 const AT_START: f64 = 1e-9;
 /// Height that is owed is priced as if it were spread over so many times as much run.
 const GENTLE_RUN_PER_RISE: f64 = 5.0;
+/// A profile that sees the ground coming lies only this share as far from it as one that follows behind.
+const FORESEEN_SHARE: f64 = 0.7;
 
 /// A range of altitudes.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -94,10 +96,21 @@ impl Interval {
     /// All the altitudes that can be reached from it in so much run, in the open.
     #[inline]
     pub fn after_run(self, legs: &RaisedLegs, run_m: f64) -> Self {
+        self.at_grades([legs.climb_grade, legs.descent_grade], run_m)
+    }
+
+    /// The same along a leg, which may be eased for a curve.
+    #[inline]
+    fn after_leg(self, legs: &RaisedLegs, corridor: &Corridor) -> Self {
+        self.at_grades(legs.grades(corridor.is_eased), corridor.run_m)
+    }
+
+    #[inline]
+    fn at_grades(self, [climb_grade, descent_grade]: [f64; 2], run_m: f64) -> Self {
         // With no pitch limit and no run the product is NaN, which `min` passes over.
         Self {
-            low_m: self.low_m - (legs.descent_grade * run_m).min(ANY_RISE_M),
-            high_m: self.high_m + (legs.climb_grade * run_m).min(ANY_RISE_M),
+            low_m: self.low_m - (descent_grade * run_m).min(ANY_RISE_M),
+            high_m: self.high_m + (climb_grade * run_m).min(ANY_RISE_M),
         }
     }
 
@@ -197,6 +210,40 @@ impl Carried {
             cost: self.cost + factor * legs.model.cost(run_m, paid_m * legs.sense()),
         }
     }
+
+    /// As [`Self::after`] for a road that minimises earthwork, which is reckoned to keep as near
+    /// to the ground as its grade lets it.
+    fn after_digging(
+        self,
+        legs: &RaisedLegs,
+        earth: EarthPrice,
+        corridor: &Corridor,
+        within: Interval,
+    ) -> Self {
+        let Some(last) = corridor.floor.last() else {
+            return Self { within, ..self };
+        };
+        let side_grade = corridor.side_grade;
+        let best_depth_m = earth.section.best_depth_m(side_grade);
+        let best_m = |floor: &Bound| floor.altitude_m - legs.band.lowest_m - best_depth_m;
+        let in_time = Interval::only(self.reckoned_m).after_leg(legs, corridor);
+        let reckoned_m = within.nearest_m(in_time.nearest_m(best_m(last)));
+        let rise_m = reckoned_m - self.reckoned_m;
+        let mut earth_per_m = 0.0;
+        for [from, to] in corridor.floor.array_windows() {
+            let altitude_m = self.reckoned_m + rise_m * from.share.midpoint(to.share);
+            let off_m =
+                crate::tune(3, FORESEEN_SHARE) * (best_m(from).midpoint(best_m(to)) - altitude_m);
+            earth_per_m += (to.share - from.share) * earth.per_m(best_depth_m + off_m, side_grade);
+        }
+        let length_cost = corridor.factor * legs.model.cost(corridor.run_m, rise_m);
+        Self {
+            within,
+            reckoned_m,
+            spare: Interval::only(0.0),
+            cost: self.cost + length_cost + earth_per_m * corridor.run_m,
+        }
+    }
 }
 
 /// The rises in a metre of run that cost next to nothing: those within an aircraft's rates, where
@@ -238,7 +285,10 @@ pub(crate) fn carry(
         end: Interval::ANY,
     };
     narrow(legs, corridor, wanted, ROUNDING_M, &mut |ends| {
-        visit(from.after(legs, corridor.run_m, corridor.factor, ends.end));
+        visit(match legs.earth {
+            Some(earth) => from.after_digging(legs, earth, corridor, ends.end),
+            None => from.after(legs, corridor.run_m, corridor.factor, ends.end),
+        });
     });
 }
 
@@ -287,7 +337,7 @@ pub(super) fn narrow(
     slack_m: f64,
     visit: &mut impl FnMut(Ends),
 ) {
-    let mut pairs = Pairs::within_pitch(legs, corridor.run_m, wanted.start, slack_m);
+    let mut pairs = Pairs::within_pitch(legs, corridor, wanted.start, slack_m);
     let at_end = |altitude_m| Bound {
         share: 1.0,
         altitude_m,
@@ -360,9 +410,9 @@ struct Pairs {
 }
 
 impl Pairs {
-    fn within_pitch(legs: &RaisedLegs, run_m: f64, start: Interval, slack_m: f64) -> Self {
-        let from_low = Interval::only(start.low_m).after_run(legs, run_m);
-        let from_high = Interval::only(start.high_m).after_run(legs, run_m);
+    fn within_pitch(legs: &RaisedLegs, corridor: &Corridor, start: Interval, slack_m: f64) -> Self {
+        let from_low = Interval::only(start.low_m).after_leg(legs, corridor);
+        let from_high = Interval::only(start.high_m).after_leg(legs, corridor);
         let mut pairs = Self {
             corners: [Pair::default(); CORNER_ROOM],
             count: 0,

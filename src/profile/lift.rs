@@ -11,6 +11,7 @@ use nalgebra::{Point2, Point3};
 
 use super::band::{Carried, Ends, Interval, ROUNDING_M, carry, carry_back, narrow};
 use crate::legs::{Corridor, RaisedLegs};
+use crate::route::eased_legs;
 
 /// The ways over and under zones that are kept side by side.
 const MOST_WAYS: usize = 16;
@@ -38,6 +39,23 @@ pub(crate) fn lift_within_band(
 ) -> Option<Vec<Point3<f64>>> {
     let path = Sweep::along(legs, track, start_m, allowed).lift(track)?;
     (path.len() == track.len()).then_some(path)
+}
+
+/// The same with each place as near to its altitude in `wanted_m` as it can be, and with the legs
+/// that are `eased` for curves as given.
+pub(crate) fn lift_towards(
+    legs: &RaisedLegs,
+    track: &[Point2<f64>],
+    allowed: &[Interval],
+    eased: &[bool],
+    wanted_m: &[f64],
+    start_m: f64,
+) -> Option<Vec<Point3<f64>>> {
+    let sweep = Sweep::easing(legs, track, start_m, allowed, eased);
+    if sweep.ways.len() < track.len() {
+        return None;
+    }
+    sweep.lift_towards(track, &sweep.narrowed_intervals()?, wanted_m)
 }
 
 /// For each place of such a track, the altitudes that it can have there.
@@ -76,6 +94,16 @@ impl<'a> Sweep<'a> {
         start_m: f64,
         allowed: &[Interval],
     ) -> Self {
+        Self::easing(legs, track, start_m, allowed, &eased_legs(legs, track))
+    }
+
+    fn easing(
+        legs: &'a RaisedLegs,
+        track: &[Point2<f64>],
+        start_m: f64,
+        allowed: &[Interval],
+        eased: &[bool],
+    ) -> Self {
         let start = Way {
             carried: Carried::at(start_m),
             before: 0,
@@ -90,6 +118,7 @@ impl<'a> Sweep<'a> {
             if !legs.corridor(leg, &mut corridor) {
                 break;
             }
+            corridor.is_eased = eased[index];
             let ways = ways_after(legs, &corridor, &sweep.ways[index], allowed[index + 1]);
             if ways.is_empty() {
                 break;
@@ -103,6 +132,15 @@ impl<'a> Sweep<'a> {
     fn lift(&self, track: &[Point2<f64>]) -> Option<Vec<Point3<f64>>> {
         let intervals = self.narrowed_intervals()?;
         let string_m = taut_string_m(&self.corridors, &intervals);
+        self.lift_towards(track, &intervals, &string_m)
+    }
+
+    fn lift_towards(
+        &self,
+        track: &[Point2<f64>],
+        intervals: &[Interval],
+        string_m: &[f64],
+    ) -> Option<Vec<Point3<f64>>> {
         let mut altitude_m = intervals[0].low_m;
         let mut path = vec![track.first()?.coords.push(altitude_m).into()];
         for (index, corridor) in self.corridors.iter().enumerate() {

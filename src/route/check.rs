@@ -1,14 +1,17 @@
 //! Finds each place where a path breaks a limit, allowing for rounding in files.
 
-use nalgebra::{Point2, Point3};
+use nalgebra::Point3;
 
+use super::banks::Banks;
+use super::corners::{Corner, corners};
+use super::crossing::seen_from_above;
+use super::curves::eased_legs;
 use super::ends::{STRIP_SLACK_M, without_take_off_and_landing};
 use super::fault::{Breach, Fault};
 use super::measure::measure;
 use super::survey::{Peak, Survey};
 use crate::layers::Stay;
 use crate::legs::{Fit, Going, Legs};
-use crate::terrain::TOUCH_CELLS;
 use crate::vehicle::Limit;
 
 /// A point this far beyond the outermost centres is still on the DEM.
@@ -20,8 +23,6 @@ const RADIUS_ALLOWANCE: f64 = 0.02;
 const LEG_ALLOWANCE: f64 = 0.01;
 /// The most that an arc turns at one of its points.
 const ARC_STEP_DEG: f64 = 10.0;
-/// Legs that differ by less are one leg.
-const COLLINEAR_DEG: f64 = 0.05;
 
 /// The faults of each leg and each turn. `path` is in cells.
 pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
@@ -63,13 +64,56 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
             .chain(goings(corner.index).first())
             .any(Going::is_on_road)
     };
-    for corners in corners(legs, path).split(|corner| legs.on_road.is_some() && is_by_road(corner))
+    for corners in corners(legs, &seen_from_above(path))
+        .split(|corner| legs.on_road.is_some() && is_by_road(corner))
     {
         check_turns(legs, corners, |leg, fault| report(leg, 0.0, fault));
         check_leg_lengths(legs, corners, |leg, fault| report(leg, 0.0, fault));
     }
+    check_curve_grades(legs, path, &mut report);
+    check_banks(legs, path, &mut report);
     breaches.sort_by_key(|breach| breach.leg);
     breaches
+}
+
+fn check_curve_grades(
+    legs: &Legs,
+    path: &[Point3<f64>],
+    mut report: impl FnMut(usize, f64, Fault),
+) {
+    let limit = Limit::MaxCurveGrade;
+    let Some(allowed) = legs.vehicle.limit(limit) else {
+        return;
+    };
+    let eased = eased_legs(legs, &seen_from_above(path));
+    for (leg, [from, to]) in path.array_windows().enumerate() {
+        let run_m = legs.terrain.frame().run_m(from.xy(), to.xy());
+        let value = (to.z - from.z).abs().atan2(run_m).to_degrees();
+        if eased[leg] && value > allowed + ANGLE_ALLOWANCE_DEG {
+            report(
+                leg,
+                0.5,
+                Fault::Limit {
+                    limit,
+                    allowed,
+                    value,
+                },
+            );
+        }
+    }
+}
+
+fn check_banks(legs: &Legs, path: &[Point3<f64>], mut report: impl FnMut(usize, f64, Fault)) {
+    let Some(banks) = Banks::near(legs, path[0].xy()).map(Banks::for_checking) else {
+        return;
+    };
+    for (leg, crowding) in banks.crowdings(&banks.posts(path), 0..path.len() - 1) {
+        let fault = Fault::Banks {
+            needed_m: crowding.needed_m,
+            apart_m: crowding.apart_m,
+        };
+        report(leg, crowding.share, fault);
+    }
 }
 
 /// The faults that no one leg has: too much wind, and too little battery. They are put at the end of the path.
@@ -187,7 +231,13 @@ fn first_obstacle(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Option<(f6
     let t = legs
         .first_obstacle(from, to, Fit::Inner)
         .or_else(closed_by_cost)?;
-    Some((t, Fault::Obstacle))
+    let step = legs.step_near(from.lerp(&to, t).xy());
+    let fault = step.map_or(Fault::Obstacle, |[allowed, value]| Fault::Limit {
+        limit: Limit::MaxStep,
+        allowed,
+        value,
+    });
+    Some((t, fault))
 }
 
 /// A limit's value on one leg.
@@ -206,47 +256,6 @@ fn allowed(legs: &Legs, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f6
         }
         (_, value) => value,
     }
-}
-
-/// A point at which the path turns, seen from above, or one of its ends.
-struct Corner {
-    index: usize,
-    /// Signed radians.
-    turn: f64,
-    /// The distance from the corner before.
-    run_m: f64,
-    /// How many times the wind widens a turn on the way from there.
-    widening: f64,
-}
-
-fn corners(legs: &Legs, path: &[Point3<f64>]) -> Vec<Corner> {
-    let frame = legs.terrain.frame();
-    let mut places: Vec<(usize, Point2<f64>)> = path.iter().map(Point3::xy).enumerate().collect();
-    places.dedup_by(|later, earlier| (later.1 - earlier.1).norm() <= TOUCH_CELLS);
-    let mut corners = Vec::new();
-    let mut run_m = 0.0;
-    let mut turn = 0.0;
-    for (position, &(index, at)) in places.iter().enumerate() {
-        let before = position.checked_sub(1).map(|before| places[before].1);
-        run_m += before.map_or(0.0, |before| frame.run_m(before, at));
-        if let (Some(before), Some(&(_, after))) = (before, places.get(position + 1)) {
-            let [arriving, leaving] =
-                [at - before, after - at].map(|step| frame.metric(at).metres(step));
-            turn += arriving.perp(&leaving).atan2(arriving.dot(&leaving));
-            if turn.abs() < COLLINEAR_DEG.to_radians() {
-                continue;
-            }
-        }
-        let course = |before: Point2<f64>| frame.offset_m(before.into(), at.into());
-        let in_wind = before.filter(|_| legs.vehicle.wind().blows());
-        corners.push(Corner {
-            index,
-            turn: std::mem::take(&mut turn),
-            run_m: std::mem::take(&mut run_m),
-            widening: in_wind.map_or(1.0, |before| legs.vehicle.turn_widening_on(course(before))),
-        });
-    }
-    corners
 }
 
 /// No stretch may turn by more than its length over the radius, plus one step of an arc.

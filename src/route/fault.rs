@@ -55,11 +55,19 @@ pub enum Fault {
         /// Its height above the ground there.
         height_m: f64,
     },
+    /// A road to be built comes too near another stretch of itself for the bank between them.
+    #[non_exhaustive]
+    Banks {
+        /// The road's width, and the run that a bank takes from one to the other.
+        needed_m: f64,
+        /// The distance between their centre lines, seen from above.
+        apart_m: f64,
+    },
 }
 
 impl Fault {
-    /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`
-    /// or `landing`.
+    /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`,
+    /// `landing` or `banks`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Limit { limit, .. } => limit.name(),
@@ -72,6 +80,7 @@ impl Fault {
             Self::Battery { .. } => "battery",
             Self::Wind { .. } => "wind",
             Self::Landing { .. } => "landing",
+            Self::Banks { .. } => "banks",
         }
     }
 
@@ -86,6 +95,7 @@ impl Fault {
                 wind_m_s,
             } => Some((airspeed_m_s, wind_m_s)),
             Self::Landing { height_m } => Some((0.0, height_m)),
+            Self::Banks { needed_m, apart_m } => Some((needed_m, apart_m)),
             _ => None,
         }
     }
@@ -144,6 +154,10 @@ impl fmt::Display for Fault {
                     "the wind of {wind_m_s:.1} m/s is not under the aircraft's speed of {airspeed_m_s:.1} m/s"
                 )
             }
+            Self::Banks { needed_m, apart_m } => write!(
+                f,
+                "the road lies {apart_m:.1} m from another stretch of itself, and the bank between them needs {needed_m:.1} m"
+            ),
             Self::Landing { height_m } => write!(
                 f,
                 "the aeroplane is still {height_m:.0} m up where it is to land"

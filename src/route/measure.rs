@@ -2,11 +2,15 @@
 
 use nalgebra::Point3;
 
+use super::crossing::seen_from_above;
+use super::curves::hairpins;
+use super::earthwork::Earth;
 use super::ends::without_take_off_and_landing;
+use super::pivots::tilt_grade;
 use super::survey::Survey;
 use crate::legs::Legs;
 use crate::terrain::{Piece, TOUCH_CELLS};
-use crate::vehicle::{CostModel, Objective};
+use crate::vehicle::{CostModel, CrossSection, Objective};
 
 /// The figures of a route. Slopes are the worst at any point of any leg.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -28,7 +32,7 @@ pub struct Measures {
     pub descent_deg: f64,
     /// The steepest side slope, on land.
     pub side_slope_deg: Option<f64>,
-    /// The steepest ground at a waypoint, for a land vehicle that pivots there.
+    /// The steepest side slope on any heading that a land vehicle sweeps as it pivots at a waypoint.
     pub pivot_tilt_deg: Option<f64>,
     /// The least height above the ground, for a route with its own heights. Negative in a cutting.
     pub least_clearance_m: Option<f64>,
@@ -36,6 +40,14 @@ pub struct Measures {
     pub greatest_clearance_m: Option<f64>,
     /// The part of the length that is on roads, if the planner has any. The slopes here are those of the rest.
     pub on_road_m: Option<f64>,
+    /// The earth dug out for a road to be built.
+    pub cut_m3: Option<f64>,
+    /// The earth built up for it.
+    pub fill_m3: Option<f64>,
+    /// The length of its banks that do not meet the ground, and so need a retaining wall.
+    pub wall_m: Option<f64>,
+    /// How many of its turns are of over 120 degrees within 100 m.
+    pub hairpins: Option<usize>,
 }
 
 /// The place at which a route with its own heights is nearest to the ground.
@@ -126,16 +138,33 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
     measures.least_clearance_m = low_point.map(|low| low.clearance_m);
     if !legs.vehicle.flies() {
         measures.side_slope_deg = Some(side_slope_deg);
-        let pivots = path
-            .iter()
-            .skip(1)
-            .take(path.len().saturating_sub(2))
-            .filter(|&&at| legs.turn_radius_m == 0.0 && !legs.goings(at, at)[0].is_on_road());
-        measures.pivot_tilt_deg = pivots
-            .filter_map(|at| legs.terrain.slope_deg(at.xy().into()))
-            .reduce(f64::max);
+        measures.pivot_tilt_deg = pivot_tilt_deg(legs, path);
+    }
+    if let Some(section) = CrossSection::of(&legs.vehicle) {
+        let earth = Earth::of(&legs.terrain, section, path);
+        measures.cut_m3 = Some(earth.cut);
+        measures.fill_m3 = Some(earth.fill);
+        measures.wall_m = Some(earth.wall);
+        measures.hairpins = Some(hairpins(legs, &seen_from_above(path)));
+        if let Some(price) = legs.earth {
+            measures.cost = measures.cost * price.m3_a_metre + earth.cut + earth.fill;
+        }
     }
     (measures, low_point)
+}
+
+/// Nothing pivots on a road, be it one that exists or one to be built.
+fn pivot_tilt_deg(legs: &Legs, path: &[Point3<f64>]) -> Option<f64> {
+    if legs.turn_radius_m > 0.0 || legs.raised().is_some() {
+        return None;
+    }
+    let mut path = path.to_vec();
+    path.dedup_by(|later, earlier| (later.xy() - earlier.xy()).norm() <= TOUCH_CELLS);
+    let pivots = path
+        .array_windows()
+        .filter(|&&[_, at, _]| !legs.goings(at, at)[0].is_on_road());
+    let grades = pivots.filter_map(|three| tilt_grade(&legs.terrain, three.map(|it| it.xy())));
+    Some(grades.reduce(f64::max)?.atan().to_degrees())
 }
 
 /// What one leg takes.
@@ -190,7 +219,7 @@ impl Travel {
                 totals[objective as usize] = models[objective as usize].cost(air_run_m, rise_m);
             }
         }
-        let objective = legs.vehicle.objective() as usize;
+        let objective = legs.vehicle.objective().of_travel() as usize;
         let cost = match legs.cost_varies() {
             false => totals[objective],
             true if legs.custom.is_some() || totals == in_calm => legs.price(from, to),

@@ -1,10 +1,15 @@
 //! A path over a terrain: its points, its measures, its profile and its check.
 
+mod banks;
 mod check;
+mod corners;
 mod crossing;
+mod curves;
+mod earthwork;
 mod ends;
 mod fault;
 mod measure;
+mod pivots;
 mod report;
 mod simplify;
 mod survey;
@@ -12,8 +17,12 @@ pub(crate) mod wgs84;
 
 use nalgebra::{Point2, Point3};
 
+pub(crate) use banks::{Banks, Post};
 pub(crate) use check::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, check, check_leg, check_whole};
 pub(crate) use crossing::{crosses_itself, legs_cross, seen_from_above, tracks_cross};
+pub(crate) use curves::{SHARP_CORNER, TIGHT_RADIUS_M, eased_legs};
+pub(crate) use earthwork::Earth;
+pub use earthwork::Station;
 pub(crate) use ends::{STRIP_SLACK_M, without_take_off_and_landing};
 pub use fault::{Breach, Fault};
 use measure::measure;
@@ -95,7 +104,7 @@ impl Route {
         self.measures.length_m
     }
 
-    /// What the planner minimises: metres, seconds or joules, times any cost factor.
+    /// What the planner minimises: metres, seconds or joules, times any cost factor, or cubic metres.
     pub fn cost(&self) -> f64 {
         self.measures.cost
     }

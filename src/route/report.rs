@@ -1,8 +1,10 @@
 //! What a check of a whole file found: its measures, its breaches, and what could not be followed.
 
+use std::ops::Add;
+
 use super::{Breach, LowPoint, Measures, Route};
 use crate::terrain::EARTH_GRAVITY_M_S2;
-use crate::vehicle::{Objective, Spec};
+use crate::vehicle::{CrossSection, Objective, Spec};
 
 /// The result of [`Planner::check_mission`](crate::Planner::check_mission) or
 /// [`Planner::check_lines`](crate::Planner::check_lines).
@@ -79,14 +81,18 @@ impl Measures {
                 .into_iter()
                 .chain(next.least_clearance_m)
                 .reduce(f64::min),
-            on_road_m: self
-                .on_road_m
-                .into_iter()
-                .chain(next.on_road_m)
-                .reduce(|one, other| one + other),
+            on_road_m: total(self.on_road_m, next.on_road_m),
+            cut_m3: total(self.cut_m3, next.cut_m3),
+            fill_m3: total(self.fill_m3, next.fill_m3),
+            wall_m: total(self.wall_m, next.wall_m),
+            hairpins: total(self.hairpins, next.hairpins),
             greatest_clearance_m: most(self.greatest_clearance_m, next.greatest_clearance_m),
         }
     }
+}
+
+fn total<T: Add<Output = T>>(one: Option<T>, other: Option<T>) -> Option<T> {
+    one.into_iter().chain(other).reduce(T::add)
 }
 
 impl Route {
@@ -108,6 +114,16 @@ impl Route {
         self.measures.least_clearance_m = least_m;
         self.measures.greatest_clearance_m = greatest_m;
         self
+    }
+
+    /// A note for a road whose banks do not all meet the ground.
+    pub(crate) fn wall_note(&self) -> Option<String> {
+        let wall_m = self.measures.wall_m.filter(|&wall_m| wall_m >= 1.0)?;
+        let bank_m = CrossSection::of(&self.vehicle)?.bank_m;
+        Some(format!(
+            "note: {wall_m:.0} m of bank does not meet the ground within {bank_m:.0} m of the road, or within the DEM. \
+             Its earth is counted that far, where it needs a retaining wall"
+        ))
     }
 
     /// A warning for a flight that goes under sea level, where the DEM may hold a sea's bed.

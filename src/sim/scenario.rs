@@ -347,6 +347,10 @@ impl Reader<'_> {
         vehicle
             .validate()
             .map_err(|error| self.blame(&group.vehicle, error))?;
+        if vehicle.limit(Limit::Footprint).is_some() {
+            let problem = "footprint is not simulated; give a margin in its place";
+            return Err(self.blame(&group.vehicle, problem));
+        }
         match [Limit::MinLeg, Limit::MaxCutFill]
             .into_iter()
             .find(|&limit| vehicle.limit(limit).is_some())

@@ -10,8 +10,6 @@ use super::bends::{Bend, Bends, Pin};
 use super::variants::random_in;
 use crate::lattice::{Circle, Pose, turn_between, unit};
 
-/// How many bends in a row a shortcut may leave out, in the order that they are tried.
-const DROPPED_COUNTS: [usize; 8] = [24, 12, 8, 6, 4, 3, 2, 1];
 /// Each move is this many times the size asked for, at random, so that no two rounds try the same.
 const SIZE_SPREAD: Range<f64> = 0.4..1.6;
 /// The straights on either side of a sharper turn than this meet too far away to be of use.
@@ -27,14 +25,59 @@ pub(super) struct Change {
     pub bends: Vec<Bend>,
 }
 
+/// A change as it would be, with the bends that it needs beside it.
+pub(super) struct Draft {
+    /// The index in the whole track of its first bend.
+    offset: usize,
+    pub bends: Bends,
+    /// The sections that differ, as they are numbered in the draft.
+    pub sections: Range<usize>,
+    /// Those that they replace, as they are numbered in the whole track.
+    pub replaced: Range<usize>,
+}
+
 impl Bends {
-    /// The changes that leave out bends from this one on, the boldest first.
-    pub(super) fn shortcuts(&self, index: usize) -> Vec<Change> {
+    /// `None` if the change leaves some circle no straight to the next.
+    pub(super) fn draft(&self, change: Change) -> Option<Draft> {
+        let Range { start, end } = change.replaced;
+        // The arcs on the bends to either side change too, and those need their own neighbours.
+        let offset = start.saturating_sub(2);
+        let replaced = start.saturating_sub(1)..(end + 1).min(self.bends.len());
+        let after = &self.bends[end..(end + 2).min(self.bends.len())];
+        let bends = [&self.bends[offset..start], &change.bends, after].concat();
+        let sections = replaced.start - offset..bends.len() - usize::from(after.len() == 2);
+        let mut bends = Bends::new(self.plane, bends)?;
+
+        // A neighbour that turned a little one way may now have to turn a little the other.
+        let first = (start > 0).then_some((sections.start, replaced.start, true));
+        let last = (!after.is_empty()).then_some((sections.end - 1, end, false));
+        for (in_draft, in_track, keeps_entry) in first.into_iter().chain(last) {
+            if bends.loops_at(in_draft) && !self.loops_at(in_track) {
+                bends.bends[in_draft] = self.mirrored(in_track, keeps_entry)?;
+                bends = Bends::new(self.plane, bends.bends)?;
+            }
+        }
+        Some(Draft {
+            offset,
+            bends,
+            sections,
+            replaced,
+        })
+    }
+
+    pub(super) fn take(&mut self, draft: Draft) {
+        let count = draft.bends.bends.len() + draft.replaced.len() - draft.sections.len();
+        let old = draft.offset..draft.offset + count;
+        self.straights
+            .splice(old.start..old.end - 1, draft.bends.straights);
+        self.bends.splice(old, draft.bends.bends);
+    }
+
+    /// The changes that leave out each of these `counts` of bends from this one on, and that merge two.
+    pub(super) fn shortcuts(&self, index: usize, counts: &[usize]) -> Vec<Change> {
         let later = self.bends[index..].iter();
         let free_count = later.take_while(|bend| bend.pin.is_none()).count();
-        let counts = DROPPED_COUNTS
-            .into_iter()
-            .filter(|&count| count <= free_count);
+        let counts = counts.iter().copied().filter(|&count| count <= free_count);
         let mut changes: Vec<Change> = counts
             .map(|count| Change {
                 replaced: index..index + count,

@@ -10,7 +10,6 @@ use nalgebra::Point3;
 use rayon::prelude::*;
 
 use super::joiner::Joiner;
-use crate::route::{seen_from_above, tracks_cross};
 
 /// So many allowed legs into a candidate are compared, where guesses are in doubt.
 const LEGS_COMPARED: usize = 2;
@@ -116,10 +115,15 @@ impl Chain {
         let mut whole = Self::starting_at(self.points[0]);
         for (mut stretch, &[first, last]) in worked.into_iter().zip(cuts.array_windows()) {
             // The work on a stretch of road knew nothing of the rest.
-            let crosses = |rest: &[Point3<f64>]| {
-                tracks_cross(&seen_from_above(&stretch.points), &seen_from_above(rest))
+            let road = || {
+                [
+                    &whole.points,
+                    &stretch.points[1..],
+                    &self.points[last + 1..],
+                ]
+                .concat()
             };
-            if joiner.is_road() && (crosses(&whole.points) || crosses(&self.points[last..])) {
+            if joiner.is_road() && joiner.is_tangled(&road()) {
                 stretch = self.stretch(first, last);
             }
             whole.points.extend(&stretch.points[1..]);

@@ -9,16 +9,18 @@ use std::ops::Range;
 use fastrand::Rng;
 use nalgebra::{Point2, Point3};
 
-use super::bend_moves::Change;
+use super::bend_moves::{Change, Draft};
 use super::bends::{Bends, Section};
 use super::refine::{SPENT_ON_WAYPOINTS, token_price};
 use super::straight::Smoothing;
 use crate::lattice::{Follower, Target};
-use crate::legs::{Legs, RaisedLegs};
+use crate::legs::Legs;
 use crate::profile::{Carried, Interval, intervals_within_band};
-use crate::route::{crosses_itself, tracks_cross};
+use crate::route::{Banks, crosses_itself, tracks_cross};
 use crate::search::pause;
 
+/// How many bends in a row a shortcut may leave out, in the order that they are tried.
+const DROPPED_COUNTS: [usize; 8] = [24, 12, 8, 6, 4, 3, 2, 1];
 /// The size of the moves in each sweep of a pass, as a share of the sections beside a bend.
 const MOVE_SHARES: [f64; 5] = [0.3, 0.15, 0.07, 0.03, 0.01];
 /// Refinement stops after so many passes...
@@ -38,6 +40,8 @@ const MEETING_M: f64 = 1e-6;
 const ON_LINE_M: f64 = 1e-7;
 /// ...with this share of the line's length added, for the rounding of far places.
 const ON_LINE_SHARE: f64 = 1e-9;
+/// A bend of a profile that was fitted to the ground is needed if it lifts the road by more than this.
+const ON_GRADE_M: f64 = 0.05;
 /// A leg that costs the same as two, but for this share, replaces them.
 const ROUNDING: f64 = 1e-9;
 
@@ -57,17 +61,6 @@ pub(crate) struct Curver<'a> {
     laid: Vec<Vec<Point2<f64>>>,
     follower: Follower,
     random: Rng,
-}
-
-/// A change as it would be, with the bends that it needs beside it.
-struct Draft {
-    /// The index in the whole track of its first bend.
-    offset: usize,
-    bends: Bends,
-    /// The sections that differ, as they are numbered in the draft.
-    sections: Range<usize>,
-    /// Those that they replace, as they are numbered in the whole track.
-    replaced: Range<usize>,
 }
 
 impl<'a> Curver<'a> {
@@ -143,7 +136,11 @@ impl<'a> Curver<'a> {
         let mut behind = Carried::at(self.targets[0].altitudes.low_m);
         let mut index = 0;
         while index < self.track.bends.len() {
-            while self.take_first_cheaper(self.track.shortcuts(index), behind, price) {}
+            while self.take_first_cheaper(
+                self.track.shortcuts(index, &DROPPED_COUNTS),
+                behind,
+                price,
+            ) {}
             if share > 0.0 {
                 let moves = self.track.moves(index, share, &mut self.random);
                 self.take_first_cheaper(moves, behind, price);
@@ -195,7 +192,7 @@ impl<'a> Curver<'a> {
         // The present cost of the sections up to each bend, found when it is first needed.
         let mut present: Vec<Carried> = vec![behind];
         for change in changes {
-            let Some(draft) = self.draft(change) else {
+            let Some(draft) = self.track.draft(change) else {
                 continue;
             };
             let added_price = price * (draft.sections.len() as f64 - draft.replaced.len() as f64);
@@ -222,34 +219,6 @@ impl<'a> Curver<'a> {
             }
         }
         false
-    }
-
-    fn draft(&self, change: Change) -> Option<Draft> {
-        let track = &self.track;
-        let Range { start, end } = change.replaced;
-        // The arcs on the bends to either side change too, and those need their own neighbours.
-        let offset = start.saturating_sub(2);
-        let replaced = start.saturating_sub(1)..(end + 1).min(track.bends.len());
-        let after = &track.bends[end..(end + 2).min(track.bends.len())];
-        let bends = [&track.bends[offset..start], &change.bends, after].concat();
-        let sections = replaced.start - offset..bends.len() - usize::from(after.len() == 2);
-        let mut bends = Bends::new(track.plane, bends)?;
-
-        // A neighbour that turned a little one way may now have to turn a little the other.
-        let first = (start > 0).then_some((sections.start, replaced.start, true));
-        let last = (!after.is_empty()).then_some((sections.end - 1, end, false));
-        for (in_draft, in_track, keeps_entry) in first.into_iter().chain(last) {
-            if bends.loops_at(in_draft) && !track.loops_at(in_track) {
-                bends.bends[in_draft] = track.mirrored(in_track, keeps_entry)?;
-                bends = Bends::new(track.plane, bends.bends)?;
-            }
-        }
-        Some(Draft {
-            offset,
-            bends,
-            sections,
-            replaced,
-        })
     }
 
     /// Whether a draft is short enough to be worth checking.
@@ -322,37 +291,40 @@ impl<'a> Curver<'a> {
             .min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 
-    /// Whether a road would cross itself with these sections in it.
+    /// Whether a road would cross itself, or crowd its own banks, with these sections in it.
     fn would_cross(&self, draft: &Draft, sections: &[Section]) -> bool {
-        if !self.legs.raised().is_some_and(RaisedLegs::is_road) {
+        let banks = Banks::near(self.legs, self.targets[0].at);
+        let (Some(banks), Some(legs)) = (banks, self.legs.raised()) else {
             return false;
-        }
+        };
         let mut places = vec![sections[0].places[0]];
         for section in sections {
             places.extend(&section.places[1..]);
         }
         let before = self.laid[..draft.replaced.start].iter();
         let mut others = before.chain(&self.laid[draft.replaced.end..]);
-        crosses_itself(&places) || others.any(|other| tracks_cross(other, &places))
+        if crosses_itself(&places) || others.any(|other| tracks_cross(other, &places)) {
+            return true;
+        }
+        let mut posts = Vec::new();
+        for other in &self.laid[..draft.replaced.start] {
+            banks.add_loose_posts(legs, &other[..other.len() - 1], &mut posts);
+        }
+        let changed = posts.len()..posts.len() + places.len() - 1;
+        banks.add_loose_posts(legs, &places, &mut posts);
+        for other in &self.laid[draft.replaced.end..] {
+            banks.add_loose_posts(legs, &other[1..], &mut posts);
+        }
+        banks.are_crowded(&posts, changed)
     }
 
     fn take(&mut self, draft: Draft, sections: Vec<Section>) {
-        let Draft {
-            offset,
-            bends,
-            replaced,
-            ..
-        } = draft;
+        let replaced = draft.replaced.clone();
         // A later change ends no sooner than this one did, so these are only passed through.
         let unknown = std::iter::repeat_n(Interval::ANY, sections.len() - 1);
         self.onward
             .splice(replaced.start + 1..replaced.end, unknown);
-        let old_count = bends.bends.len() + replaced.len() - sections.len();
-        let track = &mut self.track;
-        track.bends.splice(offset..offset + old_count, bends.bends);
-        track
-            .straights
-            .splice(offset..offset + old_count - 1, bends.straights);
+        self.track.take(draft);
         if !self.laid.is_empty() {
             let laid = sections.into_iter().map(|section| section.places);
             self.laid.splice(replaced, laid);
@@ -371,11 +343,13 @@ pub(crate) fn without_idle_points(legs: &Legs, points: &[Point3<f64>]) -> Vec<Po
         let whole = metric.metres(after.xy() - before.xy());
         let share = part.dot(&whole) / whole.norm_squared();
         let off_line_m = (part - whole * share).norm();
+        let off_grade_m = (before.z + (after.z - before.z) * share - at.z).abs();
         let is_in_line =
             (0.0..=1.0).contains(&share) && off_line_m < ON_LINE_M + ON_LINE_SHARE * whole.norm();
         let is_idle = is_in_line
             && match legs {
                 Legs::Ground(_) => true,
+                Legs::Raised(_) if legs.earth.is_some() && off_grade_m > ON_GRADE_M => false,
                 Legs::Raised(raised) => {
                     let budget = legs.path_price(&[before, at, after]) * (1.0 + ROUNDING);
                     raised.cost_within(before, after, budget).is_some()

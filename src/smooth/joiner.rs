@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector2, Vector3};
 
 use crate::legs::{Legs, RaisedLegs};
-use crate::route::{crosses_itself, seen_from_above};
+use crate::route::{Banks, crosses_itself, seen_from_above};
 use crate::terrain::Metric;
 use crate::vehicle::Objective;
 
@@ -14,6 +14,8 @@ const DOUBT_IF_COST_VARIES: f64 = 0.1;
 const DOUBT_IF_SLOPES_COST: f64 = 0.05;
 /// ...and where only the unevenness of the ground adds to it.
 const DOUBT_ON_THE_GROUND: f64 = 0.002;
+/// A corner too sharp for a road's banks is priced as so many reversals, which no saving makes up for.
+const CROWDED_REVERSALS: f64 = 1000.0;
 
 pub(crate) struct Joiner<'a> {
     pub legs: &'a Legs,
@@ -23,6 +25,8 @@ pub(crate) struct Joiner<'a> {
     metric: Metric,
     /// The price of turning right round.
     reversal_price: f64,
+    /// For a road.
+    banks: Option<Banks>,
 }
 
 impl<'a> Joiner<'a> {
@@ -32,6 +36,7 @@ impl<'a> Joiner<'a> {
             min_leg_m,
             metric: legs.terrain.frame().metric(near.xy()),
             reversal_price: legs.reversal_price_m() * legs.typical_cost_per_m(),
+            banks: Banks::near(legs, near.xy()),
         }
     }
 
@@ -78,6 +83,9 @@ impl<'a> Joiner<'a> {
         if backwards <= 0.0 {
             return 0.0;
         }
+        if self.is_crowded(&[before, at, after]) {
+            return CROWDED_REVERSALS * self.reversal_price;
+        }
         self.reversal_price * backwards / (arriving.norm_squared() * leaving.norm_squared()).sqrt()
     }
 
@@ -85,9 +93,15 @@ impl<'a> Joiner<'a> {
         self.legs.raised().is_some_and(RaisedLegs::is_road)
     }
 
-    /// Whether these are the points of a road that crosses itself.
+    /// Whether these are the points of a road that crosses itself, or crowds its own banks.
     pub fn is_tangled(&self, points: &[Point3<f64>]) -> bool {
-        self.is_road() && crosses_itself(&seen_from_above(points))
+        self.is_road() && (crosses_itself(&seen_from_above(points)) || self.is_crowded(points))
+    }
+
+    fn is_crowded(&self, points: &[Point3<f64>]) -> bool {
+        let is_crowded =
+            |banks: &Banks| banks.are_crowded(&banks.posts(points), 0..points.len() - 1);
+        self.banks.as_ref().is_some_and(is_crowded)
     }
 
     pub fn metres(&self, step: Vector3<f64>) -> Vector3<f64> {

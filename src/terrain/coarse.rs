@@ -39,32 +39,37 @@ impl Terrain {
         if factors == [1, 1] {
             return Ok(self.clone());
         }
-        let (width, height, mut transform) = (
-            fine.width() / factors[0],
-            fine.height() / factors[1],
-            fine.transform(),
-        );
-        if width.min(height) < 2 {
+        if (fine.width() / factors[0]).min(fine.height() / factors[1]) < 2 {
             return Err(refuse("leaves fewer than 2 x 2 cells; give less"));
         }
-        [1, 2, 4, 5]
-            .into_iter()
-            .for_each(|index| transform[index] *= factors[index % 3 - 1] as f64);
-        let frame = Frame::new(width, height, transform, fine.crs().cloned())?;
-        let coarse = Self::from_source(
-            frame,
-            Coarse {
-                fine: self.clone(),
-                factors,
-                how,
-            },
-        );
-        Ok(Self {
+        let source = Coarse {
+            fine: self.clone(),
+            factors,
+            how,
+        };
+        Ok(self.derived(fine.coarsened(factors)?, source))
+    }
+
+    /// Ground that is made from this, and so has its warnings.
+    pub(super) fn derived(&self, frame: Frame, source: impl Source + 'static) -> Self {
+        Self {
             warnings: self.warnings.clone(),
             late_warning: self.late_warning.clone(),
             native: self.native.clone(),
-            ..coarse
-        })
+            ..Self::from_source(frame, source)
+        }
+    }
+}
+
+impl Frame {
+    /// The frame whose cells each hold so many columns and rows of this one's. Those left over are dropped.
+    pub(super) fn coarsened(&self, [columns, rows]: [usize; 2]) -> Result<Self> {
+        let mut transform = self.transform();
+        for (index, factor) in [(1, columns), (2, rows), (4, columns), (5, rows)] {
+            transform[index] *= factor as f64;
+        }
+        let crs = self.crs().cloned();
+        Self::new(self.width() / columns, self.height() / rows, transform, crs)
     }
 }
 

@@ -4,6 +4,7 @@ mod body;
 mod coarse;
 mod compass;
 mod crs;
+mod footprint;
 mod frame;
 mod geoid;
 mod metric;
@@ -47,6 +48,7 @@ pub struct Terrain {
     late_warning: LateWarning,
     /// The frame as the DEM is stored, before any coarsening.
     native: Arc<Frame>,
+    footing: Option<Arc<footprint::Footing>>,
 }
 
 impl Terrain {
@@ -59,6 +61,7 @@ impl Terrain {
             heights,
             warnings: Arc::new([]),
             late_warning: LateWarning::default(),
+            footing: None,
         }
     }
 

@@ -74,6 +74,8 @@ impl Planner {
                 .iter()
                 .find_map(|route| route.below_sea_warning()),
         );
+        let wall_notes = report.routes.iter().filter_map(|route| route.wall_note());
+        report.notes.extend(wall_notes);
         Ok(report)
     }
 

@@ -2,7 +2,7 @@
 //!
 //! | Kind | Time | Energy |
 //! | --- | --- | --- |
-//! | Land | At top speed, or as its power allows against gravity and rolling | That work, and the engine's idling |
+//! | Land | At top speed, or as its power allows against gravity and rolling, or at its rate of descent | That work, and the engine's idling |
 //! | Foot | Tobler's hiking function (1993) | Its power over that time, and lifting its weight |
 //! | Air | At top speed, or at its rate of climb or descent | The same |
 //!
@@ -46,14 +46,14 @@ pub(crate) struct CostModel {
     rolling_resistance: f64,
     /// An aircraft's least time to gain a metre of height.
     seconds_per_m_up: f64,
-    /// Its least time to lose one.
+    /// Its least time, or a land vehicle's, to lose one.
     seconds_per_m_down: f64,
 }
 
 impl CostModel {
     pub fn new(vehicle: &Vehicle, objective: Objective, gravity_m_s2: f64) -> Self {
         Self {
-            objective,
+            objective: objective.of_travel(),
             kind: vehicle.kind,
             seconds_per_m: 1.0 / vehicle.spec(Spec::Speed),
             weight_n: vehicle.spec(Spec::Mass) * gravity_m_s2,
@@ -67,6 +67,8 @@ impl CostModel {
     /// The same vehicle at a road's speed. A walker keeps a walker's pace.
     pub fn on_road(mut self, speed_m_s: f64) -> Self {
         if self.kind == Kind::Land {
+            // It still slows from the same grade on.
+            self.seconds_per_m_down /= self.seconds_per_m * speed_m_s;
             self.seconds_per_m = 1.0 / speed_m_s;
         }
         self
@@ -76,7 +78,7 @@ impl CostModel {
     #[inline(always)]
     pub fn cost(&self, run_m: f64, rise_m: f64) -> f64 {
         match self.objective {
-            Objective::Distance => length_m(run_m, rise_m),
+            Objective::Distance | Objective::Earthwork => length_m(run_m, rise_m),
             Objective::Time => self.seconds(run_m, rise_m),
             Objective::Energy => self.joules(run_m, rise_m),
         }
@@ -155,7 +157,9 @@ impl CostModel {
     fn seconds(&self, run_m: f64, rise_m: f64) -> f64 {
         let at_top_speed = || length_m(run_m, rise_m) * self.seconds_per_m;
         match self.kind {
-            Kind::Land => at_top_speed().max(self.work_j(run_m, rise_m) / self.power_w),
+            Kind::Land => at_top_speed()
+                .max(self.work_j(run_m, rise_m) / self.power_w)
+                .max(-rise_m * self.seconds_per_m_down),
             Kind::Air => at_top_speed()
                 .max(rise_m * self.seconds_per_m_up)
                 .max(-rise_m * self.seconds_per_m_down),

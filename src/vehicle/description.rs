@@ -36,13 +36,13 @@ pub struct Vehicle {
 }
 
 impl Vehicle {
-    /// With no limits, and with every figure of its model yet to be set.
+    /// With no limits, and with the figures of its time and energy yet to be set.
     pub(super) fn blank(name: &str, kind: Kind) -> Self {
         Self {
             name: name.to_owned(),
             kind,
             limits: [None; Limit::COUNT],
-            specs: [0.0; Spec::COUNT],
+            specs: std::array::from_fn(|index| Spec::ALL[index].usual()),
             objective: Objective::Distance,
             conditions: Conditions::default(),
         }
@@ -66,6 +66,11 @@ impl Vehicle {
     pub fn has_own_heights(&self) -> bool {
         let cut_and_fill_m = self.limit(Limit::MaxCutFill).unwrap_or(0.0);
         self.flies() || cut_and_fill_m > 0.0
+    }
+
+    /// Whether it stands for a road to be built.
+    pub(crate) fn is_road(&self) -> bool {
+        self.has_own_heights() && !self.flies()
     }
 
     /// The value of a limit in degrees or metres, if the vehicle has it.
@@ -122,7 +127,29 @@ impl Vehicle {
             spec.validate(self.spec(spec))?;
         }
         self.validate_conditions()?;
+        self.validate_needs()?;
         self.validate_band()
+    }
+
+    /// Refuses a setting that means nothing without another.
+    fn validate_needs(&self) -> Result<()> {
+        const FOR_ROADS: &str = "is for a road to be built. Give --vehicle road, or --max-cut-fill";
+        let has = |limit: Limit| self.limit(limit).is_some();
+        let (setting, problem) = if self.objective == Objective::Earthwork && !self.is_road() {
+            ("--minimize earthwork".to_owned(), FOR_ROADS)
+        } else if has(Limit::MaxCurveGrade) && !self.is_road() {
+            (Limit::MaxCurveGrade.flag(), FOR_ROADS)
+        } else if has(Limit::Footprint) && self.is_road() {
+            let problem =
+                "is for a vehicle on the ground as it is. A road to be built has --road-width";
+            (Limit::Footprint.flag(), problem)
+        } else if has(Limit::MaxStep) && self.limit(Limit::Footprint).unwrap_or(0.0) == 0.0 {
+            let problem = "is measured within the vehicle's footprint. Give --footprint too";
+            (Limit::MaxStep.flag(), problem)
+        } else {
+            return Ok(());
+        };
+        Err(Error::setting(setting, problem))
     }
 
     /// Refuses a limit that means nothing for this kind of vehicle.

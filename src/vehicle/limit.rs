@@ -37,6 +37,12 @@ pub enum Limit {
     TurnRadius,
     /// The shortest leg, seen from above.
     MinLeg,
+    /// The steepest grade, up or down, in a tight curve of a road to be built.
+    MaxCurveGrade,
+    /// The width of the disc that a land vehicle stands on. See [`Terrain::for_vehicle`](crate::Terrain::for_vehicle).
+    Footprint,
+    /// The most that the ground within the footprint may vary about a plane.
+    MaxStep,
 }
 
 impl Limit {
@@ -54,6 +60,9 @@ impl Limit {
         Self::Margin,
         Self::TurnRadius,
         Self::MinLeg,
+        Self::MaxCurveGrade,
+        Self::Footprint,
+        Self::MaxStep,
     ];
 
     /// Its key in a vehicle file, which is also its flag without the dashes.
@@ -70,6 +79,9 @@ impl Limit {
             Self::Margin => "margin",
             Self::TurnRadius => "turn-radius",
             Self::MinLeg => "min-leg",
+            Self::MaxCurveGrade => "max-curve-grade",
+            Self::Footprint => "footprint",
+            Self::MaxStep => "max-step",
         }
     }
 
@@ -77,7 +89,11 @@ impl Limit {
     pub fn is_angle(self) -> bool {
         matches!(
             self,
-            Self::MaxClimb | Self::MaxDescent | Self::MaxSideSlope | Self::MaxSlope
+            Self::MaxClimb
+                | Self::MaxDescent
+                | Self::MaxSideSlope
+                | Self::MaxSlope
+                | Self::MaxCurveGrade
         )
     }
 
@@ -85,6 +101,7 @@ impl Limit {
     pub fn applies(self, flies: bool) -> bool {
         match self {
             Self::MaxSideSlope | Self::MaxSlope | Self::MaxCutFill => !flies,
+            Self::MaxCurveGrade | Self::Footprint | Self::MaxStep => !flies,
             Self::Clearance | Self::MaxAgl | Self::Ceiling => flies,
             _ => true,
         }
@@ -128,7 +145,7 @@ impl Limit {
     pub(super) fn validate(self, value: f64) -> Result<()> {
         let range = match self {
             Self::Ceiling => -LONGEST_M..=LONGEST_M,
-            Self::Margin => 0.0..=WIDEST_MARGIN_M,
+            Self::Margin | Self::Footprint => 0.0..=WIDEST_MARGIN_M,
             _ if self.is_angle() => 0.0..=VERTICAL_DEG,
             _ => 0.0..=LONGEST_M,
         };
@@ -143,7 +160,9 @@ impl Limit {
     fn refuse(self, value: &str) -> Error {
         let wanted = match self {
             Self::Ceiling => "an altitude in metres, such as 2400".to_owned(),
-            Self::Margin => format!("metres from 0 to {WIDEST_MARGIN_M}, such as 12.5"),
+            Self::Margin | Self::Footprint => {
+                format!("metres from 0 to {WIDEST_MARGIN_M}, such as 12.5")
+            }
             _ if self.is_angle() => {
                 "degrees from 0 to 90, such as 12.5, or a grade, such as 10%".to_owned()
             }

@@ -15,10 +15,20 @@ pub enum Objective {
     Time,
     /// Joules.
     Energy,
+    /// For a road to be built: cubic metres of cut and fill, plus [`Spec::LengthPrice`](crate::Spec) for each metre.
+    Earthwork,
 }
 
 impl Objective {
-    const ALL: [Self; 3] = [Self::Distance, Self::Time, Self::Energy];
+    const ALL: [Self; 4] = [Self::Distance, Self::Time, Self::Energy, Self::Earthwork];
+
+    /// The part of it that a leg has whatever lies under it: for earthwork, the length.
+    pub(crate) fn of_travel(self) -> Self {
+        match self {
+            Self::Earthwork => Self::Distance,
+            other => other,
+        }
+    }
 
     /// Its name, as `--minimize` takes it.
     pub fn name(self) -> &'static str {
@@ -26,6 +36,7 @@ impl Objective {
             Self::Distance => "distance",
             Self::Time => "time",
             Self::Energy => "energy",
+            Self::Earthwork => "earthwork",
         }
     }
 }

@@ -25,6 +25,8 @@ const ALL: [fn() -> Vehicle; 11] = [
 
 /// Every vehicle has every figure. This one is for those whose models do not use it.
 const UNUSED_ROLLING_RESISTANCE: f64 = 0.05;
+/// A land vehicle slows on a descent that is steeper than about this, as a driver would in a low gear.
+const BRAKING_GRADE: f64 = 0.15;
 /// The top speed in Tobler's function, 6 km/h.
 const WALKING_M_S: f64 = 6.0 / 3.6;
 
@@ -44,7 +46,7 @@ impl Driven {
             .with_spec(Spec::Power, self.power_w)
             .with_spec(Spec::RollingResistance, self.rolling_resistance)
             .with_spec(Spec::ClimbRate, self.speed_m_s)
-            .with_spec(Spec::DescentRate, self.speed_m_s)
+            .with_spec(Spec::DescentRate, BRAKING_GRADE * self.speed_m_s)
     }
 }
 

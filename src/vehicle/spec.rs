@@ -8,7 +8,11 @@ use crate::units;
 /// Wide enough for any vehicle, and narrow enough that products and quotients of figures stay finite.
 const ALLOWED: RangeInclusive<f64> = 1e-6..=1e9;
 
-/// A figure of the model that gives a vehicle's time and energy.
+/// No road is wider, and no bank flatter: a larger number is a mistake of units.
+const WIDEST_ROAD_M: f64 = 200.0;
+const FLATTEST_BANK: f64 = 20.0;
+
+/// A figure of the model that gives a vehicle's time and energy, or a road's earthwork.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Spec {
@@ -22,8 +26,16 @@ pub enum Spec {
     RollingResistance,
     /// How fast an aircraft climbs, in metres a second.
     ClimbRate,
-    /// How fast an aircraft descends, in metres a second.
+    /// How fast an aircraft or a land vehicle may lose height, in metres a second.
     DescentRate,
+    /// The width of a road to be built, in metres.
+    RoadWidth,
+    /// The metres across for each metre up of the bank of a cutting.
+    CutSlope,
+    /// The same for the bank of a fill.
+    FillSlope,
+    /// Where earthwork is minimised, the cubic metres that it is worth moving to save a metre of road.
+    LengthPrice,
 }
 
 impl Spec {
@@ -36,6 +48,10 @@ impl Spec {
         Self::RollingResistance,
         Self::ClimbRate,
         Self::DescentRate,
+        Self::RoadWidth,
+        Self::CutSlope,
+        Self::FillSlope,
+        Self::LengthPrice,
     ];
 
     /// Its key in a vehicle file, which is also its flag without the dashes.
@@ -47,6 +63,20 @@ impl Spec {
             Self::RollingResistance => "rolling-resistance",
             Self::ClimbRate => "climb-rate",
             Self::DescentRate => "descent-rate",
+            Self::RoadWidth => "road-width",
+            Self::CutSlope => "cut-slope",
+            Self::FillSlope => "fill-slope",
+            Self::LengthPrice => "length-price",
+        }
+    }
+
+    /// Its value unless a preset has its own.
+    pub(super) fn usual(self) -> f64 {
+        match self {
+            Self::RoadWidth | Self::LengthPrice => 5.0,
+            Self::CutSlope => 1.0,
+            Self::FillSlope => 1.5,
+            _ => 0.0,
         }
     }
 
@@ -57,6 +87,11 @@ impl Spec {
                 units::speed_m_s(text),
                 "a number such as 12.5, 45km/h or 110kt",
             ),
+            Self::RoadWidth => (units::length_m(text), "a width such as 5 or 16ft"),
+            Self::CutSlope | Self::FillSlope => (
+                bank_slope(text),
+                "the metres across for one up, such as 1.5, 1.5:1 or 1V:1.5H",
+            ),
             _ => (text.trim().parse().ok(), "a number such as 12.5"),
         };
         let value = value.ok_or_else(|| self.refuse(format!("'{text}' is not {wanted}")))?;
@@ -65,6 +100,14 @@ impl Spec {
     }
 
     pub(super) fn validate(self, value: f64) -> Result<()> {
+        let most = match self {
+            Self::RoadWidth => WIDEST_ROAD_M,
+            Self::CutSlope | Self::FillSlope => FLATTEST_BANK,
+            _ => f64::INFINITY,
+        };
+        if value > most {
+            return Err(self.refuse(format!("{value} is not allowed; give {most} or less")));
+        }
         if ALLOWED.contains(&value) {
             return Ok(());
         }
@@ -74,4 +117,18 @@ impl Spec {
     fn refuse(self, problem: String) -> Error {
         Error::setting(format!("--{}", self.name()), problem)
     }
+}
+
+/// Engineers write a ratio either way round, so one with no `H` and `V` must end in 1.
+fn bank_slope(text: &str) -> Option<f64> {
+    let text = text.to_lowercase().replace("to", ":");
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let Some((first, second)) = text.split_once(':') else {
+        return number(&text);
+    };
+    let marked =
+        |text: &str, mark: char| number(text.trim().strip_suffix(mark)?).filter(|it| *it > 0.0);
+    let ratio = |across: &str, up: &str| Some(marked(across, 'h')? / marked(up, 'v')?);
+    let plain = || number(first).filter(|_| number(second) == Some(1.0));
+    ratio(first, second).or(ratio(second, first)).or_else(plain)
 }

@@ -100,6 +100,13 @@ impl GroundFlags {
 
     /// A planner on this very ground, whatever `--resolution` is.
     pub fn planner_on(&self, terrain: &Terrain, vehicle: Vehicle) -> Result<Planner> {
+        let terrain = &terrain.for_vehicle(&vehicle)?;
+        let shows_steps = terrain.footing().is_some_and(|it| it.roughness.is_some());
+        if vehicle.limit(Limit::MaxStep).is_some() && !shows_steps {
+            warn([
+                "--max-step is not checked: the DEM's cells are over half of --footprint, so it shows no steps",
+            ]);
+        }
         let _spinner = Progress::spinner("reading the ground");
         let planner = call::cancellable(Planner::new(terrain, vehicle));
         let mut planner = self.with_obstacles(planner)?;

@@ -13,6 +13,9 @@ pub(crate) struct SearchFlags {
     /// Fix the grid's moves (4, 8, 16, 32 or 48); the raw land path is then that graph's exact optimum
     #[arg(long, value_name = "N", help_heading = "Search")]
     moves: Option<String>,
+    /// If there is no route, move an end or a via point by up to this, to the nearest place that has one
+    #[arg(long, value_parser = super::length_m, value_name = "METRES", allow_hyphen_values = true)]
+    snap: Option<f64>,
     /// Return the raw path as the route
     #[arg(long, help_heading = "Search")]
     no_smooth: bool,
@@ -43,6 +46,7 @@ impl SearchFlags {
             self.no_smooth.then_some(Smoothing::Off),
             Planner::smoothing,
         );
+        planner = maybe(planner, self.snap, Planner::snap_m);
         planner = planner.max_memory_bytes(self.memory.bytes());
         planner = maybe(planner, self.weight, Planner::heuristic_weight);
         Ok(maybe(planner, self.max_expansions, Planner::max_expansions))

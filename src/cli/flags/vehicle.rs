@@ -51,7 +51,13 @@ vehicle_settings! {
     turn_radius "METRES",
     /// The shortest leg, seen from above
     min_leg "METRES",
-    /// What to minimise: distance, time or energy
+    /// Road: the steepest grade in a tight curve
+    max_curve_grade "ANGLE",
+    /// Land: the vehicle's size. Slopes are taken over it, and all of it keeps clear of obstacles
+    footprint "METRES",
+    /// Land: the roughest ground within the footprint [default: a quarter of that]
+    max_step "METRES",
+    /// What to minimise: distance, time, energy, or for a road earthwork
     minimize "WHAT",
     /// The top speed
     speed "M/S",
@@ -63,8 +69,16 @@ vehicle_settings! {
     rolling_resistance "SHARE",
     /// Air: the rate of climb
     climb_rate "M/S",
-    /// Air: the rate of descent
+    /// The rate of descent, which slows a land vehicle too
     descent_rate "M/S",
+    /// Road: its width [default: 5]
+    road_width "METRES",
+    /// Road: the bank of a cutting, in metres across for one up [default: 1]
+    cut_slope "RATIO",
+    /// Road: the bank of a fill [default: 1.5]
+    fill_slope "RATIO",
+    /// Road: with --minimize earthwork, the cubic metres that a metre of length is worth [default: 5]
+    length_price "M3",
     /// The energy on board, as 90Wh. A route may use all but the reserve
     battery "ENERGY",
     /// The share of the battery to end with [default: 20%]

@@ -9,60 +9,97 @@ use nalgebra::Point2;
 pub(super) use read::{read, table};
 
 use crate::route::wgs84::{self, rounded_m};
-use crate::{Route, Sample};
+use crate::route::{Route, Sample, Station};
+use crate::terrain::Frame;
 
 const HEADER: &str = "lat,lon,x,y,altitude_above_sea_m,distance_m,ground_m,height_above_ground_m,grade_percent,side_slope_deg,waypoint";
+/// A road to be built has a row for each station, with these too. The last four run from its start.
+const ROAD_HEADER: &str = ",cut_m,fill_m,cut_m2,fill_m2,cut_m3,fill_m3,mass_haul_m3,wall_m";
 /// A shorter step says nothing new about the ground, and its direction is lost to rounding.
 const LEAST_STEP_CELLS: f64 = 0.25;
 
 /// Every field is a number, so a spreadsheet finds no formula in it.
 pub(super) fn write(route: &Route, most_rows: usize) -> String {
-    let (frame, mut samples, mut passed) = (route.terrain().frame(), route.profile(), 0);
-    let mut last = route.in_cells()[0].xy();
+    let stations = route.stations();
+    let (more_header, mut rows): (_, Vec<_>) = if stations.is_empty() {
+        let samples = spaced_samples(route).into_iter();
+        ("", samples.map(|sample| (sample, None)).collect())
+    } else {
+        let stations = stations.iter();
+        (
+            ROAD_HEADER,
+            stations.map(|it| (it.sample, Some(it))).collect(),
+        )
+    };
+    if rows.len() > most_rows {
+        rows.retain(|(sample, _)| sample.waypoint.is_some());
+    }
+    let mut text = format!("{HEADER}{more_header}\n");
+    for (sample, station) in rows {
+        let mut values = sample_fields(route.terrain().frame(), &sample).to_vec();
+        values.extend(station.into_iter().flat_map(station_fields));
+        let field = |value: &f64| match value.is_finite() {
+            true => value.to_string(),
+            false => String::new(),
+        };
+        text += &values.iter().map(field).collect::<Vec<_>>().join(",");
+        text.push('\n');
+    }
+    text
+}
+
+/// The route's profile, without the samples that crowd another.
+fn spaced_samples(route: &Route) -> Vec<Sample> {
+    let points = route.in_cells();
+    let mut samples = route.profile();
+    let mut passed = 0;
+    let mut last = points[0].xy();
     samples.retain(|sample| {
         let at = Point2::from(sample.at);
         passed = sample.waypoint.unwrap_or(passed);
-        let next = route
-            .in_cells()
-            .get(passed + 1)
-            .map_or(at, |next| next.xy());
+        let next = points.get(passed + 1).map_or(at, |next| next.xy());
         let is_kept = sample.waypoint.is_some()
             || (at - last).norm().min((next - at).norm()) >= LEAST_STEP_CELLS;
         last = if is_kept { at } else { last };
         is_kept
     });
-    if samples.len() > most_rows {
-        samples.retain(|sample| sample.waypoint.is_some());
-    }
-    let row = |sample: &Sample| {
-        let (place, map) = (
-            wgs84::lat_lon(frame, sample.at.into()),
-            frame.to_map(sample.at),
-        );
-        let brief = |value: f64| (value * 1e3).round() / 1e3 + 0.0;
-        let fields = [
-            place.map_or(f64::NAN, |at| at.lat),
-            place.map_or(f64::NAN, |at| at.lon),
-            map.x,
-            map.y,
-            rounded_m(sample.altitude_m),
-            brief(sample.distance_m),
-            brief(sample.ground_m),
-            brief(sample.altitude_m - sample.ground_m),
-            brief(100.0 * sample.grade),
-            brief(sample.side_grade.atan().to_degrees()),
-            sample.waypoint.map_or(f64::NAN, |index| index as f64 + 1.0),
-        ];
-        fields
-            .map(|value| {
-                if value.is_finite() {
-                    value.to_string()
-                } else {
-                    String::new()
-                }
-            })
-            .join(",")
-            + "\n"
-    };
-    format!("{HEADER}\n{}", samples.iter().map(row).collect::<String>())
+    samples
+}
+
+fn sample_fields(frame: &Frame, sample: &Sample) -> [f64; 11] {
+    let place = wgs84::lat_lon(frame, sample.at.into());
+    let map = frame.to_map(sample.at);
+    [
+        place.map_or(f64::NAN, |at| at.lat),
+        place.map_or(f64::NAN, |at| at.lon),
+        map.x,
+        map.y,
+        rounded_m(sample.altitude_m),
+        brief(sample.distance_m),
+        brief(sample.ground_m),
+        brief(sample.altitude_m - sample.ground_m),
+        brief(100.0 * sample.grade),
+        brief(sample.side_grade.atan().to_degrees()),
+        sample.waypoint.map_or(f64::NAN, |index| index as f64 + 1.0),
+    ]
+}
+
+fn station_fields(station: &Station) -> [f64; 8] {
+    let depth_m = station.sample.ground_m - station.sample.altitude_m;
+    let fields = [
+        depth_m.clamp(0.0, f64::INFINITY),
+        (-depth_m).clamp(0.0, f64::INFINITY),
+        station.cut_m2,
+        station.fill_m2,
+        station.cut_m3,
+        station.fill_m3,
+        station.mass_haul_m3(),
+        station.wall_m,
+    ];
+    fields.map(brief)
+}
+
+/// To three decimals. Adding 0 turns -0 into 0.
+fn brief(value: f64) -> f64 {
+    (value * 1e3).round() / 1e3 + 0.0
 }

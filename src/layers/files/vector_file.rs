@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::feature::Geometry;
 use super::filter::Filter;
 use super::gather::{Gathered, Gatherer};
 use super::locate::Distance;
@@ -9,8 +10,9 @@ use super::warnings::Warnings;
 use super::zones::{Doubts, Use, Zoner};
 use super::{format, roads};
 use crate::error::{Error, Result};
+use crate::layers::destination::Destination;
 use crate::layers::road::Road;
-use crate::layers::zone::Zone;
+use crate::layers::zone::{Shape, Zone};
 use crate::terrain::{Frame, Terrain};
 
 /// Parts a path from the choices that follow it on a command line.
@@ -138,6 +140,20 @@ impl VectorFile {
             &mut warnings,
         );
         self.loaded(roads, gathered, warnings)
+    }
+
+    /// Its lines, polygons, circles and points as places at which a trip may end.
+    pub fn destinations(&self, terrain: &Terrain) -> Result<Loaded<Destination>> {
+        let gathered = self.gather(Some(terrain.frame()))?;
+        let parts = gathered.found.iter().flat_map(|found| &found.feature.parts);
+        let destinations = parts.map(|part| match part.geometry.clone() {
+            Geometry::Point(at) => Destination::line([at]),
+            Geometry::Line(line) => Destination::line(line),
+            Geometry::Polygon(rings) => Destination(Shape::Polygon(rings)),
+            Geometry::Circle { centre, radius_m } => Destination::circle(centre, radius_m),
+        });
+        let destinations = Ok(destinations.collect());
+        self.loaded(destinations, gathered, Warnings::default())
     }
 
     fn read_zones(&self, frame: Option<&Frame>, purpose: Use) -> Result<Loaded<Zone>> {

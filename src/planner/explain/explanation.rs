@@ -11,9 +11,10 @@ use crate::error::Result;
 use crate::grid::{Direction, Grid, GridQuery, centre};
 use crate::planner::front::Planner;
 use crate::planner::outcome::NoRoute;
+use crate::planner::round::Round;
 use crate::planner::trip::{Itinerary, Stop, Trip};
 use crate::route::Route;
-use crate::search::{Engine, Weight};
+use crate::search::{Engine, Job, Weight};
 use crate::vehicle::Limit;
 
 /// A hasty search that has not joined the ends by now is taken not to.
@@ -30,6 +31,9 @@ pub struct Explanation {
     pub(super) sides: [Surroundings; 2],
     pub(super) shut_in: Option<usize>,
     pub(super) distance_left_m: f64,
+    /// The planner's own distance for snapping, and one that gives a route.
+    pub(super) snap_m: f64,
+    pub(super) working_snap_m: Option<f64>,
     pub(super) finding: Finding,
     pub(super) was_cut_short: bool,
 }
@@ -58,6 +62,11 @@ impl Explanation {
     /// How far that point is from the end of the stage, seen from above.
     pub fn distance_left_m(&self) -> f64 {
         self.distance_left_m
+    }
+
+    /// A distance for [`Planner::snap_m`] that gave a route, with every other setting as it was.
+    pub fn working_snap_m(&self) -> Option<f64> {
+        self.working_snap_m
     }
 
     /// Values of limits that together gave a route, with every other setting as it was. Empty if none were found.
@@ -126,6 +135,16 @@ impl Planner {
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards);
         let limits = &self.settings.limits;
+        let mut round = Round::first(self, legs, trip)?;
+        if round.may_snap() && round.trip.settle(legs).is_err() {
+            // The search began at the places that it was snapped to.
+            let snapping = Job::new(round.clone().snapped(self.settings.snap_m));
+            let snapped = snapping.finish_unless(|| limits.cancel.is_cancelled());
+            round = snapped.flatten().unwrap_or(round);
+        }
+        // A proof is about the places searched, and says nothing of others that would do as well.
+        let may_prove = !self.may_change_places_of(trip);
+        let trip = &round.trip;
         let itinerary = trip.settle(legs)?;
         let path = failure.partial.in_cells();
         let mut stage = stage_after(&itinerary, path);
@@ -133,7 +152,7 @@ impl Planner {
             stage = itinerary.stage_count() - 1;
         }
         let mut proof = None;
-        for later in stage..itinerary.stage_count() {
+        for later in (stage..itinerary.stage_count()).filter(|_| may_prove) {
             let (from, to) = itinerary.ends_of(later);
             if let Some(found) = prove(legs, from, to, &limits.cancel)? {
                 proof = Some((found, names_of(&itinerary, later)));
@@ -159,6 +178,7 @@ impl Planner {
             .iter()
             .map(|stop| legs.terrain.frame().run_m(nearest, stop.point.xy()));
 
+        let working_snap_m = Trials::new(self, trip, stage).working_snap_m(&round)?;
         let mut trials = Trials::new(self, trip, stage);
         let finding = trials.run()?;
         // A tile that could not be read looks like missing data, which would make a false proof.
@@ -169,6 +189,8 @@ impl Planner {
             shut_in: shut_in_side(&grid, &sides, from, to).filter(|_| !are_joined),
             sides,
             distance_left_m: distances_m.fold(f64::INFINITY, f64::min),
+            snap_m: self.settings.snap_m,
+            working_snap_m,
             finding,
             was_cut_short: trials.was_cut_short(),
         })

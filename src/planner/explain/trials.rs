@@ -10,8 +10,10 @@ use crate::grid::{Direction, GridQuery};
 use crate::planner::budget::SLICE;
 use crate::planner::front::Planner;
 use crate::planner::outcome::Stopped;
+use crate::planner::round::Round;
+use crate::planner::snap::Snap;
 use crate::planner::trip::Trip;
-use crate::search::{Engine, Weight};
+use crate::search::{Engine, Job, Weight};
 use crate::smooth::Smoothing;
 use crate::vehicle::{Limit, Vehicle};
 
@@ -27,6 +29,15 @@ const HEADING_CHANGES_DEG: [f64; 9] = [20.0, -20.0, 45.0, -45.0, 90.0, -90.0, 13
 /// If the tightest value that a quick plan found is not confirmed, one so many rungs looser is
 /// tried.
 const SPARE_RUNGS: usize = 2;
+
+/// Places are moved by up to so many cells...
+const SNAP_CELLS: f64 = 10.0;
+/// ...or, where cells are small or large, by a distance in this range...
+const SNAP_RANGE_M: [f64; 2] = [100.0, 1000.0];
+/// ...but by no more than this share of the shortest stage, or it would be another trip.
+const SNAP_STAGE_SHARE: f64 = 0.25;
+/// Snapping is given up after so many slices, each of about 500 units of work.
+const SNAP_SLICES: u32 = 8_000;
 
 /// Altitudes are raised in steps of this...
 const ALTITUDE_STEP_M: f64 = 10.0;
@@ -84,6 +95,33 @@ impl<'a> Trials<'a> {
         self.was_cut_short
     }
 
+    /// A distance for snapping that gives a route, in whole metres.
+    pub fn working_snap_m(&mut self, round: &Round) -> Result<Option<f64>> {
+        let legs = self.planner.legs()?;
+        let frame = legs.terrain.frame();
+        let course = self.trip.settle(&legs)?.course(&legs);
+        let stages_m = (0..course.stage_count()).map(|it| course.part(it..it + 1).run_m(frame));
+        let [least_m, most_m] = SNAP_RANGE_M;
+        let within_m = (SNAP_CELLS * frame.middle_metric().cell_m())
+            .clamp(least_m, most_m)
+            .min(SNAP_STAGE_SHARE * stages_m.fold(f64::INFINITY, f64::min));
+        if within_m <= self.planner.settings.snap_m {
+            return Ok(None);
+        }
+        let mut snapping = Job::new(round.clone().snapped(within_m));
+        let cancel = &self.planner.settings.limits.cancel;
+        let mut slices = (0..SNAP_SLICES).take_while(|_| !cancel.is_cancelled());
+        let Some(snapped) = slices.find_map(|_| snapping.resume()).flatten() else {
+            return Ok(None);
+        };
+        let distances_m = snapped.snaps().iter().map(Snap::distance_m);
+        let needed_m = distances_m.fold(0.0, f64::max).ceil();
+        let is_new = needed_m > self.planner.settings.snap_m;
+        let is_confirmed =
+            is_new && self.confirm(self.planner.clone().snap_m(0.0), &snapped.trip)?;
+        Ok(is_confirmed.then_some(needed_m))
+    }
+
     pub fn run(&mut self) -> Result<Finding> {
         let loosest = |&limit: &Limit| Some((limit, self.ladder(&[limit]).pop()?));
         let loosest: Vec<(Limit, f64)> = Limit::ALL.iter().filter_map(loosest).collect();
@@ -119,7 +157,7 @@ impl<'a> Trials<'a> {
     /// What is proved to stop this planner whatever its limits, if anything is.
     fn barriers_to(&self, planner: &Planner) -> Result<Option<Vec<Barrier>>> {
         let legs = planner.legs()?;
-        let Ok(itinerary) = self.trip.settle(&legs) else {
+        let (Ok(itinerary), 0.0) = (self.trip.settle(&legs), planner.settings.snap_m) else {
             return Ok(None);
         };
         let (from, to) = itinerary.ends_of(self.stage);
@@ -238,7 +276,8 @@ impl<'a> Trials<'a> {
                 rungs_up(now, ALTITUDE_STEP_M, top_m)
             }
             Limit::MaxCutFill if now > 0.0 => rungs_up(now, 1.0, DEEPEST_CUT_M),
-            Limit::MaxCutFill => Vec::new(),
+            // The last two have shaped the terrain, which a trial does not make again.
+            Limit::MaxCutFill | Limit::Footprint | Limit::MaxStep => Vec::new(),
             // A heading means nothing without a radius.
             Limit::TurnRadius if has_heading => rungs_down(now, 1.0),
             _ => rungs_down(now, 0.0),
@@ -257,7 +296,7 @@ impl<'a> Trials<'a> {
             self.was_cut_short = true;
             return Ok(false);
         }
-        if self.goal_is_in_a_pocket(&planner)? {
+        if planner.settings.snap_m == 0.0 && self.goal_is_in_a_pocket(&planner)? {
             return Ok(false);
         }
         planner.settings.takes_any_route = true;

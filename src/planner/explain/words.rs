@@ -53,6 +53,15 @@ impl fmt::Display for Explanation {
                 "Wherever --stay-visible or --stay-hidden would be broken counts as an obstacle."
             )?;
         }
+        if self.snap_m > 0.0 {
+            writeln!(f, "No move within --snap {} gave a route.", self.snap_m)?;
+        }
+        if let Some(snap_m) = self.working_snap_m {
+            writeln!(
+                f,
+                "A short move is enough: --snap {snap_m} was tried, and gives a route within the same limits."
+            )?;
+        }
         f.write_str(&self.advice())
     }
 }

@@ -193,7 +193,7 @@ impl Reach {
 
     pub(crate) fn unit(&self) -> &'static str {
         self.objective().map_or("", |objective| match objective {
-            Objective::Distance => "m",
+            Objective::Distance | Objective::Earthwork => "m",
             Objective::Time => "s",
             Objective::Energy => "J",
         })

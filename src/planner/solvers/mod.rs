@@ -19,6 +19,8 @@ pub(super) fn solver_for(
     guides: &mut Guides,
     cutoff: f64,
 ) -> Box<dyn Solver> {
+    let by_length = pass.ignores_earth.then(|| query.by_length());
+    let query = by_length.as_ref().unwrap_or(query);
     match pass.method {
         Method::Roads { reluctance } => Box::new(roads::RoadSolver::new(query, reluctance)),
         Method::Grid => Box::new(grid::GridSolver::new(query)),

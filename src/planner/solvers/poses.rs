@@ -35,8 +35,8 @@ pub(in crate::planner) struct Guides {
     pub snags: Snags,
 }
 
-/// A guide's direction and extent, and how many snags it knows of.
-type GuideKey = (Direction, GuideExtent, usize);
+/// A guide's direction and extent, how many snags it knows of, and whether it prices earthwork.
+type GuideKey = (Direction, GuideExtent, usize, bool);
 /// Empty until a pass has made the guide.
 type GuideSlot = Arc<OnceLock<Arc<Guide>>>;
 
@@ -88,7 +88,8 @@ impl PoseSolver {
             } else {
                 Snags::default()
             };
-            guide = guides.slot((pass.direction, extent, snags.count()));
+            let prices_earth = query.legs().earth.is_some();
+            guide = guides.slot((pass.direction, extent, snags.count(), prices_earth));
             if guide.get().is_none() {
                 guide_search = Some(GuideSearch::new(
                     &query.grid,

@@ -76,6 +76,8 @@ pub(in crate::planner) struct Pass {
     pub leeway: f64,
     /// Whether its being exhausted shows that no later pass can find a route.
     pub is_complete: bool,
+    /// Whether it looks for the shortest road, though earthwork is what is minimised.
+    pub ignores_earth: bool,
 }
 
 impl Pass {
@@ -86,6 +88,7 @@ impl Pass {
             patience,
             leeway: 1.0,
             is_complete: false,
+            ignores_earth: false,
         }
     }
 

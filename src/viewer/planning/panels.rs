@@ -109,6 +109,8 @@ fn vehicle(view: &mut Planning, ui: &mut Ui) {
     for &limit in Limit::ALL
         .iter()
         .filter(|limit| limit.applies(view.base.vehicle().flies()))
+        // These have shaped the terrain, which the window does not make again.
+        .filter(|limit| !matches!(limit, Limit::Footprint | Limit::MaxStep))
     {
         let (range, usual) = match limit {
             _ if limit.is_angle() => (0.0..=60.0, 25.0),

@@ -1,0 +1,106 @@
+//! DXF in AutoCAD's release 12, which every CAD program reads: the centre line as one 3D polyline.
+
+use std::fmt::Write;
+
+use nalgebra::Point3;
+
+use crate::route::{Route, wgs84};
+use crate::terrain::{Crs, LatLon};
+
+const LAYER: &str = "CENTRE_LINE";
+/// The flags of a polyline in three dimensions, and of each of its vertices.
+const POLYLINE_3D: u8 = 8;
+const VERTEX_3D: u8 = 32;
+/// The EPSG codes of WGS84's UTM zones count from these.
+const UTM_NORTH: u32 = 32_600;
+const UTM_SOUTH: u32 = 32_700;
+const UTM_ZONES: f64 = 60.0;
+
+/// A drawing has one unit for all three axes, so heights are given in that of its coordinates.
+pub(super) fn write(route: &Route, notes: &mut Vec<String>) -> Result<String, String> {
+    let frame = route.terrain().frame();
+    let mut points = drawn_points(route);
+    let mut crs = frame.crs().cloned();
+    if crs.as_ref().is_some_and(Crs::is_geographic) {
+        crs = Some(project(route, &mut points).ok_or(
+            "a drawing needs coordinates in a length, and the DEM's degrees have no UTM zone. Project the DEM",
+        )?);
+    }
+    let unit_m = crs.as_ref().and_then(Crs::unit_m).unwrap_or(1.0);
+    let unit = match unit_m {
+        1.0 => "metres".to_owned(),
+        _ => format!("units of {unit_m:.7} m"),
+    };
+    let name = crs.as_ref().map_or("the DEM's coordinates", Crs::name);
+    let about = format!("in {name}, with x, y and z in {unit}");
+    notes.push(format!("note: the drawing is {about}"));
+
+    let mut text = String::new();
+    let mut group = |code: u16, value: &dyn std::fmt::Display| {
+        // Writing to a string cannot fail.
+        let _ = write!(text, "{code:>3}\r\n{value}\r\n");
+    };
+    let comment = about.replace(|letter: char| !letter.is_ascii_graphic(), " ");
+    group(999, &format_args!("A centre line {comment:.200}"));
+    let opening = [
+        (0, "SECTION"),
+        (2, "HEADER"),
+        (9, "$ACADVER"),
+        (1, "AC1009"),
+        (0, "ENDSEC"),
+        (0, "SECTION"),
+        (2, "ENTITIES"),
+        (0, "POLYLINE"),
+        (8, LAYER),
+        (66, "1"),
+        (10, "0.0"),
+        (20, "0.0"),
+        (30, "0.0"),
+    ];
+    for (code, value) in opening {
+        group(code, &value);
+    }
+    group(70, &POLYLINE_3D);
+    for point in points {
+        group(0, &"VERTEX");
+        group(8, &LAYER);
+        for (code, value) in [(10, point.x), (20, point.y), (30, point.z / unit_m)] {
+            group(code, &format_args!("{value:.6}"));
+        }
+        group(70, &VERTEX_3D);
+    }
+    for (code, value) in [(0, "SEQEND"), (8, LAYER), (0, "ENDSEC"), (0, "EOF")] {
+        group(code, &value);
+    }
+    Ok(text)
+}
+
+/// A route on the ground is draped over it, since a drawing joins points by straight lines.
+fn drawn_points(route: &Route) -> Vec<Point3<f64>> {
+    if route.vehicle().has_own_heights() {
+        return route.points().to_vec();
+    }
+    let samples = route.profile().into_iter().map(|sample| {
+        let at = route.terrain().frame().to_map(sample.at);
+        Point3::new(at.x, at.y, sample.altitude_m)
+    });
+    samples.filter(|point| point.z.is_finite()).collect()
+}
+
+/// Moves points from the DEM's degrees into the UTM zone of the first, and gives that zone.
+fn project(route: &Route, points: &mut [Point3<f64>]) -> Option<Crs> {
+    let frame = route.terrain().frame();
+    if frame.gravity_m_s2() != crate::terrain::EARTH_GRAVITY_M_S2 {
+        return None;
+    }
+    let place = |point: Point3<f64>| wgs84::lat_lon(frame, frame.point_to_grid(point).xy());
+    let LatLon { lat, lon } = place(*points.first()?)?;
+    let zone = ((lon / 360.0 + 0.5).rem_euclid(1.0) * UTM_ZONES) as u32 + 1;
+    let code = zone + if lat >= 0.0 { UTM_NORTH } else { UTM_SOUTH };
+    let utm = Crs::parse(&format!("EPSG:{code}")).ok()?;
+    for point in points {
+        let at = utm.to_map(place(*point)?)?;
+        *point = Point3::new(at.x, at.y, point.z);
+    }
+    Some(utm)
+}

@@ -1,0 +1,170 @@
+//! Turns goals that are lines and areas into points, which the searches take.
+//!
+//! A route cares little where on a distant line it ends, so the points are spaced in proportion to their distance.
+//! A second search then chooses among close points round the end that the first one found.
+
+use nalgebra::Point2;
+use rustc_hash::FxHashSet;
+
+use super::trip::Place;
+use crate::layers::{Border, Destination};
+use crate::legs::Legs;
+use crate::terrain::{Frame, GridPoint};
+
+/// Points are at first this share of their distance apart.
+const FIRST_SHARE: f64 = 1.0 / 16.0;
+/// No two are nearer.
+const LEAST_SPACING_CELLS: f64 = 0.5;
+/// Each goal slows a search a little, so the first has no more than this...
+const MOST_AT_FIRST: usize = 256;
+/// ...and one that follows a failure no more than this.
+const MOST_AFTER_FAILURE: usize = 4096;
+/// The points round a route's end reach this share of its distance to either side.
+const CLOSE_REACH_SHARE: f64 = 1.0 / 8.0;
+/// They are this share of that reach apart.
+const CLOSE_SPACING_SHARE: f64 = 1.0 / 16.0;
+const MOST_CLOSE: usize = 128;
+/// Spacings grow by this until there are few enough points.
+const THINNING: f64 = 1.5;
+
+/// A place at which a route may end, and the index of the destination that it is on.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Landing {
+    pub place: Place,
+    pub destination: usize,
+}
+
+/// The destinations of a trip on the terrain.
+pub(super) struct Landings<'a> {
+    legs: &'a Legs,
+    borders: Vec<Border>,
+    /// Where the trip's last stage starts.
+    origin: Point2<f64>,
+}
+
+impl<'a> Landings<'a> {
+    pub fn new(legs: &'a Legs, destinations: &[Destination], origin: Point2<f64>) -> Self {
+        let frame = legs.terrain.frame();
+        Self {
+            legs,
+            borders: destinations.iter().map(|it| it.border(frame)).collect(),
+            origin,
+        }
+    }
+
+    /// Those of a first search.
+    pub fn sparse(&self) -> Vec<Landing> {
+        let spacing = |at: Point2<f64>| Some(FIRST_SHARE * (at - self.origin).norm());
+        self.spaced(spacing, MOST_AT_FIRST)
+    }
+
+    /// Those of a search for any way at all.
+    pub fn dense(&self) -> Vec<Landing> {
+        self.spaced(|_| Some(LEAST_SPACING_CELLS), MOST_AFTER_FAILURE)
+    }
+
+    /// Those round the end of a track that has been found, and wherever it meets a destination sooner.
+    pub fn close_to(&self, track: &[Point2<f64>]) -> Vec<Landing> {
+        let end = track[track.len() - 1];
+        let reach = (CLOSE_REACH_SHARE * (end - self.origin).norm()).max(1.0);
+        let spacing =
+            |at: Point2<f64>| ((at - end).norm() <= reach).then_some(CLOSE_SPACING_SHARE * reach);
+        let mut landings = self.spaced(spacing, MOST_CLOSE);
+        let meeting = track.array_windows().find_map(|&leg| {
+            self.sides()
+                .find_map(|(destination, side)| self.landing(destination, crossing(leg, side)?))
+        });
+        landings.extend(meeting);
+        landings
+    }
+
+    fn frame(&self) -> &Frame {
+        self.legs.terrain.frame()
+    }
+
+    fn sides(&self) -> impl Iterator<Item = (usize, [Point2<f64>; 2])> {
+        let borders = self.borders.iter().enumerate();
+        borders.flat_map(|(index, border)| {
+            let sides = border.sides_within(self.frame());
+            sides.map(move |side| (index, side))
+        })
+    }
+
+    /// Unless the vehicle cannot be there.
+    fn landing(&self, destination: usize, at: Point2<f64>) -> Option<Landing> {
+        let place = Place::new(GridPoint::from(at));
+        let stop = place.settle_as_end(self.legs, "--to").ok()?;
+        (!stop.is_blocked).then_some(Landing { place, destination })
+    }
+
+    /// The nearest point of all, and others about `spacing` cells apart wherever it gives that.
+    fn spaced(&self, spacing: impl Fn(Point2<f64>) -> Option<f64>, most: usize) -> Vec<Landing> {
+        let mut enclosing = self.borders.iter();
+        if let Some(destination) = enclosing.position(|border| border.encloses(self.origin))
+            && let Some(here) = self.landing(destination, self.origin)
+        {
+            return vec![here];
+        }
+        let mut scale = 1.0;
+        loop {
+            let scaled = |at| Some(scale * spacing(at)?.max(LEAST_SPACING_CELLS));
+            if let Some(mut landings) = self.one_to_a_square(scaled, most) {
+                landings.extend(self.nearest());
+                return landings;
+            }
+            scale *= THINNING;
+        }
+    }
+
+    /// The first open point in each square, whose side is about the spacing. `None` if there are over `most`.
+    fn one_to_a_square(
+        &self,
+        spacing: impl Fn(Point2<f64>) -> Option<f64>,
+        most: usize,
+    ) -> Option<Vec<Landing>> {
+        let mut taken = FxHashSet::default();
+        let mut landings = Vec::new();
+        for (destination, [from, to]) in self.sides() {
+            let steps = ((to - from).norm() / LEAST_SPACING_CELLS).ceil().max(1.0);
+            for step in 0..=steps as u64 {
+                let at = from.lerp(&to, step as f64 / steps);
+                let Some(level) = spacing(at).map(|cells| cells.log2().round()) else {
+                    continue;
+                };
+                let square = (level as i32, (at / level.exp2()).map(|index| index as i64));
+                if !taken.contains(&square)
+                    && let Some(landing) = self.landing(destination, at)
+                {
+                    taken.insert(square);
+                    landings.push(landing);
+                }
+                if landings.len() > most {
+                    return None;
+                }
+            }
+        }
+        Some(landings)
+    }
+
+    fn nearest(&self) -> Option<Landing> {
+        let metric = self.frame().metric(self.origin);
+        let feet = self.sides().map(|(destination, [from, to])| {
+            let side = metric.metres(to - from);
+            let along = metric.metres(self.origin - from).dot(&side);
+            let share = along / side.norm_squared().max(f64::MIN_POSITIVE);
+            (destination, from.lerp(&to, share.clamp(0.0, 1.0)))
+        });
+        let away_m = |at: Point2<f64>| metric.length_m(at - self.origin);
+        let (destination, at) = feet.min_by(|a, b| away_m(a.1).total_cmp(&away_m(b.1)))?;
+        self.landing(destination, at)
+    }
+}
+
+fn crossing(leg: [Point2<f64>; 2], side: [Point2<f64>; 2]) -> Option<Point2<f64>> {
+    let [travel, along] = [leg, side].map(|[from, to]| to - from);
+    let between = side[0] - leg[0];
+    // Parallel lines give no finite shares.
+    let shares = [along, travel].map(|other| between.perp(&other) / travel.perp(&along));
+    let meets = shares.iter().all(|share| (0.0..=1.0).contains(share));
+    meets.then(|| side[0].lerp(&side[1], shares[1]))
+}

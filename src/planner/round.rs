@@ -1,0 +1,150 @@
+//! A query may search more than once: with other points on the lines and areas that it may end on, or with its
+//! places snapped. Each search is a *round*, and the driver keeps the best plan of them all.
+
+use std::sync::Arc;
+
+use nalgebra::Point2;
+
+use super::front::Planner;
+use super::landings::{Landing, Landings};
+use super::outcome::Plan;
+use super::snap::{Snap, snap};
+use super::trip::Trip;
+use crate::error::{Error, Result};
+use crate::layers::Destination;
+use crate::legs::Legs;
+use crate::route::seen_from_above;
+
+/// How a round's goals are spread over the trip's destinations.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spread {
+    Sparse,
+    Dense,
+    Close,
+}
+
+#[derive(Clone)]
+pub(super) struct Round {
+    pub planner: Planner,
+    /// What is searched. Its goals are points: those that were asked for, and then the `landings`.
+    pub trip: Trip,
+    destinations: Arc<[Destination]>,
+    landings: Vec<Landing>,
+    spread: Spread,
+    snaps: Vec<Snap>,
+}
+
+impl Round {
+    pub fn first(planner: &Planner, legs: &Legs, asked: &Trip) -> Result<Self> {
+        let mut round = Self {
+            planner: planner.clone(),
+            trip: asked.with_goals(asked.goals().to_vec()),
+            destinations: asked.destinations().into(),
+            landings: Vec::new(),
+            spread: Spread::Sparse,
+            snaps: Vec::new(),
+        };
+        if round.has_destinations() {
+            let landings = round.landings(legs)?.sparse();
+            round.land_at(landings, Spread::Sparse);
+        }
+        if round.trip.goals().is_empty() {
+            legs.health()?;
+            let problem = format!(
+                "no part of it is open to the vehicle within the DEM, which covers {}",
+                legs.terrain.frame().extent()
+            );
+            return Err(Error::setting("--to", problem));
+        }
+        Ok(round)
+    }
+
+    pub fn has_destinations(&self) -> bool {
+        !self.destinations.is_empty()
+    }
+
+    pub fn may_snap(&self) -> bool {
+        self.planner.settings.snap_m > 0.0 && self.snaps.is_empty()
+    }
+
+    /// Whether another round might follow this one, given whether it found a route.
+    pub fn may_be_followed(&self, has_route: bool) -> bool {
+        match self.spread {
+            Spread::Close => false,
+            _ if has_route => self.has_destinations() && !self.planner.settings.takes_any_route,
+            Spread::Sparse => self.has_destinations() || self.may_snap(),
+            Spread::Dense => self.may_snap(),
+        }
+    }
+
+    /// The round that follows this one, which found this plan or none.
+    pub async fn next(mut self, plan: Option<Plan>) -> Option<Self> {
+        let legs = self.planner.legs().ok()?;
+        if let Some(plan) = plan {
+            let mut track = seen_from_above(plan.route.in_cells());
+            // What the route meets before its last via point does not end it.
+            let origin = self.origin(&legs).ok()?;
+            track.drain(..track.iter().rposition(|&at| at == origin).unwrap_or(0));
+            let landings = self.landings(&legs).ok()?.close_to(&track);
+            self.land_at(landings, Spread::Close);
+            return Some(self).filter(|round| !round.landings.is_empty());
+        }
+        if self.has_destinations() && self.spread == Spread::Sparse {
+            let landings = self.landings(&legs).ok()?.dense();
+            self.land_at(landings, Spread::Dense);
+            return Some(self);
+        }
+        let within_m = self.planner.settings.snap_m;
+        self.snapped(within_m).await
+    }
+
+    /// The same with its places moved by up to so much, if that might give a route.
+    pub async fn snapped(mut self, within_m: f64) -> Option<Self> {
+        let grid = self.planner.grid().ok()?;
+        let snapped = snap(&grid, &self.trip, within_m, !self.has_destinations()).await?;
+        self.trip = snapped.trip;
+        self.snaps = snapped.snaps;
+        Some(self)
+    }
+
+    pub fn snaps(&self) -> &[Snap] {
+        &self.snaps
+    }
+
+    /// Puts a plan of this round's in terms of the trip that was asked for.
+    pub fn annotate(&self, plan: &mut Plan) {
+        plan.trip = Some(self.trip.with_goals(vec![self.trip.goals()[plan.goal]]));
+        plan.snaps.clone_from(&self.snaps);
+        let point_count = self.point_count();
+        if let Some(landing) = plan.goal.checked_sub(point_count) {
+            plan.goal = point_count + self.landings[landing].destination;
+        }
+    }
+
+    /// How many of its goals were asked for as points.
+    fn point_count(&self) -> usize {
+        self.trip.goals().len() - self.landings.len()
+    }
+
+    /// Where its last stage starts.
+    fn origin(&self, legs: &Legs) -> Result<Point2<f64>> {
+        let (flag, place) = match self.trip.vias().last() {
+            Some(&via) => ("--via", via),
+            None => ("--from", self.trip.start()),
+        };
+        let at = legs.terrain.frame().locate(place.location());
+        Ok(at.map_err(|error| error.for_setting(flag))?.into())
+    }
+
+    fn landings<'a>(&self, legs: &'a Legs) -> Result<Landings<'a>> {
+        Ok(Landings::new(legs, &self.destinations, self.origin(legs)?))
+    }
+
+    fn land_at(&mut self, landings: Vec<Landing>, spread: Spread) {
+        let mut goals = self.trip.goals()[..self.point_count()].to_vec();
+        goals.extend(landings.iter().map(|landing| landing.place));
+        self.trip = self.trip.with_goals(goals);
+        self.landings = landings;
+        self.spread = spread;
+    }
+}

@@ -1,0 +1,435 @@
+//! Moves the places of a trip, each as little as it can, to where the trip can be made.
+//!
+//! Each place has *candidates* round it, the nearest first. A candidate will do if the grid joins it to the place
+//! before, and to some candidate of each place after. That test is one search for a whole set of candidates, so the
+//! nearest that passes is found by bisection.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use nalgebra::{Point2, Vector2};
+
+use super::budget::{Budget, SLICE};
+use super::explain::TripPoint;
+use super::front::Planner;
+use super::query::{Query, Settings};
+use super::solvers::{Guides, Status, solver_for};
+use super::strategy::dead_end_probes;
+use super::trip::{Place, Trip};
+use crate::error::{Error, Result};
+use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
+use crate::legs::Legs;
+use crate::search::{Engine, Weight, pause};
+use crate::terrain::{Frame, GridPoint, MapPoint};
+
+/// A place that has to go further is another place.
+const FARTHEST_M: f64 = 10_000.0;
+/// The candidates nearest to a place are this far apart...
+const FINEST_SPACING_CELLS: f64 = 0.125;
+/// ...and each ring of them is twice as coarse as the one inside it, and ends so many spacings out.
+const RING_SPACINGS: f64 = 8.0;
+/// The same few tiles are searched again and again, so their edges are kept whatever the planner keeps.
+const CACHE_BYTES: usize = 64 << 20;
+/// Two searches take turns of so many expansions.
+const TURN: u64 = 256;
+/// Sets of places that are not known to be apart after so many turns are taken to be joined.
+const MOST_TURNS: u32 = 8_000;
+/// Ground of so many cells is open country, and no pocket...
+const OPEN_CELLS: u64 = 10_000;
+/// ...and so is one part in so many of a small DEM.
+const OPEN_PART: u64 = 8;
+
+/// A place of a trip that was moved. See [`Planner::snap_m`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Snap {
+    point: TripPoint,
+    from: MapPoint,
+    to: MapPoint,
+    distance_m: f64,
+}
+
+impl Snap {
+    /// Which place it is.
+    pub fn point(&self) -> TripPoint {
+        self.point
+    }
+
+    /// Where it was asked for, in the DEM's coordinates.
+    pub fn from(&self) -> MapPoint {
+        self.from
+    }
+
+    /// Where it is now.
+    pub fn to(&self) -> MapPoint {
+        self.to
+    }
+
+    /// How far it was moved, seen from above.
+    pub fn distance_m(&self) -> f64 {
+        self.distance_m
+    }
+}
+
+impl fmt::Display for Snap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} was moved {:.1} m", self.point, self.distance_m)
+    }
+}
+
+impl Planner {
+    /// The move that [`Planner::snap_m`] allows to a place which is shut in, for a question that has no goal.
+    ///
+    /// It leads to the nearest place from which the vehicle can get out to open ground, or that it can get to from
+    /// there if it is not `leaving`. `None` if the place is such already, or none within the distance is.
+    pub fn snap_origin(&self, place: impl Into<Place>, leaving: bool) -> Result<Option<Snap>> {
+        let within_m = self.settings.snap_m;
+        allow_distance(within_m)?;
+        if within_m == 0.0 {
+            return Ok(None);
+        }
+        let grid = cached(&*self.grid()?);
+        let legs = grid.legs(Direction::Forwards);
+        let frame = legs.terrain.frame();
+        let (direction, point) = match leaving {
+            true => (Direction::Forwards, TripPoint::Start),
+            false => (Direction::Backwards, TripPoint::Goal),
+        };
+        let enough = OPEN_CELLS.min((frame.width() * frame.height()) as u64 / OPEN_PART);
+        for candidate in candidates(legs, point, &[place.into()], within_m) {
+            self.settings.limits.allow(0, || 0)?;
+            let mut spread = GridQuery::new(&grid, direction, &[candidate.at], &[], Weight::EXACT);
+            if !spread.run(enough) {
+                legs.health()?;
+                return Ok(candidate.snap(frame, point));
+            }
+        }
+        legs.health()?;
+        Ok(None)
+    }
+}
+
+pub(super) fn allow_distance(within_m: f64) -> Result<()> {
+    if (0.0..=FARTHEST_M).contains(&within_m) {
+        return Ok(());
+    }
+    let problem = format!("{within_m} is not allowed; give metres from 0 to {FARTHEST_M}");
+    Err(Error::setting("--snap", problem))
+}
+
+/// A trip with some of its places moved.
+pub(super) struct Snapped {
+    pub trip: Trip,
+    pub snaps: Vec<Snap>,
+}
+
+/// The moves of up to `within_m` that join the trip's places, of which its goals stay unless `moves_goals`.
+/// `None` if there are none, or if none is needed.
+pub(super) async fn snap(
+    grid: &Grid,
+    trip: &Trip,
+    within_m: f64,
+    moves_goals: bool,
+) -> Option<Snapped> {
+    let grid = cached(grid);
+    let legs = grid.legs(Direction::Forwards);
+    let mut rows = vec![Row::new(legs, TripPoint::Start, &[trip.start()], within_m)];
+    for (index, &via) in trip.vias().iter().enumerate() {
+        rows.push(Row::new(legs, TripPoint::Via(index), &[via], within_m));
+    }
+    let goal_within_m = if moves_goals { within_m } else { 0.0 };
+    rows.push(Row::new(legs, TripPoint::Goal, trip.goals(), goal_within_m));
+    if rows.iter().any(|row| row.candidates.is_empty()) {
+        return None;
+    }
+
+    let mut snapper = Snapper {
+        grid: &grid,
+        headings_deg: trip.headings_deg(),
+        rows,
+        chosen: Vec::new(),
+    };
+    let mut snapped = Snapped {
+        trip: trip.clone(),
+        snaps: Vec::new(),
+    };
+    for row in 0..snapper.rows.len() {
+        let index = snapper.nearest_that_will_do(row).await?;
+        snapper.chosen.push(index);
+        let Row { point, .. } = snapper.rows[row];
+        let candidate = snapper.rows[row].candidates[index];
+        if let Some(snap) = candidate.snap(legs.terrain.frame(), point) {
+            *snapped.trip.place_mut(point, candidate.index) = candidate.place;
+            snapped.snaps.push(snap);
+        }
+    }
+    (!snapped.snaps.is_empty()).then_some(snapped)
+}
+
+fn cached(grid: &Grid) -> Arc<Grid> {
+    let legs = grid.legs(Direction::Forwards).clone();
+    Arc::new(Grid::new(legs, grid.moves(), CACHE_BYTES))
+}
+
+/// Somewhere that a place might go.
+#[derive(Clone, Copy)]
+struct Candidate {
+    place: Place,
+    at: Point2<f64>,
+    /// Where the place was asked for, and which it is among those of its row.
+    asked: Point2<f64>,
+    index: usize,
+    distance_m: f64,
+}
+
+impl Candidate {
+    fn snap(&self, frame: &Frame, point: TripPoint) -> Option<Snap> {
+        (self.at != self.asked).then(|| Snap {
+            point,
+            from: frame.to_map(self.asked.into()),
+            to: frame.to_map(self.at.into()),
+            distance_m: self.distance_m,
+        })
+    }
+}
+
+/// Those of any of the `places` at which the vehicle can be, the nearest first.
+fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) -> Vec<Candidate> {
+    let frame = legs.terrain.frame();
+    let mut candidates = Vec::new();
+    for (index, place) in places.iter().enumerate() {
+        let Ok(asked) = frame.locate(place.location()).map(Point2::from) else {
+            continue;
+        };
+        for at in places_around(frame, asked, within_m) {
+            let place = place.moved_to(GridPoint::from(at));
+            let stop = match point {
+                TripPoint::Via(_) => place.settle_as_via(legs),
+                _ => place.settle_as_end(legs, "--snap"),
+            };
+            if stop.is_ok_and(|stop| !stop.is_blocked) {
+                candidates.push(Candidate {
+                    place,
+                    at,
+                    asked,
+                    index,
+                    distance_m: frame.run_m(asked, at),
+                });
+            }
+        }
+    }
+    candidates.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
+    candidates
+}
+
+/// A place and the rings round it. They do not depend on `within_m`, so a move that was found once
+/// is found again with any distance that allows it.
+fn places_around(frame: &Frame, middle: Point2<f64>, within_m: f64) -> Vec<Point2<f64>> {
+    let farthest_cells = frame.metric(middle).span(within_m).max();
+    let mut places = vec![middle];
+    let mut spacing = FINEST_SPACING_CELLS;
+    let mut inner_cells = 0.0;
+    while inner_cells < farthest_cells {
+        let outer_cells = RING_SPACINGS * spacing;
+        let nearest_node = (middle / spacing).map(f64::round);
+        let reach = RING_SPACINGS as i32 + 1;
+        for down in -reach..=reach {
+            for right in -reach..=reach {
+                let at = (nearest_node + Vector2::new(right, down).cast()) * spacing;
+                let cells = (at - middle).norm();
+                let is_in_ring = inner_cells < cells && cells <= outer_cells;
+                if is_in_ring && frame.holds(at) && frame.run_m(middle, at) <= within_m {
+                    places.push(at);
+                }
+            }
+        }
+        inner_cells = outer_cells;
+        spacing *= 2.0;
+    }
+    places
+}
+
+/// The start, a via point, or all the goals.
+struct Row {
+    point: TripPoint,
+    candidates: Vec<Candidate>,
+    /// For as many candidates as have been asked about: the centres that lead to each, and from each.
+    joins: [Vec<Vec<Cell>>; 2],
+}
+
+impl Row {
+    fn new(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) -> Self {
+        Self {
+            point,
+            candidates: candidates(legs, point, places, within_m),
+            joins: Default::default(),
+        }
+    }
+
+    /// The centres that a leg joins to any of some candidates. The legs lead away if `leaving`.
+    fn cells(&mut self, grid: &Grid, candidates: Range<usize>, leaving: bool) -> Vec<Cell> {
+        let edges = grid.edges(Direction::Forwards);
+        let known = &mut self.joins[usize::from(leaving)];
+        while known.len() < candidates.end {
+            let joins = edges.joins(self.candidates[known.len()].at, leaving);
+            known.push(joins.into_iter().map(|(cell, _)| cell).collect());
+        }
+        let mut cells = known[candidates].concat();
+        cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
+        cells.dedup();
+        cells
+    }
+}
+
+struct Snapper<'a> {
+    grid: &'a Arc<Grid>,
+    headings_deg: [Option<f64>; 2],
+    rows: Vec<Row>,
+    /// The candidate of each row that has been settled.
+    chosen: Vec<usize>,
+}
+
+impl Snapper<'_> {
+    async fn nearest_that_will_do(&mut self, row: usize) -> Option<usize> {
+        let count = self.rows[row].candidates.len();
+        let mut first = 0;
+        while first < count {
+            if !self.is_joined(row, first..first + 1).await {
+                // The set may owe its ways in and out to different candidates, so its last is tried alone.
+                first = self.last_of_least_joined_set(row, first + 1..count).await?;
+            } else if self.is_dead_end(row, first).await {
+                first += 1;
+            } else {
+                return Some(first);
+            }
+        }
+        None
+    }
+
+    /// Bisects for the fewest of the `candidates`, from their first on, that are joined to the trip.
+    async fn last_of_least_joined_set(
+        &mut self,
+        row: usize,
+        candidates: Range<usize>,
+    ) -> Option<usize> {
+        if !self.is_joined(row, candidates.clone()).await {
+            return None;
+        }
+        let mut failing_end = candidates.start;
+        let mut working_end = candidates.end;
+        while failing_end + 1 < working_end {
+            let end = failing_end.midpoint(working_end);
+            if self.is_joined(row, candidates.start..end).await {
+                working_end = end;
+            } else {
+                failing_end = end;
+            }
+        }
+        Some(working_end - 1)
+    }
+
+    /// Whether the place before leads to one of the `candidates`, and one of them to each row after.
+    async fn is_joined(&mut self, row: usize, candidates: Range<usize>) -> bool {
+        let grid = self.grid;
+        if let Some(&chosen) = self.chosen.last() {
+            let starts = self.rows[row - 1].cells(grid, chosen..chosen + 1, true);
+            let goals = self.rows[row].cells(grid, candidates.clone(), false);
+            if !are_joined(grid, &starts, &goals).await {
+                return false;
+            }
+        }
+        for later in row + 1..self.rows.len() {
+            let all = 0..self.rows[later].candidates.len();
+            let starts = self.rows[row].cells(grid, candidates.clone(), true);
+            let goals = self.rows[later].cells(grid, all, false);
+            if !are_joined(grid, &starts, &goals).await {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Whether a vehicle has no room for its turns on the way into a candidate, or out of it.
+    async fn is_dead_end(&self, row: usize, index: usize) -> bool {
+        if !self.grid.legs(Direction::Forwards).needs_shaping() {
+            return false;
+        }
+        let candidate = self.rows[row].candidates[index];
+        let is_as_asked = candidate.at == candidate.asked;
+        let [leaving_deg, arriving_deg] = self.headings_deg;
+        if let Some(&chosen) = self.chosen.last() {
+            let arriving_deg = arriving_deg.filter(|_| row + 1 == self.rows.len());
+            let trip = Trip::new(self.rows[row - 1].candidates[chosen].place, candidate.place);
+            let trip = trip.on_headings_deg([None, arriving_deg]);
+            if probes_end(self.grid, &trip, Direction::Backwards, is_as_asked).await {
+                return true;
+            }
+        }
+        let Some(next) = self.rows.get(row + 1) else {
+            return false;
+        };
+        let trip = Trip::new(candidate.place, next.candidates[0].place);
+        let trip = trip.on_headings_deg([leaving_deg.filter(|_| row == 0), None]);
+        probes_end(self.grid, &trip, Direction::Forwards, is_as_asked).await
+    }
+}
+
+/// Whether the grid has a way from any of the `starts` to any of the `goals`. A search from each side
+/// takes its turn, so the answer costs no more than the smaller side.
+async fn are_joined(grid: &Arc<Grid>, starts: &[Cell], goals: &[Cell]) -> bool {
+    if starts.is_empty() || goals.is_empty() {
+        return false;
+    }
+    let search = |direction: Direction, from: &[Cell], to: &[Cell]| {
+        let from: Vec<_> = from.iter().copied().map(centre).collect();
+        // One goal is enough to steer by, and an estimate costs more for each.
+        let aim = [centre(to[to.len() / 2])];
+        let mut query = GridQuery::new(grid, direction, &from, &aim, Weight::HASTY);
+        for &cell in to {
+            query.search.add_exit(cell, 0, 0.0);
+        }
+        query
+    };
+    let mut searches = [
+        search(Direction::Forwards, starts, goals),
+        search(Direction::Backwards, goals, starts),
+    ];
+    for _ in 0..MOST_TURNS {
+        pause().await;
+        for query in &mut searches {
+            let is_over = query.run(TURN);
+            let has_arrived = query.search.arrival().is_some();
+            if is_over || has_arrived {
+                return has_arrived;
+            }
+        }
+    }
+    true
+}
+
+/// Whether short searches with arcs and long legs, from one end of a trip, all run out of ways.
+async fn probes_end(grid: &Arc<Grid>, trip: &Trip, direction: Direction, is_sure: bool) -> bool {
+    let legs = grid.legs(Direction::Forwards);
+    let Ok(itinerary) = trip.settle(legs) else {
+        return true;
+    };
+    let query = Query {
+        grid: grid.clone(),
+        course: Arc::new(itinerary.course(legs)),
+        settings: Settings::default(),
+    };
+    // The finer probe is slow, and is spent only to leave a place where it was asked for.
+    let count = if is_sure { 2 } else { 1 };
+    for pass in dead_end_probes(direction).into_iter().take(count) {
+        let mut solver = solver_for(&pass, &query, &mut Guides::default(), f64::INFINITY);
+        loop {
+            match solver.run(&mut Budget::of(SLICE)) {
+                Status::Running => {}
+                Status::Exhausted => break,
+                Status::Found(_) | Status::GaveUp => return false,
+            }
+            pause().await;
+        }
+    }
+    true
+}

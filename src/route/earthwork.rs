@@ -1,0 +1,361 @@
+//! The cut and fill of a road to be built, from cross-sections of the real ground.
+//!
+//! Each leg is cut into short strips, and a section through a strip's middle stands for it. At a
+//! corner the strips are mitred on the inside, and a fan of sections fills the wedge on the outside,
+//! so each part of the ground belongs to the nearest part of the centre line.
+
+use std::ops::AddAssign;
+
+use nalgebra::{Point3, Rotation2, Vector2};
+
+use super::{Route, Sample};
+use crate::terrain::{Metric, TOUCH_CELLS, Terrain};
+use crate::vehicle::CrossSection;
+
+/// Stations are this far apart...
+const STATION_M: f64 = 10.0;
+/// ...or ten times as far, as often as it takes to have no more than so many.
+const MOST_STATIONS: f64 = 20_000.0;
+/// A station that is nearer to one of the route's points gives way to it.
+const LEAST_STATION_GAP_M: f64 = 1.0;
+/// A strip is about this long.
+const STRIP_CELLS: f64 = 0.5;
+const MOST_STRIPS_A_STATION: f64 = 20.0;
+/// The ground is read across the road in steps of this...
+const STEP_CELLS: f64 = 0.25;
+/// ...kept within this range.
+const STEP_RANGE_M: [f64; 2] = [0.25, 2.5];
+/// The sections of a fan are this far apart, in radians.
+const FAN_STEP: f64 = 0.25;
+/// A roadway's edge that is this near the ground needs no bank.
+const NO_BANK_M: f64 = 1e-3;
+/// The sign of a turn towards each side of the road.
+const SIDES: [f64; 2] = [1.0, -1.0];
+
+/// A place along a road to be built, with its cross-section and the earth moved up to there.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Station {
+    /// Where it is, and its heights and grades.
+    pub sample: Sample,
+    /// The area of cut in its cross-section.
+    pub cut_m2: f64,
+    /// The area of fill.
+    pub fill_m2: f64,
+    /// All the cut from the start.
+    pub cut_m3: f64,
+    /// All the fill from the start.
+    pub fill_m3: f64,
+    /// The length of bank from the start that does not meet the ground, and so needs a retaining wall.
+    pub wall_m: f64,
+}
+
+impl Station {
+    /// Cut less fill from the start: the height of a mass-haul diagram. Earth neither swells nor shrinks in it.
+    pub fn mass_haul_m3(&self) -> f64 {
+        self.cut_m3 - self.fill_m3
+    }
+}
+
+impl Route {
+    /// For a road to be built, a station every 10 m and at each of its points. Any other route has none.
+    ///
+    /// ```
+    /// use switchback::nalgebra::Point3;
+    /// use switchback::{Frame, Planner, Terrain, Vehicle};
+    ///
+    /// let flat = Terrain::from_fn(Frame::local(30, 30, 10.0)?, |_, _| 0.0);
+    /// let embankment = [Point3::new(100.0, 150.0, 2.0), Point3::new(200.0, 150.0, 2.0)];
+    /// let stations = Planner::new(&flat, Vehicle::road()).route(&embankment)?.stations();
+    /// assert_eq!(stations[5].fill_m2.round(), 16.0);
+    /// assert_eq!(stations[10].fill_m3.round(), 1600.0);
+    /// # Ok::<(), switchback::Error>(())
+    /// ```
+    pub fn stations(&self) -> Vec<Station> {
+        let Some(section) = CrossSection::of(&self.vehicle) else {
+            return Vec::new();
+        };
+        let site = Site::new(&self.terrain, section, &self.in_cells);
+        let mut stations = Vec::new();
+        site.dig(|mark| stations.push(site.station(mark)));
+        stations
+    }
+}
+
+/// Volumes and a length of wall, or for one metre of road, areas and a count of walls.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Earth {
+    pub cut: f64,
+    pub fill: f64,
+    pub wall: f64,
+}
+
+impl Earth {
+    /// That of a whole road. `path` is in cells. Ground with no data adds nothing.
+    pub fn of(terrain: &Terrain, section: CrossSection, path: &[Point3<f64>]) -> Self {
+        Site::new(terrain, section, path).dig(|_| {})
+    }
+
+    /// Adds a slice whose depth under the ground changes linearly. Seen from above it has this `area`.
+    fn add_slice(&mut self, [inner_m, outer_m]: [f64; 2], area: f64) {
+        let [cut_m, fill_m] = [1.0, -1.0].map(|sign: f64| {
+            let high_m = (sign * inner_m).max(sign * outer_m);
+            let low_m = (sign * inner_m).min(sign * outer_m);
+            match (low_m >= 0.0, high_m > 0.0) {
+                (true, _) => high_m.midpoint(low_m),
+                (false, true) => high_m * high_m / (2.0 * (high_m - low_m)),
+                (false, false) => 0.0,
+            }
+        });
+        self.cut += cut_m * area;
+        self.fill += fill_m * area;
+    }
+}
+
+impl AddAssign for Earth {
+    fn add_assign(&mut self, other: Self) {
+        self.cut += other.cut;
+        self.fill += other.fill;
+        self.wall += other.wall;
+    }
+}
+
+/// A leg that has some run.
+struct Leg {
+    /// The index of its first point in the path.
+    index: usize,
+    ends: [Point3<f64>; 2],
+    metric: Metric,
+    /// A metre along it.
+    ahead: Vector2<f64>,
+    run_m: f64,
+    /// The signed turns at its start and at its end.
+    turns: [f64; 2],
+}
+
+impl Leg {
+    fn at(&self, along_m: f64) -> Point3<f64> {
+        self.ends[0].lerp(&self.ends[1], along_m / self.run_m)
+    }
+
+    /// A metre out to one side, in cells, after turning by `turn`.
+    fn outwards(&self, side: f64, turn: f64) -> Vector2<f64> {
+        let across = Vector2::new(-self.ahead.y, self.ahead.x) * side;
+        self.metric.cells(Rotation2::new(turn) * across)
+    }
+}
+
+/// Where a station is, and the earth up to there.
+struct Mark<'a> {
+    leg: &'a Leg,
+    along_m: f64,
+    distance_m: f64,
+    waypoint: Option<usize>,
+    earth: Earth,
+}
+
+struct Site<'a> {
+    terrain: &'a Terrain,
+    section: CrossSection,
+    legs: Vec<Leg>,
+}
+
+impl<'a> Site<'a> {
+    fn new(terrain: &'a Terrain, section: CrossSection, path: &[Point3<f64>]) -> Self {
+        let mut legs: Vec<Leg> = Vec::new();
+        for (index, &ends) in path.array_windows().enumerate() {
+            let [from, to] = ends.map(|end: Point3<f64>| end.xy());
+            if (to - from).norm() <= TOUCH_CELLS {
+                continue;
+            }
+            let metric = terrain.frame().metric(nalgebra::center(&from, &to));
+            let step_m = metric.metres(to - from);
+            let mut turn = 0.0;
+            if let Some(last) = legs.last_mut() {
+                turn = last.ahead.perp(&step_m).atan2(last.ahead.dot(&step_m));
+                last.turns[1] = turn;
+            }
+            legs.push(Leg {
+                index,
+                ends,
+                metric,
+                ahead: step_m.normalize(),
+                run_m: step_m.norm(),
+                turns: [turn, 0.0],
+            });
+        }
+        Self {
+            terrain,
+            section,
+            legs,
+        }
+    }
+
+    /// Visits each station in order, and gives the whole road's earth.
+    fn dig(&self, mut visit: impl FnMut(Mark)) -> Earth {
+        let length_m: f64 = self.legs.iter().map(|leg| leg.run_m).sum();
+        let tenfolds = (length_m / STATION_M / MOST_STATIONS)
+            .log10()
+            .ceil()
+            .max(0.0);
+        let interval_m = STATION_M * 10.0_f64.powf(tenfolds);
+        let mut earth = Earth::default();
+        let mut start_m = 0.0;
+        for leg in &self.legs {
+            let mut mark = |along_m: f64, waypoint: Option<usize>, earth: Earth| {
+                visit(Mark {
+                    leg,
+                    along_m,
+                    distance_m: start_m + along_m,
+                    waypoint,
+                    earth,
+                });
+            };
+            mark(0.0, Some(leg.index), earth);
+            let mut done_m = 0.0;
+            let mut next_m =
+                ((start_m + LEAST_STATION_GAP_M) / interval_m).ceil() * interval_m - start_m;
+            while next_m < leg.run_m - LEAST_STATION_GAP_M {
+                earth += self.between(leg, [done_m, next_m]);
+                mark(next_m, None, earth);
+                done_m = next_m;
+                next_m += interval_m;
+            }
+            earth += self.between(leg, [done_m, leg.run_m]);
+            earth += self.fan(leg);
+            if self.legs.last().is_some_and(|last| last.index == leg.index) {
+                mark(leg.run_m, Some(leg.index + 1), earth);
+            }
+            start_m += leg.run_m;
+        }
+        earth
+    }
+
+    fn station(&self, mark: Mark) -> Station {
+        let Mark { leg, earth, .. } = mark;
+        let at = leg.at(mark.along_m);
+        let mut areas = Earth::default();
+        for side in SIDES {
+            areas += self.half_section(leg, at, leg.outwards(side, 0.0), |_| 1.0);
+        }
+        let [left_m, right_m] = SIDES.map(|side| {
+            let edge = at.xy() + leg.outwards(side, 0.0) * self.section.width_m / 2.0;
+            self.terrain.ground_m(edge)
+        });
+        Station {
+            sample: Sample {
+                distance_m: mark.distance_m,
+                at: at.xy().into(),
+                altitude_m: at.z,
+                ground_m: self.terrain.ground_m(at.xy()),
+                grade: (leg.ends[1].z - leg.ends[0].z) / leg.run_m,
+                side_grade: (left_m - right_m).abs() / self.section.width_m,
+                waypoint: mark.waypoint,
+            },
+            cut_m2: areas.cut,
+            fill_m2: areas.fill,
+            cut_m3: earth.cut,
+            fill_m3: earth.fill,
+            wall_m: earth.wall,
+        }
+    }
+
+    /// The earth between two distances along a leg.
+    fn between(&self, leg: &Leg, [from_m, to_m]: [f64; 2]) -> Earth {
+        let strips = ((to_m - from_m) / (STRIP_CELLS * leg.metric.cell_m())).ceil();
+        let strips = strips.clamp(1.0, MOST_STRIPS_A_STATION);
+        let strip_m = (to_m - from_m) / strips;
+        let mut earth = Earth::default();
+        for side in SIDES {
+            let outwards = leg.outwards(side, 0.0);
+            let [first_mitre, last_mitre] =
+                leg.turns.map(|turn| (side * turn / 2.0).max(0.0).tan());
+            for strip in 0..strips as u32 {
+                let start_m = from_m + strip_m * f64::from(strip);
+                let length_m = |out_m: f64| {
+                    let end_m = (start_m + strip_m).min(leg.run_m - out_m * last_mitre);
+                    (end_m - start_m.max(out_m * first_mitre)).max(0.0)
+                };
+                earth +=
+                    self.half_section(leg, leg.at(start_m + strip_m / 2.0), outwards, length_m);
+            }
+        }
+        earth
+    }
+
+    /// The earth in the wedge outside the corner at which a leg ends.
+    fn fan(&self, leg: &Leg) -> Earth {
+        let turn = leg.turns[1];
+        let count = (turn.abs() / FAN_STEP).ceil();
+        let mut earth = Earth::default();
+        for index in 0..count as u32 {
+            let outwards = leg.outwards(-turn.signum(), turn * (f64::from(index) + 0.5) / count);
+            earth += self.half_section(leg, leg.ends[1], outwards, |out_m| {
+                out_m * turn.abs() / count
+            });
+        }
+        earth
+    }
+
+    /// The earth on one side of the centre line. `length_m` is how much road the section stands
+    /// for at each distance out.
+    fn half_section(
+        &self,
+        leg: &Leg,
+        centre: Point3<f64>,
+        outwards: Vector2<f64>,
+        length_m: impl Fn(f64) -> f64,
+    ) -> Earth {
+        let section = &self.section;
+        let [least_m, most_m] = STEP_RANGE_M;
+        let step_m = (STEP_CELLS * leg.metric.cell_m()).clamp(least_m, most_m);
+        let depth_at_m =
+            |out_m: f64| self.terrain.ground_m(centre.xy() + outwards * out_m) - centre.z;
+        let edge_m = section.width_m / 2.0;
+        let mut earth = Earth::default();
+        let mut depth_m = depth_at_m(0.0);
+
+        let steps = (edge_m / step_m).ceil();
+        for step in 0..steps as u32 {
+            let [middle_m, out_m] =
+                [0.5, 1.0].map(|part| edge_m * (f64::from(step) + part) / steps);
+            let next_m = depth_at_m(out_m);
+            earth.add_slice([depth_m, next_m], edge_m / steps * length_m(middle_m));
+            depth_m = next_m;
+        }
+        if depth_m.abs() <= NO_BANK_M {
+            return earth;
+        }
+
+        let is_cut = depth_m > 0.0;
+        let bank_grade = if is_cut {
+            1.0 / section.cut_slope
+        } else {
+            -1.0 / section.fill_slope
+        };
+        let mut bank_m = 0.0;
+        while bank_m < section.bank_m {
+            let width_m = step_m.min(section.bank_m - bank_m);
+            let next_m = depth_at_m(edge_m + bank_m + width_m) - bank_grade * (bank_m + width_m);
+            if next_m.is_nan() {
+                break;
+            }
+            if (next_m > 0.0) != is_cut {
+                let last_m = width_m * depth_m / (depth_m - next_m);
+                earth.add_slice(
+                    [depth_m, 0.0],
+                    last_m * length_m(edge_m + bank_m + last_m / 3.0),
+                );
+                return earth;
+            }
+            earth.add_slice(
+                [depth_m, next_m],
+                width_m * length_m(edge_m + bank_m + width_m / 2.0),
+            );
+            depth_m = next_m;
+            bank_m += width_m;
+        }
+        earth.wall = length_m(edge_m);
+        earth
+    }
+}

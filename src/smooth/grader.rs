@@ -1,0 +1,304 @@
+//! Fits a road's line and its profile to the ground together, by local search.
+//!
+//! Each bend in turn is dropped, moved, or given a neighbour. The few sections that a change touches
+//! get a new profile between the altitudes at their ends, and a quick estimate of their cost. A change
+//! that seems to pay is then lifted exactly, so the road keeps its limits after every step.
+
+use std::f64::consts::PI;
+use std::ops::Range;
+
+use fastrand::Rng;
+use nalgebra::{Point2, Point3};
+
+use super::bend_moves::{Change, Draft};
+use super::bends::{Bends, Section};
+use super::straight::Smoothing;
+use crate::lattice::{Target, turn_between};
+use crate::legs::{EarthPrice, Legs, RaisedLegs};
+use crate::profile::{Interval, Soundings, lift_towards};
+use crate::route::{Banks, eased_legs, seen_from_above};
+use crate::search::pause;
+
+/// The size of the moves in each sweep of a pass, as a share of a typical straight.
+const MOVE_SHARES: [f64; 4] = [0.4, 0.2, 0.1, 0.04];
+/// A typical straight is the least leg, or so many cells or turn radii if that is more.
+const TYPICAL_CELLS: f64 = 2.0;
+const TYPICAL_RADII: f64 = 2.0;
+/// The search stops after so many passes...
+const MOST_PASSES: usize = 8;
+/// ...or one that gains less than this share of the cost.
+const LEAST_PASS_GAIN: f64 = 0.005;
+/// A bend is moved again while that pays, up to so many times in a sweep.
+const MOST_STRIDES: usize = 3;
+/// A bend must save as much as this share of a typical straight costs...
+const BEND_PRICE_SHARE: f64 = 0.02;
+/// ...and any change this share of that, or rounding could keep the search going.
+const LEAST_GAIN_SHARE: f64 = 0.05;
+/// The grade may change this often along a straight, where no least leg forbids it.
+const PIECE_M: f64 = 20.0;
+/// Lets a straight of a whole number of pieces have them all.
+const ROUNDING: f64 = 1e-6;
+/// The bends between two pauses.
+const BENDS_A_SLICE: usize = 8;
+
+/// A section with its heights.
+#[derive(Clone)]
+struct Laid {
+    /// From where its arc begins to where the next does.
+    points: Vec<Point3<f64>>,
+    /// The index of the point at which it passes a place of the trip.
+    stop: Option<usize>,
+    cost: f64,
+}
+
+pub(crate) struct Grader<'a> {
+    /// With no price on earth, which would only slow the exact lift.
+    legs: RaisedLegs,
+    earth: Option<EarthPrice>,
+    banks: Banks,
+    targets: &'a [Target],
+    track: Bends,
+    /// One for each bend.
+    laid: Vec<Laid>,
+    typical_m: f64,
+    bend_price: f64,
+    reversal_price: f64,
+    random: Rng,
+}
+
+impl<'a> Grader<'a> {
+    /// `None` unless the legs are a road's, and the track has a profile that keeps their limits.
+    pub fn new(legs: &Legs, targets: &'a [Target], track: Bends) -> Option<Self> {
+        let typical_m = (TYPICAL_CELLS * track.plane.metric.cell_m())
+            .max(TYPICAL_RADII * legs.turn_radius_m)
+            .max(legs.min_leg_m);
+        let mut grader = Self {
+            legs: Legs::new(legs.by_length()).raised()?.clone(),
+            earth: legs.earth,
+            banks: Banks::near(legs, targets[0].at)?,
+            targets,
+            track,
+            laid: Vec::new(),
+            typical_m,
+            bend_price: BEND_PRICE_SHARE * typical_m * legs.typical_cost_per_m(),
+            reversal_price: legs.reversal_price_m() * legs.typical_cost_per_m(),
+            random: Rng::with_seed(0),
+        };
+        grader.laid = grader.lay_whole(f64::INFINITY)?;
+        Some(grader)
+    }
+
+    /// The best road found, as a path for each stage.
+    pub async fn refine(mut self, smoothing: Smoothing) -> Vec<Vec<Point3<f64>>> {
+        let passes = if smoothing == Smoothing::Full {
+            crate::tune(2, MOST_PASSES as f64) as usize
+        } else {
+            0
+        };
+        for _ in 0..passes {
+            let before = cost_of(&self.laid);
+            for share in MOVE_SHARES {
+                self.sweep(share).await;
+                // A change cannot move the altitudes at its own ends, and this can.
+                if let Some(laid) = self.lay_whole(cost_of(&self.laid)) {
+                    self.laid = laid;
+                }
+            }
+            if cost_of(&self.laid) > before * (1.0 - LEAST_PASS_GAIN) {
+                break;
+            }
+        }
+        self.stages()
+    }
+
+    async fn sweep(&mut self, share: f64) {
+        let mut index = 0;
+        while index < self.track.bends.len() {
+            while self.take_first_cheaper(self.track.shortcuts(index, &[2, 1])) {}
+            for _ in 0..MOST_STRIDES {
+                let mut changes =
+                    self.track
+                        .nudges(index, share * self.typical_m, &mut self.random);
+                if self.track.bends[index].pin.is_some() {
+                    changes.extend(self.track.moves(index, share, &mut self.random));
+                }
+                if !self.take_first_cheaper(changes) {
+                    break;
+                }
+            }
+            index += 1;
+            if index % BENDS_A_SLICE == 0 {
+                pause().await;
+            }
+        }
+    }
+
+    /// Makes the first of the changes that pays, and says whether there was one.
+    fn take_first_cheaper(&mut self, changes: Vec<Change>) -> bool {
+        for change in changes {
+            let Some(draft) = self.track.draft(change) else {
+                continue;
+            };
+            let Draft { replaced, .. } = &draft;
+            let most_cost =
+                cost_of(&self.laid[replaced.clone()]) - self.bend_price * LEAST_GAIN_SHARE;
+            if let Some(laid) = self.lay(
+                &draft.bends,
+                draft.sections.clone(),
+                replaced.clone(),
+                most_cost,
+            ) {
+                self.laid.splice(replaced.clone(), laid);
+                self.track.take(draft);
+                return true;
+            }
+        }
+        false
+    }
+
+    fn lay_whole(&self, most_cost: f64) -> Option<Vec<Laid>> {
+        let all = 0..self.track.bends.len();
+        self.lay(&self.track, all, 0..self.laid.len(), most_cost)
+    }
+
+    /// Gives heights to some `sections` of a track, to stand in place of those that are `replaced`.
+    /// `None` unless they keep the limits and cost under `most_cost`.
+    fn lay(
+        &self,
+        track: &Bends,
+        sections: Range<usize>,
+        replaced: Range<usize>,
+        most_cost: f64,
+    ) -> Option<Vec<Laid>> {
+        let before = &self.laid[..replaced.start];
+        let after = &self.laid[replaced.end..];
+        let goal = self.targets[self.targets.len() - 1];
+        let start_m = before.last().map_or(self.targets[0].altitudes.low_m, |it| {
+            it.points[it.points.len() - 1].z
+        });
+        let end_m = after
+            .first()
+            .map_or(goal.altitudes.low_m, |it| it.points[0].z);
+
+        let prices: Vec<f64> = sections
+            .clone()
+            .map(|index| self.price_of_bend(track, index))
+            .collect();
+        let sections: Vec<Section> = sections.map(|index| self.section(track, index)).collect();
+        let mut places = vec![sections[0].places[0]];
+        for section in &sections {
+            places.extend(&section.places[1..]);
+        }
+        if places.len() < 2 {
+            return None;
+        }
+        let soundings = Soundings::along(&self.legs, self.earth, &places)?;
+        let eased = self.eased_between(before.last(), &places, after.first())?;
+        let wanted_m = soundings.fit([start_m, end_m], &eased)?;
+        let pays = |costs: &[f64]| costs.iter().chain(&prices).sum::<f64>() < most_cost;
+        if !pays(&soundings.costs(&wanted_m)) {
+            return None;
+        }
+
+        let mut allowed = vec![Interval::ANY; places.len()];
+        allowed[places.len() - 1] = Interval::only(end_m);
+        let points = lift_towards(&self.legs, &places, &allowed, &eased, &wanted_m, start_m)?;
+        let costs = soundings.costs(&points.iter().map(|point| point.z).collect::<Vec<_>>());
+        if !pays(&costs) || self.is_crowded(before, &points, after) {
+            return None;
+        }
+        let mut first = 0;
+        let laid = sections.iter().zip(&prices).map(|(section, price)| {
+            let legs = first..first + section.places.len() - 1;
+            first = legs.end;
+            Laid {
+                points: points[legs.start..=legs.end].to_vec(),
+                stop: section.stop.map(|(place, _)| place),
+                cost: price + costs[legs].iter().sum::<f64>(),
+            }
+        });
+        Some(laid.collect())
+    }
+
+    /// A section with its straight in as many pieces as it may have.
+    fn section(&self, track: &Bends, index: usize) -> Section {
+        let plane = &track.plane;
+        let least_m = match (plane.radius_m > 0.0, plane.min_leg_m > 0.0) {
+            (true, _) => PIECE_M,
+            (false, true) => plane.min_leg_m,
+            (false, false) => plane.metric.cell_m(),
+        };
+        let length_m = track.straights.get(index).map_or(least_m, |it| it.length_m);
+        let pieces = (length_m / least_m + ROUNDING).floor().max(1.0);
+        track.section(index, length_m.max(least_m) / pieces)
+    }
+
+    /// As in the search, it grows with the square of the turn.
+    fn price_of_bend(&self, track: &Bends, index: usize) -> f64 {
+        let [entry, exit] = track.headings(index);
+        let turn = match track.plane.radius_m > 0.0 {
+            true => track.turn(index),
+            false => turn_between(entry, exit),
+        };
+        self.bend_price + self.reversal_price * (turn / PI).powi(2)
+    }
+
+    /// Which legs between some places are in tight curves. `None` if the corners at their ends make a
+    /// tight curve of a leg beyond them that is too steep for one.
+    fn eased_between(
+        &self,
+        before: Option<&Laid>,
+        places: &[Point2<f64>],
+        after: Option<&Laid>,
+    ) -> Option<Vec<bool>> {
+        if self.legs.curve_grade.is_infinite() {
+            return Some(vec![false; places.len() - 1]);
+        }
+        let [before, after] = [before, after].map(|it| it.map_or(&[][..], |it| &it.points));
+        let mut track = seen_from_above(before);
+        track.pop();
+        let own = track.len()..track.len() + places.len() - 1;
+        track.extend(places);
+        track.extend(after.iter().skip(1).map(Point3::xy));
+        let eased = eased_legs(&self.legs, &track);
+        let beyond = before.array_windows().zip(&eased);
+        let mut beyond = beyond.chain(after.array_windows().zip(&eased[own.end..]));
+        beyond
+            .all(|(&[from, to], &is_eased)| !is_eased || self.legs.suits_a_curve(from, to))
+            .then(|| eased[own].to_vec())
+    }
+
+    fn is_crowded(&self, before: &[Laid], points: &[Point3<f64>], after: &[Laid]) -> bool {
+        let mut road = Vec::new();
+        for laid in before {
+            road.extend(&laid.points[..laid.points.len() - 1]);
+        }
+        let legs = road.len()..road.len() + points.len() - 1;
+        road.extend(points);
+        for laid in after {
+            road.extend(&laid.points[1..]);
+        }
+        self.banks.are_crowded(&self.banks.posts(&road), legs)
+    }
+
+    fn stages(&self) -> Vec<Vec<Point3<f64>>> {
+        let mut stages: Vec<Vec<Point3<f64>>> = Vec::new();
+        for laid in &self.laid {
+            for (index, &point) in laid.points.iter().enumerate() {
+                if let Some(stage) = stages.last_mut().filter(|_| index > 0) {
+                    stage.push(point);
+                }
+                if laid.stop == Some(index) {
+                    stages.push(vec![point]);
+                }
+            }
+        }
+        // The goal begins no stage.
+        stages.pop();
+        stages
+    }
+}
+
+fn cost_of(sections: &[Laid]) -> f64 {
+    sections.iter().map(|laid| laid.cost).sum()
+}
