@@ -11,15 +11,15 @@ use crate::support::{assert_near, in_repository};
 const CROSSING: &str = "plan dem.tif --from 46.2005,-122.2420 --to 46.2005,-122.1350";
 
 /// A scratch folder to run in.
-struct Folder(TempDir);
+pub(crate) struct Folder(TempDir);
 
 impl Folder {
-    fn empty() -> Self {
+    pub fn empty() -> Self {
         Self(tempfile::tempdir().unwrap())
     }
 
     /// Holds Mount St. Helens as `dem.tif`.
-    fn with_dem() -> Self {
+    pub fn with_dem() -> Self {
         let folder = Self::empty();
         std::fs::copy(
             in_repository("dem/st_helens.tif"),
@@ -31,7 +31,7 @@ impl Folder {
 
     /// Standard output and standard error, of a command that must end with this status.
     #[track_caller]
-    fn run(&self, line: &str, status: i32) -> (String, String) {
+    pub fn run(&self, line: &str, status: i32) -> (String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_switchback"));
         let output = command
             .args(line.split_whitespace())
@@ -45,16 +45,20 @@ impl Folder {
     }
 
     #[track_caller]
-    fn json(&self, line: &str, status: i32) -> Value {
+    pub fn json(&self, line: &str, status: i32) -> Value {
         serde_json::from_str(&self.run(&format!("{line} --json"), status).0).unwrap()
     }
 
-    fn read(&self, name: &str) -> Value {
+    pub fn read(&self, name: &str) -> Value {
         serde_json::from_slice(&std::fs::read(self.0.path().join(name)).unwrap()).unwrap()
     }
 
-    fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: &str) {
         std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+
+    pub fn path(&self, name: &str) -> std::path::PathBuf {
+        self.0.path().join(name)
     }
 
     fn file_count(&self) -> usize {

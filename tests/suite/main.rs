@@ -22,6 +22,7 @@ mod nothing_lost;
 mod picture;
 mod planted;
 mod reach;
+mod roads;
 mod route_files;
 mod search;
 mod sensors;
