@@ -55,8 +55,8 @@ pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use layers::{Classes, Destination, LandCover, Loaded, Road, VectorFile, Zone};
 pub use mission::{Altitude, Autopilot, Mission, MissionOptions, MissionPlan};
 pub use planner::{
-    Cancel, Explanation, NoRoute, Place, Plan, Planner, Reach, Search, Snap, Stopped, Surroundings,
-    Trip, TripPoint,
+    Cancel, Corridor, CostMatrix, Explanation, NoRoute, Place, Plan, Planner, Reach, Region,
+    Search, Snap, Stopped, Surroundings, Trip, TripPoint,
 };
 pub use route::{Breach, Fault, LowPoint, Measures, Report, Route, Sample, Station};
 pub use search::{AStar, Expansion, Problem, Successors};
@@ -70,17 +70,17 @@ pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
 #[cfg(feature = "viewer")]
 pub use viewer::Viewer;
 
-/// The ids of a batch table's sound rows. It lets a fuzz target reach a parser that only the command line uses.
+/// The ids of the sound rows of a table of trips or sites. It lets a fuzz target reach a parser that only the command line uses.
 #[cfg(fuzzing)]
 pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
     let text = text::decode(bytes);
-    let table = export::csv::queries::Queries::new(&text, has_crs);
-    table
-        .iter()
-        .flat_map(|table| table.rows())
-        .filter(|query| query.ends.is_ok())
-        .map(|query| query.id)
-        .collect()
+    let trips = export::csv::queries::Queries::new(&text, has_crs);
+    let trips = trips.iter().flat_map(|table| table.rows());
+    let sites = export::csv::queries::Queries::of_sites(&text, has_crs);
+    let sites = sites.iter().flat_map(|table| table.rows());
+    let trips = trips.filter(|row| row.ends.is_ok()).map(|row| row.id);
+    let sites = sites.filter(|row| row.ends.is_ok()).map(|row| row.id);
+    trips.chain(sites).collect()
 }
 
 pub(crate) fn tune(index: usize, usual: f64) -> f64 {

@@ -9,6 +9,7 @@ use clap::Args;
 use nalgebra::Point2;
 use serde_json::{Map, Value};
 
+use super::batch_files::{BatchFiles, RowEncoder};
 use super::flags::{DemFlags, SearchFlags, VehicleFlags};
 use super::print::{self, Printer};
 use super::progress::{self, Progress};
@@ -26,6 +27,9 @@ pub(super) struct Batch {
     /// A CSV file with the columns id,from_lat,from_lon,to_lat,to_lon or id,from_x,from_y,to_x,to_y; - is standard input
     #[arg(value_name = "QUERIES.csv")]
     queries: PathBuf,
+    /// Write the routes as .geojson, or their figures as .csv, and print the lines only with --json. May be repeated
+    #[arg(short, long, value_name = "FILE")]
+    output: Vec<PathBuf>,
     /// How many rows to plan at once [default: one a core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -47,6 +51,7 @@ impl Batch {
         let terrain = self.dem.open(printer)?;
         let queries = Queries::new(&text, terrain.frame().crs().is_some())
             .map_err(|problem| Error::file(name, problem))?;
+        let mut files = BatchFiles::create(&self.output, terrain.frame())?;
         let memory_bytes = self.search.memory.bytes();
         // A quarter of the memory is for the cache of edges, which the searches' limit does not count.
         let cache_bytes = (memory_bytes / 4).min(1 << 30);
@@ -87,10 +92,16 @@ impl Batch {
             turn: RwLock::default(),
         };
         let (bar, mut counts) = (Progress::bar("rows", count as u64), [0_u64; 4]);
-        let deliver = |(status, line): (Status, String)| {
-            counts[status as usize] += 1;
-            print::line(line);
-            if print::has_no_reader() {
+        let encoder = files.encoder();
+        let deliver = |answer: Answer| {
+            counts[answer.status as usize] += 1;
+            if let Err(error) = files.add(&answer.in_files) {
+                super::exit_now(super::report(&error, printer));
+            }
+            if self.output.is_empty() || printer.wants_json {
+                print::line(answer.line);
+            }
+            if self.output.is_empty() && print::has_no_reader() {
                 super::exit_now(Status::Done);
             }
             bar.advance();
@@ -98,10 +109,11 @@ impl Batch {
         in_order::map(
             rows(),
             threads,
-            |query| planners.answer(query, name),
+            |query| planners.answer(query, name, &encoder),
             deliver,
         )?;
         drop(bar);
+        files.keep(printer)?;
         let ([routed, refused, bad, stopped], rows) =
             (counts, if count == 1 { "row" } else { "rows" });
         printer.note(format!(
@@ -155,6 +167,14 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
         .ok_or("write K/N with K from 1 to N, such as 2/8")
 }
 
+/// What became of a row.
+struct Answer {
+    status: Status,
+    line: String,
+    /// Its text in each output file.
+    in_files: Vec<String>,
+}
+
 /// One planner under two memory limits: a thread's share, and the whole.
 struct Planners {
     beside_others: Planner,
@@ -175,7 +195,7 @@ impl Planners {
         self.alone.plan(from, to)
     }
 
-    fn answer(&self, query: Query, file: &Path) -> (Status, String) {
+    fn answer(&self, query: Query, file: &Path, encoder: &RowEncoder) -> Answer {
         let plan = query
             .ends
             .map_err(|problem| Error::file(file, problem))
@@ -187,6 +207,7 @@ impl Planners {
             }
             other => other,
         });
+        let in_files = encoder.encode(&query.id, &plan);
         let (status, result) = plan.map_or_else(
             |error| failure(&error),
             |plan| (Status::Done, export::json::plan(&plan)),
@@ -195,7 +216,11 @@ impl Planners {
         if let Value::Object(fields) = result {
             line.extend(fields);
         }
-        (status, Value::Object(line).to_string())
+        Answer {
+            status,
+            line: Value::Object(line).to_string(),
+            in_files,
+        }
     }
 }
 

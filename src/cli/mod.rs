@@ -1,7 +1,10 @@
 //! The command line: parses arguments, calls the library and prints.
 
 mod batch;
+mod batch_files;
 mod check;
+mod completions;
+mod corridor;
 mod demo;
 pub mod embedded;
 mod flags;
@@ -9,6 +12,7 @@ mod generate;
 mod in_order;
 mod info;
 mod lift;
+mod matrix;
 mod memory;
 mod no_route;
 mod output;
@@ -68,9 +72,14 @@ enum Command {
     Check(check::Check),
     /// Change only the heights of a mission, so that it keeps the vehicle's limits
     Lift(lift::Lift),
-    /// Map the cost from a point to everywhere, for a vehicle on the ground
+    /// Map the cost between some points and everywhere, for a vehicle on the ground
     #[command(after_help = POINT_HELP)]
     Reach(reach::Reach),
+    /// Map all the ground on routes within some percent of the best, for a vehicle on the ground
+    #[command(after_help = POINT_HELP)]
+    Corridor(corridor::Corridor),
+    /// Tabulate the costs between sites, for a vehicle on the ground
+    Matrix(matrix::Matrix),
     /// Plan a route for each row of a CSV file, and print a line of JSON for each
     Batch(batch::Batch),
     /// Run a scenario of vehicles that patrol, hunt and haul, and print what happens as lines of JSON
@@ -81,6 +90,8 @@ enum Command {
     #[cfg(feature = "viewer")]
     #[command(after_help = POINT_HELP)]
     View(view::View),
+    /// Print a script that completes commands and flags in a shell
+    Completions(completions::Completions),
 }
 
 /// How a command ended, as its exit status.
@@ -151,6 +162,7 @@ fn outputs(matches: &ArgMatches) -> Vec<PathBuf> {
     };
     let saves = paths("save").filter(|save| !is_resumed(save));
     paths("output")
+        .chain(paths("nearest"))
         .chain(paths("screenshot"))
         .chain(saves)
         .cloned()
@@ -189,6 +201,9 @@ fn run(command: Command, printer: &Printer) -> Result<Status> {
         Command::Sim(command) => command.run(printer),
         Command::Generate(command) => command.run(printer),
         Command::Reach(command) => command.run(printer),
+        Command::Corridor(command) => command.run(printer),
+        Command::Matrix(command) => command.run(printer),
+        Command::Completions(command) => command.run(),
         #[cfg(feature = "viewer")]
         Command::View(command) => command.run(printer),
     }

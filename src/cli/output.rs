@@ -11,7 +11,7 @@ use super::progress;
 use crate::error::{Error, Result};
 use crate::export::{ExportOptions, Format, Subject};
 use crate::mission::{Altitude, Autopilot, MissionOptions};
-use crate::output::write_whole;
+use crate::output::{Staged, write_whole};
 use crate::planner::{Plan, Planner};
 use crate::route::Route;
 
@@ -127,6 +127,19 @@ pub(super) fn write_all(
         if said.insert(note) {
             printer.note(note);
         }
+    }
+    Ok(())
+}
+
+/// Makes each file in turn, and moves them all into place only when every one is complete.
+pub(super) fn keep_all(
+    files: impl Iterator<Item = Result<Staged>>,
+    printer: &Printer,
+) -> Result<()> {
+    for file in progress::during("writing", || files.collect::<Result<Vec<_>>>())? {
+        let note = format!("wrote {}", file.path().display());
+        file.keep()?;
+        printer.note(note);
     }
     Ok(())
 }

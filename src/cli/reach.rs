@@ -3,135 +3,174 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::embedded::{Made, call};
-use super::flags::{DemFlags, VehicleFlags, maybe, place};
-use super::memory::MemoryFlag;
-use super::print::Printer;
+use super::flags::sites::{self, Site};
+use super::flags::{DemFlags, SpreadFlags, VehicleFlags, spread};
+use super::output::keep_all;
+use super::print::{Printer, warn};
 use super::{Status, progress};
-use crate::export::reach::{Format, stage};
-use crate::output::Staged;
+use crate::error::{Error, Result};
+use crate::export::reach::Format;
+use crate::export::regions::require_crs;
 use crate::picture::reach::cost_in_words;
-use crate::{Crs, Error, Moves, Objective, Planner, Result};
-
-const UNITS: [(&str, Objective, f64); 8] = [
-    ("m", Objective::Distance, 1.0),
-    ("km", Objective::Distance, 1e3),
-    ("s", Objective::Time, 1.0),
-    ("min", Objective::Time, 60.0),
-    ("h", Objective::Time, 3600.0),
-    ("J", Objective::Energy, 1.0),
-    ("Wh", Objective::Energy, 3600.0),
-    ("kWh", Objective::Energy, 3.6e6),
-];
+use crate::planner;
+use crate::terrain::{Crs, Frame};
+use crate::vehicle::Objective;
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("origins").required(true)))]
 pub(super) struct Reach {
-    /// The start
-    #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
-    from: String,
-    /// Write the costs as a GeoTIFF (.tif), or a map with isochrones (.png). May be repeated
+    /// A start, or a CSV file or point layer of them. If there are several, a cost is from the cheapest. May be repeated
+    #[arg(
+        long,
+        value_name = "POINT|FILE",
+        allow_hyphen_values = true,
+        group = "origins"
+    )]
+    from: Vec<String>,
+    /// A goal, or a file of them, in place of --from: map the cost from everywhere to the cheapest. May be repeated
+    #[arg(
+        long,
+        value_name = "POINT|FILE",
+        allow_hyphen_values = true,
+        group = "origins"
+    )]
+    to: Vec<String>,
+    /// Write the costs as a GeoTIFF (.tif), isochrones as polygons (.geojson), or a map (.png). May be repeated
     #[arg(short, long, value_name = "FILE")]
     output: Vec<PathBuf>,
+    /// Write which start or goal is cheapest, numbered from 1, as a GeoTIFF (.tif) or polygons (.geojson). May be repeated
+    #[arg(long, value_name = "FILE")]
+    nearest: Vec<PathBuf>,
+    /// The costs of the polygons in a .geojson, as in 30min,1h,2h [default: up to ten round steps]
+    #[arg(
+        long,
+        value_name = "COST,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
+    isochrones: Vec<String>,
     /// Go no further than this: metres, seconds or joules, or with a unit, as in 5km, 90min, 2h or 3kWh
     #[arg(long, value_name = "COST", allow_hyphen_values = true)]
     max_cost: Option<String>,
     #[command(flatten)]
     vehicle: VehicleFlags,
-    /// Fix the grid's moves (4, 8, 16, 32 or 48); each cost is then that graph's exact optimum
-    #[arg(long, value_name = "N", help_heading = "Search")]
-    moves: Option<String>,
-    /// Stop, with exit status 3, after expanding this many nodes
-    #[arg(long, value_name = "N", help_heading = "Search")]
-    max_expansions: Option<u64>,
     #[command(flatten)]
-    memory: MemoryFlag,
+    search: SpreadFlags,
     #[command(flatten)]
     dem: DemFlags,
 }
 
 impl Reach {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
-        self.output
-            .iter()
-            .try_for_each(|path| Format::of(path).map(drop))?;
-        let (from, objective) = (
-            place("--from", &self.from)?,
-            self.vehicle.vehicle()?.objective(),
-        );
-        let max_cost = self
-            .max_cost
-            .as_deref()
-            .map_or(Ok(f64::INFINITY), |text| cost(text, objective))?;
-        let mut planner = self
-            .vehicle
-            .planner(&self.dem.open(printer)?)?
-            .cache_bytes(0);
-        planner = maybe(
-            planner,
-            self.moves.as_deref().map(str::parse::<Moves>).transpose()?,
-            Planner::moves,
-        );
-        planner = maybe(planner, self.max_expansions, Planner::max_expansions)
-            .max_memory_bytes(self.memory.bytes());
+        let polygon_files = self.polygon_files()?;
+        let objective = self.vehicle.vehicle()?.objective();
+        let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
+        let levels = self.levels(objective, max_cost)?;
+        let terrain = self.dem.open(printer)?;
+        for path in polygon_files {
+            require_crs(path, terrain.frame())?;
+        }
+        let sites = self.sites(Some(terrain.frame()))?;
+        let planner = self.vehicle.planner(&terrain)?.cache_bytes(0);
+        let planner = self.search.apply(planner)?;
 
         let began = Instant::now();
-        let reach = progress::during("searching", || planner.reach_within(from, max_cost))?;
+        let places = sites::places(&sites);
+        let reach = progress::during("searching", || match self.to[..] {
+            [] => planner.reach_from_any(&places, max_cost),
+            _ => planner.reach_to_any(&places, max_cost),
+        })?;
         let seconds = began.elapsed().as_secs_f64();
-        reach
-            .warnings()
-            .iter()
-            .for_each(|warning| printer.note(format!("warning: {warning}")));
-        let staged = self.output.iter().map(|path| stage(&reach, path));
-        let staged = progress::during("writing", || staged.collect::<Result<Vec<_>>>())?;
-        staged.into_iter().try_for_each(Staged::keep)?;
-        self.output
-            .iter()
-            .for_each(|path| printer.note(format!("wrote {}", path.display())));
+        warn(reach.warnings());
 
-        let (coverage, frame) = (reach.coverage(), reach.terrain().frame());
-        let cells = frame.width() as u64 * frame.height() as u64;
-        printer.json(&json!({
-            "status": "ok", "version": 1, "crs": frame.crs().map(Crs::name),
-            "objective": objective.name(), "unit": reach.unit(),
-            "cells": cells, "reached_cells": coverage.cells, "area_m2": coverage.area_m2,
-            "greatest_cost": coverage.greatest_cost, "search": {"seconds": seconds},
-        }));
-        printer.text(format!(
-            "Reached {} of {cells} cells ({:.1}%), {:.2} km². The greatest {} is {}.",
-            coverage.cells,
-            100.0 * coverage.cells as f64 / cells as f64,
-            coverage.area_m2 / 1e6,
-            objective.name(),
-            cost_in_words(coverage.greatest_cost, Some(objective)),
-        ));
+        let names: Vec<_> = sites.iter().map(|site| &*site.name).collect();
+        let outputs = self.output.iter();
+        let outputs = outputs.map(|path| reach.stage(path, levels.as_deref()));
+        let nearest = self.nearest.iter();
+        let nearest = nearest.map(|path| reach.stage_nearest(path, &names));
+        keep_all(outputs.chain(nearest), printer)?;
+        summarise(&reach, &names, seconds, printer);
         call::keep(|| Made::Reach(reach));
         Ok(Status::Done)
     }
+
+    fn sites(&self, frame: Option<&Frame>) -> Result<Vec<Site>> {
+        match self.to[..] {
+            [] => sites::sites("--from", &self.from, frame),
+            _ => sites::sites("--to", &self.to, frame),
+        }
+    }
+
+    /// The outputs that are GeoJSON. An unknown format is refused before any work is done.
+    fn polygon_files(&self) -> Result<Vec<&PathBuf>> {
+        let outputs = self.output.iter().map(|path| (path, Format::of(path)));
+        let nearest = self
+            .nearest
+            .iter()
+            .map(|path| (path, Format::of_nearest(path)));
+        let mut files = Vec::new();
+        for (path, format) in outputs.chain(nearest) {
+            if format? == Format::GeoJson {
+                files.push(path);
+            }
+        }
+        Ok(files)
+    }
+
+    /// The costs of `--isochrones`, if it is given.
+    fn levels(&self, objective: Objective, max_cost: f64) -> Result<Option<Vec<f64>>> {
+        const FLAG: &str = "--isochrones";
+        if self.isochrones.is_empty() {
+            return Ok(None);
+        }
+        let is_geojson = |path: &PathBuf| Format::of(path).ok() == Some(Format::GeoJson);
+        if !self.output.iter().any(is_geojson) {
+            return Err(Error::setting(
+                FLAG,
+                "are written as polygons. Add -o FILE.geojson",
+            ));
+        }
+        let has_unit = |text: &String| text.trim_end().ends_with(char::is_alphabetic);
+        if self.isochrones.iter().any(has_unit) && !self.isochrones.iter().all(has_unit) {
+            let problem = "give each cost its unit, as in 1h,2h, and write decimals with a point";
+            return Err(Error::setting(FLAG, problem));
+        }
+        let level = |text: &String| {
+            let cost = spread::cost(FLAG, text, objective)?;
+            if cost > 0.0 && cost <= max_cost {
+                return Ok(cost);
+            }
+            let problem =
+                format!("{text} is not allowed; give costs above 0 and within --max-cost");
+            Err(Error::setting(FLAG, problem))
+        };
+        let levels: Result<_> = self.isochrones.iter().map(level).collect();
+        levels.map(Some)
+    }
 }
 
-fn cost(text: &str, objective: Objective) -> Result<f64> {
-    let number = text.trim().trim_end_matches(char::is_alphabetic);
-    let (unit, units) = (
-        &text.trim()[number.len()..],
-        UNITS.iter().filter(|unit| unit.1 == objective),
-    );
-    let size = units
-        .clone()
-        .find(|known| unit.is_empty() || known.0.eq_ignore_ascii_case(unit));
-    size.zip(number.trim().parse::<f64>().ok())
-        .map(|(unit, number)| number * unit.2)
-        .ok_or_else(|| {
-            let (name, units) = (
-                objective.name(),
-                units.map(|unit| unit.0).collect::<Vec<_>>().join(", "),
-            );
-            let fix = format!("Give a number and one of {units}, or change --minimize");
-            Error::setting(
-                "--max-cost",
-                format!("'{text}' is not an amount of {name}, which this vehicle minimises. {fix}"),
-            )
-        })
+fn summarise(reach: &planner::Reach, names: &[&str], seconds: f64, printer: &Printer) {
+    let coverage = reach.coverage();
+    let frame = reach.terrain().frame();
+    let objective = reach.vehicle().objective();
+    let cells = frame.width() as u64 * frame.height() as u64;
+    printer.json(&json!({
+        "status": "ok", "version": 1, "crs": frame.crs().map(Crs::name),
+        "objective": objective.name(), "unit": reach.unit(), "sites": names,
+        "cells": cells, "reached_cells": coverage.cells, "area_m2": coverage.area_m2,
+        "greatest_cost": coverage.greatest_cost, "search": {"seconds": seconds},
+    }));
+    printer.text(format!(
+        "Reached {}{} of {cells} cells ({:.1}%), {:.2} km². The greatest {} is {}.",
+        if reach.is_inward() { "from " } else { "" },
+        coverage.cells,
+        100.0 * coverage.cells as f64 / cells as f64,
+        coverage.area_m2 / 1e6,
+        objective.name(),
+        cost_in_words(coverage.greatest_cost, Some(objective)),
+    ));
 }

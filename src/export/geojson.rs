@@ -74,6 +74,10 @@ fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
 }
 
 fn line_feature(properties: Value, line: &[Fix]) -> Value {
+    json!({"type": "Feature", "properties": properties, "geometry": geometry(line)})
+}
+
+pub(crate) fn geometry(line: &[Fix]) -> Value {
     let position = |fix: &Fix| match fix.altitude_m.is_finite() {
         true => json!([fix.at.lon, fix.at.lat, fix.altitude_m]),
         false => json!([fix.at.lon, fix.at.lat]),
@@ -83,11 +87,10 @@ fn line_feature(properties: Value, line: &[Fix]) -> Value {
         .iter()
         .map(|part| part.iter().map(position).collect())
         .collect();
-    let geometry = match parts.len() {
+    match parts.len() {
         1 => json!({"type": "LineString", "coordinates": parts.remove(0)}),
         _ => json!({"type": "MultiLineString", "coordinates": parts}),
-    };
-    json!({"type": "Feature", "properties": properties, "geometry": geometry})
+    }
 }
 
 /// RFC 7946 asks for this. A map would otherwise draw a leg across 180 degrees the long way round.

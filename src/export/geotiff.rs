@@ -31,6 +31,13 @@ impl Sample for f32 {
     }
 }
 
+impl Sample for i32 {
+    const FORMAT: u16 = 2;
+    fn put(self, bytes: &mut [u8]) {
+        bytes.copy_from_slice(&self.to_le_bytes());
+    }
+}
+
 impl Sample for u8 {
     const FORMAT: u16 = 1;
     fn put(self, bytes: &mut [u8]) {

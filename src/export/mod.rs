@@ -3,7 +3,7 @@
 pub(crate) mod csv;
 mod dxf;
 mod format;
-mod geojson;
+pub(crate) mod geojson;
 pub(crate) mod geotiff;
 mod gpx;
 pub(crate) mod json;
@@ -13,6 +13,7 @@ mod options;
 pub(crate) mod raster;
 pub(crate) mod reach;
 mod read;
+pub(crate) mod regions;
 mod write;
 
 use std::path::Path;

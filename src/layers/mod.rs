@@ -25,6 +25,8 @@ pub(crate) use capsule::{within_capsule, within_disc};
 pub use classes::Classes;
 pub(crate) use destination::Border;
 pub use destination::Destination;
+#[cfg(feature = "cli")]
+pub(crate) use files::points;
 pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
 pub(crate) use network::Network;

@@ -75,6 +75,18 @@ impl Staged {
         })
     }
 
+    #[cfg(feature = "cli")]
+    pub fn append(&mut self, text: &str) -> Result<()> {
+        let written = self.file.write_all(text.as_bytes());
+        written.map_err(|cause| failed(&self.path, &cause))
+    }
+
+    /// Where it is going.
+    #[cfg(feature = "cli")]
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Moves it into place.
     pub fn keep(self) -> Result<()> {
         // Waits out an exit in progress, which would otherwise be reported as a missing file.

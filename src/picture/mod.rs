@@ -4,6 +4,7 @@ pub(crate) mod canvas;
 mod chart;
 mod close_up;
 mod earthwork;
+pub(crate) mod corridor;
 pub(crate) mod legend;
 pub(crate) mod map;
 mod map_layers;

@@ -77,11 +77,14 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
     } else {
         (palette::START, "Start")
     };
-    map.markers.push(Marker {
-        at: reach.origin(),
-        colour: end.0,
-        label: end.1.to_owned(),
-    });
+    for (number, at) in (1..).zip(reach.origins()) {
+        let label = match reach.origins().len() {
+            1 => end.1.to_owned(),
+            _ => format!("{} {number}", end.1),
+        };
+        let colour = end.0;
+        map.markers.push(Marker { at, colour, label });
+    }
     for band in 0..=last {
         let name = match band {
             _ if band == last && coverage.greatest_cost > (last + 1) as f64 * step => {
@@ -150,7 +153,7 @@ fn unit_for(cost: f64, objective: Option<Objective>) -> (f64, &'static str) {
 }
 
 /// The smallest round cost that is at least `least`.
-fn band_step(least: f64, objective: Option<Objective>) -> f64 {
+pub(crate) fn band_step(least: f64, objective: Option<Objective>) -> f64 {
     const CLOCK_S: [f64; 11] = [
         15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0, 7200.0, 10800.0,
     ];

@@ -11,7 +11,7 @@ use crate::support::{assert_near, in_repository};
 const CROSSING: &str = "plan dem.tif --from 46.2005,-122.2420 --to 46.2005,-122.1350";
 
 /// A scratch folder to run in.
-pub(crate) struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 impl Folder {
     pub fn empty() -> Self {
@@ -61,7 +61,7 @@ impl Folder {
         self.0.path().join(name)
     }
 
-    fn file_count(&self) -> usize {
+    pub fn file_count(&self) -> usize {
         std::fs::read_dir(&self.0).unwrap().count()
     }
 }

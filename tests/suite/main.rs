@@ -1,5 +1,8 @@
 //! The integration tests, as one binary because each binary is slow to link.
 
+mod analyses;
+#[cfg(feature = "cli")]
+mod analysis_commands;
 #[cfg(feature = "cli")]
 mod batch;
 #[cfg(feature = "cli")]

@@ -4,11 +4,14 @@ mod conditions;
 mod dem;
 mod ground;
 mod search;
+pub(super) mod sites;
+pub(super) mod spread;
 mod trip;
 mod vehicle;
 
 pub(super) use dem::DemFlags;
 pub(super) use search::SearchFlags;
+pub(super) use spread::SpreadFlags;
 pub(super) use trip::{TripFlags, place};
 pub(super) use vehicle::VehicleFlags;
 

@@ -103,3 +103,28 @@ fn station_fields(station: &Station) -> [f64; 8] {
 fn brief(value: f64) -> f64 {
     (value * 1e3).round() / 1e3 + 0.0
 }
+
+/// A user's text as a field. An apostrophe keeps a spreadsheet from running it as a formula.
+#[cfg(feature = "cli")]
+pub(crate) fn text_field(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
+        && !text
+            .chars()
+            .all(|it| it.is_ascii_digit() || "-.,".contains(it));
+    let guard = if is_formula { "'" } else { "" };
+    if text.contains([',', ';', '"', '\t', '\n', '\r']) {
+        format!("\"{guard}{}\"", text.replace('"', "\"\""))
+    } else {
+        format!("{guard}{text}")
+    }
+}
+
+/// A figure as a field, to three decimals. One that is not known is empty.
+#[cfg(feature = "cli")]
+pub(crate) fn number_field(value: f64) -> String {
+    if value.is_finite() {
+        ((value * 1e3).round() / 1e3 + 0.0).to_string()
+    } else {
+        String::new()
+    }
+}

@@ -1,4 +1,4 @@
-//! Reads a table of starts and goals.
+//! Reads a table of starts and goals, or of sites.
 
 use csv::StringRecord;
 
@@ -7,67 +7,116 @@ use super::read::{MOST_ROWS_BEFORE_HEADER, is_data, records};
 use crate::number;
 use crate::{LatLon, Location, MapPoint};
 
-const FROM: &[&str] = &["from", "start", "origin"];
-const TO: &[&str] = &["to", "goal", "end", "destination"];
 const ROWS_THAT_SETTLE_THE_MARK: usize = 1000;
-const NO_HEADER: &str = "has no header row that names from_lat, from_lon, to_lat and to_lon, or from_x, from_y, to_x \
-                         and to_y. Add one, such as id,from_lat,from_lon,to_lat,to_lon";
 
-/// A row: its start and goal, or what is wrong with them.
-pub(crate) struct Query {
+/// A kind of table, with so many places in a row.
+struct Layout<const PLACES: usize> {
+    /// For each place, the words that may stand before or after the names of its coordinates.
+    places: [&'static [&'static str]; PLACES],
+    /// The names that the column of ids may have, the most telling first.
+    ids: &'static [&'static str],
+    no_header: &'static str,
+}
+
+const TRIPS: Layout<2> = Layout {
+    places: [
+        &["from", "start", "origin"],
+        &["to", "goal", "end", "destination"],
+    ],
+    ids: &["id"],
+    no_header: "has no header row that names from_lat, from_lon, to_lat and to_lon, or from_x, from_y, to_x and to_y. \
+                Add one, such as id,from_lat,from_lon,to_lat,to_lon",
+};
+
+const SITES: Layout<1> = Layout {
+    places: [&[""]],
+    ids: &["name", "site", "id"],
+    no_header: "is not a layer of points, and as CSV it has no header row that names lat and lon, or x and y. \
+                Add one, such as name,lat,lon",
+};
+
+/// A row: its start and goal or its one site, or what is wrong with them.
+pub(crate) struct Query<const PLACES: usize = 2> {
     pub id: String,
-    pub ends: Result<[Location; 2], String>,
+    pub ends: Result<[Location; PLACES], String>,
 }
 
 /// A table whose header is understood. Its rows are parsed as they are asked for.
-pub(crate) struct Queries<'a> {
+pub(crate) struct Queries<'a, const PLACES: usize = 2> {
     text: &'a str,
     delimiter: u8,
     header: StringRecord,
     id_column: Option<usize>,
-    columns: [usize; 4],
+    columns: [[usize; 2]; PLACES],
     in_degrees: bool,
     mark: Option<char>,
 }
 
-/// For each of the four coordinates, the columns that name it.
-fn candidates(header: &StringRecord, in_degrees: bool) -> Option<[Vec<usize>; 4]> {
-    let [first, second] = if in_degrees {
-        [Meaning::Lat, Meaning::Lon]
-    } else {
-        [Meaning::X, Meaning::Y]
-    };
-    let found = [(FROM, first), (FROM, second), (TO, first), (TO, second)].map(|(ends, wanted)| {
-        let names_it = |index: &usize| {
-            let name = header[*index].to_lowercase();
-            let rests = ends
-                .iter()
-                .filter_map(|end| name.strip_prefix(end).or_else(|| name.strip_suffix(end)));
-            rests.filter_map(meaning).any(|(found, _)| found == wanted)
+impl<const PLACES: usize> Layout<PLACES> {
+    /// For each coordinate of each place, the columns that name it.
+    fn candidates(
+        &self,
+        header: &StringRecord,
+        in_degrees: bool,
+    ) -> Option<[[Vec<usize>; 2]; PLACES]> {
+        let coordinates = if in_degrees {
+            [Meaning::Lat, Meaning::Lon]
+        } else {
+            [Meaning::X, Meaning::Y]
         };
-        (0..header.len()).filter(names_it).collect::<Vec<_>>()
-    });
-    found
-        .iter()
-        .all(|columns| !columns.is_empty())
-        .then_some(found)
+        let found = self
+            .places
+            .map(|words| coordinates.map(|wanted| columns_named(header, words, wanted)));
+        let is_whole = found
+            .as_flattened()
+            .iter()
+            .all(|columns| !columns.is_empty());
+        is_whole.then_some(found)
+    }
 }
 
-impl<'a> Queries<'a> {
-    /// Where a table has both, degrees are used if the DEM has a CRS.
+/// The columns whose name is one of `words` and a name of this coordinate, in either order.
+fn columns_named(header: &StringRecord, words: &[&str], wanted: Meaning) -> Vec<usize> {
+    let names_it = |index: &usize| {
+        let name = header[*index].to_lowercase();
+        let rests = words
+            .iter()
+            .filter_map(|word| name.strip_prefix(word).or_else(|| name.strip_suffix(word)));
+        rests.filter_map(meaning).any(|(found, _)| found == wanted)
+    };
+    (0..header.len()).filter(names_it).collect()
+}
+
+impl<'a> Queries<'a, 2> {
+    /// A table of starts and goals.
     pub fn new(text: &'a str, has_crs: bool) -> Result<Self, String> {
+        Self::laid_out(&TRIPS, text, has_crs)
+    }
+}
+
+impl<'a> Queries<'a, 1> {
+    /// A table of named sites.
+    pub fn of_sites(text: &'a str, has_crs: bool) -> Result<Self, String> {
+        Self::laid_out(&SITES, text, has_crs)
+    }
+}
+
+impl<'a, const PLACES: usize> Queries<'a, PLACES> {
+    /// Where a table has both, degrees are used if the DEM has a CRS.
+    fn laid_out(layout: &Layout<PLACES>, text: &'a str, has_crs: bool) -> Result<Self, String> {
         let table = b",;\t|".iter().find_map(|&delimiter| {
             records(text, delimiter)
                 .take(MOST_ROWS_BEFORE_HEADER)
                 .find_map(|row| {
                     let (in_degrees, found) = [has_crs, !has_crs]
                         .into_iter()
-                        .find_map(|degrees| Some((degrees, candidates(&row, degrees)?)))?;
+                        .find_map(|degrees| Some((degrees, layout.candidates(&row, degrees)?)))?;
                     Some((delimiter, row, in_degrees, found))
                 })
         });
-        let (delimiter, header, in_degrees, found) = table.ok_or(NO_HEADER)?;
+        let (delimiter, header, in_degrees, found) = table.ok_or(layout.no_header)?;
         if let Some(&[one, other, ..]) = found
+            .as_flattened()
             .iter()
             .map(Vec::as_slice)
             .find(|columns| columns.len() > 1)
@@ -77,10 +126,11 @@ impl<'a> Queries<'a> {
                 "the columns '{one}' and '{other}' mean the same. Rename or remove one"
             ));
         }
-        let id_column = header
+        let id_column = layout
+            .ids
             .iter()
-            .position(|name| name.eq_ignore_ascii_case("id"));
-        let columns = found.map(|columns| columns[0]);
+            .find_map(|id| header.iter().position(|name| name.eq_ignore_ascii_case(id)));
+        let columns = found.map(|place| place.map(|columns| columns[0]));
         let table = Self {
             text,
             delimiter,
@@ -97,7 +147,7 @@ impl<'a> Queries<'a> {
     }
 
     /// Without an `id` column, a row's id is its number, from 1.
-    pub fn rows(&self) -> impl Iterator<Item = Query> {
+    pub fn rows(&self) -> impl Iterator<Item = Query<PLACES>> {
         self.records().enumerate().map(|(index, row)| {
             let id = self
                 .id_column
@@ -124,6 +174,7 @@ impl<'a> Queries<'a> {
         for row in self.records().take(ROWS_THAT_SETTLE_THE_MARK) {
             for mark in self
                 .columns
+                .as_flattened()
                 .iter()
                 .filter_map(|&column| number::proven_mark(row.get(column)?))
             {
@@ -137,7 +188,7 @@ impl<'a> Queries<'a> {
         (points + commas > 0).then_some(if commas > points { ',' } else { '.' })
     }
 
-    fn ends(&self, row: &StringRecord) -> Result<[Location; 2], String> {
+    fn ends(&self, row: &StringRecord) -> Result<[Location; PLACES], String> {
         if row
             .iter()
             .skip(self.header.len())
@@ -145,7 +196,12 @@ impl<'a> Queries<'a> {
         {
             return Err("has more fields than the header. With decimal commas, separate fields by semicolons".into());
         }
-        if self.columns.iter().any(|&column| column >= row.len()) {
+        if self
+            .columns
+            .as_flattened()
+            .iter()
+            .any(|&column| column >= row.len())
+        {
             return Err(
                 "has fewer fields than the header. Complete it, and close any quotation mark"
                     .into(),
@@ -173,9 +229,11 @@ impl<'a> Queries<'a> {
                 MapPoint::new(first, second).into()
             })
         };
-        Ok([
-            place(self.columns[0], self.columns[1])?,
-            place(self.columns[2], self.columns[3])?,
-        ])
+        let places = self
+            .columns
+            .iter()
+            .map(|&[first, second]| place(first, second));
+        let places = places.collect::<Result<Vec<_>, _>>()?;
+        Ok(std::array::from_fn(|index| places[index]))
     }
 }

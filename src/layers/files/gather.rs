@@ -33,6 +33,8 @@ pub(crate) struct Found {
 /// What a file holds near a terrain.
 pub(crate) struct Gathered {
     pub found: Vec<Found>,
+    /// How many of the wanted features are far from the terrain.
+    pub passed_over: usize,
     pub warnings: Vec<String>,
 }
 
@@ -60,6 +62,7 @@ impl<'a> Gatherer<'a> {
             corners: 0,
             gathered: Gathered {
                 found: Vec::new(),
+                passed_over: 0,
                 warnings: Vec::new(),
             },
         }
@@ -169,7 +172,7 @@ impl<'a> Gatherer<'a> {
                 };
                 self.gathered.found.push(Found { feature, distance });
             }
-            _ => {}
+            _ => self.gathered.passed_over += 1,
         }
         Ok(())
     }

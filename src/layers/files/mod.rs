@@ -15,6 +15,8 @@ mod json;
 mod kml;
 mod locate;
 mod openair;
+#[cfg(feature = "cli")]
+mod points;
 mod roads;
 mod shp;
 mod values;
@@ -23,4 +25,6 @@ mod warnings;
 mod wording;
 mod zones;
 
+#[cfg(feature = "cli")]
+pub(crate) use points::points;
 pub use vector_file::{Loaded, VectorFile};

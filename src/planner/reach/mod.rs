@@ -1,13 +1,30 @@
-//! The cost between one place and everywhere.
+//! The cost between some places and everywhere, and the analyses that are made of it.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `spread`, `costs` | What is searched from and how far, and the search itself |
+//! | `field` | The costs as a dense raster |
+//! | `nearest` | Which origin each cell is cheapest from |
+//! | `region` | Polygons round the cells of a raster, such as isochrones |
+//! | `corridor`, `matrix` | Analyses of two searches, and of one a site |
 
+mod corridor;
 mod costs;
+mod field;
+mod matrix;
+mod nearest;
+mod region;
+mod spread;
 
 use std::sync::Arc;
 
 use nalgebra::Point2;
 
+pub use self::corridor::Corridor;
 use self::costs::Costs;
-use super::front::Planner;
+pub use self::matrix::CostMatrix;
+pub use self::region::Region;
+use super::budget::Limits;
 use super::trip::Place;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, centre};
@@ -16,7 +33,8 @@ use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::{Limit, Objective, Vehicle};
 
-/// The least cost from one place to every cell, or from every cell to it, for a vehicle on the ground.
+/// The least cost to every cell from the nearest of one or more origins, or from every cell to it, for a vehicle on
+/// the ground.
 ///
 /// Costs are those of raw paths: metres, seconds or joules by the vehicle's objective, times any cost factors.
 ///
@@ -31,18 +49,27 @@ use crate::vehicle::{Limit, Objective, Vehicle};
 /// ```
 pub struct Reach {
     grid: Arc<Grid>,
-    /// Backwards if travel is towards the origin.
+    /// Backwards if travel is towards the origins.
     direction: Direction,
-    origin: Point2<f64>,
+    origins: Vec<Point2<f64>>,
     max_cost: f32,
     costs: Costs,
+    /// The planner's, which also bound the rasters that are made later.
+    limits: Limits,
 }
 
-/// How a place is joined to the origin.
+/// How a place is joined to an origin.
 struct Join {
-    /// The cell that it is reached from, unless one leg joins it to the origin.
-    cell: Option<Cell>,
+    by: Way,
     cost: f32,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    /// One leg from the origin with this index.
+    Direct(usize),
+    /// The graph as far as this cell, and then one leg.
+    Cell(Cell),
 }
 
 /// How much was reached.
@@ -50,75 +77,8 @@ pub(crate) struct Coverage {
     pub cells: u64,
     pub area_m2: f64,
     pub greatest_cost: f64,
-    /// The origin, and the first and last cell reached in each row.
+    /// The origins, and the first and last cell reached in each row.
     pub outline: Vec<GridPoint>,
-}
-
-impl Planner {
-    /// The cost from a place to everywhere. Turn radius and least leg are ignored; see [`Reach::warnings`].
-    pub fn reach(&self, from: impl Into<Place>) -> Result<Reach> {
-        self.reach_within(from, f64::INFINITY)
-    }
-
-    /// As [`Planner::reach`], but only as far as `max_cost` goes.
-    pub fn reach_within(&self, from: impl Into<Place>, max_cost: f64) -> Result<Reach> {
-        self.spread(from.into(), max_cost, Direction::Forwards)
-    }
-
-    /// The cost to a place from everywhere within `max_cost`, which may be infinite. Many travellers can share it.
-    pub fn reach_to(&self, goal: impl Into<Place>, max_cost: f64) -> Result<Reach> {
-        self.spread(goal.into(), max_cost, Direction::Backwards)
-    }
-
-    fn spread(&self, origin: Place, max_cost: f64, direction: Direction) -> Result<Reach> {
-        if !(0.0..).contains(&max_cost) {
-            let problem = format!("{max_cost} is not allowed; give 0 or more");
-            return Err(Error::setting("--max-cost", problem));
-        }
-        if self.legs()?.on_road.is_some() {
-            let problem = "a map of costs does not follow roads. Drop the flag, or plan to each place with batch";
-            return Err(Error::setting("--roads", problem));
-        }
-        if self.vehicle().usable_energy_j().is_some() {
-            let problem = "is no limit to a map of costs. Give --battery none, with --minimize energy and --max-cost in joules";
-            return Err(Error::setting("--battery", problem));
-        }
-        if self.vehicle().flies() {
-            let problem = "reach is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad";
-            return Err(Error::setting("--vehicle", problem));
-        }
-        if self.vehicle().has_own_heights() {
-            let problem = "reach follows the ground, and a road to be built leaves it. Give --max-cut-fill none";
-            return Err(Error::setting("--max-cut-fill", problem));
-        }
-        let grid = self.grid()?;
-        let legs = grid.legs(Direction::Forwards);
-        let flag = match direction {
-            Direction::Forwards => "--from",
-            Direction::Backwards => "--to",
-        };
-        let stop = origin.settle_as_end(legs, flag)?;
-        legs.health()?;
-        if stop.is_blocked {
-            let place = origin.location();
-            let problem = format!(
-                "{place} is on an obstacle or too steep ground, or within the margin of either. Move the point"
-            );
-            return Err(Error::setting(flag, problem));
-        }
-        let origin = stop.point.xy();
-        let max_cost = (max_cost as f32).min(f32::MAX);
-        let limits = &self.settings.limits;
-        let costs = Costs::find(&grid, direction, &[origin], limits, |_| max_cost.next_up())?;
-        legs.health()?;
-        Ok(Reach {
-            grid,
-            direction,
-            origin,
-            max_cost,
-            costs,
-        })
-    }
 }
 
 impl Reach {
@@ -128,37 +88,75 @@ impl Reach {
         Some(join.cost.into())
     }
 
-    /// The raw path for a place, in the direction of travel. [`Planner::smooth`] can finish it.
+    /// The index of the origin that is cheapest for a place. `None` if it was not reached or is off the DEM.
+    pub fn nearest_at(&self, place: impl Into<Place>) -> Option<usize> {
+        let join = self.join(self.locate(place.into())?)?;
+        Some(self.course(join.by)?.0)
+    }
+
+    /// The raw path for a place, in the direction of travel. [`Planner::smooth`](crate::Planner::smooth) can finish it.
     pub fn path(&self, place: impl Into<Place>) -> Option<Route> {
         let at = self.locate(place.into())?;
-        let mut places = vec![self.origin];
-        if let Some(cell) = self.join(at)?.cell {
-            places.extend(self.costs.path_to(cell).into_iter().map(centre));
-        }
+        let (origin, cells) = self.course(self.join(at)?.by)?;
+        let mut places = vec![self.origins[origin]];
+        places.extend(cells.into_iter().map(centre));
         places.push(at);
-        places.dedup();
-        places.resize(places.len().max(2), at);
         if self.is_inward() {
             places.reverse();
         }
-        let legs = self.legs();
-        let points = places.into_iter().map(|at| legs.on_ground(at));
-        Some(Route::new(legs, points.collect()))
+        Some(self.route_through(places))
+    }
+
+    /// The cost of each cell of the terrain's frame, row by row from the top left, with NaN where it was not reached.
+    pub fn costs(&self) -> Result<Vec<f32>> {
+        let frame = self.terrain().frame();
+        let mut costs = field::filled(frame.width() * frame.height(), f32::NAN, &self.limits)?;
+        for (row, costs) in costs.chunks_exact_mut(frame.width()).enumerate() {
+            self.copy_row(row, f32::NAN, costs);
+        }
+        Ok(costs)
+    }
+
+    /// For each of these costs, all the ground that is within it. None may be over the `max_cost` of the search.
+    ///
+    /// ```
+    /// use switchback::{Frame, GridPoint, Planner, Terrain, Vehicle};
+    ///
+    /// let flat = Terrain::from_fn(Frame::local(99, 99, 10.0)?, |_, _| 0.0);
+    /// let reach = Planner::new(&flat, Vehicle::land()).reach(GridPoint::new(49.0, 49.0))?;
+    /// let hectares = reach.isochrones(&[400.0])?[0].area_m2() / 1e4;
+    /// assert!((48.0..51.0).contains(&hectares));
+    /// # Ok::<(), switchback::Error>(())
+    /// ```
+    pub fn isochrones(&self, costs: &[f64]) -> Result<Vec<Region>> {
+        let is_known = |cost: f64| cost > 0.0 && cost as f32 <= self.max_cost;
+        if let Some(cost) = costs.iter().find(|&&cost| !is_known(cost)) {
+            let problem =
+                format!("{cost} is not allowed; give costs above 0 and within --max-cost");
+            return Err(Error::setting("--isochrones", problem));
+        }
+        let field = self.field(self.reached_window())?;
+        let isochrone = |&cost: &f64| {
+            self.limits.allow(0, || 0)?;
+            let excess = |cell| field.get(cell) - cost as f32;
+            Ok(Region::trace(self.terrain().frame(), field.window, excess))
+        };
+        costs.iter().map(isochrone).collect()
+    }
+
+    /// The area of the cells that were reached, in square metres.
+    pub fn area_m2(&self) -> f64 {
+        self.coverage().area_m2
+    }
+
+    /// The unit of the costs: `m`, `s` or `J`, or nothing for a custom cost.
+    pub fn unit(&self) -> &'static str {
+        unit(self.legs())
     }
 
     /// The vehicle's limits that the costs and paths do not keep, in words.
     pub fn warnings(&self) -> Vec<String> {
-        let is_set = |&limit: &Limit| {
-            self.vehicle()
-                .limit(limit)
-                .is_some_and(|limit_m| limit_m > 0.0)
-        };
-        let warning = |limit: Limit| {
-            let flag = limit.flag();
-            format!("reach ignores {flag}, so a planned route may cost more or not exist")
-        };
-        let shaping = [Limit::TurnRadius, Limit::MinLeg].into_iter();
-        shaping.filter(is_set).map(warning).collect()
+        warnings(self.vehicle(), "reach")
     }
 
     /// The terrain.
@@ -176,27 +174,22 @@ impl Reach {
         self.grid.legs(Direction::Forwards)
     }
 
-    pub(crate) fn origin(&self) -> GridPoint {
-        self.origin.into()
+    pub(crate) fn origins(&self) -> impl ExactSizeIterator<Item = GridPoint> {
+        self.origins.iter().map(|&origin| origin.into())
     }
 
-    /// Whether travel is towards the origin.
+    /// Whether travel is towards the origins.
     pub(crate) fn is_inward(&self) -> bool {
         self.direction == Direction::Backwards
     }
 
     /// `None` for a custom cost.
     pub(crate) fn objective(&self) -> Option<Objective> {
-        let has_own_cost = self.legs().custom.is_some();
-        (!has_own_cost).then(|| self.vehicle().objective())
+        objective(self.legs())
     }
 
-    pub(crate) fn unit(&self) -> &'static str {
-        self.objective().map_or("", |objective| match objective {
-            Objective::Distance | Objective::Earthwork => "m",
-            Objective::Time => "s",
-            Objective::Energy => "J",
-        })
+    pub(crate) fn max_cost(&self) -> f64 {
+        self.max_cost.into()
     }
 
     pub(crate) fn coverage(&self) -> Coverage {
@@ -205,7 +198,7 @@ impl Reach {
             cells: 0,
             area_m2: 0.0,
             greatest_cost: 0.0,
-            outline: vec![self.origin()],
+            outline: self.origins().collect(),
         };
         let mut costs = vec![0.0; frame.width()];
         for row in 0..frame.height() {
@@ -249,29 +242,118 @@ impl Reach {
         Some(at.into())
     }
 
-    /// The cheapest way between the origin and a place, unless it costs too much.
+    /// The cheapest way between an origin and a place, unless it costs too much.
     fn join(&self, at: Point2<f64>) -> Option<Join> {
-        let edges = self.grid.edges(self.direction);
-        let direct_cost = if at == self.origin {
-            Some(0.0)
-        } else {
-            edges.direct_cost(self.origin, at)
-        };
-        let direct = direct_cost.map(|cost| Join {
-            cell: None,
-            cost: cost as f32,
-        });
-        let by_grid = edges
-            .joins(at, false)
-            .into_iter()
-            .filter_map(|(cell, last_cost)| {
-                Some(Join {
-                    cell: Some(cell),
-                    cost: self.cost_of(cell)? + last_cost,
-                })
-            });
-        let joins = direct.into_iter().chain(by_grid);
-        let cheapest = joins.min_by(|a, b| a.cost.total_cmp(&b.cost));
+        let approach = Approach::new(&self.grid, self.direction, &self.origins, at);
+        let cheapest = approach.cheapest(&self.costs);
         cheapest.filter(|join| join.cost <= self.max_cost)
     }
+
+    /// The index of the origin that a way starts at, and the cells that it passes.
+    fn course(&self, way: Way) -> Option<(usize, Vec<Cell>)> {
+        match way {
+            Way::Direct(origin) => Some((origin, Vec::new())),
+            Way::Cell(cell) => {
+                let cells = self.costs.path_to(cell);
+                Some((self.origin_joining(*cells.first()?)?, cells))
+            }
+        }
+    }
+
+    /// The index of the origin from which one leg to this cell costs least.
+    fn origin_joining(&self, cell: Cell) -> Option<usize> {
+        if self.origins.len() == 1 {
+            return Some(0);
+        }
+        let edges = self.grid.edges(self.direction);
+        let is_near = |at: Point2<f64>| (at - centre(cell)).amax() <= edges.moves.reach().into();
+        let near = (0..self.origins.len()).filter(|&origin| is_near(self.origins[origin]));
+        let legs = near.filter_map(|origin| {
+            let joins = edges.joins(self.origins[origin], true);
+            let (_, cost) = joins.into_iter().find(|&(joined, _)| joined == cell)?;
+            Some((origin, cost))
+        });
+        let (origin, _) = legs.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(origin)
+    }
+
+    fn route_through(&self, mut places: Vec<Point2<f64>>) -> Route {
+        places.dedup();
+        if let [only] = places[..] {
+            places.push(only);
+        }
+        let legs = self.legs();
+        let points = places.into_iter().map(|at| legs.on_ground(at));
+        Route::new(legs, points.collect())
+    }
+}
+
+/// The last legs by which a search can arrive at a place, each with its cost.
+struct Approach {
+    last_legs: Vec<(Way, f32)>,
+}
+
+impl Approach {
+    fn new(grid: &Grid, direction: Direction, origins: &[Point2<f64>], at: Point2<f64>) -> Self {
+        let direct = origins.iter().enumerate().filter_map(|(index, &origin)| {
+            Some((
+                Way::Direct(index),
+                direct_cost(grid, direction, origin, at)?,
+            ))
+        });
+        let joins = grid.edges(direction).joins(at, false).into_iter();
+        let from_cells = joins.map(|(cell, cost)| (Way::Cell(cell), cost));
+        Self {
+            last_legs: direct.chain(from_cells).collect(),
+        }
+    }
+
+    /// The cheapest that the search has found so far.
+    fn cheapest(&self, costs: &Costs) -> Option<Join> {
+        let joins = self.last_legs.iter().filter_map(|&(by, last_cost)| {
+            let cost = match by {
+                Way::Direct(_) => last_cost,
+                Way::Cell(cell) => costs.of(cell)? + last_cost,
+            };
+            Some(Join { by, cost })
+        });
+        joins.min_by(|a, b| a.cost.total_cmp(&b.cost))
+    }
+}
+
+/// The cost of one leg between an origin and a place that is too near it for the graph to join them.
+fn direct_cost(
+    grid: &Grid,
+    direction: Direction,
+    origin: Point2<f64>,
+    at: Point2<f64>,
+) -> Option<f32> {
+    if origin == at {
+        return Some(0.0);
+    }
+    Some(grid.edges(direction).direct_cost(origin, at)? as f32)
+}
+
+/// `None` for a custom cost.
+fn objective(legs: &Legs) -> Option<Objective> {
+    legs.custom.is_none().then(|| legs.vehicle.objective())
+}
+
+fn unit(legs: &Legs) -> &'static str {
+    objective(legs).map_or("", |objective| match objective {
+        Objective::Distance | Objective::Earthwork => "m",
+        Objective::Time => "s",
+        Objective::Energy => "J",
+    })
+}
+
+/// The limits of a vehicle that an `analysis` does not keep, in words.
+fn warnings(vehicle: &Vehicle, analysis: &str) -> Vec<String> {
+    let is_set = |&limit: &Limit| vehicle.limit(limit).is_some_and(|limit_m| limit_m > 0.0);
+    let warning = |limit: Limit| {
+        let flag = limit.flag();
+        format!("{analysis} ignores {flag}, so a planned route may cost more or not exist")
+    };
+    let shaping = [Limit::TurnRadius, Limit::MinLeg].into_iter();
+    shaping.filter(is_set).map(warning).collect()
 }

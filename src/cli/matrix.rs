@@ -1,0 +1,172 @@
+//! `matrix`.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use serde_json::json;
+
+use super::flags::sites::{self, Site};
+use super::flags::{DemFlags, SpreadFlags, VehicleFlags, spread};
+use super::output::keep_all;
+use super::print::{Printer, warn};
+use super::{Status, progress};
+use crate::error::{Error, Result};
+use crate::export::csv::{number_field, text_field};
+use crate::output::Staged;
+use crate::picture::reach::cost_in_words;
+use crate::planner::CostMatrix;
+use crate::vehicle::Objective;
+
+/// A wider table would not fit a terminal.
+const MOST_COLUMNS_SHOWN: usize = 12;
+
+#[derive(Args)]
+pub(super) struct Matrix {
+    #[command(flatten)]
+    dem: DemFlags,
+    /// The starts: a CSV file with the columns name,lat,lon or name,x,y, or a layer of points
+    #[arg(value_name = "SITES")]
+    sites: PathBuf,
+    /// A goal, or a file of them [default: the sites themselves]. May be repeated
+    #[arg(long, value_name = "POINT|FILE", allow_hyphen_values = true)]
+    to: Vec<String>,
+    /// Write the table as .csv, with a row for each start and a column for each goal
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Leave out costs over this: metres, seconds or joules, or with a unit, as in 5km, 90min, 2h or 3kWh
+    #[arg(long, value_name = "COST", allow_hyphen_values = true)]
+    max_cost: Option<String>,
+    #[command(flatten)]
+    vehicle: VehicleFlags,
+    #[command(flatten)]
+    search: SpreadFlags,
+}
+
+impl Matrix {
+    pub fn run(&self, printer: &Printer) -> Result<Status> {
+        if let Some(path) = self.output.as_deref().filter(|path| !is_csv(path)) {
+            return Err(Error::file(
+                path,
+                "is written as CSV. End its name with .csv",
+            ));
+        }
+        let objective = self.vehicle.vehicle()?.objective();
+        let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
+        let terrain = self.dem.open(printer)?;
+        let starts = sites::in_file(&self.sites, Some(terrain.frame()))?;
+        let others = sites::sites("--to", &self.to, Some(terrain.frame()))?;
+        let goals = if others.is_empty() { &starts } else { &others };
+        let planner = self.search.apply(self.vehicle.planner(&terrain)?)?;
+        let matrix = progress::during("searching", || {
+            planner.matrix(&sites::places(&starts), &sites::places(goals), max_cost)
+        });
+        let matrix = matrix.map_err(|error| match error {
+            Error::Setting { setting, problem } if setting == "--from" => {
+                Error::file(&self.sites, problem)
+            }
+            other => other,
+        })?;
+        warn(matrix.warnings());
+
+        let table = Table {
+            matrix,
+            objective,
+            starts: &starts,
+            goals,
+        };
+        let outputs = self.output.iter();
+        keep_all(
+            outputs.map(|path| Staged::of_bytes(path, table.csv().as_bytes())),
+            printer,
+        )?;
+        if printer.wants_json {
+            printer.json(&table.json());
+        } else {
+            printer.text(table.summary());
+        }
+        Ok(Status::Done)
+    }
+}
+
+fn is_csv(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+}
+
+/// A matrix with the names of its rows and columns.
+struct Table<'a> {
+    matrix: CostMatrix,
+    objective: Objective,
+    starts: &'a [Site],
+    goals: &'a [Site],
+}
+
+impl Table<'_> {
+    fn rows(&self) -> impl Iterator<Item = &[f64]> {
+        self.matrix.costs().chunks_exact(self.goals.len())
+    }
+
+    /// The header and then each row, with every name and cost put into words.
+    fn fields(
+        &self,
+        corner: String,
+        name: impl Fn(&str) -> String,
+        cost: impl Fn(f64) -> String,
+    ) -> Vec<Vec<String>> {
+        let mut header = vec![corner];
+        header.extend(self.goals.iter().map(|goal| name(&goal.name)));
+        let mut lines = vec![header];
+        for (start, costs) in self.starts.iter().zip(self.rows()) {
+            let mut line = vec![name(&start.name)];
+            line.extend(costs.iter().copied().map(&cost));
+            lines.push(line);
+        }
+        lines
+    }
+
+    fn csv(&self) -> String {
+        let unit = self.matrix.unit().to_lowercase();
+        let corner = format!("{}_{unit}", self.objective.name());
+        let lines = self.fields(corner, text_field, number_field);
+        lines.iter().map(|line| line.join(",") + "\n").collect()
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let names = |sites: &[Site]| Vec::from_iter(sites.iter().map(|site| site.name.clone()));
+        json!({
+            "status": "ok", "version": 1, "objective": self.objective.name(), "unit": self.matrix.unit(),
+            "from": names(self.starts), "to": names(self.goals), "costs": Vec::from_iter(self.rows()),
+        })
+    }
+
+    fn summary(&self) -> String {
+        let costs = self.matrix.costs();
+        let routed = costs.iter().filter(|cost| !cost.is_nan()).count();
+        let count = format!("{routed} of {} pairs have a route.", costs.len());
+        if self.goals.len() > MOST_COLUMNS_SHOWN {
+            return format!("{count} The table is too wide to show; -o FILE.csv writes it.");
+        }
+        let name = |name: &str| name.replace(char::is_control, " ");
+        let cost = |cost: f64| match cost {
+            0.0.. => cost_in_words(cost, Some(self.objective)),
+            _ => "none".to_owned(),
+        };
+        let lines = self.fields("from \\ to".to_owned(), name, cost);
+        format!("{}\n{count}", aligned(&lines))
+    }
+}
+
+/// In columns: the first to the left, and the others to the right.
+fn aligned(lines: &[Vec<String>]) -> String {
+    let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
+    let widths: Vec<_> = (0..lines[0].len()).filter_map(width).collect();
+    let mut text = String::new();
+    for line in lines {
+        text += &format!("{:1$}", line[0], widths[0]);
+        for (field, width) in line.iter().zip(&widths).skip(1) {
+            text += &format!("  {field:>width$}");
+        }
+        text.push('\n');
+    }
+    text
+}

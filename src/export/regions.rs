@@ -1,0 +1,99 @@
+//! Regions as GeoJSON (RFC 7946): a MultiPolygon each, in WGS84.
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::output::Staged;
+use crate::planner::Region;
+use crate::route::wgs84;
+use crate::terrain::{Frame, MapPoint};
+
+/// Degrees are written to a tenth of a millimetre.
+const STEPS_PER_DEGREE: f64 = 1e9;
+const TURN_DEG: f64 = 360.0;
+
+/// Longitudes and latitudes.
+type Ring = Vec<[f64; 2]>;
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct FeatureCollection {
+    features: Vec<Feature>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct Feature {
+    properties: Value,
+    geometry: Option<MultiPolygon>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct MultiPolygon {
+    coordinates: Vec<Vec<Ring>>,
+}
+
+/// Refuses a GeoJSON file for a DEM that has no place on a globe. Gives the longitude of its middle.
+pub(crate) fn require_crs(path: &Path, frame: &Frame) -> Result<f64> {
+    let middle = wgs84::lat_lon(frame, (frame.last() / 2.0).into());
+    middle.map(|at| at.lon).ok_or_else(|| no_crs(path))
+}
+
+fn no_crs(path: &Path) -> Error {
+    let problem = "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or write another format";
+    Error::file(path, problem)
+}
+
+/// Each region has its own properties, an object to which its area is added.
+pub(super) fn stage(
+    path: &Path,
+    frame: &Frame,
+    regions: impl IntoIterator<Item = (Region, Value)>,
+) -> Result<Staged> {
+    let middle_lon = require_crs(path, frame)?;
+    let feature = |(region, mut properties): (Region, Value)| {
+        properties["area_m2"] = region.area_m2().round().into();
+        let polygons = region.polygons().iter();
+        let coordinates = polygons
+            .map(|rings| in_degrees(frame, rings, middle_lon))
+            .collect::<Option<Vec<_>>>()?;
+        Some(Feature {
+            properties,
+            geometry: (!coordinates.is_empty()).then_some(MultiPolygon { coordinates }),
+        })
+    };
+    let features = regions.into_iter().map(feature).collect::<Option<_>>();
+    let features = features.ok_or_else(|| no_crs(path))?;
+    let mut bytes = serde_json::to_vec(&FeatureCollection { features })
+        .map_err(|cause| Error::file(path, cause))?;
+    bytes.push(b'\n');
+    Staged::of_bytes(path, &bytes)
+}
+
+/// An outline anticlockwise and its holes clockwise. Longitudes run on past 180 degrees, so that a ring stays whole.
+fn in_degrees(frame: &Frame, rings: &[Vec<MapPoint>], middle_lon: f64) -> Option<Vec<Ring>> {
+    let position = |&at: &MapPoint| {
+        let at = frame.to_lat_lon(at)?;
+        let lon = at.lon + ((middle_lon - at.lon) / TURN_DEG).round() * TURN_DEG;
+        Some([lon, at.lat].map(|degrees| (degrees * STEPS_PER_DEGREE).round() / STEPS_PER_DEGREE))
+    };
+    let ring = |(index, ring): (usize, &Vec<MapPoint>)| {
+        let mut ring = ring.iter().map(position).collect::<Option<Ring>>()?;
+        if is_anticlockwise(&ring) != (index == 0) {
+            ring.reverse();
+        }
+        Some(ring)
+    };
+    rings.iter().enumerate().map(ring).collect()
+}
+
+/// By the sign of the shoelace formula.
+fn is_anticlockwise(ring: &Ring) -> bool {
+    let base = ring[0][0];
+    let strip = |&[from, to]: &[[f64; 2]; 2]| (from[0] + to[0] - 2.0 * base) * (to[1] - from[1]);
+    ring.array_windows().map(strip).sum::<f64>() > 0.0
+}

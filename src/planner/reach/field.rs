@@ -1,0 +1,114 @@
+//! A dense raster over the part of the terrain that a search reached.
+
+use nalgebra::Point2;
+
+use super::Reach;
+use crate::error::{Error, Result};
+use crate::grid::Cell;
+use crate::planner::budget::Limits;
+use crate::planner::outcome::Stopped;
+use crate::terrain::{Frame, Window};
+
+/// A value for each cell of a window, and one for all the cells outside it.
+pub(crate) struct Field<T> {
+    pub window: Window,
+    /// Row by row.
+    pub values: Vec<T>,
+    outside: T,
+}
+
+/// A raster's worth of one value, unless the limits or the machine have no room for it.
+pub(super) fn filled<T: Copy>(cells: usize, value: T, limits: &Limits) -> Result<Vec<T>> {
+    let bytes = cells.saturating_mul(size_of::<T>());
+    limits.allow(0, || bytes)?;
+    let mut values = Vec::new();
+    values
+        .try_reserve_exact(cells)
+        .map_err(|_| Error::Stopped(Stopped::Memory(bytes)))?;
+    values.resize(cells, value);
+    Ok(values)
+}
+
+impl<T: Copy> Field<T> {
+    /// Every cell starts with the value of those `outside`.
+    pub(super) fn new(window: Window, outside: T, limits: &Limits) -> Result<Self> {
+        Ok(Self {
+            window,
+            values: filled(window.width * window.height, outside, limits)?,
+            outside,
+        })
+    }
+
+    /// A cell's place among the values, if it is in the window.
+    #[inline]
+    pub fn index(&self, cell: Cell) -> Option<usize> {
+        let across = (cell.x as usize).wrapping_sub(self.window.column);
+        let down = (cell.y as usize).wrapping_sub(self.window.row);
+        let is_inside = across < self.window.width && down < self.window.height;
+        is_inside.then(|| down * self.window.width + across)
+    }
+
+    pub fn cell(&self, index: usize) -> Cell {
+        let column = self.window.column + index % self.window.width;
+        let row = self.window.row + index / self.window.width;
+        Cell::new(column as u32, row as u32)
+    }
+
+    #[inline]
+    pub fn get(&self, cell: Cell) -> T {
+        self.index(cell)
+            .map_or(self.outside, |index| self.values[index])
+    }
+
+    /// Fills one whole row of the terrain with `map` of its values.
+    pub fn copy_row<U>(&self, row: usize, out: &mut [U], map: impl Fn(T) -> U) {
+        for (column, value) in (0..).zip(out) {
+            *value = map(self.get(Cell::new(column, row as u32)));
+        }
+    }
+
+    /// `map` of the value of each of a frame's cells, row by row.
+    pub(super) fn on_frame<U: Copy>(
+        &self,
+        frame: &Frame,
+        limits: &Limits,
+        map: impl Fn(T) -> U,
+    ) -> Result<Vec<U>> {
+        let mut values = filled(frame.width() * frame.height(), map(self.outside), limits)?;
+        let rows = values.chunks_exact_mut(frame.width()).enumerate();
+        for (row, out) in rows.skip(self.window.row).take(self.window.height) {
+            self.copy_row(row, out, &map);
+        }
+        Ok(values)
+    }
+}
+
+impl Reach {
+    /// Holds the cells that were reached and those next to them.
+    pub(super) fn reached_window(&self) -> Window {
+        let outline = self.coverage().outline.into_iter().map(Point2::from);
+        let nothing = (Point2::new(f64::MAX, f64::MAX), Point2::origin());
+        let (low, high) = outline.fold(nothing, |(low, high), at| (low.inf(&at), high.sup(&at)));
+        let frame = self.terrain().frame();
+        let first = frame.clamp(low.map(|cells| cells.floor() - 1.0));
+        let last = frame.clamp(high.map(|cells| cells.ceil() + 1.0));
+        Window {
+            column: first.x as usize,
+            row: first.y as usize,
+            width: (last.x - first.x) as usize + 1,
+            height: (last.y - first.y) as usize + 1,
+        }
+    }
+
+    /// The costs in a window: infinite where the search never came. Those just past `max_cost` are kept, so that an
+    /// isochrone at `max_cost` can be placed between cells.
+    pub(super) fn field(&self, window: Window) -> Result<Field<f32>> {
+        let mut field = Field::new(window, f32::INFINITY, &self.limits)?;
+        let mut whole_row = vec![0.0; self.terrain().frame().width()];
+        for (row, costs) in (window.row..).zip(field.values.chunks_exact_mut(window.width)) {
+            self.costs.copy_row(row, &mut whole_row, |cost| cost);
+            costs.copy_from_slice(&whole_row[window.column..][..window.width]);
+        }
+        Ok(field)
+    }
+}

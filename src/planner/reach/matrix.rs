@@ -1,0 +1,143 @@
+//! The costs between sites. One search from a site gives its costs to all the others, and ends at the dearest.
+
+use nalgebra::Point2;
+use rayon::prelude::*;
+
+use super::Approach;
+use super::field::filled;
+use super::spread::Spread;
+use crate::error::{Error, Result};
+use crate::grid::Direction;
+use crate::planner::front::Planner;
+use crate::planner::outcome::Stopped;
+use crate::planner::trip::Place;
+
+/// The cost of the best raw path from each of some places to each of some others.
+///
+/// ```
+/// use switchback::{Frame, GridPoint, Place, Planner, Terrain, Vehicle};
+///
+/// let flat = Terrain::from_fn(Frame::local(40, 30, 10.0)?, |_, _| 0.0);
+/// let sites = [5.0, 15.0, 35.0].map(|column| Place::new(GridPoint::new(column, 5.0)));
+/// let matrix = Planner::new(&flat, Vehicle::land()).matrix(&sites, &sites, f64::INFINITY)?;
+/// assert_eq!(matrix.cost(1, 2).map(f64::round), Some(200.0));
+/// # Ok::<(), switchback::Error>(())
+/// ```
+#[derive(Debug, Clone, PartialEq)]
+pub struct CostMatrix {
+    goals: usize,
+    costs: Vec<f64>,
+    unit: &'static str,
+    warnings: Vec<String>,
+}
+
+impl Planner {
+    /// The costs from each of `starts` to each of `goals`, as far as `max_cost`, which may be infinite.
+    ///
+    /// It is for the vehicles that [`Planner::reach`] is for. It searches once for each start, or once for each goal
+    /// if those are fewer, on all cores. [`Planner::max_expansions`] holds for each search.
+    pub fn matrix(&self, starts: &[Place], goals: &[Place], max_cost: f64) -> Result<CostMatrix> {
+        let direction = if goals.len() < starts.len() {
+            Direction::Backwards
+        } else {
+            Direction::Forwards
+        };
+        let spread = self.spread(max_cost, direction)?;
+        let from = self.settle_origins(&spread.grid, starts, Direction::Forwards)?;
+        let to = self.settle_origins(&spread.grid, goals, Direction::Backwards)?;
+        let pairs = from.len().saturating_mul(to.len());
+        let mut costs = filled(pairs, f64::NAN, &spread.limits)?;
+        match direction {
+            Direction::Forwards => search_from_each(&spread, &from, &to, |start, goal, cost| {
+                costs[start * to.len() + goal] = cost;
+            }),
+            Direction::Backwards => search_from_each(&spread, &to, &from, |goal, start, cost| {
+                costs[start * to.len() + goal] = cost;
+            }),
+        }?;
+        Ok(CostMatrix {
+            goals: to.len(),
+            costs,
+            unit: super::unit(spread.grid.legs(Direction::Forwards)),
+            warnings: super::warnings(self.vehicle(), "matrix"),
+        })
+    }
+}
+
+/// Gives `record` the indices of each origin and target, and the cost between them or NaN.
+fn search_from_each(
+    spread: &Spread,
+    origins: &[Point2<f64>],
+    targets: &[Point2<f64>],
+    mut record: impl FnMut(usize, usize, f64),
+) -> Result<()> {
+    let approaches: Vec<_> = targets
+        .iter()
+        .map(|&target| Approach::new(&spread.grid, spread.direction, &[], target))
+        .collect();
+    let threads = rayon::current_num_threads();
+    let mut shared = spread.clone();
+    shared.limits.max_memory_bytes /= threads;
+    for (first, some) in (0..).step_by(threads).zip(origins.chunks(threads)) {
+        let search = |spread: &Spread, origin| costs_from(spread, origin, targets, &approaches);
+        let rows: Vec<_> = some.par_iter().map(|&at| search(&shared, at)).collect();
+        for (origin, row) in (first..).zip(rows) {
+            let row = match row {
+                // It runs again alone, so that the answer does not depend on the number of threads.
+                Err(Error::Stopped(Stopped::Memory(_))) => search(spread, origins[origin]),
+                row => row,
+            };
+            for (target, cost) in row?.into_iter().enumerate() {
+                record(origin, target, cost);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// `approaches` are those of the targets from the graph alone, which all origins share.
+fn costs_from(
+    spread: &Spread,
+    origin: Point2<f64>,
+    targets: &[Point2<f64>],
+    approaches: &[Approach],
+) -> Result<Vec<f64>> {
+    let reach = spread.clone().as_far_as(origin, approaches, 1.0)?;
+    let cost = |(&target, approach): (&Point2<f64>, &Approach)| {
+        let direct = super::direct_cost(&spread.grid, spread.direction, origin, target);
+        let by_graph = approach.cheapest(&reach.costs).map(|join| join.cost);
+        let least = direct.into_iter().chain(by_graph).reduce(f32::min);
+        least
+            .filter(|&cost| cost <= spread.max_cost)
+            .map_or(f64::NAN, f64::from)
+    };
+    Ok(targets.iter().zip(approaches).map(cost).collect())
+}
+
+impl CostMatrix {
+    /// The cost from one start to one goal, by their indices. `None` if there is no path within `max_cost`.
+    pub fn cost(&self, start: usize, goal: usize) -> Option<f64> {
+        let row = self.costs.chunks_exact(self.goals).nth(start)?;
+        row.get(goal).copied().filter(|cost| !cost.is_nan())
+    }
+
+    /// All the costs, a row for each start, with NaN where there is no path within `max_cost`.
+    pub fn costs(&self) -> &[f64] {
+        &self.costs
+    }
+
+    /// The numbers of starts and of goals.
+    pub fn shape(&self) -> (usize, usize) {
+        (self.costs.len() / self.goals, self.goals)
+    }
+
+    /// The unit of the costs: `m`, `s` or `J`, or nothing for a custom cost.
+    pub fn unit(&self) -> &'static str {
+        self.unit
+    }
+
+    /// The vehicle's limits that the costs do not keep, in words.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+}

@@ -1,0 +1,165 @@
+//! Starts the search behind a [`Reach`]: checks the vehicle and the origins, and says how far it goes.
+
+use std::sync::Arc;
+
+use nalgebra::Point2;
+
+use super::costs::Costs;
+use super::{Approach, Reach};
+use crate::error::{Error, Result};
+use crate::grid::{Direction, Grid};
+use crate::planner::budget::Limits;
+use crate::planner::front::Planner;
+use crate::planner::trip::Place;
+
+impl Planner {
+    /// The cost from a place to everywhere. Turn radius and least leg are ignored; see [`Reach::warnings`].
+    pub fn reach(&self, from: impl Into<Place>) -> Result<Reach> {
+        self.reach_within(from, f64::INFINITY)
+    }
+
+    /// As [`Planner::reach`], but only as far as `max_cost` goes.
+    pub fn reach_within(&self, from: impl Into<Place>, max_cost: f64) -> Result<Reach> {
+        self.reach_from_any(&[from.into()], max_cost)
+    }
+
+    /// The cost to a place from everywhere within `max_cost`, which may be infinite. Many travellers can share it.
+    pub fn reach_to(&self, goal: impl Into<Place>, max_cost: f64) -> Result<Reach> {
+        self.reach_to_any(&[goal.into()], max_cost)
+    }
+
+    /// The cost to everywhere within `max_cost` from whichever start is cheapest, in one search.
+    /// [`Reach::nearest`] says which that is.
+    pub fn reach_from_any(&self, starts: &[Place], max_cost: f64) -> Result<Reach> {
+        self.reach_of(starts, max_cost, Direction::Forwards)
+    }
+
+    /// The cost from everywhere within `max_cost` to whichever goal is cheapest, in one search.
+    pub fn reach_to_any(&self, goals: &[Place], max_cost: f64) -> Result<Reach> {
+        self.reach_of(goals, max_cost, Direction::Backwards)
+    }
+
+    fn reach_of(&self, origins: &[Place], max_cost: f64, direction: Direction) -> Result<Reach> {
+        let spread = self.spread(max_cost, direction)?;
+        let origins = self.settle_origins(&spread.grid, origins, direction)?;
+        spread.everywhere(origins)
+    }
+
+    /// Refuses what a map of costs cannot keep.
+    pub(super) fn spread(&self, max_cost: f64, direction: Direction) -> Result<Spread> {
+        if !(0.0..).contains(&max_cost) {
+            let problem = format!("{max_cost} is not allowed; give 0 or more");
+            return Err(Error::setting("--max-cost", problem));
+        }
+        if self.legs()?.on_road.is_some() {
+            let problem = "a map of costs does not follow roads. Drop the flag, or plan to each place with batch";
+            return Err(Error::setting("--roads", problem));
+        }
+        if self.vehicle().usable_energy_j().is_some() {
+            let problem = "is no limit to a map of costs. Give --battery none, with --minimize energy and --max-cost in joules";
+            return Err(Error::setting("--battery", problem));
+        }
+        if self.vehicle().flies() {
+            let problem = "a map of costs is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad, or plan to each place with batch";
+            return Err(Error::setting("--vehicle", problem));
+        }
+        if self.vehicle().has_own_heights() {
+            let problem = "a map of costs follows the ground, and a road to be built leaves it. Give --max-cut-fill none";
+            return Err(Error::setting("--max-cut-fill", problem));
+        }
+        Ok(Spread {
+            grid: self.grid()?,
+            direction,
+            max_cost: (max_cost as f32).min(f32::MAX),
+            limits: self.settings.limits.clone(),
+        })
+    }
+
+    /// Puts the starts of a search forwards, or the goals of one backwards, on the terrain.
+    pub(super) fn settle_origins(
+        &self,
+        grid: &Grid,
+        places: &[Place],
+        direction: Direction,
+    ) -> Result<Vec<Point2<f64>>> {
+        let flag = match direction {
+            Direction::Forwards => "--from",
+            Direction::Backwards => "--to",
+        };
+        if places.is_empty() {
+            return Err(Error::setting(flag, "give at least one place"));
+        }
+        let settle = |&place: &Place| self.settle_origin(grid, place, flag);
+        places.iter().map(settle).collect()
+    }
+
+    fn settle_origin(&self, grid: &Grid, origin: Place, flag: &str) -> Result<Point2<f64>> {
+        let legs = grid.legs(Direction::Forwards);
+        let stop = origin.settle_as_end(legs, flag)?;
+        legs.health()?;
+        if stop.is_blocked {
+            let place = origin.location();
+            let problem = format!(
+                "{place} is on an obstacle or too steep ground, or within the margin of either. Move the point"
+            );
+            return Err(Error::setting(flag, problem));
+        }
+        Ok(stop.point.xy())
+    }
+}
+
+/// All that a search needs but its origins.
+#[derive(Clone)]
+pub(super) struct Spread {
+    pub grid: Arc<Grid>,
+    pub direction: Direction,
+    pub max_cost: f32,
+    pub limits: Limits,
+}
+
+impl Spread {
+    /// Searches as far as `max_cost`.
+    pub fn everywhere(self, origins: Vec<Point2<f64>>) -> Result<Reach> {
+        let bound = self.max_cost.next_up();
+        let costs = Costs::find(&self.grid, self.direction, &origins, &self.limits, |_| {
+            bound
+        })?;
+        self.into_reach(origins, costs)
+    }
+
+    /// Searches no further than `overshoot` times the cost of the dearest of `targets`, once all are reached.
+    pub fn as_far_as(
+        mut self,
+        origin: Point2<f64>,
+        targets: &[Approach],
+        overshoot: f32,
+    ) -> Result<Reach> {
+        let mut unreached = targets.iter().peekable();
+        // A target's first cost may not be its least, so this errs on the far side.
+        let mut dearest = 0.0_f32;
+        let bound = |costs: &Costs| {
+            while let Some(join) = unreached.peek().and_then(|target| target.cheapest(costs)) {
+                dearest = dearest.max(join.cost);
+                unreached.next();
+            }
+            if unreached.peek().is_none() {
+                self.max_cost = self.max_cost.min(dearest * overshoot);
+            }
+            self.max_cost.next_up()
+        };
+        let costs = Costs::find(&self.grid, self.direction, &[origin], &self.limits, bound)?;
+        self.into_reach(vec![origin], costs)
+    }
+
+    fn into_reach(self, origins: Vec<Point2<f64>>, costs: Costs) -> Result<Reach> {
+        self.grid.legs(Direction::Forwards).health()?;
+        Ok(Reach {
+            grid: self.grid,
+            direction: self.direction,
+            origins,
+            max_cost: self.max_cost,
+            costs,
+            limits: self.limits,
+        })
+    }
+}
