@@ -48,6 +48,8 @@ mod xml;
 
 pub use {nalgebra, petgraph};
 
+#[cfg(feature = "download")]
+pub use dem::{Area, COPERNICUS_CREDIT, Downloads};
 pub use dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use error::{Error, Result};
 pub use export::{ExportOptions, read_lines, read_route};
@@ -83,15 +85,6 @@ pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
     trips.chain(sites).collect()
 }
 
-pub(crate) fn tune(index: usize, usual: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<Option<f64>>> = std::sync::LazyLock::new(|| {
-        (0..16)
-            .map(|i| {
-                std::env::var(format!("T{i}"))
-                    .ok()
-                    .and_then(|t| t.parse().ok())
-            })
-            .collect()
-    });
-    ALL[index].unwrap_or(usual)
-}
+/// Whether a server's text parses as a list of tiles, and as a `Content-Range`. It lets a fuzz target reach both.
+#[cfg(all(fuzzing, feature = "download"))]
+pub use dem::parses_as_server_text;

@@ -50,6 +50,28 @@ pub(crate) fn energy_j(text: &str) -> Option<f64> {
     quantity(text, ENERGIES)
 }
 
+/// Bytes, from `500M`, `2G` or `2GiB`, or else the fix.
+#[cfg(feature = "download")]
+pub(crate) fn size_bytes(text: &str) -> Result<usize, &'static str> {
+    let text = text.trim().to_ascii_uppercase();
+    let number = text.trim_end_matches(char::is_alphabetic);
+    let unit = text[number.len()..].trim_end_matches('B');
+    let (prefix, base) = unit
+        .strip_suffix('I')
+        .map_or((unit, 1000.0_f64), |prefix| (prefix, 1024.0));
+    let power = ["", "K", "M", "G", "T"]
+        .iter()
+        .position(|&known| known == prefix);
+    let bytes = power
+        .zip(number.trim().parse::<f64>().ok())
+        .map(|(power, count)| count * base.powi(power as i32));
+    // A smaller size has most likely lost its unit.
+    bytes
+        .filter(|&bytes| bytes >= 1e6)
+        .map(|bytes| bytes as usize)
+        .ok_or("give a size of 1M or more, such as 500M or 2G")
+}
+
 fn quantity(text: &str, units: &[Unit]) -> Option<f64> {
     let text = text.trim().to_lowercase();
     let number = text.trim_end_matches(|letter: char| letter.is_alphabetic() || letter == '/');

@@ -48,7 +48,9 @@ pub(super) struct Batch {
 impl Batch {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let (name, text) = self.read()?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || {
+            ends_in(&text).map_err(|problem| Error::file(name, problem))
+        })?;
         let queries = Queries::new(&text, terrain.frame().crs().is_some())
             .map_err(|problem| Error::file(name, problem))?;
         let mut files = BatchFiles::create(&self.output, terrain.frame())?;
@@ -142,6 +144,12 @@ impl Batch {
     }
 }
 
+/// The starts and goals of the sound rows, in degrees if the table has those.
+fn ends_in(text: &str) -> Result<Vec<Location>, String> {
+    let queries = Queries::new(text, true)?;
+    Ok(queries.rows().flat_map(|row| row.ends).flatten().collect())
+}
+
 /// Judges the whole file, so that its shards agree.
 fn is_worth_preparing(queries: &Queries, frame: &Frame) -> bool {
     let mut squared_cells = queries.rows().filter_map(|query| {
@@ -226,9 +234,9 @@ impl Planners {
 
 /// A bad flag fails the batch once, and not each of its rows.
 fn validate(planner: &Planner) -> Result<()> {
-    let corner = crate::GridPoint::new(0.0, 0.0);
-    match planner.search(&crate::Trip::new(corner, corner)) {
-        // The corner may have no ground, which is no fault of the flags.
+    // Off the DEM, so that no ground is read or downloaded for it.
+    let nowhere = crate::GridPoint::new(-1.0, -1.0);
+    match planner.search(&crate::Trip::new(nowhere, nowhere)) {
         Err(Error::Setting { setting, .. }) if is_an_end(&setting) => Ok(()),
         Err(Error::NoRoute(_)) | Ok(_) => Ok(()),
         Err(error) => Err(error),

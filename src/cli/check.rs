@@ -6,6 +6,7 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::embedded::{Made, call};
+use super::flags::downloads::places_in;
 use super::flags::{DemFlags, VehicleFlags, place};
 use super::print::Printer;
 use super::{Status, progress, summary};
@@ -95,7 +96,7 @@ impl Check {
                 "a check is drawn as a picture. Name it .png",
             ));
         }
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || places_in(&self.route))?;
         let content = with_line_picked(Content::read(&self.route, &terrain)?, self.line)?;
         let (report, mission) = match content {
             Content::Mission(mission) => {

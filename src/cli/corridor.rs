@@ -45,7 +45,9 @@ impl Corridor {
         let formats = formats.collect::<Result<Vec<_>>>()?;
         let from = place("--from", &self.from)?;
         let to = place("--to", &self.to)?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self
+            .dem
+            .open(printer, || Ok(vec![from.location(), to.location()]))?;
         for (path, format) in self.output.iter().zip(formats) {
             if format == Format::GeoJson {
                 require_crs(path, terrain.frame())?;

@@ -7,7 +7,11 @@ use super::Status;
 use super::flags::{DemFlags, place};
 use super::print::Printer;
 use super::{progress, summary};
-use crate::Result;
+use crate::error::Result;
+use crate::terrain::Location;
+
+/// How far the ground of `auto` reaches beyond the points. All of it is read, for the range of its heights.
+const SURROUND_M: f64 = 1000.0;
 
 #[derive(Args)]
 pub(super) struct Info {
@@ -19,8 +23,15 @@ pub(super) struct Info {
 }
 
 impl Info {
+    fn locations(&self) -> Result<Vec<Location>> {
+        let location = |text: &String| Ok(place("--at", text)?.location());
+        self.at.iter().map(location).collect()
+    }
+
     pub fn run(&self, printer: &Printer) -> Result<Status> {
-        let terrain = self.dem.open(printer)?;
+        let terrain = self
+            .dem
+            .open_within(Some(SURROUND_M), printer, || self.locations())?;
         let frame = terrain.frame();
         let locate = |text: &String| {
             frame

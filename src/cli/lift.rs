@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::check::{self, MissionFlags};
 use super::embedded::{Made, call};
+use super::flags::downloads::places_in;
 use super::flags::{DemFlags, VehicleFlags};
 use super::output::write_all;
 use super::print::Printer;
@@ -34,7 +35,7 @@ impl Lift {
         for path in &self.output {
             Format::of(path)?;
         }
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || places_in(&self.mission))?;
         let (planner, _) = self.vehicle.full_and_coarse_planners(&terrain)?;
         let given = self.flags.apply(Mission::open(&self.mission)?, &terrain)?;
         let lifted = match progress::during("lifting", || planner.lift(&given)) {

@@ -52,7 +52,11 @@ impl Matrix {
         }
         let objective = self.vehicle.vehicle()?.objective();
         let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || {
+            let mut all = sites::in_file(&self.sites, None)?;
+            all.extend(sites::sites("--to", &self.to, None)?);
+            Ok(sites::locations(&all))
+        })?;
         let starts = sites::in_file(&self.sites, Some(terrain.frame()))?;
         let others = sites::sites("--to", &self.to, Some(terrain.frame()))?;
         let goals = if others.is_empty() { &starts } else { &others };

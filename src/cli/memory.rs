@@ -4,6 +4,8 @@ use std::path::Path;
 
 use clap::Args;
 
+use crate::units::size_bytes;
+
 const SHARE_OF_FREE: f64 = 0.8;
 /// Where each version of cgroups is mounted, its files of limit and use, and its count of droppable file cache.
 const CGROUPS: [[&str; 4]; 2] = [
@@ -33,26 +35,6 @@ impl MemoryFlag {
         let default = || free_bytes().map(|bytes| (bytes as f64 * SHARE_OF_FREE) as usize);
         self.max_memory.or_else(default).unwrap_or(usize::MAX)
     }
-}
-
-fn size_bytes(text: &str) -> Result<usize, &'static str> {
-    let text = text.trim().to_ascii_uppercase();
-    let number = text.trim_end_matches(char::is_alphabetic);
-    let unit = text[number.len()..].trim_end_matches('B');
-    let (prefix, base) = unit
-        .strip_suffix('I')
-        .map_or((unit, 1000.0_f64), |prefix| (prefix, 1024.0));
-    let power = ["", "K", "M", "G", "T"]
-        .iter()
-        .position(|&known| known == prefix);
-    let bytes = power
-        .zip(number.trim().parse::<f64>().ok())
-        .map(|(power, count)| count * base.powi(power as i32));
-    // A smaller size has most likely lost its unit.
-    bytes
-        .filter(|&bytes| bytes >= 1e6)
-        .map(|bytes| bytes as usize)
-        .ok_or("give a size of 1M or more, such as 500M or 2G")
 }
 
 /// The least of what the machine and each enclosing cgroup have left. Unknown off Linux.

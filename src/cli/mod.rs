@@ -7,6 +7,7 @@ mod completions;
 mod corridor;
 mod demo;
 pub mod embedded;
+mod fetch;
 mod flags;
 mod generate;
 mod in_order;
@@ -63,6 +64,9 @@ enum Command {
     /// Describe a DEM, and give its height at points
     #[command(after_help = POINT_HELP)]
     Info(info::Info),
+    /// Download an area of the Copernicus DEM as a GeoTIFF
+    #[command(after_help = POINT_HELP)]
+    Fetch(fetch::Fetch),
     /// Plan a route
     #[command(after_help = POINT_HELP)]
     Plan(plan::PlanRoute),
@@ -193,6 +197,7 @@ fn run(command: Command, printer: &Printer) -> Result<Status> {
     match command {
         Command::Demo(command) => command.run(printer),
         Command::Info(command) => command.run(printer),
+        Command::Fetch(command) => command.run(printer),
         Command::Plan(command) => command.run(printer),
         Command::Smooth(command) => command.run(printer),
         Command::Check(command) => command.run(printer),

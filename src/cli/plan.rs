@@ -7,6 +7,7 @@ use indicatif::HumanCount;
 use serde_json::Value;
 
 use super::embedded::{Made, call};
+use super::flags::downloads::locations;
 use super::flags::{DemFlags, SearchFlags, TripFlags, VehicleFlags};
 use super::output::{OutputFlags, write_all};
 use super::print::Printer;
@@ -42,7 +43,7 @@ impl PlanRoute {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         self.output.validate()?;
         let trip = self.trip.trip()?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || Ok(locations(&trip)))?;
         let trip = self
             .trip
             .completed(trip, &terrain, &self.vehicle.vehicle()?)?;

@@ -1,12 +1,13 @@
 //! Progress on standard error: on a terminal only, and only for work that lasts.
 
 use std::io::IsTerminal;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use indicatif::{DecimalBytes, ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 use super::embedded::call;
 
@@ -15,6 +16,8 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// What is on the screen now.
 static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
+
+static DOWNLOADED_BYTES: AtomicU64 = AtomicU64::new(0);
 
 fn shown() -> MutexGuard<'static, Option<ProgressBar>> {
     SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
@@ -28,12 +31,12 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn spinner(doing: &str) -> Self {
-        Self::new("{spinner} {msg} ({elapsed})", doing, None)
+        Self::new("{spinner} {msg} ({elapsed}){prefix}", doing, None)
     }
 
     pub fn bar(things: &str, count: u64) -> Self {
         Self::new(
-            "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left",
+            "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left{prefix}",
             things,
             Some(count),
         )
@@ -53,6 +56,10 @@ impl Progress {
                 *shown() = Some(painted.clone());
                 painted.set_draw_target(ProgressDrawTarget::stderr());
                 while lasts(TICK) {
+                    painted.set_prefix(
+                        downloaded()
+                            .map_or_else(String::new, |size| format!(", {size} downloaded")),
+                    );
                     painted.tick();
                 }
                 wipe();
@@ -105,4 +112,14 @@ pub(super) fn wipe() {
     if let Some(bar) = shown().take() {
         bar.finish_and_clear();
     }
+}
+
+/// Notes how many bytes have been downloaded in all. Whatever progress is on the screen then shows it.
+pub(super) fn count_download(bytes: u64) {
+    DOWNLOADED_BYTES.fetch_max(bytes, Ordering::Relaxed);
+}
+
+fn downloaded() -> Option<DecimalBytes> {
+    let bytes = DOWNLOADED_BYTES.load(Ordering::Relaxed);
+    (bytes > 0).then_some(DecimalBytes(bytes))
 }

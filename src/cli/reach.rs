@@ -18,7 +18,11 @@ use crate::export::regions::require_crs;
 use crate::picture::reach::cost_in_words;
 use crate::planner;
 use crate::terrain::{Crs, Frame};
-use crate::vehicle::Objective;
+use crate::vehicle::{Objective, Spec, Vehicle};
+
+/// So that a reach at top speed over level ground still ends short of the edge.
+const RANGE_TO_SPARE: f64 = 1.1;
+const MOST_RANGE_M: f64 = 100_000.0;
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("origins").required(true)))]
@@ -67,10 +71,15 @@ pub(super) struct Reach {
 impl Reach {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let polygon_files = self.polygon_files()?;
-        let objective = self.vehicle.vehicle()?.objective();
+        let vehicle = self.vehicle.vehicle()?;
+        let objective = vehicle.objective();
         let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
         let levels = self.levels(objective, max_cost)?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self
+            .dem
+            .open_within(range_m(&vehicle, max_cost), printer, || {
+                Ok(sites::locations(&self.sites(None)?))
+            })?;
         for path in polygon_files {
             require_crs(path, terrain.frame())?;
         }
@@ -86,6 +95,11 @@ impl Reach {
         })?;
         let seconds = began.elapsed().as_secs_f64();
         warn(reach.warnings());
+        if self.dem.is_auto() && touches_the_edge(&reach) {
+            warn([
+                "it reaches the edge of the area, and may go further. Raise --surround, or lower --max-cost",
+            ]);
+        }
 
         let names: Vec<_> = sites.iter().map(|site| &*site.name).collect();
         let outputs = self.output.iter();
@@ -151,6 +165,22 @@ impl Reach {
         let levels: Result<_> = self.isochrones.iter().map(level).collect();
         levels.map(Some)
     }
+}
+
+/// How far from its sites a reach can go, for the ground of `auto`.
+fn range_m(vehicle: &Vehicle, max_cost: f64) -> Option<f64> {
+    let range_m = match vehicle.objective() {
+        Objective::Distance => max_cost,
+        Objective::Time => max_cost * vehicle.spec(Spec::Speed),
+        Objective::Energy => return None,
+    };
+    (range_m > 0.0 && range_m.is_finite()).then(|| (range_m * RANGE_TO_SPARE).min(MOST_RANGE_M))
+}
+
+fn touches_the_edge(reach: &planner::Reach) -> bool {
+    let last = reach.terrain().frame().last();
+    let mut outline = reach.coverage().outline.into_iter();
+    outline.any(|at| at.column.min(at.row) == 0.0 || at.column == last.x || at.row == last.y)
 }
 
 fn summarise(reach: &planner::Reach, names: &[&str], seconds: f64, printer: &Printer) {

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use nalgebra::Point3;
 
+use super::flags::downloads::places_in;
 use super::flags::{DemFlags, VehicleFlags};
 use super::output::OutputFlags;
 use super::print::Printer;
@@ -35,7 +36,7 @@ pub(super) struct Smooth {
 impl Smooth {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         self.output.validate()?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || places_in(&self.route))?;
         let planner = self.output.capped(self.vehicle.planner(&terrain)?);
         let refuse = |problem: &str| Error::file(&self.route, format!("{problem}. {USE_LIFT}"));
         let content = check::with_line_picked(Content::read(&self.route, &terrain)?, self.line)?;

@@ -6,6 +6,7 @@ use clap::Args;
 
 use super::Status;
 use super::check::blame_file;
+use super::flags::downloads::{locations, places_in};
 use super::flags::{DemFlags, SearchFlags, TripFlags, VehicleFlags};
 use super::output::OutputFlags;
 use super::print::Printer;
@@ -43,7 +44,13 @@ impl View {
             .is_some()
             .then(|| self.trip.trip())
             .transpose()?;
-        let terrain = self.dem.open(printer)?;
+        let terrain = self.dem.open(printer, || {
+            let mut places = Vec::from_iter(trip.iter().flat_map(locations));
+            for path in &self.route {
+                places.extend(places_in(path)?);
+            }
+            Ok(places)
+        })?;
         let planner = self
             .output
             .capped(self.search.apply(self.vehicle.planner(&terrain)?)?)

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+#[cfg(feature = "download")]
+use super::remote::RemoteFile;
 use super::sidecar::Sidecars;
 use crate::{Error, Result};
 
@@ -25,6 +27,8 @@ enum Store {
     File(File),
     Memory(&'static [u8]),
     Inflated(Vec<u8>),
+    #[cfg(feature = "download")]
+    Remote(Box<RemoteFile>),
 }
 
 impl Bytes {
@@ -60,6 +64,18 @@ impl Bytes {
             store: Store::Memory(bytes),
             sidecars: Sidecars::beside(name.as_ref()),
             is_for_header: false,
+        }
+    }
+
+    #[cfg(feature = "download")]
+    pub fn remote(file: RemoteFile) -> Self {
+        let path = PathBuf::from(file.url().name());
+        Self {
+            len: file.len(),
+            store: Store::Remote(Box::new(file)),
+            sidecars: Sidecars::beside(&path),
+            is_for_header: false,
+            path,
         }
     }
 
@@ -135,8 +151,11 @@ impl Bytes {
     }
 
     pub fn at(&self, offset: u64, len: usize) -> Result<Cow<'static, [u8]>> {
-        self.read(offset, len)
-            .map_err(|cause| Error::unreadable(&self.path, &cause))
+        self.read(offset, len).map_err(|cause| {
+            // A download's failure is an error of this crate's already.
+            let own = cause.downcast::<Error>();
+            own.unwrap_or_else(|cause| Error::unreadable(&self.path, &cause))
+        })
     }
 
     fn read(&self, offset: u64, len: usize) -> io::Result<Cow<'static, [u8]>> {
@@ -149,6 +168,8 @@ impl Bytes {
                     .ok_or(ErrorKind::UnexpectedEof)?;
                 Ok(Cow::Owned(part.to_vec()))
             }
+            #[cfg(feature = "download")]
+            Store::Remote(file) => file.read(offset, len).map(Cow::Owned),
             Store::File(file) => {
                 let mut bytes = vec![0; len];
                 read_exact_at(file, &mut bytes, offset)?;
@@ -167,6 +188,13 @@ impl Bytes {
 
     /// An error for a file that breaks the rules of its format.
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
+        // A parser cannot tell a download that failed from a file that ends.
+        #[cfg(feature = "download")]
+        if let Store::Remote(file) = &self.store
+            && let Some(failure) = file.failure()
+        {
+            return failure;
+        }
         Error::file(
             &self.path,
             format!("is damaged or cut short: {cause}. Download or export it again"),

@@ -60,6 +60,8 @@ pub(super) struct Grid {
     pub is_picture: bool,
     /// The file gives each value a colour, as a map of classes does.
     pub has_palette: bool,
+    /// Its cells must be downloaded, so none is read just to look at it.
+    pub is_remote: bool,
     pub warnings: Vec<String>,
 }
 
@@ -89,6 +91,7 @@ impl Grid {
             white: None,
             is_picture: false,
             has_palette: false,
+            is_remote: false,
             warnings: Vec::new(),
         }
     }

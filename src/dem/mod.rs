@@ -22,6 +22,8 @@ mod mosaic;
 mod names;
 mod options;
 mod raw;
+#[cfg(feature = "download")]
+mod remote;
 mod resample;
 mod sidecar;
 mod tiling;
@@ -35,6 +37,12 @@ use std::path::Path;
 use self::bytes::Bytes;
 use self::grid::{Grid, Purpose};
 pub use self::options::{DemOptions, Encoding, HeightDatum, HeightUnit};
+#[cfg(feature = "cli")]
+pub(crate) use self::remote::is_url;
+#[cfg(all(fuzzing, feature = "download"))]
+pub use self::remote::parses_as_server_text;
+#[cfg(feature = "download")]
+pub use self::remote::{Area, COPERNICUS_CREDIT, Downloads};
 use crate::{Layer, Result, Terrain};
 
 impl Terrain {

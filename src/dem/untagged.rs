@@ -105,7 +105,7 @@ enum Doubt {
 /// Reads the middle and the corners. Damage is left for the first real read to report.
 fn sample(grid: &Grid, tags: Tags) -> Option<Doubt> {
     let (block_width, block_height) = grid.source.block();
-    if block_width.saturating_mul(block_height) > MOST_BLOCK_CELLS {
+    if grid.is_remote || block_width.saturating_mul(block_height) > MOST_BLOCK_CELLS {
         return None;
     }
     let right = grid.width - 1;

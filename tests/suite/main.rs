@@ -8,6 +8,8 @@ mod batch;
 #[cfg(feature = "cli")]
 mod commands;
 mod dem_formats;
+#[cfg(feature = "cli")]
+mod downloads;
 mod exports;
 mod generate;
 mod geotiff;

@@ -54,7 +54,7 @@ impl Session {
     /// Opens a DEM by its flags. `None` if that fails, as for every method that takes a call.
     pub fn with_terrain(&self, call: &Call, flags: &[String]) -> Option<Self> {
         call.run(self, || {
-            let terrain = parse::<DemFlags>(flags)?.open(&Printer::new(true))?;
+            let terrain = parse::<DemFlags>(flags)?.open(&Printer::new(true), || Ok(Vec::new()))?;
             Ok(Self {
                 terrain: Some(terrain),
                 ..self.clone()

@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::maybe;
+use super::{DownloadFlags, maybe};
 use crate::cli::embedded::call;
 use crate::cli::print::Printer;
 use crate::cli::progress;
-use crate::dem::DemOptions;
+use crate::dem::{DemOptions, is_url};
 use crate::error::{Error, Result};
-use crate::terrain::Terrain;
+use crate::terrain::{Location, Terrain};
 
 #[derive(Args)]
 pub(crate) struct DemFlags {
-    /// The elevation data: GeoTIFF, .hgt, .dem, DTED, ESRI ASCII, BIL, FLT, XYZ, PNG, VRT, or a folder of tiles
+    /// The elevation data: GeoTIFF, .hgt, .dem, DTED, ESRI ASCII, BIL, FLT, XYZ, PNG, VRT, a folder of tiles, the URL of a GeoTIFF, or `auto` to download the Copernicus DEM round the places given
     #[arg(value_name = "DEM")]
     pub dem: PathBuf,
     /// The DEM's CRS, where the file lacks it or has it wrong: EPSG:32610, WKT or a PROJ string
@@ -61,13 +61,57 @@ pub(crate) struct DemFlags {
         help_heading = "DEM"
     )]
     void_height: Option<f64>,
+    #[command(flatten)]
+    downloads: DownloadFlags,
 }
 
 impl DemFlags {
-    pub fn open(&self, printer: &Printer) -> Result<Terrain> {
+    /// `places` are those that the command is given. They are asked for only if the DEM is `auto`.
+    pub fn open(
+        &self,
+        printer: &Printer,
+        places: impl FnOnce() -> Result<Vec<Location>>,
+    ) -> Result<Terrain> {
+        self.open_within(None, printer, places)
+    }
+
+    /// The same for a command that knows how far beyond its places it will look.
+    pub fn open_within(
+        &self,
+        surround_m: Option<f64>,
+        printer: &Printer,
+        places: impl FnOnce() -> Result<Vec<Location>>,
+    ) -> Result<Terrain> {
         if let Some(terrain) = call::terrain() {
             return Ok(terrain);
         }
+        let options = self.options()?;
+        let terrain = if self.is_auto() {
+            let area = self.downloads.area(&places()?, surround_m)?;
+            self.downloads.copernicus(area, &options, printer)
+        } else if self.downloads.surround.is_some() {
+            Err(Error::setting(
+                "--surround",
+                "is for `auto` as the DEM. Drop it",
+            ))
+        } else {
+            progress::during("reading the DEM", || match self.dem.to_str() {
+                Some(url) if is_url(url) => {
+                    Terrain::open_url(url, &options, &self.downloads.downloads())
+                }
+                _ => Terrain::open_with(&self.dem, &options),
+            })
+        }?;
+        printer.warn_of(&terrain);
+        Ok(terrain)
+    }
+
+    /// A file of that name is given as `./auto`.
+    pub fn is_auto(&self) -> bool {
+        self.dem.as_os_str() == "auto"
+    }
+
+    fn options(&self) -> Result<DemOptions> {
         let z_range = self.z_range.as_deref().map(|text| {
             let range = text.split_once(',').and_then(|(low, high)| {
                 Some((low.trim().parse().ok()?, high.trim().parse().ok()?))
@@ -102,11 +146,6 @@ impl DemFlags {
         let heights = self.heights.as_deref().map(str::parse).transpose()?;
         options = maybe(options, heights, DemOptions::heights);
         options = maybe(options, self.nodata, DemOptions::nodata);
-        options = maybe(options, self.void_height, DemOptions::void_height_m);
-        let terrain = progress::during("reading the DEM", || {
-            Terrain::open_with(&self.dem, &options)
-        })?;
-        printer.warn_of(&terrain);
-        Ok(terrain)
+        Ok(maybe(options, self.void_height, DemOptions::void_height_m))
     }
 }

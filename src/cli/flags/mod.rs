@@ -2,6 +2,7 @@
 
 mod conditions;
 mod dem;
+pub(super) mod downloads;
 mod ground;
 mod search;
 pub(super) mod sites;
@@ -10,6 +11,7 @@ mod trip;
 mod vehicle;
 
 pub(super) use dem::DemFlags;
+pub(super) use downloads::DownloadFlags;
 pub(super) use search::SearchFlags;
 pub(super) use spread::SpreadFlags;
 pub(super) use trip::{TripFlags, place};

@@ -35,7 +35,11 @@ pub(crate) fn places(sites: &[Site]) -> Vec<Place> {
     sites.iter().map(|site| site.place).collect()
 }
 
-fn looks_like_a_file(value: &str) -> bool {
+pub(crate) fn locations(sites: &[Site]) -> Vec<Location> {
+    sites.iter().map(|site| site.place.location()).collect()
+}
+
+pub(crate) fn looks_like_a_file(value: &str) -> bool {
     let path = Path::new(value);
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     path.exists() || extension.starts_with(|letter: char| letter.is_ascii_alphabetic())

@@ -62,7 +62,7 @@ impl Planner {
         let goal = self.settle_origins(&spread.grid, &[to.into()], Direction::Backwards)?[0];
         let overshoot = (1.0 + (within_percent + ROUNDING_PERCENT) / 100.0) as f32;
         let approach = Approach::new(&spread.grid, Direction::Forwards, &[start], goal);
-        let outward = spread.clone().as_far_as(start, &[approach], overshoot)?;
+        let outward = spread.clone().up_to(start, &[approach], overshoot)?;
         let best = outward.join(goal).zip(outward.path(GridPoint::from(goal)));
         let Some((best, best_path)) = best else {
             return Err(no_route(&outward, goal)?);

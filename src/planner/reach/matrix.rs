@@ -102,7 +102,7 @@ fn costs_from(
     targets: &[Point2<f64>],
     approaches: &[Approach],
 ) -> Result<Vec<f64>> {
-    let reach = spread.clone().as_far_as(origin, approaches, 1.0)?;
+    let reach = spread.clone().up_to(origin, approaches, 1.0)?;
     let cost = |(&target, approach): (&Point2<f64>, &Approach)| {
         let direct = super::direct_cost(&spread.grid, spread.direction, origin, target);
         let by_graph = approach.cheapest(&reach.costs).map(|join| join.cost);

@@ -128,7 +128,7 @@ impl Spread {
     }
 
     /// Searches no further than `overshoot` times the cost of the dearest of `targets`, once all are reached.
-    pub fn as_far_as(
+    pub fn up_to(
         mut self,
         origin: Point2<f64>,
         targets: &[Approach],
