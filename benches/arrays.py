@@ -63,9 +63,8 @@ def main() -> None:
     if not math.isclose(costs[0], costs[1], rel_tol=SAME_COST):
         sys.exit(f"the costs differ: {costs[0]} against scikit-image's {costs[1]}")
     for name, times, cost in zip(("Switchback", "scikit-image"), seconds, costs, strict=True):
-        print(
-            f"{name}: median {statistics.median(times):.3f} s ({min(times):.3f} to {max(times):.3f}), cost {cost:.2f}"
-        )
+        spread = f"{min(times):.3f} to {max(times):.3f}"
+        print(f"{name}: median {statistics.median(times):.3f} s ({spread}), cost {cost:.2f}")
     ratio = statistics.median(seconds[1]) / statistics.median(seconds[0])
     print(f"{ratio:.1f} times faster (target: at least {TARGET})")
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from ._calls import THREADS, WATCHER
+from ._calls import THREADS, WARNER, WATCHER
 from .errors import SwitchbackError
 
 Item = TypeVar("Item")
@@ -21,6 +21,8 @@ def map_in_order(
 ) -> list[Done | SwitchbackError]:
     """An item's own error takes the place of its result. Any other exception cancels them all."""
     is_over = threading.Event()
+    watcher = WATCHER.get()
+    warner = WARNER.get()
 
     def stop_if_over(_doing: str) -> None:
         if is_over.is_set():
@@ -28,6 +30,7 @@ def map_in_order(
 
     def start_thread() -> None:
         WATCHER.set(stop_if_over)
+        WARNER.set(warner)
         THREADS.set(1)
 
     def attempt(item: Item) -> Done | SwitchbackError:
@@ -36,7 +39,6 @@ def map_in_order(
         except SwitchbackError as error:
             return error
 
-    watcher = WATCHER.get()
     results: list[Done | SwitchbackError] = []
     pool = ThreadPoolExecutor(os.cpu_count() if threads is None else threads, initializer=start_thread)
     try:

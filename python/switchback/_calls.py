@@ -28,6 +28,7 @@ from .errors import (
 )
 
 WATCHER: ContextVar[Callable[[str], object] | None] = ContextVar("watcher", default=None)
+WARNER: ContextVar[Callable[[str], object] | None] = ContextVar("warner", default=None)
 THREADS: ContextVar[int] = ContextVar("threads", default=0)
 _WARNING = "warning: "
 # The temporary file of a `Document`, which is named for its argument.
@@ -35,7 +36,7 @@ _DOCUMENT = re.compile(r"(?:[A-Za-z]:)?[/\\][^:]*?switchback-\w{8}[/\\](\w+)\.\w
 
 
 @contextmanager
-def watch(callback: Callable[[str], object]) -> Iterator[None]:
+def watch(callback: Callable[[str], object], *, warn: Callable[[str], object] | None = None) -> Iterator[None]:
     """Tells `callback` what is being done, in words, about 20 times a second.
 
     An exception that it raises cancels the work and is passed on, just as with Ctrl-C:
@@ -46,12 +47,16 @@ def watch(callback: Callable[[str], object]) -> Iterator[None]:
 
         with switchback.watch(give_up_at_noon):
             plan = planner.plan(start, goal)
+
+    `warn` takes the warnings in place of the `warnings` module, whose settings all threads share.
     """
-    token = WATCHER.set(callback)
+    outer_watcher = WATCHER.set(callback)
+    outer_warner = WARNER.set(warn)
     try:
         yield
     finally:
-        WATCHER.reset(token)
+        WATCHER.reset(outer_watcher)
+        WARNER.reset(outer_warner)
 
 
 def runner(threads: int | None = None) -> _native.Runner:
@@ -71,9 +76,10 @@ def read_transcript(transcript: str) -> Output:
     """Gives its warnings, and raises its error."""
     parts = json.loads(transcript)
     notes = tuple(_reworded(note) for note in parts["notes"] if not note.startswith("wrote "))
+    warn = WARNER.get() or _warn_caller
     for note in notes:
         if note.startswith(_WARNING):
-            warnings.warn(note.removeprefix(_WARNING), SwitchbackWarning, stacklevel=_depth_of_caller())
+            warn(note.removeprefix(_WARNING))
     if parts["error"]:
         raise _error(parts["error"], parts["result"])
     return Output(parts["result"], _reworded(parts["text"]), notes)
@@ -83,15 +89,15 @@ def _reworded(message: str) -> str:
     return in_python_words(_DOCUMENT.sub(r"<\1>", message))
 
 
-def _depth_of_caller() -> int:
-    """How far up the stack the user's own code is."""
+def _warn_caller(message: str) -> None:
+    """Blames the line of the user's own code, however far up the stack that is."""
     package = os.path.dirname(__file__)
     depth = 1
-    frame = sys._getframe(1)
+    frame = sys._getframe()
     while frame.f_back and os.path.dirname(frame.f_code.co_filename) == package:
         depth += 1
         frame = frame.f_back
-    return depth
+    warnings.warn(message, SwitchbackWarning, stacklevel=depth)
 
 
 def _error(facts: dict[str, str], result: dict[str, Any]) -> SwitchbackError:

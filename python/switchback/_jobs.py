@@ -7,6 +7,7 @@ import os
 import threading
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from ._calls import Output, read_transcript, refusal, runner
 from .errors import FileError, NoRouteError
 
 AUTO = Given(None, "auto")
+_TILE_LIKE = (".tif", ".tiff", ".png", ".csv")
 
 
 def _with_arrays(session: _native.Session, arguments: Arguments) -> _native.Session:
@@ -121,14 +123,19 @@ def raster(product: _native.Product, name: str) -> NDArray[np.float32]:
 
 
 def output_path(path: str | os.PathLike[str], inputs: Arguments) -> str:
-    """Refuses to write over a file that one of the `inputs` names, as the command does."""
-    path = absolute(path)
-    files = (given.value.split("::")[0] for given in inputs if isinstance(given.value, str))
-    if os.path.exists(path) and any(os.path.isfile(file) and os.path.samefile(file, path) for file in files):
-        error = FileError(f"{path}: is an input, and writing it would destroy it. Give the output another name")
-        error.path = path
-        raise error
-    return path
+    """Refuses to write over a file that one of the `inputs` names, or among its tiles, as the command does."""
+    output = Path(absolute(path))
+    texts = (given.value.split("::")[0] for given in inputs if isinstance(given.value, str))
+    sources = [Path(text).resolve() for text in texts if os.path.isabs(text)]
+    if output.resolve() in sources:
+        problem = "is an input, and writing it would destroy it. Give the output another name"
+    elif output.suffix.lower() in _TILE_LIKE and output.parent.resolve() in sources:
+        problem = "would land among the tiles of an input, and be taken for one. Write it to another folder"
+    else:
+        return str(output)
+    error = FileError(f"{output}: {problem}")
+    error.path = str(output)
+    raise error
 
 
 def save(

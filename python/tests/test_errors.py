@@ -111,6 +111,8 @@ def test_an_input_is_never_written_over():
     with pytest.raises(switchback.FileError, match="is an input"):
         Planner("dem.tif", "hiker").reach(SOUTH, max_cost=600).save("./dem.tif")
     assert Path("dem.tif").read_bytes() == ST_HELENS.read_bytes()
+    with pytest.raises(switchback.FileError, match="among the tiles"):
+        Planner(".", "hiker").reach(SOUTH, max_cost=600).save("hours.tif")
 
 
 def test_a_format_that_cannot_hold_the_plan_leaves_no_file():

@@ -1,7 +1,6 @@
 """What the tools share: the DEM, the vehicle and the ground; progress, cancelling and errors."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
@@ -135,9 +134,7 @@ class Tool(QgsProcessingAlgorithm):
         switchback = package.load()
         run = Run(self, parameters, context, feedback)
         try:
-            with switchback.watch(run.watch), warnings.catch_warnings():
-                warnings.simplefilter("always", switchback.SwitchbackWarning)
-                warnings.showwarning = lambda message, *_: feedback.pushWarning(str(message))
+            with switchback.watch(run.watch, warn=feedback.pushWarning):
                 results = self.work(run)
         except _Cancelled:
             return {}
