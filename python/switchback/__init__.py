@@ -11,6 +11,7 @@ A `Planner` does all that the command does. Work releases the GIL, and Ctrl-C st
 
 from . import _native
 from ._calls import watch
+from .analyses import Corridor, Matrix, Reach, Region
 from .errors import (
     AmbiguousError,
     ArgumentError,
@@ -25,9 +26,8 @@ from .errors import (
 from .places import XY, Cell
 from .planner import Planner, plan
 from .plans import Mission, Plan, Report
-from .rasters import Reach
 from .route import Route
-from .terrain import Terrain
+from .terrain import Terrain, fetch
 
 __version__ = _native.VERSION
 __all__ = [
@@ -37,18 +37,22 @@ __all__ = [
     "Breach",
     "BreachError",
     "Cell",
+    "Corridor",
     "FileError",
+    "Matrix",
     "Mission",
     "NoRouteError",
     "Plan",
     "Planner",
     "Reach",
+    "Region",
     "Report",
     "Route",
     "StoppedError",
     "SwitchbackError",
     "SwitchbackWarning",
     "Terrain",
+    "fetch",
     "plan",
     "watch",
 ]

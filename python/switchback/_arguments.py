@@ -93,6 +93,8 @@ def _values(name: str, flag: Flag, value: Any, is_local: bool) -> list[Value]:
         values = places(name, value, is_local, takes_shapes="FILE" in value_name)
     elif value_name == "FILE":
         values = _layers(name, value, is_local)
+    elif value_name == "FOLDER":
+        values = [absolute(value)]
     elif flag.repeats and isinstance(value, _TUPLES):
         values = [_text(name, one) for one in value]
     else:
@@ -112,7 +114,9 @@ def _text(name: str, value: Any) -> str:
 
 def places(name: str, value: Any, is_local: bool, takes_shapes: bool = False) -> list[Value]:
     """Each place of one or many. With `takes_shapes`, a file or lines and areas may stand for places."""
-    if takes_shapes and isinstance(value, os.PathLike):
+    if isinstance(value, Document):
+        return [value]
+    if takes_shapes and _is_file(value):
         return [absolute(value)]
     if is_shapes(value):
         features = features_of(value) if is_local else features_in_degrees(value, name)
@@ -126,6 +130,16 @@ def places(name: str, value: Any, is_local: bool, takes_shapes: bool = False) ->
     if isinstance(value, str | XY | Cell) or is_coordinates(value) or not isinstance(value, Iterable):
         return [place_text(value, name)]
     return [place for one in value for place in places(name, one, is_local, takes_shapes)]
+
+
+def _is_file(value: Any) -> bool:
+    return isinstance(value, os.PathLike) or (isinstance(value, str) and os.path.exists(value.split("::")[0]))
+
+
+def named_sites(name: str, sites: Any) -> Any:
+    """A GeoDataFrame is passed on whole, so that its points keep their names."""
+    crs = own_crs(sites) if is_shapes(sites) else None
+    return sites if crs is None else geojson(features_of(sites), name, crs)
 
 
 def _points(geometry: Mapping[str, Any], is_local: bool) -> list[Any]:

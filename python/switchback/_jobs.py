@@ -63,7 +63,7 @@ def _opened(transcript: str, session: _native.Session | None) -> _native.Session
 class TerrainSetup(Setup):
     def _read(self) -> _native.Session:
         session = _with_arrays(_native.Session(), self.arguments)
-        if AUTO in self.arguments and not any(given.flag == "area" for given in self.arguments):
+        if AUTO in self.arguments:
             # Each command then finds the ground around its own places.
             return session
         return _opened(*session.with_terrain(runner(), words(self.arguments)))

@@ -19,10 +19,23 @@ Raster: TypeAlias = File | ArrayLike
 Shapes: TypeAlias = File | HasGeoInterface | Mapping[str, Any]
 """Shapes with no CRS of their own are longitudes and latitudes, or the DEM's coordinates if it has no CRS."""
 Places: TypeAlias = Place | Sequence[Place]
+Sites: TypeAlias = Places | Shapes
+"""Places, a GeoDataFrame of points, or a file of them. The last two keep their names."""
 Autopilot: TypeAlias = Literal["ardupilot", "px4", "dji", "litchi"]
 
 
-class TerrainOptions(TypedDict, total=False):
+class DownloadOptions(TypedDict, total=False):
+    """How "auto" or a URL is downloaded. `help(Terrain)` describes each."""
+
+    surround: Quantity
+    offline: bool
+    source: str | None
+    cache: File | None
+    cache_size: int | str | None
+    timeout: float | None
+
+
+class TerrainOptions(DownloadOptions, total=False):
     """How a DEM is read. `help(Terrain)` describes each."""
 
     crs: Any
@@ -102,12 +115,6 @@ class TripOptions(TypedDict, total=False):
 
 class MissionOptions(TripOptions, SaveOptions, total=False):
     """A trip, and what flies it."""
-
-
-class ReachOptions(TypedDict, total=False):
-    """How far a search spreads."""
-
-    max_cost: Quantity
 
 
 class PlanOptions(TerrainOptions, PlannerOptions, TripOptions, total=False):

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from ._arguments import Arguments, Given, Value, absolute, convert
+from ._arguments import Arguments, Given, Value, absolute, convert, named_sites
 from ._batch import map_in_order
 from ._documents import Document, features_in_degrees, features_of, geojson, is_shapes, route_json
 from ._flags import FLAGS, Flag, describe
 from ._jobs import Job, PlannerSetup
+from .analyses import Corridor, Matrix, Reach
 from .errors import ArgumentError, SwitchbackError
 from .options import (
     Autopilot,
@@ -21,13 +22,13 @@ from .options import (
     Places,
     PlannerOptions,
     PlanOptions,
-    ReachOptions,
+    Quantity,
     Shapes,
+    Sites,
     TripOptions,
 )
 from .places import Place
 from .plans import Mission, Plan, Report
-from .rasters import Reach
 from .route import Route
 from .terrain import Source, Terrain
 
@@ -133,12 +134,24 @@ class Planner:
         options = {"autopilot": autopilot, "home": home}
         return Mission(self._job("lift", options, (Given(None, self._readable(mission, "mission")),)))
 
-    def reach(self, start: Place, **options: Unpack[ReachOptions]) -> Reach:
-        """The cost from a place to everywhere, for a vehicle on the ground.
+    def reach(self, start: Sites | None = None, *, goal: Sites | None = None, max_cost: Quantity = None) -> Reach:
+        """The cost from the cheapest start to everywhere, or from everywhere to the cheapest goal, on the ground.
 
         `max_cost` is in the unit that the vehicle minimises, or as "5km", "90min" or "3kWh".
         """
-        return Reach(self._job("reach", {"start": start, **options}))
+        if (start is None) == (goal is None):
+            raise ArgumentError("`start`: give either that or a `goal`", "start")
+        sites = {"start": named_sites("start", start), "goal": named_sites("goal", goal)}
+        return Reach(self._job("reach", {**sites, "max_cost": max_cost}))
+
+    def corridor(self, start: Place, goal: Place, *, within: Quantity = None) -> Corridor:
+        """The ground on routes that cost at most `within` percent more than the best, which is 5 unless given."""
+        return Corridor(self._job("corridor", {"start": start, "goal": goal, "within": within}))
+
+    def matrix(self, start: Sites, goal: Sites | None = None, *, max_cost: Quantity = None) -> Matrix:
+        """The cost from each start to each goal, on the ground. With no `goal` it is between the starts."""
+        sites = {"start": named_sites("start", start), "goal": named_sites("goal", goal)}
+        return Matrix(self._job("matrix", {**sites, "max_cost": max_cost}))
 
     def __repr__(self) -> str:
         vehicle = next(given.value for given in self._setup.arguments if given.flag == "vehicle")

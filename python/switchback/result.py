@@ -43,7 +43,7 @@ class Result:
     def __str__(self) -> str:
         return "\n".join([self._summary, *self.notes])
 
-    def _repr_png_(self) -> bytes:
+    def _repr_png_(self) -> bytes | None:
         return self.picture()
 
     def __getstate__(self) -> dict[str, Any]:

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _jobs, _native
-from ._arguments import Given, Value, absolute, convert
+from ._arguments import Given, Value, absolute, convert, words
 from ._arrays import Array, copy_array, is_array
+from ._calls import read_transcript, runner
 from ._flags import FLAGS, describe
 from .errors import ArgumentError
-from .options import TerrainOptions
+from .options import DownloadOptions, File, Sites, TerrainOptions
 from .places import Place
 
 if TYPE_CHECKING:
@@ -74,19 +75,22 @@ class Terrain(Gridded):
         Terrain(heights, transform=dataset.transform, crs=dataset.crs)
         Terrain(heights, cell_size=10)
         Terrain(rioxarray.open_rasterio("dem/st_helens.tif"))
+        Terrain("auto")
 
-    NaN and masked cells have no data. With no CRS, coordinates are metres. The options are:
+    "auto" downloads the Copernicus DEM round the places of each query, and a URL is read in the same way. Nothing else
+    uses the network. NaN and masked cells have no data. With no CRS, coordinates are metres. The options are:
 
     """
 
     __doc__ = (__doc__ or "").rstrip(" ") + describe("terrain")
+    notes: tuple[str, ...] = ()
+    """What `fetch` says of its source."""
 
-    def __init__(self, source: Source, *, transform: Affine | None = None, **options: Unpack[TerrainOptions]) -> None:
-        dem = _dem(source, transform)
-        if isinstance(dem, Array) and dem.transform is None and options.get("cell_size") is None:
+    def __init__(self, dem: Source, /, *, transform: Affine | None = None, **options: Unpack[TerrainOptions]) -> None:
+        self._dem = _dem(dem, transform)
+        if isinstance(self._dem, Array) and self._dem.transform is None and options.get("cell_size") is None:
             raise ArgumentError("`transform`: an array needs one, or a `cell_size` in metres", "transform")
-        self._dem = dem
-        self._setup = _jobs.TerrainSetup((Given(None, dem), *convert(options, FLAGS["terrain"])))
+        self._setup = _jobs.TerrainSetup((Given(None, self._dem), *convert(options, FLAGS["terrain"])))
         self._setup.session()
 
     def read(self) -> NDArray[np.float32]:
@@ -117,8 +121,23 @@ class Terrain(Gridded):
     def _native(self) -> _native.Product:
         product = self._setup.session().terrain()
         if product is None:
-            raise ArgumentError('`area`: "auto" has no grid of its own until it is given one', "area")
+            problem = '"auto" has no grid of its own, since each query takes the ground round its places. Use fetch()'
+            raise ArgumentError(f"`terrain`: {problem}", "terrain")
         return product
+
+
+def fetch(around: Sites, path: File, **options: Unpack[DownloadOptions]) -> Terrain:
+    """Saves the Copernicus DEM round some places, or round a route's file, as a GeoTIFF, and opens that.
+
+    The area reaches `surround` beyond them; with 0, two places are its corners. This model includes trees and
+    buildings. The terrain's `notes` have its credit, which must be passed on with what is made from it.
+    """
+    arguments = convert({"around": around, **options}, FLAGS["fetch"]) + (Given("output", absolute(path)),)
+    transcript, _ = _native.Session().run(runner(), ["fetch", *words(arguments)])
+    notes = read_transcript(transcript).notes
+    terrain = Terrain(absolute(path))
+    terrain.notes = notes
+    return terrain
 
 
 def _dem(source: Any, transform: Affine | None) -> Value:

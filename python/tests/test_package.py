@@ -40,7 +40,7 @@ def arguments_of(method):
             names |= set(getattr(options, parameter.annotation.removeprefix("Unpack[")[:-1]).__annotations__)
         else:
             names.add(name)
-    return names - {"self", "source", "transform", "terrain", "prepare", "route", "mission", "path"}
+    return names - {"self", "dem", "transform", "terrain", "prepare", "route", "mission", "path"}
 
 
 def test_each_flag_is_a_typed_argument():
@@ -50,8 +50,10 @@ def test_each_flag_is_a_typed_argument():
     assert arguments_of(planner.__init__) == set(FLAGS["planner"])
     assert arguments_of(switchback.Plan.save) == set(FLAGS["save"]) - {"path"}
     assert arguments_of(planner.plan_mission) == set(_own_flags("plan"))
-    for command in ("check", "lift", "reach"):
+    for command in ("check", "lift", "corridor", "matrix"):
         assert arguments_of(getattr(planner, command)) == set(_own_flags(command))
+    assert arguments_of(planner.reach) == set(_own_flags("reach")) - {"isochrones", "nearest"}
+    assert arguments_of(switchback.fetch) == set(FLAGS["fetch"]) - {"path"}
 
 
 @pytest.mark.parametrize("name", switchback.__all__)

@@ -14,6 +14,8 @@ from qgis.core import (
     QgsGeometry,
     QgsJsonUtils,
     QgsLineString,
+    QgsMultiPolygon,
+    QgsPolygon,
     QgsProcessingException,
     QgsProcessingUtils,
     QgsRasterFileWriter,
@@ -21,6 +23,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
+WGS84 = QgsCoordinateReferenceSystem("EPSG:4326")
 # Rasters that the package reads in place, and only where the search goes.
 _READ_IN_PLACE = (".tif", ".tiff", ".hgt", ".asc", ".dem", ".dt0", ".dt1", ".dt2", ".bil", ".flt")
 _FIELD_TYPES = {str: QVariant.String, int: QVariant.Int, float: QVariant.Double}
@@ -124,3 +127,15 @@ def feature(geometry: Any, attributes: Iterable[Any]) -> Any:
 def line(points: Any) -> Any:
     """From a route's N x 3 array."""
     return QgsGeometry(QgsLineString(*points.T.tolist()))
+
+
+def area(region: Any, attributes: Iterable[Any]) -> Any:
+    """A feature from one of the package's regions."""
+    parts = QgsMultiPolygon()
+    for outline, *holes in region.polygons:
+        polygon = QgsPolygon()
+        polygon.setExteriorRing(QgsLineString(*outline.T.tolist()))
+        for hole in holes:
+            polygon.addInteriorRing(QgsLineString(*hole.T.tolist()))
+        parts.addGeometry(polygon)
+    return feature(QgsGeometry(parts), attributes)

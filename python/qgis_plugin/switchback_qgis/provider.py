@@ -6,7 +6,9 @@ from qgis.core import QgsApplication, QgsProcessingProvider
 
 from . import package
 from .check import CheckRoute
+from .corridor import FindCorridor
 from .plan import PlanRoute
+from .reach import ReachAndIsochrones
 
 
 class Provider(QgsProcessingProvider):
@@ -20,7 +22,7 @@ class Provider(QgsProcessingProvider):
         return package.trouble()
 
     def loadAlgorithms(self) -> None:
-        for tool in (PlanRoute, CheckRoute):
+        for tool in (PlanRoute, ReachAndIsochrones, FindCorridor, CheckRoute):
             self.addAlgorithm(tool())
 
 

@@ -9,6 +9,7 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingAlgorithm,
     QgsProcessingException,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
     QgsProcessingParameterFeatureSource,
@@ -52,7 +53,7 @@ of the Python package, one a line or parted by semicolons, as in <i>minimize=tim
 """
 # A search cannot tell how much of it is left, so the bar moves by stages.
 _PERCENT_WHEN_READ = 20
-PERCENT_WHEN_FOUND = 80
+_PERCENT_WHEN_FOUND = 80
 
 
 class _Cancelled(Exception):
@@ -93,7 +94,9 @@ class Tool(QgsProcessingAlgorithm):
         return not trouble, trouble
 
     def initAlgorithm(self, config: Any = None) -> None:
-        self.addParameter(QgsProcessingParameterRasterLayer("DEM", "Elevation"))
+        self.addParameter(QgsProcessingParameterRasterLayer("DEM", "Elevation", optional=True))
+        title = "Or download the Copernicus DEM (30 m, with trees and buildings)"
+        self.addParameter(QgsProcessingParameterBoolean("DOWNLOAD", title, defaultValue=False))
         self.add_inputs()
         vehicles = list(self.VEHICLES)
         self.addParameter(
@@ -128,6 +131,8 @@ class Tool(QgsProcessingAlgorithm):
                 self.rasters[name] = layers.Raster(layer)
             elif parameters.get(name):
                 raise QgsProcessingException(self.invalidRasterError(parameters, name))
+        if ("DEM" in self.rasters) == self.parameterAsBoolean(parameters, "DOWNLOAD", context):
+            raise QgsProcessingException("Either choose an elevation layer or tick the download")
         return True
 
     def processAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> dict[str, Any]:
@@ -191,7 +196,8 @@ class Run:
 
     @property
     def dem_crs(self) -> Any:
-        return self.tool.rasters["DEM"].crs
+        dem = self.tool.rasters.get("DEM")
+        return dem.crs if dem else layers.WGS84
 
     def settings_of(self, options: Any) -> dict[str, Any]:
         """Takes out those of the other settings that one of the package's typed dictionaries lists."""
@@ -202,6 +208,8 @@ class Run:
         switchback = package.load()
         self.watch("reading the layers")
         of_terrain = self.settings_of(switchback.options.TerrainOptions)
+        if "crs" in of_terrain or "cell_size" in of_terrain:
+            raise QgsProcessingException("Other settings: the DEM's place comes from its layer. Set the CRS there")
         options = self.settings_of(switchback.options.PlannerOptions)
         if self._settings:
             raise QgsProcessingException(f"Other settings: {next(iter(self._settings))} is not a setting of this tool")
@@ -209,7 +217,8 @@ class Run:
             if name in options:
                 raise QgsProcessingException(f"Other settings: {name} is also given above. Drop one of the two")
             options[name] = value
-        terrain = switchback.Terrain(self.tool.rasters["DEM"].path(), **of_terrain)
+        dem = self.tool.rasters.get("DEM")
+        terrain = switchback.Terrain(dem.path() if dem else "auto", **of_terrain)
         planner = switchback.Planner(terrain, self.text("VEHICLE_FILE") or self.text("VEHICLE"), **options)
         self.feedback.setProgress(_PERCENT_WHEN_READ)
         return planner
@@ -228,7 +237,7 @@ class Run:
 
     def report(self, result: Any) -> None:
         """Logs a result's summary. Its warnings are in the log already."""
-        self.feedback.setProgress(PERCENT_WHEN_FOUND)
+        self.feedback.setProgress(_PERCENT_WHEN_FOUND)
         lines = (line for line in str(result).splitlines() if not line.startswith("warning: "))
         self.feedback.pushConsoleInfo("\n".join(lines))
 
@@ -240,6 +249,14 @@ class Run:
         for note in result.save(path):
             if note not in result.notes:
                 self.feedback.pushInfo(note)
+        return {name: path}
+
+    def save_raster(self, name: str, result: Any, style: Callable[[Any], None]) -> dict[str, str]:
+        path = self.tool.parameterAsOutputLayer(self.parameters, name, self.context)
+        if not path:
+            return {}
+        result.save(path)
+        self.style(path, style)
         return {name: path}
 
     def write(

@@ -12,6 +12,7 @@ from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsGeometry,
+    QgsPointXY,
     QgsProcessingAlgRunnerTask,
     QgsProcessingContext,
     QgsProcessingException,
@@ -238,3 +239,45 @@ def test_qgis_itself_loads_the_plugin_and_plans(home):
     expected_m = switchback.plan(DEM, START, GOAL, vehicle="hiker").route.length_m
     assert json.loads(done.stdout)["results"]["LENGTH_M"] == pytest.approx(expected_m)
     assert QgsVectorLayer("route.gpkg").featureCount() == 1
+
+
+def test_reach_gives_styled_costs_isochrones_and_catchments():
+    sites = memory_layer("Point?crs=EPSG:4326", ("POINT(-118.15 34.25)",), ("POINT(-118.13 34.27)",))
+    limits = {"MAX_COST": "1h", "LEVELS": "15min, 30min; 1h", "TOWARDS": True}
+    results = run("reach", {"DEM": DEM, "VEHICLE": "hiker", "SITES": sites} | limits)
+    expected = switchback.Planner(DEM, "hiker").reach(goal=[START, GOAL], max_cost="1h")
+    np.testing.assert_allclose(switchback.Terrain(results["COSTS"].source()).read(), expected.costs)
+    assert results["COSTS"].renderer().classificationMax() == pytest.approx(3600, rel=0.01)
+
+    isochrones = list(results["ISOCHRONES"].getFeatures())
+    assert [it["cost"] for it in isochrones] == [3600, 1800, 900]
+    assert isochrones[0]["area_m2"] == pytest.approx(expected.area_m2, rel=0.03)
+    assert all(it.geometry().isGeosValid() for it in isochrones)
+    assert isochrones[2].geometry().contains(QgsGeometry.fromWkt("POINT(-118.13 34.27)"))
+    assert len({it.symbol().color().name() for it in results["ISOCHRONES"].renderer().categories()}) == 3
+
+    second_site = QgsGeometry.fromWkt("POINT(-118.13 34.27)")
+    assert [it["site"] for it in results["CATCHMENTS"].getFeatures() if it.geometry().contains(second_site)] == [2]
+
+
+def test_levels_with_a_decimal_comma_are_refused():
+    with pytest.raises(QgsProcessingException, match="decimals with a point"):
+        run("reach", {"DEM": DEM, "VEHICLE": "hiker", "START": TRIP["START"], "LEVELS": "1,5h"})
+
+
+def test_a_corridor_holds_the_best_route():
+    results = run("corridor", TRIP | {"VEHICLE": "hiker", "WITHIN": 10})
+    expected = switchback.Planner(DEM, "hiker").corridor(START, GOAL, within=10)
+    assert results["BEST_COST"] == pytest.approx(expected.best.cost, rel=1e-4)
+    np.testing.assert_allclose(switchback.Terrain(results["EXCESS"].source()).read(), expected.excess_percent)
+    [corridor] = results["OUTPUT"].getFeatures()
+    assert all(corridor.geometry().contains(QgsPointXY(x, y)) for x, y, _ in expected.best.points)
+    assert results["EXCESS"].renderer().classificationMax() == 10
+
+
+def test_nothing_is_downloaded_unless_that_is_ticked(tmp_path):
+    trip = TRIP | {"DEM": None, "VEHICLE": "helicopter", "SETTINGS": f"offline=true; cache={tmp_path}"}
+    with pytest.raises(QgsProcessingException, match="tick the download"):
+        run("plan", trip)
+    with pytest.raises(QgsProcessingException, match=r"Copernicus_DSM.*`offline"):
+        run("plan", trip | {"DOWNLOAD": True})
