@@ -282,11 +282,12 @@ fn tacks(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
         guided(coarse, Moves::Sixteen, GUIDED)
             .pass(When::NoRoute, patience::TACKS)
             .with_leeway(),
-        // Near-equal altitudes are merged, which can lose a tight way out that the other end finds.
-        guided(coarse, Moves::Sixteen, GUIDED)
-            .backwards()
-            .pass(When::NoRoute, patience::CONFIRMING_PROBE),
     ];
+    if legs.band.follows_ground() {
+        // Near-equal altitudes are merged, which can lose a tight way out that the other end finds.
+        let from_goal = guided(coarse, Moves::Sixteen, GUIDED).backwards();
+        passes.push(from_goal.pass(When::NoRoute, patience::CONFIRMING_PROBE));
+    }
     for direction in [Direction::Forwards, Direction::Backwards] {
         let probe = |moves: Moves| PosePass::probe(Motion::Tacks { stride: 1.0, moves }, direction);
         passes.push(probe(Moves::Sixteen).pass(When::NoRoute, patience::CONFIRMING_PROBE));
