@@ -66,8 +66,8 @@ impl PitchGuide {
         let mut band = legs.band;
         let mut least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
         if let Some(earth) = legs.earth {
-            band.lowest_m = band.lowest_m.max(-crate::tune(4, CHEAP_DEPTH_M));
-            band.highest_m = band.highest_m.min(crate::tune(4, CHEAP_DEPTH_M));
+            band.lowest_m = band.lowest_m.max(-CHEAP_DEPTH_M);
+            band.highest_m = band.highest_m.min(CHEAP_DEPTH_M);
             least_cost_per_m += earth.typical_factor(0.0) - 1.0;
         }
         Self {

@@ -35,8 +35,7 @@ impl EarthPrice {
     /// How many times its length a well laid road costs along a hillside of this grade.
     #[inline]
     pub fn typical_factor(&self, grade: f64) -> f64 {
-        let off_m =
-            crate::tune(0, TYPICAL_DEPTH_M) + crate::tune(1, TYPICAL_DEPTH_M_A_GRADE) * grade;
+        let off_m = TYPICAL_DEPTH_M + TYPICAL_DEPTH_M_A_GRADE * grade;
         1.0 + self.per_m(self.section.best_depth_m(grade) + off_m, grade)
     }
 }

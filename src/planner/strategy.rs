@@ -147,7 +147,7 @@ fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
         ..passes[first_guided]
     };
     if let Method::Poses(poses) = &mut priced.method {
-        poses.weight = Weight(crate::tune(5, GUIDED_BY_EARTH.0));
+        poses.weight = GUIDED_BY_EARTH;
     }
     for pass in &mut passes {
         pass.ignores_earth = true;
@@ -155,9 +155,7 @@ fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
             pass.when = When::NoRoute;
         }
     }
-    if crate::tune(6, 1.0) > 0.0 {
-        passes.insert(first_guided, priced);
-    }
+    passes.insert(first_guided, priced);
     passes
 }
 

@@ -232,8 +232,7 @@ impl Carried {
         let mut earth_per_m = 0.0;
         for [from, to] in corridor.floor.array_windows() {
             let altitude_m = self.reckoned_m + rise_m * from.share.midpoint(to.share);
-            let off_m =
-                crate::tune(3, FORESEEN_SHARE) * (best_m(from).midpoint(best_m(to)) - altitude_m);
+            let off_m = FORESEEN_SHARE * (best_m(from).midpoint(best_m(to)) - altitude_m);
             earth_per_m += (to.share - from.share) * earth.per_m(best_depth_m + off_m, side_grade);
         }
         let length_cost = corridor.factor * legs.model.cost(corridor.run_m, rise_m);

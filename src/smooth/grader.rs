@@ -91,7 +91,7 @@ impl<'a> Grader<'a> {
     /// The best road found, as a path for each stage.
     pub async fn refine(mut self, smoothing: Smoothing) -> Vec<Vec<Point3<f64>>> {
         let passes = if smoothing == Smoothing::Full {
-            crate::tune(2, MOST_PASSES as f64) as usize
+            MOST_PASSES
         } else {
             0
         };
