@@ -3,8 +3,8 @@
 pub(crate) mod canvas;
 mod chart;
 mod close_up;
-mod earthwork;
 pub(crate) mod corridor;
+mod earthwork;
 pub(crate) mod legend;
 pub(crate) mod map;
 mod map_layers;

@@ -5,7 +5,8 @@ use serde_json::Value;
 use crate::commands::Folder;
 use crate::support::{assert_near, in_repository};
 
-const ROAD: &str = "plan dem.tif --from 46.145,-122.20 --to 46.155,-122.19 --vehicle road --turn-radius 18";
+const ROAD: &str =
+    "plan dem.tif --from 46.145,-122.20 --to 46.155,-122.19 --vehicle road --turn-radius 18";
 /// The goal is a few metres up a face that is too steep to walk on.
 const WALK: &str = "--from 34.25,-118.15 --to 34.26634,-118.17375 --vehicle hiker";
 
@@ -27,21 +28,30 @@ fn text(folder: &Folder, name: &str) -> String {
 fn coordinates(dxf: &str, code: &str) -> Vec<f64> {
     let lines: Vec<&str> = dxf.lines().map(str::trim).collect();
     let groups = lines.chunks(2).skip_while(|group| group[1] != "VERTEX");
-    groups.filter(|group| group[0] == code).map(|group| group[1].parse().unwrap()).collect()
+    groups
+        .filter(|group| group[0] == code)
+        .map(|group| group[1].parse().unwrap())
+        .collect()
 }
 
 #[test]
 fn the_advice_to_snap_works_in_plan_and_batch_and_each_move_is_reported() {
     let folder = in_the_mountains();
     let snap_m = number(&folder.json(&format!("plan dem.tif {WALK}"), 1)["works_with_snap_m"]);
-    let (_, notes) = folder.run(&format!("plan dem.tif {WALK} --snap {snap_m} -o walk.json"), 0);
+    let (_, notes) = folder.run(
+        &format!("plan dem.tif {WALK} --snap {snap_m} -o walk.json"),
+        0,
+    );
     assert!(notes.contains("the goal was moved"), "{notes}");
     let plan = folder.read("walk.json");
     let snap = &plan["snapped"][0];
     assert!(snap["point"] == "goal" && number(&snap["distance_m"]).ceil() == snap_m);
     let end = plan["route"]["points"].as_array().unwrap().last().unwrap();
     assert_eq!([&end[0], &end[1]], [&snap["to"][0], &snap["to"][1]]);
-    folder.write("rows.csv", "id,from_lat,from_lon,to_lat,to_lon\na,34.25,-118.15,34.26634,-118.17375\n");
+    folder.write(
+        "rows.csv",
+        "id,from_lat,from_lon,to_lat,to_lon\na,34.25,-118.15,34.26634,-118.17375\n",
+    );
     let row = folder.json("batch dem.tif rows.csv --vehicle hiker --snap 50", 0);
     assert_eq!(row["snapped"], plan["snapped"]);
 }
@@ -53,27 +63,51 @@ fn a_mission_takes_off_and_lands_where_its_places_were_moved_to() {
     let flags = "--vehicle multirotor --avoid zone.geojson";
     let plan = folder.json(&format!("plan dem.tif --from 46.2005,-122.242 --to 46.21,-122.23 {flags} --snap 200 --margin 10 -o a.json"), 0);
     assert!(number(&plan["snapped"][0]["distance_m"]) >= 70.0);
-    folder.write("field.geojson", r#"{"type":"LineString","coordinates":[[-122.235,46.19],[-122.235,46.22]]}"#);
-    folder.run(&format!("plan dem.tif --from 46.2005,-122.242 --to field.geojson {flags} -o m.plan"), 0);
+    folder.write(
+        "field.geojson",
+        r#"{"type":"LineString","coordinates":[[-122.235,46.19],[-122.235,46.22]]}"#,
+    );
+    folder.run(
+        &format!("plan dem.tif --from 46.2005,-122.242 --to field.geojson {flags} -o m.plan"),
+        0,
+    );
     let items = folder.read("m.plan")["mission"]["items"].clone();
     let landing = items.as_array().unwrap().last().unwrap();
-    assert_near(number(&landing["params"][5]), -122.235, 1e-6, "the landing's longitude");
+    assert_near(
+        number(&landing["params"][5]),
+        -122.235,
+        1e-6,
+        "the landing's longitude",
+    );
 }
 
 #[test]
 fn a_goal_may_be_some_of_the_features_of_a_file() {
     let folder = Folder::with_dem();
     let road = |lat: f64, kind: &str| {
-        format!(r#"{{"type":"Feature","properties":{{"kind":"{kind}"}},"geometry":{{"type":"LineString","coordinates":[[-122.3,{lat}],[-122.1,{lat}]]}}}}"#)
+        format!(
+            r#"{{"type":"Feature","properties":{{"kind":"{kind}"}},"geometry":{{"type":"LineString","coordinates":[[-122.3,{lat}],[-122.1,{lat}]]}}}}"#
+        )
     };
     let features = [road(46.147, "trail"), road(46.155, "road")].join(",");
-    folder.write("ways.geojson", &format!(r#"{{"type":"FeatureCollection","features":[{features}]}}"#));
+    folder.write(
+        "ways.geojson",
+        &format!(r#"{{"type":"FeatureCollection","features":[{features}]}}"#),
+    );
     for (choice, lat) in [("", 46.147), ("::kind=road", 46.155)] {
         folder.run(&format!("plan dem.tif --from 46.145,-122.2 --to ways.geojson{choice} --vehicle offroad -o r.geojson"), 0);
         let line = folder.read("r.geojson")["features"][0]["geometry"]["coordinates"].clone();
-        assert_near(number(&line.as_array().unwrap().last().unwrap()[1]), lat, 1e-7, choice);
+        assert_near(
+            number(&line.as_array().unwrap().last().unwrap()[1]),
+            lat,
+            1e-7,
+            choice,
+        );
     }
-    let (_, error) = folder.run("plan dem.tif --from 46.145,-122.2 --to absent.shp --vehicle offroad", 2);
+    let (_, error) = folder.run(
+        "plan dem.tif --from 46.145,-122.2 --to absent.shp --vehicle offroad",
+        2,
+    );
     assert!(error.contains("absent.shp"), "{error}");
 }
 
@@ -82,19 +116,44 @@ fn the_drawing_offices_files_hold_the_same_road_and_pass_its_check() {
     let folder = Folder::with_dem();
     let outputs = "-o r.json -o r.csv -o r.dxf -o r.png -o r.geojson --legs";
     let (summary, _) = folder.run(&format!("{ROAD} --minimize earthwork {outputs}"), 0);
-    assert!(summary.contains("hairpins") && summary.contains("plus 5 m³ a metre"), "{summary}");
+    assert!(
+        summary.contains("hairpins") && summary.contains("plus 5 m³ a metre"),
+        "{summary}"
+    );
     let route = folder.read("r.json")["route"].clone();
     let points = route["points"].as_array().unwrap();
     let cut_m3 = number(&route["cut_m3"]);
 
     let table = text(&folder, "r.csv");
-    let column = table.lines().next().unwrap().split(',').position(|name| name == "cut_m3");
-    let last = table.lines().last().unwrap().split(',').nth(column.unwrap());
-    assert_near(last.unwrap().parse().unwrap(), cut_m3, 1e-3, "the running volume");
+    let column = table
+        .lines()
+        .next()
+        .unwrap()
+        .split(',')
+        .position(|name| name == "cut_m3");
+    let last = table
+        .lines()
+        .last()
+        .unwrap()
+        .split(',')
+        .nth(column.unwrap());
+    assert_near(
+        last.unwrap().parse().unwrap(),
+        cut_m3,
+        1e-3,
+        "the running volume",
+    );
 
-    let legs = folder.read("r.geojson")["features"].as_array().unwrap().clone();
+    let legs = folder.read("r.geojson")["features"]
+        .as_array()
+        .unwrap()
+        .clone();
     assert_eq!(legs.len(), points.len() - 1);
-    let sum = |key: &str| legs.iter().map(|leg| number(&leg["properties"][key])).sum::<f64>();
+    let sum = |key: &str| {
+        legs.iter()
+            .map(|leg| number(&leg["properties"][key]))
+            .sum::<f64>()
+    };
     assert_near(sum("cut_m3"), cut_m3, 1e-6, "the legs' cut");
     let rise_m = number(&points[points.len() - 1][2]) - number(&points[0][2]);
     assert_near(sum("rise_m"), rise_m, 1e-6, "the legs' rise");
@@ -108,22 +167,41 @@ fn the_drawing_offices_files_hold_the_same_road_and_pass_its_check() {
         }
     }
     for name in ["r.csv", "r.geojson"] {
-        let check = folder.json(&format!("check dem.tif {name} --vehicle road --turn-radius 18"), 0);
+        let check = folder.json(
+            &format!("check dem.tif {name} --vehicle road --turn-radius 18"),
+            0,
+        );
         assert_eq!(check["route"]["parts"], 1);
-        assert_near(number(&check["route"]["cut_m3"]), cut_m3, 0.02 * cut_m3, name);
-        folder.run(&format!("check dem.tif {name} --vehicle road --turn-radius 400"), 1);
+        assert_near(
+            number(&check["route"]["cut_m3"]),
+            cut_m3,
+            0.02 * cut_m3,
+            name,
+        );
+        folder.run(
+            &format!("check dem.tif {name} --vehicle road --turn-radius 400"),
+            1,
+        );
     }
 }
 
 #[test]
 fn a_drawing_of_a_dem_in_degrees_is_in_its_utm_zone() {
     let folder = in_the_mountains();
-    let (_, notes) = folder.run("plan dem.tif --from 34.25,-118.15 --to 34.251,-118.15 --vehicle land -o r.dxf", 0);
+    let (_, notes) = folder.run(
+        "plan dem.tif --from 34.25,-118.15 --to 34.251,-118.15 --vehicle land -o r.dxf",
+        0,
+    );
     assert!(notes.contains("EPSG:32611"), "{notes}");
     let drawing = text(&folder, "r.dxf");
     // By PROJ.
     assert_near(coordinates(&drawing, "10")[0], 394109.493, 0.01, "easting");
-    assert_near(coordinates(&drawing, "20")[0], 3790474.176, 0.01, "northing");
+    assert_near(
+        coordinates(&drawing, "20")[0],
+        3790474.176,
+        0.01,
+        "northing",
+    );
 }
 
 #[test]
@@ -131,7 +209,11 @@ fn a_drawing_of_a_dem_in_degrees_is_in_its_utm_zone() {
 fn gdal_reads_the_drawing_as_one_line_with_heights() {
     let folder = Folder::with_dem();
     let plan = folder.json(&format!("{ROAD} -o r.dxf"), 0);
-    let output = Command::new("ogrinfo").arg("-al").arg(folder.path("r.dxf")).output().unwrap();
+    let output = Command::new("ogrinfo")
+        .arg("-al")
+        .arg(folder.path("r.dxf"))
+        .output()
+        .unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
     let (_, line) = printed.split_once("LINESTRING Z (").expect(&printed);
     let points = plan["route"]["points"].as_array().unwrap();

@@ -15,11 +15,23 @@ fn rover(within_m: f64) -> Planner {
 #[test]
 fn an_end_on_steep_ground_moves_to_the_nearest_that_is_not() {
     for (trip, point) in [
-        (Trip::new(at(50.0, 250.0), at(325.0, 250.0)), TripPoint::Goal),
-        (Trip::new(at(325.0, 250.0), at(50.0, 250.0)), TripPoint::Start),
-        (Trip::new(at(50.0, 50.0), at(50.0, 450.0)).via(at(325.0, 250.0)), TripPoint::Via(0)),
+        (
+            Trip::new(at(50.0, 250.0), at(325.0, 250.0)),
+            TripPoint::Goal,
+        ),
+        (
+            Trip::new(at(325.0, 250.0), at(50.0, 250.0)),
+            TripPoint::Start,
+        ),
+        (
+            Trip::new(at(50.0, 50.0), at(50.0, 450.0)).via(at(325.0, 250.0)),
+            TripPoint::Via(0),
+        ),
     ] {
-        assert!(matches!(rover(19.0).plan_trip(&trip), Err(Error::NoRoute(_))));
+        assert!(matches!(
+            rover(19.0).plan_trip(&trip),
+            Err(Error::NoRoute(_))
+        ));
         let plan = rover(50.0).plan_trip(&trip).unwrap();
         let [snap] = plan.snaps() else {
             panic!("{:?}", plan.snaps());
@@ -36,7 +48,8 @@ fn an_end_on_steep_ground_moves_to_the_nearest_that_is_not() {
 
 #[test]
 fn a_trip_that_has_a_route_is_left_alone() {
-    let [plain, snapping] = [0.0, 50.0].map(|it| rover(it).plan(at(52.0, 41.0), at(299.0, 250.0)).unwrap());
+    let [plain, snapping] =
+        [0.0, 50.0].map(|it| rover(it).plan(at(52.0, 41.0), at(299.0, 250.0)).unwrap());
     assert!(snapping.snaps().is_empty());
     assert_eq!(snapping.route().points(), plain.route().points());
 }
@@ -52,11 +65,22 @@ fn level_ground_that_is_cut_off_is_passed_over_for_ground_that_is_joined() {
 
 #[test]
 fn both_ends_leave_an_obstacle_and_missing_data() {
-    let holed = ground(500.0, 10.0, |x, y| if (x - 400.0).hypot(y - 250.0) < 20.0 { f64::NAN } else { 0.0 });
-    let block = Layer::from_fn(holed.frame(), |column, row| f32::from(column < 8 && row > 20));
+    let holed = ground(500.0, 10.0, |x, y| {
+        if (x - 400.0).hypot(y - 250.0) < 20.0 {
+            f64::NAN
+        } else {
+            0.0
+        }
+    });
+    let block = Layer::from_fn(holed.frame(), |column, row| {
+        f32::from(column < 8 && row > 20)
+    });
     let planner = Planner::new(&holed, Vehicle::land()).avoid(block);
     let trip = Trip::new(at(70.0, 100.0), at(400.0, 250.0));
-    assert!(matches!(planner.plan_trip(&trip), Err(Error::Setting { .. })));
+    assert!(matches!(
+        planner.plan_trip(&trip),
+        Err(Error::Setting { .. })
+    ));
     let plan = planner.clone().snap_m(40.0).plan_trip(&trip).unwrap();
     let points: Vec<_> = plan.snaps().iter().map(|it| it.point()).collect();
     assert_eq!(points, [TripPoint::Start, TripPoint::Goal]);
@@ -71,7 +95,11 @@ fn a_truck_is_not_left_facing_a_wall() {
     assert!(matches!(truck.plan_trip(&trip), Err(Error::NoRoute(_))));
     let plan = truck.clone().snap_m(40.0).plan_trip(&trip).unwrap();
     // It needs its radius of 15 m between it and the wall.
-    assert!((10.0..=16.0).contains(&plan.snaps()[0].distance_m()), "{:?}", plan.snaps());
+    assert!(
+        (10.0..=16.0).contains(&plan.snaps()[0].distance_m()),
+        "{:?}",
+        plan.snaps()
+    );
     assert_keeps_limits(&truck, plan.route());
 }
 
@@ -83,7 +111,10 @@ fn the_explanation_says_how_far_would_do_and_proves_nothing_of_a_snapped_trip() 
             panic!("it has a route");
         };
         let why = rover(within_m).explain(&trip, &failure).unwrap();
-        assert_eq!((why.working_snap_m(), why.proved()), (Some(20.0), is_proved));
+        assert_eq!(
+            (why.working_snap_m(), why.proved()),
+            (Some(20.0), is_proved)
+        );
         assert_eq!(why.working_limits()[0].0, Limit::MaxSlope);
         let words = why.to_string();
         assert!(words.find("--snap 20").unwrap() < words.find("--max-slope").unwrap());
@@ -96,21 +127,32 @@ fn slices_give_the_same_moves() {
     let trip = Trip::new(at(50.0, 250.0), at(327.0, 243.0));
     let mut search = rover(50.0).search(&trip).unwrap();
     while !search.run(7) {}
-    assert_eq!(search.finish().unwrap().snaps(), rover(50.0).plan_trip(&trip).unwrap().snaps());
+    assert_eq!(
+        search.finish().unwrap().snaps(),
+        rover(50.0).plan_trip(&trip).unwrap().snaps()
+    );
 }
 
 #[test]
 fn an_origin_moves_only_if_it_is_shut_in() {
     let snap = rover(50.0).snap_origin(at(325.0, 255.0), true).unwrap();
     assert_eq!(snap.unwrap().to(), at(305.0, 255.0));
-    assert_eq!(rover(50.0).snap_origin(at(100.0, 255.0), true).unwrap(), None);
-    assert_eq!(rover(10.0).snap_origin(at(325.0, 255.0), false).unwrap(), None);
+    assert_eq!(
+        rover(50.0).snap_origin(at(100.0, 255.0), true).unwrap(),
+        None
+    );
+    assert_eq!(
+        rover(10.0).snap_origin(at(325.0, 255.0), false).unwrap(),
+        None
+    );
 }
 
 #[test]
 fn a_bad_distance_is_refused() {
     for within_m in [-1.0, f64::NAN, 1e9] {
-        let error = rover(within_m).plan(at(50.0, 50.0), at(90.0, 50.0)).unwrap_err();
+        let error = rover(within_m)
+            .plan(at(50.0, 50.0), at(90.0, 50.0))
+            .unwrap_err();
         assert!(error.to_string().starts_with("--snap"), "{error}");
     }
 }
