@@ -17,7 +17,7 @@ use crate::route::wgs84;
 use crate::terrain::Frame;
 
 /// The columns of the CSV, each named as its property in the GeoJSON is.
-const COLUMNS: [&str; 15] = [
+const COLUMNS: [&str; 21] = [
     "id",
     "status",
     "length_m",
@@ -31,6 +31,12 @@ const COLUMNS: [&str; 15] = [
     "pivot_tilt_deg",
     "least_clearance_m",
     "greatest_clearance_m",
+    "cut_m3",
+    "fill_m3",
+    "wall_m",
+    "hairpins",
+    "start_moved_m",
+    "goal_moved_m",
     "waypoints",
     "reason",
 ];
@@ -134,6 +140,10 @@ fn properties(id: &str, plan: &Result<Plan>) -> Value {
             let figures = json::figures(plan.route().measures());
             for (name, figure) in figures.as_object().into_iter().flatten() {
                 properties[name] = figure.clone();
+            }
+            for snap in plan.snaps() {
+                let name = format!("{}_moved_m", json::key(snap.point()));
+                properties[name] = snap.distance_m().into();
             }
             properties["waypoints"] = plan.route().len().into();
         }

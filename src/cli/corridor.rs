@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::flags::{DemFlags, SpreadFlags, VehicleFlags, place};
+use super::flags::{DemFlags, SpreadFlags, VehicleFlags, on_the_dem, place};
 use super::output::keep_all;
 use super::print::{Printer, warn};
 use super::{Status, progress};
@@ -55,6 +55,7 @@ impl Corridor {
         }
         let planner = self.vehicle.planner(&terrain)?.cache_bytes(0);
         let planner = self.search.apply(planner)?;
+        let [from, to] = [from, to].map(|it| on_the_dem(it, &terrain, planner.vehicle()));
         let corridor = progress::during("searching", || planner.corridor(from, to, self.within))?;
         warn(corridor.warnings());
         keep_all(self.output.iter().map(|path| corridor.stage(path)), printer)?;

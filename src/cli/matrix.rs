@@ -61,9 +61,8 @@ impl Matrix {
         let others = sites::sites("--to", &self.to, Some(terrain.frame()))?;
         let goals = if others.is_empty() { &starts } else { &others };
         let planner = self.search.apply(self.vehicle.planner(&terrain)?)?;
-        let matrix = progress::during("searching", || {
-            planner.matrix(&sites::places(&starts), &sites::places(goals), max_cost)
-        });
+        let [from, to] = [&starts, goals].map(|it| sites::places(it, &terrain, planner.vehicle()));
+        let matrix = progress::during("searching", || planner.matrix(&from, &to, max_cost));
         let matrix = matrix.map_err(|error| match error {
             Error::Setting { setting, problem } if setting == "--from" => {
                 Error::file(&self.sites, problem)

@@ -8,15 +8,16 @@ use serde_json::json;
 
 use super::embedded::{Made, call};
 use super::flags::sites::{self, Site};
-use super::flags::{DemFlags, SpreadFlags, VehicleFlags, spread};
+use super::flags::{DemFlags, SpreadFlags, VehicleFlags, length_m, spread};
 use super::output::keep_all;
 use super::print::{Printer, warn};
-use super::{Status, progress};
+use super::{Status, progress, summary};
 use crate::error::{Error, Result};
+use crate::export::json;
 use crate::export::reach::Format;
 use crate::export::regions::require_crs;
 use crate::picture::reach::cost_in_words;
-use crate::planner;
+use crate::planner::{self, Place, Planner, Snap};
 use crate::terrain::{Crs, Frame};
 use crate::vehicle::{Objective, Spec, Vehicle};
 
@@ -60,6 +61,9 @@ pub(super) struct Reach {
     /// Go no further than this: metres, seconds or joules, or with a unit, as in 5km, 90min, 2h or 3kWh
     #[arg(long, value_name = "COST", allow_hyphen_values = true)]
     max_cost: Option<String>,
+    /// Move a place that is shut in by up to this, to the nearest from which open ground can be reached
+    #[arg(long, value_parser = length_m, value_name = "METRES", allow_hyphen_values = true)]
+    snap: Option<f64>,
     #[command(flatten)]
     vehicle: VehicleFlags,
     #[command(flatten)]
@@ -85,10 +89,11 @@ impl Reach {
         }
         let sites = self.sites(Some(terrain.frame()))?;
         let planner = self.vehicle.planner(&terrain)?.cache_bytes(0);
-        let planner = self.search.apply(planner)?;
+        let planner = self.search.apply(planner)?.snap_m(self.snap.unwrap_or(0.0));
 
         let began = Instant::now();
-        let places = sites::places(&sites);
+        let mut places = sites::places(&sites, &terrain, &vehicle);
+        let moves = progress::during("snapping", || self.snap_all(&planner, &mut places))?;
         let reach = progress::during("searching", || match self.to[..] {
             [] => planner.reach_from_any(&places, max_cost),
             _ => planner.reach_to_any(&places, max_cost),
@@ -107,7 +112,7 @@ impl Reach {
         let nearest = self.nearest.iter();
         let nearest = nearest.map(|path| reach.stage_nearest(path, &names));
         keep_all(outputs.chain(nearest), printer)?;
-        summarise(&reach, &names, seconds, printer);
+        summarise(&reach, &names, &moves, seconds, printer);
         call::keep(|| Made::Reach(reach));
         Ok(Status::Done)
     }
@@ -117,6 +122,22 @@ impl Reach {
             [] => sites::sites("--from", &self.from, frame),
             _ => sites::sites("--to", &self.to, frame),
         }
+    }
+
+    /// Moves the places that are shut in. Gives each move with the index of its place.
+    fn snap_all(&self, planner: &Planner, places: &mut [Place]) -> Result<Vec<(usize, Snap)>> {
+        let mut moves = Vec::new();
+        for (index, place) in places.iter_mut().enumerate() {
+            let snap = match self.to[..] {
+                [] => planner.snap_start(*place)?,
+                _ => planner.snap_goal(*place)?,
+            };
+            if let Some(snap) = snap {
+                *place = place.moved_to(snap.to());
+                moves.push((index, snap));
+            }
+        }
+        Ok(moves)
     }
 
     /// The outputs that are GeoJSON. An unknown format is refused before any work is done.
@@ -183,17 +204,35 @@ fn touches_the_edge(reach: &planner::Reach) -> bool {
     outline.any(|at| at.column.min(at.row) == 0.0 || at.column == last.x || at.row == last.y)
 }
 
-fn summarise(reach: &planner::Reach, names: &[&str], seconds: f64, printer: &Printer) {
+fn summarise(
+    reach: &planner::Reach,
+    names: &[&str],
+    moves: &[(usize, Snap)],
+    seconds: f64,
+    printer: &Printer,
+) {
     let coverage = reach.coverage();
     let frame = reach.terrain().frame();
     let objective = reach.vehicle().objective();
     let cells = frame.width() as u64 * frame.height() as u64;
-    printer.json(&json!({
+    let mut result = json!({
         "status": "ok", "version": 1, "crs": frame.crs().map(Crs::name),
         "objective": objective.name(), "unit": reach.unit(), "sites": names,
         "cells": cells, "reached_cells": coverage.cells, "area_m2": coverage.area_m2,
         "greatest_cost": coverage.greatest_cost, "search": {"seconds": seconds},
-    }));
+    });
+    let mut snapped = Vec::new();
+    for (index, snap) in moves {
+        let name = names[*index].replace(char::is_control, " ");
+        printer.note(format!("{} ({name})", summary::of_snap(frame, snap)));
+        let mut entry = json::snap(snap);
+        entry["site"] = (index + 1).into();
+        snapped.push(entry);
+    }
+    if !snapped.is_empty() {
+        result["snapped"] = snapped.into();
+    }
+    printer.json(&result);
     printer.text(format!(
         "Reached {}{} of {cells} cells ({:.1}%), {:.2} km². The greatest {} is {}.",
         if reach.is_inward() { "from " } else { "" },

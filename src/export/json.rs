@@ -23,12 +23,13 @@ pub(crate) fn key(point: TripPoint) -> String {
     }
 }
 
-pub(crate) fn snaps(snaps: &[Snap]) -> Value {
-    let entries = snaps.iter().map(|snap| {
-        let [from, to] = [snap.from(), snap.to()].map(|at| [at.x, at.y]);
-        json!({"point": key(snap.point()), "from": from, "to": to, "distance_m": snap.distance_m()})
-    });
-    entries.collect()
+pub(crate) fn snap(snap: &Snap) -> Value {
+    let [from, to] = [snap.from(), snap.to()].map(|at| [at.x, at.y]);
+    json!({"point": key(snap.point()), "from": from, "to": to, "distance_m": snap.distance_m()})
+}
+
+fn snaps(snaps: &[Snap]) -> Value {
+    snaps.iter().map(snap).collect()
 }
 
 /// A route's figures, without its points.

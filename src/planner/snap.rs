@@ -78,11 +78,21 @@ impl fmt::Display for Snap {
 }
 
 impl Planner {
-    /// The move that [`Planner::snap_m`] allows to a place which is shut in, for a question that has no goal.
+    /// The move that [`Planner::snap_m`] allows to a start which is shut in, for a question with no goal such as
+    /// [`Planner::reach`], which moves nothing itself.
     ///
-    /// It leads to the nearest place from which the vehicle can get out to open ground, or that it can get to from
-    /// there if it is not `leaving`. `None` if the place is such already, or none within the distance is.
-    pub fn snap_origin(&self, place: impl Into<Place>, leaving: bool) -> Result<Option<Snap>> {
+    /// It leads to the nearest place from which the vehicle can get out to open ground. `None` if the start is such a
+    /// place already, or none within the distance is.
+    pub fn snap_start(&self, start: impl Into<Place>) -> Result<Option<Snap>> {
+        self.snap_to_open_ground(start.into(), Direction::Forwards)
+    }
+
+    /// As [`Planner::snap_start`], to the nearest place that the vehicle can get to from open ground.
+    pub fn snap_goal(&self, goal: impl Into<Place>) -> Result<Option<Snap>> {
+        self.snap_to_open_ground(goal.into(), Direction::Backwards)
+    }
+
+    fn snap_to_open_ground(&self, place: Place, direction: Direction) -> Result<Option<Snap>> {
         let within_m = self.settings.snap_m;
         allow_distance(within_m)?;
         if within_m == 0.0 {
@@ -91,12 +101,12 @@ impl Planner {
         let grid = cached(&*self.grid()?);
         let legs = grid.legs(Direction::Forwards);
         let frame = legs.terrain.frame();
-        let (direction, point) = match leaving {
-            true => (Direction::Forwards, TripPoint::Start),
-            false => (Direction::Backwards, TripPoint::Goal),
+        let point = match direction {
+            Direction::Forwards => TripPoint::Start,
+            Direction::Backwards => TripPoint::Goal,
         };
         let enough = OPEN_CELLS.min((frame.width() * frame.height()) as u64 / OPEN_PART);
-        for candidate in candidates(legs, point, &[place.into()], within_m) {
+        for candidate in candidates(legs, point, &[place], within_m) {
             self.settings.limits.allow(0, || 0)?;
             let mut spread = GridQuery::new(&grid, direction, &[candidate.at], &[], Weight::EXACT);
             if !spread.run(enough) {

@@ -14,11 +14,11 @@ pub(super) use dem::DemFlags;
 pub(super) use downloads::DownloadFlags;
 pub(super) use search::SearchFlags;
 pub(super) use spread::SpreadFlags;
-pub(super) use trip::{TripFlags, place};
+pub(super) use trip::{TripFlags, on_the_dem, place};
 pub(super) use vehicle::VehicleFlags;
 
 /// Reads a flag's value as a length in metres, which may be typed with a unit.
-fn length_m(text: &str) -> Result<f64, &'static str> {
+pub(super) fn length_m(text: &str) -> Result<f64, &'static str> {
     crate::units::length_m(text).ok_or("give a length such as 30, 100ft or 1.5km")
 }
 

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
+use super::on_the_dem;
 use crate::cli::print::warn;
 use crate::error::{Error, Result};
 use crate::export::csv::queries::Queries;
 use crate::layers::{VectorFile, points};
 use crate::planner::Place;
-use crate::terrain::{Frame, Location};
+use crate::terrain::{Frame, Location, Terrain};
 use crate::text;
+use crate::vehicle::Vehicle;
 
 pub(crate) struct Site {
     pub name: String,
@@ -31,8 +33,9 @@ pub(crate) fn sites(flag: &str, values: &[String], frame: Option<&Frame>) -> Res
     Ok(sites)
 }
 
-pub(crate) fn places(sites: &[Site]) -> Vec<Place> {
-    sites.iter().map(|site| site.place).collect()
+pub(crate) fn places(sites: &[Site], dem: &Terrain, vehicle: &Vehicle) -> Vec<Place> {
+    let place = |site: &Site| on_the_dem(site.place, dem, vehicle);
+    sites.iter().map(place).collect()
 }
 
 pub(crate) fn locations(sites: &[Site]) -> Vec<Location> {

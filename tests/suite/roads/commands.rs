@@ -24,6 +24,12 @@ fn text(folder: &Folder, name: &str) -> String {
     std::fs::read_to_string(folder.path(name)).unwrap()
 }
 
+fn last_in_column(table: &str, name: &str) -> f64 {
+    let rows: Vec<Vec<&str>> = table.lines().map(|it| it.split(',').collect()).collect();
+    let column = rows[0].iter().position(|&it| it == name).unwrap();
+    rows[rows.len() - 1][column].parse().unwrap()
+}
+
 /// The values of a DXF's vertices that have this group code.
 fn coordinates(dxf: &str, code: &str) -> Vec<f64> {
     let lines: Vec<&str> = dxf.lines().map(str::trim).collect();
@@ -54,6 +60,54 @@ fn the_advice_to_snap_works_in_plan_and_batch_and_each_move_is_reported() {
     );
     let row = folder.json("batch dem.tif rows.csv --vehicle hiker --snap 50", 0);
     assert_eq!(row["snapped"], plan["snapped"]);
+    folder.run(
+        "batch dem.tif rows.csv --vehicle hiker --snap 50 -o out.csv",
+        0,
+    );
+    let moved_m = last_in_column(&text(&folder, "out.csv"), "goal_moved_m");
+    assert_near(
+        moved_m,
+        number(&snap["distance_m"]),
+        1e-3,
+        "the table's move",
+    );
+}
+
+#[test]
+fn reach_moves_only_the_sites_that_are_shut_in() {
+    let folder = in_the_mountains();
+    let reach = "reach dem.tif --vehicle hiker --max-cost 20min";
+    for flag in ["--from", "--to"] {
+        let on_the_face = format!("{flag} 34.26634,-118.17375");
+        let [shut_in, freed] = [0, 50].map(|within_m| {
+            let result = folder.json(&format!("{reach} {on_the_face} --snap {within_m}"), 0);
+            number(&result["reached_cells"])
+        });
+        assert!(shut_in < 10.0 && freed > 100.0, "{shut_in} and {freed}");
+        let both = format!("{reach} {flag} 34.25,-118.15 {on_the_face} --snap 50");
+        let snapped = folder.json(&both, 0)["snapped"].clone();
+        assert_eq!(snapped.as_array().unwrap().len(), 1);
+        assert_eq!(snapped[0]["site"], 2);
+        assert!(number(&snapped[0]["distance_m"]) <= 50.0);
+    }
+}
+
+#[test]
+fn with_a_footprint_a_cell_is_still_one_of_the_dems_own() {
+    let folder = Folder::empty();
+    folder.run(
+        "generate --seed 1 --size 200,200 --cell-size 0.25 --relief 0.1 -o dem.tif",
+        0,
+    );
+    let trip = "dem.tif --from cell:20,100 --to cell:180,100 --vehicle rover --footprint 3";
+    let length_m = number(&folder.json(&format!("plan {trip}"), 0)["route"]["length_m"]);
+    assert_near(length_m, 40.0, 0.1, "plan");
+    let cost_m = number(&folder.json(&format!("corridor {trip}"), 0)["best_cost"]);
+    assert_near(cost_m, 40.0, 0.5, "corridor");
+    folder.run(
+        "reach dem.tif --from cell:180,100 --vehicle rover --footprint 3",
+        0,
+    );
 }
 
 #[test]
@@ -124,25 +178,8 @@ fn the_drawing_offices_files_hold_the_same_road_and_pass_its_check() {
     let points = route["points"].as_array().unwrap();
     let cut_m3 = number(&route["cut_m3"]);
 
-    let table = text(&folder, "r.csv");
-    let column = table
-        .lines()
-        .next()
-        .unwrap()
-        .split(',')
-        .position(|name| name == "cut_m3");
-    let last = table
-        .lines()
-        .last()
-        .unwrap()
-        .split(',')
-        .nth(column.unwrap());
-    assert_near(
-        last.unwrap().parse().unwrap(),
-        cut_m3,
-        1e-3,
-        "the running volume",
-    );
+    let running_m3 = last_in_column(&text(&folder, "r.csv"), "cut_m3");
+    assert_near(running_m3, cut_m3, 1e-3, "the running volume");
 
     let legs = folder.read("r.geojson")["features"]
         .as_array()

@@ -135,16 +135,10 @@ fn slices_give_the_same_moves() {
 
 #[test]
 fn an_origin_moves_only_if_it_is_shut_in() {
-    let snap = rover(50.0).snap_origin(at(325.0, 255.0), true).unwrap();
+    let snap = rover(50.0).snap_start(at(325.0, 255.0)).unwrap();
     assert_eq!(snap.unwrap().to(), at(305.0, 255.0));
-    assert_eq!(
-        rover(50.0).snap_origin(at(100.0, 255.0), true).unwrap(),
-        None
-    );
-    assert_eq!(
-        rover(10.0).snap_origin(at(325.0, 255.0), false).unwrap(),
-        None
-    );
+    assert_eq!(rover(50.0).snap_start(at(100.0, 255.0)).unwrap(), None);
+    assert_eq!(rover(10.0).snap_goal(at(325.0, 255.0)).unwrap(), None);
 }
 
 #[test]
