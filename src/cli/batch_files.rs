@@ -51,7 +51,7 @@ impl Format {
     fn of(path: &Path, frame: &Frame) -> Result<Self> {
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
         match extension.to_str() {
-            Some("geojson") => require_crs(path, frame).map(|_| Self::GeoJson),
+            Some("geojson") => require_crs(path, frame).map(|()| Self::GeoJson),
             Some("csv") => Ok(Self::Csv),
             _ => Err(Error::file(
                 path,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
+use super::embedded::{Made, call};
 use super::flags::{DemFlags, SpreadFlags, VehicleFlags, on_the_dem, place};
 use super::output::keep_all;
 use super::print::{Printer, warn};
@@ -74,6 +75,7 @@ impl Corridor {
             self.within,
             area_m2 / 1e6,
         ));
+        call::keep(|| Made::Corridor(corridor));
         Ok(Status::Done)
     }
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{ArgGroup, Args};
 use serde_json::json;
 
+use super::embedded::{Made, call};
 use super::flags::sites::{self, Site};
 use super::flags::{DemFlags, SpreadFlags, VehicleFlags, spread};
 use super::output::keep_all;
@@ -15,19 +16,29 @@ use crate::export::csv::{number_field, text_field};
 use crate::output::Staged;
 use crate::picture::reach::cost_in_words;
 use crate::planner::CostMatrix;
+use crate::terrain::Frame;
 use crate::vehicle::Objective;
 
 /// A wider table would not fit a terminal.
 const MOST_COLUMNS_SHOWN: usize = 12;
 
 #[derive(Args)]
+#[command(group(ArgGroup::new("starts").required(true)))]
 pub(super) struct Matrix {
     #[command(flatten)]
     dem: DemFlags,
     /// The starts: a CSV file with the columns name,lat,lon or name,x,y, or a layer of points
-    #[arg(value_name = "SITES")]
-    sites: PathBuf,
-    /// A goal, or a file of them [default: the sites themselves]. May be repeated
+    #[arg(value_name = "SITES", group = "starts")]
+    sites: Option<PathBuf>,
+    /// A start, or a file of them, in place of SITES. May be repeated
+    #[arg(
+        long,
+        value_name = "POINT|FILE",
+        allow_hyphen_values = true,
+        group = "starts"
+    )]
+    from: Vec<String>,
+    /// A goal, or a file of them [default: the starts themselves]. May be repeated
     #[arg(long, value_name = "POINT|FILE", allow_hyphen_values = true)]
     to: Vec<String>,
     /// Write the table as .csv, with a row for each start and a column for each goal
@@ -44,30 +55,25 @@ pub(super) struct Matrix {
 
 impl Matrix {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
-        if let Some(path) = self.output.as_deref().filter(|path| !is_csv(path)) {
-            return Err(Error::file(
-                path,
-                "is written as CSV. End its name with .csv",
-            ));
-        }
+        self.output.as_deref().map(check_name).transpose()?;
         let objective = self.vehicle.vehicle()?.objective();
         let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
         let terrain = self.dem.open(printer, || {
-            let mut all = sites::in_file(&self.sites, None)?;
+            let mut all = self.starts(None)?;
             all.extend(sites::sites("--to", &self.to, None)?);
             Ok(sites::locations(&all))
         })?;
-        let starts = sites::in_file(&self.sites, Some(terrain.frame()))?;
+        let starts = self.starts(Some(terrain.frame()))?;
         let others = sites::sites("--to", &self.to, Some(terrain.frame()))?;
         let goals = if others.is_empty() { &starts } else { &others };
         let planner = self.search.apply(self.vehicle.planner(&terrain)?)?;
         let [from, to] = [&starts, goals].map(|it| sites::places(it, &terrain, planner.vehicle()));
         let matrix = progress::during("searching", || planner.matrix(&from, &to, max_cost));
-        let matrix = matrix.map_err(|error| match error {
-            Error::Setting { setting, problem } if setting == "--from" => {
-                Error::file(&self.sites, problem)
+        let matrix = matrix.map_err(|error| match (error, &self.sites) {
+            (Error::Setting { setting, problem }, Some(path)) if setting == "--from" => {
+                Error::file(path, problem)
             }
-            other => other,
+            (other, _) => other,
         })?;
         warn(matrix.warnings());
 
@@ -82,18 +88,30 @@ impl Matrix {
             outputs.map(|path| Staged::of_bytes(path, table.csv().as_bytes())),
             printer,
         )?;
-        if printer.wants_json {
-            printer.json(&table.json());
-        } else {
-            printer.text(table.summary());
-        }
+        printer.json(&table.json());
+        printer.text(table.summary());
+        call::keep(|| Made::Matrix(terrain, table.csv()));
         Ok(Status::Done)
+    }
+
+    fn starts(&self, frame: Option<&Frame>) -> Result<Vec<Site>> {
+        match &self.sites {
+            Some(path) => sites::in_file(path, frame),
+            None => sites::sites("--from", &self.from, frame),
+        }
     }
 }
 
-fn is_csv(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"))
+/// Refuses an output that is not named as CSV.
+pub(super) fn check_name(path: &Path) -> Result<()> {
+    let extension = path.extension().unwrap_or_default();
+    if extension.eq_ignore_ascii_case("csv") {
+        return Ok(());
+    }
+    Err(Error::file(
+        path,
+        "is written as CSV. End its name with .csv",
+    ))
 }
 
 /// A matrix with the names of its rows and columns.

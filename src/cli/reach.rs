@@ -113,7 +113,7 @@ impl Reach {
         let nearest = nearest.map(|path| reach.stage_nearest(path, &names));
         keep_all(outputs.chain(nearest), printer)?;
         summarise(&reach, &names, &moves, seconds, printer);
-        call::keep(|| Made::Reach(reach));
+        call::keep(|| Made::Reach(reach, names.into_iter().map(str::to_owned).collect()));
         Ok(Status::Done)
     }
 
@@ -174,15 +174,7 @@ impl Reach {
             let problem = "give each cost its unit, as in 1h,2h, and write decimals with a point";
             return Err(Error::setting(FLAG, problem));
         }
-        let level = |text: &String| {
-            let cost = spread::cost(FLAG, text, objective)?;
-            if cost > 0.0 && cost <= max_cost {
-                return Ok(cost);
-            }
-            let problem =
-                format!("{text} is not allowed; give costs above 0 and within --max-cost");
-            Err(Error::setting(FLAG, problem))
-        };
+        let level = |text: &String| spread::level(FLAG, text, objective, max_cost);
         let levels: Result<_> = self.isochrones.iter().map(level).collect();
         levels.map(Some)
     }

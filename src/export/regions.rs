@@ -37,10 +37,20 @@ struct MultiPolygon {
     coordinates: Vec<Vec<Ring>>,
 }
 
-/// Refuses a GeoJSON file for a DEM that has no place on a globe. Gives the longitude of its middle.
-pub(crate) fn require_crs(path: &Path, frame: &Frame) -> Result<f64> {
-    let middle = wgs84::lat_lon(frame, (frame.last() / 2.0).into());
-    middle.map(|at| at.lon).ok_or_else(|| no_crs(path))
+/// Refuses a GeoJSON file for a DEM that has no place on a globe.
+pub(crate) fn require_crs(path: &Path, frame: &Frame) -> Result<()> {
+    middle_lon(frame).map(drop).ok_or_else(|| no_crs(path))
+}
+
+fn middle_lon(frame: &Frame) -> Option<f64> {
+    wgs84::lat_lon(frame, (frame.last() / 2.0).into()).map(|at| at.lon)
+}
+
+/// The coordinates of a region's MultiPolygon. `None` if the DEM has no place on a globe.
+pub(crate) fn in_wgs84(frame: &Frame, region: &Region) -> Option<Vec<Vec<Ring>>> {
+    let middle_lon = middle_lon(frame)?;
+    let polygon = |rings: &Vec<_>| in_degrees(frame, rings, middle_lon);
+    region.polygons().iter().map(polygon).collect()
 }
 
 fn no_crs(path: &Path) -> Error {
@@ -54,13 +64,10 @@ pub(super) fn stage(
     frame: &Frame,
     regions: impl IntoIterator<Item = (Region, Value)>,
 ) -> Result<Staged> {
-    let middle_lon = require_crs(path, frame)?;
+    require_crs(path, frame)?;
     let feature = |(region, mut properties): (Region, Value)| {
         properties["area_m2"] = region.area_m2().round().into();
-        let polygons = region.polygons().iter();
-        let coordinates = polygons
-            .map(|rings| in_degrees(frame, rings, middle_lon))
-            .collect::<Option<Vec<_>>>()?;
+        let coordinates = in_wgs84(frame, &region)?;
         Some(Feature {
             properties,
             geometry: (!coordinates.is_empty()).then_some(MultiPolygon { coordinates }),

@@ -111,6 +111,8 @@ fn a_matrix_is_the_same_from_a_table_and_from_points_and_its_names_stay_text() {
         result,
         folder.json("matrix dem.tif sites.geojson --vehicle hiker --moves 16", 0)
     );
+    let typed = format!("matrix dem.tif --from {WEST} --from {EAST} --vehicle hiker --moves 16");
+    assert_eq!(folder.json(&typed, 0)["costs"], result["costs"]);
     let plan = folder.json(
         &format!("plan dem.tif --from {WEST} --to {EAST} --vehicle hiker --moves 16"),
         0,
@@ -226,6 +228,7 @@ fn bad_input_is_named_and_leaves_no_file() {
         (format!("{reach} -o a.tif --nearest a.png"), "a.png"),
         (format!("{reach} --nearest dem.tif"), "is an input"),
         (format!("{reach} --from lost.csv"), "lost.csv"),
+        ("matrix dem.tif --vehicle hiker".to_owned(), "SITES"),
         (
             "reach bare.tif --vehicle hiker --from cell:1,1 -o a.tif -o a.geojson".to_owned(),
             "--crs",

@@ -3,15 +3,17 @@
 //! Each hook does nothing on a thread that is not running a [`Call`], as in the `switchback` binary.
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use indicatif::ProgressBar;
+use indicatif::{DecimalBytes, ProgressBar};
 use serde_json::{Value, json};
 
 use super::{Made, Product, Session};
 use crate::cli::failure;
+use crate::dem::Downloads;
 use crate::error::{Error, Result};
-use crate::planner::{Cancel, Planner};
+use crate::planner::{Cancel, Planner, Stopped};
 use crate::terrain::Terrain;
 
 thread_local! {
@@ -22,6 +24,7 @@ thread_local! {
 #[derive(Clone, Default)]
 pub struct Call {
     cancel: Cancel,
+    downloaded_bytes: Arc<AtomicU64>,
     record: Arc<Mutex<Record>>,
 }
 
@@ -46,7 +49,13 @@ impl Call {
     pub fn progress(&self) -> String {
         let record = self.record();
         let bar = record.progress.as_ref();
-        bar.map(ProgressBar::message).unwrap_or_default()
+        let doing = bar.map(ProgressBar::message).unwrap_or_default();
+        // What follows a colon is a count that ticks up.
+        let joint = if doing.contains(':') { ',' } else { ':' };
+        match self.downloaded_bytes.load(Ordering::Relaxed) {
+            0 => doing,
+            bytes => format!("{doing}{joint} {} downloaded", DecimalBytes(bytes)),
+        }
     }
 
     /// What the command would have printed, as JSON: its `result`, its `text`, its `notes` and any `error`.
@@ -164,5 +173,26 @@ pub(in crate::cli) fn cancellable(planner: Planner) -> Planner {
     match with_running(|call, _| Some(call.cancel.clone())) {
         Some(cancel) => planner.cancel_with(&cancel),
         None => planner,
+    }
+}
+
+/// The same downloads, which now count towards the call's progress and stop when it is cancelled.
+pub(in crate::cli) fn watched(downloads: Downloads) -> Downloads {
+    let shared = with_running(|call, _| Some((call.cancel.clone(), call.downloaded_bytes.clone())));
+    let Some((cancel, downloaded_bytes)) = shared else {
+        return downloads;
+    };
+    downloads
+        .stop_when(move || cancel.is_cancelled())
+        .on_progress(move |bytes| {
+            downloaded_bytes.fetch_max(bytes, Ordering::Relaxed);
+        })
+}
+
+/// Fails if the call is cancelled. It is for long work that has no planner to ask.
+pub(super) fn carry_on() -> Result<()> {
+    match with_running(|call, _| Some(call.cancel.is_cancelled())) {
+        Some(true) => Err(Error::Stopped(Stopped::Cancelled)),
+        _ => Ok(()),
     }
 }

@@ -7,6 +7,7 @@
 pub(super) mod call;
 mod flag_table;
 mod product;
+mod regions;
 
 use clap::{Args, FromArgMatches, Parser};
 
@@ -52,6 +53,8 @@ impl Session {
     }
 
     /// Opens a DEM by its flags. `None` if that fails, as for every method that takes a call.
+    ///
+    /// `auto` fails for want of places. In a session with no terrain, each command opens it round its own.
     pub fn with_terrain(&self, call: &Call, flags: &[String]) -> Option<Self> {
         call.run(self, || {
             let terrain = parse::<DemFlags>(flags)?.open(&Printer::new(true), || Ok(Vec::new()))?;

@@ -1,13 +1,14 @@
 //! What a command made, and the questions that the host may ask of it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Call, Session, call, parse};
+use super::{Call, Session, call, parse, regions};
 use crate::cli::flags::place;
+use crate::cli::matrix;
 use crate::cli::output::{OutputFlags, write_all};
 use crate::cli::print::Printer;
 use crate::error::{Error, Result};
@@ -15,7 +16,7 @@ use crate::export::{self, ExportOptions, Format, Subject};
 use crate::mission::{Mission, MissionPlan};
 use crate::output::write_whole;
 use crate::picture::render_report;
-use crate::planner::{Explanation, Plan, Reach};
+use crate::planner::{Corridor, Explanation, Plan, Reach};
 use crate::route::{Report, Route};
 use crate::terrain::{Crs, MapPoint, Terrain};
 
@@ -31,7 +32,11 @@ pub(in crate::cli) enum Made {
     Lifted(Mission, Report),
     Checked(Terrain, Report, Option<Mission>),
     NoRoute(Explanation),
-    Reach(Reach),
+    /// With the names of its sites.
+    Reach(Reach, Vec<String>),
+    Corridor(Corridor),
+    /// As CSV.
+    Matrix(Terrain, String),
 }
 
 impl From<Made> for Product {
@@ -56,8 +61,16 @@ enum Question {
     ValueAt(String),
     /// The points and figures of a reach's path.
     Path(String),
+    /// A reach's isochrones at these costs, or at round steps.
+    Isochrones(Option<Vec<String>>),
+    /// A reach's catchments, or a corridor as a list of one.
+    Regions,
     /// Writes the files that these flags name.
     Save(Vec<String>),
+    /// Writes a reach's isochrones at these costs.
+    SaveIsochrones(PathBuf, Option<Vec<String>>),
+    /// Writes which of a reach's sites is the cheapest.
+    SaveNearest(PathBuf),
 }
 
 impl Product {
@@ -96,7 +109,7 @@ impl Made {
                     .map(|at| json!(at.map(|at| [at.lat, at.lon])))
                     .collect()
             }
-            (Question::ValueAt(text), Self::Reach(reach)) => {
+            (Question::ValueAt(text), Self::Reach(reach, _)) => {
                 reach.cost_at(place("place", &text)?).into()
             }
             (Question::ValueAt(text), _) => {
@@ -106,25 +119,43 @@ impl Made {
                 self.terrain().heights().health()?;
                 height_m.into()
             }
-            (Question::Path(text), Self::Reach(reach)) => {
+            (Question::Path(text), Self::Reach(reach, _)) => {
                 let route = reach.path(place("place", &text)?);
                 let described =
                     |route: Route| json!([export::json::path(&route), geometry(&route)]);
                 route.map(described).into()
             }
-            (Question::Save(flags), _) => self.save(&parse(&flags)?).map(|()| Value::Null)?,
+            (Question::Isochrones(costs), Self::Reach(reach, _)) => {
+                regions::isochrones(reach, &regions::levels(reach, costs.as_deref())?)?
+            }
+            (Question::Regions, Self::Reach(reach, _)) => regions::catchments(reach)?,
+            (Question::Regions, Self::Corridor(corridor)) => {
+                json!([regions::describe(frame, &corridor.region())])
+            }
+            (Question::SaveIsochrones(path, costs), Self::Reach(reach, _)) => {
+                let levels = regions::levels(reach, costs.as_deref())?;
+                reach.save_isochrones(path, &levels)?.into()
+            }
+            (Question::SaveNearest(path), Self::Reach(reach, names)) => {
+                let names = Vec::from_iter(names.iter().map(String::as_str));
+                reach.stage_nearest(&path, &names)?.keep()?.into()
+            }
+            (Question::Save(flags), _) => self.save(&parse(&flags)?)?.into(),
             _ => return Err(Error::setting("question", "does not suit this result")),
         })
     }
 
     fn terrain(&self) -> &Terrain {
         match self {
-            Self::Terrain(terrain) | Self::Checked(terrain, ..) => terrain,
+            Self::Terrain(terrain) | Self::Checked(terrain, ..) | Self::Matrix(terrain, _) => {
+                terrain
+            }
             Self::Plan(plan) => plan.route().terrain(),
             Self::Mission(plan) => plan.route().terrain(),
             Self::Lifted(_, report) => report.routes()[0].terrain(),
             Self::NoRoute(why) => why.partial().terrain(),
-            Self::Reach(reach) => reach.terrain(),
+            Self::Reach(reach, _) => reach.terrain(),
+            Self::Corridor(corridor) => corridor.terrain(),
         }
     }
 
@@ -137,6 +168,7 @@ impl Made {
                 report.routes().iter().collect()
             }
             Self::NoRoute(why) => vec![why.partial()],
+            Self::Corridor(corridor) => vec![corridor.best_path()],
             _ => Vec::new(),
         }
     }
@@ -144,14 +176,14 @@ impl Made {
     fn raster(&self, name: &str) -> Result<Vec<f32>> {
         match (name, self) {
             ("heights", _) => heights(self.terrain()),
-            ("costs", Self::Reach(reach)) => {
-                let frame = reach.terrain().frame();
-                let mut costs = vec![0.0; frame.width() * frame.height()];
-                for (row, line) in costs.chunks_exact_mut(frame.width()).enumerate() {
-                    reach.copy_row(row, f32::NAN, line);
-                }
-                Ok(costs)
-            }
+            ("costs", Self::Reach(reach, _)) => reach.costs(),
+            // Single precision holds every index up to 16 million.
+            ("nearest", Self::Reach(reach, _)) => Ok(reach
+                .nearest()?
+                .into_iter()
+                .map(|site| site as f32)
+                .collect()),
+            ("excess_percent", Self::Corridor(corridor)) => corridor.excess_percent(),
             _ => Err(Error::setting(name, "is not a raster of this result")),
         }
     }
@@ -159,7 +191,10 @@ impl Made {
     fn save(&self, flags: &OutputFlags) -> Result<()> {
         let printer = Printer::new(true);
         let mut paths = flags.output.iter();
-        let write = |subject| write_all(&flags.output, subject, &flags.options()?, &[], &printer);
+        let write = |subject| {
+            flags.validate()?;
+            write_all(&flags.output, subject, &flags.options()?, &[], &printer)
+        };
         match self {
             Self::Terrain(terrain) => paths.try_for_each(|path| terrain.save(path)),
             Self::Plan(plan) => write(Subject::Plan(plan, &[])),
@@ -168,7 +203,12 @@ impl Made {
             Self::Checked(_, report, mission) => paths
                 .try_for_each(|path| save_picture(path, &render_report(report, mission.as_ref())?)),
             Self::NoRoute(why) => paths.try_for_each(|path| save_picture(path, &why.to_png()?)),
-            Self::Reach(reach) => paths.try_for_each(|path| reach.save(path)),
+            Self::Reach(reach, _) => paths.try_for_each(|path| reach.save(path)),
+            Self::Corridor(corridor) => paths.try_for_each(|path| corridor.save(path)),
+            Self::Matrix(_, csv) => paths.try_for_each(|path| {
+                matrix::check_name(path)?;
+                write_whole(&[(path, csv.as_bytes())])
+            }),
         }
     }
 }
@@ -190,6 +230,7 @@ fn heights(terrain: &Terrain) -> Result<Vec<f32>> {
     }
     let mut heights_m = vec![0.0; count];
     for (row, line) in (0..).zip(heights_m.chunks_exact_mut(frame.width())) {
+        call::carry_on()?;
         terrain.heights().copy_row(0, row, line);
     }
     terrain.heights().health().map(|()| heights_m)

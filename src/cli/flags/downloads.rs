@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::maybe;
+use crate::cli::embedded::call;
 use crate::cli::print::Printer;
 use crate::cli::progress;
 use crate::dem::{Area, COPERNICUS_CREDIT, DemOptions, Downloads};
@@ -45,7 +46,7 @@ impl DownloadFlags {
         downloads = maybe(downloads, self.cache.as_ref(), Downloads::cache_folder);
         let cache_bytes = self.cache_size.map(|bytes| bytes as u64);
         downloads = maybe(downloads, cache_bytes, Downloads::cache_bytes);
-        maybe(downloads, self.timeout, Downloads::timeout)
+        call::watched(maybe(downloads, self.timeout, Downloads::timeout))
     }
 
     /// The area round some places. `surround_m` is the command's own default for `--surround`.

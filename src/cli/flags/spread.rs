@@ -49,8 +49,19 @@ pub(crate) fn max_cost(text: Option<&str>, objective: Objective) -> Result<f64> 
     })
 }
 
+/// The cost of an isochrone, which a search as far as `max_cost` can draw.
+pub(crate) fn level(flag: &str, text: &str, objective: Objective, max_cost: f64) -> Result<f64> {
+    let cost = cost(flag, text, objective)?;
+    // The search holds its costs in single precision.
+    if cost > 0.0 && cost as f32 <= max_cost as f32 {
+        return Ok(cost);
+    }
+    let problem = format!("{text} is not allowed; give costs above 0 and within --max-cost");
+    Err(Error::setting(flag, problem))
+}
+
 /// A cost that may have a unit, in metres, seconds or joules.
-pub(crate) fn cost(flag: &str, text: &str, objective: Objective) -> Result<f64> {
+fn cost(flag: &str, text: &str, objective: Objective) -> Result<f64> {
     let text = text.trim();
     let number = text.trim_end_matches(char::is_alphabetic);
     let unit = &text[number.len()..];

@@ -25,7 +25,7 @@ pub(crate) struct TripFlags {
     /// The goal, or a file of lines and areas to end anywhere on. If it is repeated, the route ends at the cheapest
     #[arg(
         long,
-        value_name = "POINT",
+        value_name = "POINT|FILE",
         required = true,
         allow_hyphen_values = true
     )]

@@ -1,5 +1,7 @@
 //! The Copernicus DEM as one terrain: seams, the sea, and tiles that cannot be had.
 
+use std::collections::HashMap;
+
 use switchback::{Area, DemOptions, LatLon, Planner, Result, Terrain, Vehicle};
 
 use super::server::Behaviour;
@@ -60,16 +62,18 @@ fn a_plane_stays_one_across_blocks_widths_and_products() {
     assert!(corner.late_warning().unwrap().contains("GLO-90"));
 }
 
+/// The coast is at 7 degrees east.
+fn with_sea_m(at: LatLon) -> f64 {
+    if at.lon < 7.0 - 1e-9 {
+        0.0
+    } else {
+        plane_m(at)
+    }
+}
+
 #[test]
 fn the_sea_is_at_0_beside_a_coast_and_is_remembered() {
     let setup = Setup::mirror();
-    let with_sea_m = |at: LatLon| {
-        if at.lon < 7.0 - 1e-9 {
-            0.0
-        } else {
-            plane_m(at)
-        }
-    };
     let coast = terrain_at(&setup, 49.5, 7.0);
     assert_every_cell(&coast, with_sea_m);
     assert_eq!(coast.late_warning(), None);
@@ -185,6 +189,29 @@ fn a_server_that_stays_down_fails_the_plan_after_five_tries() {
         .unwrap_err();
     assert!(error.to_string().contains("503"), "{error}");
     assert_eq!(setup.server.traffic().0, 5);
+}
+
+#[test]
+fn a_coast_is_the_same_from_a_server_that_stumbles_or_ignores_ranges() {
+    for (fault, times) in [
+        (Behaviour::Status(503), 2),
+        (Behaviour::CutAfter(1000), 2),
+        (Behaviour::IgnoreRanges, usize::MAX),
+    ] {
+        let setup = Setup::mirror();
+        // The first requests for each tile and each list meet the fault.
+        let mut requests = HashMap::<String, usize>::new();
+        setup.server.behave(move |path| {
+            let count = requests.entry(path.to_owned()).or_default();
+            *count += 1;
+            if *count <= times {
+                fault
+            } else {
+                Behaviour::Sound
+            }
+        });
+        assert_every_cell(&terrain_at(&setup, 49.5, 7.0), with_sea_m);
+    }
 }
 
 #[test]

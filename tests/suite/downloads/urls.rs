@@ -220,20 +220,28 @@ fn the_cache_keeps_to_its_cap_and_drops_what_was_used_longest_ago() {
     assert_reads_whole(&second, &downloads.cache_bytes(0));
 }
 
+/// The entries are written here as the manual describes them, and not by the cache.
 #[test]
 fn a_cache_of_version_1_still_opens() {
     let setup = Setup::empty();
-    std::fs::create_dir_all(setup.path("cache/downloads-v1")).unwrap();
-    for entry in std::fs::read_dir(in_repository("tests/fixtures/cache_v1/downloads-v1")).unwrap() {
-        let entry = entry.unwrap();
-        std::fs::copy(
-            entry.path(),
-            setup.path("cache/downloads-v1").join(entry.file_name()),
-        )
-        .unwrap();
+    let url = format!("{}/dem.tif", setup.server.address);
+    let folder = setup.path("cache/downloads-v1");
+    std::fs::create_dir_all(&folder).unwrap();
+    let put = |key: String, content: &[u8]| {
+        let hash = ring::digest::digest(&ring::digest::SHA256, key.as_bytes());
+        let digits = hash.as_ref().iter().map(|byte| format!("{byte:02x}"));
+        let mut crc = flate2::Crc::new();
+        crc.update(content);
+        let entry = [content, &crc.sum().to_le_bytes()].concat();
+        std::fs::write(folder.join(digits.collect::<String>()), entry).unwrap();
+    };
+    let file = sample("san_gabriel.tif");
+    let length = file.len();
+    let edition = format!(r#"{{"length":{length},"validator":"tag","nonce":0}}"#);
+    put(format!("{url}\nedition"), edition.as_bytes());
+    for (number, block) in file.chunks(BLOCK_BYTES).enumerate() {
+        put(format!("{url}\n{length} tag 0\nblock {number}"), block);
     }
-    // Where the fixture was downloaded from. Offline, nothing is sent there.
-    let url = "http://127.0.0.1:PORT/st_helens.tif";
-    let read = read_whole(url, &setup.downloads().offline(true));
-    assert_eq!(read.unwrap(), on_disk("st_helens.tif"));
+    assert_reads_whole(&url, &setup.downloads().offline(true));
+    assert_eq!(setup.server.traffic(), (0, 0));
 }
