@@ -106,6 +106,8 @@ def _error(facts: dict[str, str], result: dict[str, Any]) -> SwitchbackError:
         return refusal(message, result)
     if "flag" in facts:
         kind = AmbiguousError if "path" in facts else ArgumentError
+        # These are arguments that no command has a flag for.
+        message = re.sub(r"\A(costs|place|terrain):", r"`\1`:", message)
         return kind(message, python_name(facts["flag"].split(" ")[0].removeprefix("--")))
     if "path" not in facts:
         return SwitchbackError(message)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,8 @@ from .places import Place
 from .result import Result
 from .route import Route
 from .terrain import Gridded
+
+Costs: TypeAlias = Iterable[float | str] | float | str | None
 
 
 class Region:
@@ -88,14 +90,22 @@ class Reach(Result, Gridded):
         path, geometry = answer
         return Route(path, self.crs, lambda: geometry)
 
-    def isochrones(self, costs: Iterable[float | str] | None = None) -> list[Region]:
+    def isochrones(self, costs: Costs = None) -> list[Region]:
         """All the ground within each cost, such as 1800 or "30min". The default is up to ten round steps, rising."""
-        listed = None if costs is None else [costs] if isinstance(costs, str) else list(map(str, costs))
-        return [Region(facts, facts["name"]) for facts in _jobs.ask(self._native(), {"isochrones": listed})]
+        return [Region(facts, facts["name"]) for facts in _jobs.ask(self._native(), {"isochrones": _texts(costs)})]
 
     def catchments(self) -> list[Region]:
         """For each site, the ground for which it is the cheapest."""
         return list(map(Region, _jobs.ask(self._native(), "regions"), self.sites))
+
+    def save_isochrones(self, path: str | os.PathLike[str], costs: Costs = None) -> None:
+        """Writes `isochrones(costs)` as `.geojson`, the largest first."""
+        output = _jobs.output_path(path, self._job.all_arguments())
+        _jobs.ask(self._native(), {"save_isochrones": [output, _texts(costs)]})
+
+    def save_nearest(self, path: str | os.PathLike[str]) -> None:
+        """Writes `nearest` as `.tif`, or `catchments` as `.geojson`. In both files the sites are numbered from 1."""
+        _jobs.ask(self._native(), {"save_nearest": _jobs.output_path(path, self._job.all_arguments())})
 
     def __repr__(self) -> str:
         return f"<Reach of {self.area_m2 / 1e6:.2f} km²>"
@@ -170,3 +180,11 @@ class Matrix(Result):
 
     def __repr__(self) -> str:
         return f"<Matrix of {len(self.starts)} starts and {len(self.goals)} goals>"
+
+
+def _texts(costs: Costs) -> list[str] | None:
+    if costs is None:
+        return None
+    if isinstance(costs, str) or not isinstance(costs, Iterable):
+        return [str(costs)]
+    return [str(cost) for cost in costs]

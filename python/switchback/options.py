@@ -62,13 +62,20 @@ class PlannerOptions(TypedDict, total=False):
     margin: Quantity
     turn_radius: Quantity
     min_leg: Quantity
-    minimize: Literal["distance", "time", "energy"] | None
+    max_curve_grade: Quantity
+    footprint: Quantity
+    max_step: Quantity
+    minimize: Literal["distance", "time", "energy", "earthwork"] | None
     speed: Quantity
     mass: Quantity
     power: Quantity
     rolling_resistance: Quantity
     climb_rate: Quantity
     descent_rate: Quantity
+    road_width: Quantity
+    cut_slope: Quantity
+    fill_slope: Quantity
+    length_price: Quantity
     battery: Quantity
     reserve: Quantity
 
@@ -89,18 +96,25 @@ class PlannerOptions(TypedDict, total=False):
     stay_hidden: Places | None
 
     moves: Literal[4, 8, 16, 32, 48] | None
+    snap: Quantity
     smooth: bool
     weight: float | None
     max_expansions: int | None
     max_memory: int | str | None
 
 
-class SaveOptions(TypedDict, total=False):
-    """What a file leaves open."""
+class AutopilotOptions(TypedDict, total=False):
+    """What a mission's file leaves open."""
 
     autopilot: Autopilot | None
     altitude: Literal["sea", "home", "terrain"] | None
     max_waypoints: int | None
+
+
+class SaveOptions(AutopilotOptions, total=False):
+    """What any file leaves open."""
+
+    legs: bool
 
 
 class TripOptions(TypedDict, total=False):
@@ -113,7 +127,7 @@ class TripOptions(TypedDict, total=False):
     explain: bool
 
 
-class MissionOptions(TripOptions, SaveOptions, total=False):
+class MissionOptions(TripOptions, AutopilotOptions, total=False):
     """A trip, and what flies it."""
 
 

@@ -43,7 +43,7 @@ _ONLY_FOR_MISSIONS = ("autopilot", "altitude")
 
 def _own_flags(command: str) -> dict[str, Flag]:
     """Those that a method takes, as opposed to its terrain, its planner or `save`."""
-    shared = {*FLAGS["terrain"], *FLAGS["planner"], "path"}
+    shared = {*FLAGS["terrain"], *FLAGS["planner"], "path", "legs"}
     return {name: flag for name, flag in FLAGS[command].items() if name not in shared}
 
 
@@ -75,7 +75,7 @@ class Planner:
         self._setup.session()
 
     def plan(self, start: Place, goal: Places | Shapes, **options: Unpack[TripOptions]) -> Plan:
-        """Plans a route. With a list of goals it ends at the cheapest.
+        """Plans a route. With a list of goals it ends at the cheapest, and with lines or areas anywhere on them.
 
         `via` is places to pass in order. Headings are degrees clockwise from north, for a vehicle with a turn radius.
         `max_waypoints` gives up cost for fewer points. With `explain=False`, `NoRouteError` is raised at once, with no

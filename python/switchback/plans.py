@@ -49,6 +49,7 @@ class Plan(Result):
 
         For `.plan`, `.waypoints`, `.kmz` or an `autopilot`, the trip is planned again as a mission, with a take-off, a
         landing and room for how it is flown. That flight is not `route`; to see it first, use `Planner.plan_mission`.
+        With `legs=True` a `.geojson` has a feature for each leg.
         """
         flags = convert(options, FLAGS["save"])
         replaced = {given.flag for given in flags}

@@ -26,8 +26,16 @@ class Route:
     climb_deg: float
     descent_deg: float
     side_slope_deg: float | None
+    pivot_tilt_deg: float | None
     least_clearance_m: float | None
     greatest_clearance_m: float | None
+    on_road_m: float | None = None
+    """With `roads`."""
+    cut_m3: float | None = None
+    """For a road to be built, as are the next three."""
+    fill_m3: float | None = None
+    wall_m: float | None = None
+    hairpins: int | None = None
     figures: dict[str, Any]
     """The figures above and all others that the command's JSON has for a path, ready to be a row of a table."""
 

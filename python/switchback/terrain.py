@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 Source: TypeAlias = str | os.PathLike[str] | ArrayLike
-_REMOTE = re.compile(r"auto\Z|https?://", re.IGNORECASE)
+_REMOTE = re.compile(r"auto\Z|(?i:https?)://")
 _ONE_PLACE = {"place": FLAGS["check"]["home"]}
 
 
@@ -132,7 +132,7 @@ def fetch(around: Sites, path: File, **options: Unpack[DownloadOptions]) -> Terr
     The area reaches `surround` beyond them; with 0, two places are its corners. This model includes trees and
     buildings. The terrain's `notes` have its credit, which must be passed on with what is made from it.
     """
-    arguments = convert({"around": around, **options}, FLAGS["fetch"]) + (Given("output", absolute(path)),)
+    arguments = (*convert({"around": around, **options}, FLAGS["fetch"]), Given("output", absolute(path)))
     transcript, _ = _native.Session().run(runner(), ["fetch", *words(arguments)])
     notes = read_transcript(transcript).notes
     terrain = Terrain(absolute(path))

@@ -46,6 +46,11 @@ def test_reach_towards_several_sites(huts):
     assert [region.__geo_interface__["geometry"] for region in isochrones] == geometries("lines.geojson")
     assert [region.__geo_interface__["geometry"] for region in reach.catchments()] == geometries("nearest.geojson")
     assert list(geopandas.GeoDataFrame.from_features(reach.catchments())["name"]) == reach.sites == list(HUTS)
+    reach.save_isochrones("our_lines.geojson", ["30min", "1h"])
+    reach.save_nearest("our_nearest.tif")
+    reach.save_nearest("our_nearest.geojson")
+    for name in ("lines.geojson", "nearest.tif", "nearest.geojson"):
+        assert Path("our_" + name).read_bytes() == Path(name).read_bytes()
 
 
 def test_an_isochrone_on_level_ground_is_a_disc():

@@ -1,51 +1,17 @@
-"""`auto`, URLs and `fetch`, against a mirror that the test starts on loopback."""
+"""`auto`, URLs and `fetch`, against a mirror on loopback."""
 
-import http.server
 import pickle
-import threading
 import time
 
+import numpy as np
 import pytest
-from support import ROOT, command
+from mirror import TILE_PATH
+from support import command
 
 import switchback
 from switchback import Planner, Terrain
 
-TILE = "Copernicus_DSM_COG_10_N49_00_E007_00_DEM"
-TILE_PATH = f"/copernicus-dem-30m/{TILE}/{TILE}.tif"
 START, GOAL = (49.5, 7.5), (49.52, 7.53)
-
-
-class Mirror(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.requests += 1
-        if self.server.is_busy or self.path != TILE_PATH:
-            return self.send_error(503 if self.server.is_busy else 404)
-        content = (ROOT / "tests" / "fixtures" / "copernicus" / f"{TILE}.tif").read_bytes()
-        first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
-        part = content[first : last + 1]
-        self.send_response(206)
-        self.send_header("Content-Range", f"bytes {first}-{first + len(part) - 1}/{len(content)}")
-        self.send_header("Content-Length", str(len(part)))
-        self.send_header("ETag", '"1"')
-        self.end_headers()
-        self.wfile.write(part)
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def mirror(monkeypatch):
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
-        server.requests = 0
-        server.is_busy = False
-        server.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever).start()
-        monkeypatch.setenv("SWITCHBACK_SOURCE", server.url)
-        monkeypatch.delenv("SWITCHBACK_OFFLINE")
-        yield server
-        server.shutdown()
 
 
 def test_auto_gives_the_commands_plan_with_the_credit_and_then_works_offline(mirror):
@@ -61,6 +27,16 @@ def test_auto_gives_the_commands_plan_with_the_credit_and_then_works_offline(mir
     offline = pickle.loads(pickle.dumps(Planner(Terrain("auto", offline=True), "helicopter")))
     assert offline.check(plan)
     assert mirror.requests == requests > 0
+
+
+def test_each_analysis_takes_the_ground_round_its_places():
+    planner = Planner("auto", "hiker")
+    reach = planner.reach(START, max_cost="1h")
+    assert reach.costs.shape == reach.shape
+    assert reach.crs == "EPSG:4326"
+    time_s = reach.cost_at(GOAL)
+    np.testing.assert_allclose(planner.matrix(START, GOAL).costs, [[time_s]], rtol=1e-3)
+    assert planner.corridor(START, GOAL).best.cost == pytest.approx(time_s, rel=1e-3)
 
 
 def test_a_url_is_a_terrain(mirror):

@@ -59,6 +59,31 @@ def test_a_saved_file(extension):
     assert Path(f"ours.{extension}").read_bytes() == Path(f"theirs.{extension}").read_bytes()
 
 
+def test_a_road_to_a_line_with_its_earthwork_and_its_legs():
+    existing = shapely.LineString([(-122.22, 46.148), (-122.18, 46.144)])
+    Path("existing.geojson").write_text(shapely.to_geojson(existing))
+    flags = ["--from", "46.155,-122.19", "--to", "existing.geojson", "--vehicle", "road", "--road-width", 7]
+    expected = command("plan", ST_HELENS, *flags, "--legs", "-o", "theirs.geojson", "-o", "theirs.dxf")
+    planner = Planner(ST_HELENS, "road", road_width=7)
+    for goal in ("existing.geojson", existing):
+        plan = planner.plan((46.155, -122.19), goal)
+        assert plan.details["route"] == expected["route"]
+    assert plan.route.cut_m3 == expected["route"]["cut_m3"] > 0
+    plan.save("ours.geojson", legs=True)
+    plan.save("ours.dxf")
+    for extension in ("geojson", "dxf"):
+        assert Path(f"ours.{extension}").read_bytes() == Path(f"theirs.{extension}").read_bytes()
+
+
+def test_an_end_is_snapped_off_an_obstacle():
+    pond = shapely.Point(FOOT[::-1]).buffer(0.001)
+    Path("pond.geojson").write_text(shapely.to_geojson(pond))
+    expected = command("plan", ST_HELENS, *UPHILL, "--vehicle", "hiker", "--avoid", "pond.geojson", "--snap", 300)
+    planner = Planner(ST_HELENS, "hiker", avoid=pond, snap=300)
+    assert planner.plan(SOUTH, FOOT).details["snapped"] == expected["snapped"] != []
+    assert planner.reach(FOOT, max_cost="1h").cost_at(SOUTH) > 0
+
+
 def test_the_geometry_is_that_of_the_geojson_file():
     plan = switchback.plan(ST_HELENS, WEST, EAST, vehicle="helicopter")
     plan.save("flight.geojson")

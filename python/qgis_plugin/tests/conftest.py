@@ -10,9 +10,12 @@ from zipfile import ZipFile
 import pytest
 
 # Without GDAL_PAM_ENABLED, QGIS would leave its statistics beside the sample DEM.
-os.environ |= {"QT_QPA_PLATFORM": "offscreen", "GDAL_PAM_ENABLED": "NO", "SWITCHBACK_OFFLINE": "1"}
+os.environ |= {"QT_QPA_PLATFORM": "offscreen", "GDAL_PAM_ENABLED": "NO"}
 
+from mirror import mirror, server
 from qgis.core import QgsApplication, QgsProject
+
+__all__ = ["mirror", "server"]
 
 
 @pytest.fixture(scope="session")
@@ -43,7 +46,6 @@ def plugin(home):
 
 
 @pytest.fixture(autouse=True)
-def project(plugin, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def project(plugin):
     yield QgsProject.instance()
     QgsProject.instance().clear()

@@ -275,9 +275,13 @@ def test_a_corridor_holds_the_best_route():
     assert results["EXCESS"].renderer().classificationMax() == 10
 
 
-def test_nothing_is_downloaded_unless_that_is_ticked(tmp_path):
-    trip = TRIP | {"DEM": None, "VEHICLE": "helicopter", "SETTINGS": f"offline=true; cache={tmp_path}"}
+def test_nothing_is_downloaded_unless_that_is_ticked(mirror):
+    trip = {"START": "7.5,49.5 [EPSG:4326]", "GOAL": "7.53,49.52 [EPSG:4326]", "VEHICLE": "helicopter"}
     with pytest.raises(QgsProcessingException, match="tick the download"):
         run("plan", trip)
-    with pytest.raises(QgsProcessingException, match=r"Copernicus_DSM.*`offline"):
-        run("plan", trip | {"DOWNLOAD": True})
+    assert mirror.requests == 0
+    log = Log()
+    [route] = run("plan", trip | {"DOWNLOAD": True}, log)["OUTPUT"].getFeatures()
+    # The tile is at 1450 m there.
+    assert route.geometry().vertexAt(0).z() == pytest.approx(1500)
+    assert "COPERNICUS" in log.textLog()
