@@ -1,5 +1,6 @@
 //! From a file's raster to a layer on a terrain's cells, whatever grid and CRS the file has.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
@@ -83,14 +84,7 @@ fn aligned(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer>
     if own.last() == wanted.last() && corners.iter().all(coincides) {
         return Ok(Layer::from_source(&wanted, source));
     }
-    if !overlap(&own, &wanted) && !overlap(&wanted, &own) {
-        let problem = format!(
-            "covers {}, and the DEM {}. They do not overlap; check the file and its CRS",
-            own.extent(),
-            wanted.extent()
-        );
-        return Err(Error::file(path, problem));
-    }
+    require_overlap(&path, &own, &wanted)?;
     Ok(Layer::from_source(
         &wanted,
         Aligned {
@@ -102,8 +96,20 @@ fn aligned(mut grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer>
     ))
 }
 
+pub(super) fn require_overlap(path: &Path, own: &Frame, dem: &Frame) -> Result<()> {
+    if overlap(own, dem) || overlap(dem, own) {
+        return Ok(());
+    }
+    let problem = format!(
+        "covers {}, and the DEM {}. They do not overlap; check the file and its CRS",
+        own.extent(),
+        dem.extent()
+    );
+    Err(Error::file(path, problem))
+}
+
 /// What the file does not say is taken from the DEM as it is stored.
-fn own_frame(grid: &Grid, dem: &Frame) -> Result<Frame> {
+pub(super) fn own_frame(grid: &Grid, dem: &Frame) -> Result<Frame> {
     let Some(transform) = grid.transform.get()? else {
         if (grid.width, grid.height) == (dem.width(), dem.height()) {
             return Ok(dem.clone());
@@ -126,7 +132,7 @@ fn own_frame(grid: &Grid, dem: &Frame) -> Result<Frame> {
 }
 
 /// From the cells of one frame to those of another.
-fn convert(from: &Frame, to: &Frame, at: Point2<f64>) -> Option<Point2<f64>> {
+pub(super) fn convert(from: &Frame, to: &Frame, at: Point2<f64>) -> Option<Point2<f64>> {
     let on_map = from.to_map(at.into());
     let is_other_crs = from
         .crs()

@@ -15,6 +15,7 @@ mod ground;
 mod header;
 mod heightmap;
 mod hgt;
+mod imagery;
 #[cfg(feature = "cli")]
 pub(crate) mod in_memory;
 mod layer;

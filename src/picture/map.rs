@@ -8,10 +8,11 @@ use super::canvas::{Canvas, INK, Lettering, PAPER, Pen, Pixel, pixel, rectangle}
 use super::close_up::REACH_PX;
 use super::legend::{self, LegendRow, Symbol};
 use super::map_layers::{self, CLOSED_SHARE, Drawn, ZONE};
-use super::palette::{Rgb, height_colour, mix, relief, shaded};
+use super::palette::{RAW, Rgb, draped, height_colour, mix, relief, shaded};
 use super::scale::{length, round_step, span};
 use super::window::MapWindow;
 use crate::legs::Obstacles;
+use crate::terrain::Rgba;
 use crate::{GridPoint, Result, Terrain};
 
 pub(super) const SIZE_PX: Vector2<f64> = Vector2::new(1020.0, 620.0);
@@ -50,6 +51,8 @@ pub(crate) struct Map<'a> {
     pub shows_ramp: bool,
     /// The last is on top.
     pub lines: Vec<Line>,
+    /// A mission's, which are marked over every line.
+    pub waypoints: Vec<GridPoint>,
     pub markers: Vec<Marker>,
     /// A place to enlarge beside the map, if the legend leaves room.
     pub close_up: Option<GridPoint>,
@@ -69,6 +72,7 @@ impl<'a> Map<'a> {
             shows_ramp: true,
             close_up: None,
             lines: vec![],
+            waypoints: vec![],
             markers: vec![],
             legend: vec![],
         }
@@ -79,7 +83,8 @@ impl<'a> Map<'a> {
         let size_px = self.window.size_px;
         let (mut canvas, mut rows) = (Canvas::new(size_px.x, size_px.y)?, self.legend.clone());
         let heights_m = self.heights_m();
-        rows.extend(self.draw_ground(&mut canvas, heights_m));
+        let imagery = self.terrain.imagery_at(self.window.lattice())?;
+        rows.extend(self.draw_ground(&mut canvas, heights_m, imagery.as_deref()));
         self.terrain.heights().health()?;
         self.obstacles.map_or(Ok(()), Obstacles::health)?;
         let layers = self.draw_layers(&mut canvas);
@@ -108,7 +113,8 @@ impl<'a> Map<'a> {
             self.draw_close_up(page, beside, at, heights_m)?;
         }
         page.inset(&canvas, corner);
-        if self.shows_ramp {
+        let is_bare = |pixels: Vec<Rgba>| pixels.iter().any(|&[.., alpha]| alpha == 0);
+        if self.shows_ramp && imagery.is_none_or(is_bare) {
             legend::draw_ramp(page, pixel(left, corner.y + size_px.y), heights_m)
         } else {
             Ok(())
@@ -133,12 +139,14 @@ impl<'a> Map<'a> {
         let enlarged = Self {
             window: self.window.enlarged(at, REACH_PX, CLOSE_UP_PX),
             lines: self.lines.iter().map(thin).collect(),
+            waypoints: self.waypoints.clone(),
             markers: self.markers.clone(),
             legend: Vec::new(),
             ..*self
         };
         let mut canvas = Canvas::new(CLOSE_UP_PX, CLOSE_UP_PX)?;
-        enlarged.draw_ground(&mut canvas, heights_m);
+        let imagery = self.terrain.imagery_at(enlarged.window.lattice())?;
+        enlarged.draw_ground(&mut canvas, heights_m, imagery.as_deref());
         enlarged.draw_layers(&mut canvas);
         enlarged.draw_lines(&mut canvas);
         enlarged.draw_markers(&mut canvas);
@@ -168,7 +176,14 @@ impl<'a> Map<'a> {
         [low_m, high_m.max(low_m + LEAST_RANGE_M)]
     }
 
-    fn draw_ground(&self, canvas: &mut Canvas, [low_m, high_m]: [f64; 2]) -> Vec<LegendRow> {
+    /// `imagery` has a colour for each pixel of the map.
+    fn draw_ground(
+        &self,
+        canvas: &mut Canvas,
+        [low_m, high_m]: [f64; 2],
+        imagery: Option<&[Rgba]>,
+    ) -> Vec<LegendRow> {
+        let width_px = self.window.lattice().size.x;
         let (frame, spread) = (
             self.terrain.frame(),
             (0.7 * self.window.cells_per_pixel()).max(0.5),
@@ -195,11 +210,6 @@ impl<'a> Map<'a> {
                     NO_DATA
                 };
             };
-            let colour = height_colour((height_m - low_m) / (high_m - low_m));
-            let colour = self
-                .tint
-                .and_then(|tint| tint(at))
-                .map_or(colour, |(tint, share)| mix(colour, tint, share));
             let slowness = self.obstacles.and_then(|obstacles| {
                 obstacles
                     .slowness
@@ -208,10 +218,19 @@ impl<'a> Map<'a> {
             });
             let lost_share = slowness.map_or(0.0, |slowness| 1.0 - 1.0 / f64::from(slowness));
             shows_slow.set(shows_slow.get() || lost_share > 0.0);
-            let mut colour = shaded(
-                mix(colour, SLOW, SLOWEST_SHARE * lost_share),
-                self.window.grades(rise_m),
-            );
+            let tint = self.tint.and_then(|tint| tint(at));
+            let tinted = |colour: Rgb| {
+                let colour = tint.map_or(colour, |(tint, share)| mix(colour, tint, share));
+                mix(colour, SLOW, SLOWEST_SHARE * lost_share)
+            };
+            let grades = self.window.grades(rise_m);
+            let bare = height_colour((height_m - low_m) / (high_m - low_m));
+            let mut colour = shaded(tinted(bare), grades);
+            let index = on_map.y as usize * width_px + on_map.x as usize;
+            if let Some(&[red, green, blue, alpha]) = imagery.and_then(|pixels| pixels.get(index)) {
+                let [red, green, blue] = tinted([red, green, blue]);
+                colour = draped(colour, [red, green, blue, alpha], grades);
+            }
             if self
                 .obstacles
                 .is_some_and(|obstacles| obstacles.zones.is_outside_areas(at.into()))
@@ -286,6 +305,12 @@ impl<'a> Map<'a> {
                 draw_waypoints(canvas, &points, line.pen);
             }
         }
+        let waypoints: Vec<_> = self
+            .waypoints
+            .iter()
+            .map(|&at| self.window.pixel(at))
+            .collect();
+        draw_dots(canvas, &waypoints);
     }
 
     fn draw_markers(&self, canvas: &mut Canvas) {
@@ -352,6 +377,18 @@ impl<'a> Map<'a> {
         canvas.line(&arrow, Pen::new(PAPER, 4.0).faded(0.9));
         canvas.polygon(&arrow, INK, 1.0);
         canvas.text("N", pixel(x, 20.0), lettering.centred());
+    }
+}
+
+/// Marks each point, but for those that would cover the one before.
+fn draw_dots(canvas: &mut Canvas, points: &[Pixel]) {
+    const RADIUS_PX: f64 = 5.0;
+    const RIM_PX: f64 = 2.0;
+    let mut points = points.to_vec();
+    points.dedup_by(|later, earlier| (*later - *earlier).norm() < 2.5 * RADIUS_PX);
+    for at in points {
+        canvas.disc(at, RADIUS_PX, RAW);
+        canvas.disc(at, RADIUS_PX - RIM_PX, PAPER);
     }
 }
 

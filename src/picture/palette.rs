@@ -2,7 +2,7 @@
 
 use nalgebra::{Vector2, Vector3};
 
-use crate::{GridPoint, Terrain};
+use crate::terrain::{GridPoint, Rgba, Terrain};
 
 pub(crate) type Rgb = [u8; 3];
 
@@ -72,4 +72,12 @@ pub(crate) fn shaded(colour: Rgb, grades: Vector2<f64>) -> Rgb {
     } else {
         mix(colour, [255, 253, 240], lit - 1.0)
     }
+}
+
+/// Shaded ground with a pixel of imagery over it. A photograph has shadows of its own, so it is shaded only lightly.
+pub(crate) fn draped(ground: Rgb, [red, green, blue, alpha]: Rgba, grades: Vector2<f64>) -> Rgb {
+    const SHADED_SHARE: f64 = 0.5;
+    let photo = [red, green, blue];
+    let lit = mix(photo, shaded(photo, grades), SHADED_SHARE);
+    mix(ground, lit, f64::from(alpha) / f64::from(u8::MAX))
 }

@@ -120,18 +120,19 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
 
 fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {
     let in_cells = |at: LatLon| Some(grid.to_grid(grid.from_lat_lon(at)?));
-    let places = mission
+    let places: Vec<_> = mission
         .home
         .into_iter()
         .chain(mission.places())
         .filter_map(in_cells)
         .collect();
+    map.waypoints.clone_from(&places);
     map.lines.insert(
         0,
         Line {
             places,
             pen: ITEMS_PEN,
-            marks_waypoints: true,
+            marks_waypoints: false,
         },
     );
     let detail = format!("{} items", mission.item_count());

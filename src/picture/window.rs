@@ -4,7 +4,7 @@ use nalgebra::{Matrix2, Point2, Vector2};
 
 use super::canvas::Pixel;
 use super::scale::span;
-use crate::{Frame, GridPoint};
+use crate::terrain::{Frame, GridPoint, Lattice};
 
 /// The share of the map's width or height that the places fill.
 const FILLED: f64 = 0.8;
@@ -89,6 +89,16 @@ impl MapWindow {
     pub fn place(&self, at: Pixel) -> GridPoint {
         let east_north_px = Vector2::new(at.x - self.size_px.x / 2.0, self.size_px.y / 2.0 - at.y);
         (self.middle + self.to_cells * east_north_px * self.pixel_m).into()
+    }
+
+    /// The places of the centres of its pixels.
+    pub(super) fn lattice(&self) -> Lattice {
+        let east_and_south_m = Matrix2::new(self.pixel_m, 0.0, 0.0, -self.pixel_m);
+        Lattice {
+            size: self.size_px.map(|side_px| side_px.ceil() as usize),
+            first: self.place(Pixel::new(0.5, 0.5)).into(),
+            steps: self.to_cells * east_and_south_m,
+        }
     }
 
     pub(super) fn cells_per_pixel(&self) -> f64 {

@@ -56,6 +56,7 @@ impl Terrain {
             warnings: self.warnings.clone(),
             late_warning: self.late_warning.clone(),
             native: self.native.clone(),
+            drape: self.drape.clone(),
             ..Self::from_source(frame, source)
         }
     }

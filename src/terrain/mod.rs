@@ -4,6 +4,7 @@ mod body;
 mod coarse;
 mod compass;
 mod crs;
+mod drape;
 mod footprint;
 mod frame;
 mod geoid;
@@ -23,6 +24,7 @@ pub(crate) use body::EARTH_GRAVITY_M_S2;
 pub use coarse::Coarsening;
 pub use crs::Crs;
 pub(crate) use crs::GeoKey;
+pub(crate) use drape::{Drape, Lattice, Rgba};
 pub use frame::Frame;
 pub(crate) use geoid::{AboveGeoid, geoid_height_m};
 pub(crate) use metric::{Heading, Metric};
@@ -49,6 +51,7 @@ pub struct Terrain {
     /// The frame as the DEM is stored, before any coarsening.
     native: Arc<Frame>,
     footing: Option<Arc<footprint::Footing>>,
+    drape: Option<Arc<dyn Drape>>,
 }
 
 impl Terrain {
@@ -62,6 +65,7 @@ impl Terrain {
             warnings: Arc::new([]),
             late_warning: LateWarning::default(),
             footing: None,
+            drape: None,
         }
     }
 

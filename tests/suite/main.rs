@@ -16,6 +16,7 @@ mod geotiff;
 mod graph;
 mod grids;
 mod heightmap;
+mod imagery;
 mod known_answers;
 mod layers;
 mod leg_check;

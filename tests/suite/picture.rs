@@ -1,7 +1,10 @@
 //! The picture, decoded and measured.
 
 use image::RgbImage;
-use switchback::{Crs, Frame, GridPoint, Layer, Plan, Planner, Terrain, Vehicle, Zone};
+use switchback::{
+    Crs, Frame, GridPoint, LatLon, Layer, MissionOptions, Plan, Planner, Terrain, Trip, Vehicle,
+    Zone,
+};
 
 use crate::support::{assert_near, cell, climber, flat, point, shaped};
 
@@ -157,4 +160,26 @@ fn blocked_cells_zones_and_missing_data_are_shown_where_they_lie() {
         };
         assert!(differs(-9.0) && !differs(9.0), "{name}");
     }
+}
+
+#[test]
+fn a_missions_waypoints_show_over_its_flight() {
+    let terrain = Terrain::open(crate::support::in_repository("dem/st_helens.tif")).unwrap();
+    let trip = Trip::new(LatLon::new(46.16, -122.22), LatLon::new(46.16, -122.16));
+    let planner = Planner::new(&terrain, Vehicle::helicopter());
+    let trip = trip.via(LatLon::new(46.175, -122.19));
+    let plan = planner.plan_mission(&trip, &MissionOptions::new()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mission.png");
+    plan.save(&path).unwrap();
+    let picture = image::open(path).unwrap().into_rgb8();
+    // The via point is the northernmost of the flight, and its dot has a white middle.
+    let top = pixels(&picture, MAP, RAW).into_iter();
+    let [x, y] = top
+        .min_by(|a, b| a[1].total_cmp(&b[1]))
+        .unwrap()
+        .map(|along| along as u32);
+    let dot = [x - 3, y + 2, x + 5, y + 8];
+    assert!(pixels(&picture, dot, [255; 3]).len() > 10);
+    assert!(pixels(&picture, dot, SMOOTHED).is_empty());
 }

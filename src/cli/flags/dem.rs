@@ -61,6 +61,9 @@ pub(crate) struct DemFlags {
         help_heading = "DEM"
     )]
     void_height: Option<f64>,
+    /// An orthophoto or a map to drape over the ground in pictures: a GeoTIFF, or a PNG or JPEG with a world file, in any CRS
+    #[arg(long, value_name = "FILE", help_heading = "DEM")]
+    imagery: Option<PathBuf>,
     #[command(flatten)]
     downloads: DownloadFlags,
 }
@@ -103,7 +106,10 @@ impl DemFlags {
             })
         }?;
         printer.warn_of(&terrain);
-        Ok(terrain)
+        match &self.imagery {
+            Some(path) => progress::during("reading the imagery", || terrain.with_imagery(path)),
+            None => Ok(terrain),
+        }
     }
 
     /// A file of that name is given as `./auto`.

@@ -2,6 +2,8 @@
 
 mod band;
 mod codec;
+pub(super) mod colours;
+mod jpeg;
 mod keys;
 mod meaning;
 mod samples;
