@@ -1,4 +1,4 @@
-//! Lengths, speeds and energies as people type them: a number, and perhaps a unit.
+//! Lengths, speeds and energies as people type and read them: a number, and perhaps a unit.
 
 pub(crate) const METRES_PER_FOOT: f64 = 0.3048;
 pub(crate) const JOULES_PER_WATT_HOUR: f64 = 3600.0;
@@ -79,6 +79,25 @@ fn quantity(text: &str, units: &[Unit]) -> Option<f64> {
     let (_, size) = units.iter().find(|(names, _)| names.contains(&spelling))?;
     let value = number.trim().parse::<f64>().ok()? * size;
     value.is_finite().then_some(value)
+}
+
+#[cfg(any(feature = "cli", feature = "viewer"))]
+pub(crate) fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        whole @ ..60 => format!("{whole} s"),
+        whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
+        whole => format!("{} h {:02} min", whole / 3600, whole % 3600 / 60),
+    }
+}
+
+#[cfg(any(feature = "cli", feature = "viewer"))]
+pub(crate) fn energy(joules: f64) -> String {
+    let watt_hours = joules / JOULES_PER_WATT_HOUR;
+    if watt_hours < 1e3 {
+        format!("{watt_hours:.1} Wh")
+    } else {
+        format!("{:.1} kWh", watt_hours / 1e3)
+    }
 }
 
 #[cfg(test)]

@@ -6,11 +6,14 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
+use image::{Rgb, RgbImage};
 use switchback::{Planner, Terrain, Vehicle, read_route};
+use tempfile::TempDir;
 
 const DEM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/dem/st_helens.tif");
 const RAW: [u8; 3] = [0, 114, 178];
 const SMOOTHED: [u8; 3] = [213, 94, 0];
+const VIA: [u8; 3] = [60, 70, 110];
 
 struct Running(Child);
 
@@ -54,76 +57,187 @@ fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
         .unwrap_or_else(|| panic!("gave up waiting for {what}"))
 }
 
-/// How many pixels of the 3D view, clear of the panels, have each path's colour.
-fn path_pixels(path: &Path) -> [usize; 2] {
-    let image = image::open(path)
-        .unwrap()
-        .crop_imm(340, 130, 1040, 520)
-        .into_rgb8();
-    [RAW, SMOOTHED].map(|colour| {
-        image
-            .pixels()
-            .filter(|pixel| (0..3).all(|i| pixel[i].abs_diff(colour[i]) < 12))
-            .count()
-    })
+/// The pixels of the 3D view, clear of the panels, that have a colour.
+fn pixels_of(picture: &RgbImage, colour: [u8; 3]) -> Vec<[u32; 2]> {
+    let is_in_view = |x: u32, y: u32| (340..1380).contains(&x) && (130..600).contains(&y);
+    let matches = |pixel: &Rgb<u8>| (0..3).all(|part| pixel[part].abs_diff(colour[part]) < 12);
+    let pixels = picture.enumerate_pixels();
+    let found = pixels.filter(|&(x, y, pixel)| is_in_view(x, y) && matches(pixel));
+    found.map(|(x, y, _)| [x, y]).collect()
 }
 
+/// The middle of the one via point's dot, if there is one.
+fn via_point(picture: &RgbImage) -> Option<[u32; 2]> {
+    let pixels = pixels_of(picture, VIA);
+    let median = |axis: usize| {
+        let mut values: Vec<_> = pixels.iter().map(|pixel| pixel[axis]).collect();
+        values.sort_unstable();
+        values[values.len() / 2]
+    };
+    (pixels.len() > 100).then(|| [0, 1].map(median))
+}
+
+/// The viewer on the screen, working in a folder of its own.
+struct Window {
+    viewer: Running,
+    id: String,
+    folder: TempDir,
+}
+
+impl Window {
+    fn open(arguments: &str) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let viewer = Running(switchback(folder.path(), arguments).spawn().unwrap());
+        let id = eventually("the window", || {
+            xdotool("search --onlyvisible --name ^Switchback$")
+        });
+        Self { viewer, id, folder }
+    }
+
+    fn press(&self, keys: &str) {
+        xdotool(&format!("windowfocus {} key {keys}", self.id)).unwrap();
+    }
+
+    /// Moves the pointer, and then does what xdotool is told.
+    fn at(&self, [x, y]: [u32; 2], then: &str) {
+        xdotool(format!("mousemove --window {} {x} {y} {then}", self.id).trim()).unwrap();
+    }
+
+    fn screenshot(&self) -> RgbImage {
+        let path = self.folder.path().join("view.png");
+        self.press("p");
+        eventually("a screenshot", || path.exists().then_some(()));
+        let picture = image::open(&path).unwrap().into_rgb8();
+        std::fs::remove_file(&path).unwrap();
+        picture
+    }
+
+    fn wait_for_via_point_at(&self, [x, y]: [u32; 2]) {
+        let is_near = |at: &[u32; 2]| at[0].abs_diff(x) < 20 && at[1].abs_diff(y) < 20;
+        eventually("the via point", || {
+            via_point(&self.screenshot()).filter(is_near)
+        });
+    }
+
+    /// A save is refused while a plan is on its way, so it is asked for until it is made.
+    fn save(&self, name: &str) -> String {
+        let path = self.folder.path().join(name);
+        eventually("the saved file", || {
+            self.press("w");
+            // Once this is back, the key before it has been acted on.
+            self.screenshot();
+            path.exists().then_some(())
+        });
+        let saved = std::fs::read_to_string(&path).unwrap();
+        std::fs::remove_file(&path).unwrap();
+        saved
+    }
+
+    fn quit(mut self) {
+        // The window may be gone before the key is let go.
+        xdotool(&format!("windowfocus {} key q", self.id));
+        assert!(eventually("the viewer to quit", || self.viewer.0.try_wait().unwrap()).success());
+    }
+}
+
+/// The windows share one pointer and one keyboard, so they take turns.
 #[test]
 #[ignore = "needs a display, a graphics adapter and xdotool"]
+fn the_window_is_driven_by_pointer_and_keys() {
+    a_route_is_clicked_toggled_and_saved();
+    a_via_point_is_dragged_and_undone_and_the_mission_passes_its_check();
+}
+
 fn a_route_is_clicked_toggled_and_saved() {
-    let folder = tempfile::tempdir().unwrap();
-    let (saved, view) = (
-        folder.path().join("saved.json"),
-        folder.path().join("view.png"),
-    );
-    let mut viewer = Running(switchback(folder.path(), "-o saved.json").spawn().unwrap());
-    let window = eventually("the window", || {
-        xdotool("search --onlyvisible --name ^Switchback$")
-    });
-    let press = |key: &str| xdotool(&format!("windowfocus {window} key {key}")).unwrap();
-    let click =
-        |x: u32, y: u32| xdotool(&format!("mousemove --window {window} {x} {y} click 1")).unwrap();
-    let screenshot = || {
-        press("p");
-        eventually("a screenshot", || view.exists().then_some(()));
-        let pixels = path_pixels(&view);
-        std::fs::remove_file(&view).unwrap();
-        pixels
+    let window = Window::open("-o saved.json");
+    let path_pixels = || {
+        let picture = window.screenshot();
+        [RAW, SMOOTHED].map(|colour| pixels_of(&picture, colour).len())
     };
-    press("Escape");
-    (0..3).for_each(|_| assert_eq!(screenshot(), [0, 0]));
-    click(640, 480);
-    click(1080, 480);
+    // The panels take some frames to find their places.
+    for _ in 0..3 {
+        assert_eq!(path_pixels(), [0, 0]);
+    }
+    // The help is still up, and the first click is on it.
+    window.at([680, 480], "click 1");
+    window.at([1080, 480], "click 1");
     eventually("both paths", || {
-        screenshot()
-            .iter()
-            .all(|&pixels| pixels > 150)
-            .then_some(())
+        matches!(path_pixels(), [20.., 500..]).then_some(())
     });
-    press("r");
+    window.press("r");
     assert!(
-        matches!(screenshot(), [0, (150..)]),
-        "only the smoothed route should be left"
+        matches!(path_pixels(), [0, 500..]),
+        "only the finished route should be left"
     );
-    press("w");
-    eventually("the saved route", || saved.exists().then_some(()));
-    // The window may be gone before the key is let go.
-    xdotool(&format!("windowfocus {window} key q"));
-    assert!(eventually("the viewer to quit", || viewer.0.try_wait().unwrap()).success());
+    let saved = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
+    std::fs::write(&saved, window.save("saved.json")).unwrap();
+    window.quit();
 
     let terrain = Terrain::open(DEM).unwrap();
-    let route = read_route(&saved, &terrain).unwrap();
-    assert_eq!(
-        Planner::new(&terrain, Vehicle::helicopter())
-            .check(&route)
-            .unwrap(),
-        []
-    );
+    let route = read_route(saved.path(), &terrain).unwrap();
+    let planner = Planner::new(&terrain, Vehicle::helicopter());
+    assert_eq!(planner.check(&route).unwrap(), []);
     let travel = route[route.len() - 1] - route[0];
     assert!(
         travel.x > 3000.0 && travel.y.abs() < 2000.0,
         "the clicks were west and east of each other: {travel}"
     );
+}
+
+fn a_via_point_is_dragged_and_undone_and_the_mission_passes_its_check() {
+    const VEHICLE: &str = "--vehicle multirotor --max-agl none";
+    let trip = "--from 46.16,-122.22 --via 46.165,-122.19 --to 46.16,-122.16";
+    let window = Window::open(&format!("{trip} {VEHICLE} --camera 0,70 -o flight.plan"));
+    window.press("Escape");
+    let at_first = window.save("flight.plan");
+    // The camera has its place once the panels have theirs.
+    let mut last_seen = None;
+    let via = eventually("a still via point", || {
+        let seen = via_point(&window.screenshot());
+        seen.filter(|_| std::mem::replace(&mut last_seen, seen) == seen)
+    });
+
+    let dragged_to = [via[0] + 60, via[1] + 90];
+    window.at(via, "mousedown 1");
+    window.at([via[0] + 30, via[1] + 45], "");
+    window.at(dragged_to, "mouseup 1");
+    window.wait_for_via_point_at(dragged_to);
+    let after_drag = window.save("flight.plan");
+    assert_ne!(after_drag, at_first);
+
+    window.press("ctrl+z");
+    window.wait_for_via_point_at(via);
+    assert_eq!(window.save("flight.plan"), at_first);
+
+    window.press("ctrl+y ctrl+c");
+    let mut clipboard = arboard::Clipboard::new().unwrap();
+    let command = eventually("the command", || clipboard.get_text().ok());
+    window.quit();
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("flight.plan");
+    let run = |arguments: &[String]| {
+        let mut program = Command::new(env!("CARGO_BIN_EXE_switchback"));
+        let output = program
+            .args(arguments)
+            .current_dir(folder.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{arguments:?}: {output:?}");
+    };
+    run(&shlex::split(&command).unwrap()[1..]);
+    assert_eq!(
+        std::fs::read_to_string(&path).unwrap(),
+        after_drag,
+        "{command}"
+    );
+    for mission in [at_first, after_drag] {
+        std::fs::write(&path, mission).unwrap();
+        let check = ["check", DEM, "flight.plan"]
+            .into_iter()
+            .chain(VEHICLE.split(' '));
+        run(&check.map(String::from).collect::<Vec<_>>());
+    }
 }
 
 #[test]
@@ -146,8 +260,8 @@ fn a_screenshot_needs_no_display() {
                 .success()
         );
         let shot = folder.path().join("shot.png");
-        assert!(path_pixels(&shot).iter().all(|&pixels| pixels > 150));
         let picture = image::open(&shot).unwrap().to_rgb8();
+        assert!(pixels_of(&picture, SMOOTHED).len() > 500);
         let black = picture.pixels().filter(|pixel| pixel.0 == [0; 3]).count();
         assert!(
             black < picture.pixels().len() / 100,
@@ -179,6 +293,56 @@ fn with_no_display_or_adapter_it_says_what_to_do() {
         assert!(
             output.status.code() == Some(2) && said.contains(advice) && !said.contains("panicked"),
             "{said}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a graphics adapter"]
+fn a_clean_screenshot_has_its_size_and_shows_a_line_that_is_underground() {
+    let folder = tempfile::tempdir().unwrap();
+    let tunnel = "lat,lon,altitude\n46.19,-122.21,1000\n46.19,-122.17,1000\n";
+    std::fs::write(folder.path().join("tunnel.csv"), tunnel).unwrap();
+    let shoot = |arguments: &str| {
+        let view = "--no-panels --size 640x400 --camera 0,90,5km --look-at 46.19,-122.19@1000msl";
+        let arguments = format!("{arguments} {view} --screenshot shot.png");
+        assert!(
+            switchback(folder.path(), &arguments)
+                .status()
+                .unwrap()
+                .success()
+        );
+        image::open(folder.path().join("shot.png"))
+            .unwrap()
+            .into_rgb8()
+    };
+    let [bare, with_tunnel] = ["", "--route tunnel.csv"].map(shoot);
+    assert_eq!(with_tunnel.dimensions(), (640, 400));
+    // The line is black, and runs across the middle.
+    let green = |picture: &RgbImage| f64::from(picture.get_pixel(420, 200)[1]);
+    let share = green(&with_tunnel) / green(&bare);
+    assert!((0.3..0.85).contains(&share), "{share}");
+}
+
+#[test]
+fn a_bad_setting_of_the_view_is_named() {
+    let folder = tempfile::tempdir().unwrap();
+    for arguments in [
+        "--size 10x10",
+        "--size wide",
+        "--camera 45",
+        "--camera 0,120",
+        "--camera nan,30",
+        "--contours 0",
+        "--exaggerate 99",
+        "--look-at 10,10",
+    ] {
+        let output = switchback(folder.path(), arguments).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        let flag = arguments.split(' ').next().unwrap();
+        assert!(
+            output.status.code() == Some(2) && said.contains(flag),
+            "{arguments}: {said}"
         );
     }
 }

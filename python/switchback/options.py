@@ -46,6 +46,7 @@ class TerrainOptions(DownloadOptions, total=False):
     encoding: Literal["terrarium", "terrain-rgb"] | None
     nodata: float | None
     void_height: Quantity
+    imagery: File | None
 
 
 class PlannerOptions(TypedDict, total=False):

@@ -42,10 +42,10 @@ pub(super) struct Check {
 pub(super) struct MissionFlags {
     /// What flies the mission. Without it, that is whichever the file names, or else both ArduPilot and PX4
     #[arg(long, value_name = "ardupilot|px4|dji|litchi")]
-    autopilot: Option<String>,
+    pub autopilot: Option<String>,
     /// Where the mission takes off, in place of the file's home. DJI's and Litchi's files have none
     #[arg(long, value_name = "POINT", allow_hyphen_values = true)]
-    home: Option<String>,
+    pub home: Option<String>,
 }
 
 impl MissionFlags {

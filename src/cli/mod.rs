@@ -90,12 +90,40 @@ enum Command {
     Sim(sim::Sim),
     /// Make terrain from a seed, with or without a city, as a GeoTIFF
     Generate(generate::Generate),
-    /// Look at routes in 3D, and plan new ones by clicking
+    /// Look at routes and missions in 3D, and plan new ones by clicking
     #[cfg(feature = "viewer")]
     #[command(after_help = POINT_HELP)]
     View(view::View),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
+}
+
+impl Arguments {
+    /// The viewer writes out what was typed, as the command that gives its plan.
+    #[cfg_attr(
+        not(feature = "viewer"),
+        expect(unused, reason = "only the viewer asks")
+    )]
+    fn remembering(mut self, mut matches: ArgMatches) -> Self {
+        #[cfg(feature = "viewer")]
+        if let (Command::View(view), Some((_, typed))) =
+            (&mut self.command, matches.remove_subcommand())
+        {
+            view.typed = typed;
+        }
+        self
+    }
+}
+
+/// The viewer that a `view` command line opens, the program's name included.
+#[cfg(all(test, feature = "viewer"))]
+pub(crate) fn viewer_of(words: &[String]) -> Result<crate::Viewer> {
+    let matches = Arguments::command().try_get_matches_from(words).unwrap();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap();
+    match arguments.remembering(matches).command {
+        Command::View(view) => view.viewer(&Printer::new(false)),
+        _ => panic!("{words:?} opens no viewer"),
+    }
 }
 
 /// How a command ended, as its exit status.
@@ -121,7 +149,7 @@ pub fn run_as_program(words: &[OsString]) -> u8 {
         .try_get_matches_from(words)
         .and_then(|matches| {
             crate::output::announce(outputs(&matches));
-            Arguments::from_arg_matches(&matches)
+            Arguments::from_arg_matches(&matches).map(|arguments| arguments.remembering(matches))
         });
     let arguments = match parsed {
         Ok(arguments) => arguments,

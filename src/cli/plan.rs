@@ -83,12 +83,9 @@ impl PlanRoute {
                 let planner = self.output.capped(planner);
                 match plan_in_view(&planner, trip) {
                     Err(Error::NoRoute(failure)) => self.explain(&planner, trip, &failure, printer),
-                    Ok(_) => {
-                        let reason = format!(
-                            "{failure}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown"
-                        );
-                        Err(Error::NoRoute(Box::new(failure.reworded(reason))))
-                    }
+                    Ok(_) => Err(Error::NoRoute(Box::new(
+                        failure.though_a_bare_route_exists(),
+                    ))),
                     Err(_) => Err(Error::NoRoute(failure)),
                 }
             }

@@ -6,6 +6,7 @@ use crate::mission::Mission;
 use crate::planner::{Plan, Snap};
 use crate::route::{Measures, Report, Route};
 use crate::terrain::{Frame, Location, MapPoint};
+use crate::units::{duration, energy};
 use crate::vehicle::{CrossSection, Limit, Objective, Spec, Vehicle};
 
 pub(super) fn angle(degrees: f64) -> String {
@@ -232,21 +233,4 @@ fn columns(routes: &[Column]) -> String {
         }
     }
     text
-}
-
-fn duration(seconds: f64) -> String {
-    match seconds.round() as u64 {
-        whole @ ..60 => format!("{whole} s"),
-        whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
-        whole => format!("{} h {:02} min", whole / 3600, whole % 3600 / 60),
-    }
-}
-
-fn energy(joules: f64) -> String {
-    let watt_hours = joules / 3600.0;
-    if watt_hours < 1e3 {
-        format!("{watt_hours:.1} Wh")
-    } else {
-        format!("{:.1} kWh", watt_hours / 1e3)
-    }
 }

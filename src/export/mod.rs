@@ -19,9 +19,11 @@ mod write;
 use std::path::Path;
 
 pub use self::options::ExportOptions;
-pub use self::read::{read_lines, read_route};
 #[cfg(feature = "cli")]
-pub(crate) use self::{format::Format, read::Content, write::Subject};
+pub(crate) use self::read::Content;
+pub use self::read::{read_lines, read_route};
+#[cfg(any(feature = "cli", feature = "viewer"))]
+pub(crate) use self::{format::Format, write::Subject};
 use crate::error::Result;
 use crate::output::write_whole;
 

@@ -5,10 +5,10 @@ use crate::mission::{Altitude, Autopilot};
 /// How [`Plan::save_with`](crate::Plan::save_with) and [`Route::save_with`](crate::Route::save_with) write a file.
 #[derive(Debug, Clone)]
 pub struct ExportOptions {
-    pub(super) altitude: Altitude,
-    pub(super) autopilot: Option<Autopilot>,
-    pub(super) max_waypoints: usize,
-    pub(super) feature_per_leg: bool,
+    pub(crate) altitude: Altitude,
+    pub(crate) autopilot: Option<Autopilot>,
+    pub(crate) max_waypoints: usize,
+    pub(crate) feature_per_leg: bool,
 }
 
 impl Default for ExportOptions {

@@ -30,6 +30,8 @@ pub(crate) use files::points;
 pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
 pub(crate) use network::Network;
+#[cfg(feature = "viewer")]
+pub(crate) use place::Ring;
 pub(crate) use placed::{Figure, FigureKind};
 pub use road::Road;
 pub(crate) use road_set::{LegPart, ON_ROAD_M, RoadSet};

@@ -6,7 +6,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::{Point2, Point3, Vector2};
 
 use crate::error::Result;
 use crate::terrain::{Layer, Source, TOUCH_CELLS, Terrain, Window, crossings};
@@ -43,6 +43,12 @@ impl Stay {
 #[derive(Debug, Clone)]
 pub(crate) struct Sight {
     pub stay: Stay,
+    /// In cells and metres.
+    #[cfg_attr(
+        not(feature = "viewer"),
+        expect(dead_code, reason = "it is only drawn")
+    )]
+    pub eye: Point3<f64>,
     /// For each cell, the altitude that an aircraft must be above to be seen, or under to be hidden. Where even the
     /// ground is in view it is `f32::MIN`.
     shadows: Layer,
@@ -60,6 +66,7 @@ impl Sight {
         };
         Self {
             stay,
+            eye: Point3::new(at.x, at.y, eye_m),
             shadows: Layer::from_source(terrain.frame(), viewshed),
             last: terrain.frame().last(),
         }

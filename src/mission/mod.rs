@@ -12,6 +12,8 @@ mod build;
 mod check;
 mod corners;
 mod course;
+#[cfg(feature = "viewer")]
+mod diagnosis;
 mod fence;
 mod fence_in;
 mod flight;
@@ -30,6 +32,8 @@ mod tube;
 
 pub(crate) use airframe::Airframe;
 pub use autopilot::Autopilot;
+#[cfg(feature = "viewer")]
+pub(crate) use diagnosis::{Diagnosis, Remedy};
 pub(crate) use fence::{Fence, FenceShape};
 pub use model::Mission;
 pub use options::{Altitude, MissionOptions};

@@ -21,6 +21,16 @@ pub enum Altitude {
 }
 
 impl Altitude {
+    /// As `--altitude` takes it.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Sea => "sea",
+            Self::Home => "home",
+            Self::Terrain => "terrain",
+        }
+    }
+
     pub(super) fn frame(self) -> u16 {
         match self {
             Self::Sea => frame::SEA,

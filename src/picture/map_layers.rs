@@ -9,13 +9,13 @@ use super::window::MapWindow;
 use crate::layers::{Figure, FigureKind};
 use crate::legs::Obstacles;
 
-pub(super) const ZONE: Rgb = [122, 48, 150];
+pub(crate) const ZONE: Rgb = [122, 48, 150];
 /// The share of the zone's colour in ground that is closed at every height, and at only some.
 pub(super) const CLOSED_SHARE: f32 = 0.32;
 const PARTLY_CLOSED_SHARE: f32 = 0.14;
 const BORDER: Pen = Pen::new(ZONE, 2.0);
-const KEPT_BORDER: Pen = Pen::new([0, 96, 72], 2.5);
-const BARRIER: Pen = Pen::new([0, 60, 170], 3.5);
+pub(crate) const KEPT_BORDER: Pen = Pen::new([0, 96, 72], 2.5);
+pub(crate) const BARRIER: Pen = Pen::new([0, 60, 170], 3.5);
 pub(super) const ROAD: Pen = Pen::new([70, 62, 52], 2.0);
 /// Wider than a route's own casing, so that a road still shows where the route follows it.
 const ROAD_CASING: Pen = Pen::new([255, 236, 170], 9.0);
@@ -150,7 +150,7 @@ pub(super) fn draw(canvas: &mut Canvas, window: &MapWindow, obstacles: &Obstacle
 }
 
 /// A figure's name, and under it its heights.
-pub(super) fn words(figure: &Figure) -> Vec<String> {
+pub(crate) fn words(figure: &Figure) -> Vec<String> {
     let heights = (!figure.extent.is_every_height()).then(|| figure.extent.to_string());
     figure
         .name

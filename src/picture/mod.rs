@@ -7,13 +7,13 @@ pub(crate) mod corridor;
 mod earthwork;
 pub(crate) mod legend;
 pub(crate) mod map;
-mod map_layers;
+pub(crate) mod map_layers;
 mod no_route;
 pub(crate) mod palette;
 mod profile;
 mod profile_layers;
 pub(crate) mod reach;
-mod report;
+pub(crate) mod report;
 pub(crate) mod scale;
 pub(crate) mod window;
 

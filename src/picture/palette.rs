@@ -11,6 +11,7 @@ pub(crate) const RAW: Rgb = [0, 114, 178];
 pub(crate) const SMOOTHED: Rgb = [213, 94, 0];
 pub(crate) const START: Rgb = [0, 158, 115];
 pub(crate) const GOAL: Rgb = [204, 121, 167];
+pub(crate) const BREACH: Rgb = [190, 20, 50];
 
 /// For further paths, in turn.
 pub(crate) const OTHERS: [Rgb; 4] = [[0, 0, 0], [226, 196, 0], [86, 180, 233], [51, 34, 136]];

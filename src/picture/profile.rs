@@ -10,7 +10,7 @@ use super::chart::Chart;
 use super::earthwork::{draw_depths, draw_key, draw_mass_haul, stations_of};
 use super::legend::Symbol;
 use super::map::draw_waypoints;
-use super::palette::{Rgb, mix};
+use super::palette::{BREACH, Rgb, mix};
 use super::profile_layers::{Airspace, shade_roads};
 use super::scale::span;
 use super::{NamedPath, PAPER};
@@ -24,7 +24,6 @@ const GROUND: Rgb = [214, 204, 184];
 const GROUND_EDGE: Rgb = [132, 118, 96];
 const UNDER_CLEARANCE: Rgb = [250, 226, 150];
 const ALLOWED: Rgb = [176, 222, 208];
-pub(super) const BREACH: Rgb = [190, 20, 50];
 
 struct Trace<'a> {
     path: &'a NamedPath<'a>,

@@ -8,7 +8,7 @@ use super::map::{Line, Map, Marker};
 use super::profile::{self, Mark};
 use super::{LEFT_PX, MAP_TOP_PX, NamedPath, page, palette, scale};
 use crate::error::{Error, Result};
-use crate::mission::{FenceShape, Mission};
+use crate::mission::{Fence, FenceShape, Mission};
 use crate::route::Report;
 use crate::terrain::{Frame, GridPoint, LatLon};
 
@@ -93,7 +93,7 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
         };
         map.markers.push(Marker {
             at: mark.at.xy().into(),
-            colour: profile::BREACH,
+            colour: palette::BREACH,
             label,
         });
     }
@@ -101,7 +101,7 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
         let detail = format!("{} in all", marks.len());
         map.legend.push(LegendRow {
             detail,
-            ..LegendRow::new(Symbol::Area(profile::BREACH), "Breaches")
+            ..LegendRow::new(Symbol::Area(palette::BREACH), "Breaches")
         });
     }
     let mut page = page(
@@ -141,16 +141,7 @@ fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {
         ..LegendRow::new(Symbol::Line(ITEMS_PEN), "Mission")
     });
     for fence in &mission.fences {
-        let places: Vec<GridPoint> = match fence.shape {
-            FenceShape::Polygon(ref corners) => corners
-                .iter()
-                .chain(corners.first())
-                .copied()
-                .filter_map(in_cells)
-                .collect(),
-            FenceShape::Circle { centre, radius_m } => in_cells(centre)
-                .map_or_else(Vec::new, |centre| circle(grid, centre.into(), radius_m)),
-        };
+        let places = fence_outline(fence, grid);
         map.lines.insert(
             0,
             Line {
@@ -163,6 +154,21 @@ fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {
     if !mission.fences.is_empty() {
         map.legend
             .push(LegendRow::new(Symbol::Line(FENCE_PEN), "Fence"));
+    }
+}
+
+/// It ends where it starts.
+pub(crate) fn fence_outline(fence: &Fence, grid: &Frame) -> Vec<GridPoint> {
+    let in_cells = |&at: &LatLon| Some(grid.to_grid(grid.from_lat_lon(at)?));
+    match &fence.shape {
+        FenceShape::Polygon(corners) => corners
+            .iter()
+            .chain(corners.first())
+            .filter_map(in_cells)
+            .collect(),
+        FenceShape::Circle { centre, radius_m } => {
+            in_cells(centre).map_or_else(Vec::new, |centre| circle(grid, centre.into(), *radius_m))
+        }
     }
 }
 

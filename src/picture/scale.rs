@@ -1,7 +1,7 @@
 //! Ranges, round numbers and lengths in words.
 
 /// The least and the greatest of the values that are finite.
-pub(super) fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
+pub(crate) fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
     let finite = values.into_iter().filter(|value| value.is_finite());
     finite
         .map(|value| [value; 2])
@@ -9,7 +9,7 @@ pub(super) fn span(values: impl IntoIterator<Item = f64>) -> Option<[f64; 2]> {
 }
 
 /// The greatest of 1, 2 or 5 times a power of ten that is no more than `most`.
-pub(super) fn round_step(most: f64) -> f64 {
+pub(crate) fn round_step(most: f64) -> f64 {
     let power = 10.0_f64.powf(most.log10().floor());
     [5.0, 2.0]
         .into_iter()

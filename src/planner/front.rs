@@ -197,6 +197,12 @@ impl Planner {
         })
     }
 
+    /// How far it may move a place.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn snap_distance_m(&self) -> f64 {
+        self.settings.snap_m
+    }
+
     /// What it was told to keep out of.
     pub(crate) fn zones(&self) -> &[Zone] {
         &self.supply.recipe.zones

@@ -115,6 +115,15 @@ impl NoRoute {
         Self { reason, ..self }
     }
 
+    /// The failure of a mission, of a trip that has a route.
+    #[cfg(any(feature = "cli", feature = "viewer"))]
+    pub(crate) fn though_a_bare_route_exists(self) -> Self {
+        let reason = format!(
+            "{self}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown"
+        );
+        self.reworded(reason)
+    }
+
     /// Whether the search ran out of patience, so that a route may well exist. If not, it was
     /// exhausted: it tried every way that its moves allow.
     pub fn gave_up(&self) -> bool {

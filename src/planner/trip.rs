@@ -1,5 +1,6 @@
 //! What is asked for: the places to start at, pass and end at.
 
+use std::fmt;
 use std::str::FromStr;
 
 use nalgebra::{Point2, Point3, Vector2};
@@ -96,12 +97,21 @@ impl Place {
         }
     }
 
+    /// The same place, in a form that does not change its meaning with the grid, as a cell does.
+    #[cfg(feature = "viewer")]
+    pub(crate) fn off_the_grid(self, frame: &crate::terrain::Frame) -> Self {
+        match self.location {
+            Location::Grid(cell) => self.moved_to(frame.to_map(cell)),
+            _ => self,
+        }
+    }
+
     pub(crate) fn has_height(&self) -> bool {
         self.height.is_some()
     }
 
     /// Its altitude where the ground is this high, if it has a height.
-    pub(super) fn altitude_over_m(&self, ground_m: f64) -> Option<f64> {
+    pub(crate) fn altitude_over_m(&self, ground_m: f64) -> Option<f64> {
         Some(match self.height? {
             Height::AboveGround(height_m) => ground_m + height_m,
             Height::AboveSea(altitude_m) => altitude_m,
@@ -190,6 +200,18 @@ macro_rules! place_from {
     )*};
 }
 place_from!(Location, LatLon, MapPoint, GridPoint);
+
+/// As it parses.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.location.fmt(f)?;
+        match self.height {
+            Some(Height::AboveGround(height_m)) => write!(f, "@{height_m}"),
+            Some(Height::AboveSea(altitude_m)) => write!(f, "@{altitude_m}msl"),
+            None => Ok(()),
+        }
+    }
+}
 
 impl FromStr for Place {
     type Err = Error;

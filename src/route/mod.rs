@@ -9,6 +9,8 @@ mod earthwork;
 mod ends;
 mod fault;
 mod measure;
+#[cfg(feature = "viewer")]
+mod pace;
 mod pivots;
 mod report;
 mod simplify;

@@ -35,6 +35,11 @@ impl Terrain {
         }
     }
 
+    #[cfg(feature = "viewer")]
+    pub(crate) fn has_imagery(&self) -> bool {
+        self.drape.is_some()
+    }
+
     /// The colour of its imagery at each place of a lattice, if it has any.
     pub(crate) fn imagery_at(&self, lattice: Lattice) -> Result<Option<Vec<Rgba>>> {
         let drape = self.drape.as_ref();

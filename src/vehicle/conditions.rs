@@ -47,18 +47,29 @@ impl Vehicle {
 
     /// The most joules that a route may use, if it has a battery.
     pub fn usable_energy_j(&self) -> Option<f64> {
-        let reserve_share = self.conditions.reserve_share.unwrap_or(USUAL_RESERVE_SHARE);
-        Some(self.conditions.battery_j? * (1.0 - reserve_share))
+        Some(self.battery_j()? * (1.0 - self.reserve_share()))
+    }
+
+    pub(crate) fn battery_j(&self) -> Option<f64> {
+        self.conditions.battery_j
+    }
+
+    pub(crate) fn reserve_share(&self) -> f64 {
+        self.conditions.reserve_share.unwrap_or(USUAL_RESERVE_SHARE)
+    }
+
+    pub(crate) fn without_battery(mut self) -> Self {
+        self.conditions = Conditions {
+            wind: self.wind(),
+            ..Conditions::default()
+        };
+        self
     }
 
     /// Sets `battery` from text such as `90Wh`, or lifts it with `none`.
     pub(super) fn with_battery_text(mut self, text: &str) -> Result<Self> {
         if text.trim().eq_ignore_ascii_case("none") {
-            self.conditions = Conditions {
-                wind: self.wind(),
-                ..Conditions::default()
-            };
-            return Ok(self);
+            return Ok(self.without_battery());
         }
         let problem = || {
             format!(

@@ -6,6 +6,8 @@ use super::stage::bounds;
 
 /// The tangent of half the field of view, from the top of the window to the bottom.
 const HALF_VIEW: f64 = 0.36;
+/// So that even a single point is framed with some ground round it.
+const NEAREST_FRAMING: f64 = 0.003;
 
 /// Pixels count from the window's top left.
 #[derive(Debug, Clone, PartialEq)]
@@ -90,7 +92,21 @@ impl Camera {
 
     pub fn orbit(&mut self, drag_px: Vector2<f64>) {
         self.bearing += drag_px.x * 0.006;
-        self.tilt = (self.tilt + drag_px.y * 0.005).clamp(0.03, 1.55);
+        self.set_tilt(self.tilt + drag_px.y * 0.005);
+    }
+
+    /// It stops just short of the level and of straight down.
+    pub fn set_tilt(&mut self, tilt: f64) {
+        self.tilt = tilt.clamp(0.03, 1.57);
+    }
+
+    pub fn set_distance(&mut self, distance: f64) {
+        self.distance = distance.clamp(2e-4, 12.0);
+    }
+
+    /// The width in the world of one pixel, as far away as a point is.
+    pub fn pixel_at(&self, world: Point3<f64>) -> f64 {
+        -(self.view() * world).z / self.focal_px()
     }
 
     /// Drags the ground along with the pointer.
@@ -103,7 +119,7 @@ impl Camera {
 
     /// Comes nearer for a positive number of wheel notches.
     pub fn zoom(&mut self, notches: f64) {
-        self.distance = (self.distance * 0.87_f64.powf(notches)).clamp(2e-4, 12.0);
+        self.set_distance(self.distance * 0.87_f64.powf(notches));
     }
 
     /// Moves to where the points fill the free part of the window.
@@ -112,7 +128,7 @@ impl Camera {
             return;
         };
         self.target = nalgebra::center(&low, &high);
-        self.distance = ((high - low).norm() * 3.0).max(0.02);
+        self.distance = ((high - low).norm() * 3.0).max(NEAREST_FRAMING);
         let free_px = (self.free_px[1] - self.free_px[0]).map(|side| side.max(100.0));
         for _ in 0..6 {
             let Some([low, high]) = bounds(points.iter().filter_map(|&point| self.project(point)))
@@ -122,7 +138,7 @@ impl Camera {
             self.pan(self.centre_px() - nalgebra::center(&low, &high));
             self.distance = (self.distance
                 * ((high - low).component_div(&free_px).max() / 0.8).powf(0.7))
-            .max(0.02);
+            .max(NEAREST_FRAMING);
         }
     }
 

@@ -10,18 +10,24 @@ use kiss3d::prelude::{
     Vec2, Vec3, Window, WindowEvent,
 };
 use nalgebra::{Matrix4, Point3};
+use wgpu::FilterMode;
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba8UnormSrgb};
 
 use super::camera::Camera;
 use super::mesh::Mesh;
-use super::scene::{Scene, Sketch};
+use super::scene::Scene;
+use super::sketch::{Line, Veil};
 use super::skin::{Skin, Texel};
-use super::stage::Stage;
-use super::widgets::colour;
+use super::stage::{Cells, Stage};
 use crate::picture::palette::Rgb;
 
-/// Lines are drawn this share of the way to the eye, which changes their depth and not their place on the screen.
-const PULL: f64 = 0.006;
+/// Lines are drawn this share of the way to the eye, which changes their depth and not their place on the screen...
+const PULL: f64 = 0.005;
+/// ...and each rank this much further.
+const PULL_A_RANK: f64 = 0.0015;
+/// An overlay with fewer texels than this along a side has cells that are large on the screen, and keeps their edges.
+const FEW_TEXELS: usize = 400;
+const ANISOTROPY: u16 = 4;
 
 fn vec3(point: Point3<f64>) -> Vec3 {
     Vec3::new(point.x as f32, point.y as f32, point.z as f32)
@@ -72,92 +78,173 @@ impl Camera3d for Lens<'_> {
     }
 }
 
-/// The ground as kiss3d holds it.
-pub(super) struct Ground {
-    node: Option<SceneNode3d>,
-    base: Arc<Texture>,
-    /// The overlay as what it lets through and what it adds. kiss3d has no second colour layer, but these two make one.
-    overlay: [Arc<Texture>; 2],
+/// The colours of some of the ground, as kiss3d holds them.
+struct Coat {
+    cells: Cells,
+    texture: Arc<Texture>,
 }
 
-impl Ground {
-    pub fn new(stage: &Stage) -> Self {
-        let skin = Skin::shaded(stage);
-        let ([width, height], clamp) = (
-            skin.size.map(|side| side as u32).into(),
-            wgpu::AddressMode::ClampToEdge,
-        );
-        let base = Texture::new(
-            width,
-            height,
+impl Coat {
+    fn of(skin: Skin) -> Self {
+        let texture = Texture::new(
+            skin.size.x as u32,
+            skin.size.y as u32,
             skin.texels.as_flattened(),
             Rgba8UnormSrgb,
-            clamp,
-            wgpu::FilterMode::Linear,
+            wgpu::AddressMode::ClampToEdge,
+            FilterMode::Linear,
             true,
-            4,
+            ANISOTROPY,
         );
         Self {
-            node: None,
-            base,
-            overlay: overlay(&Skin::clear(stage)),
+            cells: skin.cells,
+            texture,
+        }
+    }
+}
+
+/// The ground and the zones as kiss3d holds them.
+#[derive(Default)]
+pub(super) struct Solids {
+    mesh: Option<Mesh>,
+    whole: Option<Coat>,
+    close_up: Option<Coat>,
+    overlay: Option<Skin>,
+    /// Each with the cells that its textures cover.
+    ground: Vec<(SceneNode3d, Cells)>,
+    veils: Vec<SceneNode3d>,
+}
+
+impl Solids {
+    pub fn update(&mut self, world: &mut SceneNode3d, scene: &mut Scene) {
+        let changes = std::mem::take(&mut scene.landscape.changes);
+        let has_new_ground =
+            changes.mesh.is_some() || changes.whole.is_some() || changes.close_up.is_some();
+        let has_new_overlay = scene.new_overlay.is_some();
+        self.mesh = changes.mesh.or(self.mesh.take());
+        self.whole = changes.whole.map(Coat::of).or(self.whole.take());
+        self.overlay = scene.new_overlay.take().or(self.overlay.take());
+        if let Some(close_up) = changes.close_up {
+            self.close_up = close_up.map(Coat::of);
+        }
+        if has_new_ground {
+            self.rebuild_ground(world, &scene.stage);
+        }
+        if has_new_ground || has_new_overlay {
+            self.lay_overlay();
+        }
+        if let Some(veils) = scene.new_veils.take() {
+            self.rebuild_veils(world, &scene.stage, veils);
+        }
+        for node in self
+            .ground
+            .iter_mut()
+            .map(|(node, _)| node)
+            .chain(&mut self.veils)
+        {
+            node.set_local_scale(1.0, scene.stage.exaggeration as f32, 1.0);
         }
     }
 
-    pub fn update(&mut self, world: &mut SceneNode3d, scene: &mut Scene) {
-        if let Some(skin) = scene.new_overlay.take() {
-            self.overlay = overlay(&skin);
+    fn rebuild_ground(&mut self, world: &mut SceneNode3d, stage: &Stage) {
+        let (Some(mesh), Some(whole)) = (&self.mesh, &self.whole) else {
+            return;
+        };
+        for (mut node, _) in self.ground.drain(..) {
+            node.remove();
         }
-        if let Some(mesh) = scene.new_mesh.take() {
-            if let Some(mut old) = self.node.take() {
-                old.remove();
+        let is_close = |&index: &u32| {
+            let at = mesh.points[index as usize].xy();
+            self.close_up
+                .as_ref()
+                .is_some_and(|coat| at >= coat.cells[0] && at <= coat.cells[1])
+        };
+        let triangles = mesh.triangles.iter().copied();
+        let (close, far): (Vec<_>, Vec<_>) =
+            triangles.partition(|corners| corners.iter().all(is_close));
+        for (triangles, coat) in [(far, Some(whole)), (close, self.close_up.as_ref())] {
+            if let Some(coat) = coat.filter(|_| !triangles.is_empty()) {
+                let mut node = add_mesh(world, stage, &mesh.points, triangles, coat.cells);
+                node.set_alpha_mode(AlphaMode::Opaque)
+                    .set_texture(coat.texture.clone());
+                self.ground.push((node, coat.cells));
             }
-            self.node = (!mesh.triangles.is_empty())
-                .then(|| world.add_mesh(upload(&scene.stage, mesh), Vec3::ONE));
         }
-        if let Some(node) = &mut self.node {
-            node.set_local_scale(1.0, scene.stage.exaggeration as f32, 1.0);
-            node.set_alpha_mode(AlphaMode::Opaque)
-                .enable_backface_culling(false)
-                .set_texture(self.base.clone());
-            node.set_ao_map(self.overlay[0].clone())
-                .set_emissive_map(self.overlay[1].clone())
+    }
+
+    /// kiss3d has no second layer of colour, but what an overlay lets through and what it adds make one.
+    fn lay_overlay(&mut self) {
+        let Some(overlay) = &self.overlay else {
+            return;
+        };
+        let filter = if overlay.size.max() < FEW_TEXELS {
+            FilterMode::Nearest
+        } else {
+            FilterMode::Linear
+        };
+        for (node, cells) in &mut self.ground {
+            let [lets_through, adds] = overlay_textures(&overlay.part(*cells), filter);
+            node.set_ao_map(lets_through)
+                .set_emissive_map(adds)
                 .set_emissive(linear([255; 3]));
         }
     }
+
+    fn rebuild_veils(&mut self, world: &mut SceneNode3d, stage: &Stage, veils: Vec<Veil>) {
+        for mut node in self.veils.drain(..) {
+            node.remove();
+        }
+        for veil in veils.iter().filter(|veil| !veil.triangles.is_empty()) {
+            let firsts = (0..veil.triangles.len() as u32).map(|triangle| 3 * triangle);
+            let triangles = firsts.map(|first| [first, first + 1, first + 2]).collect();
+            let mut node = add_mesh(
+                world,
+                stage,
+                veil.triangles.as_flattened(),
+                triangles,
+                stage.cells,
+            );
+            let colour = linear(veil.colour);
+            node.set_color(Color::new(colour.r, colour.g, colour.b, veil.opacity));
+            self.veils.push(node);
+        }
+    }
 }
 
-fn upload(stage: &Stage, mesh: Mesh) -> Rc<RefCell<GpuMesh3d>> {
+/// Its textures cover the squares of `cells`.
+fn add_mesh(
+    world: &mut SceneNode3d,
+    stage: &Stage,
+    points: &[Point3<f64>],
+    triangles: Vec<[u32; 3]>,
+    [first, last]: Cells,
+) -> SceneNode3d {
     let true_scale = Stage {
         exaggeration: 1.0,
         ..stage.clone()
     };
     let share = |at: &Point3<f64>| {
-        (at.xy() - stage.cells[0])
+        let share = (at.xy() - first)
             .add_scalar(0.5)
-            .component_div(&stage.size().add_scalar(1.0))
-            .cast::<f32>()
+            .component_div(&(last - first).add_scalar(1.0));
+        Vec2::new(share.x as f32, share.y as f32)
     };
-    let uvs = mesh
-        .points
-        .iter()
-        .map(|at| Vec2::from_slice(share(at).as_slice()))
-        .collect();
-    let (points, normals) = mesh
-        .points
-        .iter()
-        .map(|&at| (vec3(true_scale.to_world(at)), Vec3::Y))
-        .unzip();
-    Rc::new(RefCell::new(GpuMesh3d::new(
-        points,
-        mesh.triangles,
-        Some(normals),
-        Some(uvs),
+    let mesh = GpuMesh3d::new(
+        points
+            .iter()
+            .map(|&at| vec3(true_scale.to_world(at)))
+            .collect(),
+        triangles,
+        Some(vec![Vec3::Y; points.len()]),
+        Some(points.iter().map(share).collect()),
         false,
-    )))
+    );
+    let mut node = world.add_mesh(Rc::new(RefCell::new(mesh)), Vec3::ONE);
+    node.enable_backface_culling(false);
+    node
 }
 
-fn overlay(skin: &Skin) -> [Arc<Texture>; 2] {
+fn overlay_textures(skin: &Skin, filter: FilterMode) -> [Arc<Texture>; 2] {
     let to_linear: [u16; 256] = std::array::from_fn(|value| {
         egui::ecolor::linear_u8_from_linear_f32(linear([value as u8; 3]).r).into()
     });
@@ -173,23 +260,13 @@ fn overlay(skin: &Skin) -> [Arc<Texture>; 2] {
         (skin.texels.iter().map(lets_through).collect(), Rgba8Unorm),
         (skin.texels.iter().map(adds).collect(), Rgba8UnormSrgb),
     ];
-    // Cells that are large on the screen keep their edges.
-    let filter = if skin.size.max() < 400 {
-        wgpu::FilterMode::Nearest
-    } else {
-        wgpu::FilterMode::Linear
-    };
-    let ([width, height], clamp) = (
-        skin.size.map(|side| side as u32).into(),
-        wgpu::AddressMode::ClampToEdge,
-    );
     layers.map(|(texels, format)| {
         Texture::new(
-            width,
-            height,
+            skin.size.x as u32,
+            skin.size.y as u32,
             texels.as_flattened(),
             format,
-            clamp,
+            wgpu::AddressMode::ClampToEdge,
             filter,
             false,
             1,
@@ -197,73 +274,24 @@ fn overlay(skin: &Skin) -> [Arc<Texture>; 2] {
     })
 }
 
-pub(super) fn draw_sketch(window: &mut Window, scene: &Scene, sketch: &Sketch) {
-    let (eye, scale) = (scene.camera.eye(), window.scale_factor() as f32);
-    for (index, line) in sketch
-        .lines
-        .iter()
-        .enumerate()
-        .filter(|(_, line)| line.points.len() > 1)
-    {
-        let pull = PULL * (1.0 + index as f64 / sketch.lines.len() as f64);
-        let points = line
+pub(super) fn draw_lines(window: &mut Window, scene: &Scene, lines: &[Line]) {
+    let eye = scene.camera.eye();
+    let scale = window.scale_factor() as f32;
+    for line in lines {
+        let pull = PULL + PULL_A_RANK * f64::from(line.rank as u8);
+        let pulled = |&at: &Point3<f64>| vec3(scene.stage.to_world(at).lerp(&eye, pull));
+        let mut points: Vec<_> = line
             .points
             .iter()
-            .map(|&at| vec3(scene.stage.to_world(at).lerp(&eye, pull)))
+            .map(pulled)
+            .filter(|at| at.is_finite())
             .collect();
-        let polyline = Polyline3d::new(points)
-            .with_color(linear(line.colour))
-            .with_width(line.width_px * scale);
-        window.draw_polyline(&polyline.with_perspective(false));
-    }
-    window.draw_ui(|context| {
-        let painter = context.layer_painter(egui::LayerId::background());
-        let (mut labels, mut last) = (Vec::<egui::Rect>::new(), egui::Pos2::ZERO);
-        for mark in sketch
-            .marks
-            .iter()
-            .filter(|mark| !mark.label.is_empty() || !scene.hides(mark.at))
-        {
-            let Some(at_px) = scene.camera.project(scene.stage.to_world(mark.at)) else {
-                continue;
-            };
-            let at = egui::pos2(at_px.x as f32 / scale, at_px.y as f32 / scale);
-            // Waypoints that crowd together would hide their path.
-            if mark.label.is_empty()
-                && mark.radius_px < 4.0
-                && at.distance(last) < 3.5 * mark.radius_px
-            {
-                continue;
-            }
-            last = at;
-            painter.circle(
-                at,
-                mark.radius_px,
-                colour(mark.colour),
-                (mark.radius_px / 3.5, egui::Color32::WHITE),
-            );
-            if !mark.label.is_empty() {
-                let text = painter.layout_no_wrap(
-                    mark.label.clone(),
-                    egui::FontId::proportional(14.0),
-                    egui::Color32::BLACK,
-                );
-                let mut place = egui::Align2::CENTER_BOTTOM
-                    .anchor_size(at - egui::vec2(0.0, mark.radius_px + 7.0), text.size());
-                while labels
-                    .iter()
-                    .any(|other| other.expand(3.0).intersects(place))
-                {
-                    place = place.translate(egui::vec2(0.0, -4.0));
-                }
-                labels.push(place);
-                painter.rect_filled(
-                    place.expand2(egui::vec2(5.0, 2.0)),
-                    4.0,
-                    egui::Color32::from_white_alpha(225),
-                );
-                painter.galley(place.min, text, egui::Color32::BLACK);
-            }
+        points.dedup();
+        if points.len() > 1 {
+            let polyline = Polyline3d::new(points)
+                .with_color(linear(line.colour))
+                .with_width(line.width_px * scale);
+            window.draw_polyline(&polyline.with_perspective(false));
         }
-    });
+    }
 }

@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Point3, Vector2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stage::Stage;
+use super::stage::{Cells, Stage};
 
 /// A corner of a square, in half cells from the stage's first cell.
 type Corner = Vector2<u32>;
@@ -19,6 +19,8 @@ struct Builder<'a> {
     end: Corner,
     /// The side of a square far from any route.
     coarse: u32,
+    /// The corners of the close-up, and the side of a square in it.
+    close_up: Option<([Corner; 2], u32)>,
     /// The squares, by side and corner, that are next to a route.
     near_route: FxHashSet<(u32, Corner)>,
     squares: Vec<(Corner, u32)>,
@@ -26,12 +28,22 @@ struct Builder<'a> {
     mesh: Mesh,
 }
 
-/// `detail` is about the number of squares along a side, far from `places`.
-pub(super) fn build(stage: &Stage, places: &[Point2<f64>], detail: f64) -> Mesh {
-    let end = stage.size().map(|cells| 2 * cells as u32);
-    let coarse = ((f64::from(end.max()) / detail / 1.4) as u32)
-        .next_power_of_two()
-        .max(2);
+/// `detail` is about the number of squares along a side of the stage, and of the close-up, far from `places`.
+pub(super) fn build(
+    stage: &Stage,
+    places: &[Point2<f64>],
+    detail: f64,
+    close_up: Option<Cells>,
+) -> Mesh {
+    let corner = |at: Point2<f64>| (at - stage.cells[0]).map(|cells| 2 * cells as u32);
+    let side_for = |size: Corner| {
+        let side = f64::from(size.max()) / detail / std::f64::consts::SQRT_2;
+        (side as u32).next_power_of_two().max(2)
+    };
+    let end = corner(stage.cells[1]);
+    let coarse = side_for(end);
+    let close_up = close_up.map(|cells| cells.map(corner));
+    let close_up = close_up.map(|[first, last]| ([first, last], side_for(last - first)));
     let mut near_route = FxHashSet::default();
     for side in
         std::iter::successors(Some(2), |side| Some(side * 2)).take_while(|&side| side <= coarse)
@@ -57,6 +69,7 @@ pub(super) fn build(stage: &Stage, places: &[Point2<f64>], detail: f64) -> Mesh 
         stage,
         end,
         coarse,
+        close_up,
         near_route,
         squares: Vec::new(),
         index_of: FxHashMap::default(),
@@ -85,7 +98,11 @@ impl Builder<'_> {
                 .count()
         };
         let is_at_a_hole = || side > self.coarse / 4 && (1..4).contains(&known());
+        let is_too_coarse_close_up = self.close_up.is_some_and(|([low, high], fine)| {
+            side > fine && first < high && first.add_scalar(side) > low
+        });
         if side > self.coarse
+            || is_too_coarse_close_up
             || side > 2 && (self.near_route.contains(&(side, first)) || is_at_a_hole())
         {
             return corners(first, side / 2)
@@ -147,5 +164,53 @@ impl Builder<'_> {
             self.index_of.insert(corner, index);
             index
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::terrain::{Frame, Terrain};
+
+    #[test]
+    fn a_thinned_mesh_has_no_crack_and_lies_under_the_route() {
+        let bumps = |column: usize, row: usize| {
+            20.0 * (column as f32 * 0.9).sin() + 15.0 * (row as f32 * 1.3).cos()
+        };
+        let terrain = Terrain::from_fn(Frame::local(257, 257, 10.0).unwrap(), bumps);
+        let places: Vec<_> = (0..400)
+            .map(|step| Point2::new(20.3 + 0.5 * f64::from(step), 30.1 + 0.31 * f64::from(step)))
+            .collect();
+        let mesh = build(&Stage::new(&terrain, &[]), &places, 16.0, None);
+        assert!(mesh.triangles.len() < 256 * 256 / 4);
+        for at in &places {
+            let drawn_m = mesh.triangles.iter().find_map(|triangle| {
+                let [a, b, c]: [Point3<f64>; 3] = triangle.map(|index| mesh.points[index as usize]);
+                let weights = [(b, c), (c, a), (a, b)].map(|(p, q)| {
+                    (p.xy() - at).perp(&(q.xy() - at)) / (b - a).xy().perp(&(c - a).xy())
+                });
+                weights
+                    .iter()
+                    .all(|&weight| weight >= -1e-9)
+                    .then(|| weights[0] * a.z + weights[1] * b.z + weights[2] * c.z)
+            });
+            assert!((drawn_m.unwrap() - terrain.height_m((*at).into()).unwrap()).abs() < 1e-3);
+        }
+        let sides: std::collections::HashSet<_> = mesh
+            .triangles
+            .iter()
+            .flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)])
+            .collect();
+        let is_on_rim = |index: u32| {
+            mesh.points[index as usize]
+                .xy()
+                .iter()
+                .any(|&cells| cells == 0.0 || cells == 256.0)
+        };
+        assert!(
+            sides
+                .iter()
+                .all(|&(a, b)| sides.contains(&(b, a)) || is_on_rim(a) && is_on_rim(b))
+        );
     }
 }

@@ -1,23 +1,27 @@
-//! What every view has, with no window: the ground, a camera that the pointer moves, and things drawn over them.
+//! What every view has, with no window: the ground, the layers on it, and a camera.
 
+use std::f64::consts::{PI, TAU};
 use std::path::PathBuf;
 
 use kiss3d::egui;
-use kiss3d::event::{Action, Key, Modifiers, MouseButton, WindowEvent};
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::background::Background;
 use super::camera::Camera;
-use super::mesh::{self, Mesh};
+use super::input::{Gesture, Pointer};
+use super::landscape::Landscape;
+use super::presentation::{EXAGGERATIONS, Viewpoint};
+use super::sketch::{Sketch, Veil};
 use super::skin::Skin;
 use super::stage::Stage;
-use crate::GridPoint;
-use crate::picture::palette::Rgb;
+use crate::error::Error;
 
-/// A press that moves further than this is a drag and not a click.
-const CLICK_PX: f64 = 5.0;
-/// What kiss3d reports for one notch of a wheel.
-const NOTCH: f64 = 10.0;
+/// The tilts from which a subject is tried, in radians, the lowest first.
+const TILTS: [f64; 3] = [0.62, 0.85, 1.1];
+const BEARINGS: [f64; 3] = [0.0, 0.6, -0.6];
+const WHOLE_STAGE_TILT: f64 = 0.8;
+/// A view will do if hills hide no more of the subject than this.
+const MOST_HIDDEN_SHARE: f64 = 0.025;
+const MOST_POINTS_TRIED: usize = 200;
 
 /// A view that the window runs.
 pub(super) trait Show {
@@ -31,301 +35,197 @@ pub(super) trait Show {
     fn sketch(&self) -> Sketch;
 }
 
-/// What the user did, other than move the camera.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Gesture {
-    Click(GridPoint),
-    RightClick(GridPoint),
-    /// The pointer is held down here while [`Scene::paints`].
-    Stroke(GridPoint),
-    StrokeEnded,
-    Press {
-        key: Key,
-        shift: bool,
-    },
-    Release(Key),
-}
-
-/// Lines and marks, in cells and metres. Later ones lie over earlier ones.
-#[derive(Default)]
-pub(super) struct Sketch {
-    pub lines: Vec<Line>,
-    pub marks: Vec<Mark>,
-}
-
-pub(super) struct Line {
-    pub points: Vec<Point3<f64>>,
-    pub colour: Rgb,
-    pub width_px: f32,
-}
-
-pub(super) struct Mark {
-    pub at: Point3<f64>,
-    pub colour: Rgb,
-    pub radius_px: f32,
-    /// A mark with a label shows even behind a hill.
-    pub label: String,
-}
-
-impl Sketch {
-    pub fn line(
-        &mut self,
-        points: impl IntoIterator<Item = Point3<f64>>,
-        colour: Rgb,
-        width_px: f32,
-    ) {
-        self.lines.push(Line {
-            points: points.into_iter().collect(),
-            colour,
-            width_px,
-        });
-    }
-
-    pub fn mark(&mut self, at: Point3<f64>, colour: Rgb, radius_px: f32, label: impl Into<String>) {
-        self.marks.push(Mark {
-            at,
-            colour,
-            radius_px,
-            label: label.into(),
-        });
-    }
-}
-
-struct Press {
-    button: MouseButton,
-    at_px: Point2<f64>,
-    is_drag: bool,
-}
-
 pub(super) struct Scene {
     pub stage: Stage,
     pub camera: Camera,
-    /// About how many squares of the mesh lie along a side.
-    pub detail: f64,
+    pub landscape: Landscape,
+    /// The lines and names of zones, roads and the like, which do not change from frame to frame.
+    pub layers: Sketch,
+    pub pointer: Pointer,
+    /// The points that can be dragged.
+    pub handles: Vec<Point3<f64>>,
     /// Whether the left button paints in place of turning the camera.
     pub paints: bool,
     pub shows_help: bool,
+    pub shows_panels: bool,
     /// The last thing that was saved, or why it was not.
     pub notice: String,
-    /// Requests to the window, which takes them.
-    pub new_mesh: Option<Mesh>,
+    /// Why the imagery is not shown.
+    pub imagery_error: Option<Error>,
+    /// Where the camera is put in place of choosing a view.
+    pub viewpoint: Viewpoint,
+    // Requests to the window, which takes them.
     pub new_overlay: Option<Skin>,
+    pub new_veils: Option<Vec<Veil>>,
     pub wanted_screenshot: Option<PathBuf>,
+    pub wanted_copy: Option<String>,
     pub wants_to_close: bool,
     /// What the camera was last framed on. It is framed again when the window changes, until the user moves it.
     subject: Vec<Point3<f64>>,
     follows_subject: bool,
-    meshing: Background<Mesh>,
-    pointer_px: Option<Point2<f64>>,
-    press: Option<Press>,
 }
 
 impl Scene {
+    /// `detail` is about how many squares of the mesh lie along a side.
     pub fn new(stage: Stage, window_px: Vector2<f64>, detail: f64) -> Self {
         let mut scene = Self {
+            landscape: Landscape::new(&stage, detail),
             stage,
             camera: Camera::new(window_px),
-            detail,
+            layers: Sketch::default(),
+            pointer: Pointer::default(),
+            handles: Vec::new(),
             paints: false,
             shows_help: true,
+            shows_panels: true,
             notice: String::new(),
-            new_mesh: None,
+            imagery_error: None,
+            viewpoint: Viewpoint::default(),
             new_overlay: None,
+            new_veils: None,
             wanted_screenshot: None,
+            wanted_copy: None,
             wants_to_close: false,
             subject: Vec::new(),
             follows_subject: true,
-            meshing: Background::default(),
-            pointer_px: None,
-            press: None,
         };
-        scene.detail_near(Vec::new());
         scene.frame(Vec::new());
         scene
     }
 
-    /// Rebuilds the drawn ground, in full near these places.
-    pub fn detail_near(&mut self, places: Vec<Point2<f64>>) {
-        let (stage, detail) = (self.stage.clone(), self.detail);
-        self.meshing
-            .start(move |_| mesh::build(&stage, &places, detail));
+    /// Shows another stage of the same place, from where the camera is.
+    pub fn restage(&mut self, mut stage: Stage) {
+        let target = self.stage.to_cells(self.camera.target);
+        let target = stage.adopt(self.stage.terrain.frame(), target);
+        stage.exaggeration = self.stage.exaggeration;
+        self.camera.target = stage.to_world(target);
+        self.camera.distance *= self.stage.size_m / stage.size_m;
+        let look = self.landscape.look;
+        self.landscape = Landscape::new(&stage, self.landscape.detail);
+        self.landscape.look = look;
+        self.stage = stage;
+        self.hold_camera();
     }
 
     /// Frames these points, or with none the whole stage.
-    pub fn frame(&mut self, mut subject: Vec<Point3<f64>>) {
-        let is_whole_stage = subject.is_empty();
-        if is_whole_stage {
+    pub fn frame(&mut self, subject: Vec<Point3<f64>>) {
+        self.follows_subject = true;
+        self.subject = subject;
+        if self.subject.is_empty() {
             let [low, high] = self.stage.cells;
-            subject.extend(
-                [
-                    low,
-                    high,
-                    Point2::new(low.x, high.y),
-                    Point2::new(high.x, low.y),
-                ]
-                .map(|at| self.stage.on_ground(at)),
-            );
+            let corners = [
+                low,
+                high,
+                Point2::new(low.x, high.y),
+                Point2::new(high.x, low.y),
+            ];
+            self.subject = corners.map(|at| self.stage.on_ground(at)).into();
+            return self.frame_from(0.0, WHOLE_STAGE_TILT);
         }
-        (self.subject, self.follows_subject) = (subject, true);
         // From the south and fairly low, unless hills would hide the subject from there.
-        let views = [0.62, 0.85, 1.1]
-            .into_iter()
-            .flat_map(|tilt| [0.0, 0.6, -0.6].map(|bearing| (bearing, tilt)));
-        for (bearing, tilt) in views {
-            (self.camera.bearing, self.camera.tilt) =
-                (bearing, if is_whole_stage { 0.8 } else { tilt });
-            self.reframe();
-            let sampled = self.subject.iter().step_by(1 + self.subject.len() / 200);
-            if is_whole_stage
-                || sampled.clone().filter(|&&at| self.hides(at)).count() * 40 <= sampled.count()
-            {
-                break;
+        for tilt in TILTS {
+            for bearing in BEARINGS {
+                self.frame_from(bearing, tilt);
+                if self.hidden_share() <= MOST_HIDDEN_SHARE {
+                    return;
+                }
             }
         }
+        self.frame_from(BEARINGS[0], TILTS[1]);
+    }
+
+    /// Leaves the camera where it is, whatever the panels do.
+    pub fn hold_camera(&mut self) {
+        self.follows_subject = false;
+    }
+
+    /// Looks at a point from a distance.
+    pub fn look_at(&mut self, at: Point3<f64>, distance_m: f64) {
+        self.camera.target = self.stage.to_world(at);
+        self.camera.set_distance(distance_m / self.stage.size_m);
+        self.hold_camera();
     }
 
     /// Looks at a point, and turns a share `easing` of the way to a bearing in radians.
     pub fn chase(&mut self, at: Point3<f64>, bearing: f64, easing: f64) {
-        let turn = (bearing - self.camera.bearing + std::f64::consts::PI)
-            .rem_euclid(std::f64::consts::TAU)
-            - std::f64::consts::PI;
+        let turn = (bearing - self.camera.bearing + PI).rem_euclid(TAU) - PI;
         self.camera.bearing += turn * easing.min(1.0);
-        (self.camera.target, self.follows_subject) = (self.stage.to_world(at), false);
+        self.camera.target = self.stage.to_world(at);
+        self.hold_camera();
     }
 
     pub fn resize(&mut self, window_px: Vector2<f64>, free_px: [Point2<f64>; 2]) {
         if (window_px, free_px) != (self.camera.window_px, self.camera.free_px) {
-            (self.camera.window_px, self.camera.free_px) = (window_px, free_px);
+            self.camera.window_px = window_px;
+            self.camera.free_px = free_px;
             self.reframe();
         }
     }
 
     pub fn exaggerate(&mut self, exaggeration: f64) {
         let target = self.stage.to_cells(self.camera.target);
-        self.stage.exaggeration = exaggeration.clamp(0.5, 10.0);
+        self.stage.exaggeration = exaggeration.clamp(*EXAGGERATIONS.start(), *EXAGGERATIONS.end());
         self.camera.target = self.stage.to_world(target);
     }
 
     pub fn tick(&mut self) {
-        self.new_mesh = self.meshing.poll().or(self.new_mesh.take());
+        if let Err(error) = self.landscape.tick(&self.stage, &self.camera) {
+            self.imagery_error = Some(error);
+        }
     }
 
     pub fn is_busy(&self) -> bool {
-        self.meshing.is_busy()
-    }
-
-    /// The ground under the pointer.
-    pub fn pointed_at(&self) -> Option<GridPoint> {
-        self.stage.hit(
-            self.camera.eye(),
-            self.camera.ray(self.pointer_px?),
-            f64::INFINITY,
-        )
+        self.landscape.is_busy()
     }
 
     /// Whether ground stands between the camera and a point.
     pub fn hides(&self, at: Point3<f64>) -> bool {
+        /// Short of the point, which may itself be on the ground.
+        const REACH_SHARE: f64 = 0.985;
+        let eye = self.camera.eye();
         self.stage
-            .hit(
-                self.camera.eye(),
-                self.stage.to_world(at) - self.camera.eye(),
-                0.985,
-            )
+            .hit(eye, self.stage.to_world(at) - eye, REACH_SHARE)
             .is_some()
     }
 
-    /// Takes events in order, since at a low frame rate the latest pointer position is not that of a click.
-    pub fn handle(
-        &mut self,
-        event: WindowEvent,
-        is_over_panel: impl Fn(Point2<f64>) -> bool,
-    ) -> Option<Gesture> {
-        let is_free = self.pointer_px.is_some_and(|at_px| !is_over_panel(at_px));
-        match event {
-            WindowEvent::CursorPos(x, y, _) => return self.move_pointer(Point2::new(x, y)),
-            WindowEvent::Scroll(_, amount, _) if is_free => {
-                self.camera.zoom(amount / NOTCH);
-                self.follows_subject = false;
-            }
-            WindowEvent::MouseButton(button, Action::Press, _) if is_free => {
-                self.press = Some(Press {
-                    button,
-                    at_px: self.pointer_px?,
-                    is_drag: false,
-                });
-                self.shows_help = false;
-                return self
-                    .pointed_at()
-                    .filter(|_| self.is_painting())
-                    .map(Gesture::Stroke);
-            }
-            WindowEvent::MouseButton(_, Action::Release, _) => return self.release(),
-            WindowEvent::Key(key, Action::Press, modifiers) => {
-                return self.press_key(key, modifiers.contains(Modifiers::Shift));
-            }
-            WindowEvent::Key(key, Action::Release, _) => return Some(Gesture::Release(key)),
-            _ => {}
-        }
-        None
+    fn hidden_share(&self) -> f64 {
+        let tried = self
+            .subject
+            .iter()
+            .step_by(1 + self.subject.len() / MOST_POINTS_TRIED);
+        tried.clone().filter(|&&at| self.hides(at)).count() as f64 / tried.count() as f64
     }
 
-    fn is_painting(&self) -> bool {
-        self.paints
-            && self
-                .press
-                .as_ref()
-                .is_some_and(|press| press.button == MouseButton::Button1)
-    }
-
-    fn move_pointer(&mut self, at_px: Point2<f64>) -> Option<Gesture> {
-        let drag_px = at_px - self.pointer_px.replace(at_px)?;
-        if self.is_painting() {
-            return self.pointed_at().map(Gesture::Stroke);
-        }
-        let press = self.press.as_mut()?;
-        press.is_drag |= (at_px - press.at_px).norm() > CLICK_PX;
-        if press.is_drag {
-            if press.button == MouseButton::Button1 {
-                self.camera.orbit(drag_px)
-            } else {
-                self.camera.pan(drag_px)
-            }
-            self.follows_subject = false;
-        }
-        None
-    }
-
-    fn release(&mut self) -> Option<Gesture> {
-        let (was_painting, press) = (self.is_painting(), self.press.take()?);
-        match press.button {
-            _ if was_painting => Some(Gesture::StrokeEnded),
-            MouseButton::Button1 if !press.is_drag => self.pointed_at().map(Gesture::Click),
-            MouseButton::Button2 if !press.is_drag => self.pointed_at().map(Gesture::RightClick),
-            _ => None,
-        }
-    }
-
-    fn press_key(&mut self, key: Key, shift: bool) -> Option<Gesture> {
-        match key {
-            Key::H | Key::F1 => self.shows_help = !self.shows_help,
-            Key::Escape => self.shows_help = false,
-            Key::Q => self.wants_to_close = true,
-            Key::P => self.wanted_screenshot = Some(unused_name("view", "png")),
-            Key::V => self.exaggerate(self.stage.exaggeration * if shift { 0.8 } else { 1.25 }),
-            _ => return Some(Gesture::Press { key, shift }),
-        }
-        None
+    fn frame_from(&mut self, bearing: f64, tilt: f64) {
+        let given = self
+            .viewpoint
+            .angles_deg
+            .map(|angles| angles.map(f64::to_radians));
+        let [bearing, tilt] = given.unwrap_or([bearing, tilt]);
+        self.camera.bearing = bearing;
+        self.camera.set_tilt(tilt);
+        self.reframe();
     }
 
     fn reframe(&mut self) {
-        if self.follows_subject {
-            self.camera.frame(
-                &self
-                    .subject
-                    .iter()
-                    .map(|&at| self.stage.to_world(at))
-                    .collect::<Vec<_>>(),
-            );
+        if !self.follows_subject {
+            return;
+        }
+        let points: Vec<_> = self
+            .subject
+            .iter()
+            .map(|&at| self.stage.to_world(at))
+            .collect();
+        self.camera.frame(&points);
+        if let Some(target) = self
+            .viewpoint
+            .target
+            .and_then(|place| self.stage.point_of(place))
+        {
+            self.camera.target = self.stage.to_world(target);
+        }
+        if let Some(distance_m) = self.viewpoint.distance_m {
+            self.camera.set_distance(distance_m / self.stage.size_m);
         }
     }
 }

@@ -2,18 +2,25 @@
 
 use nalgebra::{Matrix2, Point2, Point3, Vector2, Vector3};
 
-use crate::{GridPoint, Terrain};
+use crate::planner::Place;
+use crate::terrain::{Frame, GridPoint, LatLon, Location, MapPoint, Terrain, clipped};
 
 /// A larger DEM is shown only around the trip, so that it need not all be read.
 const MOST_CELLS_A_SIDE: f64 = 6000.0;
 const HEIGHT_SAMPLES: usize = 200;
+/// To about 10 cm.
+const DEGREE_DECIMALS: i32 = 6;
+/// A place on a map with no latitudes is given to about this share of a cell.
+const FINEST_CELLS: f64 = 0.01;
+
+/// The first and the last cell of a rectangle.
+pub(super) type Cells = [Point2<f64>; 2];
 
 /// In the world, x is east, y is up and z is south, and the stage is about one unit across.
 #[derive(Clone)]
 pub(super) struct Stage {
     pub terrain: Terrain,
-    /// The first and the last cell shown.
-    pub cells: [Point2<f64>; 2],
+    pub cells: Cells,
     pub heights_m: [f64; 2],
     pub exaggeration: f64,
     /// From a step in cells to metres east and north.
@@ -98,6 +105,70 @@ impl Stage {
         )
     }
 
+    pub fn clamp(&self, at: Point2<f64>) -> Point2<f64> {
+        at.sup(&self.cells[0]).inf(&self.cells[1])
+    }
+
+    /// A point in the cells of another grid of the same map, in those of this one.
+    pub fn adopt(&self, other: &Frame, at: Point3<f64>) -> Point3<f64> {
+        let own = self.terrain.frame();
+        if own.transform() == other.transform() {
+            return at;
+        }
+        own.point_to_grid(other.point_to_map(at))
+    }
+
+    /// A place at its height, or on the ground if it has none.
+    pub fn point_of(&self, place: Place) -> Option<Point3<f64>> {
+        let mut point = self.on_ground(self.terrain.frame().locate(place.location()).ok()?);
+        point.z = place.altitude_over_m(point.z).unwrap_or(point.z);
+        Some(point)
+    }
+
+    /// A place as a user would type it: in degrees if the map has them, and with no more digits than matter.
+    pub fn location(&self, at: GridPoint) -> Location {
+        let frame = self.terrain.frame();
+        let on_map = frame.to_map(frame.clamp(at.into()).into());
+        if let Some(at) = frame.to_lat_lon(on_map) {
+            let [lat, lon] = [at.lat, at.lon].map(|degrees| rounded(degrees, DEGREE_DECIMALS));
+            return LatLon::new(lat, lon).into();
+        }
+        let [_, x_per_column, _, _, y_per_column, _] = frame.transform();
+        let finest = FINEST_CELLS * x_per_column.hypot(y_per_column);
+        let decimals = (-finest.log10()).ceil().max(0.0) as i32;
+        MapPoint::new(rounded(on_map.x, decimals), rounded(on_map.y, decimals)).into()
+    }
+
+    /// The runs of a line that are on the stage, laid on the ground with a point at least every `step_cells`.
+    pub fn draped(&self, line: &[Point2<f64>], step_cells: f64) -> Vec<Vec<Point3<f64>>> {
+        let corner = self.cells[0].coords;
+        let mut runs: Vec<Vec<Point3<f64>>> = Vec::new();
+        let mut goes_on = false;
+        for side in line.array_windows() {
+            let Some((ends, [_, end_share])) = clipped(side.map(|end| end - corner), self.size())
+            else {
+                goes_on = false;
+                continue;
+            };
+            let [from, to] = ends.map(|end| end + corner);
+            let steps = ((to - from).norm() / step_cells).ceil().max(1.0);
+            for step in u32::from(goes_on)..=steps as u32 {
+                let at = from.lerp(&to, f64::from(step) / steps);
+                let ground_m = self.terrain.height_m(at.into());
+                if !goes_on {
+                    runs.push(Vec::new());
+                }
+                goes_on = ground_m.is_some();
+                if let Some((run, ground_m)) = runs.last_mut().zip(ground_m) {
+                    run.push(Point3::new(at.x, at.y, ground_m));
+                }
+            }
+            goes_on &= end_share == 1.0;
+        }
+        runs.retain(|run| run.len() > 1);
+        runs
+    }
+
     /// Where a ray in the world first meets the ground, within `reach` times its direction.
     pub fn hit(
         &self,
@@ -137,6 +208,11 @@ impl Stage {
         );
         Some((start + step * under).xy().into())
     }
+}
+
+fn rounded(value: f64, decimals: i32) -> f64 {
+    let scale = 10.0_f64.powi(decimals);
+    (value * scale).round() / scale + 0.0
 }
 
 /// The least and the greatest corner of a box around the points.

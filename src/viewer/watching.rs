@@ -8,11 +8,15 @@ use kiss3d::egui::{self, Align2, vec2};
 use kiss3d::event::Key;
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::scene::{Gesture, Scene, Show, Sketch};
+use super::bearings;
+use super::input::Gesture;
+use super::presentation::WINDOW_PX;
+use super::scene::{Scene, Show};
+use super::sketch::Sketch;
 use super::skin::Skin;
 use super::stage::Stage;
 use super::widgets::{self, GAP, card, heading, swatch};
-use super::window::{self, Graphics, window_px};
+use super::window::{self, Graphics};
 use crate::picture::palette::{GOAL, RAW, Rgb, SMOOTHED, START, mix};
 use crate::sim::{Mode, Simulation, Unit};
 use crate::{GridPoint, Result};
@@ -40,7 +44,7 @@ impl Simulation {
         window::run(
             &mut Watching::new(self, graphics.detail(true)),
             graphics,
-            "Switchback",
+            WINDOW_PX,
         )
     }
 
@@ -53,6 +57,7 @@ impl Simulation {
                 ..Watching::new(self, graphics.detail(false))
             },
             graphics,
+            WINDOW_PX,
             path.as_ref(),
         )
     }
@@ -79,14 +84,18 @@ impl<'a> Watching<'a> {
             .collect();
         let mut scene = Scene::new(
             Stage::new(simulation.scenario().terrain(), &places),
-            window_px(),
+            Vector2::from(WINDOW_PX).cast(),
             detail,
         );
         let legs = simulation
             .vehicles()
             .next()
             .and_then(|vehicle| vehicle.planner().legs().ok());
-        scene.new_overlay = legs.map(|legs| Skin::clear(&scene.stage).with_obstacles(&legs));
+        scene.new_overlay = legs.map(|legs| {
+            Skin::clear(&scene.stage)
+                .with_obstacles(&legs)
+                .with_zones(&legs)
+        });
 
         Self {
             simulation,
@@ -156,13 +165,13 @@ impl<'a> Watching<'a> {
             let ring: Vec<_> = (0..=120)
                 .map(|step| draped(towards(3.0 * f64::from(step), radius_m)))
                 .collect();
-            ring.split(Option::is_none).for_each(|arc| {
+            for arc in ring.split(Option::is_none) {
                 sketch.line(
                     arc.iter().flatten().copied(),
                     mix(colour, [255; 3], 0.35),
                     1.2,
-                )
-            });
+                );
+            }
         }
         if let Some(((ranges, bearings_deg), range_m)) = vehicle.ranges().zip(vehicle.range_m()) {
             for (hit_m, bearing_deg) in ranges.distances_m().iter().zip(bearings_deg) {
@@ -183,14 +192,14 @@ impl<'a> Watching<'a> {
                 [255; 3],
                 1.0,
             );
-            (count > 0).then(|| {
+            if count > 0 {
                 sketch.mark(
                     level(towards(middle_deg, spoke_m)),
                     colour,
                     1.0,
                     count.to_string(),
-                )
-            });
+                );
+            }
         }
     }
 
@@ -252,7 +261,7 @@ impl Show for Watching<'_> {
 
     fn act(&mut self, gesture: Gesture) {
         match gesture {
-            Gesture::Click(at) => {
+            Gesture::Click(at) | Gesture::ShiftClick(at) => {
                 let distances = self
                     .simulation
                     .vehicles()
@@ -386,7 +395,8 @@ impl Show for Watching<'_> {
                     .show(ui, |ui| self.table(ui));
             },
         );
-        widgets::help(context, &mut self.scene, &HELP);
+        bearings::show(context, &self.scene, egui::pos2(side.right(), table.top()));
+        widgets::help(context, &self.scene, &HELP);
         widgets::leave_free(
             context,
             &mut self.scene,
@@ -397,12 +407,12 @@ impl Show for Watching<'_> {
     fn sketch(&self) -> Sketch {
         let (mut sketch, stage) = (Sketch::default(), &self.scene.stage);
         let is_few = self.simulation.vehicles().len() <= FEW_VEHICLES;
-        self.simulation
-            .depots()
-            .for_each(|at| sketch.mark(stage.on_ground(at), START, 5.0, "depot"));
-        self.simulation
-            .waiting_jobs()
-            .for_each(|at| sketch.mark(stage.on_ground(at), GOAL, 4.0, "job"));
+        for at in self.simulation.depots() {
+            sketch.mark(stage.on_ground(at), START, 5.0, "depot");
+        }
+        for at in self.simulation.waiting_jobs() {
+            sketch.mark(stage.on_ground(at), GOAL, 4.0, "job");
+        }
         for (index, vehicle) in self.simulation.vehicles().enumerate() {
             let (colour, is_shown) = (colour(vehicle), is_few || index == self.chosen);
             let route = (index < MOST_ROUTES_DRAWN || is_shown)

@@ -1,8 +1,9 @@
 //! The pieces that the panels of every view are made of.
 
-use kiss3d::egui::{self, Align2, Color32, Context, Ui, vec2};
+use kiss3d::egui::{self, Align2, Color32, Context, Pos2, Ui, vec2};
 use nalgebra::{Point2, Vector2};
 
+use super::presentation::EXAGGERATIONS;
 use super::scene::Scene;
 use crate::picture::palette::Rgb;
 
@@ -50,6 +51,33 @@ pub(super) fn card(
     })
     .response
     .rect
+}
+
+/// A card that is only read: the pointer works on the ground behind it. `pivot` is its corner that is at `at`.
+pub(super) fn notice_board(
+    context: &Context,
+    name: &str,
+    pivot: Align2,
+    at: Pos2,
+    contents: impl FnOnce(&mut Ui),
+) {
+    let area = egui::Area::new(egui::Id::new(name))
+        .pivot(pivot)
+        .fixed_pos(at);
+    area.interactable(false).fade_in(false).show(context, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        let frame = egui::Frame::new()
+            .fill(Color32::from_white_alpha(230))
+            .corner_radius(6.0);
+        frame.inner_margin(8.0).show(ui, contents);
+    });
+}
+
+pub(super) fn is_over_panel(context: &Context, at_px: Point2<f64>) -> bool {
+    let at = egui::pos2(at_px.x as f32, at_px.y as f32) / context.pixels_per_point();
+    context
+        .layer_id_at(at)
+        .is_some_and(|layer| layer.order != egui::Order::Background)
 }
 
 /// The column of controls on the left.
@@ -110,7 +138,7 @@ pub(super) fn exaggeration(ui: &mut Ui, scene: &mut Scene) {
     let mut factor = scene.stage.exaggeration;
     if ui
         .add(
-            egui::Slider::new(&mut factor, 0.5..=10.0)
+            egui::Slider::new(&mut factor, EXAGGERATIONS)
                 .logarithmic(true)
                 .max_decimals(1)
                 .text("vertical scale"),
@@ -121,29 +149,22 @@ pub(super) fn exaggeration(ui: &mut Ui, scene: &mut Scene) {
     }
 }
 
-pub(super) fn help(context: &Context, scene: &mut Scene, controls: &[(&str, &str)]) {
-    if scene.shows_help {
-        card(
-            context,
-            "help",
-            Align2::CENTER_CENTER,
-            vec2(SIDE_WIDTH / 2.0, 0.0),
-            |ui| {
-                heading(ui, "Controls");
-                egui::Grid::new("keys")
-                    .striped(true)
-                    .spacing([24.0, 4.0])
-                    .show(ui, |ui| {
-                        for &(keys, effect) in controls.iter().chain(&CAMERA_HELP) {
-                            ui.label(keys);
-                            ui.label(effect);
-                            ui.end_row();
-                        }
-                    });
-                scene.shows_help &= !ui.button("Close").clicked();
-            },
-        );
+/// A click through it works as any other does, and puts it away.
+pub(super) fn help(context: &Context, scene: &Scene, controls: &[(&str, &str)]) {
+    if !scene.shows_help {
+        return;
     }
+    let middle = context.content_rect().center() + vec2(SIDE_WIDTH / 2.0, 0.0);
+    notice_board(context, "help", Align2::CENTER_CENTER, middle, |ui| {
+        ui.label(egui::RichText::new("Controls").size(15.0));
+        egui::Grid::new("keys").spacing([24.0, 3.0]).show(ui, |ui| {
+            for &(keys, effect) in controls.iter().chain(&CAMERA_HELP) {
+                ui.label(keys);
+                ui.label(effect);
+                ui.end_row();
+            }
+        });
+    });
 }
 
 /// Tells the camera the part of the window that is left between the cards.

@@ -7,14 +7,17 @@ use std::time::{Duration, Instant};
 use kiss3d::egui;
 use kiss3d::post_processing::Tonemap;
 use kiss3d::prelude::{CanvasSetup, Color, NumSamples, SceneNode3d, Window};
-use nalgebra::{Point2, Vector2};
 
-use super::draw::{Ground, Lens, draw_sketch};
+use super::annotate::annotate;
+use super::draw::{Lens, Solids, draw_lines};
 use super::scene::Show;
+use super::widgets;
 use crate::output::write_whole;
 use crate::{Error, Result};
 
-pub(super) const WINDOW_PX: [u32; 2] = [1400, 860];
+const TITLE: &str = "Switchback";
+/// The panels take some frames to learn their sizes, and the camera another to fit between them.
+const FRAMES_TO_LAY_OUT: usize = 4;
 const INSTEAD: &str = "Without one, `switchback plan ... -o route.png` draws a map on the CPU";
 
 /// What draws. In a window, a software renderer gets a coarser ground and no anti-aliasing.
@@ -74,37 +77,58 @@ impl Graphics {
     }
 }
 
-pub(super) fn window_px() -> Vector2<f64> {
-    Vector2::from(WINDOW_PX).cast()
-}
-
 /// Shows the view until its window is closed.
-pub(super) fn run(show: &mut impl Show, graphics: Graphics, title: &str) -> Result<()> {
+pub(super) fn run(
+    show: &mut impl Show,
+    graphics: Graphics,
+    [width, height]: [u32; 2],
+) -> Result<()> {
     let setup = graphics.setup(true);
-    let mut screen = Screen::open(show, || {
-        Window::new_with_setup(title, WINDOW_PX[0], WINDOW_PX[1], setup)
-    })?;
+    let mut screen = Screen::open(|| Window::new_with_setup(TITLE, width, height, setup))?;
+    // On X11, what was copied lasts only as long as this does.
+    let mut clipboard = None;
     let mut last_frame = Instant::now();
-    while screen.frame(
-        show,
-        std::mem::replace(&mut last_frame, Instant::now())
-            .elapsed()
-            .as_secs_f64(),
-    ) && !show.scene().wants_to_close
-    {
-        if let Some(path) = show.scene().wanted_screenshot.take() {
-            show.scene().notice = screen.save(&path).map_or_else(
-                |error| error.to_string(),
-                |()| format!("Saved {}", path.display()),
-            );
+    while !show.scene().wants_to_close {
+        show.tick(
+            std::mem::replace(&mut last_frame, Instant::now())
+                .elapsed()
+                .as_secs_f64(),
+        );
+        if !screen.frame(show) {
+            break;
+        }
+        let scene = show.scene();
+        if let Some(path) = scene.wanted_screenshot.take() {
+            scene.notice = match screen.save(&path) {
+                Ok(()) => format!("Saved {}", path.display()),
+                Err(error) => error.to_string(),
+            };
+        }
+        if let Some(text) = scene.wanted_copy.take() {
+            scene.notice = match copy(&mut clipboard, &text) {
+                Ok(()) => format!("Copied: {text}"),
+                Err(cause) => {
+                    format!("The clipboard cannot be used ({cause}). This is the text: {text}")
+                }
+            };
         }
         screen.take_events(show);
     }
     Ok(())
 }
 
+fn copy(clipboard: &mut Option<arboard::Clipboard>, text: &str) -> Result<(), arboard::Error> {
+    let opened = clipboard.take().map_or_else(arboard::Clipboard::new, Ok)?;
+    clipboard.insert(opened).set_text(text)
+}
+
 /// Draws the view once its work is done, with no window, and saves the picture.
-pub(super) fn screenshot(show: &mut impl Show, graphics: Graphics, path: &Path) -> Result<()> {
+pub(super) fn screenshot(
+    show: &mut impl Show,
+    graphics: Graphics,
+    [width, height]: [u32; 2],
+    path: &Path,
+) -> Result<()> {
     if !path
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
@@ -114,18 +138,26 @@ pub(super) fn screenshot(show: &mut impl Show, graphics: Graphics, path: &Path) 
             "a screenshot is a PNG; end its name in .png",
         ));
     }
-    let mut screen = Screen::open(show, || {
-        Window::new_headless_with_setup(WINDOW_PX[0], WINDOW_PX[1], graphics.setup(false))
-    })?;
+    let setup = graphics.setup(false);
+    let mut screen = Screen::open(|| Window::new_headless_with_setup(width, height, setup))?;
     show.scene().shows_help = false;
     settle(show);
-    // The panels take a frame to learn their sizes, and the camera another to fit between them.
-    (0..4).for_each(|_| _ = screen.frame(show, 0.0));
+    for _ in 0..FRAMES_TO_LAY_OUT {
+        screen.window.draw_ui(|context| show.panels(context));
+        screen.render(show);
+    }
+    // The camera has its place only now, and the close-up follows it.
+    settle(show);
+    if let Some(error) = show.scene().imagery_error.take() {
+        return Err(error);
+    }
+    screen.frame(show);
     screen.save(path)
 }
 
 /// Waits until no work is left that changes the picture.
 pub(super) fn settle(show: &mut impl Show) {
+    show.tick(0.0);
     while show.is_busy() {
         std::thread::sleep(Duration::from_millis(2));
         show.tick(0.0);
@@ -134,15 +166,12 @@ pub(super) fn settle(show: &mut impl Show) {
 
 struct Screen {
     world: SceneNode3d,
-    ground: Ground,
+    solids: Solids,
     window: Window,
 }
 
 impl Screen {
-    fn open<Opening: Future<Output = Window>>(
-        show: &mut impl Show,
-        open: impl FnOnce() -> Opening,
-    ) -> Result<Self> {
+    fn open<Opening: Future<Output = Window>>(open: impl FnOnce() -> Opening) -> Result<Self> {
         // Even with a display and an adapter, kiss3d reports some failures only by a panic.
         let hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(|_| {}));
@@ -161,27 +190,17 @@ impl Screen {
         window.set_shadow_resolution(256);
         window.set_background_color(Color::new(0.72, 0.80, 0.88, 1.0));
         window.rebind_close_key(None);
-        super::widgets::set_style(window.egui_context());
-        let world = SceneNode3d::empty();
+        widgets::set_style(window.egui_context());
         Ok(Self {
-            ground: Ground::new(&show.scene().stage),
-            world,
+            world: SceneNode3d::empty(),
+            solids: Solids::default(),
             window,
         })
     }
 
     fn take_events(&mut self, show: &mut impl Show) {
-        let (context, scale) = (
-            self.window.egui_context().clone(),
-            self.window.scale_factor(),
-        );
-        let is_over_panel = |at_px: Point2<f64>| {
-            let layer = context.layer_id_at(egui::pos2(
-                (at_px.x / scale) as f32,
-                (at_px.y / scale) as f32,
-            ));
-            layer.is_some_and(|layer| layer.order != egui::Order::Background)
-        };
+        let context = self.window.egui_context().clone();
+        let is_over_panel = |at_px| widgets::is_over_panel(&context, at_px);
         for event in self.window.events().iter() {
             let is_typed =
                 event.value.is_keyboard_event() && self.window.is_egui_capturing_keyboard();
@@ -191,17 +210,24 @@ impl Screen {
         }
     }
 
-    fn frame(&mut self, show: &mut impl Show, seconds: f64) -> bool {
-        show.tick(seconds);
+    /// Says whether the window is still open.
+    fn frame(&mut self, show: &mut impl Show) -> bool {
         self.window.draw_ui(|context| show.panels(context));
         let sketch = show.sketch();
         let scene = show.scene();
-        self.ground.update(&mut self.world, scene);
-        draw_sketch(&mut self.window, scene, &sketch);
-        kiss3d::pollster::block_on(
-            self.window
-                .render_3d(&mut self.world, &mut Lens(&scene.camera)),
-        )
+        self.solids.update(&mut self.world, scene);
+        let sketches = [&scene.layers, &sketch];
+        for sketch in sketches {
+            draw_lines(&mut self.window, scene, &sketch.lines);
+        }
+        self.window
+            .draw_ui(|context| annotate(context, scene, sketches));
+        self.render(show)
+    }
+
+    fn render(&mut self, show: &mut impl Show) -> bool {
+        let mut lens = Lens(&show.scene().camera);
+        kiss3d::pollster::block_on(self.window.render_3d(&mut self.world, &mut lens))
     }
 
     fn save(&self, path: &Path) -> Result<()> {

@@ -14,6 +14,8 @@ pub(super) use dem::DemFlags;
 pub(super) use downloads::DownloadFlags;
 pub(super) use search::SearchFlags;
 pub(super) use spread::SpreadFlags;
+#[cfg(feature = "viewer")]
+pub(super) use trip::is_file;
 pub(super) use trip::{TripFlags, on_the_dem, place};
 pub(super) use vehicle::VehicleFlags;
 

@@ -46,7 +46,7 @@ pub(crate) fn place(flag: &str, text: &str) -> Result<Place> {
 }
 
 /// Whether a goal names a file of shapes. A point has no extension of letters, and no choice of features.
-fn is_file(text: &str) -> bool {
+pub(crate) fn is_file(text: &str) -> bool {
     let path = Path::new(text.split("::").next().unwrap_or(text));
     let extension = path.extension().and_then(|extension| extension.to_str());
     let is_named_as_one = extension.is_some_and(|it| it.starts_with(char::is_alphabetic));

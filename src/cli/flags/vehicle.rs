@@ -99,19 +99,23 @@ pub(crate) struct VehicleFlags {
 }
 
 impl VehicleFlags {
-    pub fn vehicle(&self) -> Result<Vehicle> {
+    /// As `--vehicle` names it, before any other flag changes it.
+    pub fn bare_vehicle(&self) -> Result<Vehicle> {
         let name = self.vehicle.as_deref().unwrap_or("helicopter");
         let is_file =
             Path::new(name).extension().is_some() || name.contains(std::path::is_separator);
-        let base = if is_file {
+        if is_file {
             Vehicle::open(name)
         } else {
             Vehicle::preset(name)
-        }?;
+        }
+    }
+
+    pub fn vehicle(&self) -> Result<Vehicle> {
         let vehicle = self
             .settings
             .given()
-            .try_fold(base, |vehicle, (key, value)| {
+            .try_fold(self.bare_vehicle()?, |vehicle, (key, value)| {
                 vehicle.with_setting(key, value)
             })?;
         let vehicle = self.conditions.apply_to_vehicle(vehicle)?;
@@ -122,7 +126,11 @@ impl VehicleFlags {
         if let Some(planner) = call::planner() {
             return Ok(planner);
         }
-        let vehicle = self.vehicle()?;
+        self.planner_for(terrain, self.vehicle()?)
+    }
+
+    /// With another vehicle in place of the flags' own.
+    pub fn planner_for(&self, terrain: &Terrain, vehicle: Vehicle) -> Result<Planner> {
         let surface = self.conditions.surface(terrain, &vehicle)?;
         self.conditions
             .apply_to_planner(self.ground.planner(&surface, vehicle)?)
@@ -133,7 +141,14 @@ impl VehicleFlags {
         &self,
         terrain: &Terrain,
     ) -> Result<(Planner, Option<Planner>)> {
-        let vehicle = self.vehicle()?;
+        self.full_and_coarse_planners_for(terrain, self.vehicle()?)
+    }
+
+    pub fn full_and_coarse_planners_for(
+        &self,
+        terrain: &Terrain,
+        vehicle: Vehicle,
+    ) -> Result<(Planner, Option<Planner>)> {
         let surface = self.conditions.surface(terrain, &vehicle)?;
         let on = |terrain: &Terrain| {
             self.conditions

@@ -1,99 +1,169 @@
-//! One plan as the viewer needs it, made off the drawing thread.
+//! The work that the view has done off the drawing thread: a plan, the reason for there being none, and checks.
 
-use nalgebra::{Point2, Point3, Vector2};
+use nalgebra::{Point2, Vector2};
 
-use crate::picture::palette::{RAW, Rgb, SMOOTHED};
+use super::draft::Draft;
+use super::outfit::Outfit;
+use super::shown::{Role, Shown, Travelled};
+use super::straight::Straight;
+use crate::error::{Error, Result};
+use crate::mission::{Diagnosis, Mission, MissionOptions, MissionPlan};
+use crate::picture::palette::{OTHERS, RAW, SMOOTHED};
+use crate::planner::{Cancel, NoRoute, Plan, Planner, Trip};
+use crate::route::Route;
+use crate::search::Expansion;
+use crate::terrain::Frame;
+use crate::track::Line;
+use crate::viewer::origin::Planners;
 use crate::viewer::skin::{SEARCHED, Skin, Texel, texel};
 use crate::viewer::stage::Stage;
-use crate::{Error, Expansion, Fault, Limit, Plan, Planner, Result, Route, Sample, Trip};
 
-/// A route, ready to be drawn.
-pub(super) struct Shown {
-    pub name: String,
-    pub colour: Rgb,
-    pub route: Route,
-    pub profile: Vec<Sample>,
+pub(crate) enum Planned {
+    Route(Box<Plan>),
+    Mission(Box<MissionPlan>),
 }
 
-impl Shown {
-    pub fn new(name: impl Into<String>, colour: Rgb, route: &Route) -> Self {
-        Self {
-            name: name.into(),
-            colour,
-            route: route.clone(),
-            profile: route.profile(),
+impl Planned {
+    /// For a mission, the plan of its cruise.
+    pub(super) fn plan(&self) -> &Plan {
+        match self {
+            Self::Route(plan) => plan,
+            Self::Mission(plan) => plan.cruise(),
         }
     }
-
-    pub fn run_m(&self) -> f64 {
-        self.profile.last().map_or(0.0, |end| end.distance_m)
-    }
-
-    /// The point at a distance along it, seen from above.
-    pub fn at(&self, distance_m: f64) -> Point3<f64> {
-        let next = self
-            .profile
-            .partition_point(|sample| sample.distance_m < distance_m)
-            .clamp(1, self.profile.len() - 1);
-        let [before, after] = [next - 1, next].map(|index| &self.profile[index]);
-        let share =
-            (distance_m - before.distance_m) / (after.distance_m - before.distance_m).max(1e-9);
-        point(before).lerp(&point(after), share.clamp(0.0, 1.0))
-    }
 }
 
-pub(super) fn point(sample: &Sample) -> Point3<f64> {
-    Point3::new(sample.at.column, sample.at.row, sample.altitude_m)
-}
-
-/// The straight line from the start towards the goal, as far as the vehicle can follow it.
-pub(super) struct Straight {
-    pub line: Vec<Point3<f64>>,
-    pub stop: Option<(Point3<f64>, Fault)>,
+#[derive(Clone)]
+pub(super) struct Question {
+    planner: Planner,
+    coarse: Option<Planner>,
+    trip: Trip,
+    mission: Option<MissionOptions>,
 }
 
 pub(super) struct Answer {
-    pub plan: Result<Plan>,
-    /// Raw and smoothed, or the path to the nearest point reached.
+    pub outcome: Result<Planned>,
+    /// Raw and finished, or the path to the nearest point reached.
     pub paths: Vec<Shown>,
-    pub searched: Skin,
+    pub searched: Option<Skin>,
     pub straight: Option<Straight>,
 }
 
-pub(super) fn answer(planner: &Planner, trip: &Trip, stage: &Stage) -> Answer {
-    let mut searched = Skin::clear(stage);
-    let plan = planner.search(trip).and_then(|mut search| {
-        search.run(u64::MAX);
-        search
-            .reached()
-            .for_each(|node| paint_node(&mut searched, &node, planner, texel(SEARCHED, 140)));
-        search.finish()
-    });
-    let plan = match plan {
-        Err(Error::NoRoute(failure)) => Err(Error::NoRoute(
-            planner
-                .explain(trip, &failure)
-                .map_or(failure, |why| Box::new(why.to_no_route())),
-        )),
-        other => other,
-    };
-    let paths = match &plan {
-        Ok(plan) => vec![
-            Shown::new("raw", RAW, plan.raw()),
-            Shown::new("smoothed", SMOOTHED, plan.route()),
+impl Question {
+    /// `None` until the draft has a start and a goal.
+    pub fn of(draft: &Draft, planners: &Planners) -> Option<Self> {
+        let Planners { main, coarse } = planners.clone();
+        let snapping = |planner: Planner| planner.snap_m(draft.snap_m.unwrap_or(0.0));
+        // A mission's cap is on its items, and is among its options.
+        let cap = draft.max_waypoints.filter(|_| draft.mission.is_none());
+        Some(Self {
+            planner: cap.into_iter().fold(snapping(main), Planner::max_waypoints),
+            coarse: coarse.map(snapping),
+            trip: draft.trip()?,
+            mission: draft.mission_options(),
+        })
+    }
+
+    fn cancelled_by(mut self, cancel: &Cancel) -> Self {
+        self.planner = self.planner.cancel_with(cancel);
+        if let Some(coarse) = self.coarse.take() {
+            let coarse = coarse.cancel_with(cancel);
+            self.mission = self
+                .mission
+                .map(|options| options.search_first_with(coarse));
+        }
+        self
+    }
+
+    pub fn answer(self, stage: &Stage, cancel: &Cancel) -> Answer {
+        let Self {
+            planner,
+            trip,
+            mission,
+            ..
+        } = self.cancelled_by(cancel);
+        let mut searched = None;
+        let outcome = match mission {
+            Some(options) => planner
+                .plan_mission(&trip, &options)
+                .map(Box::new)
+                .map(Planned::Mission),
+            None => {
+                let skin = searched.insert(Skin::clear(stage));
+                plan_and_paint(&planner, &trip, skin)
+                    .map(Box::new)
+                    .map(Planned::Route)
+            }
+        };
+        if cancel.is_cancelled() {
+            return Answer::of_error(Error::Stopped(crate::Stopped::Cancelled));
+        }
+        Answer {
+            paths: paths_of(&outcome, stage),
+            straight: trip
+                .goals()
+                .first()
+                .and_then(|&goal| Straight::attempt(&planner, trip.start(), goal).ok()),
+            outcome,
+            searched,
+        }
+    }
+
+    pub fn diagnose(self, failure: &NoRoute, cancel: &Cancel) -> Result<Diagnosis> {
+        let question = self.cancelled_by(cancel);
+        question
+            .planner
+            .diagnose(&question.trip, question.mission.as_ref(), failure)
+    }
+}
+
+impl Answer {
+    pub fn of_error(error: Error) -> Self {
+        Self {
+            outcome: Err(error),
+            paths: Vec::new(),
+            searched: None,
+            straight: None,
+        }
+    }
+}
+
+fn plan_and_paint(planner: &Planner, trip: &Trip, searched: &mut Skin) -> Result<Plan> {
+    let mut search = planner.search(trip)?;
+    search.run(u64::MAX);
+    for node in search.reached() {
+        paint_node(searched, &node, planner, texel(SEARCHED, 140));
+    }
+    search.finish()
+}
+
+fn paths_of(outcome: &Result<Planned>, stage: &Stage) -> Vec<Shown> {
+    let raw =
+        |name: &str, route: &Route| Shown::new(name, Role::Raw, RAW, Travelled::of(route), stage);
+    let finished =
+        |name: &str, travelled| Shown::new(name, Role::Finished, SMOOTHED, travelled, stage);
+    let paths = match outcome {
+        Ok(Planned::Route(plan)) => vec![
+            raw("raw", plan.raw()),
+            finished("route", Travelled::of(plan.route())),
         ],
-        Err(Error::NoRoute(failure)) => vec![Shown::new("partial", RAW, failure.partial())],
+        Ok(Planned::Mission(plan)) => {
+            let flight = Travelled {
+                report: plan.report().clone(),
+                mission: Some(plan.mission().clone()),
+            };
+            vec![
+                raw("raw cruise", plan.cruise().raw()),
+                finished("mission", flight),
+            ]
+        }
+        Err(Error::NoRoute(failure)) => {
+            let partial = Travelled::of(failure.partial());
+            vec![Shown::new("partial", Role::Partial, RAW, partial, stage)]
+        }
         Err(_) => Vec::new(),
     };
-    let straight = paths
-        .first()
-        .and_then(|first| straight(planner, trip, first.route.in_cells()[0]).ok());
-    Answer {
-        plan,
-        paths,
-        searched,
-        straight,
-    }
+    paths.into_iter().flatten().collect()
 }
 
 /// A flight's nodes may lie many cells apart, so each is a dot in proportion to the move that reached it.
@@ -105,42 +175,65 @@ pub(super) fn paint_node(skin: &mut Skin, node: &Expansion, planner: &Planner, c
     skin.dab(node.at, Vector2::repeat(move_cells * 0.2), colour);
 }
 
-fn straight(planner: &Planner, trip: &Trip, start: Point3<f64>) -> Result<Straight> {
-    let planner = planner.trying(planner.vehicle().clone().without(Limit::MinLeg));
-    let (legs, frame, goal) = (planner.legs()?, planner.terrain().frame(), trip.goals()[0]);
-    let at = Point2::from(frame.locate(goal.location())?);
-    let end = Point3::new(
-        at.x,
-        at.y,
-        goal.height_m()
-            .map_or(legs.resting_height_m(at), |height_m| {
-                legs.terrain.ground_m(at) + height_m
-            }),
-    );
-    let as_far_as =
-        |share: f64| [start, start.lerp(&end, share)].map(|point| frame.point_to_map(point));
-    let (mut kept, mut broken) = (0.0, 1.0);
-    let mut fault = planner
-        .check(&as_far_as(1.0))?
-        .first()
-        .map(|breach| breach.fault);
-    while fault.is_some() && broken - kept > 1e-6 {
-        let share = (kept + broken) / 2.0;
-        match planner.check(&as_far_as(share))?.first() {
-            Some(breach) => (broken, fault) = (share, Some(breach.fault)),
-            None => kept = share,
+/// Something that the viewer was given to show beside its own plan.
+pub(in crate::viewer) enum Given {
+    Route(Box<Route>),
+    Lines(Vec<Line>),
+    Mission(Box<Mission>),
+}
+
+impl Given {
+    /// Its places, in the cells of a frame.
+    pub(super) fn places(&self, frame: &Frame) -> Vec<Point2<f64>> {
+        let in_cells = |&point| frame.point_to_grid(point).xy();
+        match self {
+            Self::Route(route) => route.points().iter().map(in_cells).collect(),
+            Self::Lines(lines) => lines
+                .iter()
+                .flat_map(Line::segments)
+                .flatten()
+                .map(in_cells)
+                .collect(),
+            Self::Mission(mission) => {
+                let on_map = mission.places().filter_map(|at| frame.from_lat_lon(at));
+                on_map.map(|at| frame.to_grid(at).into()).collect()
+            }
         }
     }
-    let stopped = planner.route(&as_far_as(broken))?.in_cells()[1];
-    let line = planner
-        .route(&as_far_as(1.0))?
-        .profile()
+
+    fn check(&self, outfit: &Outfit, draft: &Draft) -> Result<Travelled> {
+        Ok(match self {
+            Self::Route(route) => Travelled::of(route),
+            Self::Lines(lines) => Travelled {
+                report: outfit.planners(draft).main.check_lines(lines)?,
+                mission: None,
+            },
+            Self::Mission(mission) => Travelled {
+                report: outfit.on_full_ground(draft)?.check_mission(mission)?,
+                mission: Some(Mission::clone(mission)),
+            },
+        })
+    }
+}
+
+/// Each, as the draft's vehicle would travel it, or why that is not known.
+pub(super) fn check_all(
+    given: &[(String, Given)],
+    outfit: &Outfit,
+    draft: &Draft,
+    stage: &Stage,
+) -> Vec<Result<Shown, String>> {
+    let check = |((name, given), colour): (&(String, Given), _)| {
+        let travelled = given
+            .check(outfit, draft)
+            .map_err(|error| format!("{name}: {error}"))?;
+        let unchecked = travelled.report.unchecked().join("; ");
+        Shown::new(name, Role::Other, colour, travelled, stage)
+            .ok_or_else(|| format!("{name}: none of it can be followed. {unchecked}"))
+    };
+    given
         .iter()
-        .map(point)
-        .filter(|at| at.z.is_finite())
-        .collect();
-    Ok(Straight {
-        line,
-        stop: fault.map(|fault| (stopped, fault)),
-    })
+        .zip(OTHERS.into_iter().cycle())
+        .map(check)
+        .collect()
 }

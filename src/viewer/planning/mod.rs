@@ -1,40 +1,67 @@
-//! The view in which routes are planned: its state, and what each control does to it.
+//! The view in which routes and missions are planned.
+//!
+//! Gestures and panels change only the [`Draft`], and plain settings such as the overlay. Each tick then compares
+//! those with what was last worked on, and starts whatever work is due. So undoing is just going back to a draft.
 
+mod command;
+mod draft;
+mod editing;
+mod history;
 mod job;
+mod outfit;
 mod paint;
 mod panels;
-mod profile;
 mod replay;
+mod ride;
+mod saving;
+mod shading;
+mod shown;
 mod sketch;
+mod straight;
 #[cfg(test)]
 mod tests;
+mod work;
 
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use kiss3d::egui;
-use kiss3d::event::Key;
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::Viewer;
-use super::background::Background;
-use super::scene::{Gesture, Scene, Show, Sketch, unused_name};
-use super::skin::Skin;
+use super::input::Gesture;
+use super::origin::Planners;
+use super::presentation::{Colouring, Viewpoint};
+use super::scene::{Scene, Show};
+use super::sketch::Sketch;
 use super::stage::Stage;
-use crate::picture::palette::OTHERS;
-use crate::{ExportOptions, Layer, Place, Planner, Trip, Vehicle};
-use job::{Answer, Shown};
-use paint::Paint;
+use crate::error::Result;
+use crate::mission::Remedy;
+use crate::picture::palette::Rgb;
+use crate::picture::scale::round_step;
+use crate::planner::Plan;
+use crate::terrain::Location;
+use draft::{Draft, Stop};
+use editing::Tool;
+use history::History;
+use job::Answer;
+pub(super) use job::Given;
+pub(crate) use job::Planned;
+use outfit::Outfit;
+use panels::Layout;
 use replay::Replay;
+use ride::Ride;
+use saving::Saving;
+use shown::{Role, Shown, Spot};
+use work::Work;
 
-/// The vehicle takes this long over a whole route.
-const PLAY_SECONDS: f64 = 20.0;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Tool {
-    Ends,
-    Paint,
-    Erase,
-}
+const PINS: [Rgb; 4] = [[51, 34, 136], [0, 130, 120], [136, 34, 85], [110, 110, 20]];
+/// About how many contours there are between the lowest ground and the highest, unless an interval is given.
+const USUAL_CONTOURS: f64 = 25.0;
+/// A breach is looked at from this share of its path's run away, and from no less than so many cells.
+const SPOT_DISTANCE_SHARE: f64 = 0.25;
+const SPOT_DISTANCE_CELLS: f64 = 12.0;
+/// A path passes through a place if it comes within this many cells. A mission cuts its corners.
+const AT_STOP_CELLS: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Overlay {
@@ -46,134 +73,120 @@ enum Overlay {
 
 impl Overlay {
     const ALL: [(Self, &str); 4] = [
-        (Self::Height, "height"),
+        (Self::Height, "plain"),
         (Self::Slope, "slope"),
         (Self::Closed, "no-go"),
         (Self::Searched, "searched"),
     ];
 }
 
-/// The vehicle on its way along one of the paths.
-#[derive(Default)]
-struct Ride {
-    on_raw: bool,
-    /// Of the path's run, once it has set off.
-    share: Option<f64>,
-    is_moving: bool,
-    is_chased: bool,
-}
-
 pub(super) struct Planning {
     scene: Scene,
-    /// As it was given, with no paint.
-    base: Planner,
-    planner: Planner,
-    /// What was asked for at first. Its via points and headings outlast a change of the ends.
-    given: Option<Trip>,
-    start: Option<Place>,
-    goals: Vec<Place>,
-    planning: Background<Answer>,
+    history: History<Draft>,
+    outfit: Outfit,
+    /// Those of the draft that was last worked on.
+    planners: Planners,
+    work: Work,
+    saving: Saving,
+    layout: Layout,
+
     answer: Option<Answer>,
-    frames_next_answer: bool,
-    others: Vec<Shown>,
-    /// The names of the paths that are switched off.
-    hidden: Vec<String>,
-    shows_straight: bool,
+    /// Changes that are each known to give a route, when there is none.
+    remedies: Vec<Remedy>,
+    given: Arc<[(String, Given)]>,
+    /// What was given, as it is shown, or why it is not.
+    others: Vec<Result<Shown, String>>,
+    pinned: Vec<Shown>,
+    pins_made: usize,
+
     tool: Tool,
     brush_m: f64,
-    paint: Paint,
+    /// The corners so far of a zone that is being drawn.
+    outline: Vec<Location>,
+    chosen_stop: Option<Stop>,
+    /// By its place in [`Self::spots`].
+    chosen_spot: Option<usize>,
+
+    /// The names of the paths that are switched off, and of the one that was picked to be the strongest.
+    hidden: Vec<String>,
+    picked: Option<String>,
+    shows_straight: bool,
+    colouring: Colouring,
     overlay: Overlay,
-    tinting: Background<Skin>,
-    tint: Skin,
     needs_repaint: bool,
     replay: Option<Replay>,
     ride: Ride,
     /// The place that is pointed at in the profile.
     profile_mark: Option<Point3<f64>>,
-    save_to: Vec<PathBuf>,
-    export_options: ExportOptions,
-    window_size: egui::Vec2,
 }
 
 impl Planning {
-    pub fn new(viewer: Viewer, window_px: Vector2<f64>, detail: f64) -> Self {
-        let Viewer {
-            planner,
-            trip,
-            routes,
-            save_to,
-            export_options,
-        } = viewer;
-        let colours = OTHERS.into_iter().cycle();
-        let others: Vec<_> = routes
-            .iter()
-            .zip(colours)
-            .map(|((name, route), colour)| Shown::new(name, colour, route))
-            .collect();
-        let (start, goals) = (
-            trip.as_ref().map(Trip::start),
-            trip.as_ref()
-                .map_or(Vec::new(), |trip| trip.goals().to_vec()),
-        );
-        let ends = start
-            .iter()
-            .chain(&goals)
-            .filter_map(|end| planner.terrain().frame().locate(end.location()).ok());
-        let on_routes = others
-            .iter()
-            .flat_map(|other| other.route.in_cells())
-            .map(|at| at.xy());
-        let stage = Stage::new(
-            planner.terrain(),
-            &ends.map(Point2::from).chain(on_routes).collect::<Vec<_>>(),
-        );
+    /// `detail` is about how many squares of the mesh lie along a side.
+    pub fn new(viewer: Viewer, detail: f64) -> Result<Self> {
+        let presentation = viewer.presentation;
+        let mut draft = Draft::new(viewer.planners.main.vehicle().clone(), viewer.trip.as_ref());
+        draft.max_waypoints =
+            Some(viewer.export_options.max_waypoints).filter(|&most| most < usize::MAX);
+        draft.snap_m =
+            Some(viewer.planners.main.snap_distance_m()).filter(|&within_m| within_m != 0.0);
+        let saving = Saving::new(viewer.save_to, viewer.export_options);
+        draft.mission = saving.mission_asked_for()?;
+        let stage = stage_for(&viewer.planners, &draft, &viewer.given);
         let mut view = Self {
             brush_m: stage.size_m / 60.0,
-            tint: Skin::clear(&stage),
-            scene: Scene::new(stage, window_px, detail),
-            base: planner.clone(),
-            planner,
-            frames_next_answer: trip.is_some(),
-            given: trip,
-            start,
-            goals,
-            planning: Background::default(),
+            scene: Scene::new(stage, Vector2::from(presentation.size_px).cast(), detail),
+            outfit: Outfit::new(viewer.origin, viewer.planners.clone(), &draft),
+            planners: viewer.planners,
+            work: Work::new(viewer.trip.is_some() || !viewer.given.is_empty()),
+            history: History::new(draft),
+            saving,
+            layout: Layout::default(),
             answer: None,
-            others,
-            hidden: Vec::new(),
-            shows_straight: false,
+            remedies: Vec::new(),
+            given: viewer.given.into(),
+            others: Vec::new(),
+            pinned: Vec::new(),
+            pins_made: 0,
             tool: Tool::Ends,
-            paint: Paint::default(),
+            outline: Vec::new(),
+            chosen_stop: None,
+            chosen_spot: None,
+            hidden: Vec::new(),
+            picked: None,
+            shows_straight: false,
+            colouring: presentation.colouring,
             overlay: Overlay::Height,
-            tinting: Background::default(),
-            needs_repaint: false,
+            needs_repaint: true,
             replay: None,
             ride: Ride::default(),
             profile_mark: None,
-            save_to,
-            export_options,
-            window_size: egui::Vec2::ZERO,
         };
-        view.show_paths(true);
-        view.retint();
-        view.replan();
-        view
+        view.scene.shows_panels = presentation.shows_panels;
+        view.scene.viewpoint = presentation.viewpoint;
+        view.scene.exaggerate(presentation.exaggeration);
+        let contours_m = presentation
+            .contours_m
+            .map(|given_m| given_m.unwrap_or(view.usual_contours_m()));
+        view.scene.landscape.look.contours_m = contours_m;
+        view.frame();
+        Ok(view)
     }
 
-    fn trip(&self) -> Option<Trip> {
-        let (start, (&goal, others)) = (self.start?, self.goals.split_first()?);
-        let trip = self.given.clone().map_or_else(
-            || Trip::new(start, goal),
-            |given| given.between(start, goal),
-        );
-        Some(others.iter().fold(trip, |trip, &other| trip.or_to(other)))
+    pub fn into_outcome(self) -> Option<Result<Planned>> {
+        self.answer.map(|answer| answer.outcome)
+    }
+
+    fn draft(&self) -> &Draft {
+        self.history.present()
     }
 
     /// Every path, the most important last.
     fn paths(&self) -> impl DoubleEndedIterator<Item = &Shown> {
-        self.others
+        let planned = self.answer.iter().flat_map(|answer| &answer.paths);
+        self.pinned
             .iter()
-            .chain(self.answer.iter().flat_map(|answer| &answer.paths))
+            .chain(self.others.iter().flatten())
+            .chain(planned)
     }
 
     fn visible_paths(&self) -> impl DoubleEndedIterator<Item = &Shown> {
@@ -181,9 +194,53 @@ impl Planning {
             .filter(|path| !self.hidden.contains(&path.name))
     }
 
-    fn ridden(&self) -> Option<&Shown> {
-        self.paths()
-            .rfind(|path| !self.ride.on_raw || path.name != "smoothed")
+    /// The path that is drawn strongest, coloured and ridden.
+    fn focused(&self) -> Option<&Shown> {
+        let picked = self
+            .visible_paths()
+            .find(|path| Some(&path.name) == self.picked.as_ref());
+        let finished = || self.visible_paths().rfind(|path| path.role != Role::Raw);
+        picked
+            .or_else(finished)
+            .or_else(|| self.visible_paths().next())
+    }
+
+    fn finished(&self) -> Option<&Shown> {
+        self.paths().rfind(|path| path.role == Role::Finished)
+    }
+
+    /// The breaches of the paths that are shown.
+    fn spots(&self) -> impl Iterator<Item = (&Shown, &Spot)> {
+        self.visible_paths()
+            .flat_map(|path| path.spots.iter().map(move |spot| (path, spot)))
+    }
+
+    /// The places of the trip that are on the terrain, each at the height at which it is passed.
+    fn stop_points(&self) -> Vec<(Stop, Point3<f64>)> {
+        let draft = self.draft();
+        let point = |(stop, place)| {
+            let mut at = self.scene.stage.point_of(place)?;
+            let passing = self.finished().map(|path| path.nearest(at.xy()).at);
+            let passing = passing.filter(|passing| (passing - at).xy().norm() < AT_STOP_CELLS);
+            match (stop, passing) {
+                (Stop::Start | Stop::Goal(_), _) if draft.mission.is_some() => {
+                    at = self.scene.stage.on_ground(at.xy())
+                }
+                (_, Some(passing)) if !place.has_height() => at.z = passing.z,
+                _ => {}
+            }
+            Some((stop, at))
+        };
+        draft.stops().into_iter().filter_map(point).collect()
+    }
+
+    fn place_handles(&mut self) {
+        // While a zone is drawn, a click beside a place is one more corner.
+        let points = self
+            .stop_points()
+            .into_iter()
+            .filter(|_| self.tool != Tool::Zone);
+        self.scene.handles = points.map(|(_, at)| at).collect();
     }
 
     fn toggle(&mut self, name: &str) {
@@ -191,278 +248,126 @@ impl Planning {
             Some(index) => drop(self.hidden.remove(index)),
             None => self.hidden.push(name.to_owned()),
         }
+        self.chosen_spot = None;
     }
 
-    fn replan(&mut self) {
-        self.stop_replay();
-        let Some(trip) = self.trip() else { return };
-        let (planner, stage) = (self.planner.clone(), self.scene.stage.clone());
-        self.planning
-            .start(move |cancel| job::answer(&planner.cancel_with(cancel), &trip, &stage));
+    /// Keeps the present route, to compare it with those that follow.
+    fn pin(&mut self) {
+        let Some(path) = self.finished().cloned() else {
+            return;
+        };
+        self.pinned.push(Shown {
+            name: format!("pin {}", self.pins_made + 1),
+            role: Role::Pinned,
+            colour: PINS[self.pins_made % PINS.len()],
+            ..path
+        });
+        self.pins_made += 1;
     }
 
-    fn set_vehicle(&mut self, vehicle: Vehicle) {
-        if !vehicle.flies() {
-            self.start
-                .iter_mut()
-                .chain(&mut self.goals)
-                .for_each(|end| *end = Place::new(end.location()));
-        }
-        self.base = self.base.clone().with_vehicle(vehicle);
-        self.apply_paint();
-        self.retint();
+    fn apply_remedy(&mut self, remedy: &Remedy) {
+        self.edit(None, |draft| match *remedy {
+            Remedy::Snap { within_m } => draft.snap_m = Some(within_m),
+            Remedy::Limits(ref values) => draft.vehicle = draft.vehicle.clone().with_limits(values),
+            Remedy::Headings(headings_deg) => draft.headings_deg = headings_deg,
+            Remedy::MaxWaypoints(count) => draft.max_waypoints = Some(count),
+        });
     }
 
-    fn apply_paint(&mut self) {
-        self.planner = self.base.clone();
-        if !self.paint.is_empty() {
-            self.planner = self.base.clone().avoid(Layer::from_source(
-                self.base.terrain().frame(),
-                self.paint.clone(),
-            ));
-        }
-        self.replan();
+    fn plan(&self) -> Option<&Plan> {
+        self.answer
+            .as_ref()?
+            .outcome
+            .as_ref()
+            .ok()
+            .map(Planned::plan)
     }
 
-    fn set_tool(&mut self, tool: Tool) {
-        (self.tool, self.scene.paints) = (tool, tool != Tool::Ends);
+    fn usual_contours_m(&self) -> f64 {
+        let [low_m, high_m] = self.scene.stage.heights_m;
+        round_step(((high_m - low_m) / USUAL_CONTOURS).max(0.1))
     }
 
-    fn set_overlay(&mut self, overlay: Overlay) {
-        self.overlay = overlay;
-        self.retint();
+    fn toggle_contours(&mut self) {
+        let usual_m = self.usual_contours_m();
+        let contours_m = &mut self.scene.landscape.look.contours_m;
+        *contours_m = contours_m.xor(Some(usual_m));
     }
 
-    fn retint(&mut self) {
-        let (planner, stage, overlay) = (self.base.clone(), self.scene.stage.clone(), self.overlay);
-        self.tinting.start(
-            move |_| match (Skin::clear(&stage), planner.legs(), overlay) {
-                (skin, Ok(legs), Overlay::Slope) => skin.with_slopes(&stage).with_obstacles(&legs),
-                (skin, Ok(legs), Overlay::Closed) => {
-                    skin.with_closed_ground(&legs).with_obstacles(&legs)
-                }
-                (skin, Ok(legs), _) => skin.with_obstacles(&legs),
-                (skin, Err(_), _) => skin,
-            },
-        );
-    }
-
-    fn repaint(&mut self) {
-        let mut skin = self.tint.clone();
-        match (&self.replay, &self.answer) {
-            (Some(replay), _) => skin.cover_with(&replay.skin()),
-            (None, Some(answer)) if self.overlay == Overlay::Searched => {
-                skin.cover_with(&answer.searched)
-            }
-            _ => {}
-        }
-        skin.cover_with(&self.paint.show_on(Skin::clear(&self.scene.stage)));
-        self.scene.new_overlay = Some(skin);
-    }
-
-    /// Gives the ground its full detail under the paths, and may frame them.
-    fn show_paths(&mut self, frames: bool) {
-        self.scene.detail_near(
-            self.paths()
-                .flat_map(|path| &path.profile)
-                .map(|sample| sample.at.into())
-                .collect(),
-        );
-        if frames {
-            self.frame();
-        }
-    }
-
-    fn frame(&mut self) {
-        let stage = &self.scene.stage;
-        let points = self
-            .paths()
-            .flat_map(|path| path.route.in_cells())
-            .flat_map(|&at| [at, stage.on_ground(at.xy())]);
-        let ends = self
-            .goals
-            .iter()
-            .filter_map(|&goal| self.locate(goal))
-            .map(|at| stage.on_ground(at));
+    fn go_to_spot(&mut self, index: usize) {
+        let Some((run_m, at)) = self
+            .spots()
+            .nth(index)
+            .map(|(path, spot)| (path.run_m(), spot.at))
+        else {
+            return;
+        };
+        let nearest_m =
+            SPOT_DISTANCE_CELLS * self.scene.stage.terrain.frame().middle_metric().cell_m();
         self.scene
-            .frame(points.chain(ends).filter(|at| at.z.is_finite()).collect());
+            .look_at(at, (SPOT_DISTANCE_SHARE * run_m).max(nearest_m));
+        self.chosen_spot = Some(index);
         self.ride.is_chased = false;
     }
 
-    fn locate(&self, place: Place) -> Option<Point2<f64>> {
-        self.base
-            .terrain()
-            .frame()
-            .locate(place.location())
-            .ok()
-            .map(Point2::from)
+    /// Frames the paths and the trip, from the viewpoint that was given if there is one.
+    fn frame(&mut self) {
+        let stations = self.visible_paths().flat_map(|path| &path.stations);
+        let on_paths = stations.flat_map(|station| [station.at, station.on_ground()]);
+        let stops = self.stop_points().into_iter().map(|(_, at)| at);
+        let subject = on_paths
+            .chain(stops)
+            .filter(|at| at.z.is_finite())
+            .collect();
+        self.scene.frame(subject);
+        self.ride.is_chased = false;
     }
 
-    fn set_end(&mut self, is_start: bool, at: Point2<f64>) {
-        let old = if is_start {
-            self.start
-        } else {
-            self.goals.first().copied()
-        };
-        let place = Place::new(crate::GridPoint::from(
-            self.base.terrain().frame().clamp(at),
-        ));
-        let place = old
-            .and_then(|old| old.height_m())
-            .map_or(place, |height_m| place.above_ground_m(height_m));
-        if is_start {
-            self.start = Some(place)
-        } else {
-            self.goals = vec![place]
+    fn frame_afresh(&mut self) {
+        self.scene.viewpoint = Viewpoint::default();
+        self.frame();
+    }
+
+    fn toggle_chase(&mut self) {
+        match self.focused().cloned().filter(|_| !self.ride.is_chased) {
+            Some(path) => self.ride.start_chase(&path, &mut self.scene),
+            None => self.frame(),
         }
-        self.replan();
-    }
-
-    /// Moves an end to the right and up on the screen, by a cell or by a few pixels if that is more.
-    fn nudge(&mut self, is_start: bool, [right, up]: [f64; 2]) {
-        let Some(at) = (if is_start {
-            self.start
-        } else {
-            self.goals.first().copied()
-        })
-        .and_then(|end| self.locate(end)) else {
-            return;
-        };
-        let (stage, camera) = (&self.scene.stage, &self.scene.camera);
-        let east_north = nalgebra::Rotation2::new(-camera.bearing)
-            * Vector2::new(right, up)
-            * (camera.distance * stage.size_m / 200.0);
-        let step = stage.metres_per_cell.try_inverse().unwrap_or_default() * east_north;
-        self.set_end(is_start, at + step / step.norm().min(1.0));
     }
 
     /// Starts the replay if there is none, then runs or pauses it, or takes one step.
     fn replay(&mut self, by_one_step: bool) {
+        /// The pace of a search that has found no route is set as if it had taken this many nodes.
+        const USUAL_NODES: u64 = 100_000;
         if self.replay.as_ref().is_none_or(|replay| replay.is_over) {
-            let nodes = self
-                .answer
-                .as_ref()
-                .and_then(|answer| answer.plan.as_ref().ok())
-                .map_or(100_000, |plan| plan.expanded());
-            self.replay = self
-                .trip()
-                .and_then(|trip| Replay::new(&self.planner, &trip, &self.scene.stage, nodes).ok());
+            let nodes = self.plan().map_or(USUAL_NODES, Plan::expanded);
+            let new = |trip| Replay::new(&self.planners.main, &trip, &self.scene.stage, nodes).ok();
+            self.replay = self.draft().trip().and_then(new);
         }
         if let Some(replay) = &mut self.replay {
             replay.is_running = !by_one_step && !replay.is_running;
             replay.advance(by_one_step.into());
-            self.repaint();
+            self.needs_repaint = true;
         }
     }
 
     fn stop_replay(&mut self) {
-        if self.replay.take().is_some() {
-            self.repaint();
-        }
+        self.needs_repaint |= self.replay.take().is_some();
     }
+}
 
-    fn play(&mut self) {
-        self.ride.share = self.ride.share.filter(|&share| share < 1.0).or(Some(0.0));
-        self.ride.is_moving = !self.ride.is_moving;
-    }
-
-    fn toggle_chase(&mut self) {
-        let Some(run_m) = self
-            .ridden()
-            .map(Shown::run_m)
-            .filter(|_| !self.ride.is_chased)
-        else {
-            return self.frame();
-        };
-        (self.ride.is_chased, self.ride.share) = (true, self.ride.share.or(Some(0.0)));
-        (self.scene.camera.distance, self.scene.camera.tilt) =
-            ((run_m / 7.0 / self.scene.stage.size_m).max(1e-3), 0.42);
-    }
-
-    fn move_vehicle(&mut self, seconds: f64) {
-        let Some(share) = &mut self.ride.share else {
-            return;
-        };
-        *share = (*share
-            + if self.ride.is_moving {
-                seconds / PLAY_SECONDS
-            } else {
-                0.0
-            })
-        .min(1.0);
-        self.ride.is_moving &= *share < 1.0;
-        let share = *share;
-        let Some(path) = self.ridden().filter(|_| self.ride.is_chased) else {
-            return;
-        };
-        let [behind, at, ahead] =
-            [-0.03, 0.0, 0.03].map(|lead| path.at((share + lead) * path.run_m()));
-        let travel = self.scene.stage.metres_per_cell * (ahead - behind).xy();
-        self.scene
-            .chase(at, travel.x.atan2(travel.y), 3.0 * seconds);
-    }
-
-    fn save(&mut self) {
-        let paths = if self.save_to.is_empty() {
-            vec![unused_name("route", "json")]
-        } else {
-            self.save_to.clone()
-        };
-        let names: Vec<_> = paths
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect();
-        self.scene.notice = match self.answer.as_ref().map(|answer| &answer.plan) {
-            _ if self.planning.is_busy() => {
-                "Not saved: the route is still being planned".to_owned()
-            }
-            Some(Ok(plan)) => {
-                match paths
-                    .iter()
-                    .map(|path| plan.save_with(path, &self.export_options))
-                    .collect::<Result<Vec<_>, _>>()
-                {
-                    Ok(notes) => {
-                        format!("Saved {}\n{}", names.join(", "), notes.concat().join("\n"))
-                    }
-                    Err(error) => error.to_string(),
-                }
-            }
-            _ => "Not saved: there is no route".to_owned(),
-        };
-    }
-
-    fn press(&mut self, key: Key, shift: bool) {
-        let tool = |wanted: Tool| {
-            if self.tool == wanted {
-                Tool::Ends
-            } else {
-                wanted
-            }
-        };
-        match key {
-            Key::Left => self.nudge(shift, [-1.0, 0.0]),
-            Key::Right => self.nudge(shift, [1.0, 0.0]),
-            Key::Up => self.nudge(shift, [0.0, 1.0]),
-            Key::Down => self.nudge(shift, [0.0, -1.0]),
-            Key::R => self.toggle("raw"),
-            Key::S => self.toggle("smoothed"),
-            Key::N => self.shows_straight = !self.shows_straight,
-            Key::B => self.set_tool(tool(Tool::Paint)),
-            Key::E => self.set_tool(tool(Tool::Erase)),
-            Key::O => {
-                self.set_overlay(Overlay::ALL[(self.overlay as usize + 1) % Overlay::ALL.len()].0)
-            }
-            Key::T if shift => self.stop_replay(),
-            Key::T => self.replay(false),
-            Key::Period => self.replay(true),
-            Key::Space => self.play(),
-            Key::C => self.toggle_chase(),
-            Key::F => self.frame(),
-            Key::W => self.save(),
-            _ => {}
-        }
-    }
+/// A stage that holds the trip and all that was given.
+fn stage_for(planners: &Planners, draft: &Draft, given: &[(String, Given)]) -> Stage {
+    let terrain = planners.main.terrain();
+    let stops = draft.stops().into_iter();
+    let stops = stops.filter_map(|(_, place)| terrain.frame().locate(place.location()).ok());
+    let of_given = given
+        .iter()
+        .flat_map(|(_, given)| given.places(terrain.frame()));
+    Stage::new(
+        terrain,
+        &stops.map(Point2::from).chain(of_given).collect::<Vec<_>>(),
+    )
 }
 
 impl Show for Planning {
@@ -471,40 +376,12 @@ impl Show for Planning {
     }
 
     fn act(&mut self, gesture: Gesture) {
-        match gesture {
-            Gesture::Click(at) => {
-                self.set_end(self.start.is_none() || !self.goals.is_empty(), at.into())
-            }
-            Gesture::RightClick(at) => self.set_end(false, at.into()),
-            Gesture::Stroke(at) => {
-                let radius = self
-                    .base
-                    .terrain()
-                    .frame()
-                    .metric(at.into())
-                    .span(self.brush_m);
-                self.paint.stroke_to(at, radius, self.tool == Tool::Paint);
-                self.needs_repaint = true;
-            }
-            Gesture::StrokeEnded => {
-                self.paint.end_stroke();
-                self.apply_paint();
-            }
-            Gesture::Press { key, shift } => self.press(key, shift),
-            Gesture::Release(_) => {}
-        }
+        self.obey(gesture);
     }
 
     fn tick(&mut self, seconds: f64) {
-        if let Some(answer) = self.planning.poll() {
-            self.answer = Some(answer);
-            let frames = std::mem::take(&mut self.frames_next_answer);
-            self.show_paths(frames);
-            self.needs_repaint |= self.overlay == Overlay::Searched;
-        }
-        if let Some(tint) = self.tinting.poll() {
-            (self.tint, self.needs_repaint) = (tint, true);
-        }
+        self.start_work();
+        self.take_in_work();
         self.needs_repaint |= self
             .replay
             .as_mut()
@@ -512,12 +389,17 @@ impl Show for Planning {
         if std::mem::take(&mut self.needs_repaint) {
             self.repaint();
         }
-        self.move_vehicle(seconds);
+        self.ride.advance(seconds);
+        if let Some(path) = self.focused().filter(|_| self.ride.is_chased) {
+            let (at, bearing) = self.ride.course(path, &self.scene.stage);
+            self.scene.chase(at, bearing, ride::CHASE_EASING * seconds);
+        }
+        self.place_handles();
         self.scene.tick();
     }
 
     fn is_busy(&self) -> bool {
-        self.planning.is_busy() || self.tinting.is_busy() || self.scene.is_busy()
+        self.has_work() || self.scene.is_busy()
     }
 
     fn panels(&mut self, context: &egui::Context) {

@@ -1,0 +1,48 @@
+//! The controls that get the plan out.
+
+use kiss3d::egui::{self, Ui};
+
+use crate::viewer::planning::Planning;
+use crate::viewer::planning::saving::FORMATS;
+use crate::viewer::scene::unused_name;
+use crate::viewer::widgets::heading;
+
+pub(super) fn show(view: &mut Planning, ui: &mut Ui) {
+    heading(ui, "Save");
+    ui.horizontal(|ui| {
+        let next = view.saving.paths(view.draft().mission)[0]
+            .display()
+            .to_string();
+        ui.add(
+            egui::TextEdit::singleline(&mut view.saving.name)
+                .hint_text(next)
+                .desired_width(150.0),
+        );
+        let formats = egui::ComboBox::from_id_salt("format").selected_text("format");
+        formats.width(70.0).height(400.0).show_ui(ui, |ui| {
+            for (name, extension, autopilot) in FORMATS {
+                if ui
+                    .selectable_label(false, format!("{name} (.{extension})"))
+                    .clicked()
+                {
+                    view.pick_format(extension, autopilot);
+                }
+            }
+        });
+    });
+    for path in &view.saving.further {
+        ui.label(format!("and {}", path.display()));
+    }
+    ui.horizontal(|ui| {
+        if ui.button("save").clicked() {
+            view.save();
+        }
+        if view.outfit.origin.is_some() && ui.button("copy command").clicked() {
+            view.copy_command();
+        }
+        if ui.button("screenshot").clicked() {
+            view.scene.wanted_screenshot = Some(unused_name("view", "png"));
+        }
+    });
+    ui.label(&view.scene.notice);
+}
