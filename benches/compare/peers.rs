@@ -3,10 +3,14 @@
 use switchback::petgraph::algo::astar;
 use switchback::petgraph::graph::{DiGraph, NodeIndex};
 use switchback::petgraph::visit::EdgeRef;
-use switchback::{GridPoint, Planner, Result, Window};
+use switchback::{GridPoint, Objective, Planner, Result, Spec, Window};
 
 /// The pathfinding crate needs costs that can be ordered, so it gets whole numbers of these.
 const UNITS_PER_M: f32 = 4096.0;
+
+/// Tobler's hiking function: a walker slows by `e` to this power for each unit of grade away from the fastest.
+const TOBLER_DECAY: f32 = 3.5;
+const TOBLER_FASTEST_GRADE: f32 = -0.05;
 
 pub struct Stored {
     /// A node's weight is its height.
@@ -14,6 +18,8 @@ pub struct Stored {
     width: usize,
     /// The least that a column, a row and a diagonal measure anywhere on the raster.
     steps_m: [f32; 3],
+    /// The top speed of a walker who minimises time. Without one, the cost is the length.
+    walking_m_s: Option<f32>,
 }
 
 impl Stored {
@@ -50,7 +56,10 @@ impl Stored {
             };
             (corners.clone().map(step_m).fold(f64::MAX, f64::min) * 0.9999) as f32
         });
+        let vehicle = planner.vehicle();
+        let is_timed = vehicle.objective() == Objective::Time;
         Ok(Self {
+            walking_m_s: is_timed.then(|| vehicle.spec(Spec::Speed) as f32),
             graph,
             width,
             steps_m,
@@ -72,7 +81,11 @@ impl Stored {
             let run_m = diagonals * diagonal_m
                 + (columns - diagonals) * column_m
                 + (rows - diagonals) * row_m;
-            (run_m * run_m + (self.graph[node] - goal_m).powi(2)).sqrt()
+            let rise_m = goal_m - self.graph[node];
+            match self.walking_m_s {
+                Some(speed_m_s) => least_walk_s(run_m, rise_m, speed_m_s),
+                None => (run_m * run_m + rise_m * rise_m).sqrt(),
+            }
         }
     }
 
@@ -117,6 +130,15 @@ impl Stored {
         );
         found.map(|(_, cost)| f64::from(cost) / f64::from(UNITS_PER_M))
     }
+}
+
+/// A steep way is quicker for being made longer, until its grade is 1 over the decay.
+fn least_walk_s(run_m: f32, rise_m: f32, speed_m_s: f32) -> f32 {
+    let run_m = run_m.max(TOBLER_DECAY * rise_m.abs());
+    if run_m == 0.0 {
+        return 0.0;
+    }
+    run_m / speed_m_s * (TOBLER_DECAY * (rise_m / run_m - TOBLER_FASTEST_GRADE).abs()).exp()
 }
 
 pub struct Flat {

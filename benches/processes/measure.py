@@ -37,12 +37,12 @@ def run(command: Command, allowed: Sequence[int] = (0,)) -> str:
     return done.stdout
 
 
-def sample(command: Command) -> Sample:
+def sample(command: Command, allowed: Sequence[int] = (0,)) -> Sample:
     # A child's ru_maxrss starts at its parent's size, so a tiny parent, GNU time, calls wait4.
     launcher = require("time", "time")
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
-        output = run([launcher, "--format=%M", f"--output={report.name}", *command])
+        output = run([launcher, "--quiet", "--format=%M", f"--output={report.name}", *command], allowed)
         seconds = time.perf_counter() - start
         return Sample(seconds, int(report.read()) * 1024, output)
 

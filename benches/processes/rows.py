@@ -110,11 +110,20 @@ def cost(setup: Setup) -> Comparison:
 
 
 def reach(setup: Setup) -> Comparison:
+    """The default moves beside the knight's, which are the most that `r.walk` has."""
+    return walk_from_middle(setup, "reach", [], ["-k"], target=5)
+
+
+def reach_by_eight(setup: Setup) -> Comparison:
+    return walk_from_middle(setup, "reach-8", ["--moves", "8"], [], target=10)
+
+
+def walk_from_middle(setup: Setup, work: str, our_moves: list[str], their_moves: list[str], target: int) -> Comparison:
     inputs = setup.inputs
     terrain, our_map, their_map = inputs.terrain(), inputs.folder / "reach.tif", inputs.folder / "walk.tif"
 
     def ours(start: Cell) -> Command:
-        flags = ["--vehicle", "hiker", "--moves", "8", "-o", our_map, "--json"]
+        flags = ["--vehicle", "hiker", *our_moves, "-o", our_map, "--json"]
         return [setup.binary, "reach", terrain, "--from", point(start), *flags]
 
     # A start walled in by cliffs would leave our side nothing to do.
@@ -124,7 +133,7 @@ def reach(setup: Setup) -> Comparison:
     walk = [f"start_coordinates={inputs.coordinates(start)}", grass.memory(inputs.cells)]
     modules = [
         ["r.in.gdal", f"input={terrain}", "output=terrain"],
-        ["r.walk", "elevation=terrain", "friction=friction", "output=total", *walk],
+        ["r.walk", *their_moves, "elevation=terrain", "friction=friction", "output=total", *walk],
         ["r.out.gdal", "-cf", "input=total", f"output={their_map}", "type=Float32", "nodata=-9999"],
     ]
     # r.walk insists on a friction map. Making it is not timed.
@@ -132,8 +141,8 @@ def reach(setup: Setup) -> Comparison:
 
     def report(samples: list[Sample]) -> Report:
         return Report(
-            table("reach", [("Switchback", inputs.cells), ("GRASS `r.walk`", inputs.cells)], samples),
-            f"`r.walk` takes {samples[1].seconds / samples[0].seconds:.1f} times as long (target: at least 10). "
+            table(work, [("Switchback", inputs.cells), ("GRASS `r.walk`", inputs.cells)], samples),
+            f"`r.walk` takes {samples[1].seconds / samples[0].seconds:.1f} times as long (target: at least {target}). "
             f"The walking models differ, so costs are not compared. From `{point(start)}` Switchback reaches "
             f"{share_reached(our_map):.1%} of the cells and `r.walk` {share_reached(their_map):.1%}.",
         )
@@ -184,4 +193,4 @@ def scale(setup: Setup) -> Comparison:
     return [small, large], report
 
 
-ROWS = {"cost": cost, "reach": reach, "big": big, "scale": scale}
+ROWS = {"cost": cost, "reach": reach, "reach-8": reach_by_eight, "big": big, "scale": scale}

@@ -103,7 +103,7 @@ impl Estimate {
     pub fn fill(&self, tile: Tile, estimates: &mut [f32]) {
         dispatch!(Level::new(), simd => self.fill_rows(simd, tile, estimates));
         if let Some((landmarks, bounds)) = &self.landmarks {
-            dispatch!(Level::new(), simd => landmarks.raise(simd, bounds, tile, estimates));
+            dispatch!(Level::new(), _simd => landmarks.raise(bounds, tile, estimates));
         }
     }
 
@@ -112,22 +112,19 @@ impl Estimate {
         let legs = &self.legs;
         let figures = Figures::of(legs);
         let corner: Vector2<f64> = tile.cast() * SIDE as f64;
-        let scale = legs.least_factor as f32 * SAFETY;
+        let scale = legs.least_factor as f32 * SAFETY * crate::tune("H", 1.0) as f32;
         let lanes = f32x8::from_fn(simd, |lane| lane as f32);
         // A ground track is level: its heights, and its goals', stay at 0.
         let rises = legs.raised().is_none();
-        let mut heights_m = [0.0; SIDE];
+        let ground = legs.terrain.heights();
+        let mut ground_m = [[0.0; SIDE]; SIDE];
+        if rises {
+            ground.copy_square(corner.x as usize, corner.y as usize, &mut ground_m);
+        }
 
         estimates.fill(f32::MAX);
         for (row, estimates) in estimates.chunks_exact_mut(SIDE).enumerate() {
-            if rises {
-                let ground = legs.terrain.heights();
-                ground.copy_row(
-                    corner.x as i64,
-                    corner.y as i64 + row as i64,
-                    &mut heights_m,
-                );
-            }
+            let heights_m = &ground_m[row];
             for goal in &self.goals {
                 let first_column = (corner.x - goal.x) as f32;
                 let rows = (corner.y + row as f64 - goal.y) as f32;

@@ -9,9 +9,7 @@
 //!
 //! Unlike a straight line, these bounds know of the cliffs and detours on the way.
 
-use fearless_simd::{f32x8, prelude::*};
-
-use super::tile::{AREA, Cell, LANES, Tile, cell_at, index_of, tile_of};
+use super::tile::{AREA, Cell, Tile, cell_at, index_of, tile_of};
 
 /// Stands for an infinite cost, which is what a cast to `u16` turns into it.
 const UNREACHED: u16 = u16::MAX;
@@ -33,12 +31,12 @@ pub(crate) struct Field {
 
 impl Field {
     /// `tiles` gives the reached ones with their costs, which are infinite for the cells that are not reached.
-    /// It is called twice: to choose the unit, and to store them.
-    pub fn new<Tiles: Iterator<Item = (Tile, [f32; AREA])>>(
+    pub fn new<'a>(
         last_cell: Cell,
-        tiles: impl Fn() -> Tiles,
+        tiles: impl Iterator<Item = (Tile, &'a [f32; AREA])> + Clone,
     ) -> Self {
-        let greatest = tiles()
+        let greatest = tiles
+            .clone()
             .map(|(_, costs)| greatest_finite(costs))
             .fold(f32::MIN_POSITIVE, f32::max);
         let unit = greatest / f32::from(MOST_UNITS);
@@ -48,7 +46,7 @@ impl Field {
             tiles_across: tile_counts.x,
             unit,
         };
-        for (tile, costs) in tiles() {
+        for (tile, costs) in tiles {
             let number = field.number_of(tile);
             field.tiles[number] = Some(Box::new(costs.map(|cost| (cost / unit) as u16)));
         }
@@ -75,6 +73,12 @@ impl Field {
         })
     }
 
+    pub fn reached_count(&self) -> usize {
+        let reached_in = |units: &[u16; AREA]| units.iter().filter(|&&at| at != UNREACHED).count();
+        let tiles = self.tiles.iter().flatten();
+        tiles.map(|units| reached_in(units)).sum()
+    }
+
     pub fn bytes(&self) -> usize {
         self.tiles.iter().flatten().count() * size_of::<[u16; AREA]>()
     }
@@ -88,9 +92,9 @@ impl Field {
     }
 }
 
-fn greatest_finite(costs: [f32; AREA]) -> f32 {
-    let finite = |cost: f32| if cost < f32::INFINITY { cost } else { 0.0 };
-    costs.into_iter().map(finite).fold(0.0, f32::max)
+fn greatest_finite(costs: &[f32; AREA]) -> f32 {
+    let finite = |&cost: &f32| if cost < f32::INFINITY { cost } else { 0.0 };
+    costs.iter().map(finite).fold(0.0, f32::max)
 }
 
 /// The fields of all landmarks.
@@ -138,29 +142,21 @@ impl Landmarks {
             }
         }
         bounds.sort_by(|a, b| b.at_start.total_cmp(&a.at_start));
-        bounds.truncate(BOUNDS_PER_QUERY);
+        bounds.truncate(crate::tune("B", BOUNDS_PER_QUERY as f64) as usize);
         bounds
     }
 
     /// Raises a tile's estimates to the bounds. An unreached cell counts as the farthest, which is still a bound.
     #[inline(always)]
-    pub(super) fn raise<S: Simd>(
-        &self,
-        simd: S,
-        bounds: &[Bound],
-        tile: Tile,
-        estimates: &mut [f32],
-    ) {
+    pub(super) fn raise(&self, bounds: &[Bound], tile: Tile, estimates: &mut [f32]) {
         for bound in bounds {
             let Some(units) = self.field(bound.landmark, bound.direction).units(tile) else {
                 continue;
             };
-            let (units, _) = units.as_chunks::<LANES>();
-            for (estimates, units) in estimates.chunks_exact_mut(LANES).zip(units) {
-                let units = f32x8::from_slice(simd, &units.map(f32::from));
-                let least = units * bound.slope + bound.offset;
-                let raised = least.max(f32x8::from_slice(simd, estimates));
-                raised.store_slice(estimates);
+            for (estimate, &units) in estimates.iter_mut().zip(units) {
+                let least = f32::from(units) * bound.slope + bound.offset;
+                // It vectorises, where `f32::max` would also look for NaN.
+                *estimate = if least > *estimate { least } else { *estimate };
             }
         }
     }

@@ -2,10 +2,7 @@
 //!
 //! A vector holds values that are side by side in memory. To work along columns, a tile is first transposed.
 
-use std::ops::{Index, IndexMut};
-
 use fearless_simd::{f32x4, prelude::*};
-use nalgebra::Vector2;
 
 use super::bits::SetBits;
 use super::tile::SIDE;
@@ -19,6 +16,33 @@ pub(super) const EVERY: u32 = u32::MAX;
 pub(super) type Line = [f32; SIDE];
 /// A value for each cell of a tile, by rows or by columns.
 pub(super) type Lines = [Line; SIDE];
+
+/// Some cells of a tile, known only by the rows and the columns that have any: a bit for each.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Marks {
+    pub rows: u32,
+    pub columns: u32,
+}
+
+impl Marks {
+    /// Marks the cell that has this index in the tile.
+    #[inline(always)]
+    pub fn add_cell(&mut self, index: usize) {
+        self.rows |= 1 << (index / SIDE % SIDE);
+        self.columns |= 1 << (index % SIDE);
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: Self) {
+        self.rows |= other.rows;
+        self.columns |= other.columns;
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.rows == 0
+    }
+}
 
 /// Which way a tile is cut into lines.
 #[derive(Clone, Copy)]
@@ -66,76 +90,6 @@ impl Side {
             Self::Left => Self::Right,
             Self::Right => Self::Left,
         }
-    }
-
-    /// The cut whose lines run along this side.
-    #[inline(always)]
-    pub fn cut(self) -> Cut {
-        match self {
-            Self::Top | Self::Bottom => Cut::Rows,
-            Self::Left | Self::Right => Cut::Columns,
-        }
-    }
-
-    /// The index of the line that lies on this side.
-    #[inline(always)]
-    pub fn outermost(self) -> usize {
-        match self {
-            Self::Top | Self::Left => 0,
-            Self::Bottom | Self::Right => LAST,
-        }
-    }
-
-    /// The offset of the neighbour on this side.
-    #[inline(always)]
-    pub fn outwards(self) -> Vector2<i32> {
-        match self {
-            Self::Top => Vector2::new(0, -1),
-            Self::Bottom => Vector2::new(0, 1),
-            Self::Left => Vector2::new(-1, 0),
-            Self::Right => Vector2::new(1, 0),
-        }
-    }
-}
-
-/// A value for each [`Side`].
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct BySide<T>([T; 4]);
-
-impl<T: Copy> BySide<T> {
-    #[inline(always)]
-    pub const fn all(value: T) -> Self {
-        Self([value; 4])
-    }
-}
-
-impl BySide<Line> {
-    /// The outermost lines of a tile. Of `columns` only the first and the last are read.
-    #[inline(always)]
-    pub fn borders(rows: &Lines, columns: &Lines) -> Self {
-        Self([rows[0], rows[LAST], columns[0], columns[LAST]])
-    }
-
-    /// The same, of a tile that has not been transposed.
-    pub fn borders_of_rows(rows: &Lines) -> Self {
-        let column = |x: usize| std::array::from_fn(|y| rows[y][x]);
-        Self([rows[0], rows[LAST], column(0), column(LAST)])
-    }
-}
-
-impl<T> Index<Side> for BySide<T> {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, side: Side) -> &T {
-        &self.0[side as usize]
-    }
-}
-
-impl<T> IndexMut<Side> for BySide<T> {
-    #[inline(always)]
-    fn index_mut(&mut self, side: Side) -> &mut T {
-        &mut self.0[side as usize]
     }
 }
 

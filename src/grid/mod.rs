@@ -8,7 +8,7 @@
 //! - `tile` and `moves` say what a cell and a move are. A move costs what [`Legs::track_cost`](crate::legs::Legs::track_cost) says.
 //! - `edges` checks the moves of a tile with SIMD, and keeps the results.
 //! - `estimate` and `landmarks` bound the cost that is left.
-//! - `astar` searches node by node. `flood` searches tile by tile, which is quicker with 4 or 8 moves.
+//! - `astar` searches node by node. `flood` searches tile by tile, which is quicker, but is always exact and cannot be stepped.
 //! - `pivots` searches for a vehicle with a turn radius, to guide a search over poses.
 //! - `whole` holds what a planner's queries share, and `query` joins a stage's ends to a search.
 //! - `terrain_graph` and `petgraph_traits` show the same graph to petgraph.
@@ -39,7 +39,7 @@ pub(crate) use flood::Flood;
 pub(crate) use landmarks::{Field, Landmarks};
 pub use moves::Moves;
 pub(crate) use pivots::PivotField;
-pub(crate) use query::{FloodQuery, GridQuery, GridTrack, centre};
+pub(crate) use query::{FloodQuery, GridQuery, GridTrack, centre, is_shut_in};
 pub use terrain_graph::{GraphEdge, Node, TerrainGraph};
-pub(crate) use tile::{Cell, SIDE};
+pub(crate) use tile::{AREA, Cell, SIDE};
 pub(crate) use whole::{Direction, Grid};

@@ -18,6 +18,9 @@ use crate::terrain::{TOUCH_CELLS, crossings};
 /// The most cells that a move spans in either direction.
 pub(super) const LONGEST_REACH: i32 = 8;
 
+/// The sectors into which the sixteen short moves cut the compass.
+pub(super) const SECTOR_COUNT: usize = 16;
+
 /// Which moves join the cells of the grid.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
@@ -68,6 +71,12 @@ impl Moves {
         }
     }
 
+    /// Those of the list's first moves that a flood sweeps.
+    pub(crate) fn swept(self) -> &'static [Move] {
+        let list = self.list();
+        &list[..list.len().min(Self::Sixteen.list().len())]
+    }
+
     pub(crate) fn are_to_neighbours(self) -> bool {
         self.reach() == 1
     }
@@ -103,6 +112,10 @@ pub(crate) struct Move {
     pub touched: Vec<Vector2<i32>>,
     /// The indices of the two shorter moves, one to each side, that add up to it.
     pub halves: Option<[usize; 2]>,
+    /// The index of the move that goes back.
+    pub reverse: usize,
+    /// The one that its heading is in. It starts at the side of the same number: see [`sector_sides`].
+    pub sector: usize,
 }
 
 /// A move's crossing of one patch.
@@ -141,19 +154,46 @@ impl Stretch {
 
 /// All moves, the shortest first, so that each smaller set is a prefix.
 static ALL: LazyLock<Vec<Move>> = LazyLock::new(|| {
+    let offsets = offsets();
+    let to_move = |(index, &offset): (usize, &Vector2<i32>)| Move {
+        offset,
+        parts: parts(offset),
+        touched: touched(offset),
+        halves: halves(offset, &offsets[..index]),
+        reverse: offsets
+            .iter()
+            .take_while(|&&other| other != -offset)
+            .count(),
+        sector: sector_sides().partition_point(|side| bearing(side) <= bearing(&offset)) - 1,
+    };
+    offsets.iter().enumerate().map(to_move).collect()
+});
+
+/// The offsets of the short moves in order round the compass, from that along the rows.
+pub(super) fn sector_sides() -> &'static [Vector2<i32>] {
+    static SIDES: LazyLock<Vec<Vector2<i32>>> = LazyLock::new(|| {
+        let mut sides = offsets()[..SECTOR_COUNT].to_vec();
+        sides.sort_by(|a, b| bearing(a).total_cmp(&bearing(b)));
+        sides
+    });
+    &SIDES
+}
+
+/// In radians from the rows' direction, from 0 to a full turn.
+fn bearing(offset: &Vector2<i32>) -> f64 {
+    let radians = f64::from(offset.y).atan2(offset.x.into());
+    radians.rem_euclid(std::f64::consts::TAU)
+}
+
+/// Those of all moves, the shortest first.
+fn offsets() -> Vec<Vector2<i32>> {
     let span = -LONGEST_REACH..=LONGEST_REACH;
     let mut offsets: Vec<_> = rectangle(span.clone(), span)
         .filter(is_in_lowest_terms)
         .collect();
     offsets.sort_by_key(|offset| (offset.abs().max(), offset.abs().min()));
-    let to_move = |(index, &offset)| Move {
-        offset,
-        parts: parts(offset),
-        touched: touched(offset),
-        halves: halves(offset, &offsets[..index]),
-    };
-    offsets.iter().enumerate().map(to_move).collect()
-});
+    offsets
+}
 
 /// The cells of a rectangle, row by row.
 fn rectangle(

@@ -244,10 +244,9 @@ impl FloodQuery {
     pub fn new(grid: &Grid, start: Point2<f64>, goals: &[Point2<f64>]) -> Self {
         let edges = grid.edges(Direction::Forwards).clone();
         let joins = Joins::new(&edges, &[start], goals);
-        let incoming = grid.edges(Direction::Backwards).clone();
         let estimate = joins.estimate(grid, &edges);
         Self {
-            flood: Flood::new(incoming, joins.entries.clone(), Some(estimate)),
+            flood: Flood::new(edges.clone(), joins.entries.clone(), Some(estimate)),
             edges,
             joins,
             allowed: 0,
@@ -266,7 +265,7 @@ impl FloodQuery {
 
     /// The track to the cell reached that is nearest to a goal.
     pub fn nearest(&self) -> Vec<Point2<f64>> {
-        let cells = self.flood.reached().map(|(cell, _)| cell);
+        let cells = self.flood.reached();
         let nearest = self.joins.nearest(&self.edges, cells);
         let cells = nearest.map_or_else(Vec::new, |cell| self.flood.path_to(cell));
         self.joins.places_through(cells)
@@ -305,17 +304,25 @@ impl Engine for FloodQuery {
     }
 
     fn nodes(&self, which: Nodes) -> Box<dyn Iterator<Item = Expansion> + '_> {
-        let reached = self
-            .flood
-            .reached()
-            .filter(move |_| which == Nodes::Reached);
-        Box::new(reached.map(|(cell, g)| {
-            expansion(Visit {
-                cell,
-                parent: None,
-                g,
-                h: 0.0,
-            })
-        }))
+        Box::new(self.flood.visits(which).map(expansion))
     }
+}
+
+/// Whether a flood back from `goals` ends within so many expansions, and has not reached `start`.
+pub(crate) fn is_shut_in(
+    grid: &Grid,
+    goals: &[Point2<f64>],
+    start: Point2<f64>,
+    most_expansions: u64,
+) -> bool {
+    let edges = grid.edges(Direction::Backwards);
+    let entries = goals.iter().flat_map(|&goal| edges.joins(goal, true));
+    let mut flood = Flood::new(edges.clone(), entries.collect(), None);
+    while flood.advance(f32::INFINITY) {
+        if flood.expanded() >= most_expansions {
+            return false;
+        }
+    }
+    let mut exits = edges.joins(start, false).into_iter();
+    exits.all(|(cell, _)| flood.cost_to(cell).is_none())
 }

@@ -5,7 +5,7 @@ use nalgebra::Vector2;
 /// The cells along a tile's side. A line of them has a bit each in a `u32`, and fills four vectors.
 pub(crate) const SIDE: usize = 32;
 /// The cells in a tile. They are indexed row by row.
-pub(super) const AREA: usize = SIDE * SIDE;
+pub(crate) const AREA: usize = SIDE * SIDE;
 /// The values in a SIMD vector.
 pub(super) const LANES: usize = 8;
 

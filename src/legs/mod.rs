@@ -84,7 +84,7 @@ impl Legs {
         }
     }
 
-    /// As [`Self::cost_within`], but quicker on the ground. With an infinite budget the cost may
+    /// As [`Self::cost_within`], but quicker on the ground. The cost may
     /// be out by 1 part in 10,000.
     #[inline]
     pub fn quick_cost(&self, from: Point3<f64>, to: Point3<f64>, budget: f64) -> Option<f64> {

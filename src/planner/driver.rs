@@ -145,7 +145,7 @@ impl Search {
 
     /// Expands one node, unless the search is over. Any smoothing that comes first is done too.
     ///
-    /// With 4 or 8 moves [`Search::run`] relaxes whole tiles, which have no order of nodes to show.
+    /// On a long trip [`Search::run`] relaxes whole tiles, which have no order of nodes to show.
     /// A step makes the search go by nodes, from the stage's start if need be, and it may then find
     /// another path of the same cost.
     pub fn step(&mut self) -> Option<Expansion> {

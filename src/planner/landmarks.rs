@@ -9,11 +9,10 @@ use rayon::prelude::*;
 
 use super::budget::Limits;
 use crate::error::Result;
-use crate::grid::{Cell, Direction, Field, Flood, Grid, GridQuery, Landmarks, centre};
-use crate::search::{Engine, Weight};
+use crate::grid::{Cell, Direction, Field, Flood, Grid, Landmarks};
 
 /// More sharpen the heuristic little, and each takes 2 bytes a cell.
-const LANDMARK_COUNT: usize = 12;
+const LANDMARK_COUNT: usize = 32;
 /// The places from which the largest connected ground is looked for.
 const SEED_COUNT: u32 = 24;
 /// Those places step by these shares of the raster, which spreads any number of them evenly
@@ -23,8 +22,6 @@ const SEED_STEPS: [f64; 2] = [0.754_877_666, 0.569_840_291];
 const SAMPLED_CELLS: usize = 200_000;
 /// All the landmarks together take about so many times the memory of one search.
 const SEARCHES_OF_MEMORY: usize = 5;
-/// Limits are looked at after so many expansions.
-const SLICE: u64 = 1 << 16;
 
 /// `None` for a route with its own heights, whose cost the grid does not know.
 pub(super) fn find_landmarks(grid: &Arc<Grid>, limits: &Limits) -> Result<Option<Arc<Landmarks>>> {
@@ -73,7 +70,7 @@ fn largest_ground(grid: &Arc<Grid>, limits: &Limits) -> Result<Vec<Cell>> {
             continue;
         }
         let field = field(grid, Direction::Forwards, cell, limits)?;
-        let count = field.cells().count();
+        let count = field.reached_count();
         if count > largest_count {
             largest_count = count;
             largest = Some(field);
@@ -88,23 +85,12 @@ fn field(grid: &Arc<Grid>, direction: Direction, from: Cell, limits: &Limits) ->
     let legs = grid.legs(direction);
     let go_on = |bytes: usize| limits.allow(0, || SEARCHES_OF_MEMORY * bytes + grid.bytes());
     let last = legs.terrain.frame().last().map(|cells| cells as u32);
-    let field = if grid.moves().are_to_neighbours() {
-        let incoming = grid.edges(direction.reversed()).clone();
-        let mut flood = Flood::new(incoming, vec![(from, 0.0)], None);
-        while flood.advance(f32::INFINITY) {
-            go_on(flood.bytes())?;
-        }
-        Field::new(last, || flood.tiles())
-    } else {
-        let mut query = GridQuery::new(grid, direction, &[centre(from)], &[], Weight::EXACT);
-        go_on(query.bytes())?;
-        while !query.run(SLICE) {
-            go_on(query.bytes())?;
-        }
-        Field::new(last, || query.search.tiles())
-    };
+    let mut flood = Flood::new(grid.edges(direction).clone(), vec![(from, 0.0)], None);
+    while flood.advance(f32::INFINITY) {
+        go_on(flood.bytes())?;
+    }
     legs.health()?;
-    Ok(field)
+    Ok(Field::new(last, flood.tiles()))
 }
 
 /// The cell farthest from the middle in each of some directions.
@@ -115,7 +101,8 @@ fn rim_of(cells: &[Cell], last: Vector2<f64>) -> Vec<Cell> {
     for cell in cells {
         let outwards = on_unit_square(cell) - middle;
         let share_of_circle = outwards.y.atan2(outwards.x) / TAU + 0.5;
-        let sector = (share_of_circle * LANDMARK_COUNT as f64) as usize % LANDMARK_COUNT;
+        let sector =
+            (share_of_circle * crate::tune("L", 12.0)) as usize % crate::tune("L", 12.0) as usize;
         if farthest[sector].is_none_or(|(distance, _)| outwards.norm() > distance) {
             farthest[sector] = Some((outwards.norm(), *cell));
         }

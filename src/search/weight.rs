@@ -5,7 +5,6 @@
 pub(crate) struct Weight(pub f64);
 
 impl Weight {
-    pub const DIJKSTRA: Self = Self(0.0);
     pub const EXACT: Self = Self(1.0);
     /// For a search that only has to learn whether there is a way.
     pub const HASTY: Self = Self(3.0);

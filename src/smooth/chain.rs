@@ -228,7 +228,9 @@ impl<'a> Table<'a> {
         for (index, &point) in variants.iter().enumerate() {
             self.rank_approaches(layer, point, None);
             let turn = layer + index + 1 + self.chain.points.len();
-            if self.surely_lengthens(&kept, point) && !turn.is_multiple_of(LONGER_VARIANT_EVERY) {
+            if self.surely_lengthens(&kept, point)
+                && !turn.is_multiple_of(crate::tune("LV", LONGER_VARIANT_EVERY as f64) as usize)
+            {
                 continue;
             }
             let variant = self.best_of_approaches(Candidate {
@@ -291,7 +293,11 @@ impl<'a> Table<'a> {
         } else {
             LEGS_COMPARED
         };
-        for approach in self.approaches.iter().take(LEGS_TRIED.max(self.span)) {
+        for approach in self
+            .approaches
+            .iter()
+            .take((crate::tune("LT", LEGS_TRIED as f64) as usize).max(self.span))
+        {
             let at_best = approach.score_before + approach.guess * (1.0 - doubt);
             if left_to_compare == 0 || at_best >= best.score {
                 break;

@@ -87,7 +87,7 @@ impl<'a> Sight<'a> {
         let tried_singly = if self.joiner.legs.cost_varies() {
             TRIED_SINGLY_IF_COST_VARIES
         } else {
-            TRIED_SINGLY
+            crate::tune("TS", TRIED_SINGLY as f64) as usize
         };
         let nearer = move |&to: &usize| to.checked_sub(1 + (to - from) / tried_singly);
         let last = self.path.costs.len();

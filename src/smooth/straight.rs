@@ -75,9 +75,21 @@ impl Smoother<'_> {
             costs,
         };
         let is_full = self.smoothing == Smoothing::Full;
+        crate::trace("0raw", given.cost(), given.points.len());
         let (farthest, closer) = rayon::join(
-            || shortcut(&joiner, &given),
-            || (is_full && given.cost().is_finite()).then(|| close_shortcuts(&joiner, &given)),
+            || {
+                let c = if crate::tune("FAR", 1.0) > 0.0 {
+                    shortcut(&joiner, &given)
+                } else {
+                    given.clone()
+                };
+                crate::trace("1far", c.cost(), c.points.len());
+                c
+            },
+            || {
+                (is_full && crate::tune("C", 1.0) > 0.0 && given.cost().is_finite())
+                    .then(|| close_shortcuts(&joiner, &given))
+            },
         );
         pause().await;
         if !farthest.cost().is_finite() {
@@ -89,16 +101,19 @@ impl Smoother<'_> {
             if let Some(closer) = closer {
                 chain = chain.or_better(&joiner, 0.0, closer);
             }
+            crate::trace("2close", chain.cost(), chain.points.len());
             chain = chain.refined(&joiner).await;
+            crate::trace("8refined", chain.cost(), chain.points.len());
         } else {
             for share in LINE_OF_SIGHT_CUTS {
                 chain = chain.tightened(&joiner, share, chain.token_price());
                 pause().await;
             }
         }
-        let allowed = (chain.cost() * (1.0 + SPENT_ON_WAYPOINTS)).min(most_cost);
+        let allowed = (chain.cost() * (1.0 + crate::tune("SP", SPENT_ON_WAYPOINTS))).min(most_cost);
         chain = chain.thinned(&joiner, allowed, is_full).await;
 
+        crate::trace("9thin", chain.cost(), chain.points.len());
         // The chain's own costs are rough, and it may have paid to be rid of reversals.
         let is_too_dear = self.legs.path_price(&chain.points) > most_cost * (1.0 + ROUNDING);
         if is_too_dear && given.cost() <= most_cost {
@@ -143,5 +158,13 @@ impl Smoother<'_> {
 
 fn close_shortcuts(joiner: &Joiner, path: &Chain) -> Chain {
     let price = CLOSE_PRICE_SHARE * path.cost() / path.points.len() as f64;
-    shortcut(joiner, &path.improved(joiner, CLOSE_SPAN, price, |_, _| {}))
+    shortcut(
+        joiner,
+        &path.improved(
+            joiner,
+            crate::tune("CS", CLOSE_SPAN as f64) as usize,
+            price,
+            |_, _| {},
+        ),
+    )
 }

@@ -213,6 +213,25 @@ impl Raster {
         values
     }
 
+    /// Copies the square whose corner is at a multiple of its side, with NaN for the part outside the raster.
+    #[inline(always)]
+    pub fn copy_square<const SIDE: usize>(
+        &self,
+        column: usize,
+        row: usize,
+        out: &mut [[f32; SIDE]; SIDE],
+    ) {
+        const { assert!(TILE.is_multiple_of(SIDE)) };
+        if column >= self.width || row >= self.height {
+            return out.fill([f32::NAN; SIDE]);
+        }
+        let first = (row & WITHIN) * TILE + (column & WITHIN);
+        let lines = self.tile(column, row)[first..].chunks(TILE);
+        for (out, line) in out.iter_mut().zip(lines) {
+            out.copy_from_slice(&line[..SIDE]);
+        }
+    }
+
     /// Copies a stretch of one row, with NaN for the part outside the raster.
     pub fn copy_row(&self, column: i64, row: i64, out: &mut [f32]) {
         let before = if (row as usize) < self.height {

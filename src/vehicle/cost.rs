@@ -117,6 +117,11 @@ impl CostModel {
         if self.objective == Objective::Distance {
             return (runs_m * runs_m + rises_m * rises_m).sqrt();
         }
+        if self.is_walking_time() {
+            // The least positive run keeps the grade at the goal itself from being 0 over 0.
+            let runs_m = runs_m.max(rises_m.abs() * TOBLER_DECAY as f32);
+            return runs_m * self.rates(rises_m / runs_m.max(f32::MIN_POSITIVE));
+        }
         let mut lanes = runs_m;
         for (lane, &rise_m) in lanes.as_mut_array().iter_mut().zip(rises_m.as_array()) {
             *lane = self.least(f64::from(*lane), rise_m.into()) as f32;

@@ -59,7 +59,7 @@ fn a_long_search_over_factors_costs_the_same_when_watched_and_when_not() {
         _ => 9.0 * rng.f32(),
     });
     let trip = Trip::new(GridPoint::new(2.3, 3.1), GridPoint::new(415.2, 396.6));
-    for moves in [Moves::Four, Moves::Eight] {
+    for moves in [Moves::Four, Moves::Eight, Moves::Adaptive] {
         let planner = Planner::new(&terrain, Vehicle::hiker().with(Limit::MaxClimb, 25.0))
             .cost_factors(factors.clone())
             .moves(moves)
@@ -93,11 +93,13 @@ fn floods_over_many_tiles_cost_what_petgraphs_dijkstra_finds() {
             Vehicle::tank().with(Limit::MaxSideSlope, 15.0),
         ];
         let maze = random_layer(terrain.frame(), || f32::from(rng.u64(..100) < seed * 2));
-        let moves = if seed % 3 == 0 {
-            Moves::Four
-        } else {
-            Moves::Eight
-        };
+        let moves = [
+            Moves::Four,
+            Moves::Eight,
+            Moves::Adaptive,
+            Moves::Sixteen,
+            Moves::FortyEight,
+        ][seed as usize % 5];
         let planner = Planner::new(&terrain, vehicle[seed as usize % 2].clone())
             .avoid(maze)
             .moves(moves)

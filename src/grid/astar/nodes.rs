@@ -151,23 +151,11 @@ impl Nodes {
         }
     }
 
-    /// The costs of a cell and of those after it in its tile's row. The slice runs on past them.
-    pub fn costs_from(&self, cell: Cell) -> &[Costs] {
-        &self.costs[self.find(cell).unwrap_or(UNTOUCHED) as usize..]
-    }
-
     /// Every node that has been reached.
     pub fn reached(&self) -> impl Iterator<Item = Visit> + '_ {
         (AREA..self.costs.len())
             .filter(|&node| self.costs[node].g.is_finite())
             .map(|node| self.visit(node as u32))
-    }
-
-    /// Each tile that has been touched, with the least costs found to its cells.
-    pub fn tiles(&self) -> impl Iterator<Item = (Tile, [f32; AREA])> + '_ {
-        let (costs, _) = self.costs.as_chunks::<AREA>();
-        let touched = self.slots.iter().zip(costs).skip(1);
-        touched.map(|(slot, costs)| (slot.tile, costs.map(Costs::least)))
     }
 
     pub fn mark_exit(&mut self, node: u32) {

@@ -16,7 +16,7 @@ use super::nodes::{Nodes, Visit};
 use super::queue::{Entry, Queue};
 use crate::grid::edges::{Edges, Hop};
 use crate::grid::estimate::Estimate;
-use crate::grid::tile::{AREA, Cell, SIDE, Tile};
+use crate::grid::tile::{AREA, Cell};
 use crate::search::Weight;
 
 /// Edges that no expansion has used for this many are let go, so that memory follows the front and not the area.
@@ -201,22 +201,6 @@ impl GridSearch {
         self.arrival
     }
 
-    /// The least cost found to a cell.
-    pub fn cost_to(&self, cell: Cell) -> Option<f32> {
-        let cost = self.nodes.costs[self.nodes.find(cell)? as usize].least();
-        cost.is_finite().then_some(cost)
-    }
-
-    /// Fills a row with `map` of each cell's least cost, which is infinite if it was not reached.
-    pub fn copy_row(&self, row: u32, values: &mut [f32], map: impl Fn(f32) -> f32) {
-        for (column, values) in (0..).step_by(SIDE).zip(values.chunks_mut(SIDE)) {
-            let costs = self.nodes.costs_from(Cell::new(column, row));
-            for (value, costs) in values.iter_mut().zip(costs) {
-                *value = map(costs.least());
-            }
-        }
-    }
-
     pub fn parent_of(&self, cell: Cell) -> Option<Cell> {
         self.nodes.visit(self.nodes.find(cell)?).parent
     }
@@ -234,11 +218,6 @@ impl GridSearch {
         self.nodes.reached()
     }
 
-    /// Each tile that has been touched, with the least costs found to its cells.
-    pub fn tiles(&self) -> impl Iterator<Item = (Tile, [f32; AREA])> + '_ {
-        self.nodes.tiles()
-    }
-
     /// The cells that are reached and not yet expanded.
     pub fn open(&self) -> impl Iterator<Item = Visit> + '_ {
         let in_batch = self.batch.waiting().iter().copied();
@@ -252,14 +231,9 @@ impl GridSearch {
         self.nodes.bytes()
     }
 
-    /// Lets go of its edges, for a search that is over but whose costs are still wanted.
-    pub fn release_edges(&mut self) {
-        self.nodes.release_edges();
-    }
-
     /// Gives up its memory for another search to use. It must not be run again.
     pub fn take_memory(&mut self) -> GridMemory {
-        self.release_edges();
+        self.nodes.release_edges();
         GridMemory {
             nodes: std::mem::take(&mut self.nodes),
             queue: std::mem::take(&mut self.queue),

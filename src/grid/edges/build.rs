@@ -1,31 +1,32 @@
-//! Builds a tile of edges, by running the [`Kernel`] on each move from each row.
-//!
-//! A sparse tile takes two passes. The first chooses the edges, shortest move first, so that it knows where a long
-//! move's halves already join its ends. The second prices those that were chosen, and lists them cell by cell.
+//! Builds a tile of edges: the [`Choices`] are made, and the [`Kernel`] prices those edges that were chosen.
 
 use std::cell::RefCell;
-use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*};
+use nalgebra::Vector2;
 
+use super::choices::Choices;
 use super::dense::DenseTile;
+use super::grades::BAND_ROWS;
 use super::kernel::Kernel;
-use super::neighbourhood::{APRON, Flags, NO_FLAGS, Neighbourhood, OWN, shifted};
+use super::links::LinkLists;
+use super::neighbourhood::{APRON, Flags, Neighbourhood, OWN, OWN_COLUMNS};
 use super::packed::{Edge, Hop};
 use super::sparse::EdgeTile;
 use crate::grid::bits::{ALL_LANES, Group, Groups, SetBits, bits_in};
-use crate::grid::moves::{LONGEST_REACH, Move, Moves};
+use crate::grid::lines::Lines;
+use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{AREA, LANES, SIDE, Tile};
 use crate::legs::Legs;
 
-/// The tile's own cells in a row of its neighbourhood.
-const OWN_COLUMNS: u64 = bits_in(OWN);
+const BAND_CELLS: usize = BAND_ROWS * SIDE;
 
 /// Working memory, kept for the thread's next tile.
 struct Workspace {
     around: Box<Neighbourhood>,
     choices: Choices,
-    lists: Lists,
+    cell_lists: CellLists,
+    link_lists: LinkLists,
 }
 
 thread_local! {
@@ -36,8 +37,9 @@ fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
     // Taken out and not borrowed, as a custom cost may itself plan a route.
     let mut workspace = WORKSPACE.take().unwrap_or_else(|| Workspace {
         around: Neighbourhood::new(),
-        choices: Choices::default(),
-        lists: Lists::default(),
+        choices: Choices::new(),
+        cell_lists: CellLists::default(),
+        link_lists: LinkLists::default(),
     });
     let built = work(&mut workspace);
     WORKSPACE.set(Some(workspace));
@@ -49,7 +51,7 @@ pub(super) fn build_sparse(level: Level, legs: &Legs, moves: Moves, tile: Tile) 
     with_workspace(|space| dispatch!(level, simd => sparse(simd, space, legs, moves, tile)))
 }
 
-/// A tile's edges for the flood. The moves are to neighbours.
+/// The same edges for the flood.
 pub(super) fn build_dense(level: Level, legs: &Legs, moves: Moves, tile: Tile) -> DenseTile {
     with_workspace(|space| dispatch!(level, simd => dense(simd, space, legs, moves, tile)))
 }
@@ -65,39 +67,6 @@ fn cells_around(moves: Moves) -> usize {
 }
 
 #[inline(always)]
-fn dense<S: Simd>(
-    simd: S,
-    space: &mut Workspace,
-    legs: &Legs,
-    moves: Moves,
-    tile: Tile,
-) -> DenseTile {
-    space.around.read(legs, tile, cells_around(moves));
-    let kernel = Kernel::new(simd, legs, &space.around);
-    let closed = f32x8::splat(simd, f32::INFINITY);
-    let mut dense = DenseTile::closed();
-    let mut rows = [[0.0; SIDE]; SIDE];
-    let mut columns = [[0.0; SIDE]; SIDE];
-    for way in moves.list() {
-        for (row, line) in OWN.zip(&mut rows) {
-            let aim = kernel.aim(way, row);
-            let open = Group {
-                first: APRON,
-                lanes: kernel.allowed(way, Some(aim), row, OWN_COLUMNS) >> APRON,
-            };
-            let costs: [_; SIDE / LANES] = kernel.costs(way, &aim, row, &open);
-            for (vector, line) in line.chunks_exact_mut(LANES).enumerate() {
-                let lanes = open.lanes >> (vector * LANES) & ALL_LANES;
-                let is_open = mask32x8::from_bitmask(simd, lanes);
-                is_open.select(costs[vector], closed).store_slice(line);
-            }
-        }
-        dense.set(simd, way.offset, &rows, &mut columns);
-    }
-    dense
-}
-
-#[inline(always)]
 fn sparse<S: Simd>(
     simd: S,
     space: &mut Workspace,
@@ -108,109 +77,148 @@ fn sparse<S: Simd>(
     space.around.read(legs, tile, cells_around(moves));
     let kernel = Kernel::new(simd, legs, &space.around);
     space.choices.choose(&kernel, moves);
-    space.lists.list(&kernel, moves.list(), &space.choices.kept)
+    let kept = &space.choices.kept;
+    space.cell_lists.list(&kernel, moves.list(), kept)
 }
 
-/// The cells of a neighbourhood from which one move is looked at.
-struct Scope {
-    /// The rows in which it is asked whether the move's ends are joined.
-    rows: Range<usize>,
-    /// The rows in which the move itself is checked.
-    checked_rows: Range<usize>,
-    /// The same columns, as bits.
-    checked_columns: u64,
-}
+#[inline(always)]
+fn dense<S: Simd>(
+    simd: S,
+    space: &mut Workspace,
+    legs: &Legs,
+    moves: Moves,
+    tile: Tile,
+) -> DenseTile {
+    space.around.read(legs, tile, cells_around(moves));
+    let kernel = Kernel::new(simd, legs, &space.around);
+    space.choices.choose(&kernel, moves);
+    let links = &mut space.link_lists;
+    let short_count = moves.swept().len();
+    let chosen = || moves.list().iter().zip(&space.choices.kept);
 
-impl Scope {
-    #[inline(always)]
-    fn new(moves: Moves, is_optional: bool) -> Self {
-        const REACH: usize = LONGEST_REACH as usize;
-        let around_tile = |cells: usize| OWN.start - cells..OWN.end + cells;
-        // A long move's halves start up to a whole reach outside the tile. Out there only the short moves are checked,
-        // and a long one counts as joined only by its own halves. That may keep a spare edge, and never loses one.
-        let (rows, checked) = match (moves, is_optional) {
-            (Moves::Adaptive, false) => (around_tile(REACH), around_tile(REACH)),
-            (Moves::Adaptive, true) => (around_tile(REACH - 1), OWN),
-            _ => (OWN, OWN),
-        };
-        Self {
-            rows,
-            checked_rows: checked.clone(),
-            checked_columns: bits_in(checked),
+    let mut dense = DenseTile::closed(moves);
+    let mut rows = [[0.0; SIDE]; SIDE];
+    let mut columns = [[0.0; SIDE]; SIDE];
+    for (way, kept) in chosen().take(short_count) {
+        price_everywhere(simd, &kernel, way, kept, &mut rows);
+        dense.set(simd, way.offset, &rows, &mut columns);
+        link_those_leaving(way.offset, kept, &rows, links);
+    }
+    for (way, kept) in chosen().skip(short_count) {
+        for first_row in OWN.step_by(BAND_ROWS) {
+            price_band(
+                &kernel,
+                way,
+                kept,
+                first_row,
+                #[inline(always)]
+                |column, row, cost| links.add(column, row, way.offset, cost),
+            );
         }
     }
-
-    #[inline(always)]
-    fn checked_in(&self, row: usize) -> u64 {
-        if self.checked_rows.contains(&row) {
-            self.checked_columns
-        } else {
-            0
-        }
-    }
+    dense.links = links.take();
+    dense
 }
 
-/// The first pass: which moves are edges.
-#[derive(Default)]
-struct Choices {
-    /// For each move, the cells from which it is an edge.
-    kept: Vec<Flags>,
-    /// For each move, the cells from which it is an edge or shorter edges lead to the same cell.
-    joined: Vec<Flags>,
-}
-
-impl Choices {
-    #[inline(always)]
-    fn choose<S: Simd>(&mut self, kernel: &Kernel<S>, moves: Moves) {
-        let list = moves.list();
-        for flags in [&mut self.kept, &mut self.joined] {
-            flags.clear();
-            flags.resize(list.len(), NO_FLAGS);
-        }
-        for (index, way) in list.iter().enumerate() {
-            let is_optional = index >= moves.always_kept();
-            let scope = Scope::new(moves, is_optional);
-            for row in scope.rows.clone() {
-                let needless = match way.halves {
-                    Some([one, other]) if is_optional => {
-                        self.joined_by(list, one, other, row)
-                            | self.joined_by(list, other, one, row)
-                    }
-                    _ => 0,
-                };
-                let kept = kernel.allowed(way, None, row, scope.checked_in(row) & !needless);
-                self.kept[index][row] = kept;
-                self.joined[index][row] = kept | needless;
+/// Fills `rows` with the cost of a move from every cell of the tile, or infinity where it is not `kept`.
+#[inline(always)]
+fn price_everywhere<S: Simd>(
+    simd: S,
+    kernel: &Kernel<S>,
+    way: &Move,
+    kept: &Flags,
+    rows: &mut Lines,
+) {
+    let closed = f32x8::splat(simd, f32::INFINITY);
+    for (first_row, lines) in OWN.step_by(BAND_ROWS).zip(rows.chunks_exact_mut(BAND_ROWS)) {
+        let aims = kernel.aims(way, first_row);
+        for (in_band, line) in lines.iter_mut().enumerate() {
+            let row = first_row + in_band;
+            let open = Group {
+                first: APRON,
+                lanes: (kept[row] & OWN_COLUMNS) >> APRON,
+            };
+            let costs: [_; SIDE / LANES] = kernel.costs(way, &aims.of_row(in_band), row, &open);
+            for (vector, line) in line.chunks_exact_mut(LANES).enumerate() {
+                let lanes = open.lanes >> (vector * LANES) & ALL_LANES;
+                let is_open = mask32x8::from_bitmask(simd, lanes);
+                is_open.select(costs[vector], closed).store_slice(line);
             }
         }
     }
+}
 
-    /// The cells of a row from which edges lead by the move `first`, and on from there by the move `second`.
-    #[inline(always)]
-    fn joined_by(&self, list: &[Move], first: usize, second: usize, row: usize) -> u64 {
-        self.joined[first][row] & shifted(&self.joined[second], row, list[first].offset)
+/// Links the cells from which a short move is an edge that ends in another tile.
+#[inline(always)]
+fn link_those_leaving(offset: Vector2<i32>, kept: &Flags, costs: &Lines, links: &mut LinkLists) {
+    let staying = |cells: i32| {
+        let cut_from_start = (-cells).max(0) as usize;
+        let cut_from_end = cells.max(0) as usize;
+        cut_from_start..SIDE - cut_from_end
+    };
+    let staying_columns = bits_in(staying(offset.x));
+    for (row, costs) in costs.iter().enumerate() {
+        let mut leaving = (kept[row + APRON] & OWN_COLUMNS) >> APRON;
+        if staying(offset.y).contains(&row) {
+            leaving &= !staying_columns;
+        }
+        for column in SetBits(leaving) {
+            links.add(column, row, offset, costs[column % SIDE]);
+        }
     }
 }
 
-/// The second pass: the kernel prices a row move by move, and A* wants its edges cell by cell.
+/// Visits each of the tile's cells in one band from which a move is `kept`: its column and row in the tile, and the cost.
+#[inline(always)]
+fn price_band<S: Simd>(
+    kernel: &Kernel<S>,
+    way: &Move,
+    kept: &Flags,
+    first_row: usize,
+    mut visit: impl FnMut(usize, usize, f32),
+) {
+    let mut rows_with_any = 0;
+    for (in_band, cells) in kept[first_row..][..BAND_ROWS].iter().enumerate() {
+        rows_with_any |= u64::from(cells & OWN_COLUMNS != 0) << in_band;
+    }
+    if rows_with_any == 0 {
+        return;
+    }
+    let aims = kernel.aims(way, first_row);
+    for in_band in SetBits(rows_with_any) {
+        let row = first_row + in_band;
+        for group in Groups(kept[row] & OWN_COLUMNS) {
+            let [costs] = kernel.costs(way, &aims.of_row(in_band), row, &group);
+            let costs = costs.to_array();
+            for lane in SetBits(group.lanes) {
+                // The remainders change nothing, but spare the checks of bounds.
+                let column = (group.first + lane - APRON) % SIDE;
+                visit(column, (row - APRON) % SIDE, costs[lane % LANES]);
+            }
+        }
+    }
+}
+
+/// The kernel prices a band move by move, and A* wants its edges cell by cell.
 #[derive(Default)]
-struct Lists {
-    /// The edges of one row, with room for every move from each cell.
-    row_edges: Vec<u32>,
-    /// The edges of the rows so far, with no gaps.
+struct CellLists {
+    /// The edges of one band, with room for every move from each cell.
+    band_edges: Vec<u32>,
+    /// The edges of the bands so far, with no gaps.
     edges: Vec<u32>,
 }
 
-impl Lists {
+impl CellLists {
     #[inline(always)]
     fn list<S: Simd>(&mut self, kernel: &Kernel<S>, list: &[Move], kept: &[Flags]) -> EdgeTile {
         self.edges.clear();
-        self.row_edges.resize(SIDE * list.len(), 0);
+        self.band_edges.resize(BAND_CELLS * list.len(), 0);
         let mut starts = [0; AREA + 1];
         // A cell's edges end where the next one's start.
-        for (row, ends) in OWN.zip(starts[1..].chunks_exact_mut(SIDE)) {
-            let counts = self.price_row(kernel, list, kept, row);
-            let cells = self.row_edges.chunks_exact(list.len()).zip(counts);
+        let ends_by_band = starts[1..].chunks_exact_mut(BAND_CELLS);
+        for (first_row, ends) in OWN.step_by(BAND_ROWS).zip(ends_by_band) {
+            let counts = self.fill_band(kernel, list, kept, first_row);
+            let cells = self.band_edges.chunks_exact(list.len()).zip(counts);
             for ((room, count), end) in cells.zip(ends) {
                 self.edges.extend_from_slice(&room[..count]);
                 *end = self.edges.len() as u32;
@@ -219,34 +227,30 @@ impl Lists {
         EdgeTile::new(starts, &self.edges)
     }
 
-    /// Fills `row_edges`, and counts the edges of each cell.
+    /// Fills `band_edges`, and counts the edges of each cell.
     #[inline(always)]
-    fn price_row<S: Simd>(
+    fn fill_band<S: Simd>(
         &mut self,
         kernel: &Kernel<S>,
         list: &[Move],
         kept: &[Flags],
-        row: usize,
-    ) -> [usize; SIDE] {
-        let mut counts = [0; SIDE];
+        first_row: usize,
+    ) -> [usize; BAND_CELLS] {
+        let mut counts = [0; BAND_CELLS];
         for (way, kept) in list.iter().zip(kept) {
-            let cells = kept[row] & OWN_COLUMNS;
-            if cells == 0 {
-                continue;
-            }
-            let aim = kernel.aim(way, row);
             let hop = Hop::new(way.offset.x, way.offset.y);
-            for group in Groups(cells) {
-                let [costs] = kernel.costs(way, &aim, row, &group);
-                let costs = costs.to_array();
-                for lane in SetBits(group.lanes) {
-                    // The remainders change nothing, but spare the checks of bounds.
-                    let lane = lane % LANES;
-                    let x = (group.first + lane - APRON) % SIDE;
-                    self.row_edges[x * list.len() + counts[x]] = Edge::new(hop, costs[lane]).0;
-                    counts[x] += 1;
-                }
-            }
+            price_band(
+                kernel,
+                way,
+                kept,
+                first_row,
+                #[inline(always)]
+                |column, row, cost| {
+                    let cell = row % BAND_ROWS * SIDE + column;
+                    self.band_edges[cell * list.len() + counts[cell]] = Edge::new(hop, cost).0;
+                    counts[cell] += 1;
+                },
+            );
         }
         counts
     }

@@ -94,14 +94,14 @@ impl Edges {
         built
     }
 
-    /// A tile's edges as the flood reads them, in a graph of 4 or 8 moves. They are built if they are not kept.
+    /// A tile's edges as the flood reads them. They are built if they are not kept.
     pub(in crate::grid) fn dense_tile(&self, tile: Tile) -> Arc<DenseTile> {
         if let Some(kept) = self.kept_dense_tile(tile) {
             return kept;
         }
         let backwards = self.legs.backwards;
         let built = Arc::new(build_dense(self.level, &self.legs, self.moves, tile));
-        self.cache.keep(backwards, tile, &built, DenseTile::BYTES);
+        self.cache.keep(backwards, tile, &built, built.bytes());
         built
     }
 

@@ -21,6 +21,11 @@ pub(super) const APRON: usize = LONGEST_REACH as usize + 4;
 pub(super) const SPAN: usize = SIDE + 2 * APRON;
 /// The tile's own columns, and its own rows.
 pub(super) const OWN: Range<usize> = APRON..APRON + SIDE;
+/// The same as the bits of a row.
+pub(super) const OWN_COLUMNS: u64 = bits_in(OWN);
+/// The columns, and the rows, in which a move from the tile or into it can have its other end.
+pub(super) const WITHIN_REACH: Range<usize> =
+    OWN.start - LONGEST_REACH as usize..OWN.end + LONGEST_REACH as usize;
 /// From a cell of a [`Sheet`] to the one below it: a value for each bit of a row's flags.
 pub(super) const STRIDE: usize = u64::BITS as usize;
 /// A spare row lets a vector be loaded from the end of the last.
@@ -227,6 +232,41 @@ pub(super) fn shifted(flags: &Flags, row: usize, by: Vector2<i32>) -> u64 {
     // into a column that is used.
     let word = flags.get(row.wrapping_add_signed(by.y as isize));
     word.map_or(0, |word| word.rotate_right(by.x as u32))
+}
+
+/// Each of some rows of `cells`, with the flags that lie `by` from it as [`shifted`] gives them. Those rows must all
+/// be in the neighbourhood, so that a loop over the pairs is a few vector operations.
+#[inline(always)]
+pub(super) fn beside_shifted<'a>(
+    cells: &'a mut Flags,
+    rows: Range<usize>,
+    flags: &'a Flags,
+    by: Vector2<i32>,
+) -> impl Iterator<Item = (&'a mut u64, u64)> {
+    let words = &flags[rows.start.wrapping_add_signed(by.y as isize)..][..rows.len()];
+    let moved = words.iter().map(move |word| word.rotate_right(by.x as u32));
+    cells[rows].iter_mut().zip(moved)
+}
+
+/// In some rows, keeps those of `cells` that have a flag lying `by` from them.
+#[inline(always)]
+pub(super) fn and_shifted(cells: &mut Flags, rows: Range<usize>, flags: &Flags, by: Vector2<i32>) {
+    for (cells, flags) in beside_shifted(cells, rows, flags, by) {
+        *cells &= flags;
+    }
+}
+
+/// The same for those that have none.
+#[inline(always)]
+pub(super) fn and_not_shifted(
+    cells: &mut Flags,
+    rows: Range<usize>,
+    flags: &Flags,
+    by: Vector2<i32>,
+) {
+    for (cells, flags) in beside_shifted(cells, rows, flags, by) {
+        *cells &= !flags;
+    }
 }
 
 #[inline(always)]

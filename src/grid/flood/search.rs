@@ -1,106 +1,74 @@
-//! The loop of the flood: relax the next tile, and hand the costs that fell along its borders to its neighbours.
-//!
-//! It keeps no parents. A path is found afterwards, by walking back along the edges that account for each cost.
+//! The loop of the flood: relax the next tile, and follow the edges that leave it into its neighbours.
 
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector2;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::block::Block;
 use super::rounds::Rounds;
 use super::slot::{Offer, Slot};
-use crate::grid::edges::{DenseTile, Edges};
+use super::trail::Trail;
+use crate::grid::astar::Visit;
+use crate::grid::bits::bits_in;
+use crate::grid::edges::{DenseTile, Edges, Link, Links};
 use crate::grid::estimate::Estimate;
-use crate::grid::lines::{BySide, Cut, LAST, Line, Lines, Side};
+use crate::grid::lines::Marks;
+use crate::grid::moves::Moves;
 use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
+use crate::search::Nodes;
 
-/// A tile's edges are let go when it has rested for so many rounds, so that memory follows the front.
+/// A flood holds this much of edges however long they have rested, as its way back will need some again...
+const ALWAYS_HELD_BYTES: usize = 24 << 20;
+/// ...and beyond it lets go of those that have rested for so many rounds, so that memory follows the front.
 const RESTING_ROUNDS: u32 = 3;
 /// The width of a round, as a share of the cost of crossing a level tile.
 /// Wider rounds relax tiles less often, but enter more of them and hold more edges.
 const WINDOW_TILES: f64 = 0.35;
-/// One tile is built too soon to be worth handing to another thread.
-const LEAST_TILES_PER_THREAD: usize = 2;
-
-/// An end of a tile's top or bottom border, which touches the tile diagonal to it.
-struct Corner {
-    /// That tile's offset in columns.
-    aside: i32,
-    /// The corner's place in the border.
-    in_border: usize,
-    /// The place of that tile's nearest cell in this one's rim.
-    in_own_rim: usize,
-    /// The corner's place in that tile's rim.
-    in_other_rim: usize,
-}
-
-const CORNERS: [Corner; 2] = [
-    Corner {
-        aside: -1,
-        in_border: 0,
-        in_own_rim: 0,
-        in_other_rim: SIDE + 1,
-    },
-    Corner {
-        aside: 1,
-        in_border: LAST,
-        in_own_rim: SIDE + 1,
-        in_other_rim: 0,
-    },
-];
-
-/// What relaxing a tile did to its outermost cells.
-struct Change {
-    slot: usize,
-    before: BySide<Line>,
-    after: BySide<Line>,
-    estimates: BySide<Line>,
-}
+/// One tile of 4 or 8 moves is built too soon to be worth handing to another thread.
+const LEAST_NARROW_TILES_PER_THREAD: usize = 2;
 
 /// One flood of the grid, which is run a tile at a time.
 pub(crate) struct Flood {
-    /// The graph with its edges turned round: those that leave a cell here are the ways into it.
-    incoming: Arc<Edges>,
+    graph: Arc<Edges>,
     /// With none it spreads evenly.
     estimate: Option<Estimate>,
     level: Level,
-    last_tile: Tile,
     slots: Vec<Slot>,
     slot_of: FxHashMap<Tile, usize>,
     /// Each with the cost that a path has there.
-    starts: Vec<(Cell, f32)>,
+    starts: FxHashMap<Cell, f32>,
     rounds: Rounds,
     /// The slots that hold their edges.
     holding: Vec<usize>,
-    /// How many tiles it has entered.
-    entered: u64,
+    held_bytes: usize,
+    /// The cells whose costs have been passed on.
+    expanded: u64,
     /// Working memory for [`Block::relax`].
-    columns: Box<Lines>,
+    columns: Box<Block>,
 }
 
 impl Flood {
-    /// `incoming` is the graph with its edges turned round, and its moves are to neighbours.
-    pub fn new(incoming: Arc<Edges>, starts: Vec<(Cell, f32)>, estimate: Option<Estimate>) -> Self {
-        let legs = &incoming.legs;
-        let frame = legs.terrain.frame();
-        let tile_m = SIDE as f64 * frame.middle_metric().cell_m();
-        let window = WINDOW_TILES * legs.model.cost(tile_m, 0.0) * legs.obstacles.mean_factor;
-        let last_tile = tile_of(frame.last().map(|cells| cells as u32));
+    pub fn new(graph: Arc<Edges>, starts: Vec<(Cell, f32)>, estimate: Option<Estimate>) -> Self {
+        let legs = &graph.legs;
+        let tile_m = SIDE as f64 * legs.terrain.frame().middle_metric().cell_m();
+        let window = crate::tune("W", WINDOW_TILES)
+            * legs.model.cost(tile_m, 0.0)
+            * legs.obstacles.mean_factor;
         let mut flood = Self {
-            incoming,
+            graph,
             estimate,
             level: Level::new(),
-            last_tile,
             slots: Vec::new(),
             slot_of: FxHashMap::default(),
-            starts: Vec::new(),
+            starts: FxHashMap::default(),
             rounds: Rounds::new(window as f32),
             holding: Vec::new(),
-            entered: 0,
-            columns: Box::new(Block::UNREACHED.rows),
+            held_bytes: 0,
+            expanded: 0,
+            columns: Box::new(Block::UNREACHED),
         };
         for (cell, cost) in starts {
             flood.add_start(cell, cost);
@@ -112,12 +80,14 @@ impl Flood {
     pub fn advance(&mut self, bound: f32) -> bool {
         loop {
             if let Some(slot) = self.rounds.next_due(&self.slots, bound) {
-                self.hold_edges(slot);
-                dispatch!(self.level, simd => self.relax(simd, slot));
+                let edges = self.hold_edges(slot, bound);
+                dispatch!(self.level, simd => self.relax(simd, slot, &edges));
                 return true;
             }
             let is_over = !self.rounds.begin(&mut self.slots, bound);
-            self.release_resting_edges(is_over);
+            if self.held_bytes > crate::tune("AH", ALWAYS_HELD_BYTES as f64) as usize {
+                self.release_resting_edges(is_over);
+            }
             if is_over {
                 return false;
             }
@@ -131,82 +101,94 @@ impl Flood {
     }
 
     /// The costs of a tile's cells, row by row: infinite where they are not reached.
-    pub fn tile(&self, tile: Tile) -> Option<&[f32]> {
-        let slot = *self.slot_of.get(&tile)?;
-        Some(self.slots[slot].costs())
+    pub fn tile(&self, tile: Tile) -> Option<&[f32; AREA]> {
+        Some(self.slot(tile)?.costs())
     }
 
     /// Each tile that has been touched, with its costs.
-    pub fn tiles(&self) -> impl Iterator<Item = (Tile, [f32; AREA])> + '_ {
-        let copy = |slot: &Slot| std::array::from_fn(|index| slot.costs()[index]);
-        self.slots.iter().map(move |slot| (slot.tile, copy(slot)))
+    pub fn tiles(&self) -> impl Iterator<Item = (Tile, &[f32; AREA])> + Clone {
+        self.slots.iter().map(|slot| (slot.tile, slot.costs()))
     }
 
-    /// Every cell that has been reached, with its cost.
-    pub fn reached(&self) -> impl Iterator<Item = (Cell, f32)> + '_ {
-        let cells = self.slots.iter().flat_map(|slot| {
-            let costs = slot.costs().iter().enumerate();
-            costs.map(|(index, &cost)| (cell_at(slot.tile, index), cost))
-        });
-        cells.filter(|(_, cost)| cost.is_finite())
+    /// Every cell that has been reached.
+    pub fn reached(&self) -> impl Iterator<Item = Cell> + '_ {
+        self.slots.iter().flat_map(reached_in)
+    }
+
+    /// Its cells as A* would show them. An open one is in a row and a column that have yet to be passed on.
+    pub fn visits(&self, which: Nodes) -> impl Iterator<Item = Visit> + '_ {
+        let is_wanted = move |slot: &Slot, cell: Cell| {
+            let Marks { rows, columns } = slot.lowered;
+            let is_open = rows >> (cell.y as usize % SIDE) & columns >> (cell.x as usize % SIDE);
+            which == Nodes::Reached || is_open & 1 == 1
+        };
+        let mut trail = Trail::new(self);
+        let slots = self.slots.iter();
+        let slots = slots.filter(move |slot| which == Nodes::Reached || !slot.lowered.is_empty());
+        slots.flat_map(move |slot| {
+            let mut estimates = [0.0; AREA];
+            if let Some(estimate) = &self.estimate {
+                estimate.fill(slot.tile, &mut estimates);
+            }
+            let parents = trail.parents_in(slot.tile);
+            let cells = reached_in(slot).filter(|&cell| is_wanted(slot, cell));
+            let visits = cells.map(|cell| Visit {
+                cell,
+                parent: parents[index_of(cell)],
+                g: slot.costs()[index_of(cell)],
+                h: estimates[index_of(cell)],
+            });
+            visits.collect::<Vec<_>>()
+        })
     }
 
     /// The cells from a start to one that has been reached, along edges that account for its cost exactly.
     pub fn path_to(&self, cell: Cell) -> Vec<Cell> {
-        // A depth-first search: where edges cost nothing they account for each other in circles, and it must back out.
-        let mut path = vec![cell];
-        let mut seen = FxHashSet::from_iter([cell]);
-        let mut tile = tile_of(cell);
-        let mut edges = self.incoming.dense_tile(tile);
-        while let Some(&at) = path.last()
-            && let Some(cost) = self.cost_to(at)
-            && !self.starts.contains(&(at, cost))
-        {
-            if tile != tile_of(at) {
-                tile = tile_of(at);
-                edges = self.incoming.dense_tile(tile);
-            }
-            let parent = self
-                .parents(at, cost, &edges)
-                .find(|from| !seen.contains(from));
-            if let Some(parent) = parent {
-                seen.insert(parent);
-                path.push(parent);
-            } else {
-                path.pop();
-            }
-        }
-        path.reverse();
-        path
+        Trail::new(self).path_to(cell)
     }
 
-    /// The cells of the tiles that it has entered.
+    /// The cells whose costs have been passed on.
     pub fn expanded(&self) -> u64 {
-        self.entered * AREA as u64
+        self.expanded
     }
 
     pub fn bytes(&self) -> usize {
-        self.slots.len() * (size_of::<Slot>() + size_of::<Block>())
-            + self.holding.len() * DenseTile::BYTES
+        self.slots.len() * (size_of::<Slot>() + size_of::<Block>()) + self.held_bytes
     }
 
-    /// The neighbours by way of which a cell costs `cost`. `edges` are those of its tile.
-    fn parents(&self, cell: Cell, cost: f32, edges: &DenseTile) -> impl Iterator<Item = Cell> {
-        self.incoming.moves.list().iter().filter_map(move |way| {
-            let from = cell_beyond(cell, way.offset);
-            let by_this_way = self.cost_to(from)? + edges.cost(index_of(cell), way.offset);
-            (by_this_way <= cost).then_some(from)
-        })
+    pub(super) fn moves(&self) -> Moves {
+        self.graph.moves
+    }
+
+    /// Whether a cell's cost is still that with which it was made a start.
+    pub(super) fn is_start(&self, cell: Cell) -> bool {
+        let cost = self.starts.get(&cell);
+        cost.is_some_and(|&cost| self.cost_to(cell) == Some(cost))
+    }
+
+    /// A tile's costs, if it has been relaxed, so that other costs may have come from them.
+    pub(super) fn passed_on_from(&self, tile: Tile) -> Option<&[f32; AREA]> {
+        let slot = self.slot(tile)?;
+        (slot.reached_count > 0).then(|| slot.costs())
+    }
+
+    pub(super) fn edges_of(&self, tile: Tile) -> Arc<DenseTile> {
+        let held = self.slot(tile).and_then(|slot| slot.edges.clone());
+        held.unwrap_or_else(|| self.graph.dense_tile(tile))
+    }
+
+    fn slot(&self, tile: Tile) -> Option<&Slot> {
+        Some(&self.slots[*self.slot_of.get(&tile)?])
     }
 
     fn add_start(&mut self, cell: Cell, cost: f32) {
-        let slot = self.touch(tile_of(cell));
-        let block = &mut self.slots[slot].block;
-        let known = &mut block.rows.as_flattened_mut()[index_of(cell)];
+        let index = self.touch(tile_of(cell));
+        let slot = &mut self.slots[index];
+        let known = &mut slot.block.rows.as_flattened_mut()[index_of(cell)];
         *known = known.min(cost);
-        block.is_seeded = true;
-        self.rounds.offer(&mut self.slots, slot, Offer::START);
-        self.starts.push((cell, cost));
+        self.starts.insert(cell, *known);
+        slot.lowered.add_cell(index_of(cell));
+        self.rounds.offer(&mut self.slots, index, Offer::START);
     }
 
     /// A tile's slot, which is made if this is its first touch.
@@ -217,33 +199,40 @@ impl Flood {
         })
     }
 
-    /// Gives a slot its edges. If they must be built, so are those of the other tiles that are due, on all cores.
-    fn hold_edges(&mut self, slot: usize) {
-        if self.slots[slot].edges.is_some() {
-            return;
+    /// A slot's edges. If they must be built, so are those of the tiles that will soon be due, on all cores.
+    fn hold_edges(&mut self, slot: usize, bound: f32) -> Arc<DenseTile> {
+        if let Some(held) = &self.slots[slot].edges {
+            return held.clone();
         }
-        let found = match self.incoming.kept_dense_tile(self.slots[slot].tile) {
+        let found = match self.graph.kept_dense_tile(self.slots[slot].tile) {
             Some(edges) => vec![(slot, edges)],
-            None => self.build_edges(self.rounds.due().chain([slot])),
+            None => self.build_edges(slot, bound),
         };
         for (index, edges) in found {
+            self.held_bytes += edges.bytes();
             self.slots[index].edges = Some(edges);
             self.slots[index].used_in_round = self.rounds.number();
             self.holding.push(index);
         }
+        self.edges_of(self.slots[slot].tile)
     }
 
-    /// The edges of those of `slots` that wait and have none.
-    fn build_edges(&self, slots: impl Iterator<Item = usize>) -> Vec<(usize, Arc<DenseTile>)> {
-        let lacks_edges = |&index: &usize| {
+    /// The edges of a slot, and of those that will soon be due and have none.
+    fn build_edges(&self, slot: usize, bound: f32) -> Vec<(usize, Arc<DenseTile>)> {
+        let mut wanted: Vec<_> = self.rounds.due().chain([slot]).collect();
+        let mut least_per_thread = LEAST_NARROW_TILES_PER_THREAD;
+        if !self.moves().are_to_neighbours() {
+            wanted.extend(self.rounds.due_next(&self.slots));
+            least_per_thread = 1;
+        }
+        wanted.retain(|&index| {
             let slot = &self.slots[index];
-            slot.edges.is_none() && slot.waiting.is_some()
-        };
-        let mut wanted: Vec<_> = slots.filter(lacks_edges).collect();
+            slot.edges.is_none() && slot.waiting.f < bound
+        });
         wanted.sort_unstable();
         wanted.dedup();
-        let build = |&index: &usize| (index, self.incoming.dense_tile(self.slots[index].tile));
-        let shared_out = wanted.par_iter().with_min_len(LEAST_TILES_PER_THREAD);
+        let build = |&index: &usize| (index, self.graph.dense_tile(self.slots[index].tile));
+        let shared_out = wanted.par_iter().with_min_len(least_per_thread);
         shared_out.map(build).collect()
     }
 
@@ -252,6 +241,7 @@ impl Flood {
         for &index in &self.holding {
             let slot = &mut self.slots[index];
             if is_over || self.rounds.number() - slot.used_in_round > RESTING_ROUNDS {
+                self.held_bytes -= slot.edges.as_ref().map_or(0, |edges| edges.bytes());
                 slot.release();
             }
         }
@@ -259,81 +249,63 @@ impl Flood {
             .retain(|&index| self.slots[index].edges.is_some());
     }
 
-    /// Relaxes a tile, and gives its neighbours the costs that fell along its borders.
     #[inline(always)]
-    fn relax<S: Simd>(&mut self, simd: S, index: usize) {
+    fn relax<S: Simd>(&mut self, simd: S, index: usize, edges: &DenseTile) {
         let slot = &mut self.slots[index];
         slot.waiting = Offer::NONE;
         slot.used_in_round = self.rounds.number();
-        let Some(edges) = &slot.edges else { return };
-        let Some(borders) = slot.block.relax(simd, edges, &mut self.columns) else {
+        let lowered = std::mem::take(&mut slot.lowered);
+        let changed = slot.block.relax(simd, edges, lowered, &mut self.columns);
+        if slot.reached_count < AREA as u32 {
+            let mut reached_count = 0;
+            for &cost in slot.costs() {
+                reached_count += u32::from(cost < f32::INFINITY);
+            }
+            self.expanded += u64::from(reached_count - slot.reached_count);
+            slot.reached_count = reached_count;
+        }
+
+        let reach = self.moves().reach() as usize;
+        for offset in Links::neighbours() {
+            let is_near = changed.columns & lines_towards(offset.x, reach) != 0
+                && changed.rows & lines_towards(offset.y, reach) != 0;
+            if is_near {
+                self.pass_on(index, offset, edges.links.leading_into(offset));
+            }
+        }
+    }
+
+    /// Follows `links` from a slot's tile into the one that lies `offset` from it.
+    #[inline(always)]
+    fn pass_on(&mut self, index: usize, offset: Vector2<i32>, links: &[Link]) {
+        let costs = self.slots[index].costs();
+        let is_reached = |link: &Link| costs[usize::from(link.from) % AREA].is_finite();
+        let Some(first) = links.iter().position(is_reached) else {
             return;
         };
-        self.entered += u64::from(!slot.is_entered);
-        slot.is_entered = true;
-        let change = Change {
-            slot: index,
-            before: std::mem::replace(&mut slot.block.borders, borders),
-            after: borders,
-            estimates: *slot.border_estimates(self.estimate.as_ref()),
+        let next = self.touch(cell_beyond(self.slots[index].tile, offset));
+        let Ok([own, other]) = self.slots.get_disjoint_mut([index, next]) else {
+            return;
         };
-        for side in Side::ALL {
-            self.pass_border(simd, &change, side);
-            // The top and the bottom also carry the corners.
-            if matches!(side.cut(), Cut::Rows) {
-                for corner in &CORNERS {
-                    self.pass_corner(&change, side, corner);
-                }
-            }
+        let offer = other.receive(&links[first..], own.costs(), self.estimate.as_ref());
+        if offer.is_some() {
+            self.rounds.offer(&mut self.slots, next, offer);
         }
     }
+}
 
-    /// Makes a border the rim of the tile beyond it, if that could lower a cost there.
-    #[inline(always)]
-    fn pass_border<S: Simd>(&mut self, simd: S, change: &Change, side: Side) {
-        let border = &change.after[side];
-        let rim = &self.slots[change.slot].block.rims[side];
-        let offer = Offer::of_border(
-            simd,
-            border,
-            &change.before[side],
-            rim,
-            &change.estimates[side],
-        );
-        if let Some(next) = self.offer_to_neighbour(change.slot, side.outwards(), offer) {
-            next.rims[side.opposite()][1..=SIDE].copy_from_slice(border);
-        }
-    }
+fn reached_in(slot: &Slot) -> impl Iterator<Item = Cell> + '_ {
+    let reached = (0..AREA).filter(|&index| slot.costs()[index].is_finite());
+    reached.map(|index| cell_at(slot.tile, index))
+}
 
-    /// The same for the one cell that a diagonal neighbour touches.
-    #[inline(always)]
-    fn pass_corner(&mut self, change: &Change, side: Side, corner: &Corner) {
-        let g = change.after[side][corner.in_border];
-        let has_fallen = g < change.before[side][corner.in_border];
-        let could_help = g < self.slots[change.slot].block.rims[side][corner.in_own_rim];
-        if has_fallen && could_help {
-            let f = g + change.estimates[side][corner.in_border];
-            let offset = Vector2::new(corner.aside, side.outwards().y);
-            if let Some(next) = self.offer_to_neighbour(change.slot, offset, Offer { g, f }) {
-                next.rims[side.opposite()][corner.in_other_rim] = g;
-            }
-        }
-    }
-
-    /// Makes an offer to the tile that lies `offset` from a slot's, if there are both, and gives that tile's block.
-    fn offer_to_neighbour(
-        &mut self,
-        slot: usize,
-        offset: Vector2<i32>,
-        offer: Offer,
-    ) -> Option<&mut Block> {
-        let tile = cell_beyond(self.slots[slot].tile, offset);
-        let is_on_terrain = tile <= self.last_tile;
-        if !offer.is_some() || !is_on_terrain {
-            return None;
-        }
-        let next = self.touch(tile);
-        self.rounds.offer(&mut self.slots, next, offer);
-        Some(&mut self.slots[next].block)
-    }
+/// The lines of a tile from which a move can end in the tile that lies -1, 0 or 1 from it.
+#[inline(always)]
+fn lines_towards(tiles: i32, reach: usize) -> u32 {
+    let lines = match tiles {
+        -1 => 0..reach,
+        0 => 0..SIDE,
+        _ => SIDE - reach..SIDE,
+    };
+    bits_in(lines) as u32
 }

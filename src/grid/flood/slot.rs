@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{f32x8, prelude::*};
-
-use super::block::{Block, Rim};
-use super::sweep::VECTORS;
-use crate::grid::edges::DenseTile;
+use super::block::Block;
+use crate::grid::edges::{DenseTile, Link};
 use crate::grid::estimate::Estimate;
-use crate::grid::lines::{BySide, Line};
-use crate::grid::tile::{LANES, SIDE, Tile};
+use crate::grid::lines::Marks;
+use crate::grid::tile::{AREA, Tile};
 
-/// What a tile's new rim is worth, which decides how soon the tile is relaxed.
+/// What the costs that have fallen in a tile are worth, which decides how soon it is relaxed.
 #[derive(Clone, Copy)]
 pub(super) struct Offer {
-    /// The least of the costs that fell.
+    /// The least of those costs.
     pub g: f32,
     /// The least that a path through those cells and on to a goal can cost.
     pub f: f32,
@@ -31,44 +28,17 @@ impl Offer {
     pub fn is_some(self) -> bool {
         self.f.is_finite()
     }
-
-    /// The offer of a border's cells that have fallen from `before`, to less than some cell beside them in the rim.
-    #[inline(always)]
-    pub fn of_border<S: Simd>(
-        simd: S,
-        border: &Line,
-        before: &Line,
-        rim: &Rim,
-        estimates: &Line,
-    ) -> Self {
-        let none = f32x8::splat(simd, f32::INFINITY);
-        let mut g = none;
-        let mut f = none;
-        for vector in 0..VECTORS {
-            let x = vector * LANES;
-            let costs = f32x8::from_slice(simd, &border[x..x + LANES]);
-            let dearest_beside = f32x8::from_slice(simd, &rim[x..][..LANES])
-                .max(f32x8::from_slice(simd, &rim[x + 1..][..LANES]))
-                .max(f32x8::from_slice(simd, &rim[x + 2..][..LANES]));
-            let to_beat = dearest_beside.min(f32x8::from_slice(simd, &before[x..x + LANES]));
-            let helpful = costs.simd_lt(to_beat).select(costs, none);
-            g = g.min(helpful);
-            f = f.min(helpful + f32x8::from_slice(simd, &estimates[x..x + LANES]));
-        }
-        Self {
-            g: g.reduce_min(),
-            f: f.reduce_min(),
-        }
-    }
 }
 
 pub(super) struct Slot {
     pub tile: Tile,
     pub block: Box<Block>,
-    /// Whether a cost in it has ever fallen.
-    pub is_entered: bool,
-    /// Those of the block's borders. They are let go with the edges.
-    estimates: Option<Box<BySide<Line>>>,
+    /// The cells whose costs have been lowered from outside since it was last relaxed.
+    pub lowered: Marks,
+    /// How many of its cells had been reached when it was last relaxed.
+    pub reached_count: u32,
+    /// Those of its cells. They are let go with the edges.
+    estimates: Option<Box<[f32; AREA]>>,
     /// Held while the front is near.
     pub edges: Option<Arc<DenseTile>>,
     /// The last round in which the edges were fetched or used.
@@ -84,7 +54,8 @@ impl Slot {
         Self {
             tile,
             block: Box::new(Block::UNREACHED),
-            is_entered: false,
+            lowered: Marks::default(),
+            reached_count: 0,
             estimates: None,
             edges: None,
             used_in_round: 0,
@@ -93,16 +64,41 @@ impl Slot {
         }
     }
 
-    /// The estimates of its outermost cells, which are 0 in a flood that has no goal.
+    /// Lowers its costs by `links` from the tile whose costs are `beside`.
     #[inline(always)]
-    pub fn border_estimates(&mut self, estimate: Option<&Estimate>) -> &BySide<Line> {
-        self.estimates.get_or_insert_with(|| {
-            let mut rows = [[0.0; SIDE]; SIDE];
-            if let Some(estimate) = estimate {
-                estimate.fill(self.tile, rows.as_flattened_mut());
+    pub fn receive(
+        &mut self,
+        links: &[Link],
+        beside: &[f32; AREA],
+        estimate: Option<&Estimate>,
+    ) -> Offer {
+        let costs = self.block.rows.as_flattened_mut();
+        // The remainders change nothing, but spare the checks of bounds.
+        let offered_by = |link: &Link| beside[usize::from(link.from) % AREA] + link.cost;
+        let target_of = |link: &Link| usize::from(link.to) % AREA;
+        let is_of_use = |link: &Link| offered_by(link) < costs[target_of(link)];
+        let Some(first) = links.iter().position(is_of_use) else {
+            return Offer::NONE;
+        };
+
+        let estimates = match estimate {
+            Some(estimate) => &**self
+                .estimates
+                .get_or_insert_with(|| estimates_of(self.tile, estimate)),
+            None => &[0.0; AREA],
+        };
+        let mut offer = Offer::NONE;
+        for link in &links[first..] {
+            let offered = offered_by(link);
+            let target = target_of(link);
+            if offered < costs[target] {
+                costs[target] = offered;
+                self.lowered.add_cell(target);
+                offer.g = lesser(offer.g, offered);
+                offer.f = lesser(offer.f, offered + estimates[target]);
             }
-            Box::new(BySide::borders_of_rows(&rows))
-        })
+        }
+        offer
     }
 
     /// Lets go of all that can be worked out again.
@@ -112,7 +108,21 @@ impl Slot {
     }
 
     /// The costs of its cells, row by row.
-    pub fn costs(&self) -> &[f32] {
-        self.block.rows.as_flattened()
+    #[inline(always)]
+    pub fn costs(&self) -> &[f32; AREA] {
+        let (whole, _) = self.block.rows.as_flattened().as_chunks();
+        &whole[0]
     }
+}
+
+fn estimates_of(tile: Tile, estimate: &Estimate) -> Box<[f32; AREA]> {
+    let mut estimates = Box::new([0.0; AREA]);
+    estimate.fill(tile, &mut *estimates);
+    estimates
+}
+
+/// One instruction, where `f32::min` would also look for NaN.
+#[inline(always)]
+fn lesser(one: f32, other: f32) -> f32 {
+    if other < one { other } else { one }
 }

@@ -1,21 +1,21 @@
-//! One sweep over a tile: each line in turn is lowered to what it costs by way of the line before it.
+//! One sweep over a tile: each line in turn is lowered to what it costs by way of the lines before it.
 //!
 //! The cells of a line do not depend on each other, so all of them are relaxed at once.
 
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 
-use crate::grid::edges::Fan;
+use crate::grid::edges::{Fan, WIDE_FAN};
 use crate::grid::lines::{EVERY, LAST, Line, Lines};
 use crate::grid::tile::{LANES, SIDE};
 
 /// The vectors in a line.
-pub(super) const VECTORS: usize = SIDE / LANES;
+const VECTORS: usize = SIDE / LANES;
 /// From the first line to the last.
 pub(super) const FORWARDS: bool = true;
 pub(super) const BACKWARDS: bool = false;
 
-/// A line in registers, between two vectors of infinity that stand for the cells past its ends.
-type Held<S> = [f32x8<S>; VECTORS + 2];
+/// A line in registers.
+type Held<S> = [f32x8<S>; VECTORS];
 
 /// Where costs fell.
 pub(super) struct Fallen {
@@ -25,13 +25,22 @@ pub(super) struct Fallen {
     pub places: u32,
 }
 
+/// What a sweep carries from line to line. It stays in registers, as loading it askew would wait on its stores.
+struct Front<S: Simd> {
+    /// The costs of the line that is passed on next.
+    costs: Held<S>,
+    /// Those of the line before it, for the knight's moves.
+    costs_before: Held<S>,
+    fallen_places: [mask32x8<S>; VECTORS],
+}
+
 /// Passes on the costs of each line whose bit is set in `due`, and of each line that this lowers.
-/// `fans` holds the costs of the ways into each line from the one before it.
+/// `fans` holds the costs of the moves from each line onwards.
 #[inline(always)]
-pub(super) fn sweep<S: Simd, const DIRECTION: bool>(
+pub(super) fn sweep<S: Simd, const DIRECTION: bool, const WIDTH: usize>(
     simd: S,
     lines: &mut Lines,
-    fans: &[Fan; SIDE],
+    fans: &[Fan<WIDTH>; SIDE],
     due: u32,
 ) -> Fallen {
     // From here on a bit is for a turn, which counts lines in the order of the sweep. The last has none after it.
@@ -41,34 +50,37 @@ pub(super) fn sweep<S: Simd, const DIRECTION: bool>(
         due.reverse_bits()
     };
     due &= EVERY >> 1;
+    let unreached = [f32x8::splat(simd, f32::INFINITY); VECTORS];
+    let mut front = Front {
+        costs: unreached,
+        costs_before: unreached,
+        fallen_places: [mask32x8::from_bitmask(simd, 0); VECTORS],
+    };
     let mut fallen_lines = 0;
-    let mut fallen_places = [no_lanes(simd); VECTORS];
     while due != 0 {
         let mut turn = due.trailing_zeros() as usize;
-        // The line before stays in registers: loading it askew from memory would wait on its stores.
-        let mut before = hold(simd, &lines[line_of::<DIRECTION>(turn)]);
+        front.costs = hold(simd, &lines[line_of::<DIRECTION>(turn)]);
+        front.costs_before = unreached;
+        // Whether the front's line has anything new to pass on, as a number so that it needs no branch.
+        let mut is_new = 1;
         loop {
+            let fan = &fans[line_of::<DIRECTION>(turn)];
+            let fan_before = &fans[line_of::<DIRECTION>(turn.wrapping_sub(1))];
             turn += 1;
             let line = line_of::<DIRECTION>(turn);
-            let fell = lower(
-                simd,
-                &mut lines[line],
-                &fans[line],
-                &mut before,
-                &mut fallen_places,
-            );
-            // As a number, so that it joins the bits with no branch.
-            let fell = u32::from(fell);
+            let fell = u32::from(front.lower(simd, &mut lines[line], fan, fan_before));
             fallen_lines |= fell << line;
-            let goes_on = (fell | due >> turn) & 1 == 1;
-            if turn == LAST || !goes_on {
+            // A knight's move lands a line further on.
+            let was_new = if WIDTH == WIDE_FAN { is_new } else { 0 };
+            is_new = (fell | due >> turn) & 1;
+            if turn == LAST || is_new | was_new == 0 {
                 break;
             }
         }
         due &= EVERY << turn;
     }
     let mut places = 0;
-    for (vector, fell) in fallen_places.iter().enumerate() {
+    for (vector, fell) in front.fallen_places.iter().enumerate() {
         places |= (fell.to_bitmask() as u32) << (vector * LANES);
     }
     Fallen {
@@ -77,7 +89,7 @@ pub(super) fn sweep<S: Simd, const DIRECTION: bool>(
     }
 }
 
-/// The line that has a turn. The remainder changes nothing, but spares the checks of bounds.
+/// The line that has a turn. The remainder spares the checks of bounds.
 #[inline(always)]
 fn line_of<const DIRECTION: bool>(turn: usize) -> usize {
     if DIRECTION == FORWARDS {
@@ -88,50 +100,59 @@ fn line_of<const DIRECTION: bool>(turn: usize) -> usize {
 }
 
 #[inline(always)]
-fn no_lanes<S: Simd>(simd: S) -> mask32x8<S> {
-    mask32x8::from_bitmask(simd, 0)
-}
-
-#[inline(always)]
 fn hold<S: Simd>(simd: S, line: &Line) -> Held<S> {
-    let mut held = [f32x8::splat(simd, f32::INFINITY); VECTORS + 2];
-    for vector in 0..VECTORS {
-        held[vector + 1] = f32x8::from_slice(simd, &line[vector * LANES..][..LANES]);
+    let mut held = [f32x8::splat(simd, 0.0); VECTORS];
+    for (vector, held) in held.iter_mut().enumerate() {
+        *held = load(simd, line, vector);
     }
     held
 }
 
-/// Lowers a line by way of the one `before` it, whose place it then takes. Says whether any cost fell, and marks where.
 #[inline(always)]
-fn lower<S: Simd>(
-    simd: S,
-    line: &mut Line,
-    fan: &Fan,
-    before: &mut Held<S>,
-    fallen_places: &mut [mask32x8<S>; VECTORS],
-) -> bool {
-    let [from_earlier, from_level, from_later] = fan;
-    let mut lowered = [f32x8::splat(simd, f32::INFINITY); VECTORS + 2];
-    let mut fell = no_lanes(simd);
-    for vector in 0..VECTORS {
-        let x = vector * LANES;
-        // The line before: level with these cells, one place earlier, and one place later.
-        let level = before[vector + 1];
-        let earlier = before[vector].slide::<{ LANES - 1 }>(level);
-        let later = level.slide::<1>(before[vector + 2]);
+fn load<S: Simd>(simd: S, line: &Line, vector: usize) -> f32x8<S> {
+    f32x8::from_slice(simd, &line[vector * LANES..][..LANES])
+}
 
-        let known = f32x8::from_slice(simd, &line[x..x + LANES]);
-        let least = known
-            .min(level + f32x8::from_slice(simd, &from_level[x..x + LANES]))
-            .min(earlier + f32x8::from_slice(simd, &from_earlier[x..x + LANES]))
-            .min(later + f32x8::from_slice(simd, &from_later[x..x + LANES]));
-        least.store_slice(&mut line[x..x + LANES]);
-        lowered[vector + 1] = least;
+impl<S: Simd> Front<S> {
+    /// Lowers the next line, which then becomes the front. Says whether any cost fell, and marks where.
+    #[inline(always)]
+    fn lower<const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        line: &mut Line,
+        fan: &Fan<WIDTH>,
+        fan_before: &Fan<WIDTH>,
+    ) -> bool {
+        // What each cell offers one place earlier and one later, between vectors that stand for those past the ends.
+        let mut to_earlier = [f32x8::splat(simd, f32::INFINITY); VECTORS + 2];
+        let mut to_later = to_earlier;
+        for vector in 0..VECTORS {
+            let mut earlier = self.costs[vector] + load(simd, &fan[0], vector);
+            let mut later = self.costs[vector] + load(simd, &fan[2], vector);
+            if let [_, _, _, far_earlier, far_later] = &fan_before[..] {
+                let before = self.costs_before[vector];
+                earlier = earlier.min(before + load(simd, far_earlier, vector));
+                later = later.min(before + load(simd, far_later, vector));
+            }
+            to_earlier[vector + 1] = earlier;
+            to_later[vector + 1] = later;
+        }
 
-        let is_lower = least.simd_lt(known);
-        fallen_places[vector] |= is_lower;
-        fell |= is_lower;
+        self.costs_before = self.costs;
+        let mut fell = mask32x8::from_bitmask(simd, 0);
+        for vector in 0..VECTORS {
+            let level = self.costs[vector] + load(simd, &fan[1], vector);
+            let from_earlier = to_later[vector].slide::<{ LANES - 1 }>(to_later[vector + 1]);
+            let from_later = to_earlier[vector + 1].slide::<1>(to_earlier[vector + 2]);
+            let known = load(simd, line, vector);
+            let least = known.min(level).min(from_earlier.min(from_later));
+            least.store_slice(&mut line[vector * LANES..][..LANES]);
+            self.costs[vector] = least;
+
+            let is_lower = least.simd_lt(known);
+            self.fallen_places[vector] |= is_lower;
+            fell |= is_lower;
+        }
+        fell.to_bitmask() != 0
     }
-    *before = lowered;
-    fell.to_bitmask() != 0
 }

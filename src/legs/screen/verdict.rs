@@ -13,6 +13,9 @@ const LEAST_SLANT: f64 = 0.02;
 /// A leg no longer than this leaves most lanes idle, and the exact check is as quick.
 const SHORT_LEG_CELLS: f64 = 2.0;
 
+/// The share by which the screen's cost may be out.
+const COST_DOUBT: f64 = 1e-4;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Verdict {
     /// It keeps the limits on the ground's grade, at about this cost.
@@ -22,12 +25,23 @@ pub(super) enum Verdict {
 }
 
 impl GroundLegs {
-    /// As [`Self::cost_within`], but quicker. With an infinite budget the cost may be out by 1 part
-    /// in 10,000.
+    /// As [`Self::cost_within`], but quicker. The cost may be out by 1 part in 10,000.
     pub fn screened_cost(&self, leg: [Point2<f64>; 2], budget: f64) -> Option<f64> {
-        match screen(Level::new(), self, leg[0], leg[1]) {
+        let verdict = screen(Level::new(), self, leg[0], leg[1]);
+        crate::count(
+            match verdict {
+                Verdict::Broken => 0,
+                Verdict::Kept(_) => 1,
+                _ => 2,
+            },
+            (leg[1] - leg[0]).amax(),
+        );
+        match verdict {
             Verdict::Broken => None,
-            Verdict::Kept(cost) if budget == f64::INFINITY => self.is_clear(leg).then_some(cost),
+            Verdict::Kept(cost) if cost * (1.0 + COST_DOUBT) <= budget => {
+                self.is_clear(leg).then_some(cost)
+            }
+            Verdict::Kept(cost) if cost * (1.0 - COST_DOUBT) > budget => None,
             _ => self.cost_within(leg, budget),
         }
     }

@@ -7,15 +7,15 @@
 use nalgebra::Point2;
 
 use super::solver::{Candidate, Findings, Solver, Status, Tracks};
-use crate::grid::{Direction, FloodQuery, GridQuery, GridTrack, Moves};
+use crate::grid::{Direction, FloodQuery, GridQuery, GridTrack, Moves, is_shut_in};
 use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::search::{Engine, Weight};
 
-/// With 4 or 8 moves, A* gives way to a flood once the search proves not to be a small one...
+/// A stage of more than so many cells is flooded from the first.
+const LONG_STAGE_CELLS: f64 = 48.0;
+/// On a shorter one, A* gives way to a flood once the search proves not to be a small one.
 const FLOOD_AFTER: u64 = 1024;
-/// ...unless its ends are within so many cells, where one leg may join them.
-const LEAST_FLOODED_CELLS: f64 = 2.0;
 /// The first probe comes after so many expansions...
 const FIRST_PROBE: u64 = 16_384;
 /// ...and another each time that they have grown by this factor.
@@ -49,13 +49,17 @@ pub(super) struct GridSolver {
 
 impl GridSolver {
     pub fn new(query: &Query) -> Self {
+        // A flood reaches more cells than A* expands, which a budget set for A* would not allow.
+        let has_budget = query.settings.limits.max_expansions < u64::MAX;
+        let may_flood = crate::tune("F", 1.0) > 0.0
+            && query.settings.weight == Weight::EXACT
+            && (query.grid.moves().are_to_neighbours() || !has_budget);
         Self {
-            phase: Phase::Nodes(stage_search(query, 0, query.settings.weight)),
+            phase: first_phase(query, 0, may_flood),
             query: query.clone(),
             found: Vec::new(),
             next_stop: 0,
-            may_flood: query.grid.moves().are_to_neighbours()
-                && query.settings.weight == Weight::EXACT,
+            may_flood,
         }
     }
 
@@ -81,19 +85,20 @@ impl GridSolver {
         let stage = self.found.len();
         let expanded = self.engine_mut().expanded();
         let cells = self.query.course.part(stage..stage + 1).cells();
-        let will_flood =
-            self.may_flood && matches!(self.phase, Phase::Nodes(_)) && cells > LEAST_FLOODED_CELLS;
+        let will_flood = self.may_flood
+            && matches!(self.phase, Phase::Nodes(_))
+            && !is_within_a_move(&self.query, stage);
         if will_flood && expanded > 0 {
-            let (start, goals) = ends_of(&self.query, stage);
-            let flood = FloodQuery::new(&self.query.grid, start, &goals);
-            self.begin(Phase::Tiles(Box::new(flood)));
+            self.begin(stage_flood(&self.query, stage));
         } else if self.is_cut_off(expanded / PROBE_ONE_IN) {
             self.phase = Phase::Approach(stage_search(&self.query, stage, Weight::HASTY));
             self.next_stop = APPROACH_EXPANSIONS + APPROACH_EXPANSIONS_A_CELL * cells as u64;
         } else if will_flood {
             self.next_stop = FLOOD_AFTER;
         } else {
-            self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(FIRST_PROBE);
+            self.next_stop = expanded
+                .saturating_mul(PROBE_GROWTH)
+                .max(crate::tune("FP", FIRST_PROBE as f64) as u64);
         }
     }
 
@@ -101,21 +106,11 @@ impl GridSolver {
     fn is_cut_off(&self, expansions: u64) -> bool {
         let grid = &self.query.grid;
         let (start, goals) = ends_of(&self.query, self.found.len());
-        let reach = f64::from(grid.moves().reach());
-        if goals.iter().any(|goal| (goal - start).amax() <= reach) {
+        if is_within_a_move(&self.query, self.found.len()) {
             return false;
         }
         if expansions > 0 {
-            return goals.iter().all(|&goal| {
-                let mut probe = GridQuery::new(
-                    grid,
-                    Direction::Backwards,
-                    &[goal],
-                    &[start],
-                    Weight::DIJKSTRA,
-                );
-                probe.run(expansions) && probe.search.arrival().is_none()
-            });
+            return is_shut_in(grid, &goals, start, expansions);
         }
         grid.landmarks.as_ref().is_some_and(|landmarks| {
             let cells = |at: Point2<f64>, is_leaving: bool| {
@@ -139,7 +134,7 @@ impl GridSolver {
         let goal = track.goal;
         self.found.push(track);
         if self.found.len() < self.query.course.stage_count() {
-            self.begin_by_nodes();
+            self.begin(first_phase(&self.query, self.found.len(), self.may_flood));
             return Status::Running;
         }
         Status::Found(Box::new(Candidate::loose(self.tracks(), goal)))
@@ -209,6 +204,28 @@ impl Solver for GridSolver {
 fn ends_of(query: &Query, stage: usize) -> (Point2<f64>, Vec<Point2<f64>>) {
     let goals = query.course.ends_of(stage).iter().map(|goal| goal.at);
     (query.course.starts_of(stage)[0].at, goals.collect())
+}
+
+/// Whether one leg may join a stage's ends, which a flood would not see.
+fn is_within_a_move(query: &Query, stage: usize) -> bool {
+    let (start, goals) = ends_of(query, stage);
+    let reach = f64::from(query.grid.moves().reach());
+    goals.iter().any(|goal| (goal - start).amax() <= reach)
+}
+
+fn first_phase(query: &Query, stage: usize, may_flood: bool) -> Phase {
+    let (start, goals) = ends_of(query, stage);
+    let is_far = |goal: &Point2<f64>| (goal - start).norm() > LONG_STAGE_CELLS;
+    if may_flood && goals.iter().all(is_far) {
+        stage_flood(query, stage)
+    } else {
+        Phase::Nodes(stage_search(query, stage, query.settings.weight))
+    }
+}
+
+fn stage_flood(query: &Query, stage: usize) -> Phase {
+    let (start, goals) = ends_of(query, stage);
+    Phase::Tiles(Box::new(FloodQuery::new(&query.grid, start, &goals)))
 }
 
 fn stage_search(query: &Query, stage: usize, weight: Weight) -> Box<GridQuery> {

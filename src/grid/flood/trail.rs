@@ -1,0 +1,139 @@
+//! The way back from a cell that a flood has reached.
+//!
+//! A flood keeps no parents. A cell's parent is found afterwards, as one whose edge accounts for its cost.
+
+use std::sync::Arc;
+
+use nalgebra::Vector2;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::search::Flood;
+use crate::grid::edges::{DenseTile, Links};
+use crate::grid::tile::{AREA, Cell, Tile, cell_at, cell_beyond, index_of, tile_of};
+
+pub(in crate::grid) struct Trail<'a> {
+    flood: &'a Flood,
+    /// Those that it has fetched. The graph may keep none.
+    edges: FxHashMap<Tile, Arc<DenseTile>>,
+}
+
+impl<'a> Trail<'a> {
+    pub fn new(flood: &'a Flood) -> Self {
+        Self {
+            flood,
+            edges: FxHashMap::default(),
+        }
+    }
+
+    /// The cells from a start to one that has been reached.
+    pub fn path_to(&mut self, cell: Cell) -> Vec<Cell> {
+        // A depth-first search: where edges cost nothing they account for each other in circles, and it must back out.
+        let mut path = vec![cell];
+        let mut seen = FxHashSet::from_iter([cell]);
+        while let Some(&at) = path.last()
+            && !self.flood.is_start(at)
+        {
+            let is_new = |from| !seen.contains(&from);
+            let parent = self.parent_by_short_move(at, is_new);
+            if let Some(parent) = parent.or_else(|| self.parent_by_link(at, is_new)) {
+                seen.insert(parent);
+                path.push(parent);
+            } else {
+                path.pop();
+            }
+        }
+        path.reverse();
+        path
+    }
+
+    /// The parent of each cell of a tile. A start has none, and nor has a cell that is not reached.
+    pub fn parents_in(&mut self, tile: Tile) -> Vec<Option<Cell>> {
+        let mut parents = vec![None; AREA];
+        for offset in around() {
+            self.visit_linked(tile, offset, |_| true, |to, from| parents[to] = Some(from));
+        }
+        for (index, parent) in parents.iter_mut().enumerate() {
+            let cell = cell_at(tile, index);
+            if self.flood.is_start(cell) {
+                *parent = None;
+            } else if parent.is_none() {
+                *parent = self.parent_by_short_move(cell, |_| true);
+            }
+        }
+        parents
+    }
+
+    fn parent_by_short_move(
+        &mut self,
+        cell: Cell,
+        may_serve: impl Fn(Cell) -> bool,
+    ) -> Option<Cell> {
+        let cost = self.flood.cost_to(cell)?;
+        let mut tile = tile_of(cell);
+        let mut costs = self.flood.passed_on_from(tile);
+        for way in self.flood.moves().swept() {
+            let from = cell_beyond(cell, -way.offset);
+            if tile_of(from) != tile {
+                tile = tile_of(from);
+                costs = self.flood.passed_on_from(tile);
+            }
+            let cost_before = costs.map_or(f32::INFINITY, |costs| costs[index_of(from)]);
+            if cost_before <= cost
+                && cost_before + self.edges_of(tile).cost(index_of(from), way.offset) <= cost
+                && may_serve(from)
+            {
+                return Some(from);
+            }
+        }
+        None
+    }
+
+    fn parent_by_link(&mut self, cell: Cell, may_serve: impl Fn(Cell) -> bool) -> Option<Cell> {
+        let tile = tile_of(cell);
+        let reach = self.flood.moves().reach();
+        let is_in_reach = |offset: &Vector2<i32>| {
+            tile_of(cell_beyond(cell, -offset * reach)) == cell_beyond(tile, -offset)
+        };
+        let is_this = |to| to == index_of(cell);
+        around().filter(is_in_reach).find_map(|offset| {
+            let mut parent = None;
+            self.visit_linked(tile, offset, is_this, |_, from| {
+                parent = parent.or(may_serve(from).then_some(from));
+            });
+            parent
+        })
+    }
+
+    /// Visits each wanted cell of a tile, by its index, with each parent whose link comes from `offset` tiles before.
+    fn visit_linked(
+        &mut self,
+        tile: Tile,
+        offset: Vector2<i32>,
+        is_wanted: impl Fn(usize) -> bool,
+        mut visit: impl FnMut(usize, Cell),
+    ) {
+        let source = cell_beyond(tile, -offset);
+        let costs = self.flood.tile(tile);
+        let Some((costs, costs_before)) = costs.zip(self.flood.passed_on_from(source)) else {
+            return;
+        };
+        for link in self.edges_of(source).links.leading_into(offset) {
+            let from = usize::from(link.from);
+            let to = usize::from(link.to);
+            if is_wanted(to) && costs[to].is_finite() && costs_before[from] + link.cost <= costs[to]
+            {
+                visit(to, cell_at(source, from));
+            }
+        }
+    }
+
+    fn edges_of(&mut self, tile: Tile) -> &DenseTile {
+        let fetched = self.edges.entry(tile);
+        fetched.or_insert_with(|| self.flood.edges_of(tile))
+    }
+}
+
+/// The offsets of a tile itself and of its neighbours.
+fn around() -> impl Iterator<Item = Vector2<i32>> {
+    [Vector2::zeros()].into_iter().chain(Links::neighbours())
+}
