@@ -162,11 +162,13 @@ fn a_route_is_clicked_toggled_and_saved() {
     window.at([680, 480], "click 1");
     window.at([1080, 480], "click 1");
     eventually("both paths", || {
-        matches!(path_pixels(), [20.., 500..]).then_some(())
+        let [raw, finished] = path_pixels();
+        (raw >= 20 && finished >= 500).then_some(())
     });
     window.press("r");
+    let [raw, finished] = path_pixels();
     assert!(
-        matches!(path_pixels(), [0, 500..]),
+        raw == 0 && finished >= 500,
         "only the finished route should be left"
     );
     let saved = tempfile::Builder::new().suffix(".json").tempfile().unwrap();

@@ -185,7 +185,7 @@ fn range_m(vehicle: &Vehicle, max_cost: f64) -> Option<f64> {
     let range_m = match vehicle.objective() {
         Objective::Distance => max_cost,
         Objective::Time => max_cost * vehicle.spec(Spec::Speed),
-        Objective::Energy => return None,
+        Objective::Energy | Objective::Earthwork => return None,
     };
     (range_m > 0.0 && range_m.is_finite()).then(|| (range_m * RANGE_TO_SPARE).min(MOST_RANGE_M))
 }

@@ -4,7 +4,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use kiss3d::egui;
 use kiss3d::post_processing::Tonemap;
 use kiss3d::prelude::{CanvasSetup, Color, NumSamples, SceneNode3d, Window};
 

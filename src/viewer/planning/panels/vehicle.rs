@@ -95,10 +95,13 @@ fn slider(vehicle: &mut Vehicle, limit: Limit, stage: &Stage, ui: &mut Ui) {
         ui.set_width(NAME_WIDTH);
         ui.checkbox(&mut is_set, limit.name())
     });
-    let slider = egui::Slider::new(&mut value, range)
-        .clamping(egui::SliderClamping::Never)
-        .suffix(if limit.is_angle() { "°" } else { " m" });
-    let is_dragged = is_set && ui.add(slider).changed();
+    let mut is_dragged = false;
+    if is_set {
+        let slider = egui::Slider::new(&mut value, range)
+            .clamping(egui::SliderClamping::Never)
+            .suffix(if limit.is_angle() { "°" } else { " m" });
+        is_dragged = ui.add(slider).changed();
+    }
     if is_dragged || name.inner.changed() {
         let without = vehicle.clone().without(limit);
         *vehicle = if is_set {
