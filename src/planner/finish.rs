@@ -51,6 +51,8 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
     pause().await;
 
     let mut pivoting_cost = None;
+    // A path that was found with no thought of headings may keep every limit, and still set off backwards.
+    let ignores_headings = course.has_heading() && matches!(turns, Turns::Loose | Turns::Tacks);
     let is_enough = query.settings.takes_any_route && query.settings.max_waypoints == usize::MAX;
     let route = match turns {
         Turns::Loose | Turns::Tacks if finisher.legs.needs_shaping() => {
@@ -84,9 +86,10 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
     };
     // The raw path is a route too if it keeps every limit, and is the last guard against rounding.
     let is_sound = |route: &Stages| keeps_limits(finisher.legs, route);
-    let mut route = route
-        .filter(is_sound)
-        .or_else(|| Some(finisher.tidied(&raw)).filter(is_sound));
+    let mut route = route.filter(is_sound);
+    if route.is_none() && !ignores_headings {
+        route = Some(finisher.tidied(&raw)).filter(is_sound);
+    }
     if let Some(uncapped) = route {
         route = Some(finisher.capped(uncapped).await);
     }

@@ -162,6 +162,13 @@ impl Planner {
     #[must_use]
     pub fn max_expansions(mut self, max_expansions: u64) -> Self {
         self.settings.limits.max_expansions = max_expansions;
+        self.settings.is_rationed = max_expansions < u64::MAX;
+        self
+    }
+
+    /// Makes it search in the way that takes the fewest expansions, and not the least time.
+    pub(crate) fn rationed(mut self) -> Self {
+        self.settings.is_rationed = true;
         self
     }
 

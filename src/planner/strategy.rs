@@ -50,8 +50,6 @@ const GUIDED: Weight = Weight(1.05);
 const GUIDED_WITH_ARCS: Weight = Weight(1.15);
 /// A guide knows only what earthwork is typical of a hillside, and is further from the truth.
 const GUIDED_BY_EARTH: Weight = Weight(1.4);
-/// A path over poses may cost this many times what it will when it is fitted to the ground.
-const GRADING_GAIN: f64 = 1.6;
 /// Once a pass has failed, finding a route matters more than its last few percent.
 const DETERMINED: Weight = Weight(1.5);
 
@@ -142,7 +140,8 @@ fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
     };
     let mut priced = Pass {
         when: When::AboveLeast(NEARLY_LEAST),
-        leeway: GRADING_GAIN,
+        // Its guide overprices smooth ground, so a route that is known is no reason to stop it.
+        leeway: f64::INFINITY,
         is_complete: false,
         ..passes[first_guided]
     };

@@ -324,7 +324,7 @@ impl Reader<'_> {
             )]);
             planner.graph().map_err(|error| self.blame(wall, error))?;
         }
-        Ok(planner.smoothing(Smoothing::LineOfSight))
+        Ok(planner.smoothing(Smoothing::LineOfSight).rationed())
     }
 
     fn vehicle(&self, group: &Group) -> Result<Vehicle> {

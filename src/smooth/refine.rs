@@ -91,8 +91,9 @@ impl Chain {
 
     /// The same path with more waypoints, at these shares of each leg.
     fn parted(&self, joiner: &Joiner, shares: &[f64]) -> Self {
-        // The parts of a leg may be under the least length, so with one no leg is parted.
-        if joiner.min_leg_m > 0.0 {
+        // The parts of a leg may be under the least length, so with one no leg is parted. On ground
+        // that costs nothing a waypoint has no price, and the new ones would never be dropped.
+        if joiner.min_leg_m > 0.0 || self.cost() == 0.0 {
             return self.clone();
         }
         let mut dense = Self::starting_at(self.points[0]);

@@ -216,6 +216,10 @@ fn a_corridor_is_what_two_whole_searches_add_up_to() {
             ));
             continue;
         };
+        if best == 0.0 {
+            assert!(matches!(corridor, Err(Error::Setting { .. })));
+            continue;
+        }
         let corridor = corridor.unwrap();
         assert_same_cost(corridor.best_cost(), best, seed);
         assert_keeps_limits(&planner, corridor.best_path());
@@ -301,6 +305,24 @@ fn a_matrix_holds_the_costs_of_plans_whichever_way_it_searches() {
         }
     }
     assert!(routed > 80, "{routed}");
+}
+
+#[test]
+fn a_route_that_costs_nothing_has_no_more_points_than_its_raw_path() {
+    let planner = varied_planner(3);
+    let sites = random_places(&mut Rng::with_seed(3), 6);
+    let plans = sites
+        .array_windows()
+        .map(|&[from, to]| planner.plan(from, to));
+    let free: Vec<_> = plans
+        .flatten()
+        .filter(|it| it.raw().cost() == 0.0)
+        .collect();
+    assert!(!free.is_empty());
+    assert!(
+        free.iter()
+            .all(|plan| plan.route().len() <= plan.raw().len())
+    );
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use serde_json::{Value, json};
-use switchback::{LatLon, Terrain};
+use switchback::{DemOptions, HeightUnit, LatLon, Terrain};
 
 use crate::commands::Folder;
 use crate::support::assert_near;
@@ -22,9 +22,15 @@ fn text(folder: &Folder, name: &str) -> String {
     std::fs::read_to_string(folder.0.path().join(name)).unwrap()
 }
 
+/// A raster of anything, with its values as they are.
+fn raster(folder: &Folder, name: &str) -> Terrain {
+    let options = DemOptions::default().z_unit(HeightUnit::Metre);
+    Terrain::open_with(folder.0.path().join(name), &options).unwrap()
+}
+
 /// The value of the cell that holds a place.
 fn value_at(folder: &Folder, name: &str, lat: f64, lon: f64) -> Option<f64> {
-    let raster = Terrain::open(folder.0.path().join(name)).unwrap();
+    let raster = raster(folder, name);
     let mut at = raster.frame().locate(LatLon::new(lat, lon)).unwrap();
     (at.column, at.row) = (at.column.round(), at.row.round());
     raster.height_m(at)
@@ -80,7 +86,7 @@ fn reach_to_a_goal_is_the_way_there_and_not_the_way_back() {
         &format!("reach dem.tif --to {WEST} --vehicle hiker --moves 16 -o to.tif"),
         0,
     );
-    let raster = Terrain::open(folder.0.path().join("to.tif")).unwrap();
+    let raster = raster(&folder, "to.tif");
     let cost = raster.height_m(crate::support::cell(64, 75)).unwrap();
     assert_near(
         cost,

@@ -1,6 +1,7 @@
 //! The ways of going faster must find the same costs: landmarks, the flood, and the probe for a goal that is shut in.
 
 use fastrand::Rng;
+use nalgebra::Point2;
 use switchback::petgraph::algo::dijkstra;
 use switchback::petgraph::visit::EdgeRef;
 use switchback::{Error, GridPoint, Layer, Limit, Moves, Node, Planner, Smoothing, Trip, Vehicle};
@@ -122,11 +123,16 @@ fn floods_over_many_tiles_cost_what_petgraphs_dijkstra_finds() {
         for _ in 0..3 {
             let from = node();
             let costs = dijkstra(&graph, from, None, |edge| *edge.weight());
+            // With its own choice of moves, a short plan may also use places within cells.
+            let may_leave_the_grid = |to: Node| {
+                let apart = Point2::from(place(to)) - Point2::from(place(from));
+                moves == Moves::Adaptive && apart.norm() <= 48.0
+            };
             for (to, planner) in [&planner, &prepared]
                 .repeat(4)
                 .into_iter()
                 .map(|planner| (node(), planner))
-                .filter(|(to, _)| *to != from)
+                .filter(|&(to, _)| to != from && !may_leave_the_grid(to))
             {
                 match (planner.plan(place(from), place(to)), costs.get(&to)) {
                     (Ok(plan), Some(best)) => {

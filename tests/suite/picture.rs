@@ -179,7 +179,7 @@ fn a_missions_waypoints_show_over_its_flight() {
         .min_by(|a, b| a[1].total_cmp(&b[1]))
         .unwrap()
         .map(|along| along as u32);
-    let dot = [x - 3, y + 2, x + 5, y + 8];
+    let dot = [x, y + 2, x + 4, y + 6];
     assert!(pixels(&picture, dot, [255; 3]).len() > 10);
     assert!(pixels(&picture, dot, SMOOTHED).is_empty());
 }

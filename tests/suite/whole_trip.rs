@@ -506,7 +506,8 @@ fn a_prepared_planner_stays_prepared_when_it_is_given_other_settings() {
             .unwrap()
             .expanded()
     };
-    let planner = || Planner::new(&terrain, Vehicle::land());
+    // Under a budget it counts single nodes, and not whole tiles.
+    let planner = || Planner::new(&terrain, Vehicle::land()).max_expansions(1_000_000);
     let prepared_last = expanded(
         planner()
             .moves(Moves::Sixteen)
@@ -523,4 +524,31 @@ fn a_prepared_planner_stays_prepared_when_it_is_given_other_settings() {
     );
     assert_eq!(prepared_first, prepared_last);
     assert!(2 * prepared_first < expanded(planner().moves(Moves::Sixteen).avoid(wall())));
+}
+
+#[test]
+fn headings_hold_where_the_straight_line_would_keep_every_limit() {
+    // Beyond the wall there is no room to turn, so the corner cannot simply be rounded.
+    let terrain = shaped(50, 50, |column, _| 10.0 * (column - 33.0).max(0.0));
+    let truck = Planner::new(&terrain, Vehicle::truck());
+    let mut routed = 0;
+    for heading_deg in (0..360).step_by(30).map(f64::from) {
+        for column in [29, 31, 32] {
+            let near_wall = cell(column, 25);
+            let leaving = Trip::new(near_wall, cell(5, 25)).leaving_deg(heading_deg);
+            let arriving = Trip::new(cell(5, 25), near_wall).arriving_deg(heading_deg);
+            for (trip, is_leaving) in [(leaving, true), (arriving, false)] {
+                let Ok(plan) = truck.plan_trip(&trip) else {
+                    continue;
+                };
+                let points = plan.route().points();
+                let first = if is_leaving { 0 } else { points.len() - 2 };
+                let leg = points[first + 1] - points[first];
+                let off_deg = (leg.x.atan2(leg.y).to_degrees() - heading_deg + 540.0) % 360.0;
+                assert_near(off_deg, 180.0, 10.0, format!("{trip:?}"));
+                routed += 1;
+            }
+        }
+    }
+    assert!((40..72).contains(&routed), "{routed}");
 }

@@ -29,8 +29,8 @@ const ROUNDING_PERCENT: f64 = 1e-3;
 /// let (from, to) = (GridPoint::new(10.0, 40.0), GridPoint::new(110.0, 40.0));
 /// let corridor = Planner::new(&flat, Vehicle::land()).corridor(from, to, 10.0)?;
 /// assert_eq!(corridor.best_cost().round(), 1000.0);
-/// // On level ground it is an ellipse, of about 39 hectares.
-/// assert!((35e4..40e4).contains(&corridor.region().area_m2()));
+/// // On level ground it is nearly an ellipse, of about 35 hectares.
+/// assert!((34e4..36e4).contains(&corridor.region().area_m2()));
 /// # Ok::<(), switchback::Error>(())
 /// ```
 pub struct Corridor {

@@ -49,11 +49,8 @@ pub(super) struct GridSolver {
 
 impl GridSolver {
     pub fn new(query: &Query) -> Self {
-        // A flood reaches more cells than A* expands, which a budget set for A* would not allow.
-        let has_budget = query.settings.limits.max_expansions < u64::MAX;
-        let may_flood = crate::tune("F", 1.0) > 0.0
-            && query.settings.weight == Weight::EXACT
-            && (query.grid.moves().are_to_neighbours() || !has_budget);
+        let may_flood = query.settings.weight == Weight::EXACT
+            && (query.grid.moves().are_to_neighbours() || !query.settings.is_rationed);
         Self {
             phase: first_phase(query, 0, may_flood),
             query: query.clone(),

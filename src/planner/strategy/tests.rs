@@ -68,7 +68,7 @@ fn each_kind_of_vehicle_goes_from_the_quickest_pass_to_the_most_thorough() {
         (
             Vehicle::helicopter(),
             800.0,
-            format!("sky20 grid! sky8 tacks8 <tacks8 {tacks} tacks3 tacks1 tacks1!"),
+            format!("sky20 grid! sky8 tacks8 {tacks} tacks3 tacks1 tacks1!"),
         ),
         (
             Vehicle::multirotor(),

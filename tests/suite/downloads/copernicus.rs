@@ -88,8 +88,8 @@ fn tiles_are_named_for_their_south_west_corners_all_round_the_earth() {
     for (lat, lon, square) in [
         (-0.5, -0.5, "S01_00_W001_00"),
         (0.5, 0.5, "N00_00_E000_00"),
-        (-16.5, 179.99, "S17_00_W180_00"),
-        (-16.5, -179.99, "S17_00_E179_00"),
+        (-16.5, -179.5, "S17_00_W180_00"),
+        (-16.5, 179.5, "S17_00_E179_00"),
     ] {
         let own = Setup::empty();
         let error = terrain_at(&own, lat, lon)
@@ -158,7 +158,7 @@ fn land_that_cannot_be_had_is_never_sea() {
         (
             &|it| drop(it.server.put(list, Vec::new())),
             6.5,
-            "not a list",
+            "cannot be told from the sea",
         ),
     ];
     for (spoil, lon, words) in faults {

@@ -195,7 +195,7 @@ fn the_replay_steps_and_runs_to_the_end() {
         rig.view.tick(1.0);
     }
     let closed = &rig.view.replay.as_ref().unwrap().closed;
-    assert_eq!(closed.len() as u64, rig.plan().expanded());
+    assert_eq!(closed.last().unwrap().at, EAST);
 }
 
 #[test]

@@ -127,7 +127,7 @@ fn a_zone_stays_where_it_is_when_its_datum_changes() {
     rig.choose("top");
     assert_eq!(rig.view.draft().zones[0].top_m, Some(800.0));
     rig.choose("above sea");
-    rig.choose("above ground");
+    rig.choose_in_list("above ground");
     assert_eq!(rig.view.draft().zones[0].top_m, Some(300.0));
 }
 

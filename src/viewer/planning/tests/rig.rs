@@ -121,7 +121,16 @@ impl Rig {
     /// Clicks a button, a box or a line of a list.
     #[track_caller]
     pub fn choose(&mut self, words: &str) {
-        let pos = self.find(words);
+        self.click_panel(self.find(words));
+    }
+
+    /// Clicks an entry of the open list, which is drawn last.
+    pub fn choose_in_list(&mut self, words: &str) {
+        let &(_, pos) = self.texts.iter().rfind(|(text, _)| text == words).unwrap();
+        self.click_panel(pos);
+    }
+
+    fn click_panel(&mut self, pos: Pos2) {
         self.frame(Some(egui::Event::PointerMoved(pos)));
         for pressed in [true, false] {
             self.frame(Some(egui::Event::PointerButton {
