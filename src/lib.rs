@@ -88,32 +88,3 @@ pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
 /// Whether a server's text parses as a list of tiles, and as a `Content-Range`. It lets a fuzz target reach both.
 #[cfg(all(fuzzing, feature = "download"))]
 pub use dem::parses_as_server_text;
-pub(crate) fn tune(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("T_")?.to_owned(), v.parse().ok()?)))
-            .collect()
-    });
-    ALL.iter()
-        .find(|(k, _)| k == name)
-        .map_or(default, |(_, v)| *v)
-}
-
-thread_local! { static COUNTS: std::cell::Cell<[f64; 6]> = const { std::cell::Cell::new([0.0; 6]) }; static LAST: std::cell::Cell<Option<std::time::Instant>> = const { std::cell::Cell::new(None) }; }
-pub(crate) fn count(kind: usize, cells: f64) {
-    let mut c = COUNTS.get();
-    c[kind] += 1.0;
-    c[kind + 3] += cells;
-    COUNTS.set(c);
-}
-pub(crate) fn trace(stage: &str, cost: f64, points: usize) {
-    if tune("TRACE", 0.0) > 0.0 {
-        let us = LAST.get().map_or(0, |last| last.elapsed().as_micros());
-        let c = COUNTS.take();
-        eprintln!(
-            "TRACE {stage} {cost} {points} {us} {} {} {} {} {} {}",
-            c[0], c[1], c[2], c[3], c[4], c[5]
-        );
-        LAST.set(Some(std::time::Instant::now()));
-    }
-}

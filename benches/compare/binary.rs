@@ -35,7 +35,9 @@ pub fn compare(dem: &str, terrain: &Terrain, pair_count: usize) -> Result<()> {
     let mut limited = runner(Vehicle::land());
     for limit in SLOPE_LIMITS {
         limited.vehicle = limited.vehicle.with(limit, SLOPE_DEG);
-        limited.flags.push(format!("{}={SLOPE_DEG}", limit.flag()));
+        limited
+            .flags
+            .push(format!("--{}={SLOPE_DEG}", limit.name()));
     }
     limited.table(pair_count)?;
     runner(Vehicle::hiker()).table(pair_count)

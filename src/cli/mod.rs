@@ -93,7 +93,7 @@ enum Command {
     /// Look at routes and missions in 3D, and plan new ones by clicking
     #[cfg(feature = "viewer")]
     #[command(after_help = POINT_HELP)]
-    View(view::View),
+    View(Box<view::View>),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
 }

@@ -16,7 +16,7 @@ const UNREACHED: u16 = u16::MAX;
 /// The units in a field's greatest cost. Rounding cannot lift it from here to [`UNREACHED`].
 const MOST_UNITS: u16 = UNREACHED - 2;
 /// Each bound takes a pass over every tile that a query touches, so it uses only those that say most about its start.
-const BOUNDS_PER_QUERY: usize = 8;
+const BOUNDS_PER_QUERY: usize = 3;
 /// Covers the rounding of edges and of their sums, as a share of the greatest cost.
 const ROUNDING_SHARE: f32 = 1.5e-4;
 
@@ -142,7 +142,7 @@ impl Landmarks {
             }
         }
         bounds.sort_by(|a, b| b.at_start.total_cmp(&a.at_start));
-        bounds.truncate(crate::tune("B", BOUNDS_PER_QUERY as f64) as usize);
+        bounds.truncate(BOUNDS_PER_QUERY);
         bounds
     }
 

@@ -228,6 +228,9 @@ impl<'a> Finisher<'a> {
     /// Smooths each stage, to cost at most `spare` times what it did.
     async fn stage_by_stage(&self, stages: &Stages, min_leg_m: f64, spare: f64) -> Stages {
         let mut route = stages.clone();
+        if self.settings.smoothing == Smoothing::Off {
+            return route;
+        }
         for (index, stage) in stages.iter().enumerate() {
             let most_cost = self.legs.path_price(stage) * spare;
             route[index] = self.smoother(min_leg_m).smooth(stage, most_cost).await;

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::grid::{Cell, Direction, Field, Flood, Grid, Landmarks};
 
 /// More sharpen the heuristic little, and each takes 2 bytes a cell.
-const LANDMARK_COUNT: usize = 32;
+const LANDMARK_COUNT: usize = 12;
 /// The places from which the largest connected ground is looked for.
 const SEED_COUNT: u32 = 24;
 /// Those places step by these shares of the raster, which spreads any number of them evenly
@@ -101,8 +101,7 @@ fn rim_of(cells: &[Cell], last: Vector2<f64>) -> Vec<Cell> {
     for cell in cells {
         let outwards = on_unit_square(cell) - middle;
         let share_of_circle = outwards.y.atan2(outwards.x) / TAU + 0.5;
-        let sector =
-            (share_of_circle * crate::tune("L", 12.0)) as usize % crate::tune("L", 12.0) as usize;
+        let sector = (share_of_circle * LANDMARK_COUNT as f64) as usize % LANDMARK_COUNT;
         if farthest[sector].is_none_or(|(distance, _)| outwards.norm() > distance) {
             farthest[sector] = Some((outwards.norm(), *cell));
         }

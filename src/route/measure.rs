@@ -80,7 +80,9 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
     let flown = without_take_off_and_landing(legs, path);
     let degrees = |grade: f64| grade.atan().to_degrees();
     let mut measures = Measures::default();
-    let mut side_slope_deg = 0.0_f64;
+    let mut climb_grade = 0.0_f64;
+    let mut descent_grade = 0.0_f64;
+    let mut side_grade = 0.0_f64;
     let mut low_point = None;
     let mut on_road_m = 0.0;
     let goings = path
@@ -95,9 +97,9 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
         let [from, to] = going.ends;
         let survey = Survey::of(legs, from, to);
         if !going.is_on_road() && flown.contains(&index) && flown.contains(&(index + 1)) {
-            measures.climb_deg = measures.climb_deg.max(degrees(survey.climb.value));
-            measures.descent_deg = measures.descent_deg.max(degrees(survey.descent.value));
-            side_slope_deg = side_slope_deg.max(degrees(survey.side.value));
+            climb_grade = climb_grade.max(survey.climb.value);
+            descent_grade = descent_grade.max(survey.descent.value);
+            side_grade = side_grade.max(survey.side.value);
             if survey.depth.value.is_finite() && survey.height.value.is_finite() {
                 let at = legs
                     .terrain
@@ -134,10 +136,12 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
         measures.cost += travel.cost;
         measures.ascent_m += survey.ascent_m;
     }
+    measures.climb_deg = degrees(climb_grade);
+    measures.descent_deg = degrees(descent_grade);
     measures.on_road_m = legs.on_road.is_some().then_some(on_road_m);
     measures.least_clearance_m = low_point.map(|low| low.clearance_m);
     if !legs.vehicle.flies() {
-        measures.side_slope_deg = Some(side_slope_deg);
+        measures.side_slope_deg = Some(degrees(side_grade));
         measures.pivot_tilt_deg = pivot_tilt_deg(legs, path);
     }
     if let Some(section) = CrossSection::of(&legs.vehicle) {

@@ -26,6 +26,33 @@ const STRETCH_LEGS: usize = 14;
 /// length, so they fall everywhere in turn.
 const CUT_SHIFT: usize = 5;
 
+/// Which legs that skip waypoints are tried.
+#[derive(Clone, Copy)]
+pub(super) struct Skipping {
+    /// A leg spans at most so many of the present ones.
+    span: usize,
+    /// Once so many legs in a row past the same waypoints are refused, the rest are not tried.
+    refusals_believed: usize,
+}
+
+impl Skipping {
+    pub const fn thorough(span: usize) -> Self {
+        Self {
+            span,
+            refusals_believed: usize::MAX,
+        }
+    }
+
+    /// A corner is there for an obstacle, which stops nearly every leg that would cut it. Where
+    /// dropping waypoints is not the aim, a few refusals are proof enough.
+    pub const fn hasty(span: usize) -> Self {
+        Self {
+            span,
+            refusals_believed: 4,
+        }
+    }
+}
+
 /// Waypoints, and the cost of the leg from each to the next. Those legs are trusted and never
 /// checked again.
 #[derive(Debug, Clone)]
@@ -60,16 +87,15 @@ impl Chain {
     }
 
     /// The chain of the least score when each inner waypoint may be kept, skipped, or traded for
-    /// one that `add_variants` gives for its index. A leg spans at most `span` of the present ones.
-    /// It is never worse than this one.
+    /// one that `add_variants` gives for its index. It is never worse than this one.
     pub fn improved(
         &self,
         joiner: &Joiner,
-        span: usize,
+        skipping: Skipping,
         price: f64,
         mut add_variants: impl FnMut(usize, &mut Vec<Point3<f64>>),
     ) -> Self {
-        let mut table = Table::new(self, joiner, span, price);
+        let mut table = Table::new(self, joiner, skipping, price);
         let mut variants = Vec::new();
         for layer in 1..self.points.len() {
             variants.clear();
@@ -162,6 +188,8 @@ struct Layer {
     /// scales the guesses at new legs nearby.
     cost: f64,
     guessed: f64,
+    /// The legs in a row from here to the latest layer that have been refused.
+    refusals: usize,
 }
 
 /// A leg into a candidate, before it is checked.
@@ -176,7 +204,7 @@ struct Approach {
 struct Table<'a> {
     chain: &'a Chain,
     joiner: &'a Joiner<'a>,
-    span: usize,
+    skipping: Skipping,
     price: f64,
     candidates: Vec<Candidate>,
     layers: Vec<Layer>,
@@ -185,7 +213,7 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(chain: &'a Chain, joiner: &'a Joiner<'a>, span: usize, price: f64) -> Self {
+    fn new(chain: &'a Chain, joiner: &'a Joiner<'a>, skipping: Skipping, price: f64) -> Self {
         let start = Candidate {
             point: chain.points[0],
             layer: 0,
@@ -196,7 +224,7 @@ impl<'a> Table<'a> {
         Self {
             chain,
             joiner,
-            span,
+            skipping,
             price,
             candidates: vec![start],
             layers: vec![Layer::default()],
@@ -208,10 +236,14 @@ impl<'a> Table<'a> {
         let previous = self.layers[layer - 1];
         let point = self.chain.points[layer];
         let last_cost = self.chain.costs[layer - 1];
+        for earlier in &mut self.layers[layer.saturating_sub(self.skipping.span)..] {
+            earlier.refusals = 0;
+        }
         self.layers.push(Layer {
             first: self.candidates.len(),
             cost: previous.cost + last_cost,
             guessed: previous.guessed + self.joiner.guess(self.chain.points[layer - 1], point),
+            refusals: 0,
         });
 
         let as_it_is = Candidate {
@@ -228,9 +260,7 @@ impl<'a> Table<'a> {
         for (index, &point) in variants.iter().enumerate() {
             self.rank_approaches(layer, point, None);
             let turn = layer + index + 1 + self.chain.points.len();
-            if self.surely_lengthens(&kept, point)
-                && !turn.is_multiple_of(crate::tune("LV", LONGER_VARIANT_EVERY as f64) as usize)
-            {
+            if self.surely_lengthens(&kept, point) && !turn.is_multiple_of(LONGER_VARIANT_EVERY) {
                 continue;
             }
             let variant = self.best_of_approaches(Candidate {
@@ -254,10 +284,13 @@ impl<'a> Table<'a> {
     /// Lists the legs into a point of a layer, the most promising first, but for one that is known.
     fn rank_approaches(&mut self, layer: usize, to: Point3<f64>, known: Option<usize>) {
         let here = self.layers[layer];
-        let earliest = self.layers[layer.saturating_sub(self.span)].first;
+        let earliest = self.layers[layer.saturating_sub(self.skipping.span)].first;
         self.approaches.clear();
         for from in (earliest..here.first).filter(|&from| Some(from) != known) {
             let candidate = &self.candidates[from];
+            if self.is_out_of_sight(candidate.layer, layer) {
+                continue;
+            }
             let there = self.layers[candidate.layer];
             let mut scale = 0.0;
             if here.guessed > there.guessed {
@@ -274,6 +307,11 @@ impl<'a> Table<'a> {
             .sort_unstable_by(|a, b| hoped(a).total_cmp(&hoped(b)));
     }
 
+    /// Whether legs from an earlier layer to the latest are no longer worth trying.
+    fn is_out_of_sight(&self, earlier: usize, latest: usize) -> bool {
+        earlier + 1 < latest && self.layers[earlier].refusals >= self.skipping.refusals_believed
+    }
+
     /// Whether a variant, whose approaches are ranked, is worse than the waypoint that is `kept`.
     fn surely_lengthens(&self, kept: &Candidate, variant: Point3<f64>) -> bool {
         let Some(best) = self.approaches.first() else {
@@ -286,26 +324,29 @@ impl<'a> Table<'a> {
     }
 
     /// Checks the ranked approaches, and gives the candidate with the best way to it.
-    fn best_of_approaches(&self, mut best: Candidate) -> Candidate {
+    fn best_of_approaches(&mut self, mut best: Candidate) -> Candidate {
         let doubt = self.joiner.doubt();
         let mut left_to_compare = if doubt < SMALL_DOUBT {
             1
         } else {
             LEGS_COMPARED
         };
-        for approach in self
-            .approaches
-            .iter()
-            .take((crate::tune("LT", LEGS_TRIED as f64) as usize).max(self.span))
-        {
+        let mut left_to_try = LEGS_TRIED.max(self.skipping.span);
+        for approach in &self.approaches {
             let at_best = approach.score_before + approach.guess * (1.0 - doubt);
-            if left_to_compare == 0 || at_best >= best.score {
+            if left_to_compare == 0 || left_to_try == 0 || at_best >= best.score {
                 break;
             }
-            let from = self.candidates[approach.from].point;
-            let Some(cost) = self.joiner.join(from, best.point, f64::INFINITY) else {
+            let from = self.candidates[approach.from];
+            if self.is_out_of_sight(from.layer, best.layer) {
+                continue;
+            }
+            left_to_try -= 1;
+            let Some(cost) = self.joiner.join(from.point, best.point, f64::INFINITY) else {
+                self.layers[from.layer].refusals += 1;
                 continue;
             };
+            self.layers[from.layer].refusals = 0;
             left_to_compare -= 1;
             if approach.score_before + cost < best.score {
                 best.score = approach.score_before + cost;

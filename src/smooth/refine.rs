@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use fastrand::Rng;
 use nalgebra::Point3;
 
-use super::chain::Chain;
+use super::chain::{Chain, Skipping};
 use super::joiner::Joiner;
 use super::variants::{Variants, random_in};
 use crate::search::pause;
@@ -20,11 +20,11 @@ const TOKEN_PRICE_SHARE: f64 = 4e-4;
 const FEWEST_PRICED: usize = 4;
 
 /// Tightening may skip this many points: two corners and the points put on their legs.
-const TIGHTENING_SPAN: usize = 7;
+const TIGHTENING: Skipping = Skipping::thorough(7);
 /// Shaking may drop one waypoint at a time...
-const SHAKING_SPAN: usize = 2;
+const SHAKING: Skipping = Skipping::hasty(2);
 /// ...and thinning three.
-const THINNING_SPAN: usize = 4;
+const THINNING: Skipping = Skipping::thorough(4);
 
 /// Refinement stops after so many passes...
 const MOST_PASSES: usize = 6;
@@ -55,7 +55,7 @@ const SQUEEZING_SHARE: f64 = 0.6;
 
 /// The price of a waypoint while the cost is being lowered: just enough to drop an idle one.
 pub(super) fn token_price(cost: f64, waypoints: usize) -> f64 {
-    crate::tune("TK", TOKEN_PRICE_SHARE) * cost / waypoints.max(FEWEST_PRICED) as f64
+    TOKEN_PRICE_SHARE * cost / waypoints.max(FEWEST_PRICED) as f64
 }
 
 /// A generator of its own for each stretch and round, whichever core works on it.
@@ -71,12 +71,7 @@ impl Chain {
     /// Cuts corners, between points `share` of the way along the path's own legs.
     pub fn tightened(&self, joiner: &Joiner, share: f64, price: f64) -> Self {
         let dense = self.parted(joiner, &[share, 1.0 - share]);
-        let tightened = dense.improved(
-            joiner,
-            crate::tune("TSP", TIGHTENING_SPAN as f64) as usize,
-            price,
-            |_, _| {},
-        );
+        let tightened = dense.improved(joiner, TIGHTENING, price, |_, _| {});
         self.or_better(joiner, price, tightened)
     }
 
@@ -112,7 +107,7 @@ impl Chain {
     /// Lowers the cost by moving waypoints in ever smaller steps, and cutting corners in between.
     pub async fn refined(mut self, joiner: &Joiner<'_>) -> Self {
         let mut settled: Vec<Point3<f64>> = Vec::new();
-        for pass in 0..crate::tune("P", MOST_PASSES as f64) as usize {
+        for pass in 0..MOST_PASSES {
             let price = self.token_price();
             let score_before = self.score(joiner, 0.0);
             let newly_settled = Mutex::new(Vec::new());
@@ -126,7 +121,7 @@ impl Chain {
                 }
                 let better = stretch.after_a_pass(joiner, price, &mut generator(pass, first));
                 let gain = 1.0 - better.score(joiner, 0.0) / stretch.score(joiner, 0.0);
-                if gain < crate::tune("SG", LEAST_STRETCH_GAIN) {
+                if gain < LEAST_STRETCH_GAIN {
                     let mut points = newly_settled.lock().unwrap_or_else(PoisonError::into_inner);
                     points.extend_from_slice(&better.points);
                 }
@@ -137,9 +132,8 @@ impl Chain {
                     .into_inner()
                     .unwrap_or_else(PoisonError::into_inner),
             );
-            crate::trace(&format!("3pass{pass}"), self.cost(), self.points.len());
             pause().await;
-            if self.score(joiner, 0.0) >= score_before * (1.0 - crate::tune("G", LEAST_PASS_GAIN)) {
+            if self.score(joiner, 0.0) >= score_before * (1.0 - LEAST_PASS_GAIN) {
                 break;
             }
         }
@@ -148,14 +142,9 @@ impl Chain {
 
     fn after_a_pass(&self, joiner: &Joiner, price: f64, random: &mut Rng) -> Self {
         let mut chain = self.clone();
-        for round in 0..crate::tune("MS", 6.0) as i32 {
-            let share = if crate::tune("M0", 0.0) > 0.0 {
-                crate::tune("M0", 0.0) * crate::tune("MR", 0.45).powi(round)
-            } else {
-                MOVE_SHARES[round as usize]
-            };
+        for share in MOVE_SHARES {
             chain = chain.shaken(joiner, share, price, random);
-            if share > crate::tune("TG", LEAST_SHARE_TO_TIGHTEN) {
+            if share > LEAST_SHARE_TO_TIGHTEN {
                 chain = chain.tightened(joiner, random_in(random, CUT_SHARES), price);
                 if joiner.may_gain_by_bowing() {
                     chain = chain.bowed(joiner, share, price, random);
@@ -170,7 +159,7 @@ impl Chain {
     pub async fn thinned(mut self, joiner: &Joiner<'_>, allowed: f64, may_move: bool) -> Self {
         // No waypoint is worth more than all that may be spent.
         let dearest = 2.0 * SPENT_ON_WAYPOINTS * allowed;
-        let mut price = crate::tune("TP", 2.0) * self.token_price();
+        let mut price = 2.0 * self.token_price();
         let mut has_overshot = false;
         let mut round = 0;
         while self.points.len() > 2 && price > 0.0 && price < dearest {
@@ -179,11 +168,7 @@ impl Chain {
             pause().await;
             if thinner.cost() <= allowed {
                 self = thinner;
-                price *= if has_overshot {
-                    crate::tune("PC", PRICE_CREEPING)
-                } else {
-                    2.0
-                };
+                price *= if has_overshot { PRICE_CREEPING } else { 2.0 };
             } else if has_overshot {
                 break;
             } else {
@@ -196,16 +181,13 @@ impl Chain {
 
     fn thinned_once(&self, joiner: &Joiner, round: usize, price: f64, may_move: bool) -> Self {
         self.by_stretches(joiner, round, |first, stretch| {
-            let thinner = stretch.improved(joiner, THINNING_SPAN, price, |index, out| {
+            let thinner = stretch.improved(joiner, THINNING, price, |index, out| {
                 if may_move {
                     Variants::of(joiner, &stretch, index, out).add_simpler();
                 }
             });
             let has_lost_one = thinner.points.len() < stretch.points.len();
-            if !may_move
-                || !has_lost_one
-                    && self.points.len() >= crate::tune("FW", FEW_WAYPOINTS as f64) as usize
-            {
+            if !may_move || !has_lost_one && self.points.len() >= FEW_WAYPOINTS {
                 return thinner;
             }
             let mut random = generator(round, first);
@@ -218,7 +200,7 @@ impl Chain {
     pub fn squeezed(&self, joiner: &Joiner, price: f64, random: &mut Rng) -> Self {
         let share = SQUEEZING_SHARE * random.f64().powi(2);
         let shaken = self.shaken(joiner, share, price, random);
-        shaken.improved(joiner, THINNING_SPAN, price, |index, out| {
+        shaken.improved(joiner, THINNING, price, |index, out| {
             let mut variants = Variants::of(joiner, &shaken, index, out);
             variants.add_wide(random);
             variants.add_simpler();
@@ -227,15 +209,10 @@ impl Chain {
 
     /// One round of moves, each about `share` of the legs beside the waypoint.
     fn shaken(&self, joiner: &Joiner, share: f64, price: f64, random: &mut Rng) -> Self {
-        self.improved(
-            joiner,
-            crate::tune("SS", SHAKING_SPAN as f64) as usize,
-            price,
-            |index, out| {
-                let mut variants = Variants::of(joiner, self, index, out);
-                variants.add_near(share, random);
-                variants.add_simpler();
-            },
-        )
+        self.improved(joiner, SHAKING, price, |index, out| {
+            let mut variants = Variants::of(joiner, self, index, out);
+            variants.add_near(share, random);
+            variants.add_simpler();
+        })
     }
 }

@@ -10,12 +10,27 @@ const ROUNDING: f64 = 1e-9;
 /// Each later point is tried up to this far ahead. Beyond it every few are, which keeps long paths
 /// quick.
 const TRIED_SINGLY: usize = 256;
-/// Where costs vary a long leg is seldom cheaper, and is slow to refuse.
-const TRIED_SINGLY_IF_COST_VARIES: usize = 8;
+/// Fewer do where refinement follows, and where costs vary: a long leg is then seldom cheaper, and
+/// is slow to refuse.
+const FEW_TRIED_SINGLY: usize = 10;
 
 /// A leg of `path` whose cost is infinite breaks a limit, and is bypassed if it can be.
 pub(super) fn shortcut(joiner: &Joiner, path: &Chain) -> Chain {
-    let sight = Sight::along(joiner, path);
+    let tried_singly = if joiner.legs.cost_varies() {
+        FEW_TRIED_SINGLY
+    } else {
+        TRIED_SINGLY
+    };
+    shortcut_trying(joiner, path, tried_singly)
+}
+
+/// The same, sooner, for a path that keeps the limits and is yet to be refined.
+pub(super) fn rough_shortcut(joiner: &Joiner, path: &Chain) -> Chain {
+    shortcut_trying(joiner, path, FEW_TRIED_SINGLY)
+}
+
+fn shortcut_trying(joiner: &Joiner, path: &Chain, tried_singly: usize) -> Chain {
+    let sight = Sight::along(joiner, path, tried_singly);
     let leads_on = sight.leads_on();
     let mut chain = Chain::starting_at(path.points[0]);
     let mut from = 0;
@@ -47,10 +62,11 @@ struct Sight<'a> {
     joiner: &'a Joiner<'a>,
     path: &'a Chain,
     totals: Vec<Total>,
+    tried_singly: usize,
 }
 
 impl<'a> Sight<'a> {
-    fn along(joiner: &'a Joiner<'a>, path: &'a Chain) -> Self {
+    fn along(joiner: &'a Joiner<'a>, path: &'a Chain, tried_singly: usize) -> Self {
         let mut total = Total::default();
         let mut totals = vec![total];
         for &cost in &path.costs {
@@ -65,6 +81,7 @@ impl<'a> Sight<'a> {
             joiner,
             path,
             totals,
+            tried_singly,
         }
     }
 
@@ -84,11 +101,7 @@ impl<'a> Sight<'a> {
 
     /// The later points that are tried.
     fn farthest_first(&self, from: usize) -> impl Iterator<Item = usize> {
-        let tried_singly = if self.joiner.legs.cost_varies() {
-            TRIED_SINGLY_IF_COST_VARIES
-        } else {
-            crate::tune("TS", TRIED_SINGLY as f64) as usize
-        };
+        let tried_singly = self.tried_singly;
         let nearer = move |&to: &usize| to.checked_sub(1 + (to - from) / tried_singly);
         let last = self.path.costs.len();
         std::iter::successors(Some(last), nearer).take_while(move |&to| to > from)

@@ -3,16 +3,16 @@
 use fastrand::Rng;
 use nalgebra::Point3;
 
-use super::chain::Chain;
+use super::chain::{Chain, Skipping};
 use super::joiner::Joiner;
 use super::refine::SPENT_ON_WAYPOINTS;
-use super::shortcut::shortcut;
+use super::shortcut::{rough_shortcut, shortcut};
 use crate::legs::Legs;
 use crate::search::pause;
 
 /// The farthest point in sight may lie past a bend that was better taken closely. So a second
 /// start is made from the cheapest chain whose legs skip at most so many points...
-const CLOSE_SPAN: usize = 12;
+const CLOSE_SPAN: usize = 6;
 /// ...with a waypoint priced at this share of a mean leg.
 const CLOSE_PRICE_SHARE: f64 = 1e-3;
 /// Where corners are cut, in turn, when waypoints must stay on the path's own course.
@@ -75,22 +75,17 @@ impl Smoother<'_> {
             costs,
         };
         let is_full = self.smoothing == Smoothing::Full;
-        crate::trace("0raw", given.cost(), given.points.len());
-        let (farthest, closer) = rayon::join(
-            || {
-                let c = if crate::tune("FAR", 1.0) > 0.0 {
-                    shortcut(&joiner, &given)
-                } else {
-                    given.clone()
-                };
-                crate::trace("1far", c.cost(), c.points.len());
-                c
-            },
-            || {
-                (is_full && crate::tune("C", 1.0) > 0.0 && given.cost().is_finite())
-                    .then(|| close_shortcuts(&joiner, &given))
-            },
-        );
+        let (farthest, closer) = if !is_full || !given.cost().is_finite() {
+            (shortcut(&joiner, &given), None)
+        } else if self.legs.raised().is_none() && !joiner.may_gain_by_bowing() {
+            // The shortest way over the ground gains nothing from a second start.
+            (rough_shortcut(&joiner, &given), None)
+        } else {
+            rayon::join(
+                || rough_shortcut(&joiner, &given),
+                || Some(close_shortcuts(&joiner, &given)),
+            )
+        };
         pause().await;
         if !farthest.cost().is_finite() {
             return farthest.points;
@@ -101,19 +96,16 @@ impl Smoother<'_> {
             if let Some(closer) = closer {
                 chain = chain.or_better(&joiner, 0.0, closer);
             }
-            crate::trace("2close", chain.cost(), chain.points.len());
             chain = chain.refined(&joiner).await;
-            crate::trace("8refined", chain.cost(), chain.points.len());
         } else {
             for share in LINE_OF_SIGHT_CUTS {
                 chain = chain.tightened(&joiner, share, chain.token_price());
                 pause().await;
             }
         }
-        let allowed = (chain.cost() * (1.0 + crate::tune("SP", SPENT_ON_WAYPOINTS))).min(most_cost);
+        let allowed = (chain.cost() * (1.0 + SPENT_ON_WAYPOINTS)).min(most_cost);
         chain = chain.thinned(&joiner, allowed, is_full).await;
 
-        crate::trace("9thin", chain.cost(), chain.points.len());
         // The chain's own costs are rough, and it may have paid to be rid of reversals.
         let is_too_dear = self.legs.path_price(&chain.points) > most_cost * (1.0 + ROUNDING);
         if is_too_dear && given.cost() <= most_cost {
@@ -158,13 +150,6 @@ impl Smoother<'_> {
 
 fn close_shortcuts(joiner: &Joiner, path: &Chain) -> Chain {
     let price = CLOSE_PRICE_SHARE * path.cost() / path.points.len() as f64;
-    shortcut(
-        joiner,
-        &path.improved(
-            joiner,
-            crate::tune("CS", CLOSE_SPAN as f64) as usize,
-            price,
-            |_, _| {},
-        ),
-    )
+    let close = path.improved(joiner, Skipping::thorough(CLOSE_SPAN), price, |_, _| {});
+    rough_shortcut(joiner, &close)
 }

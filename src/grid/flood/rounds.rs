@@ -77,13 +77,6 @@ impl Rounds {
         self.due.iter().map(|Reverse(turn)| turn.slot)
     }
 
-    /// The slots that look likely to be due in the next round.
-    pub fn due_next(&self, slots: &[Slot]) -> impl Iterator<Item = usize> {
-        let limit = self.limit + self.window * crate::tune("N", 1.0) as f32;
-        let deferred = self.deferred.iter().copied();
-        deferred.filter(move |&index| slots[index].waiting.f <= limit)
-    }
-
     /// Begins the next round, and says whether any slot is due in it.
     pub fn begin(&mut self, slots: &mut [Slot], bound: f32) -> bool {
         let offers = self.deferred.iter().map(|&index| slots[index].waiting.f);

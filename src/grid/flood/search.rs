@@ -24,9 +24,10 @@ use crate::search::Nodes;
 const ALWAYS_HELD_BYTES: usize = 24 << 20;
 /// ...and beyond it lets go of those that have rested for so many rounds, so that memory follows the front.
 const RESTING_ROUNDS: u32 = 3;
-/// The width of a round, as a share of the cost of crossing a level tile.
-/// Wider rounds relax tiles less often, but enter more of them and hold more edges.
-const WINDOW_TILES: f64 = 0.35;
+/// The width of a round, as a share of the cost of crossing a level tile. Wide rounds relax tiles less often...
+const EVEN_WINDOW_TILES: f64 = 0.7;
+/// ...but enter more of them, which a flood that heads for a goal need not.
+const STEERED_WINDOW_TILES: f64 = 0.15;
 /// One tile of 4 or 8 moves is built too soon to be worth handing to another thread.
 const LEAST_NARROW_TILES_PER_THREAD: usize = 2;
 
@@ -54,9 +55,11 @@ impl Flood {
     pub fn new(graph: Arc<Edges>, starts: Vec<(Cell, f32)>, estimate: Option<Estimate>) -> Self {
         let legs = &graph.legs;
         let tile_m = SIDE as f64 * legs.terrain.frame().middle_metric().cell_m();
-        let window = crate::tune("W", WINDOW_TILES)
-            * legs.model.cost(tile_m, 0.0)
-            * legs.obstacles.mean_factor;
+        let window_tiles = match estimate {
+            Some(_) => STEERED_WINDOW_TILES,
+            None => EVEN_WINDOW_TILES,
+        };
+        let window = window_tiles * legs.model.cost(tile_m, 0.0) * legs.obstacles.mean_factor;
         let mut flood = Self {
             graph,
             estimate,
@@ -85,7 +88,7 @@ impl Flood {
                 return true;
             }
             let is_over = !self.rounds.begin(&mut self.slots, bound);
-            if self.held_bytes > crate::tune("AH", ALWAYS_HELD_BYTES as f64) as usize {
+            if self.held_bytes > ALWAYS_HELD_BYTES {
                 self.release_resting_edges(is_over);
             }
             if is_over {
@@ -199,7 +202,7 @@ impl Flood {
         })
     }
 
-    /// A slot's edges. If they must be built, so are those of the tiles that will soon be due, on all cores.
+    /// A slot's edges. If they must be built, so are those of the rest of its round, on all cores.
     fn hold_edges(&mut self, slot: usize, bound: f32) -> Arc<DenseTile> {
         if let Some(held) = &self.slots[slot].edges {
             return held.clone();
@@ -217,14 +220,14 @@ impl Flood {
         self.edges_of(self.slots[slot].tile)
     }
 
-    /// The edges of a slot, and of those that will soon be due and have none.
+    /// The edges of a slot, and of the others in its round that have none.
     fn build_edges(&self, slot: usize, bound: f32) -> Vec<(usize, Arc<DenseTile>)> {
         let mut wanted: Vec<_> = self.rounds.due().chain([slot]).collect();
-        let mut least_per_thread = LEAST_NARROW_TILES_PER_THREAD;
-        if !self.moves().are_to_neighbours() {
-            wanted.extend(self.rounds.due_next(&self.slots));
-            least_per_thread = 1;
-        }
+        let least_per_thread = if self.moves().are_to_neighbours() {
+            LEAST_NARROW_TILES_PER_THREAD
+        } else {
+            1
+        };
         wanted.retain(|&index| {
             let slot = &self.slots[index];
             slot.edges.is_none() && slot.waiting.f < bound

@@ -27,16 +27,7 @@ pub(super) enum Verdict {
 impl GroundLegs {
     /// As [`Self::cost_within`], but quicker. The cost may be out by 1 part in 10,000.
     pub fn screened_cost(&self, leg: [Point2<f64>; 2], budget: f64) -> Option<f64> {
-        let verdict = screen(Level::new(), self, leg[0], leg[1]);
-        crate::count(
-            match verdict {
-                Verdict::Broken => 0,
-                Verdict::Kept(_) => 1,
-                _ => 2,
-            },
-            (leg[1] - leg[0]).amax(),
-        );
-        match verdict {
+        match screen(Level::new(), self, leg[0], leg[1]) {
             Verdict::Broken => None,
             Verdict::Kept(cost) if cost * (1.0 + COST_DOUBT) <= budget => {
                 self.is_clear(leg).then_some(cost)

@@ -16,8 +16,9 @@ use crate::search::{Engine, Weight};
 const LONG_STAGE_CELLS: f64 = 48.0;
 /// On a shorter one, A* gives way to a flood once the search proves not to be a small one.
 const FLOOD_AFTER: u64 = 1024;
-/// The first probe comes after so many expansions...
+/// The first probe comes after so many expansions of A*, or of a flood, which are quicker...
 const FIRST_PROBE: u64 = 16_384;
+const FIRST_PROBE_IN_FLOOD: u64 = 65_536;
 /// ...and another each time that they have grown by this factor.
 const PROBE_GROWTH: u64 = 4;
 /// A probe may take one expansion for each so many of the search's.
@@ -93,9 +94,11 @@ impl GridSolver {
         } else if will_flood {
             self.next_stop = FLOOD_AFTER;
         } else {
-            self.next_stop = expanded
-                .saturating_mul(PROBE_GROWTH)
-                .max(crate::tune("FP", FIRST_PROBE as f64) as u64);
+            let first_probe = match self.phase {
+                Phase::Tiles(_) => FIRST_PROBE_IN_FLOOD,
+                _ => FIRST_PROBE,
+            };
+            self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(first_probe);
         }
     }
 

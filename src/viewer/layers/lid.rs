@@ -14,10 +14,11 @@ pub(super) fn triangles(
     step_cells: Option<f64>,
 ) -> Vec<[Point2<f64>; 3]> {
     let mut pieces: Vec<Convex> = ears(rings).into_iter().map(Vec::from).collect();
+    let [low, high] = stage;
     for axis in 0..2 {
         for piece in &mut pieces {
-            let [_, on_stage] = split(piece, axis, stage[0][axis]);
-            [*piece, _] = split(&on_stage, axis, stage[1][axis]);
+            let [_, on_stage] = split(piece, axis, low[axis]);
+            [*piece, _] = split(&on_stage, axis, high[axis]);
         }
         if let Some(step) = step_cells {
             pieces = pieces

@@ -124,7 +124,8 @@ fn tiles_are_named_for_their_south_west_corners_all_round_the_earth() {
 fn land_that_cannot_be_had_is_never_sea() {
     let list = "copernicus-dem-90m/tileList.txt";
     let wrong_place = fixture(10, TILES[1].1);
-    let faults: [(&dyn Fn(&Setup), f64, &str); 6] = [
+    type Spoil<'a> = &'a dyn Fn(&Setup);
+    let faults: [(Spoil, f64, &str); 6] = [
         (
             &|it| it.server.behave(|path| tiles_get(path, 404)),
             7.5,
