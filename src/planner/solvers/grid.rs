@@ -95,7 +95,8 @@ impl GridSolver {
             self.next_stop = FLOOD_AFTER;
         } else {
             let first_probe = match self.phase {
-                Phase::Tiles(_) => FIRST_PROBE_IN_FLOOD,
+                // A flood's expansions are quicker, but use up a ration as soon.
+                Phase::Tiles(_) if !self.query.settings.is_rationed => FIRST_PROBE_IN_FLOOD,
                 _ => FIRST_PROBE,
             };
             self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(first_probe);
