@@ -306,7 +306,7 @@ fn a_clean_screenshot_has_its_size_and_shows_a_line_that_is_underground() {
     let tunnel = "lat,lon,altitude\n46.19,-122.21,1000\n46.19,-122.17,1000\n";
     std::fs::write(folder.path().join("tunnel.csv"), tunnel).unwrap();
     let shoot = |arguments: &str| {
-        let view = "--no-panels --size 640x400 --camera 0,90,5km --look-at 46.19,-122.19@1000msl";
+        let view = "--no-panels --size 640x400 --camera 0,60,5km --look-at 46.19,-122.19@1000msl";
         let arguments = format!("{arguments} {view} --screenshot shot.png");
         assert!(
             switchback(folder.path(), &arguments)
@@ -320,7 +320,7 @@ fn a_clean_screenshot_has_its_size_and_shows_a_line_that_is_underground() {
     };
     let [bare, with_tunnel] = ["", "--route tunnel.csv"].map(shoot);
     assert_eq!(with_tunnel.dimensions(), (640, 400));
-    // The line is black, and runs across the middle.
+    // The line is black, and runs across the middle. The tilt moves its ground track off it.
     let green = |picture: &RgbImage| f64::from(picture.get_pixel(420, 200)[1]);
     let share = green(&with_tunnel) / green(&bare);
     assert!((0.3..0.85).contains(&share), "{share}");

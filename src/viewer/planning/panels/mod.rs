@@ -17,6 +17,8 @@ use super::history::Run;
 use crate::viewer::bearings;
 use crate::viewer::widgets::{self, GAP, card};
 
+const LEAST_STATUS_PX: f32 = 60.0;
+
 const HELP: [(&str, &str); 17] = [
     ("Click, right click", "Set the start, and the goal"),
     ("Shift click", "Add a via point"),
@@ -108,7 +110,8 @@ fn cards(view: &mut Planning, context: &Context) -> (Rect, egui::Pos2) {
     let corner = free.left_bottom();
     if status::has_news(view) {
         let offset = vec2(-GAP, free.top() + GAP);
-        let height = 0.6 * free.height();
+        // In a small window the other cards leave no room, and it lies over them.
+        let height = (0.6 * free.height()).max(LEAST_STATUS_PX);
         let status = card(context, "status", Align2::RIGHT_TOP, offset, |ui| {
             status::show(view, ui, height)
         });

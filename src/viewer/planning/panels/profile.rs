@@ -25,6 +25,8 @@ const LEFT_PX: f32 = 52.0;
 const AXIS_PX: f32 = 16.0;
 const LANE_GAP_PX: f32 = 6.0;
 const SPOT_PX: f32 = 7.0;
+/// A zone's name goes on the first of so many lines that is free.
+const NAME_LINES: u8 = 3;
 /// A floor or a ceiling is brought into a lane if it is within this of the path's top, or within the lane's own range.
 const NEAR_M: f64 = 150.0;
 const GROUND: Rgb = [205, 196, 176];
@@ -209,11 +211,11 @@ impl Lane<'_> {
         }
         key.extend(self.draw_ceiling());
         self.draw_path(view, is_focused);
+        let key_place = self.draw_key(&key[..if is_focused { key.len() } else { 1 }]);
         if is_focused {
-            self.name_zones();
+            self.name_zones(key_place);
             self.draw_trip(view);
         }
-        self.draw_key(&key[..if is_focused { key.len() } else { 1 }]);
     }
 
     /// The runs of stations that are over known ground.
@@ -325,8 +327,8 @@ impl Lane<'_> {
         self.painter.add(mesh);
     }
 
-    fn name_zones(&self) {
-        let mut taken: Vec<Rect> = Vec::new();
+    fn name_zones(&self, key_place: Rect) {
+        let mut taken = vec![key_place];
         for passed in &self.path.passed {
             let boxes = self.boxes(passed);
             let middle = boxes[boxes.len() / 2];
@@ -342,8 +344,12 @@ impl Lane<'_> {
             let at = pos2(middle.center().x, middle.top().max(self.plot.top()) + 8.0)
                 .min(room.max)
                 .max(room.min);
-            let place = Rect::from_center_size(at, text.size());
-            if !taken.iter().any(|other| other.intersects(place)) {
+            let on_line = |line: u8| {
+                let down = vec2(0.0, f32::from(line) * (text.size().y + 1.0));
+                Rect::from_center_size(at + down, text.size())
+            };
+            let is_free = |place: &Rect| !taken.iter().any(|other| other.intersects(*place));
+            if let Some(place) = (0..NAME_LINES).map(on_line).find(is_free) {
                 self.painter.galley(place.min, text, ink);
                 taken.push(place);
             }
@@ -398,24 +404,18 @@ impl Lane<'_> {
         }
     }
 
-    fn draw_key(&self, entries: &[(Rgb, String)]) {
+    /// Gives the room that it takes.
+    fn draw_key(&self, entries: &[(Rgb, String)]) -> Rect {
         let mut at = self.plot.left_top() + vec2(8.0, 8.0);
+        let mut taken = Rect::from_pos(at);
         for (ink, words) in entries {
-            self.painter.rect_filled(
-                Rect::from_center_size(at + vec2(5.0, 0.0), vec2(10.0, 6.0)),
-                1.0,
-                colour(*ink),
-            );
-            at.x = write(
-                &self.painter,
-                at + vec2(14.0, 0.0),
-                Align2::LEFT_CENTER,
-                words,
-                INK,
-            )
-            .right()
-                + 10.0;
+            let swatch = Rect::from_center_size(at + vec2(5.0, 0.0), vec2(10.0, 6.0));
+            self.painter.rect_filled(swatch, 1.0, colour(*ink));
+            let beside = at + vec2(14.0, 0.0);
+            taken |= write(&self.painter, beside, Align2::LEFT_CENTER, words, INK);
+            at.x = taken.right() + 10.0;
         }
+        taken
     }
 
     /// Marks the station under the pointer, with its figures.

@@ -68,6 +68,17 @@ fn a_breach_is_marked_and_listed_and_a_click_goes_to_it() {
 }
 
 #[test]
+fn a_breach_is_listed_in_a_window_that_the_other_cards_fill() {
+    let through_the_peak = [[10.0, 40.0, 60.0], [70.0, 40.0, 60.0]];
+    let mut rig = given(Vehicle::helicopter(), through_the_peak);
+    for window_px in [[200, 200], [1400, 100], [1, 1], [700, 400]] {
+        rig.window_px = window_px;
+        rig.lay_out();
+    }
+    assert!(rig.says("1 breach in given"));
+}
+
+#[test]
 fn a_failure_shows_at_once_and_then_offers_the_change_that_works() {
     let mut rig = Rig::new(Viewer::new(planner(Vehicle::rover())).trip(Trip::new(WEST, EAST)));
     let peak = rig.view.scene.stage.location(PEAK);

@@ -21,6 +21,7 @@ const FRAMES_TO_LAY_OUT: usize = 4;
 
 pub struct Rig {
     pub view: Planning,
+    pub window_px: [u32; 2],
     context: egui::Context,
     /// Each text of the last frame, with its middle.
     texts: Vec<(String, Pos2)>,
@@ -31,6 +32,7 @@ impl Rig {
     pub fn new(viewer: Viewer) -> Self {
         let mut rig = Self {
             view: Planning::new(viewer, DETAIL).unwrap(),
+            window_px: WINDOW_PX,
             context: egui::Context::default(),
             texts: Vec::new(),
         };
@@ -54,7 +56,7 @@ impl Rig {
     }
 
     fn frame(&mut self, event: Option<egui::Event>) {
-        let size = egui::Vec2::from(WINDOW_PX.map(|side| side as f32));
+        let size = egui::Vec2::from(self.window_px.map(|side| side as f32));
         self.context.begin_pass(egui::RawInput {
             screen_rect: Some(egui::Rect::from_min_size(Pos2::ZERO, size)),
             events: Vec::from_iter(event),
