@@ -313,7 +313,7 @@ impl<'a> Finisher<'a> {
 
     /// The road along a track that has been fitted to the ground, if it costs no more than `raw`.
     async fn graded(&self, bends: Option<Bends>, raw: &Stages) -> Option<Stages> {
-        let grader = Grader::new(self.legs, &self.targets, bends?)?;
+        let grader = Grader::new(self.legs, &self.targets, bends?, &joined(raw))?;
         let graded = grader.refine(self.settings.smoothing).await;
         let stages = graded.iter();
         let tidied = stages

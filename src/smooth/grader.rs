@@ -38,6 +38,8 @@ const LEAST_GAIN_SHARE: f64 = 0.05;
 const PIECE_M: f64 = 20.0;
 /// Lets a straight of a whole number of pieces have them all.
 const ROUNDING: f64 = 1e-6;
+/// A search's point is a place of its own track but for so much rounding.
+const ON_TRACK_CELLS: f64 = 1e-5;
 /// The bends between two pauses.
 const BENDS_A_SLICE: usize = 8;
 
@@ -67,8 +69,13 @@ pub(crate) struct Grader<'a> {
 }
 
 impl<'a> Grader<'a> {
-    /// `None` unless the legs are a road's, and the track has a profile that keeps their limits.
-    pub fn new(legs: &Legs, targets: &'a [Target], track: Bends) -> Option<Self> {
+    /// `found` is the road that a search laid along the track. `None` unless the legs are a road's.
+    pub fn new(
+        legs: &Legs,
+        targets: &'a [Target],
+        track: Bends,
+        found: &[Point3<f64>],
+    ) -> Option<Self> {
         let typical_m = (TYPICAL_CELLS * track.plane.metric.cell_m())
             .max(TYPICAL_RADII * legs.turn_radius_m)
             .max(legs.min_leg_m);
@@ -84,8 +91,39 @@ impl<'a> Grader<'a> {
             reversal_price: legs.reversal_price_m() * legs.typical_cost_per_m(),
             random: Rng::with_seed(0),
         };
-        grader.laid = grader.lay_whole(f64::INFINITY)?;
+        // A road at its limits may keep them only if its grade changes just where the search had it.
+        let fresh = grader.lay_whole(f64::INFINITY);
+        grader.laid = fresh.or_else(|| grader.in_sections(found))?;
         Some(grader)
+    }
+
+    /// Cuts a road along the track into the track's sections. `None` if it has no point where one ends.
+    fn in_sections(&self, road: &[Point3<f64>]) -> Option<Vec<Laid>> {
+        let soundings = Soundings::along(&self.legs, self.earth, &seen_from_above(road))?;
+        let costs = soundings.costs(&altitudes_m(road));
+        let mut laid = Vec::new();
+        let mut first = 0;
+        for index in 0..self.track.bends.len() {
+            let section = self.section(&self.track, index);
+            let ahead = &road[first..];
+            let legs_to = |place: Point2<f64>| {
+                let is_there = |point: &Point3<f64>| (point.xy() - place).amax() < ON_TRACK_CELLS;
+                ahead.iter().position(is_there)
+            };
+            let leg_count = legs_to(*section.places.last()?)?;
+            let stop = match section.stop {
+                Some((place, _)) => Some(legs_to(section.places[place])?),
+                None => None,
+            };
+            let legs_cost: f64 = costs[first..][..leg_count].iter().sum();
+            laid.push(Laid {
+                points: ahead[..=leg_count].to_vec(),
+                stop,
+                cost: legs_cost + self.price_of_bend(&self.track, index),
+            });
+            first += leg_count;
+        }
+        (first + 1 == road.len()).then_some(laid)
     }
 
     /// The best road found, as a path for each stage.
@@ -203,7 +241,7 @@ impl<'a> Grader<'a> {
         let mut allowed = vec![Interval::ANY; places.len()];
         allowed[places.len() - 1] = Interval::only(end_m);
         let points = lift_towards(&self.legs, &places, &allowed, &eased, &wanted_m, start_m)?;
-        let costs = soundings.costs(&points.iter().map(|point| point.z).collect::<Vec<_>>());
+        let costs = soundings.costs(&altitudes_m(&points));
         if !pays(&costs) || self.is_crowded(before, &points, after) {
             return None;
         }
@@ -297,6 +335,10 @@ impl<'a> Grader<'a> {
         stages.pop();
         stages
     }
+}
+
+fn altitudes_m(points: &[Point3<f64>]) -> Vec<f64> {
+    points.iter().map(|point| point.z).collect()
 }
 
 fn cost_of(sections: &[Laid]) -> f64 {

@@ -88,7 +88,7 @@ pub(super) fn side_card(context: &Context, contents: impl FnOnce(&mut Ui)) -> eg
         Align2::LEFT_TOP,
         vec2(GAP, GAP),
         |ui| {
-            let height = context.content_rect().height() - 4.0 * GAP;
+            let height = (context.content_rect().height() - 4.0 * GAP).max(0.0);
             ui.set_width(SIDE_WIDTH);
             ui.set_height(height);
             egui::ScrollArea::vertical()
