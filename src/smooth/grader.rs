@@ -38,7 +38,7 @@ const LEAST_GAIN_SHARE: f64 = 0.05;
 const PIECE_M: f64 = 20.0;
 /// Lets a straight of a whole number of pieces have them all.
 const ROUNDING: f64 = 1e-6;
-/// A search's point is a place of its own track but for so much rounding.
+/// A search's road lies on its own track but for so much rounding.
 const ON_TRACK_CELLS: f64 = 1e-5;
 /// The bends between two pauses.
 const BENDS_A_SLICE: usize = 8;
@@ -97,31 +97,27 @@ impl<'a> Grader<'a> {
         Some(grader)
     }
 
-    /// Cuts a road along the track into the track's sections. `None` if it has no point where one ends.
+    /// Cuts a road along the track into the track's sections. `None` if it strays from the track.
     fn in_sections(&self, road: &[Point3<f64>]) -> Option<Vec<Laid>> {
-        let soundings = Soundings::along(&self.legs, self.earth, &seen_from_above(road))?;
-        let costs = soundings.costs(&altitudes_m(road));
+        let mut road = road.to_vec();
         let mut laid = Vec::new();
         let mut first = 0;
         for index in 0..self.track.bends.len() {
             let section = self.section(&self.track, index);
-            let ahead = &road[first..];
-            let legs_to = |place: Point2<f64>| {
-                let is_there = |point: &Point3<f64>| (point.xy() - place).amax() < ON_TRACK_CELLS;
-                ahead.iter().position(is_there)
-            };
-            let leg_count = legs_to(*section.places.last()?)?;
             let stop = match section.stop {
-                Some((place, _)) => Some(legs_to(section.places[place])?),
+                Some((place, _)) => Some(cut_at(&mut road, first, section.places[place])? - first),
                 None => None,
             };
-            let legs_cost: f64 = costs[first..][..leg_count].iter().sum();
+            let last = cut_at(&mut road, first, *section.places.last()?)?;
+            let points = road[first..=last].to_vec();
+            let soundings = Soundings::along(&self.legs, self.earth, &seen_from_above(&points))?;
+            let legs_cost: f64 = soundings.costs(&altitudes_m(&points)).iter().sum();
             laid.push(Laid {
-                points: ahead[..=leg_count].to_vec(),
+                points,
                 stop,
                 cost: legs_cost + self.price_of_bend(&self.track, index),
             });
-            first += leg_count;
+            first = last;
         }
         (first + 1 == road.len()).then_some(laid)
     }
@@ -335,6 +331,26 @@ impl<'a> Grader<'a> {
         stages.pop();
         stages
     }
+}
+
+/// The index of a road's point at a place, from `first` on. The point is added if the place is within a leg.
+fn cut_at(road: &mut Vec<Point3<f64>>, first: usize, place: Point2<f64>) -> Option<usize> {
+    let is_there = |point: Point3<f64>| (point.xy() - place).amax() < ON_TRACK_CELLS;
+    for index in first..road.len() {
+        let from = road[index];
+        if is_there(from) {
+            return Some(index);
+        }
+        let to = *road.get(index + 1)?;
+        let along = to.xy() - from.xy();
+        let share = (place - from.xy()).dot(&along) / along.norm_squared();
+        let nearest = from.lerp(&to, share.clamp(0.0, 1.0));
+        if is_there(nearest) && !is_there(to) {
+            road.insert(index + 1, nearest);
+            return Some(index + 1);
+        }
+    }
+    None
 }
 
 fn altitudes_m(points: &[Point3<f64>]) -> Vec<f64> {
