@@ -12,8 +12,10 @@ use super::joiner::Joiner;
 use super::variants::{Variants, random_in};
 use crate::search::pause;
 
-/// The share of the best cost found that is given up for fewer waypoints.
+/// The share of the best cost found that is given up for fewer waypoints...
 pub(super) const SPENT_ON_WAYPOINTS: f64 = 0.003;
+/// ...and for fewer corners of a road, since each is a curve that has to be built.
+const SPENT_ON_ROAD_CORNERS: f64 = 0.01;
 /// While the cost is being lowered, all the waypoints together are priced at this share of it.
 const TOKEN_PRICE_SHARE: f64 = 4e-4;
 /// A path with fewer waypoints is priced as if it had so many, or each would be too dear.
@@ -158,7 +160,7 @@ impl Chain {
     /// unless they `may_move`.
     pub async fn thinned(mut self, joiner: &Joiner<'_>, allowed: f64, may_move: bool) -> Self {
         // No waypoint is worth more than all that may be spent.
-        let dearest = 2.0 * SPENT_ON_WAYPOINTS * allowed;
+        let dearest = 2.0 * share_to_spend(joiner) * allowed;
         let mut price = 2.0 * self.token_price();
         let mut has_overshot = false;
         let mut round = 0;
@@ -214,5 +216,13 @@ impl Chain {
             variants.add_near(share, random);
             variants.add_simpler();
         })
+    }
+}
+
+/// The share of a path's cost that is given up for fewer waypoints.
+pub(super) fn share_to_spend(joiner: &Joiner) -> f64 {
+    match joiner.is_road() {
+        true => SPENT_ON_ROAD_CORNERS,
+        false => SPENT_ON_WAYPOINTS,
     }
 }

@@ -5,7 +5,7 @@ use nalgebra::Point3;
 
 use super::chain::{Chain, Skipping};
 use super::joiner::Joiner;
-use super::refine::SPENT_ON_WAYPOINTS;
+use super::refine::share_to_spend;
 use super::shortcut::{rough_shortcut, shortcut};
 use crate::legs::Legs;
 use crate::search::pause;
@@ -103,7 +103,7 @@ impl Smoother<'_> {
                 pause().await;
             }
         }
-        let allowed = (chain.cost() * (1.0 + SPENT_ON_WAYPOINTS)).min(most_cost);
+        let allowed = (chain.cost() * (1.0 + share_to_spend(&joiner))).min(most_cost);
         chain = chain.thinned(&joiner, allowed, is_full).await;
 
         // The chain's own costs are rough, and it may have paid to be rid of reversals.
