@@ -1,9 +1,9 @@
 use switchback::nalgebra::Point3;
-use switchback::{Limit, Objective, Planner, Route, Spec, Terrain, Trip, Vehicle};
+use switchback::{LatLon, Limit, Objective, Planner, Route, Spec, Terrain, Trip, Vehicle};
 
 use super::{at, ground, hillside, path};
 use crate::support::judge::Judge;
-use crate::support::{assert_keeps_limits, assert_near};
+use crate::support::{assert_keeps_limits, assert_near, in_repository};
 
 fn volumes_m3(route: &Route) -> [f64; 2] {
     [
@@ -139,6 +139,21 @@ fn volumes_agree_with_a_raster_and_the_least_earthwork_is_under_half_the_shortes
             "cost",
         );
     }
+}
+
+#[test]
+fn a_road_that_climbs_at_its_limits_all_the_way_is_fitted_to_the_ground_too() {
+    let terrain = Terrain::open(in_repository("dem/st_helens.tif")).unwrap();
+    let road = Vehicle::road()
+        .with(Limit::TurnRadius, 18.0)
+        .with(Limit::MaxCurveGrade, 0.06_f64.atan().to_degrees())
+        .minimizing(Objective::Earthwork);
+    let planner = Planner::new(&terrain, road);
+    let plan = planner.plan(LatLon::new(46.145, -122.20), LatLon::new(46.175, -122.19));
+    let plan = plan.unwrap();
+    assert_keeps_limits(&planner, plan.route());
+    let share = earth_m3(plan.route()) / earth_m3(plan.raw());
+    assert!(share < 0.7, "{share}");
 }
 
 #[test]
