@@ -20,13 +20,16 @@ const LINE_OF_SIGHT_CUTS: [f64; 4] = [0.3, 0.15, 0.4, 0.05];
 /// A route may cost this share more than it is allowed to, which is rounding.
 const ROUNDING: f64 = 1e-9;
 
-/// To meet a cap, a waypoint is first priced at this share of a mean leg...
-const FIRST_CAP_PRICE_SHARE: f64 = 0.01;
+/// The rounds of squeezing that a road gets. Its grade and its banks hold each corner so tightly
+/// that thinning's small moves seldom free one.
+const ROAD_SQUEEZES: i32 = 20;
+/// In a squeeze, a waypoint is first priced at this share of a mean leg...
+const FIRST_SQUEEZE_PRICE_SHARE: f64 = 0.01;
 /// ...and so many times dearer in each round...
-const CAP_PRICE_GROWTH: f64 = 1.2;
+const SQUEEZE_PRICE_GROWTH: f64 = 1.2;
 /// ...up to this round, when it is worth about 90 legs.
-const DEAREST_CAP_ROUND: i32 = 50;
-/// The rounds after which no fewer waypoints are looked for.
+const DEAREST_SQUEEZE_ROUND: i32 = 50;
+/// The rounds after which a cap is given up.
 const MOST_CAP_ROUNDS: i32 = 120;
 
 /// How much is done to the path that the search returns.
@@ -105,6 +108,9 @@ impl Smoother<'_> {
         }
         let allowed = (chain.cost() * (1.0 + share_to_spend(&joiner))).min(most_cost);
         chain = chain.thinned(&joiner, allowed, is_full).await;
+        if is_full && joiner.is_road() {
+            chain = with_fewer_corners(&joiner, chain, allowed).await;
+        }
 
         // The chain's own costs are rough, and it may have paid to be rid of reversals.
         let is_too_dear = self.legs.path_price(&chain.points) > most_cost * (1.0 + ROUNDING);
@@ -130,8 +136,7 @@ impl Smoother<'_> {
             if count(&chains) <= most {
                 break;
             }
-            let growth = CAP_PRICE_GROWTH.powi(round.min(DEAREST_CAP_ROUND));
-            let price = leg_cost * FIRST_CAP_PRICE_SHARE * growth;
+            let price = squeeze_price(leg_cost, round);
             for chain in &mut chains {
                 let joiner = Joiner::new(self.legs, chain.points[0], self.min_leg_m);
                 *chain = chain.squeezed(&joiner, price, &mut random);
@@ -146,6 +151,26 @@ impl Smoother<'_> {
         let legs = path.array_windows();
         legs.map(|&[from, to]| self.legs.price(from, to)).collect()
     }
+}
+
+/// What a waypoint is worth in a round of squeezing, where a mean leg costs `leg_cost`.
+fn squeeze_price(leg_cost: f64, round: i32) -> f64 {
+    let growth = SQUEEZE_PRICE_GROWTH.powi(round.min(DEAREST_SQUEEZE_ROUND));
+    leg_cost * FIRST_SQUEEZE_PRICE_SHARE * growth
+}
+
+/// Squeezes a road, as far as it then costs at most `allowed`.
+async fn with_fewer_corners(joiner: &Joiner<'_>, mut road: Chain, allowed: f64) -> Chain {
+    let leg_cost = road.cost() / road.costs.len() as f64;
+    let mut random = Rng::with_seed(0);
+    for round in 0..ROAD_SQUEEZES {
+        let squeezed = road.squeezed(joiner, squeeze_price(leg_cost, round), &mut random);
+        if squeezed.cost() <= allowed {
+            road = squeezed;
+        }
+        pause().await;
+    }
+    road
 }
 
 fn close_shortcuts(joiner: &Joiner, path: &Chain) -> Chain {
