@@ -57,7 +57,7 @@ class ReachAndIsochrones(Tool):
         reach = run.planner().reach(**{end: sites}, max_cost=run.text("MAX_COST"))
         run.report(reach)
 
-        results = {}
+        results: dict[str, Any] = {}
         if run.parameters.get("ISOCHRONES"):
             # The largest first, so that the others are drawn over it.
             regions = sorted(reach.isochrones(levels), key=lambda region: -region.cost)
