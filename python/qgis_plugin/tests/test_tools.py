@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from osgeo import gdal
 from qgis.core import (
     QgsApplication,
     QgsCoordinateReferenceSystem,
@@ -33,6 +34,13 @@ DEM = str(Path(__file__).resolve().parents[3] / "dem" / "san_gabriel.tif")
 START, GOAL = (34.25, -118.15), (34.27, -118.13)
 TRIP = {"DEM": DEM, "START": "-118.15,34.25 [EPSG:4326]", "GOAL": "-118.13,34.27 [EPSG:4326]"}
 BETWEEN = "POLYGON((-118.143 34.257, -118.137 34.257, -118.137 34.263, -118.143 34.263, -118.143 34.257))"
+
+
+def cells(layer):
+    raster = gdal.Open(layer.source())
+    band = raster.GetRasterBand(1)
+    values = np.frombuffer(band.ReadRaster(buf_type=gdal.GDT_Float32), np.float32).reshape(band.YSize, band.XSize)
+    return np.where(values == band.GetNoDataValue(), np.nan, values)
 
 
 class Log(QgsProcessingFeedback):
@@ -246,7 +254,7 @@ def test_reach_gives_styled_costs_isochrones_and_catchments():
     limits = {"MAX_COST": "1h", "LEVELS": "15min, 30min; 1h", "TOWARDS": True}
     results = run("reach", {"DEM": DEM, "VEHICLE": "hiker", "SITES": sites} | limits)
     expected = switchback.Planner(DEM, "hiker").reach(goal=[START, GOAL], max_cost="1h")
-    np.testing.assert_allclose(switchback.Terrain(results["COSTS"].source()).read(), expected.costs)
+    np.testing.assert_allclose(cells(results["COSTS"]), expected.costs)
     assert results["COSTS"].renderer().classificationMax() == pytest.approx(3600, rel=0.01)
 
     isochrones = list(results["ISOCHRONES"].getFeatures())
@@ -269,7 +277,7 @@ def test_a_corridor_holds_the_best_route():
     results = run("corridor", TRIP | {"VEHICLE": "hiker", "WITHIN": 10})
     expected = switchback.Planner(DEM, "hiker").corridor(START, GOAL, within=10)
     assert results["BEST_COST"] == pytest.approx(expected.best.cost, rel=1e-4)
-    np.testing.assert_allclose(switchback.Terrain(results["EXCESS"].source()).read(), expected.excess_percent)
+    np.testing.assert_allclose(cells(results["EXCESS"]), expected.excess_percent)
     [corridor] = results["OUTPUT"].getFeatures()
     assert all(corridor.geometry().contains(QgsPointXY(x, y)) for x, y, _ in expected.best.points)
     assert results["EXCESS"].renderer().classificationMax() == 10
