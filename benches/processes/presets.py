@@ -11,11 +11,25 @@ from pathlib import Path
 from .measure import Sample, run, sample
 
 ROOT = Path(__file__).resolve().parents[2]
-PRESETS = ["land", "tank", "offroad", "rover", "hiker", "truck", "road", "air", "helicopter", "multirotor", "fixed-wing"]
+PRESETS = [
+    "land",
+    "tank",
+    "offroad",
+    "rover",
+    "hiker",
+    "truck",
+    "road",
+    "air",
+    "helicopter",
+    "multirotor",
+    "fixed-wing",
+]
 SHORTEST_M, LONGEST_M = 2000, 10_000
 # Those of a route, of no route, and of a search that was stopped.
 EXIT_STATUSES = (0, 1, 3)
-HEADER = "| Preset | Routes | Median | Worst | No route, median | Worst | Memory, median | Worst |\n" + "| --- " * 8 + "|"
+HEADER = (
+    "| Preset | Routes | Median | Worst | No route, median | Worst | Memory, median | Worst |\n" + "| --- " * 8 + "|"
+)
 
 
 def random_ends(binary: Path, dem: Path, count: int) -> list[list[str]]:
