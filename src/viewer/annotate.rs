@@ -26,6 +26,8 @@ struct Annotator<'a> {
     pixels_per_point: f64,
     /// What a label must not cover.
     taken: Vec<Rect>,
+    /// The places of the dots drawn so far that give way to each other.
+    spaced: Vec<Pos2>,
 }
 
 pub(super) fn annotate(context: &Context, scene: &Scene, sketches: [&Sketch; 2]) {
@@ -34,6 +36,7 @@ pub(super) fn annotate(context: &Context, scene: &Scene, sketches: [&Sketch; 2])
         painter: context.layer_painter(egui::LayerId::background()),
         pixels_per_point: context.pixels_per_point().into(),
         taken: Vec::new(),
+        spaced: Vec::new(),
     };
     let lines = sketches.iter().flat_map(|sketch| &sketch.lines);
     for line in lines.filter(|line| line.shows_through) {
@@ -89,6 +92,13 @@ impl Annotator<'_> {
             if is_crowded || self.scene.hides(mark.at) {
                 return None;
             }
+        }
+        if mark.gives_way {
+            let is_covered = |other: &Pos2| other.distance(at) < 2.0 * mark.radius_px;
+            if mark.label.is_empty() && self.spaced.iter().any(is_covered) {
+                return None;
+            }
+            self.spaced.push(at);
         }
         if mark.radius_px > 0.0 {
             let rim = ((mark.radius_px / 3.0).min(2.0), Color32::WHITE);

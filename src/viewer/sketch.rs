@@ -47,6 +47,8 @@ pub(super) struct Mark {
     pub label: String,
     /// A letter or a number on the dot.
     pub sign: String,
+    /// Unless it has a label, it is left out where it would cover an earlier mark that also gives way.
+    pub gives_way: bool,
 }
 
 /// Triangles of one colour, through which what is behind them shows.
@@ -85,6 +87,7 @@ impl Sketch {
             radius_px,
             label: label.into(),
             sign: String::new(),
+            gives_way: false,
         })
     }
 
@@ -106,7 +109,12 @@ impl Line {
 }
 
 impl Mark {
-    pub fn signed(&mut self, sign: impl Into<String>) {
+    pub fn signed(&mut self, sign: impl Into<String>) -> &mut Self {
         self.sign = sign.into();
+        self
+    }
+
+    pub fn giving_way(&mut self) {
+        self.gives_way = true;
     }
 }

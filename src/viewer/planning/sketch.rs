@@ -216,7 +216,8 @@ fn add_spots(sketch: &mut Sketch, view: &Planning) {
         let radius_px = if is_chosen { 12.0 } else { 9.0 };
         sketch
             .mark(spot.at, BREACH, radius_px, label)
-            .signed((index + 1).to_string());
+            .signed((index + 1).to_string())
+            .giving_way();
     }
 }
 

@@ -25,6 +25,7 @@ const LEFT_PX: f32 = 52.0;
 const AXIS_PX: f32 = 16.0;
 const LANE_GAP_PX: f32 = 6.0;
 const SPOT_PX: f32 = 7.0;
+const CROWDED_SPOT_PX: f32 = 2.5;
 /// A zone's name goes on the first of so many lines that is free.
 const NAME_LINES: u8 = 3;
 /// A floor or a ceiling is brought into a lane if it is within this of the path's top, or within the lane's own range.
@@ -99,17 +100,8 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui, width: f32) {
     }
 
     let pointer = response.hover_pos();
-    let mut clicked_spot = None;
-    for (index, (path, spot)) in view.spots().enumerate() {
-        if let Some(lane) = lanes.iter().find(|lane| lane.path.name == path.name) {
-            let at = lane.plot.clamp(lane.place(spot.distance_m, spot.at.z));
-            badge(&painter, at, BREACH, index + 1);
-            if response.clicked() && pointer.is_some_and(|pointer| pointer.distance(at) <= SPOT_PX)
-            {
-                clicked_spot = Some(index);
-            }
-        }
-    }
+    let click = pointer.filter(|_| response.clicked());
+    let clicked_spot = draw_spots(view, &lanes, &painter, click);
     let pointed =
         pointer.and_then(|at| Some((lanes.iter().find(|lane| lane.plot.contains(at))?, at)));
     let mark = pointed.map(|(lane, at)| lane.point_at(at).at);
@@ -121,6 +113,34 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui, width: f32) {
         Some(index) => view.go_to_spot(index),
         None => view.picked = picked.or(view.picked.take()),
     }
+}
+
+/// Draws the breaches, and gives the index of the one that was clicked. Only those with room are numbered.
+fn draw_spots(
+    view: &Planning,
+    lanes: &[Lane],
+    painter: &Painter,
+    click: Option<Pos2>,
+) -> Option<usize> {
+    let mut numbered: Vec<(usize, Pos2)> = Vec::new();
+    for (index, (path, spot)) in view.spots().enumerate() {
+        let Some(lane) = lanes.iter().find(|lane| lane.path.name == path.name) else {
+            continue;
+        };
+        let at = lane.plot.clamp(lane.place(spot.distance_m, spot.at.z));
+        let is_crowded = (numbered.iter()).any(|(_, other)| other.distance(at) < 2.0 * SPOT_PX);
+        if is_crowded {
+            painter.circle_filled(at, CROWDED_SPOT_PX, colour(BREACH));
+        } else {
+            numbered.push((index, at));
+        }
+    }
+    for &(index, at) in &numbered {
+        badge(painter, at, BREACH, index + 1);
+    }
+    let click = click?;
+    let clicked = (numbered.iter()).find(|(_, at)| click.distance(*at) <= SPOT_PX);
+    clicked.map(|&(index, _)| index)
 }
 
 /// The heights that a path's lane shows. What is far above it would flatten the rest, and is only named.
@@ -348,7 +368,10 @@ impl Lane<'_> {
                 let down = vec2(0.0, f32::from(line) * (text.size().y + 1.0));
                 Rect::from_center_size(at + down, text.size())
             };
-            let is_free = |place: &Rect| !taken.iter().any(|other| other.intersects(*place));
+            let is_free = |place: &Rect| {
+                let is_struck_by_floor = place.y_range().contains(middle.bottom());
+                !is_struck_by_floor && !taken.iter().any(|other| other.intersects(*place))
+            };
             if let Some(place) = (0..NAME_LINES).map(on_line).find(is_free) {
                 self.painter.galley(place.min, text, ink);
                 taken.push(place);

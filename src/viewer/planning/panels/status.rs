@@ -165,8 +165,13 @@ fn breaches(view: &mut Planning, ui: &mut Ui) {
             }
             ui.label(RichText::new(title).size(15.0).color(colour(BREACH)));
         }
-        let words =
-            RichText::new(format!("{}.  {}: {}", index + 1, spot.label, spot.fault)).size(12.0);
+        let words = format!("{}.  {}: {}", index + 1, spot.label, spot.fault);
+        // A line does not break between a last figure and its unit.
+        let words = match words.strip_suffix(" m") {
+            Some(figure) => format!("{figure}\u{a0}m"),
+            None => words,
+        };
+        let words = RichText::new(words).size(12.0);
         if ui
             .selectable_label(view.chosen_spot == Some(index), words)
             .clicked()
