@@ -164,7 +164,8 @@ impl Solids {
             triangles.partition(|corners| corners.iter().all(is_close));
         for (triangles, coat) in [(far, Some(whole)), (close, self.close_up.as_ref())] {
             if let Some(coat) = coat.filter(|_| !triangles.is_empty()) {
-                let mut node = add_mesh(world, stage, &mesh.points, triangles, coat.cells);
+                let part = mesh.part(triangles);
+                let mut node = add_mesh(world, stage, &part.points, part.triangles, coat.cells);
                 node.set_alpha_mode(AlphaMode::Opaque)
                     .set_texture(coat.texture.clone());
                 self.ground.push((node, coat.cells));

@@ -38,7 +38,7 @@ pub(super) struct Landscape {
     close_up: Option<Cells>,
     /// What the colours were last asked for with.
     painted_look: Option<Look>,
-    meshing: Background<Mesh>,
+    meshing: Background<Option<Mesh>>,
     painting: Background<Result<Skin>>,
     closing_in: Background<Result<Skin>>,
 }
@@ -93,7 +93,7 @@ impl Landscape {
     }
 
     fn take_finished(&mut self) -> Result<()> {
-        if let Some(mesh) = self.meshing.poll() {
+        if let Some(mesh) = self.meshing.poll().flatten() {
             self.changes.mesh = Some(mesh);
         }
         if let Some(skin) = self.painting.poll() {
@@ -126,7 +126,7 @@ impl Landscape {
         let detail = self.detail;
         let close_up = self.close_up;
         self.meshing
-            .start(move |_| mesh::build(&stage, &places, detail, close_up));
+            .start(move |cancel| mesh::build(&stage, &places, detail, close_up, cancel));
     }
 }
 

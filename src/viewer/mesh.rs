@@ -4,6 +4,7 @@ use nalgebra::{Point2, Point3, Vector2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stage::{Cells, Stage};
+use crate::Cancel;
 
 /// A corner of a square, in half cells from the stage's first cell.
 type Corner = Vector2<u32>;
@@ -14,8 +15,25 @@ pub(super) struct Mesh {
     pub triangles: Vec<[u32; 3]>,
 }
 
+impl Mesh {
+    /// Some of its triangles, with only the points that they use.
+    pub fn part(&self, mut triangles: Vec<[u32; 3]>) -> Self {
+        let mut points = Vec::new();
+        let mut new_indices = vec![None; self.points.len()];
+        for index in triangles.as_flattened_mut() {
+            let old_index = *index as usize;
+            *index = *new_indices[old_index].get_or_insert_with(|| {
+                points.push(self.points[old_index]);
+                points.len() as u32 - 1
+            });
+        }
+        Self { points, triangles }
+    }
+}
+
 struct Builder<'a> {
     stage: &'a Stage,
+    cancel: &'a Cancel,
     end: Corner,
     /// The side of a square far from any route.
     coarse: u32,
@@ -29,12 +47,14 @@ struct Builder<'a> {
 }
 
 /// `detail` is about the number of squares along a side of the stage, and of the close-up, far from `places`.
+/// `None` if it was cancelled.
 pub(super) fn build(
     stage: &Stage,
     places: &[Point2<f64>],
     detail: f64,
     close_up: Option<Cells>,
-) -> Mesh {
+    cancel: &Cancel,
+) -> Option<Mesh> {
     let corner = |at: Point2<f64>| (at - stage.cells[0]).map(|cells| 2 * cells as u32);
     let side_for = |size: Corner| {
         let side = f64::from(size.max()) / detail / std::f64::consts::SQRT_2;
@@ -67,6 +87,7 @@ pub(super) fn build(
     };
     let mut builder = Builder {
         stage,
+        cancel,
         end,
         coarse,
         close_up,
@@ -76,10 +97,13 @@ pub(super) fn build(
         mesh,
     };
     builder.divide(Corner::zeros(), end.max().next_power_of_two());
+    if cancel.is_cancelled() {
+        return None;
+    }
     for (corner, side) in std::mem::take(&mut builder.squares) {
         builder.cover(corner, side);
     }
-    builder.mesh
+    Some(builder.mesh)
 }
 
 fn corners(first: Corner, side: u32) -> [Corner; 4] {
@@ -88,7 +112,7 @@ fn corners(first: Corner, side: u32) -> [Corner; 4] {
 
 impl Builder<'_> {
     fn divide(&mut self, first: Corner, side: u32) {
-        if first.x >= self.end.x || first.y >= self.end.y {
+        if first.x >= self.end.x || first.y >= self.end.y || self.cancel.is_cancelled() {
             return;
         }
         let known = || {
@@ -181,7 +205,8 @@ mod tests {
         let places: Vec<_> = (0..400)
             .map(|step| Point2::new(20.3 + 0.5 * f64::from(step), 30.1 + 0.31 * f64::from(step)))
             .collect();
-        let mesh = build(&Stage::new(&terrain, &[]), &places, 16.0, None);
+        let stage = Stage::new(&terrain, &[]);
+        let mesh = build(&stage, &places, 16.0, None, &Cancel::new()).unwrap();
         assert!(mesh.triangles.len() < 256 * 256 / 4);
         for at in &places {
             let drawn_m = mesh.triangles.iter().find_map(|triangle| {
