@@ -46,7 +46,7 @@ struct Builder<'a> {
     mesh: Mesh,
 }
 
-/// `detail` is about the number of squares along a side of the stage, and of the close-up, far from `places`.
+/// Far from `places`, about `detail` squares lie along a side of the stage, and at most that along the close-up.
 /// `None` if it was cancelled.
 pub(super) fn build(
     stage: &Stage,
@@ -56,14 +56,14 @@ pub(super) fn build(
     cancel: &Cancel,
 ) -> Option<Mesh> {
     let corner = |at: Point2<f64>| (at - stage.cells[0]).map(|cells| 2 * cells as u32);
-    let side_for = |size: Corner| {
-        let side = f64::from(size.max()) / detail / std::f64::consts::SQRT_2;
+    let side_for = |size: Corner, most_squares: f64| {
+        let side = f64::from(size.max()) / most_squares;
         (side as u32).next_power_of_two().max(2)
     };
     let end = corner(stage.cells[1]);
-    let coarse = side_for(end);
+    let coarse = side_for(end, detail * std::f64::consts::SQRT_2);
     let close_up = close_up.map(|cells| cells.map(corner));
-    let close_up = close_up.map(|[first, last]| ([first, last], side_for(last - first)));
+    let close_up = close_up.map(|[first, last]| ([first, last], side_for(last - first, detail)));
     let mut near_route = FxHashSet::default();
     for side in
         std::iter::successors(Some(2), |side| Some(side * 2)).take_while(|&side| side <= coarse)

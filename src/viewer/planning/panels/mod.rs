@@ -18,6 +18,8 @@ use crate::viewer::bearings;
 use crate::viewer::widgets::{self, GAP, card};
 
 const LEAST_STATUS_PX: f32 = 60.0;
+/// With the camera's own margin, this keeps a route's end from under the north arrow and the scale.
+const KEPT_FOR_BEARINGS_PX: f32 = 36.0;
 
 const HELP: [(&str, &str); 17] = [
     ("Click, right click", "Set the start, and the goal"),
@@ -119,6 +121,7 @@ fn cards(view: &mut Planning, context: &Context) -> (Rect, egui::Pos2) {
             free.max.x = status.left();
         }
     }
+    free.max.y -= KEPT_FOR_BEARINGS_PX;
     (free, corner)
 }
 
