@@ -6,6 +6,8 @@
 //! an acyclic graph, found a layer at a time by dynamic programming (Bellman, 1957). Checking a leg
 //! is what takes the time, so the legs into a candidate are tried in the order of a quick guess.
 
+use std::hint::select_unpredictable;
+
 use nalgebra::Point3;
 use rayon::prelude::*;
 
@@ -281,7 +283,7 @@ impl<'a> Table<'a> {
         from.score + self.joiner.corner_price(before, from.point, to) + self.price
     }
 
-    /// Lists the legs into a point of a layer, the most promising first, but for one that is known.
+    /// Lists the legs into a point of a layer, but for one that is known, and puts the most promising first.
     fn rank_approaches(&mut self, layer: usize, to: Point3<f64>, known: Option<usize>) {
         let here = self.layers[layer];
         let earliest = self.layers[layer.saturating_sub(self.skipping.span)].first;
@@ -299,12 +301,27 @@ impl<'a> Table<'a> {
             self.approaches.push(Approach {
                 from,
                 score_before: self.score_before(from, to),
-                guess: self.joiner.guess(candidate.point, to) * scale,
+                guess: scale,
             });
         }
-        let hoped = |approach: &Approach| approach.score_before + approach.guess;
-        self.approaches
-            .sort_unstable_by(|a, b| hoped(a).total_cmp(&hoped(b)));
+        // In a loop of their own, with no branch to mispredict, the processor works on several at once.
+        for approach in &mut self.approaches {
+            approach.guess *= self.joiner.guess(self.candidates[approach.from].point, to);
+        }
+        self.rank_next(0);
+    }
+
+    /// Brings the most promising of the approaches from `rank` on to that place. It is a step of selection sort,
+    /// since only the first few are ever tried.
+    fn rank_next(&mut self, rank: usize) {
+        let mut best = (rank, f64::INFINITY);
+        for (index, approach) in self.approaches.iter().enumerate().skip(rank) {
+            let hoped = approach.score_before + approach.guess;
+            best = select_unpredictable(hoped < best.1, (index, hoped), best);
+        }
+        if best.0 != rank {
+            self.approaches.swap(rank, best.0);
+        }
     }
 
     /// Whether legs from an earlier layer to the latest are no longer worth trying.
@@ -323,7 +340,7 @@ impl<'a> Table<'a> {
             && best.score_before + best.guess + onward > kept.score + self.price
     }
 
-    /// Checks the ranked approaches, and gives the candidate with the best way to it.
+    /// Checks the approaches in order of promise, and gives the candidate with the best way to it.
     fn best_of_approaches(&mut self, mut best: Candidate) -> Candidate {
         let doubt = self.joiner.doubt();
         let mut left_to_compare = if doubt < SMALL_DOUBT {
@@ -332,9 +349,16 @@ impl<'a> Table<'a> {
             LEGS_COMPARED
         };
         let mut left_to_try = LEGS_TRIED.max(self.skipping.span);
-        for approach in &self.approaches {
+        for rank in 0..self.approaches.len() {
+            if left_to_compare == 0 || left_to_try == 0 {
+                break;
+            }
+            if rank > 0 {
+                self.rank_next(rank);
+            }
+            let approach = self.approaches[rank];
             let at_best = approach.score_before + approach.guess * (1.0 - doubt);
-            if left_to_compare == 0 || left_to_try == 0 || at_best >= best.score {
+            if at_best >= best.score {
                 break;
             }
             let from = self.candidates[approach.from];

@@ -50,6 +50,7 @@ impl<'a> Joiner<'a> {
     }
 
     /// A quick figure that is roughly in proportion to that cost.
+    #[inline(always)]
     pub fn guess(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
         let run_m = self.metric.length_m(to.xy() - from.xy());
         self.legs.model.cost(run_m, to.z - from.z)
