@@ -45,6 +45,8 @@ pub(crate) struct Flood {
     /// The slots that hold their edges.
     holding: Vec<usize>,
     held_bytes: usize,
+    /// Whether it has ever held more than `ALWAYS_HELD_BYTES`. From then on it holds only the front's edges.
+    is_long: bool,
     /// The cells whose costs have been passed on.
     expanded: u64,
     /// Working memory for [`Block::relax`].
@@ -70,6 +72,7 @@ impl Flood {
             rounds: Rounds::new(window as f32),
             holding: Vec::new(),
             held_bytes: 0,
+            is_long: false,
             expanded: 0,
             columns: Box::new(Block::UNREACHED),
         };
@@ -88,7 +91,8 @@ impl Flood {
                 return true;
             }
             let is_over = !self.rounds.begin(&mut self.slots, bound);
-            if self.held_bytes > ALWAYS_HELD_BYTES {
+            self.is_long |= self.held_bytes > ALWAYS_HELD_BYTES;
+            if self.is_long {
                 self.release_resting_edges(is_over);
             }
             if is_over {

@@ -11,6 +11,9 @@ use super::search::Flood;
 use crate::grid::edges::{DenseTile, Links};
 use crate::grid::tile::{AREA, Cell, Tile, cell_at, cell_beyond, index_of, tile_of};
 
+/// A path seldom comes back to a tile that it has left, so the edges of only so many are kept along it.
+const MOST_TILES_KEPT: usize = 32;
+
 pub(in crate::grid) struct Trail<'a> {
     flood: &'a Flood,
     /// Those that it has fetched. The graph may keep none.
@@ -33,6 +36,9 @@ impl<'a> Trail<'a> {
         while let Some(&at) = path.last()
             && !self.flood.is_start(at)
         {
+            if self.edges.len() > MOST_TILES_KEPT {
+                self.edges.clear();
+            }
             let is_new = |from| !seen.contains(&from);
             let parent = self.parent_by_short_move(at, is_new);
             if let Some(parent) = parent.or_else(|| self.parent_by_link(at, is_new)) {
