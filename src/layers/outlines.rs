@@ -103,14 +103,17 @@ impl Outlines {
             .any_side(&swath, |_, side| bounds.shares_inside(side.ends).is_some())
     }
 
-    /// Visits the part of each side that lies in a box, perhaps more than once.
-    pub fn sides_in(&self, bounds: Bounds, mut visit: impl FnMut([Point2<f64>; 2])) {
+    /// Visits the part of each side that lies in a box, perhaps more than once, and says whether it is a border.
+    pub fn sides_in(&self, bounds: Bounds, mut visit: impl FnMut([Point2<f64>; 2], bool)) {
         let centre = nalgebra::center(&bounds.low, &bounds.high);
         self.tree
             .any_side(&Swath::new([centre; 2], bounds.high - centre), |_, side| {
                 let [from, to] = side.ends;
                 if let Some(shares) = bounds.shares_inside(side.ends) {
-                    visit(shares.map(|share| from + (to - from) * share));
+                    visit(
+                        shares.map(|share| from + (to - from) * share),
+                        side.is_border,
+                    );
                 }
                 false
             });

@@ -162,6 +162,12 @@ impl ZoneSet {
         self.closed.is_empty() && self.enclosures.is_empty() && self.sights.is_empty()
     }
 
+    /// Whether no border may be crossed at any height, and nothing else is closed but what they enclose.
+    pub fn is_all_walls(&self) -> bool {
+        let has_only_outlines = self.enclosures.is_empty() && self.sights.is_empty();
+        has_only_outlines && !self.is_bridged && !self.has_floors && !self.has_tops
+    }
+
     /// Whether any zone may be passed under.
     pub fn has_floors(&self) -> bool {
         self.has_floors
@@ -217,7 +223,12 @@ impl ZoneSet {
     }
 
     /// Visits the part of each side that lies in the box between two corners. Only across one can the cover change.
-    pub fn sides_in(&self, [low, high]: [Point2<f64>; 2], mut visit: impl FnMut([Point2<f64>; 2])) {
+    /// With each comes whether it is a border, and no mere cut in a ring.
+    pub fn sides_in(
+        &self,
+        [low, high]: [Point2<f64>; 2],
+        mut visit: impl FnMut([Point2<f64>; 2], bool),
+    ) {
         let open = self
             .enclosures
             .iter()

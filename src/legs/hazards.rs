@@ -161,7 +161,7 @@ impl Rules {
             corner + Vector2::repeat(TILE as f64 + 1.0),
         ];
         let metric = self.terrain.frame().middle_metric();
-        self.obstacles.zones.sides_in(bounds, |ends| {
+        self.obstacles.zones.sides_in(bounds, |ends, _| {
             let in_tile = ends.map(|end| end - corner.coords);
             let swept = Swept::new(in_tile, metric, SIDE_WIDTH_CELLS * metric.cell_m());
             for row in swept.rows().filter(|row| (0..TILE).contains(row)) {

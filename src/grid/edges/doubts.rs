@@ -2,7 +2,7 @@
 //!
 //! Each hazard's squares are dilated by a move's [`Stencils`], twice. A move that meets a hazard within a little less
 //! than the margin is closed. One that meets none within a little more is open. Only the few in between, and those
-//! that pass through a square with a zone's side in it, go through the exact check.
+//! that pass close by a zone's side, go through the exact check.
 
 use std::rc::Rc;
 
@@ -10,6 +10,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::neighbourhood::{Flags, NO_FLAGS, Neighbourhood, SPAN, shifted};
 use super::stencil::{SCALE_TOLERANCE, Stencils};
+use super::walls::{Passage, Walls};
 use crate::grid::bits::{SetBits, bits_in};
 use crate::grid::moves::LONGEST_REACH;
 use crate::legs::{Fit, Hazard, Legs, Run};
@@ -24,6 +25,8 @@ pub(super) struct Doubts {
     doubting: Vec<Dilation>,
     /// Cells at which no move may start or end.
     closed_cells: Flags,
+    /// The sides of zones, if they are all that is in doubt.
+    walls: Option<Walls>,
 }
 
 /// One hazard's squares, and the moves that come within some distance of them.
@@ -100,16 +103,30 @@ impl Doubts {
                 .iter()
                 .fold(0, |closed, dilation| closed | dilation.cells[row]);
         }
+        let mut walls = None;
         if has_zones && let Some(squares) = read(Hazard::NearZone) {
             let near = dilation(&squares, Hazard::NearZone, room_m / sure_share);
-            close_cells_in_zones(legs, around, &near.cells, &mut closed_cells);
+            if doubting.is_empty() {
+                walls = Walls::read(legs, around, near.stencils.clone(), widest_m);
+            }
+            close_cells_in_zones(legs, around, walls.as_ref(), &near.cells, &mut closed_cells);
             doubting.push(near);
         }
         (!doubting.is_empty()).then_some(Self {
             closing,
             doubting,
             closed_cells,
+            walls,
         })
+    }
+
+    /// Whether a doubtful move from an open cell keeps clear of all hazards, if that is known without the exact check.
+    pub fn is_clear(&self, column: usize, row: usize, offset: Vector2<i32>) -> Option<bool> {
+        match self.walls.as_ref()?.passage(column, row, offset) {
+            Passage::Apart => Some(true),
+            Passage::Unsure => None,
+            Passage::Crossing => Some(false),
+        }
     }
 
     /// Those of a row's `cells` from which the move by `offset` is not surely closed.
@@ -136,11 +153,26 @@ impl Doubts {
 }
 
 /// Tests each cell near a zone once, which spares every move from or to those that are closed.
-fn close_cells_in_zones(legs: &Legs, around: &Neighbourhood, near: &Flags, closed: &mut Flags) {
+fn close_cells_in_zones(
+    legs: &Legs,
+    around: &Neighbourhood,
+    walls: Option<&Walls>,
+    near: &Flags,
+    closed: &mut Flags,
+) {
+    let leftwards = -Vector2::x();
     for row in 0..SPAN {
-        for column in SetBits(near[row] & around.standing[row] & !closed[row]) {
-            closed[row] |=
-                u64::from(legs.is_shut_by_zone([around.place(column, row); 2])) << column;
+        let standing = around.standing[row];
+        for column in SetBits(near[row] & standing & !closed[row]) {
+            // With no wall between them, a cell is as its neighbour on the left, which has been settled.
+            let has_neighbour = (standing << 1) >> column & 1 == 1;
+            let is_apart = |walls: &Walls| walls.passage(column, row, leftwards) == Passage::Apart;
+            let is_closed = if has_neighbour && walls.is_some_and(is_apart) {
+                closed[row] >> (column - 1) & 1 == 1
+            } else {
+                legs.is_shut_by_zone([around.place(column, row); 2])
+            };
+            closed[row] |= u64::from(is_closed) << column;
         }
     }
 }

@@ -201,7 +201,9 @@ impl<'a, S: Simd> Kernel<'a, S> {
             let from = self.around.place(column, row);
             let is_open = match self.legs {
                 Legs::Ground(legs) if legs.custom.is_none() => {
-                    legs.is_clear([from, from + way.offset.cast()])
+                    let doubts = self.doubts.as_ref();
+                    let known = doubts.and_then(|doubts| doubts.is_clear(column, row, way.offset));
+                    known.unwrap_or_else(|| legs.is_clear([from, from + way.offset.cast()]))
                 }
                 _ => self.exact_cost(way, column, row).is_some(),
             };

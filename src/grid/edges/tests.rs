@@ -223,20 +223,52 @@ fn stencils_equal_the_exact_check_at_any_margin() {
             &zones,
         );
         let legs = Legs::new(Rules::new(&terrain, &vehicle, obstacles.unwrap(), None));
-        let edges = Edges::new(legs.clone(), Moves::FortyEight, usize::MAX);
-        let mut counts = [0; 2];
-        for cell in cells() {
-            for way in edges.moves.list() {
-                let is_open = exact_cost(&legs, cell, way).is_some();
-                assert_eq!(
-                    find_edge(&edges, cell, way).is_some(),
-                    is_open,
-                    "{margin_m} m, {cell:?} by {:?}",
-                    way.offset
-                );
-                counts[usize::from(is_open)] += 1;
-            }
-        }
-        assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
+        assert_open_just_where_the_exact_check_is(&legs, &format!("{margin_m} m"));
     }
+}
+
+/// Corners on cells' centres and sides make moves touch walls and run along them.
+#[test]
+fn walls_equal_the_exact_check() {
+    let transform = [10.0, 0.003, 0.0, 70.0, 0.0, -0.001];
+    let frame = Frame::new(WIDTH, HEIGHT, transform, "EPSG:4326".parse().ok()).unwrap();
+    let terrain = Terrain::from_fn(frame, |_, _| 0.0);
+    for seed in 0..12 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let steps_a_cell = [1.0, 2.0, 1e6][seed as usize % 3];
+        let margin_m = [0.0, 0.0, 20.0, 90.0][seed as usize % 4];
+        let zone = |number: usize| {
+            let middle = [WIDTH, HEIGHT].map(|size| size as f64 * random.f64());
+            let corner = |_| {
+                let anywhere = middle.map(|cells| cells + 10.0 * (random.f64() - 0.5));
+                let [x, y] = anywhere.map(|cells| (cells * steps_a_cell).round() / steps_a_cell);
+                GridPoint::new(x, y)
+            };
+            let corners = Vec::from_iter((0..5).map(corner));
+            if number % 3 == 2 {
+                Zone::barrier(corners)
+            } else {
+                Zone::new(corners)
+            }
+        };
+        let zones = Vec::from_iter((0..12).map(zone));
+        let vehicle = Vehicle::land().with(Limit::Margin, margin_m);
+        let obstacles = Obstacles::new(&terrain, &vehicle, &[], None, &zones).unwrap();
+        let legs = Legs::new(Rules::new(&terrain, &vehicle, obstacles, None));
+        assert_open_just_where_the_exact_check_is(&legs, &format!("seed {seed}"));
+    }
+}
+
+fn assert_open_just_where_the_exact_check_is(legs: &Legs, case: &str) {
+    let edges = Edges::new(legs.clone(), Moves::FortyEight, usize::MAX);
+    let mut counts = [0; 2];
+    for cell in cells() {
+        for way in edges.moves.list() {
+            let is_open = exact_cost(legs, cell, way).is_some();
+            let is_edge = find_edge(&edges, cell, way).is_some();
+            assert_eq!(is_edge, is_open, "{case}, {cell:?} by {:?}", way.offset);
+            counts[usize::from(is_open)] += 1;
+        }
+    }
+    assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
 }
