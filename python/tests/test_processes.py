@@ -35,6 +35,15 @@ def wait_until_idle():
     pytest.fail("the process is still at work")
 
 
+@pytest.fixture
+def ctrl_c_interrupts():
+    """A shell starts a background job with SIGINT ignored, and Python then leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("ctrl_c_interrupts")
 @pytest.mark.parametrize("method", ["plan", "reach", "batch"])
 def test_ctrl_c_stops_the_work_and_the_planner_goes_on(method):
     planner, start, goal = slow_planner()
