@@ -17,6 +17,10 @@ use switchback::cli::embedded;
 
 use crate::runner::{Ran, Runner};
 
+/// As in the binary, it spares most page faults. Python's own memory does not pass through it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CELL_BYTES: usize = size_of::<f32>();
 
 #[pyclass(frozen, module = "switchback._native")]
