@@ -88,6 +88,11 @@ def run(name, parameters, log=None):
     return results
 
 
+def raster_layer(path, name):
+    """The project owns it and frees it. A traceback would keep it until QGIS has gone, and then freeing it crashes."""
+    return QgsProject.instance().addMapLayer(QgsRasterLayer(path, name))
+
+
 def memory_layer(definition, *rows):
     layer = QgsVectorLayer(definition, "sketch", "memory")
     for wkt, *attributes in rows:
@@ -148,12 +153,12 @@ def test_a_raster_is_read_as_qgis_sees_it():
     assert run("plan", hike | {"DEM": os.path.abspath("dem.img")})["LENGTH_M"] == pytest.approx(
         run("plan", hike)["LENGTH_M"]
     )
-    flooded = QgsRasterLayer(DEM, "dem")
+    flooded = raster_layer(DEM, "dem")
     flooded.dataProvider().setUserNoDataValue(1, [QgsRasterRange(0, 3000)])
     with pytest.raises(QgsProcessingException, match="no data"):
         run("plan", hike | {"DEM": flooded})
     switchback.Terrain(np.zeros((20, 20)), cell_size=10).save("local.tif")
-    in_feet = QgsRasterLayer(os.path.abspath("local.tif"), "local")
+    in_feet = raster_layer(os.path.abspath("local.tif"), "local")
     in_feet.setCrs(QgsCoordinateReferenceSystem("EPSG:2229"))
     ends = {"START": "50,100 [EPSG:2229]", "GOAL": "150,100 [EPSG:2229]", "SETTINGS": "z_unit=ft"}
     assert run("plan", {"DEM": in_feet, "VEHICLE": "land"} | ends)["LENGTH_M"] == pytest.approx(30.48, rel=0.05)
