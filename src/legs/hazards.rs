@@ -10,14 +10,12 @@ use nalgebra::{Point2, Vector2};
 use super::peaks::Peaks;
 use super::raised::Band;
 use super::rules::Rules;
-use super::swept::{Run, Swept};
+use super::swept::{Run, runs_along};
 use crate::layers::Cover;
 
 const WORD: i64 = u64::BITS as i64;
 const TILE: i64 = 256;
 const WORDS_A_ROW: usize = (TILE / WORD) as usize;
-/// A zone's side marks the squares within this of it, so that rounding cannot lose one.
-const SIDE_WIDTH_CELLS: f64 = 1e-6;
 
 type Bits = [[u64; WORDS_A_ROW]; TILE as usize];
 
@@ -163,10 +161,8 @@ impl Rules {
         let metric = self.terrain.frame().middle_metric();
         self.obstacles.zones.sides_in(bounds, |ends, _| {
             let in_tile = ends.map(|end| end - corner.coords);
-            let swept = Swept::new(in_tile, metric, SIDE_WIDTH_CELLS * metric.cell_m());
-            for row in swept.rows().filter(|row| (0..TILE).contains(row)) {
-                let run = swept.rough_run(row);
-                set(&mut bits[row as usize], run.first..run.last + 1);
+            for run in runs_along(in_tile, metric).filter(|run| (0..TILE).contains(&run.row)) {
+                set(&mut bits[run.row as usize], run.first..run.last + 1);
             }
         });
         bits

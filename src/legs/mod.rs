@@ -35,7 +35,7 @@ pub(crate) use obstacles::{Fit, Obstacles};
 pub(crate) use raised::{Band, RaisedLegs};
 pub(crate) use rules::{GRADE_SLACK, HEIGHT_SLACK_M, Rules, run_to_rise_m};
 pub(crate) use surfaces::{Going, Surfaces};
-pub(crate) use swept::{Run, Swept};
+pub(crate) use swept::{Run, Swept, runs_along};
 
 /// The legs of one vehicle on one terrain. It is cheap to clone.
 #[derive(Clone)]

@@ -10,6 +10,8 @@ use crate::terrain::Metric;
 
 /// A line is drawn this far inside the swept area's top and bottom, so that rounding cannot make it miss.
 const INSIDE_CELLS: f64 = 1e-9;
+/// A zone's side marks the squares within this of it, so that rounding cannot lose one.
+const SIDE_WIDTH_CELLS: f64 = 1e-6;
 
 /// Squares side by side, from `first` to `last` inclusive.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -106,6 +108,12 @@ impl Swept {
         let shares = within_capsule(travel, ends, self.room_m)?;
         Some(shares.map(|share| start.x + width * share))
     }
+}
+
+/// The squares that a zone's side passes through, and perhaps a few more.
+pub(crate) fn runs_along(side: [Point2<f64>; 2], metric: Metric) -> impl Iterator<Item = Run> {
+    let swept = Swept::new(side, metric, SIDE_WIDTH_CELLS * metric.cell_m());
+    swept.rows().map(move |row| swept.rough_run(row))
 }
 
 /// A cast stands in for `f64::floor`, which is slow without SSE 4.

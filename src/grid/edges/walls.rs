@@ -9,15 +9,13 @@ use nalgebra::{Point2, Vector2};
 
 use super::neighbourhood::{Neighbourhood, SPAN};
 use super::stencil::Stencils;
-use crate::legs::{Hazard, Legs, Run, Swept};
+use crate::legs::{Hazard, Legs, Run, runs_along};
 
 /// With a wider margin, a move is near so many squares that the zones' index is quicker.
 const WIDEST_ROOM_CELLS: f64 = 1.0;
 /// The squares that are listed on each side of the neighbourhood, for a margin to reach into.
 const BORDER: i64 = WIDEST_ROOM_CELLS as i64 + 1;
 const LISTED_SPAN: i64 = SPAN as i64 + 2 * BORDER;
-/// A side is listed in the squares within this of it, so that rounding cannot lose one.
-const SIDE_WIDTH_CELLS: f64 = 1e-6;
 
 /// How a move lies to some sides. Of two, the greater decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +52,8 @@ pub(super) struct Walls {
 }
 
 impl Walls {
-    /// `stencils` hold the room that a move needs, and `room_m` is no less. There are none for a wide margin, or where a zone's side may be crossed.
+    /// `stencils` hold the room that a move needs, and `room_m` is no less.
+    /// There are none for a wide margin, or where a zone's side may be crossed.
     pub fn read(
         legs: &Legs,
         around: &Neighbourhood,
@@ -76,11 +75,8 @@ impl Walls {
         zones.sides_in(bounds, |ends, is_border| {
             let [from, to] = ends.map(|end| end - origin.coords);
             let in_squares = [from, to].map(|end| end + Hazard::ZoneSide.shift());
-            let swept = Swept::new(in_squares, metric, SIDE_WIDTH_CELLS * metric.cell_m());
-            for row in swept.rows() {
-                let squares = listed_squares(swept.rough_run(row));
-                squares_and_walls.extend(squares.map(|square| (square, walls.len() as u32)));
-            }
+            let squares = runs_along(in_squares, metric).flat_map(listed_squares);
+            squares_and_walls.extend(squares.map(|square| (square, walls.len() as u32)));
             let segment = Segment { from, to };
             walls.push(Wall { segment, is_border });
         });
