@@ -174,7 +174,6 @@ impl ZoneSet {
     }
 
     /// Whether any zone may be passed over.
-    #[allow(dead_code)]
     pub fn has_tops(&self) -> bool {
         self.has_tops
     }

@@ -174,7 +174,6 @@ impl Terrain {
     }
 
     /// The same ground with nothing read yet. That frees its tiles, and lets a failed read be tried again.
-    #[allow(dead_code)]
     pub(crate) fn reopened(&self) -> Self {
         Self {
             heights: Arc::new(self.heights.reopened()),
@@ -261,7 +260,6 @@ impl Layer {
     }
 
     /// See [`Terrain::reopened`].
-    #[allow(dead_code)]
     pub(crate) fn reopened(&self) -> Self {
         Self {
             values: Arc::new(self.values.reopened()),
