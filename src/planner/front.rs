@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::budget::Cancel;
 use super::driver::Search;
+use super::itinerary::Refusal;
 use super::outcome::{Plan, Stopped};
 use super::query::{Query, Settings};
 use super::round::Round;
 use super::snap::allow_distance;
 use super::supply::{Recipe, Supply};
-use super::trip::{Place, Refusal, Trip};
+use super::trip::{Place, Trip};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Zone};

@@ -6,7 +6,7 @@
 //! | --- | --- |
 //! | `front` | [`Planner`] and its settings |
 //! | `supply`, `landmarks` | What its queries share, and when that is renewed |
-//! | `trip`, `lookout` | What is asked for |
+//! | `trip`, `lookout`, `itinerary` | What is asked for, and where that is on the terrain |
 //! | `round`, `landings`, `snap` | The points that are searched, for goals that are shapes and places that must move |
 //! | `strategy` | The passes that might answer it, from the quickest to the most thorough |
 //! | `driver`, `budget`, `progress` | [`Search`], which runs those on one budget and keeps the best route |
@@ -22,6 +22,7 @@ mod explain;
 mod finish;
 mod front;
 mod given;
+mod itinerary;
 mod landings;
 mod landmarks;
 mod lookout;

@@ -3,14 +3,13 @@
 use std::fmt;
 use std::str::FromStr;
 
-use nalgebra::{Point2, Point3, Vector2};
+use nalgebra::{Point2, Point3};
 
 use super::explain::TripPoint;
+use super::itinerary::{Itinerary, Stop};
 use crate::error::{Error, Result};
-use crate::lattice::{Course, Target};
-use crate::layers::{Destination, Stay};
-use crate::legs::{Fit, HEIGHT_SLACK_M, Legs};
-use crate::profile::Interval;
+use crate::layers::Destination;
+use crate::legs::{HEIGHT_SLACK_M, Legs};
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
 use crate::units;
 
@@ -398,10 +397,7 @@ impl Trip {
         }
         let goals = self.to.iter().map(|to| to.settle_as_end(legs, "--to"));
         rows.push(goals.collect::<Result<_>>()?);
-        Ok(Itinerary {
-            rows,
-            headings_deg: self.headings_deg,
-        })
+        Ok(Itinerary::new(rows, self.headings_deg))
     }
 }
 
@@ -417,121 +413,4 @@ fn allow_heading(legs: &Legs, degrees: f64) -> Result<(), String> {
         );
     }
     Ok(())
-}
-
-/// A place of a trip, in cells and metres.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Stop {
-    pub point: Point3<f64>,
-    /// If not, a route with its own heights may pass at any altitude.
-    has_altitude: bool,
-    pub is_blocked: bool,
-}
-
-impl Stop {
-    fn new(legs: &Legs, point: Point3<f64>, has_altitude: bool) -> Self {
-        let mut stop = Self {
-            point,
-            has_altitude,
-            is_blocked: false,
-        };
-        stop.is_blocked = stop.is_closed(legs, Fit::Outer);
-        stop
-    }
-
-    /// Whether it is on an obstacle or within the margin of one, at every altitude that will do.
-    pub fn is_closed(&self, legs: &Legs, fit: Fit) -> bool {
-        let Some(raised) = legs.raised().filter(|_| !self.has_altitude) else {
-            return legs
-                .holding_at(self.point)
-                .first_obstacle(self.point, self.point, fit)
-                .is_some();
-        };
-        let place = [self.point.xy(); 2];
-        let mut is_closed = legs.first_closed_cell(place, fit).is_some();
-        legs.zones_met(place, fit, |span| is_closed |= !raised.can_pass(&span));
-        is_closed
-    }
-}
-
-/// Why a trip is not searched for at all.
-pub(super) enum Refusal {
-    /// An explanation may find what would free the place.
-    Blocked(String),
-    Explained(String),
-}
-
-/// A trip on the terrain.
-#[derive(Debug, Clone)]
-pub(super) struct Itinerary {
-    /// The start, each via point, and then all the goals.
-    rows: Vec<Vec<Stop>>,
-    headings_deg: [Option<f64>; 2],
-}
-
-impl Itinerary {
-    pub fn stage_count(&self) -> usize {
-        self.rows.len() - 1
-    }
-
-    /// Where a stage starts, and where it may end.
-    pub fn ends_of(&self, stage: usize) -> (Stop, &[Stop]) {
-        (self.rows[stage][0], &self.rows[stage + 1])
-    }
-
-    /// Why no route can be at one of its places, for the first that is so.
-    pub fn first_blocked(&self, legs: &Legs) -> Option<Refusal> {
-        let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
-        let row = self.rows.iter().position(is_blocked)?;
-        let place = match row {
-            0 => "start",
-            _ if row == self.stage_count() => "goal",
-            _ => "via point",
-        };
-        let point = self.rows[row][0].point;
-        Some(match legs.broken_sight(point, point) {
-            Some((Stay::Visible, _)) => Refusal::Explained(format!(
-                "the {place} is out of sight of the --stay-visible point. Raise or move either"
-            )),
-            Some((Stay::Hidden, _)) => Refusal::Explained(format!(
-                "the {place} is in sight of the --stay-hidden point. Lower or move it"
-            )),
-            None => Refusal::Blocked(format!(
-                "the {place} is on an obstacle, or within the margin of one"
-            )),
-        })
-    }
-
-    /// The trip as the searches take it.
-    pub fn course(&self, legs: &Legs) -> Course {
-        let target = |stop: &Stop, heading_deg: Option<f64>| {
-            let at = stop.point.xy();
-            let step = |degrees: f64| {
-                let (east, north) = degrees.to_radians().sin_cos();
-                let ahead = legs
-                    .terrain
-                    .frame()
-                    .moved(at.into(), Vector2::new(east, north));
-                Point2::from(ahead) - at
-            };
-            Target {
-                at,
-                altitudes: if stop.has_altitude {
-                    Interval::only(stop.point.z)
-                } else {
-                    Interval::ANY
-                },
-                facing: heading_deg.map(step),
-            }
-        };
-        let mut headings_deg = vec![None; self.rows.len()];
-        headings_deg[0] = self.headings_deg[0];
-        headings_deg[self.stage_count()] = self.headings_deg[1];
-        let rows = self.rows.iter().zip(headings_deg);
-        let rows = rows
-            .map(|(row, heading_deg)| row.iter().map(|stop| target(stop, heading_deg)).collect());
-        Course {
-            rows: rows.collect(),
-        }
-    }
 }

@@ -10,8 +10,8 @@ use super::cells::{Square, Squares};
 use crate::error::{Error, Result};
 use crate::legs::{Fit, Legs};
 use crate::planner::budget::Cancel;
+use crate::planner::itinerary::Stop;
 use crate::planner::outcome::Stopped;
-use crate::planner::trip::Stop;
 use crate::terrain::Patch;
 
 /// Floods that have not ended by now prove nothing.

@@ -8,8 +8,8 @@ use super::cells::Squares;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
 use crate::planner::budget::Limits;
+use crate::planner::itinerary::Stop;
 use crate::planner::outcome::Stopped;
-use crate::planner::trip::Stop;
 use crate::search::{Engine, Weight};
 use crate::terrain::GridPoint;
 
