@@ -23,6 +23,7 @@ mod dem;
 mod error;
 mod export;
 mod foreign;
+mod geometry;
 mod grid;
 mod lattice;
 mod layers;

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::geometry::is_anticlockwise;
 use crate::output::Staged;
 use crate::planner::Region;
 use crate::route::wgs84;
@@ -90,17 +91,10 @@ fn in_degrees(frame: &Frame, rings: &[Vec<MapPoint>], middle_lon: f64) -> Option
     };
     let ring = |(index, ring): (usize, &Vec<MapPoint>)| {
         let mut ring = ring.iter().map(position).collect::<Option<Ring>>()?;
-        if is_anticlockwise(&ring) != (index == 0) {
+        if is_anticlockwise(ring.iter().map(|&corner| corner.into())) != (index == 0) {
             ring.reverse();
         }
         Some(ring)
     };
     rings.iter().enumerate().map(ring).collect()
-}
-
-/// By the sign of the shoelace formula.
-fn is_anticlockwise(ring: &Ring) -> bool {
-    let base = ring[0][0];
-    let strip = |&[from, to]: &[[f64; 2]; 2]| (from[0] + to[0] - 2.0 * base) * (to[1] - from[1]);
-    ring.array_windows().map(strip).sum::<f64>() > 0.0
 }

@@ -20,9 +20,10 @@ use super::follower::Follower;
 use super::guide::Guide;
 use super::levels;
 use super::steering::{Bin, Manoeuvre, Steering};
+use crate::geometry::{crosses_itself, segments_cross};
 use crate::legs::{HEIGHT_SLACK_M, Legs, RaisedLegs, run_to_rise_m};
 use crate::profile::{Carried, Interval};
-use crate::route::{Banks, Post, SHARP_CORNER, crosses_itself, legs_cross};
+use crate::route::{Banks, Post, SHARP_CORNER};
 use crate::search::{AStar, Crowding, Located, Problem, Region, Successors, Weight};
 
 /// Intervals are the same if they differ by less than this share of a band...
@@ -564,7 +565,7 @@ impl Bench {
         let crosses_behind = |&leg: &[Point2<f64>; 2]| {
             self.legs_behind
                 .iter()
-                .any(|&behind| legs_cross(leg, behind))
+                .any(|&behind| segments_cross(leg, behind))
         };
         self.places.array_windows().any(crosses_behind) || crosses_itself(&self.places)
     }

@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use nalgebra::{Point2, Vector2};
 
 use super::zone::Shape;
-use crate::terrain::{Frame, Location, MapPoint, clipped};
+use crate::geometry::{clipped, encloses};
+use crate::terrain::{Frame, Location, MapPoint};
 
 /// A circle is followed as a polygon of so many sides, whose corners lie on it.
 const CIRCLE_SIDES: u32 = 128;
@@ -118,11 +119,7 @@ pub(crate) struct Border {
 impl Border {
     /// Whether it is an area's, and a place is inside it, by the even-odd rule.
     pub fn encloses(&self, at: Point2<f64>) -> bool {
-        let passes_to_the_right = |&&[from, to]: &&[Point2<f64>; 2]| {
-            let share = (at.y - from.y) / (to.y - from.y);
-            (from.y > at.y) != (to.y > at.y) && from.lerp(&to, share).x > at.x
-        };
-        self.is_closed && self.sides.iter().filter(passes_to_the_right).count() % 2 == 1
+        self.is_closed && encloses(self.sides.iter().copied(), at)
     }
 
     /// The parts of its sides that lie over the ground.

@@ -7,6 +7,8 @@
 use geographiclib_rs::{DirectGeodesic, Geodesic};
 use nalgebra::{Point2, Vector2};
 
+pub(super) use crate::geometry::sides;
+
 use super::capsule::within_slab;
 use crate::terrain::LatLon;
 
@@ -143,11 +145,6 @@ fn clip_to_edge(ring: &[Point2<f64>], axis: usize, edge: f64, inward: f64) -> Ve
         }
     }
     kept
-}
-
-/// The sides of a ring, the closing one included.
-pub(super) fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
-    (0..ring.len()).map(|index| [ring[index], ring[(index + 1) % ring.len()]])
 }
 
 /// A line with each side taken the short way round.

@@ -5,14 +5,13 @@ use nalgebra::{Point2, Vector2};
 use rustc_hash::FxHashMap;
 
 use super::outlines::Outlines;
+use crate::geometry::{Segment, first_contact, nearest_point};
 use crate::terrain::Frame;
 
 /// Nodes are looked up in square blocks of so many cells a side.
 const BLOCK_CELLS: f64 = 4.0;
 /// A gap is linked if it is within this share of the widest, so that rounding cannot take the link off the road.
 const LINKED_SHARE: f64 = 0.99;
-
-type Segment = [Point2<f64>; 2];
 
 #[derive(Debug, Default)]
 pub(crate) struct Network {
@@ -144,23 +143,9 @@ fn meetings(one: Segment, other: Segment) -> Vec<Segment> {
         return vec![[shared; 2]];
     }
     let mut pairs = Vec::new();
-    pairs.extend(one.map(|end| [end, nearest_on(other, end)]));
-    pairs.extend(other.map(|end| [nearest_on(one, end), end]));
-    let own_way = one[1] - one[0];
-    let other_way = other[1] - other[0];
-    let apart = other[0] - one[0];
-    let shares =
-        [apart.perp(&other_way), apart.perp(&own_way)].map(|area| area / own_way.perp(&other_way));
-    if shares.iter().all(|share| (0.0..=1.0).contains(share)) {
-        pairs.push([one[0] + own_way * shares[0]; 2]);
-    }
+    pairs.extend(one.map(|end| [end, nearest_point(other, end)]));
+    pairs.extend(other.map(|end| [nearest_point(one, end), end]));
+    let contact = first_contact(one, other);
+    pairs.extend(contact.map(|share| [one[0] + (one[1] - one[0]) * share; 2]));
     pairs
-}
-
-fn nearest_on([from, to]: Segment, at: Point2<f64>) -> Point2<f64> {
-    match (at - from).dot(&(to - from)) / (to - from).norm_squared() {
-        share if share >= 1.0 => to,
-        share if share > 0.0 => from + (to - from) * share,
-        _ => from,
-    }
 }

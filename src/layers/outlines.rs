@@ -6,9 +6,10 @@
 use nalgebra::{Point2, Vector2};
 
 use super::capsule::within_capsule;
-use super::globe::{Bounds, sides};
+use super::globe::Bounds;
 use super::place::Ring;
 use super::quadtree::{Quadtree, Side, Swath, Winding, wind};
+use crate::geometry::{crossing_share, sides};
 use crate::terrain::{Frame, Metric};
 
 /// A stretch inside a polygon that is shorter than this is rounding at a cut. True borders are met by their distance.
@@ -252,17 +253,6 @@ impl Outlines {
                 false
             })
         })
-    }
-}
-
-/// The share of a leg at which it crosses a side that it is known to cross.
-fn crossing_share([from, to]: [Point2<f64>; 2], [a, b]: [Point2<f64>; 2]) -> f64 {
-    let share = (a - from).perp(&(b - a)) / (to - from).perp(&(b - a));
-    // The two are parallel to within rounding, so the leg is on the border there whichever share is taken.
-    if share.is_nan() {
-        0.0
-    } else {
-        share.clamp(0.0, 1.0)
     }
 }
 

@@ -9,6 +9,7 @@ use std::ops::Range;
 use nalgebra::{Point2, Vector2};
 
 use super::globe::Bounds;
+use crate::geometry::winding_change;
 
 /// A square with more short sides than this is split.
 const MOST_SHORT_SIDES: usize = 16;
@@ -32,36 +33,13 @@ pub(super) struct Side {
 
 impl Side {
     /// How much its ring's winding number changes from one end of a path to the other.
-    ///
-    /// The tests are exact (Shewchuk, 1997), and ties are broken as if the path lay a vanishing step to the right
-    /// and a smaller one down (Edelsbrunner and Mücke's simulation of simplicity, 1990). So all paths to a point
-    /// agree, even through corners and along sides.
     #[inline]
     pub fn winding_change(&self, path: [Point2<f64>; 2]) -> i32 {
-        if !self.encloses {
-            return 0;
+        if self.encloses {
+            winding_change(self.ends, path)
+        } else {
+            0
         }
-        let ends_left = is_left(self.ends, path[1], 1.0);
-        if is_left(self.ends, path[0], 1.0) == ends_left
-            || is_left(path, self.ends[0], -1.0) == is_left(path, self.ends[1], -1.0)
-        {
-            return 0;
-        }
-        if ends_left { 1 } else { -1 }
-    }
-}
-
-/// Whether a point is left of a line, when it is nudged a vanishing step forwards (1) or backwards (-1).
-#[inline]
-fn is_left([from, to]: [Point2<f64>; 2], point: Point2<f64>, nudge: f64) -> bool {
-    let coord = |at: Point2<f64>| robust::Coord { x: at.x, y: at.y };
-    let area = robust::orient2d(coord(from), coord(to), coord(point));
-    if area != 0.0 {
-        area > 0.0
-    } else if from.y != to.y {
-        (from.y - to.y) * nudge > 0.0
-    } else {
-        (to.x - from.x) * nudge > 0.0
     }
 }
 

@@ -3,6 +3,7 @@
 use nalgebra::Point2;
 
 use super::course::in_cells;
+use crate::geometry::{Segment, encloses, first_contact, nearest_share, sides};
 use crate::terrain::{Frame, LatLon, Terrain};
 
 #[derive(Debug, Clone, PartialEq)]
@@ -53,27 +54,13 @@ impl Fence {
         })
     }
 
-    fn breaks_polygon(&self, corners: &[Point2<f64>], [from, to]: [Point2<f64>; 2]) -> Option<f64> {
-        let sides = || corners.iter().zip(corners.iter().cycle().skip(1));
-        // The even-odd rule, on a ray along the row.
-        let crosses_ray = |&(a, b): &(&Point2<f64>, &Point2<f64>)| {
-            (a.y > from.y) != (b.y > from.y)
-                && from.x < a.x + (b.x - a.x) * (from.y - a.y) / (b.y - a.y)
-        };
-        let starts_inside = sides().filter(crosses_ray).count() % 2 == 1;
-        if starts_inside != self.is_inclusion {
+    /// Touching a side breaks either kind of fence.
+    fn breaks_polygon(&self, corners: &[Point2<f64>], leg: Segment) -> Option<f64> {
+        if encloses(sides(corners), leg[0]) != self.is_inclusion {
             return Some(0.0);
         }
-        let crossings = sides().filter_map(|(a, b)| {
-            let across = (to - from).perp(&(b - a));
-            let leg_share = (a - from).perp(&(b - a)) / across;
-            let side_share = (a - from).perp(&(to - from)) / across;
-            [leg_share, side_share]
-                .iter()
-                .all(|share| (0.0..=1.0).contains(share))
-                .then_some(leg_share)
-        });
-        crossings.reduce(f64::min)
+        let contacts = sides(corners).filter_map(|side| first_contact(leg, side));
+        contacts.reduce(f64::min)
     }
 
     fn breaks_circle(
@@ -85,8 +72,7 @@ impl Fence {
     ) -> Option<f64> {
         let [from_m, to_m] = leg.map(|end| grid.offset_m(centre.into(), end.into()));
         let travel_m = to_m - from_m;
-        let nearest = (-from_m.dot(&travel_m) / travel_m.norm_squared().max(f64::MIN_POSITIVE))
-            .clamp(0.0, 1.0);
+        let nearest = nearest_share(-from_m, travel_m);
         let is_wrong =
             |share: &f64| ((from_m + travel_m * *share).norm() <= radius_m) != self.is_inclusion;
         [0.0, nearest, 1.0].into_iter().find(is_wrong)

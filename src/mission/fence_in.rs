@@ -4,6 +4,7 @@ use nalgebra::Point2;
 
 use super::course::in_cells;
 use super::fence::{Fence, FenceShape};
+use crate::geometry::{is_anticlockwise, ring_crosses_itself};
 use crate::layers::{Shape, Zone};
 use crate::route::Route;
 use crate::terrain::{Frame, LatLon, Location};
@@ -52,7 +53,7 @@ pub(super) fn fences(
         } else {
             gaps.fold(f64::INFINITY, f64::min)
         };
-        if !crosses_itself(&corners) {
+        if !ring_crosses_itself(&corners) {
             candidates.push((gap, fence));
         }
     }
@@ -120,23 +121,8 @@ fn clockwise(mut corners: Vec<LatLon>) -> Option<Vec<LatLon>> {
     if corners.first() == corners.last() {
         corners.pop();
     }
-    let sides = corners.iter().zip(corners.iter().cycle().skip(1));
-    // The shoelace formula.
-    let twice_area: f64 = sides.map(|(a, b)| a.lon * b.lat - b.lon * a.lat).sum();
-    if twice_area > 0.0 {
+    if is_anticlockwise(corners.iter().map(|at| Point2::new(at.lon, at.lat))) {
         corners.reverse();
     }
     (corners.len() >= 3).then_some(corners)
-}
-
-fn crosses_itself(corners: &[Point2<f64>]) -> bool {
-    let sides: Vec<_> = corners.iter().zip(corners.iter().cycle().skip(1)).collect();
-    let straddles = |(a, b): (&Point2<f64>, &Point2<f64>), (c, d): (&Point2<f64>, &Point2<f64>)| {
-        (b - a).perp(&(c - a)) * (b - a).perp(&(d - a)) < 0.0
-    };
-    sides.iter().any(|&one| {
-        sides
-            .iter()
-            .any(|&other| straddles(one, other) && straddles(other, one))
-    })
 }

@@ -5,10 +5,11 @@ use nalgebra::{Point2, Point3};
 
 use super::query::{Query, Settings};
 use super::solvers::{Candidate, Tracks, Turns};
+use crate::geometry::crosses_itself;
 use crate::lattice::{Course, Curves, Plane, Steering, Target};
 use crate::legs::{Legs, RaisedLegs};
 use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
-use crate::route::{Earth, check, crosses_itself, seen_from_above};
+use crate::route::{Earth, check, seen_from_above};
 use crate::search::pause;
 use crate::smooth::{Bends, Curver, Grader, Joiner, Smoother, Smoothing, without_idle_points};
 

@@ -7,6 +7,7 @@ use nalgebra::Point2;
 use rustc_hash::FxHashSet;
 
 use super::trip::Place;
+use crate::geometry::{first_contact, nearest_share};
 use crate::layers::{Border, Destination};
 use crate::legs::Legs;
 use crate::terrain::{Frame, GridPoint};
@@ -71,8 +72,10 @@ impl<'a> Landings<'a> {
             |at: Point2<f64>| ((at - end).norm() <= reach).then_some(CLOSE_SPACING_SHARE * reach);
         let mut landings = self.spaced(spacing, MOST_CLOSE);
         let meeting = track.array_windows().find_map(|&leg| {
-            self.sides()
-                .find_map(|(destination, side)| self.landing(destination, crossing(leg, side)?))
+            self.sides().find_map(|(destination, side)| {
+                let share = first_contact(side, leg)?;
+                self.landing(destination, side[0].lerp(&side[1], share))
+            })
         });
         landings.extend(meeting);
         landings
@@ -149,22 +152,11 @@ impl<'a> Landings<'a> {
     fn nearest(&self) -> Option<Landing> {
         let metric = self.frame().metric(self.origin);
         let feet = self.sides().map(|(destination, [from, to])| {
-            let side = metric.metres(to - from);
-            let along = metric.metres(self.origin - from).dot(&side);
-            let share = along / side.norm_squared().max(f64::MIN_POSITIVE);
-            (destination, from.lerp(&to, share.clamp(0.0, 1.0)))
+            let share = nearest_share(metric.metres(self.origin - from), metric.metres(to - from));
+            (destination, from.lerp(&to, share))
         });
         let away_m = |at: Point2<f64>| metric.length_m(at - self.origin);
         let (destination, at) = feet.min_by(|a, b| away_m(a.1).total_cmp(&away_m(b.1)))?;
         self.landing(destination, at)
     }
-}
-
-fn crossing(leg: [Point2<f64>; 2], side: [Point2<f64>; 2]) -> Option<Point2<f64>> {
-    let [travel, along] = [leg, side].map(|[from, to]| to - from);
-    let between = side[0] - leg[0];
-    // Parallel lines give no finite shares.
-    let shares = [along, travel].map(|other| between.perp(&other) / travel.perp(&along));
-    let meets = shares.iter().all(|share| (0.0..=1.0).contains(share));
-    meets.then(|| side[0].lerp(&side[1], shares[1]))
 }

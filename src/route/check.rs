@@ -4,11 +4,11 @@ use nalgebra::Point3;
 
 use super::banks::Banks;
 use super::corners::{Corner, corners};
-use super::crossing::seen_from_above;
 use super::curves::eased_legs;
 use super::ends::{STRIP_SLACK_M, without_take_off_and_landing};
 use super::fault::{Breach, Fault};
 use super::measure::measure;
+use super::seen_from_above;
 use super::survey::{Peak, Survey};
 use crate::layers::Stay;
 use crate::legs::{Fit, Going, Legs};

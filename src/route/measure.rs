@@ -2,11 +2,11 @@
 
 use nalgebra::Point3;
 
-use super::crossing::seen_from_above;
 use super::curves::hairpins;
 use super::earthwork::Earth;
 use super::ends::without_take_off_and_landing;
 use super::pivots::tilt_grade;
+use super::seen_from_above;
 use super::survey::Survey;
 use crate::legs::Legs;
 use crate::terrain::{Piece, TOUCH_CELLS};

@@ -3,7 +3,6 @@
 mod banks;
 mod check;
 mod corners;
-mod crossing;
 mod curves;
 mod earthwork;
 mod ends;
@@ -21,7 +20,6 @@ use nalgebra::{Point2, Point3};
 
 pub(crate) use banks::{Banks, Post};
 pub(crate) use check::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, check, check_leg, check_whole};
-pub(crate) use crossing::{crosses_itself, legs_cross, seen_from_above, tracks_cross};
 pub(crate) use curves::{SHARP_CORNER, TIGHT_RADIUS_M, eased_legs};
 pub(crate) use earthwork::Earth;
 pub use earthwork::Station;
@@ -36,6 +34,11 @@ use survey::FORGIVEN_CELLS;
 use crate::legs::{Legs, Obstacles, Rules};
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::Vehicle;
+
+/// The ground track of a path.
+pub(crate) fn seen_from_above(path: &[Point3<f64>]) -> Vec<Point2<f64>> {
+    path.iter().map(|point| point.xy()).collect()
+}
 
 /// A path for one vehicle over one terrain. Its legs are straight in the DEM's grid.
 #[derive(Debug, Clone)]

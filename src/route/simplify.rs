@@ -2,6 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
+use crate::geometry::nearest_share;
 use crate::terrain::Frame;
 
 /// The indices of the points to keep, so that none is further than `tolerance_m` from the line through them.
@@ -37,6 +38,5 @@ pub(crate) fn distance_from_leg_m(
     let in_metres = |step: Vector3<f64>| metric.metres(step.xy()).push(step.z);
     let leg = in_metres(to - from);
     let offset = in_metres(point - from);
-    let share = offset.dot(&leg) / leg.norm_squared().max(f64::MIN_POSITIVE);
-    (offset - leg * share.clamp(0.0, 1.0)).norm()
+    (offset - leg * nearest_share(offset, leg)).norm()
 }

@@ -13,10 +13,11 @@ use super::bend_moves::{Change, Draft};
 use super::bends::{Bends, Section};
 use super::refine::{SPENT_ON_WAYPOINTS, token_price};
 use super::straight::Smoothing;
+use crate::geometry::{crosses_itself, tracks_cross};
 use crate::lattice::{Follower, Target};
 use crate::legs::Legs;
 use crate::profile::{Carried, Interval, intervals_within_band};
-use crate::route::{Banks, crosses_itself, tracks_cross};
+use crate::route::Banks;
 use crate::search::pause;
 
 /// How many bends in a row a shortcut may leave out, in the order that they are tried.

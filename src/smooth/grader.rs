@@ -13,6 +13,7 @@ use nalgebra::{Point2, Point3};
 use super::bend_moves::{Change, Draft};
 use super::bends::{Bends, Section};
 use super::straight::Smoothing;
+use crate::geometry::nearest_share;
 use crate::lattice::{Target, turn_between};
 use crate::legs::{EarthPrice, Legs, RaisedLegs};
 use crate::profile::{Interval, Soundings, lift_towards};
@@ -342,9 +343,8 @@ fn cut_at(road: &mut Vec<Point3<f64>>, first: usize, place: Point2<f64>) -> Opti
             return Some(index);
         }
         let to = *road.get(index + 1)?;
-        let along = to.xy() - from.xy();
-        let share = (place - from.xy()).dot(&along) / along.norm_squared();
-        let nearest = from.lerp(&to, share.clamp(0.0, 1.0));
+        let share = nearest_share(place - from.xy(), to.xy() - from.xy());
+        let nearest = from.lerp(&to, share);
         if is_there(nearest) && !is_there(to) {
             road.insert(index + 1, nearest);
             return Some(index + 1);

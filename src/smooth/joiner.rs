@@ -2,8 +2,9 @@
 
 use nalgebra::{Point3, Vector2, Vector3};
 
+use crate::geometry::crosses_itself;
 use crate::legs::{Legs, RaisedLegs};
-use crate::route::{Banks, crosses_itself, seen_from_above};
+use crate::route::{Banks, seen_from_above};
 use crate::terrain::Metric;
 use crate::vehicle::Objective;
 

@@ -31,7 +31,6 @@ pub(crate) use metric::{Heading, Metric};
 pub use position::{GridPoint, LatLon, Location, MapPoint};
 pub(crate) use raster::{Raster, Stored};
 pub use raster::{Source, Statistics, Window};
-pub(crate) use sight::clipped;
 pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
 
 use crate::{Error, Result};

@@ -1,9 +1,8 @@
 //! Lines of sight over the bilinear ground.
 
-use nalgebra::{Point2, Vector2};
-
 use super::walk::Parabola;
 use super::{GridPoint, TOUCH_CELLS, Terrain, crossings};
+use crate::geometry::clipped;
 
 /// A line that dips no further than this only grazes the ground.
 const GRAZE_M: f64 = 1e-6;
@@ -70,25 +69,4 @@ fn first_over_zero(depth: Parabola) -> Option<f64> {
         };
         share.clamp(0.0, 1.0)
     })
-}
-
-/// The part of a leg in the box from 0,0 to `last`, and the shares of the leg at its ends.
-pub(crate) fn clipped(
-    [from, to]: [Point2<f64>; 2],
-    last: Vector2<f64>,
-) -> Option<([Point2<f64>; 2], [f64; 2])> {
-    let (change, mut span) = (to - from, [0.0_f64, 1.0]);
-    for axis in 0..2 {
-        if !change[axis].is_finite()
-            || change[axis] == 0.0 && !(0.0..=last[axis]).contains(&from[axis])
-        {
-            return None;
-        }
-        if change[axis] != 0.0 {
-            let [a, b] = [0.0, last[axis]].map(|side| (side - from[axis]) / change[axis]);
-            span = [span[0].max(a.min(b)), span[1].min(a.max(b))];
-        }
-    }
-    let place = |t: f64| Point2::from((from + change * t).coords.sup(&Vector2::zeros()).inf(&last));
-    (span[0] <= span[1]).then(|| (span.map(place), span))
 }

@@ -2,8 +2,9 @@
 
 use nalgebra::{Matrix2, Point2, Point3, Vector2, Vector3};
 
+use crate::geometry::clipped;
 use crate::planner::Place;
-use crate::terrain::{Frame, GridPoint, LatLon, Location, MapPoint, Terrain, clipped};
+use crate::terrain::{Frame, GridPoint, LatLon, Location, MapPoint, Terrain};
 
 /// A larger DEM is shown only around the trip, so that it need not all be read.
 const MOST_CELLS_A_SIDE: f64 = 6000.0;

@@ -9,6 +9,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::neighbourhood::{Neighbourhood, SPAN};
 use super::stencil::Stencils;
+use crate::geometry::{Ends, Segment, ends_from_line};
 use crate::legs::{Hazard, Legs, Run, runs_along};
 
 /// With a wider margin, a move is near so many squares that the zones' index is quicker.
@@ -26,15 +27,9 @@ pub(super) enum Passage {
     Crossing,
 }
 
-/// A side or a move, in the neighbourhood's columns and rows.
-#[derive(Clone, Copy)]
-struct Segment {
-    from: Point2<f64>,
-    to: Point2<f64>,
-}
-
 #[derive(Clone, Copy)]
 struct Wall {
+    /// In the neighbourhood's columns and rows.
     segment: Segment,
     /// It is no mere cut in a ring.
     is_border: bool,
@@ -77,7 +72,7 @@ impl Walls {
             let in_squares = [from, to].map(|end| end + Hazard::ZoneSide.shift());
             let squares = runs_along(in_squares, metric).flat_map(listed_squares);
             squares_and_walls.extend(squares.map(|square| (square, walls.len() as u32)));
-            let segment = Segment { from, to };
+            let segment = [from, to];
             walls.push(Wall { segment, is_border });
         });
         let (listed, starts) = by_square(&squares_and_walls);
@@ -94,10 +89,7 @@ impl Walls {
     pub fn passage(&self, column: usize, row: usize, offset: Vector2<i32>) -> Passage {
         let start = Vector2::new(column as i64, row as i64);
         let end = start + offset.cast();
-        let leg = Segment {
-            from: start.cast().into(),
-            to: end.cast().into(),
-        };
+        let leg = [start, end].map(|cell| Point2::from(cell.cast::<f64>()));
         let disc = &self.stencils.disc[..];
         let between = self.stencils.between(offset);
         let mut passage = Passage::Apart;
@@ -130,40 +122,14 @@ impl Walls {
 impl Wall {
     /// A separating axis test, on the normals of the two segments.
     fn passage(&self, leg: Segment, room_cells: Vector2<f64>) -> Passage {
-        let wall_ends = leg.sides_of(self.segment, room_cells);
-        let leg_ends = self.segment.sides_of(leg, room_cells);
+        let wall_ends = ends_from_line(leg, self.segment, room_cells);
+        let leg_ends = ends_from_line(self.segment, leg, room_cells);
         if wall_ends == Ends::BeyondRoom || leg_ends == Ends::BeyondRoom {
             Passage::Apart
         } else if self.is_border && wall_ends == Ends::Astride && leg_ends == Ends::Astride {
             Passage::Crossing
         } else {
             Passage::Unsure
-        }
-    }
-}
-
-/// Where the ends of one segment are from the line through another.
-#[derive(PartialEq)]
-enum Ends {
-    /// On one side, and out of reach.
-    BeyondRoom,
-    Astride,
-    Near,
-}
-
-impl Segment {
-    fn sides_of(self, other: Self, room_cells: Vector2<f64>) -> Ends {
-        let travel = self.to - self.from;
-        // All three are distances from the line, times the segment's length.
-        let first = travel.perp(&(other.from - self.from));
-        let second = travel.perp(&(other.to - self.from));
-        let room = room_cells.x * travel.y.abs() + room_cells.y * travel.x.abs();
-        let is_astride = first * second < 0.0;
-        // If both ends are near the line, rounding may have put them astride.
-        match (first.abs() > room, second.abs() > room) {
-            (true, _) | (_, true) if is_astride => Ends::Astride,
-            (true, true) => Ends::BeyondRoom,
-            _ => Ends::Near,
         }
     }
 }

@@ -12,6 +12,7 @@ use shapefile::{PolygonRing, Shape, ShapeReader};
 use super::feature::{Feature, Geometry, Properties};
 use super::gather::Gatherer;
 use super::locate::Coordinates;
+use crate::geometry::encloses;
 use crate::layers::globe::{Bounds, sides};
 use crate::terrain::Crs;
 use crate::text::decode;
@@ -179,7 +180,7 @@ fn polygons<P: HasXY>(rings: &[PolygonRing<P>]) -> Vec<Geometry> {
         around.retain(|&index| {
             hole.iter()
                 .take(2)
-                .any(|&corner| encloses(&polygons[index][0], corner))
+                .any(|&corner| encloses(sides(&polygons[index][0]), corner))
         });
         let area = |index: &usize| (boxes[*index].high - boxes[*index].low).product();
         match around
@@ -191,13 +192,4 @@ fn polygons<P: HasXY>(rings: &[PolygonRing<P>]) -> Vec<Geometry> {
         }
     }
     polygons.into_iter().map(Geometry::Polygon).collect()
-}
-
-/// By counting the sides that a ray to the right crosses.
-fn encloses(ring: &[Point2<f64>], point: Point2<f64>) -> bool {
-    let is_crossed = |[from, to]: &[Point2<f64>; 2]| {
-        (from.y > point.y) != (to.y > point.y)
-            && ((to - from).perp(&(point - from)) > 0.0) == (to.y > from.y)
-    };
-    sides(ring).filter(is_crossed).count() % 2 == 1
 }

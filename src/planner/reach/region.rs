@@ -7,6 +7,7 @@
 use nalgebra::{Point2, Vector2};
 use rustc_hash::FxHashMap;
 
+use crate::geometry::weighted_area;
 use crate::grid::Cell;
 use crate::terrain::{Frame, MapPoint, Window};
 
@@ -168,14 +169,7 @@ impl<Excess: Fn(Cell) -> f32> Tracer<Excess> {
     }
 }
 
-/// The shoelace formula, with each strip measured by the cells' size at its middle. A hole's sign is the opposite of
-/// an outline's.
+/// A hole's sign is the opposite of an outline's.
 fn signed_area_m2(frame: &Frame, ring: &Ring) -> f64 {
-    let base = ring[0].x;
-    let strip_m2 = |[from, to]: &[Point2<f64>; 2]| {
-        let side = nalgebra::center(from, to);
-        let middle = frame.clamp(Point2::new(base.midpoint(side.x), side.y));
-        (side.x - base) * (to.y - from.y) * frame.metric(middle).cell_m().powi(2)
-    };
-    ring.array_windows().map(strip_m2).sum()
+    weighted_area(ring, |at| frame.metric(frame.clamp(at)).cell_m().powi(2))
 }
