@@ -56,12 +56,15 @@ pub use error::{Error, Result};
 pub use export::{ExportOptions, read_lines, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use layers::{Classes, Destination, LandCover, Loaded, Road, VectorFile, Zone};
-pub use mission::{Altitude, Autopilot, Mission, MissionOptions, MissionPlan};
+pub use mission::{
+    Altitude, Autopilot, Command, Diagnosis, Fence, FenceShape, Mission, MissionItem,
+    MissionOptions, MissionPlan, SmoothedMission,
+};
 pub use planner::{
     Cancel, Corridor, CostMatrix, Explanation, NoRoute, Place, Plan, Planner, Reach, Region,
-    Search, Snap, Stopped, Surroundings, Trip, TripPoint,
+    Remedy, Search, Snap, Stopped, Surroundings, Trip, TripPoint,
 };
-pub use route::{Breach, Fault, LowPoint, Measures, Report, Route, Sample, Station};
+pub use route::{Breach, Fault, LowPoint, Measures, Refusal, Report, Route, Sample, Station};
 pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::embedded::{Made, call};
 use super::print::Printer;
@@ -11,10 +11,22 @@ use crate::export::Format;
 use crate::export::json::key;
 use crate::output::write_whole;
 use crate::planner::HEADING_FLAGS;
-use crate::{Error, Explanation, Result};
+use crate::{Diagnosis, Error, Remedy, Result};
 
 /// Of the `outputs`, only the pictures are written.
-pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer) -> Result<Status> {
+pub(super) fn deliver(
+    diagnosis: &Diagnosis,
+    outputs: &[PathBuf],
+    printer: &Printer,
+) -> Result<Status> {
+    let error = Error::NoRoute(Box::new(diagnosis.failure().clone()));
+    let (status, mut result) = failure(&error);
+    result["works_with"] = Value::Object(diagnosis.remedies().iter().flat_map(settings).collect());
+    let Some(why) = diagnosis.explanation() else {
+        printer.json(&result);
+        printer.note(error.to_string());
+        return Ok(status);
+    };
     let pictures: Vec<_> = outputs
         .iter()
         .filter(|path| matches!(Format::of(path), Ok(Format::Png)))
@@ -30,22 +42,6 @@ pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer)
             .iter()
             .for_each(|path| printer.note(format!("wrote {}", path.display())));
     }
-    let error = Error::NoRoute(Box::new(why.to_no_route()));
-    let (status, mut result) = failure(&error);
-    let limits = why
-        .working_limits()
-        .iter()
-        .map(|&(limit, value)| (limit.name().to_owned(), json!(value)));
-    let cap = why
-        .working_max_waypoints()
-        .map(|count| ("max-waypoints".to_owned(), json!(count)));
-    let headings = why
-        .working_headings_deg()
-        .into_iter()
-        .flat_map(|headings_deg| {
-            let names = HEADING_FLAGS.map(|flag| flag.trim_start_matches('-').to_owned());
-            names.into_iter().zip(headings_deg.map(Value::from))
-        });
     let sides = why.surroundings().iter();
     result["reason"] = why.to_string().replace('\n', " ").into();
     result["distance_left_m"] = why.distance_left_m().into();
@@ -53,11 +49,31 @@ pub(super) fn deliver(why: &Explanation, outputs: &[PathBuf], printer: &Printer)
     result["reachable"] = sides
         .map(|side| json!({"point": key(side.point()), "area_m2": side.area_m2(), "whole": side.is_whole()}))
         .collect();
-    result["works_with"] = Value::Object(limits.chain(cap).chain(headings).collect::<Map<_, _>>());
     result["works_with_snap_m"] = why.working_snap_m().into();
     result["trials_cut_short"] = why.was_cut_short().into();
     call::keep(|| Made::NoRoute(why.clone()));
     printer.json(&result);
     printer.note(error.to_string());
     Ok(status)
+}
+
+/// A remedy's values, by the names of their flags. A distance for snapping has a field of its own.
+fn settings(remedy: &Remedy) -> Vec<(String, Value)> {
+    match remedy {
+        Remedy::Snap { .. } => Vec::new(),
+        Remedy::MaxWaypoints(count) => vec![("max-waypoints".to_owned(), json!(count))],
+        Remedy::Limits(values) => {
+            let named = values
+                .iter()
+                .map(|(limit, value)| (limit.name().to_owned(), json!(value)));
+            named.collect()
+        }
+        Remedy::Headings(headings_deg) => {
+            let names = HEADING_FLAGS.map(|flag| flag.trim_start_matches('-').to_owned());
+            names
+                .into_iter()
+                .zip(headings_deg.map(Value::from))
+                .collect()
+        }
+    }
 }

@@ -15,8 +15,8 @@ use super::progress::{self, Progress};
 use super::{Status, no_route, summary};
 use crate::error::{Error, Result};
 use crate::export::Subject;
-use crate::mission::{MissionOptions, MissionPlan};
-use crate::planner::{NoRoute, Plan, Planner, Trip};
+use crate::mission::{Diagnosis, MissionOptions, MissionPlan};
+use crate::planner::{Plan, Planner, Trip};
 
 use crate::terrain::Terrain;
 
@@ -57,7 +57,7 @@ impl PlanRoute {
         let planner = self.output.capped(planner);
         match plan_in_view(&planner, &trip) {
             Err(Error::NoRoute(failure)) if !self.no_explain => {
-                self.explain(&planner, &trip, &failure, printer)
+                self.explain(|| planner.explain_route(&trip, &failure), printer)
             }
             plan => deliver(&plan?, &self.output, printer),
         }
@@ -78,17 +78,10 @@ impl PlanRoute {
         match progress::during("planning the mission", || {
             planner.plan_mission(trip, &options)
         }) {
-            Err(Error::NoRoute(failure)) if !self.no_explain => {
-                // If not even a bare route exists, the reason for that is the one to act on.
-                let planner = self.output.capped(planner);
-                match plan_in_view(&planner, trip) {
-                    Err(Error::NoRoute(failure)) => self.explain(&planner, trip, &failure, printer),
-                    Ok(_) => Err(Error::NoRoute(Box::new(
-                        failure.though_a_bare_route_exists(),
-                    ))),
-                    Err(_) => Err(Error::NoRoute(failure)),
-                }
-            }
+            Err(Error::NoRoute(failure)) if !self.no_explain => self.explain(
+                || planner.explain_mission(trip, &options, &failure),
+                printer,
+            ),
             plan => deliver_mission(&plan?, &self.output, printer),
         }
     }
@@ -99,17 +92,10 @@ impl PlanRoute {
 
     fn explain(
         &self,
-        planner: &Planner,
-        trip: &Trip,
-        failure: &NoRoute,
+        diagnose: impl FnOnce() -> Result<Diagnosis>,
         printer: &Printer,
     ) -> Result<Status> {
-        if failure.is_explained {
-            return Err(Error::NoRoute(Box::new(failure.clone())));
-        }
-        let why = progress::during("no route; finding out why", || {
-            planner.explain(trip, failure)
-        })?;
+        let why = progress::during("no route; finding out why", diagnose)?;
         no_route::deliver(&why, &self.output.output, printer)
     }
 }

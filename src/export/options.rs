@@ -1,6 +1,6 @@
 //! The choices that a route file leaves open.
 
-use crate::mission::{Altitude, Autopilot};
+use crate::mission::{Altitude, Autopilot, MissionOptions};
 
 /// How [`Plan::save_with`](crate::Plan::save_with) and [`Route::save_with`](crate::Route::save_with) write a file.
 #[derive(Debug, Clone)]
@@ -53,13 +53,21 @@ impl ExportOptions {
         }
     }
 
-    /// Adds no point along a leg that would take a file past this many points or mission items.
-    /// The route's own points, home, take-off, speed and landing are always written.
+    /// Adds no point along a leg that would take a file past this many points. The route's own are always written.
+    /// A mission that needs more waypoints than this is refused, since it would not be flown as it was checked.
     #[must_use]
     pub fn max_waypoints(self, max_waypoints: usize) -> Self {
         Self {
             max_waypoints,
             ..self
         }
+    }
+
+    pub(super) fn for_mission(&self, autopilot: Option<Autopilot>) -> MissionOptions {
+        let options = MissionOptions::new().altitude(self.altitude);
+        let options = options.max_waypoints(self.max_waypoints);
+        autopilot
+            .into_iter()
+            .fold(options, MissionOptions::autopilot)
     }
 }

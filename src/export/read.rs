@@ -57,7 +57,7 @@ impl Content {
     /// As one list of points.
     pub fn into_points(self, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
         match self {
-            Self::Mission(mission) => mission.outline(terrain),
+            Self::Mission(mission) => mission.points(terrain, false),
             Self::Lines(lines) => {
                 let kind = if lines.iter().all(|line| line.may_be_recorded) {
                     "tracks"

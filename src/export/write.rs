@@ -6,7 +6,7 @@ use super::format::Format;
 use super::options::ExportOptions;
 use super::{Encoded, csv, dxf, geojson, gpx, json, kml, mission};
 use crate::error::{Error, Result};
-use crate::mission::{Mission, MissionPlan};
+use crate::mission::{Mission, MissionPlan, SmoothedMission};
 use crate::picture;
 use crate::planner::Plan;
 use crate::route::{Report, Route, wgs84};
@@ -15,8 +15,7 @@ impl Plan {
     /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpx`,
     /// `.kml`, `.csv`, `.dxf`, `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
     ///
-    /// As a mission it is written as it stands, with a vertical take-off and landing that are checked first. Where that
-    /// would not be sound, as for any aeroplane, the error points to [`Planner::plan_mission`](crate::Planner::plan_mission).
+    /// A mission's file holds what [`Plan::to_mission`] gives: a flight with its allowance, which has passed its check.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_with(path, &ExportOptions::new()).map(drop)
     }
@@ -34,7 +33,7 @@ impl Plan {
 }
 
 impl Route {
-    /// Writes the route in any format of [`Plan::save`] but `.png`.
+    /// Writes the route in any format of [`Plan::save`] but `.png`. A mission's file holds [`Route::to_mission`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_with(path, &ExportOptions::new()).map(drop)
     }
@@ -61,6 +60,20 @@ impl MissionPlan {
     }
 }
 
+impl SmoothedMission {
+    /// Writes it in any format of [`Plan::save`]. A mission's file holds [`SmoothedMission::to_mission`].
+    /// Returns the notes and warnings to show to whoever uses the file.
+    pub fn save_with(
+        &self,
+        path: impl AsRef<Path>,
+        options: &ExportOptions,
+    ) -> Result<Vec<String>> {
+        Subject::Smoothed(self)
+            .encode(path.as_ref(), options)?
+            .save(path.as_ref())
+    }
+}
+
 /// What a file is written from.
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a> {
@@ -68,6 +81,7 @@ pub(crate) enum Subject<'a> {
     /// A picture also shows the other routes, by name.
     Plan(&'a Plan, &'a [(&'a str, &'a Route)]),
     Mission(&'a MissionPlan),
+    Smoothed(&'a SmoothedMission),
     /// A mission, and its check, which has one route.
     #[cfg_attr(
         not(feature = "cli"),
@@ -82,6 +96,7 @@ impl Subject<'_> {
             Self::Route(route) => route,
             Self::Plan(plan, _) => plan.route(),
             Self::Mission(plan) => plan.route(),
+            Self::Smoothed(smoothed) => smoothed.plan().route(),
             Self::Lifted(_, report) => &report.routes[0],
         }
     }
@@ -101,20 +116,20 @@ impl Subject<'_> {
             if let Some(mission) = self.mission() {
                 return mission::encode(mission, format, path);
             }
-            let autopilot = Format::autopilot_of(path, options.autopilot)?;
-            let made = Mission::along(route, autopilot, options.altitude, options.max_waypoints);
-            return mission::encode(
-                &made.map_err(|problem| Error::file(path, problem))?,
-                format,
-                path,
-            );
+            let options = options.for_mission(Format::autopilot_of(path, options.autopilot)?);
+            let made = match self {
+                Self::Plan(plan, _) => plan.to_mission(&options),
+                Self::Smoothed(smoothed) => smoothed.to_mission(&options),
+                _ => route.to_mission(&options),
+            };
+            return mission::encode(made?.mission(), format, path);
         }
         let mut notes = Vec::new();
         let mut line = || wgs84::line(route, options.max_waypoints, &mut notes);
-        let raw = if let Self::Plan(plan, _) = self {
-            Some(plan.raw())
-        } else {
-            None
+        let raw = match self {
+            Self::Plan(plan, _) => Some(plan.raw()),
+            Self::Smoothed(smoothed) => Some(smoothed.plan().raw()),
+            _ => None,
         };
         let text = match format {
             Format::GeoJson if options.feature_per_leg => {
@@ -144,6 +159,7 @@ impl Subject<'_> {
         match self {
             Self::Route(route) => json::route(route),
             Self::Plan(plan, _) => json::plan(plan),
+            Self::Smoothed(smoothed) => json::plan(smoothed.plan()),
             Self::Mission(plan) => json::mission_plan(plan),
             Self::Lifted(mission, _) => {
                 let mut document = json::route(self.route());
@@ -160,6 +176,7 @@ impl Subject<'_> {
                 "a picture shows a whole plan. Save the plan, or choose another extension",
             )),
             Self::Plan(plan, others) => picture::render(plan, others),
+            Self::Smoothed(smoothed) => picture::render(smoothed.plan(), &[]),
             Self::Mission(plan) => picture::render_report(plan.report(), Some(plan.mission())),
             Self::Lifted(mission, report) => picture::render_report(report, Some(mission)),
         }

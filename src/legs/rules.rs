@@ -1,5 +1,6 @@
 //! The limits, costs and obstacles that legs of either kind have in common.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
@@ -54,6 +55,8 @@ pub(crate) struct Rules {
     /// What a finished route holds on to. It is not the same where the planner reads through tiles
     /// of its own, which a stored route must not keep from being evicted.
     pub scenery_of_routes: Scenery,
+    /// The planner's own record of what these were made from. It is opaque here, as legs know no planner.
+    pub origin: Option<Arc<dyn Any + Send + Sync>>,
     /// It depends on the terrain, the obstacles, the greatest slope and the ceiling, and on nothing else.
     pub(super) hazards: Arc<Hazards>,
     /// What holds on roads, if there are any.
@@ -103,6 +106,7 @@ impl Rules {
             },
             terrain: terrain.clone(),
             hazards: Arc::default(),
+            origin: None,
             on_road: None,
             vehicle: vehicle.clone(),
             model: CostModel::new(vehicle, objective, terrain.frame().gravity_m_s2()),

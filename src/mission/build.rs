@@ -3,11 +3,11 @@
 use nalgebra::Point3;
 
 use super::airframe::{Airframe, rates_m_s};
+use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::model::{Finish, Item, Mission, command, frame};
-use super::options::Altitude;
 use super::stop::{Action, Stop};
-use crate::route::{Route, wgs84};
+use crate::route::wgs84;
 use crate::terrain::Terrain;
 use crate::vehicle::{Spec, Vehicle};
 
@@ -144,7 +144,7 @@ impl Draft {
         let waypoints = self
             .waypoints
             .iter()
-            .map(|&point| writer.item(command::WAYPOINT, altitude.frame(), point));
+            .map(|&point| writer.item(command::WAYPOINT, frame::of(altitude), point));
         let waypoints = waypoints.collect::<Result<Vec<_>, _>>()?;
         let mut mission = Mission {
             home: Some(writer.item(command::WAYPOINT, frame::SEA, self.home)?.at),
@@ -236,74 +236,6 @@ impl ItemWriter<'_> {
 }
 
 impl Mission {
-    /// A route as it stands, if that makes a sound mission. It gets points along long legs up to `most_items` in all.
-    pub(crate) fn along(
-        route: &Route,
-        autopilot: Option<Autopilot>,
-        altitude: Altitude,
-        most_items: usize,
-    ) -> Result<Self, String> {
-        const INSTEAD: &str =
-            "Use `switchback plan` with this file as its output, or call Planner::plan_mission";
-        let terrain = route.terrain();
-        let vehicle = route.vehicle();
-        if Airframe::of(vehicle) == Airframe::Aeroplane {
-            return Err(format!(
-                "an aeroplane's route has no climb-out or approach, and would not be flown as drawn. {INSTEAD}"
-            ));
-        }
-        if terrain.is_coarsened() {
-            return Err(format!(
-                "the route is on a coarsened DEM, which does not give the height of home. {INSTEAD}"
-            ));
-        }
-        if altitude == Altitude::Terrain {
-            return Err(format!(
-                "with altitudes above the terrain the flight would not be this route. {INSTEAD}"
-            ));
-        }
-        autopilot
-            .map_or(Ok(()), |it| it.suits(vehicle, altitude))
-            .map_err(|error| error.to_string())?;
-        let draft = Draft::along(terrain, vehicle, route.in_cells())?;
-        let ground_to_ground: Vec<_> = draft
-            .take_off
-            .map(|_| draft.home)
-            .into_iter()
-            .chain(draft.waypoints.iter().copied())
-            .chain(draft.landing)
-            .collect();
-        if let Some(breach) = route.check_another(&ground_to_ground).first() {
-            return Err(format!(
-                "as a mission it would break a limit: {}. {INSTEAD}",
-                breach.fault
-            ));
-        }
-        let bare = draft.to_mission(terrain, vehicle, autopilot, altitude)?;
-        let mut mission = draft
-            .with_long_legs_split(terrain, vehicle, autopilot)
-            .to_mission(terrain, vehicle, autopilot, altitude)?;
-        // Home takes up a row too.
-        if mission.items.len() >= most_items && mission.items.len() > bare.items.len() {
-            mission = bare;
-            mission.notes.push("warning: --max-waypoints leaves no room for points along long legs, so they may be flown off the checked line. Raise it, or allow for that with --margin".to_owned());
-        }
-        mission.notes.push(mission.caution(altitude));
-        if vehicle.flies() {
-            mission.notes.push(format!("note: the route is written as it stands, with no allowance for cut corners. For one: {}", INSTEAD.to_lowercase().replace("planner::", "Planner::")));
-        }
-        mission.notes.extend(route.below_sea_warning());
-        for autopilot in mission
-            .autopilots()
-            .into_iter()
-            .filter(|it| mission.items.len() > it.most_items())
-        {
-            let count = mission.items.len();
-            mission.notes.push(format!("warning: the mission has {count} items, over the cap of {} in {}. Try --max-waypoints", autopilot.most_items(), autopilot.title()));
-        }
-        Ok(mission)
-    }
-
     /// What whoever flies it must know.
     pub(super) fn caution(&self, altitude: Altitude) -> String {
         let datum = match altitude {

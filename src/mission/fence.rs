@@ -6,21 +6,32 @@ use super::course::in_cells;
 use crate::geometry::{Segment, encloses, first_contact, nearest_share, sides};
 use crate::terrain::{Frame, LatLon, Terrain};
 
+/// An area that a [`Mission`](crate::Mission) must stay in or out of, at every height.
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Fence {
+pub struct Fence {
     /// The vehicle must stay inside it. Otherwise it must stay out.
     pub is_inclusion: bool,
+    /// Its outline.
     pub shape: FenceShape,
 }
 
+/// The outline of a [`Fence`].
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum FenceShape {
+#[non_exhaustive]
+pub enum FenceShape {
+    /// A polygon, by its corners in order. The first is not repeated at the end.
     Polygon(Vec<LatLon>),
-    Circle { centre: LatLon, radius_m: f64 },
+    /// A circle.
+    Circle {
+        /// Its centre.
+        centre: LatLon,
+        /// Its radius on the ground.
+        radius_m: f64,
+    },
 }
 
 impl FenceShape {
-    pub fn corner_count(&self) -> usize {
+    pub(crate) fn corner_count(&self) -> usize {
         match self {
             Self::Polygon(corners) => corners.len(),
             Self::Circle { .. } => 1,

@@ -2,15 +2,16 @@
 
 use super::airframe::Airframe;
 use super::allowance::{Allowance, within};
+use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::build::Draft;
 use super::fence_in::fences;
 use super::heights::{Mender, Outcome, Side};
-use super::model::{Mission, command};
-use super::options::{Altitude, MissionOptions};
-use super::plan::MissionPlan;
+use super::mission_plan::MissionPlan;
+use super::model::{Kept, Mission, command};
+use super::options::MissionOptions;
 use crate::error::{Error, Result};
-use crate::planner::{NoRoute, Place, Plan, Planner, Trip};
+use crate::planner::{NoRoute, Place, Plan, Planner, Search, Trip};
 use crate::route::{Fault, Route, wgs84};
 use crate::terrain::Location;
 use crate::vehicle::Limit;
@@ -18,9 +19,6 @@ use nalgebra::{Point2, Point3, Vector3};
 
 /// Take-off, three speeds and landing.
 const MOST_OTHER_ITEMS: usize = 5;
-pub(super) const OUT_OF_EXPANSIONS: &str = "the search ran out of expansions";
-/// A quick attempt takes the best route that there is at the end of a slice.
-const EXPANSIONS_PER_SLICE: u64 = 600;
 /// Each round halves the legs on which following the terrain breaks a limit.
 const MOST_SPLITS: usize = 10;
 
@@ -31,32 +29,40 @@ pub(super) struct Job<'a> {
     pub options: &'a MissionOptions,
     pub autopilot: Option<Autopilot>,
     pub allowance: Allowance,
+    /// The mission that it is smoothed from, whose fences and rally points it keeps.
+    pub source: Option<&'a Mission>,
 }
 
-impl Job<'_> {
-    pub fn run(&self) -> Result<MissionPlan> {
-        let vehicle = self.planner.vehicle();
-        if let Some(fault) = Fault::of_wind(vehicle) {
-            return Err(self.no_mission(fault));
+impl<'a> Job<'a> {
+    /// Refuses a planner and options that no mission can come of.
+    pub fn new(planner: &'a Planner, trip: Trip, options: &'a MissionOptions) -> Result<Self> {
+        if planner.terrain().is_coarsened() {
+            let problem = "a coarsened DEM does not give the height of home. \
+                           Call plan_mission on the full one, and pass this planner to MissionOptions::search_first_with";
+            return Err(Error::setting("--resolution", problem));
         }
-        if Airframe::of(vehicle) == Airframe::Aeroplane {
-            return self.plan_for_aeroplane();
+        if wgs84::lat_lon(planner.terrain().frame(), Point2::origin()).is_none() {
+            return Err(Error::setting("a mission", wgs84::NO_CRS));
         }
-        if vehicle.flies() {
-            self.check_vertical_ends()?;
-        }
-        // A land vehicle's limits depend on the very cells that coarsening smooths away, so its first try may fail.
-        if let Some(coarse) = &self.options.coarse {
-            match self.plan_along_route(coarse) {
-                Err(Error::NoRoute(_)) => {}
-                found => return found,
-            }
-        }
-        self.plan_along_route(self.planner)
+        let needs_ardupilot = options.altitude == Altitude::Terrain && options.autopilot.is_none();
+        let autopilot = if needs_ardupilot {
+            Some(Autopilot::ArduPilot)
+        } else {
+            options.autopilot
+        };
+        autopilot.map_or(Ok(()), |it| it.suits(planner.vehicle(), options.altitude))?;
+        Ok(Self {
+            planner,
+            trip,
+            options,
+            autopilot,
+            allowance: Allowance::for_flight(planner.vehicle(), Airframe::of(planner.vehicle())),
+            source: None,
+        })
     }
 
     /// Fails at once if a rotorcraft cannot rise from the start, or sink to the goal, through the clearance.
-    fn check_vertical_ends(&self) -> Result<()> {
+    pub fn check_vertical_ends(&self) -> Result<()> {
         let clearance_m = self
             .planner
             .vehicle()
@@ -76,7 +82,7 @@ impl Job<'_> {
     }
 
     /// For a vehicle that keeps to straight legs, the route is the mission.
-    fn plan_along_route(&self, searcher: &Planner) -> Result<MissionPlan> {
+    pub fn plan_along_route(&self, searcher: &Planner) -> Result<MissionPlan> {
         let narrowed = self
             .allowance
             .narrow_planner(searcher)
@@ -84,13 +90,8 @@ impl Job<'_> {
         let trip = self
             .trip
             .with_places(|place| within(&narrowed, self.planner, place))?;
-        let cruise = self.search(&narrowed, &trip, u64::MAX)?;
-        let draft = Draft::along(
-            self.planner.terrain(),
-            self.planner.vehicle(),
-            &self.path_of(&cruise),
-        );
-        let draft = self.split(draft.map_err(|problem| self.no_mission(problem))?);
+        let cruise = self.search(&narrowed, &trip)?.finish()?;
+        let draft = self.draft_along(&self.path_of(&cruise))?;
         let zones = &cruise.route().obstacles().zones;
         let is_exact =
             !(searcher.terrain().is_coarsened() || zones.has_floors() || zones.has_tops());
@@ -104,26 +105,21 @@ impl Job<'_> {
         }
     }
 
-    /// Plans under narrowed limits, which may shut out an end that the user's own allow.
-    pub fn search(&self, narrowed: &Planner, trip: &Trip, most_expansions: u64) -> Result<Plan> {
-        let mut search = match narrowed.search(trip) {
-            Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => {
-                return Err(self.no_mission(format!(
+    /// Starts a search under narrowed limits, which may shut out an end that the user's own allow.
+    pub fn search(&self, narrowed: &Planner, trip: &Trip) -> Result<Search> {
+        match narrowed.search(trip) {
+            Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => Err(self
+                .no_mission(format!(
                     "the limits leave no room for the flight's allowance ({error})"
-                )));
-            }
-            search => search?,
-        };
-        while !search.run(EXPANSIONS_PER_SLICE) {
-            // Under a margin, polishing takes seconds, and the attempt may yet be thrown away.
-            if let Some(plan) = search.best().filter(|_| most_expansions < u64::MAX) {
-                return Ok(plan);
-            }
-            if search.expanded() > most_expansions {
-                return Err(self.no_mission(OUT_OF_EXPANSIONS));
-            }
+                ))),
+            search => search,
         }
-        search.finish()
+    }
+
+    /// A path's points as they stand, with a vertical take-off and landing if it is flown.
+    pub fn draft_along(&self, path: &[Point3<f64>]) -> Result<Draft> {
+        let draft = Draft::along(self.planner.terrain(), self.planner.vehicle(), path);
+        Ok(self.split(draft.map_err(|problem| self.no_mission(problem))?))
     }
 
     /// A plan's route on the full DEM's grid, whichever it was found on.
@@ -196,20 +192,21 @@ impl Job<'_> {
             return Err(self.no_mission(reason));
         }
         let mut mission = self.mission_of(&draft)?;
-        let mut report = self.planner.check_mission(&mission)?;
-        if let Some(breach) = report.breaches.first() {
+        let (mut report, refusals) = self.planner.check_with_refusals(&mission)?;
+        let mut breaches = report.breaches.iter();
+        if let Some(breach) = breaches.find(|&breach| !refusals.contains(breach)) {
             let place = self.name(self.planner.terrain().frame().point_to_grid(breach.at).xy());
             return Err(self.no_mission(format!(
                 "the best mission found breaks a limit at {place}: {}",
                 breach.fault
             )));
         }
-        let refusal = report
-            .notes
-            .iter()
-            .find(|note| note.contains("would not accept"));
-        if let Some(problem) = refusal.or(report.unchecked.first()) {
-            return Err(self.no_mission(problem.trim_start_matches("warning: ")));
+        // With no autopilot named, a planned mission must suit both.
+        if let Some(refusal) = refusals.first() {
+            return Err(self.no_mission(refusal.fault));
+        }
+        if let Some(part) = report.unchecked.first() {
+            return Err(self.no_mission(part));
         }
         if report.routes.is_empty() {
             report
@@ -222,8 +219,10 @@ impl Job<'_> {
             .extend(self.planner.vehicle().flies().then(|| allowance.note()));
         mission.notes.extend(notes);
         mission.notes.extend(report.routes[0].below_sea_warning());
-        if mission.is_mavlink() {
+        if mission.fences.is_empty() && mission.is_mavlink() {
             self.add_fences(&mut mission, &draft, &report.routes[0])?;
+        } else if !mission.fences.is_empty() && self.planner.zones().len() > mission.fences.len() {
+            mission.notes.push("note: the mission keeps its own fences. The other zones are avoided, and are not added as fences".to_owned());
         }
         Ok(MissionPlan {
             mission,
@@ -267,6 +266,7 @@ impl Job<'_> {
             let waypoints = report
                 .breaches
                 .iter()
+                .filter(|breach| !matches!(breach.fault, Fault::Refused { .. }))
                 .filter_map(|breach| breach.leg.checked_sub(first));
             let mut faulty: Vec<_> = waypoints
                 .filter(|&index| index < draft.waypoints.len())
@@ -295,7 +295,14 @@ impl Job<'_> {
             self.autopilot,
             self.options.altitude,
         );
-        mission.map_err(|problem| self.no_mission(problem))
+        let mut mission = mission.map_err(|problem| self.no_mission(problem))?;
+        if let Some(source) = self.source {
+            mission.fences.clone_from(&source.fences);
+            if let Kept::Plan(document) = &source.kept {
+                mission.kept = Kept::RallyPoints(document["rallyPoints"].clone());
+            }
+        }
+        Ok(mission)
     }
 
     fn most_waypoints(&self) -> usize {
@@ -338,7 +345,7 @@ impl Job<'_> {
         }
     }
 
-    fn name(&self, at: Point2<f64>) -> String {
+    pub fn name(&self, at: Point2<f64>) -> String {
         let place = wgs84::lat_lon(self.planner.terrain().frame(), at)
             .map_or(Location::Grid(at.into()), Location::from);
         format!("{place:.5}")

@@ -70,9 +70,16 @@ impl Planner {
                         .rewritten(&mission, &course, &stops)
                         .map_err(bad_mission)?;
                     report = self.check_mission(&lifted)?;
+                    if report
+                        .breaches
+                        .iter()
+                        .all(|breach| matches!(breach.fault, Fault::Refused { .. }))
+                    {
+                        lifted = self.within_cap(lifted)?;
+                    }
                     if report.keeps_every_limit() {
                         lifted.notes.push(allowance.note());
-                        return self.within_cap(lifted);
+                        return Ok(lifted);
                     }
                     stuck_at = None;
                 }

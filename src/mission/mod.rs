@@ -7,34 +7,40 @@
 mod aeroplane;
 mod airframe;
 mod allowance;
+mod altitude;
 mod autopilot;
 mod build;
 mod check;
 mod corners;
 mod course;
-#[cfg(feature = "viewer")]
 mod diagnosis;
 mod fence;
 mod fence_in;
 mod flight;
+mod from_route;
 mod heights;
+mod item;
 mod job;
 mod lift;
+mod mission_plan;
 pub(crate) mod model;
 mod options;
-mod outline;
 mod plan;
 mod plan_aeroplane;
+mod refusals;
 mod rotorcraft;
+mod smooth;
 mod stop;
 mod strip;
 mod tube;
 
 pub(crate) use airframe::Airframe;
+pub use altitude::Altitude;
 pub use autopilot::Autopilot;
-#[cfg(feature = "viewer")]
-pub(crate) use diagnosis::{Diagnosis, Remedy};
-pub(crate) use fence::{Fence, FenceShape};
+pub use diagnosis::Diagnosis;
+pub use fence::{Fence, FenceShape};
+pub use item::{Command, Item as MissionItem};
+pub use mission_plan::MissionPlan;
 pub use model::Mission;
-pub use options::{Altitude, MissionOptions};
-pub use plan::MissionPlan;
+pub use options::MissionOptions;
+pub use smooth::SmoothedMission;

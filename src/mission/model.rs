@@ -2,155 +2,10 @@
 
 use super::airframe::Airframe;
 use super::autopilot::Autopilot;
-use super::fence::Fence;
+use super::fence::{Fence, FenceShape};
+pub(crate) use super::item::{Item, command, frame, given};
+use crate::error::{Error, Result};
 use crate::terrain::LatLon;
-
-/// The numbers of MAVLink's commands (`MAV_CMD` in `common.xml`).
-pub(crate) mod command {
-    pub const WAYPOINT: u16 = 16;
-    pub const LOITER: u16 = 17;
-    pub const LOITER_TURNS: u16 = 18;
-    pub const LOITER_TIME: u16 = 19;
-    pub const RETURN_TO_LAUNCH: u16 = 20;
-    pub const LAND: u16 = 21;
-    pub const TAKE_OFF: u16 = 22;
-    pub const LOITER_TO_ALTITUDE: u16 = 31;
-    pub const SPLINE: u16 = 82;
-    pub const VTOL_TAKE_OFF: u16 = 84;
-    pub const VTOL_LAND: u16 = 85;
-    pub const DELAY: u16 = 93;
-    /// The standard's commands above this one do not navigate.
-    pub const LAST_NAVIGATION: u16 = 95;
-    pub const JUMP: u16 = 177;
-    pub const CHANGE_SPEED: u16 = 178;
-    pub const SET_HOME: u16 = 179;
-    pub const LAND_START: u16 = 189;
-    pub const CAMERA_BY_DISTANCE: u16 = 206;
-    pub const TAG: u16 = 600;
-    pub const JUMP_TO_TAG: u16 = 601;
-    pub const STOP_PHOTOS: u16 = 2001;
-    pub const STOP_VIDEO: u16 = 2501;
-    /// Not MAVLink's: a pattern of a ground station's own, whose file does not list its waypoints.
-    pub const PATTERN: u16 = u16::MAX;
-
-    const NAMES: [(u16, &str); 15] = [
-        (LOITER_TURNS, "NAV_LOITER_TURNS"),
-        (30, "NAV_CONTINUE_AND_CHANGE_ALT"),
-        (LOITER_TO_ALTITUDE, "NAV_LOITER_TO_ALT"),
-        (34, "DO_ORBIT"),
-        (SPLINE, "NAV_SPLINE_WAYPOINT"),
-        (92, "NAV_GUIDED_ENABLE"),
-        (94, "NAV_PAYLOAD_PLACE"),
-        (113, "CONDITION_CHANGE_ALT"),
-        (JUMP, "DO_JUMP"),
-        (SET_HOME, "DO_SET_HOME"),
-        (186, "DO_CHANGE_ALTITUDE"),
-        (192, "DO_REPOSITION"),
-        (JUMP_TO_TAG, "DO_JUMP_TAG"),
-        (42702, "NAV_SCRIPT_TIME"),
-        (42703, "NAV_ATTITUDE_TIME"),
-    ];
-
-    /// The name of a command that has a bearing on the path other than by a straight leg.
-    pub fn name(command: u16) -> Option<&'static str> {
-        NAMES
-            .iter()
-            .find(|(number, _)| *number == command)
-            .map(|&(_, name)| name)
-    }
-
-    /// Whether a command leaves the path as it is: a camera's, a servo's, a change of speed.
-    pub fn is_aside(command: u16) -> bool {
-        command != PATTERN
-            && name(command).is_none()
-            && (command == DELAY || command > LAST_NAVIGATION)
-    }
-}
-
-/// The numbers of MAVLink's frames (`MAV_FRAME`), which say what an altitude is measured from.
-pub(crate) mod frame {
-    pub const SEA: u16 = 0;
-    /// For a command that has no place.
-    pub const NONE: u16 = 2;
-    pub const HOME: u16 = 3;
-    pub const TERRAIN: u16 = 10;
-
-    /// Each frame has a twin with whole-number coordinates, which means the same.
-    pub fn plain(frame: u16) -> u16 {
-        match frame {
-            5 => SEA,
-            6 => HOME,
-            11 => TERRAIN,
-            other => other,
-        }
-    }
-}
-
-/// One line of a mission.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Item {
-    pub command: u16,
-    pub frame: u16,
-    /// NaN leaves a choice to the autopilot. A jump's target is a place in the list, counted from 1.
-    pub params: [f64; 4],
-    /// Zeros or NaN mean where the vehicle already is.
-    pub at: LatLon,
-    pub altitude_m: f64,
-    pub continues: bool,
-    /// DJI and Litchi: how far before and after the waypoint its corner is cut.
-    pub curve_m: f64,
-    /// DJI and Litchi: the speed from here on.
-    pub speed_m_s: Option<f64>,
-    /// What else its file said of it, to be written back: actions, a heading, a pattern's name.
-    pub kept: Vec<String>,
-}
-
-impl Item {
-    pub fn new(command: u16, frame: u16, at: LatLon, altitude_m: f64) -> Self {
-        Self {
-            command,
-            frame,
-            // The fourth is the yaw, where 0 would hold the nose north.
-            params: [0.0, 0.0, 0.0, f64::NAN],
-            at,
-            altitude_m,
-            continues: true,
-            curve_m: 0.0,
-            speed_m_s: None,
-            kept: Vec::new(),
-        }
-    }
-
-    /// A command that has no place.
-    pub fn aside(command: u16, params: [f64; 4]) -> Self {
-        Self {
-            params,
-            ..Self::new(command, frame::NONE, LatLon::new(0.0, 0.0), 0.0)
-        }
-    }
-
-    pub fn place(&self) -> Option<LatLon> {
-        given(self.at)
-    }
-
-    /// Why its path is unknown, for an item that is not followed.
-    pub fn describe(&self) -> String {
-        match (self.command, command::name(self.command)) {
-            (command::PATTERN, _) => format!(
-                "the complex item {} does not list its waypoints",
-                self.kept.concat()
-            ),
-            (number, Some(name)) => format!("command {number} ({name})"),
-            (number, None) => format!("command {number} (navigation of another kind)"),
-        }
-    }
-}
-
-/// The place, unless it is one of the two ways of giving none.
-pub(crate) fn given(at: LatLon) -> Option<LatLon> {
-    let is_blank = at.lat == 0.0 && at.lon == 0.0 || at.lat.is_nan() && at.lon.is_nan();
-    (!is_blank).then_some(at)
-}
 
 /// How a vehicle that has no take-off item gets to its first waypoint.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -179,6 +34,8 @@ pub(crate) enum Kept {
     #[default]
     Nothing,
     Plan(serde_json::Value),
+    /// The rally points of the `.plan` that it was smoothed from.
+    RallyPoints(serde_json::Value),
     LitchiHeader(Vec<String>),
     Dji {
         namespace: String,
@@ -186,8 +43,29 @@ pub(crate) enum Kept {
     },
 }
 
-/// What an autopilot is told to do. Read one with [`Mission::open`], or plan one with
-/// [`Planner::plan_mission`](crate::Planner::plan_mission).
+/// What an autopilot is told to do. Read one with [`Mission::open`], plan one with
+/// [`Planner::plan_mission`](crate::Planner::plan_mission), or build one from its items. One that you build is saved as
+/// it is, so check it first.
+///
+/// ```
+/// use switchback::{Altitude, Command, LatLon, Mission, MissionItem, Planner, Terrain, Vehicle};
+///
+/// let (home, goal) = (LatLon::new(46.2005, -122.2420), LatLon::new(46.2005, -122.2440));
+/// let item = |command, place, altitude_m| MissionItem::navigation(command, place, altitude_m, Altitude::Home);
+/// let mission = Mission::new(home).with_items([
+///     item(Command::TakeOff, home, 150.0),
+///     item(Command::Waypoint, goal, 150.0),
+///     item(Command::Land, goal, 0.0),
+/// ])?;
+/// assert_eq!(mission.items()[1].place(), Some(goal));
+///
+/// let planner = Planner::new(&Terrain::open("dem/st_helens.tif")?, Vehicle::helicopter());
+/// assert!(planner.check_mission(&mission)?.keeps_every_limit());
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("hop.plan");
+/// mission.save(path)?;
+/// # Ok::<(), switchback::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Mission {
     pub(crate) home: Option<LatLon>,
@@ -209,6 +87,76 @@ pub struct Mission {
 }
 
 impl Mission {
+    /// A mission for ArduPilot or PX4 that starts on the ground at `home`, and has no items yet.
+    pub fn new(home: LatLon) -> Self {
+        Self::default().launched_from(home)
+    }
+
+    /// Where it is launched, if its file says.
+    pub fn home(&self) -> Option<LatLon> {
+        self.home
+    }
+
+    /// Its items in order, without home. DJI's and Litchi's missions have only waypoints.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// The areas that it must stay in or out of.
+    pub fn fences(&self) -> &[Fence] {
+        &self.fences
+    }
+
+    /// The same mission with these items in place of its own. It refuses an item that its file could not hold.
+    pub fn with_items(self, items: impl IntoIterator<Item = Item>) -> Result<Self> {
+        let items: Vec<_> = items.into_iter().collect();
+        for (number, item) in (1..).zip(&items) {
+            let has_frame = match self.autopilot {
+                Some(Autopilot::Dji) => item.frame == items[0].frame,
+                _ => item.frame != frame::SEA,
+            };
+            let is_waypoint = item.command == command::WAYPOINT && item.frame().is_some();
+            let problem = if !item.place().is_none_or(is_on_earth) || item.altitude_m.is_infinite()
+            {
+                "has a place or an altitude that is not on Earth. Give WGS84 degrees and metres"
+            } else if !(self.is_mavlink() || is_waypoint && has_frame) {
+                "cannot be written. DJI takes only waypoints in one frame, and Litchi only waypoints above home or the terrain"
+            } else {
+                continue;
+            };
+            return Err(Error::setting(
+                "a mission",
+                format!("item {number} {problem}"),
+            ));
+        }
+        Ok(Self { items, ..self })
+    }
+
+    /// The same mission with these fences in place of its own. Only a `.plan` file holds fences.
+    pub fn with_fences(mut self, fences: impl IntoIterator<Item = Fence>) -> Result<Self> {
+        self.fences = fences.into_iter().collect();
+        let is_sound = |fence: &Fence| match fence.shape {
+            FenceShape::Polygon(ref corners) => {
+                corners.len() >= 3 && corners.iter().copied().all(is_on_earth)
+            }
+            FenceShape::Circle { centre, radius_m } => {
+                is_on_earth(centre) && radius_m > 0.0 && radius_m.is_finite()
+            }
+        };
+        if let Some(index) = self.fences.iter().position(|fence| !is_sound(fence)) {
+            let problem = format!(
+                "fence {} is not an area. Give three corners or more, or a centre and a positive radius, in WGS84 degrees",
+                index + 1
+            );
+            return Err(Error::setting("a mission", problem));
+        }
+        if let Kept::Plan(document) = &mut self.kept {
+            document["geoFence"].take();
+            self.unread.clear();
+        }
+        Ok(self)
+    }
+
     /// The number of its items, without home.
     pub fn item_count(&self) -> usize {
         self.items.len()
@@ -229,6 +177,21 @@ impl Mission {
         }
     }
 
+    /// The same mission, for ArduPilot alone or for PX4 alone. A DJI or Litchi mission stays what it is.
+    pub fn flown_by(self, autopilot: Autopilot) -> Result<Self> {
+        if self.autopilot == Some(autopilot) || self.is_mavlink() && autopilot.speaks_mavlink() {
+            return Ok(Self {
+                autopilot: Some(autopilot),
+                ..self
+            });
+        }
+        let problem = format!(
+            "{} does not fly a mission of this kind. Drop the flag",
+            autopilot.name()
+        );
+        Err(Error::setting("--autopilot", problem))
+    }
+
     /// Whether it is a list of MAVLink commands, rather than of DJI's or Litchi's waypoints.
     pub(crate) fn is_mavlink(&self) -> bool {
         self.autopilot.is_none_or(Autopilot::speaks_mavlink)
@@ -240,18 +203,6 @@ impl Mission {
             !command::is_aside(item.command) && item.command != command::RETURN_TO_LAUNCH
         };
         self.items.iter().filter(moves).filter_map(Item::place)
-    }
-
-    /// Whether it works a camera or a payload as it goes, so that where it goes matters.
-    #[cfg(feature = "cli")]
-    pub(crate) fn has_work_on_the_way(&self) -> bool {
-        let is_work = |number| {
-            command::is_aside(number)
-                && ![command::CHANGE_SPEED, command::LAND_START].contains(&number)
-        };
-        self.items.iter().any(|item| {
-            is_work(item.command) || item.kept.iter().any(|text| text.contains("actionGroup"))
-        })
     }
 
     /// Turns each jump's target from its file's own number, one for each item, into a place in the list.
@@ -290,4 +241,8 @@ impl Mission {
             (true, false) => format!("waypoint {}", item + 1),
         }
     }
+}
+
+fn is_on_earth(at: LatLon) -> bool {
+    at.lat.abs() <= 90.0 && at.lon.abs() <= 360.0
 }

@@ -1,69 +1,13 @@
 //! Plans a trip as a mission: from the ground to the ground, and within the limits as it is flown.
 
-use nalgebra::Point2;
-
 use super::airframe::Airframe;
-use super::allowance::Allowance;
-use super::autopilot::Autopilot;
 use super::job::Job;
-use super::model::Mission;
-use super::options::{Altitude, MissionOptions};
+use super::mission_plan::MissionPlan;
+use super::options::MissionOptions;
 use crate::error::{Error, Result};
-use crate::planner::{Plan, Planner, Trip};
-use crate::route::{Report, Route, wgs84};
+use crate::planner::{Planner, Trip};
+use crate::route::Fault;
 use crate::vehicle::Limit;
-
-/// A mission that keeps every limit, and the route that it flies.
-#[derive(Debug, Clone)]
-pub struct MissionPlan {
-    pub(super) mission: Mission,
-    pub(super) report: Report,
-    pub(super) cruise: Plan,
-    pub(super) goal: usize,
-    pub(super) allowance: Allowance,
-}
-
-impl MissionPlan {
-    /// What the autopilot is told.
-    pub fn mission(&self) -> &Mission {
-        &self.mission
-    }
-
-    /// The path that is flown or driven, from the ground to the ground.
-    pub fn route(&self) -> &Route {
-        &self.report.routes[0]
-    }
-
-    /// Its check, which has no breach.
-    pub fn report(&self) -> &Report {
-        &self.report
-    }
-
-    /// The plan that it was made from, which leaves out the take-off and the landing and keeps to narrower limits.
-    pub fn cruise(&self) -> &Plan {
-        &self.cruise
-    }
-
-    /// Which of the trip's goals it ends at, from 0.
-    pub fn goal(&self) -> usize {
-        self.goal
-    }
-
-    /// The notes and warnings to show to whoever flies it.
-    pub fn notes(&self) -> &[String] {
-        &self.mission.notes
-    }
-
-    /// How far inside each limit of height the flight is kept, in metres.
-    pub fn height_allowance_m(&self) -> f64 {
-        self.allowance.height_m
-    }
-
-    /// How far beyond the margin it is kept from ground and zones at its sides, in metres.
-    pub fn side_allowance_m(&self) -> f64 {
-        self.allowance.side_m
-    }
-}
 
 impl Planner {
     /// Plans a trip from the ground to the ground, as a mission that keeps the limits as it is flown.
@@ -86,21 +30,7 @@ impl Planner {
             let problem = "plans on smoothed ground, and a mission on the DEM's own. Drop it, or save the route as .gpx";
             return Err(Error::setting("--footprint", problem));
         }
-        if self.terrain().is_coarsened() {
-            let problem = "a coarsened DEM does not give the height of home. \
-                           Plan on the full one, and pass this planner to MissionOptions::search_first_with";
-            return Err(Error::setting("--resolution", problem));
-        }
-        if wgs84::lat_lon(self.terrain().frame(), Point2::origin()).is_none() {
-            return Err(Error::setting("a mission", wgs84::NO_CRS));
-        }
-        let needs_ardupilot = options.altitude == Altitude::Terrain && options.autopilot.is_none();
-        let autopilot = if needs_ardupilot {
-            Some(Autopilot::ArduPilot)
-        } else {
-            options.autopilot
-        };
-        autopilot.map_or(Ok(()), |it| it.suits(self.vehicle(), options.altitude))?;
+        let job = Job::new(self, trip.clone(), options)?;
         if self.may_change_places_of(trip) {
             // The places are settled by a bare route, since a take-off and a landing are laid out from them.
             let bare = self.plan_trip(trip)?;
@@ -115,13 +45,9 @@ impl Planner {
         let mut best: Option<MissionPlan> = None;
         let mut first_failure = None;
         for (goal, &place) in trip.goals().iter().enumerate() {
-            let allowance = Allowance::for_flight(self.vehicle(), Airframe::of(self.vehicle()));
             let job = Job {
-                planner: self,
                 trip: trip.clone().between(trip.start(), place),
-                options,
-                autopilot,
-                allowance,
+                ..job
             };
             match job.run() {
                 Ok(plan)
@@ -136,5 +62,28 @@ impl Planner {
         best.ok_or_else(|| {
             first_failure.unwrap_or_else(|| Error::setting("--to", "a mission needs a goal"))
         })
+    }
+}
+
+impl Job<'_> {
+    fn run(&self) -> Result<MissionPlan> {
+        let vehicle = self.planner.vehicle();
+        if let Some(fault) = Fault::of_wind(vehicle) {
+            return Err(self.no_mission(fault));
+        }
+        if Airframe::of(vehicle) == Airframe::Aeroplane {
+            return self.plan_for_aeroplane();
+        }
+        if vehicle.flies() {
+            self.check_vertical_ends()?;
+        }
+        // A land vehicle's limits depend on the very cells that coarsening smooths away, so its first try may fail.
+        if let Some(coarse) = &self.options.coarse {
+            match self.plan_along_route(coarse) {
+                Err(Error::NoRoute(_)) => {}
+                found => return found,
+            }
+        }
+        self.plan_along_route(self.planner)
     }
 }

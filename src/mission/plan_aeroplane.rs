@@ -10,12 +10,12 @@ use super::allowance::{Allowance, at_altitude, band_m, within};
 use super::build::Draft;
 use super::corners::fly_by;
 use super::heights::asked_grades;
-use super::job::{Job, OUT_OF_EXPANSIONS};
-use super::plan::MissionPlan;
+use super::job::Job;
+use super::mission_plan::MissionPlan;
 use super::strip::{End, Runway, Strip, WANTED_SPARE_DEG};
 use crate::error::{Error, Result};
 use crate::layers::Zone;
-use crate::planner::{Place, Planner};
+use crate::planner::{Place, Plan, Planner, Search};
 use crate::terrain::Location;
 use crate::vehicle::{Limit, Spec};
 
@@ -77,6 +77,9 @@ const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
 /// A search that takes more than this has too little room, and another attempt is likelier to succeed sooner.
 const QUICK_EXPANSIONS: u64 = 120_000;
 
+/// A quick attempt takes the best route that there is at the end of a slice.
+const EXPANSIONS_PER_SLICE: u64 = 600;
+
 /// One try at the mission.
 #[derive(Clone, Copy)]
 struct Attempt<'a> {
@@ -95,11 +98,12 @@ impl Job<'_> {
                 Ok(Some(plan)) => return Ok(plan),
                 // The best headings with the least room say best what is in the way.
                 Err(Error::NoRoute(why)) if attempt.choice == 0 => failure = Some(why),
+                Ok(None) if attempt.choice == 0 => failure = None,
                 Ok(None) | Err(Error::NoRoute(_)) => {}
                 Err(error) => return Err(error),
             }
         }
-        if let Some(why) = failure.filter(|why| why.reason() != OUT_OF_EXPANSIONS) {
+        if let Some(why) = failure {
             return Err(Error::NoRoute(why));
         }
         let thorough = Attempt {
@@ -131,7 +135,7 @@ impl Job<'_> {
         attempts
     }
 
-    /// `None` if there are not so many choices of heading.
+    /// `None` if there are not so many choices of heading, or the search used up its expansions.
     fn make(&self, attempt: Attempt) -> Result<Option<MissionPlan>> {
         let [climb_outs, approaches] = self.strips(&self.padded(self.planner, attempt.room))?;
         if attempt.choice >= climb_outs.len().max(approaches.len()) {
@@ -139,7 +143,7 @@ impl Job<'_> {
         }
         let strips =
             [climb_outs, approaches].map(|strips| strips[attempt.choice.min(strips.len() - 1)]);
-        self.plan_between(strips, attempt).map(Some)
+        self.plan_between(strips, attempt)
     }
 
     fn padded(&self, planner: &Planner, room: Room) -> Planner {
@@ -231,7 +235,7 @@ impl Job<'_> {
         &self,
         [climb_out, approach]: [Strip; 2],
         attempt: Attempt,
-    ) -> Result<MissionPlan> {
+    ) -> Result<Option<MissionPlan>> {
         let mut searcher = self.padded(attempt.searcher, attempt.room);
         let grid = self.planner.terrain().frame();
         let gate = |strip: &Strip| {
@@ -257,8 +261,13 @@ impl Job<'_> {
             * searcher.vehicle().turn_widening_in_wind();
         let mut detours = 0;
         loop {
-            let cruise = self.search(&searcher, &trip, attempt.most_expansions);
-            let cruise = cruise.map_err(|error| blame_cruise(error, [climb_out, approach]))?;
+            let search = self.search(&searcher, &trip);
+            let cruise = search.and_then(|search| run_for(search, attempt.most_expansions));
+            let Some(cruise) =
+                cruise.map_err(|error| blame_cruise(error, [climb_out, approach]))?
+            else {
+                return Ok(None);
+            };
             let path = [
                 vec![climb_out.top],
                 self.path_of(&cruise),
@@ -278,7 +287,11 @@ impl Job<'_> {
                 .filter(|(_, via)| via.has_height());
             let pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
             let trouble = match self.mend(&self.split(draft), &pinned)? {
-                Ok(mended) => return self.finish(mended, cruise, self.notes(climb_out, approach)?),
+                Ok(mended) => {
+                    return self
+                        .finish(mended, cruise, self.notes(climb_out, approach)?)
+                        .map(Some);
+                }
                 Err(trouble) => trouble,
             };
             let is_at_an_end = [climb_out, approach].iter().any(|strip| {
@@ -349,10 +362,24 @@ impl Job<'_> {
     }
 }
 
+/// The search's plan, or `None` if it has none after so many expansions.
+fn run_for(mut search: Search, most_expansions: u64) -> Result<Option<Plan>> {
+    while !search.run(EXPANSIONS_PER_SLICE) {
+        // Under a margin, polishing takes seconds, and the attempt may yet be thrown away.
+        if let Some(plan) = search.best().filter(|_| most_expansions < u64::MAX) {
+            return Ok(Some(plan));
+        }
+        if search.expanded() > most_expansions {
+            return Ok(None);
+        }
+    }
+    search.finish().map(Some)
+}
+
 /// The search's own words are about headings and limits that the user may never have given.
 fn blame_cruise(error: Error, [climb_out, approach]: [Strip; 2]) -> Error {
     match error {
-        Error::NoRoute(why) if why.reason() != OUT_OF_EXPANSIONS && !why.is_explained => {
+        Error::NoRoute(why) if !why.is_explained => {
             let reason = format!(
                 "no way was found from a climb-out on {:.0}° to an approach on {:.0}° that leaves room for turns and lag",
                 climb_out.heading_deg, approach.heading_deg

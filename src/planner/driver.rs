@@ -245,6 +245,7 @@ impl Search {
             search_time: Duration::ZERO,
             smoothing_time: Duration::ZERO,
             stopped: None,
+            settings: self.query.settings.clone(),
         };
         if let Some(round) = &self.round {
             round.annotate(&mut plan);

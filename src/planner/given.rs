@@ -5,14 +5,16 @@ use std::time::{Duration, Instant};
 
 use nalgebra::Point3;
 
+use super::budget::Cancel;
 use super::driver::Search;
 use super::finish::{Finisher, joined, price};
 use super::front::Planner;
 use super::on_roads::{off_road_query, rejoined, runs};
 use super::outcome::{Plan, Stopped};
 use super::progress::over_cap;
-use super::query::Query;
+use super::query::{Query, Settings};
 use super::strategy::SHAPING_EXCESS;
+use super::supply::Recipe;
 use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::lattice::{Course, Target};
@@ -77,15 +79,52 @@ impl Planner {
         legs.health()?;
         Ok(Plan {
             raw,
-            route: Route::new(&legs, route?),
+            smoothing_time: began.elapsed(),
+            settings: self.settings.clone(),
+            ..Plan::of(Route::new(&legs, route?))
+        })
+    }
+}
+
+impl Plan {
+    /// A route that no search or smoothing made.
+    pub(crate) fn of(route: Route) -> Self {
+        Self {
+            raw: route.clone(),
+            route,
             goal: 0,
             trip: None,
             snaps: Vec::new(),
             expanded: 0,
             search_time: Duration::ZERO,
-            smoothing_time: began.elapsed(),
+            smoothing_time: Duration::ZERO,
             stopped: None,
-        })
+            settings: Settings::default(),
+        }
+    }
+
+    /// A planner like the one that made it. Its places are settled, and any cancellation was of the earlier query.
+    pub(crate) fn planner(&self) -> Result<Planner> {
+        let made_from = self.route.origin.as_deref();
+        let made_from = made_from.and_then(|origin| origin.downcast_ref::<Recipe>());
+        let made_from = made_from.ok_or_else(|| {
+            Error::setting(
+                "route",
+                "was not made by a planner. Pass its points to Planner::route",
+            )
+        })?;
+        let mut planner = Planner::new(self.route.terrain(), self.route.vehicle().clone())
+            .with_recipe(|recipe| {
+                *recipe = made_from.clone();
+                recipe.wants_landmarks = false;
+            });
+        planner.settings = self.settings.clone();
+        Ok(planner.snap_m(0.0).cancel_with(&Cancel::new()))
+    }
+
+    /// The cap on its route's points.
+    pub(crate) fn max_waypoints(&self) -> usize {
+        self.settings.max_waypoints
     }
 }
 

@@ -41,7 +41,7 @@ mod trip;
 
 pub use budget::Cancel;
 pub use driver::Search;
-pub use explain::{Explanation, Surroundings, TripPoint};
+pub use explain::{Explanation, Remedy, Surroundings, TripPoint};
 pub use front::Planner;
 pub use outcome::{NoRoute, Plan, Stopped};
 pub use reach::{Corridor, CostMatrix, Reach, Region};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use nalgebra::Point3;
 
+use super::query::Settings;
 use super::snap::Snap;
 use super::trip::Trip;
 use crate::route::Route;
@@ -21,6 +22,7 @@ pub struct Plan {
     pub(super) search_time: Duration,
     pub(super) smoothing_time: Duration,
     pub(super) stopped: Option<Stopped>,
+    pub(super) settings: Settings,
 }
 
 impl Plan {
@@ -113,15 +115,6 @@ impl NoRoute {
 
     pub(crate) fn reworded(self, reason: String) -> Self {
         Self { reason, ..self }
-    }
-
-    /// The failure of a mission, of a trip that has a route.
-    #[cfg(any(feature = "cli", feature = "viewer"))]
-    pub(crate) fn though_a_bare_route_exists(self) -> Self {
-        let reason = format!(
-            "{self}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown"
-        );
-        self.reworded(reason)
     }
 
     /// Whether the search ran out of patience, so that a route may well exist. If not, it was

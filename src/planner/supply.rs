@@ -157,6 +157,8 @@ impl Supply {
     /// for it.
     fn replace(&self, old: Option<&Arc<Grid>>, rules: Rules, limits: &Limits) -> Result<Arc<Grid>> {
         let recipe = &self.recipe;
+        let mut rules = rules;
+        rules.origin = Some(Arc::new(recipe.clone()));
         let cache_bytes = recipe
             .cache_bytes
             .min(limits.max_memory_bytes / PARTS_OF_THE_LIMIT);

@@ -4,6 +4,7 @@ use std::fmt;
 
 use nalgebra::Point3;
 
+use super::refusal::Refusal;
 use crate::units::JOULES_PER_WATT_HOUR;
 use crate::vehicle::{Limit, Spec, Vehicle};
 
@@ -55,6 +56,14 @@ pub enum Fault {
         /// Its height above the ground there.
         height_m: f64,
     },
+    /// The autopilot would not accept the mission.
+    #[non_exhaustive]
+    Refused {
+        /// The autopilot's name, as in `PX4`.
+        autopilot: &'static str,
+        /// Why not.
+        reason: Refusal,
+    },
     /// A road to be built comes too near another stretch of itself for the bank between them.
     #[non_exhaustive]
     Banks {
@@ -67,7 +76,7 @@ pub enum Fault {
 
 impl Fault {
     /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`,
-    /// `landing` or `banks`.
+    /// `landing`, `autopilot` or `banks`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Limit { limit, .. } => limit.name(),
@@ -80,6 +89,7 @@ impl Fault {
             Self::Battery { .. } => "battery",
             Self::Wind { .. } => "wind",
             Self::Landing { .. } => "landing",
+            Self::Refused { .. } => "autopilot",
             Self::Banks { .. } => "banks",
         }
     }
@@ -158,6 +168,9 @@ impl fmt::Display for Fault {
                 f,
                 "the road lies {apart_m:.1} m from another stretch of itself, and the bank between them needs {needed_m:.1} m"
             ),
+            Self::Refused { autopilot, reason } => {
+                write!(f, "{autopilot} would not accept the mission: {reason}")
+            }
             Self::Landing { height_m } => write!(
                 f,
                 "the aeroplane is still {height_m:.0} m up where it is to land"

@@ -11,10 +11,14 @@ mod measure;
 #[cfg(feature = "viewer")]
 mod pace;
 mod pivots;
+mod refusal;
 mod report;
 mod simplify;
 mod survey;
 pub(crate) mod wgs84;
+
+use std::any::Any;
+use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
@@ -27,11 +31,12 @@ pub(crate) use ends::{STRIP_SLACK_M, without_take_off_and_landing};
 pub use fault::{Breach, Fault};
 use measure::measure;
 pub use measure::{LowPoint, Measures};
+pub use refusal::Refusal;
 pub use report::Report;
 pub(crate) use simplify::{distance_from_leg_m, simplified};
 use survey::FORGIVEN_CELLS;
 
-use crate::legs::{Legs, Obstacles, Rules};
+use crate::legs::{Legs, Obstacles};
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::Vehicle;
 
@@ -46,6 +51,8 @@ pub struct Route {
     terrain: Terrain,
     vehicle: Vehicle,
     obstacles: Obstacles,
+    /// What its planner was made from, so that a mission can be made of it.
+    pub(crate) origin: Option<Arc<dyn Any + Send + Sync>>,
     in_cells: Vec<Point3<f64>>,
     on_map: Vec<Point3<f64>>,
     measures: Measures,
@@ -83,6 +90,7 @@ impl Route {
             terrain: legs.scenery_of_routes.terrain.clone(),
             vehicle: legs.vehicle.clone(),
             obstacles: legs.scenery_of_routes.obstacles.clone(),
+            origin: legs.origin.clone(),
             on_map: path
                 .iter()
                 .map(|&point| legs.terrain.frame().point_to_map(point))
@@ -205,17 +213,6 @@ impl Route {
     /// Where it is nearest to the ground, take-off and landing aside, if it has its own heights.
     pub fn low_point(&self) -> Option<LowPoint> {
         self.low_point
-    }
-
-    /// The faults of another path, in cells, for the same vehicle among the same obstacles.
-    pub(crate) fn check_another(&self, path: &[Point3<f64>]) -> Vec<Breach> {
-        let legs = Legs::new(Rules::new(
-            &self.terrain,
-            &self.vehicle,
-            self.obstacles.clone(),
-            None,
-        ));
-        [check(&legs, path), check_whole(&legs, path)].concat()
     }
 
     /// What it had to keep out of.

@@ -13,7 +13,7 @@ use crate::cli::output::{OutputFlags, write_all};
 use crate::cli::print::Printer;
 use crate::error::{Error, Result};
 use crate::export::{self, ExportOptions, Format, Subject};
-use crate::mission::{Mission, MissionPlan};
+use crate::mission::{Mission, MissionPlan, SmoothedMission};
 use crate::output::write_whole;
 use crate::picture::render_report;
 use crate::planner::{Corridor, Explanation, Plan, Reach};
@@ -28,6 +28,7 @@ pub struct Product(Arc<Made>);
 pub(in crate::cli) enum Made {
     Terrain(Terrain),
     Plan(Plan),
+    Smoothed(SmoothedMission),
     Mission(MissionPlan),
     Lifted(Mission, Report),
     Checked(Terrain, Report, Option<Mission>),
@@ -151,6 +152,7 @@ impl Made {
                 terrain
             }
             Self::Plan(plan) => plan.route().terrain(),
+            Self::Smoothed(smoothed) => smoothed.plan().route().terrain(),
             Self::Mission(plan) => plan.route().terrain(),
             Self::Lifted(_, report) => report.routes()[0].terrain(),
             Self::NoRoute(why) => why.partial().terrain(),
@@ -163,6 +165,7 @@ impl Made {
     fn routes(&self) -> Vec<&Route> {
         match self {
             Self::Plan(plan) => vec![plan.route(), plan.raw()],
+            Self::Smoothed(smoothed) => vec![smoothed.plan().route(), smoothed.plan().raw()],
             Self::Mission(plan) => vec![plan.route(), plan.cruise().raw()],
             Self::Lifted(_, report) | Self::Checked(_, report, _) => {
                 report.routes().iter().collect()
@@ -198,6 +201,7 @@ impl Made {
         match self {
             Self::Terrain(terrain) => paths.try_for_each(|path| terrain.save(path)),
             Self::Plan(plan) => write(Subject::Plan(plan, &[])),
+            Self::Smoothed(smoothed) => write(Subject::Smoothed(smoothed)),
             Self::Mission(plan) => write(Subject::Mission(plan)),
             Self::Lifted(mission, report) => write(Subject::Lifted(mission, report)),
             Self::Checked(_, report, mission) => paths

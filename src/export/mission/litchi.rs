@@ -1,6 +1,7 @@
 //! Litchi's CSV: a row for each waypoint, with its altitude above the take-off or the ground.
 
 use csv::StringRecord;
+use geo::{Bearing, Haversine, Point};
 
 use crate::export::csv::table;
 use crate::mission::model::{Item, Kept, command, frame};
@@ -131,8 +132,8 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8
         Kept::LitchiHeader(names) => names.clone(),
         _ => {
             notes.push(
-                "note: Litchi's file holds no mission settings. In the app set the path to straight lines, the heading \
-                 to the next waypoint and the finish action to land, and take off at the first waypoint"
+                "note: Litchi's file holds no mission settings. In the app set the path to straight lines \
+                 and the finish action to land, and take off at the first waypoint"
                     .to_owned(),
             );
             let actions =
@@ -152,7 +153,8 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8
         .write_record(&names)
         .map_err(|cause| cause.to_string())?;
     let mut row: Vec<String> = Vec::new();
-    for item in &mission.items {
+    let is_new = !matches!(mission.kept, Kept::LitchiHeader(_));
+    for (index, item) in mission.items.iter().enumerate() {
         row = if item.kept.is_empty() {
             carried_on(&names, &row)
         } else {
@@ -167,6 +169,9 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8
             ("altitudemode", is_above_ground),
             ("speed", item.speed_m_s.unwrap_or(0.0)),
         ];
+        if let Some(column) = columns.find("heading").filter(|_| is_new) {
+            row[column] = course_deg(&mission.items, index).to_string();
+        }
         for (name, value) in values {
             if let Some(column) = columns.find(name) {
                 row[column] = (value / columns.unit(column)?).to_string();
@@ -177,6 +182,20 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8
             .map_err(|cause| cause.to_string())?;
     }
     writer.into_inner().map_err(|cause| cause.to_string())
+}
+
+/// The course from a waypoint to the next one that is elsewhere, or else that on which it is reached, in whole degrees.
+fn course_deg(items: &[Item], index: usize) -> f64 {
+    let point = |item: &Item| Point::new(item.at.lon, item.at.lat);
+    let here = point(&items[index]);
+    let next = items[index..].iter().map(point).find(|&at| at != here);
+    let before = items[..index].iter().map(point).rfind(|&at| at != here);
+    let leg = next
+        .map(|next| (here, next))
+        .or(before.map(|before| (before, here)));
+    leg.map_or(0.0, |(from, to)| {
+        Haversine.bearing(from, to).round().rem_euclid(360.0)
+    })
 }
 
 /// The row of a new waypoint: no action and no curve, and the camera and the heading as they were before it.

@@ -77,12 +77,15 @@ fn parse_text(text: &str) -> Result<Option<Mission>, String> {
 
 pub(super) fn encode(mission: &Mission, format: Format, path: &Path) -> Result<Encoded> {
     let mut notes = mission.notes.clone();
+    if !mission.fences.is_empty() && format != Format::QgcPlan {
+        notes.push("warning: a file of this kind holds no fences. A .plan does".to_owned());
+    }
     let bytes = match (format, mission.autopilot()) {
         (Format::QgcPlan, _) if mission.is_mavlink() => {
             qgc_plan::write(mission, &mut notes).map(String::into_bytes)
         }
         (Format::Waypoints, _) if mission.is_mavlink() => {
-            waypoints::write(mission, &mut notes).map(String::into_bytes)
+            waypoints::write(mission).map(String::into_bytes)
         }
         (Format::Kmz, Some(Autopilot::Dji)) => wpml_write::write(mission, &mut notes),
         (Format::Csv, Some(Autopilot::Litchi)) => litchi::write(mission, &mut notes),

@@ -26,6 +26,12 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<String
         Kept::Plan(document) => document.clone(),
         _ => blank(mission),
     };
+    if document["geoFence"].is_null() && !mission.fences.is_empty() {
+        document["geoFence"] = blank(mission)["geoFence"].take();
+    }
+    if let Kept::RallyPoints(rally_points @ Value::Object(_)) = &mission.kept {
+        document["rallyPoints"] = rally_points.clone();
+    }
     let entries = document["mission"]["items"].as_array();
     if entries.is_some_and(|entries| entries.iter().any(|entry| entry["type"] == "ComplexItem")) {
         notes.push(

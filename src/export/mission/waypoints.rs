@@ -10,11 +10,8 @@ use crate::terrain::LatLon;
 
 const HEADER: &str = "QGC WPL 110";
 
-pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<String, String> {
+pub(super) fn write(mission: &Mission) -> Result<String, String> {
     refuse_patterns(mission)?;
-    if !mission.fences.is_empty() {
-        notes.push("warning: a .waypoints file holds no fences. A .plan does".to_owned());
-    }
     let home = mission.home.unwrap_or(LatLon::new(0.0, 0.0));
     let home = Item::new(
         command::WAYPOINT,

@@ -8,8 +8,10 @@ use nalgebra::Point3;
 
 use super::aeroplane::HEIGHT_LAG_S;
 use super::airframe::{Airframe, rates_m_s};
+use super::autopilot::Autopilot;
 use super::flight::{Fix, Flight, MOST_FIXES, Phase, flights};
 use super::model::Mission;
+use super::refusals::refusals;
 use super::stop::{Action, Course};
 use crate::error::{Error, Result};
 use crate::planner::Planner;
@@ -25,17 +27,28 @@ impl Planner {
     /// Follows a mission from home as it would be flown, and finds each place where it breaks a limit or a fence.
     ///
     /// An aeroplane's is flown in several ways, and must keep the limits in all. The route reported is the likeliest.
+    ///
+    /// A mission that its autopilot would refuse has the breach [`Fault::Refused`]. One that names no autopilot has it
+    /// only if both ArduPilot and PX4 would refuse it; if only one would, that is a warning.
     pub fn check_mission(&self, mission: &Mission) -> Result<Report> {
+        Ok(self.check_with_refusals(mission)?.0)
+    }
+
+    /// The check, and the refusals of any autopilot that may fly the mission, even if another would accept it.
+    pub(super) fn check_with_refusals(&self, mission: &Mission) -> Result<(Report, Vec<Breach>)> {
         let mut judge = Judge {
             planner: self,
             mission,
             worst: BTreeMap::new(),
             report: Report::default(),
             highest_m: None,
+            refusals: Vec::new(),
+            is_accepted: false,
         };
         judge.run()?;
         self.terrain().heights().health()?;
-        Ok(judge.into_report())
+        let refusals = judge.refusals.clone();
+        Ok((judge.into_report(), refusals))
     }
 
     /// The faults of a leg that starts or ends on the ground. Its ends are in cells and metres.
@@ -96,6 +109,9 @@ struct Judge<'a> {
     worst: BTreeMap<(usize, &'static str), Breach>,
     report: Report,
     highest_m: Option<f64>,
+    refusals: Vec<Breach>,
+    /// Whether any of its autopilots would accept it.
+    is_accepted: bool,
 }
 
 impl Judge<'_> {
@@ -121,12 +137,7 @@ impl Judge<'_> {
                     "has no item that moves the vehicle. Add waypoints",
                 ));
             }
-            for reason in autopilot.refusals(self.mission, &course, terrain.frame()) {
-                self.report.notes.push(format!(
-                    "warning: {} would not accept the mission: {reason}",
-                    autopilot.title()
-                ));
-            }
+            self.judge_acceptance(autopilot, &course);
             if course.stops == first_stops && autopilot != autopilots[0] {
                 continue;
             }
@@ -144,6 +155,28 @@ impl Judge<'_> {
             }
         }
         Ok(())
+    }
+
+    fn judge_acceptance(&mut self, autopilot: Autopilot, course: &Course) {
+        let found = refusals(
+            autopilot,
+            self.mission,
+            course,
+            self.planner.terrain().frame(),
+        );
+        self.is_accepted |= found.is_empty();
+        for (item, reason) in found {
+            let stop = (0..course.stops.len()).find(|&stop| course.item_of(stop) >= item);
+            let at = stop.map_or(course.home, |stop| course.stops[stop].point());
+            self.refusals.push(Breach {
+                fault: Fault::Refused {
+                    autopilot: autopilot.title(),
+                    reason,
+                },
+                at: self.planner.on_map(at),
+                leg: item.min(self.mission.items.len()),
+            });
+        }
     }
 
     fn judge_flight(&mut self, course: &Course, flight: &Flight) -> Result<()> {
@@ -341,6 +374,13 @@ impl Judge<'_> {
         let mut report = self.report;
         for breach in self.worst.into_values() {
             report.add(breach, self.mission.label(breach.leg));
+        }
+        for refusal in self.refusals {
+            if self.is_accepted {
+                report.notes.push(format!("warning: {}", refusal.fault));
+            } else {
+                report.add(refusal, self.mission.label(refusal.leg));
+            }
         }
         let least_m = report.low_point.map(|low| low.clearance_m);
         report.routes = report

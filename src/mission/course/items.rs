@@ -32,7 +32,7 @@ impl Follower<'_> {
             is_listed: true,
             ..self.stop(Action::PASS, at, altitude_m)
         };
-        let is_take_off = matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF);
+        let is_take_off = item.is_take_off();
         if self.course.airframe == Airframe::Rover {
             if !is_take_off {
                 self.push(stop);

@@ -6,8 +6,9 @@ mod items;
 use nalgebra::{Point2, Point3};
 
 use super::airframe::Airframe;
+use super::altitude::Altitude;
 use super::autopilot::Autopilot;
-use super::model::{Item, Mission, command, frame};
+use super::model::{Item, Mission, command};
 use super::stop::{Action, Course, Stop};
 use crate::route::wgs84;
 use crate::terrain::{LatLon, Terrain};
@@ -25,17 +26,15 @@ const AIRSPEED_SHARES: std::ops::RangeInclusive<f64> = 0.5..=2.0;
 impl Mission {
     /// The file's home, or else the place of its take-off. DJI and Litchi take off under the first waypoint.
     fn home_place(&self) -> Option<LatLon> {
-        let is_take_off =
-            |item: &Item| matches!(item.command, command::TAKE_OFF | command::VTOL_TAKE_OFF);
         let start = self
             .items
             .iter()
-            .find(|item| !self.is_mavlink() || is_take_off(item));
+            .find(|item| !self.is_mavlink() || item.is_take_off());
         self.home.or_else(|| start?.place())
     }
 
     /// Home on the ground, in cells: an autopilot measures from where it is armed, whatever height the file gives.
-    pub(super) fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, String> {
+    fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, String> {
         let home = self.home_place();
         let at = in_cells(
             terrain,
@@ -45,6 +44,71 @@ impl Mission {
         let ground_m =
             ground_m.ok_or("starts where the DEM has no height. Give a DEM that covers home")?;
         Ok(Point3::new(at.x, at.y, ground_m))
+    }
+
+    /// Altitudes above the sea or the terrain can be followed with no home, from the first place on.
+    fn start_without_home(&self) -> Option<LatLon> {
+        let needs_home =
+            |item: &Item| item.place().is_some() && item.frame() == Some(Altitude::Home);
+        let is_homeless = self.home_place().is_none() && !self.items.iter().any(needs_home);
+        self.places().next().filter(|_| is_homeless)
+    }
+
+    /// The straight lines between its items, in the DEM's coordinates and metres above sea level.
+    /// Take-off and landing are vertical. What the autopilot does unasked before the first item is left out, unless
+    /// the lines are wanted `from_home`.
+    pub(crate) fn points(
+        &self,
+        terrain: &Terrain,
+        from_home: bool,
+    ) -> Result<Vec<Point3<f64>>, String> {
+        const ADVICE: &str = "so the mission is not a list of straight legs. Use `check` or `lift` on it (Mission::open in Rust)";
+        let bends =
+            |item: &Item| item.command == command::PATTERN || command::name(item.command).is_some();
+        if let Some(index) = self.items.iter().position(bends) {
+            let (label, item) = (self.label(index), self.items[index].describe());
+            return Err(format!("{label}: {item}, {ADVICE}"));
+        }
+        let straight = Self {
+            home: self.home.or(self.start_without_home()),
+            airframe: None,
+            unread: Vec::new(),
+            ..self.clone()
+        };
+        // PX4 goes to the place of a take-off, which ArduPilot ignores.
+        let autopilot = self.autopilot.filter(|_| !self.is_mavlink());
+        let course = straight.course(
+            terrain,
+            &Vehicle::air(),
+            autopilot.unwrap_or(Autopilot::Px4),
+        )?;
+        if let Some(part) = course.unchecked.first() {
+            return Err(format!("{part}, {ADVICE}"));
+        }
+        let has_take_off = course.stops.first().is_some_and(|stop| stop.is_listed);
+        let from_home = from_home || has_take_off;
+        let stops = course
+            .stops
+            .iter()
+            .filter(|stop| stop.step < course.steps.len());
+        let stops = stops.skip_while(|stop| !from_home && !stop.is_listed);
+        // Rounded, so that one height reached in two frames is the same point.
+        let on_map = |at: Point3<f64>| {
+            terrain
+                .frame()
+                .point_to_map(Point3::new(at.x, at.y, wgs84::rounded_m(at.z)))
+        };
+        let home = from_home.then_some(course.home);
+        let mut path: Vec<_> = home
+            .into_iter()
+            .chain(stops.map(Stop::point))
+            .map(on_map)
+            .collect();
+        if let [first, _, _, ..] = path[..] {
+            path.dedup();
+            path.resize(path.len().max(2), first);
+        }
+        Ok(path)
     }
 
     pub(super) fn course(
@@ -57,15 +121,7 @@ impl Mission {
             (Airframe::Rotorcraft, Some(Airframe::Aeroplane)) => Airframe::Aeroplane,
             (airframe, _) => airframe,
         };
-        // Altitudes above the sea or the terrain can be followed with no home, from the first place on.
-        let needs_home = self
-            .items
-            .iter()
-            .any(|item| item.place().is_some() && frame::plain(item.frame) == frame::HOME);
-        let first = self
-            .places()
-            .next()
-            .filter(|_| !needs_home && self.home_place().is_none());
+        let first = self.start_without_home();
         let home = match first {
             Some(first) => self.clone().launched_from(first).home_point(terrain)?,
             None => self.home_point(terrain)?,

@@ -37,6 +37,8 @@ pub struct Explanation {
     pub(super) working_snap_m: Option<f64>,
     pub(super) finding: Finding,
     pub(super) was_cut_short: bool,
+    /// What its remedies give, in words: a route or a mission.
+    pub(super) wanted: &'static str,
 }
 
 impl Explanation {
@@ -194,6 +196,7 @@ impl Planner {
             working_snap_m,
             finding,
             was_cut_short: trials.was_cut_short(),
+            wanted: "a route",
         })
     }
 }

@@ -3,9 +3,11 @@
 mod cells;
 mod explanation;
 mod proof;
+mod remedy;
 mod surroundings;
 mod trials;
 mod words;
 
 pub use explanation::Explanation;
+pub use remedy::Remedy;
 pub use surroundings::{Surroundings, TripPoint};

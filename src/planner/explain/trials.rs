@@ -63,6 +63,8 @@ pub(super) enum Finding {
         working_deg: [Option<f64>; 2],
     },
     Waypoints(usize),
+    /// This change, in words, gives a route, and a mission is wanted which it does not give.
+    RouteOnly(String),
     /// There is a route with no limits at all, but none was confirmed for the limits tried.
     Several,
     /// There is none with no limits at all. The barriers are those of a proof, if there is one.

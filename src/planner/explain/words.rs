@@ -59,7 +59,8 @@ impl fmt::Display for Explanation {
         if let Some(snap_m) = self.working_snap_m {
             writeln!(
                 f,
-                "A short move is enough: --snap {snap_m} was tried, and gives a route within the same limits."
+                "A short move is enough: --snap {snap_m} was tried, and gives {} within the same limits.",
+                self.wanted
             )?;
         }
         f.write_str(&self.advice())
@@ -95,14 +96,18 @@ impl Explanation {
         match &self.finding {
             Finding::Limits(values) if self.was_cut_short => {
                 let caveat = "A budget ended some trials, so a smaller change may also do.";
-                format!("{} {caveat}", limits_advice(values))
+                format!("{} {caveat}", limits_advice(values, self.wanted))
             }
-            Finding::Limits(values) => limits_advice(values),
-            Finding::Headings { given_deg, working_deg } => headings_advice(*given_deg, *working_deg),
+            Finding::Limits(values) => limits_advice(values, self.wanted),
+            Finding::Headings { given_deg, working_deg } => headings_advice(*given_deg, *working_deg, self.wanted),
             Finding::Waypoints(count) => {
                 let flag = "--max-waypoints";
-binding(&[flag.to_owned()], &format!("{flag} {count}"))
+                binding(&[flag.to_owned()], &format!("{flag} {count}"), self.wanted)
             }
+            Finding::RouteOnly(change) => format!(
+                "There is a bare route with {change}, but no mission was found with that. A mission also needs a \
+                 take-off, a landing and room for how it is flown. Loosen more, or move a point."
+            ),
             Finding::Several => "There is a route with every limit lifted, but not with any one, or the \
                  slope limits together. Loosen several, or move a point."
                 .to_owned(),
@@ -123,15 +128,19 @@ binding(&[flag.to_owned()], &format!("{flag} {count}"))
     }
 }
 
-fn limits_advice(values: &[(Limit, f64)]) -> String {
+fn limits_advice(values: &[(Limit, f64)], wanted: &str) -> String {
     let flags: Vec<_> = values.iter().map(|(limit, _)| limit.flag()).collect();
     let tried = values
         .iter()
         .map(|(limit, value)| format!("{} {value}", limit.flag()));
-    binding(&flags, &tried.collect::<Vec<_>>().join(" "))
+    binding(&flags, &tried.collect::<Vec<_>>().join(" "), wanted)
 }
 
-fn headings_advice(given_deg: [Option<f64>; 2], working_deg: [Option<f64>; 2]) -> String {
+fn headings_advice(
+    given_deg: [Option<f64>; 2],
+    working_deg: [Option<f64>; 2],
+    wanted: &str,
+) -> String {
     let mut flags = Vec::new();
     let mut tried = Vec::new();
     for (end, flag) in HEADING_FLAGS.into_iter().enumerate() {
@@ -143,17 +152,17 @@ fn headings_advice(given_deg: [Option<f64>; 2], working_deg: [Option<f64>; 2]) -
             });
         }
     }
-    binding(&flags, &tried.join(" with "))
+    binding(&flags, &tried.join(" with "), wanted)
 }
 
-fn binding(flags: &[String], tried: &str) -> String {
+fn binding(flags: &[String], tried: &str, wanted: &str) -> String {
     let verb = if flags.len() == 1 {
         "binds"
     } else {
         "bind together"
     };
     let flags = listed(flags.iter().cloned(), "and");
-    format!("{flags} {verb}: {tried} was tried, and gives a route.")
+    format!("{flags} {verb}: {tried} was tried, and gives {wanted}.")
 }
 
 impl Surroundings {

@@ -111,9 +111,11 @@ impl Question {
 
     pub fn diagnose(self, failure: &NoRoute, cancel: &Cancel) -> Result<Diagnosis> {
         let question = self.cancelled_by(cancel);
-        question
-            .planner
-            .diagnose(&question.trip, question.mission.as_ref(), failure)
+        let (planner, trip) = (&question.planner, &question.trip);
+        match &question.mission {
+            Some(options) => planner.explain_mission(trip, options, failure),
+            None => planner.explain_route(trip, failure),
+        }
     }
 }
 

@@ -175,8 +175,8 @@ impl Planning {
         // If the explanation fails, the first reason stands.
         if let Some((Ok(diagnosis), answer)) = self.work.explaining.poll().zip(self.answer.as_mut())
         {
-            answer.outcome = Err(Error::NoRoute(Box::new(diagnosis.failure)));
-            self.remedies = diagnosis.remedies;
+            answer.outcome = Err(Error::NoRoute(Box::new(diagnosis.failure().clone())));
+            self.remedies = diagnosis.remedies().to_vec();
         }
         if let Some(layers) = self.work.layering.poll() {
             self.scene.layers = layers.sketch;

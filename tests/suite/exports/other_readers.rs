@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use switchback::{Altitude, Crs, ExportOptions, Frame, Planner, Terrain, Vehicle};
+use switchback::{Altitude, Crs, ExportOptions, Frame, Limit, Planner, Terrain, Vehicle};
 
 use crate::support::{assert_near, in_repository, point};
 
@@ -24,7 +24,7 @@ fn printed(format: &str, altitude: Altitude, command: impl FnOnce(&Path) -> Comm
     });
     let route = Planner::new(
         &Terrain::from_fn(frame, |_, _| 1000.0),
-        Vehicle::helicopter(),
+        Vehicle::helicopter().with(Limit::Clearance, 40.0),
     )
     .route(&points)
     .unwrap();

@@ -1,7 +1,8 @@
 //! What is written reads back, and still keeps every limit.
 
 use switchback::{
-    Altitude, ExportOptions, LatLon, Limit, Planner, Route, Terrain, Vehicle, read_route,
+    Altitude, Autopilot, ExportOptions, LatLon, Limit, MissionOptions, Planner, Route, Terrain,
+    Vehicle, read_route,
 };
 
 use super::{FORMATS, frame, ramp, read, st_helens};
@@ -30,11 +31,9 @@ fn assert_survives(planner: &Planner, route: &Route) {
             assert_eq!(planner.check(&points).unwrap(), [], "{what}");
             let mut expected_m = route.length_m();
             if route.vehicle().flies() && ["plan", "waypoints"].contains(&format) {
-                let profile = route.profile();
-                expected_m += [profile[0], profile[profile.len() - 1]]
-                    .map(|it| it.altitude_m - it.ground_m)
-                    .iter()
-                    .sum::<f64>();
+                // The flight has a take-off, a landing and an allowance.
+                let flight = route.to_mission(&MissionOptions::new()).unwrap();
+                expected_m = flight.route().length_m();
             }
             assert_near(
                 planner.route(&points).unwrap().length_m(),
@@ -128,16 +127,18 @@ fn points_are_added_to_long_legs_only_and_within_the_cap() {
     assert_eq!(count(100.0, "gpx", &ExportOptions::new()), 24);
     assert_survives(&planner, &leg(100.0));
     let capped = ExportOptions::new().max_waypoints(10);
-    for format in FORMATS {
+    for format in ["geojson", "gpx", "kml", "csv"] {
         assert!(count(100.0, format, &capped) <= 10, "{format}");
     }
-    let (text, notes) = written(&leg(100.0), "waypoints", &capped);
-    assert!(text.lines().count() <= 1 + 10);
+    let (_, notes) = written(&leg(100.0), "gpx", &capped);
     assert!(notes[0].contains("off the checked line"), "{notes:?}");
+    let options = MissionOptions::new().max_waypoints(10);
+    let refusal = leg(100.0).to_mission(&options).unwrap_err().to_string();
+    assert!(refusal.contains("needs 24 waypoints"), "{refusal}");
 }
 
 #[test]
-fn a_long_mission_warns_and_a_rover_does_not_take_off() {
+fn a_long_mission_needs_an_autopilot_that_holds_it_and_a_rover_does_not_take_off() {
     let terrain = ramp();
     let points: Vec<_> = (0..501)
         .map(|step| point(terrain.frame(), [f64::from(step) / 10.0, 5.0, 0.0]))
@@ -145,7 +146,16 @@ fn a_long_mission_warns_and_a_rover_does_not_take_off() {
     let route = Planner::new(&terrain, Vehicle::rover())
         .route(&points)
         .unwrap();
-    let (text, notes) = written(&route, "plan", &ExportOptions::new());
+    let refusal = route
+        .to_mission(&MissionOptions::new())
+        .unwrap_err()
+        .to_string();
+    assert!(refusal.contains("needs 501 waypoints"), "{refusal}");
+    let (text, _) = written(
+        &route,
+        "plan",
+        &ExportOptions::new().autopilot(Autopilot::ArduPilot),
+    );
     let mission = &serde_json::from_str::<serde_json::Value>(&text).unwrap()["mission"];
     assert_eq!(mission["vehicleType"], 10);
     assert!(
@@ -155,10 +165,6 @@ fn a_long_mission_warns_and_a_rover_does_not_take_off() {
             .iter()
             .skip(1)
             .all(|item| item["command"] == 16)
-    );
-    assert!(
-        notes[1].contains("PX4") && !notes[1].contains("ArduPilot"),
-        "{notes:?}"
     );
 }
 

@@ -208,6 +208,21 @@ fn a_litchi_mission_has_46_columns_and_no_leg_over_2_km() {
 }
 
 #[test]
+fn a_litchi_mission_faces_along_its_course() {
+    let corners = [(0.0, 0.0), (500.0, 0.0), (500.0, -500.0), (0.0, 0.0)];
+    let route =
+        drone(&plain()).route(&corners.map(|(east_m, north_m)| above(east_m, north_m, 60.0)));
+    let options = MissionOptions::new().autopilot(Autopilot::Litchi);
+    let plan = route.unwrap().to_mission(&options).unwrap();
+    let text = String::from_utf8(saved(plan.mission(), "csv")).unwrap();
+    let headings: Vec<_> = text
+        .lines()
+        .map(|line| line.split(',').nth(3).unwrap())
+        .collect();
+    assert_eq!(headings, ["heading(deg)", "90", "180", "315", "315"]);
+}
+
+#[test]
 fn lifting_keeps_the_actions_of_dji_and_litchi() {
     let lifted = |content: &[u8], extension| {
         saved(

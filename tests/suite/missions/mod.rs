@@ -1,11 +1,14 @@
 //! Missions: planned, checked as they are flown, and lifted.
 
+mod advice;
 mod aeroplanes;
+mod building;
 #[cfg(feature = "cli")]
 mod commands;
 mod conditions;
 mod files;
 mod following;
+mod from_routes;
 mod lifting;
 mod planning;
 mod tracks;

@@ -240,15 +240,17 @@ fn nothing_lands_through_a_zone_and_a_bare_aeroplane_route_is_no_mission() {
     let planner = Planner::new(&plain(), Vehicle::helicopter()).avoid_zones([slab]);
     assert!(no_mission(&planner, &across(), &MissionOptions::new()).contains("obstacle"));
     let path = tempfile::tempdir().unwrap().path().join("a.waypoints");
-    for planner in [planner, Planner::new(&plain(), Vehicle::fixed_wing())] {
-        let refusal = planner
-            .plan_trip(&across())
-            .unwrap()
-            .save(&path)
-            .unwrap_err()
-            .to_string();
-        assert!(refusal.contains("plan_mission"), "{refusal}");
-    }
+    let landing = planner
+        .plan_trip(&across())
+        .unwrap()
+        .save(&path)
+        .unwrap_err();
+    assert!(landing.to_string().contains("in the landing"), "{landing}");
+    let aeroplane = Planner::new(&plain(), Vehicle::fixed_wing())
+        .plan_trip(&across())
+        .unwrap();
+    let refusal = aeroplane.route().save(&path).unwrap_err().to_string();
+    assert!(refusal.contains("plan_mission"), "{refusal}");
 }
 
 #[test]
