@@ -17,7 +17,7 @@ const ROTORCRAFT: Allowance = Allowance {
     side_m: 2.0,
 };
 /// At each edge of a narrow band, the allowance takes no more than this share of it.
-const MOST_OF_A_BAND: f64 = 0.125;
+const MOST_OF_THE_RANGE: f64 = 0.125;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(super) struct Allowance {
@@ -35,7 +35,9 @@ impl Allowance {
             Airframe::Rover => return Self::default(),
         };
         Self {
-            height_m: usual.height_m.min(MOST_OF_A_BAND * band_m(vehicle)),
+            height_m: usual
+                .height_m
+                .min(MOST_OF_THE_RANGE * height_range_m(vehicle)),
             ..usual
         }
     }
@@ -78,7 +80,7 @@ impl Allowance {
 }
 
 /// The height between the clearance and the greatest height above the ground.
-pub(super) fn band_m(vehicle: &Vehicle) -> f64 {
+pub(super) fn height_range_m(vehicle: &Vehicle) -> f64 {
     vehicle.limit(Limit::MaxAgl).unwrap_or(f64::INFINITY)
         - vehicle.limit(Limit::Clearance).unwrap_or(0.0)
 }

@@ -6,7 +6,7 @@
 use nalgebra::Point3;
 
 use super::aeroplane::turn_rad;
-use super::stop::SAME_PLACE_M;
+use super::flight_plan::SAME_PLACE_M;
 use crate::route::{distance_from_leg_m, simplified};
 use crate::terrain::Frame;
 

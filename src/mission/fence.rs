@@ -2,8 +2,8 @@
 
 use nalgebra::Point2;
 
-use super::course::in_cells;
 use crate::geometry::{Segment, encloses, first_contact, nearest_share, sides};
+use crate::route::wgs84::in_cells;
 use crate::terrain::{Frame, LatLon, Terrain};
 
 /// An area that a [`Mission`](crate::Mission) must stay in or out of, at every height.

@@ -2,11 +2,11 @@
 
 use nalgebra::Point2;
 
-use super::course::in_cells;
 use super::fence::{Fence, FenceShape};
 use crate::geometry::{is_anticlockwise, ring_crosses_itself};
 use crate::layers::{Shape, Zone};
 use crate::route::Route;
+use crate::route::wgs84::in_cells;
 use crate::terrain::{Frame, LatLon, Location};
 
 /// What ArduPilot's wiki gives for all of its polygon fences together.

@@ -1,13 +1,8 @@
-//! The path that a vehicle takes over a course, in each way that its autopilot might fly it.
+//! The path that a vehicle takes over a flight plan, in each way that its autopilot might fly it.
 
 use nalgebra::{Point2, Point3};
 
-use super::airframe::Airframe;
-use super::autopilot::Autopilot;
-use super::stop::Course;
-use super::{aeroplane, rotorcraft};
-use crate::terrain::Terrain;
-use crate::vehicle::Vehicle;
+use super::flight_plan::FlightPlan;
 
 /// A flight is followed this far: 5,000 km of an aeroplane's, which is beyond any that flies such a mission.
 pub(super) const MOST_FIXES: usize = 500_000;
@@ -30,9 +25,9 @@ pub(super) struct Fix {
     pub point: Point3<f64>,
     /// How far above that it may be instead, or below if this is negative, when it leads its leg's altitude.
     pub lead_m: f64,
-    /// The index of the stop that it is making for.
-    pub stop: usize,
-    /// How far along the leg to that stop it is, from 0 to 1.
+    /// The index of the setpoint that it is making for.
+    pub setpoint: usize,
+    /// How far along the leg to that setpoint it is, from 0 to 1.
     pub share: f64,
     pub phase: Phase,
 }
@@ -58,11 +53,11 @@ pub(super) struct Flight {
 }
 
 impl Flight {
-    pub fn from_home(course: &Course) -> Self {
+    pub fn from_home(flight_plan: &FlightPlan) -> Self {
         let home = Fix {
-            point: course.home,
+            point: flight_plan.home,
             lead_m: 0.0,
-            stop: 0,
+            setpoint: 0,
             share: 0.0,
             phase: Phase::Gap,
         };
@@ -90,18 +85,5 @@ impl Flight {
                 start += run.len();
                 (run[0].phase, with_start)
             })
-    }
-}
-
-/// Every way in which one of these autopilots might fly the course. The first is the likeliest.
-pub(super) fn flights(
-    course: &Course,
-    terrain: &Terrain,
-    vehicle: &Vehicle,
-    autopilots: &[Autopilot],
-) -> Vec<Flight> {
-    match course.airframe {
-        Airframe::Aeroplane => aeroplane::flights(course, terrain, vehicle, autopilots),
-        Airframe::Rotorcraft | Airframe::Rover => rotorcraft::flights(course, terrain, vehicle),
     }
 }

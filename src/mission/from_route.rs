@@ -4,10 +4,10 @@ use nalgebra::Point3;
 
 use super::airframe::Airframe;
 use super::allowance::at_altitude;
-use super::job::Job;
 use super::mission_plan::MissionPlan;
 use super::model::Mission;
 use super::options::MissionOptions;
+use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::planner::{Place, Plan, Planner, Trip};
 use crate::route::{Breach, Fault, Route};
@@ -63,11 +63,11 @@ pub(super) fn mission_along(
     }
     let path = plan.route().in_cells();
     let trip = Trip::new(place_of(path[0]), place_of(path[path.len() - 1]));
-    let job = Job::new(&planner, trip, options)?;
-    Job { source, ..job }.follow(plan)
+    let pipeline = Pipeline::new(&planner, trip, options)?;
+    Pipeline { source, ..pipeline }.follow(plan)
 }
 
-impl Job<'_> {
+impl Pipeline<'_> {
     fn follow(&self, plan: &Plan) -> Result<MissionPlan> {
         if let Some(breach) = self.planner.check(plan.route().points())?.first() {
             let place = self.name(self.planner.terrain().frame().point_to_grid(breach.at).xy());
@@ -92,7 +92,9 @@ impl Job<'_> {
         // A route's check knows no allowance over or under a zone.
         let zones = &cruise.route().obstacles().zones;
         if !breaches.is_empty() || zones.has_floors() || zones.has_tops() {
-            draft = self.mend(&draft, &[])?.map_err(|at| self.no_heights(at))?;
+            draft = self
+                .solve_altitudes(&draft, &[])?
+                .map_err(|at| self.no_heights(at))?;
         }
         self.finish(draft, cruise, Vec::new())
     }

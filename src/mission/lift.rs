@@ -2,13 +2,13 @@
 
 use super::airframe::Airframe;
 use super::allowance::Allowance;
+use super::altitude_solver::{AltitudeSolver, Outcome, Side};
+use super::approach_path::{End, Runway};
 use super::autopilot::Autopilot;
-use super::build::ItemWriter;
 use super::check::bad_mission;
-use super::heights::{Mender, Outcome, Side};
+use super::draft::ItemWriter;
+use super::flight_plan::{Action, FlightPlan, SAME_PLACE_M, Setpoint};
 use super::model::{Item, Mission, command, frame};
-use super::stop::{Action, Course, SAME_PLACE_M, Stop};
-use super::strip::{End, Runway};
 use crate::error::{Error, Result};
 use crate::planner::Planner;
 use crate::route::Fault;
@@ -45,7 +45,7 @@ impl Planner {
             return Ok(mission.clone());
         }
         let mission = self.with_take_off_raised(mission)?;
-        let course = self.course_to_lift(&mission)?;
+        let flight_plan = self.flight_plan_to_lift(&mission)?;
         if mission
             .items
             .iter()
@@ -55,7 +55,7 @@ impl Planner {
                 "repeats without end, and cannot be lifted. Give its jump a number of repeats",
             ));
         }
-        let allowance = Allowance::for_flight(self.vehicle(), course.airframe);
+        let allowance = Allowance::for_flight(self.vehicle(), flight_plan.airframe);
         let sides: &[Side] = if self.has_obstacles() {
             &[Side::Nearer, Side::Over, Side::Under]
         } else {
@@ -63,11 +63,11 @@ impl Planner {
         };
         let mut stuck_at = None;
         for &side in sides {
-            match Mender::new(self, allowance, &course, side).mend()? {
+            match AltitudeSolver::new(self, allowance, &flight_plan, side).solve()? {
                 Outcome::Stuck(at) => drop(stuck_at.get_or_insert(at)),
-                Outcome::Mended(stops) => {
+                Outcome::Solved(setpoints) => {
                     let mut lifted = self
-                        .rewritten(&mission, &course, &stops)
+                        .rewritten(&mission, &flight_plan, &setpoints)
                         .map_err(bad_mission)?;
                     report = self.check_mission(&lifted)?;
                     if report
@@ -114,22 +114,23 @@ impl Planner {
         )))
     }
 
-    /// PX4's course, where it may fly: it goes to the take-off's place, and a waypoint there makes ArduPilot do so too.
-    fn course_to_lift(&self, mission: &Mission) -> Result<Course> {
+    /// PX4's flight plan, if PX4 may fly it. That goes to the take-off's place, and a waypoint there makes
+    /// ArduPilot do so too.
+    fn flight_plan_to_lift(&self, mission: &Mission) -> Result<FlightPlan> {
         let autopilot = mission.autopilot.unwrap_or(Autopilot::Px4);
         mission
-            .course(self.terrain(), self.vehicle(), autopilot)
+            .flight_plan(self.terrain(), self.vehicle(), autopilot)
             .map_err(bad_mission)
     }
 
     /// An aeroplane's take-off must end in open air. That moves its end, so it is settled before the rest.
     fn with_take_off_raised(&self, mission: &Mission) -> Result<Mission> {
-        let course = self.course_to_lift(mission)?;
+        let flight_plan = self.flight_plan_to_lift(mission)?;
         let mut mission = mission.clone();
-        let Some(&take_off) = course
-            .stops
+        let Some(&take_off) = flight_plan
+            .setpoints
             .first()
-            .filter(|stop| stop.action == Action::ClimbOut)
+            .filter(|setpoint| setpoint.action == Action::ClimbOut)
         else {
             return Ok(mission);
         };
@@ -143,31 +144,31 @@ impl Planner {
         let ahead_m = self
             .terrain()
             .frame()
-            .offset_m(course.home.xy().into(), take_off.at.into());
+            .offset_m(flight_plan.home.xy().into(), take_off.at.into());
         let heading_deg = ahead_m.x.atan2(ahead_m.y).to_degrees();
         for least_top_m in [take_off.altitude_m, f64::NEG_INFINITY] {
             let runway = Runway {
                 end: End::TakeOff,
-                point: course.home,
+                point: flight_plan.home,
                 least_top_m,
                 allowance,
                 narrowed: &padded,
                 given: self,
                 padded: &padded,
             };
-            let Some(strip) = runway.strip(heading_deg)? else {
+            let Some(approach_path) = runway.approach_path(heading_deg)? else {
                 continue;
             };
-            let index = course.item_of(0);
+            let index = flight_plan.item_of(0);
             let writer = ItemWriter {
                 terrain: self.terrain(),
-                home_m: course.home.z,
+                home_m: flight_plan.home.z,
             };
             let raised = writer
                 .item(
                     command::TAKE_OFF,
                     steady_frame(&mission.items[index]),
-                    strip.top,
+                    approach_path.top,
                 )
                 .map_err(bad_mission)?;
             if take_off.is_listed {
@@ -188,46 +189,48 @@ impl Planner {
         Ok(mission)
     }
 
-    /// The mission's items in the order in which they are carried out, with the stops' altitudes and the stops added.
+    /// The mission's items in the order in which they are carried out, with the new altitudes and waypoints.
     fn rewritten(
         &self,
         mission: &Mission,
-        course: &Course,
-        stops: &[Stop],
+        flight_plan: &FlightPlan,
+        setpoints: &[Setpoint],
     ) -> Result<Mission, String> {
         let writer = ItemWriter {
             terrain: self.terrain(),
-            home_m: course.home.z,
+            home_m: flight_plan.home.z,
         };
         let last_item = &mission.items[mission.items.len() - 1];
         let mut items: Vec<Item> = Vec::new();
-        let mut stops = stops
+        let mut setpoints = setpoints
             .iter()
             .enumerate()
-            .map(|(index, stop)| (stop, stops.get(index + 1)))
+            .map(|(index, setpoint)| (setpoint, setpoints.get(index + 1)))
             .peekable();
-        for step in 0..=course.steps.len() {
-            let mut own = course
+        for step in 0..=flight_plan.steps.len() {
+            let mut own = flight_plan
                 .steps
                 .get(step)
                 .map(|&index| mission.items[index].clone());
             let frame = steady_frame(own.as_ref().unwrap_or(last_item));
-            while let Some((stop, next)) = stops.next_if(|(stop, _)| stop.step == step) {
+            while let Some((setpoint, next)) =
+                setpoints.next_if(|(setpoint, _)| setpoint.step == step)
+            {
                 let is_under_next = next.is_some_and(|next| {
-                    stop.offset_to_m(next, self.terrain().frame()).norm() < SAME_PLACE_M
-                        && next.altitude_m >= stop.altitude_m
+                    setpoint.offset_to_m(next, self.terrain().frame()).norm() < SAME_PLACE_M
+                        && next.altitude_m >= setpoint.altitude_m
                 });
-                match (&mut own, stop.action) {
+                match (&mut own, setpoint.action) {
                     (_, Action::Sink | Action::Glide) => {}
-                    (Some(item), _) if stop.is_listed => {
-                        set_altitude(item, writer.item(item.command, frame, stop.point())?)
+                    (Some(item), _) if setpoint.is_listed => {
+                        set_altitude(item, writer.item(item.command, frame, setpoint.point())?)
                     }
                     (_, Action::Rise) if mission.is_mavlink() => {
-                        items.push(writer.item(command::TAKE_OFF, frame, stop.point())?)
+                        items.push(writer.item(command::TAKE_OFF, frame, setpoint.point())?)
                     }
                     (_, Action::Rise) if is_under_next => {}
                     _ => {
-                        let added = writer.item(command::WAYPOINT, frame, stop.point())?;
+                        let added = writer.item(command::WAYPOINT, frame, setpoint.point())?;
                         let before = items.last().unwrap_or(&mission.items[0]);
                         items.push(Item {
                             speed_m_s: before.speed_m_s,

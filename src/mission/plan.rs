@@ -1,9 +1,9 @@
 //! Plans a trip as a mission: from the ground to the ground, and within the limits as it is flown.
 
 use super::airframe::Airframe;
-use super::job::Job;
 use super::mission_plan::MissionPlan;
 use super::options::MissionOptions;
+use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::planner::{Planner, Trip};
 use crate::route::Fault;
@@ -30,7 +30,7 @@ impl Planner {
             let problem = "plans on smoothed ground, and a mission on the DEM's own. Drop it, or save the route as .gpx";
             return Err(Error::setting("--footprint", problem));
         }
-        let job = Job::new(self, trip.clone(), options)?;
+        let pipeline = Pipeline::new(self, trip.clone(), options)?;
         if self.may_change_places_of(trip) {
             // The places are settled by a bare route, since a take-off and a landing are laid out from them.
             let bare = self.plan_trip(trip)?;
@@ -45,11 +45,11 @@ impl Planner {
         let mut best: Option<MissionPlan> = None;
         let mut first_failure = None;
         for (goal, &place) in trip.goals().iter().enumerate() {
-            let job = Job {
+            let pipeline = Pipeline {
                 trip: trip.clone().between(trip.start(), place),
-                ..job
+                ..pipeline
             };
-            match job.run() {
+            match pipeline.run() {
                 Ok(plan)
                     if best
                         .as_ref()
@@ -65,7 +65,7 @@ impl Planner {
     }
 }
 
-impl Job<'_> {
+impl Pipeline<'_> {
     fn run(&self) -> Result<MissionPlan> {
         let vehicle = self.planner.vehicle();
         if let Some(fault) = Fault::of_wind(vehicle) {

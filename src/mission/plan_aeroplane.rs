@@ -6,13 +6,13 @@ use nalgebra::{Point2, Point3, Vector2};
 
 use super::aeroplane::look_ahead_m;
 use super::airframe::UpDown;
-use super::allowance::{Allowance, at_altitude, band_m, within};
-use super::build::Draft;
+use super::allowance::{Allowance, at_altitude, height_range_m, within};
+use super::altitude_solver::asked_grades;
+use super::approach_path::{ApproachPath, End, Runway, WANTED_SPARE_DEG};
 use super::corners::fly_by;
-use super::heights::asked_grades;
-use super::job::Job;
+use super::draft::MissionDraft;
 use super::mission_plan::MissionPlan;
-use super::strip::{End, Runway, Strip, WANTED_SPARE_DEG};
+use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::layers::Zone;
 use crate::planner::{Place, Plan, Planner, Search};
@@ -60,7 +60,7 @@ const ROOMS: [Room; 3] = [
 ];
 const LEAST_ROOM: Room = ROOMS[ROOMS.len() - 1];
 /// The rooms are for a band at least this deep, and shrink with a shallower one.
-const USUAL_BAND_M: f64 = 70.0;
+const USUAL_HEIGHT_RANGE_M: f64 = 70.0;
 /// Wind widens the arcs anyway. They are never planned tighter than this many of the radii that it leaves.
 const LEAST_RADII: f64 = 1.1;
 /// How many pairs of headings are tried, where the trip leaves them open.
@@ -90,7 +90,7 @@ struct Attempt<'a> {
     most_expansions: u64,
 }
 
-impl Job<'_> {
+impl Pipeline<'_> {
     pub(super) fn plan_for_aeroplane(&self) -> Result<MissionPlan> {
         let mut failure = None;
         for attempt in self.quick_attempts() {
@@ -137,18 +137,19 @@ impl Job<'_> {
 
     /// `None` if there are not so many choices of heading, or the search used up its expansions.
     fn make(&self, attempt: Attempt) -> Result<Option<MissionPlan>> {
-        let [climb_outs, approaches] = self.strips(&self.padded(self.planner, attempt.room))?;
+        let [climb_outs, approaches] =
+            self.approach_paths(&self.padded(self.planner, attempt.room))?;
         if attempt.choice >= climb_outs.len().max(approaches.len()) {
             return Ok(None);
         }
-        let strips =
-            [climb_outs, approaches].map(|strips| strips[attempt.choice.min(strips.len() - 1)]);
-        self.plan_between(strips, attempt)
+        let approach_paths = [climb_outs, approaches]
+            .map(|approach_paths| approach_paths[attempt.choice.min(approach_paths.len() - 1)]);
+        self.plan_between(approach_paths, attempt)
     }
 
     fn padded(&self, planner: &Planner, room: Room) -> Planner {
         let vehicle = self.planner.vehicle();
-        let scale = (band_m(vehicle) / USUAL_BAND_M).min(1.0);
+        let scale = (height_range_m(vehicle) / USUAL_HEIGHT_RANGE_M).min(1.0);
         let padding = Allowance {
             height_m: self.allowance.height_m + scale * room.floor_m,
             side_m: self.allowance.side_m + room.side_m,
@@ -175,26 +176,26 @@ impl Job<'_> {
     }
 
     /// The climb-outs and the approaches, the best first. Neither list is empty.
-    fn strips(&self, padded: &Planner) -> Result<[Vec<Strip>; 2]> {
+    fn approach_paths(&self, padded: &Planner) -> Result<[Vec<ApproachPath>; 2]> {
         let start = self.trip.start();
         let goal = self.trip.goals()[0];
         let [leaving_deg, arriving_deg] = self.trip.headings_deg();
         let next = self.trip.vias().first().unwrap_or(&goal);
         let last = self.trip.vias().last().unwrap_or(&start);
         Ok([
-            self.strips_at(End::TakeOff, start, leaving_deg, *next, padded)?,
-            self.strips_at(End::Landing, goal, arriving_deg, *last, padded)?,
+            self.approach_paths_at(End::TakeOff, start, leaving_deg, *next, padded)?,
+            self.approach_paths_at(End::Landing, goal, arriving_deg, *last, padded)?,
         ])
     }
 
-    fn strips_at(
+    fn approach_paths_at(
         &self,
         end: End,
         place: Place,
         heading_deg: Option<f64>,
         other: Place,
         padded: &Planner,
-    ) -> Result<Vec<Strip>> {
+    ) -> Result<Vec<ApproachPath>> {
         let asked_m = self
             .planner
             .resting_altitude_m(place)?
@@ -209,23 +210,23 @@ impl Job<'_> {
             padded,
         };
         let other = self.ground_at(other)?.xy();
-        let strips = runway.strips(heading_deg, other)?;
-        if !strips.is_empty() {
-            return Ok(strips);
+        let approach_paths = runway.approach_paths(heading_deg, other)?;
+        if !approach_paths.is_empty() {
+            return Ok(approach_paths);
         }
         let (what, flag) = match end {
             End::TakeOff => ("climb-out from the start", "--from"),
             End::Landing => ("approach to the goal", "--to"),
         };
         let open = if heading_deg.is_some() {
-            runway.strips(None, other)?
+            runway.approach_paths(None, other)?
         } else {
             Vec::new()
         };
         Err(self.no_mission(match (heading_deg, open.first()) {
-            (Some(given_deg), Some(strip)) => format!(
+            (Some(given_deg), Some(approach_path)) => format!(
                 "no straight {what} on a heading of {given_deg}° keeps clear of the ground and within the limits. One on {}° does: give that as {flag}-heading, or no heading",
-                strip.heading_deg
+                approach_path.heading_deg
             ),
             _ => format!("no straight {what} keeps clear of the ground and within the limits, on any heading. Move {flag} to more open ground, or loosen the limits"),
         }))
@@ -233,16 +234,16 @@ impl Job<'_> {
 
     fn plan_between(
         &self,
-        [climb_out, approach]: [Strip; 2],
+        [climb_out, approach]: [ApproachPath; 2],
         attempt: Attempt,
     ) -> Result<Option<MissionPlan>> {
         let mut searcher = self.padded(attempt.searcher, attempt.room);
         let grid = self.planner.terrain().frame();
-        let gate = |strip: &Strip| {
+        let gate = |approach_path: &ApproachPath| {
             at_altitude(
                 &searcher,
-                Place::new(grid.to_map(strip.gate.xy().into())),
-                strip.gate.z,
+                Place::new(grid.to_map(approach_path.gate.xy().into())),
+                approach_path.gate.z,
             )
         };
         let off_the_grid =
@@ -275,7 +276,7 @@ impl Job<'_> {
             ]
             .concat();
             let vias = self.via_indices(&path)?;
-            let draft = Draft {
+            let draft = MissionDraft {
                 home: self.ground_at(self.trip.start())?,
                 take_off: Some(climb_out.top),
                 waypoints: fly_by(grid, &path, &vias, radius_m).split_off(1),
@@ -286,16 +287,16 @@ impl Job<'_> {
                 .zip(self.trip.vias())
                 .filter(|(_, via)| via.has_height());
             let pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
-            let trouble = match self.mend(&self.split(draft), &pinned)? {
-                Ok(mended) => {
+            let trouble = match self.solve_altitudes(&self.split(draft), &pinned)? {
+                Ok(solved) => {
                     return self
-                        .finish(mended, cruise, self.notes(climb_out, approach)?)
+                        .finish(solved, cruise, self.notes(climb_out, approach)?)
                         .map(Some);
                 }
                 Err(trouble) => trouble,
             };
-            let is_at_an_end = [climb_out, approach].iter().any(|strip| {
-                grid.distance_m(strip.gate.xy().into(), trouble.into()) < 2.0 * radius_m
+            let is_at_an_end = [climb_out, approach].iter().any(|approach_path| {
+                grid.distance_m(approach_path.gate.xy().into(), trouble.into()) < 2.0 * radius_m
             });
             if detours == MOST_DETOURS || attempt.choice > 0 || is_at_an_end {
                 return Err(self.no_heights(trouble));
@@ -327,23 +328,23 @@ impl Job<'_> {
         }))
     }
 
-    fn notes(&self, climb_out: Strip, approach: Strip) -> Result<Vec<String>> {
+    fn notes(&self, climb_out: ApproachPath, approach: ApproachPath) -> Result<Vec<String>> {
         let mut notes = vec![format!(
             "note: launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
             climb_out.heading_deg.rem_euclid(360.0),
             approach.heading_deg.rem_euclid(360.0)
         )];
-        for (strip, what) in [(climb_out, "climb-out"), (approach, "approach")] {
-            if strip.spare_deg < WANTED_SPARE_DEG {
+        for (approach_path, what) in [(climb_out, "climb-out"), (approach, "approach")] {
+            if approach_path.spare_deg < WANTED_SPARE_DEG {
                 notes.push(format!(
                     "warning: the {what} clears the ground by only {:.1}°",
-                    strip.spare_deg.max(0.0)
+                    approach_path.spare_deg.max(0.0)
                 ));
             }
-            if strip.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
+            if approach_path.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
                 notes.push(format!(
                     "warning: the {what} has a tail wind of {:.1} m/s",
-                    strip.tail_wind_m_s
+                    approach_path.tail_wind_m_s
                 ));
             }
         }
@@ -377,7 +378,7 @@ fn run_for(mut search: Search, most_expansions: u64) -> Result<Option<Plan>> {
 }
 
 /// The search's own words are about headings and limits that the user may never have given.
-fn blame_cruise(error: Error, [climb_out, approach]: [Strip; 2]) -> Error {
+fn blame_cruise(error: Error, [climb_out, approach]: [ApproachPath; 2]) -> Error {
     match error {
         Error::NoRoute(why) if !why.is_explained => {
             let reason = format!(

@@ -2,9 +2,9 @@
 
 use super::airframe::Airframe;
 use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
+use super::flight_plan::{Action, FlightPlan};
 use super::item::{Item, command, frame};
 use super::model::Mission;
-use super::stop::{Action, Course};
 use crate::route::Refusal;
 use crate::terrain::Frame;
 
@@ -16,7 +16,7 @@ const LITCHI_ALTITUDES_M: std::ops::RangeInclusive<f64> = -200.0..=500.0;
 pub(super) fn refusals(
     autopilot: Autopilot,
     mission: &Mission,
-    course: &Course,
+    flight_plan: &FlightPlan,
     grid: &Frame,
 ) -> Vec<(usize, Refusal)> {
     let mut found = Vec::new();
@@ -38,38 +38,43 @@ pub(super) fn refusals(
             )
         }));
     }
-    if autopilot == Autopilot::Px4 && course.airframe != Airframe::Rover {
-        found.extend(px4_refusals(mission, course, grid));
+    if autopilot == Autopilot::Px4 && flight_plan.airframe != Airframe::Rover {
+        found.extend(px4_refusals(mission, flight_plan, grid));
     }
     found
 }
 
 /// The rules of PX4's `FeasibilityChecker` that bear on the path.
-fn px4_refusals(mission: &Mission, course: &Course, grid: &Frame) -> Vec<(usize, Refusal)> {
+fn px4_refusals(
+    mission: &Mission,
+    flight_plan: &FlightPlan,
+    grid: &Frame,
+) -> Vec<(usize, Refusal)> {
     let first_move_that = |is_wanted: &dyn Fn(&Item) -> bool| {
         let mut items = mission.items.iter();
         items.position(|item| !command::is_aside(item.command) && is_wanted(item))
     };
     let above_terrain = first_move_that(&|item| frame::plain(item.frame) == frame::TERRAIN);
     let mut found = Vec::from_iter(above_terrain.map(|item| (item, Refusal::TerrainFrame)));
-    let first_stop = course.stops.first();
-    let starts_low = first_stop.is_some_and(|stop| stop.altitude_m <= course.home.z);
+    let first_setpoint = flight_plan.setpoints.first();
+    let starts_low =
+        first_setpoint.is_some_and(|setpoint| setpoint.altitude_m <= flight_plan.home.z);
     if let Some(take_off) = first_move_that(&Item::is_take_off)
         && (starts_low || first_move_that(&|_| true) != Some(take_off))
     {
         found.push((take_off, Refusal::TakeOff));
     }
-    if course.airframe != Airframe::Aeroplane {
+    if flight_plan.airframe != Airframe::Aeroplane {
         return found;
     }
-    match &course.stops[..] {
+    match &flight_plan.setpoints[..] {
         [.., before, last] if last.action == Action::Glide => {
             let slope_deg = (before.altitude_m - last.altitude_m)
                 .atan2(before.run_to_m(last, grid))
                 .to_degrees();
             let steepest_deg = STEEPEST_APPROACH_DEG;
             if slope_deg <= 0.0 || slope_deg > steepest_deg + APPROACH_SLACK_DEG {
-                let landing = course.item_of(course.stops.len() - 1);
+                let landing = flight_plan.item_of(flight_plan.setpoints.len() - 1);
                 found.push((
                     landing,
                     Refusal::Approach {

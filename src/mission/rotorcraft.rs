@@ -1,4 +1,4 @@
-//! How a rotorcraft or a rover follows a course: along straight legs, but for circles, splines and cut corners.
+//! How a rotorcraft or a rover follows a flight plan: along straight legs, but for circles, splines and cut corners.
 
 use std::f64::consts::TAU;
 
@@ -6,7 +6,7 @@ use nalgebra::{Point3, Rotation2, Vector2, Vector3};
 
 use super::airframe::{Airframe, rates_m_s};
 use super::flight::{Fix, Flight, Phase};
-use super::stop::{Action, Circle, Course, SAME_PLACE_M, Stop, Until};
+use super::flight_plan::{Action, Circle, FlightPlan, SAME_PLACE_M, Setpoint, Until};
 use crate::terrain::{TOUCH_CELLS, Terrain};
 use crate::vehicle::{Spec, Vehicle};
 
@@ -19,33 +19,37 @@ const SIDES_OF_A_CURVE: u32 = 24;
 const FOLLOWING_SLACK_M: f64 = 0.02;
 
 /// Whether curves are flown is a matter of speed, or of a setting that is not in the file, so both ways are.
-pub(super) fn flights(course: &Course, terrain: &Terrain, vehicle: &Vehicle) -> Vec<Flight> {
-    let has_curves = course
-        .stops
+pub(super) fn flights(
+    flight_plan: &FlightPlan,
+    terrain: &Terrain,
+    vehicle: &Vehicle,
+) -> Vec<Flight> {
+    let has_curves = flight_plan
+        .setpoints
         .iter()
-        .any(|stop| stop.action == Action::Spline || curve_m(stop) > 0.0);
+        .any(|setpoint| setpoint.action == Action::Spline || curve_m(setpoint) > 0.0);
     let ways: &[bool] = if has_curves { &[true, false] } else { &[false] };
     let fly = |&flies_curves: &bool| {
         let mut pilot = Pilot {
-            course,
+            flight_plan,
             terrain,
             vehicle,
             flies_curves,
-            flight: Flight::from_home(course),
+            flight: Flight::from_home(flight_plan),
         };
         // A rover that starts at its first waypoint has no leg from home, whatever height a built road has there.
-        if let Some(first) = course
-            .stops
+        if let Some(first) = flight_plan
+            .setpoints
             .first()
-            .filter(|_| course.airframe == Airframe::Rover)
+            .filter(|_| flight_plan.airframe == Airframe::Rover)
             && terrain
                 .frame()
-                .distance_m(first.at.into(), course.home.xy().into())
+                .distance_m(first.at.into(), flight_plan.home.xy().into())
                 < SAME_PLACE_M
         {
             pilot.flight.fixes[0].point = first.point();
         }
-        for index in 0..course.stops.len() {
+        for index in 0..flight_plan.setpoints.len() {
             pilot.visit(index);
         }
         pilot.flight
@@ -53,15 +57,15 @@ pub(super) fn flights(course: &Course, terrain: &Terrain, vehicle: &Vehicle) -> 
     ways.iter().map(fly).collect()
 }
 
-fn curve_m(stop: &Stop) -> f64 {
-    match stop.action {
+fn curve_m(setpoint: &Setpoint) -> f64 {
+    match setpoint.action {
         Action::Pass { curve_m } => curve_m,
         _ => 0.0,
     }
 }
 
 struct Pilot<'a> {
-    course: &'a Course,
+    flight_plan: &'a FlightPlan,
     terrain: &'a Terrain,
     vehicle: &'a Vehicle,
     flies_curves: bool,
@@ -70,35 +74,40 @@ struct Pilot<'a> {
 
 impl Pilot<'_> {
     fn visit(&mut self, index: usize) {
-        let stop = &self.course.stops[index];
-        if stop.follows_gap {
+        let setpoint = &self.flight_plan.setpoints[index];
+        if setpoint.follows_gap {
             self.flight.fixes.push(Fix {
-                point: stop.point(),
+                point: setpoint.point(),
                 lead_m: 0.0,
-                stop: index,
+                setpoint: index,
                 share: 1.0,
                 phase: Phase::Gap,
             });
         }
-        match stop.action {
+        match setpoint.action {
             Action::Circle(circle) => self.circle(index, circle),
-            _ if stop.follows_gap => {}
-            Action::Spline if self.flies_curves && !stop.follows_ground => self.spline(index),
+            _ if setpoint.follows_gap => {}
+            Action::Spline if self.flies_curves && !setpoint.follows_ground => self.spline(index),
             Action::Pass { curve_m } if self.flies_curves && curve_m > 0.0 => {
                 self.cut_corner(index, curve_m)
             }
-            _ => self.leg(index, stop.point(), 1.0),
+            _ => self.leg(index, setpoint.point(), 1.0),
         }
-        self.flight.time_s += stop.hold_s;
+        self.flight.time_s += setpoint.hold_s;
     }
 
-    /// Goes straight to a point, as seen from above, which is `share` of the way to the stop.
+    /// Goes straight to a point, as seen from above, which is `share` of the way to the setpoint.
     fn leg(&mut self, index: usize, to: Point3<f64>, share: f64) {
         let last = self.flight.last();
         let from = last.point;
-        let from_share = if last.stop == index { last.share } else { 0.0 };
+        let from_share = if last.setpoint == index {
+            last.share
+        } else {
+            0.0
+        };
         let ground_m = |point: Point3<f64>| self.terrain.height_m(point.xy().into());
-        let follows_ground = self.course.stops[index].follows_ground && self.vehicle.flies();
+        let follows_ground =
+            self.flight_plan.setpoints[index].follows_ground && self.vehicle.flies();
         if let (true, Some(start_m), Some(end_m)) = (follows_ground, ground_m(from), ground_m(to)) {
             for t in self.bends_of_ground(from, to) {
                 let mut point = from.lerp(&to, t);
@@ -134,11 +143,11 @@ impl Pilot<'_> {
 
     /// A quadratic Bézier curve with the waypoint as its middle control point.
     fn cut_corner(&mut self, index: usize, curve_m: f64) {
-        let stops = &self.course.stops;
-        let corner = stops[index].point();
+        let setpoints = &self.flight_plan.setpoints;
+        let corner = setpoints[index].point();
         let (Some(before), Some(after)) = (
-            index.checked_sub(1).map(|it| &stops[it]),
-            stops.get(index + 1),
+            index.checked_sub(1).map(|it| &setpoints[it]),
+            setpoints.get(index + 1),
         ) else {
             return self.leg(index, corner, 1.0);
         };
@@ -146,8 +155,9 @@ impl Pilot<'_> {
             return self.leg(index, corner, 1.0);
         }
         // Two curves share a leg, so neither takes more than half.
-        let cut_share =
-            |other: &Stop| (curve_m / stops[index].run_to_m(other, self.terrain.frame())).min(0.5);
+        let cut_share = |other: &Setpoint| {
+            (curve_m / setpoints[index].run_to_m(other, self.terrain.frame())).min(0.5)
+        };
         let entry_share = cut_share(before);
         let exit_share = cut_share(after);
         let entry = corner.lerp(&before.point(), entry_share);
@@ -166,7 +176,7 @@ impl Pilot<'_> {
     /// A cubic Hermite curve, which meets each waypoint along the line between its neighbours (Catmull and Rom).
     fn spline(&mut self, index: usize) {
         let from = self.flight.last().point;
-        let to = self.course.stops[index].point();
+        let to = self.flight_plan.setpoints[index].point();
         let length_m = self.length_m(from, to);
         let leaving = index
             .checked_sub(1)
@@ -180,50 +190,50 @@ impl Pilot<'_> {
         }
     }
 
-    /// A metre of travel through a stop, in cells and metres of height; none where the vehicle halts.
+    /// A metre of travel through a setpoint, in cells and metres of height; none where the vehicle halts.
     fn tangent(&self, index: usize) -> Vector3<f64> {
-        let stops = &self.course.stops;
-        let stop = &stops[index];
+        let setpoints = &self.flight_plan.setpoints;
+        let setpoint = &setpoints[index];
         let (Some(before), Some(after)) = (
-            index.checked_sub(1).map(|it| &stops[it]),
-            stops.get(index + 1),
+            index.checked_sub(1).map(|it| &setpoints[it]),
+            setpoints.get(index + 1),
         ) else {
             return Vector3::zeros();
         };
-        if stop.hold_s > 0.0
-            || stop.follows_gap
+        if setpoint.hold_s > 0.0
+            || setpoint.follows_gap
             || after.follows_gap
             || after.action.touches_ground()
         {
             return Vector3::zeros();
         }
         // A straight leg on either side sets the direction.
-        let from = if stop.action == Action::Spline && after.action != Action::Spline {
-            stop
+        let from = if setpoint.action == Action::Spline && after.action != Action::Spline {
+            setpoint
         } else {
             before
         };
-        let to = if stop.action == Action::Spline {
+        let to = if setpoint.action == Action::Spline {
             after
         } else {
-            stop
+            setpoint
         };
         (to.point() - from.point()) / self.length_m(from.point(), to.point()).max(1.0)
     }
 
     /// Joins a circle at its nearest point, and goes all the way round at least once.
     fn circle(&mut self, index: usize, circle: Circle) {
-        let stop = self.course.stops[index];
+        let setpoint = self.flight_plan.setpoints[index];
         let grid = self.terrain.frame();
         let radius_m = circle.radius_m.unwrap_or(USUAL_CIRCLE_M);
-        let outwards = grid.offset_m(stop.at.into(), self.flight.last().place().into());
+        let outwards = grid.offset_m(setpoint.at.into(), self.flight.last().place().into());
         let outwards = outwards.try_normalize(TOUCH_CELLS).unwrap_or(Vector2::y());
         let on_circle = |laps: f64| {
             let at = grid.moved(
-                stop.at.into(),
+                setpoint.at.into(),
                 Rotation2::new(circle.sense() * laps * TAU) * outwards * radius_m,
             );
-            Point3::new(at.column, at.row, stop.altitude_m)
+            Point3::new(at.column, at.row, setpoint.altitude_m)
         };
         self.leg(index, on_circle(0.0), 1.0);
         let laps = if let Until::Laps(laps) = circle.until {
@@ -236,7 +246,7 @@ impl Pilot<'_> {
         for side in 1..=sides as u32 {
             self.leg(index, on_circle(traced_laps * f64::from(side) / sides), 1.0);
         }
-        self.flight.time_s += (laps - traced_laps).max(0.0) * TAU * radius_m / stop.speed_m_s;
+        self.flight.time_s += (laps - traced_laps).max(0.0) * TAU * radius_m / setpoint.speed_m_s;
     }
 
     fn length_m(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
@@ -247,7 +257,7 @@ impl Pilot<'_> {
     }
 
     fn reach(&mut self, index: usize, point: Point3<f64>, share: f64) {
-        let stop = &self.course.stops[index];
+        let setpoint = &self.flight_plan.setpoints[index];
         let from = self.flight.last().point;
         if self.flight.is_cut_short() || point == from {
             return;
@@ -261,11 +271,11 @@ impl Pilot<'_> {
             .vehicle
             .wind()
             .ground_speed_m_s(course, self.vehicle.spec(Spec::Speed));
-        let along_s = self.length_m(from, point) / stop.speed_m_s.min(fastest_m_s);
+        let along_s = self.length_m(from, point) / setpoint.speed_m_s.min(fastest_m_s);
         let rates = rates_m_s(self.vehicle);
         let rise_m = point.z - from.z;
         self.flight.time_s += along_s.max(rise_m / rates.up).max(-rise_m / rates.down);
-        let phase = if stop.action.touches_ground() {
+        let phase = if setpoint.action.touches_ground() {
             Phase::NearGround
         } else {
             Phase::Cruise
@@ -273,7 +283,7 @@ impl Pilot<'_> {
         self.flight.fixes.push(Fix {
             point,
             lead_m: 0.0,
-            stop: index,
+            setpoint: index,
             share,
             phase,
         });

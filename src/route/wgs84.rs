@@ -162,3 +162,9 @@ pub(crate) fn ground_m(terrain: &Terrain, at: Point3<f64>) -> f64 {
     let at = terrain.frame().locate(MapPoint::new(at.x, at.y)).ok();
     at.and_then(|at| terrain.height_m(at)).unwrap_or(f64::NAN)
 }
+
+/// A latitude and longitude as a place in the DEM's cells.
+pub(crate) fn in_cells(terrain: &Terrain, at: LatLon) -> Result<Point2<f64>, String> {
+    let point = on_map(terrain.frame(), at, 0.0)?;
+    Ok(terrain.frame().point_to_grid(point).xy())
+}

@@ -7,7 +7,7 @@ use super::{
 use crate::mission::airframe::{UpDown, pitch_grades, rates_m_s};
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight::Phase;
-use crate::mission::stop::Action;
+use crate::mission::flight_plan::Action;
 use crate::vehicle::{Limit, Spec};
 use nalgebra::{Point3, Rotation2};
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
@@ -28,7 +28,7 @@ impl Aeroplane<'_> {
         } else {
             HEIGHT_LAG_S
         };
-        let is_landing = self.course.stops[index].action == Action::Glide;
+        let is_landing = self.flight_plan.setpoints[index].action == Action::Glide;
         let rates = self.most_rates_m_s(velocity_m_s.norm(), is_landing);
         let climb_m_s = ((demand.altitude_m - self.point.z) / lag_s).clamp(-rates.down, rates.up);
         let at = self

@@ -1,5 +1,5 @@
-//! How an aeroplane follows a course: a point that banks with a lag, and steers by L1 guidance (Park, Deyst and How,
-//! "A New Nonlinear Guidance Logic for Trajectory Tracking", 2004) with the autopilots' default settings.
+//! How an aeroplane follows a flight plan: a point that banks with a lag, and steers by L1 guidance
+//! (Park, Deyst and How, "A New Nonlinear Guidance Logic for Trajectory Tracking", 2004) with the autopilots' default settings.
 //!
 //! Directions and offsets are east and north, in metres. A positive turn is to the left.
 
@@ -12,7 +12,7 @@ use nalgebra::{Point2, Point3, Vector2};
 use super::airframe::{UpDown, rates_m_s};
 use super::autopilot::Autopilot;
 use super::flight::{Fix, Flight, Phase};
-use super::stop::{Action, Circle, Course, SAME_PLACE_M, Stop, Until};
+use super::flight_plan::{Action, Circle, FlightPlan, SAME_PLACE_M, Setpoint, Until};
 use crate::terrain::Terrain;
 use crate::vehicle::{Spec, Vehicle};
 
@@ -38,7 +38,7 @@ pub(super) const PX4_CIRCLE_M: f64 = 80.0;
 pub(super) const PX4_RATES_M_S: UpDown = UpDown { up: 3.0, down: 2.0 };
 /// `NAV_FW_ALT_RAD`: further than this from a waypoint's altitude, PX4 circles there.
 const PX4_ALTITUDE_SLACK_M: f64 = 10.0;
-/// A circle is left within this of its altitude, and of the heading for the next stop.
+/// A circle is left within this of its altitude, and of the heading for the next setpoint.
 const CIRCLE_ALTITUDE_SLACK_M: f64 = 5.0;
 const CIRCLE_EXIT_RAD: f64 = 0.17;
 /// Later laps retrace these, so only their time counts.
@@ -56,7 +56,7 @@ enum Handling {
 }
 
 pub(super) fn flights(
-    course: &Course,
+    flight_plan: &FlightPlan,
     terrain: &Terrain,
     vehicle: &Vehicle,
     autopilots: &[Autopilot],
@@ -68,21 +68,21 @@ pub(super) fn flights(
         .map(|&autopilot| (autopilot, Handling::Rated));
     let fly = |(autopilot, handling)| {
         let mut aeroplane = Aeroplane {
-            course,
+            flight_plan,
             terrain,
             vehicle,
             autopilot,
             handling,
             may_lead: autopilots.contains(&Autopilot::Px4),
-            point: course.home,
+            point: flight_plan.home,
             heading: Vector2::y(),
             airspeed_m_s: vehicle.spec(Spec::Speed),
             turning_m_s2: 0.0,
             ticks: 0,
             recorded_heading: Vector2::y(),
-            flight: Flight::from_home(course),
+            flight: Flight::from_home(flight_plan),
         };
-        for index in 0..course.stops.len() {
+        for index in 0..flight_plan.setpoints.len() {
             aeroplane.visit(index);
         }
         aeroplane.flight
@@ -122,7 +122,7 @@ struct Demand {
 }
 
 struct Aeroplane<'a> {
-    course: &'a Course,
+    flight_plan: &'a FlightPlan,
     terrain: &'a Terrain,
     vehicle: &'a Vehicle,
     autopilot: Autopilot,
@@ -141,33 +141,35 @@ struct Aeroplane<'a> {
 
 impl Aeroplane<'_> {
     fn visit(&mut self, index: usize) {
-        let stop = self.course.stops[index];
+        let setpoint = self.flight_plan.setpoints[index];
         let thinness = if self.handling == Handling::InThinAir {
             air_density_share(self.point.z)
         } else {
             1.0
         };
-        self.airspeed_m_s = stop.speed_m_s / thinness.sqrt();
-        match stop.action {
-            _ if stop.follows_gap => self.appear(index, stop.point(), Phase::Gap),
+        self.airspeed_m_s = setpoint.speed_m_s / thinness.sqrt();
+        match setpoint.action {
+            _ if setpoint.follows_gap => self.appear(index, setpoint.point(), Phase::Gap),
             Action::Rise => {
                 self.flight.time_s +=
-                    (stop.altitude_m - self.point.z).abs() / rates_m_s(self.vehicle).up;
-                self.appear(index, stop.point(), Phase::NearGround);
+                    (setpoint.altitude_m - self.point.z).abs() / rates_m_s(self.vehicle).up;
+                self.appear(index, setpoint.point(), Phase::NearGround);
             }
             Action::Sink => {
                 self.flight.time_s +=
-                    (stop.altitude_m - self.point.z).abs() / rates_m_s(self.vehicle).down;
-                self.appear(index, stop.point(), Phase::NearGround);
+                    (setpoint.altitude_m - self.point.z).abs() / rates_m_s(self.vehicle).down;
+                self.appear(index, setpoint.point(), Phase::NearGround);
             }
             Action::ClimbOut => self.climb_out(index),
             _ => self.leg(index),
         }
-        let is_off_altitude = (self.point.z - stop.altitude_m).abs() > PX4_ALTITUDE_SLACK_M;
-        match stop.action {
+        let is_off_altitude = (self.point.z - setpoint.altitude_m).abs() > PX4_ALTITUDE_SLACK_M;
+        match setpoint.action {
             Action::Circle(circle) => self.circle(index, circle),
             Action::Pass { .. }
-                if self.autopilot == Autopilot::Px4 && is_off_altitude && !stop.follows_ground =>
+                if self.autopilot == Autopilot::Px4
+                    && is_off_altitude
+                    && !setpoint.follows_ground =>
             {
                 self.circle(
                     index,
@@ -180,15 +182,15 @@ impl Aeroplane<'_> {
             }
             _ => {}
         }
-        self.flight.time_s += stop.hold_s;
+        self.flight.time_s += setpoint.hold_s;
     }
 
-    /// Gets to a point by some other means than its wings, and faces the next stop.
+    /// Gets to a point by some other means than its wings, and faces the next setpoint.
     fn appear(&mut self, index: usize, point: Point3<f64>, phase: Phase) {
         self.point = point;
         let onwards = self
-            .course
-            .stops
+            .flight_plan
+            .setpoints
             .get(index + 1)
             .map(|next| self.offset_m(point.xy(), next.at));
         self.face(onwards.unwrap_or(self.heading));
@@ -208,24 +210,26 @@ impl Aeroplane<'_> {
 
     /// A take-off holds its course, and ends wherever it reaches its altitude.
     fn climb_out(&mut self, index: usize) {
-        let stop = self.course.stops[index];
-        let slowest_m = self.offset_m(self.point.xy(), stop.at);
-        let rise_m = (stop.altitude_m - self.point.z).max(0.0);
+        let setpoint = self.flight_plan.setpoints[index];
+        let slowest_m = self.offset_m(self.point.xy(), setpoint.at);
+        let rise_m = (setpoint.altitude_m - self.point.z).max(0.0);
         let share = match self.handling {
             Handling::Nimble => (rise_m / NIMBLE_TAKE_OFF_GRADE / slowest_m.norm()).min(1.0),
             _ => 1.0,
         };
         self.face(slowest_m);
         self.flight.time_s += share * slowest_m.norm() / self.velocity_m_s().norm();
-        let at = self.point.xy().lerp(&stop.at, share);
+        let at = self.point.xy().lerp(&setpoint.at, share);
         self.point = Point3::new(at.x, at.y, self.point.z + rise_m);
         self.record(index, 1.0, self.point.z, Phase::NearGround);
     }
 
     fn leg(&mut self, index: usize) {
-        let stop = self.course.stops[index];
-        let before = index.checked_sub(1).map(|before| self.course.stops[before]);
-        let listed_start = before.map_or(self.course.home, |before| before.point());
+        let setpoint = self.flight_plan.setpoints[index];
+        let before = index
+            .checked_sub(1)
+            .map(|before| self.flight_plan.setpoints[before]);
+        let listed_start = before.map_or(self.flight_plan.home, |before| before.point());
         let starts_at_waypoint =
             before.is_some_and(|before| matches!(before.action, Action::Pass { .. }));
         let start = if starts_at_waypoint {
@@ -233,43 +237,47 @@ impl Aeroplane<'_> {
         } else {
             self.point
         };
-        let listed_length_m = self.offset_m(listed_start.xy(), stop.at).norm();
-        let length_m = self.offset_m(start.xy(), stop.at).norm();
-        let is_low = self.point.z < self.course.home.z + ARDUPLANE_LOW_M;
+        let listed_length_m = self.offset_m(listed_start.xy(), setpoint.at).norm();
+        let length_m = self.offset_m(start.xy(), setpoint.at).norm();
+        let is_low = self.point.z < self.flight_plan.home.z + ARDUPLANE_LOW_M;
         let climbs_at_once =
-            is_low && stop.altitude_m > start.z && self.handling != Handling::Nimble;
-        let corner_rad = self.course.stops.get(index + 1).map_or(0.0, |next| {
-            turn_rad(
-                self.offset_m(start.xy(), stop.at),
-                self.offset_m(stop.at, next.at),
-            )
-            .abs()
-        });
+            is_low && setpoint.altitude_m > start.z && self.handling != Handling::Nimble;
+        let corner_rad = self
+            .flight_plan
+            .setpoints
+            .get(index + 1)
+            .map_or(0.0, |next| {
+                turn_rad(
+                    self.offset_m(start.xy(), setpoint.at),
+                    self.offset_m(setpoint.at, next.at),
+                )
+                .abs()
+            });
         while length_m > SAME_PLACE_M && !self.flight.is_cut_short() {
             // The leg is straight in the grid, so its direction is taken where the aeroplane is.
             let here = self.point.xy();
-            let half_m = (stop.at - start.xy()) / length_m / 2.0;
+            let half_m = (setpoint.at - start.xy()) / length_m / 2.0;
             let direction = self.offset_m(here - half_m, here + half_m).normalize();
-            let to_go = stop.at - here;
+            let to_go = setpoint.at - here;
             let remaining_m = self.offset_m(here - to_go / 2.0, here + to_go / 2.0);
             let ahead_m = remaining_m.dot(&direction);
-            if ahead_m <= 0.0 || remaining_m.norm() <= self.switching_m(&stop, corner_rad) {
+            if ahead_m <= 0.0 || remaining_m.norm() <= self.switching_m(&setpoint, corner_rad) {
                 break;
             }
             let flown_m = length_m - ahead_m;
-            let even_m = self.altitude_along_m(start, &stop, flown_m / length_m);
-            let leading_m = match stop.action {
+            let even_m = self.altitude_along_m(start, &setpoint, flown_m / length_m);
+            let leading_m = match setpoint.action {
                 Action::Glide => even_m,
                 Action::Circle(Circle {
                     until: Until::Altitude,
                     ..
                 }) => start.z,
-                _ if length_m <= PX4_CIRCLE_M => self.altitude_along_m(start, &stop, 1.0),
-                _ => self.altitude_along_m(start, &stop, flown_m / (length_m - PX4_CIRCLE_M)),
+                _ if length_m <= PX4_CIRCLE_M => self.altitude_along_m(start, &setpoint, 1.0),
+                _ => self.altitude_along_m(start, &setpoint, flown_m / (length_m - PX4_CIRCLE_M)),
             };
             let altitude_m = match self.autopilot {
                 Autopilot::Px4 => leading_m,
-                _ if climbs_at_once => self.altitude_along_m(start, &stop, 1.0),
+                _ if climbs_at_once => self.altitude_along_m(start, &setpoint, 1.0),
                 _ => even_m,
             };
             let left_m = -direction.perp(&remaining_m);
@@ -286,11 +294,11 @@ impl Aeroplane<'_> {
                 },
             );
         }
-        if stop.action == Action::Glide {
+        if setpoint.action == Action::Glide {
             self.record(index, 1.0, self.point.z, Phase::NearGround);
         } else if self
-            .course
-            .stops
+            .flight_plan
+            .setpoints
             .get(index + 1)
             .is_none_or(|next| next.action.touches_ground())
         {
@@ -300,19 +308,24 @@ impl Aeroplane<'_> {
     }
 
     /// The altitude to be at when `share` of a leg's change of height has been made.
-    fn altitude_along_m(&self, start: Point3<f64>, stop: &Stop, share: f64) -> f64 {
+    fn altitude_along_m(&self, start: Point3<f64>, setpoint: &Setpoint, share: f64) -> f64 {
         let even = |from_m: f64, to_m: f64| from_m + (to_m - from_m) * share.clamp(0.0, 1.0);
         let ground_m = |at: Point2<f64>| self.terrain.height_m(at.into());
-        let lift_m =
-            || Some(ground_m(self.point.xy())? - even(ground_m(start.xy())?, ground_m(stop.at)?));
-        let over_ground_m = if stop.follows_ground { lift_m() } else { None };
-        even(start.z, stop.altitude_m) + over_ground_m.unwrap_or(0.0)
+        let lift_m = || {
+            Some(ground_m(self.point.xy())? - even(ground_m(start.xy())?, ground_m(setpoint.at)?))
+        };
+        let over_ground_m = if setpoint.follows_ground {
+            lift_m()
+        } else {
+            None
+        };
+        even(start.z, setpoint.altitude_m) + over_ground_m.unwrap_or(0.0)
     }
 
-    /// How far from a stop the autopilot turns its mind to what comes next.
-    fn switching_m(&self, stop: &Stop, corner_rad: f64) -> f64 {
+    /// How far from a setpoint the autopilot turns its mind to what comes next.
+    fn switching_m(&self, setpoint: &Setpoint, corner_rad: f64) -> f64 {
         let look_ahead_m = look_ahead_m(self.velocity_m_s().norm());
-        match (stop.action, self.autopilot) {
+        match (setpoint.action, self.autopilot) {
             (Action::Glide, _) => 0.0,
             (Action::Circle(circle), _) => self.radius_m(circle) + look_ahead_m,
             (_, Autopilot::Px4) => PX4_TURN_M,
@@ -330,8 +343,8 @@ impl Aeroplane<'_> {
     }
 
     fn circle(&mut self, index: usize, circle: Circle) {
-        let stop = self.course.stops[index];
-        let next = self.course.stops.get(index + 1).copied();
+        let setpoint = self.flight_plan.setpoints[index];
+        let next = self.flight_plan.setpoints.get(index + 1).copied();
         let lap_s = TAU * self.radius_m(circle) / self.airspeed_m_s;
         let asked_laps = match circle.until {
             Until::Laps(laps) => laps,
@@ -342,14 +355,15 @@ impl Aeroplane<'_> {
         let mut laps = 0.0;
         let mut laps_since_done = 0.0;
         while !self.flight.is_cut_short() {
-            let outwards_m = self.offset_m(stop.at, self.point.xy());
-            let has_altitude = (self.point.z - stop.altitude_m).abs() <= CIRCLE_ALTITUDE_SLACK_M;
+            let outwards_m = self.offset_m(setpoint.at, self.point.xy());
+            let has_altitude =
+                (self.point.z - setpoint.altitude_m).abs() <= CIRCLE_ALTITUDE_SLACK_M;
             let is_done = has_altitude && laps >= asked_laps.min(MOST_LAPS_TRACED);
             let faces_next = next.is_some_and(|next| {
                 turn_rad(self.velocity_m_s(), self.offset_m(self.point.xy(), next.at)).abs()
                     <= CIRCLE_EXIT_RAD
             });
-            // It never faces a stop that is inside the circle, and leaves after one more lap.
+            // It never faces a setpoint that is inside the circle, and leaves after one more lap.
             if is_done && (faces_next || laps_since_done >= 1.0) {
                 break;
             }
@@ -361,12 +375,13 @@ impl Aeroplane<'_> {
                 direction: Vector2::new(-outwards.y, outwards.x) * circle.sense(),
                 left_m: (radius_m - outwards_m.norm()) * circle.sense(),
                 curvature_per_m: circle.sense() / radius_m.max(outwards_m.norm()),
-                altitude_m: stop.altitude_m,
+                altitude_m: setpoint.altitude_m,
                 leading_m: self.point.z,
                 share: 1.0,
             };
             self.tick(index, &demand);
-            let swept = turn_rad(outwards_m, self.offset_m(stop.at, self.point.xy())).abs() / TAU;
+            let swept =
+                turn_rad(outwards_m, self.offset_m(setpoint.at, self.point.xy())).abs() / TAU;
             laps += swept;
             laps_since_done += if is_done { swept } else { 0.0 };
         }
@@ -381,7 +396,7 @@ impl Aeroplane<'_> {
         self.terrain.frame().offset_m(from.into(), to.into())
     }
 
-    fn record(&mut self, stop: usize, share: f64, leading_m: f64, phase: Phase) {
+    fn record(&mut self, setpoint: usize, share: f64, leading_m: f64, phase: Phase) {
         self.ticks = 0;
         self.recorded_heading = self.heading;
         let lead_m = if self.may_lead {
@@ -393,7 +408,7 @@ impl Aeroplane<'_> {
             self.flight.fixes.push(Fix {
                 point: self.point,
                 lead_m,
-                stop,
+                setpoint,
                 share,
                 phase,
             });

@@ -1,21 +1,21 @@
 //! What a mission asks of an aeroplane that it cannot do. The model flies no such thing, so the items are judged.
 
-use super::{HIGHEST_FLARE_M, Judge, ROUTE_TOLERANCE_M};
+use super::{Checker, HIGHEST_FLARE_M, ROUTE_TOLERANCE_M};
 use crate::mission::airframe::pitch_grades;
-use crate::mission::stop::{Action, Circle, Course, Stop};
+use crate::mission::flight_plan::{Action, Circle, FlightPlan, Setpoint};
 use crate::route::{ANGLE_ALLOWANCE_DEG, Fault, HEIGHT_ALLOWANCE_M, simplified};
 use crate::vehicle::Limit;
 use nalgebra::Point3;
 
-impl Judge<'_> {
+impl Checker<'_> {
     /// An aeroplane's pitch, circles, legs and landing, as the items give them.
-    pub(super) fn judge_what_is_asked(&mut self, course: &Course) {
+    pub(super) fn check_what_is_asked(&mut self, flight_plan: &FlightPlan) {
         let vehicle = self.planner.vehicle();
-        for (index, [from, to]) in (1..).zip(course.stops.array_windows()) {
-            let item = course.item_of(index);
+        for (index, [from, to]) in (1..).zip(flight_plan.setpoints.array_windows()) {
+            let item = flight_plan.item_of(index);
             let at = self.planner.on_map(to.point());
             if to.action == Action::Glide {
-                self.judge_flare(item, to.point(), HIGHEST_FLARE_M);
+                self.check_flare(item, to.point(), HIGHEST_FLARE_M);
             }
             match to.action {
                 Action::Circle(Circle {
@@ -44,10 +44,10 @@ impl Judge<'_> {
                 _ => {}
             }
         }
-        self.judge_leg_lengths(course);
+        self.check_leg_lengths(flight_plan);
     }
 
-    fn pitch_fault(&self, from: &Stop, to: &Stop) -> Option<Fault> {
+    fn pitch_fault(&self, from: &Setpoint, to: &Setpoint) -> Option<Fault> {
         let vehicle = self.planner.vehicle();
         let grid = self.planner.terrain().frame();
         let grades =
@@ -70,18 +70,18 @@ impl Judge<'_> {
     }
 
     /// The least leg holds between corners that turn opposite ways. Those that turn the same way make one arc.
-    fn judge_leg_lengths(&mut self, course: &Course) {
+    fn check_leg_lengths(&mut self, flight_plan: &FlightPlan) {
         let Some(allowed) = self.planner.vehicle().limit(Limit::MinLeg) else {
             return;
         };
         let grid = self.planner.terrain().frame();
-        let level: Vec<_> = course
-            .stops
+        let level: Vec<_> = flight_plan
+            .setpoints
             .iter()
-            .map(|stop| Point3::new(stop.at.x, stop.at.y, 0.0))
+            .map(|setpoint| Point3::new(setpoint.at.x, setpoint.at.y, 0.0))
             .collect();
         for corners in simplified(grid, &level, ROUTE_TOLERANCE_M).array_windows::<4>() {
-            let [a, b, c, d] = corners.map(|index| &course.stops[index]);
+            let [a, b, c, d] = corners.map(|index| &flight_plan.setpoints[index]);
             let leg_m = b.offset_to_m(c, grid);
             let is_one_arc =
                 a.offset_to_m(b, grid).perp(&leg_m) * leg_m.perp(&c.offset_to_m(d, grid)) > 0.0;
@@ -92,7 +92,7 @@ impl Judge<'_> {
                     value: leg_m.norm(),
                 };
                 self.add(
-                    course.item_of(corners[2]),
+                    flight_plan.item_of(corners[2]),
                     fault,
                     self.planner.on_map(b.point()),
                 );

@@ -9,10 +9,11 @@ use nalgebra::Point3;
 use super::aeroplane::HEIGHT_LAG_S;
 use super::airframe::{Airframe, rates_m_s};
 use super::autopilot::Autopilot;
-use super::flight::{Fix, Flight, MOST_FIXES, Phase, flights};
+use super::flight::{Fix, Flight, MOST_FIXES, Phase};
+use super::flight_plan::{Action, FlightPlan};
 use super::model::Mission;
 use super::refusals::refusals;
-use super::stop::{Action, Course};
+use super::simulate::flights;
 use crate::error::{Error, Result};
 use crate::planner::Planner;
 use crate::route::{Breach, Fault, LowPoint, Report, Route, check_leg, simplified};
@@ -36,7 +37,7 @@ impl Planner {
 
     /// The check, and the refusals of any autopilot that may fly the mission, even if another would accept it.
     pub(super) fn check_with_refusals(&self, mission: &Mission) -> Result<(Report, Vec<Breach>)> {
-        let mut judge = Judge {
+        let mut checker = Checker {
             planner: self,
             mission,
             worst: BTreeMap::new(),
@@ -45,10 +46,10 @@ impl Planner {
             refusals: Vec::new(),
             is_accepted: false,
         };
-        judge.run()?;
+        checker.run()?;
         self.terrain().heights().health()?;
-        let refusals = judge.refusals.clone();
-        Ok((judge.into_report(), refusals))
+        let refusals = checker.refusals.clone();
+        Ok((checker.into_report(), refusals))
     }
 
     /// The faults of a leg that starts or ends on the ground. Its ends are in cells and metres.
@@ -102,7 +103,7 @@ fn excess(fault: Fault) -> f64 {
     }
 }
 
-struct Judge<'a> {
+struct Checker<'a> {
     planner: &'a Planner,
     mission: &'a Mission,
     /// By the index of the item and the name of the fault.
@@ -114,7 +115,7 @@ struct Judge<'a> {
     is_accepted: bool,
 }
 
-impl Judge<'_> {
+impl Checker<'_> {
     fn run(&mut self) -> Result<()> {
         let terrain = self.planner.terrain();
         let gale = Fault::of_wind(self.planner.vehicle());
@@ -126,48 +127,51 @@ impl Judge<'_> {
             vehicle
         };
         let autopilots = self.mission.autopilots();
-        let mut first_stops = Vec::new();
+        let mut first_setpoints = Vec::new();
         for &autopilot in &autopilots {
-            let course = self
+            let flight_plan = self
                 .mission
-                .course(terrain, &vehicle, autopilot)
+                .flight_plan(terrain, &vehicle, autopilot)
                 .map_err(bad_mission)?;
-            if course.stops.is_empty() && course.unchecked.is_empty() {
+            if flight_plan.setpoints.is_empty() && flight_plan.unchecked.is_empty() {
                 return Err(bad_mission(
                     "has no item that moves the vehicle. Add waypoints",
                 ));
             }
-            self.judge_acceptance(autopilot, &course);
-            if course.stops == first_stops && autopilot != autopilots[0] {
+            self.check_acceptance(autopilot, &flight_plan);
+            if flight_plan.setpoints == first_setpoints && autopilot != autopilots[0] {
                 continue;
             }
-            let flights = flights(&course, terrain, &vehicle, &autopilots);
+            let flights = flights(&flight_plan, terrain, &vehicle, &autopilots);
             for flight in &flights {
-                self.judge_flight(&course, flight)?;
+                self.check_flight(&flight_plan, flight)?;
             }
-            if course.airframe == Airframe::Aeroplane {
-                self.judge_what_is_asked(&course);
+            if flight_plan.airframe == Airframe::Aeroplane {
+                self.check_what_is_asked(&flight_plan);
             }
             if autopilot == autopilots[0] {
-                self.measure(&course, &flights[0])?;
-                gale.inspect(|&fault| self.add(0, fault, self.planner.on_map(course.home)));
-                first_stops = course.stops;
+                self.measure(&flight_plan, &flights[0])?;
+                gale.inspect(|&fault| self.add(0, fault, self.planner.on_map(flight_plan.home)));
+                first_setpoints = flight_plan.setpoints;
             }
         }
         Ok(())
     }
 
-    fn judge_acceptance(&mut self, autopilot: Autopilot, course: &Course) {
+    fn check_acceptance(&mut self, autopilot: Autopilot, flight_plan: &FlightPlan) {
         let found = refusals(
             autopilot,
             self.mission,
-            course,
+            flight_plan,
             self.planner.terrain().frame(),
         );
         self.is_accepted |= found.is_empty();
         for (item, reason) in found {
-            let stop = (0..course.stops.len()).find(|&stop| course.item_of(stop) >= item);
-            let at = stop.map_or(course.home, |stop| course.stops[stop].point());
+            let setpoint = (0..flight_plan.setpoints.len())
+                .find(|&setpoint| flight_plan.item_of(setpoint) >= item);
+            let at = setpoint.map_or(flight_plan.home, |setpoint| {
+                flight_plan.setpoints[setpoint].point()
+            });
             self.refusals.push(Breach {
                 fault: Fault::Refused {
                     autopilot: autopilot.title(),
@@ -179,9 +183,11 @@ impl Judge<'_> {
         }
     }
 
-    fn judge_flight(&mut self, course: &Course, flight: &Flight) -> Result<()> {
+    fn check_flight(&mut self, flight_plan: &FlightPlan, flight: &Flight) -> Result<()> {
         if flight.is_cut_short() {
-            let label = self.mission.label(course.item_of(flight.last().stop));
+            let label = self
+                .mission
+                .label(flight_plan.item_of(flight.last().setpoint));
             self.skip(format!(
                 "the flight from {label} on is not checked: it runs past {MOST_FIXES} points"
             ));
@@ -189,15 +195,15 @@ impl Judge<'_> {
         for (phase, fixes) in flight.runs() {
             match phase {
                 Phase::Gap => continue,
-                Phase::Cruise => self.judge_cruise(course, fixes)?,
-                Phase::NearGround => self.judge_near_ground(course, fixes)?,
+                Phase::Cruise => self.check_cruise(flight_plan, fixes)?,
+                Phase::NearGround => self.check_near_ground(flight_plan, fixes)?,
             }
-            self.judge_fences(course, fixes);
+            self.check_fences(flight_plan, fixes);
         }
         Ok(())
     }
 
-    fn judge_cruise(&mut self, course: &Course, fixes: &[Fix]) -> Result<()> {
+    fn check_cruise(&mut self, flight_plan: &FlightPlan, fixes: &[Fix]) -> Result<()> {
         let has_lead = fixes.iter().any(|fix| fix.lead_m != 0.0);
         let edges: &[fn(&Fix) -> f64] = if has_lead {
             &[Fix::lowest_m, Fix::highest_m]
@@ -212,10 +218,10 @@ impl Judge<'_> {
             let points: Vec<_> = fixes.iter().map(point).collect();
             for breach in self.planner.check(&points)? {
                 let is_asked_only =
-                    course.airframe == Airframe::Aeroplane && is_of_shape(breach.fault);
+                    flight_plan.airframe == Airframe::Aeroplane && is_of_shape(breach.fault);
                 if !is_asked_only && !is_of_the_whole(breach.fault) {
-                    let stop = fixes[(breach.leg + 1).min(fixes.len() - 1)].stop;
-                    self.add(course.item_of(stop), breach.fault, breach.at);
+                    let setpoint = fixes[(breach.leg + 1).min(fixes.len() - 1)].setpoint;
+                    self.add(flight_plan.item_of(setpoint), breach.fault, breach.at);
                 }
             }
             let route = self.planner.route(&points)?;
@@ -229,9 +235,9 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn judge_near_ground(&mut self, course: &Course, fixes: &[Fix]) -> Result<()> {
+    fn check_near_ground(&mut self, flight_plan: &FlightPlan, fixes: &[Fix]) -> Result<()> {
         for [from, to] in fixes.array_windows() {
-            let item = course.item_of(to.stop);
+            let item = flight_plan.item_of(to.setpoint);
             let lowest = |fix: &Fix| Point3::new(fix.point.x, fix.point.y, fix.lowest_m());
             let mut legs = vec![[from.point, to.point], [lowest(from), lowest(to)]];
             legs.dedup();
@@ -243,11 +249,11 @@ impl Judge<'_> {
         }
         // The model's altitude trails the glide, by what it sinks during its lag.
         let trailing_m = HEIGHT_LAG_S * rates_m_s(self.planner.vehicle()).down;
-        for glide in fixes[1..].chunk_by(|one, next| one.stop == next.stop) {
+        for glide in fixes[1..].chunk_by(|one, next| one.setpoint == next.setpoint) {
             let end = glide[glide.len() - 1];
-            if course.stops[end.stop].action == Action::Glide {
-                self.judge_flare(
-                    course.item_of(end.stop),
+            if flight_plan.setpoints[end.setpoint].action == Action::Glide {
+                self.check_flare(
+                    flight_plan.item_of(end.setpoint),
                     end.point,
                     HIGHEST_FLARE_M + trailing_m,
                 );
@@ -256,7 +262,7 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn judge_flare(&mut self, item: usize, point: Point3<f64>, highest_m: f64) {
+    fn check_flare(&mut self, item: usize, point: Point3<f64>, highest_m: f64) {
         let ground_m = self.planner.terrain().height_m(point.xy().into());
         let height_m = ground_m.map(|ground_m| point.z - ground_m);
         if let Some(height_m) = height_m.filter(|&height_m| height_m > highest_m) {
@@ -268,7 +274,7 @@ impl Judge<'_> {
         }
     }
 
-    fn judge_fences(&mut self, course: &Course, fixes: &[Fix]) {
+    fn check_fences(&mut self, flight_plan: &FlightPlan, fixes: &[Fix]) {
         let path: Vec<_> = fixes.iter().map(Fix::place).collect();
         for (index, fence) in self.mission.fences.iter().enumerate() {
             match fence.breaks(self.planner.terrain(), &path) {
@@ -277,7 +283,11 @@ impl Judge<'_> {
                         let at = self
                             .planner
                             .on_map(fixes[leg].point.lerp(&fixes[leg + 1].point, share));
-                        self.add(course.item_of(fixes[leg + 1].stop), Fault::Fence, at);
+                        self.add(
+                            flight_plan.item_of(fixes[leg + 1].setpoint),
+                            Fault::Fence,
+                            at,
+                        );
                     }
                 }
                 Err(problem) => self.skip(format!("fence {} is not checked: {problem}", index + 1)),
@@ -286,17 +296,19 @@ impl Judge<'_> {
     }
 
     /// Reports the likeliest flight as the route, and holds it to the battery.
-    fn measure(&mut self, course: &Course, flight: &Flight) -> Result<()> {
-        self.report.unchecked.extend_from_slice(&course.unchecked);
-        self.report.notes.extend_from_slice(&course.notes);
+    fn measure(&mut self, flight_plan: &FlightPlan, flight: &Flight) -> Result<()> {
+        self.report
+            .unchecked
+            .extend_from_slice(&flight_plan.unchecked);
+        self.report.notes.extend_from_slice(&flight_plan.notes);
         let parts = flight
             .fixes
             .chunk_by(|_, next| next.phase != Phase::Gap)
             .filter(|part| part.len() > 1);
         let mut routes = parts
-            .map(|part| self.route_of(course, part))
+            .map(|part| self.route_of(flight_plan, part))
             .collect::<Result<Vec<_>>>()?;
-        if course.airframe != Airframe::Rover {
+        if flight_plan.airframe != Airframe::Rover {
             let moving_s: f64 = routes.iter().map(|route| route.measures().time_s).sum();
             let extra_s = Some(flight.time_s - moving_s).filter(|extra_s| extra_s.is_finite());
             let last = routes
@@ -311,11 +323,11 @@ impl Judge<'_> {
         let vehicle = self.planner.vehicle();
         if let Some(fault) = Fault::of_battery(vehicle, self.report.measures().energy_j) {
             self.add(
-                course.item_of(flight.last().stop),
+                flight_plan.item_of(flight.last().setpoint),
                 fault,
                 self.planner.on_map(flight.last().point),
             );
-        } else if course.is_endless && vehicle.usable_energy_j().is_some() {
+        } else if flight_plan.is_endless && vehicle.usable_energy_j().is_some() {
             self.skip(
                 "the battery is not checked: the mission goes on until it is ended by hand"
                     .to_owned(),
@@ -324,17 +336,17 @@ impl Judge<'_> {
         Ok(())
     }
 
-    fn route_of(&self, course: &Course, fixes: &[Fix]) -> Result<Route> {
+    fn route_of(&self, flight_plan: &FlightPlan, fixes: &[Fix]) -> Result<Route> {
         let mut path: Vec<_> = fixes.iter().map(|fix| fix.point).collect();
-        if course.airframe == Airframe::Aeroplane {
+        if flight_plan.airframe == Airframe::Aeroplane {
             let end = fixes[fixes.len() - 1];
-            let landing = &course.stops[end.stop];
+            let landing = &flight_plan.setpoints[end.setpoint];
             // A real approach is flown more tightly than the cruise, and ends on the runway.
             if landing.action == Action::Glide {
                 for (point, fix) in path
                     .iter_mut()
                     .zip(fixes)
-                    .filter(|(_, fix)| fix.stop == end.stop)
+                    .filter(|(_, fix)| fix.setpoint == end.setpoint)
                 {
                     *point += (landing.point() - end.point) * fix.share;
                 }

@@ -61,7 +61,8 @@ fn height_lags_on_a_climb_and_px4_sinks_early() {
         )
     };
     assert_eq!(flown_by(Autopilot::ArduPilot), NONE);
-    assert_eq!(flown_by(Autopilot::Px4), ["clearance"]);
+    // PX4 also refuses an aeroplane's mission that has no landing.
+    assert_eq!(flown_by(Autopilot::Px4), ["autopilot", "clearance"]);
 }
 
 #[test]

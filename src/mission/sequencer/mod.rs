@@ -8,9 +8,9 @@ use nalgebra::{Point2, Point3};
 use super::airframe::Airframe;
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
+use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::{Item, Mission, command};
-use super::stop::{Action, Course, Stop};
-use crate::route::wgs84;
+use crate::route::wgs84::{self, in_cells};
 use crate::terrain::{LatLon, Terrain};
 use crate::vehicle::{Spec, Vehicle};
 
@@ -77,31 +77,34 @@ impl Mission {
         };
         // PX4 goes to the place of a take-off, which ArduPilot ignores.
         let autopilot = self.autopilot.filter(|_| !self.is_mavlink());
-        let course = straight.course(
+        let flight_plan = straight.flight_plan(
             terrain,
             &Vehicle::air(),
             autopilot.unwrap_or(Autopilot::Px4),
         )?;
-        if let Some(part) = course.unchecked.first() {
+        if let Some(part) = flight_plan.unchecked.first() {
             return Err(format!("{part}, {ADVICE}"));
         }
-        let has_take_off = course.stops.first().is_some_and(|stop| stop.is_listed);
+        let has_take_off = flight_plan
+            .setpoints
+            .first()
+            .is_some_and(|setpoint| setpoint.is_listed);
         let from_home = from_home || has_take_off;
-        let stops = course
-            .stops
+        let setpoints = flight_plan
+            .setpoints
             .iter()
-            .filter(|stop| stop.step < course.steps.len());
-        let stops = stops.skip_while(|stop| !from_home && !stop.is_listed);
+            .filter(|setpoint| setpoint.step < flight_plan.steps.len());
+        let setpoints = setpoints.skip_while(|setpoint| !from_home && !setpoint.is_listed);
         // Rounded, so that one height reached in two frames is the same point.
         let on_map = |at: Point3<f64>| {
             terrain
                 .frame()
                 .point_to_map(Point3::new(at.x, at.y, wgs84::rounded_m(at.z)))
         };
-        let home = from_home.then_some(course.home);
+        let home = from_home.then_some(flight_plan.home);
         let mut path: Vec<_> = home
             .into_iter()
-            .chain(stops.map(Stop::point))
+            .chain(setpoints.map(Setpoint::point))
             .map(on_map)
             .collect();
         if let [first, _, _, ..] = path[..] {
@@ -111,12 +114,12 @@ impl Mission {
         Ok(path)
     }
 
-    pub(super) fn course(
+    pub(super) fn flight_plan(
         &self,
         terrain: &Terrain,
         vehicle: &Vehicle,
         autopilot: Autopilot,
-    ) -> Result<Course, String> {
+    ) -> Result<FlightPlan, String> {
         let airframe = match (Airframe::of(vehicle), self.airframe) {
             (Airframe::Rotorcraft, Some(Airframe::Aeroplane)) => Airframe::Aeroplane,
             (airframe, _) => airframe,
@@ -126,66 +129,61 @@ impl Mission {
             Some(first) => self.clone().launched_from(first).home_point(terrain)?,
             None => self.home_point(terrain)?,
         };
-        let mut course = Course {
+        let mut flight_plan = FlightPlan {
             airframe,
             home,
-            stops: Vec::new(),
+            setpoints: Vec::new(),
             steps: Vec::new(),
             is_endless: false,
             unchecked: self.unread.clone(),
             notes: self.notes.clone(),
         };
         if first.is_some() {
-            course.unchecked.push(
+            flight_plan.unchecked.push(
                 "the way from home is not checked: the file has no home. Give --home".to_owned(),
             );
         }
-        let mut follower = Follower {
+        let mut sequencer = Sequencer {
             mission: self,
             terrain,
             vehicle,
             autopilot,
-            course,
+            flight_plan,
             speed_m_s: vehicle.spec(Spec::Speed),
             is_in_gap: first.is_some(),
             knows_home: first.is_none(),
         };
-        follower.run()?;
-        Ok(follower.course)
+        sequencer.run()?;
+        Ok(sequencer.flight_plan)
     }
 }
 
-pub(super) fn in_cells(terrain: &Terrain, at: LatLon) -> Result<Point2<f64>, String> {
-    let on_map = wgs84::on_map(terrain.frame(), at, 0.0)?;
-    Ok(terrain.frame().point_to_grid(on_map).xy())
-}
-
-struct Follower<'a> {
+struct Sequencer<'a> {
     mission: &'a Mission,
     terrain: &'a Terrain,
     vehicle: &'a Vehicle,
     autopilot: Autopilot,
-    course: Course,
+    flight_plan: FlightPlan,
     speed_m_s: f64,
     /// An item has taken the vehicle to an unknown place.
     is_in_gap: bool,
     knows_home: bool,
 }
 
-impl Follower<'_> {
+impl Sequencer<'_> {
     fn run(&mut self) -> Result<(), String> {
         let items = &self.mission.items;
         let mut jumps_taken = vec![0.0; items.len()];
         let mut index = 0;
         while let Some(item) = items.get(index) {
-            if self.course.steps.len() == MOST_STEPS {
+            if self.flight_plan.steps.len() == MOST_STEPS {
                 self.skip(
                     index,
                     &format!("the mission goes on past {MOST_STEPS} items, repeats included"),
                 );
                 return Ok(());
             }
-            self.course.steps.push(index);
+            self.flight_plan.steps.push(index);
             if matches!(item.command, command::JUMP | command::JUMP_TO_TAG) {
                 index = self.jump(index, &mut jumps_taken[index]);
                 continue;
@@ -219,7 +217,7 @@ impl Follower<'_> {
             return index + 1;
         };
         // One repeat of an endless loop takes every leg that it has.
-        self.course.is_endless |= repeats < 0.0;
+        self.flight_plan.is_endless |= repeats < 0.0;
         let repeats = if repeats < 0.0 { 1.0 } else { repeats };
         if *taken < repeats {
             *taken += 1.0;
@@ -231,7 +229,7 @@ impl Follower<'_> {
     /// Items after a return, or jumped over, can still be flown from the ground station.
     fn name_the_unreached(&mut self) {
         let mut is_reached = vec![false; self.mission.items.len()];
-        for &index in &self.course.steps {
+        for &index in &self.flight_plan.steps {
             is_reached[index] = true;
         }
         let moves = |item: &Item| !command::is_aside(item.command) && item.place().is_some();
@@ -287,7 +285,7 @@ impl Follower<'_> {
         let usual_m_s = self.vehicle.spec(Spec::Speed);
         // Kinds 2 and 3 are rates of climb and descent, which PX4 takes for the cruising speed all the same.
         let is_level_speed = kind < 2.0 || self.autopilot == Autopilot::Px4;
-        let is_taken = match self.course.airframe {
+        let is_taken = match self.flight_plan.airframe {
             Airframe::Aeroplane => AIRSPEED_SHARES.contains(&(speed_m_s / usual_m_s)),
             _ => speed_m_s > 0.0,
         };
@@ -300,8 +298,8 @@ impl Follower<'_> {
 
     fn hold(&mut self, seconds: f64) {
         if let Some(last) = self
-            .course
-            .stops
+            .flight_plan
+            .setpoints
             .last_mut()
             .filter(|_| seconds > 0.0 && seconds.is_finite())
         {
@@ -310,27 +308,28 @@ impl Follower<'_> {
     }
 
     fn step(&self) -> usize {
-        self.course.steps.len() - 1
+        self.flight_plan.steps.len() - 1
     }
 
     fn here(&self) -> Point3<f64> {
-        self.course
-            .stops
+        self.flight_plan
+            .setpoints
             .last()
-            .map_or(self.course.home, Stop::point)
+            .map_or(self.flight_plan.home, Setpoint::point)
     }
 
     fn is_on_ground(&self) -> bool {
-        let has_landed = |stop: &Stop| matches!(stop.action, Action::Sink | Action::Glide);
-        !self.is_in_gap && self.course.stops.last().is_none_or(has_landed)
+        let has_landed =
+            |setpoint: &Setpoint| matches!(setpoint.action, Action::Sink | Action::Glide);
+        !self.is_in_gap && self.flight_plan.setpoints.last().is_none_or(has_landed)
     }
 
     fn distance_m(&self, from: Point2<f64>, to: Point2<f64>) -> f64 {
         self.terrain.frame().distance_m(from.into(), to.into())
     }
 
-    fn stop(&self, action: Action, at: Point2<f64>, altitude_m: f64) -> Stop {
-        Stop {
+    fn setpoint(&self, action: Action, at: Point2<f64>, altitude_m: f64) -> Setpoint {
+        Setpoint {
             action,
             at,
             altitude_m,
@@ -343,11 +342,11 @@ impl Follower<'_> {
         }
     }
 
-    fn push(&mut self, stop: Stop) {
+    fn push(&mut self, setpoint: Setpoint) {
         let follows_gap = std::mem::take(&mut self.is_in_gap);
-        self.course.stops.push(Stop {
+        self.flight_plan.setpoints.push(Setpoint {
             follows_gap,
-            ..stop
+            ..setpoint
         });
     }
 
@@ -359,15 +358,15 @@ impl Follower<'_> {
 
     fn name(&mut self, index: usize, why: &str) {
         let words = format!("{} is not checked: {why}", self.mission.label(index));
-        if !self.course.unchecked.contains(&words) {
-            self.course.unchecked.push(words);
+        if !self.flight_plan.unchecked.contains(&words) {
+            self.flight_plan.unchecked.push(words);
         }
     }
 
     fn note(&mut self, assumption: &str) {
         let words = format!("note: {assumption}");
-        if !self.course.notes.contains(&words) {
-            self.course.notes.push(words);
+        if !self.flight_plan.notes.contains(&words) {
+            self.flight_plan.notes.push(words);
         }
     }
 }

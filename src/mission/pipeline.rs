@@ -1,12 +1,12 @@
-//! The steps of planning a mission to one goal that every vehicle takes: search, mend, write and check.
+//! The steps of planning a mission to one goal that every vehicle takes: search, set the altitudes, write and check.
 
 use super::airframe::Airframe;
 use super::allowance::{Allowance, within};
 use super::altitude::Altitude;
+use super::altitude_solver::{AltitudeSolver, Outcome, Side};
 use super::autopilot::Autopilot;
-use super::build::Draft;
+use super::draft::MissionDraft;
 use super::fence_in::fences;
-use super::heights::{Mender, Outcome, Side};
 use super::mission_plan::MissionPlan;
 use super::model::{Kept, Mission, command};
 use super::options::MissionOptions;
@@ -23,7 +23,7 @@ const MOST_OTHER_ITEMS: usize = 5;
 const MOST_SPLITS: usize = 10;
 
 /// The planning of a mission to one goal.
-pub(super) struct Job<'a> {
+pub(super) struct Pipeline<'a> {
     pub planner: &'a Planner,
     pub trip: Trip,
     pub options: &'a MissionOptions,
@@ -33,7 +33,7 @@ pub(super) struct Job<'a> {
     pub source: Option<&'a Mission>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Pipeline<'a> {
     /// Refuses a planner and options that no mission can come of.
     pub fn new(planner: &'a Planner, trip: Trip, options: &'a MissionOptions) -> Result<Self> {
         if planner.terrain().is_coarsened() {
@@ -99,8 +99,8 @@ impl<'a> Job<'a> {
             return self.finish(draft, cruise, Vec::new());
         }
         // The search knows no allowance over or under a zone, nor the fine ground beneath a coarse one.
-        match self.mend(&draft, &[])? {
-            Ok(mended) => self.finish(mended, cruise, Vec::new()),
+        match self.solve_altitudes(&draft, &[])? {
+            Ok(solved) => self.finish(solved, cruise, Vec::new()),
             Err(at) => Err(self.no_heights(at)),
         }
     }
@@ -117,8 +117,8 @@ impl<'a> Job<'a> {
     }
 
     /// A path's points as they stand, with a vertical take-off and landing if it is flown.
-    pub fn draft_along(&self, path: &[Point3<f64>]) -> Result<Draft> {
-        let draft = Draft::along(self.planner.terrain(), self.planner.vehicle(), path);
+    pub fn draft_along(&self, path: &[Point3<f64>]) -> Result<MissionDraft> {
+        let draft = MissionDraft::along(self.planner.terrain(), self.planner.vehicle(), path);
         Ok(self.split(draft.map_err(|problem| self.no_mission(problem))?))
     }
 
@@ -132,7 +132,7 @@ impl<'a> Job<'a> {
             .collect()
     }
 
-    pub fn split(&self, draft: Draft) -> Draft {
+    pub fn split(&self, draft: MissionDraft) -> MissionDraft {
         draft.with_long_legs_split(
             self.planner.terrain(),
             self.planner.vehicle(),
@@ -141,36 +141,42 @@ impl<'a> Job<'a> {
     }
 
     /// Sets the draft's heights for the flight, or else gives the place that has none. `pinned` points keep theirs.
-    pub fn mend(
+    pub fn solve_altitudes(
         &self,
-        draft: &Draft,
+        draft: &MissionDraft,
         pinned: &[Point3<f64>],
-    ) -> Result<Result<Draft, Point2<f64>>> {
+    ) -> Result<Result<MissionDraft, Point2<f64>>> {
         let terrain = self.planner.terrain();
         let mission = draft.to_mission(terrain, self.planner.vehicle(), None, Altitude::Sea);
-        let course = mission.and_then(|mission| {
-            mission.course(terrain, self.planner.vehicle(), Autopilot::ArduPilot)
+        let flight_plan = mission.and_then(|mission| {
+            mission.flight_plan(terrain, self.planner.vehicle(), Autopilot::ArduPilot)
         });
-        let course = course.map_err(|problem| self.no_mission(problem))?;
-        let mut mender = Mender::new(self.planner, self.allowance, &course, Side::Nearer);
-        for (index, stop) in course.stops.iter().enumerate() {
+        let flight_plan = flight_plan.map_err(|problem| self.no_mission(problem))?;
+        let mut solver =
+            AltitudeSolver::new(self.planner, self.allowance, &flight_plan, Side::Nearer);
+        for (index, setpoint) in flight_plan.setpoints.iter().enumerate() {
             /// A place moves by less than this on its way through latitude and longitude.
             const SAME_CELLS: f64 = 1e-3;
             if pinned
                 .iter()
-                .any(|point| (point - stop.point()).norm() < SAME_CELLS)
+                .any(|point| (point - setpoint.point()).norm() < SAME_CELLS)
             {
-                mender.pin(index);
+                solver.pin(index);
             }
         }
-        Ok(match mender.mend()? {
-            Outcome::Mended(stops) => Ok(draft.with_stops(&stops)),
+        Ok(match solver.solve()? {
+            Outcome::Solved(setpoints) => Ok(draft.with_setpoints(&setpoints)),
             Outcome::Stuck(at) => Err(at),
         })
     }
 
     /// Writes the draft as a mission, which is returned only if it passes the check that anyone's would get.
-    pub fn finish(&self, draft: Draft, cruise: Plan, notes: Vec<String>) -> Result<MissionPlan> {
+    pub fn finish(
+        &self,
+        draft: MissionDraft,
+        cruise: Plan,
+        notes: Vec<String>,
+    ) -> Result<MissionPlan> {
         let follows_terrain =
             self.options.altitude == Altitude::Terrain && self.planner.vehicle().flies();
         let allowance = if follows_terrain {
@@ -233,7 +239,7 @@ impl<'a> Job<'a> {
         })
     }
 
-    fn add_fences(&self, mission: &mut Mission, draft: &Draft, route: &Route) -> Result<()> {
+    fn add_fences(&self, mission: &mut Mission, draft: &MissionDraft, route: &Route) -> Result<()> {
         let points = [draft.home]
             .into_iter()
             .chain(draft.take_off)
@@ -253,7 +259,11 @@ impl<'a> Job<'a> {
     }
 
     /// Between waypoints above the terrain the vehicle rises and falls with it, so legs are halved until it may.
-    fn split_for_terrain(&self, mut draft: Draft, allowance: Allowance) -> Result<Draft> {
+    fn split_for_terrain(
+        &self,
+        mut draft: MissionDraft,
+        allowance: Allowance,
+    ) -> Result<MissionDraft> {
         let narrowed = allowance.narrow_planner(self.planner);
         for _ in 0..MOST_SPLITS {
             let mission = self.mission_of(&draft)?;
@@ -288,7 +298,7 @@ impl<'a> Job<'a> {
         Ok(draft)
     }
 
-    fn mission_of(&self, draft: &Draft) -> Result<Mission> {
+    fn mission_of(&self, draft: &MissionDraft) -> Result<Mission> {
         let mission = draft.to_mission(
             self.planner.terrain(),
             self.planner.vehicle(),

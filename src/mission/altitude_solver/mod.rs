@@ -1,7 +1,7 @@
-//! Chooses a course's altitudes, and adds waypoints along its legs, until every flight of it keeps the limits.
+//! Chooses a flight plan's altitudes, and adds waypoints along its legs, until every flight of it keeps the limits.
 //!
-//! This is iterative learning control: fly the course, see where and by how much each flight leaves the open air,
-//! close that much more of the tube there, draw the profile again, and repeat. The tube only ever narrows.
+//! This is iterative learning control: fly the flight plan, see where and by how much each flight leaves the open air,
+//! close that much more of the envelope there, draw the profile again, and repeat. The envelope only ever narrows.
 
 mod learn;
 
@@ -10,20 +10,22 @@ use nalgebra::{Point2, Point3, Vector2};
 use super::aeroplane::{ARDUPLANE_LOW_M, PX4_CIRCLE_M, PX4_RATES_M_S, look_ahead_m};
 use super::airframe::{Airframe, UpDown, aeroplane_grades, pitch_grades};
 use super::allowance::Allowance;
+use super::altitude_envelope::{AltitudeLead, Knot, Leg, Station, profile};
 use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
-use super::flight::{Flight, flights};
-use super::stop::{Action, Course, Stop};
-use super::tube::{Haste, Interval, Knot, Leg, Station, profile};
+use super::flight::Flight;
+use super::flight_plan::{Action, FlightPlan, Setpoint};
+use super::simulate::flights;
 use crate::error::Result;
 use crate::planner::Planner;
+use crate::profile::Interval;
 use crate::vehicle::{Limit, Vehicle, Wind};
 
-/// Most courses settle in under ten rounds.
+/// Most flight plans settle in under ten rounds.
 const MOST_ROUNDS: usize = 40;
 /// Stations are half a cell apart, within these bounds, and further only to keep to the most stations.
 const STATION_SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=10.0;
 const MOST_STATIONS: f64 = 200_000.0;
-/// A flight that is further than this from its profile needs other waypoints, not a narrower tube.
+/// A flight that is further than this from its profile needs other waypoints, not a narrower envelope.
 const MOST_CORRECTION_M: f64 = 20.0;
 /// The shares of its steepest grades that an aeroplane is asked for. The rest makes up for lag and thin air.
 pub(super) const AEROPLANE_GRADE_SHARES: UpDown = UpDown {
@@ -42,8 +44,8 @@ pub(super) enum Side {
 }
 
 pub(super) enum Outcome {
-    /// The stops with their new altitudes, and those added.
-    Mended(Vec<Stop>),
+    /// The setpoints with their new altitudes, and those added.
+    Solved(Vec<Setpoint>),
     /// No heights were found, because of this place in cells.
     Stuck(Point2<f64>),
 }
@@ -85,58 +87,63 @@ pub(super) fn approach_grade(vehicle: &Vehicle, course: Vector2<f64>) -> f64 {
         .min(STEEPEST_APPROACH_DEG.to_radians().tan())
 }
 
-pub(super) struct Mender<'a> {
+pub(super) struct AltitudeSolver<'a> {
     /// With the allowance in its limits.
     narrowed: Planner,
     allowance: Allowance,
-    course: &'a Course,
+    flight_plan: &'a FlightPlan,
     side: Side,
     stations: Vec<Station>,
     legs: Vec<Leg>,
 }
 
-impl<'a> Mender<'a> {
-    /// `course` has a stop, and no gap.
-    pub fn new(planner: &Planner, allowance: Allowance, course: &'a Course, side: Side) -> Self {
+impl<'a> AltitudeSolver<'a> {
+    /// `flight_plan` has a setpoint, and no gap.
+    pub fn new(
+        planner: &Planner,
+        allowance: Allowance,
+        flight_plan: &'a FlightPlan,
+        side: Side,
+    ) -> Self {
         let narrowed = allowance.narrow_planner(planner);
-        let mut mender = Self {
+        let mut solver = Self {
             narrowed,
             allowance,
-            course,
+            flight_plan,
             side,
             stations: Vec::new(),
             legs: Vec::new(),
         };
         let grid = planner.terrain().frame();
-        let length_m: f64 = course
-            .stops
+        let length_m: f64 = flight_plan
+            .setpoints
             .array_windows()
             .map(|[from, to]| from.run_to_m(to, grid))
             .sum();
         let [width_m, height_m] = grid.cell_m();
         let spacing_m = (width_m.min(height_m) / 2.0)
             .clamp(*STATION_SPACING_M.start(), *STATION_SPACING_M.end());
-        for index in 0..course.stops.len() {
-            mender.add_leg(index, spacing_m.max(length_m / MOST_STATIONS));
+        for index in 0..flight_plan.setpoints.len() {
+            solver.add_leg(index, spacing_m.max(length_m / MOST_STATIONS));
         }
-        mender
+        solver
     }
 
-    /// Keeps a stop at the altitude that it has.
-    pub fn pin(&mut self, stop: usize) {
-        self.stations[*self.legs[stop].stations.end()].open =
-            Interval::only(self.course.stops[stop].altitude_m);
+    /// Keeps a setpoint at the altitude that it has.
+    pub fn pin(&mut self, setpoint: usize) {
+        self.stations[*self.legs[setpoint].stations.end()].open =
+            Interval::only(self.flight_plan.setpoints[setpoint].altitude_m);
     }
 
     fn add_leg(&mut self, index: usize, spacing_m: f64) {
         let vehicle = self.narrowed.vehicle();
         let grid = self.narrowed.terrain().frame();
-        let stop = &self.course.stops[index];
-        let before = &self.course.stops[index.saturating_sub(1)];
-        let run_m = before.run_to_m(stop, grid);
-        let heading = before.offset_to_m(stop, grid);
-        let is_aeroplane = self.course.airframe == Airframe::Aeroplane;
-        let grades = match stop.action {
+        let setpoint = &self.flight_plan.setpoints[index];
+        let before = &self.flight_plan.setpoints[index.saturating_sub(1)];
+        let run_m = before.run_to_m(setpoint, grid);
+        let heading = before.offset_to_m(setpoint, grid);
+        let is_aeroplane = self.flight_plan.airframe == Airframe::Aeroplane;
+        let grades = match setpoint.action {
             Action::Rise | Action::Sink | Action::ClimbOut => UpDown::UNLIMITED,
             Action::Glide => UpDown {
                 up: 0.0,
@@ -147,7 +154,7 @@ impl<'a> Mender<'a> {
                 .times(ROTORCRAFT_GRADE_SHARE * vehicle.pitch_share_in_wind(heading)),
         };
         // A waypoint on a spline would change the track, and one on a glide the landing.
-        let may_split = matches!(stop.action, Action::Pass { .. } | Action::Circle(_));
+        let may_split = matches!(setpoint.action, Action::Pass { .. } | Action::Circle(_));
         let count = if may_split {
             (run_m / spacing_m).ceil().max(1.0)
         } else {
@@ -162,8 +169,8 @@ impl<'a> Mender<'a> {
             }
         };
         let station = Station {
-            air: Interval::ALL,
-            open: Interval::ALL,
+            air: Interval::ANY,
+            open: Interval::ANY,
             change_m: UpDown {
                 up: change(grades.up),
                 down: change(grades.down),
@@ -173,40 +180,42 @@ impl<'a> Mender<'a> {
         self.stations
             .extend(std::iter::repeat_n(station, count as usize));
         let turn_m = if is_aeroplane {
-            look_ahead_m(stop.speed_m_s + vehicle.wind().speed_m_s())
+            look_ahead_m(setpoint.speed_m_s + vehicle.wind().speed_m_s())
         } else {
             0.0
         };
-        let curve_m = match stop.action {
+        let curve_m = match setpoint.action {
             Action::Pass { curve_m } => 2.0 * curve_m,
             Action::Circle(circle) => circle.radius_m.unwrap_or(turn_m),
             _ => 0.0,
         };
-        let haste = Haste {
+        let lead = AltitudeLead {
             lead_stations: PX4_CIRCLE_M / step_m,
             // The flight may be lower than its profile when the leg begins.
-            prompt_under_m: self.course.home.z + ARDUPLANE_LOW_M + MOST_CORRECTION_M,
+            prompt_under_m: self.flight_plan.home.z + ARDUPLANE_LOW_M + MOST_CORRECTION_M,
             prompt_climb_m: aeroplane_grades(vehicle, UpDown::UNLIMITED, Vector2::zeros()).up
                 * step_m,
         };
         self.legs.push(Leg {
             stations: first..=self.stations.len() - 1,
-            wanted_m: stop.altitude_m,
+            wanted_m: setpoint.altitude_m,
             stations_in_turn: ((turn_m + curve_m) / step_m).min(count).ceil() as usize,
-            haste: is_aeroplane.then_some(haste),
+            lead: is_aeroplane.then_some(lead),
         });
         // An aeroplane's take-off ends elsewhere if it is given another altitude, and its return has none to give.
-        let is_return = matches!(stop.action, Action::Circle(_))
-            && self.course.stops.len() == index + 1
-            && stop.at == self.course.home.xy();
-        if matches!(stop.action, Action::Sink | Action::Glide | Action::ClimbOut)
-            || is_return && is_aeroplane
+        let is_return = matches!(setpoint.action, Action::Circle(_))
+            && self.flight_plan.setpoints.len() == index + 1
+            && setpoint.at == self.flight_plan.home.xy();
+        if matches!(
+            setpoint.action,
+            Action::Sink | Action::Glide | Action::ClimbOut
+        ) || is_return && is_aeroplane
         {
             self.pin(index);
         }
     }
 
-    pub fn mend(mut self) -> Result<Outcome> {
+    pub fn solve(mut self) -> Result<Outcome> {
         let own = |leg: &Leg| Knot {
             station: *leg.stations.end(),
             altitude_m: leg.wanted_m,
@@ -214,16 +223,17 @@ impl<'a> Mender<'a> {
         let mut knots: Vec<_> = self.legs.iter().map(own).collect();
         let mut trouble = 0;
         for round in 0..MOST_ROUNDS {
-            let course = Course {
-                stops: self.stops(&knots),
-                ..self.course.clone()
+            let flight_plan = FlightPlan {
+                setpoints: self.setpoints(&knots),
+                ..self.flight_plan.clone()
             };
             let mut first_fault = None;
-            for flight in self.flights(&course) {
-                first_fault = first_fault.or(self.learn(&flight, &course, &knots, round > 0)?);
+            for flight in self.flights(&flight_plan) {
+                first_fault =
+                    first_fault.or(self.learn(&flight, &flight_plan, &knots, round > 0)?);
             }
             match first_fault {
-                None if round > 0 => return Ok(Outcome::Mended(course.stops)),
+                None if round > 0 => return Ok(Outcome::Solved(flight_plan.setpoints)),
                 found => trouble = found.unwrap_or(trouble),
             }
             knots = match profile(&self.stations, &self.legs) {
@@ -235,15 +245,15 @@ impl<'a> Mender<'a> {
     }
 
     /// An aeroplane is flown by both autopilots, and in calm air too, since a forecast wind may not come.
-    fn flights(&self, course: &Course) -> Vec<Flight> {
+    fn flights(&self, flight_plan: &FlightPlan) -> Vec<Flight> {
         let mut vehicles = vec![self.narrowed.vehicle().clone()];
-        if vehicles[0].wind().blows() && course.airframe == Airframe::Aeroplane {
+        if vehicles[0].wind().blows() && flight_plan.airframe == Airframe::Aeroplane {
             vehicles.push(vehicles[0].clone().in_wind(Wind::default()));
         }
         let autopilots = [Autopilot::ArduPilot, Autopilot::Px4];
         vehicles
             .iter()
-            .flat_map(|vehicle| flights(course, self.narrowed.terrain(), vehicle, &autopilots))
+            .flat_map(|vehicle| flights(flight_plan, self.narrowed.terrain(), vehicle, &autopilots))
             .collect()
     }
 
@@ -255,27 +265,27 @@ impl<'a> Mender<'a> {
     fn place_of(&self, station: usize) -> Point2<f64> {
         let index = self.leg_of(station);
         let (first, last) = self.legs[index].stations.clone().into_inner();
-        let to = self.course.stops[index].at;
+        let to = self.flight_plan.setpoints[index].at;
         if station == last {
             return to;
         }
-        self.course.stops[index - 1]
+        self.flight_plan.setpoints[index - 1]
             .at
             .lerp(&to, (station - first) as f64 / (last - first) as f64)
     }
 
-    fn stops(&self, knots: &[Knot]) -> Vec<Stop> {
-        let stop_at = |knot: &Knot| {
+    fn setpoints(&self, knots: &[Knot]) -> Vec<Setpoint> {
+        let setpoint_at = |knot: &Knot| {
             let index = self.leg_of(knot.station);
-            let own = Stop {
+            let own = Setpoint {
                 altitude_m: knot.altitude_m,
                 follows_ground: false,
-                ..self.course.stops[index]
+                ..self.flight_plan.setpoints[index]
             };
             if knot.station == *self.legs[index].stations.end() {
                 return own;
             }
-            Stop {
+            Setpoint {
                 action: Action::PASS,
                 at: self.place_of(knot.station),
                 hold_s: 0.0,
@@ -283,6 +293,6 @@ impl<'a> Mender<'a> {
                 ..own
             }
         };
-        knots.iter().map(stop_at).collect()
+        knots.iter().map(setpoint_at).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! The altitudes that are open at stations along a course, and a profile of few straight legs within them.
+//! The altitude envelope, which is the altitudes that are open at stations along a flight plan, and
+//! a profile of few straight legs within them.
 //!
 //! Intervals of altitude are carried forwards and backwards under the limits of grade, which leaves only altitudes
 //! from which the end can be reached. Each leg then takes the farthest shortcuts along a line that keeps off the edges.
@@ -6,48 +7,28 @@
 use std::ops::RangeInclusive;
 
 use super::airframe::UpDown;
+use crate::profile::Interval;
 
 /// Where a profile must leave the line that was asked for, it keeps this far off the edge, so that long legs fit.
 const COMFORT_M: f64 = 8.0;
 /// Forgives the rounding in a sum of grades.
 const ROUNDING_M: f64 = 1e-6;
 
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Interval {
-    pub low_m: f64,
-    pub high_m: f64,
-}
-
 impl Interval {
-    pub const ALL: Self = Self {
-        low_m: f64::NEG_INFINITY,
-        high_m: f64::INFINITY,
-    };
-
-    pub fn only(altitude_m: f64) -> Self {
-        Self {
-            low_m: altitude_m,
-            high_m: altitude_m,
-        }
-    }
-
-    pub fn and(self, other: Self) -> Self {
+    /// The altitudes that are in both, which may be none.
+    pub(super) fn and(self, other: Self) -> Self {
         Self {
             low_m: self.low_m.max(other.low_m),
             high_m: self.high_m.min(other.high_m),
         }
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(super) fn is_empty(self) -> bool {
         self.low_m > self.high_m + ROUNDING_M
     }
 
-    pub fn holds(self, altitude_m: f64) -> bool {
-        !self.and(Self::only(altitude_m)).is_empty()
-    }
-
-    pub fn nearest(self, altitude_m: f64) -> f64 {
-        altitude_m.min(self.high_m).max(self.low_m)
+    pub(super) fn contains(self, altitude_m: f64) -> bool {
+        self.holds(Self::only(altitude_m), ROUNDING_M)
     }
 
     fn inner(self) -> Self {
@@ -67,7 +48,7 @@ impl Interval {
     }
 
     /// What it can be reached from.
-    pub fn backwards(self, change_m: UpDown) -> Self {
+    pub(super) fn backwards(self, change_m: UpDown) -> Self {
         Self {
             low_m: self.low_m - change_m.up,
             high_m: self.high_m + change_m.down,
@@ -85,22 +66,22 @@ pub(super) struct Station {
     pub change_m: UpDown,
 }
 
-/// The stations of one leg of a course are evenly spaced.
+/// The stations of one leg of a flight plan are evenly spaced.
 #[derive(Debug, Clone)]
 pub(super) struct Leg {
-    /// From the station of the stop before to that of its own stop.
+    /// From the station of the setpoint before to that of its own setpoint.
     pub stations: RangeInclusive<usize>,
-    /// The altitude that its stop has now.
+    /// The altitude that its setpoint has now.
     pub wanted_m: f64,
     /// A waypoint added among this many of its last stations would disturb the turn.
     pub stations_in_turn: usize,
     /// For an aeroplane.
-    pub haste: Option<Haste>,
+    pub lead: Option<AltitudeLead>,
 }
 
 /// The ways in which an autopilot gets to a waypoint's altitude sooner than the straight line does.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Haste {
+pub(super) struct AltitudeLead {
     /// It means to be there this many stations early.
     pub lead_stations: f64,
     /// From under this altitude it climbs at once...
@@ -109,7 +90,7 @@ pub(super) struct Haste {
     pub prompt_climb_m: f64,
 }
 
-impl Haste {
+impl AltitudeLead {
     /// Whether a straight leg between two altitudes, over these stations, stays in the open air when it is hurried.
     fn allows(&self, stations: &[Station], from_m: f64, to_m: f64) -> bool {
         let ramp_stations =
@@ -118,7 +99,7 @@ impl Haste {
         stations.iter().enumerate().skip(1).all(|(index, station)| {
             let leading_m = from_m + (to_m - from_m) * (index as f64 / ramp_stations).min(1.0);
             let prompt_m = to_m.min(from_m + self.prompt_climb_m * index as f64);
-            station.air.holds(leading_m) && !(is_prompt && prompt_m > station.air.high_m)
+            station.air.contains(leading_m) && !(is_prompt && prompt_m > station.air.high_m)
         })
     }
 }
@@ -130,22 +111,22 @@ pub(super) struct Knot {
     pub altitude_m: f64,
 }
 
-/// A knot for each stop and for each waypoint to be added, or else a station at which no altitude is open.
-/// The first leg is the first stop alone.
+/// A knot for each setpoint and for each waypoint to be added, or else a station at which no altitude is open.
+/// The first leg is the first setpoint alone.
 pub(super) fn profile(stations: &[Station], legs: &[Leg]) -> Result<Vec<Knot>, usize> {
-    let mut tube: Vec<_> = stations.iter().map(|station| station.open).collect();
-    narrow(&mut tube, stations, 0..=stations.len() - 1)?;
+    let mut envelope: Vec<_> = stations.iter().map(|station| station.open).collect();
+    narrow(&mut envelope, stations, 0..=stations.len() - 1)?;
     let mut knots = Vec::new();
     for leg in legs {
         let last = *leg.stations.end();
-        narrow(&mut tube, stations, leg.stations.clone())?;
-        let altitude_m = if tube[last].holds(leg.wanted_m) {
+        narrow(&mut envelope, stations, leg.stations.clone())?;
+        let altitude_m = if envelope[last].contains(leg.wanted_m) {
             leg.wanted_m
         } else {
-            tube[last].inner().nearest(leg.wanted_m)
+            envelope[last].inner().nearest_m(leg.wanted_m)
         };
-        tube[last] = Interval::only(altitude_m);
-        narrow(&mut tube, stations, leg.stations.clone())?;
+        envelope[last] = Interval::only(altitude_m);
+        narrow(&mut envelope, stations, leg.stations.clone())?;
         if knots.is_empty() {
             knots.push(Knot {
                 station: last,
@@ -154,7 +135,7 @@ pub(super) fn profile(stations: &[Station], legs: &[Leg]) -> Result<Vec<Knot>, u
         } else {
             knots.extend(shortcuts(
                 leg,
-                &tube[leg.stations.clone()],
+                &envelope[leg.stations.clone()],
                 &stations[leg.stations.clone()],
             ));
         }
@@ -164,37 +145,39 @@ pub(super) fn profile(stations: &[Station], legs: &[Leg]) -> Result<Vec<Knot>, u
 
 /// Keeps only the altitudes that lie on some profile from the first of these stations to the last.
 fn narrow(
-    tube: &mut [Interval],
+    envelope: &mut [Interval],
     stations: &[Station],
     range: RangeInclusive<usize>,
 ) -> Result<(), usize> {
     let (first, last) = range.into_inner();
     for index in first..=last {
         if index > first {
-            tube[index] = tube[index].and(tube[index - 1].onwards(stations[index].change_m));
+            envelope[index] =
+                envelope[index].and(envelope[index - 1].onwards(stations[index].change_m));
         }
-        if tube[index].is_empty() {
+        if envelope[index].is_empty() {
             return Err(index);
         }
     }
     for index in (first..last).rev() {
-        tube[index] = tube[index].and(tube[index + 1].backwards(stations[index + 1].change_m));
+        envelope[index] =
+            envelope[index].and(envelope[index + 1].backwards(stations[index + 1].change_m));
     }
     Ok(())
 }
 
-/// The knots of one leg but its first. The tube has one altitude at each end.
-fn shortcuts(leg: &Leg, tube: &[Interval], stations: &[Station]) -> Vec<Knot> {
-    let last = tube.len() - 1;
-    let mut guide_m = vec![tube[0].low_m];
+/// The knots of one leg but its first. The envelope has one altitude at each end.
+fn shortcuts(leg: &Leg, envelope: &[Interval], stations: &[Station]) -> Vec<Knot> {
+    let last = envelope.len() - 1;
+    let mut guide_m = vec![envelope[0].low_m];
     for index in 1..=last {
-        let straight_m =
-            tube[0].low_m + (tube[last].low_m - tube[0].low_m) * index as f64 / last as f64;
+        let straight_m = envelope[0].low_m
+            + (envelope[last].low_m - envelope[0].low_m) * index as f64 / last as f64;
         let reachable = Interval::only(guide_m[index - 1]).onwards(stations[index].change_m);
         guide_m.push(
             reachable
-                .and(tube[index])
-                .nearest(tube[index].inner().nearest(straight_m)),
+                .and(envelope[index])
+                .nearest_m(envelope[index].inner().nearest_m(straight_m)),
         );
     }
     let mut knots = Vec::new();
@@ -213,7 +196,7 @@ fn shortcuts(leg: &Leg, tube: &[Interval], stations: &[Station]) -> Vec<Knot> {
 fn farthest_in_view(leg: &Leg, stations: &[Station], guide_m: &[f64], from: usize) -> usize {
     let last = stations.len() - 1;
     let start_m = guide_m[from];
-    let mut slopes = Interval::ALL;
+    let mut slopes = Interval::ANY;
     let mut in_view = Vec::new();
     for to in from + 1..=last {
         let slope = |altitude_m: f64| (altitude_m - start_m) / (to - from) as f64;
@@ -225,13 +208,13 @@ fn farthest_in_view(leg: &Leg, stations: &[Station], guide_m: &[f64], from: usiz
         if slopes.is_empty() {
             break;
         }
-        if slopes.holds(slope(guide_m[to])) {
+        if slopes.contains(slope(guide_m[to])) {
             in_view.push(to);
         }
     }
     let is_flown = |&to: &usize| {
-        leg.haste
-            .is_none_or(|haste| haste.allows(&stations[from..=to], start_m, guide_m[to]))
+        leg.lead
+            .is_none_or(|lead| lead.allows(&stations[from..=to], start_m, guide_m[to]))
     };
     let is_out_of_turn = |&to: &usize| to == last || to + leg.stations_in_turn <= last;
     let farthest_first = || in_view.iter().copied().rev();

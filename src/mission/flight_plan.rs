@@ -1,4 +1,4 @@
-//! The stops that a vehicle visits on a mission, in order and on the DEM's grid.
+//! The setpoints that a vehicle visits on a mission, in order and on the DEM's grid.
 
 use nalgebra::{Point2, Point3, Vector2};
 
@@ -8,12 +8,12 @@ use crate::terrain::Frame;
 /// Places closer than this are one place: no autopilot tells them apart.
 pub(super) const SAME_PLACE_M: f64 = 0.05;
 
-/// How a stop is reached, and what is done there.
+/// How a setpoint is reached, and what is done there.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Action {
     /// Straight up from the ground.
     Rise,
-    /// An aeroplane's take-off. The stop's place is where its slowest climb ends.
+    /// An aeroplane's take-off. The setpoint's place is where its slowest climb ends.
     ClimbOut,
     /// Along a leg. The corner is cut from `curve_m` before it to as far after.
     Pass {
@@ -59,7 +59,7 @@ pub(super) enum Until {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Stop {
+pub(super) struct Setpoint {
     pub action: Action,
     /// In cells.
     pub at: Point2<f64>,
@@ -71,23 +71,23 @@ pub(super) struct Stop {
     pub follows_gap: bool,
     pub speed_m_s: f64,
     pub hold_s: f64,
-    /// The index in [`Course::steps`] of the item that it belongs to, or comes before.
+    /// The index in [`FlightPlan::steps`] of the item that it belongs to, or comes before.
     pub step: usize,
     /// Whether it is that item's own place and altitude. If not, the autopilot goes there unasked.
     pub is_listed: bool,
 }
 
-impl Stop {
+impl Setpoint {
     pub fn point(&self) -> Point3<f64> {
         Point3::new(self.at.x, self.at.y, self.altitude_m)
     }
 
-    /// The metres east and north to another stop.
+    /// The metres east and north to another setpoint.
     pub fn offset_to_m(&self, next: &Self, grid: &Frame) -> Vector2<f64> {
         grid.offset_m(self.at.into(), next.at.into())
     }
 
-    /// The length of the leg to the next stop, seen from above. From a circle that is the tangent.
+    /// The length of the leg to the next setpoint, seen from above. From a circle that is the tangent.
     pub fn run_to_m(&self, next: &Self, grid: &Frame) -> f64 {
         let radius_m = match self.action {
             Action::Circle(circle) => circle.radius_m.unwrap_or(0.0),
@@ -101,11 +101,11 @@ impl Stop {
 
 /// A mission, followed from item to item.
 #[derive(Debug, Clone)]
-pub(super) struct Course {
+pub(super) struct FlightPlan {
     pub airframe: Airframe,
     /// On the ground, in cells and metres.
     pub home: Point3<f64>,
-    pub stops: Vec<Stop>,
+    pub setpoints: Vec<Setpoint>,
     /// The indices of the items in the order in which they are carried out, with each repeat of a jump.
     pub steps: Vec<usize>,
     /// Whether it goes on until somebody ends it.
@@ -116,11 +116,11 @@ pub(super) struct Course {
     pub notes: Vec<String>,
 }
 
-impl Course {
-    /// The index of the item that a stop belongs to; `usize::MAX` for what follows the last.
-    pub fn item_of(&self, stop: usize) -> usize {
+impl FlightPlan {
+    /// The index of the item that a setpoint belongs to; `usize::MAX` for what follows the last.
+    pub fn item_of(&self, setpoint: usize) -> usize {
         self.steps
-            .get(self.stops[stop].step)
+            .get(self.setpoints[setpoint].step)
             .copied()
             .unwrap_or(usize::MAX)
     }

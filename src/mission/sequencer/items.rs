@@ -1,16 +1,17 @@
 //! The items that have a place and an altitude: what those are, and what is done on arriving.
 
-use super::{Follower, in_cells};
+use super::Sequencer;
 use crate::mission::airframe::Airframe;
 use crate::mission::autopilot::Autopilot;
+use crate::mission::flight_plan::{Action, Circle, Setpoint, Until};
 use crate::mission::model::{Item, command, frame};
-use crate::mission::stop::{Action, Circle, Stop, Until};
+use crate::route::wgs84::in_cells;
 use nalgebra::Point2;
 
 /// No aircraft is sent further than this from sea level.
 const HIGHEST_M: f64 = 100_000.0;
 
-impl Follower<'_> {
+impl Sequencer<'_> {
     /// Follows an item that has a place and an altitude.
     pub(super) fn go(&mut self, index: usize) -> Result<(), String> {
         let item = &self.mission.items[index];
@@ -25,27 +26,27 @@ impl Follower<'_> {
                 return Ok(());
             }
         };
-        let stop = Stop {
+        let setpoint = Setpoint {
             // Litchi works out altitudes at the waypoints, and flies straight between them.
             follows_ground: frame::plain(item.frame) == frame::TERRAIN
                 && self.autopilot != Autopilot::Litchi,
             is_listed: true,
-            ..self.stop(Action::PASS, at, altitude_m)
+            ..self.setpoint(Action::PASS, at, altitude_m)
         };
         let is_take_off = item.is_take_off();
-        if self.course.airframe == Airframe::Rover {
+        if self.flight_plan.airframe == Airframe::Rover {
             if !is_take_off {
-                self.push(stop);
+                self.push(setpoint);
             }
         } else if is_take_off && self.is_on_ground() {
-            self.take_off(stop, item.command == command::VTOL_TAKE_OFF);
+            self.take_off(setpoint, item.command == command::VTOL_TAKE_OFF);
         } else {
             if self.is_on_ground() {
-                self.launch(stop);
+                self.launch(setpoint);
             }
-            self.arrive(item, stop);
+            self.arrive(item, setpoint);
             let passes_by = item.command == command::WAYPOINT && item.params[2] > 0.0;
-            if passes_by && self.course.airframe == Airframe::Aeroplane {
+            if passes_by && self.flight_plan.airframe == Airframe::Aeroplane {
                 self.name(
                     index,
                     "it is to be flown past by a set distance, which the model does not do",
@@ -56,11 +57,11 @@ impl Follower<'_> {
     }
 
     fn altitude_m(&self, item: &Item, at: Point2<f64>) -> Result<f64, String> {
-        let is_aeroplane = self.course.airframe == Airframe::Aeroplane;
+        let is_aeroplane = self.flight_plan.airframe == Airframe::Aeroplane;
         let lands = matches!(item.command, command::LAND | command::VTOL_LAND);
         let is_blank = item.altitude_m.is_nan()
             || item.altitude_m == 0.0
-                && self.course.airframe == Airframe::Rotorcraft
+                && self.flight_plan.airframe == Airframe::Rotorcraft
                 && self.mission.is_mavlink();
         let sinks = lands && !(is_aeroplane && item.command == command::LAND);
         let keeps_altitude = !self.vehicle.has_own_heights() || is_blank || sinks;
@@ -80,12 +81,12 @@ impl Follower<'_> {
             frame::TERRAIN if keeps_altitude => here.z - ground_m(here.xy())? + ground_m(at)?,
             _ if keeps_altitude => here.z,
             frame::SEA => item.altitude_m,
-            frame::HOME if self.knows_home => self.course.home.z + item.altitude_m,
+            frame::HOME if self.knows_home => self.flight_plan.home.z + item.altitude_m,
             frame::HOME => return Err("its altitude is above a home that is unknown".into()),
             // Litchi takes the take-off to be level with the ground at the first waypoint.
             frame::TERRAIN if self.autopilot == Autopilot::Litchi => {
                 let first = in_cells(self.terrain, self.mission.items[0].at)?;
-                self.course.home.z - ground_m(first)? + ground_m(at)? + item.altitude_m
+                self.flight_plan.home.z - ground_m(first)? + ground_m(at)? + item.altitude_m
             }
             frame::TERRAIN => ground_m(at)? + item.altitude_m,
             other => {
@@ -101,8 +102,8 @@ impl Follower<'_> {
         }
     }
 
-    fn arrive(&mut self, item: &Item, stop: Stop) {
-        let is_aeroplane = self.course.airframe == Airframe::Aeroplane;
+    fn arrive(&mut self, item: &Item, setpoint: Setpoint) {
+        let is_aeroplane = self.flight_plan.airframe == Airframe::Aeroplane;
         let [first, second, third, _] = item
             .params
             .map(|param| if param.is_finite() { param } else { 0.0 });
@@ -114,14 +115,14 @@ impl Follower<'_> {
                 until,
             })
         };
-        self.course.is_endless |= item.command == command::LOITER;
+        self.flight_plan.is_endless |= item.command == command::LOITER;
         let action = match (item.command, is_aeroplane) {
             (command::LAND, true) => Action::Glide,
             (command::LAND | command::VTOL_LAND, _) => {
                 return self.land(
-                    Stop {
+                    Setpoint {
                         is_listed: false,
-                        ..stop
+                        ..setpoint
                     },
                     true,
                 );
@@ -131,11 +132,11 @@ impl Follower<'_> {
             (command::LOITER_TIME, true) => circle(third, Until::Seconds(first)),
             (command::LOITER_TO_ALTITUDE, true) => circle(second, Until::Altitude),
             (command::LOITER_TO_ALTITUDE, false) => {
-                self.push(Stop {
+                self.push(Setpoint {
                     altitude_m: self.here().z,
                     follows_ground: false,
                     is_listed: false,
-                    ..stop
+                    ..setpoint
                 });
                 Action::PASS
             }
@@ -148,11 +149,11 @@ impl Follower<'_> {
                 curve_m: item.curve_m,
             },
         };
-        let follows_ground = stop.follows_ground && action != Action::Glide;
-        self.push(Stop {
+        let follows_ground = setpoint.follows_ground && action != Action::Glide;
+        self.push(Setpoint {
             action,
             follows_ground,
-            ..stop
+            ..setpoint
         });
         if !is_aeroplane
             && matches!(

@@ -5,8 +5,8 @@ use nalgebra::Point3;
 use super::airframe::{Airframe, rates_m_s};
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
+use super::flight_plan::{Action, Setpoint};
 use super::model::{Finish, Item, Mission, command, frame};
-use super::stop::{Action, Stop};
 use crate::route::wgs84;
 use crate::terrain::Terrain;
 use crate::vehicle::{Spec, Vehicle};
@@ -30,7 +30,7 @@ const NO_GROUND: &str =
 
 /// A mission's points, in cells and metres.
 #[derive(Debug, Clone)]
-pub(super) struct Draft {
+pub(super) struct MissionDraft {
     pub home: Point3<f64>,
     /// Where the take-off ends. A rover has none, and no landing.
     pub take_off: Option<Point3<f64>>,
@@ -38,7 +38,7 @@ pub(super) struct Draft {
     pub landing: Option<Point3<f64>>,
 }
 
-impl Draft {
+impl MissionDraft {
     /// A route as it stands, with a vertical take-off and landing if it is flown.
     pub fn along(
         terrain: &Terrain,
@@ -80,16 +80,17 @@ impl Draft {
         })
     }
 
-    /// The same, with the altitudes and the waypoints of its mended course.
-    pub fn with_stops(&self, stops: &[Stop]) -> Self {
-        let is_take_off = |stop: &&Stop| matches!(stop.action, Action::Rise | Action::ClimbOut);
-        let waypoints = stops
+    /// The same, with the altitudes and the waypoints of its solved flight plan.
+    pub fn with_setpoints(&self, setpoints: &[Setpoint]) -> Self {
+        let is_take_off =
+            |setpoint: &&Setpoint| matches!(setpoint.action, Action::Rise | Action::ClimbOut);
+        let waypoints = setpoints
             .iter()
-            .filter(|stop| !stop.action.touches_ground())
-            .map(Stop::point)
+            .filter(|setpoint| !setpoint.action.touches_ground())
+            .map(Setpoint::point)
             .collect();
         Self {
-            take_off: stops.iter().find(is_take_off).map(Stop::point),
+            take_off: setpoints.iter().find(is_take_off).map(Setpoint::point),
             waypoints,
             ..self.clone()
         }

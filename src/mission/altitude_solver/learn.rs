@@ -1,11 +1,12 @@
-//! What one flight teaches the tube: where the open air is, and how far the flight strays from its profile.
+//! What one flight teaches the envelope: where the open air is, and how far the flight strays from its profile.
 
-use super::{MOST_CORRECTION_M, Mender, Side, open_air};
+use super::{AltitudeSolver, MOST_CORRECTION_M, Side, open_air};
 use crate::error::Result;
 use crate::mission::airframe::Airframe;
+use crate::mission::altitude_envelope::Knot;
 use crate::mission::flight::{Fix, Flight, Phase};
-use crate::mission::stop::{Action, Course};
-use crate::mission::tube::{Interval, Knot};
+use crate::mission::flight_plan::{Action, FlightPlan};
+use crate::profile::Interval;
 use crate::route::Fault;
 use crate::route::STRIP_SLACK_M;
 use nalgebra::{Point2, Point3};
@@ -18,26 +19,26 @@ const ZONE_REACH_M: f64 = 3000.0;
 /// Nearer than this share to the landing, the approach's start has no say in its height.
 const LAST_OF_A_GLIDE: f64 = 0.9;
 
-impl Mender<'_> {
-    /// Narrows the tube by what a flight meets. Gives a station at which the flight leaves the open air, if it does.
+impl AltitudeSolver<'_> {
+    /// Narrows the envelope by what a flight meets. Gives a station at which the flight leaves the open air, if it does.
     pub(super) fn learn(
         &mut self,
         flight: &Flight,
-        course: &Course,
+        flight_plan: &FlightPlan,
         knots: &[Knot],
         corrects: bool,
     ) -> Result<Option<usize>> {
         let station_of = |fix: &Fix| {
-            let from = knots[fix.stop.saturating_sub(1)].station as f64;
-            from + (knots[fix.stop].station as f64 - from) * fix.share
+            let from = knots[fix.setpoint.saturating_sub(1)].station as f64;
+            from + (knots[fix.setpoint].station as f64 - from) * fix.share
         };
         let mut first_fault = None;
         for [from, to] in flight.fixes.array_windows() {
             if to.phase != Phase::Cruise {
-                if course.stops[to.stop].action == Action::Glide && to.stop > 0 {
+                if flight_plan.setpoints[to.setpoint].action == Action::Glide && to.setpoint > 0 {
                     first_fault = first_fault.or(self.learn_from_glide(
                         [from, to],
-                        knots[to.stop - 1],
+                        knots[to.setpoint - 1],
                         corrects,
                     )?);
                 }
@@ -45,7 +46,7 @@ impl Mender<'_> {
             }
             let span = [from, to].map(station_of);
             // An aeroplane's stretches are short already. A long one is taken a station at a time.
-            let is_whole = course.airframe == Airframe::Aeroplane;
+            let is_whole = flight_plan.airframe == Airframe::Aeroplane;
             let pieces = if is_whole {
                 1.0
             } else {
@@ -179,16 +180,16 @@ impl Mender<'_> {
         for step in 1..=(ZONE_REACH_M / ZONE_STEP_M) as u32 {
             for sign in signs {
                 let altitude_m = middle_m + sign * f64::from(step) * ZONE_STEP_M;
-                if open.holds(altitude_m) && !self.meets_zone(leg, Interval::only(altitude_m))? {
+                if open.contains(altitude_m) && !self.meets_zone(leg, Interval::only(altitude_m))? {
                     return Ok(if *sign > 0.0 {
                         Interval {
                             low_m: altitude_m,
-                            ..Interval::ALL
+                            ..Interval::ANY
                         }
                     } else {
                         Interval {
                             high_m: altitude_m,
-                            ..Interval::ALL
+                            ..Interval::ANY
                         }
                     });
                 }

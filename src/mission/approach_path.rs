@@ -5,7 +5,7 @@ use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 use super::aeroplane::{HEIGHT_LAG_S, NIMBLE_TAKE_OFF_GRADE, look_ahead_m, turn_rad};
 use super::airframe::{UpDown, aeroplane_grades};
 use super::allowance::Allowance;
-use super::heights::{approach_grade, asked_grades, open_air};
+use super::altitude_solver::{approach_grade, asked_grades, open_air};
 use crate::error::Result;
 use crate::planner::Planner;
 use crate::route::STRIP_SLACK_M;
@@ -13,24 +13,24 @@ use crate::vehicle::{Limit, Spec};
 
 /// The least height above the runway at which a take-off ends or an approach starts, where the ground falls away.
 const LEAST_HEIGHT_M: f64 = 15.0;
-/// A strip is tried to this height above the runway beyond the clearance, in steps of at least this.
+/// An approach path is tried to this height above the runway beyond the clearance, in steps of at least this.
 const MOST_EXTRA_HEIGHT_M: f64 = 250.0;
 const HEIGHT_STEP_M: f64 = 2.0;
 /// The shares of the steepest approach that are tried. A shallower one stays under a greatest height for longer.
 const APPROACH_SHARES: [f64; 3] = [0.97, 0.8, 0.6];
-/// The straight that joins a strip to the cruise, in look-aheads: enough to settle on the line.
+/// The straight that joins an approach path to the cruise, in look-aheads: enough to settle on the line.
 const LEAD_LOOK_AHEADS: f64 = 1.5;
 /// The share of the steepest grade at which that straight may slope.
 const LEAD_GRADE_SHARE: f64 = 0.8;
 const HEADINGS_TRIED: u32 = 36;
-/// A strip that is tried after another has failed differs from it by at least this.
+/// An approach path that is tried after another has failed differs from it by at least this.
 const DISTINCT_DEG: f64 = 35.0;
 /// An aeroplane touches down beyond its mark as often as short of it. The ground is looked at this far on.
 const OVERRUN_M: [f64; 3] = [3.0, 15.0, 30.0];
 /// It may rise by 11 degrees on a heading that the planner picks, and by 22 on the user's, who may know the field.
 const STEEPEST_CHOSEN_OVERRUN_GRADE: f64 = 0.2;
 const STEEPEST_OVERRUN_GRADE: f64 = 0.4;
-/// Ground nearer than this to the runway is the strip itself, and no obstacle to measure an angle to.
+/// Ground nearer than this to the runway is the runway itself, and no obstacle to measure an angle to.
 const RUNWAY_M: f64 = 60.0;
 /// A line that clears the ground by a smaller angle is warned of, and is avoided where there is a choice.
 pub(super) const WANTED_SPARE_DEG: f64 = 1.5;
@@ -51,7 +51,7 @@ pub(super) enum End {
 
 /// Points are in cells and metres.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Strip {
+pub(super) struct ApproachPath {
     /// The heading that is flown, clockwise from north.
     pub heading_deg: f64,
     /// Where the take-off ends, or the approach starts.
@@ -69,7 +69,7 @@ pub(super) struct Runway<'a> {
     pub end: End,
     /// On the ground.
     pub point: Point3<f64>,
-    /// The least altitude that the trip asks of the strip's top.
+    /// The least altitude that the trip asks of the approach path's top.
     pub least_top_m: f64,
     /// With the vehicle's own limits.
     pub given: &'a Planner,
@@ -81,10 +81,14 @@ pub(super) struct Runway<'a> {
 }
 
 impl Runway<'_> {
-    /// The strips on the heading given, or else on distinct headings, the best for a trip to or from `other` first.
-    pub fn strips(&self, heading_deg: Option<f64>, other: Point2<f64>) -> Result<Vec<Strip>> {
+    /// The approach paths on the heading given, or else on distinct headings, the best for a trip to or from `other` first.
+    pub fn approach_paths(
+        &self,
+        heading_deg: Option<f64>,
+        other: Point2<f64>,
+    ) -> Result<Vec<ApproachPath>> {
         if let Some(heading_deg) = heading_deg {
-            return Ok(self.strip(heading_deg)?.into_iter().collect());
+            return Ok(self.approach_path(heading_deg)?.into_iter().collect());
         }
         let mut priced = Vec::new();
         for index in 0..HEADINGS_TRIED {
@@ -94,15 +98,15 @@ impl Runway<'_> {
             {
                 continue;
             }
-            if let Some(strip) = self.strip(heading_deg)? {
-                priced.push((self.price_m(&strip, other)?, strip));
+            if let Some(approach_path) = self.approach_path(heading_deg)? {
+                priced.push((self.price_m(&approach_path, other)?, approach_path));
             }
         }
         priced.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut distinct: Vec<Strip> = Vec::new();
-        for (_, strip) in priced {
-            let apart_deg = |other: &Strip| {
-                turn_rad(course(other.heading_deg), course(strip.heading_deg))
+        let mut distinct: Vec<ApproachPath> = Vec::new();
+        for (_, approach_path) in priced {
+            let apart_deg = |other: &ApproachPath| {
+                turn_rad(course(other.heading_deg), course(approach_path.heading_deg))
                     .abs()
                     .to_degrees()
             };
@@ -110,25 +114,25 @@ impl Runway<'_> {
                 .iter()
                 .all(|other| apart_deg(other) >= DISTINCT_DEG)
             {
-                distinct.push(strip);
+                distinct.push(approach_path);
             }
         }
         Ok(distinct)
     }
 
-    pub fn strip(&self, heading_deg: f64) -> Result<Option<Strip>> {
+    pub fn approach_path(&self, heading_deg: f64) -> Result<Option<ApproachPath>> {
         let vehicle = self.given.vehicle();
         if self.end == End::TakeOff {
             let grade = aeroplane_grades(vehicle, UpDown::UNLIMITED, course(heading_deg)).up;
-            return self.strip_at(heading_deg, grade, NIMBLE_TAKE_OFF_GRADE.max(grade));
+            return self.approach_path_at(heading_deg, grade, NIMBLE_TAKE_OFF_GRADE.max(grade));
         }
         if self.lands_into_a_slope(heading_deg, STEEPEST_OVERRUN_GRADE) {
             return Ok(None);
         }
         for share in APPROACH_SHARES {
             let grade = share * approach_grade(vehicle, course(heading_deg));
-            if let Some(strip) = self.strip_at(heading_deg, grade, grade)? {
-                return Ok(Some(strip));
+            if let Some(approach_path) = self.approach_path_at(heading_deg, grade, grade)? {
+                return Ok(Some(approach_path));
             }
         }
         Ok(None)
@@ -147,8 +151,13 @@ impl Runway<'_> {
         })
     }
 
-    /// The lowest strip at this grade whose top is in open air, wherever a climb of up to `steepest` would reach it.
-    fn strip_at(&self, heading_deg: f64, grade: f64, steepest: f64) -> Result<Option<Strip>> {
+    /// The lowest path at this grade whose top is in open air, wherever a climb of up to `steepest` would reach it.
+    fn approach_path_at(
+        &self,
+        heading_deg: f64,
+        grade: f64,
+        steepest: f64,
+    ) -> Result<Option<ApproachPath>> {
         let vehicle = self.given.vehicle();
         let grid = self.given.terrain().frame();
         let outwards = self.outwards(heading_deg);
@@ -181,13 +190,13 @@ impl Runway<'_> {
             let at_gate = open_air(self.padded, [gate; 2])?;
             let open = open_air(self.narrowed, [out(height_m / steepest), gate])?
                 .and(at_gate.backwards(change_m));
-            if !open.holds(top_m) {
+            if !open.contains(top_m) {
                 top_m = open.low_m.max(top_m + HEIGHT_STEP_M);
                 continue;
             }
             let top = out(run_m).coords.push(top_m).into();
-            let gate = gate.coords.push(at_gate.nearest(top_m)).into();
-            let strip = Strip {
+            let gate = gate.coords.push(at_gate.nearest_m(top_m)).into();
+            let approach_path = ApproachPath {
                 heading_deg,
                 top,
                 gate,
@@ -195,19 +204,26 @@ impl Runway<'_> {
                 tail_wind_m_s: vehicle.wind().velocity_m_s().dot(&course(heading_deg)),
             };
             let steepest_top = out(height_m / steepest).coords.push(top_m).into();
-            return Ok(self.is_clear(&strip, steepest_top, grade)?.then_some(strip));
+            return Ok(self
+                .is_clear(&approach_path, steepest_top, grade)?
+                .then_some(approach_path));
         }
         Ok(None)
     }
 
-    /// Whether the lowest and the highest that a strip may be flown are both open. `steepest_top` is where the quickest
+    /// Whether the lowest and the highest that a path may be flown are both open. `steepest_top` is where the quickest
     /// climb ends.
-    fn is_clear(&self, strip: &Strip, steepest_top: Point3<f64>, grade: f64) -> Result<bool> {
+    fn is_clear(
+        &self,
+        approach_path: &ApproachPath,
+        steepest_top: Point3<f64>,
+        grade: f64,
+    ) -> Result<bool> {
         let vehicle = self.given.vehicle();
         let moved = |line: [Point3<f64>; 2], up_m: f64| line.map(|end| end + Vector3::z() * up_m);
         // Half of what the check forgives is kept for the aeroplane's wandering off the line.
-        let lowest = moved([self.point, strip.top], -STRIP_SLACK_M / 2.0);
-        let ground_speed_m_s = vehicle.spec(Spec::Speed) + strip.tail_wind_m_s.max(0.0);
+        let lowest = moved([self.point, approach_path.top], -STRIP_SLACK_M / 2.0);
+        let ground_speed_m_s = vehicle.spec(Spec::Speed) + approach_path.tail_wind_m_s.max(0.0);
         let lag_m = if self.end == End::Landing {
             HEIGHT_LAG_S * ground_speed_m_s * grade
         } else {
@@ -221,11 +237,11 @@ impl Runway<'_> {
         }
         Ok(self
             .padded
-            .check_near_ground([strip.top, strip.gate])?
+            .check_near_ground([approach_path.top, approach_path.gate])?
             .is_empty())
     }
 
-    /// The angle of the highest ground along a strip, seen from the runway.
+    /// The angle of the highest ground along an approach path, seen from the runway.
     fn skyline_deg(&self, outwards: Vector2<f64>, run_m: f64) -> f64 {
         const SAMPLES: u32 = 100;
         let terrain = self.given.terrain();
@@ -242,18 +258,18 @@ impl Runway<'_> {
         grades.fold(f64::NEG_INFINITY, f64::max).atan().to_degrees()
     }
 
-    fn price_m(&self, strip: &Strip, other: Point2<f64>) -> Result<f64> {
+    fn price_m(&self, approach_path: &ApproachPath, other: Point2<f64>) -> Result<f64> {
         let grid = self.given.terrain().frame();
         let vehicle = self.padded.vehicle();
         let radius_m = vehicle.limit(Limit::TurnRadius).unwrap_or(0.0);
-        let outwards = self.outwards(strip.heading_deg);
-        let onwards_m = grid.offset_m(strip.gate.xy().into(), other.into());
-        let mut price_m =
-            grid.distance_m(self.point.xy().into(), strip.gate.xy().into()) + onwards_m.norm();
+        let outwards = self.outwards(approach_path.heading_deg);
+        let onwards_m = grid.offset_m(approach_path.gate.xy().into(), other.into());
+        let mut price_m = grid.distance_m(self.point.xy().into(), approach_path.gate.xy().into())
+            + onwards_m.norm();
         price_m += radius_m * turn_rad(outwards, onwards_m).abs();
-        price_m += PRICE_PER_DEG_M * (WANTED_SPARE_DEG - strip.spare_deg).max(0.0);
-        price_m += PRICE_PER_TAIL_WIND_M * strip.tail_wind_m_s;
-        let grades = asked_grades(self.given.vehicle(), course(strip.heading_deg));
+        price_m += PRICE_PER_DEG_M * (WANTED_SPARE_DEG - approach_path.spare_deg).max(0.0);
+        price_m += PRICE_PER_TAIL_WIND_M * approach_path.tail_wind_m_s;
+        let grades = asked_grades(self.given.vehicle(), course(approach_path.heading_deg));
         let rise_m = WAY_ON_LENGTH
             * radius_m
             * if self.end == End::TakeOff {
@@ -263,9 +279,10 @@ impl Runway<'_> {
             };
         for way_deg in WAYS_ON_DEG {
             let way_m = Rotation2::new(way_deg.to_radians()) * outwards * WAY_ON_LENGTH * radius_m;
-            let end = Point2::from(grid.moved(strip.gate.xy().into(), way_m));
+            let end = Point2::from(grid.moved(approach_path.gate.xy().into(), way_m));
             if !grid.holds(end)
-                || open_air(self.padded, [strip.gate.xy(), end])?.low_m > strip.gate.z + rise_m
+                || open_air(self.padded, [approach_path.gate.xy(), end])?.low_m
+                    > approach_path.gate.z + rise_m
             {
                 price_m += PRICE_PER_CLOSED_WAY_M;
             }
@@ -273,7 +290,7 @@ impl Runway<'_> {
         Ok(price_m)
     }
 
-    /// From the runway along the strip.
+    /// From the runway along the approach path.
     fn outwards(&self, heading_deg: f64) -> Vector2<f64> {
         if self.end == End::TakeOff {
             course(heading_deg)

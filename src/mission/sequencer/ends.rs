@@ -1,10 +1,11 @@
 //! How a vehicle leaves the ground and comes back to it, asked or unasked.
 
-use super::{Follower, in_cells};
+use super::Sequencer;
 use crate::mission::airframe::{Airframe, UpDown, aeroplane_grades};
 use crate::mission::autopilot::Autopilot;
+use crate::mission::flight_plan::{Action, Circle, SAME_PLACE_M, Setpoint, Until};
 use crate::mission::model::{Finish, command, frame};
-use crate::mission::stop::{Action, Circle, SAME_PLACE_M, Stop, Until};
+use crate::route::wgs84::in_cells;
 
 /// ArduPlane's default `RTL_ALTITUDE`, at which it circles home.
 const AEROPLANE_RETURN_M: f64 = 100.0;
@@ -13,45 +14,52 @@ const AT_HOME_M: f64 = 5.0;
 /// Keeps a take-off finite for a vehicle that is not allowed to climb.
 const LEAST_CLIMB_GRADE: f64 = 0.001;
 
-impl Follower<'_> {
-    pub(super) fn take_off(&mut self, stop: Stop, is_vertical: bool) {
+impl Sequencer<'_> {
+    pub(super) fn take_off(&mut self, setpoint: Setpoint, is_vertical: bool) {
         let from = self.here();
-        let stop = Stop {
+        let setpoint = Setpoint {
             follows_ground: false,
-            ..stop
+            ..setpoint
         };
-        let altitude_m = match frame::plain(self.mission.items[self.course.steps[stop.step]].frame)
-        {
-            // It ends above where it starts, whatever its place.
-            frame::TERRAIN => {
-                stop.altitude_m - self.terrain.height_m(stop.at.into()).unwrap_or(from.z) + from.z
-            }
-            _ => stop.altitude_m,
-        };
-        if self.course.airframe == Airframe::Aeroplane && !is_vertical {
-            return self.climb_out(Stop { altitude_m, ..stop });
+        let altitude_m =
+            match frame::plain(self.mission.items[self.flight_plan.steps[setpoint.step]].frame) {
+                // It ends above where it starts, whatever its place.
+                frame::TERRAIN => {
+                    setpoint.altitude_m
+                        - self.terrain.height_m(setpoint.at.into()).unwrap_or(from.z)
+                        + from.z
+                }
+                _ => setpoint.altitude_m,
+            };
+        if self.flight_plan.airframe == Airframe::Aeroplane && !is_vertical {
+            return self.climb_out(Setpoint {
+                altitude_m,
+                ..setpoint
+            });
         }
-        self.push(Stop {
+        self.push(Setpoint {
             action: Action::Rise,
             at: from.xy(),
             altitude_m,
-            ..stop
+            ..setpoint
         });
         // ArduPilot ignores the place of a take-off; PX4 goes there.
-        if self.autopilot == Autopilot::Px4 && self.distance_m(from.xy(), stop.at) > SAME_PLACE_M {
-            self.push(Stop {
-                step: stop.step + 1,
+        if self.autopilot == Autopilot::Px4
+            && self.distance_m(from.xy(), setpoint.at) > SAME_PLACE_M
+        {
+            self.push(Setpoint {
+                step: setpoint.step + 1,
                 is_listed: false,
-                ..stop
+                ..setpoint
             });
         }
     }
 
-    /// An aeroplane's take-off towards the stop's place, or else towards the next place of the mission.
-    fn climb_out(&mut self, stop: Stop) {
+    /// An aeroplane's take-off towards the setpoint's place, or else towards the next place of the mission.
+    fn climb_out(&mut self, setpoint: Setpoint) {
         let from = self.here();
         let grid = self.terrain.frame();
-        let later = self.mission.items[self.course.steps[stop.step]..]
+        let later = self.mission.items[self.flight_plan.steps[setpoint.step]..]
             .iter()
             .filter(|item| !command::is_aside(item.command));
         let ahead = later.filter_map(|item| in_cells(self.terrain, item.place()?).ok());
@@ -66,17 +74,17 @@ impl Follower<'_> {
         let grade = aeroplane_grades(self.vehicle, UpDown::UNLIMITED, course)
             .up
             .max(LEAST_CLIMB_GRADE);
-        let run_m = ((stop.altitude_m - from.z) / grade).max(1.0);
+        let run_m = ((setpoint.altitude_m - from.z) / grade).max(1.0);
         let at = grid.moved(from.xy().into(), course * run_m).into();
-        self.push(Stop {
+        self.push(Setpoint {
             action: Action::ClimbOut,
             at,
-            ..stop
+            ..setpoint
         });
     }
 
     /// Leaves the ground for a first waypoint, where there is no take-off item.
-    pub(super) fn launch(&mut self, first: Stop) {
+    pub(super) fn launch(&mut self, first: Setpoint) {
         let from = self.here();
         let launch = self.mission.launch;
         let least_m = from.z + launch.least_height_m;
@@ -90,16 +98,16 @@ impl Follower<'_> {
         } else if self.mission.home.is_none() {
             self.note("the file does not say where the take-off is, so it is taken to be under the first waypoint. Give --home if it is not");
         }
-        let take_off = Stop {
+        let take_off = Setpoint {
             altitude_m,
             follows_ground: false,
             is_listed: false,
             ..first
         };
-        if self.course.airframe == Airframe::Aeroplane {
+        if self.flight_plan.airframe == Airframe::Aeroplane {
             return self.climb_out(take_off);
         }
-        self.push(Stop {
+        self.push(Setpoint {
             action: Action::Rise,
             at: from.xy(),
             ..take_off
@@ -110,15 +118,15 @@ impl Follower<'_> {
     }
 
     /// Goes to a place in the air, and from there straight down.
-    pub(super) fn land(&mut self, above: Stop, is_listed: bool) {
+    pub(super) fn land(&mut self, above: Setpoint, is_listed: bool) {
         if self.distance_m(self.here().xy(), above.at) > SAME_PLACE_M {
             self.push(above);
         }
         let altitude_m = self
             .terrain
             .height_m(above.at.into())
-            .unwrap_or(self.course.home.z);
-        self.push(Stop {
+            .unwrap_or(self.flight_plan.home.z);
+        self.push(Setpoint {
             action: Action::Sink,
             altitude_m,
             follows_ground: false,
@@ -129,12 +137,12 @@ impl Follower<'_> {
 
     pub(super) fn return_home(&mut self, least_height_m: f64, step: usize) {
         let here = self.here();
-        let home = self.course.home;
-        let at_home = Stop {
+        let home = self.flight_plan.home;
+        let at_home = Setpoint {
             step,
-            ..self.stop(Action::PASS, home.xy(), here.z)
+            ..self.setpoint(Action::PASS, home.xy(), here.z)
         };
-        match self.course.airframe {
+        match self.flight_plan.airframe {
             Airframe::Rover => self.push(at_home),
             _ if self.is_on_ground() => {}
             Airframe::Aeroplane => {
@@ -143,8 +151,8 @@ impl Follower<'_> {
                     is_clockwise: true,
                     until: Until::Laps(1.0),
                 });
-                self.course.is_endless = true;
-                self.push(Stop {
+                self.flight_plan.is_endless = true;
+                self.push(Setpoint {
                     action,
                     altitude_m: home.z + AEROPLANE_RETURN_M,
                     is_listed: true,
@@ -159,14 +167,14 @@ impl Follower<'_> {
                     here.z
                 };
                 if altitude_m > here.z && !self.is_in_gap {
-                    self.push(Stop {
+                    self.push(Setpoint {
                         at: here.xy(),
                         altitude_m,
                         ..at_home
                     });
                 }
                 self.land(
-                    Stop {
+                    Setpoint {
                         altitude_m,
                         ..at_home
                     },
@@ -177,11 +185,11 @@ impl Follower<'_> {
     }
 
     pub(super) fn finish(&mut self) {
-        let step = self.course.steps.len();
-        let Some(&last) = self.course.stops.last() else {
+        let step = self.flight_plan.steps.len();
+        let Some(&last) = self.flight_plan.setpoints.last() else {
             return;
         };
-        let afterwards = Stop {
+        let afterwards = Setpoint {
             step,
             is_listed: false,
             hold_s: 0.0,
@@ -193,18 +201,19 @@ impl Follower<'_> {
             Finish::ReturnHome { least_height_m } => self.return_home(least_height_m, step),
             Finish::FirstWaypoint => {
                 let first = self
-                    .course
-                    .stops
+                    .flight_plan
+                    .setpoints
                     .iter()
-                    .find(|stop| stop.is_listed)
+                    .find(|setpoint| setpoint.is_listed)
                     .unwrap_or(&last);
-                self.push(Stop {
+                self.push(Setpoint {
                     at: first.at,
                     altitude_m: first.altitude_m,
                     ..afterwards
                 });
             }
-            Finish::Unsaid if self.course.airframe == Airframe::Rover || self.is_on_ground() => {}
+            Finish::Unsaid
+                if self.flight_plan.airframe == Airframe::Rover || self.is_on_ground() => {}
             Finish::Unsaid => self
                 .note("the mission ends in the air. What the vehicle does next is not in the file"),
         }
