@@ -4,6 +4,7 @@ use nalgebra::Point3;
 
 use super::airframe::Airframe;
 use super::allowance::at_altitude;
+use super::draft::MissionDraft;
 use super::mission_plan::MissionPlan;
 use super::model::Mission;
 use super::options::MissionOptions;
@@ -15,6 +16,8 @@ use crate::terrain::{Frame, GridPoint};
 
 /// A detour that is shorter than this share of the stretch that it replaces has left out a place on the way.
 const LEAST_DETOUR_SHARE: f64 = 0.9;
+/// How many legs on each side of a place with no altitude are planned again, at each try.
+const REPLANNED_LEGS: [usize; 4] = [1, 2, 4, 8];
 
 impl Plan {
     /// The plan as a mission, which keeps the limits as it is flown. Finding none is [`Error::NoRoute`].
@@ -87,16 +90,45 @@ impl Pipeline<'_> {
         let narrowed = self.allowance.narrow_planner(self.planner);
         let cruise = smoothed_again(plan, &narrowed)?;
         let breaches = narrowed.check(cruise.route().points())?;
-        let path = self.moved_off_obstacles(&narrowed, cruise.route(), &breaches)?;
-        let mut draft = self.draft_along(&path)?;
+        let mut path = self.moved_off_obstacles(&narrowed, cruise.route(), &breaches)?;
         // A route's check knows no allowance over or under a zone.
         let zones = &cruise.route().obstacles().zones;
-        if !breaches.is_empty() || zones.has_floors() || zones.has_tops() {
-            draft = self
-                .solve_altitudes(&draft, &[])?
-                .map_err(|at| self.no_heights(at))?;
+        let draft = if breaches.is_empty() && !zones.has_floors() && !zones.has_tops() {
+            self.draft_along(&path)?
+        } else {
+            self.with_altitudes(&narrowed, &mut path)?
+        };
+        let is_moved = path != cruise.route().in_cells();
+        let note = is_moved.then(|| {
+            "note: the route's track is moved where it left no room for the allowance".to_owned()
+        });
+        self.finish(draft, cruise, Vec::from_iter(note))
+    }
+
+    /// Gives the path altitudes that keep the allowance. Where it has none, the track there is planned again.
+    fn with_altitudes(
+        &self,
+        narrowed: &Planner,
+        path: &mut Vec<Point3<f64>>,
+    ) -> Result<MissionDraft> {
+        let mut spans = REPLANNED_LEGS.into_iter();
+        loop {
+            let trouble = match self.solve_altitudes(&self.draft_along(path)?, &[])? {
+                Ok(draft) => return Ok(draft),
+                Err(trouble) => trouble,
+            };
+            let legs = spans.next().ok_or_else(|| self.no_heights(trouble))?;
+            let off = |index: &usize| (path[*index].xy() - trouble).norm();
+            let nearest = (0..path.len())
+                .min_by(|a, b| off(a).total_cmp(&off(b)))
+                .unwrap_or(0);
+            let stretch = nearest.saturating_sub(legs)..=(nearest + legs).min(path.len() - 1);
+            match self.detour(narrowed, &path[stretch.clone()]) {
+                Ok(detour) => drop(path.splice(stretch, detour)),
+                Err(Error::NoRoute(_)) => {}
+                Err(error) => return Err(error),
+            }
         }
-        self.finish(draft, cruise, Vec::new())
     }
 
     /// The route in cells, with a new way for each stretch that passes an obstacle within the allowance.

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use switchback::{Error, ExportOptions, Fence, FenceShape, Limit, MissionOptions, Vehicle, Zone};
 
 use super::*;
+use crate::support::{cell, in_repository};
 
 fn written(save: impl FnOnce(&std::path::Path) -> switchback::Result<()>) -> Mission {
     let folder = tempfile::tempdir().unwrap();
@@ -42,6 +43,29 @@ fn plans_routes_and_smoothed_paths_are_saved_with_the_allowance() {
             report.breaches()
         );
         assert_eq!(mission.fences().len(), 1, "{what}");
+    }
+}
+
+#[test]
+fn a_track_with_no_room_for_the_allowance_is_moved() {
+    let terrain = Terrain::open(in_repository("dem/st_helens.tif")).unwrap();
+    let helicopter = Vehicle::helicopter().with(Limit::MaxAgl, 150.0);
+    let drone =
+        Vehicle::multirotor().with_limits(&[(Limit::Clearance, 60.0), (Limit::MaxAgl, 80.0)]);
+    for (vehicle, from, to) in [
+        (helicopter, cell(75, 72), cell(54, 47)),
+        (drone, cell(70, 49), cell(57, 74)),
+    ] {
+        let least_m = vehicle.limit(Limit::Clearance).unwrap() + 1.9;
+        let plan = Planner::new(&terrain, vehicle).plan(from, to).unwrap();
+        let flight = plan.route().to_mission(&MissionOptions::new()).unwrap();
+        assert!(flight.report().low_point().unwrap().clearance_m > least_m);
+        assert!(
+            flight
+                .notes()
+                .iter()
+                .any(|note| note.contains("track is moved"))
+        );
     }
 }
 
