@@ -83,6 +83,7 @@ class PlannerOptions(TypedDict, total=False):
     avoid: Shapes | Raster | Sequence[Shapes | Raster] | None
     keep_within: Shapes | Sequence[Shapes] | None
     vertical_buffer: Quantity
+    qnh: float | str | None
     roads: Shapes | Sequence[Shapes] | None
     road_speed: Quantity
     road_speed_from: str | None

@@ -7,16 +7,37 @@ pub(crate) use crate::units::METRES_PER_FOOT as FOOT_M;
 /// A flight level counts hundreds of feet.
 pub(crate) const FLIGHT_LEVEL_M: f64 = 100.0 * FOOT_M;
 
+/// 500 ft. Lower tops are those of drone zones and obstacles, which are usually given above the ground.
+pub(crate) const LOWEST_AIRSPACE_TOP_M: f64 = 500.0 * FOOT_M;
+
 /// What a height is measured from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Datum {
     Sea,
     /// The ground beneath the aircraft.
     Ground,
-    /// The level of standard pressure, which is taken to be at sea level.
-    Pressure,
-    /// The file does not say, and sea level is assumed.
-    Unstated,
+    /// Sea level, for a flight level whose height already allows for the weather.
+    Pressure {
+        flight_level: f64,
+    },
+    /// The ground, or this altitude where the ground is lower. At 0 it is the higher of AGL and AMSL.
+    GroundAtLeast {
+        altitude_m: f64,
+    },
+    /// The ground, or this altitude where the ground is higher. At 0 it is the lower of AGL and AMSL.
+    GroundAtMost {
+        altitude_m: f64,
+    },
+}
+
+impl Datum {
+    /// Whether it stands for a height that its file gave with no datum.
+    pub fn is_unstated(self) -> bool {
+        matches!(
+            self,
+            Self::GroundAtLeast { altitude_m: 0.0 } | Self::GroundAtMost { altitude_m: 0.0 }
+        )
+    }
 }
 
 /// A floor or a top. It is infinite where there is none.
@@ -39,16 +60,19 @@ impl Level {
     }
 
     pub fn follows_ground(self) -> bool {
-        self.datum == Datum::Ground && self.exists()
+        !matches!(self.datum, Datum::Sea | Datum::Pressure { .. }) && self.exists()
     }
 
     /// Its altitude where the ground is at `ground_m`.
     pub fn altitude_m(self, ground_m: f64) -> f64 {
-        if self.follows_ground() {
-            ground_m + self.height_m
-        } else {
-            self.height_m
-        }
+        let datum_m = match self.datum {
+            _ if !self.exists() => 0.0,
+            Datum::Sea | Datum::Pressure { .. } => 0.0,
+            Datum::Ground => ground_m,
+            Datum::GroundAtLeast { altitude_m } => ground_m.max(altitude_m),
+            Datum::GroundAtMost { altitude_m } => ground_m.min(altitude_m),
+        };
+        datum_m + self.height_m
     }
 
     fn raised(self, by_m: f64) -> Self {
@@ -58,10 +82,14 @@ impl Level {
 
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let height_m = self.height_m;
         match self.datum {
-            Datum::Ground => write!(f, "{:.0} m AGL", self.height_m),
-            Datum::Pressure => write!(f, "FL{:.0}", self.height_m / FLIGHT_LEVEL_M),
-            Datum::Sea | Datum::Unstated => write!(f, "{:.0} m", self.height_m),
+            Datum::Sea => write!(f, "{height_m:.0} m"),
+            Datum::Ground => write!(f, "{height_m:.0} m AGL"),
+            Datum::Pressure { flight_level } => write!(f, "FL{flight_level:.0} ({height_m:.0} m)"),
+            Datum::GroundAtLeast { altitude_m } | Datum::GroundAtMost { altitude_m } => {
+                write!(f, "{height_m:.0} m AGL or {:.0} m", altitude_m + height_m)
+            }
         }
     }
 }
@@ -121,7 +149,10 @@ impl Extent {
 
     /// Whether the floor is not under the top, whatever the ground.
     pub fn is_upside_down(self) -> bool {
-        let is_comparable = self.floor.follows_ground() == self.top.follows_ground();
+        let datums = [self.floor.datum, self.top.datum];
+        let is_comparable = !self.follows_ground()
+            || datums == [Datum::Ground; 2]
+            || datums.into_iter().all(Datum::is_unstated);
         let is_in_order = self.floor.height_m < self.top.height_m;
         let is_sound = self.floor.height_m < f64::INFINITY && self.top.height_m > f64::NEG_INFINITY;
         !is_sound || is_comparable && !is_in_order

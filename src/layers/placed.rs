@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Vector2};
 
 use super::globe::Bounds;
-use super::level::{Datum, Extent};
+use super::level::{Datum, Extent, LOWEST_AIRSPACE_TOP_M, Level};
 use super::outlines::OutlinesBuilder;
 use super::place::{Erring, Placer, Ring};
 use super::zone::{Shape, Zone};
@@ -12,8 +12,6 @@ use crate::terrain::Terrain;
 
 /// The most rows and columns that are sampled to find ground under a zone's top.
 const MOST_SAMPLES_A_SIDE: f64 = 1024.0;
-/// 500 ft. Lower tops are those of drone zones and obstacles, which are given above the ground.
-const LOWEST_AIRSPACE_TOP_M: f64 = 152.4;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum FigureKind {
@@ -139,13 +137,14 @@ fn check_heights(terrain: &Terrain, figure: &Figure, buffer_m: f64) -> Result<()
         ));
     }
     let top = figure.extent.widened(-buffer_m).top;
-    if !top.exists() || matches!(top.datum, Datum::Ground | Datum::Pressure) {
+    if !top.exists() || top.datum != Datum::Sea && !top.datum.is_unstated() {
         return Ok(());
     }
+    let opens_nothing = figure.kind == FigureKind::Open && top.datum.is_unstated();
+    let top = Level::new(top.height_m, Datum::Sea);
     // Real airspace may top out below the hills at its rim, when the rim is all of it that the DEM shows.
     let is_all_on_dem = figure.points().all(|at| terrain.frame().holds(at));
-    let is_doubtful =
-        is_all_on_dem || top.datum == Datum::Unstated || top.height_m < LOWEST_AIRSPACE_TOP_M;
+    let is_doubtful = is_all_on_dem || opens_nothing || top.height_m < LOWEST_AIRSPACE_TOP_M;
     match is_doubtful.then(|| lowest_ground_over_m(terrain, figure, top.height_m)) {
         Some(Some(lowest_m)) => Err(format!(
             "the top, {top} above sea level, is under all of its ground, which is at {lowest_m:.0} m or more. \

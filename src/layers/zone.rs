@@ -35,8 +35,12 @@ pub struct Zone {
 impl PartialEq for Zone {
     fn eq(&self, other: &Self) -> bool {
         let levels = |zone: &Self| {
-            [zone.extent.floor, zone.extent.top]
-                .map(|level| (level.height_m, level.follows_ground()))
+            [zone.extent.floor, zone.extent.top].map(|level| {
+                (
+                    level.height_m,
+                    level.follows_ground().then_some(level.datum),
+                )
+            })
         };
         self.shape == other.shape && levels(self) == levels(other)
     }
@@ -133,6 +137,7 @@ impl Zone {
         if let Shape::Outside(areas) = &mut self.shape {
             for area in areas {
                 area.extent = area.extent.widened(-buffer_m);
+                area.buffer_m -= buffer_m;
             }
         }
         self

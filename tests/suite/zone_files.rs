@@ -50,7 +50,7 @@ fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<Zone>, String> {
 #[test]
 fn every_format_gives_the_same_zone() {
     for bytes in [
-        geojson(r#""floor_m":200,"Ceiling":"900 m""#).into_bytes(),
+        geojson(r#""floor_m":200,"Ceiling":"900 m AMSL""#).into_bytes(),
         kml("absolute").into_bytes(),
         kmz(),
     ] {
@@ -85,7 +85,6 @@ fn heights_above_the_ground_follow_it() {
 fn what_would_be_guessed_or_dropped_is_refused() {
     for (text, words) in [
         (geojson(r#""top":400"#), "metres or feet"),
-        (geojson(r#""top":"400 ft""#), "the ground or the sea"),
         (geojson(r#""top_m":"400 ft""#), "two that differ"),
         (
             geojson(r#""top_m":120,"ceiling_m":300"#),

@@ -30,7 +30,10 @@ pub(crate) struct GroundFlags {
         allow_hyphen_values = true,
         help_heading = "Ground"
     )]
-    vertical_buffer: Option<String>,
+    vertical_buffer: Option<f64>,
+    /// Air: the pressure at sea level, or its lowest and highest, which places the flight levels of zones [default: 950,1050]
+    #[arg(long, value_name = "HPA[,HPA]", value_parser = pressures_hpa, help_heading = "Ground")]
+    qnh: Option<[f64; 2]>,
     /// Land: lines that may be followed whatever the slope, and that bridge barriers. May be repeated
     #[arg(long, value_name = "FILE", help_heading = "Ground")]
     roads: Vec<PathBuf>,
@@ -155,6 +158,7 @@ impl GroundFlags {
         let flies = planner.vehicle().flies();
         let file = |argument: &PathBuf| {
             let file = VectorFile::with_choices(argument);
+            let file = maybe(file, self.qnh, |file, [low, high]| file.qnh_hpa(low, high));
             if flies { file } else { file.ignoring_heights() }
         };
         let mut zones = Vec::new();
@@ -173,20 +177,26 @@ impl GroundFlags {
                 "--resolution raises the ground to its peaks, and with it each limit that a zone gives above the ground. Check the route without it",
             ]);
         }
-        let buffer = self.vertical_buffer.as_deref().unwrap_or("0");
-        let buffer_m = units::length_m(buffer)
-            .filter(|buffer_m| *buffer_m >= 0.0)
-            .ok_or_else(|| {
-                Error::setting(
-                    "--vertical-buffer",
-                    format!("is '{buffer}'; give a height of 0 or more, as 30 or 100ft"),
-                )
-            })?;
+        let buffer_m = self.vertical_buffer.unwrap_or(0.0);
+        if buffer_m < 0.0 {
+            return Err(Error::setting(
+                "--vertical-buffer",
+                format!("is {buffer_m} m; give a height of 0 or more, as 30 or 100ft"),
+            ));
+        }
         Ok(planner.avoid_zones(
             zones
                 .into_iter()
                 .map(|zone| zone.with_vertical_buffer_m(buffer_m)),
         ))
+    }
+}
+
+fn pressures_hpa(text: &str) -> Result<[f64; 2], &'static str> {
+    let (low, high) = text.split_once(',').unwrap_or((text, text));
+    match [low, high].map(|word| word.trim().parse()) {
+        [Ok(low_hpa), Ok(high_hpa)] => Ok([low_hpa, high_hpa]),
+        _ => Err("give a pressure in hPa such as 1009, or a range such as 1005,1012"),
     }
 }
 

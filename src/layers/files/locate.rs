@@ -22,6 +22,8 @@ const SAMPLES: u32 = 16;
 pub(super) enum Coordinates {
     /// Longitude and latitude in WGS84, or on the DEM's body if that is not the Earth.
     Degrees,
+    /// The same, from a format that marks each number N, S, E or W, so that their order is not in doubt.
+    MarkedDegrees,
     Of(Crs),
     /// The file does not say. The text says how it could.
     Unstated(&'static str),
@@ -49,6 +51,8 @@ pub(super) struct Locator<'a> {
     frame: Option<&'a Frame>,
     vicinity: Option<Vicinity<'a>>,
     conversion: Conversion,
+    /// The numbers are degrees, and only their order says which is the latitude.
+    may_be_swapped: bool,
 }
 
 impl<'a> Locator<'a> {
@@ -58,6 +62,7 @@ impl<'a> Locator<'a> {
             frame,
             vicinity: frame.and_then(Vicinity::of),
             conversion: Conversion::Degrees,
+            may_be_swapped: true,
         }
     }
 
@@ -66,6 +71,11 @@ impl<'a> Locator<'a> {
         let is_dem_unplaced = self.frame.is_some() && self.vicinity.is_none();
         let dem_name = self.frame.and_then(Frame::crs).map(Crs::name);
         let mut warning = None;
+        self.may_be_swapped = match &coordinates {
+            Coordinates::Degrees => true,
+            Coordinates::Of(crs) => crs.is_geographic(),
+            Coordinates::MarkedDegrees | Coordinates::Unstated(_) => false,
+        };
         self.conversion = match coordinates {
             Coordinates::Unstated(_) if is_dem_unplaced => Conversion::Own,
             Coordinates::Unstated(fix) => {
@@ -83,7 +93,7 @@ impl<'a> Locator<'a> {
                         .to_owned(),
                 );
             }
-            Coordinates::Degrees => Conversion::Degrees,
+            Coordinates::Degrees | Coordinates::MarkedDegrees => Conversion::Degrees,
             Coordinates::Of(crs) if crs.name() == "EPSG:4326" => Conversion::Degrees,
             Coordinates::Of(crs)
                 if !crs.is_geographic()
@@ -136,7 +146,30 @@ impl<'a> Locator<'a> {
             && !reach.overlaps(&Bounds::around(geometry.places()))
     }
 
+    /// Refuses a shape that seems to have its latitudes first, since it would be dropped as far away.
     pub fn locate(&self, geometry: &Geometry) -> Result<Geometry<Location>, String> {
+        let located = self.convert(geometry)?;
+        if self.is_over_dem_if_swapped(geometry) && self.distance(&located) == Distance::Far {
+            return Err(
+                "it is far from the DEM, but would lie on it with latitude and longitude swapped. \
+                 Write the longitude first. If it really is that far away, remove it or filter it out"
+                    .to_owned(),
+            );
+        }
+        Ok(located)
+    }
+
+    fn is_over_dem_if_swapped(&self, geometry: &Geometry) -> bool {
+        let Some(vicinity) = self.vicinity.as_ref().filter(|_| self.may_be_swapped) else {
+            return false;
+        };
+        let swapped = Bounds::around(geometry.places().iter().map(|at| at.yx()));
+        let radius_deg = (radius_m(geometry) / vicinity.ellipsoid()[0]).to_degrees();
+        let is_on_globe = swapped.low.y >= -POLE_DEG && swapped.high.y <= POLE_DEG;
+        is_on_globe && vicinity.padded(radius_deg).meets(&swapped)
+    }
+
+    fn convert(&self, geometry: &Geometry) -> Result<Geometry<Location>, String> {
         Ok(match geometry {
             Geometry::Point(at) => Geometry::Point(self.place(*at)?),
             &Geometry::Circle { centre, radius_m } => Geometry::Circle {
@@ -226,10 +259,7 @@ impl<'a> Locator<'a> {
         let Some(frame) = self.frame else {
             return Distance::Over;
         };
-        let radius_m = match geometry {
-            Geometry::Circle { radius_m, .. } if *radius_m > 0.0 => *radius_m,
-            _ => 0.0,
-        };
+        let radius_m = radius_m(geometry);
         let reaches = match &self.vicinity {
             Some(vicinity) if !matches!(self.conversion, Conversion::Own) => {
                 let radius_deg = (radius_m / vicinity.ellipsoid()[0]).to_degrees();
@@ -259,6 +289,14 @@ impl<'a> Locator<'a> {
             [.., true] => Distance::Around,
             _ => Distance::Far,
         }
+    }
+}
+
+/// How far a shape reaches beyond its places.
+fn radius_m<P>(geometry: &Geometry<P>) -> f64 {
+    match geometry {
+        Geometry::Circle { radius_m, .. } if *radius_m > 0.0 => *radius_m,
+        _ => 0.0,
     }
 }
 

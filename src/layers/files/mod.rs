@@ -3,6 +3,7 @@
 //! Each format's reader turns its file into features and hands them to a `Gatherer`, which filters them, converts
 //! their coordinates and drops those far from the terrain. `zones` and `roads` then say what the rest mean.
 
+mod extent;
 mod feature;
 mod fence;
 mod filter;

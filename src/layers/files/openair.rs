@@ -5,9 +5,9 @@ use nalgebra::Point2;
 
 use super::feature::{Feature, Geometry, Part};
 use super::gather::{Gatherer, NAUTICAL_MILE_M};
-use super::heights::{Bound, Given, Heights, interpret};
+use super::heights::{Bound, Given, Heights, KnownHeights, interpret};
 use super::locate::Coordinates;
-use super::wording::{Reference, Wording, split_number};
+use super::wording::{Wording, split_number};
 use crate::layers::globe::{TURN_DEG, towards};
 use crate::layers::level::FOOT_M;
 use crate::number;
@@ -17,19 +17,36 @@ use crate::terrain::LatLon;
 const ARC_STRAY_M: f64 = 0.1;
 /// No airspace has a longer radius. It also bounds the corners of an arc.
 const LONGEST_RADIUS_M: f64 = 2_000_000.0;
-/// Commands that do not change a zone's shape: labels, radio, times and styles.
-const IGNORED: [&str; 10] = ["AF", "AG", "AI", "AX", "AA", "AT", "SP", "SB", "TO", "TC"];
+/// Commands that do not change a zone's shape: radio, identifiers, labels, times of activity and styles.
+const IGNORED: [&str; 15] = [
+    "AF", "AG", "AR", "AX", "AI", "AT", "AA", "AP", "AW", "TW", "TP", "SP", "SB", "TO", "TC",
+];
+const QUARTER_TURN_DEG: f64 = TURN_DEG / 4.0;
 
 /// Each command and its argument, by the number of its line.
 fn commands(text: &str) -> impl Iterator<Item = (usize, String, &str)> {
-    (1..).zip(text.lines()).filter_map(|(line_number, line)| {
-        let line = line.split('*').next()?.trim();
-        let (command, argument) = line.split_at(
-            line.find(|it: char| !it.is_ascii_alphabetic())
-                .unwrap_or(line.len()),
-        );
-        (!line.is_empty()).then(|| (line_number, command.to_uppercase(), argument.trim()))
-    })
+    // Files that were joined together keep their byte order marks and DOS's end-of-file marks.
+    let is_blank = |letter: char| letter.is_whitespace() || matches!(letter, '\u{feff}' | '\u{1a}');
+    (1..)
+        .zip(text.lines())
+        .filter_map(move |(line_number, line)| {
+            let line = line.split('*').next()?.trim_matches(is_blank);
+            if line.is_empty() || line.starts_with([';', '#']) || line.starts_with("//") {
+                return None;
+            }
+            let (command, argument) = line.split_at(
+                line.find(|it: char| !it.is_ascii_alphabetic())
+                    .unwrap_or(line.len()),
+            );
+            let command = command.to_uppercase();
+            // A name may have a semicolon of its own.
+            let comment_mark = if command == "AN" { " ;" } else { ";" };
+            Some((
+                line_number,
+                command,
+                argument.split(comment_mark).next()?.trim(),
+            ))
+        })
 }
 
 pub(super) fn is_openair(start: &str) -> bool {
@@ -37,54 +54,88 @@ pub(super) fn is_openair(start: &str) -> bool {
 }
 
 pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
-    gatherer.expect(Coordinates::Degrees)?;
+    gatherer.expect(Coordinates::MarkedDegrees)?;
     let earth = Geodesic::wgs84();
-    let mut zone: Option<Airspace> = None;
+    let mut zone = Airspace::new(1, None);
+    let mut has_begun = false;
     for (line, command, argument) in commands(text) {
-        if command == "AC"
-            && let Some(done) = zone.replace(Airspace::new(line))
-        {
-            done.finish(gatherer)?;
+        if command == "AC" || has_begun && zone.is_ended_by(&command) {
+            let mut next = Airspace::new(line, zone.centre);
+            if command != "AC" {
+                next.describe("class", &zone.feature.text("class").unwrap_or_default());
+            }
+            let done = std::mem::replace(&mut zone, next);
+            if has_begun {
+                done.finish(gatherer)?;
+            }
+            has_begun = true;
         }
-        match &mut zone {
-            Some(zone) => {
-                if let Err(problem) = zone.obey(&command, argument, &earth) {
-                    zone.feature.spoil(format!(
-                        "line {line}, '{command} {argument:.60}', {problem}"
-                    ));
-                }
-            }
-            None if matches!(&*command, "DP" | "DA" | "DB" | "DC") => {
-                return Err(format!(
-                    "line {line} draws a zone before any AC line. Add one"
-                ));
-            }
-            None => {}
+        if !has_begun && matches!(&*command, "DP" | "DA" | "DB" | "DC" | "DY") {
+            return Err(format!(
+                "line {line} draws a zone before any AC line. Add one"
+            ));
+        }
+        if let Err(problem) = zone.obey(&command, argument, &earth) {
+            zone.feature.spoil(format!(
+                "line {line}, '{command} {argument:.60}', {problem}"
+            ));
+            zone.is_outline_unknown |= command.starts_with(['D', 'V']) || has_place(argument);
         }
     }
-    zone.map_or(Ok(()), |done| done.finish(gatherer))
+    if has_begun {
+        zone.finish(gatherer)
+    } else {
+        Ok(())
+    }
 }
 
 /// A zone as far as it has been read.
 struct Airspace {
     feature: Feature,
     outline: Vec<Point2<f64>>,
+    /// A line that may have drawn a part of it could not be read, so it may reach anywhere.
+    is_outline_unknown: bool,
+    /// It holds until the next `V X=`, even in later zones.
     centre: Option<LatLon>,
     is_clockwise: bool,
-    floor: Result<Option<Given>, String>,
-    top: Result<Option<Given>, String>,
+    airway_width_m: Option<f64>,
+    airway_end: Option<LatLon>,
+    /// The arguments of its `AL` and `AH` lines.
+    floors: Vec<String>,
+    tops: Vec<String>,
+    /// An unknown attribute with a number in it, which may be a misspelt `AL` or `AH`.
+    unknown: Option<String>,
 }
 
 impl Airspace {
-    fn new(line: usize) -> Self {
+    fn new(line: usize, centre: Option<LatLon>) -> Self {
         Self {
             feature: Feature::new(format!("the zone at line {line}")),
             outline: Vec::new(),
-            centre: None,
+            is_outline_unknown: false,
+            centre,
             is_clockwise: true,
-            floor: Ok(None),
-            top: Ok(None),
+            airway_width_m: None,
+            airway_end: None,
+            floors: Vec::new(),
+            tops: Vec::new(),
+            unknown: None,
         }
+    }
+
+    /// Whether this command starts the next zone although no `AC` came: it repeats one that preceded the outline.
+    fn is_ended_by(&self, command: &str) -> bool {
+        let is_repeated = match command {
+            "AN" => self.feature.name().is_some(),
+            "AL" => !self.floors.is_empty(),
+            "AH" => !self.tops.is_empty(),
+            _ => false,
+        };
+        is_repeated && !(self.outline.is_empty() && self.feature.parts.is_empty())
+    }
+
+    fn describe(&mut self, key: &str, text: &str) {
+        self.feature.properties.push((key.to_owned(), text.into()));
     }
 
     fn obey(
@@ -96,29 +147,21 @@ impl Airspace {
         let centre = self
             .centre
             .ok_or("has no centre. Put a line V X= before it");
-        let mut describe = |key: &str| {
-            self.feature
-                .properties
-                .push((key.to_owned(), argument.into()))
-        };
         match command {
-            "AC" => describe("class"),
-            "AY" => describe("type"),
-            "AN" => describe("name"),
-            "AL" => self.floor = height("AL", argument, Bound::Floor),
-            "AH" => self.top = height("AH", argument, Bound::Top),
+            "AC" => self.describe("class", argument),
+            "AY" => self.describe("type", argument),
+            "AN" => self.describe("name", argument),
+            "AL" => self.floors.push(argument.to_owned()),
+            "AH" => self.tops.push(argument.to_owned()),
             "V" => self.set(argument)?,
             "DP" => {
                 let [corner] = places(argument)?;
                 self.outline.push(degrees(corner));
             }
             "DC" => {
-                let [radius_nm] = numbers(argument)?;
+                let radius_m = length_m(argument)?;
                 let centre = degrees(centre?);
-                self.feature.add(Geometry::Circle {
-                    centre,
-                    radius_m: radius_nm * NAUTICAL_MILE_M,
-                });
+                self.feature.add(Geometry::Circle { centre, radius_m });
             }
             "DA" => {
                 let [radius_nm, from_deg, to_deg] = numbers(argument)?;
@@ -143,11 +186,14 @@ impl Airspace {
                     polar.map(|end| end[1]),
                 )?;
             }
-            "DY" => {
-                self.outline.extend(places::<1>(argument)?.map(degrees));
-                return Err("is an airway, which is not read. Draw it with DP lines");
-            }
+            "DY" => self.extend_airway(earth, places::<1>(argument)?[0])?,
             _ if IGNORED.contains(&command) => {}
+            // Publishers add attributes of their own, and the format gives all attributes this first letter.
+            _ if command.len() == 2 && command.starts_with('A') && !has_place(argument) => {
+                if argument.contains(|letter: char| letter.is_ascii_digit()) {
+                    self.unknown = Some(format!("'{command}' ({argument:.40})"));
+                }
+            }
             _ => return Err("is not a command of OpenAir. Correct it, or start it with *"),
         }
         Ok(())
@@ -156,10 +202,15 @@ impl Airspace {
     fn set(&mut self, assignment: &str) -> Result<(), &'static str> {
         let (name, value) = assignment.split_once('=').unwrap_or_default();
         match (&*name.trim().to_uppercase(), value.trim()) {
-            ("X", place) => self.centre = Some(places::<1>(place)?[0]),
+            ("X", place) => {
+                // If it cannot be read, later zones must not be drawn round the one before.
+                self.centre = None;
+                self.centre = Some(places::<1>(place)?[0]);
+            }
             ("D", "+") => self.is_clockwise = true,
             ("D", "-") => self.is_clockwise = false,
-            ("W" | "Z", _) => {}
+            ("W", width) => self.airway_width_m = Some(length_m(width)?),
+            ("Z", _) => {}
             _ => return Err("sets nothing that is known. Write V X=, V D=+ or V D=-"),
         }
         Ok(())
@@ -194,27 +245,59 @@ impl Airspace {
         Ok(())
     }
 
+    /// An airway is a strip along each segment, and a circle at each end of one.
+    fn extend_airway(&mut self, earth: &Geodesic, to: LatLon) -> Result<(), &'static str> {
+        let width_m = self
+            .airway_width_m
+            .ok_or("has no width. Put a line V W= before it")?;
+        let radius_m = width_m / 2.0;
+        let centre = degrees(to);
+        self.feature.add(Geometry::Circle { centre, radius_m });
+        if let Some(from) = self.airway_end.replace(to).filter(|from| *from != to) {
+            let (_, start_deg, end_deg, _): (f64, f64, f64, f64) =
+                earth.inverse(from.lat, from.lon, to.lat, to.lon);
+            let corners = [
+                (from, start_deg - QUARTER_TURN_DEG),
+                (to, end_deg - QUARTER_TURN_DEG),
+                (to, end_deg + QUARTER_TURN_DEG),
+                (from, start_deg + QUARTER_TURN_DEG),
+            ];
+            let strip = corners
+                .map(|(end, bearing_deg)| degrees(towards(earth, end, bearing_deg, radius_m)));
+            self.feature.add(Geometry::Polygon(vec![strip.to_vec()]));
+        }
+        Ok(())
+    }
+
+    fn heights(&self) -> Result<KnownHeights, String> {
+        let lacks_one = self.floors.is_empty() || self.tops.is_empty();
+        KnownHeights::new(
+            heights("AL", &self.floors, Bound::Floor)?,
+            heights("AH", &self.tops, Bound::Top)?,
+            self.unknown.clone().filter(|_| lacks_one),
+        )
+    }
+
     fn finish(mut self, gatherer: &mut Gatherer) -> Result<(), String> {
-        if !self.outline.is_empty() {
-            self.feature.add(Geometry::Polygon(vec![self.outline]));
+        let all = self.heights().map_or_else(Heights::Unclear, Heights::Known);
+        match self.outline.len() {
+            0 => {}
+            // Cables are published as their two ends.
+            2 => self.feature.add(Geometry::Line(self.outline)),
+            _ => self.feature.add(Geometry::Polygon(vec![self.outline])),
+        }
+        if self.is_outline_unknown {
+            // What could be read says nothing of how far away the rest is.
+            self.feature.parts.clear();
         }
         if self.feature.parts.is_empty() {
             // Files open with such records to set each class's colours. One with heights has lost its outline.
-            if self.feature.problem.is_none()
-                && matches!((&self.floor, &self.top), (Ok(None), Ok(None)))
-            {
+            if self.feature.problem.is_none() && self.floors.is_empty() && self.tops.is_empty() {
                 return Ok(());
             }
             self.feature
                 .spoil("it has no outline. Complete or remove it");
-            if let Some(centre) = self.centre {
-                self.feature.add(Geometry::Point(degrees(centre)));
-            }
         }
-        let all = match (self.floor, self.top) {
-            (Ok(floor), Ok(top)) => Heights::between(floor, top),
-            (Err(problem), _) | (_, Err(problem)) => Heights::Unclear(problem),
-        };
         for Part { heights, .. } in &mut self.feature.parts {
             *heights = Some(all.clone());
         }
@@ -222,23 +305,43 @@ impl Airspace {
     }
 }
 
-/// In this format a bare number is in feet, and feet are above sea level.
-fn height(command: &str, text: &str, bound: Bound) -> Result<Option<Given>, String> {
-    let read = || {
+/// A line may give two heights, as `1000 ft AGL / 4500 ft AMSL`. A number with no unit is in feet.
+fn heights(command: &str, lines: &[String], bound: Bound) -> Result<Vec<Given>, String> {
+    let read = |text: &str| {
         let (number, words) = split_number(text).ok_or("is not an altitude")?;
-        let words = words.to_lowercase().replace("alt", "msl");
         let mut wording = Wording::default()
-            .and(&words)
+            .and(&words.replace("alt", "msl"))
             .ok_or("has a unit or a datum that is unknown")?;
         wording.unit_m.get_or_insert(FOOT_M);
-        if number.is_some() {
-            wording.reference.get_or_insert(Reference::Sea);
-        }
-        interpret(number, wording, bound)
+        interpret(command, number, wording, bound)
     };
-    read()
-        .map(Some)
-        .map_err(|problem| format!("'{command}' ({text:.40}) {problem}"))
+    let mut all = Vec::new();
+    for line in lines {
+        for text in line.to_lowercase().replace(" or ", "/").split('/') {
+            all.push(read(text).map_err(|problem| format!("'{command}' ({line:.40}) {problem}"))?);
+        }
+    }
+    Ok(all)
+}
+
+/// Whether a text has a latitude in it, or something like one.
+fn has_place(text: &str) -> bool {
+    let latitude = |start: &str| {
+        let number = start.trim_end().rsplit(' ').next().unwrap_or_default();
+        number.contains([':', '.']) && number.ends_with(|last: char| last.is_ascii_digit())
+    };
+    text.match_indices(['N', 'S', 'n', 's'])
+        .any(|(at, _)| latitude(&text[..at]) && !text[at + 1..].starts_with(char::is_alphabetic))
+}
+
+/// From nautical miles.
+fn length_m(text: &str) -> Result<f64, &'static str> {
+    let text = text.to_lowercase();
+    let miles = number::plain(text.trim_end_matches("nm").trim());
+    miles
+        .map(|miles| miles * NAUTICAL_MILE_M)
+        .filter(|length_m| (0.0..=LONGEST_RADIUS_M).contains(length_m))
+        .ok_or("has no length that can be read. Give one number, in nautical miles")
 }
 
 fn degrees(at: LatLon) -> Point2<f64> {

@@ -1,11 +1,11 @@
 //! Shapefiles: shapes in the `.shp`, their attributes in the `.dbf`, and their CRS in the `.prj`.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Seek};
 
 use nalgebra::Point2;
 use serde_json::Value;
 use shapefile::dbase::encoding::{DynEncoding, EncodingRs};
-use shapefile::dbase::{self, FieldValue};
+use shapefile::dbase::{self, ErrorKind, FieldError, FieldIterator, FieldValue};
 use shapefile::record::traits::HasXY;
 use shapefile::{PolygonRing, Shape, ShapeReader};
 
@@ -43,7 +43,7 @@ pub(super) fn read(
     if table.is_none() {
         gatherer.warn("it has no .dbf beside it, so any names, heights and speeds are missing");
     }
-    let mut rows = table.as_mut().map(|table| table.iter_records());
+    let mut rows = table.as_mut().map(|table| table.iter_records_as::<Row>());
     // The reader of the table skips deleted rows, which would give shapes the attributes of others.
     let out_of_step = || {
         "has a .dbf whose rows do not match its shapes. Write it afresh: ogr2ogr out.gpkg FILE"
@@ -52,7 +52,7 @@ pub(super) fn read(
     for (index, shape) in reader.iter_shapes().enumerate() {
         let mut feature = Feature::new(format!("feature {}", index + 1));
         if let Some(rows) = &mut rows {
-            feature.properties = properties(rows.next().ok_or_else(out_of_step)?.map_err(damaged)?);
+            feature.properties = rows.next().ok_or_else(out_of_step)?.map_err(damaged)?.0;
         }
         add_shape(&shape.map_err(damaged)?, &mut feature);
         gatherer.add(feature)?;
@@ -90,8 +90,28 @@ fn open_table(
     builder.build(Cursor::new(bytes)).map_err(damaged)
 }
 
-fn properties(row: dbase::Record) -> Properties {
-    let value = |field: FieldValue| match field {
+/// The attributes of one shape.
+struct Row(Properties);
+
+impl dbase::ReadableRecord for Row {
+    fn read_using<Source: Read + Seek, Memo: Read + Seek>(
+        fields: &mut FieldIterator<Source, Memo>,
+    ) -> Result<Self, FieldError> {
+        let mut properties = Vec::new();
+        for field in fields {
+            match field {
+                Ok(field) => properties.push((field.name.to_owned(), value(field.value))),
+                // GDAL writes an empty date as 00000000. No date is ever used.
+                Err(error) if matches!(error.kind(), ErrorKind::InvalidDate(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Self(properties))
+    }
+}
+
+fn value(field: FieldValue) -> Value {
+    match field {
         FieldValue::Character(text) => text.into(),
         FieldValue::Memo(text) => text.into(),
         FieldValue::Numeric(number) => number.into(),
@@ -100,14 +120,7 @@ fn properties(row: dbase::Record) -> Properties {
         FieldValue::Double(number) | FieldValue::Currency(number) => number.into(),
         FieldValue::Logical(truth) => truth.into(),
         FieldValue::Date(_) | FieldValue::DateTime(_) => Value::Null,
-    };
-    let mut properties: Properties = row
-        .into_iter()
-        .map(|(key, field)| (key, value(field)))
-        .collect();
-    // A row is a hash map, and messages must not depend on its order.
-    properties.sort_by(|a, b| a.0.cmp(&b.0));
-    properties
+    }
 }
 
 fn add_shape(shape: &Shape, feature: &mut Feature) {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::extent::{Datums, POSSIBLE_QNH_HPA};
 use super::feature::Geometry;
 use super::filter::Filter;
 use super::gather::{Gathered, Gatherer};
@@ -42,6 +43,7 @@ pub struct VectorFile {
     filters: Vec<String>,
     speed_attribute: Option<String>,
     doubts: Doubts,
+    qnh_hpa: Option<[f64; 2]>,
 }
 
 /// What was read from a file, and what its user should be told.
@@ -63,6 +65,7 @@ impl VectorFile {
             filters: Vec::new(),
             speed_attribute: None,
             doubts: Doubts::Close,
+            qnh_hpa: None,
         }
     }
 
@@ -101,6 +104,13 @@ impl VectorFile {
     /// Unless it is set, `speed_kmh`, `speed_mph`, `speed_m_s` and OpenStreetMap's `maxspeed` are looked for.
     pub fn speed_attribute(mut self, attribute: impl Into<String>) -> Self {
         self.speed_attribute = Some(attribute.into());
+        self
+    }
+
+    /// The lowest and the highest pressure at sea level during the flight, which place its flight levels.
+    /// Unless it is set, they hold from 950 to 1050 hPa.
+    pub fn qnh_hpa(mut self, lowest_hpa: f64, highest_hpa: f64) -> Self {
+        self.qnh_hpa = Some([lowest_hpa, highest_hpa]);
         self
     }
 
@@ -157,13 +167,23 @@ impl VectorFile {
     }
 
     fn read_zones(&self, frame: Option<&Frame>, purpose: Use) -> Result<Loaded<Zone>> {
+        let [least_hpa, most_hpa] = POSSIBLE_QNH_HPA;
+        let mut pressures_hpa = self.qnh_hpa.into_iter().flatten();
+        if let Some(hpa) = pressures_hpa.find(|hpa| !(least_hpa..=most_hpa).contains(hpa)) {
+            let problem =
+                format!("is {hpa}; give a pressure in hPa, from {least_hpa} to {most_hpa}");
+            return Err(Error::setting("--qnh", problem));
+        }
         let gathered = self.gather(frame)?;
         let mut warnings = Warnings::default();
         let mut zoner = Zoner {
             file: self.path.as_path().into(),
             purpose,
             doubts: self.doubts,
-            frame,
+            datums: Datums {
+                frame,
+                qnh_hpa: self.qnh_hpa,
+            },
             warnings: &mut warnings,
         };
         let zones = zoner.zones(&gathered.found);

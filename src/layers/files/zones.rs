@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use nalgebra::{Point2, Vector2};
-
+use super::extent::Datums;
 use super::feature::{Feature, Fence, Geometry, Part};
 use super::gather::Found;
 use super::heights::{Heights, KnownHeights};
@@ -12,14 +11,14 @@ use super::locate::Distance;
 use super::warnings::Warnings;
 use crate::layers::level::{Datum, Extent, Level};
 use crate::layers::zone::{Shape, Zone};
-use crate::terrain::{Frame, Location, geoid_height_m};
+use crate::terrain::Location;
 
-/// The geoid is nowhere further than this from the ellipsoid.
-const MOST_GEOID_M: f64 = 110.0;
-/// The geoid is sampled at the corners of so many parts of the terrain each way.
-const GEOID_PARTS: u32 = 8;
 const HOW_TO_GIVE_HEIGHTS: &str =
     "Give floor and top with a unit and a datum, as '120 m AGL' or '4500 ft AMSL'";
+const HOW_TO_LIMIT_AN_AREA: &str =
+    "If it is one, give it as the top or the floor, as in \"top\": \"60 m AGL\". If not, remove it";
+const FACILITY_MAP_NOTICE: &str = "it is read as an FAA facility map, so the route stays under its CEILING above the \
+     ground. The map gives no permission: flight there still needs authorisation from the FAA, at any height";
 
 /// What a file's areas are for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,7 +42,7 @@ pub(super) struct Zoner<'a> {
     pub file: Arc<Path>,
     pub purpose: Use,
     pub doubts: Doubts,
-    pub frame: Option<&'a Frame>,
+    pub datums: Datums<'a>,
     pub warnings: &'a mut Warnings,
 }
 
@@ -139,12 +138,12 @@ impl Zoner<'_> {
         let of_properties =
             || Heights::of(feature.properties.iter().map(|(key, value)| (key, value)));
         let heights = part.heights.clone().unwrap_or_else(of_properties);
-        let (extent, warning) = match heights {
-            _ if self.doubts == Doubts::Ignore => (Extent::EVERY_HEIGHT, None),
-            Heights::AllowedBelow { height_m: 0.0 } if is_open => return Ok(None),
+        let (extent, warnings) = match heights {
+            _ if self.doubts == Doubts::Ignore => (Extent::EVERY_HEIGHT, Vec::new()),
+            Heights::FacilityMap { ceiling_m: 0.0 } if is_open => return Ok(None),
             heights => self.extent(heights, is_open)?,
         };
-        if let Some(warning) = warning {
+        for warning in warnings {
             self.warn(distance, feature, warning);
         }
         if extent.is_upside_down() {
@@ -162,80 +161,46 @@ impl Zoner<'_> {
     }
 
     /// The heights that a zone takes in, and what the user should know about them.
-    fn extent(&self, heights: Heights, is_open: bool) -> Result<(Extent, Option<String>), String> {
-        let mut extent = Extent::EVERY_HEIGHT;
-        let warning = match heights {
-            Heights::Known(known) => return Ok(known_extent(known, is_open, self.frame)),
-            Heights::AllowedBelow { height_m } => {
-                let ceiling = Level::new(height_m, Datum::Ground);
+    fn extent(&self, heights: Heights, is_open: bool) -> Result<(Extent, Vec<String>), String> {
+        Ok(match heights {
+            Heights::Known(KnownHeights {
+                unread: Some(property),
+                ..
+            }) if is_open => {
+                return Err(format!(
+                    "{property} may be a limit of height, but is not read as one. {HOW_TO_LIMIT_AN_AREA}"
+                ));
+            }
+            Heights::Unrecognised(problem) if is_open => {
+                return Err(format!(
+                    "{problem}, and may be a limit of height. {HOW_TO_LIMIT_AN_AREA}"
+                ));
+            }
+            Heights::Known(known) => (
+                self.datums.extent(&known, is_open),
+                self.datums.notices(&known, is_open),
+            ),
+            Heights::FacilityMap { ceiling_m } => {
+                let mut extent = Extent::EVERY_HEIGHT;
+                let ceiling = Level::new(ceiling_m, Datum::Ground);
                 if is_open {
                     extent.top = ceiling;
-                } else if height_m > 0.0 {
+                } else if ceiling_m > 0.0 {
                     extent.floor = ceiling;
                 }
-                "it is read as an FAA facility map: open up to its CEILING above the ground, and closed above".to_owned()
+                (extent, vec![FACILITY_MAP_NOTICE.to_owned()])
             }
             Heights::Unclear(problem) if is_open || self.doubts == Doubts::Refuse => {
                 return Err(format!("{problem}. {HOW_TO_GIVE_HEIGHTS}"));
             }
             Heights::Unclear(problem) | Heights::Unrecognised(problem) => {
-                let state = if is_open { "open" } else { "closed" };
-                format!("{problem}, so the zone is {state} at every height. {HOW_TO_GIVE_HEIGHTS}")
+                let warning = format!(
+                    "{problem}, so the zone is closed at every height. {HOW_TO_GIVE_HEIGHTS}"
+                );
+                (Extent::EVERY_HEIGHT, vec![warning])
             }
-        };
-        Ok((extent, Some(warning)))
+        })
     }
-}
-
-fn known_extent(
-    known: KnownHeights,
-    is_open: bool,
-    frame: Option<&Frame>,
-) -> (Extent, Option<String>) {
-    let KnownHeights {
-        mut extent,
-        is_on_ellipsoid,
-        assumed,
-    } = known;
-    if is_on_ellipsoid.contains(&true) {
-        let [lowest_m, highest_m] = frame
-            .and_then(geoid_range_m)
-            .unwrap_or([-MOST_GEOID_M, MOST_GEOID_M]);
-        // Each limit moves by whichever end of the range closes more.
-        let shifts_m = if is_open {
-            [lowest_m, highest_m]
-        } else {
-            [highest_m, lowest_m]
-        };
-        extent.floor.height_m -= if is_on_ellipsoid[0] { shifts_m[0] } else { 0.0 };
-        extent.top.height_m -= if is_on_ellipsoid[1] { shifts_m[1] } else { 0.0 };
-    }
-    let has_flight_level = [extent.floor, extent.top]
-        .iter()
-        .any(|level| level.datum == Datum::Pressure);
-    let warning = match assumed {
-        Some(key) => Some(format!("'{key}' names no datum, and is taken as above sea level. If it is not, add AGL to it")),
-        None => has_flight_level.then(|| {
-            "a flight level is taken at standard pressure, and lies about 80 m lower for each 10 hPa under 1013. \
-             Allow for the weather with --vertical-buffer"
-                .to_owned()
-        }),
-    };
-    (extent, warning)
-}
-
-/// The least and the greatest height of sea level above the ellipsoid, over a terrain.
-fn geoid_range_m(frame: &Frame) -> Option<[f64; 2]> {
-    let mut range_m = [f64::INFINITY, f64::NEG_INFINITY];
-    for down in 0..=GEOID_PARTS {
-        for across in 0..=GEOID_PARTS {
-            let share = Vector2::new(across, down).cast() / f64::from(GEOID_PARTS);
-            let at = Point2::from(frame.last().component_mul(&share));
-            let height_m = geoid_height_m(frame.to_lat_lon(frame.to_map(at.into()))?);
-            range_m = [range_m[0].min(height_m), range_m[1].max(height_m)];
-        }
-    }
-    Some(range_m)
 }
 
 /// ED-269 and ED-318 also publish areas that are only for information.

@@ -192,7 +192,11 @@ fn geojson(zones: &[DrawnZone]) -> Value {
             .map(position)
             .collect();
         let mut properties = json!({"name": DrawnZone::name(index)});
-        let datum = if zone.is_above_ground { "_agl" } else { "" };
+        let datum = if zone.is_above_ground {
+            "_agl"
+        } else {
+            "_amsl"
+        };
         for (key, height_m) in [("floor_m", zone.real_floor_m()), ("top_m", zone.top_m)] {
             if let Some(height_m) = height_m {
                 properties[format!("{key}{datum}")] = height_m.into();

@@ -1,6 +1,6 @@
 //! Floors and tops as each publisher writes them.
 
-use switchback::{LatLon, VectorFile, Zone};
+use switchback::{LatLon, Loaded, Planner, Terrain, VectorFile, Vehicle, Zone};
 
 use super::{
     GROUND_M, MIDDLE, SQUARE, collection, feature, flying_among, is_closed, plain, saved, zones_in,
@@ -10,6 +10,9 @@ use crate::support::mutate;
 const FT: f64 = 0.3048;
 const NO_FLOOR: f64 = f64::NEG_INFINITY;
 const NO_TOP: f64 = f64::INFINITY;
+/// How far a flight level rises at 1050 hPa and sinks at 950 hPa, in the standard atmosphere.
+const HIGH_PRESSURE_M: f64 = 301.5;
+const LOW_PRESSURE_M: f64 = 540.3;
 
 /// The air over the middle of the plain is closed between these altitudes, and open just outside them.
 #[track_caller]
@@ -41,7 +44,7 @@ fn properties_give_floors_and_tops() {
     for (properties, expected) in [
         (
             r#""lower":"2,500 ft AMSL","upper":"FL 65""#,
-            [2500.0 * FT, 6500.0 * FT],
+            [2500.0 * FT, 6500.0 * FT + HIGH_PRESSURE_M],
         ),
         (r#""floor":"300m AGL","ceiling":"UNL""#, [800.0, NO_TOP]),
         (
@@ -58,7 +61,7 @@ fn properties_give_floors_and_tops() {
         ),
         (
             r#""LOWER_VAL":0,"LOWER_CODE":"SFC","UPPER_VAL":180,"UPPER_UOM":"FL","UPPER_CODE":"STD""#,
-            [NO_FLOOR, 18_000.0 * FT],
+            [NO_FLOOR, 18_000.0 * FT + HIGH_PRESSURE_M],
         ),
         (
             r#""CEILING":200,"UNIT":"Feet""#,
@@ -67,7 +70,7 @@ fn properties_give_floors_and_tops() {
         (r#""CEILING":0,"UNIT":"Feet""#, [NO_FLOOR, NO_TOP]),
         (
             r#""lowerLimit":{"value":1000,"unit":1,"referenceDatum":0},"upperLimit":{"value":95,"unit":6,"referenceDatum":2}"#,
-            [GROUND_M + 1000.0 * FT, 9500.0 * FT],
+            [GROUND_M + 1000.0 * FT, 9500.0 * FT + HIGH_PRESSURE_M],
         ),
         (
             r#""upperCeiling":{"value":900,"unit":"M","referenceDatum":"MSL"}"#,
@@ -93,8 +96,9 @@ fn heights_that_are_not_understood_close_the_zone_and_are_named() {
         (r#""floor_m":900,"top":"by NOTAM""#, "'top'"),
         (r#""ceiling":200,"unit":"feet""#, "'ceiling'"),
         (r#""upper":"1.500 m AMSL""#, "'upper'"),
-        (r#""upper_m":900,"alt_type":"AGL""#, "alt_type"),
+        (r#""upper":"120 m AGL","upperMeters":150"#, "upperMeters"),
         (r#""upper_m":900,"uom":"FT""#, "upper_m"),
+        (r#""lower":"900 m MSL","upper":"900 m MSL""#, "same height"),
         (r#""ALT_LIMIT":900"#, "ALT_LIMIT"),
     ] {
         let loaded = zones_in(square(properties)).unwrap();
@@ -105,6 +109,187 @@ fn heights_that_are_not_understood_close_the_zone_and_are_named() {
         );
         assert_closes(loaded.items, [NO_FLOOR, NO_TOP], properties);
     }
+}
+
+fn area_in(content: &str) -> Result<Loaded<Zone>, String> {
+    let (_folder, path) = saved("area", content);
+    VectorFile::new(path)
+        .keep_within(&plain())
+        .map_err(|error| error.to_string())
+}
+
+/// The air over the middle of the plain is open between these altitudes, and closed just outside them.
+#[track_caller]
+fn assert_opens(zones: Vec<Zone>, [floor_m, top_m]: [f64; 2]) {
+    let planner = flying_among(zones);
+    let altitudes_m = [floor_m - 0.2, floor_m + 0.2, top_m - 0.2, top_m + 0.2];
+    let closed = altitudes_m.map(|altitude_m| is_closed(&planner, MIDDLE, altitude_m));
+    assert_eq!(closed, [true, false, false, true]);
+}
+
+#[test]
+fn a_height_with_no_datum_closes_what_either_reading_would() {
+    for (text, expected) in [
+        (
+            square(r#""lower":"600 m","upper":"900 m""#),
+            [600.0, 1400.0],
+        ),
+        (
+            square(r#""upper":"3000 ft""#),
+            [NO_FLOOR, GROUND_M + 3000.0 * FT],
+        ),
+        (
+            square(r#""top_m":900,"alt_type":"AGL""#),
+            [NO_FLOOR, 1400.0],
+        ),
+        (
+            OPENAIR.replace("900 m MSL", "3000"),
+            [550.0, GROUND_M + 3000.0 * FT],
+        ),
+    ] {
+        let loaded = zones_in(&text).unwrap();
+        assert!(loaded.warnings[0].contains("either reading"), "{text}");
+        assert_closes(loaded.items, expected, &text);
+    }
+    let area = area_in(&square(r#""lower":"100 m","upper":"900 m""#)).unwrap();
+    assert_opens(area.items, [600.0, 900.0]);
+}
+
+#[test]
+fn a_low_top_is_the_higher_of_both_readings_above_and_below_sea_level() {
+    for (ground_m, top_m) in [(50.0, 170.0), (-60.0, 120.0)] {
+        let terrain = Terrain::from_fn(plain().frame().clone(), move |_, _| ground_m);
+        for properties in [r#""upper":"120 m""#, r#""top_m":120"#] {
+            let zones = zones_in(square(properties)).unwrap().items;
+            let planner = Planner::new(&terrain, Vehicle::air()).avoid_zones(zones);
+            assert!(is_closed(&planner, MIDDLE, top_m - 0.2), "{properties}");
+            assert!(!is_closed(&planner, MIDDLE, top_m + 0.2), "{properties}");
+        }
+    }
+}
+
+#[test]
+fn a_height_may_be_given_twice() {
+    for (properties, expected) in [
+        (
+            r#""lower":"120 M AGL","lowerMeters":120,"upper":"2900 M AGL","upperMeters":2900"#,
+            [620.0, 3400.0],
+        ),
+        (
+            r#""upper":"400 ft AGL","upper_m":120"#,
+            [NO_FLOOR, GROUND_M + 400.0 * FT],
+        ),
+        (
+            r#""upper":"400 ft AGL","upperLimit":400"#,
+            [NO_FLOOR, GROUND_M + 400.0 * FT],
+        ),
+        (r#""top_m_agl":120,"top_m_amsl":700"#, [NO_FLOOR, 700.0]),
+        (
+            r#""upperLimit":{"value":300,"unit":1,"referenceDatum":1},"upperLimitMax":{"value":1000,"unit":1,"referenceDatum":0}"#,
+            [NO_FLOOR, GROUND_M + 1000.0 * FT],
+        ),
+        (
+            r#""lowerLimit":{"value":900,"unit":0,"referenceDatum":1},"lowerLimitMin":{"value":100,"unit":0,"referenceDatum":0}"#,
+            [600.0, NO_TOP],
+        ),
+    ] {
+        let loaded = zones_in(square(properties)).unwrap();
+        assert_eq!(loaded.warnings, [""; 0]);
+        assert_closes(loaded.items, expected, properties);
+    }
+}
+
+#[test]
+fn flight_levels_hold_over_the_usual_pressures_or_those_given() {
+    let text = square(r#""lower":"FL50","upper":"FL100""#);
+    let [floor_m, top_m] = [5000.0 * FT, 10_000.0 * FT];
+    let usual = [floor_m - LOW_PRESSURE_M, top_m + HIGH_PRESSURE_M];
+    assert_closes(zones_in(&text).unwrap().items, usual, "usual pressures");
+    let inside = [floor_m + HIGH_PRESSURE_M, top_m - LOW_PRESSURE_M];
+    assert_opens(area_in(&text).unwrap().items, inside);
+
+    let (_folder, path) = saved("zones", text);
+    let at = |low_hpa, high_hpa| {
+        VectorFile::new(&path)
+            .qnh_hpa(low_hpa, high_hpa)
+            .zones(&plain())
+    };
+    let given = at(1000.0, 1013.25).unwrap();
+    assert!(given.warnings.is_empty());
+    assert_closes(given.items, [floor_m - 110.9, top_m], "given pressures");
+    assert!(at(29.92, 29.92).unwrap_err().to_string().contains("hPa"));
+}
+
+#[test]
+fn an_area_with_a_limit_that_is_not_read_is_refused() {
+    for (properties, key) in [
+        (r#""height_limit":"60 m AGL""#, "height_limit"),
+        (
+            r#""floor":"GND","max_flight_height_m":60"#,
+            "max_flight_height_m",
+        ),
+        (r#""top":"900 m AMSL","height_limit":60"#, "height_limit"),
+        (r#""conditions":"Stay under 60m AGL""#, "conditions"),
+    ] {
+        assert!(area_in(&square(properties)).unwrap_err().contains(key));
+    }
+    assert!(
+        area_in(&OPENAIR.replace("AH", "AJ"))
+            .unwrap_err()
+            .contains("'AJ'")
+    );
+    let plain_facts = r#""floor":"10 m AGL","max_height_m_agl":60,"alt_name":"Field 3","speed_limit":20,"ground_msl":500"#;
+    assert_opens(area_in(&square(plain_facts)).unwrap().items, [510.0, 560.0]);
+}
+
+#[test]
+fn a_facility_map_says_that_flight_needs_authorisation() {
+    let text = square(r#""CEILING":400,"UNIT":"Feet""#);
+    for loaded in [zones_in(&text), area_in(&text)] {
+        assert!(loaded.unwrap().warnings[0].contains("needs authorisation"));
+    }
+}
+
+#[test]
+fn a_shape_with_latitude_first_is_refused_even_among_sound_ones() {
+    for swapped in [
+        feature(
+            r#""name":"Slip""#,
+            "Polygon",
+            "[[[47.01,8.02],[47.01,8.03],[47.02,8.03]]]",
+        ),
+        feature(
+            r#""name":"Slip""#,
+            "LineString",
+            "[[46.9,8.02],[47.2,8.02]]",
+        ),
+        feature(r#""name":"Slip","radius":3000"#, "Point", "[47.05,8.02]"),
+    ] {
+        let message = zones_in(collection(&[square(""), swapped])).unwrap_err();
+        assert!(
+            message.contains("Slip") && message.contains("latitude"),
+            "{message}"
+        );
+    }
+    let really_there = OPENAIR.replace("47:01:12 N 008:01.5E", "08:01.5 N 047:01:12 E");
+    assert!(zones_in(really_there).unwrap().items.is_empty());
+}
+
+#[test]
+fn a_vertical_buffer_is_kept_from_floors_and_tops() {
+    let text = square(r#""floor":"100 m AGL","top":"900 m AMSL""#);
+    let buffered = |loaded: Loaded<Zone>| {
+        let zones = loaded.items.into_iter();
+        zones
+            .map(|zone| zone.with_vertical_buffer_m(30.0))
+            .collect()
+    };
+    assert_closes(
+        buffered(zones_in(&text).unwrap()),
+        [570.0, 930.0],
+        "buffered",
+    );
+    assert_opens(buffered(area_in(&text).unwrap()), [630.0, 870.0]);
 }
 
 #[test]
@@ -202,6 +387,106 @@ fn each_format_gives_the_same_circle() {
 }
 
 #[test]
+fn openair_is_read_as_it_is_published() {
+    let clean = zones_in(OPENAIR).unwrap().items;
+    let (centre, circle) = OPENAIR.split_at(OPENAIR.find("DC").unwrap());
+    for text in [
+        format!(
+            "{centre}AP 01.01.2026.00:00Z-31.12.2027.23:59Z\nAW MON.08:00L-16:59L\nTW FRI.08:00L-16:59L\nAZ our own\n{circle}"
+        ),
+        OPENAIR.replace('\n', " ; a remark\n; a line of them\n"),
+        OPENAIR.replace("0.16198704", "0,16198704 NM") + "\u{1a}",
+        "AC Q\nV X=47:01:12 N 008:01.5E\n\u{feff}".to_owned() + &OPENAIR.replace("V X", "* V X"),
+    ] {
+        assert_eq!(zones_in(&text).unwrap().items, clean, "{text}");
+    }
+    let two_tops = OPENAIR.replace("900 m MSL", "900 m MSL / 500 m AGL");
+    assert_closes(
+        zones_in(two_tops).unwrap().items,
+        [550.0, 1000.0],
+        "two tops",
+    );
+}
+
+#[test]
+fn an_openair_zone_with_no_ac_line_does_not_change_the_one_before() {
+    let text = format!("{OPENAIR}AN High\nAL 2000 m MSL\nAH 3000 m MSL\nDC 1\n");
+    let zones = zones_in(text).unwrap().items;
+    assert_closes(zones[..1].to_vec(), [550.0, 900.0], "the first");
+    assert_closes(zones[1..].to_vec(), [2000.0, 3000.0], "the second");
+}
+
+#[test]
+fn an_openair_cable_is_a_barrier() {
+    let text = "AC Q\nAL GND\nAH 900 m MSL\nDP 47:00 N 008:00 E\nDP 47:30 N 008:30 E\n";
+    let cable = Zone::barrier([LatLon::new(47.0, 8.0), LatLon::new(47.5, 8.5)]);
+    assert_eq!(zones_in(text).unwrap().items, [cable.top_m(900.0)]);
+}
+
+#[test]
+fn an_openair_airway_is_as_wide_as_it_says() {
+    let text = "AC A\nV W=0.2\nDY 47:01:12 N 007:50:00 E\nDY 47:01:12 N 008:10:00 E\n";
+    let planner = flying_among(zones_in(text).unwrap().items);
+    let closed = [-195.0, -175.0, 175.0, 195.0].map(|north_m| {
+        is_closed(
+            &planner,
+            LatLon::new(47.02 + north_m / 111_171.0, 8.025),
+            700.0,
+        )
+    });
+    assert_eq!(closed, [false, true, true, false]);
+}
+
+#[test]
+fn an_openair_zone_with_an_unreadable_corner_is_never_taken_for_far_away() {
+    let far_corners =
+        "AC R\nAL GND\nAH FL95\nDP 47:09 N 009:18 E\nDP 47:00 N 009:21 E\nDP 46:54 N 009:18 E\n";
+    for corner in [
+        "DP 47:00 N 007:5O E",
+        "DP 47:00 007:50",
+        "PD 47:00 N 007:50 E",
+        "47:00N 007:50E",
+        "AD 47:00 N 007:50 E",
+    ] {
+        let message = zones_in(format!("{far_corners}{corner}\n{OPENAIR}")).unwrap_err();
+        assert!(message.contains("line 7"), "{message}");
+    }
+    let with_stray_words = format!("{far_corners}Closed on Sundays\n{OPENAIR}");
+    assert_eq!(zones_in(with_stray_words).unwrap().items.len(), 1);
+}
+
+#[test]
+fn a_shapefile_may_have_an_empty_date() {
+    use shapefile::dbase::{FieldValue, Record, TableWriterBuilder};
+    use shapefile::{Point, Polygon, PolygonRing, Writer};
+
+    let (folder, _) = saved("zones.prj", "EPSG:4326");
+    let path = folder.path().join("zones.shp");
+    let table = TableWriterBuilder::new()
+        .add_date_field("until".try_into().unwrap())
+        .add_character_field("top".try_into().unwrap(), 20);
+    let corners = [(8.02, 47.01), (8.02, 47.03), (8.04, 47.02)].map(|(x, y)| Point::new(x, y));
+    let mut row = Record::default();
+    row.insert("until".into(), FieldValue::Date("20301231".parse().ok()));
+    row.insert(
+        "top".into(),
+        FieldValue::Character(Some("900 m AMSL".into())),
+    );
+    let mut writer = Writer::from_path(&path, table).unwrap();
+    writer
+        .write_shape_and_record(&Polygon::new(PolygonRing::Outer(corners.to_vec())), &row)
+        .unwrap();
+    drop(writer);
+    // As GDAL writes an empty date.
+    let mut bytes = std::fs::read(path.with_extension("dbf")).unwrap();
+    let date = bytes.windows(8).position(|it| it == b"20301231").unwrap();
+    bytes[date..date + 8].fill(b'0');
+    std::fs::write(path.with_extension("dbf"), bytes).unwrap();
+    let zones = VectorFile::new(path).zones(&plain()).unwrap().items;
+    assert_closes(zones, [NO_FLOOR, 900.0], "the shapefile");
+}
+
+#[test]
 fn a_top_on_the_ellipsoid_is_moved_to_sea_level() {
     // The geoid is 48.3 m above the ellipsoid there.
     let planner = flying_among(zones_in(ED_318.replace("AMSL", "WGS84")).unwrap().items);
@@ -243,5 +528,24 @@ fn damaged_airspace_never_panics() {
                 .is_ok_and(|zones| flying_among(zones.items).check(&[point, point]).is_ok())
         };
         assert!((1..200).contains(&(0..200).filter(survives).count()));
+    }
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn the_command_takes_a_vertical_buffer_and_the_pressure() {
+    let folder = crate::commands::Folder::with_dem();
+    let wall = "[[[-122.23,46],[-122.22,46],[-122.22,47],[-122.23,47]]]";
+    folder.write("wall", &feature(r#""top":"FL100""#, "Polygon", wall));
+    let flight = "--vehicle air --avoid wall --qnh 1013.25";
+    let plan = format!("plan dem.tif --from 46.2005,-122.242 --to 46.2005,-122.21 {flight}");
+    let planned = folder.json(&format!("{plan} --vertical-buffer 100ft -o route.json"), 0);
+    let points = planned["route"]["points"].as_array().unwrap();
+    let altitudes_m = points.iter().map(|point| point[2].as_f64().unwrap());
+    let over_m = altitudes_m.fold(0.0, f64::max) - 10_100.0 * FT;
+    assert!((0.0..20.0).contains(&over_m), "{over_m}");
+    for (buffer_m, status) in [(30, 0), (60, 1), (-1, 2)] {
+        let check = format!("check dem.tif route.json {flight} --vertical-buffer {buffer_m}");
+        folder.run(&check, status);
     }
 }
