@@ -280,6 +280,12 @@ impl Airspace {
 
     fn finish(mut self, gatherer: &mut Gatherer) -> Result<(), String> {
         let all = self.heights().map_or_else(Heights::Unclear, Heights::Known);
+        if matches!(self.outline[..], [start, _, end] if start == end) {
+            // Published zones that follow a frontier sometimes have only a comment in its place.
+            self.feature.spoil(
+                "its outline has only 2 corners, so a part is missing. Complete or remove it",
+            );
+        }
         match self.outline.len() {
             0 => {}
             // Cables are published as their two ends.

@@ -421,6 +421,8 @@ fn an_openair_cable_is_a_barrier() {
     let text = "AC Q\nAL GND\nAH 900 m MSL\nDP 47:00 N 008:00 E\nDP 47:30 N 008:30 E\n";
     let cable = Zone::barrier([LatLon::new(47.0, 8.0), LatLon::new(47.5, 8.5)]);
     assert_eq!(zones_in(text).unwrap().items, [cable.top_m(900.0)]);
+    let cut_short = format!("{text}* along the frontier\nDP 47:00 N 008:00 E\n");
+    assert!(zones_in(cut_short).unwrap_err().contains("2 corners"));
 }
 
 #[test]
