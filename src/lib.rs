@@ -61,8 +61,8 @@ pub use mission::{
     MissionOptions, MissionPlan, SmoothedMission,
 };
 pub use planner::{
-    Cancel, Corridor, CostMatrix, Explanation, NoRoute, Place, Plan, Planner, Reach, Region,
-    Remedy, Search, Snap, Stopped, Surroundings, Trip, TripPoint,
+    Cancel, Corridor, CostKind, CostMatrix, Explanation, NoRoute, Place, Plan, Planner, Reach,
+    Region, Remedy, Search, Snap, Stopped, Surroundings, Trip, TripPoint,
 };
 pub use route::{Breach, Fault, LowPoint, Measures, Refusal, Report, Route, Sample, Station};
 pub use search::{AStar, Expansion, Problem, Successors};

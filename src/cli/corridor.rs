@@ -12,10 +12,9 @@ use super::print::{Printer, warn};
 use super::{Status, progress};
 use crate::error::Result;
 use crate::export::json;
-use crate::export::reach::Format;
+use crate::export::reach::{Format, noting_ignored};
 use crate::export::regions::require_crs;
 use crate::number;
-use crate::picture::reach::cost_in_words;
 use crate::terrain::Crs;
 
 #[derive(Args)]
@@ -61,17 +60,23 @@ impl Corridor {
         warn(corridor.warnings());
         keep_all(self.output.iter().map(|path| corridor.stage(path)), printer)?;
 
-        let objective = planner.vehicle().objective();
+        let (kind, ignored) = (corridor.cost_kind(), corridor.ignored_limits());
         let area_m2 = corridor.region().area_m2();
-        printer.json(&json!({
+        let result = json!({
             "status": "ok", "version": 1, "crs": terrain.frame().crs().map(Crs::name),
-            "objective": objective.name(), "unit": corridor.unit(), "best_cost": corridor.best_cost(),
+            "objective": kind.name(), "unit": corridor.unit(), "best_cost": corridor.best_cost(),
             "within_percent": self.within, "area_m2": area_m2, "raw": json::path(corridor.best_path()),
-        }));
+        });
+        printer.json(&noting_ignored(result, &ignored));
         printer.text(format!(
-            "The least {} is {}. Routes within {}% of that cover {:.2} km².",
-            objective.name(),
-            cost_in_words(corridor.best_cost(), Some(objective)),
+            "The least {}{} is {}. Routes within {}% of that cover {:.2} km².",
+            kind.name(),
+            if ignored.is_empty() {
+                ""
+            } else {
+                ", with turns left free,"
+            },
+            kind.show(corridor.best_cost()),
             self.within,
             area_m2 / 1e6,
         ));

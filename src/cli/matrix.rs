@@ -13,11 +13,10 @@ use super::print::{Printer, warn};
 use super::{Status, progress};
 use crate::error::{Error, Result};
 use crate::export::csv::{number_field, text_field};
+use crate::export::reach::noting_ignored;
 use crate::output::Staged;
-use crate::picture::reach::cost_in_words;
 use crate::planner::CostMatrix;
 use crate::terrain::Frame;
-use crate::vehicle::Objective;
 
 /// A wider table would not fit a terminal.
 const MOST_COLUMNS_SHOWN: usize = 12;
@@ -56,8 +55,7 @@ pub(super) struct Matrix {
 impl Matrix {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         self.output.as_deref().map(check_name).transpose()?;
-        let objective = self.vehicle.vehicle()?.objective();
-        let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
+        let max_cost = spread::max_cost(self.max_cost.as_deref(), self.vehicle.cost_kind()?)?;
         let terrain = self.dem.open(printer, || {
             let mut all = self.starts(None)?;
             all.extend(sites::sites("--to", &self.to, None)?);
@@ -79,7 +77,6 @@ impl Matrix {
 
         let table = Table {
             matrix,
-            objective,
             starts: &starts,
             goals,
         };
@@ -88,7 +85,10 @@ impl Matrix {
             outputs.map(|path| Staged::of_bytes(path, table.csv().as_bytes())),
             printer,
         )?;
-        printer.json(&table.json());
+        printer.json(&noting_ignored(
+            table.json(),
+            &table.matrix.ignored_limits(),
+        ));
         printer.text(table.summary());
         call::keep(|| Made::Matrix(terrain, table.csv()));
         Ok(Status::Done)
@@ -117,7 +117,6 @@ pub(super) fn check_name(path: &Path) -> Result<()> {
 /// A matrix with the names of its rows and columns.
 struct Table<'a> {
     matrix: CostMatrix,
-    objective: Objective,
     starts: &'a [Site],
     goals: &'a [Site],
 }
@@ -146,8 +145,7 @@ impl Table<'_> {
     }
 
     fn csv(&self) -> String {
-        let unit = self.matrix.unit().to_lowercase();
-        let corner = format!("{}_{unit}", self.objective.name());
+        let corner = self.matrix.cost_kind().column_name();
         let lines = self.fields(corner, text_field, number_field);
         lines.iter().map(|line| line.join(",") + "\n").collect()
     }
@@ -155,7 +153,7 @@ impl Table<'_> {
     fn json(&self) -> serde_json::Value {
         let names = |sites: &[Site]| Vec::from_iter(sites.iter().map(|site| site.name.clone()));
         json!({
-            "status": "ok", "version": 1, "objective": self.objective.name(), "unit": self.matrix.unit(),
+            "status": "ok", "version": 1, "objective": self.matrix.cost_kind().name(), "unit": self.matrix.unit(),
             "from": names(self.starts), "to": names(self.goals), "costs": Vec::from_iter(self.rows()),
         })
     }
@@ -163,13 +161,19 @@ impl Table<'_> {
     fn summary(&self) -> String {
         let costs = self.matrix.costs();
         let routed = costs.iter().filter(|cost| !cost.is_nan()).count();
-        let count = format!("{routed} of {} pairs have a route.", costs.len());
+        let count = match self.matrix.ignored_limits()[..] {
+            [] => format!("{routed} of {} pairs have a route.", costs.len()),
+            _ => format!(
+                "At most {routed} of {} pairs have a route, and each cost is a lower bound.",
+                costs.len()
+            ),
+        };
         if self.goals.len() > MOST_COLUMNS_SHOWN {
             return format!("{count} The table is too wide to show; -o FILE.csv writes it.");
         }
         let name = |name: &str| name.replace(char::is_control, " ");
         let cost = |cost: f64| match cost {
-            0.0.. => cost_in_words(cost, Some(self.objective)),
+            0.0.. => self.matrix.cost_kind().show(cost),
             _ => "none".to_owned(),
         };
         let lines = self.fields("from \\ to".to_owned(), name, cost);

@@ -14,9 +14,8 @@ use super::print::{Printer, warn};
 use super::{Status, progress, summary};
 use crate::error::{Error, Result};
 use crate::export::json;
-use crate::export::reach::Format;
+use crate::export::reach::{Format, noting_ignored};
 use crate::export::regions::require_crs;
-use crate::picture::reach::cost_in_words;
 use crate::planner::{self, Place, Planner, Snap};
 use crate::terrain::{Crs, Frame};
 use crate::vehicle::{Objective, Spec, Vehicle};
@@ -76,9 +75,9 @@ impl Reach {
     pub fn run(&self, printer: &Printer) -> Result<Status> {
         let polygon_files = self.polygon_files()?;
         let vehicle = self.vehicle.vehicle()?;
-        let objective = vehicle.objective();
-        let max_cost = spread::max_cost(self.max_cost.as_deref(), objective)?;
-        let levels = self.levels(objective, max_cost)?;
+        let kind = self.vehicle.cost_kind()?;
+        let max_cost = spread::max_cost(self.max_cost.as_deref(), kind)?;
+        let levels = self.levels(kind, max_cost)?;
         let terrain = self
             .dem
             .open_within(range_m(&vehicle, max_cost), printer, || {
@@ -157,7 +156,7 @@ impl Reach {
     }
 
     /// The costs of `--isochrones`, if it is given.
-    fn levels(&self, objective: Objective, max_cost: f64) -> Result<Option<Vec<f64>>> {
+    fn levels(&self, kind: planner::CostKind, max_cost: f64) -> Result<Option<Vec<f64>>> {
         const FLAG: &str = "--isochrones";
         if self.isochrones.is_empty() {
             return Ok(None);
@@ -174,7 +173,7 @@ impl Reach {
             let problem = "give each cost its unit, as in 1h,2h, and write decimals with a point";
             return Err(Error::setting(FLAG, problem));
         }
-        let level = |text: &String| spread::level(FLAG, text, objective, max_cost);
+        let level = |text: &String| spread::level(FLAG, text, kind, max_cost);
         let levels: Result<_> = self.isochrones.iter().map(level).collect();
         levels.map(Some)
     }
@@ -205,11 +204,11 @@ fn summarise(
 ) {
     let coverage = reach.coverage();
     let frame = reach.terrain().frame();
-    let objective = reach.vehicle().objective();
+    let (kind, ignored) = (reach.cost_kind(), reach.ignored_limits());
     let cells = frame.width() as u64 * frame.height() as u64;
     let mut result = json!({
         "status": "ok", "version": 1, "crs": frame.crs().map(Crs::name),
-        "objective": objective.name(), "unit": reach.unit(), "sites": names,
+        "objective": kind.name(), "unit": reach.unit(), "sites": names,
         "cells": cells, "reached_cells": coverage.cells, "area_m2": coverage.area_m2,
         "greatest_cost": coverage.greatest_cost, "search": {"seconds": seconds},
     });
@@ -224,14 +223,15 @@ fn summarise(
     if !snapped.is_empty() {
         result["snapped"] = snapped.into();
     }
-    printer.json(&result);
+    printer.json(&noting_ignored(result, &ignored));
     printer.text(format!(
-        "Reached {}{} of {cells} cells ({:.1}%), {:.2} km². The greatest {} is {}.",
+        "Reached {}{}{} of {cells} cells ({:.1}%), {:.2} km². The greatest {} is {}.",
         if reach.is_inward() { "from " } else { "" },
+        if ignored.is_empty() { "" } else { "at most " },
         coverage.cells,
         100.0 * coverage.cells as f64 / cells as f64,
         coverage.area_m2 / 1e6,
-        objective.name(),
-        cost_in_words(coverage.greatest_cost, Some(objective)),
+        kind.name(),
+        kind.show(coverage.greatest_cost),
     ));
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::geotiff::Band;
 use super::regions;
@@ -10,9 +10,9 @@ use crate::error::{Error, Result};
 use crate::grid::Cell;
 use crate::output::Staged;
 use crate::picture;
-use crate::picture::reach::{band_step, cost_in_words};
+use crate::picture::reach::band_step;
 use crate::planner::{Corridor, Reach};
-use crate::vehicle::Objective;
+use crate::vehicle::Limit;
 
 const UNREACHED: f32 = -9999.0;
 /// Unless isochrones are chosen, there are at most so many.
@@ -48,6 +48,14 @@ impl Format {
     }
 }
 
+/// An object with the field `ignored_limits`, if its costs do not keep some.
+pub(crate) fn noting_ignored(mut object: Value, ignored: &[Limit]) -> Value {
+    if !ignored.is_empty() {
+        object["ignored_limits"] = ignored.iter().map(|limit| limit.name()).collect();
+    }
+    object
+}
+
 impl Reach {
     /// Writes it, whole or not at all: the costs as a GeoTIFF for `.tif`, isochrones at [`Reach::default_levels`] for
     /// `.geojson`, or a map with isochrones for `.png`.
@@ -77,7 +85,7 @@ impl Reach {
         if greatest_cost == 0.0 {
             return Vec::new();
         }
-        let step = band_step(greatest_cost / MOST_ISOCHRONES, self.objective());
+        let step = band_step(greatest_cost / MOST_ISOCHRONES, self.cost_kind());
         let count = (greatest_cost / step).ceil() as u32;
         let level = |number| (f64::from(number) * step).min(self.max_cost());
         (1..=count).map(level).collect()
@@ -92,8 +100,12 @@ impl Reach {
                 self.stage_isochrones(path, levels)
             }
             Format::GeoTiff => {
+                let name = match self.cost_kind().name() {
+                    name if self.ignored_limits().is_empty() => name.to_owned(),
+                    name => format!("lower bound of {name}"),
+                };
                 let band = Band {
-                    name: self.objective().map_or("cost", Objective::name),
+                    name: &name,
                     unit: self.unit(),
                     nodata: Some(UNREACHED),
                 };
@@ -109,7 +121,9 @@ impl Reach {
         levels.sort_by(|a, b| b.total_cmp(a));
         levels.dedup();
         let properties = levels.iter().map(|&cost| {
-            json!({"name": cost_in_words(cost, self.objective()), "cost": cost, "unit": self.unit()})
+            let name = self.cost_kind().show(cost);
+            let properties = json!({"name": name, "cost": cost, "unit": self.unit()});
+            noting_ignored(properties, &self.ignored_limits())
         });
         let isochrones = self.isochrones(&levels)?.into_iter().zip(properties);
         regions::stage(path, self.terrain().frame(), isochrones)
@@ -154,6 +168,7 @@ impl Corridor {
                 let properties = json!({
                     "within_percent": self.within_percent(), "best_cost": self.best_cost(), "unit": self.unit(),
                 });
+                let properties = noting_ignored(properties, &self.ignored_limits());
                 regions::stage(path, frame, [(self.region(), properties)])
             }
             Format::GeoTiff => {

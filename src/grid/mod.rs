@@ -19,6 +19,7 @@
 //! into that body gets those instructions, so every function on the way to a vector operation is `#[inline(always)]`,
 //! and vector operations are kept out of closures, which the compiler may leave out of line.
 
+mod approach;
 mod astar;
 mod bits;
 mod edges;
@@ -34,6 +35,7 @@ mod terrain_graph;
 mod tile;
 mod whole;
 
+pub(crate) use approach::{End, approach};
 pub(crate) use edges::HeldTiles;
 pub(crate) use flood::Flood;
 pub(crate) use landmarks::{Field, Landmarks};

@@ -15,6 +15,8 @@ use crate::search::{Engine, Expansion, Nodes, Weight};
 
 /// An edge is taken to cost at least this share of the mean, when the queue's grain is set.
 const TYPICAL_SHARE_OF_MEAN: f64 = 0.25;
+/// Distances that differ by less may be equal but for rounding.
+const TIE_M: f64 = 1e-6;
 
 pub(crate) fn centre(cell: Cell) -> Point2<f64> {
     cell.cast().into()
@@ -36,15 +38,17 @@ struct Exit {
 }
 
 /// How a stage's ends are joined to the graph.
-struct Joins {
+pub(super) struct Joins {
     start: Point2<f64>,
     goals: Vec<Point2<f64>>,
-    entries: Vec<(Cell, f32)>,
+    pub entries: Vec<(Cell, f32)>,
+    /// The start that each entry is joined to.
+    entered_from: Vec<Point2<f64>>,
     exits: Vec<Exit>,
 }
 
 impl Joins {
-    fn new(edges: &Edges, starts: &[Point2<f64>], goals: &[Point2<f64>]) -> Self {
+    pub fn new(edges: &Edges, starts: &[Point2<f64>], goals: &[Point2<f64>]) -> Self {
         let mut exits = Vec::new();
         for (goal, &at) in goals.iter().enumerate() {
             let joins = edges.joins(at, false).into_iter();
@@ -54,13 +58,16 @@ impl Joins {
                 last_cost,
             }));
         }
+        let entries_of = |&at: &Point2<f64>| {
+            let joins = edges.joins(at, true).into_iter();
+            joins.map(move |entry| (entry, at))
+        };
+        let (entries, entered_from) = starts.iter().flat_map(entries_of).unzip();
         Self {
             start: starts[0],
             goals: goals.to_vec(),
-            entries: starts
-                .iter()
-                .flat_map(|&at| edges.joins(at, true))
-                .collect(),
+            entries,
+            entered_from,
             exits,
         }
     }
@@ -78,7 +85,7 @@ impl Joins {
 
     /// The cheapest single leg from the start to a goal. Ends that both lie between centres may
     /// have no centre to share.
-    fn direct(&self, edges: &Edges) -> Option<GridTrack> {
+    pub fn direct(&self, edges: &Edges) -> Option<GridTrack> {
         let goals = self.goals.iter().enumerate();
         let tracks = goals.filter_map(|(goal, &at)| {
             Some(GridTrack {
@@ -90,8 +97,10 @@ impl Joins {
         tracks.min_by(|a, b| a.cost.total_cmp(&b.cost))
     }
 
-    fn places_through(&self, cells: Vec<Cell>) -> Vec<Point2<f64>> {
-        let mut places = vec![self.start];
+    pub fn places_through(&self, cells: Vec<Cell>) -> Vec<Point2<f64>> {
+        let mut entries = self.entries.iter();
+        let entry = entries.position(|(cell, _)| cells.first() == Some(cell));
+        let mut places = vec![entry.map_or(self.start, |entry| self.entered_from[entry])];
         places.extend(cells.into_iter().map(centre));
         places.dedup();
         places
@@ -110,16 +119,44 @@ impl Joins {
 
     /// The cell that is nearest to a goal, unless the start is nearer. A tie goes to the first cell
     /// by rows, whatever order they come in.
-    fn nearest(&self, edges: &Edges, cells: impl Iterator<Item = Cell>) -> Option<Cell> {
-        let metric = edges.legs.terrain.frame().metric(self.start);
-        let away = |at: Point2<f64>| {
+    pub fn nearest(&self, edges: &Edges, cells: impl Iterator<Item = Cell>) -> Option<Cell> {
+        let metric = edges.legs.terrain.frame().metric(*self.goals.first()?);
+        let away_m = |at: Point2<f64>| {
             let offsets = self.goals.iter().map(|goal| metric.metres(goal - at));
-            offsets
-                .map(|offset| offset.norm_squared())
-                .fold(f64::MAX, f64::min)
+            let squares = offsets.map(|offset| offset.norm_squared());
+            squares.fold(f64::MAX, f64::min).sqrt()
         };
-        let nearest = cells.min_by_key(|&cell| (away(centre(cell)).to_bits(), cell.y, cell.x));
-        nearest.filter(|&cell| away(centre(cell)) < away(self.start))
+        let mut nearest: Option<Cell> = None;
+        let mut least_m = away_m(self.start);
+        // A cell is no nearer than the last that was measured, less the way between them. That spares most
+        // measuring where there are many goals.
+        let mut last = (self.start, least_m);
+        for cell in cells {
+            let at = centre(cell);
+            if last.1 - metric.metres(at - last.0).norm() > least_m + TIE_M {
+                continue;
+            }
+            last = (at, away_m(at));
+            let is_earlier = nearest.is_some_and(|it| (cell.y, cell.x) < (it.y, it.x));
+            if last.1 < least_m || last.1 == least_m && is_earlier {
+                (nearest, least_m) = (Some(cell), last.1);
+            }
+        }
+        nearest
+    }
+
+    /// The cheapest track that a flood has found to a goal.
+    pub fn found_by(&self, flood: &Flood) -> Option<GridTrack> {
+        let (exit, cost) = self.best_exit(flood)?;
+        Some(self.track(flood.path_to(exit.cell), exit.goal, cost))
+    }
+
+    /// With the whole cost of leaving by it.
+    fn best_exit(&self, flood: &Flood) -> Option<(Exit, f32)> {
+        let exits = self.exits.iter();
+        let reached =
+            exits.filter_map(|&exit| Some((exit, flood.cost_to(exit.cell)? + exit.last_cost)));
+        reached.min_by(|a, b| a.1.total_cmp(&b.1))
     }
 }
 
@@ -256,11 +293,7 @@ impl FloodQuery {
 
     /// The cheapest track found to a goal.
     pub fn found(&self) -> Option<GridTrack> {
-        let (exit, cost) = self.best_exit()?;
-        Some(
-            self.joins
-                .track(self.flood.path_to(exit.cell), exit.goal, cost),
-        )
+        self.joins.found_by(&self.flood)
     }
 
     /// The track to the cell reached that is nearest to a goal.
@@ -270,21 +303,14 @@ impl FloodQuery {
         let cells = nearest.map_or_else(Vec::new, |cell| self.flood.path_to(cell));
         self.joins.places_through(cells)
     }
-
-    /// With the whole cost of leaving by it.
-    fn best_exit(&self) -> Option<(Exit, f32)> {
-        let exits = self.joins.exits.iter();
-        let reached =
-            exits.filter_map(|&exit| Some((exit, self.flood.cost_to(exit.cell)? + exit.last_cost)));
-        reached.min_by(|a, b| a.1.total_cmp(&b.1))
-    }
 }
 
 impl Engine for FloodQuery {
     fn run(&mut self, count: u64) -> bool {
         self.allowed = self.allowed.saturating_add(count);
         while !self.is_over && self.flood.expanded() <= self.allowed {
-            let bound = self.best_exit().map_or(f32::INFINITY, |(_, cost)| cost);
+            let best_exit = self.joins.best_exit(&self.flood);
+            let bound = best_exit.map_or(f32::INFINITY, |(_, cost)| cost);
             self.is_over = !self.flood.advance(bound);
         }
         self.is_over
@@ -317,12 +343,22 @@ pub(crate) fn is_shut_in(
 ) -> bool {
     let edges = grid.edges(Direction::Backwards);
     let entries = goals.iter().flat_map(|&goal| edges.joins(goal, true));
-    let mut flood = Flood::new(edges.clone(), entries.collect(), None);
+    let exits = edges.joins(start, false).into_iter().map(|(cell, _)| cell);
+    ends_without_reaching(grid, entries.collect(), exits, most_expansions)
+}
+
+/// Whether a flood back from `entries` ends within so many expansions, and has reached none of the `cells`.
+pub(super) fn ends_without_reaching(
+    grid: &Grid,
+    entries: Vec<(Cell, f32)>,
+    mut cells: impl Iterator<Item = Cell>,
+    most_expansions: u64,
+) -> bool {
+    let mut flood = Flood::new(grid.edges(Direction::Backwards).clone(), entries, None);
     while flood.advance(f32::INFINITY) {
         if flood.expanded() >= most_expansions {
             return false;
         }
     }
-    let mut exits = edges.joins(start, false).into_iter();
-    exits.all(|(cell, _)| flood.cost_to(cell).is_none())
+    cells.all(|cell| flood.cost_to(cell).is_none())
 }

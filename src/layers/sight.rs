@@ -9,7 +9,7 @@ use std::f64::consts::{PI, TAU};
 use nalgebra::{Point2, Point3, Vector2};
 
 use crate::error::Result;
-use crate::terrain::{Layer, Source, TOUCH_CELLS, Terrain, Window, crossings};
+use crate::terrain::{Frame, Layer, Source, TOUCH_CELLS, Terrain, Window, crossings};
 
 /// A vehicle on the ground is seen if a point this far above the ground is: its roof, its aerial or a walker's head.
 pub(crate) const SEEN_HEIGHT_M: f64 = 2.0;
@@ -21,6 +21,8 @@ const SPACING_CELLS: f64 = 0.5;
 const GUARD_M: f64 = 0.5;
 /// Near the lookout a bulge within a patch hides much, so the ground is sampled more closely there.
 const NEAR_CELLS: f64 = 8.0;
+/// A place this near the lookout is straight under its eye.
+const UNDERFOOT_CELLS: f64 = 1e-3;
 /// Stands for a horizon that nothing is above, behind ground with no data. It is finite so that it can be blended.
 const BLIND_M_PER_CELL: f64 = 1e9;
 
@@ -44,10 +46,6 @@ impl Stay {
 pub(crate) struct Sight {
     pub stay: Stay,
     /// In cells and metres.
-    #[cfg_attr(
-        not(feature = "viewer"),
-        expect(dead_code, reason = "it is only drawn")
-    )]
     pub eye: Point3<f64>,
     /// For each cell, the altitude that an aircraft must be above to be seen, or under to be hidden. Where even the
     /// ground is in view it is `f32::MIN`.
@@ -69,6 +67,24 @@ impl Sight {
             eye: Point3::new(at.x, at.y, eye_m),
             shadows: Layer::from_source(terrain.frame(), viewshed),
             last: terrain.frame().last(),
+        }
+    }
+
+    /// The same on a `frame` whose cells each hold so many columns and rows of its own, and take the worst of them.
+    pub fn coarsened(self, frame: &Frame, factors: Vector2<usize>) -> Self {
+        let from_corner = self.eye.xy().coords.add_scalar(0.5);
+        let at = from_corner.component_div(&factors.cast()).add_scalar(-0.5);
+        Self {
+            stay: self.stay,
+            eye: at.push(self.eye.z).into(),
+            shadows: Layer::from_source(
+                frame,
+                Worst {
+                    fine: self,
+                    factors,
+                },
+            ),
+            last: frame.last(),
         }
     }
 
@@ -105,6 +121,31 @@ impl Sight {
             visit_cell(crossing.column, crossing.row, crossing.t);
             true
         });
+    }
+}
+
+struct Worst {
+    fine: Sight,
+    factors: Vector2<usize>,
+}
+
+impl Source for Worst {
+    fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
+        let shadows = self.fine.shadows.values();
+        let worst = match self.fine.stay {
+            Stay::Visible => f32::max,
+            Stay::Hidden => f32::min,
+        };
+        let within =
+            |cell: usize, factor: usize| (cell * factor) as i64..((cell + 1) * factor) as i64;
+        for (index, value) in values.iter_mut().enumerate() {
+            let columns = within(window.column + index % window.width, self.factors.x);
+            let rows = within(window.row + index / window.width, self.factors.y);
+            let fine =
+                rows.flat_map(|row| columns.clone().map(move |column| shadows.get(column, row)));
+            *value = fine.fold(f32::NAN, worst);
+        }
+        shadows.health()
     }
 }
 
@@ -261,6 +302,10 @@ impl Viewshed {
     fn shadow_and_depth_m(&self, fan: &Fan, place: Point2<f64>) -> [f64; 2] {
         let offset = place - self.at;
         let cells = offset.norm();
+        let ground_m = self.terrain.ground_m(place);
+        if cells < UNDERFOOT_CELLS {
+            return [ground_m, 0.0];
+        }
         let ray = ((angle_rad(fan.middle, offset) - fan.first_rad) / fan.rad_per_ray).max(0.0);
         let before = (ray as usize).min(fan.horizons.len() - 2);
         let step = (((cells - fan.nearest_cells) / SPACING_CELLS) as usize)
@@ -284,7 +329,6 @@ impl Viewshed {
             Stay::Hidden => one.min(other) - doubt,
         };
         let distance_m = self.terrain.frame().metric(self.at).length_m(offset);
-        let ground_m = self.terrain.ground_m(place);
         let shadow_m =
             |horizon: f64| (self.eye_m + horizon * cells + fall_m(distance_m)).max(ground_m);
         [shadow_m(safe), shadow_m(likely) - ground_m]

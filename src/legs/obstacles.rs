@@ -49,6 +49,8 @@ pub(crate) enum Fit {
 pub(crate) struct Obstacles {
     pub masks: Vec<Layer>,
     pub factors: Option<Layer>,
+    /// Whether the caller gave factors, so that a cost is no true distance, time or energy.
+    pub is_weighted: bool,
     pub zones: ZoneSet,
     /// The rules of sight, which are among the masks or the zones too.
     pub sights: Arc<[Sight]>,
@@ -80,6 +82,7 @@ impl Obstacles {
         let obstacles = Self {
             masks: masks.to_vec(),
             factors: None,
+            is_weighted: factors.is_some(),
             slowness: None,
             roads: None,
             zones: if vehicle.flies() {

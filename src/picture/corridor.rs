@@ -3,11 +3,10 @@
 use super::canvas::{INK, PAPER, Pen};
 use super::legend::{LegendRow, Symbol};
 use super::map::{Line, Map, Marker};
-use super::page;
+use super::page_of_costs;
 use super::palette::{self, Rgb, mix};
-use super::reach::cost_in_words;
 use crate::error::Result;
-use crate::planner::Corridor;
+use crate::planner::{Corridor, CostKind};
 use crate::terrain::GridPoint;
 
 /// Even bands from the best route outwards, and from dark to light so that the order holds without colour.
@@ -51,13 +50,14 @@ pub(crate) fn render(corridor: &Corridor) -> Result<Vec<u8>> {
     });
 
     let mut best = LegendRow::new(Symbol::Line(pen), "Best raw path");
-    best.detail = cost_in_words(corridor.best_cost(), corridor.objective());
+    best.detail = corridor.cost_kind().show(corridor.best_cost());
     map.legend.push(best);
     for (number, colour) in (1..).zip(BANDS) {
-        let percent = cost_in_words(f64::from(number) * band_percent, None);
+        let percent = CostKind::Custom.show(f64::from(number) * band_percent);
         let symbol = Symbol::Area(mix(PAPER, colour, TINT_SHARE));
         map.legend
             .push(LegendRow::new(symbol, &format!("Within {percent}%")));
     }
-    page(&corridor.legs().vehicle, &map, BELOW_MAP_PX)?.png()
+    let (vehicle, ignored) = (&corridor.legs().vehicle, corridor.ignored_limits());
+    page_of_costs(vehicle, corridor.cost_kind(), &ignored, &map, BELOW_MAP_PX)?.png()
 }

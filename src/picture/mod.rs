@@ -22,6 +22,7 @@ use legend::{LegendRow, Symbol};
 use map::{Line, Map, Marker};
 pub(crate) use report::render_report;
 
+use crate::planner::CostKind;
 use crate::{GridPoint, Limit, Plan, Result, Route, Vehicle};
 
 const WIDTH_PX: f64 = 1400.0;
@@ -124,12 +125,23 @@ pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
 
 /// A map and its legend under the vehicle's name and limits, with `spare_px` left blank beneath.
 pub(crate) fn page(vehicle: &Vehicle, map: &Map, spare_px: f64) -> Result<Canvas> {
+    let kind = match map.obstacles {
+        Some(obstacles) if obstacles.is_weighted => CostKind::Weighted(vehicle.objective()),
+        _ => CostKind::Plain(vehicle.objective()),
+    };
+    page_of_costs(vehicle, kind, &[], map, spare_px)
+}
+
+/// The same for costs of a given kind, which do not keep the `ignored` limits.
+fn page_of_costs(
+    vehicle: &Vehicle,
+    kind: CostKind,
+    ignored: &[Limit],
+    map: &Map,
+    spare_px: f64,
+) -> Result<Canvas> {
     let mut page = Canvas::new(WIDTH_PX, MAP_TOP_PX + map.window.size_px.y + spare_px)?;
-    let title = format!(
-        "{}, minimising {}",
-        vehicle.name(),
-        vehicle.objective().name()
-    );
+    let title = format!("{}, minimising {}", vehicle.name(), kind.name());
     let mut letters = title.chars();
     let title: String = letters
         .next()
@@ -145,11 +157,13 @@ pub(crate) fn page(vehicle: &Vehicle, map: &Map, spare_px: f64) -> Result<Canvas
     );
 
     let named = |&limit: &Limit| {
-        Some(format!(
-            "{} {}",
-            limit.name(),
-            limit.show(vehicle.limit(limit)?)
-        ))
+        let value = limit.show(vehicle.limit(limit)?);
+        let caveat = if ignored.contains(&limit) {
+            " is not applied"
+        } else {
+            ""
+        };
+        Some(format!("{} {value}{caveat}", limit.name()))
     };
     let limits = Limit::ALL
         .iter()

@@ -6,9 +6,9 @@ use super::map::{Line, Map, Marker, SIZE_PX};
 use super::palette::{self, Rgb, mix, ramp};
 use super::scale::round_step;
 use super::window::MapWindow;
-use super::{LEFT_PX, MAP_TOP_PX, page};
+use super::{LEFT_PX, MAP_TOP_PX, page_of_costs};
 use crate::grid::Cell;
-use crate::{GridPoint, Objective, Reach, Result};
+use crate::{CostKind, GridPoint, Objective, Reach, Result};
 
 const MOST_BANDS: f64 = 10.0;
 /// The bands are fitted to this share of the ground, so that a few costly corners do not take them all.
@@ -54,10 +54,10 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
         .copied()
         .filter(|cost| *cost > 0.0);
     let fitted = fitted.unwrap_or(1.0);
-    let step = band_step(fitted / MOST_BANDS, reach.objective());
+    let step = band_step(fitted / MOST_BANDS, reach.cost_kind());
     let last = (fitted / step).ceil().max(1.0) as usize - 1;
     let colour = |band: usize| ramp(&COSTS, band as f64 / last.max(1) as f64);
-    let words = |level: usize| cost_in_words(level as f64 * step, reach.objective());
+    let words = |level: usize| reach.cost_kind().show(level as f64 * step);
 
     let tint = |at: GridPoint| {
         let cost = cost_near(reach, at);
@@ -114,7 +114,13 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
         marks_waypoints: false,
     });
 
-    let mut page = page(reach.vehicle(), &map, 28.0)?;
+    let mut page = page_of_costs(
+        reach.vehicle(),
+        reach.cost_kind(),
+        &reach.ignored_limits(),
+        &map,
+        28.0,
+    )?;
     for (level, at) in label_places(&map, &isochrones) {
         let lettering = Lettering::new(16.0, INK).bold().centred();
         let (label, at) = (words(level), pixel(LEFT_PX + at.x, MAP_TOP_PX + at.y));
@@ -129,40 +135,17 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
     page.png()
 }
 
-/// A cost in the unit that suits its size. With no objective it has no unit.
-pub(crate) fn cost_in_words(cost: f64, objective: Option<Objective>) -> String {
-    let (size, unit) = unit_for(cost, objective);
-    let digits = (2.0 - (cost / size).log10().floor()).clamp(0.0, 9.0) as i32;
-    let rounded = (cost / size * 10_f64.powi(digits)).round() / 10_f64.powi(digits);
-    format!("{rounded} {unit}").trim_end().to_owned()
-}
-
-fn unit_for(cost: f64, objective: Option<Objective>) -> (f64, &'static str) {
-    match (objective, cost) {
-        (Some(Objective::Distance), 1e3..) => (1e3, "km"),
-        (Some(Objective::Distance | Objective::Earthwork), _) => (1.0, "m"),
-        (Some(Objective::Time), 3600.0..) if cost >= 7200.0 || cost % 1800.0 == 0.0 => {
-            (3600.0, "h")
-        }
-        (Some(Objective::Time), 60.0..) => (60.0, "min"),
-        (Some(Objective::Time), _) => (1.0, "s"),
-        (Some(Objective::Energy), 3.6e5..) => (3.6e6, "kWh"),
-        (Some(Objective::Energy), _) => (3600.0, "Wh"),
-        (None, _) => (1.0, ""),
-    }
-}
-
 /// The smallest round cost that is at least `least`.
-pub(crate) fn band_step(least: f64, objective: Option<Objective>) -> f64 {
+pub(crate) fn band_step(least: f64, kind: CostKind) -> f64 {
     const CLOCK_S: [f64; 11] = [
         15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0, 7200.0, 10800.0,
     ];
-    let is_clock = objective == Some(Objective::Time) && least > 10.0;
+    let is_clock = kind == CostKind::Plain(Objective::Time) && least > 10.0;
     CLOCK_S
         .into_iter()
         .find(|&step_s| is_clock && step_s >= least)
         .unwrap_or_else(|| {
-            let size = unit_for(least, objective).0;
+            let size = kind.unit_for(least).0;
             let below = round_step(least / size);
             size * if below * size >= least {
                 below

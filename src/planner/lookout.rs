@@ -4,7 +4,7 @@ use super::front::Planner;
 use super::trip::Place;
 use crate::error::{Error, Result};
 use crate::layers::{SEEN_HEIGHT_M, Sight, Stay};
-use crate::terrain::Terrain;
+use crate::terrain::{Location, Terrain};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Lookout {
@@ -31,7 +31,20 @@ impl Planner {
 }
 
 impl Lookout {
+    /// What hides a vehicle is the DEM's own ground, and not that which was smoothed over its footprint.
     pub fn sight(&self, terrain: &Terrain) -> Result<Sight> {
+        let Some((own, factors)) = terrain.footing().and_then(|it| it.unsmoothed.as_ref()) else {
+            return self.sight_over(terrain);
+        };
+        let place = match self.place.location() {
+            Location::Grid(at) => self.place.moved_to(terrain.frame().to_map(at)),
+            _ => self.place,
+        };
+        let sight = Self { place, ..*self }.sight_over(own)?;
+        Ok(sight.coarsened(terrain.frame(), *factors))
+    }
+
+    fn sight_over(&self, terrain: &Terrain) -> Result<Sight> {
         let flag = self.stay.flag();
         let location = self.place.location();
         if terrain.is_coarsened() {

@@ -133,7 +133,8 @@ impl NoRoute {
         self.proved
     }
 
-    /// The point reached that is nearest to the goal, in the DEM's coordinates and metres.
+    /// The point reached that is nearest to the goal, in the DEM's coordinates and metres. A search stops once it
+    /// knows that it will fail, so [`Planner::explain`](crate::Planner::explain) may find a much nearer one.
     pub fn nearest(&self) -> Point3<f64> {
         self.partial.points()[self.partial.len() - 1]
     }

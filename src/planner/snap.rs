@@ -8,7 +8,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::{Point2, Point3, Vector2};
 
 use super::budget::{Budget, SLICE};
 use super::explain::TripPoint;
@@ -230,6 +230,14 @@ fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) ->
     }
     candidates.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
     candidates
+}
+
+/// Every point, in cells and metres, to which a start might be moved. The nearest come first.
+pub(super) fn moved_starts(legs: &Legs, start: Place, within_m: f64) -> Vec<Point3<f64>> {
+    let all = candidates(legs, TripPoint::Start, &[start], within_m).into_iter();
+    let moved = all.filter(|candidate| candidate.at != candidate.asked);
+    let stops = moved.filter_map(|candidate| candidate.place.settle_as_end(legs, "--snap").ok());
+    stops.map(|stop| stop.point).collect()
 }
 
 /// A place and the rings round it. They do not depend on `within_m`, so a move that was found once

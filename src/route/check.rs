@@ -9,6 +9,7 @@ use super::ends::{STRIP_SLACK_M, without_take_off_and_landing};
 use super::fault::{Breach, Fault};
 use super::measure::measure;
 use super::seen_from_above;
+use super::staircase::{Staircase, without_creep};
 use super::survey::{Peak, Survey};
 use crate::layers::Stay;
 use crate::legs::{Fit, Going, Legs};
@@ -24,9 +25,44 @@ const LEG_ALLOWANCE: f64 = 0.01;
 /// The most that an arc turns at one of its points.
 const ARC_STEP_DEG: f64 = 10.0;
 
+/// How a limit is checked.
+enum Test {
+    /// By the worst value on each leg, in degrees or metres. That of a least height is negated.
+    OnEachLeg(fn(&Survey, [Point3<f64>; 2]) -> Peak),
+    /// On each run of corners off the roads. It reports the index of a point.
+    AtCorners(fn(&Legs, &[Corner], &mut dyn FnMut(usize, Fault))),
+    /// On the whole path. It reports the index of a leg and a share of that.
+    OnPath(fn(&Legs, &[Point3<f64>], &mut dyn FnMut(usize, f64, Fault))),
+    /// It widens the obstacles or adds to them, and [`first_obstacle`] finds those.
+    AsObstacle,
+}
+
+/// A limit that has no test here does not compile.
+#[deny(clippy::wildcard_enum_match_arm)]
+fn test_of(limit: Limit) -> Test {
+    match limit {
+        Limit::MaxClimb => Test::OnEachLeg(|survey, _| survey.climb.in_degrees()),
+        Limit::MaxDescent => Test::OnEachLeg(|survey, _| survey.descent.in_degrees()),
+        Limit::MaxSideSlope => Test::OnEachLeg(|survey, _| survey.side.in_degrees()),
+        Limit::MaxSlope => Test::OnEachLeg(|survey, _| survey.slope.in_degrees()),
+        Limit::MaxCutFill => Test::OnEachLeg(|survey, _| survey.off_the_ground()),
+        Limit::Clearance => Test::OnEachLeg(|survey, _| survey.depth),
+        Limit::MaxAgl => Test::OnEachLeg(|survey, _| survey.height),
+        Limit::Ceiling => Test::OnEachLeg(|_, [from, to]| Peak {
+            value: from.z.max(to.z),
+            t: f64::from(to.z > from.z),
+        }),
+        Limit::TurnRadius => Test::AtCorners(check_turns),
+        Limit::MinLeg => Test::AtCorners(check_leg_lengths),
+        Limit::MaxCurveGrade => Test::OnPath(check_curve_grades),
+        Limit::Margin | Limit::Footprint | Limit::MaxStep => Test::AsObstacle,
+    }
+}
+
 /// The faults of each leg and each turn. `path` is in cells.
 pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
     let frame = legs.terrain.frame();
+    let path = &without_creep(path)[..];
     let flown = without_take_off_and_landing(legs, path);
     let mut breaches = Vec::new();
     let mut report = |leg: usize, t: f64, fault: Fault| {
@@ -37,16 +73,31 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
             leg,
         });
     };
+    let mut staircases = Staircase::up_and_down();
     for (leg, &[from, to]) in path.array_windows().enumerate() {
         let is_near_ground = !(flown.contains(&leg) && flown.contains(&(leg + 1)));
         for going in legs.goings(from, to) {
             let [first, last] = going.shares;
-            check_leg(
-                legs.holding_on(&going),
-                going.ends,
-                is_near_ground,
-                |t, fault| report(leg, first + (last - first) * t, fault),
-            );
+            let mut report = |t: f64, fault| report(leg, first + (last - first) * t, fault);
+            let holding = legs.holding_on(&going);
+            check_leg(holding, going.ends, is_near_ground, &mut report);
+            for staircase in staircases.iter_mut().filter(|_| !is_near_ground) {
+                let limit = staircase.limit;
+                let allowed = allowed(holding, limit, going.ends);
+                if let (Some(value), Some(allowed)) =
+                    (staircase.add(holding, going.ends, allowed), allowed)
+                    && value > allowed + ANGLE_ALLOWANCE_DEG
+                {
+                    report(
+                        1.0,
+                        Fault::Limit {
+                            limit,
+                            allowed,
+                            value,
+                        },
+                    );
+                }
+            }
         }
     }
     // A vehicle may turn as it likes on a road, and where it joins or leaves one.
@@ -64,13 +115,18 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
             .chain(goings(corner.index).first())
             .any(Going::is_on_road)
     };
-    for corners in corners(legs, &seen_from_above(path))
-        .split(|corner| legs.on_road.is_some() && is_by_road(corner))
-    {
-        check_turns(legs, corners, |leg, fault| report(leg, 0.0, fault));
-        check_leg_lengths(legs, corners, |leg, fault| report(leg, 0.0, fault));
+    let corners = corners(legs, &seen_from_above(path));
+    for &limit in Limit::ALL {
+        match test_of(limit) {
+            Test::AtCorners(test) => {
+                for run in corners.split(|corner| legs.on_road.is_some() && is_by_road(corner)) {
+                    test(legs, run, &mut |leg, fault| report(leg, 0.0, fault));
+                }
+            }
+            Test::OnPath(test) => test(legs, path, &mut report),
+            Test::OnEachLeg(_) | Test::AsObstacle => {}
+        }
     }
-    check_curve_grades(legs, path, &mut report);
     check_banks(legs, path, &mut report);
     breaches.sort_by_key(|breach| breach.leg);
     breaches
@@ -79,7 +135,7 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
 fn check_curve_grades(
     legs: &Legs,
     path: &[Point3<f64>],
-    mut report: impl FnMut(usize, f64, Fault),
+    report: &mut dyn FnMut(usize, f64, Fault),
 ) {
     let limit = Limit::MaxCurveGrade;
     let Some(allowed) = legs.vehicle.limit(limit) else {
@@ -168,30 +224,10 @@ pub(crate) fn check_leg(
             },
         );
     }
-    let degrees = |peak: Peak| Peak {
-        value: peak.value.atan().to_degrees(),
-        ..peak
-    };
-    let off_the_ground = if survey.depth.value > survey.height.value {
-        survey.depth
-    } else {
-        survey.height
-    };
-    let altitude = Peak {
-        value: from.z.max(to.z),
-        t: f64::from(to.z > from.z),
-    };
-    let worst = [
-        (Limit::MaxClimb, degrees(survey.climb)),
-        (Limit::MaxDescent, degrees(survey.descent)),
-        (Limit::MaxSideSlope, degrees(survey.side)),
-        (Limit::MaxSlope, degrees(survey.slope)),
-        (Limit::MaxCutFill, off_the_ground),
-        (Limit::Clearance, survey.depth),
-        (Limit::MaxAgl, survey.height),
-        (Limit::Ceiling, altitude),
-    ];
-    for (limit, peak) in worst {
+    for &limit in Limit::ALL {
+        let Test::OnEachLeg(worst) = test_of(limit) else {
+            continue;
+        };
         let is_waived = is_near_ground
             && matches!(
                 limit,
@@ -200,6 +236,7 @@ pub(crate) fn check_leg(
         let Some(allowed) = allowed(legs, limit, ends).filter(|_| !is_waived) else {
             continue;
         };
+        let peak = worst(&survey, ends);
         let sign = if limit == Limit::Clearance { -1.0 } else { 1.0 };
         let rounding = if limit.is_angle() {
             ANGLE_ALLOWANCE_DEG
@@ -260,7 +297,7 @@ fn allowed(legs: &Legs, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f6
 
 /// No stretch may turn by more than its length over the radius, plus one step of an arc.
 /// In a wind, lengths are taken as those in which the same bank would turn as far in still air.
-fn check_turns(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
+fn check_turns(legs: &Legs, corners: &[Corner], report: &mut dyn FnMut(usize, Fault)) {
     let Some(allowed) = legs
         .vehicle
         .limit(Limit::TurnRadius)
@@ -305,7 +342,7 @@ fn check_turns(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fa
     report_tightest(tightest);
 }
 
-fn check_leg_lengths(legs: &Legs, corners: &[Corner], mut report: impl FnMut(usize, Fault)) {
+fn check_leg_lengths(legs: &Legs, corners: &[Corner], report: &mut dyn FnMut(usize, Fault)) {
     let longest_arc_side_m = 2.0 * legs.turn_radius_m * ARC_STEP_DEG.to_radians();
     for (position, [from, to]) in corners.array_windows().enumerate() {
         let is_end = position == 0 || position + 2 == corners.len();

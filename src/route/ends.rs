@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use nalgebra::Point3;
+use nalgebra::{Point3, Vector2};
 
 use super::check::HEIGHT_ALLOWANCE_M;
 use super::survey::FORGIVEN_CELLS;
@@ -42,12 +42,15 @@ fn legs_off_the_ground(legs: &Legs, path: impl Iterator<Item = Point3<f64>> + Cl
             .clone()
             .next()
             .is_some_and(|end| height_m(end) <= STRIP_SLACK_M);
+    // Rounding is forgiven once for all the vertical legs, or many short ones could cover any distance.
+    let mut drift = Vector2::zeros();
     let is_rising = |&(low, high): &(Point3<f64>, Point3<f64>)| {
-        let is_vertical = (high.xy() - low.xy()).norm() <= FORGIVEN_CELLS;
         let least_rise_m = LEAST_STRIP_GRADE * legs.terrain.frame().run_m(low.xy(), high.xy());
-        is_low(low)
-            && high.z > low.z
-            && (is_vertical || may_slope && high.z - low.z >= least_rise_m)
+        let is_climb_out = may_slope && high.z - low.z >= least_rise_m;
+        if !is_climb_out {
+            drift += high.xy() - low.xy();
+        }
+        is_low(low) && high.z > low.z && drift.norm() <= FORGIVEN_CELLS
     };
     path.clone().zip(path.skip(1)).take_while(is_rising).count()
 }

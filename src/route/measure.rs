@@ -7,6 +7,7 @@ use super::earthwork::Earth;
 use super::ends::without_take_off_and_landing;
 use super::pivots::tilt_grade;
 use super::seen_from_above;
+use super::staircase::Staircase;
 use super::survey::Survey;
 use crate::legs::Legs;
 use crate::terrain::{Piece, TOUCH_CELLS};
@@ -83,6 +84,7 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
     let mut climb_grade = 0.0_f64;
     let mut descent_grade = 0.0_f64;
     let mut side_grade = 0.0_f64;
+    let mut staircases = Staircase::up_and_down();
     let mut low_point = None;
     let mut on_road_m = 0.0;
     let goings = path
@@ -99,6 +101,15 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
         if !going.is_on_road() && flown.contains(&index) && flown.contains(&(index + 1)) {
             climb_grade = climb_grade.max(survey.climb.value);
             descent_grade = descent_grade.max(survey.descent.value);
+            for (staircase, grade) in staircases
+                .iter_mut()
+                .zip([&mut climb_grade, &mut descent_grade])
+            {
+                let allowed_deg = legs.vehicle.limit(staircase.limit);
+                if let Some(pitch_deg) = staircase.add(legs, going.ends, allowed_deg) {
+                    *grade = grade.max(pitch_deg.to_radians().tan());
+                }
+            }
             side_grade = side_grade.max(survey.side.value);
             if survey.depth.value.is_finite() && survey.height.value.is_finite() {
                 let at = legs

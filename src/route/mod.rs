@@ -14,6 +14,7 @@ mod pivots;
 mod refusal;
 mod report;
 mod simplify;
+mod staircase;
 mod survey;
 pub(crate) mod wgs84;
 

@@ -24,6 +24,14 @@ impl Default for Peak {
 }
 
 impl Peak {
+    /// A grade as an angle.
+    pub fn in_degrees(self) -> Self {
+        Self {
+            value: self.value.atan().to_degrees(),
+            ..self
+        }
+    }
+
     fn see(&mut self, value: f64, t: f64) {
         if value > self.value {
             *self = Self { value, t };
@@ -101,6 +109,15 @@ impl Survey {
             });
         }
         survey
+    }
+
+    /// The deepest cut or the highest fill, whichever is greater.
+    pub fn off_the_ground(&self) -> Peak {
+        if self.depth.value > self.height.value {
+            self.depth
+        } else {
+            self.height
+        }
     }
 
     /// A leg that is a single place seen from above.

@@ -29,6 +29,8 @@ pub(crate) struct Footing {
     pub step_m: f64,
     /// At each mark the roughness in metres, and 0 elsewhere. `None` if the DEM is too coarse to show any.
     pub roughness: Option<Layer>,
+    /// The ground before it was smoothed, and how many of its columns and rows make a new cell.
+    pub unsmoothed: Option<(Terrain, Vector2<usize>)>,
 }
 
 impl Terrain {
@@ -42,6 +44,7 @@ impl Terrain {
             size_m,
             step_m,
             roughness: None,
+            unsmoothed: None,
         };
         let fine = self.frame();
         let cell_m = Vector2::from(fine.cell_m());
@@ -67,6 +70,7 @@ impl Terrain {
             factors,
             frame: frame.clone(),
         });
+        footing.unsmoothed = Some((self.clone(), factors));
         footing.roughness = Some(Layer::from_source(&frame, Marks(fitting.clone(), step_m)));
         Ok(Self {
             footing: Some(Arc::new(footing)),

@@ -11,59 +11,59 @@ const VERTICAL_DEG: f64 = 90.0;
 /// From here up an angle's grade is too large to be worth showing.
 const NEAR_VERTICAL_DEG: f64 = 89.5;
 
-/// A limit that a route keeps at every point. Angles are degrees and lengths are metres.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Limit {
-    /// The steepest climb: of the ground on land, of the leg in the air or on a built road.
-    MaxClimb,
-    /// The steepest descent, likewise.
-    MaxDescent,
-    /// The steepest ground across the direction of travel.
-    MaxSideSlope,
-    /// The steepest ground in any direction.
-    MaxSlope,
-    /// How far a road that is yet to be built may lie above or below the ground.
-    MaxCutFill,
-    /// The least height above the ground.
-    Clearance,
-    /// The greatest height above the ground.
-    MaxAgl,
-    /// The greatest altitude.
-    Ceiling,
-    /// The distance kept from obstacles, and in the air the radius within which the clearance holds.
-    Margin,
-    /// The radius of the tightest turn.
-    TurnRadius,
-    /// The shortest leg, seen from above.
-    MinLeg,
-    /// The steepest grade, up or down, in a tight curve of a road to be built.
-    MaxCurveGrade,
-    /// The width of the disc that a land vehicle stands on. See [`Terrain::for_vehicle`](crate::Terrain::for_vehicle).
-    Footprint,
-    /// The most that the ground within the footprint may vary about a plane.
-    MaxStep,
+/// Declares the enum and the list of its variants together, so that the list cannot miss one.
+macro_rules! listed {
+    ($(#[$attribute:meta])* pub enum $name:ident { $($(#[$doc:meta])* $variant:ident,)* }) => {
+        $(#[$attribute])*
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every limit.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+    };
+}
+
+listed! {
+    /// A limit that a route keeps at every point. Angles are degrees and lengths are metres.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+    #[non_exhaustive]
+    pub enum Limit {
+        /// The steepest climb: of the ground on land, of the leg in the air or on a built road.
+        MaxClimb,
+        /// The steepest descent, likewise.
+        MaxDescent,
+        /// The steepest ground across the direction of travel.
+        MaxSideSlope,
+        /// The steepest ground in any direction.
+        MaxSlope,
+        /// How far a road that is yet to be built may lie above or below the ground.
+        MaxCutFill,
+        /// The least height above the ground.
+        Clearance,
+        /// The greatest height above the ground.
+        MaxAgl,
+        /// The greatest altitude.
+        Ceiling,
+        /// The distance kept from obstacles, and in the air the radius within which the clearance holds.
+        Margin,
+        /// The radius of the tightest turn.
+        TurnRadius,
+        /// The shortest leg, seen from above.
+        MinLeg,
+        /// The steepest grade, up or down, in a tight curve of a road to be built.
+        MaxCurveGrade,
+        /// The width of the disc that a land vehicle stands on. See [`Terrain::for_vehicle`](crate::Terrain::for_vehicle).
+        Footprint,
+        /// The most that the ground within the footprint may vary about a plane.
+        MaxStep,
+    }
 }
 
 impl Limit {
     pub(super) const COUNT: usize = Self::ALL.len();
-    /// Every limit.
-    pub const ALL: &[Self] = &[
-        Self::MaxClimb,
-        Self::MaxDescent,
-        Self::MaxSideSlope,
-        Self::MaxSlope,
-        Self::MaxCutFill,
-        Self::Clearance,
-        Self::MaxAgl,
-        Self::Ceiling,
-        Self::Margin,
-        Self::TurnRadius,
-        Self::MinLeg,
-        Self::MaxCurveGrade,
-        Self::Footprint,
-        Self::MaxStep,
-    ];
 
     /// Its key in a vehicle file, which is also its flag without the dashes.
     pub fn name(self) -> &'static str {

@@ -297,3 +297,56 @@ fn gdal_finds_the_polygons_valid_and_of_the_stated_area() {
         assert!(out.contains("sound (Integer) = 1"), "{name}: {out}{err}");
     }
 }
+
+#[test]
+fn a_weighted_cost_is_not_called_a_time() {
+    let folder = Folder::empty();
+    let grid = |value: &str| {
+        let header = "ncols 30\nnrows 30\nxllcorner 500000\nyllcorner 5000000\ncellsize 10\n";
+        header.to_owned() + &format!("{value} ").repeat(900)
+    };
+    folder.write("level.asc", &grid("100"));
+    folder.write("threes.asc", &grid("3"));
+    let ground = "level.asc --crs EPSG:32632 --vehicle hiker";
+    let ends = "--from cell:2,2 --to cell:22,2";
+    let plain = folder.json(&format!("matrix {ground} {ends}"), 0);
+    assert_eq!([&plain["objective"], &plain["unit"]], ["time", "s"]);
+
+    let commands = [
+        format!("matrix {ends} -o table.csv"),
+        format!("corridor {ends} -o corridor.geojson"),
+        "reach --from cell:2,2 -o costs.tif -o costs.geojson".to_owned(),
+    ];
+    for command in commands {
+        let (name, flags) = command.split_once(' ').unwrap();
+        let result = folder.json(&format!("{name} {ground} --cost threes.asc {flags}"), 0);
+        assert_eq!([&result["objective"], &result["unit"]], ["cost", ""]);
+    }
+    assert!(text(&folder, "table.csv").starts_with("cost,"));
+    for name in ["corridor.geojson", "costs.geojson"] {
+        let polygons: Value = serde_json::from_str(&text(&folder, name)).unwrap();
+        assert_eq!(properties(&polygons, "unit")[0], "");
+    }
+    let raster = std::fs::read(folder.0.path().join("costs.tif")).unwrap();
+    let raster = String::from_utf8_lossy(&raster);
+    assert!(raster.contains(">cost<") && !raster.contains(">time<"));
+
+    let in_hours = format!("matrix {ground} {ends} --cost threes.asc --max-cost 2h");
+    let refusal = folder.json(&in_hours, 2);
+    assert!(refusal["reason"].as_str().unwrap().contains("no unit"));
+}
+
+#[test]
+fn a_reach_that_ignores_the_turn_radius_says_so_in_its_results() {
+    let folder = folder();
+    let command =
+        format!("reach dem.tif --from {WEST} --vehicle land --max-cost 300 -o near.geojson");
+    assert_eq!(folder.json(&command, 0)["ignored_limits"], Value::Null);
+    let result = folder.json(&format!("{command} --turn-radius 15"), 0);
+    assert_eq!(result["ignored_limits"], json!(["turn-radius"]));
+    let polygons: Value = serde_json::from_str(&text(&folder, "near.geojson")).unwrap();
+    assert_eq!(
+        properties(&polygons, "ignored_limits")[0],
+        json!(["turn-radius"])
+    );
+}

@@ -10,6 +10,7 @@ mod commands;
 mod dem_formats;
 #[cfg(feature = "cli")]
 mod downloads;
+mod every_limit;
 mod exports;
 mod generate;
 mod geotiff;
@@ -32,6 +33,7 @@ mod roads;
 mod route_files;
 mod search;
 mod sensors;
+mod sight;
 mod simulation;
 mod smoothing;
 mod support;

@@ -224,3 +224,57 @@ fn the_command_writes_a_picture_and_no_route_file() {
     assert!(!folder.path().join("route.json").exists());
     assert!(run("--no-explain").get("works_with").is_none());
 }
+
+/// Level ground of 400 by 400 cells, on which the cells that `is_wall` picks are blocked.
+fn walled(is_wall: fn(usize, usize) -> bool) -> Planner {
+    let level = Terrain::from_fn(Frame::local(400, 400, 10.0).unwrap(), |_, _| 0.0);
+    let walls = Layer::from_fn(level.frame(), move |x, y| f32::from(is_wall(x, y)));
+    Planner::new(&level, Vehicle::land()).avoid(walls)
+}
+
+/// The cell at 300,20 is walled in, and the way to its wall leads round the far end of a long one.
+fn long_way_round(x: usize, y: usize) -> bool {
+    x == 200 && y < 390 || x.abs_diff(300).max(y.abs_diff(20)) == 3
+}
+
+#[test]
+fn the_nearest_point_is_the_nearest_that_can_be_reached() {
+    let [start, via, goal] = [190.0, 100.0, 300.0].map(|column| GridPoint::new(column, 20.0));
+    let planner = walled(long_way_round);
+    for planner in [
+        planner.clone(),
+        planner.clone().snap_m(10.0),
+        planner.prepared().unwrap(),
+    ] {
+        for trip in [Trip::new(start, goal), Trip::new(start, goal).via(via)] {
+            let why = explain(&planner, &trip);
+            assert_eq!(why.distance_left_m().round(), 40.0);
+            assert!(why.is_nearest_certain());
+            assert!(why.to_string().contains("reached is 40 m from the goal.\n"));
+            let failure = why.to_no_route();
+            assert_eq!(failure.nearest(), why.nearest());
+            assert_eq!(planner.check(failure.partial().points()).unwrap(), []);
+        }
+    }
+}
+
+#[test]
+fn a_goal_on_an_obstacle_is_approached_through_the_via_points() {
+    let trip = Trip::new(at(3.0), GridPoint::new(303.0, 20.0)).via(at(100.0));
+    let why = explain(&walled(long_way_round), &trip);
+    assert_eq!(why.distance_left_m().round(), 10.0);
+    assert_eq!(why.surroundings()[1].point(), TripPoint::Goal);
+}
+
+#[test]
+fn the_nearest_point_may_be_reached_from_a_snapped_start() {
+    // The start can be moved out of its pen, and the goal is too deep in its own.
+    let planner = walled(|x, y| {
+        x.abs_diff(50).max(y.abs_diff(50)) == 2 || x.abs_diff(300).max(y.abs_diff(50)) == 20
+    });
+    let trip = Trip::new(GridPoint::new(50.0, 50.0), GridPoint::new(300.0, 50.0));
+    assert_eq!(explain(&planner, &trip).distance_left_m().round(), 2490.0);
+    let why = explain(&planner.snap_m(50.0), &trip);
+    assert_eq!(why.distance_left_m().round(), 210.0);
+    assert!(why.to_string().contains("with the start moved by"));
+}

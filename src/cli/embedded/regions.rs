@@ -5,7 +5,6 @@ use serde_json::{Value, json};
 use crate::cli::flags::spread;
 use crate::error::Result;
 use crate::export::regions::in_wgs84;
-use crate::picture::reach::cost_in_words;
 use crate::planner::{Reach, Region};
 use crate::terrain::{Frame, MapPoint};
 
@@ -28,8 +27,7 @@ pub(super) fn levels(reach: &Reach, typed: Option<&[String]>) -> Result<Vec<f64>
     let Some(typed) = typed else {
         return Ok(reach.default_levels());
     };
-    let objective = reach.vehicle().objective();
-    let level = |text: &String| spread::level(COSTS, text, objective, reach.max_cost());
+    let level = |text: &String| spread::level(COSTS, text, reach.cost_kind(), reach.max_cost());
     typed.iter().map(level).collect()
 }
 
@@ -38,7 +36,7 @@ pub(super) fn isochrones(reach: &Reach, levels: &[f64]) -> Result<Value> {
     let isochrone = |(region, &cost): (&Region, &f64)| {
         let mut facts = describe(reach.terrain().frame(), region);
         facts["cost"] = cost.into();
-        facts["name"] = cost_in_words(cost, reach.objective()).into();
+        facts["name"] = reach.cost_kind().show(cost).into();
         facts
     };
     let regions = reach.isochrones(levels)?;

@@ -65,11 +65,19 @@ impl ConditionFlags {
             let water = planner.terrain().under_water(level_m)?;
             planner = planner.avoid(water);
         }
+        // A footprint changes the grid unasked, so a cell is still one of the DEM's own.
+        let dem = planner.terrain().native_frame().clone();
+        let eye = |flag: &str, text: &str| {
+            place(flag, text).map(|eye| match eye.location() {
+                crate::Location::Grid(cell) => eye.moved_to(dem.to_map(cell)),
+                _ => eye,
+            })
+        };
         for text in &self.stay_visible {
-            planner = planner.stay_visible(place("--stay-visible", text)?);
+            planner = planner.stay_visible(eye("--stay-visible", text)?);
         }
         for text in &self.stay_hidden {
-            planner = planner.stay_hidden(place("--stay-hidden", text)?);
+            planner = planner.stay_hidden(eye("--stay-hidden", text)?);
         }
         Ok(planner)
     }

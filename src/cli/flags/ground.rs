@@ -67,7 +67,7 @@ pub(crate) struct GroundFlags {
     classes: Option<PathBuf>,
     /// A raster of factors, 0 or more, that multiply the cost. No data blocks a cell
     #[arg(long, value_name = "FILE", help_heading = "Ground")]
-    cost: Option<PathBuf>,
+    pub(super) cost: Option<PathBuf>,
     /// Work on a coarser grid. For an aircraft the ground is never lowered
     #[arg(
         long,

@@ -122,6 +122,18 @@ impl VehicleFlags {
         vehicle.validate().map(|()| vehicle)
     }
 
+    /// What the planner's costs will measure, which is needed before the DEM is read.
+    pub fn cost_kind(&self) -> Result<crate::CostKind> {
+        if let Some(planner) = call::planner() {
+            return planner.cost_kind();
+        }
+        let objective = self.vehicle()?.objective();
+        Ok(match self.ground.cost {
+            Some(_) => crate::CostKind::Weighted(objective),
+            None => crate::CostKind::Plain(objective),
+        })
+    }
+
     pub fn planner(&self, terrain: &Terrain) -> Result<Planner> {
         if let Some(planner) = call::planner() {
             return Ok(planner);

@@ -1,27 +1,22 @@
 //! What is found out about a trip with no route, and the order in which it is looked for.
 
-use std::sync::Arc;
-
 use nalgebra::Point3;
 
+use super::nearest::{NearestSearch, are_soon_joined};
 use super::proof::{Proof, prove};
 use super::surroundings::{Surroundings, TripPoint};
 use super::trials::{Finding, Trials};
 use crate::error::Result;
-use crate::grid::{Direction, Grid, GridQuery, centre};
+use crate::grid::{Direction, Grid, centre};
 use crate::planner::front::Planner;
 use crate::planner::itinerary::{Itinerary, Stop};
 use crate::planner::outcome::NoRoute;
 use crate::planner::round::Round;
+use crate::planner::snap::moved_starts;
 use crate::planner::trip::Trip;
 use crate::route::Route;
-use crate::search::{Engine, Job, Weight};
+use crate::search::Job;
 use crate::vehicle::Limit;
-
-/// A hasty search that has not joined the ends by now is taken not to.
-const JOINING_EXPANSIONS: u64 = 50_000;
-/// A point of a path this near a via point is at it.
-const SAME_PLACE_CELLS: f64 = 1e-6;
 
 /// What [`Planner::explain`] found out. It displays as a few sentences, one a line.
 #[derive(Debug, Clone)]
@@ -32,6 +27,9 @@ pub struct Explanation {
     pub(super) sides: [Surroundings; 2],
     pub(super) shut_in: Option<usize>,
     pub(super) distance_left_m: f64,
+    pub(super) is_nearest_certain: bool,
+    /// How far from the start the path to the nearest point begins, which snapping allows.
+    pub(super) start_moved_m: f64,
     /// The planner's own distance for snapping, and one that gives a route.
     pub(super) snap_m: f64,
     pub(super) working_snap_m: Option<f64>,
@@ -58,8 +56,15 @@ impl Explanation {
     }
 
     /// The point reached that is nearest to the end of that stage, in the DEM's coordinates and metres.
+    /// With [`Planner::snap_m`], the way there may begin at any place to which the start may be moved.
     pub fn nearest(&self) -> Point3<f64> {
         self.failure.nearest()
+    }
+
+    /// Whether the planner's moves are known to reach no nearer point. They are not if the search for it was stopped,
+    /// if there are roads, if the goal is a line or an area, or if pitch or turns are what stop the trip.
+    pub fn is_nearest_certain(&self) -> bool {
+        self.is_nearest_certain
     }
 
     /// How far that point is from the end of the stage, seen from above.
@@ -138,6 +143,7 @@ impl Planner {
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards);
         let limits = &self.settings.limits;
+        let asked_start = trip.start();
         let mut round = Round::first(self, legs, trip)?;
         if round.may_snap() && round.trip.settle(legs).is_err() {
             // The search began at the places that it was snapped to.
@@ -149,10 +155,17 @@ impl Planner {
         let may_prove = !self.may_change_places_of(trip);
         let trip = &round.trip;
         let itinerary = trip.settle(legs)?;
-        let path = failure.partial.in_cells();
-        let mut stage = stage_after(&itinerary, path);
-        if failure.is_from_goal {
-            stage = itinerary.stage_count() - 1;
+        let search = NearestSearch {
+            grid: &grid,
+            itinerary: &itinerary,
+            limits,
+        };
+        let mut nearest = search.measured(failure.partial.in_cells().to_vec());
+        let mut stage = itinerary.stage_count() - 1;
+        if !failure.is_from_goal {
+            let moved_starts = moved_starts(legs, asked_start, self.settings.snap_m);
+            nearest = search.best(nearest, &moved_starts)?;
+            stage = nearest.stage;
         }
         let mut proof = None;
         for later in (stage..itinerary.stage_count()).filter(|_| may_prove) {
@@ -176,10 +189,11 @@ impl Planner {
             )?,
             Surroundings::of(&grid, Direction::Backwards, (last, to), are_joined, limits)?,
         ];
-        let nearest = path.last().unwrap_or(&from.point).xy();
-        let distances_m = to
-            .iter()
-            .map(|stop| legs.terrain.frame().run_m(nearest, stop.point.xy()));
+        let frame = legs.terrain.frame();
+        let end = nearest.path[nearest.path.len() - 1].xy();
+        let distances_m = to.iter().map(|stop| frame.run_m(end, stop.point.xy()));
+        let start = frame.locate(asked_start.location())?;
+        let start_moved_m = frame.run_m(start.into(), nearest.path[0].xy());
 
         let working_snap_m = Trials::new(self, trip, stage).working_snap_m(&round)?;
         let mut trials = Trials::new(self, trip, stage);
@@ -187,7 +201,13 @@ impl Planner {
         // A tile that could not be read looks like missing data, which would make a false proof.
         legs.health()?;
         Ok(Explanation {
-            failure: failure.clone(),
+            failure: NoRoute {
+                partial: Route::new(legs, nearest.path),
+                ..failure.clone()
+            },
+            // A line or an area is aimed at only by some of its points.
+            is_nearest_certain: nearest.is_certain && !round.has_destinations(),
+            start_moved_m,
             proof,
             shut_in: shut_in_side(&grid, &sides, from, to).filter(|_| !are_joined),
             sides,
@@ -199,13 +219,6 @@ impl Planner {
             wanted: "a route",
         })
     }
-}
-
-fn are_soon_joined(grid: &Arc<Grid>, from: Stop, to: &[Stop]) -> bool {
-    let goals: Vec<_> = to.iter().map(|stop| stop.point.xy()).collect();
-    let start = [from.point.xy()];
-    let mut query = GridQuery::new(grid, Direction::Forwards, &start, &goals, Weight::HASTY);
-    query.run(JOINING_EXPANSIONS) && query.found().is_some()
 }
 
 /// The index of the side that is cut off from the other, or of the smaller if both are.
@@ -238,16 +251,4 @@ fn names_of(itinerary: &Itinerary, stage: usize) -> [TripPoint; 2] {
             TripPoint::Via(stage)
         },
     ]
-}
-
-/// The stage in which a partial path ends.
-fn stage_after(itinerary: &Itinerary, path: &[Point3<f64>]) -> usize {
-    let mut stage = 0;
-    for point in path {
-        let is_at = |stop: &Stop| (stop.point.xy() - point.xy()).norm() < SAME_PLACE_CELLS;
-        while stage + 1 < itinerary.stage_count() && is_at(&itinerary.ends_of(stage).1[0]) {
-            stage += 1;
-        }
-    }
-    stage
 }

@@ -2,6 +2,7 @@
 
 mod cells;
 mod explanation;
+mod nearest;
 mod proof;
 mod remedy;
 mod surroundings;

@@ -12,6 +12,8 @@ use crate::vehicle::Limit;
 /// A larger area is given in square kilometres.
 const LARGEST_IN_M2: f64 = 100_000.0;
 const M2_IN_A_KM2: f64 = 1e6;
+/// A shorter distance would be shown as 0 m.
+const LEAST_SHOWN_M: f64 = 0.5;
 
 impl fmt::Display for TripPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -40,12 +42,7 @@ impl fmt::Display for Explanation {
         }
         // A search from the goal says nothing of how near the start's could have come.
         if !self.failure.is_from_goal {
-            let left_m = self.distance_left_m;
-            writeln!(
-                f,
-                "The nearest point reached is {left_m:.0} m from {}.",
-                to.point()
-            )?;
+            writeln!(f, "{}", self.nearest_text())?;
         }
         if !self.partial().obstacles().sights.is_empty() {
             writeln!(
@@ -68,6 +65,20 @@ impl fmt::Display for Explanation {
 }
 
 impl Explanation {
+    fn nearest_text(&self) -> String {
+        let (left_m, end) = (self.distance_left_m, self.sides[1].point());
+        let mut text = format!("The nearest point reached is {left_m:.0} m from {end}");
+        if self.start_moved_m >= LEAST_SHOWN_M {
+            text += &format!(", with the start moved by {:.0} m", self.start_moved_m);
+        }
+        let may_be_nearer = !self.is_nearest_certain && left_m >= LEAST_SHOWN_M;
+        text + if may_be_nearer {
+            ". A nearer one may exist."
+        } else {
+            "."
+        }
+    }
+
     fn verdict(&self) -> String {
         match &self.proof {
             Some((Proof::OnObstacle { is_first }, [from, to])) => {

@@ -5,7 +5,7 @@ use nalgebra::Point2;
 
 use super::field::Field;
 use super::spread::Spread;
-use super::{Approach, Reach, Region};
+use super::{Approach, CostKind, Reach, Region};
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, centre};
 use crate::legs::Legs;
@@ -15,7 +15,7 @@ use crate::planner::outcome::NoRoute;
 use crate::planner::trip::Place;
 use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain};
-use crate::vehicle::Objective;
+use crate::vehicle::Limit;
 
 /// Costs are sums in single precision. Routes that differ by less than this are equally good.
 const ROUNDING_PERCENT: f64 = 1e-3;
@@ -161,14 +161,25 @@ impl Corridor {
         Region::trace(self.terrain().frame(), self.excess.window, excess)
     }
 
-    /// The unit of the cost: `m`, `s` or `J`, or nothing for a custom cost.
+    /// What the costs measure.
+    pub fn cost_kind(&self) -> CostKind {
+        CostKind::of(&self.legs)
+    }
+
+    /// The unit of the costs: `m`, `s` or `J`, or nothing for a weighted or custom cost.
     pub fn unit(&self) -> &'static str {
-        super::unit(&self.legs)
+        self.cost_kind().unit()
+    }
+
+    /// The vehicle's limits that raw paths do not keep: its turn radius and its least leg. If there are any, the
+    /// costs are lower bounds, and the vehicle may have no room to turn on the way to a place that has a cost.
+    pub fn ignored_limits(&self) -> Vec<Limit> {
+        super::ignored_limits(&self.legs.vehicle)
     }
 
     /// The vehicle's limits that its routes do not keep, in words.
     pub fn warnings(&self) -> Vec<String> {
-        super::warnings(&self.legs.vehicle, "corridor")
+        super::warnings(&self.ignored_limits(), "corridor")
     }
 
     /// The terrain.
@@ -178,10 +189,6 @@ impl Corridor {
 
     pub(crate) fn legs(&self) -> &Legs {
         &self.legs
-    }
-
-    pub(crate) fn objective(&self) -> Option<Objective> {
-        super::objective(&self.legs)
     }
 
     pub(crate) fn within_percent(&self) -> f64 {

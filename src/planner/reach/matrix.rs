@@ -3,14 +3,15 @@
 use nalgebra::Point2;
 use rayon::prelude::*;
 
-use super::Approach;
 use super::field::filled;
 use super::spread::Spread;
+use super::{Approach, CostKind};
 use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::planner::front::Planner;
 use crate::planner::outcome::Stopped;
 use crate::planner::trip::Place;
+use crate::vehicle::Limit;
 
 /// The cost of the best raw path from each of some places to each of some others.
 ///
@@ -27,8 +28,8 @@ use crate::planner::trip::Place;
 pub struct CostMatrix {
     goals: usize,
     costs: Vec<f64>,
-    unit: &'static str,
-    warnings: Vec<String>,
+    cost_kind: CostKind,
+    ignored_limits: Vec<Limit>,
 }
 
 impl Planner {
@@ -58,8 +59,8 @@ impl Planner {
         Ok(CostMatrix {
             goals: to.len(),
             costs,
-            unit: super::unit(spread.grid.legs(Direction::Forwards)),
-            warnings: super::warnings(self.vehicle(), "matrix"),
+            cost_kind: self.cost_kind()?,
+            ignored_limits: super::ignored_limits(self.vehicle()),
         })
     }
 }
@@ -131,13 +132,24 @@ impl CostMatrix {
         (self.costs.len() / self.goals, self.goals)
     }
 
-    /// The unit of the costs: `m`, `s` or `J`, or nothing for a custom cost.
+    /// What the costs measure.
+    pub fn cost_kind(&self) -> CostKind {
+        self.cost_kind
+    }
+
+    /// The unit of the costs: `m`, `s` or `J`, or nothing for a weighted or custom cost.
     pub fn unit(&self) -> &'static str {
-        self.unit
+        self.cost_kind().unit()
+    }
+
+    /// The vehicle's limits that raw paths do not keep: its turn radius and its least leg. If there are any, the
+    /// costs are lower bounds, and the vehicle may have no room to turn on the way to a place that has a cost.
+    pub fn ignored_limits(&self) -> Vec<Limit> {
+        self.ignored_limits.clone()
     }
 
     /// The vehicle's limits that the costs do not keep, in words.
     pub fn warnings(&self) -> Vec<String> {
-        self.warnings.clone()
+        super::warnings(&self.ignored_limits, "matrix")
     }
 }

@@ -3,12 +3,14 @@
 //! | File | Holds |
 //! | --- | --- |
 //! | `spread`, `costs` | What is searched from and how far, and the search itself |
+//! | `cost_kind` | What the costs measure |
 //! | `field` | The costs as a dense raster |
 //! | `nearest` | Which origin each cell is cheapest from |
 //! | `region` | Polygons round the cells of a raster, such as isochrones |
 //! | `corridor`, `matrix` | Analyses of two searches, and of one a site |
 
 mod corridor;
+mod cost_kind;
 mod costs;
 mod field;
 mod matrix;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 use nalgebra::Point2;
 
 pub use self::corridor::Corridor;
+pub use self::cost_kind::CostKind;
 use self::costs::Costs;
 pub use self::matrix::CostMatrix;
 pub use self::region::Region;
@@ -31,12 +34,12 @@ use crate::grid::{Cell, Direction, Grid, centre};
 use crate::legs::Legs;
 use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain};
-use crate::vehicle::{Limit, Objective, Vehicle};
+use crate::vehicle::{Limit, Vehicle};
 
 /// The least cost to every cell from the nearest of one or more origins, or from every cell to it, for a vehicle on
 /// the ground.
 ///
-/// Costs are those of raw paths: metres, seconds or joules by the vehicle's objective, times any cost factors.
+/// Costs are those of raw paths, and [`Reach::cost_kind`] says what they measure.
 ///
 /// ```
 /// use switchback::{Frame, GridPoint, Planner, Terrain, Vehicle};
@@ -149,14 +152,25 @@ impl Reach {
         self.coverage().area_m2
     }
 
-    /// The unit of the costs: `m`, `s` or `J`, or nothing for a custom cost.
+    /// What the costs measure.
+    pub fn cost_kind(&self) -> CostKind {
+        CostKind::of(self.legs())
+    }
+
+    /// The unit of the costs: `m`, `s` or `J`, or nothing for a weighted or custom cost.
     pub fn unit(&self) -> &'static str {
-        unit(self.legs())
+        self.cost_kind().unit()
+    }
+
+    /// The vehicle's limits that raw paths do not keep: its turn radius and its least leg. If there are any, the
+    /// costs are lower bounds, and the vehicle may have no room to turn on the way to a place that has a cost.
+    pub fn ignored_limits(&self) -> Vec<Limit> {
+        ignored_limits(self.vehicle())
     }
 
     /// The vehicle's limits that the costs and paths do not keep, in words.
     pub fn warnings(&self) -> Vec<String> {
-        warnings(self.vehicle(), "reach")
+        warnings(&self.ignored_limits(), "reach")
     }
 
     /// The terrain.
@@ -181,11 +195,6 @@ impl Reach {
     /// Whether travel is towards the origins.
     pub(crate) fn is_inward(&self) -> bool {
         self.direction == Direction::Backwards
-    }
-
-    /// `None` for a custom cost.
-    pub(crate) fn objective(&self) -> Option<Objective> {
-        objective(self.legs())
     }
 
     pub(crate) fn max_cost(&self) -> f64 {
@@ -334,26 +343,17 @@ fn direct_cost(
     Some(grid.edges(direction).direct_cost(origin, at)? as f32)
 }
 
-/// `None` for a custom cost.
-fn objective(legs: &Legs) -> Option<Objective> {
-    legs.custom.is_none().then(|| legs.vehicle.objective())
-}
-
-fn unit(legs: &Legs) -> &'static str {
-    objective(legs).map_or("", |objective| match objective {
-        Objective::Distance | Objective::Earthwork => "m",
-        Objective::Time => "s",
-        Objective::Energy => "J",
-    })
-}
-
-/// The limits of a vehicle that an `analysis` does not keep, in words.
-fn warnings(vehicle: &Vehicle, analysis: &str) -> Vec<String> {
+fn ignored_limits(vehicle: &Vehicle) -> Vec<Limit> {
     let is_set = |&limit: &Limit| vehicle.limit(limit).is_some_and(|limit_m| limit_m > 0.0);
-    let warning = |limit: Limit| {
+    let shaping = [Limit::TurnRadius, Limit::MinLeg].into_iter();
+    shaping.filter(is_set).collect()
+}
+
+/// The limits that an `analysis` does not keep, in words.
+fn warnings(ignored: &[Limit], analysis: &str) -> Vec<String> {
+    let warning = |limit: &Limit| {
         let flag = limit.flag();
         format!("{analysis} ignores {flag}, so a planned route may cost more or not exist")
     };
-    let shaping = [Limit::TurnRadius, Limit::MinLeg].into_iter();
-    shaping.filter(is_set).map(warning).collect()
+    ignored.iter().map(warning).collect()
 }
