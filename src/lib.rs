@@ -69,7 +69,7 @@ pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
     Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics,
-    Terrain, Window,
+    Terrain, WaterLevel, Window,
 };
 pub use track::Line;
 pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};

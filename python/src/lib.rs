@@ -34,6 +34,7 @@ impl Session {
     }
 
     /// `bytes` cannot change, so any thread may read the cells where they lie.
+    #[expect(clippy::too_many_arguments, reason = "one for each field of an array")]
     fn with_array(
         &self,
         name: String,
@@ -42,6 +43,7 @@ impl Session {
         transform: Option<[f64; 6]>,
         crs: Option<String>,
         nodata: Option<f64>,
+        unit: Option<String>,
     ) -> PyResult<Self> {
         let [height, width] = shape;
         if width.saturating_mul(height).saturating_mul(CELL_BYTES) != cells.len() {
@@ -55,6 +57,7 @@ impl Session {
             transform,
             crs,
             nodata,
+            unit,
         })))
     }
 

@@ -25,9 +25,10 @@ class Array:
     transform: _GdalTransform | None
     crs: str | None
     nodata: float | None
+    unit: str | None
 
     def added_to(self, session: _native.Session) -> _native.Session:
-        return session.with_array(self.name, self.shape, self.cells, self.transform, self.crs, self.nodata)
+        return session.with_array(self.name, self.shape, self.cells, self.transform, self.crs, self.nodata, self.unit)
 
 
 def is_array(value: object) -> bool:
@@ -40,10 +41,10 @@ def _is_xarray(value: object) -> bool:
 
 def copy_array(value: Any, argument: str, transform: Any = None) -> Array:
     """`transform` is an `Affine`, and replaces any that the array has."""
-    crs = nodata = None
+    crs = nodata = unit = None
     if _is_xarray(value):
         rio = _rio(value, argument)
-        crs, nodata = rio.crs, rio.nodata
+        crs, nodata, unit = rio.crs, rio.nodata, _unit(value)
         transform = rio.transform(recalc=True) if transform is None else transform
         value = value.transpose(..., rio.y_dim, rio.x_dim).values
     if value.ndim == 3 and len(value) == 1:
@@ -61,7 +62,16 @@ def copy_array(value: Any, argument: str, transform: Any = None) -> Array:
         transform=None if transform is None else _in_gdal_order(transform),
         crs=None if crs is None else crs_text(crs),
         nodata=None if nodata is None else float(nodata),
+        unit=unit,
     )
+
+
+def _unit(array: Any) -> str | None:
+    """rioxarray puts the unit in `units`. If the bands of a file differ it lists them all, even for one band."""
+    units = array.attrs.get("units")
+    if isinstance(units, tuple | list):
+        return " or ".join(dict.fromkeys(map(str, units)))
+    return None if units is None else str(units)
 
 
 def _rio(array: Any, argument: str) -> Any:

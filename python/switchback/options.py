@@ -44,7 +44,7 @@ class TerrainOptions(DownloadOptions, total=False):
     heights: Literal["sea", "ellipsoid"] | None
     z_range: tuple[float, float] | None
     encoding: Literal["terrarium", "terrain-rgb"] | None
-    nodata: float | None
+    nodata: float | str | None
     void_height: Quantity
     imagery: File | None
 

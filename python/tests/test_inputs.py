@@ -51,6 +51,19 @@ def test_a_slice_of_an_xarray_keeps_its_place():
         Terrain(whole.assign_attrs(scale_factor=0.1))
 
 
+def test_an_xarray_has_the_unit_of_its_file():
+    place = {"crs": "EPSG:32610", "transform": rasterio.Affine(10, 0, 500_000, 0, -10, 5_100_000)}
+    with rasterio.open("feet.tif", "w", driver="GTiff", width=4, height=4, count=1, dtype="float32", **place) as dem:
+        dem.write(np.full((1, 4, 4), 100, dtype="float32"))
+        dem.units = ("ft",)
+    array = rioxarray.open_rasterio("feet.tif")
+    assert Terrain("feet.tif").read().max() == pytest.approx(30.48)
+    assert Terrain(array).read().max() == pytest.approx(30.48)
+    assert Terrain(array, z_unit="m").read().max() == 100
+    with pytest.raises(switchback.SwitchbackError, match="z_unit"):
+        Terrain(array.assign_attrs(units="fathom"))
+
+
 def test_an_array_is_copied_and_read_by_the_options():
     heights = np.full((5, 5), 100, dtype=np.int16)
     terrain = Terrain(heights, cell_size=2, z_unit="ft")

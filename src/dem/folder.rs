@@ -137,7 +137,7 @@ fn check_alike(grid: &Grid, first: &Grid, purpose: Purpose) -> Result<()> {
         return Err(tiling::misfit(
             grid,
             first,
-            "their heights differ in unit, scale or offset",
+            "their heights differ in unit, scale, offset or vertical datum",
         ));
     }
     let is_8_bit = |grid: &Grid| grid.white == Some(WHITE_OF_8_BITS);

@@ -7,7 +7,7 @@ use roxmltree::Node;
 use super::bytes::Bytes;
 use super::geotiff;
 use super::grid::{Grid, Purpose, Stated, Unread};
-use super::options::HeightUnit;
+use super::options::named_unit_m;
 use crate::text::quoted;
 use crate::{Crs, Error, Result, Source, Window};
 use crate::{number, xml};
@@ -65,22 +65,8 @@ pub(super) fn apply_elements<'a, 'x>(
     if !(grid.scale.is_normal() && grid.offset.is_finite()) {
         return Err(damaged("its Scale or Offset cannot be used".to_owned()));
     }
-    if let Some(unit) = text("UnitType") {
-        let unknown = |_| {
-            Error::ambiguous(
-                path,
-                "--z-unit",
-                format!(
-                    "has heights in {}. Give --z-unit m, ft or us-ft",
-                    quoted(unit)
-                ),
-            )
-        };
-        grid.height_unit_m = unit
-            .parse()
-            .map(HeightUnit::length_m)
-            .map_err(unknown)
-            .into();
+    if let Some(unit_m) = text("UnitType").and_then(|name| named_unit_m(path, name)) {
+        grid.height_unit_m = unit_m.into();
     }
     grid.is_picture &= text("Scale").or(text("UnitType")).is_none();
     if let Some(crs) = text("SRS") {
@@ -107,17 +93,18 @@ pub(super) fn apply_mask(grid: &mut Grid, path: &Path) -> Result<()> {
             "is not the size of the raster that it masks. Export both again, or delete it",
         ));
     }
-    let values = std::mem::replace(&mut grid.source, Box::new(Unread));
-    grid.source = Box::new(Masked {
-        values,
-        mask: mask.source,
-    });
+    mask_with(grid, mask.source);
     Ok(())
+}
+
+/// `mask` is 0, or has no data, where the grid has none.
+pub(super) fn mask_with(grid: &mut Grid, mask: Box<dyn Source>) {
+    let values = std::mem::replace(&mut grid.source, Box::new(Unread));
+    grid.source = Box::new(Masked { values, mask });
 }
 
 struct Masked {
     values: Box<dyn Source>,
-    /// 0 where there is no data.
     mask: Box<dyn Source>,
 }
 
@@ -129,7 +116,8 @@ impl Source for Masked {
         values
             .iter_mut()
             .zip(shown)
-            .filter(|(_, shown)| *shown == 0.0)
+            // A mask is of bytes, to which GDAL rounds a source of any other type.
+            .filter(|(_, shown)| *shown < 0.5 || shown.is_nan())
             .for_each(|(value, _)| *value = f32::NAN);
         Ok(())
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::options::Encoding;
+use crate::terrain::Vertical;
 use crate::{Crs, Error, Frame, Result, Source, Window};
 
 /// What a raster is opened for.
@@ -54,6 +55,8 @@ pub(super) struct Grid {
     pub scale: f64,
     pub offset: f64,
     pub height_unit_m: Stated<f64>,
+    /// What the file says of it besides its CRS. Ask [`Grid::stated_vertical`] for both.
+    pub vertical: Vertical,
     /// The stored value of white, if the values can be shades of grey.
     pub white: Option<f64>,
     /// Nothing says that the values are heights rather than shades.
@@ -71,6 +74,7 @@ pub(super) struct HeightScale {
     scale: f64,
     offset: f64,
     unit_m: f64,
+    vertical: Vertical,
     white: Option<f64>,
 }
 
@@ -88,11 +92,19 @@ impl Grid {
             scale: 1.0,
             offset: 0.0,
             height_unit_m: Stated::Absent,
+            vertical: Vertical::Sea,
             white: None,
             is_picture: false,
             has_palette: false,
             is_remote: false,
             warnings: Vec::new(),
+        }
+    }
+
+    pub fn stated_vertical(&self) -> Vertical {
+        match &self.crs {
+            Stated::Known(crs) => crs.vertical().or(self.vertical),
+            _ => self.vertical,
         }
     }
 
@@ -108,6 +120,7 @@ impl Grid {
                 .flatten()
                 .or_else(of_crs)
                 .unwrap_or(1.0),
+            vertical: self.stated_vertical(),
             white: self.white.filter(|_| self.is_picture),
         }
     }

@@ -1,8 +1,10 @@
 //! From a file's raster and the user's settings to ground in metres. Whatever is ambiguous stops here.
 
+use std::sync::Arc;
+
 use super::grid::{Grid, Stated};
 use super::options::{DemOptions, HeightDatum};
-use crate::terrain::{AboveGeoid, GridPoint, LateWarning};
+use crate::terrain::{AboveGeoid, GridPoint, LateWarning, UnmarkedZeros, Vertical};
 use crate::{Crs, Error, Frame, Result, Terrain};
 
 /// A picture's value above this is a shade, as no ground on Earth is so high.
@@ -14,10 +16,18 @@ const MOST_CELLS_CHECKED: usize = 1 << 22;
 pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     let mut warnings = std::mem::take(&mut grid.warnings);
     let frame = frame(&grid, options, &mut warnings)?;
-    let (scale_m, offset_m) = to_metres(&grid, options, frame.crs())?;
+    let (mut scale_m, mut offset_m) = to_metres(&grid, options, frame.crs())?;
+    let vertical = vertical(&grid, options, &frame)?;
+    if vertical == Vertical::Depth && options.z_range_m.is_none() {
+        (scale_m, offset_m) = (-scale_m, -offset_m);
+        let words = "its CRS says that its values are depths, so a value of 10 is read as 10 below sea level. \
+                     Give --heights sea if they are heights";
+        warnings.push(words.to_owned());
+    }
     let mut late = LateWarning::default();
-    if !grid.is_picture && options.z_range_m.is_none() {
-        late = super::untagged::inspect(&mut grid, options.nodata, &mut warnings);
+    let holds_heights = !grid.is_picture && options.z_range_m.is_none();
+    if holds_heights {
+        late = super::untagged::inspect(&mut grid, options, &mut warnings);
     }
     let (path, is_guess) = (
         grid.path.clone(),
@@ -27,15 +37,23 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
         .void_height_m
         .map_or(f32::NAN, |height_m| height_m as f32);
     let nodata = options.nodata.as_slice();
-    let terrain = if is_above_ellipsoid(&grid, options, &frame)? {
+    let (mut terrain, stored) = if vertical == Vertical::Ellipsoid {
         let words = "its heights are above the ellipsoid, and are brought to sea level with the EGM96 geoid";
         warnings.push(words.to_owned());
-        let stored = grid.into_source(scale_m, offset_m, nodata, f32::NAN);
-        let above_sea = AboveGeoid::new(stored, &frame, void_m);
-        Terrain::from_source(frame, above_sea)
+        let source = Arc::new(grid.into_source(scale_m, offset_m, nodata, f32::NAN));
+        let above_sea = AboveGeoid::new(source.clone(), &frame, void_m);
+        let stored = Terrain::from_shared_source(frame.clone(), source);
+        (Terrain::from_source(frame, above_sea), stored)
     } else {
-        Terrain::from_source(frame, grid.into_source(scale_m, offset_m, nodata, void_m))
+        let terrain =
+            Terrain::from_source(frame, grid.into_source(scale_m, offset_m, nodata, void_m));
+        (terrain.clone(), terrain)
     };
+    let zero_m = offset_m as f32;
+    // Whoever gives that height to cells with no data has said what a hole of zeros would be.
+    if holds_heights && !options.zeros_are_ground && void_m != zero_m {
+        terrain = terrain.wary_of(UnmarkedZeros::new(&path, &stored, zero_m));
+    }
     let terrain = terrain.watched_by(late);
     if options.encoding.is_some()
         && terrain.frame().width() * terrain.frame().height() <= MOST_CELLS_CHECKED
@@ -71,25 +89,29 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     ))
 }
 
-fn is_above_ellipsoid(grid: &Grid, options: &DemOptions, frame: &Frame) -> Result<bool> {
-    let own_crs = grid.crs.get().ok().flatten();
-    let is_stated = own_crs
-        .iter()
-        .chain(frame.crs())
-        .any(Crs::has_ellipsoid_heights);
-    if !options
-        .heights
-        .map_or(is_stated, |datum| datum == HeightDatum::Ellipsoid)
-    {
-        return Ok(false);
-    }
+fn vertical(grid: &Grid, options: &DemOptions, frame: &Frame) -> Result<Vertical> {
+    let vertical = match options.heights {
+        Some(HeightDatum::Sea) => Vertical::Sea,
+        Some(HeightDatum::Ellipsoid) => Vertical::Ellipsoid,
+        None => options
+            .crs
+            .as_ref()
+            .map_or(Vertical::Sea, Crs::vertical)
+            .or(grid.stated_vertical()),
+    };
     let corner = frame.to_map(GridPoint::new(0.0, 0.0));
-    if frame.to_lat_lon(corner).is_none() {
-        let problem = "has heights above the ellipsoid, and no known CRS by which to find sea level. \
-                       Give --crs, or --heights sea to use them as they are";
-        return Err(Error::ambiguous(&grid.path, "--heights", problem));
-    }
-    Ok(true)
+    let problem = match vertical {
+        Vertical::Ellipsoid if frame.to_lat_lon(corner).is_none() => {
+            "has heights above the ellipsoid, and no known CRS by which to find sea level. \
+             Give --crs, or --heights sea to use them as they are"
+                .to_owned()
+        }
+        Vertical::Unknown(code) => format!(
+            "has heights in EPSG:{code}, which is not known. Give --heights sea or --heights ellipsoid to say what they are measured from"
+        ),
+        _ => return Ok(vertical),
+    };
+    Err(Error::ambiguous(&grid.path, "--heights", problem))
 }
 
 fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Result<Frame> {

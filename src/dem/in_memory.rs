@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::grid::{Grid, Stated};
+use super::options::named_unit_m;
 use crate::error::Result;
 use crate::terrain::{Crs, Source, Window};
 
@@ -31,6 +32,8 @@ pub struct Array {
     pub crs: Option<String>,
     /// A value that also means no data.
     pub nodata: Option<f64>,
+    /// The unit of its values, as GDAL names a band's.
+    pub unit: Option<String>,
 }
 
 impl Source for Array {
@@ -61,7 +64,12 @@ pub(super) fn read(name: &Path) -> Option<Result<Grid>> {
 fn describe(array: Array) -> Result<Grid> {
     Grid::check_size(&array.name, array.width, array.height)?;
     let crs = array.crs.as_deref().map(Crs::parse);
+    let unit_m = array
+        .unit
+        .as_ref()
+        .and_then(|unit| named_unit_m(&array.name, unit));
     Ok(Grid {
+        height_unit_m: unit_m.map_or(Stated::Absent, Stated::from),
         transform: array.transform.map_or(Stated::Absent, Stated::Known),
         crs: crs.map_or(Stated::Absent, Stated::from),
         nodata: array.nodata,

@@ -84,7 +84,7 @@ impl Mosaic {
             .heights
             .is_some_and(|heights| heights != grid.height_scale())
         {
-            let problem = "differs from the VRT's first file in the unit, scale or offset of its heights. Convert it";
+            let problem = "differs from the VRT's first file in the unit, scale, offset or vertical datum of its heights. Convert it";
             return Err(Error::file(&file.path, problem));
         }
         let source = grid.into_source(file.scale, file.offset, &file.nodata, f32::NAN);

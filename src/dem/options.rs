@@ -1,7 +1,9 @@
 //! What the user knows about a DEM that its file does not say, or says wrongly.
 
+use std::path::Path;
 use std::str::FromStr;
 
+use crate::text::quoted;
 use crate::{Crs, Error, Result};
 
 /// The unit of a DEM's heights. It parses from `m`, `ft` and `us-ft`.
@@ -24,6 +26,25 @@ impl HeightUnit {
             Self::UsSurveyFoot => 1200.0 / 3937.0,
         }
     }
+}
+
+/// The length of a unit of height as a file names it. `None` if the name says that there is none, and an error that
+/// asks for the unit if it is not known.
+pub(super) fn named_unit_m(path: &Path, name: &str) -> Option<Result<f64>> {
+    Some(match name.trim().to_lowercase().trim_end_matches('s') {
+        "" | "unknown" | "unspecified" | "none" => return None,
+        "km" | "kilometre" | "kilometer" => Ok(1000.0),
+        "dm" | "decimetre" | "decimeter" => Ok(0.1),
+        "cm" | "centimetre" | "centimeter" => Ok(0.01),
+        "mm" | "millimetre" | "millimeter" => Ok(0.001),
+        _ => name.parse().map(HeightUnit::length_m).map_err(|_| {
+            let problem = format!(
+                "gives its heights in the unknown unit {}. Give --z-unit m, ft or us-ft",
+                quoted(name)
+            );
+            Error::ambiguous(path, "--z-unit", problem)
+        }),
+    })
 }
 
 impl FromStr for HeightUnit {
@@ -50,7 +71,7 @@ impl FromStr for HeightUnit {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HeightDatum {
-    /// Sea level: the heights are used as they are.
+    /// Sea level: the values are used as they are, even if the file calls them depths.
     Sea,
     /// The WGS84 ellipsoid: the heights are brought to sea level with the EGM96 geoid as they are read.
     Ellipsoid,
@@ -125,6 +146,7 @@ pub struct DemOptions {
     pub(super) z_range_m: Option<(f64, f64)>,
     pub(super) encoding: Option<Encoding>,
     pub(super) nodata: Option<f64>,
+    pub(super) zeros_are_ground: bool,
     pub(super) void_height_m: Option<f64>,
 }
 
@@ -183,6 +205,28 @@ impl DemOptions {
             nodata: Some(value),
             ..self
         }
+    }
+
+    /// Says that cells of exactly 0 are real ground, however high the cliffs round them.
+    ///
+    /// Without this, a route over zeros that look like missing data is an [`Error::Ambiguous`].
+    pub fn zeros_are_ground(self) -> Self {
+        Self {
+            zeros_are_ground: true,
+            ..self
+        }
+    }
+
+    /// [`DemOptions::nodata`] for a number, or [`DemOptions::zeros_are_ground`] for `none`.
+    pub fn nodata_from_text(self, text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(self.zeros_are_ground());
+        }
+        let value = text.trim().parse().map_err(|_| {
+            let fix = "give the stored value that means no data, such as -9999, or none";
+            Error::setting("--nodata", format!("{text:?} is not a number; {fix}"))
+        })?;
+        Ok(self.nodata(value))
     }
 
     /// The height of cells with no data, such as 0 for the sea. Without it they are closed.

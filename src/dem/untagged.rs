@@ -1,6 +1,7 @@
 //! Spots values that look like no data but are not marked so: in a sample at opening, and then in all that is read.
 
 use super::grid::{Grid, Unread};
+use super::options::DemOptions;
 use crate::error::Result;
 use crate::terrain::{LateWarning, Source, Window};
 
@@ -48,21 +49,21 @@ impl Tags {
 /// Warns of what a sample shows. If it shows no mark, the grid's source is watched for one from now on.
 pub(super) fn inspect(
     grid: &mut Grid,
-    given_nodata: Option<f64>,
+    options: &DemOptions,
     warnings: &mut Vec<String>,
 ) -> LateWarning {
-    let tags = Tags([grid.nodata, given_nodata]);
+    let tags = Tags([grid.nodata, options.nodata]);
     let late = LateWarning::default();
     match sample(grid, tags) {
         Some(Doubt::Mark(warning)) => {
             warnings.push(warning);
             return late;
         }
-        Some(Doubt::Collar) => warnings.push(
+        Some(Doubt::Collar) if !options.zeros_are_ground => warnings.push(
             "it has a collar of zeros, which is read as ground at sea level. Give --nodata 0 if that is no data"
                 .to_owned(),
         ),
-        None => {}
+        Some(Doubt::Collar) | None => {}
     }
     grid.source = Box::new(Watched {
         stored: std::mem::replace(&mut grid.source, Box::new(Unread)),

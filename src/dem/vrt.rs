@@ -31,6 +31,9 @@ const PLAIN_PARTS: [&str; 10] = [
     "UseMaskBand",
 ];
 
+/// The `SourceBand` that stands for the mask of a file's first band.
+const FIRST_MASK: &str = "mask,1";
+
 pub(super) fn is_vrt(start: &[u8]) -> bool {
     crate::text::decode(start).contains("<VRTDataset")
 }
@@ -53,25 +56,23 @@ pub(super) fn read(bytes: &Bytes, purpose: Purpose, nodata: Option<f64>) -> Resu
     gdal_sidecar::apply_elements(&mut grid, vrt.path, root, Some(band))?;
     grid.has_palette = xml::child(band, "ColorTable").is_some();
 
-    let sources: Vec<_> = band
-        .children()
-        .filter(|node| node.tag_name().name().ends_with("Source"))
-        .collect();
-    let Some(&first) = sources.first() else {
-        return Err(vrt.damaged("it names no source file"));
-    };
-    let first_grid = vrt.header(&vrt.file(first)?)?;
+    let sources = vrt.sources(band)?;
+    let first_grid = vrt.header(&vrt.file(sources[0])?)?;
     let heights = first_grid.height_scale();
     let mut tiles = Vec::new();
     // A later source is painted over an earlier one, and a mosaic's first tile wins.
     for &source in sources.iter().rev() {
-        let mut file = vrt.tile_file(source)?;
+        let mut file = vrt.tile_file(source, &["1"])?;
         file.nodata.extend(grid.nodata.into_iter().chain(nodata));
         file.heights = Some(heights);
         tiles.push(vrt.tile(source, file, [width, height])?);
     }
     // GDAL does not always copy a source's unit and scale, and without them feet would be read as metres.
-    if xml::all(band, "ScaleRatio").next().is_none() {
+    if sources
+        .iter()
+        .all(|&source| xml::child(source, "ScaleRatio").is_none())
+    {
+        grid.vertical = first_grid.stated_vertical();
         if grid.scale == 1.0 && grid.offset == 0.0 {
             grid.scale = first_grid.scale;
             grid.offset = first_grid.offset;
@@ -86,6 +87,12 @@ pub(super) fn read(bytes: &Bytes, purpose: Purpose, nodata: Option<f64>) -> Resu
         );
     }
     grid.source = Box::new(Mosaic::new(tiles, purpose));
+    for element in [band, root]
+        .into_iter()
+        .filter_map(|node| xml::child(node, "MaskBand"))
+    {
+        gdal_sidecar::mask_with(&mut grid, Box::new(vrt.mask(element, [width, height])?));
+    }
     Ok(grid)
 }
 
@@ -146,6 +153,37 @@ impl Vrt<'_> {
         Ok(band)
     }
 
+    /// There is at least one.
+    fn sources<'a, 'x>(&self, band: Node<'a, 'x>) -> Result<Vec<Node<'a, 'x>>> {
+        let is_source = |node: &Node| node.tag_name().name().ends_with("Source");
+        let sources: Vec<_> = band.children().filter(is_source).collect();
+        if sources.is_empty() {
+            return Err(self.damaged("it names no source file"));
+        }
+        Ok(sources)
+    }
+
+    /// A `MaskBand`, which is 0 or has no data where the VRT has none.
+    fn mask(&self, element: Node, vrt_size: [usize; 2]) -> Result<Mosaic> {
+        let mut tiles = Vec::new();
+        for source in self.sources(self.band(element)?)?.into_iter().rev() {
+            let mut file = self.tile_file(source, &["1", FIRST_MASK])?;
+            let is_own_mask =
+                xml::child(source, "SourceBand").is_some_and(|band| xml::text(band) == FIRST_MASK);
+            if is_own_mask {
+                // A file's reader applies its mask, so any value that is left is one that the mask shows.
+                (file.scale, file.offset) = (0.0, f64::from(u8::MAX));
+            }
+            let tile = self.tile(source, file, vrt_size)?;
+            if !is_own_mask && !tile.sampling.is_aligned() {
+                // Values that it hides would be interpolated into those that it shows.
+                return Err(self.unsupported("a mask that is resampled"));
+            }
+            tiles.push(tile);
+        }
+        Ok(Mosaic::new(tiles, Purpose::Layer))
+    }
+
     fn file(&self, source: Node) -> Result<PathBuf> {
         let element = xml::child(source, "SourceFilename")
             .ok_or_else(|| self.damaged("a source has no file"))?;
@@ -173,13 +211,15 @@ impl Vrt<'_> {
         format::read(Bytes::open(path)?.for_header(), self.purpose)
     }
 
-    fn tile_file(&self, source: Node) -> Result<TileFile> {
+    fn tile_file(&self, source: Node, bands: &[&str]) -> Result<TileFile> {
         let parts = source.children().filter(Node::is_element);
         let mut names = parts.map(|part| part.tag_name().name());
         if let Some(other) = names.find(|name| !PLAIN_PARTS.contains(name)) {
             return Err(self.unsupported(other));
         }
-        if xml::child(source, "SourceBand").is_some_and(|band| xml::text(band) != "1") {
+        if xml::child(source, "SourceBand")
+            .is_some_and(|band| !bands.contains(&xml::text(band).as_str()))
+        {
             return Err(self.unsupported("a band of a file other than its first"));
         }
         let value = |name: &str| {

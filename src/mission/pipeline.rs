@@ -225,6 +225,9 @@ impl<'a> Pipeline<'a> {
             .extend(self.planner.vehicle().flies().then(|| allowance.note()));
         mission.notes.extend(notes);
         mission.notes.extend(report.routes[0].below_sea_warning());
+        mission
+            .notes
+            .extend(report.routes[0].datum_note(allowance.side_m));
         if mission.fences.is_empty() && mission.is_mavlink() {
             self.add_fences(&mut mission, &draft, &report.routes[0])?;
         } else if !mission.fences.is_empty() && self.planner.zones().len() > mission.fences.len() {

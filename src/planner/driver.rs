@@ -262,6 +262,9 @@ impl Search {
         if self.query.settings.limits.cancel.is_cancelled() {
             return Err(Error::Stopped(Stopped::Cancelled));
         }
+        if let Some(Plan { route, .. }) = &plan {
+            route.terrain().refuse_unmarked_zeros(route.points())?;
+        }
         match (plan, self.progress.stopped) {
             (Some(plan), _) => self.within_battery(plan),
             (None, Some(why)) => Err(Error::Stopped(why)),

@@ -40,6 +40,7 @@ impl Planner {
         let legs = self.legs()?;
         let route = Route::new(&legs, in_cells(&legs, points)?);
         legs.health()?;
+        self.terrain().refuse_unmarked_zeros(points)?;
         Ok(route)
     }
 
@@ -50,6 +51,7 @@ impl Planner {
         let mut breaches = check(&legs, &path);
         breaches.extend(check_whole(&legs, &path));
         legs.health()?;
+        self.terrain().refuse_unmarked_zeros(points)?;
         Ok(breaches)
     }
 
@@ -61,6 +63,7 @@ impl Planner {
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards).clone();
         let raw = Route::new(&legs, in_cells(&legs, points)?);
+        self.terrain().refuse_unmarked_zeros(points)?;
         let flown = without_take_off_and_landing(&legs, raw.in_cells());
         let mut path = raw.in_cells()[flown].to_vec();
         path.dedup();
@@ -77,11 +80,13 @@ impl Planner {
             smoothed(&query, path)
         };
         legs.health()?;
+        let route = Route::new(&legs, route?);
+        self.terrain().refuse_unmarked_zeros(route.points())?;
         Ok(Plan {
             raw,
             smoothing_time: began.elapsed(),
             settings: self.settings.clone(),
-            ..Plan::of(Route::new(&legs, route?))
+            ..Plan::of(route)
         })
     }
 }

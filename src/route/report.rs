@@ -2,9 +2,9 @@
 
 use std::ops::Add;
 
-use super::{Breach, LowPoint, Measures, Route};
-use crate::terrain::EARTH_GRAVITY_M_S2;
-use crate::vehicle::{CrossSection, Objective, Spec};
+use super::{Breach, LowPoint, Measures, Route, Sample};
+use crate::error::{Error, Result};
+use crate::vehicle::{CrossSection, Limit, Objective, Spec};
 
 /// The result of [`Planner::check_mission`](crate::Planner::check_mission) or
 /// [`Planner::check_lines`](crate::Planner::check_lines).
@@ -126,6 +126,40 @@ impl Route {
         ))
     }
 
+    /// Refuses a mission's path that goes far below sea level over what may be a sea bed.
+    pub(crate) fn refuse_under_sea(&self) -> Result<()> {
+        /// Polders lie up to 7 m below sea level.
+        const DEEPEST_DRY_M: f64 = 10.0;
+        if !self.terrain.may_hold_a_sea_bed() {
+            return Ok(());
+        }
+        // A path under ground that is itself higher is a breach of its clearance, and no question of water.
+        let depth_m = |sample: &Sample| -sample.altitude_m.max(sample.ground_m);
+        let deepest_m = self.profile().iter().map(depth_m).fold(0.0, f64::max);
+        if deepest_m <= DEEPEST_DRY_M {
+            return Ok(());
+        }
+        let problem = format!(
+            "the mission goes {deepest_m:.0} m below sea level, where the DEM may hold the bed of a sea or a lake. \
+             Give the height of the water's surface (--water-level 0 for the sea), or --water-level none for dry land"
+        );
+        Err(Error::setting("--water-level", problem))
+    }
+
+    /// A note for a mission whose places are less certain than its margin and an allowance of `side_m` cover.
+    pub(crate) fn datum_note(&self, side_m: f64) -> Option<String> {
+        let crs = self.terrain.frame().crs()?;
+        let margin_m = self.vehicle.limit(Limit::Margin).unwrap_or(0.0);
+        let error_m = crs
+            .shift_error_m()
+            .filter(|&error_m| error_m > margin_m + side_m)?;
+        Some(format!(
+            "note: the shift from the DEM's datum ({}) to WGS84 is only good to about {error_m:.0} m, so the mission may \
+             lie that far to one side. To allow for that, give --margin {error_m:.0}",
+            crs.name()
+        ))
+    }
+
     /// A warning for a flight that goes under sea level, where the DEM may hold a sea's bed.
     pub(crate) fn below_sea_warning(&self) -> Option<String> {
         let lowest_m = self
@@ -135,11 +169,11 @@ impl Route {
             .fold(f64::INFINITY, f64::min);
         // A take-off from a beach may start a little under it.
         const TIDE_M: f64 = 2.0;
-        let has_a_sea = self.terrain.frame().gravity_m_s2() == EARTH_GRAVITY_M_S2;
+        let has_a_sea = self.terrain.may_hold_a_sea_bed();
         (self.vehicle.flies() && has_a_sea && lowest_m < -TIDE_M).then(|| {
             format!(
                 "warning: the flight goes {:.0} m below sea level. If the DEM holds the bed of a sea or a lake, \
-                 give --water-level with the height of its surface (0 for the sea)",
+                 give --water-level with the height of its surface (0 for the sea), or --water-level none for dry land",
                 -lowest_m
             )
         })

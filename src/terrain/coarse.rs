@@ -57,6 +57,8 @@ impl Terrain {
             late_warning: self.late_warning.clone(),
             native: self.native.clone(),
             drape: self.drape.clone(),
+            is_water_known: self.is_water_known,
+            zeros: self.zeros.clone(),
             ..Self::from_source(frame, source)
         }
     }

@@ -1,6 +1,6 @@
 //! Sea level as the EGM96 geoid (NASA and NIMA, 1996), for heights that are given above the WGS84 ellipsoid.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
 
@@ -16,8 +16,8 @@ pub(crate) fn geoid_height_m(at: LatLon) -> f64 {
 }
 
 /// Heights above sea level, from a source of heights above the ellipsoid.
-pub(crate) struct AboveGeoid<S> {
-    above_ellipsoid: S,
+pub(crate) struct AboveGeoid {
+    above_ellipsoid: Arc<dyn Source>,
     frame: Frame,
     /// The height given to cells with no data, which is above sea level already.
     void_m: f32,
@@ -26,8 +26,8 @@ pub(crate) struct AboveGeoid<S> {
     nodes_m: Mutex<FxHashMap<[usize; 2], f64>>,
 }
 
-impl<S> AboveGeoid<S> {
-    pub fn new(above_ellipsoid: S, frame: &Frame, void_m: f32) -> Self {
+impl AboveGeoid {
+    pub fn new(above_ellipsoid: Arc<dyn Source>, frame: &Frame, void_m: f32) -> Self {
         let [width_m, height_m] = frame.cell_m();
         Self {
             above_ellipsoid,
@@ -64,7 +64,7 @@ impl<S> AboveGeoid<S> {
     }
 }
 
-impl<S: Source> Source for AboveGeoid<S> {
+impl Source for AboveGeoid {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
         self.above_ellipsoid.read(window, values)?;
         for (row, line) in (window.row..).zip(values.chunks_exact_mut(window.width)) {

@@ -15,6 +15,7 @@ mod raster;
 mod sight;
 mod walk;
 mod water;
+mod zeros;
 
 use std::sync::{Arc, OnceLock};
 
@@ -23,7 +24,7 @@ use nalgebra::{Point2, Vector2};
 pub(crate) use body::EARTH_GRAVITY_M_S2;
 pub use coarse::Coarsening;
 pub use crs::Crs;
-pub(crate) use crs::GeoKey;
+pub(crate) use crs::{GeoKey, Vertical};
 pub(crate) use drape::{Drape, Lattice, Rgba};
 pub use frame::Frame;
 pub(crate) use geoid::{AboveGeoid, geoid_height_m};
@@ -32,6 +33,8 @@ pub use position::{GridPoint, LatLon, Location, MapPoint};
 pub(crate) use raster::{Raster, Stored};
 pub use raster::{Source, Statistics, Window};
 pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
+pub use water::WaterLevel;
+pub(crate) use zeros::UnmarkedZeros;
 
 use crate::{Error, Result};
 
@@ -51,12 +54,20 @@ pub struct Terrain {
     native: Arc<Frame>,
     footing: Option<Arc<footprint::Footing>>,
     drape: Option<Arc<dyn Drape>>,
+    /// Whether the user has said where the water stands, or that there is none.
+    is_water_known: bool,
+    /// Absent where zeros are known to be ground.
+    zeros: Option<Arc<UnmarkedZeros>>,
 }
 
 impl Terrain {
     /// Ground whose heights, in metres, come from `source` as they are needed.
     pub fn from_source(frame: Frame, source: impl Source + 'static) -> Self {
-        let heights = Arc::new(Raster::new(frame.width(), frame.height(), Arc::new(source)));
+        Self::from_shared_source(frame, Arc::new(source))
+    }
+
+    pub(crate) fn from_shared_source(frame: Frame, source: Arc<dyn Source>) -> Self {
+        let heights = Arc::new(Raster::new(frame.width(), frame.height(), source));
         Self {
             native: Arc::new(frame.clone()),
             frame,
@@ -65,6 +76,8 @@ impl Terrain {
             late_warning: LateWarning::default(),
             footing: None,
             drape: None,
+            is_water_known: false,
+            zeros: None,
         }
     }
 
@@ -174,10 +187,15 @@ impl Terrain {
 
     /// The same ground with nothing read yet. That frees its tiles, and lets a failed read be tried again.
     pub(crate) fn reopened(&self) -> Self {
-        Self {
+        let mut fresh = Self {
             heights: Arc::new(self.heights.reopened()),
             ..self.clone()
-        }
+        };
+        fresh.zeros = self
+            .zeros
+            .as_ref()
+            .map(|zeros| Arc::new(zeros.reopened(self, &fresh)));
+        fresh
     }
 
     pub(crate) fn native_frame(&self) -> &Frame {

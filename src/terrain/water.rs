@@ -1,8 +1,10 @@
 //! The surface of a sea or a lake, over a DEM that holds its bed.
 
+use std::str::FromStr;
+
 use nalgebra::Point2;
 
-use super::{Layer, Source, Terrain, Window};
+use super::{EARTH_GRAVITY_M_S2, Layer, Source, Terrain, Window};
 use crate::error::{Error, Result};
 
 /// No water on Earth stands further than this from sea level.
@@ -10,7 +12,46 @@ const FARTHEST_LEVEL_M: f64 = 11_000.0;
 /// Bilinear ground over a cell's square is lowest at one of the nine places that these offsets give.
 const SQUARE_OFFSETS: [f64; 3] = [-0.5, 0.0, 0.5];
 
+/// Where water stands over a DEM. It parses from a length such as `0` or `-1400ft`, and from `none`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum WaterLevel {
+    /// There is none: ground below sea level is dry land, as in Death Valley.
+    Dry,
+    /// The height of its surface above sea level, in metres.
+    At(f64),
+}
+
+impl FromStr for WaterLevel {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.trim().eq_ignore_ascii_case("none") {
+            return Ok(Self::Dry);
+        }
+        crate::units::length_m(text).map(Self::At).ok_or_else(|| {
+            let fix = "give the water's height, such as 0 for the sea, or none for dry land";
+            Error::setting("--water-level", format!("{text:?} is not a height; {fix}"))
+        })
+    }
+}
+
 impl Terrain {
+    /// The same ground, known to be dry land even where it lies below sea level.
+    ///
+    /// Without this or [`Terrain::flooded_to`], a mission that goes more than 10 m below sea level is refused, since
+    /// the DEM may hold a sea bed.
+    pub fn dry(&self) -> Self {
+        Self {
+            is_water_known: true,
+            ..self.clone()
+        }
+    }
+
+    /// Whether its ground below sea level may be the bed of a sea.
+    pub(crate) fn may_hold_a_sea_bed(&self) -> bool {
+        !self.is_water_known && self.frame().gravity_m_s2() == EARTH_GRAVITY_M_S2
+    }
+
     /// The same ground, raised to `level_m` wherever it is lower: what an aircraft must clear over water.
     pub fn flooded_to(&self, level_m: f64) -> Result<Self> {
         check_level(level_m)?;
@@ -21,7 +62,7 @@ impl Terrain {
         let flooded = Self::from_source(self.frame().clone(), surface);
         Ok(Self {
             heights: flooded.heights,
-            ..self.clone()
+            ..self.dry()
         })
     }
 

@@ -5,7 +5,7 @@ use clap::Args;
 use super::trip::place;
 use crate::error::Result;
 use crate::planner::Planner;
-use crate::terrain::Terrain;
+use crate::terrain::{Terrain, WaterLevel};
 use crate::vehicle::Vehicle;
 
 #[derive(Args)]
@@ -18,14 +18,14 @@ pub(crate) struct ConditionFlags {
         help_heading = "Conditions"
     )]
     wind: Option<String>,
-    /// The height of the water's surface (0 for the sea), where the DEM holds its bed. Aircraft clear it, and land vehicles keep out of it
+    /// The height of the water's surface (0 for the sea), where the DEM holds its bed. Aircraft clear it, and land vehicles keep out of it. Give none for dry land below sea level
     #[arg(
         long,
-        value_parser = super::length_m, value_name = "METRES",
+        value_name = "METRES",
         allow_hyphen_values = true,
         help_heading = "Conditions"
     )]
-    water_level: Option<f64>,
+    water_level: Option<String>,
     /// Keep the whole route in line of sight of this pilot or mast. May be repeated
     #[arg(
         long,
@@ -52,16 +52,24 @@ impl ConditionFlags {
         })
     }
 
+    fn water_level(&self) -> Result<Option<WaterLevel>> {
+        self.water_level.as_deref().map(str::parse).transpose()
+    }
+
     /// The ground that an aircraft must clear.
     pub fn surface(&self, terrain: &Terrain, vehicle: &Vehicle) -> Result<Terrain> {
-        match self.water_level {
-            Some(level_m) if vehicle.flies() => terrain.flooded_to(level_m),
-            _ => Ok(terrain.clone()),
+        match self.water_level()? {
+            Some(WaterLevel::At(level_m)) if vehicle.flies() => terrain.flooded_to(level_m),
+            // A land vehicle is kept out of the water, so the ground that it can reach is dry.
+            Some(_) => Ok(terrain.dry()),
+            None => Ok(terrain.clone()),
         }
     }
 
     pub fn apply_to_planner(&self, mut planner: Planner) -> Result<Planner> {
-        if let Some(level_m) = self.water_level.filter(|_| !planner.vehicle().flies()) {
+        if let Some(WaterLevel::At(level_m)) =
+            self.water_level()?.filter(|_| !planner.vehicle().flies())
+        {
             let water = planner.terrain().under_water(level_m)?;
             planner = planner.avoid(water);
         }

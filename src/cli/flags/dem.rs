@@ -45,14 +45,14 @@ pub(crate) struct DemFlags {
     /// How a colour image holds heights: terrarium or terrain-rgb
     #[arg(long, value_name = "NAME", help_heading = "DEM")]
     encoding: Option<String>,
-    /// A stored value that means no data
+    /// A stored value that means no data, or none to say that cells of exactly 0 are real ground
     #[arg(
         long,
         value_name = "VALUE",
         allow_hyphen_values = true,
         help_heading = "DEM"
     )]
-    nodata: Option<f64>,
+    nodata: Option<String>,
     /// The height to assume where there is no data (0 for the sea); without it such ground is closed
     #[arg(
         long,
@@ -151,7 +151,9 @@ impl DemFlags {
         );
         let heights = self.heights.as_deref().map(str::parse).transpose()?;
         options = maybe(options, heights, DemOptions::heights);
-        options = maybe(options, self.nodata, DemOptions::nodata);
+        if let Some(text) = &self.nodata {
+            options = options.nodata_from_text(text)?;
+        }
         Ok(maybe(options, self.void_height, DemOptions::void_height_m))
     }
 }

@@ -6,6 +6,7 @@ use tiff::tags::Tag;
 
 use super::tags::Tags;
 use crate::dem::grid::Stated;
+use crate::terrain::Vertical;
 use crate::{Crs, Error, Result};
 
 const RASTER: u16 = 1025;
@@ -18,6 +19,7 @@ const MOST_VALUES: usize = 1 << 14;
 pub(super) struct Keys {
     codes: BTreeMap<u16, u32>,
     pub crs: Stated<Crs>,
+    pub vertical: Vertical,
 }
 
 impl Keys {
@@ -53,7 +55,12 @@ impl Keys {
         };
         let crs = Crs::from_geo_keys(&codes, &floats, &strings)
             .map_or(Stated::Absent, |crs| crs.ok_or_else(unknown).into());
-        Ok(Self { codes, crs })
+        let vertical = Vertical::from_geo_keys(&codes, &strings);
+        Ok(Self {
+            codes,
+            crs,
+            vertical,
+        })
     }
 
     pub fn is_pixel_a_point(&self) -> bool {

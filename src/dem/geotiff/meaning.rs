@@ -5,7 +5,8 @@ use tiff::tags::Tag;
 use super::keys::Keys;
 use super::tags::Tags;
 use crate::dem::grid::{Stated, centre_to_corner};
-use crate::dem::options::HeightUnit;
+use crate::dem::options::named_unit_m;
+use crate::terrain::Vertical;
 use crate::{Crs, Error, Result};
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
@@ -20,6 +21,7 @@ pub(super) struct Meaning {
     pub scale: f64,
     pub offset: f64,
     pub height_unit_m: Stated<f64>,
+    pub vertical: Vertical,
 }
 
 impl Meaning {
@@ -61,6 +63,7 @@ impl Meaning {
         Ok(Self {
             transform,
             crs: keys.crs,
+            vertical: keys.vertical,
             nodata,
             scale,
             offset,
@@ -111,21 +114,14 @@ fn transform(
 }
 
 fn height_unit_m(tags: &Tags, keys: &Keys, name: Option<String>) -> Stated<f64> {
-    let by_name = name.and_then(|name| match name.to_lowercase().as_str() {
-        "unknown" | "unspecified" | "none" => None,
-        "km" | "kilometre" | "kilometer" => Some(Ok(1000.0)),
-        "dm" | "decimetre" | "decimeter" => Some(Ok(0.1)),
-        "cm" | "centimetre" | "centimeter" => Some(Ok(0.01)),
-        "mm" | "millimetre" | "millimeter" => Some(Ok(0.001)),
-        _ => Some(name.parse().map(HeightUnit::length_m).map_err(|_| name)),
-    });
+    let by_name = name.and_then(|name| named_unit_m(tags.bytes.path(), &name));
     let problem = match (by_name, keys.height_unit_m()) {
         (None, None) => return Stated::Absent,
         (Some(Ok(one_m)), Some(Ok(other_m))) if (one_m / other_m - 1.0).abs() > 1e-3 => {
             format!("gives the unit of its heights as both {one_m} m and {other_m} m")
         }
         (_, Some(Ok(unit_m))) | (Some(Ok(unit_m)), _) => return Stated::Known(unit_m),
-        (Some(Err(name)), _) => format!("gives its heights in the unknown unit {name:?}"),
+        (Some(Err(error)), _) => return Stated::Unusable(error),
         (_, Some(Err(code))) => format!("gives its heights in the unknown unit EPSG:{code}"),
     };
     Stated::Unusable(Error::ambiguous(

@@ -63,6 +63,7 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
         scale,
         offset,
         height_unit_m,
+        vertical,
     } = Meaning::read(&mut tags)?;
     // Writers omit chunks of no data, or of zeros if there is no such value. Unwritten ground is not sea level.
     if nodata.is_some() || purpose != Purpose::Layer {
@@ -123,6 +124,7 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
         scale,
         offset,
         height_unit_m,
+        vertical,
         white,
         is_picture: is_grey && is_bare,
         has_palette,

@@ -316,6 +316,7 @@ impl Checker<'_> {
                 .map(|route| route.delayed_by(extra_s.unwrap_or(0.0)));
             routes.extend(last);
         }
+        routes.iter().try_for_each(Route::refuse_under_sea)?;
         self.report
             .notes
             .extend(routes.iter().find_map(Route::below_sea_warning));

@@ -116,6 +116,18 @@ impl Shift {
             .map_or(Self::Unknown, |transform| Self::By(Box::new(transform)))
     }
 
+    /// The accuracy that the registry gives the operation that is used at this place.
+    pub fn error_m(&self, own_deg: Vector2<f64>) -> Option<f64> {
+        let Self::By(transform) = self else {
+            return None;
+        };
+        // The first choice may need a grid that does not cover the place.
+        let outcome = transform
+            .convert_with_diagnostics((own_deg.x, own_deg.y))
+            .ok()?;
+        Some(outcome.operation.accuracy?.meters)
+    }
+
     pub fn to_wgs84(&self, own_deg: Vector2<f64>) -> Option<Vector2<f64>> {
         match self {
             Self::None | Self::Unknown | Self::NotOnEarth => Some(own_deg),
@@ -154,7 +166,7 @@ pub(super) fn is_trusted(datum: &Datum) -> bool {
 }
 
 /// Datums on GRS80 or WGS84's ellipsoid nearly all lie within a metre or two of WGS84.
-fn is_near_wgs84(datum: &Datum) -> bool {
+pub(super) fn is_near_wgs84(datum: &Datum) -> bool {
     let (own, wgs84) = (datum.ellipsoid(), ellipsoid::WGS84);
     (own.semi_major_axis() - wgs84.semi_major_axis()).abs() < 0.01
         && (own.b() - wgs84.b()).abs() < 0.01

@@ -6,7 +6,7 @@ use proj_core::Datum;
 
 use super::datum::{datum_of, ellipsoid_by_code, is_from_greenwich};
 use super::parameters::{Method, Parameters};
-use super::{Crs, WITH_ELLIPSOID_HEIGHTS};
+use super::{Crs, Vertical};
 
 pub(super) const MODEL: u16 = 1024;
 pub(super) const CITATION: u16 = 1026;
@@ -37,8 +37,7 @@ pub(super) const SCALES: [u16; 2] = [3092, 3093];
 pub(super) const AZIMUTH: u16 = 3094;
 pub(super) const GRID_ANGLE: u16 = 3096;
 const VERTICAL: u16 = 4096;
-/// GeoTIFF 1.0's own codes for heights above each ellipsoid.
-const ELLIPSOID_VERTICALS: std::ops::RangeInclusive<u32> = 5001..=5033;
+const VERTICAL_CITATION: u16 = 4097;
 
 impl Crs {
     /// `None` if the keys give no CRS, and `Some(None)` if they give one whose very unit is unknown.
@@ -52,14 +51,7 @@ impl Crs {
             floats,
             strings,
         };
-        let is_ellipsoidal = codes.get(&VERTICAL).is_some_and(|code| {
-            ELLIPSOID_VERTICALS.contains(code) || WITH_ELLIPSOID_HEIGHTS.contains(code)
-        });
-        let with_heights = |crs: Self| Self {
-            has_ellipsoid_heights: crs.has_ellipsoid_heights || is_ellipsoidal,
-            ..crs
-        };
-        keys.has_crs().then(|| keys.crs().map(with_heights))
+        keys.has_crs().then(|| keys.crs())
     }
 
     /// The length of a unit, by its EPSG code.
@@ -73,6 +65,30 @@ impl Crs {
             1025 => Some(0.001),
             _ => None,
         }
+    }
+}
+
+impl Vertical {
+    /// It is read apart from the CRS, since it still holds where that is unknown or is replaced.
+    pub(crate) fn from_geo_keys(
+        codes: &BTreeMap<u16, u32>,
+        strings: &BTreeMap<u16, String>,
+    ) -> Self {
+        let citation = strings
+            .get(&VERTICAL_CITATION)
+            .map(String::as_str)
+            .or_else(|| {
+                // A compound CRS is named as "horizontal + vertical".
+                Some(strings.get(&CITATION)?.rsplit_once(" + ")?.1)
+            });
+        let stated = codes
+            .get(&VERTICAL)
+            .map(|&code| Self::of_geo_key(code, citation.unwrap_or_default()));
+        let implied = codes
+            .get(&PROJECTED)
+            .or(codes.get(&GEOGRAPHIC))
+            .map(|&code| Self::of_unlisted(code));
+        stated.unwrap_or_default().or(implied.unwrap_or_default())
     }
 }
 

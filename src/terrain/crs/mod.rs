@@ -5,9 +5,12 @@ mod common;
 mod datum;
 mod geo_keys;
 mod parameters;
+mod projection;
 #[cfg(test)]
 mod tests;
 mod to_geo_keys;
+mod unlisted;
+mod vertical;
 mod wkt;
 
 use std::fmt;
@@ -16,29 +19,29 @@ use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Matrix2, Vector2, Vector3};
 use proj_core::{
-    CrsDef, Datum, DatumToWgs84, Ellipsoid, GeographicCrsDef, LinearUnit, ProjectedCrsDef,
-    ProjectionMethod, Transform,
+    CrsDef, Datum, Ellipsoid, GeographicCrsDef, LinearUnit, ProjectedCrsDef, ProjectionMethod,
+    Transform,
 };
 
 use self::datum::Shift;
+use self::projection::Projection;
 pub(crate) use self::to_geo_keys::GeoKey;
+pub(crate) use self::vertical::Vertical;
 use super::{LatLon, MapPoint};
 use crate::{Error, Result};
-
-/// EPSG's three-dimensional geographic CRSs of WGS84, ETRS89, NAD83(2011), NAD83(CSRS), GDA94, GDA2020, NZGD2000,
-/// ITRF2008 and ITRF2014. The third axis of each is the height above the ellipsoid.
-const WITH_ELLIPSOID_HEIGHTS: [u32; 9] = [4979, 4937, 6319, 4955, 4939, 7843, 4959, 7911, 7912];
 
 /// Half the step of the differences that measure a projection's scale.
 const PROBE_M: f64 = 10.0;
 
-/// A coordinate reference system. Its x is always easting or longitude. It is cheap to clone.
+/// A coordinate reference system. Its x is easting or longitude, unless the CRS counts west and south. It is cheap to clone.
 #[derive(Clone)]
 pub struct Crs {
     name: Arc<str>,
     kind: Kind,
     height_unit_m: Option<f64>,
-    has_ellipsoid_heights: bool,
+    vertical: Vertical,
+    /// The text that it was read from, if that says more than was understood.
+    source: Option<Arc<str>>,
     area_of_interest: Option<MapPoint>,
     /// Chosen on first use: a plan in the map's own coordinates never needs it.
     shift: Arc<OnceLock<Shift>>,
@@ -54,13 +57,6 @@ enum Kind {
     },
 }
 
-/// Between the map and longitude and latitude on the map's own datum.
-struct Projection {
-    definition: ProjectedCrsDef,
-    to_degrees: Transform,
-    to_map: Transform,
-}
-
 impl Crs {
     /// Reads an EPSG code, WKT (version 1, ESRI's or version 2), Arc/Info's keywords or a PROJ string.
     ///
@@ -74,6 +70,8 @@ impl Crs {
             arc_info::read(text).ok_or_else(|| "its unit, datum or shift is not known".to_owned())
         } else if text.contains('[') && !text.starts_with('{') {
             wkt::read(text)
+        } else if let Some(crs) = epsg_code(text).and_then(Self::from_epsg) {
+            Ok(crs)
         } else {
             proj_wkt::parse_crs(&with_proj_defaults(text))
                 .map_err(|cause| cause.to_string())
@@ -97,13 +95,58 @@ impl Crs {
         &self.name
     }
 
+    /// Its horizontal part as a text that PROJ, GDAL and [`Crs::parse`] read: `EPSG:26710` where there is a code, or
+    /// else WKT.
+    ///
+    /// ```
+    /// use switchback::Crs;
+    ///
+    /// assert_eq!(Crs::parse("epsg:32610")?.definition(), "EPSG:32610");
+    /// let custom = Crs::parse("+proj=laea +lat_0=46 +lon_0=-122 +datum=WGS84")?;
+    /// assert!(custom.definition().starts_with("PROJCRS["));
+    /// # Ok::<(), switchback::Error>(())
+    /// ```
+    pub fn definition(&self) -> String {
+        if epsg_code(&self.name).is_some() {
+            return self.name.to_string();
+        }
+        let definition = match &self.kind {
+            Kind::Geographic(datum, _) => Some(CrsDef::Geographic(GeographicCrsDef::new(
+                0,
+                Datum::clone(datum),
+                "",
+            ))),
+            Kind::Projected(map) => Some(CrsDef::Projected(map.definition.clone())),
+            Kind::Flat { .. } => None,
+        };
+        let known = definition.and_then(|definition| proj_wkt::to_wkt2(&definition).ok());
+        known.or_else(|| self.source.as_deref().map(str::to_owned)).unwrap_or_else(|| {
+            let (name, unit_m) = (self.name.replace('"', ""), self.unit_m().unwrap_or(1.0));
+            let unit = if unit_m == 1.0 { "metre" } else { "unknown" };
+            format!(r#"LOCAL_CS["{name}",UNIT["{unit}",{unit_m}],AXIS["Easting",EAST],AXIS["Northing",NORTH]]"#)
+        })
+    }
+
     /// Whether its coordinates are degrees of longitude and latitude.
     pub fn is_geographic(&self) -> bool {
         matches!(self.kind, Kind::Geographic(..))
     }
 
     fn from_epsg(code: u32) -> Option<Self> {
-        Self::from_definition(&common::definition(code).or_else(|| proj_core::lookup_epsg(code))?)
+        if let Some(map) = unlisted::projection(code) {
+            return Some(Self::new(
+                &format!("EPSG:{code}"),
+                Kind::Projected(Arc::new(map)),
+            ));
+        }
+        let twin = unlisted::listed_twin(code);
+        let crs = Self::from_definition(
+            &common::definition(twin).or_else(|| proj_core::lookup_epsg(twin))?,
+        )?;
+        Some(Self {
+            vertical: crs.vertical.or(Vertical::of_unlisted(code)),
+            ..crs
+        })
     }
 
     fn from_definition(definition: &CrsDef) -> Option<Self> {
@@ -113,12 +156,16 @@ impl Crs {
             (0, name) => name.to_owned(),
             (code, _) => format!("EPSG:{code}"),
         };
-        let codes = [definition.epsg(), horizontal.epsg()];
         let is_from_greenwich = datum::is_from_greenwich(horizontal.datum());
         let kind = match horizontal {
-            CrsDef::Projected(map) if !is_from_greenwich => Kind::Flat {
-                unit_m: map.linear_unit_to_meter(),
-            },
+            CrsDef::Projected(map) if !is_from_greenwich => {
+                match unlisted::counted_from_greenwich(&map) {
+                    Some(map) => Kind::Projected(Arc::new(Projection::new(map)?)),
+                    None => Kind::Flat {
+                        unit_m: map.linear_unit_to_meter(),
+                    },
+                }
+            }
             CrsDef::Geographic(degrees) if is_from_greenwich => {
                 Kind::Geographic(Arc::new(degrees.datum().clone()), degrees.epsg())
             }
@@ -130,9 +177,10 @@ impl Crs {
             .map(|vertical| vertical.linear_unit_to_meter());
         Some(Self {
             height_unit_m,
-            has_ellipsoid_heights: codes
-                .iter()
-                .any(|code| WITH_ELLIPSOID_HEIGHTS.contains(code)),
+            vertical: definition
+                .vertical_crs()
+                .map(Vertical::of)
+                .unwrap_or_default(),
             ..Self::new(&name, kind)
         })
     }
@@ -142,7 +190,8 @@ impl Crs {
             name: name.into(),
             kind,
             height_unit_m: None,
-            has_ellipsoid_heights: false,
+            vertical: Vertical::Sea,
+            source: None,
             area_of_interest: None,
             shift: Arc::default(),
         }
@@ -178,6 +227,9 @@ impl Crs {
                 if (map.definition.linear_unit_to_meter() / unit_m - 1.0).abs() > 1e-9 =>
             {
                 let name = format!("{} in units of {unit_m} m", self.name);
+                if !map.is_plain() {
+                    return Some(Self::unknown(&name, unit_m));
+                }
                 Self::projected(
                     &name,
                     map.definition.datum().clone(),
@@ -207,9 +259,16 @@ impl Crs {
         self.height_unit_m
     }
 
-    /// Whether it says that heights are above the ellipsoid, as those from GPS are.
-    pub(crate) fn has_ellipsoid_heights(&self) -> bool {
-        self.has_ellipsoid_heights
+    pub(crate) fn vertical(&self) -> Vertical {
+        self.vertical
+    }
+
+    /// How far its latitudes and longitudes may be off, by the registry's rating of the shift from its datum.
+    pub(crate) fn shift_error_m(&self) -> Option<f64> {
+        self.datum()
+            .filter(|(datum, _)| !datum::is_near_wgs84(datum))?;
+        self.shift()
+            .error_m(self.own_degrees(self.area_of_interest?)?)
     }
 
     /// Whether the two put a point in the same place, however each was written.
@@ -280,9 +339,10 @@ impl Crs {
             return Some(MapPoint::new(degrees.x, degrees.y));
         };
         // Some inverse projections are series good to a millimetre; taking off their error makes the two agree.
-        let first = convert(&map.to_map, degrees)?;
-        let again =
-            convert(&map.to_degrees, first).and_then(|degrees| convert(&map.to_map, degrees));
+        let first = map.to_map(degrees)?;
+        let again = map
+            .to_degrees(first)
+            .and_then(|degrees| map.to_map(degrees));
         let error = again
             .map(|again| again - first)
             .filter(|error| error.norm() < 1.0)
@@ -310,14 +370,14 @@ impl Crs {
         let place_m = |at| {
             Some(in_space_m(
                 map.definition.datum().ellipsoid(),
-                convert(&map.to_degrees, at)?,
+                map.to_degrees(at)?,
             ))
         };
         let along = |axis: Vector2<f64>| {
             Some((place_m(at + axis * probe)? - place_m(at - axis * probe)?) / (2.0 * probe))
         };
         let (x, y) = (along(Vector2::x())?, along(Vector2::y())?);
-        let middle = convert(&map.to_degrees, at)?.map(f64::to_radians);
+        let middle = map.to_degrees(at)?.map(f64::to_radians);
         let ((sin_lon, cos_lon), (sin_lat, cos_lat)) = (middle.x.sin_cos(), middle.y.sin_cos());
         let east = Vector3::new(-sin_lon, cos_lon, 0.0);
         let north = Vector3::new(-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat);
@@ -351,7 +411,7 @@ impl Crs {
                 let fits = at.y.abs() <= 91.0 && at.x.abs() <= 540.0;
                 fits.then(|| Vector2::new(wrapped_deg(at.x), at.y.clamp(-90.0, 90.0)))
             }
-            Kind::Projected(map) => convert(&map.to_degrees, Vector2::new(at.x, at.y)),
+            Kind::Projected(map) => map.to_degrees(Vector2::new(at.x, at.y)),
             Kind::Flat { .. } => None,
         }
     }
@@ -392,25 +452,11 @@ impl fmt::Debug for Crs {
     }
 }
 
-impl Projection {
-    fn new(definition: ProjectedCrsDef) -> Option<Self> {
-        // One bare datum on both sides, so that nothing is shifted and no axis is swapped.
-        let datum = Datum::new(definition.datum().ellipsoid(), DatumToWgs84::Identity).ok()?;
-        let degrees = CrsDef::Geographic(GeographicCrsDef::new(0, datum.clone(), ""));
-        let map = CrsDef::Projected(ProjectedCrsDef::new(
-            0,
-            datum,
-            definition.method(),
-            definition.linear_unit(),
-            "",
-        ));
-        let to_degrees = Transform::from_crs_defs(&map, &degrees).ok()?;
-        Some(Self {
-            definition,
-            to_map: to_degrees.inverse().ok()?,
-            to_degrees,
-        })
-    }
+fn epsg_code(text: &str) -> Option<u32> {
+    let (authority, code) = text.split_once(':')?;
+    code.parse()
+        .ok()
+        .filter(|_| authority.eq_ignore_ascii_case("EPSG"))
 }
 
 fn convert(transform: &Transform, at: Vector2<f64>) -> Option<Vector2<f64>> {

@@ -141,11 +141,11 @@ fn units_become_ground_metres() {
 #[test]
 fn what_cannot_be_placed_has_metres_but_no_latitude() {
     let odd_projection = SWISS.replace("Hotine_Oblique_Mercator_Azimuth_Center", "Odd");
-    let from_paris = "EPSG:27572";
+    let from_madrid = "EPSG:2062";
     for text in [
         r#"LOCAL_CS["site",UNIT["foot",0.3048]]"#,
         &odd_projection,
-        from_paris,
+        from_madrid,
     ] {
         let (crs, at) = near(text, 10.0, 10.0);
         assert!(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use proj_core::{Datum, ProjectionMethod};
 
 use super::geo_keys::*;
-use super::{Crs, Kind};
+use super::{Crs, Kind, epsg_code};
 
 const USER_DEFINED: GeoKey = GeoKey::Code(32767);
 
@@ -21,10 +21,7 @@ type Keys = BTreeMap<u16, GeoKey>;
 impl Crs {
     /// `None` if it has no code and the keys have no name for its projection.
     pub(crate) fn to_geo_keys(&self) -> Option<Keys> {
-        let code = self
-            .name
-            .strip_prefix("EPSG:")
-            .and_then(|code| code.parse().ok());
+        let code = epsg_code(&self.name).and_then(|code| u16::try_from(code).ok());
         let name = || {
             GeoKey::Text(
                 self.name

@@ -2,9 +2,9 @@
 
 use proj_core::Datum;
 
-use super::Crs;
 use super::datum::datum_of;
 use super::parameters::{Method, Parameters};
+use super::{Crs, Vertical};
 
 const DEEPEST: usize = 16;
 const PROJECTED: &[&str] = &["PROJCS", "PROJCRS", "PROJECTEDCRS"];
@@ -49,7 +49,10 @@ pub(super) fn read(text: &str) -> Result<Crs, String> {
         .or_else(|| by_parameters(node))
         .or_else(|| {
             let unit_m = node.unit().filter(|_| !node.is(GEOGRAPHIC))?;
-            Some(Crs::unknown(node.name(), unit_m))
+            Some(Crs {
+                source: Some(text.into()),
+                ..Crs::unknown(node.name(), unit_m)
+            })
         });
     let crs = crs.ok_or("its datum, prime meridian or unit is not supported")?;
     Ok(Crs {
@@ -57,10 +60,46 @@ pub(super) fn read(text: &str) -> Result<Crs, String> {
             .find(VERTICAL)
             .and_then(Node::unit)
             .or(crs.height_unit_m),
-        has_ellipsoid_heights: crs.has_ellipsoid_heights
-            || text.to_lowercase().contains("ellipsoidal height"),
+        vertical: vertical(&root, node).or(crs.vertical),
         ..crs
     })
+}
+
+fn vertical(root: &Node, horizontal: &Node) -> Vertical {
+    /// The type of a vertical datum that is an ellipsoid, in version 1.
+    const ELLIPSOIDAL_DATUM: f64 = 2002.0;
+    let Some(node) = root.find(VERTICAL) else {
+        // ESRI marks a third axis of a geographic CRS by its unit alone.
+        let is_3d =
+            horizontal.all(&["AXIS"]).count() == 3 || horizontal.child(&["LINUNIT"]).is_some();
+        return if is_3d {
+            Vertical::Ellipsoid
+        } else {
+            Vertical::Sea
+        };
+    };
+    let axis_says = |word: &str| {
+        let mut values = node.all(&["AXIS"]).flat_map(|axis| &axis.values);
+        values.any(|value| plain(value).starts_with(word))
+    };
+    let is_reversed = |parameter: &Node| {
+        plain(parameter.name()) == "direction" && parameter.number(1) == Some(-1.0)
+    };
+    let datum_type = node
+        .child(&["VERT_DATUM"])
+        .and_then(|datum| datum.number(1));
+    if axis_says("down") || node.all(&["PARAMETER"]).any(is_reversed) {
+        Vertical::Depth
+    } else if axis_says("ellipsoidal")
+        || datum_type == Some(ELLIPSOIDAL_DATUM)
+        || node.find(&["SPHEROID"]).is_some()
+    {
+        Vertical::Ellipsoid
+    } else {
+        node.epsg().map_or(Vertical::Sea, |code| {
+            Vertical::of_geo_key(code, node.name())
+        })
+    }
 }
 
 fn by_parameters(node: &Node) -> Option<Crs> {
@@ -78,11 +117,7 @@ fn by_parameters(node: &Node) -> Option<Crs> {
     let unit_m = node.unit()?;
     let conversion = node.child(&["CONVERSION"]).unwrap_or(node);
     let mut given = Parameters::default();
-    for parameter in conversion
-        .children
-        .iter()
-        .filter(|child| child.is(&["PARAMETER"]))
-    {
+    for parameter in conversion.all(&["PARAMETER"]) {
         let value = parameter.number(1)?;
         let angle_deg = Some(parameter.unit().map_or(value, |radians| {
             (value * radians.to_degrees() * 1e11).round() / 1e11
@@ -237,6 +272,10 @@ impl<'a> Node<'a> {
 
     fn child(&self, keywords: &[&str]) -> Option<&Self> {
         self.children.iter().find(|child| child.is(keywords))
+    }
+
+    fn all(&self, keywords: &[&str]) -> impl Iterator<Item = &Self> {
+        self.children.iter().filter(move |child| child.is(keywords))
     }
 
     /// The first such node at any depth, this one included.

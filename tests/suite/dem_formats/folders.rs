@@ -221,6 +221,41 @@ fn vrt_source(column: usize, more: &str) -> String {
 }
 
 #[test]
+fn a_vrts_mask_band_hides_cells() {
+    let folder = tempdir().unwrap();
+    tile(folder.path(), 0, 0, 3);
+    let header = "ncols 3\nnrows 3\nxllcorner 0\nyllcorner 0\ncellsize 10\nNODATA_value -1\n";
+    write(
+        folder.path().join("zero.asc"),
+        header.to_owned() + &"255 0 255\n".repeat(3),
+    )
+    .unwrap();
+    write(
+        folder.path().join("void.asc"),
+        header.to_owned() + &"0 -1 7\n".repeat(3),
+    )
+    .unwrap();
+    let path = folder.path().join("all.vrt");
+    for (file, band) in [("zero", "1"), ("void", "mask,1")] {
+        let source =
+            vrt_source(0, &format!("<SourceBand>{band}</SourceBand>")).replace("99_0", file);
+        let mask = format!("<MaskBand><VRTRasterBand>{source}</VRTRasterBand></MaskBand>");
+        let of_dataset =
+            vrt(&vrt_source(0, "")).replace("</VRTDataset>", &format!("{mask}</VRTDataset>"));
+        for text in [of_dataset, vrt(&(vrt_source(0, "") + &mask))] {
+            write(&path, &text).unwrap();
+            let terrain = Terrain::open(&path).unwrap();
+            let heights = [0, 1, 2].map(|column| terrain.height_m(cell(column, 1)));
+            assert_eq!(
+                heights,
+                [Some(height_m(0, 1)), None, Some(height_m(2, 1))],
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_vrt_paints_later_sources_over_earlier_ones() {
     let folder = tempdir().unwrap();
     tile(folder.path(), 0, 0, 3);

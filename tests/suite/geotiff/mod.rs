@@ -1,5 +1,6 @@
 //! GeoTIFFs of each kind open as the ground that was written, or are refused with a reason.
 
+mod heights;
 pub mod writer;
 
 use switchback::{Crs, DemOptions, Error, GridPoint, HeightUnit, Layer, MapPoint, Result, Terrain};
