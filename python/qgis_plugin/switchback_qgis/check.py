@@ -1,5 +1,7 @@
 """Check a route."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from qgis.core import (
@@ -28,12 +30,14 @@ class CheckRoute(Tool):
     as its autopilot flies it."""
 
     def add_inputs(self) -> None:
-        kinds = [QgsProcessing.TypeVectorLine]
+        kinds = [QgsProcessing.SourceType.TypeVectorLine]
         self.addParameter(QgsProcessingParameterFeatureSource("ROUTE", "Lines to check", kinds, optional=True))
         self.addParameter(QgsProcessingParameterFile("ROUTE_FILE", "Or a track's or a mission's file", optional=True))
 
     def add_outputs(self) -> None:
-        self.addParameter(QgsProcessingParameterFeatureSink("OUTPUT", "Breaches", QgsProcessing.TypeVectorPoint))
+        self.addParameter(
+            QgsProcessingParameterFeatureSink("OUTPUT", "Breaches", QgsProcessing.SourceType.TypeVectorPoint)
+        )
         self.addOutput(QgsProcessingOutputBoolean("KEEPS_LIMITS", "All was checked, and keeps every limit"))
 
     def work(self, run: Run) -> dict[str, Any]:
@@ -51,7 +55,7 @@ class CheckRoute(Tool):
             for breach in report.breaches:
                 attributes = [breach.limit, breach.allowed, breach.value, breach.where, feature_id]
                 features.append(layers.feature(QgsGeometry(QgsPoint(*breach.at)), attributes))
-        written = run.write("OUTPUT", _COLUMNS, QgsWkbTypes.PointZ, features, styles.breaches)
+        written = run.write("OUTPUT", _COLUMNS, QgsWkbTypes.Type.PointZ, features, styles.breaches)
         return {**written, "KEEPS_LIMITS": keeps_limits}
 
 

@@ -26,12 +26,14 @@ class FindCorridor(Tool):
     def add_inputs(self) -> None:
         self.addParameter(QgsProcessingParameterPoint("START", "Start"))
         self.addParameter(QgsProcessingParameterPoint("GOAL", "Goal"))
-        number = QgsProcessingParameterNumber.Double
+        number = QgsProcessingParameterNumber.Type.Double
         self.addParameter(QgsProcessingParameterNumber("WITHIN", "Percent over the best", number, 5, minValue=0))
 
     def add_outputs(self) -> None:
         self.addParameter(QgsProcessingParameterRasterDestination("EXCESS", "Percent over the best", optional=True))
-        self.addParameter(QgsProcessingParameterFeatureSink("OUTPUT", "Corridor", QgsProcessing.TypeVectorPolygon))
+        self.addParameter(
+            QgsProcessingParameterFeatureSink("OUTPUT", "Corridor", QgsProcessing.SourceType.TypeVectorPolygon)
+        )
         self.addOutput(QgsProcessingOutputNumber("BEST_COST", "The least cost"))
 
     def work(self, run: Run) -> dict[str, Any]:
@@ -44,6 +46,6 @@ class FindCorridor(Tool):
         area = layers.area(corridor.region, [within, best_cost, corridor.unit, corridor.area_m2])
         return {
             **run.save_raster("EXCESS", corridor, styles.ramp(within, "%")),
-            **run.write("OUTPUT", columns, QgsWkbTypes.MultiPolygon, [area], styles.corridor),
+            **run.write("OUTPUT", columns, QgsWkbTypes.Type.MultiPolygon, [area], styles.corridor),
             "BEST_COST": best_cost,
         }

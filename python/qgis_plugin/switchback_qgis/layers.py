@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from qgis.core import (
+    Qgis,
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
     QgsFeature,
@@ -21,17 +22,21 @@ from qgis.core import (
     QgsRasterFileWriter,
     QgsRasterPipe,
 )
-from qgis.PyQt.QtCore import QVariant
+from qgis.PyQt.QtCore import QMetaType, QVariant
 
 WGS84 = QgsCoordinateReferenceSystem("EPSG:4326")
 # Rasters that the package reads in place, and only where the search goes.
 _READ_IN_PLACE = (".tif", ".tiff", ".hgt", ".asc", ".dem", ".dt0", ".dt1", ".dt2", ".bil", ".flt")
-_FIELD_TYPES = {str: QVariant.String, int: QVariant.Int, float: QVariant.Double}
+# Fields take QMetaType from QGIS 3.38 on, and Qt 6 has no QVariant.Type.
+if Qgis.QGIS_VERSION_INT >= 33800:
+    _FIELD_TYPES = {str: QMetaType.Type.QString, int: QMetaType.Type.Int, float: QMetaType.Type.Double}
+else:
+    _FIELD_TYPES = {str: QVariant.Type.String, int: QVariant.Type.Int, float: QVariant.Type.Double}
 
 
 def crs_text(crs: Any) -> str:
     code = str(crs.authid())
-    return code if code.startswith("EPSG:") else str(crs.toWkt(QgsCoordinateReferenceSystem.WKT1_GDAL))
+    return code if code.startswith("EPSG:") else str(crs.toWkt(QgsCoordinateReferenceSystem.WktVariant.WKT1_GDAL))
 
 
 class Raster:
@@ -61,7 +66,7 @@ class Raster:
         error = QgsRasterFileWriter(path).writeRaster(
             pipe, provider.xSize(), provider.ySize(), provider.extent(), self.crs
         )
-        if error != QgsRasterFileWriter.NoError:
+        if error != QgsRasterFileWriter.WriterError.NoError:
             raise QgsProcessingException(f"{self._name} cannot be copied to {path}. Export it as a GeoTIFF first")
         return path
 

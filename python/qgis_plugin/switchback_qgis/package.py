@@ -7,8 +7,15 @@ from typing import Any
 
 from qgis.core import QgsProcessingException
 
+_LEAST_PYTHON = (3, 10)
+
 
 def load() -> Any:
+    if sys.version_info < _LEAST_PYTHON:
+        raise QgsProcessingException(
+            f"Switchback needs Python {_dotted(_LEAST_PYTHON)} or later, and this QGIS has "
+            f"{_dotted(sys.version_info)}. Install a QGIS with a newer Python, such as QGIS 4 or conda-forge's."
+        )
     try:
         package = importlib.import_module("switchback")
     except ImportError as cause:
@@ -27,8 +34,12 @@ def trouble() -> str:
     return ""
 
 
+def _dotted(version: Any) -> str:
+    return f"{version[0]}.{version[1]}"
+
+
 def _advice(cause: str) -> str:
-    version = f"{sys.version_info.major}.{sys.version_info.minor}"
+    version = _dotted(sys.version_info)
     # QGIS's own numpy must not be replaced, so pip is told to leave the dependencies alone.
     command = f'python3 -m pip install --no-deps --upgrade --target "{site.getusersitepackages()}" ./python'
     return (

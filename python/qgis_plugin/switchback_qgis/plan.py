@@ -33,11 +33,11 @@ class PlanRoute(Tool):
     def add_inputs(self) -> None:
         self.addParameter(QgsProcessingParameterPoint("START", "Start"))
         self.addParameter(QgsProcessingParameterPoint("GOAL", "Goal"))
-        kinds = [QgsProcessing.TypeVectorPoint]
+        kinds = [QgsProcessing.SourceType.TypeVectorPoint]
         self.addParameter(QgsProcessingParameterFeatureSource("VIA", "Places to pass, in order", kinds, optional=True))
 
     def add_outputs(self) -> None:
-        self.addParameter(QgsProcessingParameterFeatureSink("OUTPUT", "Route", QgsProcessing.TypeVectorLine))
+        self.addParameter(QgsProcessingParameterFeatureSink("OUTPUT", "Route", QgsProcessing.SourceType.TypeVectorLine))
         for name, title, types in (
             ("FILE", "File for a device", _FILE_TYPES),
             ("PICTURE", "Map and profile", "PNG (*.png)"),
@@ -67,6 +67,6 @@ class PlanRoute(Tool):
         return {
             **run.save("FILE", plan),
             **run.save("PICTURE", plan),
-            **run.write("OUTPUT", columns, QgsWkbTypes.LineStringZ, [route], styles.route),
+            **run.write("OUTPUT", columns, QgsWkbTypes.Type.LineStringZ, [route], styles.route),
             "LENGTH_M": plan.route.length_m,
         }

@@ -1,5 +1,7 @@
 """Reach and isochrones."""
 
+from __future__ import annotations
+
 from typing import Any
 
 from qgis.core import (
@@ -28,7 +30,7 @@ class ReachAndIsochrones(Tool):
     VEHICLES = LAND_VEHICLES
 
     def add_inputs(self) -> None:
-        points = [QgsProcessing.TypeVectorPoint]
+        points = [QgsProcessing.SourceType.TypeVectorPoint]
         for parameter in (
             QgsProcessingParameterPoint("START", "Site", optional=True),
             QgsProcessingParameterFeatureSource("SITES", "Or a layer of sites", points, optional=True),
@@ -39,7 +41,7 @@ class ReachAndIsochrones(Tool):
             self.addParameter(parameter)
 
     def add_outputs(self) -> None:
-        polygons = QgsProcessing.TypeVectorPolygon
+        polygons = QgsProcessing.SourceType.TypeVectorPolygon
         for parameter in (
             QgsProcessingParameterRasterDestination("COSTS", "Costs", optional=True),
             QgsProcessingParameterFeatureSink("ISOCHRONES", "Isochrones", polygons, optional=True),
@@ -63,11 +65,11 @@ class ReachAndIsochrones(Tool):
             regions = sorted(reach.isochrones(levels), key=lambda region: -region.cost)
             columns = {"name": str, "cost": float, "unit": str, "area_m2": float}
             features = [layers.area(it, [it.name, it.cost, reach.unit, it.area_m2]) for it in regions]
-            results |= run.write("ISOCHRONES", columns, QgsWkbTypes.MultiPolygon, features, styles.isochrones)
+            results |= run.write("ISOCHRONES", columns, QgsWkbTypes.Type.MultiPolygon, features, styles.isochrones)
         if run.parameters.get("CATCHMENTS"):
             columns = {"site": int, "area_m2": float}
             features = [layers.area(it, [number, it.area_m2]) for number, it in enumerate(reach.catchments(), 1)]
-            results |= run.write("CATCHMENTS", columns, QgsWkbTypes.MultiPolygon, features, styles.catchments)
+            results |= run.write("CATCHMENTS", columns, QgsWkbTypes.Type.MultiPolygon, features, styles.catchments)
         return results | run.save_raster("COSTS", reach, styles.ramp(reach.details["greatest_cost"], reach.unit))
 
 

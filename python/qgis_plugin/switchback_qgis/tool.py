@@ -1,5 +1,7 @@
 """What the tools share: the DEM, the vehicle and the ground; progress, cancelling and errors."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -35,10 +37,10 @@ _AIR_LIMITS = {
     "MAX_AGL": "Greatest height above the ground (metres, or as 400ft)",
 }
 _SHAPES = {
-    "AVOID": ("Areas to keep out of", QgsProcessing.TypeVectorAnyGeometry),
-    "BARRIERS": ("Lines not to cross", QgsProcessing.TypeVectorLine),
-    "KEEP_WITHIN": ("Areas to stay inside", QgsProcessing.TypeVectorPolygon),
-    "ROADS": ("Roads to follow", QgsProcessing.TypeVectorLine),
+    "AVOID": ("Areas to keep out of", QgsProcessing.SourceType.TypeVectorAnyGeometry),
+    "BARRIERS": ("Lines not to cross", QgsProcessing.SourceType.TypeVectorLine),
+    "KEEP_WITHIN": ("Areas to stay inside", QgsProcessing.SourceType.TypeVectorPolygon),
+    "ROADS": ("Roads to follow", QgsProcessing.SourceType.TypeVectorLine),
 }
 _RASTERS = {
     "MASK": "Mask, whose cells that are not 0 are closed",
@@ -74,7 +76,7 @@ class Tool(QgsProcessingAlgorithm):
     def add_outputs(self) -> None:
         raise NotImplementedError
 
-    def work(self, run: "Run") -> dict[str, Any]:
+    def work(self, run: Run) -> dict[str, Any]:
         raise NotImplementedError
 
     def name(self) -> str:
@@ -86,7 +88,7 @@ class Tool(QgsProcessingAlgorithm):
     def shortHelpString(self) -> str:
         return f"<p>{self.HELP}</p>{_HELP}".replace("\n", " ")
 
-    def createInstance(self) -> "Tool":
+    def createInstance(self) -> Tool:
         return type(self)()
 
     def canExecute(self) -> tuple[bool, str]:
@@ -119,7 +121,7 @@ class Tool(QgsProcessingAlgorithm):
         self.add_outputs()
 
     def add_advanced(self, parameter: Any) -> None:
-        parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.FlagAdvanced)
+        parameter.setFlags(parameter.flags() | QgsProcessingParameterDefinition.Flag.FlagAdvanced)
         self.addParameter(parameter)
 
     def prepareAlgorithm(self, parameters: dict[str, Any], context: Any, feedback: Any) -> bool:
@@ -275,7 +277,7 @@ class Run:
             if self.parameters.get(name):
                 raise QgsProcessingException(self.tool.invalidSinkError(self.parameters, name))
             return {}
-        if not sink.addFeatures(list(features), QgsFeatureSink.FastInsert):
+        if not sink.addFeatures(list(features), QgsFeatureSink.Flag.FastInsert):
             raise QgsProcessingException(f"{destination} cannot be written: {sink.lastError()}")
         self.style(destination, style)
         return {name: destination}
