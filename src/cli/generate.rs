@@ -57,7 +57,7 @@ impl Generate {
             .into_iter()
             .chain(mask)
             .collect::<Result<Vec<_>>>()?;
-        staged.into_iter().try_for_each(Staged::keep)?;
+        Staged::keep_all(staged)?;
 
         if self
             .relief

@@ -138,6 +138,11 @@ enum Status {
     Terminated = 143,
 }
 
+/// Every command and flag, as clap describes them.
+pub fn command() -> clap::Command {
+    Arguments::command()
+}
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     ExitCode::from(run_as_program(&Vec::from_iter(std::env::args_os())))
@@ -171,7 +176,9 @@ pub fn run_as_program(words: &[OsString]) -> u8 {
     #[cfg(unix)]
     exit_tidily_on_sigterm();
     let printer = Printer::new(arguments.json);
-    let status = run(arguments.command, &printer).unwrap_or_else(|error| report(&error, &printer));
+    let status = crate::output::check_announced()
+        .and_then(|()| run(arguments.command, &printer))
+        .unwrap_or_else(|error| report(&error, &printer));
     printer.warn_late();
     status as u8
 }

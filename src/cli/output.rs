@@ -136,10 +136,13 @@ pub(super) fn keep_all(
     files: impl Iterator<Item = Result<Staged>>,
     printer: &Printer,
 ) -> Result<()> {
-    for file in progress::during("writing", || files.collect::<Result<Vec<_>>>())? {
-        let note = format!("wrote {}", file.path().display());
-        file.keep()?;
-        printer.note(note);
-    }
+    let files = progress::during("writing", || files.collect::<Result<Vec<_>>>())?;
+    let notes = Vec::from_iter(
+        files
+            .iter()
+            .map(|file| format!("wrote {}", file.path().display())),
+    );
+    Staged::keep_all(files)?;
+    notes.iter().for_each(|note| printer.note(note));
     Ok(())
 }

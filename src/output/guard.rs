@@ -35,6 +35,13 @@ pub(crate) fn announce(paths: impl IntoIterator<Item = PathBuf>) {
     OUTPUTS.get_or_init(|| paths.into_iter().map(output).collect());
 }
 
+/// Fails if an output could not be written, so that the user learns it before the work and not after.
+#[cfg(feature = "cli")]
+pub(crate) fn check_announced() -> Result<()> {
+    let mut outputs = OUTPUTS.get().into_iter().flatten();
+    outputs.try_for_each(|output| super::Staged::new(&output.given, |_| Ok(())).map(drop))
+}
+
 fn find(
     input: &Path,
     clashes: impl Fn(&Output, &Option<PathBuf>) -> bool,

@@ -4,7 +4,7 @@ mod guard;
 mod staged;
 
 #[cfg(feature = "cli")]
-pub(crate) use guard::announce;
+pub(crate) use guard::{announce, check_announced};
 pub(crate) use guard::{refuse_among_tiles, refuse_as_output};
 #[cfg(feature = "cli")]
 pub(crate) use staged::discard_unfinished;
