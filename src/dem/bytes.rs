@@ -1,9 +1,12 @@
 //! A file's bytes, which any number of threads may read at once.
 
 use std::borrow::Cow;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+#[cfg(feature = "download")]
+use std::sync::Arc;
+use std::time::SystemTime;
 
 #[cfg(feature = "download")]
 use super::remote::RemoteFile;
@@ -24,11 +27,27 @@ pub(super) struct Bytes {
 }
 
 enum Store {
-    File(File),
+    File(File, Stamp),
     Memory(&'static [u8]),
     Inflated(Vec<u8>),
     #[cfg(feature = "download")]
-    Remote(Box<RemoteFile>),
+    Remote(Arc<RemoteFile>),
+}
+
+/// What shows that a file has been written to. Cells are read as they are needed, perhaps long after the header.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Stamp {
+    len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        Self {
+            len: metadata.len(),
+            modified: metadata.modified().ok(),
+        }
+    }
 }
 
 impl Bytes {
@@ -48,10 +67,12 @@ impl Bytes {
                 "is a pipe or device. Give the path of a file",
             ));
         }
+        let file = File::open(path).map_err(unreadable)?;
+        let stamp = Stamp::of(&file.metadata().map_err(unreadable)?);
         Ok(Self {
             path: path.to_owned(),
-            len: metadata.len(),
-            store: Store::File(File::open(path).map_err(unreadable)?),
+            len: stamp.len,
+            store: Store::File(file, stamp),
             sidecars: Sidecars::beside(path),
             is_for_header: false,
         })
@@ -68,11 +89,11 @@ impl Bytes {
     }
 
     #[cfg(feature = "download")]
-    pub fn remote(file: RemoteFile) -> Self {
+    pub fn remote(file: Arc<RemoteFile>) -> Self {
         let path = PathBuf::from(file.url().name());
         Self {
             len: file.len(),
-            store: Store::Remote(Box::new(file)),
+            store: Store::Remote(file),
             sidecars: Sidecars::beside(&path),
             is_for_header: false,
             path,
@@ -152,7 +173,7 @@ impl Bytes {
 
     pub fn at(&self, offset: u64, len: usize) -> Result<Cow<'static, [u8]>> {
         self.read(offset, len).map_err(|cause| {
-            // A download's failure is an error of this crate's already.
+            // A download's failure, or a change to the file, is an error of this crate's already.
             let own = cause.downcast::<Error>();
             own.unwrap_or_else(|cause| Error::unreadable(&self.path, &cause))
         })
@@ -170,12 +191,30 @@ impl Bytes {
             }
             #[cfg(feature = "download")]
             Store::Remote(file) => file.read(offset, len).map(Cow::Owned),
-            Store::File(file) => {
+            Store::File(file, stamp) => {
                 let mut bytes = vec![0; len];
-                read_exact_at(file, &mut bytes, offset)?;
-                Ok(Cow::Owned(bytes))
+                let outcome = read_exact_at(file, &mut bytes, offset);
+                // Asked afterwards, so that a write during the read is seen too.
+                self.check_unchanged_since(*stamp)
+                    .map_err(io::Error::other)?;
+                outcome.map(|()| Cow::Owned(bytes))
             }
         }
+    }
+
+    /// Fails if this is a file on disk that is no longer as it was at `stamp`.
+    pub fn check_unchanged_since(&self, stamp: Stamp) -> Result<()> {
+        let Store::File(file, _) = &self.store else {
+            return Ok(());
+        };
+        let metadata = file
+            .metadata()
+            .map_err(|cause| Error::unreadable(&self.path, &cause))?;
+        if Stamp::of(&metadata) != stamp {
+            let problem = "has changed since it was opened, so its old and new cells would be mixed. Open it again once it is complete";
+            return Err(Error::file(&self.path, problem));
+        }
+        Ok(())
     }
 
     /// A reader from the start, with a position of its own.
@@ -188,7 +227,12 @@ impl Bytes {
 
     /// An error for a file that breaks the rules of its format.
     pub fn damaged(&self, cause: impl std::fmt::Display) -> Error {
-        // A parser cannot tell a download that failed from a file that ends.
+        // A parser cannot tell a file that changed, or a download that failed, from a file that ends.
+        if let Store::File(_, stamp) = self.store
+            && let Err(changed) = self.check_unchanged_since(stamp)
+        {
+            return changed;
+        }
         #[cfg(feature = "download")]
         if let Store::Remote(file) = &self.store
             && let Some(failure) = file.failure()

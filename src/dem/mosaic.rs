@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::bytes::Bytes;
+use super::bytes::{Bytes, Stamp};
 use super::format;
 use super::grid::{HeightScale, Purpose};
 use super::resample::Sampling;
@@ -44,6 +44,8 @@ type Opened = Arc<OnceLock<Result<Box<dyn Source>>>>;
 /// Where tiles overlap, the first with data wins, so that a tile's empty margin hides nothing.
 pub(super) struct Mosaic {
     tiles: Vec<Tile>,
+    /// Each tile's file as it was at first. It may be closed and opened many times.
+    stamps: Vec<Option<Stamp>>,
     purpose: Purpose,
     /// By index of tile, the latest used last.
     open: Mutex<Vec<(usize, Opened)>>,
@@ -52,7 +54,12 @@ pub(super) struct Mosaic {
 impl Mosaic {
     pub fn new(tiles: Vec<Tile>, purpose: Purpose) -> Self {
         let open = Mutex::default();
+        let stamp = |tile: &Tile| match &tile.content {
+            Content::File(file) => file.path.metadata().ok().as_ref().map(Stamp::of),
+            Content::Group(_) => None,
+        };
         Self {
+            stamps: tiles.iter().map(stamp).collect(),
             tiles,
             purpose,
             open,
@@ -74,8 +81,15 @@ impl Mosaic {
         slot
     }
 
-    fn open_file(&self, file: &TileFile, sampling: &Sampling) -> Result<Box<dyn Source>> {
-        let grid = format::read(Bytes::open(&file.path)?, self.purpose)?;
+    fn open_file(
+        &self,
+        file: &TileFile,
+        stamp: Option<Stamp>,
+        sampling: &Sampling,
+    ) -> Result<Box<dyn Source>> {
+        let bytes = Bytes::open(&file.path)?;
+        stamp.map_or(Ok(()), |stamp| bytes.check_unchanged_since(stamp))?;
+        let grid = format::read(bytes, self.purpose)?;
         if [grid.width, grid.height] != sampling.size() {
             let problem = "is not the size that it was when its folder was opened or its VRT was made. Do that again";
             return Err(Error::file(&file.path, problem));
@@ -102,7 +116,7 @@ impl Mosaic {
         };
         match self
             .slot(index)
-            .get_or_init(|| self.open_file(file, sampling))
+            .get_or_init(|| self.open_file(file, self.stamps[index], sampling))
         {
             Ok(source) => sampling.read(source.as_ref(), part),
             Err(error) => {

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::io::Read;
 
-use flate2::{Decompress, FlushDecompress};
+use flate2::{Decompress, FlushDecompress, Status};
 use lerc::SampleData;
 use weezl::{BitOrder, LzwStatus};
 
@@ -36,11 +36,7 @@ impl Codec {
             Self::None => { stored }.read(out)?,
             Self::Lzw => lzw(stored, out)?,
             Self::PackBits => pack_bits(stored, out),
-            Self::Deflate => {
-                let mut stream = Decompress::new(true);
-                stream.decompress(stored, out, FlushDecompress::Finish)?;
-                stream.total_out() as usize
-            }
+            Self::Deflate => inflate(stored, out)?,
             Self::Zstd => match zstd::bulk::decompress_to_buffer(stored, out) {
                 Ok(written) => written,
                 // A last strip may be padded past the raster's end.
@@ -50,6 +46,21 @@ impl Codec {
             },
         })
     }
+}
+
+/// Reads on to the checksum at the stream's end even when `out` is full, since damage often makes a stream longer.
+fn inflate(stored: &[u8], out: &mut [u8]) -> Decoded<usize> {
+    let mut stream = Decompress::new(true);
+    let mut status = stream.decompress(stored, out, FlushDecompress::None)?;
+    let written = stream.total_out() as usize;
+    while status == Status::Ok {
+        let rest = &stored[stream.total_in() as usize..];
+        status = stream.decompress(rest, &mut [0; 1 << 14], FlushDecompress::None)?;
+    }
+    if status != Status::StreamEnd {
+        return Err("its compressed data has no end".into());
+    }
+    Ok(written)
 }
 
 fn lzw(mut stored: &[u8], out: &mut [u8]) -> Decoded<usize> {

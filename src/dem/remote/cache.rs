@@ -157,7 +157,7 @@ fn is_entry_name(name: &str) -> bool {
     name.len() == 2 * SHA256_OUTPUT_LEN && name.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
-fn checksum(content: &[u8]) -> [u8; 4] {
+pub(super) fn checksum(content: &[u8]) -> [u8; 4] {
     let mut crc = flate2::Crc::new();
     crc.update(content);
     crc.sum().to_le_bytes()

@@ -2,22 +2,24 @@
 
 use std::fmt::Display;
 use std::io::Read;
-use std::net::IpAddr;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
-use ureq::http::{Response, Uri};
-use ureq::tls::TlsConfig;
+use ureq::http::Response;
+use ureq::tls::{Certificate, TlsConfig};
 use ureq::{Agent, Body, BodyReader};
 
 use super::cache::Cache;
 use super::downloads::Downloads;
+use super::proxy::proxy_for;
+use super::url::Url;
 use crate::Stopped;
 use crate::error::{Error, Result};
 
 const MOST_TRIES: u32 = 5;
+const MOST_REDIRECTS: usize = 10;
 /// The wait before the second try. Each later wait is twice the last.
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 /// The longest that a server's `Retry-After` is obeyed for.
@@ -26,53 +28,6 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 const WAIT_STEP: Duration = Duration::from_millis(50);
 /// For so long after giving up, requests fail at once. A search would otherwise wait again at each tile that it meets.
 const REST_AFTER_GIVING_UP: Duration = Duration::from_secs(3);
-
-/// Whether a name is meant as the address of a file on a server, and not as a path.
-#[cfg(feature = "cli")]
-pub(crate) fn is_url(name: &str) -> bool {
-    name.split_once("://").is_some_and(|(scheme, _)| {
-        scheme.len() > 1 && scheme.bytes().all(|letter| letter.is_ascii_alphanumeric())
-    })
-}
-
-/// A sound `http` or `https` address.
-#[derive(Clone)]
-pub(in crate::dem) struct Url(Uri);
-
-impl Url {
-    pub(super) fn new(text: &str) -> Result<Self> {
-        let is_http = |uri: &Uri| matches!(uri.scheme_str(), Some("http" | "https"));
-        let uri = text.trim().replace(' ', "%20").parse().ok().filter(is_http);
-        let problem =
-            "is not a web address that can be read. Give one that starts with https:// or http://";
-        let without_query = text.split('?').next().unwrap_or_default();
-        uri.map(Self)
-            .ok_or_else(|| Error::file(without_query, problem))
-    }
-
-    /// For messages. It has no password and no query, which may hold a signature.
-    pub fn name(&self) -> String {
-        let scheme = self.0.scheme_str().unwrap_or_default();
-        let authority = self.0.authority().map_or("", |it| it.as_str());
-        let host = authority.rsplit('@').next().unwrap_or_default();
-        format!("{scheme}://{host}{}", self.0.path())
-    }
-
-    pub(super) fn error(&self, problem: impl Display) -> Error {
-        Error::file(self.name(), problem)
-    }
-
-    /// The cache's key for some part of this file.
-    pub(super) fn key(&self, part: impl Display) -> String {
-        format!("{}\n{part}", self.0)
-    }
-
-    fn is_on_this_machine(&self) -> bool {
-        let host = self.0.host().unwrap_or_default();
-        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-        host == "localhost" || address.is_ok_and(|address| address.is_loopback())
-    }
-}
 
 /// Why one try failed.
 pub(super) enum Failure {
@@ -105,7 +60,7 @@ pub(super) struct Reply {
     pub part: Option<Range<u64>>,
     /// Of the whole file.
     pub length: Option<u64>,
-    /// What changes when the file does: its ETag, or else its date.
+    /// What changes when the file does: its ETag, or else its date. See [`strong_form`].
     pub validator: Option<String>,
     /// Whether the body's end is marked, so that a cut connection cannot pass for it.
     pub is_framed: bool,
@@ -117,36 +72,23 @@ pub(super) struct Client {
     pub cache: Cache,
     pub is_offline: bool,
     downloads: Downloads,
-    agent: Agent,
+    timeout: Duration,
+    /// Made for the first request, since a run from the cache need not read the system's certificates.
+    agent: OnceLock<Agent>,
     downloaded_bytes: AtomicU64,
     gave_up: Mutex<Option<(Instant, Error)>>,
 }
 
 impl Client {
     pub fn new(downloads: &Downloads) -> Result<Self> {
-        let timeout = Some(downloads.chosen_timeout()?);
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but the provider that has is slow to build"
-        )]
-        let cryptography = Arc::new(rustls::crypto::ring::default_provider());
-        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(cryptography);
-        let config = Agent::config_builder()
-            .tls_config(tls.build())
-            .http_status_as_error(false)
-            .user_agent(concat!("switchback/", env!("CARGO_PKG_VERSION")))
-            .accept_encoding("identity")
-            .timeout_resolve(timeout)
-            .timeout_connect(timeout)
-            .timeout_recv_response(timeout)
-            .timeout_per_read(timeout)
-            .timeout_per_write(timeout);
+        let timeout = downloads.chosen_timeout()?;
         let folder = downloads.chosen_cache_folder()?;
         Ok(Self {
             cache: Cache::new(&folder, downloads.chosen_cache_bytes()?),
             is_offline: downloads.is_offline(),
             downloads: downloads.clone(),
-            agent: config.build().new_agent(),
+            timeout,
+            agent: OnceLock::new(),
             downloaded_bytes: AtomicU64::new(0),
             gave_up: Mutex::new(None),
         })
@@ -184,21 +126,24 @@ impl Client {
 
     /// Asks for some bytes of a file, or for all. `None` if the server has no such file.
     pub fn get(&self, url: &Url, bytes: Option<Range<u64>>) -> Result<Option<Reply>, Failure> {
-        let response = self.send(url, bytes)?;
+        let response = self.follow_redirects(url, bytes)?;
         let status = response.status();
         match status.as_u16() {
             200 | 206 => Reply::of(response, url).map(Some),
             // A bucket that may not be listed says "forbidden" of a file that it lacks.
             403 | 404 | 410 => Ok(None),
-            408 | 429 | 500.. => {
-                let seconds = header(&response, "retry-after").and_then(|it| it.parse().ok());
-                Err(Failure::Passing {
-                    cause: format!("the server answers {status}"),
-                    wait: Duration::from_secs(seconds.unwrap_or(0)).min(LONGEST_WAIT),
-                })
+            407 => {
+                let problem = "the proxy asks for a name and a password. Give them in its address, as in http://NAME:PASSWORD@proxy:8080";
+                Err(url.error(problem).into())
             }
+            408 | 429 | 500.. => Err(Failure::Passing {
+                cause: format!("the server answers {status}"),
+                wait: retry_after(&response).unwrap_or_default().min(LONGEST_WAIT),
+            }),
             _ => {
-                let problem = format!("the server answers {status}. Check the address");
+                let problem = format!(
+                    "the server answers {status}. Check the address, which may have expired if it is a signed one"
+                );
                 Err(url.error(problem).into())
             }
         }
@@ -215,25 +160,57 @@ impl Client {
         read.map(|_| bytes).map_err(Failure::passing)
     }
 
+    /// Redirects are followed here, and not by ureq, because each address has its own proxy.
+    fn follow_redirects(
+        &self,
+        url: &Url,
+        bytes: Option<Range<u64>>,
+    ) -> Result<Response<Body>, Failure> {
+        let mut target = url.clone();
+        for _ in 0..=MOST_REDIRECTS {
+            let response = self.send(&target, bytes.as_ref())?;
+            let location =
+                header(&response, "location").filter(|_| response.status().is_redirection());
+            let Some(location) = location else {
+                return Ok(response);
+            };
+            let next = target.join(location)?;
+            if target.is_https() && !next.is_https() {
+                let problem = format!(
+                    "the server redirects to {}, which is not encrypted. If you trust it, give that address",
+                    next.name()
+                );
+                return Err(url.error(problem).into());
+            }
+            target = next;
+        }
+        let problem =
+            format!("the server redirects more than {MOST_REDIRECTS} times. Check the address");
+        Err(url.error(problem).into())
+    }
+
     /// The one place where the network is used.
-    fn send(&self, url: &Url, bytes: Option<Range<u64>>) -> Result<Response<Body>, Failure> {
+    fn send(&self, url: &Url, bytes: Option<&Range<u64>>) -> Result<Response<Body>, Failure> {
         if self.is_offline {
             let problem = "the part that is needed is not in the cache. Run once without --offline";
             return Err(url.error(problem).into());
         }
         self.carry_on()?;
-        let mut request = self.agent.get(&url.0);
+        let agent = self.agent.get_or_init(|| agent(self.timeout));
+        let mut request = agent.get(url.uri());
         if let Some(bytes) = bytes {
             request = request.header("range", format!("bytes={}-{}", bytes.start, bytes.end - 1));
         }
-        // No redirection may drop the encryption.
-        let mut config = request
-            .config()
-            .https_only(url.0.scheme_str() == Some("https"));
-        if url.is_on_this_machine() {
-            config = config.proxy(None);
-        }
-        config.build().call().map_err(Failure::passing)
+        let (proxy, setting) = proxy_for(url)?.map(|it| (it.proxy, it.setting)).unzip();
+        let response = request.config().proxy(proxy).build().call();
+        response.map_err(|cause| match (certificate_fault(&cause), setting) {
+            (Some(fault), _) => Failure::Lasting(url.error(format!(
+                "the server's certificate is not trusted ({fault}). If your organisation has its own root certificate, \
+                 add that to the system's, or name its PEM file in SSL_CERT_FILE"
+            ))),
+            (None, Some(setting)) => Failure::passing(format_args!("{cause}, through the proxy in {setting}")),
+            (None, None) => Failure::passing(cause),
+        })
     }
 
     fn carry_on(&self) -> Result<()> {
@@ -274,7 +251,10 @@ impl Reply {
             part = Some(bytes);
             length = Some(whole);
         }
-        let validator = header(&response, "etag").or(header(&response, "last-modified"));
+        // A file that was written in this very second may be written again under the same date.
+        let modified =
+            header(&response, "last-modified").filter(|&it| Some(it) != header(&response, "date"));
+        let validator = header(&response, "etag").map(strong_form).or(modified);
         Ok(Self {
             part,
             length,
@@ -283,6 +263,64 @@ impl Reply {
             body: response.into_body().into_reader(),
         })
     }
+}
+
+fn agent(timeout: Duration) -> Agent {
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but the provider that has is slow to build"
+    )]
+    let cryptography = Arc::new(rustls::crypto::ring::default_provider());
+    // Mozilla's roots serve a system that has none, as a bare container does.
+    let system_roots = rustls_native_certs::load_native_certs().certs;
+    let roots = webpki_root_certs::TLS_SERVER_ROOT_CERTS
+        .iter()
+        .chain(&system_roots);
+    let roots = roots.map(|root| Certificate::from_der(root).to_owned());
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(cryptography)
+        .root_certs(roots.into());
+    let timeout = Some(timeout);
+    Agent::config_builder()
+        .tls_config(tls.build())
+        .http_status_as_error(false)
+        .max_redirects(0)
+        .user_agent(concat!("switchback/", env!("CARGO_PKG_VERSION")))
+        .accept_encoding("identity")
+        .timeout_resolve(timeout)
+        .timeout_connect(timeout)
+        .timeout_recv_response(timeout)
+        .timeout_per_read(timeout)
+        .timeout_per_write(timeout)
+        .build()
+        .new_agent()
+}
+
+fn certificate_fault(error: &ureq::Error) -> Option<&rustls::CertificateError> {
+    let of_tls: &rustls::Error = match error {
+        ureq::Error::Rustls(error) => error,
+        ureq::Error::Io(error) => error.get_ref()?.downcast_ref()?,
+        _ => return None,
+    };
+    match of_tls {
+        rustls::Error::InvalidCertificate(fault) => Some(fault),
+        _ => None,
+    }
+}
+
+/// An ETag without its mark of weakness, which some servers put on only some of their answers.
+pub(super) fn strong_form(validator: &str) -> &str {
+    validator.strip_prefix("W/").unwrap_or(validator)
+}
+
+/// The wait that a server asks for, in seconds or until a date by its own clock (RFC 9110, section 10.2.3).
+fn retry_after(response: &Response<Body>) -> Option<Duration> {
+    let date = |name| httpdate::parse_http_date(header(response, name)?).ok();
+    if let Ok(seconds) = header(response, "retry-after")?.parse() {
+        return Some(Duration::from_secs(seconds));
+    }
+    let now = date("date").unwrap_or_else(SystemTime::now);
+    date("retry-after")?.duration_since(now).ok()
 }
 
 fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {

@@ -1,15 +1,19 @@
 //! A file on a server, read in blocks that the cache keeps.
 //!
 //! The cache holds a file's [`Edition`], and its blocks under keys that name that edition. So the blocks of a file that
-//! has changed are never mixed with the new ones.
+//! has changed are never mixed with the new ones. If the server gives no validator, only a single answer is sure to be
+//! of a single edition, so the file is downloaded whole.
 
+use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::client::{Client, Failure, Reply, Url};
+use super::cache::checksum;
+use super::client::{Client, Failure, Reply, strong_form};
+use super::url::Url;
 use crate::error::{Error, Result};
 
 /// Enough for a header in one block, and small beside a COG's tile. It is part of the cache's format.
@@ -33,6 +37,8 @@ pub(in crate::dem) struct RemoteFile {
     edition: Edition,
     /// Why the last download failed, if it did. It is held during a download, so that two threads do not make the same.
     failure: Mutex<Option<Error>>,
+    /// The checksum of each block that has been read or downloaded, by its number.
+    seen: Mutex<HashMap<u64, [u8; 4]>>,
 }
 
 /// Some blocks in a row, and the content of those that have been found.
@@ -80,9 +86,25 @@ impl RemoteFile {
         Ok(Some(Self::new(client, url, edition)))
     }
 
-    /// Makes the cache forget a file, so that the server is asked about it again.
-    pub(super) fn forget(client: &Client, url: &Url) {
-        client.cache.remove(&url.key(EDITION));
+    /// Removes the edition and every block that has been seen from the cache, so that the next run downloads them again.
+    /// Offline they stay, since nothing could replace the sound blocks among them.
+    pub(super) fn evict(&self) {
+        if self.client.is_offline {
+            return;
+        }
+        self.client.cache.remove(&self.url.key(EDITION));
+        for &number in self.seen().keys() {
+            self.client.cache.remove(&self.key(number));
+        }
+    }
+
+    /// Evicts the file if `outcome` is a failure to make sense of its bytes. A failure to get them leaves the cache alone.
+    pub(super) fn evict_if_unreadable<Done>(&self, outcome: Result<Done>) -> Result<Done> {
+        // An ambiguous file is sound, and only needs a setting.
+        if matches!(outcome, Err(Error::File { .. })) && self.failure().is_none() {
+            self.evict();
+        }
+        outcome
     }
 
     fn new(client: &Arc<Client>, url: &Url, edition: Edition) -> Self {
@@ -91,6 +113,7 @@ impl RemoteFile {
             url: url.clone(),
             edition,
             failure: Mutex::new(None),
+            seen: Mutex::default(),
         }
     }
 
@@ -159,12 +182,26 @@ impl RemoteFile {
             if block.is_none() {
                 let cached = self.client.cache.get(&self.key(number));
                 *block = cached.filter(|block| block.len() as u64 == self.block_len(number));
+                if let Some(block) = block {
+                    self.seen().entry(number).or_insert_with(|| checksum(block));
+                }
             }
         }
     }
 
+    fn seen(&self) -> MutexGuard<'_, HashMap<u64, [u8; 4]>> {
+        self.seen.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// A try that brings any block that was wanted is a success, so a weak connection gets there in the end.
     fn download_all(&self, wanted: &mut Wanted) -> Result<()> {
+        if self.edition.validator.is_none() && wanted.first_gap().is_some() {
+            let outcome = self
+                .client
+                .retrying(&self.url, || self.download_whole(wanted));
+            // A later run could not tell whether the rest belongs with the part that has arrived.
+            return outcome.inspect_err(|_| self.evict());
+        }
         while let Some(gap) = wanted.first_gap() {
             self.client.retrying(&self.url, || {
                 let outcome = self.download(gap.clone(), wanted);
@@ -179,31 +216,84 @@ impl RemoteFile {
         Ok(())
     }
 
-    /// Makes one request, and keeps each block as it arrives.
+    /// Keeps each block as it arrives. A server may send less than is asked for, and is then asked for the rest.
     fn download(&self, blocks: Range<u64>, wanted: &mut Wanted) -> Result<(), Failure> {
-        let asked = self.bytes_of(blocks);
-        let reply = self.client.get(&self.url, Some(asked.clone()))?;
-        let Some(mut reply) = reply.filter(|reply| self.is_this_edition(reply)) else {
-            Self::forget(&self.client, &self.url);
-            let problem =
-                "has changed on the server, or gone, since its start was read. Open it again";
-            return Err(self.url.error(problem).into());
-        };
-        let sent = self.part_sent(&reply, &asked)?;
-        for number in sent.start / BLOCK_BYTES..sent.end.div_ceil(BLOCK_BYTES) {
-            let block = self.client.receive(&mut reply, self.block_len(number))?;
-            if (block.len() as u64) < self.block_len(number) {
-                return Err(Failure::passing("the connection was cut"));
-            }
-            self.client.cache.put(&self.key(number), &block)?;
-            wanted.offer(number, block);
+        let mut asked = self.bytes_of(blocks);
+        let mut unfinished = Vec::new();
+        while !asked.is_empty() {
+            let mut reply = self.request(Some(asked.clone()))?;
+            let sent = self.part_sent(&reply, &asked)?;
+            asked.start = sent.end;
+            self.receive(&mut reply, sent, &mut unfinished, wanted)?;
         }
-        // Only a body that has been read to its end leaves the connection open for the next request.
-        self.client.receive(&mut reply, 1).map(drop)
+        Ok(())
     }
 
-    fn is_this_edition(&self, reply: &Reply) -> bool {
-        reply.length == Some(self.len()) && reply.validator == self.edition.validator
+    fn download_whole(&self, wanted: &mut Wanted) -> Result<(), Failure> {
+        if self.len() > self.client.cache.room_bytes() {
+            let problem = "the server gives no ETag or date that would show a change, so the file must be downloaded whole, \
+                           and the cache has no room for it. Raise --cache-size, or download it";
+            return Err(self.url.error(problem).into());
+        }
+        let mut reply = self.request(None)?;
+        self.receive(&mut reply, 0..self.len(), &mut Vec::new(), wanted)
+    }
+
+    fn request(&self, bytes: Option<Range<u64>>) -> Result<Reply, Failure> {
+        let Some(reply) = self.client.get(&self.url, bytes)? else {
+            let problem = "the server has stopped giving it. It has been removed, or its address is a signed one that has expired. \
+                           Get a new address, or try again later";
+            return Err(self.url.error(problem).into());
+        };
+        let is_same_length = reply.length.is_none_or(|length| length == self.len());
+        let own = self.edition.validator.as_deref().map(strong_form);
+        if !is_same_length || (own.is_some() && reply.validator.as_deref() != own) {
+            return Err(self.changed().into());
+        }
+        Ok(reply)
+    }
+
+    /// Reads a body that holds the bytes `sent`. `unfinished` is the start of a block that an earlier body ended within.
+    fn receive(
+        &self,
+        reply: &mut Reply,
+        sent: Range<u64>,
+        unfinished: &mut Vec<u8>,
+        wanted: &mut Wanted,
+    ) -> Result<(), Failure> {
+        unfinished.truncate((sent.start % BLOCK_BYTES) as usize);
+        for number in sent.start / BLOCK_BYTES..sent.end.div_ceil(BLOCK_BYTES) {
+            let block = self.bytes_of(number..number + 1);
+            let len = block.end.min(sent.end) - block.start.max(sent.start);
+            let bytes = self.client.receive(reply, len)?;
+            if (bytes.len() as u64) < len {
+                return Err(Failure::passing("the connection was cut"));
+            }
+            unfinished.extend(bytes);
+            if block.end <= sent.end {
+                let block = std::mem::take(unfinished);
+                self.keep(number, &block)?;
+                wanted.offer(number, block);
+            }
+        }
+        // Only a body that has been read to its end leaves the connection open for the next request.
+        self.client.receive(reply, 1).map(drop)
+    }
+
+    /// A block that comes a second time must be the same as the first.
+    fn keep(&self, number: u64, block: &[u8]) -> Result<()> {
+        let check = checksum(block);
+        let first_check = *self.seen().entry(number).or_insert(check);
+        if check != first_check {
+            return Err(self.changed());
+        }
+        self.client.cache.put(&self.key(number), block)
+    }
+
+    fn changed(&self) -> Error {
+        self.evict();
+        self.url
+            .error("has changed on the server since its start was read. Open it again")
     }
 
     /// A server that ignores ranges sends the whole file. All of it is kept, so that it is sent only once.

@@ -5,6 +5,7 @@
 //! | File | Holds |
 //! | --- | --- |
 //! | `downloads` | The user's settings |
+//! | `url`, `proxy` | An address, and the proxy that leads to it |
 //! | `cache` | Entries on disk, which processes share |
 //! | `client` | One request, and when to try it again |
 //! | `file` | A file on a server, read in blocks through the cache |
@@ -16,22 +17,25 @@ mod client;
 mod copernicus;
 mod downloads;
 mod file;
+mod proxy;
+mod url;
 
 use std::sync::Arc;
 
 pub use self::area::Area;
-#[cfg(feature = "cli")]
-pub(crate) use self::client::is_url;
-use self::client::{Client, Url};
+use self::client::Client;
 pub use self::copernicus::COPERNICUS_CREDIT;
 pub use self::downloads::Downloads;
 pub(super) use self::file::RemoteFile;
+use self::url::Url;
+#[cfg(feature = "cli")]
+pub(crate) use self::url::is_url;
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose};
 use super::options::DemOptions;
 use super::{geotiff, ground};
 use crate::error::Result;
-use crate::terrain::Terrain;
+use crate::terrain::{Source, Terrain, Window};
 
 impl Terrain {
     /// Opens a GeoTIFF at an `http` or `https` address. Only the parts that are used are downloaded, which is little
@@ -48,27 +52,56 @@ impl Terrain {
             ));
         };
         let purpose = options.encoding.map_or(Purpose::Heights, Purpose::Colours);
-        ground::terrain(read(file, purpose)?, options)
+        let file = Arc::new(file);
+        file.evict_if_unreadable(ground::terrain(read(&file, purpose)?, options))
     }
 }
 
-fn read(file: RemoteFile, purpose: Purpose) -> Result<Grid> {
-    let url = file.url().clone();
-    let bytes = Bytes::remote(file);
+/// What cannot be decoded, now or later, leaves the cache. It may be a hotel's sign-in page, or damaged on the way.
+fn read(file: &Arc<RemoteFile>, purpose: Purpose) -> Result<Grid> {
+    let grid = file.evict_if_unreadable(read_geotiff(file, purpose))?;
+    let source = EvictOnDamage {
+        cells: grid.source,
+        file: file.clone(),
+    };
+    Ok(Grid {
+        source: Box::new(source),
+        is_remote: true,
+        ..grid
+    })
+}
+
+fn read_geotiff(file: &Arc<RemoteFile>, purpose: Purpose) -> Result<Grid> {
+    let bytes = Bytes::remote(file.clone());
     if !geotiff::is_tiff(&bytes.start()?) {
-        return Err(url.error(
+        return Err(file.url().error(
             "is not a GeoTIFF. It may be a web page or a sign-in; a DEM in another format must be downloaded first",
         ));
     }
-    Ok(Grid {
-        is_remote: true,
-        ..geotiff::read(bytes, purpose)?
-    })
+    geotiff::read(bytes, purpose)
+}
+
+struct EvictOnDamage {
+    cells: Box<dyn Source>,
+    file: Arc<RemoteFile>,
+}
+
+impl Source for EvictOnDamage {
+    fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
+        self.file
+            .evict_if_unreadable(self.cells.read(window, values))
+    }
+
+    fn block(&self) -> (usize, usize) {
+        self.cells.block()
+    }
 }
 
 #[cfg(fuzzing)]
 #[doc(hidden)]
 pub fn parses_as_server_text(bytes: &[u8]) -> [bool; 2] {
+    let _ = Url::new("https://example.org/a/b.tif")
+        .and_then(|url| url.join(&String::from_utf8_lossy(bytes)));
     [
         copernicus::parse_list(bytes).is_some(),
         client::content_range(&String::from_utf8_lossy(bytes)).is_some(),

@@ -23,7 +23,8 @@ fn a_plan_needs_no_file_and_the_second_needs_no_server() {
 
     let (first, notes) = setup.run(&plan, 0);
     assert!(
-        notes.contains("© DLR") && notes.contains("trees and buildings"),
+        notes.contains("produced using Copernicus WorldDEM-30 © DLR")
+            && notes.contains("trees and buildings"),
         "{notes}"
     );
     let start_m = first["route"]["points"][0][2].as_f64().unwrap();
@@ -124,6 +125,18 @@ fn bad_input_is_refused_before_any_request() {
         ("info auto --at 46,7 --timeout 0", "--timeout"),
         ("info dem.tif --surround 1km", "--surround"),
         ("fetch --around 46,7 -o area.png", ".tif"),
+        (
+            "fetch --around 46,7 -o lost/area.tif",
+            "the folder lost does not exist",
+        ),
+        (
+            "plan auto --from 46,7 --to 46,7.1 --vehicle tank -o lost/a.gpx",
+            "the folder lost does not exist",
+        ),
+        (
+            "reach auto --from 46,7 --vehicle tank --nearest lost/a.tif",
+            "the folder lost does not exist",
+        ),
         ("fetch --around 40,0 --around 49,9 -o area.tif", "in parts"),
     ] {
         let (_, error) = setup.run(line, 2);

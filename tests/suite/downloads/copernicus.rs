@@ -234,19 +234,75 @@ fn a_list_that_is_cut_short_is_not_believed() {
 }
 
 #[test]
-fn a_page_in_place_of_a_tile_is_not_kept_and_a_short_list_is_doubted() {
+fn a_page_in_place_of_a_tile_is_not_kept() {
     let setup = Setup::mirror();
     let path = tile_path(10, TILES[0].1);
     setup.server.put(&path, b"<html>Sign in</html>".to_vec());
     assert!(highest_m(&terrain_at(&setup, 49.5, 7.5)).is_err());
     setup.server.put(&path, fixture(10, TILES[0].1));
     assert_every_cell(&terrain_at(&setup, 49.5, 7.5), plane_m);
+}
 
-    setup.server.put(
-        "copernicus-dem-90m/tileList.txt",
-        super::tile_name(30, TILES[3].1).into(),
-    );
-    let sea = terrain_at(&setup, 49.5, 6.5);
-    assert_eq!(highest_m(&sea).unwrap(), 0.0);
-    assert!(sea.late_warning().unwrap().contains("too short"));
+/// A list of so many squares that are far from the tiles.
+fn short_list(tenths: u32, count: usize) -> Vec<u8> {
+    let square = |index| format!("S{:02}_00_W{:03}_00", 1 + index % 90, 1 + index / 90);
+    let lines = (0..count).map(|index| super::tile_name(tenths, &square(index)) + "\r\n");
+    lines.collect::<String>().into()
+}
+
+#[test]
+fn a_list_that_was_copied_in_part_makes_no_sea_and_is_not_kept() {
+    for (tenths, count) in [(10, 1), (30, 1), (10, 26_000), (30, 26_000)] {
+        let setup = Setup::mirror();
+        let list = format!("{}/tileList.txt", super::bucket(tenths));
+        setup.server.put(&list, short_list(tenths, count));
+        let error = highest_m(&terrain_at(&setup, 46.5, 7.5))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains(&list) && error.contains("too short"),
+            "{error}"
+        );
+        // A tile that the mirror has needs no list.
+        assert_every_cell(&terrain_at(&setup, 49.5, 7.5), plane_m);
+
+        setup.server.put(&list, short_list(tenths, 26_450));
+        assert_eq!(highest_m(&terrain_at(&setup, 49.5, 6.5)).unwrap(), 0.0);
+    }
+}
+
+#[test]
+fn a_short_list_that_an_earlier_release_kept_is_dropped() {
+    let setup = Setup::mirror();
+    for tenths in [10, 30] {
+        let key = format!(
+            "{}/{}/tileList.txt\nwhole",
+            setup.server.address,
+            super::bucket(tenths)
+        );
+        setup.put_entry(&key, &short_list(tenths, 100));
+    }
+    assert_every_cell(&terrain_at(&setup, 49.5, 7.0), with_sea_m);
+}
+
+#[test]
+fn a_damaged_tile_gives_no_wrong_height_and_is_not_kept() {
+    let size = fixture(10, TILES[0].1).len();
+    let mut refusals = 0;
+    // This tile has 16 blocks, and one is read.
+    for place in (size / 2..size).step_by(size / 64) {
+        let setup = Setup::empty();
+        setup
+            .server
+            .put(&tile_path(10, TILES[0].1), fixture(10, TILES[0].1));
+        setup.server.behave(move |_| Behaviour::Damage(place));
+        if let Err(error) = highest_m(&terrain_at(&setup, 49.3, 7.4)) {
+            assert!(error.to_string().contains("damaged"), "{error}");
+            assert_eq!(setup.entries().len(), 0);
+            refusals += 1;
+        }
+        setup.server.behave(|_| Behaviour::Sound);
+        assert_every_cell(&terrain_at(&setup, 49.3, 7.4), plane_m);
+    }
+    assert!(refusals > 0);
 }

@@ -3,6 +3,8 @@
 mod commands;
 mod copernicus;
 mod full_size;
+#[cfg(unix)]
+mod proxies;
 mod server;
 mod urls;
 
@@ -50,7 +52,7 @@ fn fixture(tenths: u32, square: &str) -> Vec<u8> {
 }
 
 /// A server and a folder to work in, which holds the cache.
-struct Setup {
+pub struct Setup {
     server: Server,
     folder: TempDir,
 }
@@ -64,7 +66,7 @@ impl Setup {
     }
 
     /// A mirror with [`TILES`] and lists of them.
-    fn mirror() -> Self {
+    pub fn mirror() -> Self {
         let setup = Self::empty();
         for (tenths, square) in TILES {
             setup
@@ -72,7 +74,7 @@ impl Setup {
                 .put(&tile_path(tenths, square), fixture(tenths, square));
         }
         // The lists also name other land, to be as long as the real ones.
-        let elsewhere = (10..70).flat_map(|lat| (1..=170).map(move |lon| (lat, lon)));
+        let elsewhere = (10..88).flat_map(|lat| (1..=170).map(move |lon| (lat, lon)));
         let elsewhere = elsewhere
             .flat_map(|(lat, lon)| ['N', 'S'].map(|half| format!("{half}{lat}_00_W{lon:03}_00")));
         for (tenths, own) in [(10, &TILES[..3]), (30, &TILES[..])] {
@@ -90,7 +92,11 @@ impl Setup {
         setup
     }
 
-    fn path(&self, name: &str) -> PathBuf {
+    pub fn address(&self) -> &str {
+        &self.server.address
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }
 
@@ -102,6 +108,18 @@ impl Setup {
         files.map(|file| file.unwrap().path()).collect()
     }
 
+    /// Writes an entry of the cache as the manual describes version 1, and not by the cache's own code.
+    fn put_entry(&self, key: &str, content: &[u8]) {
+        let folder = self.path("cache/downloads-v1");
+        std::fs::create_dir_all(&folder).unwrap();
+        let hash = ring::digest::digest(&ring::digest::SHA256, key.as_bytes());
+        let digits = hash.as_ref().iter().map(|byte| format!("{byte:02x}"));
+        let mut crc = flate2::Crc::new();
+        crc.update(content);
+        let entry = [content, &crc.sum().to_le_bytes()].concat();
+        std::fs::write(folder.join(digits.collect::<String>()), entry).unwrap();
+    }
+
     /// With every setting that the environment could otherwise give.
     fn downloads(&self) -> Downloads {
         Downloads::default()
@@ -111,7 +129,7 @@ impl Setup {
             .offline(false)
     }
 
-    fn command(&self, line: &str) -> Command {
+    pub fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_switchback"));
         command
             .args(line.split_whitespace())

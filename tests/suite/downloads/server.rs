@@ -3,8 +3,17 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex, MutexGuard};
+
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer};
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use crate::support::in_repository;
+
+/// Self-signed, for `127.0.0.1` and `0x7f000001`. Its Ed25519 key is 32 bytes of 7.
+pub const CERTIFICATE: &str = "tests/fixtures/loopback.pem";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Behaviour {
@@ -18,6 +27,13 @@ pub enum Behaviour {
     /// Sends the start of the file, whatever part is asked for.
     WrongPart,
     NoValidator,
+    WeakValidator,
+    /// Sends at most so many bytes of a range, and says so.
+    ShortRanges(usize),
+    /// Flips a bit of the byte at this place in the file.
+    Damage(usize),
+    /// Answers with this status and these headers.
+    Headers(u16, &'static str),
 }
 
 type Script = Box<dyn FnMut(&str) -> Behaviour + Send>;
@@ -36,8 +52,28 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
+        Self::listen(None)
+    }
+
+    pub fn start_with_tls() -> Self {
+        const PKCS8_START: &[u8] =
+            b"\x30\x2e\x02\x01\x00\x30\x05\x06\x03\x2b\x65\x70\x04\x22\x04\x20";
+        let key = PrivatePkcs8KeyDer::from([PKCS8_START, &[7; 32]].concat());
+        let certificate = CertificateDer::from_pem_file(in_repository(CERTIFICATE)).unwrap();
+        #[allow(deprecated, reason = "the product uses ring too")]
+        let cryptography = Arc::new(rustls::crypto::ring::default_provider());
+        let config = ServerConfig::builder_with_provider(cryptography)
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(vec![certificate], key.into());
+        Self::listen(Some(Arc::new(config.unwrap())))
+    }
+
+    fn listen(tls: Option<Arc<ServerConfig>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let address = format!("http://{}", listener.local_addr().unwrap());
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let address = format!("{scheme}://{}", listener.local_addr().unwrap());
         let state = Arc::new(Mutex::new(State {
             files: HashMap::new(),
             script: Box::new(|_| Behaviour::Sound),
@@ -46,9 +82,16 @@ impl Server {
         }));
         let shared = state.clone();
         std::thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let state = shared.clone();
-                std::thread::spawn(move || while answer(&stream, &state).is_some() {});
+            for mut stream in listener.incoming().flatten() {
+                let (state, tls) = (shared.clone(), tls.clone());
+                std::thread::spawn(move || match tls {
+                    None => while answer(&mut stream, &state).is_some() {},
+                    Some(config) => {
+                        let mut stream =
+                            StreamOwned::new(ServerConnection::new(config).unwrap(), stream);
+                        while answer(&mut stream, &state).is_some() {}
+                    }
+                });
             }
         });
         Self { address, state }
@@ -81,10 +124,13 @@ impl Server {
 }
 
 /// Answers one request. `None` closes the connection.
-fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+fn answer(stream: &mut (impl Read + Write), state: &Mutex<State>) -> Option<()> {
+    let lines = BufReader::new(&mut *stream).lines().map_while(Result::ok);
     let lines: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    let path = lines.first()?.split([' ', '?']).nth(1)?;
+    let target = lines.first()?.split([' ', '?']).nth(1)?;
+    // A proxy passes on the whole address.
+    let target = target.trim_start_matches("http://");
+    let path = &target[target.find('/')?..];
     let range = lines.iter().find_map(|line| {
         let (first, last) = line.strip_prefix("range: bytes=")?.split_once('-')?;
         Some(first.parse::<usize>().ok()?..last.parse::<usize>().ok()? + 1)
@@ -94,18 +140,25 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
         state.requests.push(path.to_owned());
         ((state.script)(path), state.files.get(path).cloned())
     };
-    let (file, tag) = match (behaviour, file) {
-        (Behaviour::Status(status), _) => return refuse(stream, status),
-        (_, None) => return refuse(stream, 404),
+    let (mut file, tag) = match (behaviour, file) {
+        (Behaviour::Status(status), _) => return refuse(stream, status, ""),
+        (Behaviour::Headers(status, headers), _) => return refuse(stream, status, headers),
+        (_, None) => return refuse(stream, 404, ""),
         (_, Some(file)) => file,
     };
 
+    if let Behaviour::Damage(place) = behaviour {
+        Arc::make_mut(&mut file)[place] ^= 0x10;
+    }
     let range = range.filter(|_| behaviour != Behaviour::IgnoreRanges);
     let (mut head, body) = match range {
         Some(mut range) => {
             range.end = range.end.min(file.len());
             if behaviour == Behaviour::WrongPart {
                 range = 0..range.len();
+            }
+            if let Behaviour::ShortRanges(most) = behaviour {
+                range.end = range.end.min(range.start + most);
             }
             let part = format!("{}-{}/{}", range.start, range.end - 1, file.len());
             (
@@ -115,8 +168,10 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
         }
         None => ("HTTP/1.1 200 OK\r\n".to_owned(), &file[..]),
     };
-    if behaviour != Behaviour::NoValidator {
-        head += &format!("ETag: \"{tag:x}\"\r\n");
+    match behaviour {
+        Behaviour::NoValidator => {}
+        Behaviour::WeakValidator => head += &format!("ETag: W/\"{tag:x}\"\r\n"),
+        _ => head += &format!("ETag: \"{tag:x}\"\r\n"),
     }
     head += &format!("Content-Length: {}\r\n\r\n", body.len());
     let sent = match behaviour {
@@ -132,7 +187,7 @@ fn answer(mut stream: &TcpStream, state: &Mutex<State>) -> Option<()> {
     (sent.len() == body.len()).then_some(())
 }
 
-fn refuse(mut stream: &TcpStream, status: u16) -> Option<()> {
-    let head = format!("HTTP/1.1 {status} No\r\nContent-Length: 0\r\n\r\n");
+fn refuse(stream: &mut impl Write, status: u16, headers: &str) -> Option<()> {
+    let head = format!("HTTP/1.1 {status} No\r\n{headers}Content-Length: 0\r\n\r\n");
     stream.write_all(head.as_bytes()).ok()
 }

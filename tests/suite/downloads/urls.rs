@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use switchback::{DemOptions, Downloads, Error, Result, Statistics, Stopped, Terrain};
 
@@ -220,28 +220,124 @@ fn the_cache_keeps_to_its_cap_and_drops_what_was_used_longest_ago() {
     assert_reads_whole(&second, &downloads.cache_bytes(0));
 }
 
-/// The entries are written here as the manual describes them, and not by the cache.
 #[test]
 fn a_cache_of_version_1_still_opens() {
-    let setup = Setup::empty();
-    let url = format!("{}/dem.tif", setup.server.address);
-    let folder = setup.path("cache/downloads-v1");
-    std::fs::create_dir_all(&folder).unwrap();
-    let put = |key: String, content: &[u8]| {
-        let hash = ring::digest::digest(&ring::digest::SHA256, key.as_bytes());
-        let digits = hash.as_ref().iter().map(|byte| format!("{byte:02x}"));
-        let mut crc = flate2::Crc::new();
-        crc.update(content);
-        let entry = [content, &crc.sum().to_le_bytes()].concat();
-        std::fs::write(folder.join(digits.collect::<String>()), entry).unwrap();
-    };
     let file = sample("san_gabriel.tif");
     let length = file.len();
-    let edition = format!(r#"{{"length":{length},"validator":"tag","nonce":0}}"#);
-    put(format!("{url}\nedition"), edition.as_bytes());
-    for (number, block) in file.chunks(BLOCK_BYTES).enumerate() {
-        put(format!("{url}\n{length} tag 0\nblock {number}"), block);
+    for (validator, nonce) in [(Some(r#""tag""#), 0), (Some(r#"W/"tag""#), 0), (None, 77)] {
+        let setup = Setup::empty();
+        let url = format!("{}/dem.tif", setup.server.address);
+        let edition = serde_json::json!({"length": length, "validator": validator, "nonce": nonce});
+        setup.put_entry(&format!("{url}\nedition"), edition.to_string().as_bytes());
+        let validator = validator.unwrap_or_default();
+        for (number, block) in file.chunks(BLOCK_BYTES).enumerate() {
+            setup.put_entry(
+                &format!("{url}\n{length} {validator} {nonce}\nblock {number}"),
+                block,
+            );
+        }
+        assert_reads_whole(&url, &setup.downloads().offline(true));
+        assert_eq!(setup.server.traffic(), (0, 0));
     }
-    assert_reads_whole(&url, &setup.downloads().offline(true));
-    assert_eq!(setup.server.traffic(), (0, 0));
+}
+
+#[test]
+fn a_body_that_arrives_damaged_is_refused_and_is_not_kept() {
+    let size = sample("san_gabriel.tif").len();
+    for place in (1..12).map(|part| size * part / 12).chain([0]) {
+        let (setup, url) = serving_a_dem();
+        setup.server.behave(move |_| Behaviour::Damage(place));
+        assert!(read_whole(&url, &setup.downloads()).is_err(), "{place}");
+        // The ETag stays the same.
+        setup.server.behave(|_| Behaviour::Sound);
+        assert_reads_whole(&url, &setup.downloads());
+    }
+}
+
+#[test]
+fn without_a_validator_a_file_is_read_from_one_answer() {
+    let mut padded = sample("st_helens.tif");
+    padded.resize(sample("san_gabriel.tif").len(), 0);
+    for loses_its_cache in [false, true] {
+        let (setup, url) = serving_a_dem();
+        setup.server.behave(|_| Behaviour::NoValidator);
+        let downloads = setup.downloads();
+        let opened = Terrain::open_url(&url, &DemOptions::default(), &downloads).unwrap();
+        setup.server.put("dem.tif", padded.clone());
+        if loses_its_cache {
+            std::fs::remove_dir_all(setup.path("cache")).unwrap();
+            let error = opened.statistics().unwrap_err().to_string();
+            assert!(error.contains("has changed"), "{error}");
+        } else {
+            assert_eq!(opened.statistics().unwrap(), on_disk("san_gabriel.tif"));
+        }
+        assert_fails(&url, &downloads.cache_bytes(1000), "--cache-size");
+    }
+}
+
+#[test]
+fn short_ranges_and_an_etag_that_is_sometimes_weak_do_no_harm() {
+    for habit in [Behaviour::ShortRanges(100_000), Behaviour::WeakValidator] {
+        for script in [
+            [habit, habit],
+            [habit, Behaviour::Sound],
+            [Behaviour::Sound, habit],
+        ] {
+            let (setup, url) = serving_a_dem();
+            let mut script = script.into_iter().cycle();
+            setup.server.behave(move |_| script.next().unwrap());
+            assert_reads_whole(&url, &setup.downloads());
+        }
+    }
+}
+
+#[test]
+fn an_address_that_expires_is_not_said_to_have_changed() {
+    let (setup, url) = serving_a_dem();
+    let opened = Terrain::open_url(&url, &DemOptions::default(), &setup.downloads()).unwrap();
+    let entries = setup.entries().len();
+    setup.server.behave(|_| Behaviour::Status(403));
+    let error = opened.statistics().unwrap_err().to_string();
+    assert!(
+        error.contains("expired") && !error.contains("changed"),
+        "{error}"
+    );
+    assert_eq!(setup.entries().len(), entries);
+}
+
+#[test]
+fn retry_after_may_be_a_date() {
+    let (setup, url) = serving_a_dem();
+    let headers =
+        "Date: Sun, 06 Nov 1994 08:49:37 GMT\r\nRetry-After: Sun, 06 Nov 1994 08:49:38 GMT\r\n";
+    let mut ready_at = None;
+    setup.server.behave(move |_| match ready_at {
+        None => {
+            ready_at = Some(Instant::now() + Duration::from_secs(1));
+            Behaviour::Headers(429, headers)
+        }
+        Some(ready_at) if Instant::now() < ready_at => Behaviour::Status(400),
+        Some(_) => Behaviour::Sound,
+    });
+    assert_reads_whole(&url, &setup.downloads());
+}
+
+#[test]
+fn redirects_are_followed_but_not_for_ever() {
+    let (setup, url) = serving_a_dem();
+    let absolute: &str = format!("Location: {url}\r\n").leak();
+    setup.server.behave(move |path| match path {
+        "/a/b/start.tif" => Behaviour::Headers(302, "Location: ../c/./next.tif?to=http://x/\r\n"),
+        "/a/c/next.tif" => Behaviour::Headers(307, "Location: /last.tif\r\n"),
+        "/last.tif" => Behaviour::Headers(301, absolute),
+        "/loop.tif" => Behaviour::Headers(302, "Location: loop.tif\r\n"),
+        _ => Behaviour::Sound,
+    });
+    let address = &setup.server.address;
+    assert_reads_whole(&format!("{address}/a/b/start.tif"), &setup.downloads());
+    assert_fails(
+        &format!("{address}/loop.tif"),
+        &setup.downloads(),
+        "redirects",
+    );
 }

@@ -1,23 +1,25 @@
 //! Finds a square's tile in the buckets of GLO-30 and GLO-90.
 //!
 //! The sea has no tiles, but a server that lacks one proves nothing: it may be broken, or a mirror of one region. And
-//! GLO-30 leaves out some land. So a square is sea only if neither bucket's own list of tiles names it.
+//! GLO-30 leaves out some land. So a square is sea only if neither bucket's own list of tiles names it,
+//! and a list is believed only if it is long enough to be whole.
 
 use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use super::lattice::{Lattice, Square};
 use crate::dem::grid::{Grid, Purpose};
-use crate::dem::remote::client::{Client, Failure, Url};
+use crate::dem::remote::client::{Client, Failure};
 use crate::dem::remote::file::RemoteFile;
+use crate::dem::remote::url::Url;
 use crate::error::Result;
 use crate::terrain::{LateWarning, Source};
 
 const TILE_PREFIX: &str = "Copernicus_DSM_COG_";
 /// The lists take about a megabyte each.
 const MOST_LIST_BYTES: u64 = 1 << 24;
-/// A quarter of the 64,800 squares. More than that have land, so a shorter list is not of the whole Earth.
-const LEAST_TILES_ON_EARTH: usize = 16_200;
+/// GLO-30 has 26,450 tiles and GLO-90 has 26,475. This leaves a little room for a release that withdraws some.
+const LEAST_TILES_ON_EARTH: usize = 26_400;
 /// A tile's transform may be off by this many degrees, which is about a centimetre.
 const PLACE_TOLERANCE_DEG: f64 = 1e-7;
 /// The mark for no data in the product that the tiles were made from.
@@ -78,11 +80,6 @@ impl Buckets {
             });
             return Ok(Some(tile));
         }
-        if self.glo_90.list()?.len() < LEAST_TILES_ON_EARTH {
-            self.late_warning.get_or_init(|| {
-                format!("{name} is taken for sea, as the source does not list it, but its lists are too short to be of the whole Earth. Copy each tileList.txt whole")
-            });
-        }
         Ok(None)
     }
 }
@@ -125,12 +122,12 @@ impl Bucket {
     }
 
     fn open(&self, file: RemoteFile, square: Square) -> Result<Tile> {
-        let url = file.url().clone();
-        let grid = crate::dem::remote::read(file, Purpose::Heights);
-        let tile = grid.and_then(|grid| as_tile(grid, square, &url));
-        // It may have been a hotel's sign-in page, which must not stay in the cache as this tile.
-        if tile.is_err() && !self.client.is_offline {
-            RemoteFile::forget(&self.client, &url);
+        let file = Arc::new(file);
+        let grid = crate::dem::remote::read(&file, Purpose::Heights);
+        let tile = grid.and_then(|grid| as_tile(grid, square, file.url()));
+        // A tile in the cache is not asked about again, and no setting mends one.
+        if tile.is_err() && file.failure().is_none() {
+            file.evict();
         }
         tile
     }
@@ -138,7 +135,10 @@ impl Bucket {
     /// The list, if that takes no request.
     fn known_list(&self) -> Option<&HashSet<String>> {
         self.list.get().or_else(|| {
-            let list = parse_list(&self.client.cache.get(&self.list_key())?)?;
+            let Ok(list) = self.whole_list(&self.client.cache.get(&self.list_key())?) else {
+                self.client.cache.remove(&self.list_key());
+                return None;
+            };
             Some(self.list.get_or_init(|| list))
         })
     }
@@ -150,9 +150,22 @@ impl Bucket {
         let bytes = self
             .client
             .retrying(&self.list_url, || self.download_list())?;
-        let list = parse_list(&bytes).ok_or_else(|| self.no_list("is not a list of tiles"))?;
+        let list = self.whole_list(&bytes)?;
         self.client.cache.put(&self.list_key(), &bytes)?;
         Ok(self.list.get_or_init(|| list))
+    }
+
+    fn whole_list(&self, bytes: &[u8]) -> Result<HashSet<String>> {
+        let list = parse_list(bytes)
+            .ok_or_else(|| self.no_list("is not a list of tiles, or is cut short"))?;
+        if list.len() < LEAST_TILES_ON_EARTH {
+            let cause = format!(
+                "is too short: the Earth has over {LEAST_TILES_ON_EARTH} tiles and it names {}",
+                list.len()
+            );
+            return Err(self.no_list(&cause));
+        }
+        Ok(list)
     }
 
     fn download_list(&self) -> Result<Vec<u8>, Failure> {
@@ -171,7 +184,7 @@ impl Bucket {
 
     fn no_list(&self, cause: &str) -> crate::Error {
         self.list_url.error(format!(
-            "{cause}, so a tile that was not found cannot be told from the sea. Check --source"
+            "{cause}, so a tile that was not found cannot be told from the sea. Check --source; a mirror needs each tileList.txt whole"
         ))
     }
 }

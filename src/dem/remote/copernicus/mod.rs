@@ -24,9 +24,10 @@ use crate::dem::options::DemOptions;
 use crate::error::Result;
 use crate::terrain::{Crs, LateWarning, Source, Terrain, Window};
 
-/// The notice that the licence of the Copernicus DEM asks for, wherever it or work made from it is passed on.
-pub const COPERNICUS_CREDIT: &str = "© DLR e.V. 2010-2014 and © Airbus Defence and Space GmbH 2014-2018 provided \
-                                     under COPERNICUS by the European Union and ESA; all rights reserved";
+/// The notice that the licence of the Copernicus DEM asks for, wherever work made from it is passed on.
+pub const COPERNICUS_CREDIT: &str = "produced using Copernicus WorldDEM-30 © DLR e.V. 2010-2014 and © Airbus Defence \
+                                     and Space GmbH 2014-2018 provided under COPERNICUS by the European Union and \
+                                     ESA; all rights reserved";
 
 impl Terrain {
     /// An area of the Copernicus DEM GLO-30, in degrees of WGS84 with heights above the EGM2008 geoid. Nothing is
