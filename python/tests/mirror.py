@@ -14,9 +14,9 @@ _TILE_FILE = Path(__file__).resolve().parents[2] / "tests" / "fixtures" / "coper
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
-        if self.server.is_busy or self.path != TILE_PATH:
+        content = self.server.files.get(self.path)
+        if self.server.is_busy or content is None:
             return self.send_error(503 if self.server.is_busy else 404)
-        content = _TILE_FILE.read_bytes()
         first, last = map(int, self.headers["Range"].removeprefix("bytes=").split("-"))
         part = content[first : last + 1]
         self.send_response(206)
@@ -44,6 +44,7 @@ def mirror(server, tmp_path, monkeypatch):
     """Each test also has a folder and a cache of its own."""
     server.requests = 0
     server.is_busy = False
+    server.files = {TILE_PATH: _TILE_FILE.read_bytes()}
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("SWITCHBACK_SOURCE", server.url)
     monkeypatch.setenv("SWITCHBACK_CACHE", str(tmp_path / "cache"))

@@ -1,10 +1,18 @@
 //! `completions`.
 
-use clap::{Args, CommandFactory};
+use clap::Args;
 use clap_complete::Shell;
 
-use super::{Arguments, Status, print};
+use super::{Status, print};
 use crate::error::Result;
+
+/// The types that the script for PowerShell uses, by their names within `System.Management.Automation`.
+const POWERSHELL_TYPES: [&str; 4] = [
+    "CompletionResult",
+    "CompletionResultType",
+    "Language.StringConstantExpressionAst",
+    "Language.StringConstantType",
+];
 
 #[derive(Args)]
 pub(super) struct Completions {
@@ -15,9 +23,30 @@ pub(super) struct Completions {
 impl Completions {
     pub fn run(&self) -> Result<Status> {
         let mut script = Vec::new();
-        let mut command = Arguments::command();
+        let mut command = super::command();
         clap_complete::generate(self.shell, &mut command, "switchback", &mut script);
-        print::line(String::from_utf8_lossy(&script).trim_end());
+        let mut script = String::from_utf8_lossy(&script).into_owned();
+        if self.shell == Shell::PowerShell {
+            script = without_using_statements(&script);
+        }
+        print::line(script.trim());
         Ok(Status::Done)
     }
+}
+
+/// PowerShell allows `using` only at the top of a file, and the script may be added to the end of a profile.
+fn without_using_statements(script: &str) -> String {
+    let lines = script.split_inclusive('\n');
+    let script = lines
+        .filter(|line| !line.starts_with("using namespace "))
+        .collect();
+    POWERSHELL_TYPES
+        .iter()
+        .fold(script, |script: String, name| {
+            let short_name = name.trim_start_matches("Language.");
+            script.replace(
+                &format!("[{short_name}]"),
+                &format!("[System.Management.Automation.{name}]"),
+            )
+        })
 }

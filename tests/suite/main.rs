@@ -5,11 +5,14 @@ mod analyses;
 mod analysis_commands;
 #[cfg(feature = "cli")]
 mod batch;
+mod changing_files;
 #[cfg(feature = "cli")]
 mod commands;
 mod dem_formats;
 #[cfg(feature = "cli")]
 mod downloads;
+#[cfg(feature = "cli")]
+mod every_flag;
 mod every_limit;
 mod exports;
 mod generate;
