@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,8 @@ pub(in crate::dem) struct RemoteFile {
     failure: Mutex<Option<Error>>,
     /// The checksum of each block that has been read or downloaded, by its number.
     seen: Mutex<HashMap<u64, [u8; 4]>>,
+    /// Why it was found damaged or changed. No more of it enters the cache after that.
+    rejection: OnceLock<Error>,
 }
 
 /// Some blocks in a row, and the content of those that have been found.
@@ -88,7 +90,7 @@ impl RemoteFile {
 
     /// Removes the edition and every block that has been seen from the cache, so that the next run downloads them again.
     /// Offline they stay, since nothing could replace the sound blocks among them.
-    pub(super) fn evict(&self) {
+    fn evict(&self) {
         if self.client.is_offline {
             return;
         }
@@ -98,13 +100,20 @@ impl RemoteFile {
         }
     }
 
-    /// Evicts the file if `outcome` is a failure to make sense of its bytes. A failure to get them leaves the cache alone.
-    pub(super) fn evict_if_unreadable<Done>(&self, outcome: Result<Done>) -> Result<Done> {
-        // An ambiguous file is sound, and only needs a setting.
-        if matches!(outcome, Err(Error::File { .. })) && self.failure().is_none() {
-            self.evict();
-        }
-        outcome
+    /// Takes the file out of the cache, and keeps other threads from putting it back.
+    pub(super) fn reject(&self, error: &Error) {
+        self.rejection.get_or_init(|| error.clone());
+        self.evict();
+    }
+
+    /// Rejects the file if `outcome` is a failure to make sense of its bytes. A failure to get them leaves the cache alone.
+    pub(super) fn reject_if_unreadable<Done>(&self, outcome: Result<Done>) -> Result<Done> {
+        outcome.inspect_err(|error| {
+            // An ambiguous file is sound, and only needs a setting.
+            if matches!(error, Error::File { .. }) && self.failure().is_none() {
+                self.reject(error);
+            }
+        })
     }
 
     fn new(client: &Arc<Client>, url: &Url, edition: Edition) -> Self {
@@ -114,6 +123,7 @@ impl RemoteFile {
             edition,
             failure: Mutex::new(None),
             seen: Mutex::default(),
+            rejection: OnceLock::new(),
         }
     }
 
@@ -283,17 +293,24 @@ impl RemoteFile {
     /// A block that comes a second time must be the same as the first.
     fn keep(&self, number: u64, block: &[u8]) -> Result<()> {
         let check = checksum(block);
-        let first_check = *self.seen().entry(number).or_insert(check);
-        if check != first_check {
+        // Held until the block is in the cache, so that an eviction cannot miss it.
+        let mut seen = self.seen();
+        if let Some(error) = self.rejection.get() {
+            return Err(error.clone());
+        }
+        if *seen.entry(number).or_insert(check) != check {
+            drop(seen);
             return Err(self.changed());
         }
         self.client.cache.put(&self.key(number), block)
     }
 
     fn changed(&self) -> Error {
-        self.evict();
-        self.url
-            .error("has changed on the server since its start was read. Open it again")
+        let error = self
+            .url
+            .error("has changed on the server since its start was read. Open it again");
+        self.reject(&error);
+        error
     }
 
     /// A server that ignores ranges sends the whole file. All of it is kept, so that it is sent only once.

@@ -53,14 +53,14 @@ impl Terrain {
         };
         let purpose = options.encoding.map_or(Purpose::Heights, Purpose::Colours);
         let file = Arc::new(file);
-        file.evict_if_unreadable(ground::terrain(read(&file, purpose)?, options))
+        file.reject_if_unreadable(ground::terrain(read(&file, purpose)?, options))
     }
 }
 
 /// What cannot be decoded, now or later, leaves the cache. It may be a hotel's sign-in page, or damaged on the way.
 fn read(file: &Arc<RemoteFile>, purpose: Purpose) -> Result<Grid> {
-    let grid = file.evict_if_unreadable(read_geotiff(file, purpose))?;
-    let source = EvictOnDamage {
+    let grid = file.reject_if_unreadable(read_geotiff(file, purpose))?;
+    let source = RejectOnDamage {
         cells: grid.source,
         file: file.clone(),
     };
@@ -81,15 +81,15 @@ fn read_geotiff(file: &Arc<RemoteFile>, purpose: Purpose) -> Result<Grid> {
     geotiff::read(bytes, purpose)
 }
 
-struct EvictOnDamage {
+struct RejectOnDamage {
     cells: Box<dyn Source>,
     file: Arc<RemoteFile>,
 }
 
-impl Source for EvictOnDamage {
+impl Source for RejectOnDamage {
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
         self.file
-            .evict_if_unreadable(self.cells.read(window, values))
+            .reject_if_unreadable(self.cells.read(window, values))
     }
 
     fn block(&self) -> (usize, usize) {

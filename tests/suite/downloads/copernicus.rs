@@ -289,7 +289,7 @@ fn a_short_list_that_an_earlier_release_kept_is_dropped() {
 fn a_damaged_tile_gives_no_wrong_height_and_is_not_kept() {
     let size = fixture(10, TILES[0].1).len();
     let mut refusals = 0;
-    // This tile has 16 blocks, and one is read.
+    // Only the blocks round one place are read, so most of the damage goes unseen.
     for place in (size / 2..size).step_by(size / 64) {
         let setup = Setup::empty();
         setup

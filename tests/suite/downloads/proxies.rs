@@ -9,9 +9,9 @@ use super::Setup;
 use super::server::{Behaviour, CERTIFICATE, Server};
 use crate::support::in_repository;
 
-/// A server at `127.0.0.1` gets no proxy. This spelling of it counts as another machine's name, and needs no DNS, so
-/// a request that passes the proxy by still goes only to the test's own server.
-const HOST: &str = "0x7f000001";
+/// A server at `127.0.0.1` gets no proxy. This address does, and on Unix it too leads to the loopback interface. So a
+/// request that passes the proxy by still goes only to the test's own server.
+const HOST: &str = "0.0.0.0";
 const SOCKS_VERSION: u8 = 5;
 
 /// An HTTP and SOCKS 5 proxy that leads to one server, whatever is asked for.
@@ -145,7 +145,7 @@ fn no_proxy_and_this_machine_are_reached_directly() {
         .unwrap();
         proxy.was_used()
     };
-    assert!(is_used(&url, &format!("dem.example, 000001,{HOST}:1")));
+    assert!(is_used(&url, &format!("dem.example, 0.0,{HOST}:1")));
     assert!(!is_used(&url, &format!("dem.example, {HOST}")));
     assert!(!is_used(&url, "*"));
     assert!(!is_used(&url.replace(HOST, "127.0.0.1"), ""));

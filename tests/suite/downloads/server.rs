@@ -12,7 +12,7 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use crate::support::in_repository;
 
-/// Self-signed, for `127.0.0.1` and `0x7f000001`. Its Ed25519 key is 32 bytes of 7.
+/// Self-signed, for `127.0.0.1` and `0.0.0.0`. Its Ed25519 key is 32 bytes of 7.
 pub const CERTIFICATE: &str = "tests/fixtures/loopback.pem";
 
 #[derive(Clone, Copy, PartialEq)]

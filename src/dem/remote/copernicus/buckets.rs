@@ -126,8 +126,10 @@ impl Bucket {
         let grid = crate::dem::remote::read(&file, Purpose::Heights);
         let tile = grid.and_then(|grid| as_tile(grid, square, file.url()));
         // A tile in the cache is not asked about again, and no setting mends one.
-        if tile.is_err() && file.failure().is_none() {
-            file.evict();
+        if let Err(error) = &tile
+            && file.failure().is_none()
+        {
+            file.reject(error);
         }
         tile
     }
