@@ -2,9 +2,9 @@
 
 use nalgebra::Point2;
 
-use super::obstacles::Fit;
+use super::band::HEIGHT_SLACK_M;
+use super::collision::Fit;
 use super::raised::RaisedLegs;
-use super::rules::HEIGHT_SLACK_M;
 use crate::layers::ZoneSpan;
 use crate::terrain::{Parabola, Piece, TOUCH_CELLS};
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::obstacles::Fit;
+use super::collision::Fit;
 use super::rules::{Rules, with_slack};
 use crate::terrain::{Piece, TOUCH_CELLS};
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use nalgebra::{Point2, Vector2};
 
-use super::obstacles::Fit;
+use super::collision::Fit;
 use super::raised::RaisedLegs;
 use crate::layers::within_disc;
 use crate::terrain::TOUCH_CELLS;

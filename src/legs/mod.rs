@@ -6,10 +6,13 @@
 //!
 //! Points are columns, rows and metres.
 
+mod band;
+mod collision;
 mod corridor;
 mod earth;
 mod footprint;
 mod ground;
+mod hazard_tiles;
 mod hazards;
 mod margin;
 mod obstacles;
@@ -27,13 +30,15 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
+pub(crate) use band::{Band, HEIGHT_SLACK_M};
+pub(crate) use collision::Fit;
 pub(crate) use corridor::{Bound, Corridor};
 pub(crate) use earth::EarthPrice;
 pub(crate) use ground::GroundLegs;
 pub(crate) use hazards::Hazard;
-pub(crate) use obstacles::{Fit, Obstacles};
-pub(crate) use raised::{Band, RaisedLegs};
-pub(crate) use rules::{GRADE_SLACK, HEIGHT_SLACK_M, Rules, run_to_rise_m};
+pub(crate) use obstacles::Obstacles;
+pub(crate) use raised::RaisedLegs;
+pub(crate) use rules::{GRADE_SLACK, Rules, run_to_rise_m};
 pub(crate) use surfaces::{Going, Surfaces};
 pub(crate) use swept::{Run, Swept, runs_along};
 
@@ -46,9 +51,13 @@ pub(crate) enum Legs {
 
 impl Legs {
     pub fn new(rules: Rules) -> Self {
+        Self::sharing(Arc::new(rules))
+    }
+
+    fn sharing(rules: Arc<Rules>) -> Self {
         match Band::of(&rules.vehicle) {
-            Some(band) => Self::Raised(RaisedLegs::new(Arc::new(rules), band)),
-            None => Self::Ground(GroundLegs::new(Arc::new(rules))),
+            Some(band) => Self::Raised(RaisedLegs::new(rules, band)),
+            None => Self::Ground(GroundLegs::new(rules)),
         }
     }
 

@@ -8,67 +8,18 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
-use super::obstacles::Fit;
+use super::band::{Band, HEIGHT_SLACK_M};
+use super::collision::Fit;
 use super::pricing::times_factor;
-use super::rules::{HEIGHT_SLACK_M, Rules, with_slack};
+use super::rules::{Rules, with_slack};
 use crate::terrain::{Piece, TOUCH_CELLS};
-use crate::vehicle::{Limit, Step, Vehicle};
+use crate::vehicle::Step;
 
 /// The map's scale, and so the pitch, changes a little along a long leg. Where the run falls under
 /// this share of the mean, the pitch is checked again.
 const STEADY_RUN_SHARE: f64 = 0.9995;
 /// Lets a leg of no run be level in spite of rounding.
 const LEVEL_M: f64 = 1e-9;
-
-/// The heights that a route may have. A missing limit is infinite.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Band {
-    /// The least height above the ground: negative for a road, which may lie in a cutting.
-    pub lowest_m: f64,
-    /// The greatest height above the ground.
-    pub highest_m: f64,
-    /// The greatest altitude.
-    pub ceiling_m: f64,
-}
-
-impl Band {
-    /// `None` for a vehicle that stays on the ground.
-    pub(super) fn of(vehicle: &Vehicle) -> Option<Self> {
-        if vehicle.flies() {
-            return Some(Self {
-                lowest_m: vehicle.limit(Limit::Clearance).unwrap_or(0.0),
-                highest_m: vehicle.limit(Limit::MaxAgl).unwrap_or(f64::INFINITY),
-                ceiling_m: vehicle.limit(Limit::Ceiling).unwrap_or(f64::INFINITY),
-            });
-        }
-        let cut_and_fill_m = vehicle.limit(Limit::MaxCutFill)?;
-        vehicle.has_own_heights().then_some(Self {
-            lowest_m: -cut_and_fill_m,
-            highest_m: cut_and_fill_m,
-            ceiling_m: f64::INFINITY,
-        })
-    }
-
-    /// Whether the route must follow the ground, and not only clear it.
-    pub fn follows_ground(&self) -> bool {
-        self.highest_m.is_finite()
-    }
-
-    pub fn depth_m(&self) -> f64 {
-        self.highest_m - self.lowest_m
-    }
-
-    #[inline]
-    fn is_too_low(&self, height_m: f64) -> bool {
-        // Ground with no data gives NaN, which is too low.
-        height_m.is_nan() || height_m < self.lowest_m - HEIGHT_SLACK_M
-    }
-
-    #[inline]
-    fn is_too_high(&self, height_m: f64) -> bool {
-        height_m > self.highest_m + HEIGHT_SLACK_M
-    }
-}
 
 /// The legs of an aircraft, or of a road to be built.
 #[derive(Clone)]

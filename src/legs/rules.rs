@@ -7,17 +7,15 @@ use nalgebra::{Point2, Point3};
 
 use super::earth::EarthPrice;
 use super::hazards::Hazards;
-use super::obstacles::Obstacles;
-use super::surfaces::RoadLegs;
+use super::obstacles::{Obstacles, Roads};
 use crate::error::Result;
+use crate::layers::RoadSet;
 use crate::terrain::Terrain;
 use crate::vehicle::{CostModel, Limit, Objective, StepCost, Vehicle};
 
 /// Heights are stored as `f32`, so a slope that is exactly at a limit is computed a little to
 /// either side of it.
 pub(crate) const GRADE_SLACK: f64 = 2e-5;
-/// The same for a height that is exactly at a limit.
-pub(crate) const HEIGHT_SLACK_M: f64 = 1e-3;
 /// A smaller rise is rounding, and needs no run even of a vehicle that cannot climb.
 const NO_RISE_M: f64 = 1e-6;
 /// Turning right round is priced as this many least legs: about 100 m for a forest road, which
@@ -27,6 +25,15 @@ const REVERSAL_LEGS: f64 = 1.6;
 const REVERSAL_CELLS: f64 = 1.0;
 /// The price of a road's turns is that of travel across such ground.
 const TYPICAL_HILLSIDE_GRADE: f64 = 0.2;
+/// The limits that a road is trusted to keep, since a DEM does not resolve it.
+const WAIVED: [Limit; 6] = [
+    Limit::MaxClimb,
+    Limit::MaxDescent,
+    Limit::MaxSideSlope,
+    Limit::MaxSlope,
+    Limit::TurnRadius,
+    Limit::MinLeg,
+];
 
 /// The ground and what is closed on it.
 #[derive(Debug, Clone)]
@@ -60,7 +67,7 @@ pub(crate) struct Rules {
     /// It depends on the terrain, the obstacles, the greatest slope and the ceiling, and on nothing else.
     pub(super) hazards: Arc<Hazards>,
     /// What holds on roads, if there are any.
-    pub on_road: Option<Arc<RoadLegs>>,
+    pub on_road: Option<Arc<RoadRules>>,
     pub vehicle: Vehicle,
     pub model: CostModel,
     pub custom: Option<Arc<dyn StepCost>>,
@@ -125,11 +132,11 @@ impl Rules {
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
         }
-        .with_road_legs()
+        .with_road_rules()
     }
 
-    fn with_road_legs(mut self) -> Self {
-        self.on_road = RoadLegs::of(&self);
+    fn with_road_rules(mut self) -> Self {
+        self.on_road = RoadRules::of(&self);
         self
     }
 
@@ -186,7 +193,7 @@ impl Rules {
             hazards: Arc::default(),
             ..self.clone()
         };
-        rules.with_road_legs().with_tiles_of_its_own()
+        rules.with_road_rules().with_tiles_of_its_own()
     }
 
     /// The same rules, whose routes read through other tiles than they do.
@@ -277,6 +284,26 @@ impl Rules {
             (across[end].abs() <= side) & (slope_squared <= slope * slope)
         };
         allows(0) & allows(1)
+    }
+}
+
+/// The roads, and the constraints that hold on them.
+pub(crate) struct RoadRules {
+    pub set: Arc<RoadSet>,
+    /// They say what is closed on a road. Their cost is a length times its cost factors, or a custom cost.
+    pub(super) rules: Arc<Rules>,
+}
+
+impl RoadRules {
+    fn of(rules: &Rules) -> Option<Arc<Self>> {
+        let Roads { set, obstacles } = rules.obstacles.roads.as_deref()?.clone();
+        let unlimited = WAIVED
+            .into_iter()
+            .fold(rules.vehicle.clone(), Vehicle::without);
+        let vehicle = unlimited.minimizing(Objective::Distance);
+        let custom = rules.custom.clone();
+        let rules = Arc::new(Rules::new(&rules.terrain, &vehicle, obstacles, custom));
+        Some(Arc::new(Self { set, rules }))
     }
 }
 

@@ -8,22 +8,12 @@ use std::sync::Arc;
 use nalgebra::{Point2, Point3};
 
 use super::Legs;
-use super::obstacles::Obstacles;
-use super::rules::Rules;
+use super::obstacles::{Obstacles, Roads};
 use crate::error::{Error, Result};
 use crate::layers::{LandCover, LegPart, Road, RoadSet};
 use crate::terrain::{Layer, Source, TOUCH_CELLS, Terrain, Window};
-use crate::vehicle::{CostModel, Limit, Objective, Spec, Vehicle};
+use crate::vehicle::{CostModel, Objective, Spec, Vehicle};
 
-/// The limits that a road is trusted to keep, since a DEM does not resolve it.
-const WAIVED: [Limit; 6] = [
-    Limit::MaxClimb,
-    Limit::MaxDescent,
-    Limit::MaxSideSlope,
-    Limit::MaxSlope,
-    Limit::TurnRadius,
-    Limit::MinLeg,
-];
 /// The grades, in steps of 1 in so many, at which the cheapest metre of run is looked for.
 const GRADES_TRIED: i32 = 100;
 
@@ -33,13 +23,6 @@ pub(crate) struct Surfaces {
     pub cover: Option<LandCover>,
     pub roads: Arc<[Road]>,
     pub road_speed_m_s: Option<f64>,
-}
-
-/// Roads, and what is closed on them.
-#[derive(Debug, Clone)]
-pub(crate) struct Roads {
-    pub set: Arc<RoadSet>,
-    pub(super) obstacles: Obstacles,
 }
 
 impl Obstacles {
@@ -142,30 +125,6 @@ impl Source for Derived {
     }
 }
 
-/// The legs of a vehicle on a road.
-pub(crate) struct RoadLegs {
-    pub set: Arc<RoadSet>,
-    /// They say what is closed on a road. Their cost is a length times its cost factors, or a custom cost.
-    pub legs: Legs,
-}
-
-impl RoadLegs {
-    pub(super) fn of(rules: &Rules) -> Option<Arc<Self>> {
-        let Roads { set, obstacles } = rules.obstacles.roads.as_deref()?.clone();
-        let unlimited = WAIVED
-            .into_iter()
-            .fold(rules.vehicle.clone(), Vehicle::without);
-        let vehicle = unlimited.minimizing(Objective::Distance);
-        let legs = Legs::new(Rules::new(
-            &rules.terrain,
-            &vehicle,
-            obstacles,
-            rules.custom.clone(),
-        ));
-        Some(Arc::new(Self { set, legs }))
-    }
-}
-
 /// A stretch of a path that is wholly on a road or wholly off them.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Going {
@@ -209,15 +168,15 @@ impl Legs {
     }
 
     /// The legs whose limits hold on a stretch.
-    pub fn holding_on(&self, going: &Going) -> &Self {
+    pub fn holding_on(&self, going: &Going) -> Self {
         match &self.on_road {
-            Some(on_road) if going.is_on_road() => &on_road.legs,
-            _ => self,
+            Some(on_road) if going.is_on_road() => Self::sharing(on_road.rules.clone()),
+            _ => self.clone(),
         }
     }
 
     /// The legs whose limits hold at a place.
-    pub fn holding_at(&self, at: Point3<f64>) -> &Self {
+    pub fn holding_at(&self, at: Point3<f64>) -> Self {
         self.holding_on(&self.goings(at, at)[0])
     }
 
@@ -315,6 +274,6 @@ impl Legs {
         let least_rate = grades
             .map(|grade| model.cost(1.0, grade))
             .fold(f64::INFINITY, f64::min);
-        least_rate * self.least_factor.min(on_road.legs.least_factor)
+        least_rate * self.least_factor.min(on_road.rules.least_factor)
     }
 }

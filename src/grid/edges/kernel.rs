@@ -10,7 +10,8 @@ use nalgebra::Vector2;
 
 use super::aims::{Aim, Aims, Scales};
 use super::doubts::Doubts;
-use super::grades::{BAND_ROWS, Band, GradeLimits, Grades};
+use super::grades::{BAND_ROWS, Band, Grades};
+use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, Neighbourhood, STRIDE, Sheet, and_not_shifted, and_shifted};
 use super::sectors::{Sector, survey};
 use crate::grid::bits::{Group, SetBits};

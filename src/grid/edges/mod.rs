@@ -16,6 +16,7 @@ mod grades;
 mod graph;
 mod held;
 mod kernel;
+mod limits;
 mod links;
 mod neighbourhood;
 mod packed;

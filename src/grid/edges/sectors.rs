@@ -7,7 +7,7 @@
 use fearless_simd::{f32x8, prelude::*};
 
 use super::aims::Aim;
-use super::grades::GradeLimits;
+use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, NO_FLAGS, Neighbourhood, SPAN, STRIDE, WITHIN_REACH};
 use crate::grid::moves::{SECTOR_COUNT, sector_sides};
 use crate::grid::tile::LANES;

@@ -10,15 +10,11 @@ use rustc_hash::FxHashMap;
 use super::block::Block;
 use super::rounds::Rounds;
 use super::slot::{Offer, Slot};
-use super::trail::Trail;
-use crate::grid::astar::Visit;
 use crate::grid::bits::bits_in;
 use crate::grid::edges::{DenseTile, Edges, Link, Links};
 use crate::grid::estimate::Estimate;
-use crate::grid::lines::Marks;
 use crate::grid::moves::Moves;
 use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
-use crate::search::Nodes;
 
 /// A flood holds this much of edges however long they have rested, as its way back will need some again...
 const ALWAYS_HELD_BYTES: usize = 24 << 20;
@@ -35,9 +31,9 @@ const LEAST_NARROW_TILES_PER_THREAD: usize = 2;
 pub(crate) struct Flood {
     graph: Arc<Edges>,
     /// With none it spreads evenly.
-    estimate: Option<Estimate>,
+    pub(super) estimate: Option<Estimate>,
     level: Level,
-    slots: Vec<Slot>,
+    pub(super) slots: Vec<Slot>,
     slot_of: FxHashMap<Tile, usize>,
     /// Each with the cost that a path has there.
     starts: FxHashMap<Cell, f32>,
@@ -120,38 +116,6 @@ impl Flood {
     /// Every cell that has been reached.
     pub fn reached(&self) -> impl Iterator<Item = Cell> + '_ {
         self.slots.iter().flat_map(reached_in)
-    }
-
-    /// Its cells as A* would show them. An open one is in a row and a column that have yet to be passed on.
-    pub fn visits(&self, which: Nodes) -> impl Iterator<Item = Visit> + '_ {
-        let is_wanted = move |slot: &Slot, cell: Cell| {
-            let Marks { rows, columns } = slot.lowered;
-            let is_open = rows >> (cell.y as usize % SIDE) & columns >> (cell.x as usize % SIDE);
-            which == Nodes::Reached || is_open & 1 == 1
-        };
-        let mut trail = Trail::new(self);
-        let slots = self.slots.iter();
-        let slots = slots.filter(move |slot| which == Nodes::Reached || !slot.lowered.is_empty());
-        slots.flat_map(move |slot| {
-            let mut estimates = [0.0; AREA];
-            if let Some(estimate) = &self.estimate {
-                estimate.fill(slot.tile, &mut estimates);
-            }
-            let parents = trail.parents_in(slot.tile);
-            let cells = reached_in(slot).filter(|&cell| is_wanted(slot, cell));
-            let visits = cells.map(|cell| Visit {
-                cell,
-                parent: parents[index_of(cell)],
-                g: slot.costs()[index_of(cell)],
-                h: estimates[index_of(cell)],
-            });
-            visits.collect::<Vec<_>>()
-        })
-    }
-
-    /// The cells from a start to one that has been reached, along edges that account for its cost exactly.
-    pub fn path_to(&self, cell: Cell) -> Vec<Cell> {
-        Trail::new(self).path_to(cell)
     }
 
     /// The cells whose costs have been passed on.
@@ -301,7 +265,7 @@ impl Flood {
     }
 }
 
-fn reached_in(slot: &Slot) -> impl Iterator<Item = Cell> + '_ {
+pub(super) fn reached_in(slot: &Slot) -> impl Iterator<Item = Cell> + '_ {
     let reached = (0..AREA).filter(|&index| slot.costs()[index].is_finite());
     reached.map(|index| cell_at(slot.tile, index))
 }

@@ -7,14 +7,52 @@ use std::sync::Arc;
 use nalgebra::Vector2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::search::Flood;
+use super::search::{Flood, reached_in};
+use super::slot::Slot;
+use crate::grid::astar::Visit;
 use crate::grid::edges::{DenseTile, Links};
-use crate::grid::tile::{AREA, Cell, Tile, cell_at, cell_beyond, index_of, tile_of};
+use crate::grid::lines::Marks;
+use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
+use crate::search::Nodes;
 
 /// A path seldom comes back to a tile that it has left, so the edges of only so many are kept along it.
 const MOST_TILES_KEPT: usize = 32;
 
-pub(in crate::grid) struct Trail<'a> {
+impl Flood {
+    /// Its cells as A* would show them. An open one is in a row and a column that have yet to be passed on.
+    pub fn visits(&self, which: Nodes) -> impl Iterator<Item = Visit> + '_ {
+        let is_wanted = move |slot: &Slot, cell: Cell| {
+            let Marks { rows, columns } = slot.lowered;
+            let is_open = rows >> (cell.y as usize % SIDE) & columns >> (cell.x as usize % SIDE);
+            which == Nodes::Reached || is_open & 1 == 1
+        };
+        let mut trail = Trail::new(self);
+        let slots = self.slots.iter();
+        let slots = slots.filter(move |slot| which == Nodes::Reached || !slot.lowered.is_empty());
+        slots.flat_map(move |slot| {
+            let mut estimates = [0.0; AREA];
+            if let Some(estimate) = &self.estimate {
+                estimate.fill(slot.tile, &mut estimates);
+            }
+            let parents = trail.parents_in(slot.tile);
+            let cells = reached_in(slot).filter(|&cell| is_wanted(slot, cell));
+            let visits = cells.map(|cell| Visit {
+                cell,
+                parent: parents[index_of(cell)],
+                g: slot.costs()[index_of(cell)],
+                h: estimates[index_of(cell)],
+            });
+            visits.collect::<Vec<_>>()
+        })
+    }
+
+    /// The cells from a start to one that has been reached, along edges that account for its cost exactly.
+    pub fn path_to(&self, cell: Cell) -> Vec<Cell> {
+        Trail::new(self).path_to(cell)
+    }
+}
+
+struct Trail<'a> {
     flood: &'a Flood,
     /// Those that it has fetched. The graph may keep none.
     edges: FxHashMap<Tile, Arc<DenseTile>>,
