@@ -1,4 +1,4 @@
-//! The heuristic of both searches: a cost that no path from a cell to the nearest goal can be under.
+//! The admissible heuristic of both grid searches: a lower bound on the cost-to-go from a cell to the nearest goal.
 //!
 //! It is the cost of the rise to the goal, over the longest of three runs that a path must have:
 //!
@@ -15,7 +15,7 @@ use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use nalgebra::{Matrix2, Point3, Vector2};
 
 use super::edges::Edges;
-use super::landmarks::{Bound, Landmarks};
+use super::landmarks::{LandmarkBound, Landmarks};
 use super::moves::Moves;
 use super::tile::{Cell, LANES, SIDE, Tile};
 use crate::legs::Legs;
@@ -33,7 +33,7 @@ pub(crate) struct Estimate {
     facets: Vec<Vector2<f32>>,
     /// What the last leg, which may take any heading, can save on that run.
     last_leg_saving_m: f32,
-    landmarks: Option<(Arc<Landmarks>, Vec<Bound>)>,
+    landmarks: Option<(Arc<Landmarks>, Vec<LandmarkBound>)>,
 }
 
 /// The figures of the terrain and the vehicle that an estimate needs, in single precision.
@@ -177,7 +177,11 @@ fn facets(moves: Moves, metric: Metric) -> Vec<Vector2<f32>> {
         return Vec::new();
     }
     let heading = |offset: &Vector2<f64>| offset.y.atan2(offset.x);
-    let mut offsets: Vec<Vector2<f64>> = moves.list().iter().map(|way| way.offset.cast()).collect();
+    let mut offsets: Vec<Vector2<f64>> = moves
+        .list()
+        .iter()
+        .map(|grid_move| grid_move.offset.cast())
+        .collect();
     offsets.sort_by(|a, b| heading(a).total_cmp(&heading(b)));
 
     let facet = |pair: &[Vector2<f64>]| {

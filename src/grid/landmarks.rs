@@ -17,8 +17,8 @@ const UNREACHED: u16 = u16::MAX;
 const MOST_UNITS: u16 = UNREACHED - 2;
 /// Each bound takes a pass over every tile that a query touches, so it uses only those that say most about its start.
 const BOUNDS_PER_QUERY: usize = 3;
-/// Covers the rounding of edges and of their sums, as a share of the greatest cost.
-const ROUNDING_SHARE: f32 = 1.5e-4;
+/// Covers the rounding of edges and of their sums, as a fraction of the greatest cost.
+const ROUNDING_FRACTION: f32 = 1.5e-4;
 
 /// The cost between one landmark and every cell, rounded down to a whole number of units to halve its memory.
 pub(crate) struct Field {
@@ -109,16 +109,16 @@ pub(crate) struct Landmarks {
 
 /// Which of a landmark's two fields is meant.
 #[derive(Clone, Copy)]
-enum Direction {
+enum FieldDirection {
     Outward,
     Inward,
 }
 
 /// One landmark's bound on the cost from a cell to a goal: `offset + slope * the cell's units`.
 #[derive(Clone, Copy)]
-pub(super) struct Bound {
+pub(super) struct LandmarkBound {
     landmark: usize,
-    direction: Direction,
+    direction: FieldDirection,
     offset: f32,
     slope: f32,
     /// Its value at the query's start, by which bounds are ranked.
@@ -134,10 +134,10 @@ impl Landmarks {
     }
 
     /// The most telling bounds on the way from `start` out of the graph by any of `exits`, each with its last cost.
-    pub(super) fn bounds(&self, start: Cell, exits: &[(Cell, f32)]) -> Vec<Bound> {
+    pub(super) fn bounds(&self, start: Cell, exits: &[(Cell, f32)]) -> Vec<LandmarkBound> {
         let mut bounds = Vec::new();
         for landmark in 0..self.outward.len() {
-            for direction in [Direction::Outward, Direction::Inward] {
+            for direction in [FieldDirection::Outward, FieldDirection::Inward] {
                 bounds.extend(self.bound(landmark, direction, start, exits));
             }
         }
@@ -148,7 +148,7 @@ impl Landmarks {
 
     /// Raises a tile's estimates to the bounds. An unreached cell counts as the farthest, which is still a bound.
     #[inline(always)]
-    pub(super) fn raise(&self, bounds: &[Bound], tile: Tile, estimates: &mut [f32]) {
+    pub(super) fn raise(&self, bounds: &[LandmarkBound], tile: Tile, estimates: &mut [f32]) {
         for bound in bounds {
             let Some(units) = self.field(bound.landmark, bound.direction).units(tile) else {
                 continue;
@@ -165,27 +165,27 @@ impl Landmarks {
     fn bound(
         &self,
         landmark: usize,
-        direction: Direction,
+        direction: FieldDirection,
         start: Cell,
         exits: &[(Cell, f32)],
-    ) -> Option<Bound> {
+    ) -> Option<LandmarkBound> {
         let field = self.field(landmark, direction);
         // Both inequalities are `sign * (the goal's cost - the cell's)`.
         let sign = match direction {
-            Direction::Outward => 1.0,
-            Direction::Inward => -1.0,
+            FieldDirection::Outward => 1.0,
+            FieldDirection::Inward => -1.0,
         };
         let through = |&(cell, last_cost): &(Cell, f32)| match field.cost(cell) {
             Some(cost) => sign * cost + last_cost,
             None => sign * f32::INFINITY,
         };
         // One unit is for rounding down to units.
-        let slack = field.unit * (1.0 + ROUNDING_SHARE * f32::from(UNREACHED));
+        let slack = field.unit * (1.0 + ROUNDING_FRACTION * f32::from(UNREACHED));
         let offset = exits.iter().map(through).reduce(f32::min)? - slack;
         if !offset.is_finite() {
             return None;
         }
-        Some(Bound {
+        Some(LandmarkBound {
             landmark,
             direction,
             offset,
@@ -194,9 +194,9 @@ impl Landmarks {
         })
     }
 
-    fn field(&self, landmark: usize, direction: Direction) -> &Field {
+    fn field(&self, landmark: usize, direction: FieldDirection) -> &Field {
         match (direction, &self.inward) {
-            (Direction::Inward, Some(inward)) => &inward[landmark],
+            (FieldDirection::Inward, Some(inward)) => &inward[landmark],
             _ => &self.outward[landmark],
         }
     }

@@ -127,8 +127,8 @@ pub(crate) struct Part {
     pub entry: Vector2<f32>,
     /// Where it leaves.
     pub exit: Vector2<f32>,
-    /// Its share of the move; 0 for the second patch beside a border.
-    pub share: f32,
+    /// Its fraction of the move; 0 for the second patch beside a border.
+    pub fraction: f32,
     /// Its stretches in the squares of the patch's corners, each of which has its own cost factor.
     pub stretches: Vec<Stretch>,
 }
@@ -137,9 +137,9 @@ pub(crate) struct Part {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Stretch {
     pub cell: Vector2<i32>,
-    /// The share of the part at which it starts.
+    /// The fraction of the part at which it starts.
     pub from: f32,
-    /// The share at which it ends.
+    /// The fraction at which it ends.
     pub to: f32,
 }
 
@@ -240,12 +240,12 @@ fn parts(offset: Vector2<i32>) -> Vec<Part> {
         });
         let [entry, exit] = crossing.within;
         let [from, to] = crossing.t;
-        let share = if crossing.is_twin { 0.0 } else { to - from };
+        let fraction = if crossing.is_twin { 0.0 } else { to - from };
         parts.push(Part {
             patch: relative(crossing.column, crossing.row),
             entry: entry.cast(),
             exit: exit.cast(),
-            share: share as f32,
+            fraction: fraction as f32,
             stretches,
         });
         true

@@ -1,11 +1,10 @@
 //! Costs on the grid for a vehicle that cannot turn on the spot just anywhere: A* whose state is a
 //! cell and the sector of the edge that led to it.
 //!
-//! On steep ground a path of the grid tacks between headings that are open, through others that are
-//! not. A vehicle with a turn radius cannot, so such a path is a false lead for it. Here each turn
-//! that passes a closed heading, or is too tight, is priced. It is not forbidden, since there may be
-//! room for it between the centres. On open ground, where every heading is allowed, turns are free
-//! and a cell is one state.
+//! On steep ground a grid path zigzags between headings that are open, turning through others that are not. A vehicle
+//! with a turn radius cannot do that, so the path would mislead it. Here each turn that passes a closed heading, or is
+//! too tight, has a penalty. It is not forbidden, since there may be room for it between the centres. On open ground,
+//! where every heading is allowed, turns are free and a cell is one state.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -34,7 +33,7 @@ type FactorAt = Box<dyn Fn(Point2<f64>) -> f64 + Send + Sync>;
 
 /// What is known of one cell.
 #[derive(Clone, Copy)]
-struct Spot {
+struct CellCosts {
     /// The least cost of arriving in each sector.
     costs: [f32; SECTORS],
     /// The least cost of being there and free to face any way.
@@ -46,7 +45,7 @@ struct Slot {
     tile: Tile,
     /// Let go when the search is over.
     edges: Option<Arc<EdgeTile>>,
-    spots: Box<[Spot]>,
+    cells: Box<[CellCosts]>,
 }
 
 /// A cell's slot, and its index within the tile.
@@ -156,13 +155,13 @@ impl PivotField {
     /// The least cost of arriving at a cell, facing about the way of `step` if one is given.
     pub fn cost_to(&self, cell: Cell, step: Option<Vector2<f64>>) -> Option<f64> {
         let slot = &self.slots[*self.slot_of.get(&tile_of(cell))? as usize];
-        let spot = &slot.spots[index_of(cell)];
+        let known = &slot.cells[index_of(cell)];
         let least = match step.map(sector_towards) {
             Some(sector) => {
-                let near = [SECTORS - 1, 0, 1].map(|turn| spot.costs[(sector + turn) % SECTORS]);
-                near.into_iter().fold(spot.free_cost, f32::min)
+                let near = [SECTORS - 1, 0, 1].map(|turn| known.costs[(sector + turn) % SECTORS]);
+                near.into_iter().fold(known.free_cost, f32::min)
             }
-            None => spot.costs.into_iter().fold(f32::INFINITY, f32::min),
+            None => known.costs.into_iter().fold(f32::INFINITY, f32::min),
         };
         least.is_finite().then_some(least.into())
     }
@@ -195,29 +194,29 @@ impl PivotField {
 
     fn add_slot(&mut self, tile: Tile) -> u32 {
         let edges = self.edges.tile(tile);
-        let spot = |index: usize| {
+        let known = |index: usize| {
             let sectors = edges
                 .leaving(index)
                 .map(|edge| self.sector(edge.hop().offset()));
-            Spot {
+            CellCosts {
                 costs: [f32::INFINITY; SECTORS],
                 free_cost: f32::INFINITY,
                 open: sectors.fold(0, |open, sector| open | 1 << sector),
             }
         };
-        let spots = (0..AREA).map(spot).collect();
+        let cells = (0..AREA).map(known).collect();
         let slot = self.slots.len() as u32;
         self.slot_of.insert(tile, slot);
         self.slots.push(Slot {
             tile,
             edges: Some(edges),
-            spots,
+            cells,
         });
         slot
     }
 
-    fn spot_mut(&mut self, address: Address) -> &mut Spot {
-        &mut self.slots[address.slot as usize].spots[usize::from(address.index)]
+    fn costs_mut(&mut self, address: Address) -> &mut CellCosts {
+        &mut self.slots[address.slot as usize].cells[usize::from(address.index)]
     }
 
     /// The price of any turn at a cell with these open sectors.
@@ -231,15 +230,15 @@ impl PivotField {
 
     #[inline]
     fn reach(&mut self, cell: Cell, address: Address, sector: usize, cost: f32) {
-        let spot = self.spot_mut(address);
-        if cost >= spot.free_cost || cost >= spot.costs[sector] {
+        let known = self.costs_mut(address);
+        if cost >= known.free_cost || cost >= known.costs[sector] {
             return;
         }
-        spot.costs[sector] = cost;
-        let open = spot.open;
+        known.costs[sector] = cost;
+        let open = known.open;
         let free_cost = cost + self.any_turn_price(open);
-        let spot = self.spot_mut(address);
-        spot.free_cost = spot.free_cost.min(free_cost);
+        let known = self.costs_mut(address);
+        known.free_cost = known.free_cost.min(free_cost);
         self.queue.push(Waiting {
             f_bits: Reverse((cost + self.estimate(cell)).to_bits()),
             g_bits: cost.to_bits(),
@@ -260,8 +259,8 @@ impl PivotField {
             }
             let waiting = self.queue.pop()?;
             let cost = f32::from_bits(waiting.g_bits);
-            let spot = self.spot_mut(waiting.address);
-            if cost <= spot.free_cost && cost <= spot.costs[usize::from(waiting.sector)] {
+            let known = self.costs_mut(waiting.address);
+            if cost <= known.free_cost && cost <= known.costs[usize::from(waiting.sector)] {
                 return Some(waiting);
             }
         }
@@ -289,7 +288,7 @@ impl PivotField {
         let tile = slot.tile;
         let index = usize::from(address.index);
         let cell = cell_at(tile, index);
-        let open = slot.spots[index].open;
+        let open = slot.cells[index].open;
         let edges = slot.edges.clone()?;
         if let Some(last_cost) = self.exits.get(&cell) {
             self.arrival = Some((cost + last_cost).min(self.arrival.unwrap_or(f32::INFINITY)));
@@ -349,7 +348,7 @@ impl Engine for PivotField {
     fn bytes(&self) -> usize {
         let edges = self.slots.iter().flat_map(|slot| &slot.edges);
         let edge_bytes: usize = edges.map(|edges| edges.bytes()).sum();
-        self.slots.len() * AREA * size_of::<Spot>()
+        self.slots.len() * AREA * size_of::<CellCosts>()
             + edge_bytes
             + size_of_val(self.queue.as_slice())
     }

@@ -13,8 +13,8 @@ use super::tile::Cell;
 use super::whole::{Direction, Grid};
 use crate::search::{Engine, Expansion, Nodes, Weight};
 
-/// An edge is taken to cost at least this share of the mean, when the queue's grain is set.
-const TYPICAL_SHARE_OF_MEAN: f64 = 0.25;
+/// An edge is taken to cost at least this fraction of the mean, when the queue's grain is set.
+const TYPICAL_FRACTION_OF_MEAN: f64 = 0.25;
 /// Distances that differ by less may be equal but for rounding.
 const TIE_M: f64 = 1e-6;
 
@@ -183,7 +183,7 @@ impl GridQuery {
         let estimate = is_steered.then(|| joins.estimate(grid, &edges));
         let legs = &edges.legs;
         let cell_m = legs.terrain.frame().metric(starts[0]).cell_m();
-        let factor = (legs.obstacles.mean_factor * TYPICAL_SHARE_OF_MEAN).max(legs.least_factor);
+        let factor = (legs.obstacles.mean_factor * TYPICAL_FRACTION_OF_MEAN).max(legs.least_factor);
         let typical_cost = factor * legs.model.cost(cell_m, 0.0);
         let memory = grid.borrow_memory();
         let mut search = GridSearch::new(edges.clone(), estimate, weight, typical_cost, memory);
@@ -334,7 +334,7 @@ impl Engine for FloodQuery {
     }
 }
 
-/// Whether a flood back from `goals` ends within so many expansions, and has not reached `start`.
+/// Whether a flood back from `goals` ends within `most_expansions`, and has not reached `start`.
 pub(crate) fn is_shut_in(
     grid: &Grid,
     goals: &[Point2<f64>],

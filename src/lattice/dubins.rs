@@ -8,21 +8,21 @@ use std::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, Vector2};
 
-use super::course::{Course, Target};
+use super::targets::{Course, Target};
 use crate::legs::Rules;
 use crate::terrain::Metric;
 
 /// The most that an arc turns at one point: 9 degrees. That is under the 10 allowed, since others
 /// measure a turn from true north, which drifts along a long leg.
 pub(super) const ARC_STEP: f64 = TAU / 40.0;
-/// A smaller turn, in radians, is rounding.
+/// A turn of less than this many radians is rounding error.
 const NO_TURN: f64 = 1e-5;
-/// Circles whose centres are nearer are one, and those that overlap by less touch.
+/// Two circles whose centres are closer than this are the same circle, and two that overlap by less only touch.
 const NO_LENGTH_M: f64 = 1e-5;
-/// Lengths are made this much longer again, for the map's scale between the places sampled.
+/// A safety factor on lengths, since the map's scale is only sampled at a few places.
 const SPARE_SCALE: f64 = 1.0005;
-/// A route may stray from its places by this share of the distance across them.
-const STRAYING_SHARE: f64 = 0.25;
+/// A route may stray from its places by this fraction of the distance across them.
+const STRAYING_FRACTION: f64 = 0.25;
 
 /// A place and, unless the vehicle may face any way there, a heading in radians on the [`Plane`].
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,13 +33,13 @@ pub(crate) struct Pose {
 
 /// A Dubins path. Turns are signed radians.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Way {
+pub(crate) struct DubinsPath {
     pub first_turn: f64,
     pub straight_m: f64,
     pub last_turn: f64,
 }
 
-/// A circle that is followed one way round.
+/// A turning circle, with the direction in which it is followed.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Circle {
     pub centre: Point2<f64>,
@@ -58,9 +58,9 @@ pub(crate) struct Tangent {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Plane {
     pub metric: Metric,
-    /// The vehicle's, enlarged by as much as the true scale differs anywhere on the trip.
+    /// The vehicle's turn radius, enlarged to allow for the change of the map's scale over the trip.
     pub radius_m: f64,
-    /// Likewise.
+    /// The vehicle's least leg, enlarged in the same way.
     pub min_leg_m: f64,
 }
 
@@ -69,7 +69,7 @@ pub(crate) fn unit(heading: f64) -> Vector2<f64> {
     Vector2::new(cosine, sine)
 }
 
-/// Towards the centre of a positive turn.
+/// The unit vector from a pose towards the centre of a positive turn.
 fn inwards(heading: f64) -> Vector2<f64> {
     let ahead = unit(heading);
     Vector2::new(-ahead.y, ahead.x)
@@ -81,7 +81,7 @@ pub(crate) fn turn_between(from: f64, to: f64) -> f64 {
 }
 
 impl Circle {
-    /// The signed turn from one heading to another, its way round.
+    /// The signed turn from one heading to another, in the direction that this circle is followed.
     pub fn turn(&self, from: f64, to: f64) -> f64 {
         // A turn that is a hair under none must not become a full circle.
         let turn = (self.side * (to - from) + NO_TURN).rem_euclid(TAU) - NO_TURN;
@@ -99,7 +99,7 @@ impl Plane {
         let places = || course.rows.iter().flatten().map(|target| target.at);
         let low = places().fold(course.rows[0][0].at, |low, at| low.inf(&at));
         let high = places().fold(low, |high, at| high.sup(&at));
-        let straying = Vector2::repeat((high - low).norm() * STRAYING_SHARE);
+        let straying = Vector2::repeat((high - low).norm() * STRAYING_FRACTION);
         let [low, high] = [low - straying, high + straying].map(|corner| frame.clamp(corner));
         let metric = frame.metric(nalgebra::center(&low, &high));
         let mut least_stretch: f64 = 1.0;
@@ -130,7 +130,7 @@ impl Plane {
         }
     }
 
-    /// The place so many metres ahead.
+    /// The place `distance_m` ahead.
     pub fn ahead(&self, at: Point2<f64>, heading: f64, distance_m: f64) -> Point2<f64> {
         at + self.metric.cells(unit(heading) * distance_m)
     }
@@ -177,26 +177,36 @@ impl Plane {
         straight.length_m >= self.min_leg_m - NO_LENGTH_M
     }
 
-    pub fn length_m(&self, way: &Way) -> f64 {
-        way.straight_m + self.radius_m * (way.first_turn.abs() + way.last_turn.abs())
+    pub fn length_m(&self, dubins: &DubinsPath) -> f64 {
+        dubins.straight_m + self.radius_m * (dubins.first_turn.abs() + dubins.last_turn.abs())
     }
 
-    /// The ways between two poses that keep the least leg, the shortest first.
-    pub fn ways(&self, from: &Pose, to: &Pose) -> impl Iterator<Item = Way> + use<> {
+    /// The Dubins paths between two poses that keep the least leg, the shortest first.
+    pub fn dubins_paths(&self, from: &Pose, to: &Pose) -> impl Iterator<Item = DubinsPath> + use<> {
         // With no heading or no radius both sides are the same, and only one is tried.
         let is_new =
             |pose: &Pose, side: f64| side > 0.0 || pose.heading.is_some() && self.radius_m > 0.0;
         let sides = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]];
-        let mut ways = sides.map(|[first, last]| {
+        let mut dubins_paths = sides.map(|[first, last]| {
             let is_tried = is_new(from, first) && is_new(to, last);
-            is_tried.then(|| self.way(from, to, first, last)).flatten()
+            is_tried
+                .then(|| self.dubins(from, to, first, last))
+                .flatten()
         });
-        ways.sort_by_key(|way| way.map_or(u64::MAX, |way| self.length_m(&way).to_bits()));
-        ways.into_iter().flatten()
+        dubins_paths.sort_by_key(|dubins| {
+            dubins.map_or(u64::MAX, |dubins| self.length_m(&dubins).to_bits())
+        });
+        dubins_paths.into_iter().flatten()
     }
 
-    /// The way that leaves one pose turning to one side, and meets the other turning to another.
-    fn way(&self, from: &Pose, to: &Pose, first_side: f64, last_side: f64) -> Option<Way> {
+    /// The Dubins path that leaves `from` turning to `first_side` and meets `to` turning to `last_side`.
+    fn dubins(
+        &self,
+        from: &Pose,
+        to: &Pose,
+        first_side: f64,
+        last_side: f64,
+    ) -> Option<DubinsPath> {
         let first = self.circle(from, first_side);
         let last = self.circle(to, last_side);
         let mut tangent = self.tangent(&first, &last)?;
@@ -206,23 +216,29 @@ impl Plane {
         } else if !self.keeps_least_leg(&tangent) {
             return None;
         }
-        Some(Way {
+        Some(DubinsPath {
             first_turn: first.turn(from.heading.unwrap_or(0.0), tangent.heading),
             straight_m: tangent.length_m,
             last_turn: last.turn(tangent.heading, to.heading.unwrap_or(0.0)),
         })
     }
 
-    /// Adds the points of a way after its first.
-    pub fn trace(&self, from: &Pose, to: &Pose, way: &Way, places: &mut Vec<Point2<f64>>) {
+    /// Appends the points of a Dubins path, without its start.
+    pub fn trace(
+        &self,
+        from: &Pose,
+        to: &Pose,
+        dubins: &DubinsPath,
+        places: &mut Vec<Point2<f64>>,
+    ) {
         if let Some(heading) = from.heading {
-            self.trace_arc(from.at, heading, way.first_turn, places);
+            self.trace_arc(from.at, heading, dubins.first_turn, places);
         }
-        if let Some(heading) = to.heading.filter(|_| way.last_turn != 0.0) {
-            let circle = self.circle(to, way.last_turn.signum());
-            let entry_heading = heading - way.last_turn;
+        if let Some(heading) = to.heading.filter(|_| dubins.last_turn != 0.0) {
+            let circle = self.circle(to, dubins.last_turn.signum());
+            let entry_heading = heading - dubins.last_turn;
             let entry = self.place_on(&circle, entry_heading);
-            self.trace_arc(entry, entry_heading, way.last_turn, places);
+            self.trace_arc(entry, entry_heading, dubins.last_turn, places);
         }
         places.push(to.at);
     }

@@ -7,10 +7,10 @@ use crate::legs::RaisedLegs;
 use crate::profile::Interval;
 use crate::vehicle::Step;
 
-/// A band is cut into at least so many levels.
+/// A band is cut into at least this many levels.
 const LEVELS_IN_A_BAND: f64 = 6.0;
-/// A move keeps this share of the pitch limits, since the map's scale changes along it.
-const PITCH_SHARE: f64 = 0.995;
+/// A move keeps this fraction of the pitch limits, since the map's scale changes along it.
+const PITCH_FRACTION: f64 = 0.995;
 /// Under open sky a custom cost is sampled at these heights above the floor.
 const SAMPLED_HEIGHTS_M: [f64; 12] = [
     0.0, 10.0, 20.0, 40.0, 70.0, 110.0, 160.0, 240.0, 360.0, 550.0, 900.0, 1600.0,
@@ -20,7 +20,7 @@ const SAMPLED_HEIGHTS_M: [f64; 12] = [
 pub(super) fn spacing_m(legs: &RaisedLegs, run_m: f64) -> f64 {
     let grades = [legs.climb_grade, legs.descent_grade].into_iter();
     let gentlest = grades.filter(|&grade| grade > 0.0).fold(1.0, f64::min);
-    (run_m * gentlest * PITCH_SHARE).min(legs.band.depth_m() / LEVELS_IN_A_BAND)
+    (run_m * gentlest * PITCH_FRACTION).min(legs.band.depth_m() / LEVELS_IN_A_BAND)
 }
 
 /// The altitudes at which a move may end: level, a level up or down, and following the ground,
@@ -32,7 +32,7 @@ pub(super) fn next_altitudes_m(
     run_m: f64,
     allowed: Interval,
 ) -> Vec<f64> {
-    let in_time = Interval::only(altitude_m).after_run(legs, run_m * PITCH_SHARE);
+    let in_time = Interval::only(altitude_m).after_run(legs, run_m * PITCH_FRACTION);
     let Some(open) = in_time.overlap(allowed, 0.0) else {
         return Vec::new();
     };
@@ -59,12 +59,12 @@ pub(super) fn at_one_grade(
     let mut flown_m = 0.0;
     for (place, run_m) in track[1..].iter().zip(runs_m()) {
         flown_m += run_m;
-        let share = if flown_m < whole_m {
+        let fraction = if flown_m < whole_m {
             flown_m / whole_m
         } else {
             1.0
         };
-        let altitude_m = to_m - (to_m - from_m) * (1.0 - share);
+        let altitude_m = to_m - (to_m - from_m) * (1.0 - fraction);
         points.push(place.coords.push(altitude_m).into());
     }
     points

@@ -1,39 +1,39 @@
-//! The searches whose states hold more than a cell: a heading, an interval of altitudes, the stage
-//! of the trip.
+//! State-lattice searches, whose states hold more than a cell: a heading, an interval of altitudes, the stage of the
+//! trip.
 //!
 //! | File | Holds |
 //! | --- | --- |
-//! | `course` | The places that a route must pass, as these searches see them |
+//! | `targets` | The places that a route must pass, as these searches see them |
 //! | `dubins` | The geometry of turning |
-//! | `steering`, `tacks`, `curves` | The moves: between nodes, or by arcs and straights |
-//! | `follower`, `levels` | What happens to the heights along a move |
-//! | `guide`, `pitch_guide`, `snags` | The estimate of the cost that is left |
-//! | `poses` | The search that puts those together |
+//! | `primitives`, `lattice_primitives`, `dubins_primitives` | Motion primitives: between nodes, or by arcs and straights |
+//! | `propagator`, `levels` | The reachable altitudes along a primitive |
+//! | `cost_to_go`, `pitch_heuristic`, `penalty_regions` | The heuristic |
+//! | `pose_search` | Hybrid A*, which puts those together |
 //! | `open_sky` | A quicker search for a flight with nothing overhead |
 
-mod course;
-mod curves;
+mod cost_to_go;
 mod dubins;
-mod follower;
-mod guide;
+mod dubins_primitives;
+mod lattice_primitives;
 mod levels;
 mod open_sky;
-mod pitch_guide;
-mod poses;
-mod snags;
-mod steering;
-mod tacks;
+mod penalty_regions;
+mod pitch_heuristic;
+mod pose_search;
+mod primitives;
+mod propagator;
+mod targets;
 
-pub(crate) use course::{Course, Target};
-pub(crate) use curves::Curves;
+pub(crate) use cost_to_go::{Guide, GuideExtent, GuideSearch};
 pub(crate) use dubins::{Circle, Plane, Pose, Tangent, turn_between, unit};
-pub(crate) use follower::Follower;
-pub(crate) use guide::{Guide, GuideExtent, GuideSearch};
+pub(crate) use dubins_primitives::Curves;
+pub(crate) use lattice_primitives::Tacks;
 pub(crate) use open_sky::OpenSky;
-pub(crate) use poses::{Altitudes, PoseSearch, PosedPath, Setup};
-pub(crate) use snags::Snags;
-pub(crate) use steering::Steering;
-pub(crate) use tacks::Tacks;
+pub(crate) use penalty_regions::Snags;
+pub(crate) use pose_search::{Altitudes, PoseSearch, PosedPath, Setup};
+pub(crate) use primitives::Steering;
+pub(crate) use propagator::Propagator;
+pub(crate) use targets::{Course, Target};
 
-/// Puts any stage before the next when the nearest state is picked.
+/// Added for each stage that is left, so that a state in a later stage always counts as nearer to the goal.
 const STAGE_DISTANCE_M: f64 = 1e9;

@@ -4,34 +4,34 @@
 //! that led there. Where the ground rises faster than the aircraft, the run that it lacks is
 //! charged, to be flown as a circuit at the start.
 //!
-//! The cost of a string is not a sum over its legs, so A* is given the hoped cost of the whole
-//! flight, less the estimate.
+//! The cost of a taut string is not a sum over its legs. So A* is given, as the cost so far, the optimistic cost of the
+//! whole flight minus the heuristic.
 
 use std::cell::{Cell, RefCell};
 
 use nalgebra::Point2;
 
 use super::STAGE_DISTANCE_M;
-use super::course::Course;
-use super::tacks::Tacks;
+use super::lattice_primitives::Tacks;
+use super::targets::Course;
 use crate::legs::{Corridor, RaisedLegs, run_to_rise_m};
-use crate::profile::{Peg, Skyline, passes_over};
+use crate::profile::{HullVertex, Skyline, passes_over};
 use crate::search::{AStar, Located, Problem, Successors, Weight};
 
-/// While height is what is lacking, all tracks hope for the same cost. This share of the cost so
-/// far lets the shorter one win such a tie.
-const TIE_BREAK_SHARE: f64 = 1e-6;
+/// While the climb is the binding constraint, all tracks have the same optimistic cost. Adding this fraction of the
+/// cost so far lets the shorter track win the tie.
+const TIE_BREAK_FRACTION: f64 = 1e-6;
 /// The index of the contact at the start, where every string begins.
 const FIRST_CONTACT: usize = 0;
 
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Flight {
     at: Point2<f64>,
-    /// The stages that it has finished.
+    /// The number of stages that it has finished.
     stage: usize,
-    /// The index, in its row of the course, of the last target that it was at.
+    /// The index of the last target that it passed, within that target's row.
     pub target: usize,
-    /// Circuits included.
+    /// The horizontal distance flown, including circuits.
     run_m: f64,
     /// The same, times the cost factors.
     weighted_m: f64,
@@ -43,8 +43,8 @@ pub(crate) struct Flight {
 /// A place where a string touches the floor. Strings that begin alike share their contacts.
 #[derive(Clone, Copy)]
 struct Contact {
-    peg: Peg,
-    /// Of the string up to here.
+    vertex: HullVertex,
+    /// The cost of the string up to here.
     cost: f64,
     before: usize,
 }
@@ -59,7 +59,7 @@ pub(crate) struct OpenSky {
     between_m: Vec<f64>,
     contacts: RefCell<Vec<Contact>>,
     /// Working memory.
-    bench: RefCell<(Corridor, Skyline)>,
+    scratch: RefCell<(Corridor, Skyline)>,
     /// Whether any move was closed, so that a coarse lattice may have missed a gap.
     pub met_obstacle: Cell<bool>,
 }
@@ -83,11 +83,11 @@ impl OpenSky {
             tacks,
             start_m,
             contacts: RefCell::new(vec![Contact {
-                peg: Peg::new(0.0, start_m),
+                vertex: HullVertex::new(0.0, start_m),
                 cost: 0.0,
                 before: FIRST_CONTACT,
             }]),
-            bench: RefCell::default(),
+            scratch: RefCell::default(),
             met_obstacle: Cell::new(false),
         };
         let mut search = AStar::approximate(problem, weight);
@@ -151,21 +151,26 @@ impl OpenSky {
         runs_m.fold(f64::INFINITY, f64::min)
     }
 
-    /// The contact that a string ending at `last` makes when it is drawn on to `peg`.
-    fn draw(&self, contacts: &[Contact], mut last: usize, peg: Peg) -> Contact {
+    /// Extends the string that ends at contact `last` to `vertex`, and returns the new contact.
+    fn extend_string(&self, contacts: &[Contact], mut last: usize, vertex: HullVertex) -> Contact {
         while last != FIRST_CONTACT
-            && passes_over(contacts[contacts[last].before].peg, contacts[last].peg, peg)
+            && passes_over(
+                contacts[contacts[last].before].vertex,
+                contacts[last].vertex,
+                vertex,
+            )
         {
             last = contacts[last].before;
         }
         Contact {
-            peg,
-            cost: contacts[last].cost + contacts[last].peg.cost_to(&self.legs, peg),
+            vertex,
+            cost: contacts[last].cost + contacts[last].vertex.cost_to(&self.legs, vertex),
             before: last,
         }
     }
 
-    /// The flight after one more leg. `next` is the flight before it, moved to the leg's end.
+    /// Extends a flight by one leg. `next` is the state before the leg, with its position already moved to the leg's
+    /// end.
     fn fly(&self, mut next: Flight, skyline: &Skyline) -> Flight {
         let legs = &self.legs;
         let contacts = &mut *self.contacts.borrow_mut();
@@ -175,13 +180,17 @@ impl OpenSky {
         };
         let flown_before_m = next.run_m;
         next.lowest_m = descended_m(next.lowest_m, skyline.run_m);
-        for peg in skyline.pegs.iter().filter(|peg| peg.along_m > 0.0) {
-            let climbing_m = run_to_rise_m(peg.altitude_m - self.start_m, legs.climb_grade);
-            next.run_m = next.run_m.max(climbing_m - peg.along_m);
-            let after_peg_m = descended_m(peg.altitude_m, skyline.run_m - peg.along_m);
-            next.lowest_m = next.lowest_m.max(after_peg_m);
-            let on_track = Peg::new(next.run_m + peg.along_m, peg.altitude_m);
-            contacts.push(self.draw(contacts, next.last_contact, on_track));
+        for vertex in skyline
+            .vertices
+            .iter()
+            .filter(|vertex| vertex.along_m > 0.0)
+        {
+            let climbing_m = run_to_rise_m(vertex.altitude_m - self.start_m, legs.climb_grade);
+            next.run_m = next.run_m.max(climbing_m - vertex.along_m);
+            let after_vertex_m = descended_m(vertex.altitude_m, skyline.run_m - vertex.along_m);
+            next.lowest_m = next.lowest_m.max(after_vertex_m);
+            let on_track = HullVertex::new(next.run_m + vertex.along_m, vertex.altitude_m);
+            contacts.push(self.extend_string(contacts, next.last_contact, on_track));
             next.last_contact = contacts.len() - 1;
         }
         next.run_m += skyline.run_m;
@@ -190,7 +199,7 @@ impl OpenSky {
     }
 
     /// The cost of the whole flight, if from here it could go straight to a goal.
-    fn hoped_cost(&self, flight: &Flight) -> f64 {
+    fn optimistic_cost(&self, flight: &Flight) -> f64 {
         let legs = &self.legs;
         let contacts = self.contacts.borrow();
         let costs = self.runs_left_m(flight).map(|(goal_m, left_m)| {
@@ -199,7 +208,11 @@ impl OpenSky {
             let run_m = (flight.run_m + left_m.max(descending_m)).max(climbing_m);
             let weighted_m = flight.weighted_m + (run_m - flight.run_m) * legs.least_factor;
             let factor = if run_m > 0.0 { weighted_m / run_m } else { 1.0 };
-            let end = self.draw(&contacts, flight.last_contact, Peg::new(run_m, goal_m));
+            let end = self.extend_string(
+                &contacts,
+                flight.last_contact,
+                HullVertex::new(run_m, goal_m),
+            );
             end.cost * factor
         });
         costs.fold(f64::INFINITY, f64::min)
@@ -207,7 +220,7 @@ impl OpenSky {
 
     /// What A* takes as the cost so far.
     fn cost_so_far(&self, flight: &Flight) -> f64 {
-        self.hoped_cost(flight) - self.estimate(flight)
+        self.optimistic_cost(flight) - self.estimate(flight)
     }
 }
 
@@ -230,7 +243,7 @@ impl Problem for OpenSky {
     }
 
     fn expand(&self, from: &Flight, cost: f64, next: &mut Successors<Self>) {
-        let (corridor, skyline) = &mut *self.bench.borrow_mut();
+        let (corridor, skyline) = &mut *self.scratch.borrow_mut();
         let frame = self.legs.terrain.frame();
         let ends = self.course.ends_of(from.stage);
         self.tacks.visit_next(from.at, ends, |at, target| {
@@ -245,7 +258,7 @@ impl Problem for OpenSky {
             };
             // Ground can only raise the hoped cost, so a move that fails without any is not walked.
             let no_ground = Skyline {
-                pegs: Vec::new(),
+                vertices: Vec::new(),
                 run_m: frame.run_m(from.at, at),
                 factor: self.legs.least_factor,
             };
@@ -259,7 +272,7 @@ impl Problem for OpenSky {
             }
             let flight = self.fly(moved, skyline);
             if flight.run_m.is_finite() {
-                let tie_break = TIE_BREAK_SHARE * (cost + skyline.run_m);
+                let tie_break = TIE_BREAK_FRACTION * (cost + skyline.run_m);
                 next.offer(flight, self.cost_so_far(&flight) + tie_break);
             }
         });

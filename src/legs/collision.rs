@@ -13,14 +13,14 @@ use crate::vehicle::Limit;
 /// rounded in a file.
 const GAP_CELLS: f64 = 1e-3;
 /// The planner keeps this many margins away, since the map's scale changes along a leg.
-const PLANNED_MARGIN_SHARE: f64 = 1.001;
-/// A check asks for this share of the margin...
-const CHECKED_MARGIN_SHARE: f64 = 0.995;
+const PLANNED_MARGIN_FRACTION: f64 = 1.001;
+/// A check asks for this fraction of the margin...
+const CHECKED_MARGIN_FRACTION: f64 = 0.995;
 /// ...and with no margin for this much, so that a touch counts.
 const TOUCH_GAP_CELLS: f64 = 1e-9;
 /// How far into a zone's floor or top a checked route may be rounded.
 const CHECKED_HEIGHT_SLACK_M: f64 = 0.05;
-/// Ground at the greatest slope may be computed this much over it, as a share and as a grade.
+/// Ground at the greatest slope may be computed this much over it, as a fraction and as a grade.
 const STEEP_SLACK: f64 = 1e-4;
 /// The corners of a cell's square or of a patch, in order round it.
 const SQUARE: [Vector2<f64>; 4] = [
@@ -29,10 +29,10 @@ const SQUARE: [Vector2<f64>; 4] = [
     Vector2::new(1.0, 1.0),
     Vector2::new(0.0, 1.0),
 ];
-/// Squares are looked for this share further out than the room, and then tested exactly.
-const LOOKED_SHARE: f64 = 1.000_001;
+/// Squares are looked for this fraction further out than the room, and then tested exactly.
+const LOOKED_FRACTION: f64 = 1.000_001;
 
-/// Which way a doubt is settled.
+/// Which way rounding errs when a leg is very near the margin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fit {
     /// For planning: a little more room than the margin.
@@ -42,7 +42,7 @@ pub(crate) enum Fit {
 }
 
 impl Rules {
-    /// The share of the leg at which it meets a blocked cell, a zone, or ground that it must keep
+    /// The fraction of the leg at which it meets a blocked cell, a zone, or ground that it must keep
     /// its margin from.
     #[inline]
     pub fn first_obstacle(&self, from: Point3<f64>, to: Point3<f64>, fit: Fit) -> Option<f64> {
@@ -97,7 +97,7 @@ impl Rules {
         SQUARE.iter().any(is_over)
     }
 
-    /// The share of the leg at which it comes within the margin of a blocked cell or of ground
+    /// The fraction of the leg at which it comes within the margin of a blocked cell or of ground
     /// that it shuns. Those are closed at every height.
     #[inline]
     pub fn first_closed_cell(&self, leg: [Point2<f64>; 2], fit: Fit) -> Option<f64> {
@@ -128,8 +128,8 @@ impl Rules {
     /// How far a leg must keep from an obstacle.
     pub fn room_m(&self, cell_m: f64, fit: Fit) -> f64 {
         match fit {
-            Fit::Outer => self.margin_m * PLANNED_MARGIN_SHARE + GAP_CELLS * cell_m,
-            Fit::Inner => self.margin_m * CHECKED_MARGIN_SHARE + TOUCH_GAP_CELLS * cell_m,
+            Fit::Outer => self.margin_m * PLANNED_MARGIN_FRACTION + GAP_CELLS * cell_m,
+            Fit::Inner => self.margin_m * CHECKED_MARGIN_FRACTION + TOUCH_GAP_CELLS * cell_m,
         }
     }
 
@@ -141,10 +141,10 @@ impl Rules {
             1
         };
         (0..parts).find_map(|part| {
-            let share = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
-            let ends = [0.0, 1.0].map(|end| leg[0] + (leg[1] - leg[0]) * share(end));
+            let leg_t = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
+            let ends = [0.0, 1.0].map(|end| leg[0] + (leg[1] - leg[0]) * leg_t(end));
             self.first_square_on_one_metric(ends, hazard, fit)
-                .map(share)
+                .map(leg_t)
         })
     }
 
@@ -161,7 +161,7 @@ impl Rules {
         let room_m = self.room_m(metric.cell_m(), fit);
         let travel = metric.metres(leg[1] - leg[0]);
         let start = leg[0] + hazard.shift();
-        let share_at_square = |column: i64, row: i64| {
+        let t_at_square = |column: i64, row: i64| {
             let origin = Point2::new(column as f64, row as f64) - start;
             if origin.iter().all(|cells| (-1.0..=0.0).contains(cells)) {
                 return Some(0.0);
@@ -173,7 +173,7 @@ impl Rules {
             });
             sides_met.reduce(f64::min)
         };
-        let looked_m = room_m * LOOKED_SHARE + GAP_CELLS * metric.cell_m();
+        let looked_m = room_m * LOOKED_FRACTION + GAP_CELLS * metric.cell_m();
         let swept = Swept::new([start, leg[1] + hazard.shift()], metric, looked_m);
         swept.rows().find_map(|row| {
             let mut run = swept.rough_run(row);
@@ -183,7 +183,7 @@ impl Rules {
             }
             let mut shares = self
                 .hazards_in(hazard, run)
-                .filter_map(|column| share_at_square(column, row));
+                .filter_map(|column| t_at_square(column, row));
             match fit {
                 // A plan needs only to know that there is one.
                 Fit::Outer => shares.next(),

@@ -8,16 +8,16 @@ use super::raised::RaisedLegs;
 use crate::layers::ZoneSpan;
 use crate::terrain::{Parabola, Piece, TOUCH_CELLS};
 
-/// Curved ground is bounded by straight lines, which give up this share of the band's depth...
-const BAND_SHARE_GIVEN_UP: f64 = 0.01;
+/// Curved ground is bounded by straight lines, which give up this fraction of the band's depth...
+const BAND_FRACTION_GIVEN_UP: f64 = 0.01;
 /// ...and never more than this.
 const MOST_GIVEN_UP_M: f64 = 0.25;
 
 /// An altitude that a profile must keep to one side of.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Bound {
-    /// Where, as a share of the leg.
-    pub share: f64,
+    /// Where it applies: 0 at the start of the leg and 1 at its end.
+    pub t: f64,
     pub altitude_m: f64,
 }
 
@@ -51,7 +51,7 @@ impl Corridor {
 }
 
 impl RaisedLegs {
-    /// Fills in the corridor of a leg. Says false if the leg is plainly closed at every height.
+    /// Fills in the corridor of a leg. Returns false if the leg is plainly closed at every height.
     pub fn corridor(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
         corridor.floor.clear();
         corridor.roof.clear();
@@ -80,7 +80,7 @@ impl RaisedLegs {
 
     fn add_ground_beneath(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
         let band = self.band;
-        let slack_m = (band.depth_m() * BAND_SHARE_GIVEN_UP).min(MOST_GIVEN_UP_M);
+        let slack_m = (band.depth_m() * BAND_FRACTION_GIVEN_UP).min(MOST_GIVEN_UP_M);
         let highest_ground_m = self.highest_ground_m();
         let cost_varies = self.cost_varies();
         let mut run_m = 0.0;
@@ -96,21 +96,15 @@ impl RaisedLegs {
                 return true;
             }
             let is_first = run_m == 0.0;
-            visit_cover(piece, ground, is_first, slack_m, |share, ground_m| {
+            visit_cover(piece, ground, is_first, slack_m, |t, ground_m| {
                 let altitude_m = ground_m + band.lowest_m;
-                corridor.floor.push(Bound { share, altitude_m });
+                corridor.floor.push(Bound { t, altitude_m });
             });
             if band.follows_ground() {
-                visit_cover(
-                    piece,
-                    ground.negated(),
-                    is_first,
-                    slack_m,
-                    |share, depth_m| {
-                        let altitude_m = band.highest_m - depth_m;
-                        corridor.roof.push(Bound { share, altitude_m });
-                    },
-                );
+                visit_cover(piece, ground.negated(), is_first, slack_m, |t, depth_m| {
+                    let altitude_m = band.highest_m - depth_m;
+                    corridor.roof.push(Bound { t, altitude_m });
+                });
             }
             run_m += piece.run_m();
             if self.earth.is_some() {
@@ -118,7 +112,7 @@ impl RaisedLegs {
                 side_rise_m += piece.run_m() * entry.midpoint(exit).abs();
             }
             if cost_varies {
-                let altitude_m = |share| ground.at(share) + band.lowest_m.max(0.0);
+                let altitude_m = |t| ground.at(t) + band.lowest_m.max(0.0);
                 cost += self.piece_cost(piece, [0.0; 2], altitude_m);
             }
             true
@@ -135,14 +129,14 @@ impl RaisedLegs {
 
     fn add_ground_beside(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
         let bounds_beneath = corridor.floor.len();
-        let is_open = self.ground_beside(leg, Fit::Outer, |share, ground_m| {
+        let is_open = self.ground_beside(leg, Fit::Outer, |t, ground_m| {
             let altitude_m = ground_m + self.band.lowest_m;
-            corridor.floor.push(Bound { share, altitude_m });
+            corridor.floor.push(Bound { t, altitude_m });
             ground_m <= self.highest_ground_m()
         });
         if is_open && corridor.floor.len() > bounds_beneath {
             let floor = &mut corridor.floor;
-            floor.sort_unstable_by(|a, b| a.share.total_cmp(&b.share));
+            floor.sort_unstable_by(|a, b| a.t.total_cmp(&b.t));
         }
         is_open
     }
@@ -163,7 +157,7 @@ impl RaisedLegs {
     }
 }
 
-/// Visits the corners of a polyline that is nowhere under `curve`, each with its share of the leg.
+/// Visits the corners of a polyline that is nowhere under `curve`, each with its fraction of the leg.
 /// A piece's entry is the exit of the one before, so only the first piece gives it.
 #[inline]
 fn visit_cover(
@@ -176,6 +170,6 @@ fn visit_cover(
     if is_first {
         visit(piece.t(0.0), curve.entry);
     }
-    curve.cover(slack_m, |share, height_m| visit(piece.t(share), height_m));
+    curve.cover(slack_m, |t, height_m| visit(piece.t(t), height_m));
     visit(piece.t(1.0), curve.exit);
 }

@@ -8,14 +8,14 @@ use crate::error::{Error, Result};
 use crate::terrain::Terrain;
 use crate::vehicle::{Limit, Vehicle};
 
-/// With no limit on steps, one of this share of the footprint is a wall. Smoothing would hide a thin one.
-const WALL_SHARE: f64 = 0.25;
+/// With no limit on steps, one of this fraction of the footprint is a wall. Smoothing would hide a thin one.
+const WALL_FRACTION: f64 = 0.25;
 
 /// Its footprint and its highest step, in metres.
 fn footprint_of(vehicle: &Vehicle) -> Option<[f64; 2]> {
     let size_m = vehicle.limit(Limit::Footprint)?;
     let step_m = vehicle.limit(Limit::MaxStep);
-    Some([size_m, step_m.unwrap_or(WALL_SHARE * size_m)])
+    Some([size_m, step_m.unwrap_or(WALL_FRACTION * size_m)])
 }
 
 fn is_for(terrain: &Terrain, footprint: [f64; 2]) -> bool {

@@ -83,7 +83,7 @@ impl GroundLegs {
     /// Out of line, to keep the common loop small.
     #[inline(never)]
     fn varying_cost(&self, piece: &Piece, grades: [f64; 2]) -> f64 {
-        self.piece_cost(piece, grades, |share| piece.ground().at(share))
+        self.piece_cost(piece, grades, |t| piece.ground().at(t))
     }
 }
 

@@ -10,10 +10,10 @@ use super::raised::RaisedLegs;
 use crate::layers::within_disc;
 use crate::terrain::TOUCH_CELLS;
 
-/// The margin's disc is taken as a polygon of so many sides, which is 2% too wide at its corners.
+/// The margin's disc is taken as a polygon of this many sides, which is 2% too wide at its corners.
 const SIDES: usize = 16;
 /// For checking, the polygon lies just inside the disc.
-const INNER_SHARE: f64 = 0.999;
+const INNER_FRACTION: f64 = 0.999;
 /// Curved ground is bounded by straight lines that lie within this of it.
 const CURVE_SLACK_M: f64 = 0.01;
 /// Within a narrower margin it is quicker to read every centre than to search for the highest.
@@ -28,7 +28,7 @@ static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
 });
 
 impl RaisedLegs {
-    /// Visits heights of the ground within an aircraft's margin of a leg, each with the share of
+    /// Visits heights of the ground within an aircraft's margin of a leg, each with the fraction of
     /// the leg that must clear it, until `visit` returns false. A straight or arched profile that
     /// clears these clears all of that ground.
     ///
@@ -45,7 +45,7 @@ impl RaisedLegs {
         }
         let radius_m = match fit {
             Fit::Outer => self.margin_m / (PI / SIDES as f64).cos(),
-            Fit::Inner => self.margin_m * INNER_SHARE,
+            Fit::Inner => self.margin_m * INNER_FRACTION,
         };
         self.visit_outline(leg, radius_m, &mut visit) && self.visit_centres(leg, radius_m, visit)
     }
@@ -78,7 +78,7 @@ impl RaisedLegs {
         })
     }
 
-    /// Visits the ground along a line whose ends belong to these shares of the leg.
+    /// Visits the ground along a line whose ends belong to these fractions of the leg.
     fn visit_line(
         &self,
         line: [Point2<f64>; 2],
@@ -90,11 +90,10 @@ impl RaisedLegs {
                 return true;
             }
             let ground = piece.ground();
-            let leg_share = |share| first_t + (last_t - first_t) * piece.t(share);
-            let mut goes_on =
-                visit(leg_share(0.0), ground.entry) && visit(leg_share(1.0), ground.exit);
-            ground.cover(CURVE_SLACK_M, |share, ground_m| {
-                goes_on = goes_on && visit(leg_share(share), ground_m);
+            let leg_t = |t| first_t + (last_t - first_t) * piece.t(t);
+            let mut goes_on = visit(leg_t(0.0), ground.entry) && visit(leg_t(1.0), ground.exit);
+            ground.cover(CURVE_SLACK_M, |t, ground_m| {
+                goes_on = goes_on && visit(leg_t(t), ground_m);
             });
             goes_on
         })
@@ -142,15 +141,15 @@ fn cells_near(
 ) -> bool {
     let change = to - from;
     indices_near(from.y, to.y, reach.y, last.y).all(|row| {
-        // The shares of the leg between which it is within reach of this row.
+        // The fractions of the leg between which it is within reach of this row.
         let mut shares = [0.0, 1.0];
         if change.y != 0.0 {
-            let share_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
-            let above = share_at(row as f64 - reach.y);
-            let below = share_at(row as f64 + reach.y);
+            let t_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
+            let above = t_at(row as f64 - reach.y);
+            let below = t_at(row as f64 + reach.y);
             shares = [above.min(below), above.max(below)];
         }
-        let [first_x, last_x] = shares.map(|share| from.x + change.x * share);
+        let [first_x, last_x] = shares.map(|t| from.x + change.x * t);
         indices_near(first_x, last_x, reach.x, last.x).all(|column| visit(column, row))
     })
 }

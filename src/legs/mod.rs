@@ -1,4 +1,5 @@
-//! What a straight leg costs a vehicle, or that it is refused.
+//! Validity checking: whether a straight leg keeps a vehicle's constraints, and what it costs. Other planners call this
+//! a motion validator, a collision checker or a local planner.
 //!
 //! There are two kinds of leg, and each has a type. [`GroundLegs`] lie on the ground, whose slopes are then the
 //! vehicle's. [`RaisedLegs`] have heights of their own, as a flight or a road to be built has. Both dereference to
@@ -10,6 +11,7 @@ mod band;
 mod collision;
 mod corridor;
 mod earth;
+mod filter;
 mod footprint;
 mod ground;
 mod hazard_tiles;
@@ -20,7 +22,6 @@ mod peaks;
 mod pricing;
 mod raised;
 mod rules;
-mod screen;
 mod sight;
 mod surfaces;
 mod swept;
@@ -98,7 +99,7 @@ impl Legs {
     #[inline]
     pub fn quick_cost(&self, from: Point3<f64>, to: Point3<f64>, budget: f64) -> Option<f64> {
         match self {
-            Self::Ground(legs) => legs.screened_cost([from.xy(), to.xy()], budget),
+            Self::Ground(legs) => legs.filtered_cost([from.xy(), to.xy()], budget),
             Self::Raised(legs) => legs.cost_within(from, to, budget),
         }
     }

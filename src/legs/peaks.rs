@@ -13,7 +13,7 @@ use crate::terrain::{Metric, Terrain};
 const TILE: i64 = 256;
 /// The side of the smallest block, whose cells are read one by one.
 const LEAF: i64 = 4;
-/// What the leg must clear is known at the ends of so many equal parts of it.
+/// What the leg must clear is known at the ends of this many equal parts of it.
 const PARTS: usize = 16;
 
 /// The highest cell of each block of a tile, row by row: first for the leaves, and last for the whole tile.
@@ -36,7 +36,7 @@ impl Peaks {
             .get_or_init(|| pyramid(terrain, tile * TILE))
     }
 
-    /// Visits centres within `radius_m` of a leg, each with the shares of the leg between which it is that near,
+    /// Visits centres within `radius_m` of a leg, each with the fractions of the leg between which it is that near,
     /// until `visit` returns false. A straight or arched profile that clears these clears the others too.
     pub fn visit(
         &self,
@@ -50,7 +50,7 @@ impl Peaks {
         let reach = metric.span(radius_m);
         let [first, last] = [leg[0].inf(&leg[1]) - reach, leg[0].sup(&leg[1]) + reach]
             .map(|corner| frame.clamp(corner).map(|cells| cells as i64 / TILE));
-        let mut descent = Descent {
+        let mut search = BranchAndBound {
             terrain,
             start: leg[0],
             travel: metric.metres(leg[1] - leg[0]),
@@ -69,7 +69,7 @@ impl Peaks {
                 corner: tile * TILE,
                 side: TILE,
             };
-            descent.shares_near(whole).is_none() || descent.enter(self.tile(terrain, tile), whole)
+            search.fractions_near(whole).is_none() || search.enter(self.tile(terrain, tile), whole)
         })
     }
 }
@@ -116,7 +116,7 @@ impl Block {
     }
 }
 
-struct Descent<'a, Visit> {
+struct BranchAndBound<'a, Visit> {
     terrain: &'a Terrain,
     start: Point2<f64>,
     travel: Vector2<f64>,
@@ -129,9 +129,9 @@ struct Descent<'a, Visit> {
     visit: Visit,
 }
 
-impl<Visit: FnMut([f64; 2], f64) -> bool> Descent<'_, Visit> {
-    /// The shares of the leg between which it may be near some centre of a block.
-    fn shares_near(&self, block: Block) -> Option<[f64; 2]> {
+impl<Visit: FnMut([f64; 2], f64) -> bool> BranchAndBound<'_, Visit> {
+    /// The fractions of the leg between which it may be near some centre of a block.
+    fn fractions_near(&self, block: Block) -> Option<[f64; 2]> {
         let extent = (block.side - 1) as f64;
         let middle = Point2::from(block.corner.cast().add_scalar(extent / 2.0));
         let radius_m = self.radius_m + extent * self.half_diagonal_m;
@@ -152,7 +152,7 @@ impl<Visit: FnMut([f64; 2], f64) -> bool> Descent<'_, Visit> {
     fn enter(&mut self, pyramid: &Pyramid, block: Block) -> bool {
         let peak_m = f64::from(block.peak_m(pyramid));
         if self
-            .shares_near(block)
+            .fractions_near(block)
             .is_none_or(|shares| self.is_cleared(shares, peak_m))
         {
             return true;
@@ -174,7 +174,7 @@ impl<Visit: FnMut([f64; 2], f64) -> bool> Descent<'_, Visit> {
 
     fn read(&mut self, cell: Vector2<i64>) -> bool {
         let ground_m = f64::from(self.terrain.heights().get(cell.x, cell.y));
-        let shares = self.shares_near(Block {
+        let shares = self.fractions_near(Block {
             corner: cell,
             side: 1,
         });

@@ -8,7 +8,7 @@ use crate::vehicle::Step;
 
 impl Rules {
     /// The cost of a piece whose grade changes linearly between `grades`. `altitude_m` gives the
-    /// vehicle's altitude at a share of the piece, and is asked only for a custom cost.
+    /// vehicle's altitude at a fraction of the piece, and is asked only for a custom cost.
     #[inline(always)]
     pub(super) fn piece_cost(
         &self,
@@ -26,7 +26,7 @@ impl Rules {
         // A cost factor holds over a cell's square, and a piece may cross three of those.
         let mut cost = 0.0;
         piece.crossing.squares(|column, row, shares| {
-            let grades = shares.map(|share| entry + (exit - entry) * share);
+            let grades = shares.map(|t| entry + (exit - entry) * t);
             let run_m = piece.run_m() * (shares[1] - shares[0]);
             let square_cost = if self.custom.is_some() {
                 let middle = (shares[0] + shares[1]) / 2.0;
@@ -75,13 +75,13 @@ pub(super) fn times_factor(cost: f64, factor: f64) -> f64 {
     }
 }
 
-fn place_at(piece: &Piece, share: f64) -> Point2<f64> {
+fn place_at(piece: &Piece, t: f64) -> Point2<f64> {
     let crossing = piece.crossing;
-    let within = crossing.within[0].lerp(&crossing.within[1], share);
+    let within = crossing.within[0].lerp(&crossing.within[1], t);
     Point2::new(crossing.column as f64, crossing.row as f64) + within
 }
 
-fn side_grade_at(piece: &Piece, share: f64) -> f64 {
+fn side_grade_at(piece: &Piece, t: f64) -> f64 {
     let (_, [entry, exit]) = piece.grades();
-    (entry + (exit - entry) * share).abs()
+    (entry + (exit - entry) * t).abs()
 }

@@ -16,8 +16,8 @@ use crate::terrain::{Piece, TOUCH_CELLS};
 use crate::vehicle::Step;
 
 /// The map's scale, and so the pitch, changes a little along a long leg. Where the run falls under
-/// this share of the mean, the pitch is checked again.
-const STEADY_RUN_SHARE: f64 = 0.9995;
+/// this fraction of the mean, the pitch is checked again.
+const STEADY_RUN_FRACTION: f64 = 0.9995;
 /// Lets a leg of no run be level in spite of rounding.
 const LEVEL_M: f64 = 1e-9;
 
@@ -38,11 +38,11 @@ impl RaisedLegs {
         Self::new(Arc::new(self.rules.reversed()), self.band)
     }
 
-    /// The same legs with only this share of the climb and the descent.
-    pub fn with_pitch_share(&self, share: f64) -> Self {
+    /// The same legs with only this fraction of the climb and the descent.
+    pub fn with_pitch_share(&self, fraction: f64) -> Self {
         let gentler = Rules {
-            climb_grade: self.climb_grade * share,
-            descent_grade: self.descent_grade * share,
+            climb_grade: self.climb_grade * fraction,
+            descent_grade: self.descent_grade * fraction,
             ..Rules::clone(self)
         };
         Self::new(Arc::new(gentler), self.band)
@@ -146,7 +146,7 @@ impl RaisedLegs {
             }
             let run_here_m = piece.heading.run_m;
             let pitch_is_kept =
-                run_here_m >= run_m * STEADY_RUN_SHARE || self.pitch_allows(run_here_m, rise_m);
+                run_here_m >= run_m * STEADY_RUN_FRACTION || self.pitch_allows(run_here_m, rise_m);
             pitch_is_kept && self.tilt_allows_piece(piece) && cost <= budget
         });
         if !cost_varies {
@@ -159,7 +159,7 @@ impl RaisedLegs {
     fn sloping_cost(&self, piece: &Piece, from_m: f64, to_m: f64) -> f64 {
         let rise_m = to_m - from_m;
         let grade = rise_m / piece.heading.run_m;
-        self.piece_cost(piece, [grade; 2], |share| from_m + rise_m * piece.t(share))
+        self.piece_cost(piece, [grade; 2], |t| from_m + rise_m * piece.t(t))
     }
 
     fn vertical_cost_within_band(&self, from: Point3<f64>, to: Point3<f64>) -> Option<f64> {

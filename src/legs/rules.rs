@@ -1,4 +1,4 @@
-//! The limits, costs and obstacles that legs of either kind have in common.
+//! The constraints that legs of either kind have in common: limits, costs and obstacles.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -21,7 +21,7 @@ const NO_RISE_M: f64 = 1e-6;
 /// Turning right round is priced as this many least legs: about 100 m for a forest road, which
 /// removes most reversals from a long climb and hardly lengthens it...
 const REVERSAL_LEGS: f64 = 1.6;
-/// ...and as at least this many cells, under which a tack is detail that the DEM does not have.
+/// ...and as at least this many cells, since a shorter zigzag follows detail that the DEM does not have.
 const REVERSAL_CELLS: f64 = 1.0;
 /// The price of a road's turns is that of travel across such ground.
 const TYPICAL_HILLSIDE_GRADE: f64 = 0.2;
@@ -236,7 +236,7 @@ impl Rules {
         self.obstacles.factors.is_some() || self.custom.is_some()
     }
 
-    /// No path between the two points costs less.
+    /// An admissible lower bound on the cost of any path between two points.
     pub fn least_cost(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
         let shortest = self.terrain.frame().metric_field().least;
         let rise_m = to.z - from.z;

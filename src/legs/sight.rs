@@ -26,7 +26,7 @@ impl Obstacles {
 }
 
 impl Rules {
-    /// A rule of sight that a leg breaks, and the share of the leg at which it first does.
+    /// A rule of sight that a leg breaks, and the fraction of the leg at which it first does.
     pub fn broken_sight(&self, from: Point3<f64>, to: Point3<f64>) -> Option<(Stay, f64)> {
         self.obstacles.sights.iter().find_map(|sight| {
             let mut first_t = None;

@@ -14,7 +14,7 @@ use crate::layers::{LandCover, LegPart, Road, RoadSet};
 use crate::terrain::{Layer, Source, TOUCH_CELLS, Terrain, Window};
 use crate::vehicle::{CostModel, Objective, Spec, Vehicle};
 
-/// The grades, in steps of 1 in so many, at which the cheapest metre of run is looked for.
+/// The grades, in steps of 1 in this many, at which the cheapest metre of run is looked for.
 const GRADES_TRIED: i32 = 100;
 
 /// A planner's settings for what is underfoot.
@@ -129,7 +129,7 @@ impl Source for Derived {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Going {
     pub ends: [Point3<f64>; 2],
-    /// The shares of its leg at which it starts and ends.
+    /// The fractions of its leg at which it starts and ends.
     pub shares: [f64; 2],
     pub road_speed_m_s: Option<f64>,
 }
@@ -151,10 +151,10 @@ impl Legs {
             Some(on_road) => on_road.set.parts([from.xy(), to.xy()]),
             None => vec![whole],
         };
-        let point = |share: f64| match share {
+        let point = |t: f64| match t {
             0.0 => from,
             1.0 => to,
-            _ => self.settled(from + (to - from) * share),
+            _ => self.settled(from + (to - from) * t),
         };
         let going = |LegPart {
                          shares,

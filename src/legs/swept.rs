@@ -106,7 +106,7 @@ impl Swept {
         let travel = self.metric.metres(Vector2::new(width, 0.0));
         let ends = self.leg.map(|end| self.metric.metres(end - start));
         let shares = within_capsule(travel, ends, self.room_m)?;
-        Some(shares.map(|share| start.x + width * share))
+        Some(shares.map(|t| start.x + width * t))
     }
 }
 

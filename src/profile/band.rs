@@ -22,10 +22,11 @@ const MOST_CORNERS: usize = 12;
 const CORNER_ROOM: usize = MOST_CORNERS + MOST_CORNERS / 2;
 /// A bound this near a leg's start was kept by the leg before.
 const AT_START: f64 = 1e-9;
-/// Height that is owed is priced as if it were spread over so many times as much run.
+/// Height that is owed is priced as if it were spread over this many times as much run.
 const GENTLE_RUN_PER_RISE: f64 = 5.0;
-/// A profile that sees the ground coming lies only this share as far from it as one that follows behind.
-const FORESEEN_SHARE: f64 = 0.7;
+/// A profile that is planned with knowledge of the ground ahead stays closer to it, by about this factor, than one that
+/// only reacts.
+const FORESEEN_FRACTION: f64 = 0.7;
 
 /// A range of altitudes.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -123,52 +124,52 @@ impl Interval {
     }
 }
 
-/// What is carried along a track: where the vehicle can be, and what it has cost so far.
+/// The state that is propagated along a ground track: the reachable altitudes, and the cost so far.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Carried {
-    /// The altitudes within reach.
-    pub within: Interval,
-    /// An altitude that climbs and sinks only when it must, by which the cost is reckoned.
-    pub reckoned_m: f64,
-    /// The altitudes that it could have come to on the way for nothing, as an aircraft that saves
-    /// time can by climbing no faster than its rate. They are counted from the reckoned one.
+pub(crate) struct AltitudeState {
+    /// The altitudes that can be reached here.
+    pub reachable: Interval,
+    /// The altitude at which the cost is counted. It climbs and descends only when it must.
+    pub nominal_m: f64,
+    /// The offsets from the nominal altitude that could have been reached at no extra cost. An aircraft that minimises
+    /// time climbs for free as long as it stays within its climb rate.
     spare: Interval,
     pub cost: f64,
 }
 
-impl Carried {
+impl AltitudeState {
     pub fn at(altitude_m: f64) -> Self {
         Self {
-            within: Interval::only(altitude_m),
-            reckoned_m: altitude_m,
+            reachable: Interval::only(altitude_m),
+            nominal_m: altitude_m,
             spare: Interval::only(0.0),
             cost: 0.0,
         }
     }
 
-    /// The same at a place where only the `allowed` altitudes will do, if any is within reach.
-    pub fn held_to(self, legs: &RaisedLegs, allowed: Interval) -> Option<Self> {
-        let within = self.within.overlap(allowed, ROUNDING_M)?;
+    /// Restricts the state to the `allowed` altitudes. `None` if none of them is reachable.
+    pub fn restricted_to(self, legs: &RaisedLegs, allowed: Interval) -> Option<Self> {
+        let reachable = self.reachable.overlap(allowed, ROUNDING_M)?;
         Some(Self {
-            within,
-            ..self.reckoned_from(legs, allowed.nearest_m(self.reckoned_m))
+            reachable,
+            ..self.with_nominal(legs, allowed.nearest_m(self.nominal_m))
         })
     }
 
     /// The same at another cost.
-    pub fn costing(self, cost: f64) -> Self {
+    pub fn with_cost(self, cost: f64) -> Self {
         Self { cost, ..self }
     }
 
     /// The part of the rise to an altitude that has to be paid for.
     #[inline]
     pub fn paid_rise_m(&self, altitude_m: f64) -> f64 {
-        let rise_m = altitude_m - self.reckoned_m;
+        let rise_m = altitude_m - self.nominal_m;
         rise_m - self.spare.nearest_m(rise_m)
     }
 
-    /// The same with the cost of having come to another altitude on the way here.
-    pub fn reckoned_from(self, legs: &RaisedLegs, altitude_m: f64) -> Self {
+    /// Moves the nominal altitude, and adds the cost of having climbed or descended to it on the way here.
+    pub fn with_nominal(self, legs: &RaisedLegs, altitude_m: f64) -> Self {
         let paid_m = self.paid_rise_m(altitude_m);
         // Where some rise is free, all the run so far has been spent on that.
         let has_free_rise = free_grades(legs).nearest_m(paid_m) != 0.0;
@@ -179,31 +180,31 @@ impl Carried {
         };
         let owed = legs.model.cost(run_m, paid_m * legs.sense()) - legs.model.cost(run_m, 0.0);
         Self {
-            reckoned_m: altitude_m,
+            nominal_m: altitude_m,
             spare: Interval::only(0.0),
             cost: self.cost + legs.least_factor * owed.max(0.0),
             ..self
         }
     }
 
-    /// The same after so much run, at the end of which it can be `within` these altitudes.
+    /// The state after `run_m` more of travel, at the end of which the altitudes `reachable` are reachable.
     #[inline]
-    pub fn after(self, legs: &RaisedLegs, run_m: f64, factor: f64, within: Interval) -> Self {
-        let wanted_m = within.nearest_m(self.reckoned_m);
-        let in_time = Interval::only(self.reckoned_m).after_run(legs, run_m);
-        let reckoned_m = in_time.nearest_m(wanted_m);
-        let paid_m = self.paid_rise_m(reckoned_m);
+    pub fn after(self, legs: &RaisedLegs, run_m: f64, factor: f64, reachable: Interval) -> Self {
+        let wanted_m = reachable.nearest_m(self.nominal_m);
+        let in_time = Interval::only(self.nominal_m).after_run(legs, run_m);
+        let nominal_m = in_time.nearest_m(wanted_m);
+        let paid_m = self.paid_rise_m(nominal_m);
         let free = free_grades(legs);
         let spare = Interval {
-            low_m: within.nearest_m(self.reckoned_m + self.spare.low_m + free.low_m * run_m),
-            high_m: within.nearest_m(self.reckoned_m + self.spare.high_m + free.high_m * run_m),
+            low_m: reachable.nearest_m(self.nominal_m + self.spare.low_m + free.low_m * run_m),
+            high_m: reachable.nearest_m(self.nominal_m + self.spare.high_m + free.high_m * run_m),
         };
-        let is_spare = free != Interval::only(0.0) && reckoned_m == wanted_m;
+        let is_spare = free != Interval::only(0.0) && nominal_m == wanted_m;
         Self {
-            within,
-            reckoned_m,
+            reachable,
+            nominal_m,
             spare: if is_spare {
-                spare.shifted(-reckoned_m)
+                spare.shifted(-nominal_m)
             } else {
                 Interval::only(0.0)
             },
@@ -211,34 +212,34 @@ impl Carried {
         }
     }
 
-    /// As [`Self::after`] for a road that minimises earthwork, which is reckoned to keep as near
-    /// to the ground as its grade lets it.
+    /// As [`Self::after`] for a road that minimises earthwork. Its nominal altitude stays as near to the ground as its
+    /// grade allows.
     fn after_digging(
         self,
         legs: &RaisedLegs,
         earth: EarthPrice,
         corridor: &Corridor,
-        within: Interval,
+        reachable: Interval,
     ) -> Self {
         let Some(last) = corridor.floor.last() else {
-            return Self { within, ..self };
+            return Self { reachable, ..self };
         };
         let side_grade = corridor.side_grade;
         let best_depth_m = earth.section.best_depth_m(side_grade);
         let best_m = |floor: &Bound| floor.altitude_m - legs.band.lowest_m - best_depth_m;
-        let in_time = Interval::only(self.reckoned_m).after_leg(legs, corridor);
-        let reckoned_m = within.nearest_m(in_time.nearest_m(best_m(last)));
-        let rise_m = reckoned_m - self.reckoned_m;
+        let in_time = Interval::only(self.nominal_m).after_leg(legs, corridor);
+        let nominal_m = reachable.nearest_m(in_time.nearest_m(best_m(last)));
+        let rise_m = nominal_m - self.nominal_m;
         let mut earth_per_m = 0.0;
         for [from, to] in corridor.floor.array_windows() {
-            let altitude_m = self.reckoned_m + rise_m * from.share.midpoint(to.share);
-            let off_m = FORESEEN_SHARE * (best_m(from).midpoint(best_m(to)) - altitude_m);
-            earth_per_m += (to.share - from.share) * earth.per_m(best_depth_m + off_m, side_grade);
+            let altitude_m = self.nominal_m + rise_m * from.t.midpoint(to.t);
+            let off_m = FORESEEN_FRACTION * (best_m(from).midpoint(best_m(to)) - altitude_m);
+            earth_per_m += (to.t - from.t) * earth.per_m(best_depth_m + off_m, side_grade);
         }
         let length_cost = corridor.factor * legs.model.cost(corridor.run_m, rise_m);
         Self {
-            within,
-            reckoned_m,
+            reachable,
+            nominal_m,
             spare: Interval::only(0.0),
             cost: self.cost + length_cost + earth_per_m * corridor.run_m,
         }
@@ -272,15 +273,16 @@ fn free_grades(legs: &RaisedLegs) -> Interval {
     }
 }
 
-/// Carries `from` along one leg. Visits a result for each way over or under its zones, if any.
-pub(crate) fn carry(
+/// Propagates a state along one leg. It visits one result for each branch over or under the leg's zones, and none if
+/// the leg is invalid.
+pub(crate) fn propagate_altitudes(
     legs: &RaisedLegs,
     corridor: &Corridor,
-    from: Carried,
-    mut visit: impl FnMut(Carried),
+    from: AltitudeState,
+    mut visit: impl FnMut(AltitudeState),
 ) {
     let wanted = Ends {
-        start: from.within,
+        start: from.reachable,
         end: Interval::ANY,
     };
     narrow(legs, corridor, wanted, ROUNDING_M, &mut |ends| {
@@ -292,7 +294,7 @@ pub(crate) fn carry(
 }
 
 /// The altitudes within `start` from which one leg can end within `end`.
-pub(super) fn carry_back(
+pub(super) fn propagate_back(
     legs: &RaisedLegs,
     corridor: &Corridor,
     start: Interval,
@@ -337,11 +339,8 @@ pub(super) fn narrow(
     visit: &mut impl FnMut(Ends),
 ) {
     let mut pairs = Pairs::within_pitch(legs, corridor, wanted.start, slack_m);
-    let at_end = |altitude_m| Bound {
-        share: 1.0,
-        altitude_m,
-    };
-    let is_ahead = |bound: &&Bound| bound.share > AT_START;
+    let at_end = |altitude_m| Bound { t: 1.0, altitude_m };
+    let is_ahead = |bound: &&Bound| bound.t > AT_START;
     // The far end's bounds cut the most, so they go first.
     let far_floor = corridor.floor.last().into_iter();
     let mut floor = far_floor.chain(&corridor.floor).filter(is_ahead);
@@ -365,10 +364,7 @@ fn pass_zones(mut pairs: Pairs, spans: &[ZoneSpan], visit: &mut impl FnMut(Ends)
     for (index, span) in spans.iter().enumerate() {
         let part = |side: Side, altitude_m: f64| {
             let mut part = pairs;
-            let mut bounds = span
-                .shares
-                .into_iter()
-                .map(|share| Bound { share, altitude_m });
+            let mut bounds = span.shares.into_iter().map(|t| Bound { t, altitude_m });
             (altitude_m.is_finite() && bounds.all(|bound| part.keep(side, bound))).then_some(part)
         };
         pairs = match (
@@ -425,7 +421,7 @@ impl Pairs {
         pairs
     }
 
-    /// Keeps the pairs whose profile is on this side of the bound, and says whether any are left.
+    /// Keeps the pairs whose profile is on this side of the bound, and returns whether any are left.
     #[inline]
     fn keep(&mut self, side: Side, bound: Bound) -> bool {
         let sign = match side {
@@ -434,7 +430,7 @@ impl Pairs {
         };
         let slack_m = self.slack_m;
         let room_m = |pair: &Pair| {
-            let altitude_m = pair.start_m + (pair.end_m - pair.start_m) * bound.share;
+            let altitude_m = pair.start_m + (pair.end_m - pair.start_m) * bound.t;
             sign * (altitude_m - bound.altitude_m) + slack_m
         };
         let corners = &self.corners[..self.count];
@@ -453,10 +449,10 @@ impl Pairs {
         for &to in &corners[..count] {
             let to_room_m = room_m(&to);
             if (from_room_m >= 0.0) != (to_room_m >= 0.0) {
-                let share = from_room_m / (from_room_m - to_room_m);
+                let t = from_room_m / (from_room_m - to_room_m);
                 self.push(Pair {
-                    start_m: from.start_m + (to.start_m - from.start_m) * share,
-                    end_m: from.end_m + (to.end_m - from.end_m) * share,
+                    start_m: from.start_m + (to.start_m - from.start_m) * t,
+                    end_m: from.end_m + (to.end_m - from.end_m) * t,
                 });
             }
             if to_room_m >= 0.0 {

@@ -23,19 +23,19 @@ const SPARE_M: f64 = 1e-3;
 const DOG_LEG_SPARE: f64 = 1.0002;
 /// ...and a circuit, which strays further, this much.
 const CIRCUIT_SPARE: f64 = 1.0005;
-/// Where a dog-leg may join the track again, as shares of the way to the ground that binds.
-const JOIN_SHARES: [f64; 4] = [1.0, 0.9, 0.5, 0.2];
-/// A join this near the end of a leg, as a share of it, is at that end.
-const SAME_PLACE_SHARE: f64 = 1e-6;
+/// Where a dog-leg may join the track again, as fractions of the way to the ground that binds.
+const JOIN_FRACTIONS: [f64; 4] = [1.0, 0.9, 0.5, 0.2];
+/// A join this near the end of a leg, as a fraction of it, is at that end.
+const JOIN_AT_END_FRACTION: f64 = 1e-6;
 /// Of dog-legs that cost about the same, this prefers the one whose two legs are most alike, which
 /// is the widest.
 const UNEVENNESS_PRICE: f64 = 1e-3;
 /// A dog-leg may cost this many times what the lacking run would on its own.
 const DEAREST_DOG_LEG: f64 = 1.01;
-/// A circuit that does not fit is tried again at this share of its size...
+/// A circuit that does not fit is tried again at this fraction of its size...
 const SHRINKING: f64 = 0.8;
-/// ...down to this share of a cell.
-const SMALLEST_CIRCUIT_SHARE: f64 = 0.05;
+/// ...down to this fraction of a cell.
+const SMALLEST_CIRCUIT_FRACTION: f64 = 0.05;
 /// Run that is lacking by less is rounding.
 const ROUNDING_M: f64 = 1e-9;
 
@@ -46,7 +46,7 @@ struct Figure {
     /// Its length when that distance is 1.
     perimeter: f64,
     /// How many times its run it counts for.
-    liking: f64,
+    preference: f64,
 }
 
 /// A triangle is preferred to a leg out and back, whose turns are about-faces.
@@ -55,12 +55,12 @@ const FIGURES: [Figure; 2] = [
         corner_angles: &[0.0, TAU / 3.0],
         // Two radii and the square root of 3.
         perimeter: 3.732_050_807_568_877,
-        liking: 1.5,
+        preference: 1.5,
     },
     Figure {
         corner_angles: &[0.0],
         perimeter: 2.0,
-        liking: 1.0,
+        preference: 1.0,
     },
 ];
 
@@ -113,8 +113,8 @@ impl SkyTrack {
         let flown_m = self.run_to_m(home);
         let mut least_score = string.cost * DEAREST_DOG_LEG;
         let mut best = None;
-        for share in JOIN_SHARES {
-            let join_m = flown_m + (string.climb_out.binding_m - flown_m) * share;
+        for fraction in JOIN_FRACTIONS {
+            let join_m = flown_m + (string.climb_out.binding_m - flown_m) * fraction;
             let (end, join) = self.place_after(home, join_m);
             let chord = metric.metres(join - start);
             let both_m = (join_m - flown_m + string.climb_out.run_m) * DOG_LEG_SPARE + SPARE_M;
@@ -147,10 +147,10 @@ impl SkyTrack {
         let end = (home + 1..last)
             .find(|&place| self.run_to_m(place) >= run_m)
             .unwrap_or(last);
-        let short_share = (self.run_to_m(end) - run_m) / self.skylines[end - 1].run_m;
+        let short_fraction = (self.run_to_m(end) - run_m) / self.skylines[end - 1].run_m;
         let mut place = self.places[end];
-        if short_share > SAME_PLACE_SHARE {
-            place = place.lerp(&self.places[end - 1], short_share.min(1.0));
+        if short_fraction > JOIN_AT_END_FRACTION {
+            place = place.lerp(&self.places[end - 1], short_fraction.min(1.0));
         }
         (end, place)
     }
@@ -159,18 +159,18 @@ impl SkyTrack {
     fn longest_circuit(&mut self, home: usize, wanted_m: f64) -> Option<Vec<Point2<f64>>> {
         let start = self.places[home];
         let metric = self.legs.terrain.frame().metric(start);
-        let mut best_score = metric.cell_m().min(wanted_m) * SMALLEST_CIRCUIT_SHARE;
+        let mut best_score = metric.cell_m().min(wanted_m) * SMALLEST_CIRCUIT_FRACTION;
         let mut best = None;
         for direction in directions() {
             for figure in &FIGURES {
                 let mut size_m = wanted_m / figure.perimeter * CIRCUIT_SPARE;
-                while size_m * figure.perimeter * figure.liking > best_score {
+                while size_m * figure.perimeter * figure.preference > best_score {
                     let corner = |&angle: &f64| {
                         start + metric.cells(Rotation2::new(angle) * direction * size_m)
                     };
                     let corners: Vec<_> = figure.corner_angles.iter().map(corner).collect();
                     if let Some(run_m) = self.circuit_run_m(home, &corners) {
-                        best_score = run_m * figure.liking;
+                        best_score = run_m * figure.preference;
                         best = Some(corners);
                         break;
                     }
@@ -187,9 +187,10 @@ impl SkyTrack {
         let flown_m = self.run_to_m(home);
         let mut run_m = 0.0;
         for skyline in self.survey(&[&start, corners, &start].concat())? {
-            for peg in &skyline.pegs {
-                let needed_m = run_to_rise_m(peg.altitude_m - self.start_m, self.legs.climb_grade);
-                if needed_m > flown_m + run_m + peg.along_m + ROUNDING_M {
+            for vertex in &skyline.vertices {
+                let needed_m =
+                    run_to_rise_m(vertex.altitude_m - self.start_m, self.legs.climb_grade);
+                if needed_m > flown_m + run_m + vertex.along_m + ROUNDING_M {
                     return None;
                 }
             }

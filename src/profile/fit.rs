@@ -16,13 +16,13 @@ const SAMPLE_RANGE_M: [f64; 2] = [3.0, 12.0];
 const MOST_SAMPLES_A_LEG: f64 = 64.0;
 /// The ground is averaged over so much road to either side, which rounds the profile's crests and sags.
 const SMOOTHING_M: f64 = 20.0;
-/// Long legs are moved towards their least-squares fit so many times.
+/// Long legs are moved towards their least-squares fit this many times.
 const CORRECTIONS: usize = 2;
 
 /// The ground at the middle of one part of a leg.
 struct Sample {
     leg: usize,
-    share: f64,
+    t: f64,
     run_m: f64,
     ground_m: f64,
     side_grade: f64,
@@ -30,8 +30,8 @@ struct Sample {
     best_m: f64,
 }
 
-/// The ground along a track.
-pub(crate) struct Soundings<'a> {
+/// Samples of the ground along a track.
+pub(crate) struct GroundSamples<'a> {
     legs: &'a RaisedLegs,
     earth: Option<EarthPrice>,
     samples: Vec<Sample>,
@@ -41,7 +41,7 @@ pub(crate) struct Soundings<'a> {
     factors: Vec<f64>,
 }
 
-impl<'a> Soundings<'a> {
+impl<'a> GroundSamples<'a> {
     /// `None` if a sample shows the track to be closed.
     pub fn along(
         legs: &'a RaisedLegs,
@@ -53,7 +53,7 @@ impl<'a> Soundings<'a> {
         let last_patch = frame.last().add_scalar(-1.0);
         let [least_m, most_m] = SAMPLE_RANGE_M;
         let spacing_m = (SAMPLE_CELLS * metric.cell_m()).clamp(least_m, most_m);
-        let mut soundings = Self {
+        let mut sampled = Self {
             legs,
             earth,
             samples: Vec::with_capacity(2 * track.len()),
@@ -68,8 +68,8 @@ impl<'a> Soundings<'a> {
             let count = (heading.run_m / spacing_m).ceil().min(MOST_SAMPLES_A_LEG);
             let mut factor = 0.0;
             for index in 0..count as u32 {
-                let share = (f64::from(index) + 0.5) / count;
-                let at = from.lerp(&to, share);
+                let t = (f64::from(index) + 0.5) / count;
+                let at = from.lerp(&to, t);
                 let corner = at
                     .coords
                     .map(|cells| f64::from(cells as u32))
@@ -84,9 +84,9 @@ impl<'a> Soundings<'a> {
                 }
                 let ground_m = patch.height(at.coords - corner);
                 let depth_m = earth.map_or(0.0, |earth| earth.section.best_depth_m(side_grade));
-                soundings.samples.push(Sample {
+                sampled.samples.push(Sample {
                     leg,
-                    share,
+                    t,
                     run_m: heading.run_m / count,
                     ground_m,
                     side_grade,
@@ -97,12 +97,12 @@ impl<'a> Soundings<'a> {
                     .factor((at.x + 0.5) as i64, (at.y + 0.5) as i64)
                     / count;
             }
-            soundings.factors.push(factor);
-            soundings
+            sampled.factors.push(factor);
+            sampled
                 .distances_m
-                .push(soundings.distances_m[leg] + heading.run_m);
+                .push(sampled.distances_m[leg] + heading.run_m);
         }
-        Some(soundings)
+        Some(sampled)
     }
 
     /// The cost of each leg with these altitudes at its ends.
@@ -164,8 +164,8 @@ impl<'a> Soundings<'a> {
         let mut pulls_m2 = vec![0.0; altitudes_m.len()];
         for sample in &self.samples {
             let pull_m2 = sample.run_m * (sample.best_m - sample.on(altitudes_m));
-            pulls_m2[sample.leg] += pull_m2 * (1.0 - sample.share);
-            pulls_m2[sample.leg + 1] += pull_m2 * sample.share;
+            pulls_m2[sample.leg] += pull_m2 * (1.0 - sample.t);
+            pulls_m2[sample.leg + 1] += pull_m2 * sample.t;
         }
         for place in 1..altitudes_m.len() - 1 {
             let weight_m = self.run_m(place - 1).midpoint(self.run_m(place));
@@ -211,7 +211,7 @@ impl<'a> Soundings<'a> {
 impl Sample {
     fn on(&self, altitudes_m: &[f64]) -> f64 {
         let from_m = altitudes_m[self.leg];
-        from_m + (altitudes_m[self.leg + 1] - from_m) * self.share
+        from_m + (altitudes_m[self.leg + 1] - from_m) * self.t
     }
 }
 

@@ -9,23 +9,25 @@
 
 use nalgebra::{Point2, Point3};
 
-use super::band::{Carried, Ends, Interval, ROUNDING_M, carry, carry_back, narrow};
+use super::band::{
+    AltitudeState, Ends, Interval, ROUNDING_M, narrow, propagate_altitudes, propagate_back,
+};
 use crate::legs::{Corridor, RaisedLegs};
 use crate::route::eased_legs;
 
-/// The ways over and under zones that are kept side by side.
-const MOST_WAYS: usize = 16;
+/// The most branches over and under zones that are kept at one point.
+const MOST_BRANCHES: usize = 16;
 /// Rounding builds up along a track that has no room to spare, so a leg that fails is tried with
 /// more slack. The most is half of what the exact check of a leg allows.
 const SLACKS_M: [f64; 4] = [ROUNDING_M, 1e-5, 1e-4, 5e-4];
 /// Keeps the grade of a leg with no run finite.
 const LEAST_RUN_M: f64 = 1e-9;
 
-/// One way of having come to a point of the track.
+/// One choice of over or under for each zone so far, with the state that it leads to.
 #[derive(Clone, Copy)]
-struct Way {
-    carried: Carried,
-    /// Its index among the ways to the point before.
+struct Branch {
+    heights: AltitudeState,
+    /// The index of its parent among the branches at the previous point.
     before: usize,
 }
 
@@ -52,7 +54,7 @@ pub(crate) fn lift_towards(
     start_m: f64,
 ) -> Option<Vec<Point3<f64>>> {
     let sweep = Sweep::easing(legs, track, start_m, allowed, eased);
-    if sweep.ways.len() < track.len() {
+    if sweep.branches.len() < track.len() {
         return None;
     }
     sweep.lift_towards(track, &sweep.narrowed_intervals()?, wanted_m)
@@ -83,8 +85,8 @@ pub(crate) fn lift_as_far_as_it_goes(
 struct Sweep<'a> {
     legs: &'a RaisedLegs,
     corridors: Vec<Corridor>,
-    /// The ways to each point that was reached, the cheapest first.
-    ways: Vec<Vec<Way>>,
+    /// The branches at each point that was reached, the cheapest first.
+    branches: Vec<Vec<Branch>>,
 }
 
 impl<'a> Sweep<'a> {
@@ -104,14 +106,14 @@ impl<'a> Sweep<'a> {
         allowed: &[Interval],
         eased: &[bool],
     ) -> Self {
-        let start = Way {
-            carried: Carried::at(start_m),
+        let start = Branch {
+            heights: AltitudeState::at(start_m),
             before: 0,
         };
         let mut sweep = Self {
             legs,
             corridors: Vec::new(),
-            ways: vec![vec![start]],
+            branches: vec![vec![start]],
         };
         for (index, &leg) in track.array_windows().enumerate() {
             let mut corridor = Corridor::default();
@@ -119,12 +121,13 @@ impl<'a> Sweep<'a> {
                 break;
             }
             corridor.is_eased = eased[index];
-            let ways = ways_after(legs, &corridor, &sweep.ways[index], allowed[index + 1]);
-            if ways.is_empty() {
+            let branches =
+                branches_after(legs, &corridor, &sweep.branches[index], allowed[index + 1]);
+            if branches.is_empty() {
                 break;
             }
             sweep.corridors.push(corridor);
-            sweep.ways.push(ways);
+            sweep.branches.push(branches);
         }
         sweep
     }
@@ -158,15 +161,15 @@ impl<'a> Sweep<'a> {
         Some(path)
     }
 
-    /// Along the cheapest way: the altitudes that both the start and the end are joined to.
+    /// Along the cheapest branch, the altitudes that are reachable from the start and from which the end is reachable.
     fn narrowed_intervals(&self) -> Option<Vec<Interval>> {
-        let mut way = *self.ways.last()?.first()?;
-        let end_m = way.carried.within.nearest_m(way.carried.reckoned_m);
+        let mut branch = *self.branches.last()?.first()?;
+        let end_m = branch.heights.reachable.nearest_m(branch.heights.nominal_m);
         let mut interval = Interval::only(end_m);
         let mut intervals = vec![interval];
-        for (corridor, ways) in self.corridors.iter().zip(&self.ways).rev() {
-            way = ways[way.before];
-            interval = carry_back(self.legs, corridor, way.carried.within, interval)?;
+        for (corridor, branches) in self.corridors.iter().zip(&self.branches).rev() {
+            branch = branches[branch.before];
+            interval = propagate_back(self.legs, corridor, branch.heights.reachable, interval)?;
             intervals.push(interval);
         }
         intervals.reverse();
@@ -189,21 +192,32 @@ impl<'a> Sweep<'a> {
     }
 }
 
-/// The ways to the end of a leg, the cheapest first, without those that a cheaper one holds.
-fn ways_after(legs: &RaisedLegs, corridor: &Corridor, ways: &[Way], allowed: Interval) -> Vec<Way> {
+/// The branches at the end of a leg, the cheapest first. One whose interval lies within a cheaper one's is dominated,
+/// and dropped.
+fn branches_after(
+    legs: &RaisedLegs,
+    corridor: &Corridor,
+    branches: &[Branch],
+    allowed: Interval,
+) -> Vec<Branch> {
     let mut all = Vec::new();
-    for (before, way) in ways.iter().enumerate() {
-        carry(legs, corridor, way.carried, |carried| {
-            let held = carried.held_to(legs, allowed);
-            all.extend(held.map(|carried| Way { carried, before }));
+    for (before, branch) in branches.iter().enumerate() {
+        propagate_altitudes(legs, corridor, branch.heights, |heights| {
+            let held = heights.restricted_to(legs, allowed);
+            all.extend(held.map(|heights| Branch { heights, before }));
         });
     }
-    all.sort_by(|a, b| a.carried.cost.total_cmp(&b.carried.cost));
-    let mut kept: Vec<Way> = Vec::new();
-    for way in all {
-        let holds_it = |cheaper: &Way| cheaper.carried.within.holds(way.carried.within, 0.0);
-        if kept.len() < MOST_WAYS && !kept.iter().any(holds_it) {
-            kept.push(way);
+    all.sort_by(|a, b| a.heights.cost.total_cmp(&b.heights.cost));
+    let mut kept: Vec<Branch> = Vec::new();
+    for branch in all {
+        let holds_it = |cheaper: &Branch| {
+            cheaper
+                .heights
+                .reachable
+                .holds(branch.heights.reachable, 0.0)
+        };
+        if kept.len() < MOST_BRANCHES && !kept.iter().any(holds_it) {
+            kept.push(branch);
         }
     }
     kept

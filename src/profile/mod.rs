@@ -14,10 +14,10 @@ mod straighten;
 mod string;
 mod track;
 
-pub(crate) use band::{Carried, Interval, carry};
-pub(crate) use fit::Soundings;
+pub(crate) use band::{AltitudeState, Interval, propagate_altitudes};
+pub(crate) use fit::GroundSamples;
 pub(crate) use lift::{
     intervals_within_band, lift_as_far_as_it_goes, lift_towards, lift_within_band,
 };
-pub(crate) use string::{Peg, Skyline, passes_over};
+pub(crate) use string::{HullVertex, Skyline, passes_over};
 pub(crate) use track::SkyTrack;

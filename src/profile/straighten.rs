@@ -14,47 +14,47 @@ use crate::search::pause;
 /// Run that is lacking costs this much more than run that is flown, so that a wider track is
 /// preferred to a circuit.
 const LACK_SURCHARGE: f64 = 0.25;
-/// What a corner must save, as a share of the whole cost.
-const CORNER_PRICE_SHARE: f64 = 1.5e-4;
-/// A change must gain this share of a corner's price, or rounding could keep the search going.
-const LEAST_GAIN_SHARE: f64 = 0.01;
-/// The step of each round, as a share of the legs beside a corner. The steps grow once more
+/// What a corner must save, as a fraction of the whole cost.
+const CORNER_PRICE_FRACTION: f64 = 1.5e-4;
+/// A change must gain this fraction of a corner's price, or rounding could keep the search going.
+const LEAST_GAIN_FRACTION: f64 = 0.01;
+/// The step of each round, as a fraction of the legs beside a corner. The steps grow once more
 /// halfway, since the corners have room again once their neighbours have settled.
-const STEP_SHARES: [f64; 8] = [0.2, 0.1, 0.05, 0.02, 0.05, 0.02, 0.008, 0.003];
-/// A new corner that bends a leg by less than this share of its length never pays.
-const LEAST_NEW_CORNER_SHARE: f64 = 0.02;
+const STEP_FRACTIONS: [f64; 8] = [0.2, 0.1, 0.05, 0.02, 0.05, 0.02, 0.008, 0.003];
+/// A new corner that bends a leg by less than this fraction of its length never pays.
+const LEAST_NEW_CORNER_FRACTION: f64 = 0.02;
 /// Enough to cross a leg at the largest step; the next, smaller step finishes the job.
 const MOST_STRIDES: usize = 6;
 
 impl SkyTrack {
     /// Removes the corners that do not pay, and moves the others to where they cost least.
     pub async fn straighten(&mut self) {
-        let mut descent = Descent::new(self);
+        let mut descent = CoordinateDescent::new(self);
         let mut span = 2;
         while span < 2 * descent.track.skylines.len() {
             descent.cut_corners(span);
             span *= 2;
             pause().await;
         }
-        for share in STEP_SHARES {
-            descent.move_corners(share);
+        for fraction in STEP_FRACTIONS {
+            descent.move_corners(fraction);
             pause().await;
         }
     }
 }
 
-struct Descent<'a> {
+struct CoordinateDescent<'a> {
     track: &'a mut SkyTrack,
     corner_price: f64,
     /// The track's cost, with the prices of its corners and of the run that it lacks.
     score: f64,
 }
 
-impl<'a> Descent<'a> {
+impl<'a> CoordinateDescent<'a> {
     fn new(track: &'a mut SkyTrack) -> Self {
         let string = track.string();
         let mut descent = Self {
-            corner_price: CORNER_PRICE_SHARE * string.cost,
+            corner_price: CORNER_PRICE_FRACTION * string.cost,
             score: 0.0,
             track,
         };
@@ -72,16 +72,16 @@ impl<'a> Descent<'a> {
         }
     }
 
-    fn move_corners(&mut self, share: f64) {
+    fn move_corners(&mut self, fraction: f64) {
         let mut corner = 1;
         while corner < self.track.places.len() {
-            if share >= LEAST_NEW_CORNER_SHARE {
-                self.bend_leg(corner - 1, share);
+            if fraction >= LEAST_NEW_CORNER_FRACTION {
+                self.bend_leg(corner - 1, fraction);
             }
             if !self.track.is_pinned[corner] {
                 let was_dropped = self.take_if_cheaper(corner - 1..corner + 1, &[]);
                 if !was_dropped {
-                    self.move_corner(corner, share);
+                    self.move_corner(corner, fraction);
                 }
             }
             corner += 1;
@@ -89,10 +89,10 @@ impl<'a> Descent<'a> {
     }
 
     /// Tries a new corner to either side of a leg's middle.
-    fn bend_leg(&mut self, leg: usize, share: f64) {
+    fn bend_leg(&mut self, leg: usize, fraction: f64) {
         let from = self.track.places[leg];
         let to = self.track.places[leg + 1];
-        let aside = at_right_angles(to - from) * share / 2.0;
+        let aside = at_right_angles(to - from) * fraction / 2.0;
         let middle = nalgebra::center(&from, &to);
         if !self.take_if_cheaper(leg..leg + 1, &[middle + aside]) {
             self.take_if_cheaper(leg..leg + 1, &[middle - aside]);
@@ -100,11 +100,11 @@ impl<'a> Descent<'a> {
     }
 
     /// Slides a corner across the track, and then along each of its legs.
-    fn move_corner(&mut self, corner: usize, share: f64) {
+    fn move_corner(&mut self, corner: usize, fraction: f64) {
         let places = &self.track.places;
         let arriving = places[corner] - places[corner - 1];
         let leaving = places[corner + 1] - places[corner];
-        let size = share * (arriving.norm() * leaving.norm()).sqrt();
+        let size = fraction * (arriving.norm() * leaving.norm()).sqrt();
         let along = arriving.normalize() * size;
         let onward = leaving.normalize() * size;
         let across = at_right_angles(along + onward) / 2.0;
@@ -115,7 +115,7 @@ impl<'a> Descent<'a> {
         }
     }
 
-    /// Line search: moves a corner by `step` for as long as that pays. Says whether it moved.
+    /// Line search: moves a corner by `step` for as long as that pays. Returns whether it moved.
     fn slide_corner(&mut self, corner: usize, step: Vector2<f64>) -> bool {
         let mut strides = 0;
         while strides < MOST_STRIDES
@@ -126,13 +126,13 @@ impl<'a> Descent<'a> {
         strides > 0
     }
 
-    /// Says whether the `replaced` legs gave way to legs through the places `between`.
+    /// Returns whether the `replaced` legs gave way to legs through the places `between`.
     fn take_if_cheaper(&mut self, replaced: Range<usize>, between: &[Point2<f64>]) -> bool {
         let Some(detour) = self.track.detour(replaced, between) else {
             return false;
         };
         let score = self.score_of(&detour.string, detour.leg_count);
-        let is_cheaper = score < self.score - self.corner_price * LEAST_GAIN_SHARE;
+        let is_cheaper = score < self.score - self.corner_price * LEAST_GAIN_FRACTION;
         if is_cheaper {
             self.score = score;
             self.track.take(detour);

@@ -9,19 +9,19 @@ use nalgebra::{Point2, Point3};
 use crate::legs::{Bound, Corridor, RaisedLegs, run_to_rise_m};
 
 /// A bend this near a point of the track is at that point.
-const SAME_PLACE_M: f64 = 1e-6;
-/// A peg that is proud of the string by less, or run that is lacking by less, is rounding.
+const BEND_AT_POINT_M: f64 = 1e-6;
+/// A vertex that is above the string by less than this, or run that is lacking by less, is rounding error.
 const ROUNDING_M: f64 = 1e-9;
 
 /// A point of a floor or of a string.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Peg {
+pub(crate) struct HullVertex {
     /// The distance along the leg or the track.
     pub along_m: f64,
     pub altitude_m: f64,
 }
 
-impl Peg {
+impl HullVertex {
     pub fn new(along_m: f64, altitude_m: f64) -> Self {
         Self {
             along_m,
@@ -29,7 +29,7 @@ impl Peg {
         }
     }
 
-    /// The cost of a straight string from here to another peg.
+    /// The cost of a straight string from here to another vertex.
     #[inline]
     pub fn cost_to(self, legs: &RaisedLegs, other: Self) -> f64 {
         let rise_m = other.altitude_m - self.altitude_m;
@@ -38,36 +38,36 @@ impl Peg {
     }
 }
 
-/// Whether a string from `before` to `after` passes over `peg` without touching it.
+/// Whether a string from `before` to `after` passes over `vertex` without touching it.
 #[inline]
-pub(crate) fn passes_over(before: Peg, peg: Peg, after: Peg) -> bool {
-    let peg_rise_m = peg.altitude_m - before.altitude_m - ROUNDING_M;
+pub(crate) fn passes_over(before: HullVertex, vertex: HullVertex, after: HullVertex) -> bool {
+    let rise_m = vertex.altitude_m - before.altitude_m - ROUNDING_M;
     let string_rise_m = after.altitude_m - before.altitude_m;
-    peg_rise_m * (after.along_m - before.along_m) <= string_rise_m * (peg.along_m - before.along_m)
+    rise_m * (after.along_m - before.along_m) <= string_rise_m * (vertex.along_m - before.along_m)
 }
 
-/// Draws a string on to one more peg, which lifts it off those that it then passes over.
+/// Extends a string to one more vertex, and removes those that it then passes over.
 #[inline]
-fn stretch_to(string: &mut Vec<Peg>, next: Peg) {
-    while let [.., before, peg] = string[..]
-        && passes_over(before, peg, next)
+fn stretch_to(string: &mut Vec<HullVertex>, next: HullVertex) {
+    while let [.., before, vertex] = string[..]
+        && passes_over(before, vertex, next)
     {
         string.pop();
     }
     string.push(next);
 }
 
-/// The only part of a leg's floor that a taut string can touch.
+/// The upper convex hull of a leg's floor, which is the only part that a taut string can touch.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Skyline {
-    pub pegs: Vec<Peg>,
+    pub vertices: Vec<HullVertex>,
     pub run_m: f64,
     /// What cost factors multiply the leg's cost by.
     pub factor: f64,
 }
 
 impl Skyline {
-    /// Becomes the skyline of a leg, and says whether the leg is open. A string passes over every
+    /// Becomes the skyline of a leg, and returns whether the leg is open. A string passes over every
     /// zone, so one that it cannot pass over closes the leg. `corridor` is working memory.
     pub fn survey(
         &mut self,
@@ -83,16 +83,16 @@ impl Skyline {
             if altitude_m.is_infinite() || altitude_m > legs.band.ceiling_m {
                 return false;
             }
-            let top = span.shares.map(|share| Bound { share, altitude_m });
+            let top = span.shares.map(|t| Bound { t, altitude_m });
             corridor.floor.extend(top);
         }
         if !corridor.zones.is_empty() {
-            corridor.floor.sort_by(|a, b| a.share.total_cmp(&b.share));
+            corridor.floor.sort_by(|a, b| a.t.total_cmp(&b.t));
         }
-        self.pegs.clear();
+        self.vertices.clear();
         for bound in &corridor.floor {
-            let peg = Peg::new(bound.share * corridor.run_m, bound.altitude_m);
-            stretch_to(&mut self.pegs, peg);
+            let vertex = HullVertex::new(bound.t * corridor.run_m, bound.altitude_m);
+            stretch_to(&mut self.vertices, vertex);
         }
         self.run_m = corridor.run_m;
         self.factor = corridor.factor;
@@ -101,9 +101,9 @@ impl Skyline {
 
     /// Becomes the skyline of the same leg from its other end.
     pub(super) fn reverse(&mut self) {
-        self.pegs.reverse();
-        for peg in &mut self.pegs {
-            peg.along_m = self.run_m - peg.along_m;
+        self.vertices.reverse();
+        for vertex in &mut self.vertices {
+            vertex.along_m = self.run_m - vertex.along_m;
         }
     }
 }
@@ -117,7 +117,7 @@ pub(super) struct Shortfall {
 }
 
 impl Shortfall {
-    /// Takes in a peg that is `rise_m` above the end and `away_m` from it.
+    /// Takes in a vertex that is `rise_m` above the end and `away_m` from it.
     fn include(&mut self, rise_m: f64, away_m: f64, grade: f64) {
         let run_m = run_to_rise_m(rise_m, grade) - away_m;
         if run_m > self.run_m + ROUNDING_M {
@@ -129,7 +129,7 @@ impl Shortfall {
 
 pub(super) struct TautString {
     /// From the start to the end, counted from the track's start.
-    pegs: Vec<Peg>,
+    vertices: Vec<HullVertex>,
     /// What must be added at the start to climb in time.
     pub climb_out: Shortfall,
     /// What must be added at the end to descend in time.
@@ -145,47 +145,54 @@ impl TautString {
         start_m: f64,
         goal_m: f64,
     ) -> Self {
-        let mut hull = vec![Peg::new(0.0, start_m)];
+        let mut hull = vec![HullVertex::new(0.0, start_m)];
         let mut run_m = 0.0;
         let mut weighted_m = 0.0;
         for skyline in skylines {
-            for peg in &skyline.pegs {
-                let along_m = run_m + peg.along_m;
-                if along_m > SAME_PLACE_M {
-                    stretch_to(&mut hull, Peg { along_m, ..*peg });
+            for vertex in &skyline.vertices {
+                let along_m = run_m + vertex.along_m;
+                if along_m > BEND_AT_POINT_M {
+                    stretch_to(&mut hull, HullVertex { along_m, ..*vertex });
                 }
             }
             run_m += skyline.run_m;
             weighted_m += skyline.run_m * skyline.factor;
         }
-        while hull.len() > 1 && hull[hull.len() - 1].along_m > run_m - SAME_PLACE_M {
+        while hull.len() > 1 && hull[hull.len() - 1].along_m > run_m - BEND_AT_POINT_M {
             hull.pop();
         }
-        stretch_to(&mut hull, Peg::new(run_m, goal_m));
+        stretch_to(&mut hull, HullVertex::new(run_m, goal_m));
 
         let mut climb_out = Shortfall::default();
         let mut let_down = Shortfall::default();
-        for peg in &hull {
-            let left_m = run_m - peg.along_m;
-            climb_out.include(peg.altitude_m - start_m, peg.along_m, legs.climb_grade);
-            let_down.include(peg.altitude_m - goal_m, left_m, legs.descent_grade);
+        for vertex in &hull {
+            let left_m = run_m - vertex.along_m;
+            climb_out.include(
+                vertex.altitude_m - start_m,
+                vertex.along_m,
+                legs.climb_grade,
+            );
+            let_down.include(vertex.altitude_m - goal_m, left_m, legs.descent_grade);
         }
 
         // The ends move outwards by the run that they lack.
-        let mut pegs = vec![Peg::new(-climb_out.run_m, start_m)];
-        for &peg in &hull[1..hull.len() - 1] {
-            stretch_to(&mut pegs, peg);
+        let mut vertices = vec![HullVertex::new(-climb_out.run_m, start_m)];
+        for &vertex in &hull[1..hull.len() - 1] {
+            stretch_to(&mut vertices, vertex);
         }
-        stretch_to(&mut pegs, Peg::new(run_m + let_down.run_m, goal_m));
+        stretch_to(
+            &mut vertices,
+            HullVertex::new(run_m + let_down.run_m, goal_m),
+        );
         let mean_factor = if run_m > 0.0 { weighted_m / run_m } else { 1.0 };
         let cost = if (climb_out.run_m + let_down.run_m).is_finite() {
-            let spans = pegs.array_windows();
+            let spans = vertices.array_windows();
             mean_factor * spans.map(|&[a, b]| a.cost_to(legs, b)).sum::<f64>()
         } else {
             f64::INFINITY
         };
         Self {
-            pegs,
+            vertices,
             climb_out,
             let_down,
             cost,
@@ -204,15 +211,18 @@ impl TautString {
         for ([from, to], skyline) in track.array_windows().zip(skylines) {
             let end_m = start_m + skyline.run_m;
             let mut points = Vec::new();
-            while next + 1 < self.pegs.len() && self.pegs[next].along_m < end_m - SAME_PLACE_M {
-                let bend = self.pegs[next];
-                if bend.along_m > start_m + SAME_PLACE_M {
+            while next + 1 < self.vertices.len()
+                && self.vertices[next].along_m < end_m - BEND_AT_POINT_M
+            {
+                let bend = self.vertices[next];
+                if bend.along_m > start_m + BEND_AT_POINT_M {
                     let place = from.lerp(to, (bend.along_m - start_m) / skyline.run_m);
                     points.push(place.coords.push(bend.altitude_m).into());
                 }
                 next += 1;
             }
-            let altitude_m = altitude_between_m(self.pegs[next - 1], self.pegs[next], end_m);
+            let altitude_m =
+                altitude_between_m(self.vertices[next - 1], self.vertices[next], end_m);
             points.push(to.coords.push(altitude_m).into());
             lifted.push(points);
             start_m = end_m;
@@ -221,12 +231,12 @@ impl TautString {
     }
 }
 
-fn altitude_between_m(before: Peg, after: Peg, along_m: f64) -> f64 {
+fn altitude_between_m(before: HullVertex, after: HullVertex, along_m: f64) -> f64 {
     let span_m = after.along_m - before.along_m;
-    let share = if span_m > 0.0 {
+    let t = if span_m > 0.0 {
         ((along_m - before.along_m) / span_m).min(1.0)
     } else {
         1.0
     };
-    before.altitude_m + (after.altitude_m - before.altitude_m) * share
+    before.altitude_m + (after.altitude_m - before.altitude_m) * t
 }

@@ -79,7 +79,7 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
         for going in legs.goings(from, to) {
             let [first, last] = going.shares;
             let mut report = |t: f64, fault| report(leg, first + (last - first) * t, fault);
-            let holding = legs.holding_on(&going);
+            let holding = &legs.holding_on(&going);
             check_leg(holding, going.ends, is_near_ground, &mut report);
             for staircase in staircases.iter_mut().filter(|_| !is_near_ground) {
                 let limit = staircase.limit;

@@ -1,9 +1,9 @@
 //! A* (Hart, Nilsson and Raphael, 1968) over states of any kind, for graphs that are not a plain
 //! grid.
 //!
-//! Each state that is reached gets a *label*: its cost and its parent. States that share a key are
-//! rivals, and a label is dropped when a rival costs no more and covers it. So one key can hold
-//! several labels, none of which is better in every way.
+//! Each state that is reached gets a *label*: its cost and its parent. States with the same key are rivals, and a label
+//! is dropped when a rival *dominates* it: the rival costs no more and covers it. So one key can hold several labels,
+//! none of which is better in every way.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -11,7 +11,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::crowding::{Crowding, Region};
+use super::exploration::{Crowding, Region};
 use super::weight::Weight;
 
 /// The index of no label.
@@ -33,8 +33,8 @@ pub trait Problem {
         true
     }
 
-    /// The cost that is left from a state. The path found is the cheapest if this is never over
-    /// the truth.
+    /// The heuristic: an estimate of the cost-to-go from a state. The path found is the cheapest if the estimate is
+    /// admissible, which means that it is never more than the true cost.
     fn estimate(&self, state: &Self::State) -> f64;
 
     /// Whether the search ends at this state.
@@ -233,7 +233,7 @@ impl<P: Problem> AStar<P> {
         self.goal = None;
     }
 
-    /// Expands up to `count` states, and says whether the search is over.
+    /// Expands up to `count` states, and returns whether the search is over.
     pub fn run(&mut self, count: u64) -> bool {
         for _ in 0..count {
             if self.expand_next().is_none() {

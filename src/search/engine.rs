@@ -1,4 +1,4 @@
-//! One face on every kind of search, by which it is run, bounded and watched.
+//! The interface by which every kind of search is run, bounded and watched.
 
 use nalgebra::Point2;
 
@@ -37,7 +37,7 @@ pub(crate) enum Nodes {
 
 /// A search in progress. However its work is cut into calls, it ends the same.
 pub(crate) trait Engine {
-    /// Expands up to `count` nodes, and says whether the search is over.
+    /// Expands up to `count` nodes, and returns whether the search is over.
     fn run(&mut self, count: u64) -> bool;
 
     /// Expands one node, unless the search is over.

@@ -2,14 +2,14 @@
 //! files.
 
 mod astar;
-mod crowding;
 mod engine;
+mod exploration;
 mod job;
 mod weight;
 
 pub use astar::{AStar, Problem, Successors};
-pub(crate) use crowding::{Crowding, Region};
 pub use engine::Expansion;
 pub(crate) use engine::{Engine, Located, Nodes};
+pub(crate) use exploration::{Crowding, Region};
 pub(crate) use job::{Job, pause};
 pub(crate) use weight::Weight;

@@ -1,4 +1,4 @@
-//! Changes that might shorten a track of arcs and straights, or rid it of a bend.
+//! The neighbourhood of the local search over arcs: changes that may shorten a track or remove a bend.
 
 use std::f64::consts::{PI, TAU};
 use std::ops::Range;
@@ -16,29 +16,29 @@ const SIZE_SPREAD: Range<f64> = 0.4..1.6;
 const SHARPEST_MERGED_TURN: f64 = 0.85 * PI;
 /// Straights that differ by less, in radians, are too near to parallel to meet.
 const LEAST_MERGED_TURN: f64 = 1e-3;
-/// A corner is cut no further than this share of the way along its straights.
+/// A corner is cut no further than this fraction of the way along its straights.
 const FARTHEST_CUT: f64 = 0.9;
 
-/// New bends in place of some of a track's.
+/// A change to a track: the bends in the range `replaced` give way to `bends`.
 pub(super) struct Change {
     pub replaced: Range<usize>,
     pub bends: Vec<Bend>,
 }
 
-/// A change as it would be, with the bends that it needs beside it.
-pub(super) struct Draft {
+/// A change, worked out on a copy of the few bends around it so that it can be checked before it is applied.
+pub(super) struct Proposal {
     /// The index in the whole track of its first bend.
     offset: usize,
     pub bends: Bends,
-    /// The sections that differ, as they are numbered in the draft.
+    /// The sections that changed, as indices into `bends`.
     pub sections: Range<usize>,
-    /// Those that they replace, as they are numbered in the whole track.
+    /// The sections that they replace, as indices into the whole track.
     pub replaced: Range<usize>,
 }
 
 impl Bends {
-    /// `None` if the change leaves some circle no straight to the next.
-    pub(super) fn draft(&self, change: Change) -> Option<Draft> {
+    /// Works out a change. `None` if two of its circles have no valid tangent.
+    pub(super) fn propose(&self, change: Change) -> Option<Proposal> {
         let Range { start, end } = change.replaced;
         // The arcs on the bends to either side change too, and those need their own neighbours.
         let offset = start.saturating_sub(2);
@@ -51,13 +51,13 @@ impl Bends {
         // A neighbour that turned a little one way may now have to turn a little the other.
         let first = (start > 0).then_some((sections.start, replaced.start, true));
         let last = (!after.is_empty()).then_some((sections.end - 1, end, false));
-        for (in_draft, in_track, keeps_entry) in first.into_iter().chain(last) {
-            if bends.loops_at(in_draft) && !self.loops_at(in_track) {
-                bends.bends[in_draft] = self.mirrored(in_track, keeps_entry)?;
+        for (in_proposal, in_track, keeps_entry) in first.into_iter().chain(last) {
+            if bends.loops_at(in_proposal) && !self.loops_at(in_track) {
+                bends.bends[in_proposal] = self.mirrored(in_track, keeps_entry)?;
                 bends = Bends::new(self.plane, bends.bends)?;
             }
         }
-        Some(Draft {
+        Some(Proposal {
             offset,
             bends,
             sections,
@@ -65,15 +65,16 @@ impl Bends {
         })
     }
 
-    pub(super) fn take(&mut self, draft: Draft) {
-        let count = draft.bends.bends.len() + draft.replaced.len() - draft.sections.len();
-        let old = draft.offset..draft.offset + count;
+    pub(super) fn apply(&mut self, proposal: Proposal) {
+        let count = proposal.bends.bends.len() + proposal.replaced.len() - proposal.sections.len();
+        let old = proposal.offset..proposal.offset + count;
         self.straights
-            .splice(old.start..old.end - 1, draft.bends.straights);
-        self.bends.splice(old, draft.bends.bends);
+            .splice(old.start..old.end - 1, proposal.bends.straights);
+        self.bends.splice(old, proposal.bends.bends);
     }
 
-    /// The changes that leave out each of these `counts` of bends from this one on, and that merge two.
+    /// The changes that remove a run of bends starting at `index`, one for each of `counts`, and the change that merges
+    /// two.
     pub(super) fn shortcuts(&self, index: usize, counts: &[usize]) -> Vec<Change> {
         let later = self.bends[index..].iter();
         let free_count = later.take_while(|bend| bend.pin.is_none()).count();
@@ -90,17 +91,17 @@ impl Bends {
         changes
     }
 
-    /// The changes that move this bend by about `share` of the sections beside it.
-    pub(super) fn moves(&self, index: usize, share: f64, random: &mut Rng) -> Vec<Change> {
+    /// The changes that move this bend by about `fraction` of the sections beside it.
+    pub(super) fn moves(&self, index: usize, fraction: f64, random: &mut Rng) -> Vec<Change> {
         match self.bends[index].pin {
-            None => self.slides(index, share, random),
-            Some(pin) => self.swings(index, pin, share, random),
+            None => self.slides(index, fraction, random),
+            Some(pin) => self.swings(index, pin, fraction, random),
         }
     }
 
-    fn slides(&self, index: usize, share: f64, random: &mut Rng) -> Vec<Change> {
+    fn slides(&self, index: usize, fraction: f64, random: &mut Rng) -> Vec<Change> {
         let typical_m =
-            share * (self.run_m(index - 1..index) * self.run_m(index..index + 1)).sqrt();
+            fraction * (self.run_m(index - 1..index) * self.run_m(index..index + 1)).sqrt();
         let [entry, exit] = self.headings(index);
         let side = self.bends[index].circle.side;
         let inwards = entry + self.turn(index) / 2.0 + side * PI / 2.0;
@@ -141,9 +142,9 @@ impl Bends {
         }
     }
 
-    /// A place of the trip stays, but the vehicle may turn the other way there, and may pass a via
-    /// point on another heading.
-    fn swings(&self, index: usize, pin: Pin, share: f64, random: &mut Rng) -> Vec<Change> {
+    /// The changes to a pinned bend. Its place is fixed, but the vehicle may turn the other way there, and may pass a
+    /// via point on another heading.
+    fn swings(&self, index: usize, pin: Pin, fraction: f64, random: &mut Rng) -> Vec<Change> {
         let Some(heading) = pin.pose.heading else {
             return Vec::new();
         };
@@ -152,7 +153,7 @@ impl Bends {
         if index > 0 && index + 1 < self.bends.len() {
             let [entry, exit] = self.headings(index);
             let turn = turn_between(entry, exit);
-            let swing = share * random_in(random, SIZE_SPREAD);
+            let swing = fraction * random_in(random, SIZE_SPREAD);
             wanted.push((entry + turn / 2.0, turn.signum()));
             wanted.push((heading + swing, side));
             wanted.push((heading - swing, side));
@@ -209,8 +210,8 @@ impl Bends {
         })
     }
 
-    /// The bend that turns the other way from the same straight, which is its entry or its exit.
-    /// `None` for a via point, which has to stay on its circle.
+    /// The mirror image of a bend: it turns the other way, and touches the same entry straight (`keeps_entry`) or exit
+    /// straight. `None` for a via point, which has to stay on its circle.
     pub(super) fn mirrored(&self, index: usize, keeps_entry: bool) -> Option<Bend> {
         let bend = self.bends[index];
         let side = -bend.circle.side;

@@ -1,8 +1,10 @@
-//! A ground track of arcs and straights, held as the circles that it turns on.
+//! A ground track of arcs and straights, stored as the list of circles that it turns on.
 //!
-//! The straights are the tangents from each circle to the next, so any list of circles is a smooth
-//! track, and moving one changes only its own arc and its two neighbours'. A *section* is the arc
-//! on one circle and the straight after it.
+//! Each straight is the tangent from one circle to the next, so any list of circles is a smooth track. Moving a circle
+//! changes only its own arc and those of its two neighbours.
+//!
+//! A *bend* is one circle. It is *pinned* if it must pass through the start, a via point or the goal, and otherwise
+//! *free*. A *section* is the arc on one bend and the straight after it.
 
 use std::f64::consts::{PI, TAU};
 use std::ops::Range;
@@ -11,20 +13,20 @@ use nalgebra::Point2;
 
 use crate::lattice::{Circle, Plane, Pose, PosedPath, Tangent, Target, turn_between};
 
-/// A corner of less than this, in radians, is rounding.
+/// A corner of less than this many radians is rounding error.
 const LEAST_CORNER: f64 = 1e-4;
-/// A place this near the one before is the same.
-const SAME_PLACE_CELLS: f64 = 1e-7;
-/// A turn of more than this is one of the other side that has gone the long way round.
+/// A point this near the previous one replaces it, so that no leg has zero length.
+const DUPLICATE_POINT_CELLS: f64 = 1e-7;
+/// A turn of more than this is a loop: the track should have turned a little the other way.
 const LONG_WAY_ROUND: f64 = 0.85 * TAU;
 
-/// A place of the trip, which the track passes on a circle.
+/// The start, a via point or the goal, which a bend's circle must pass through.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pin {
-    /// With no heading, the track starts or ends there facing any way.
+    /// A pose with no heading lets the track start or end facing any way.
     pub pose: Pose,
-    /// Its index among the places of the trip.
-    pub stop: usize,
+    /// The index of the target: 0 for the start, then each via point, then the goal.
+    pub target: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -53,26 +55,26 @@ impl Bend {
 /// The points of one section.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Section {
-    /// From where the arc begins to where the next does.
+    /// The points from the start of this arc to the start of the next.
     pub places: Vec<Point2<f64>>,
-    /// The index of the place at which it passes a place of the trip, and the index of that.
-    pub stop: Option<(usize, usize)>,
+    /// Where the section passes a target: (index in `places`, index of the target).
+    pub target: Option<(usize, usize)>,
 }
 
 impl Section {
     fn push(&mut self, place: Point2<f64>) {
         self.places
-            .pop_if(|last| (*last - place).amax() < SAME_PLACE_CELLS);
+            .pop_if(|last| (*last - place).amax() < DUPLICATE_POINT_CELLS);
         self.places.push(place);
     }
 }
 
-/// Some bends in a row, with the straights between them.
+/// A sequence of bends, with the straights between them.
 #[derive(Debug, Clone)]
 pub(crate) struct Bends {
     pub(super) plane: Plane,
     pub(super) bends: Vec<Bend>,
-    /// From each bend to the next.
+    /// The tangent from each bend to the next.
     pub(super) straights: Vec<Tangent>,
 }
 
@@ -93,14 +95,14 @@ impl Bends {
 
     /// The same track from its other end.
     pub fn reversed(self) -> Option<Self> {
-        let last_stop = self.bends.last()?.pin?.stop;
+        let last_target = self.bends.last()?.pin?.target;
         let mut bends = self.bends;
         bends.reverse();
         for bend in &mut bends {
             bend.circle.side = -bend.circle.side;
             if let Some(pin) = &mut bend.pin {
                 pin.pose.heading = pin.pose.heading.map(|heading| heading + PI);
-                pin.stop = last_stop - pin.stop;
+                pin.target = last_target - pin.target;
             }
         }
         Self::new(self.plane, bends)
@@ -110,25 +112,25 @@ impl Bends {
     pub fn of_path(plane: Plane, path: &PosedPath, goal: &Target) -> Option<Self> {
         let side = |turn: f64| if turn < 0.0 { -1.0 } else { 1.0 };
         let mut bends = Vec::new();
-        for (stop, poses) in path.poses.iter().enumerate() {
-            for (index, &[(pose, _), (_, way)]) in poses.array_windows().enumerate() {
+        for (target, poses) in path.poses.iter().enumerate() {
+            for (index, &[(pose, _), (_, dubins)]) in poses.array_windows().enumerate() {
                 bends.push(match index {
-                    0 => Bend::pinned(&plane, Pin { pose, stop }, side(way.first_turn)),
-                    _ => Bend::free(plane.circle(&pose, side(way.first_turn))),
+                    0 => Bend::pinned(&plane, Pin { pose, target }, side(dubins.first_turn)),
+                    _ => Bend::free(plane.circle(&pose, side(dubins.first_turn))),
                 });
             }
         }
-        let (_, last_way) = path.poses.last()?.last()?;
+        let (_, last_dubins) = path.poses.last()?.last()?;
         let goal = Pin {
             pose: plane.pose(goal),
-            stop: path.poses.len(),
+            target: path.poses.len(),
         };
-        bends.push(Bend::pinned(&plane, goal, side(last_way.last_turn)));
+        bends.push(Bend::pinned(&plane, goal, side(last_dubins.last_turn)));
         Self::new(plane, bends)
     }
 
-    /// Swings round each corner of a track on a circle through it, which stays outside whatever the
-    /// corner was going round. `targets` are the places of the trip, at which its `stages` meet.
+    /// Rounds each corner of a polyline with a circle through that corner, so the arc stays outside the obstacle that
+    /// the corner was avoiding. `stages` has a polyline from each of the `targets` to the next.
     pub fn round(plane: Plane, stages: &[Vec<Point2<f64>>], targets: &[Target]) -> Option<Self> {
         let mut corners: Vec<(Point2<f64>, Option<usize>)> = vec![(targets[0].at, Some(0))];
         for (stage, places) in stages.iter().enumerate() {
@@ -137,23 +139,23 @@ impl Bends {
             corners.push((targets[stage + 1].at, Some(stage + 1)));
         }
         let mut inner = Vec::new();
-        for &[(before, _), (at, stop), (after, _)] in corners.array_windows() {
+        for &[(before, _), (at, target), (after, _)] in corners.array_windows() {
             let arriving = plane.heading(at - before);
             let turn = turn_between(arriving, plane.heading(after - at));
             let pose = Pose {
                 at,
                 heading: Some(arriving + turn / 2.0),
             };
-            if stop.is_some() || turn.abs() > LEAST_CORNER {
+            if target.is_some() || turn.abs() > LEAST_CORNER {
                 inner.push(Bend {
                     circle: plane.circle(&pose, turn.signum()),
-                    pin: stop.map(|stop| Pin { pose, stop }),
+                    pin: target.map(|target| Pin { pose, target }),
                 });
             }
         }
-        let [start, goal] = [0, stages.len()].map(|stop| Pin {
-            pose: plane.pose(&targets[stop]),
-            stop,
+        let [start, goal] = [0, stages.len()].map(|target| Pin {
+            pose: plane.pose(&targets[target]),
+            target,
         });
         let sides = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]];
         let tracks = sides.into_iter().filter_map(|[first_side, last_side]| {
@@ -166,7 +168,7 @@ impl Bends {
         tracks.min_by(|a, b| run_m(a).total_cmp(&run_m(b)))
     }
 
-    /// Drops each free bend that the track would go the long way round, since it passes outside it.
+    /// Removes each free bend that the track would have to loop around, since the track already passes outside it.
     fn without_needless_loops(mut self) -> Option<Self> {
         let is_needless =
             |track: &Self, index: usize| track.bends[index].pin.is_none() && track.loops_at(index);
@@ -186,7 +188,7 @@ impl Bends {
                 if let Some(track) = tracks.last_mut().filter(|_| index > 0) {
                     track.push(place);
                 }
-                if section.stop.is_some_and(|(at, _)| at == index) {
+                if section.target.is_some_and(|(at, _)| at == index) {
                     tracks.push(vec![place]);
                 }
             }
@@ -212,7 +214,7 @@ impl Bends {
         [entry.or(pinned).or(exit), exit.or(pinned).or(entry)].map(|heading| heading.unwrap_or(0.0))
     }
 
-    /// The signed turns on a bend: up to its place of the trip if it has one, and after that.
+    /// The signed turns on a bend before and after its pin. A free bend has all of its turn in the second.
     fn turns(&self, index: usize) -> [f64; 2] {
         let bend = &self.bends[index];
         let [entry, exit] = self.headings(index);
@@ -248,7 +250,7 @@ impl Bends {
     pub(super) fn entry(&self, index: usize) -> Point2<f64> {
         let bend = &self.bends[index];
         match bend.pin {
-            // A place of the trip is met exactly, not as near as rounding allows.
+            // Using the pin itself keeps rounding from moving the target.
             Some(pin) if self.turns(index)[0] == 0.0 => pin.pose.at,
             _ => self.plane.place_on(&bend.circle, self.headings(index)[0]),
         }
@@ -272,7 +274,7 @@ impl Bends {
             at = pin.pose.at;
             heading += before_pin;
             section.push(at);
-            section.stop = Some((section.places.len() - 1, pin.stop));
+            section.target = Some((section.places.len() - 1, pin.target));
         }
         plane.trace_arc(at, heading, after_pin, &mut section.places);
         if let Some(straight) = self.straights.get(index) {

@@ -4,44 +4,44 @@
 //! Each waypoint of the present chain, with some variants of it, is a layer. A leg may join any
 //! candidate to one in a later layer, within a span. The cheapest way through is a shortest path in
 //! an acyclic graph, found a layer at a time by dynamic programming (Bellman, 1957). Checking a leg
-//! is what takes the time, so the legs into a candidate are tried in the order of a quick guess.
+//! is what takes the time, so the legs into a candidate are tried in the order of a quick estimate.
 
 use std::hint::select_unpredictable;
 
 use nalgebra::Point3;
 use rayon::prelude::*;
 
-use super::joiner::Joiner;
+use super::connector::Joiner;
 
-/// So many allowed legs into a candidate are compared, where guesses are in doubt.
+/// Where estimates are unreliable, this many valid legs into a candidate are compared.
 const LEGS_COMPARED: usize = 2;
-/// Under this doubt the guesses are trusted to pick the leg.
-const SMALL_DOUBT: f64 = 0.01;
+/// Estimates with less relative error than this are trusted to pick the best leg.
+const SMALL_ERROR: f64 = 0.01;
 /// The legs into a candidate that are checked before it is given up.
 const LEGS_TRIED: usize = 10;
 /// A variant that lengthens the chain is of use only to make room for a neighbour's move, so only
-/// one in so many is tried.
+/// one in this many is tried.
 const LONGER_VARIANT_EVERY: usize = 3;
 /// The legs in a stretch that one core works on: enough that its fixed ends hold little back.
 const STRETCH_LEGS: usize = 14;
-/// The cuts between stretches move on by so many legs each round. It shares no factor with their
+/// The cuts between stretches move on by this many legs each round. It shares no factor with their
 /// length, so they fall everywhere in turn.
 const CUT_SHIFT: usize = 5;
 
 /// Which legs that skip waypoints are tried.
 #[derive(Clone, Copy)]
 pub(super) struct Skipping {
-    /// A leg spans at most so many of the present ones.
+    /// A leg spans at most this many of the present ones.
     span: usize,
-    /// Once so many legs in a row past the same waypoints are refused, the rest are not tried.
-    refusals_believed: usize,
+    /// After this many invalid legs in a row past the same waypoints, the rest are not tried.
+    most_refusals: usize,
 }
 
 impl Skipping {
     pub const fn thorough(span: usize) -> Self {
         Self {
             span,
-            refusals_believed: usize::MAX,
+            most_refusals: usize::MAX,
         }
     }
 
@@ -50,7 +50,7 @@ impl Skipping {
     pub const fn hasty(span: usize) -> Self {
         Self {
             span,
-            refusals_believed: 4,
+            most_refusals: 4,
         }
     }
 }
@@ -106,7 +106,7 @@ impl Chain {
             }
             table.add_layer(layer, &variants);
         }
-        // The table keeps one way to each candidate, whatever corner comes next, so it can err.
+        // The table keeps one path to each candidate, whatever corner comes next, so its result may be worse.
         self.or_better(joiner, price, table.best_chain())
     }
 
@@ -168,14 +168,14 @@ impl Chain {
     }
 }
 
-/// A waypoint that the new chain may have, with the best way to it.
+/// A waypoint that the new chain may have, with the best path to it.
 #[derive(Clone, Copy)]
 struct Candidate {
     point: Point3<f64>,
     layer: usize,
-    /// Of the best chain that ends here.
+    /// The score of the best chain that ends here.
     score: f64,
-    /// Of that chain's last leg.
+    /// The cost of that chain's last leg.
     last_cost: f64,
     /// The index of the candidate that the leg comes from.
     before: usize,
@@ -186,10 +186,10 @@ struct Candidate {
 struct Layer {
     /// The index of the first, which is that waypoint itself.
     first: usize,
-    /// The true cost of the present chain up to here, and the sum of the guesses at it. Their ratio
-    /// scales the guesses at new legs nearby.
+    /// The true cost of the present chain up to here, and the sum of the estimates at it. Their ratio
+    /// scales the estimates at new legs nearby.
     cost: f64,
-    guessed: f64,
+    estimated: f64,
     /// The legs in a row from here to the latest layer that have been refused.
     refusals: usize,
 }
@@ -200,7 +200,7 @@ struct Approach {
     from: usize,
     /// The score up to the leg's start, with the prices of the corner there and of the candidate.
     score_before: f64,
-    guess: f64,
+    estimate: f64,
 }
 
 struct Table<'a> {
@@ -244,7 +244,8 @@ impl<'a> Table<'a> {
         self.layers.push(Layer {
             first: self.candidates.len(),
             cost: previous.cost + last_cost,
-            guessed: previous.guessed + self.joiner.guess(self.chain.points[layer - 1], point),
+            estimated: previous.estimated
+                + self.joiner.estimate(self.chain.points[layer - 1], point),
             refusals: 0,
         });
 
@@ -295,18 +296,20 @@ impl<'a> Table<'a> {
             }
             let there = self.layers[candidate.layer];
             let mut scale = 0.0;
-            if here.guessed > there.guessed {
-                scale = (here.cost - there.cost) / (here.guessed - there.guessed);
+            if here.estimated > there.estimated {
+                scale = (here.cost - there.cost) / (here.estimated - there.estimated);
             }
             self.approaches.push(Approach {
                 from,
                 score_before: self.score_before(from, to),
-                guess: scale,
+                estimate: scale,
             });
         }
         // In a loop of their own, with no branch to mispredict, the processor works on several at once.
         for approach in &mut self.approaches {
-            approach.guess *= self.joiner.guess(self.candidates[approach.from].point, to);
+            approach.estimate *= self
+                .joiner
+                .estimate(self.candidates[approach.from].point, to);
         }
         self.rank_next(0);
     }
@@ -316,8 +319,8 @@ impl<'a> Table<'a> {
     fn rank_next(&mut self, rank: usize) {
         let mut best = (rank, f64::INFINITY);
         for (index, approach) in self.approaches.iter().enumerate().skip(rank) {
-            let hoped = approach.score_before + approach.guess;
-            best = select_unpredictable(hoped < best.1, (index, hoped), best);
+            let expected = approach.score_before + approach.estimate;
+            best = select_unpredictable(expected < best.1, (index, expected), best);
         }
         if best.0 != rank {
             self.approaches.swap(rank, best.0);
@@ -326,7 +329,7 @@ impl<'a> Table<'a> {
 
     /// Whether legs from an earlier layer to the latest are no longer worth trying.
     fn is_out_of_sight(&self, earlier: usize, latest: usize) -> bool {
-        earlier + 1 < latest && self.layers[earlier].refusals >= self.skipping.refusals_believed
+        earlier + 1 < latest && self.layers[earlier].refusals >= self.skipping.most_refusals
     }
 
     /// Whether a variant, whose approaches are ranked, is worse than the waypoint that is `kept`.
@@ -335,15 +338,15 @@ impl<'a> Table<'a> {
             return false;
         };
         let next = self.chain.points[kept.layer + 1];
-        let onward = self.joiner.guess(variant, next) - self.joiner.guess(kept.point, next);
-        self.joiner.doubt() < SMALL_DOUBT
-            && best.score_before + best.guess + onward > kept.score + self.price
+        let onward = self.joiner.estimate(variant, next) - self.joiner.estimate(kept.point, next);
+        self.joiner.estimate_error() < SMALL_ERROR
+            && best.score_before + best.estimate + onward > kept.score + self.price
     }
 
-    /// Checks the approaches in order of promise, and gives the candidate with the best way to it.
+    /// Checks the approaches in order of their estimates, and returns the candidate with the best valid one.
     fn best_of_approaches(&mut self, mut best: Candidate) -> Candidate {
-        let doubt = self.joiner.doubt();
-        let mut left_to_compare = if doubt < SMALL_DOUBT {
+        let estimate_error = self.joiner.estimate_error();
+        let mut left_to_compare = if estimate_error < SMALL_ERROR {
             1
         } else {
             LEGS_COMPARED
@@ -357,7 +360,7 @@ impl<'a> Table<'a> {
                 self.rank_next(rank);
             }
             let approach = self.approaches[rank];
-            let at_best = approach.score_before + approach.guess * (1.0 - doubt);
+            let at_best = approach.score_before + approach.estimate * (1.0 - estimate_error);
             if at_best >= best.score {
                 break;
             }

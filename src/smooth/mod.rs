@@ -3,25 +3,25 @@
 //!
 //! | Path | Method | Files |
 //! | --- | --- | --- |
-//! | Straight legs | Shortcuts, then waypoints moved by dynamic programming | `straight`, `shortcut`, `refine`, `variants`, `chain`, `joiner` |
-//! | Arcs and straights | Turning circles moved by local search | `bends`, `bend_moves`, `curved` |
-//! | A road that minimises earthwork | The same, with its profile fitted at every step | `grader`, `road_moves` |
+//! | Straight legs | Shortcuts, then waypoints moved by dynamic programming | `straight`, `shortcut`, `refine`, `variants`, `chain`, `connector` |
+//! | Arcs and straights | Turning circles moved by local search | `bends`, `bend_moves`, `arc_optimizer` |
+//! | A road that minimises earthwork | The same, with its profile fitted at every step | `earthwork_optimizer`, `road_moves` |
 
+mod arc_optimizer;
 mod bend_moves;
 mod bends;
 mod chain;
-mod curved;
-mod grader;
-mod joiner;
+mod connector;
+mod earthwork_optimizer;
 mod refine;
 mod road_moves;
 mod shortcut;
 mod straight;
 mod variants;
 
+pub(crate) use arc_optimizer::{Curver, without_idle_points};
 pub(crate) use bends::Bends;
-pub(crate) use curved::{Curver, without_idle_points};
-pub(crate) use grader::Grader;
-pub(crate) use joiner::Joiner;
+pub(crate) use connector::Joiner;
+pub(crate) use earthwork_optimizer::Grader;
 pub(crate) use straight::Smoother;
 pub use straight::Smoothing;

@@ -8,40 +8,40 @@ use fastrand::Rng;
 use nalgebra::Point3;
 
 use super::chain::{Chain, Skipping};
-use super::joiner::Joiner;
+use super::connector::Joiner;
 use super::variants::{Variants, random_in};
 use crate::search::pause;
 
-/// The share of the best cost found that is given up for fewer waypoints...
+/// The fraction of the best cost found that is given up for fewer waypoints...
 pub(super) const SPENT_ON_WAYPOINTS: f64 = 0.003;
 /// ...and for fewer corners of a road, since each is a curve that has to be built.
 const SPENT_ON_ROAD_CORNERS: f64 = 0.01;
-/// While the cost is being lowered, all the waypoints together are priced at this share of it.
-const TOKEN_PRICE_SHARE: f64 = 4e-4;
-/// A path with fewer waypoints is priced as if it had so many, or each would be too dear.
+/// While the cost is being lowered, all the waypoints together are priced at this fraction of it.
+const BASE_PRICE_FRACTION: f64 = 4e-4;
+/// A path with fewer waypoints is priced as if it had this many, or each would be too dear.
 const FEWEST_PRICED: usize = 4;
 
 /// Tightening may skip this many points: two corners and the points put on their legs.
 const TIGHTENING: Skipping = Skipping::thorough(7);
-/// Shaking may drop one waypoint at a time...
-const SHAKING: Skipping = Skipping::hasty(2);
+/// Perturbing may drop one waypoint at a time...
+const PERTURBING: Skipping = Skipping::hasty(2);
 /// ...and thinning three.
 const THINNING: Skipping = Skipping::thorough(4);
 
-/// Refinement stops after so many passes...
+/// Refinement stops after this many passes...
 const MOST_PASSES: usize = 6;
-/// ...or one that gains less than this share of the cost.
+/// ...or one that gains less than this fraction of the cost.
 const LEAST_PASS_GAIN: f64 = 0.0012;
-/// A stretch whose pass gains less than this share is settled.
+/// A stretch whose pass gains less than this fraction is settled.
 const LEAST_STRETCH_GAIN: f64 = 0.001;
-/// A stretch is left alone when fewer than one in so many of its waypoints are unsettled.
+/// A stretch is left alone when fewer than one in this many of its waypoints are unsettled.
 const UNSETTLED_ONE_IN: usize = 5;
-/// The size of the moves in each round of a pass, as a share of the legs beside a waypoint.
-const MOVE_SHARES: [f64; 6] = [0.3, 0.15, 0.07, 0.03, 0.012, 0.005];
+/// The size of the moves in each round of a pass, as a fraction of the legs beside a waypoint.
+const MOVE_FRACTIONS: [f64; 6] = [0.3, 0.15, 0.07, 0.03, 0.012, 0.005];
 /// Smaller moves make no room for corners to be cut.
-const LEAST_SHARE_TO_TIGHTEN: f64 = 0.05;
+const LEAST_FRACTION_TO_TIGHTEN: f64 = 0.05;
 /// How far along its legs a corner is cut.
-const CUT_SHARES: Range<f64> = 0.1..0.45;
+const CUT_FRACTIONS: Range<f64> = 0.1..0.45;
 
 /// Thinning doubles the price of a waypoint until the path first costs too much. It then lowers
 /// the price by this factor...
@@ -49,15 +49,15 @@ const PRICE_BACKING_OFF: f64 = 0.7;
 /// ...and creeps up by this one until it costs too much again.
 const PRICE_CREEPING: f64 = 1.2;
 /// The size of the moves that take up the slack that a dropped waypoint leaves.
-const THINNING_MOVE_SHARES: Range<f64> = 0.03..0.13;
-/// A path with fewer waypoints is shaken even when none was dropped, as that costs little.
+const THINNING_MOVE_FRACTIONS: Range<f64> = 0.03..0.13;
+/// A path with fewer waypoints than this is perturbed even when none was dropped, as that costs little.
 const FEW_WAYPOINTS: usize = 28;
-/// The largest moves of a squeeze, as a share of the legs beside a waypoint.
-const SQUEEZING_SHARE: f64 = 0.6;
+/// The largest moves of a squeeze, as a fraction of the legs beside a waypoint.
+const SQUEEZING_FRACTION: f64 = 0.6;
 
-/// The price of a waypoint while the cost is being lowered: just enough to drop an idle one.
-pub(super) fn token_price(cost: f64, waypoints: usize) -> f64 {
-    TOKEN_PRICE_SHARE * cost / waypoints.max(FEWEST_PRICED) as f64
+/// The price of a waypoint while the cost is being lowered. It is just enough to remove one that does nothing.
+pub(super) fn base_price(cost: f64, waypoints: usize) -> f64 {
+    BASE_PRICE_FRACTION * cost / waypoints.max(FEWEST_PRICED) as f64
 }
 
 /// A generator of its own for each stretch and round, whichever core works on it.
@@ -66,28 +66,28 @@ fn generator(round: usize, first: usize) -> Rng {
 }
 
 impl Chain {
-    pub fn token_price(&self) -> f64 {
-        token_price(self.cost(), self.points.len())
+    pub fn base_price(&self) -> f64 {
+        base_price(self.cost(), self.points.len())
     }
 
-    /// Cuts corners, between points `share` of the way along the path's own legs.
-    pub fn tightened(&self, joiner: &Joiner, share: f64, price: f64) -> Self {
-        let dense = self.parted(joiner, &[share, 1.0 - share]);
+    /// Cuts corners, between points `fraction` of the way along the path's own legs.
+    pub fn tightened(&self, joiner: &Joiner, fraction: f64, price: f64) -> Self {
+        let dense = self.subdivided(joiner, &[fraction, 1.0 - fraction]);
         let tightened = dense.improved(joiner, TIGHTENING, price, |_, _| {});
         self.or_better(joiner, price, tightened)
     }
 
     /// Tries a new waypoint beside the middle of each leg. Where the cost is not the length, a
     /// longer way may be a cheaper one, and no cut corner finds that.
-    fn bowed(&self, joiner: &Joiner, share: f64, price: f64, random: &mut Rng) -> Self {
+    fn bowed(&self, joiner: &Joiner, fraction: f64, price: f64, random: &mut Rng) -> Self {
         let bowed = self
-            .parted(joiner, &[0.5])
-            .shaken(joiner, share, price, random);
+            .subdivided(joiner, &[0.5])
+            .perturbed(joiner, fraction, price, random);
         self.or_better(joiner, price, bowed)
     }
 
-    /// The same path with more waypoints, at these shares of each leg.
-    fn parted(&self, joiner: &Joiner, shares: &[f64]) -> Self {
+    /// The same path with more waypoints, at these fractions of each leg.
+    fn subdivided(&self, joiner: &Joiner, shares: &[f64]) -> Self {
         // The parts of a leg may be under the least length, so with one no leg is parted. On ground
         // that costs nothing a waypoint has no price, and the new ones would never be dropped.
         if joiner.min_leg_m > 0.0 || self.cost() == 0.0 {
@@ -97,7 +97,7 @@ impl Chain {
         for &[from, to] in self.points.array_windows() {
             let inner = shares
                 .iter()
-                .map(|&share| joiner.legs.settled(from.lerp(&to, share)));
+                .map(|&fraction| joiner.legs.settled(from.lerp(&to, fraction)));
             for end in inner.chain([to]) {
                 let start = dense.points[dense.costs.len()];
                 dense.push(end, joiner.legs.price(start, end));
@@ -110,7 +110,7 @@ impl Chain {
     pub async fn refined(mut self, joiner: &Joiner<'_>) -> Self {
         let mut settled: Vec<Point3<f64>> = Vec::new();
         for pass in 0..MOST_PASSES {
-            let price = self.token_price();
+            let price = self.base_price();
             let score_before = self.score(joiner, 0.0);
             let newly_settled = Mutex::new(Vec::new());
             self = self.by_stretches(joiner, pass, |first, stretch| {
@@ -144,12 +144,12 @@ impl Chain {
 
     fn after_a_pass(&self, joiner: &Joiner, price: f64, random: &mut Rng) -> Self {
         let mut chain = self.clone();
-        for share in MOVE_SHARES {
-            chain = chain.shaken(joiner, share, price, random);
-            if share > LEAST_SHARE_TO_TIGHTEN {
-                chain = chain.tightened(joiner, random_in(random, CUT_SHARES), price);
+        for fraction in MOVE_FRACTIONS {
+            chain = chain.perturbed(joiner, fraction, price, random);
+            if fraction > LEAST_FRACTION_TO_TIGHTEN {
+                chain = chain.tightened(joiner, random_in(random, CUT_FRACTIONS), price);
                 if joiner.may_gain_by_bowing() {
-                    chain = chain.bowed(joiner, share, price, random);
+                    chain = chain.bowed(joiner, fraction, price, random);
                 }
             }
         }
@@ -160,8 +160,8 @@ impl Chain {
     /// unless they `may_move`.
     pub async fn thinned(mut self, joiner: &Joiner<'_>, allowed: f64, may_move: bool) -> Self {
         // No waypoint is worth more than all that may be spent.
-        let dearest = 2.0 * share_to_spend(joiner) * allowed;
-        let mut price = 2.0 * self.token_price();
+        let dearest = 2.0 * fraction_to_spend(joiner) * allowed;
+        let mut price = 2.0 * self.base_price();
         let mut has_overshot = false;
         let mut round = 0;
         while self.points.len() > 2 && price > 0.0 && price < dearest {
@@ -193,34 +193,34 @@ impl Chain {
                 return thinner;
             }
             let mut random = generator(round, first);
-            let share = random_in(&mut random, THINNING_MOVE_SHARES);
-            thinner.shaken(joiner, share, price, &mut random)
+            let fraction = random_in(&mut random, THINNING_MOVE_FRACTIONS);
+            thinner.perturbed(joiner, fraction, price, &mut random)
         })
     }
 
-    /// One round of wide moves, made to be rid of waypoints that cost `price` each.
+    /// A *squeeze*: one round of wide random moves, made to remove waypoints that cost `price` each.
     pub fn squeezed(&self, joiner: &Joiner, price: f64, random: &mut Rng) -> Self {
-        let share = SQUEEZING_SHARE * random.f64().powi(2);
-        let shaken = self.shaken(joiner, share, price, random);
-        shaken.improved(joiner, THINNING, price, |index, out| {
-            let mut variants = Variants::of(joiner, &shaken, index, out);
+        let fraction = SQUEEZING_FRACTION * random.f64().powi(2);
+        let perturbed = self.perturbed(joiner, fraction, price, random);
+        perturbed.improved(joiner, THINNING, price, |index, out| {
+            let mut variants = Variants::of(joiner, &perturbed, index, out);
             variants.add_wide(random);
             variants.add_simpler();
         })
     }
 
-    /// One round of moves, each about `share` of the legs beside the waypoint.
-    fn shaken(&self, joiner: &Joiner, share: f64, price: f64, random: &mut Rng) -> Self {
-        self.improved(joiner, SHAKING, price, |index, out| {
+    /// One round of moves, each about `fraction` of the legs beside the waypoint.
+    fn perturbed(&self, joiner: &Joiner, fraction: f64, price: f64, random: &mut Rng) -> Self {
+        self.improved(joiner, PERTURBING, price, |index, out| {
             let mut variants = Variants::of(joiner, self, index, out);
-            variants.add_near(share, random);
+            variants.add_near(fraction, random);
             variants.add_simpler();
         })
     }
 }
 
-/// The share of a path's cost that is given up for fewer waypoints.
-pub(super) fn share_to_spend(joiner: &Joiner) -> f64 {
+/// The fraction of a path's cost that is given up for fewer waypoints.
+pub(super) fn fraction_to_spend(joiner: &Joiner) -> f64 {
     match joiner.is_road() {
         true => SPENT_ON_ROAD_CORNERS,
         false => SPENT_ON_WAYPOINTS,

@@ -17,7 +17,7 @@ use crate::lattice::{Plane, Pose, turn_between, unit};
 const SIZE_SPREAD: Range<f64> = 0.5..1.5;
 /// A straight that is too short is made this many times the least leg, since a neighbour may yet change sides.
 const SPARE_LENGTH: f64 = 1.004;
-/// Pushing one pair apart may crowd the next, so the chain is gone over so many times.
+/// Pushing one pair apart may crowd the next, so the chain is gone over this many times.
 const SETTLING_ROUNDS: usize = 3;
 /// The most bends that move aside together.
 const MOST_SHIFTED: usize = 4;
@@ -106,7 +106,7 @@ impl Bends {
         }
     }
 
-    /// Mirrors each inner bend that would be a loop. Says whether there was one.
+    /// Mirrors each inner bend that would be a loop. Returns whether there was one.
     fn turn_the_short_way(&self, chain: &mut [Bend]) -> bool {
         let any_length = Plane {
             min_leg_m: 0.0,
@@ -127,7 +127,7 @@ impl Bends {
         has_changed
     }
 
-    /// Moves a bend away from a neighbour until the straight between them is long enough. Says whether it had to.
+    /// Moves a bend away from a neighbour until the straight between them is long enough. Returns whether it had to.
     fn push_away(&self, neighbour: Bend, bend: &mut Bend) -> bool {
         let plane = &self.plane;
         let offset_m = (bend.circle.side - neighbour.circle.side) * plane.radius_m;

@@ -3,7 +3,7 @@
 //! Müller and Schaeffer (2004), with the exact check of a leg as the test of sight.
 
 use super::chain::Chain;
-use super::joiner::Joiner;
+use super::connector::Joiner;
 
 /// A shortcut that costs the same as the legs it replaces, but for rounding, is taken.
 const ROUNDING: f64 = 1e-9;
@@ -30,7 +30,7 @@ pub(super) fn rough_shortcut(joiner: &Joiner, path: &Chain) -> Chain {
 }
 
 fn shortcut_trying(joiner: &Joiner, path: &Chain, tried_singly: usize) -> Chain {
-    let sight = Sight::along(joiner, path, tried_singly);
+    let sight = LineOfSight::along(joiner, path, tried_singly);
     let leads_on = sight.leads_on();
     let mut chain = Chain::starting_at(path.points[0]);
     let mut from = 0;
@@ -53,19 +53,19 @@ fn shortcut_trying(joiner: &Joiner, path: &Chain, tried_singly: usize) -> Chain 
 /// The legs of a path up to one of its points.
 #[derive(Clone, Copy, Default)]
 struct Total {
-    /// Of those that keep the limits.
+    /// The cost of those that are valid.
     cost: f64,
     broken: usize,
 }
 
-struct Sight<'a> {
+struct LineOfSight<'a> {
     joiner: &'a Joiner<'a>,
     path: &'a Chain,
     totals: Vec<Total>,
     tried_singly: usize,
 }
 
-impl<'a> Sight<'a> {
+impl<'a> LineOfSight<'a> {
     fn along(joiner: &'a Joiner<'a>, path: &'a Chain, tried_singly: usize) -> Self {
         let mut total = Total::default();
         let mut totals = vec![total];
@@ -85,7 +85,7 @@ impl<'a> Sight<'a> {
         }
     }
 
-    /// The cost of one leg between two points of the path, if it is allowed and no dearer.
+    /// The cost of one leg between two points of the path, if it is allowed and no more expensive.
     fn join(&self, from: usize, to: usize) -> Option<f64> {
         let mut replaced = self.totals[to].cost - self.totals[from].cost;
         if self.totals[to].broken > self.totals[from].broken {

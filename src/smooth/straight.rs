@@ -1,31 +1,31 @@
-//! The course of smoothing a path of straight legs: shortcuts, refinement, and thinning.
+//! The steps of smoothing a path of straight legs: shortcuts, refinement and thinning.
 
 use fastrand::Rng;
 use nalgebra::Point3;
 
 use super::chain::{Chain, Skipping};
-use super::joiner::Joiner;
-use super::refine::share_to_spend;
+use super::connector::Joiner;
+use super::refine::fraction_to_spend;
 use super::shortcut::{rough_shortcut, shortcut};
 use crate::legs::Legs;
 use crate::search::pause;
 
 /// The farthest point in sight may lie past a bend that was better taken closely. So a second
-/// start is made from the cheapest chain whose legs skip at most so many points...
+/// start is made from the cheapest chain whose legs skip at most this many points...
 const CLOSE_SPAN: usize = 6;
-/// ...with a waypoint priced at this share of a mean leg.
-const CLOSE_PRICE_SHARE: f64 = 1e-3;
+/// ...with a waypoint priced at this fraction of a mean leg.
+const CLOSE_PRICE_FRACTION: f64 = 1e-3;
 /// Where corners are cut, in turn, when waypoints must stay on the path's own course.
 const LINE_OF_SIGHT_CUTS: [f64; 4] = [0.3, 0.15, 0.4, 0.05];
-/// A route may cost this share more than it is allowed to, which is rounding.
+/// A route may cost this fraction more than it is allowed to, which is rounding.
 const ROUNDING: f64 = 1e-9;
 
 /// The rounds of squeezing that a road gets. Its grade and its banks hold each corner so tightly
 /// that thinning's small moves seldom free one.
 const ROAD_SQUEEZES: i32 = 20;
-/// In a squeeze, a waypoint is first priced at this share of a mean leg...
-const FIRST_SQUEEZE_PRICE_SHARE: f64 = 0.01;
-/// ...and so many times dearer in each round...
+/// In a squeeze, a waypoint is first priced at this fraction of a mean leg...
+const FIRST_SQUEEZE_PRICE_FRACTION: f64 = 0.01;
+/// ...and this many times more expensive in each round...
 const SQUEEZE_PRICE_GROWTH: f64 = 1.2;
 /// ...up to this round, when it is worth about 90 legs.
 const DEAREST_SQUEEZE_ROUND: i32 = 50;
@@ -101,12 +101,12 @@ impl Smoother<'_> {
             }
             chain = chain.refined(&joiner).await;
         } else {
-            for share in LINE_OF_SIGHT_CUTS {
-                chain = chain.tightened(&joiner, share, chain.token_price());
+            for fraction in LINE_OF_SIGHT_CUTS {
+                chain = chain.tightened(&joiner, fraction, chain.base_price());
                 pause().await;
             }
         }
-        let allowed = (chain.cost() * (1.0 + share_to_spend(&joiner))).min(most_cost);
+        let allowed = (chain.cost() * (1.0 + fraction_to_spend(&joiner))).min(most_cost);
         chain = chain.thinned(&joiner, allowed, is_full).await;
         if is_full && joiner.is_road() {
             chain = with_fewer_corners(&joiner, chain, allowed).await;
@@ -156,7 +156,7 @@ impl Smoother<'_> {
 /// What a waypoint is worth in a round of squeezing, where a mean leg costs `leg_cost`.
 fn squeeze_price(leg_cost: f64, round: i32) -> f64 {
     let growth = SQUEEZE_PRICE_GROWTH.powi(round.min(DEAREST_SQUEEZE_ROUND));
-    leg_cost * FIRST_SQUEEZE_PRICE_SHARE * growth
+    leg_cost * FIRST_SQUEEZE_PRICE_FRACTION * growth
 }
 
 /// Squeezes a road, as far as it then costs at most `allowed`.
@@ -174,7 +174,7 @@ async fn with_fewer_corners(joiner: &Joiner<'_>, mut road: Chain, allowed: f64) 
 }
 
 fn close_shortcuts(joiner: &Joiner, path: &Chain) -> Chain {
-    let price = CLOSE_PRICE_SHARE * path.cost() / path.points.len() as f64;
+    let price = CLOSE_PRICE_FRACTION * path.cost() / path.points.len() as f64;
     let close = path.improved(joiner, Skipping::thorough(CLOSE_SPAN), price, |_, _| {});
     rough_shortcut(joiner, &close)
 }

@@ -8,28 +8,28 @@ use fastrand::Rng;
 use nalgebra::{Point3, Vector3};
 
 use super::chain::Chain;
-use super::joiner::Joiner;
+use super::connector::Joiner;
 
 /// Each move is this many times the size asked for, at random, so that no two rounds try the same.
 const SIZE_SPREAD: Range<f64> = 0.4..1.6;
-/// A waypoint slides no further than this share of the way to its neighbour.
+/// A waypoint slides no further than this fraction of the way to its neighbour.
 const FARTHEST_SLIDE: f64 = 0.9;
-/// The share of sideways moves in a band that keep their height above the ground.
-const FOLLOWING_SHARE: f64 = 0.7;
-/// A move up or down is this share of one sideways, as legs are seldom steep...
-const LIFT_SHARE: f64 = 0.3;
+/// The fraction of sideways moves in a band that keep their height above the ground.
+const FOLLOWING_FRACTION: f64 = 0.7;
+/// A move up or down is this fraction of one sideways, as legs are seldom steep...
+const LIFT_FRACTION: f64 = 0.3;
 /// ...times this, at random.
 const LIFT_SPREAD: Range<f64> = 0.2..1.2;
 /// The wide moves that are tried for a waypoint.
 const WIDE_MOVES: usize = 8;
-/// They go up to this share of the distance between its neighbours...
-const WIDE_REACH_SHARE: f64 = 0.7;
-/// ...and rise by this share of that, at random. Up is more often the way past something.
-const WIDE_LIFT_SHARE: f64 = 0.2;
+/// They go up to this fraction of the distance between its neighbours...
+const WIDE_REACH_FRACTION: f64 = 0.7;
+/// ...and rise by this fraction of that, at random. Up is more often the way past something.
+const WIDE_LIFT_FRACTION: f64 = 0.2;
 const WIDE_LIFT_SPREAD: Range<f64> = -0.3..0.7;
 /// A corner of more than this, in radians, may be a tooth of a zigzag.
 const TOOTH_ANGLE: f64 = 0.8;
-/// Keeps the share of a leg with no length finite.
+/// Keeps the fraction of a leg with no length finite.
 const LEAST_LENGTH_M: f64 = 1e-9;
 
 pub(super) fn random_in(random: &mut Rng, range: Range<f64>) -> f64 {
@@ -65,12 +65,12 @@ impl<'a> Variants<'a> {
         }
     }
 
-    /// Moves of about `share` of the legs beside the waypoint.
-    pub fn add_near(&mut self, share: f64, random: &mut Rng) {
+    /// Moves of about `fraction` of the legs beside the waypoint.
+    pub fn add_near(&mut self, fraction: f64, random: &mut Rng) {
         let at = self.at;
         let [back_m, on_m] = [self.before, self.after]
             .map(|other| self.joiner.metres(other - at).norm().max(LEAST_LENGTH_M));
-        let typical_m = share * (back_m * on_m).sqrt();
+        let typical_m = fraction * (back_m * on_m).sqrt();
 
         // Sliding along one leg keeps that leg within the limits, which no other move is sure to.
         for (other, length_m) in [(self.before, back_m), (self.after, on_m)] {
@@ -84,7 +84,7 @@ impl<'a> Variants<'a> {
         let aside = self.joiner.step(TAU * random.f64(), size_m);
         let band = self.joiner.legs.band();
         let follows =
-            band.is_some_and(|band| band.follows_ground()) && random.f64() < FOLLOWING_SHARE;
+            band.is_some_and(|band| band.follows_ground()) && random.f64() < FOLLOWING_FRACTION;
         let terrain = &self.joiner.legs.terrain;
         for step in [aside, -aside] {
             let mut rise_m = 0.0;
@@ -95,7 +95,7 @@ impl<'a> Variants<'a> {
         }
 
         if let Some(band) = band {
-            let most_m = (size_m * LIFT_SHARE).min(2.0 * share * band.depth_m());
+            let most_m = (size_m * LIFT_FRACTION).min(2.0 * fraction * band.depth_m());
             let lift = Vector3::z() * most_m * random_in(random, LIFT_SPREAD);
             self.add(at + lift);
             self.add(at - lift);
@@ -106,9 +106,9 @@ impl<'a> Variants<'a> {
     pub fn add_wide(&mut self, random: &mut Rng) {
         let across_m = self.joiner.metres(self.after - self.before).xy().norm();
         for _ in 0..WIDE_MOVES {
-            let size_m = across_m * WIDE_REACH_SHARE * random.f64();
+            let size_m = across_m * WIDE_REACH_FRACTION * random.f64();
             let step = self.joiner.step(TAU * random.f64(), size_m);
-            let most_m = (size_m * WIDE_LIFT_SHARE).min(self.joiner.band_depth_m());
+            let most_m = (size_m * WIDE_LIFT_FRACTION).min(self.joiner.band_depth_m());
             self.add(self.at + step.push(most_m * random_in(random, WIDE_LIFT_SPREAD)));
         }
     }
@@ -138,12 +138,12 @@ impl<'a> Variants<'a> {
             metres.xy().push(metres.z * height_weight)
         });
         let normal = onward_m.cross(&backward_m);
-        let onward_share = gap_m.cross(&backward_m).dot(&normal) / normal.norm_squared();
-        let backward_share = gap_m.cross(&onward_m).dot(&normal) / normal.norm_squared();
-        let on_first = self.at + onward * onward_share;
-        let on_second = self.after + backward * backward_share;
+        let onward_fraction = gap_m.cross(&backward_m).dot(&normal) / normal.norm_squared();
+        let backward_fraction = gap_m.cross(&onward_m).dot(&normal) / normal.norm_squared();
+        let on_first = self.at + onward * onward_fraction;
+        let on_second = self.after + backward * backward_fraction;
         let middle = nalgebra::center(&on_first.xy(), &on_second.xy());
-        let keeps_both_legs = onward_share > -1.0 && backward_share > -1.0;
+        let keeps_both_legs = onward_fraction > -1.0 && backward_fraction > -1.0;
         let is_on_map = self.joiner.legs.terrain.frame().holds(middle);
         (keeps_both_legs && is_on_map)
             .then(|| middle.coords.push(on_first.z.max(on_second.z)).into())

@@ -60,7 +60,7 @@ impl Batch {
         &self.entries[self.done..]
     }
 
-    /// Takes the next entries whose keys are under `bound`, and finds their offers. Says whether there were any.
+    /// Takes the next entries whose keys are under `bound`, and finds their offers. Returns whether there were any.
     #[inline(always)]
     pub fn refill<S: Simd>(
         &mut self,

@@ -183,7 +183,7 @@ impl Queue {
         entries.push(entry);
     }
 
-    /// Leaves the emptied bucket for the next that may hold anything. Says whether there is one.
+    /// Leaves the emptied bucket for the next that may hold anything. Returns whether there is one.
     #[inline(always)]
     fn advance(&mut self) -> bool {
         self.recycle(self.current);

@@ -172,7 +172,7 @@ impl GridSearch {
         self.bound = cost * self.scales.g;
     }
 
-    /// Expands up to `count` nodes, and says whether the search is over.
+    /// Expands up to `count` nodes, and returns whether the search is over.
     pub fn run(&mut self, mut count: u64) -> bool {
         while count > 0 {
             if !self.find_work() {
@@ -240,7 +240,7 @@ impl GridSearch {
         }
     }
 
-    /// Refills the batch if it is done, and says whether any node waits in it.
+    /// Refills the batch if it is done, and returns whether any node waits in it.
     fn find_work(&mut self) -> bool {
         if self.batch.done < self.batch.entries.len() {
             return true;

@@ -7,7 +7,7 @@ use nalgebra::Vector2;
 
 use super::choices::Choices;
 use super::dense::DenseTile;
-use super::grades::BAND_ROWS;
+use super::grades::SLAB_ROWS;
 use super::kernel::Kernel;
 use super::links::LinkLists;
 use super::neighbourhood::{APRON, Flags, Neighbourhood, OWN, OWN_COLUMNS};
@@ -19,7 +19,7 @@ use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{AREA, LANES, SIDE, Tile};
 use crate::legs::Legs;
 
-const BAND_CELLS: usize = BAND_ROWS * SIDE;
+const SLAB_CELLS: usize = SLAB_ROWS * SIDE;
 
 /// Working memory, kept for the thread's next tile.
 struct Workspace {
@@ -99,20 +99,20 @@ fn dense<S: Simd>(
     let mut dense = DenseTile::closed(moves);
     let mut rows = [[0.0; SIDE]; SIDE];
     let mut columns = [[0.0; SIDE]; SIDE];
-    for (way, kept) in chosen().take(short_count) {
-        price_everywhere(simd, &kernel, way, kept, &mut rows);
-        dense.set(simd, way.offset, &rows, &mut columns);
-        link_those_leaving(way.offset, kept, &rows, links);
+    for (grid_move, kept) in chosen().take(short_count) {
+        price_everywhere(simd, &kernel, grid_move, kept, &mut rows);
+        dense.set(simd, grid_move.offset, &rows, &mut columns);
+        link_those_leaving(grid_move.offset, kept, &rows, links);
     }
-    for (way, kept) in chosen().skip(short_count) {
-        for first_row in OWN.step_by(BAND_ROWS) {
-            price_band(
+    for (grid_move, kept) in chosen().skip(short_count) {
+        for first_row in OWN.step_by(SLAB_ROWS) {
+            price_slab(
                 &kernel,
-                way,
+                grid_move,
                 kept,
                 first_row,
                 #[inline(always)]
-                |column, row, cost| links.add(column, row, way.offset, cost),
+                |column, row, cost| links.add(column, row, grid_move.offset, cost),
             );
         }
     }
@@ -125,20 +125,21 @@ fn dense<S: Simd>(
 fn price_everywhere<S: Simd>(
     simd: S,
     kernel: &Kernel<S>,
-    way: &Move,
+    grid_move: &Move,
     kept: &Flags,
     rows: &mut Lines,
 ) {
     let closed = f32x8::splat(simd, f32::INFINITY);
-    for (first_row, lines) in OWN.step_by(BAND_ROWS).zip(rows.chunks_exact_mut(BAND_ROWS)) {
-        let aims = kernel.aims(way, first_row);
-        for (in_band, line) in lines.iter_mut().enumerate() {
-            let row = first_row + in_band;
+    for (first_row, lines) in OWN.step_by(SLAB_ROWS).zip(rows.chunks_exact_mut(SLAB_ROWS)) {
+        let headings = kernel.headings(grid_move, first_row);
+        for (in_slab, line) in lines.iter_mut().enumerate() {
+            let row = first_row + in_slab;
             let open = Group {
                 first: APRON,
                 lanes: (kept[row] & OWN_COLUMNS) >> APRON,
             };
-            let costs: [_; SIDE / LANES] = kernel.costs(way, &aims.of_row(in_band), row, &open);
+            let costs: [_; SIDE / LANES] =
+                kernel.costs(grid_move, &headings.of_row(in_slab), row, &open);
             for (vector, line) in line.chunks_exact_mut(LANES).enumerate() {
                 let lanes = open.lanes >> (vector * LANES) & ALL_LANES;
                 let is_open = mask32x8::from_bitmask(simd, lanes);
@@ -168,27 +169,27 @@ fn link_those_leaving(offset: Vector2<i32>, kept: &Flags, costs: &Lines, links: 
     }
 }
 
-/// Visits each of the tile's cells in one band from which a move is `kept`: its column and row in the tile, and the cost.
+/// Visits each of the tile's cells in one slab from which a move is `kept`: its column and row in the tile, and the cost.
 #[inline(always)]
-fn price_band<S: Simd>(
+fn price_slab<S: Simd>(
     kernel: &Kernel<S>,
-    way: &Move,
+    grid_move: &Move,
     kept: &Flags,
     first_row: usize,
     mut visit: impl FnMut(usize, usize, f32),
 ) {
     let mut rows_with_any = 0;
-    for (in_band, cells) in kept[first_row..][..BAND_ROWS].iter().enumerate() {
-        rows_with_any |= u64::from(cells & OWN_COLUMNS != 0) << in_band;
+    for (in_slab, cells) in kept[first_row..][..SLAB_ROWS].iter().enumerate() {
+        rows_with_any |= u64::from(cells & OWN_COLUMNS != 0) << in_slab;
     }
     if rows_with_any == 0 {
         return;
     }
-    let aims = kernel.aims(way, first_row);
-    for in_band in SetBits(rows_with_any) {
-        let row = first_row + in_band;
+    let headings = kernel.headings(grid_move, first_row);
+    for in_slab in SetBits(rows_with_any) {
+        let row = first_row + in_slab;
         for group in Groups(kept[row] & OWN_COLUMNS) {
-            let [costs] = kernel.costs(way, &aims.of_row(in_band), row, &group);
+            let [costs] = kernel.costs(grid_move, &headings.of_row(in_slab), row, &group);
             let costs = costs.to_array();
             for lane in SetBits(group.lanes) {
                 // The remainders change nothing, but spare the checks of bounds.
@@ -199,12 +200,12 @@ fn price_band<S: Simd>(
     }
 }
 
-/// The kernel prices a band move by move, and A* wants its edges cell by cell.
+/// The kernel prices a slab move by move, and A* wants its edges cell by cell.
 #[derive(Default)]
 struct CellLists {
-    /// The edges of one band, with room for every move from each cell.
-    band_edges: Vec<u32>,
-    /// The edges of the bands so far, with no gaps.
+    /// The edges of one slab, with room for every move from each cell.
+    slab_edges: Vec<u32>,
+    /// The edges of the slabs so far, with no gaps.
     edges: Vec<u32>,
 }
 
@@ -212,13 +213,13 @@ impl CellLists {
     #[inline(always)]
     fn list<S: Simd>(&mut self, kernel: &Kernel<S>, list: &[Move], kept: &[Flags]) -> EdgeTile {
         self.edges.clear();
-        self.band_edges.resize(BAND_CELLS * list.len(), 0);
+        self.slab_edges.resize(SLAB_CELLS * list.len(), 0);
         let mut starts = [0; AREA + 1];
         // A cell's edges end where the next one's start.
-        let ends_by_band = starts[1..].chunks_exact_mut(BAND_CELLS);
-        for (first_row, ends) in OWN.step_by(BAND_ROWS).zip(ends_by_band) {
-            let counts = self.fill_band(kernel, list, kept, first_row);
-            let cells = self.band_edges.chunks_exact(list.len()).zip(counts);
+        let ends_by_slab = starts[1..].chunks_exact_mut(SLAB_CELLS);
+        for (first_row, ends) in OWN.step_by(SLAB_ROWS).zip(ends_by_slab) {
+            let counts = self.fill_slab(kernel, list, kept, first_row);
+            let cells = self.slab_edges.chunks_exact(list.len()).zip(counts);
             for ((room, count), end) in cells.zip(ends) {
                 self.edges.extend_from_slice(&room[..count]);
                 *end = self.edges.len() as u32;
@@ -227,27 +228,27 @@ impl CellLists {
         EdgeTile::new(starts, &self.edges)
     }
 
-    /// Fills `band_edges`, and counts the edges of each cell.
+    /// Fills `slab_edges`, and counts the edges of each cell.
     #[inline(always)]
-    fn fill_band<S: Simd>(
+    fn fill_slab<S: Simd>(
         &mut self,
         kernel: &Kernel<S>,
         list: &[Move],
         kept: &[Flags],
         first_row: usize,
-    ) -> [usize; BAND_CELLS] {
-        let mut counts = [0; BAND_CELLS];
-        for (way, kept) in list.iter().zip(kept) {
-            let hop = Hop::new(way.offset.x, way.offset.y);
-            price_band(
+    ) -> [usize; SLAB_CELLS] {
+        let mut counts = [0; SLAB_CELLS];
+        for (grid_move, kept) in list.iter().zip(kept) {
+            let hop = Hop::new(grid_move.offset.x, grid_move.offset.y);
+            price_slab(
                 kernel,
-                way,
+                grid_move,
                 kept,
                 first_row,
                 #[inline(always)]
                 |column, row, cost| {
-                    let cell = row % BAND_ROWS * SIDE + column;
-                    self.band_edges[cell * list.len() + counts[cell]] = Edge::new(hop, cost).0;
+                    let cell = row % SLAB_ROWS * SIDE + column;
+                    self.slab_edges[cell * list.len() + counts[cell]] = Edge::new(hop, cost).0;
                     counts[cell] += 1;
                 },
             );

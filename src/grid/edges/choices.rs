@@ -52,8 +52,8 @@ impl Choices {
             kernel.survey(&mut self.sectors);
         }
         let in_pairs = is_adaptive && kernel.is_reversible();
-        for (index, way) in list.iter().enumerate() {
-            let heads_down = way.sector < SECTOR_COUNT / 2;
+        for (index, grid_move) in list.iter().enumerate() {
+            let heads_down = grid_move.sector < SECTOR_COUNT / 2;
             if in_pairs && !heads_down {
                 continue;
             }
@@ -71,14 +71,14 @@ impl Choices {
                 continue;
             }
             let sector = if is_adaptive {
-                &self.sectors[way.sector]
+                &self.sectors[grid_move.sector]
             } else {
                 &Sector::UNKNOWN
             };
-            kernel.keep_allowed(way, sector, rows.clone(), &mut cells);
+            kernel.keep_allowed(grid_move, sector, rows.clone(), &mut cells);
             self.record(index, &cells);
             if in_pairs {
-                self.record(way.reverse, &ends_of(way, rows, &cells));
+                self.record(grid_move.reverse, &ends_of(grid_move, rows, &cells));
             }
         }
     }
@@ -93,13 +93,13 @@ impl Choices {
         in_pairs: bool,
         cells: &mut Flags,
     ) -> Range<usize> {
-        let way = &list[index];
+        let grid_move = &list[index];
         *cells = self.join_by_halves(list, index);
         if !in_pairs {
             return OWN;
         }
-        let from_ends = self.join_by_halves(list, way.reverse);
-        for (cells, ends) in beside_shifted(cells, OWN_AND_ABOVE, &from_ends, way.offset) {
+        let from_ends = self.join_by_halves(list, grid_move.reverse);
+        for (cells, ends) in beside_shifted(cells, OWN_AND_ABOVE, &from_ends, grid_move.offset) {
             *cells |= ends;
         }
         OWN_AND_ABOVE
@@ -138,11 +138,11 @@ impl Choices {
 
 /// The cells at which a move ends, from `starts` in these rows.
 #[inline(always)]
-fn ends_of(way: &Move, rows: Range<usize>, starts: &Flags) -> Flags {
-    let down = way.offset.y as usize;
+fn ends_of(grid_move: &Move, rows: Range<usize>, starts: &Flags) -> Flags {
+    let down = grid_move.offset.y as usize;
     let mut ends = NO_FLAGS;
     let end_rows = rows.start + down..rows.end + down;
-    for (end, start) in beside_shifted(&mut ends, end_rows, starts, -way.offset) {
+    for (end, start) in beside_shifted(&mut ends, end_rows, starts, -grid_move.offset) {
         *end = start;
     }
     ends

@@ -1,16 +1,16 @@
-//! The limits on the ground's grade, tested for one move from a whole band of cells.
+//! The limits on the ground's grade, tested for one move from a whole slab of cells.
 //!
 //! A move crosses the same patches at the same places from every cell, so the lanes of a vector differ only in the
 //! ground that they load. On a bilinear patch a grade changes linearly along a line, so it is tested at the entry and
 //! the exit alone.
 //!
-//! A *band* is eight rows of the cells within reach of a tile. It fills one vector, as a word for each row. A byte of
+//! A *slab* is eight rows of the cells within reach of a tile. It fills one vector, as a word for each row. A byte of
 //! that is a *run* of eight cells, which is tested at once.
 
 use fearless_simd::{f32x8, prelude::*, u8x64, u64x8};
 use nalgebra::Vector2;
 
-use super::aims::{Aim, Aims};
+use super::headings::{RowHeading, RowHeadings};
 use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, Neighbourhood, STRIDE, WITHIN_REACH};
 use super::sectors::Sector;
@@ -18,8 +18,8 @@ use crate::grid::bits::SetBits;
 use crate::grid::moves::{LONGEST_REACH, Move, Part};
 use crate::grid::tile::LANES;
 
-/// The rows in a band, and the runs that each one's word has room for.
-pub(super) const BAND_ROWS: usize = 8;
+/// The rows in a slab, and the runs that each one's word has room for.
+pub(super) const SLAB_ROWS: usize = 8;
 /// The column at which a row's first run starts.
 const FIRST_COLUMN: usize = WITHIN_REACH.start;
 
@@ -54,24 +54,24 @@ impl<S: Simd> Grades<S> {
         }
     }
 
-    /// The grades at a share of the way.
+    /// The grades at a fraction of the way.
     #[inline(always)]
-    pub fn at(self, share: f32) -> f32x8<S> {
-        self.entry + (self.exit - self.entry) * share
+    pub fn at(self, fraction: f32) -> f32x8<S> {
+        self.entry + (self.exit - self.entry) * fraction
     }
 }
 
-/// The cells of one band from which a move has not yet been ruled out.
-pub(super) struct Band<S: Simd> {
+/// The cells of one slab from which a move has not yet been ruled out.
+pub(super) struct Slab<S: Simd> {
     first_row: usize,
     /// A word for each row, whose lowest bit is for [`FIRST_COLUMN`].
     cells: u64x8<S>,
 }
 
-impl<S: Simd> Band<S> {
+impl<S: Simd> Slab<S> {
     #[inline(always)]
     pub fn of(simd: S, cells: &Flags, first_row: usize) -> Self {
-        let words = u64x8::from_slice(simd, &cells[first_row..][..BAND_ROWS]);
+        let words = u64x8::from_slice(simd, &cells[first_row..][..SLAB_ROWS]);
         Self {
             first_row,
             cells: words >> FIRST_COLUMN as u32,
@@ -81,7 +81,7 @@ impl<S: Simd> Band<S> {
     #[inline(always)]
     pub fn store(self, cells: &mut Flags) {
         let words = self.cells << FIRST_COLUMN as u32;
-        words.store_slice(&mut cells[self.first_row..][..BAND_ROWS]);
+        words.store_slice(&mut cells[self.first_row..][..SLAB_ROWS]);
     }
 
     #[inline(always)]
@@ -91,49 +91,49 @@ impl<S: Simd> Band<S> {
 
     /// Drops the cells from which a move crosses a patch that is closed to its sector.
     #[inline(always)]
-    pub fn sift(&mut self, way: &Move, sector: &Sector) {
-        for part in &way.parts {
+    pub fn sift(&mut self, grid_move: &Move, sector: &Sector) {
+        for part in &grid_move.parts {
             self.cells &= !self.flags_of(&sector.closed, part.patch);
         }
     }
 
-    /// Drops the cells from which a move meets a grade over a limit. `aims` are those of the band's rows.
+    /// Drops the cells from which a move meets a grade over a limit. `headings` are those of the slab's rows.
     #[inline(always)]
     pub fn test(
         &mut self,
         around: &Neighbourhood,
         limits: GradeLimits,
-        way: &Move,
+        grid_move: &Move,
         sector: &Sector,
-        aims: &Aims,
+        headings: &RowHeadings,
     ) {
         let simd = self.cells.simd;
         let mut runs = self.cells.bitcast::<u8x64<S>>().to_array();
         let mut runs_left = runs_with_any(self.cells);
-        for part in &way.parts {
-            let in_doubt = self.cells & !self.flags_of(&sector.open, part.patch);
-            for run in SetBits(runs_with_any(in_doubt) & runs_left) {
-                let row = run / BAND_ROWS;
-                let at = (self.first_row + row) * STRIDE + FIRST_COLUMN + run % BAND_ROWS * LANES;
-                runs[run] &= gentle_lanes(simd, around, limits, part, at, &aims.of_row(row));
+        for part in &grid_move.parts {
+            let undecided = self.cells & !self.flags_of(&sector.open, part.patch);
+            for run in SetBits(runs_with_any(undecided) & runs_left) {
+                let row = run / SLAB_ROWS;
+                let at = (self.first_row + row) * STRIDE + FIRST_COLUMN + run % SLAB_ROWS * LANES;
+                runs[run] &= gentle_lanes(simd, around, limits, part, at, &headings.of_row(row));
                 runs_left ^= u64::from(runs[run] == 0) << run;
             }
         }
         self.cells = u8x64::from_slice(simd, &runs).bitcast();
     }
 
-    /// The flags of the patches that lie `by` from the band's cells, each in the place of its cell.
+    /// The flags of the patches that lie `by` from the slab's cells, each in the place of its cell.
     #[inline(always)]
     fn flags_of(&self, flags: &Flags, by: Vector2<i32>) -> u64x8<S> {
         // Shifted up first, so that the shift by a varying amount is always down.
         const HEADROOM: i32 = LONGEST_REACH - FIRST_COLUMN as i32;
-        let rows = &flags[self.first_row.wrapping_add_signed(by.y as isize)..][..BAND_ROWS];
+        let rows = &flags[self.first_row.wrapping_add_signed(by.y as isize)..][..SLAB_ROWS];
         let words = u64x8::from_slice(self.cells.simd, rows) << HEADROOM as u32;
         words >> (LONGEST_REACH + by.x) as u32
     }
 }
 
-/// A bit for each run of a band that has any cell.
+/// A bit for each run of a slab that has any cell.
 #[inline(always)]
 fn runs_with_any<S: Simd>(cells: u64x8<S>) -> u64 {
     !cells.bitcast::<u8x64<S>>().simd_eq(0).to_bitmask()
@@ -147,10 +147,10 @@ fn gentle_lanes<S: Simd>(
     limits: GradeLimits,
     part: &Part,
     at: usize,
-    aim: &Aim,
+    heading: &RowHeading,
 ) -> u8 {
-    let along = Grades::on(simd, around, part, at, aim.along);
-    let across = Grades::on(simd, around, part, at, aim.across);
+    let along = Grades::on(simd, around, part, at, heading.along);
+    let across = Grades::on(simd, around, part, at, heading.across);
     let highest = along.entry.max(along.exit);
     let lowest = along.entry.min(along.exit);
     let tilt = across.entry.abs().max(across.exit.abs());

@@ -8,11 +8,11 @@ use std::ops::Range;
 use fearless_simd::{f32x8, prelude::*};
 use nalgebra::Vector2;
 
-use super::aims::{Aim, Aims, Scales};
-use super::doubts::Doubts;
-use super::grades::{BAND_ROWS, Band, Grades};
+use super::grades::{Grades, SLAB_ROWS, Slab};
+use super::headings::{RowHeading, RowHeadings, Scales};
 use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, Neighbourhood, STRIDE, Sheet, and_not_shifted, and_shifted};
+use super::obstacle_filter::NearObstacleFilter;
 use super::sectors::{Sector, survey};
 use crate::grid::bits::{Group, SetBits};
 use crate::grid::moves::{Move, SECTOR_COUNT, Stretch};
@@ -25,7 +25,7 @@ pub(super) struct Kernel<'a, S: Simd> {
     simd: S,
     legs: &'a Legs,
     around: &'a Neighbourhood,
-    doubts: Option<Doubts>,
+    filter: Option<NearObstacleFilter>,
     scales: Scales,
     limits: Option<GradeLimits>,
 }
@@ -37,16 +37,16 @@ impl<'a, S: Simd> Kernel<'a, S> {
             simd,
             legs,
             around,
-            doubts: Doubts::find(legs, around),
+            filter: NearObstacleFilter::find(legs, around),
             scales: Scales::new(legs.terrain.frame(), around),
             limits: GradeLimits::new(legs),
         }
     }
 
-    /// Those of a move from the band that starts at this row.
+    /// The headings of a move from the slab that starts at this row.
     #[inline(always)]
-    pub fn aims(&self, way: &Move, first_row: usize) -> Aims {
-        self.scales.aims(self.simd, way.offset, first_row)
+    pub fn headings(&self, grid_move: &Move, first_row: usize) -> RowHeadings {
+        self.scales.headings(self.simd, grid_move.offset, first_row)
     }
 
     /// Whether a move is allowed just where its reverse is.
@@ -72,34 +72,46 @@ impl<'a, S: Simd> Kernel<'a, S> {
         }
     }
 
-    /// Keeps those of `cells` from which a move keeps the limits. They lie in `rows`, a whole number of bands.
+    /// Keeps those of `cells` from which a move keeps the limits. They lie in `rows`, a whole number of slabs.
     #[inline(always)]
-    pub fn keep_allowed(&self, way: &Move, sector: &Sector, rows: Range<usize>, cells: &mut Flags) {
-        self.keep_unobstructed(way, rows.clone(), cells);
-        if let Some(doubts) = &self.doubts {
+    pub fn keep_allowed(
+        &self,
+        grid_move: &Move,
+        sector: &Sector,
+        rows: Range<usize>,
+        cells: &mut Flags,
+    ) {
+        self.keep_unobstructed(grid_move, rows.clone(), cells);
+        if let Some(filter) = &self.filter {
             for row in rows.clone() {
                 if cells[row] != 0 {
-                    cells[row] = doubts.not_closed(row, way.offset, cells[row]);
+                    cells[row] = filter.not_closed(row, grid_move.offset, cells[row]);
                 }
             }
         }
         if let Some(limits) = self.limits {
-            for first_row in rows.clone().step_by(BAND_ROWS) {
-                let mut band = Band::of(self.simd, cells, first_row);
-                if band.is_empty() {
+            for first_row in rows.clone().step_by(SLAB_ROWS) {
+                let mut slab = Slab::of(self.simd, cells, first_row);
+                if slab.is_empty() {
                     continue;
                 }
-                band.sift(way, sector);
-                if !band.is_empty() {
-                    band.test(self.around, limits, way, sector, &self.aims(way, first_row));
+                slab.sift(grid_move, sector);
+                if !slab.is_empty() {
+                    slab.test(
+                        self.around,
+                        limits,
+                        grid_move,
+                        sector,
+                        &self.headings(grid_move, first_row),
+                    );
                 }
-                band.store(cells);
+                slab.store(cells);
             }
         }
-        if self.doubts.is_some() || self.legs.custom.is_some() {
+        if self.filter.is_some() || self.legs.custom.is_some() {
             for row in rows {
                 if cells[row] != 0 {
-                    cells[row] = self.confirmed(way, row, cells[row]);
+                    cells[row] = self.confirmed(grid_move, row, cells[row]);
                 }
             }
         }
@@ -109,24 +121,24 @@ impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
     pub fn costs<const COUNT: usize>(
         &self,
-        way: &Move,
-        aim: &Aim,
+        grid_move: &Move,
+        heading: &RowHeading,
         row: usize,
         group: &Group,
     ) -> [f32x8<S>; COUNT] {
         let legs = self.legs;
         if legs.custom.is_some() {
-            return self.exact_costs(way, row, group);
+            return self.exact_costs(grid_move, row, group);
         }
         let is_level = legs.raised().is_some();
-        let along = aim.along * if is_level { 0.0 } else { legs.sense() as f32 };
+        let along = heading.along * if is_level { 0.0 } else { legs.sense() as f32 };
         // Along a border, and on a level track, the grade does not change.
-        let is_steady = is_level || way.offset.x == 0 || way.offset.y == 0;
+        let is_steady = is_level || grid_move.offset.x == 0 || grid_move.offset.y == 0;
         let has_factors = legs.obstacles.factors.is_some();
 
         let mut sums = [f32x8::splat(self.simd, 0.0); COUNT];
-        for part in &way.parts {
-            let run_m = part.share * aim.run_m;
+        for part in &grid_move.parts {
+            let run_m = part.fraction * heading.run_m;
             let stretches = match (run_m > 0.0, has_factors) {
                 (true, true) => &part.stretches[..],
                 (true, false) => &[Stretch::WHOLE],
@@ -151,17 +163,17 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     /// Keeps those of `cells` from which a move has ground at both ends, crosses no void and touches no blocked cell.
     #[inline(always)]
-    fn keep_unobstructed(&self, way: &Move, rows: Range<usize>, cells: &mut Flags) {
+    fn keep_unobstructed(&self, grid_move: &Move, rows: Range<usize>, cells: &mut Flags) {
         let standing = &self.around.standing;
         and_shifted(cells, rows.clone(), standing, Vector2::zeros());
-        and_shifted(cells, rows.clone(), standing, way.offset);
+        and_shifted(cells, rows.clone(), standing, grid_move.offset);
         if let Some(void) = &self.around.void_patches {
-            for part in &way.parts {
+            for part in &grid_move.parts {
                 and_not_shifted(cells, rows.clone(), void, part.patch);
             }
         }
         if let Some(blocked) = &self.around.blocked_cells {
-            for &cell in &way.touched {
+            for &cell in &grid_move.touched {
                 and_not_shifted(cells, rows.clone(), blocked, cell);
             }
         }
@@ -188,25 +200,26 @@ impl<'a, S: Simd> Kernel<'a, S> {
         (early_rate + late_rate) * 0.5
     }
 
-    /// Those of `cells` that are left when the doubtful ones have been through the exact check.
+    /// Those of `cells` that are left when the uncertain ones have been through the exact check.
     #[inline(never)]
-    fn confirmed(&self, way: &Move, row: usize, mut cells: u64) -> u64 {
-        let doubtful = match &self.doubts {
-            Some(doubts) if cells != 0 && self.legs.custom.is_none() => {
-                doubts.doubtful(row, way.offset)
+    fn confirmed(&self, grid_move: &Move, row: usize, mut cells: u64) -> u64 {
+        let uncertain = match &self.filter {
+            Some(filter) if cells != 0 && self.legs.custom.is_none() => {
+                filter.uncertain(row, grid_move.offset)
             }
             // A user's own cost may close any move.
             _ => cells,
         };
-        for column in SetBits(cells & doubtful) {
+        for column in SetBits(cells & uncertain) {
             let from = self.around.place(column, row);
             let is_open = match self.legs {
                 Legs::Ground(legs) if legs.custom.is_none() => {
-                    let doubts = self.doubts.as_ref();
-                    let known = doubts.and_then(|doubts| doubts.is_clear(column, row, way.offset));
-                    known.unwrap_or_else(|| legs.is_clear([from, from + way.offset.cast()]))
+                    let filter = self.filter.as_ref();
+                    let known =
+                        filter.and_then(|filter| filter.is_clear(column, row, grid_move.offset));
+                    known.unwrap_or_else(|| legs.is_clear([from, from + grid_move.offset.cast()]))
                 }
-                _ => self.exact_cost(way, column, row).is_some(),
+                _ => self.exact_cost(grid_move, column, row).is_some(),
             };
             if !is_open {
                 cells &= !(1 << column);
@@ -219,21 +232,21 @@ impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
     fn exact_costs<const COUNT: usize>(
         &self,
-        way: &Move,
+        grid_move: &Move,
         row: usize,
         group: &Group,
     ) -> [f32x8<S>; COUNT] {
         let mut costs = [f32x8::splat(self.simd, 0.0); COUNT];
         for lane in SetBits(group.lanes) {
-            let cost = self.exact_cost(way, group.first + lane, row);
+            let cost = self.exact_cost(grid_move, group.first + lane, row);
             costs[lane / LANES].as_mut_array()[lane % LANES] = cost.unwrap_or(f64::INFINITY) as f32;
         }
         costs
     }
 
     #[inline(never)]
-    fn exact_cost(&self, way: &Move, column: usize, row: usize) -> Option<f64> {
+    fn exact_cost(&self, grid_move: &Move, column: usize, row: usize) -> Option<f64> {
         let from = self.around.place(column, row);
-        self.legs.track_cost(from, from + way.offset.cast())
+        self.legs.track_cost(from, from + grid_move.offset.cast())
     }
 }

@@ -1,24 +1,26 @@
 //! The graph's edges: which moves are open from each cell, and what they cost.
 //!
-//! [`Edges`] hands out a tile of them from its `cache`, or has `build` make it: that copies the ground around the tile
-//! into a `neighbourhood` and runs the `kernel`, the leg check for many cells at once, on each move. It tests `grades`
-//! by each row's `aims`. The few moves about which there are `doubts` go through the exact check, unless the `walls` of
-//! zones settle them. `choices` leaves out the long moves that are needless, and `sectors` spares most tests of the
-//! others. A tile is stored `sparse` for A*, and `dense` with its `links` for the flood.
+//! [`Edges`] returns a tile of edges from its `cache`, or has `build` make one. Building copies the ground around the
+//! tile into a `neighbourhood`, and runs the `kernel` on each move. The kernel is the leg check for many cells at once:
+//! it tests `grades` against the `limits`, using each row's `headings`.
+//!
+//! The `obstacle_filter` module picks out the few moves near obstacles that need the exact check, and `walls` settles most of
+//! those near zones. `choices` leaves out needless long moves, and `sectors` spares most tests of the others. A tile is
+//! stored `sparse` for A*, and `dense` with its `links` for the flood.
 
-mod aims;
 mod build;
 mod cache;
 mod choices;
 mod dense;
-mod doubts;
 mod grades;
 mod graph;
+mod headings;
 mod held;
 mod kernel;
 mod limits;
 mod links;
 mod neighbourhood;
+mod obstacle_filter;
 mod packed;
 mod sectors;
 mod sparse;

@@ -1,12 +1,12 @@
 //! Settles most crossings of a patch by a bit, so that the limits on grades are tested only where they are in doubt.
 //!
-//! The short moves cut the compass into sectors. A heading within one is a mix of the sector's two sides, whose shares
+//! The short moves cut the compass into sectors. A heading within one is a mix of the sector's two sides, whose fractions
 //! add up to 1 or a little more, and a grade is linear in the heading. So where a whole patch breaks one limit at both
 //! sides, it breaks it at every heading between them; and where it keeps all with that little to spare, it keeps them.
 
 use fearless_simd::{f32x8, prelude::*};
 
-use super::aims::Aim;
+use super::headings::RowHeading;
 use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, NO_FLAGS, Neighbourhood, SPAN, STRIDE, WITHIN_REACH};
 use crate::grid::moves::{SECTOR_COUNT, sector_sides};
@@ -15,8 +15,8 @@ use crate::terrain::{Frame, Metric};
 
 /// The sectors of half the compass. Each of the others is opposite to one of them.
 const HALF: usize = SECTOR_COUNT / 2;
-/// Covers rounding, as a share of a patch's steepest grade.
-const ROUNDING_SHARE: f64 = 1e-4;
+/// Covers rounding, as a fraction of a patch's steepest grade.
+const ROUNDING_FRACTION: f64 = 1e-4;
 
 /// What is known of the patches within reach of a tile, for every heading of one sector.
 #[derive(Clone, Copy)]
@@ -81,7 +81,7 @@ struct Patches<S: Simd> {
 
 impl<S: Simd> Patches<S> {
     #[inline(always)]
-    fn at(simd: S, around: &Neighbourhood, at: usize, doubt_share: f32) -> Self {
+    fn at(simd: S, around: &Neighbourhood, at: usize, relative_error: f32) -> Self {
         let half_twist_m = f32x8::from_slice(simd, &around.twist_m[at..at + LANES]) * 0.5;
         let east_m = f32x8::from_slice(simd, &around.east_m[at..at + LANES]) + half_twist_m;
         let south_m = f32x8::from_slice(simd, &around.south_m[at..at + LANES]) + half_twist_m;
@@ -89,15 +89,15 @@ impl<S: Simd> Patches<S> {
         Self {
             east_m,
             south_m,
-            spread_m: half_twist_m.abs() + steepest_m * doubt_share,
+            spread_m: half_twist_m.abs() + steepest_m * relative_error,
         }
     }
 
     #[inline(always)]
-    fn grades(self, aim: &Aim) -> SideGrades<S> {
+    fn grades(self, heading: &RowHeading) -> SideGrades<S> {
         SideGrades {
-            pitch: self.span(aim.along.x, aim.along.y),
-            tilt: self.span(aim.across.x, aim.across.y),
+            pitch: self.span(heading.along.x, heading.along.y),
+            tilt: self.span(heading.across.x, heading.across.y),
         }
     }
 
@@ -124,9 +124,11 @@ pub(super) fn survey<S: Simd>(
 ) {
     let [first, middle, last] =
         [0, SPAN / 2, SPAN].map(|row| frame.metric(around.place(SPAN / 2, row)));
-    let doubt_share = scale_doubt(&middle, &first).max(scale_doubt(&middle, &last)) as f32;
-    let aims: [Aim; HALF] = std::array::from_fn(|side| Aim::of(&middle, sector_sides()[side]));
-    let spare_shares: [f32; HALF] = std::array::from_fn(|sector| spare_share(&middle, sector));
+    let relative_error = scale_error(&middle, &first).max(scale_error(&middle, &last)) as f32;
+    let headings: [RowHeading; HALF] =
+        std::array::from_fn(|side| RowHeading::of(&middle, sector_sides()[side]));
+    let spare_fractions: [f32; HALF] =
+        std::array::from_fn(|sector| spare_fraction(&middle, sector));
     let (onward, back) = sectors.split_at_mut(HALF);
     onward.fill(Sector::UNKNOWN);
     if differ_by_direction {
@@ -135,22 +137,22 @@ pub(super) fn survey<S: Simd>(
 
     for row in WITHIN_REACH {
         for column in WITHIN_REACH.step_by(LANES) {
-            let patches = Patches::at(simd, around, row * STRIDE + column, doubt_share);
-            let any_way = judge_slope(patches, &middle, limits);
-            let first_side = patches.grades(&aims[0]);
+            let patches = Patches::at(simd, around, row * STRIDE + column, relative_error);
+            let any_way = classify_by_slope(patches, &middle, limits);
+            let first_side = patches.grades(&headings[0]);
             let mut one = first_side;
             for sector in 0..HALF {
-                let other = match aims.get(sector + 1) {
-                    Some(aim) => patches.grades(aim),
+                let other = match headings.get(sector + 1) {
+                    Some(heading) => patches.grades(heading),
                     None => first_side.reversed(),
                 };
-                let spare_share = spare_shares[sector];
-                let verdict = judge([one, other], limits, spare_share).and(any_way);
-                verdict.mark(&mut onward[sector], row, column);
+                let spare_fraction = spare_fractions[sector];
+                let classified = classify([one, other], limits, spare_fraction).and(any_way);
+                classified.mark(&mut onward[sector], row, column);
                 if differ_by_direction {
                     let sides = [one.reversed(), other.reversed()];
-                    let verdict = judge(sides, limits, spare_share).and(any_way);
-                    verdict.mark(&mut back[sector], row, column);
+                    let classified = classify(sides, limits, spare_fraction).and(any_way);
+                    classified.mark(&mut back[sector], row, column);
                 }
                 one = other;
             }
@@ -160,12 +162,12 @@ pub(super) fn survey<S: Simd>(
 
 /// A bit for each of eight patches.
 #[derive(Clone, Copy)]
-struct Verdict {
+struct Classified {
     closed: u64,
     open: u64,
 }
 
-impl Verdict {
+impl Classified {
     #[inline(always)]
     fn and(self, other: Self) -> Self {
         Self {
@@ -183,11 +185,11 @@ impl Verdict {
 
 /// By the limits that depend on the heading.
 #[inline(always)]
-fn judge<S: Simd>(
+fn classify<S: Simd>(
     [one, other]: [SideGrades<S>; 2],
     limits: GradeLimits,
-    spare_share: f32,
-) -> Verdict {
+    spare_fraction: f32,
+) -> Classified {
     let least_rise = one.pitch.least.min(other.pitch.least);
     let greatest_rise = one.pitch.greatest.max(other.pitch.greatest);
     let least_tilt = one.tilt.least.min(other.tilt.least);
@@ -195,12 +197,12 @@ fn judge<S: Simd>(
     let is_closed = least_rise.simd_gt(limits.climb)
         | greatest_rise.simd_lt(-limits.descent)
         | least_tilt.max(-greatest_tilt).simd_gt(limits.side);
-    let is_open = greatest_rise.simd_le(limits.climb * spare_share)
-        & least_rise.simd_ge(-limits.descent * spare_share)
+    let is_open = greatest_rise.simd_le(limits.climb * spare_fraction)
+        & least_rise.simd_ge(-limits.descent * spare_fraction)
         & greatest_tilt
             .max(-least_tilt)
-            .simd_le(limits.side * spare_share);
-    Verdict {
+            .simd_le(limits.side * spare_fraction);
+    Classified {
         closed: is_closed.to_bitmask(),
         open: is_open.to_bitmask(),
     }
@@ -208,7 +210,11 @@ fn judge<S: Simd>(
 
 /// By the limit on the slope in any direction.
 #[inline(always)]
-fn judge_slope<S: Simd>(patches: Patches<S>, metric: &Metric, limits: GradeLimits) -> Verdict {
+fn classify_by_slope<S: Simd>(
+    patches: Patches<S>,
+    metric: &Metric,
+    limits: GradeLimits,
+) -> Classified {
     let per_column_m = 1.0 / metric.column_m;
     let per_row_m = 1.0 / metric.row_m;
     let skew = -metric.skew_m * per_column_m * per_row_m;
@@ -220,25 +226,25 @@ fn judge_slope<S: Simd>(patches: Patches<S>, metric: &Metric, limits: GradeLimit
     let most_down = downwards.greatest.max(-downwards.least);
     let least_squared = least_right * least_right + least_down * least_down;
     let most_squared = most_right * most_right + most_down * most_down;
-    Verdict {
+    Classified {
         closed: least_squared.simd_gt(limits.slope_squared).to_bitmask(),
         open: most_squared.simd_le(limits.slope_squared).to_bitmask(),
     }
 }
 
-/// The share of a patch's steepest grade by which any grade on it may differ between two metrics.
-fn scale_doubt(one: &Metric, other: &Metric) -> f64 {
+/// The fraction of a patch's steepest grade by which any grade on it may differ between two metrics.
+fn scale_error(one: &Metric, other: &Metric) -> f64 {
     /// A change of scale both stretches a move and turns it, and the cells may be oblong.
     const EFFECTS: f64 = 2.0;
     let stretch = one.least_stretch(other).min(other.least_stretch(one));
     let longer_m = one.column_m.max(one.row_m) + one.skew_m.abs();
     let oblongness = longer_m / one.column_m.min(one.row_m);
-    EFFECTS * oblongness * (1.0 / stretch - 1.0) + ROUNDING_SHARE
+    EFFECTS * oblongness * (1.0 / stretch - 1.0) + ROUNDING_FRACTION
 }
 
-/// The share of a limit that both sides of a sector must keep within, for all headings between them to keep it:
+/// The fraction of a limit that both sides of a sector must keep within, for all headings between them to keep it:
 /// the cosine of half the angle between them.
-fn spare_share(metric: &Metric, sector: usize) -> f32 {
+fn spare_fraction(metric: &Metric, sector: usize) -> f32 {
     let [one, other] = [sector, sector + 1].map(|side| metric.metres(sector_sides()[side].cast()));
     (one.angle(&other) / 2.0).cos() as f32
 }

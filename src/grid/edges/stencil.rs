@@ -13,7 +13,7 @@ use crate::grid::moves::LONGEST_REACH;
 use crate::legs::{Run, Swept};
 use crate::terrain::Metric;
 
-/// Stencils are shared between tiles whose scales differ by less than this share.
+/// Stencils are shared between tiles whose scales differ by less than this fraction.
 pub(super) const SCALE_TOLERANCE: f64 = 5e-4;
 /// The sets that a thread keeps: a tile uses up to five.
 const MOST_SETS_KEPT: usize = 10;

@@ -89,15 +89,15 @@ fn cells() -> impl Iterator<Item = Cell> {
     (0..HEIGHT as u32).flat_map(|row| (0..WIDTH as u32).map(move |column| Cell::new(column, row)))
 }
 
-fn exact_cost(legs: &Legs, cell: Cell, way: &Move) -> Option<f64> {
+fn exact_cost(legs: &Legs, cell: Cell, grid_move: &Move) -> Option<f64> {
     let from = Point2::from(cell.cast());
-    legs.track_cost(from, from + way.offset.cast())
+    legs.track_cost(from, from + grid_move.offset.cast())
 }
 
-fn find_edge(edges: &Edges, cell: Cell, way: &Move) -> Option<Edge> {
+fn find_edge(edges: &Edges, cell: Cell, grid_move: &Move) -> Option<Edge> {
     let tile = edges.tile(tile_of(cell));
     let mut leaving = tile.leaving(index_of(cell));
-    leaving.find(|edge| edge.hop().offset() == way.offset)
+    leaving.find(|edge| edge.hop().offset() == grid_move.offset)
 }
 
 #[test]
@@ -112,15 +112,15 @@ fn the_kernel_equals_the_exact_check() {
         let strict = stricter(&legs);
         let edges = Edges::new(legs, Moves::FortyEight, usize::MAX);
         for cell in cells() {
-            for way in Moves::FortyEight.list() {
-                let case = || format!("seed {seed}: {cell:?} by {:?}", way.offset);
-                let Some(edge) = find_edge(&edges, cell, way) else {
-                    let exact = exact_cost(&strict, cell, way);
+            for grid_move in Moves::FortyEight.list() {
+                let case = || format!("seed {seed}: {cell:?} by {:?}", grid_move.offset);
+                let Some(edge) = find_edge(&edges, cell, grid_move) else {
+                    let exact = exact_cost(&strict, cell, grid_move);
                     assert_eq!(exact, None, "wrongly closed: {}", case());
                     closed += 1;
                     continue;
                 };
-                let Some(exact) = exact_cost(&edges.legs, cell, way) else {
+                let Some(exact) = exact_cost(&edges.legs, cell, grid_move) else {
                     panic!("wrongly open: {}", case());
                 };
                 let cost = f64::from(edge.cost());
@@ -158,22 +158,25 @@ fn each_allowed_long_move_is_an_edge_or_can_be_made_of_shorter_edges() {
         let mut joined = HashSet::new();
         let mut kept = 0;
         let mut left_out = 0;
-        for (number, way) in list.iter().enumerate() {
+        for (number, grid_move) in list.iter().enumerate() {
             for cell in cells() {
-                let case = || format!("seed {seed}: {cell:?} by {:?}", way.offset);
+                let case = || format!("seed {seed}: {cell:?} by {:?}", grid_move.offset);
                 let from = cell.cast::<i32>();
                 let then = |first: usize, second: usize| {
                     joined.contains(&(from, first))
                         && joined.contains(&(from + list[first].offset, second))
                 };
-                if find_edge(&edges, cell, way).is_some() {
-                    let exact = exact_cost(&edges.legs, cell, way);
+                if find_edge(&edges, cell, grid_move).is_some() {
+                    let exact = exact_cost(&edges.legs, cell, grid_move);
                     assert!(exact.is_some(), "wrongly open: {}", case());
                     kept += u32::from(number >= Moves::Adaptive.always_kept());
-                } else if way.halves.is_some_and(|[a, b]| then(a, b) || then(b, a)) {
+                } else if grid_move
+                    .halves
+                    .is_some_and(|[a, b]| then(a, b) || then(b, a))
+                {
                     left_out += 1;
                 } else {
-                    let exact = exact_cost(&strict, cell, way);
+                    let exact = exact_cost(&strict, cell, grid_move);
                     assert_eq!(exact, None, "wrongly closed: {}", case());
                     continue;
                 }
@@ -263,10 +266,14 @@ fn assert_open_just_where_the_exact_check_is(legs: &Legs, case: &str) {
     let edges = Edges::new(legs.clone(), Moves::FortyEight, usize::MAX);
     let mut counts = [0; 2];
     for cell in cells() {
-        for way in edges.moves.list() {
-            let is_open = exact_cost(legs, cell, way).is_some();
-            let is_edge = find_edge(&edges, cell, way).is_some();
-            assert_eq!(is_edge, is_open, "{case}, {cell:?} by {:?}", way.offset);
+        for grid_move in edges.moves.list() {
+            let is_open = exact_cost(legs, cell, grid_move).is_some();
+            let is_edge = find_edge(&edges, cell, grid_move).is_some();
+            assert_eq!(
+                is_edge, is_open,
+                "{case}, {cell:?} by {:?}",
+                grid_move.offset
+            );
             counts[usize::from(is_open)] += 1;
         }
     }

@@ -23,7 +23,7 @@ const LISTED_SPAN: i64 = SPAN as i64 + 2 * BORDER;
 pub(super) enum Passage {
     /// It keeps its room from them.
     Apart,
-    Unsure,
+    Uncertain,
     Crossing,
 }
 
@@ -129,7 +129,7 @@ impl Wall {
         } else if self.is_border && wall_ends == Ends::Astride && leg_ends == Ends::Astride {
             Passage::Crossing
         } else {
-            Passage::Unsure
+            Passage::Uncertain
         }
     }
 }

@@ -14,13 +14,13 @@
 //! - `slot` keeps a tile's state, and `rounds` orders the tiles much as delta-stepping orders nodes (Meyer and
 //!   Sanders, 2003), but by A*'s estimate of the whole path;
 //! - `search` follows the edges that leave a tile into its neighbours;
-//! - `trail` finds a path afterwards.
+//! - `backtrack` finds a path afterwards.
 
+mod backtrack;
 mod block;
 mod rounds;
 mod search;
 mod slot;
 mod sweep;
-mod trail;
 
 pub(crate) use search::Flood;

@@ -77,7 +77,7 @@ impl Rounds {
         self.due.iter().map(|Reverse(turn)| turn.slot)
     }
 
-    /// Begins the next round, and says whether any slot is due in it.
+    /// Begins the next round, and returns whether any slot is due in it.
     pub fn begin(&mut self, slots: &mut [Slot], bound: f32) -> bool {
         let offers = self.deferred.iter().map(|&index| slots[index].waiting.f);
         let least = offers.fold(f32::INFINITY, f32::min);

@@ -18,9 +18,9 @@ use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, 
 
 /// A flood holds this much of edges however long they have rested, as its way back will need some again...
 const ALWAYS_HELD_BYTES: usize = 24 << 20;
-/// ...and beyond it lets go of those that have rested for so many rounds, so that memory follows the front.
+/// ...and beyond it lets go of those that have rested for this many rounds, so that memory follows the front.
 const RESTING_ROUNDS: u32 = 3;
-/// The width of a round, as a share of the cost of crossing a level tile. Wide rounds relax tiles less often...
+/// The width of a round, as a fraction of the cost of crossing a level tile. Wide rounds relax tiles less often...
 const EVEN_WINDOW_TILES: f64 = 0.7;
 /// ...but enter more of them, which a flood that heads for a goal need not.
 const STEERED_WINDOW_TILES: f64 = 0.15;
@@ -78,7 +78,7 @@ impl Flood {
         flood
     }
 
-    /// Relaxes one tile, unless no path through any that waits can cost less than `bound`. Says whether it did.
+    /// Relaxes one tile, unless no path through any that waits can cost less than `bound`. Returns whether it did.
     pub fn advance(&mut self, bound: f32) -> bool {
         loop {
             if let Some(slot) = self.rounds.next_due(&self.slots, bound) {

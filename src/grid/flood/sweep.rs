@@ -114,7 +114,7 @@ fn load<S: Simd>(simd: S, line: &Line, vector: usize) -> f32x8<S> {
 }
 
 impl<S: Simd> Front<S> {
-    /// Lowers the next line, which then becomes the front. Says whether any cost fell, and marks where.
+    /// Lowers the next line, which then becomes the front. Returns whether any cost fell, and marks where.
     #[inline(always)]
     fn lower<const WIDTH: usize>(
         &mut self,

@@ -1,9 +1,8 @@
-//! The search over poses: weighted A* whose state is a pose, the stage of the trip, and the
-//! altitudes within reach.
+//! The pose search, a Hybrid A*: weighted A* whose state is a pose, the stage of the trip and the reachable altitudes.
 //!
-//! With the stage in the state a via point is no cut, so the heading and the altitude there are
-//! whatever suits the whole trip, and every goal competes. With intervals that zones split, over or
-//! under is a local choice.
+//! Since the stage is part of the state, the search does not stop at a via point. It picks the heading and the altitude
+//! there that suit the whole trip, and it compares all goals. A zone splits an interval of altitudes in two, so the
+//! search chooses to go over or under each zone separately.
 
 use std::cell::{Cell, RefCell};
 use std::f64::consts::{FRAC_PI_2, TAU};
@@ -14,39 +13,39 @@ use nalgebra::{Point2, Point3};
 use rustc_hash::FxBuildHasher;
 
 use super::STAGE_DISTANCE_M;
-use super::course::{Course, Target};
-use super::dubins::{Plane, Pose, Way, turn_between, unit};
-use super::follower::Follower;
-use super::guide::Guide;
+use super::cost_to_go::Guide;
+use super::dubins::{DubinsPath, Plane, Pose, turn_between, unit};
 use super::levels;
-use super::steering::{Bin, Manoeuvre, Steering};
+use super::primitives::{Bin, Primitive, Steering};
+use super::propagator::Propagator;
+use super::targets::{Course, Target};
 use crate::geometry::{crosses_itself, segments_cross};
 use crate::legs::{HEIGHT_SLACK_M, Legs, RaisedLegs, run_to_rise_m};
-use crate::profile::{Carried, Interval};
+use crate::profile::{AltitudeState, Interval};
 use crate::route::{Banks, Post, SHARP_CORNER};
 use crate::search::{AStar, Crowding, Located, Problem, Region, Successors, Weight};
 
-/// Intervals are the same if they differ by less than this share of a band...
-const GRAINS_IN_A_BAND: f64 = 4.0;
-/// ...or than this share of what one loop gains, or circling for height would never be tried.
-const GRAIN_SHARE_OF_A_LOOP: f64 = 0.9;
+/// Two intervals of altitude count as equal if they differ by less than the band's depth over this number...
+const STEPS_IN_A_BAND: f64 = 4.0;
+/// ...or than this fraction of the height that one loop gains. Otherwise circling for height would never be tried.
+const RESOLUTION_FRACTION_OF_A_LOOP: f64 = 0.9;
 /// Bounds the states at one place for a vehicle whose pitch limit is nearly 0.
-const FINEST_GRAINS_IN_A_BAND: f64 = 100.0;
-/// The grain under open sky for a vehicle with no pitch limit, which has no need of one.
-const COARSEST_GRAIN_M: f64 = 500.0;
-/// The true run of a move may be this many times that on the plane.
+const MOST_STEPS_IN_A_BAND: f64 = 100.0;
+/// The resolution of altitudes under open sky, for a vehicle that has no pitch limit.
+const COARSEST_RESOLUTION_M: f64 = 500.0;
+/// The true run of a primitive may be this many times its run on the flat [`Plane`].
 const RUN_SPARE: f64 = 1.02;
 /// A region is at least this many cells wide, so that a move or two stay within it.
 const REGION_CELLS: f64 = 2.0;
-/// A corner of this share of a sharp one may be measured as sharp on the true ground.
-const SURE_SHARE: f64 = 0.995;
+/// A corner counts as sharp from this fraction of the threshold, since it may measure a little more on the true ground.
+const SURE_FRACTION: f64 = 0.995;
 
 /// How the altitudes of a route with its own heights are searched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Altitudes {
-    /// All those within reach at once. A custom cost is asked only at the floor.
+    /// A state holds the whole interval of reachable altitudes. A custom cost is evaluated only at the floor.
     Intervals,
-    /// One at a time, which is slower but asks a custom cost where the route really is.
+    /// A state holds one altitude. That is slower, but evaluates a custom cost where the route really is.
     Levels,
 }
 
@@ -63,24 +62,25 @@ pub(crate) struct Setup {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct State {
     pose: Pose,
-    /// How it came here from its parent.
-    way: Way,
-    /// The stages that it has finished.
+    /// The path from its parent.
+    dubins: DubinsPath,
+    /// The number of stages that it has finished.
     stage: u32,
-    /// The index, in its row of the course, of the last target that it was at.
+    /// The index of the last target that it passed, within that target's row.
     target: u32,
-    /// Its cost is that of the last move alone.
-    heights: Carried,
+    /// The reachable altitudes, with the cost of the last primitive alone.
+    heights: AltitudeState,
     ground_m: f64,
-    /// For a road that eases the legs at its sharp corners: the altitudes within reach if it has eased the last.
+    /// For a road with a lower grade limit at sharp corners: the altitudes that are reachable if the last leg keeps
+    /// that limit.
     eased: Option<Interval>,
 }
 
 /// A path that the search has found, or begun.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct PosedPath {
-    /// For each stage, its poses from first to last, each with the way that leads to it.
-    pub poses: Vec<Vec<(Pose, Way)>>,
+    /// For each stage, its poses in order, each with the Dubins path that leads to it.
+    pub poses: Vec<Vec<(Pose, DubinsPath)>>,
     /// For each stage, its ground track.
     pub tracks: Vec<Vec<Point2<f64>>>,
     /// For each stage, its points, if the search chose their altitudes.
@@ -93,25 +93,25 @@ pub(crate) struct PosedPath {
 pub(crate) struct PoseSearch {
     setup: Setup,
     /// Altitudes that differ by less are the same.
-    grain_m: f64,
-    /// The highest floor met so far.
+    resolution_m: f64,
+    /// The highest floor met so far. Climbing above it gains nothing.
     useful_m: Cell<f64>,
     /// For each stage, the least that those after it cost.
     later_costs: Vec<f64>,
-    /// For a road.
+    /// The width of the cuttings and embankments, if this is a road.
     banks: Option<Banks>,
-    bench: RefCell<Bench>,
+    scratch: RefCell<Scratch>,
 }
 
 /// Working memory.
-struct Bench {
-    follower: Follower,
-    manoeuvres: Vec<Manoeuvre>,
+struct Scratch {
+    propagator: Propagator,
+    primitives: Vec<Primitive>,
     /// The places of one move after its first.
     places: Vec<Point2<f64>>,
     /// The legs of a road so far that a move might cross.
     legs_behind: Vec<[Point2<f64>; 2]>,
-    /// The same, as they must be kept clear of. Their distances count back from the move's start.
+    /// The same legs with the widths of their banks. Their distances are negative, counted from the primitive's start.
     banks_behind: Vec<[Post; 2]>,
     posts: Vec<Post>,
 }
@@ -128,29 +128,29 @@ impl PoseSearch {
         let starts: Vec<State> = starts
             .map(|(index, start)| State {
                 pose: setup.plane.pose(start),
-                way: Way::default(),
+                dubins: DubinsPath::default(),
                 stage: 0,
                 target: index as u32,
-                heights: Carried::at(start.altitudes.low_m),
+                heights: AltitudeState::at(start.altitudes.low_m),
                 ground_m: setup.legs.terrain.ground_m(start.at),
                 eased: None,
             })
             .collect();
-        let mut follower = Follower::new(&setup.legs);
+        let mut propagator = Propagator::new(&setup.legs);
         let targets = setup.course.rows.iter().flatten();
         let floors_m = targets.map(|target| target.altitudes.low_m);
-        follower.highest_floor_m = floors_m.fold(f64::NEG_INFINITY, f64::max);
+        propagator.highest_floor_m = floors_m.fold(f64::NEG_INFINITY, f64::max);
         let problem = Self {
-            grain_m: grain_m(&setup),
-            useful_m: Cell::new(follower.highest_floor_m),
+            resolution_m: resolution_m(&setup),
+            useful_m: Cell::new(propagator.highest_floor_m),
             later_costs: setup
                 .course
                 .later_sums(|stage| stage.least_cost(&setup.legs)),
             banks: Banks::near(&setup.legs, setup.course.starts_of(0)[0].at),
             setup,
-            bench: RefCell::new(Bench {
-                follower,
-                manoeuvres: Vec::new(),
+            scratch: RefCell::new(Scratch {
+                propagator,
+                primitives: Vec::new(),
                 places: Vec::new(),
                 legs_behind: Vec::new(),
                 banks_behind: Vec::new(),
@@ -170,7 +170,7 @@ impl PoseSearch {
 
     /// Whether any move was closed at every height, so that a finer lattice might find a gap.
     pub fn met_obstacle(&self) -> bool {
-        self.bench.borrow().follower.met_obstacle
+        self.scratch.borrow().propagator.met_obstacle
     }
 
     /// About how many moves it tries from each state.
@@ -185,20 +185,20 @@ impl PoseSearch {
         for &[from, to] in states.array_windows() {
             let stage = from.stage as usize;
             if stage == path.tracks.len() {
-                path.poses.push(vec![(from.pose, Way::default())]);
+                path.poses.push(vec![(from.pose, DubinsPath::default())]);
                 path.tracks.push(vec![from.pose.at]);
                 points.push(vec![
-                    from.pose.at.coords.push(from.heights.reckoned_m).into(),
+                    from.pose.at.coords.push(from.heights.nominal_m).into(),
                 ]);
             }
             let track = &mut path.tracks[stage];
             let first = track.len() - 1;
             self.setup
                 .steering
-                .trace(&from.pose, &to.pose, &to.way, track);
-            path.poses[stage].push((to.pose, to.way));
+                .trace(&from.pose, &to.pose, &to.dubins, track);
+            path.poses[stage].push((to.pose, to.dubins));
             if let Some(legs) = self.levelled_legs() {
-                let ends_m = [from, to].map(|state| state.heights.reckoned_m);
+                let ends_m = [from, to].map(|state| state.heights.nominal_m);
                 points[stage].extend(&levels::at_one_grade(legs, &track[first..], ends_m)[1..]);
             }
         }
@@ -223,7 +223,8 @@ impl PoseSearch {
         distances_m.fold(f64::MAX, f64::min) + STAGE_DISTANCE_M * later_stages as f64
     }
 
-    /// A square about as wide as a turn, and a quarter of the compass.
+    /// The region in which a state's expansions are counted: a square about as wide as a turn, and a quadrant of
+    /// headings.
     fn region(&self, state: &State) -> Region {
         let plane = &self.setup.plane;
         let scale = self.setup.steering.bin(&state.pose).scale;
@@ -243,71 +244,74 @@ impl PoseSearch {
         self.setup.legs.raised().filter(|_| is_levelled)
     }
 
-    /// No way from the state to a target costs less, obstacles aside.
+    /// An admissible bound on the cost from a state to a target, which ignores obstacles.
     fn least_cost_to(&self, state: &State, target: &Target) -> f64 {
         let legs = &self.setup.legs;
         let heights = match legs {
             Legs::Raised(_) => state.heights,
-            Legs::Ground(_) => Carried::at(state.ground_m),
+            Legs::Ground(_) => AltitudeState::at(state.ground_m),
         };
-        let within = heights.within;
-        let climbing_m = run_to_rise_m(target.altitudes.low_m - within.high_m, legs.climb_grade);
-        let descending_m =
-            run_to_rise_m(within.low_m - target.altitudes.high_m, legs.descent_grade);
+        let reachable = heights.reachable;
+        let climbing_m = run_to_rise_m(target.altitudes.low_m - reachable.high_m, legs.climb_grade);
+        let descending_m = run_to_rise_m(
+            reachable.low_m - target.altitudes.high_m,
+            legs.descent_grade,
+        );
         let run_m = self.setup.steering.least_run_m(&state.pose, target);
         let run_m = run_m.max(climbing_m).max(descending_m);
         if run_m.is_infinite() {
             return f64::INFINITY;
         }
-        let end_m = target.altitudes.nearest_m(heights.reckoned_m);
+        let end_m = target.altitudes.nearest_m(heights.nominal_m);
         let rise_m = heights.paid_rise_m(end_m);
         legs.least_factor * legs.model.least(run_m, rise_m * legs.sense())
     }
 
-    /// The state after a move if nothing were in the way, unless even that is out of reach.
-    fn at_best(&self, from: &State, manoeuvre: &Manoeuvre) -> Option<State> {
+    /// The best state that a primitive could lead to, ignoring obstacles. `None` if its end is off the map or out of
+    /// reach.
+    fn at_best(&self, from: &State, primitive: &Primitive) -> Option<State> {
         let legs = &self.setup.legs;
-        let at = manoeuvre.pose.at;
+        let at = primitive.pose.at;
         let ground_m = legs.terrain.ground_m(at);
         if !legs.terrain.frame().holds(at) || ground_m.is_nan() {
             return None;
         }
         let mut state = State {
-            pose: manoeuvre.pose,
-            way: manoeuvre.way,
+            pose: primitive.pose,
+            dubins: primitive.dubins,
             ground_m,
             ..*from
         };
-        if let Some(target) = manoeuvre.target {
+        if let Some(target) = primitive.target {
             state.stage += 1;
             state.target = target as u32;
         }
         if let Legs::Raised(legs) = legs {
             let in_time = from
                 .heights
-                .within
-                .after_run(legs, manoeuvre.run_m * RUN_SPARE);
+                .reachable
+                .after_run(legs, primitive.run_m * RUN_SPARE);
             let room = Interval::of_band(legs.band, ground_m)?;
-            state.heights.within = in_time.overlap(room, HEIGHT_SLACK_M)?;
+            state.heights.reachable = in_time.overlap(room, HEIGHT_SLACK_M)?;
         }
         Some(state)
     }
 
-    /// The altitudes that will do at the end of a move.
-    fn allowed(&self, from: &State, manoeuvre: &Manoeuvre) -> Interval {
+    /// The altitudes allowed at the end of a primitive.
+    fn allowed(&self, from: &State, primitive: &Primitive) -> Interval {
         let ends = self.setup.course.ends_of(from.stage as usize);
-        manoeuvre
+        primitive
             .target
             .map_or(Interval::ANY, |target| ends[target].altitudes)
     }
 
     /// Gathers the legs of the road so far that lie within `reach_m` of the state being expanded.
-    fn gather_legs_behind(&self, next: &Successors<Self>, reach_m: f64, bench: &mut Bench) {
+    fn gather_legs_behind(&self, next: &Successors<Self>, reach_m: f64, scratch: &mut Scratch) {
         let Setup {
             plane, steering, ..
         } = &self.setup;
-        bench.legs_behind.clear();
-        bench.banks_behind.clear();
+        scratch.legs_behind.clear();
+        scratch.banks_behind.clear();
         let mut behind_m = 0.0;
         let mut lineage = next.lineage();
         let Some(mut later) = lineage.next() else {
@@ -316,127 +320,145 @@ impl PoseSearch {
         let here = later.pose.at;
         for earlier in lineage {
             let chord_m = plane.metric.length_m(later.pose.at - earlier.pose.at);
-            let move_m = chord_m.max(plane.length_m(&later.way));
+            let move_m = chord_m.max(plane.length_m(&later.dubins));
             behind_m += move_m;
             if plane.metric.length_m(later.pose.at - here) <= reach_m + move_m {
-                bench.places.clear();
-                bench.places.push(earlier.pose.at);
-                steering.trace(&earlier.pose, &later.pose, &later.way, &mut bench.places);
-                bench.legs_behind.extend(bench.places.array_windows());
-                self.set_posts(bench, -behind_m);
-                bench.banks_behind.extend(bench.posts.array_windows());
+                scratch.places.clear();
+                scratch.places.push(earlier.pose.at);
+                steering.trace(
+                    &earlier.pose,
+                    &later.pose,
+                    &later.dubins,
+                    &mut scratch.places,
+                );
+                scratch.legs_behind.extend(scratch.places.array_windows());
+                self.set_posts(scratch, -behind_m);
+                scratch.banks_behind.extend(scratch.posts.array_windows());
             }
             later = earlier;
         }
     }
 
-    /// Makes posts of the places on the bench, which begin so far along the road.
-    fn set_posts(&self, bench: &mut Bench, along_m: f64) {
-        bench.posts.clear();
+    /// Fills `scratch.posts` from `scratch.places`, which start `along_m` along the road.
+    fn set_posts(&self, scratch: &mut Scratch, along_m: f64) {
+        scratch.posts.clear();
         if let (Some(banks), Some(legs)) = (&self.banks, self.setup.legs.raised()) {
-            banks.add_loose_posts(legs, &bench.places, &mut bench.posts);
+            banks.add_loose_posts(legs, &scratch.places, &mut scratch.posts);
         }
-        for post in &mut bench.posts {
+        for post in &mut scratch.posts {
             post.along_m += along_m;
         }
     }
 
-    /// Whether the move on the bench leaves no room for a bank beside the road that leads to it.
-    fn crowds_road(&self, bench: &mut Bench) -> bool {
+    /// Whether the primitive in `scratch.places` leaves no room for a bank beside the road that leads to it.
+    fn crowds_road(&self, scratch: &mut Scratch) -> bool {
         let Some(banks) = &self.banks else {
             return false;
         };
-        self.set_posts(bench, 0.0);
-        bench.posts.array_windows().any(|&leg| {
-            let mut behind = bench.banks_behind.iter();
+        self.set_posts(scratch, 0.0);
+        scratch.posts.array_windows().any(|&leg| {
+            let mut behind = scratch.banks_behind.iter();
             behind.any(|&other| banks.crowding(leg, other).is_some())
         })
     }
 
-    /// For a road with corners and a limit on its grade in curves: readies the follower for a move, and
-    /// gives the altitudes that it would reach if it were eased. `None` if the corner cannot be taken.
-    fn ease_corner(&self, from: &State, to: &Pose, bench: &mut Bench) -> Option<Option<Interval>> {
+    /// For a road that has corners and a grade limit in curves. It restarts the propagator for this primitive, and
+    /// returns the altitudes that are reachable under that limit. The outer `None` means that the corner cannot be
+    /// taken.
+    fn ease_corner(
+        &self,
+        from: &State,
+        to: &Pose,
+        scratch: &mut Scratch,
+    ) -> Option<Option<Interval>> {
         let turn = from.pose.heading.zip(to.heading);
         let is_sharp = turn.is_some_and(|(before, after)| {
-            turn_between(before, after).abs() > SHARP_CORNER * SURE_SHARE
+            turn_between(before, after).abs() > SHARP_CORNER * SURE_FRACTION
         });
-        let mut heights = from.heights.costing(0.0);
+        let mut heights = from.heights.with_cost(0.0);
         if is_sharp {
-            heights.within = from.eased?;
+            heights.reachable = from.eased?;
         }
-        let follower = &mut bench.follower;
-        follower.eased_within_m = f64::INFINITY;
-        follower.start(from.pose.at, heights);
-        let eased = follower
-            .follow(&bench.places[1..])
+        let propagator = &mut scratch.propagator;
+        propagator.eased_within_m = f64::INFINITY;
+        propagator.start(from.pose.at, heights);
+        let eased = propagator
+            .propagate(&scratch.places[1..])
             .first()
-            .map(|it| it.within);
+            .map(|it| it.reachable);
         if !is_sharp {
-            follower.eased_within_m = 0.0;
-            follower.start(from.pose.at, heights);
+            propagator.eased_within_m = 0.0;
+            propagator.start(from.pose.at, heights);
         }
         Some(eased)
     }
 
-    /// What can be carried to the end of a move whose places are on the bench.
+    /// The altitude states at the end of the primitive in `scratch.places`. There are none if it is invalid.
     fn heights_after(
         &self,
         from: &State,
         best: &State,
-        manoeuvre: &Manoeuvre,
-        bench: &mut Bench,
-    ) -> Vec<Carried> {
-        let allowed = self.allowed(from, manoeuvre);
+        primitive: &Primitive,
+        scratch: &mut Scratch,
+    ) -> Vec<AltitudeState> {
+        let allowed = self.allowed(from, primitive);
         if let Some(legs) = self.levelled_legs() {
-            let Some(allowed) = best.heights.within.overlap(allowed, HEIGHT_SLACK_M) else {
+            let Some(allowed) = best.heights.reachable.overlap(allowed, HEIGHT_SLACK_M) else {
                 return Vec::new();
             };
-            let from_m = from.heights.reckoned_m;
+            let from_m = from.heights.nominal_m;
             let ground_rise_m = best.ground_m - from.ground_m;
             let ends_m =
-                levels::next_altitudes_m(legs, from_m, ground_rise_m, manoeuvre.run_m, allowed);
+                levels::next_altitudes_m(legs, from_m, ground_rise_m, primitive.run_m, allowed);
             let flown = ends_m.into_iter().filter_map(|to_m| {
-                let points = levels::at_one_grade(legs, &bench.places, [from_m, to_m]);
+                let points = levels::at_one_grade(legs, &scratch.places, [from_m, to_m]);
                 let costs = points
                     .array_windows()
                     .map(|&[a, b]| legs.cost_within(a, b, f64::INFINITY));
                 let cost = costs.sum::<Option<f64>>()?;
-                Some(Carried::at(to_m).costing(cost))
+                Some(AltitudeState::at(to_m).with_cost(cost))
             });
             return flown.collect();
         }
-        let arrivals = bench.follower.follow(&bench.places[1..]).iter().copied();
+        let arrivals = scratch
+            .propagator
+            .propagate(&scratch.places[1..])
+            .iter()
+            .copied();
         match &self.setup.legs {
             Legs::Ground(_) => arrivals.collect(),
             Legs::Raised(legs) => arrivals
-                .filter_map(|carried| carried.held_to(legs, allowed))
+                .filter_map(|heights| heights.restricted_to(legs, allowed))
                 .collect(),
         }
     }
 }
 
 /// The least difference of altitude that tells two states apart.
-fn grain_m(setup: &Setup) -> f64 {
+fn resolution_m(setup: &Setup) -> f64 {
     let Some(legs) = setup.legs.raised() else {
         return f64::INFINITY;
     };
     let loop_m = setup.steering.loop_m();
     if setup.altitudes == Altitudes::Levels {
-        // A move that changes level must leave its grain.
-        return levels::spacing_m(legs, setup.steering.step_m()) * GRAIN_SHARE_OF_A_LOOP;
+        // A primitive that changes level must get a different key.
+        return levels::spacing_m(legs, setup.steering.step_m()) * RESOLUTION_FRACTION_OF_A_LOOP;
     }
     let grades = [legs.climb_grade, legs.descent_grade].into_iter();
     let gentlest = grades
         .filter(|&grade| grade > 0.0)
         .fold(f64::INFINITY, f64::min);
-    let depth_m = legs.band.depth_m().min(GRAINS_IN_A_BAND * COARSEST_GRAIN_M);
-    let gained_m = GRAIN_SHARE_OF_A_LOOP * loop_m * gentlest;
+    let depth_m = legs
+        .band
+        .depth_m()
+        .min(STEPS_IN_A_BAND * COARSEST_RESOLUTION_M);
+    let gained_m = RESOLUTION_FRACTION_OF_A_LOOP * loop_m * gentlest;
     let finest_m = if legs.band.follows_ground() {
-        depth_m / FINEST_GRAINS_IN_A_BAND
+        depth_m / MOST_STEPS_IN_A_BAND
     } else {
         HEIGHT_SLACK_M
     };
-    (depth_m / GRAINS_IN_A_BAND).min(gained_m).max(finest_m)
+    (depth_m / STEPS_IN_A_BAND).min(gained_m).max(finest_m)
 }
 
 impl Problem for PoseSearch {
@@ -447,7 +469,7 @@ impl Problem for PoseSearch {
     fn key(&self, state: &State) -> Self::Key {
         let level = match self.setup.altitudes {
             Altitudes::Intervals => 0,
-            Altitudes::Levels => (state.heights.reckoned_m / self.grain_m).floor() as i32,
+            Altitudes::Levels => (state.heights.nominal_m / self.resolution_m).floor() as i32,
         };
         (self.setup.steering.bin(&state.pose), state.stage, level)
     }
@@ -456,18 +478,18 @@ impl Problem for PoseSearch {
         let Some(band) = self.setup.legs.band() else {
             return true;
         };
-        let within = state.heights.within;
+        let reachable = state.heights.reachable;
         if self.setup.altitudes == Altitudes::Levels {
             true
         } else if band.follows_ground() {
             // Poses that share a bin are compared by their heights above the ground.
-            let over_theirs = within.shifted(other.ground_m - state.ground_m);
-            over_theirs.holds(other.heights.within, self.grain_m)
+            let over_theirs = reachable.shifted(other.ground_m - state.ground_m);
+            over_theirs.holds(other.heights.reachable, self.resolution_m)
         } else {
             // More height than the highest floor is of no use.
-            let mut theirs = other.heights.within;
+            let mut theirs = other.heights.reachable;
             theirs.high_m = theirs.high_m.min(self.useful_m.get());
-            within.holds(theirs, self.grain_m)
+            reachable.holds(theirs, self.resolution_m)
         }
     }
 
@@ -478,13 +500,13 @@ impl Problem for PoseSearch {
         let stage = state.stage as usize;
         let ends = self.setup.course.ends_of(stage).iter();
         let to_ends = ends.map(|end| self.least_cost_to(state, end));
-        let unhindered = to_ends.fold(f64::INFINITY, f64::min) + self.later_costs[stage];
+        let obstacle_free = to_ends.fold(f64::INFINITY, f64::min) + self.later_costs[stage];
         let Some(guide) = &self.setup.guide else {
-            return unhindered;
+            return obstacle_free;
         };
         let Pose { at, heading } = state.pose;
         let facing = heading.map(|heading| self.setup.plane.metric.cells(unit(heading)));
-        unhindered.max(guide.estimate(stage, at, facing, &state.heights))
+        obstacle_free.max(guide.estimate(stage, at, facing, &state.heights))
     }
 
     fn is_goal(&self, state: &State) -> bool {
@@ -498,55 +520,57 @@ impl Problem for PoseSearch {
             course,
             ..
         } = &self.setup;
-        let bench = &mut *self.bench.borrow_mut();
-        let mut manoeuvres = std::mem::take(&mut bench.manoeuvres);
-        steering.manoeuvres(
+        let scratch = &mut *self.scratch.borrow_mut();
+        let mut primitives = std::mem::take(&mut scratch.primitives);
+        steering.primitives(
             &from.pose,
             course.ends_of(from.stage as usize),
-            &mut manoeuvres,
+            &mut primitives,
         );
         let is_road = legs.raised().is_some_and(RaisedLegs::is_road);
         if is_road {
-            let reach_m = manoeuvres
+            let reach_m = primitives
                 .iter()
-                .map(|manoeuvre| manoeuvre.run_m)
+                .map(|primitive| primitive.run_m)
                 .fold(0.0, f64::max);
             self.gather_legs_behind(
                 next,
                 reach_m * RUN_SPARE + self.banks.map_or(0.0, |it| it.widest_m()),
-                bench,
+                scratch,
             );
         }
-        bench
-            .follower
-            .start(from.pose.at, from.heights.costing(0.0));
+        scratch
+            .propagator
+            .start(from.pose.at, from.heights.with_cost(0.0));
         let least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
         let typical_cost_per_m = legs.typical_cost_per_m();
-        for manoeuvre in manoeuvres.drain(..) {
-            let Some(mut best) = self.at_best(from, &manoeuvre) else {
+        for primitive in primitives.drain(..) {
+            let Some(mut best) = self.at_best(from, &primitive) else {
                 continue;
             };
-            let charged = cost + manoeuvre.charge_m * typical_cost_per_m;
+            let charged = cost + primitive.penalty_m * typical_cost_per_m;
             let has_one_key = self.setup.altitudes == Altitudes::Intervals;
-            if has_one_key && next.is_beaten(&best, charged + manoeuvre.run_m * least_cost_per_m) {
+            if has_one_key && next.is_beaten(&best, charged + primitive.run_m * least_cost_per_m) {
                 continue;
             }
-            bench.places.clear();
-            bench.places.push(from.pose.at);
+            scratch.places.clear();
+            scratch.places.push(from.pose.at);
             steering.trace(
                 &from.pose,
-                &manoeuvre.pose,
-                &manoeuvre.way,
-                &mut bench.places,
+                &primitive.pose,
+                &primitive.dubins,
+                &mut scratch.places,
             );
             if legs.curve_grade.is_finite() && legs.turn_radius_m == 0.0 {
-                let Some(eased) = self.ease_corner(from, &manoeuvre.pose, bench) else {
+                let Some(eased) = self.ease_corner(from, &primitive.pose, scratch) else {
                     continue;
                 };
                 best.eased = eased;
             }
-            let arrivals = self.heights_after(from, &best, &manoeuvre, bench);
-            if is_road && !arrivals.is_empty() && (bench.crosses_road() || self.crowds_road(bench))
+            let arrivals = self.heights_after(from, &best, &primitive, scratch);
+            if is_road
+                && !arrivals.is_empty()
+                && (scratch.crosses_road() || self.crowds_road(scratch))
             {
                 continue;
             }
@@ -554,13 +578,13 @@ impl Problem for PoseSearch {
                 next.offer(State { heights, ..best }, charged + heights.cost);
             }
         }
-        bench.manoeuvres = manoeuvres;
-        self.useful_m.set(bench.follower.highest_floor_m);
+        scratch.primitives = primitives;
+        self.useful_m.set(scratch.propagator.highest_floor_m);
     }
 }
 
-impl Bench {
-    /// Whether the move on the bench crosses itself or the road that leads to it.
+impl Scratch {
+    /// Whether the primitive in `places` crosses itself or the road that leads to it.
     fn crosses_road(&self) -> bool {
         let crosses_behind = |&leg: &[Point2<f64>; 2]| {
             self.legs_behind

@@ -1,44 +1,45 @@
-//! The moves of a vehicle with a turn radius or a least leg, as in Hybrid A* (Dolgov, Thrun,
-//! Montemerlo and Diebel, 2008).
+//! The motion primitives of a vehicle with a turn radius or a least leg, as in Hybrid A* (Dolgov, Thrun, Montemerlo and
+//! Diebel, 2008).
 //!
-//! A move is an arc at the least radius and then a straight of at least the least leg, so both
-//! limits hold by construction. Poses stay exactly where the moves leave them, and are merged when
-//! they fall in one bin. Near its target a pose also takes direct shots, which are Dubins paths.
+//! A primitive is an arc at the least radius and then a straight of at least the least leg, so both constraints hold by
+//! construction. Poses are continuous, and two that fall in one bin are merged. Near its target a pose also tries
+//! *shots*: Dubins paths straight to the target, which Hybrid A* calls analytic expansions.
 
 use std::f64::consts::{PI, TAU};
 
 use nalgebra::Point2;
 
-use super::course::{Course, Target};
-use super::dubins::{ARC_STEP, Plane, Pose, Way};
-use super::steering::{Bin, Manoeuvre, Steering};
+use super::dubins::{ARC_STEP, DubinsPath, Plane, Pose};
+use super::primitives::{Bin, Primitive, Steering};
+use super::targets::{Course, Target};
 use crate::legs::Legs;
 
 /// The straight of a flight or a road, in turn radii.
 const RAISED_STEP_RADII: f64 = 1.5;
 /// A move on the ground, in cells: just enough to leave its patch in most directions.
 const GROUND_STEP_CELLS: f64 = 1.3;
-/// A move that ends in a straight of at least the least leg is merged within this share of it.
-const LONG_MOVE_SQUARE_SHARE: f64 = 1.0 / 3.0;
-/// A short move is merged within this share of it, under which a diagonal one leaves its square.
-const SHORT_MOVE_SQUARE_SHARE: f64 = 0.7;
+/// The side of a bin for long primitives, as a fraction of their step.
+const LONG_MOVE_SQUARE_FRACTION: f64 = 1.0 / 3.0;
+/// The side of a bin for short primitives, as a fraction of their step. It is small enough that a diagonal one leaves
+/// its bin.
+const SHORT_MOVE_SQUARE_FRACTION: f64 = 0.7;
 /// A short move turns for at most this many steps' length. Longer turns are made of several.
 const SHORT_MOVE_ARC_STEPS: f64 = 1.5;
-/// Every move ends in at least this share of a step of straight, so that no two arcs share a circle.
-const LEAST_STRAIGHT_SHARE: f64 = 0.05;
+/// Every move ends in at least this fraction of a step of straight, so that no two arcs share a circle.
+const LEAST_STRAIGHT_FRACTION: f64 = 0.05;
 /// A reversal in one long move is charged as at least this many radii, which keeps a flight straight.
 const REVERSAL_RADII: f64 = 0.7;
 /// Headings of a vehicle that pivots matter only for the price of a reversal.
 const PIVOTING_SECTORS: f64 = 4.0;
-/// Shots are taken from within so many steps and radii of the target.
+/// Shots are taken from within this many steps and radii of the target.
 const SHOT_REACH: f64 = 4.0;
-/// The shortest ways to a target that are tried.
+/// The number of Dubins paths that are tried to a target, the shortest first.
 const SHOTS: usize = 2;
-/// Beyond so many radii the Dubins distance is as good as the straight one.
+/// Beyond this many radii the Dubins distance is as good as the straight one.
 const DUBINS_REACH_RADII: f64 = 8.0;
-/// A flight under open sky crosses a long trip in about so many moves.
+/// A flight under open sky crosses a long trip in about this many moves.
 const MOVES_A_TRIP: f64 = 60.0;
-/// A move is lengthened only where it is so many such moves from every place of the trip.
+/// A primitive is lengthened only where every target is at least this many of the longer steps away.
 const MOVES_FROM_A_TARGET: f64 = 6.0;
 
 pub(crate) struct Curves {
@@ -47,13 +48,13 @@ pub(crate) struct Curves {
     turns: Vec<f64>,
     /// The least angle between two moves.
     angle: f64,
-    /// Whether a move is a whole turn and a straight, or else one step long, its arc included.
+    /// If true, a primitive is a whole turn followed by a whole step. If false, it is one step long including its arc.
     are_long: bool,
     step_m: f64,
     square_m: f64,
     sector: f64,
     reversal_m: f64,
-    /// How often a step may be doubled, far from the `places` of the trip.
+    /// How many times the step may be doubled far from the `places` of the trip.
     most_doublings: u8,
     places: Vec<Point2<f64>>,
 }
@@ -84,14 +85,14 @@ impl Curves {
             angle,
             are_long,
             step_m,
-            square_m: step_m * SHORT_MOVE_SQUARE_SHARE,
+            square_m: step_m * SHORT_MOVE_SQUARE_FRACTION,
             sector: angle,
             reversal_m: legs.reversal_price_m(),
             most_doublings: (longest_m / fineness / step_m).log2().max(0.0) as u8,
             places: course.rows.iter().flatten().map(|end| end.at).collect(),
         };
         if are_long {
-            curves.square_m = wanted_m.max(plane.min_leg_m) * LONG_MOVE_SQUARE_SHARE / fineness;
+            curves.square_m = wanted_m.max(plane.min_leg_m) * LONG_MOVE_SQUARE_FRACTION / fineness;
             curves.sector = 2.0 * angle;
             curves.reversal_m = curves.reversal_m.max(REVERSAL_RADII * plane.radius_m);
         }
@@ -122,7 +123,7 @@ impl Curves {
             .collect()
     }
 
-    /// How often the step is doubled at a place.
+    /// How many times the step is doubled at a place.
     fn doublings(&self, at: Point2<f64>) -> u8 {
         if self.most_doublings == 0 {
             return 0;
@@ -133,31 +134,32 @@ impl Curves {
         ((steps / MOVES_FROM_A_TARGET).log2().max(0.0) as u8).min(self.most_doublings)
     }
 
-    /// Grows with the square of a turn, so that a reversal is dear and a slight bend nearly free.
-    fn charge_m(&self, turn: f64) -> f64 {
+    /// The penalty for a turn. It grows with the square of the angle, so a reversal is expensive and a slight bend
+    /// nearly free.
+    fn penalty_m(&self, turn: f64) -> f64 {
         self.reversal_m * (turn / PI).powi(2)
     }
 
-    fn add_shots(&self, from: &Pose, target: usize, to: Pose, manoeuvres: &mut Vec<Manoeuvre>) {
-        for way in self.plane.ways(from, &to).take(SHOTS) {
+    fn add_shots(&self, from: &Pose, target: usize, to: Pose, primitives: &mut Vec<Primitive>) {
+        for dubins in self.plane.dubins_paths(from, &to).take(SHOTS) {
             let straight_heading = match from.heading {
-                Some(heading) => heading + way.first_turn,
+                Some(heading) => heading + dubins.first_turn,
                 None => self.plane.heading(to.at - from.at),
             };
-            manoeuvres.push(Manoeuvre {
+            primitives.push(Primitive {
                 pose: Pose {
                     at: to.at,
                     heading: to.heading.or(Some(straight_heading)),
                 },
-                way,
-                run_m: self.plane.length_m(&way),
-                charge_m: self.charge_m(way.first_turn) + self.charge_m(way.last_turn),
+                dubins,
+                run_m: self.plane.length_m(&dubins),
+                penalty_m: self.penalty_m(dubins.first_turn) + self.penalty_m(dubins.last_turn),
                 target: Some(target),
             });
         }
     }
 
-    fn add_turns(&self, from: &Pose, heading: f64, step_m: f64, manoeuvres: &mut Vec<Manoeuvre>) {
+    fn add_turns(&self, from: &Pose, heading: f64, step_m: f64, primitives: &mut Vec<Primitive>) {
         let plane = &self.plane;
         let circles = [1.0, -1.0].map(|side| plane.circle(from, side));
         for &turn in &self.turns {
@@ -165,42 +167,43 @@ impl Curves {
             let straight_m = if self.are_long {
                 step_m
             } else {
-                (step_m - arc_m).max(LEAST_STRAIGHT_SHARE * step_m)
+                (step_m - arc_m).max(LEAST_STRAIGHT_FRACTION * step_m)
             };
             let exit = plane.place_on(&circles[usize::from(turn < 0.0)], heading + turn);
-            manoeuvres.push(Manoeuvre {
+            primitives.push(Primitive {
                 pose: Pose {
                     at: plane.ahead(exit, heading + turn, straight_m),
                     heading: Some(heading + turn),
                 },
-                way: Way {
+                dubins: DubinsPath {
                     first_turn: turn,
                     straight_m,
                     last_turn: 0.0,
                 },
                 run_m: arc_m + straight_m,
-                charge_m: self.charge_m(turn),
+                penalty_m: self.penalty_m(turn),
                 target: None,
             });
         }
     }
 
-    /// From a start with no heading: a straight each way, counted from the way to the target.
-    fn add_departures(&self, from: Point2<f64>, to: Point2<f64>, manoeuvres: &mut Vec<Manoeuvre>) {
+    /// Adds the primitives from a start that has no heading: a straight in every direction, beginning with the one
+    /// towards the target.
+    fn add_departures(&self, from: Point2<f64>, to: Point2<f64>, primitives: &mut Vec<Primitive>) {
         let direct = self.plane.heading(to - from);
         for count in 0..(TAU / self.angle).round() as u32 {
             let heading = direct + self.angle * f64::from(count);
-            manoeuvres.push(Manoeuvre {
+            primitives.push(Primitive {
                 pose: Pose {
                     at: self.plane.ahead(from, heading, self.step_m),
                     heading: Some(heading),
                 },
-                way: Way {
+                dubins: DubinsPath {
                     straight_m: self.step_m,
-                    ..Way::default()
+                    ..DubinsPath::default()
                 },
                 run_m: self.step_m,
-                charge_m: 0.0,
+                penalty_m: 0.0,
                 target: None,
             });
         }
@@ -208,22 +211,22 @@ impl Curves {
 }
 
 impl Steering for Curves {
-    fn manoeuvres(&self, from: &Pose, ends: &[Target], manoeuvres: &mut Vec<Manoeuvre>) {
+    fn primitives(&self, from: &Pose, ends: &[Target], primitives: &mut Vec<Primitive>) {
         let step_m = self.step_m * f64::from(1_u32 << self.doublings(from.at));
         match from.heading {
-            Some(heading) => self.add_turns(from, heading, step_m, manoeuvres),
-            None => self.add_departures(from.at, ends[0].at, manoeuvres),
+            Some(heading) => self.add_turns(from, heading, step_m, primitives),
+            None => self.add_departures(from.at, ends[0].at, primitives),
         }
         let reach_m = SHOT_REACH * (step_m + self.plane.radius_m);
         for (index, end) in ends.iter().enumerate() {
             if self.plane.metric.length_m(end.at - from.at) <= reach_m {
-                self.add_shots(from, index, self.plane.pose(end), manoeuvres);
+                self.add_shots(from, index, self.plane.pose(end), primitives);
             }
         }
     }
 
-    fn trace(&self, from: &Pose, to: &Pose, way: &Way, places: &mut Vec<Point2<f64>>) {
-        self.plane.trace(from, to, way, places);
+    fn trace(&self, from: &Pose, to: &Pose, dubins: &DubinsPath, places: &mut Vec<Point2<f64>>) {
+        self.plane.trace(from, to, dubins, places);
     }
 
     fn move_count(&self) -> usize {
@@ -257,7 +260,7 @@ impl Steering for Curves {
         if straight_m > DUBINS_REACH_RADII * self.plane.radius_m {
             return straight_m;
         }
-        let shortest = self.plane.ways(from, &self.plane.pose(to)).next();
-        shortest.map_or(straight_m, |way| self.plane.length_m(&way))
+        let shortest = self.plane.dubins_paths(from, &self.plane.pose(to)).next();
+        shortest.map_or(straight_m, |dubins| self.plane.length_m(&dubins))
     }
 }

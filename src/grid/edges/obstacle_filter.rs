@@ -1,4 +1,5 @@
-//! Sifts the moves that pass near something which the kernel knows nothing of: a margin, a zone or a ceiling.
+//! A collision filter for the moves that pass near something that the kernel does not test: a margin, a zone or a
+//! ceiling.
 //!
 //! Each hazard's squares are dilated by a move's [`Stencils`], twice. A move that meets a hazard within a little less
 //! than the margin is closed. One that meets none within a little more is open. Only the few in between, and those
@@ -16,13 +17,13 @@ use crate::grid::moves::LONGEST_REACH;
 use crate::legs::{Fit, Hazard, Legs, Run};
 
 /// An aircraft clears the ground within a polygon round its margin, whose corners are 2% further out.
-const CLEARED_MARGIN_SHARE: f64 = 1.03;
+const CLEARED_MARGIN_FRACTION: f64 = 1.03;
 const WORD: usize = u64::BITS as usize;
 
 /// The hazards in and around one neighbourhood.
-pub(super) struct Doubts {
+pub(super) struct NearObstacleFilter {
     closing: Vec<Dilation>,
-    doubting: Vec<Dilation>,
+    borderline: Vec<Dilation>,
     /// Cells at which no move may start or end.
     closed_cells: Flags,
     /// The sides of zones, if they are all that is in doubt.
@@ -44,8 +45,8 @@ struct Squares {
     border: usize,
 }
 
-impl Doubts {
-    /// The doubts of a neighbourhood, unless it has none.
+impl NearObstacleFilter {
+    /// The filter for a neighbourhood. `None` if no move there needs one.
     pub fn find(legs: &Legs, around: &Neighbourhood) -> Option<Self> {
         let has_zones = !legs.obstacles.zones.is_empty();
         let closing_hazards = [
@@ -70,11 +71,11 @@ impl Doubts {
                 .min(metric.least_stretch(&other))
         });
         // Twice, as the room itself is measured partly in cells.
-        let sure_share =
+        let sure_fraction =
             stretches.into_iter().fold(1.0, f64::min).powi(2) * (1.0 - 2.0 * SCALE_TOLERANCE);
         let room_m = legs.room_m(metric.cell_m(), Fit::Outer);
-        let widest_m = room_m * CLEARED_MARGIN_SHARE / sure_share;
-        let border = metric.span(widest_m / sure_share).max() as usize + 2;
+        let widest_m = room_m * CLEARED_MARGIN_FRACTION / sure_fraction;
+        let border = metric.span(widest_m / sure_fraction).max() as usize + 2;
         let read = |hazard| Squares::read(legs, hazard, around.place(0, 0), border);
         let dilation = |squares: &Rc<Squares>, hazard: Hazard, room_m: f64| {
             Dilation::new(
@@ -84,18 +85,18 @@ impl Doubts {
         };
 
         let mut closing = Vec::new();
-        let mut doubting = Vec::new();
+        let mut borderline = Vec::new();
         for (hazard, _) in closing_hazards.into_iter().filter(|(_, applies)| *applies) {
             let Some(squares) = read(hazard) else {
                 continue;
             };
-            closing.push(dilation(&squares, hazard, room_m * sure_share));
+            closing.push(dilation(&squares, hazard, room_m * sure_fraction));
             if hazard != Hazard::InZone {
-                doubting.push(dilation(&squares, hazard, room_m / sure_share));
+                borderline.push(dilation(&squares, hazard, room_m / sure_fraction));
             }
         }
         if has_ceiling && let Some(squares) = read(Hazard::High) {
-            doubting.push(dilation(&squares, Hazard::High, widest_m));
+            borderline.push(dilation(&squares, Hazard::High, widest_m));
         }
         let mut closed_cells = NO_FLAGS;
         for (row, closed) in closed_cells.iter_mut().enumerate() {
@@ -105,26 +106,26 @@ impl Doubts {
         }
         let mut walls = None;
         if has_zones && let Some(squares) = read(Hazard::NearZone) {
-            let near = dilation(&squares, Hazard::NearZone, room_m / sure_share);
-            if doubting.is_empty() {
+            let near = dilation(&squares, Hazard::NearZone, room_m / sure_fraction);
+            if borderline.is_empty() {
                 walls = Walls::read(legs, around, near.stencils.clone(), widest_m);
             }
             close_cells_in_zones(legs, around, walls.as_ref(), &near.cells, &mut closed_cells);
-            doubting.push(near);
+            borderline.push(near);
         }
-        (!doubting.is_empty()).then_some(Self {
+        (!borderline.is_empty()).then_some(Self {
             closing,
-            doubting,
+            borderline,
             closed_cells,
             walls,
         })
     }
 
-    /// Whether a doubtful move from an open cell keeps clear of all hazards, if that is known without the exact check.
+    /// Whether an uncertain move from an open cell is free of collisions, if that is known without the exact check.
     pub fn is_clear(&self, column: usize, row: usize, offset: Vector2<i32>) -> Option<bool> {
         match self.walls.as_ref()?.passage(column, row, offset) {
             Passage::Apart => Some(true),
-            Passage::Unsure => None,
+            Passage::Uncertain => None,
             Passage::Crossing => Some(false),
         }
     }
@@ -142,9 +143,9 @@ impl Doubts {
     }
 
     /// The cells of a row from which the move by `offset` is not surely open.
-    pub fn doubtful(&self, row: usize, offset: Vector2<i32>) -> u64 {
-        self.doubting.iter().fold(0, |doubtful, dilation| {
-            doubtful
+    pub fn uncertain(&self, row: usize, offset: Vector2<i32>) -> u64 {
+        self.borderline.iter().fold(0, |uncertain, dilation| {
+            uncertain
                 | dilation.cells[row]
                 | shifted(&dilation.cells, row, offset)
                 | dilation.met_between(row, offset)
@@ -245,7 +246,7 @@ impl Squares {
     }
 }
 
-/// Bit `i` of the result says whether any of the `width` bits from `i` up is set. Each step doubles the reach.
+/// Bit `i` of the result returns whether any of the `width` bits from `i` up is set. Each step doubles the reach.
 #[inline]
 fn smeared(mut bits: u128, width: usize) -> u64 {
     let mut reach = 1;

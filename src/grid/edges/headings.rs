@@ -9,13 +9,13 @@ use crate::grid::moves::LONGEST_REACH;
 use crate::grid::tile::LANES;
 use crate::terrain::{Frame, Metric};
 
-/// A move is measured at its middle, which is at most so many rows from its start.
+/// A move is measured at its middle, which is at most this many rows from its start.
 const HALF_REACH: usize = LONGEST_REACH as usize / 2;
 const SCALED_ROWS: usize = SPAN + 2 * HALF_REACH;
 
 /// A move's heading from one row.
 #[derive(Clone, Copy)]
-pub(super) struct Aim {
+pub(super) struct RowHeading {
     pub run_m: f32,
     /// Its product with a patch's rises is the grade along the move.
     pub along: Vector2<f32>,
@@ -23,7 +23,7 @@ pub(super) struct Aim {
     pub across: Vector2<f32>,
 }
 
-impl Aim {
+impl RowHeading {
     #[inline(always)]
     pub fn of(metric: &Metric, offset: Vector2<i32>) -> Self {
         let heading = metric.heading(offset.cast());
@@ -68,7 +68,12 @@ impl Scales {
 
     /// The headings of a move from eight rows, from `first_row` down. It is [`Metric::heading`] on vectors.
     #[inline(always)]
-    pub fn aims<S: Simd>(&self, simd: S, offset: Vector2<i32>, first_row: usize) -> Aims {
+    pub fn headings<S: Simd>(
+        &self,
+        simd: S,
+        offset: Vector2<i32>,
+        first_row: usize,
+    ) -> RowHeadings {
         let scales = &self.0[offset.y.rem_euclid(2) as usize];
         let first = (first_row + HALF_REACH).wrapping_add_signed(offset.y.div_euclid(2) as isize);
         let column_m = f32x8::from_slice(simd, &scales.column_m[first..][..LANES]);
@@ -82,7 +87,7 @@ impl Scales {
         let per_m = f32x8::splat(simd, 1.0) / run_m;
         let across_rows = -right_m * per_m / row_m;
         let across_columns = (down_m * per_m - skew_m * across_rows) / column_m;
-        Aims {
+        RowHeadings {
             run_m: run_m.to_array(),
             along: [(per_m * step.x).to_array(), (per_m * step.y).to_array()],
             across: [across_columns.to_array(), across_rows.to_array()],
@@ -90,20 +95,20 @@ impl Scales {
     }
 }
 
-/// The [`Aim`] of each of eight rows.
-pub(super) struct Aims {
+/// The [`RowHeading`] of each of eight rows.
+pub(super) struct RowHeadings {
     run_m: [f32; LANES],
     along: [[f32; LANES]; 2],
     across: [[f32; LANES]; 2],
 }
 
-impl Aims {
+impl RowHeadings {
     /// `row` is counted from the first of them.
     #[inline(always)]
-    pub fn of_row(&self, row: usize) -> Aim {
+    pub fn of_row(&self, row: usize) -> RowHeading {
         // The remainder changes nothing, but spares the checks of bounds.
         let row = row % LANES;
-        Aim {
+        RowHeading {
             run_m: self.run_m[row],
             along: Vector2::new(self.along[0][row], self.along[1][row]),
             across: Vector2::new(self.across[0][row], self.across[1][row]),

@@ -1,4 +1,4 @@
-//! The places that a route must start at, pass and end at.
+//! The waypoint constraints of a trip: where a route must start, pass and end.
 
 use std::ops::Range;
 
@@ -12,9 +12,9 @@ use crate::terrain::Frame;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Target {
     pub at: Point2<f64>,
-    /// The altitudes that will do there: a single one at a start and at a goal.
+    /// The altitudes allowed there. A start and a goal allow only one.
     pub altitudes: Interval,
-    /// A step in cells the way that the vehicle must face there, if it must.
+    /// The direction that the vehicle must face there, as a vector in cells. `None` leaves it free.
     pub facing: Option<Vector2<f64>>,
 }
 
@@ -48,7 +48,7 @@ impl Course {
         Self { rows }
     }
 
-    /// The stages from each place that has one altitude to the next such place.
+    /// Groups the stages into runs that begin and end at targets with a fixed altitude.
     pub fn sections(&self) -> Vec<Range<usize>> {
         let has_altitude = |&row: &usize| self.rows[row][0].altitudes.is_single();
         let fixed: Vec<usize> = (0..self.rows.len()).filter(has_altitude).collect();
@@ -58,7 +58,7 @@ impl Course {
             .collect()
     }
 
-    /// The same with only the goal of this index.
+    /// The same trip with every goal dropped but the one at this index.
     pub fn ending_at(&self, goal: usize) -> Self {
         let mut rows = self.rows.clone();
         rows[self.stage_count()] = vec![self.rows[self.stage_count()][goal]];
@@ -75,12 +75,12 @@ impl Course {
         self.least_sum(|from, to| (to.at - from.at).norm())
     }
 
-    /// The same on the ground, seen from above.
+    /// The horizontal distance through the places, in metres.
     pub fn run_m(&self, frame: &Frame) -> f64 {
         self.least_sum(|from, to| frame.run_m(from.at, to.at))
     }
 
-    /// No route costs less.
+    /// An admissible lower bound on the cost of the whole trip.
     pub fn least_cost(&self, legs: &Legs) -> f64 {
         self.least_sum(|from, to| {
             let is_known = from.altitudes.is_single() && to.altitudes.is_single();
@@ -99,7 +99,7 @@ impl Course {
         }
     }
 
-    /// For each stage, the sum of a `measure` of each of those after it.
+    /// For each stage, the sum of `measure` over all later stages.
     pub(super) fn later_sums(&self, measure: impl Fn(Self) -> f64) -> Vec<f64> {
         let mut sums = vec![0.0; self.stage_count()];
         for stage in (1..self.stage_count()).rev() {

@@ -1,4 +1,4 @@
-//! The way back from a cell that a flood has reached.
+//! Backtracking: recovers the path to a cell that a flood has reached.
 //!
 //! A flood keeps no parents. A cell's parent is found afterwards, as one whose edge accounts for its cost.
 
@@ -15,7 +15,7 @@ use crate::grid::lines::Marks;
 use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
 use crate::search::Nodes;
 
-/// A path seldom comes back to a tile that it has left, so the edges of only so many are kept along it.
+/// A path seldom comes back to a tile that it has left, so the edges of only this many are kept along it.
 const MOST_TILES_KEPT: usize = 32;
 
 impl Flood {
@@ -26,7 +26,7 @@ impl Flood {
             let is_open = rows >> (cell.y as usize % SIDE) & columns >> (cell.x as usize % SIDE);
             which == Nodes::Reached || is_open & 1 == 1
         };
-        let mut trail = Trail::new(self);
+        let mut backtrack = Backtrack::new(self);
         let slots = self.slots.iter();
         let slots = slots.filter(move |slot| which == Nodes::Reached || !slot.lowered.is_empty());
         slots.flat_map(move |slot| {
@@ -34,7 +34,7 @@ impl Flood {
             if let Some(estimate) = &self.estimate {
                 estimate.fill(slot.tile, &mut estimates);
             }
-            let parents = trail.parents_in(slot.tile);
+            let parents = backtrack.parents_in(slot.tile);
             let cells = reached_in(slot).filter(|&cell| is_wanted(slot, cell));
             let visits = cells.map(|cell| Visit {
                 cell,
@@ -48,17 +48,17 @@ impl Flood {
 
     /// The cells from a start to one that has been reached, along edges that account for its cost exactly.
     pub fn path_to(&self, cell: Cell) -> Vec<Cell> {
-        Trail::new(self).path_to(cell)
+        Backtrack::new(self).path_to(cell)
     }
 }
 
-struct Trail<'a> {
+struct Backtrack<'a> {
     flood: &'a Flood,
     /// Those that it has fetched. The graph may keep none.
     edges: FxHashMap<Tile, Arc<DenseTile>>,
 }
 
-impl<'a> Trail<'a> {
+impl<'a> Backtrack<'a> {
     pub fn new(flood: &'a Flood) -> Self {
         Self {
             flood,
@@ -115,15 +115,15 @@ impl<'a> Trail<'a> {
         let cost = self.flood.cost_to(cell)?;
         let mut tile = tile_of(cell);
         let mut costs = self.flood.passed_on_from(tile);
-        for way in self.flood.moves().swept() {
-            let from = cell_beyond(cell, -way.offset);
+        for grid_move in self.flood.moves().swept() {
+            let from = cell_beyond(cell, -grid_move.offset);
             if tile_of(from) != tile {
                 tile = tile_of(from);
                 costs = self.flood.passed_on_from(tile);
             }
             let cost_before = costs.map_or(f32::INFINITY, |costs| costs[index_of(from)]);
             if cost_before <= cost
-                && cost_before + self.edges_of(tile).cost(index_of(from), way.offset) <= cost
+                && cost_before + self.edges_of(tile).cost(index_of(from), grid_move.offset) <= cost
                 && may_serve(from)
             {
                 return Some(from);

@@ -1,68 +1,70 @@
-//! The estimate that steers a search over poses: what the rest of the trip would cost a vehicle
-//! that could turn on the spot.
+//! The heuristic of the pose search: the cost-to-go of a relaxed vehicle that can turn on the spot. Hybrid A* calls
+//! this the holonomic-with-obstacles heuristic.
 //!
-//! Each stage has a field of such costs, found by a search back from its end, the last stage first.
-//! That search goes on for a while after it has reached the stage's start, so that it also covers
-//! the places that a vehicle with a turn radius may have to stray to. On the ground it is a
-//! [`PivotField`], and otherwise a [`PitchGuide`].
+//! Each stage has a field of costs-to-go, found by a backward search from the stage's end. The last stage is searched
+//! first. Each search goes on for a while after it reaches the stage's start, so that it also covers the detours that a
+//! turn radius may force. A vehicle on the ground uses a [`PivotField`], and any other a [`PitchHeuristic`].
+//!
+//! The heuristic is not admissible, since it adds penalties for turns and zigzags. It trades the optimum for speed.
 
 use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
 
-use super::course::Course;
-use super::pitch_guide::{GuidePoint, PitchGuide};
-use super::snags::Snags;
+use super::penalty_regions::Snags;
+use super::pitch_heuristic::{PitchHeuristic, PitchNode};
+use super::targets::Course;
 use crate::grid::{Direction, Grid, PivotField};
 use crate::legs::Legs;
-use crate::profile::Carried;
+use crate::profile::AltitudeState;
 use crate::search::{AStar, Engine, Expansion, Nodes, Weight};
 
-/// A turn that the grid has no room for is priced as this many turn radii.
+/// The penalty for a turn that the grid has no room for, in turn radii.
 const PIVOT_PRICE_RADII: f64 = 20.0;
-/// A field's coverage is widened by this many turn radii and least legs, for a stage that is short beside those.
+/// A field's coverage is widened by this many turn radii and least legs, so that even a very short stage has room to
+/// turn.
 const COVERED_TURNS: f64 = 8.0;
 
-/// How fine and how wide a guide is.
+/// The resolution and the coverage of a cost-to-go field.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct GuideExtent {
-    /// The cells between the nodes of a [`PitchGuide`].
+    /// The cells between the nodes of a [`PitchHeuristic`].
     pub stride: f64,
     /// It covers the places on routes that cost up to this many times the best.
     pub coverage: f64,
 }
 
-/// The costs from places to the end of one stage, and on from there to the goal.
+/// The cost-to-go from the places of one stage, through the stage's end, to the goal.
 struct StageField {
     search: FieldSearch,
     /// What the later stages cost, if the search does not count that itself.
     later_cost: f64,
     /// The cost from the stage's start, once that has been reached.
-    from_start: Option<Carried>,
+    from_start: Option<AltitudeState>,
     /// A route through a place that the field does not cover costs at least this.
     covered_cost: f64,
 }
 
 enum FieldSearch {
     Ground(Box<PivotField>),
-    Raised(Box<AStar<PitchGuide>>),
+    Raised(Box<AStar<PitchHeuristic>>),
 }
 
 pub(crate) struct Guide {
     legs: Legs,
     course: Course,
-    /// The last stage's first.
+    /// One field for each stage, in reverse order.
     fields: Vec<StageField>,
 }
 
 impl Guide {
-    /// The cost of the whole trip, unless it has found no way.
+    /// The cost-to-go from the trip's start. `None` if the backward search did not reach it.
     pub fn whole_cost(&self) -> Option<f64> {
         let first_stage = self.fields.get(self.course.stage_count() - 1)?;
-        first_stage.from_start.map(|carried| carried.cost)
+        first_stage.from_start.map(|heights| heights.cost)
     }
 
-    /// Whether a finer guide might find a gap that this one has missed.
+    /// Whether any edge was blocked, so that a finer field might find a gap that this one missed.
     pub fn met_obstacle(&self) -> bool {
         self.fields.iter().any(|field| match &field.search {
             FieldSearch::Ground(_) => false,
@@ -74,13 +76,14 @@ impl Guide {
         self.fields.iter().map(|field| field.engine().bytes()).sum()
     }
 
-    /// The cost from a place in a stage to the goal, for a vehicle that has these heights there, and that faces along a step in cells if it is given.
+    /// The cost-to-go from a place in a stage. `heights` holds the vehicle's reachable altitudes there, and `facing`
+    /// its direction as a vector in cells.
     pub(super) fn estimate(
         &self,
         stage: usize,
         at: Point2<f64>,
         facing: Option<Vector2<f64>>,
-        heights: &Carried,
+        heights: &AltitudeState,
     ) -> f64 {
         let Some(field) = self.fields.get(self.course.stage_count() - 1 - stage) else {
             return 0.0;
@@ -108,7 +111,8 @@ impl Guide {
                     };
                     let run_m = metric.length_m(label.state.at - at);
                     let factor = self.legs.least_factor;
-                    let joined = guide.bridge(label.state.carried, run_m, factor, heights.within);
+                    let joined =
+                        guide.bridge(label.state.heights, run_m, factor, heights.reachable);
                     least = least.min(joined.cost);
                 }
             }
@@ -137,16 +141,16 @@ impl StageField {
         }
     }
 
-    /// When the search has reached the stage's start, notes the cost and lets it go on for a while.
-    /// Says false if it has not.
+    /// Records the cost from the stage's start and raises the search's bound, so that it covers more ground. Returns
+    /// false if the search did not reach the start.
     fn widen(&mut self, coverage: f64, spare_cost: f64) -> bool {
         self.from_start = match &self.search {
             FieldSearch::Ground(pivots) => pivots
                 .arrival()
-                .map(|cost| Carried::at(0.0).costing(self.later_cost + cost)),
+                .map(|cost| AltitudeState::at(0.0).with_cost(self.later_cost + cost)),
             FieldSearch::Raised(search) => {
                 let solution = search.solution();
-                solution.and_then(|(points, _)| Some(points.last()?.carried))
+                solution.and_then(|(points, _)| Some(points.last()?.heights))
             }
         };
         let Some(from_start) = self.from_start else {
@@ -165,10 +169,10 @@ impl StageField {
     }
 }
 
-/// The searches that make a [`Guide`], run one after another.
+/// The backward searches that build a [`Guide`], one stage after another.
 pub(crate) struct GuideSearch {
     grid: Arc<Grid>,
-    /// The way that the fields are searched: against the search that they will guide.
+    /// The direction in which the fields are searched, which is opposite to that of the pose search.
     direction: Direction,
     extent: GuideExtent,
     snags: Snags,
@@ -177,7 +181,7 @@ pub(crate) struct GuideSearch {
 }
 
 impl GuideSearch {
-    /// For a search of `course` that runs in this direction.
+    /// Starts building the heuristic for a pose search of `course` that runs in `direction`.
     pub fn new(
         grid: &Arc<Grid>,
         direction: Direction,
@@ -201,7 +205,7 @@ impl GuideSearch {
         search
     }
 
-    /// The guide, as far as it has got.
+    /// The cost-to-go fields, as far as they have been built.
     pub fn into_guide(mut self) -> Guide {
         for field in &mut self.guide.fields {
             if let FieldSearch::Ground(pivots) = &mut field.search {
@@ -211,8 +215,9 @@ impl GuideSearch {
         self.guide
     }
 
-    /// `onward` is what the next stage's field found at the end of this one.
-    fn begin_field(&mut self, onward: Option<Carried>) {
+    /// Starts the search of the next field. `cost_to_go` is the cost-to-go at the end of its stage, or `None` for the last
+    /// stage.
+    fn begin_field(&mut self, cost_to_go: Option<AltitudeState>) {
         let course = &self.guide.course;
         let stage = course.stage_count() - 1 - self.guide.fields.len();
         let starts = course.starts_of(stage);
@@ -230,30 +235,34 @@ impl GuideSearch {
                 FieldSearch::Ground(Box::new(pivots))
             }
             Legs::Raised(legs) => {
-                let guide =
-                    PitchGuide::new(legs.clone(), self.extent.stride, starts, self.snags.clone());
+                let guide = PitchHeuristic::new(
+                    legs.clone(),
+                    self.extent.stride,
+                    starts,
+                    self.snags.clone(),
+                );
                 let mut search = AStar::approximate(guide, Weight::EXACT);
                 for end in ends {
-                    let at_goal = || Carried::at(end.altitudes.low_m);
-                    let point = GuidePoint {
+                    let at_goal = || AltitudeState::at(end.altitudes.low_m);
+                    let point = PitchNode {
                         at: end.at,
                         is_start: false,
-                        carried: onward.unwrap_or_else(at_goal),
+                        heights: cost_to_go.unwrap_or_else(at_goal),
                     };
-                    search.add_start(point, point.carried.cost);
+                    search.add_start(point, point.heights.cost);
                 }
                 FieldSearch::Raised(Box::new(search))
             }
         };
         self.guide.fields.push(StageField {
             search,
-            later_cost: onward.map_or(0.0, |carried| carried.cost),
+            later_cost: cost_to_go.map_or(0.0, |heights| heights.cost),
             from_start: None,
             covered_cost: 0.0,
         });
     }
 
-    /// Goes on to what comes after the search that has just ended.
+    /// Called when a field's search ends. It widens that field, starts the next one, or finishes.
     fn advance(&mut self) {
         let legs = &self.guide.legs;
         let turning_m = COVERED_TURNS * (legs.turn_radius_m + legs.min_leg_m);
@@ -264,7 +273,7 @@ impl GuideSearch {
         match field.from_start {
             None => self.is_over = !field.widen(coverage, spare_cost),
             Some(_) if is_first_stage => self.is_over = true,
-            onward => self.begin_field(onward),
+            cost_to_go => self.begin_field(cost_to_go),
         }
     }
 

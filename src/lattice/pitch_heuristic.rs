@@ -1,5 +1,4 @@
-//! A guide that knows pitch: the cost that is left from each place, for a route with its own
-//! heights that could turn on the spot.
+//! A cost-to-go that respects pitch limits, for a route with its own heights. The turn radius is relaxed.
 //!
 //! It is a search back from the end of a stage over a coarse lattice of 16 moves. Each node carries
 //! the interval of altitudes from which the end can be reached. Where the ground leaves that
@@ -12,12 +11,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use nalgebra::{Point2, Vector2};
 
-use super::course::Target;
 use super::levels::sample_custom_cost;
-use super::snags::Snags;
+use super::penalty_regions::Snags;
+use super::targets::Target;
 use crate::grid::Moves;
 use crate::legs::{Band, Fit, RaisedLegs, run_to_rise_m};
-use crate::profile::{Carried, Interval};
+use crate::profile::{AltitudeState, Interval};
 use crate::search::{Located, Problem, Successors};
 use crate::terrain::Metric;
 
@@ -29,25 +28,25 @@ const NO_HAIRPIN_SURCHARGE: f64 = 3.3;
 /// Ground that tilts more than a road may is charged this many times. It is not closed, since a
 /// way may thread between the nodes.
 const TILT_SURCHARGE: f64 = 4.0;
-/// A road that minimises earthwork is led as if it had to keep this near the ground.
+/// For a road that minimises earthwork, the heuristic assumes that the road stays this near the ground.
 const CHEAP_DEPTH_M: f64 = 1.5;
-/// An end is joined to the nodes within so many strides, so that it is not shut in by one of them.
+/// An end is joined to the nodes within this many strides, so that it is not shut in by one of them.
 pub(super) const JOIN_STRIDES: i32 = 2;
 
 /// A node's column and row on the lattice.
 pub(super) type Index = [i32; 2];
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct GuidePoint {
+pub(crate) struct PitchNode {
     pub at: Point2<f64>,
-    /// Whether it is a start of the stage, at which the search has found what it came for.
+    /// Whether it is a start of the stage, which is the goal of this backward search.
     pub is_start: bool,
     /// The altitudes from which the end can be reached.
-    pub carried: Carried,
+    pub heights: AltitudeState,
 }
 
-pub(crate) struct PitchGuide {
-    /// Those of a search from the end of the stage.
+pub(crate) struct PitchHeuristic {
+    /// Reversed, since the search runs from the end of the stage.
     legs: RaisedLegs,
     band: Band,
     /// The least that a metre is charged.
@@ -60,7 +59,7 @@ pub(crate) struct PitchGuide {
     met_obstacle: AtomicBool,
 }
 
-impl PitchGuide {
+impl PitchHeuristic {
     /// `legs` run from the end of the stage towards its `starts`.
     pub fn new(legs: RaisedLegs, stride: f64, starts: &[Target], snags: Snags) -> Self {
         let mut band = legs.band;
@@ -96,41 +95,40 @@ impl PitchGuide {
         ]
     }
 
-    /// What it costs to get from a point of the guide to the `wanted` altitudes so far away, and
-    /// the altitudes within reach then.
+    /// The state after travelling `run_m` from a node to the `wanted` altitudes, with zigzags if the run is too short.
     pub(super) fn bridge(
         &self,
-        from: Carried,
+        from: AltitudeState,
         run_m: f64,
         factor: f64,
         wanted: Interval,
-    ) -> Carried {
+    ) -> AltitudeState {
         self.zigzag(from, run_m, factor, wanted, ZIGZAG_SURCHARGE)
     }
 
     /// The same, with any run that is lacking charged `surcharge` times.
     fn zigzag(
         &self,
-        from: Carried,
+        from: AltitudeState,
         run_m: f64,
         factor: f64,
         wanted: Interval,
         surcharge: f64,
-    ) -> Carried {
+    ) -> AltitudeState {
         let legs = &self.legs;
-        let in_time = from.within.after_run(legs, run_m);
+        let in_time = from.reachable.after_run(legs, run_m);
         let climbing_m = run_to_rise_m(wanted.low_m - in_time.high_m, legs.climb_grade);
         let descending_m = run_to_rise_m(in_time.low_m - wanted.high_m, legs.descent_grade);
-        let within = Interval {
+        let reachable = Interval {
             low_m: wanted.nearest_m(in_time.low_m),
             high_m: wanted.nearest_m(in_time.high_m),
         };
         let whole_run_m = run_m + surcharge * climbing_m.max(descending_m);
-        from.after(legs, whole_run_m, factor, within)
+        from.after(legs, whole_run_m, factor, reachable)
     }
 
-    /// What is carried along one move, unless it is closed. It may end only at `allowed` altitudes.
-    fn cross(&self, from: &GuidePoint, to: Point2<f64>, allowed: Interval) -> Option<Carried> {
+    /// The state at the end of one edge, which must end within the `allowed` altitudes. `None` if the edge is blocked.
+    fn cross(&self, from: &PitchNode, to: Point2<f64>, allowed: Interval) -> Option<AltitudeState> {
         let legs = &self.legs;
         let leg = [from.at, to];
         let band = Interval::of_band(self.band, legs.terrain.ground_m(to))?;
@@ -161,7 +159,7 @@ impl PitchGuide {
         };
         let run_m = metric.length_m(to - from.at);
         let wanted = room.overlap(allowed, f64::INFINITY)?;
-        Some(self.zigzag(from.carried, run_m, factor, wanted, surcharge))
+        Some(self.zigzag(from.heights, run_m, factor, wanted, surcharge))
     }
 
     /// The part of `room` that the zones on a leg leave. Where one can be passed both over and
@@ -204,20 +202,20 @@ impl PitchGuide {
 
     fn offer(
         &self,
-        from: &GuidePoint,
-        to: GuidePoint,
+        from: &PitchNode,
+        to: PitchNode,
         allowed: Interval,
         next: &mut Successors<Self>,
     ) {
         let legs = &self.legs;
         let frame = legs.terrain.frame();
         let run_m = frame.metric_field().least.length_m(to.at - from.at);
-        let least_cost = from.carried.cost + self.least_cost_per_m * run_m;
+        let least_cost = from.heights.cost + self.least_cost_per_m * run_m;
         if !frame.holds(to.at) || next.is_beaten(&to, least_cost) {
             return;
         }
         match self.cross(from, to.at, allowed) {
-            Some(carried) => next.offer(GuidePoint { carried, ..to }, carried.cost),
+            Some(heights) => next.offer(PitchNode { heights, ..to }, heights.cost),
             None => self.met_obstacle.store(true, Ordering::Relaxed),
         }
     }
@@ -232,30 +230,31 @@ fn gradient_at(legs: &RaisedLegs, at: Point2<f64>) -> Vector2<f64> {
     patch.gradient(at.coords - corner)
 }
 
-impl Problem for PitchGuide {
-    type State = GuidePoint;
-    /// `None` is any place that is not a node: an end of the stage, or its starts, which are one.
+impl Problem for PitchHeuristic {
+    type State = PitchNode;
+    /// The node's index, and whether it is a start. A place between nodes has no index, so all starts have one key.
     type Key = (Option<Index>, bool);
 
-    fn key(&self, point: &GuidePoint) -> Self::Key {
+    fn key(&self, point: &PitchNode) -> Self::Key {
         let nodes = point.at / self.stride;
         let index = nodes.map(|node| node as i32);
         let is_node = !point.is_start && index.cast() == nodes;
         (is_node.then_some(index.into()), point.is_start)
     }
 
-    fn covers(&self, point: &GuidePoint, other: &GuidePoint) -> bool {
+    fn covers(&self, point: &PitchNode, other: &PitchNode) -> bool {
         point.is_start || point.at == other.at
     }
 
-    fn estimate(&self, point: &GuidePoint) -> f64 {
+    fn estimate(&self, point: &PitchNode) -> f64 {
         let legs = &self.legs;
         let shortest = legs.terrain.frame().metric_field().least;
-        let within = point.carried.within;
+        let reachable = point.heights.reachable;
         let runs_m = self.starts.iter().map(|start| {
-            let climbing_m = run_to_rise_m(start.altitudes.low_m - within.high_m, legs.climb_grade);
+            let climbing_m =
+                run_to_rise_m(start.altitudes.low_m - reachable.high_m, legs.climb_grade);
             let descending_m =
-                run_to_rise_m(within.low_m - start.altitudes.high_m, legs.descent_grade);
+                run_to_rise_m(reachable.low_m - start.altitudes.high_m, legs.descent_grade);
             shortest
                 .length_m(start.at - point.at)
                 .max(climbing_m)
@@ -265,16 +264,16 @@ impl Problem for PitchGuide {
         self.least_cost_per_m * run_m
     }
 
-    fn is_goal(&self, point: &GuidePoint) -> bool {
+    fn is_goal(&self, point: &PitchNode) -> bool {
         point.is_start
     }
 
-    fn expand(&self, from: &GuidePoint, _: f64, next: &mut Successors<Self>) {
+    fn expand(&self, from: &PitchNode, _: f64, next: &mut Successors<Self>) {
         let nodes = from.at / self.stride;
         let nearest = nodes.map(f64::round);
         let mut offer_node = |step: Vector2<i32>| {
             let at = (nearest + step.cast()) * self.stride;
-            self.offer(from, GuidePoint { at, ..*from }, Interval::ANY, next);
+            self.offer(from, PitchNode { at, ..*from }, Interval::ANY, next);
         };
         if nodes == nearest {
             for step in Moves::Sixteen.list() {
@@ -289,7 +288,7 @@ impl Problem for PitchGuide {
         }
         for start in &self.starts {
             if (start.at - from.at).amax() <= f64::from(JOIN_STRIDES) * self.stride {
-                let point = GuidePoint {
+                let point = PitchNode {
                     at: start.at,
                     is_start: true,
                     ..*from
@@ -300,8 +299,8 @@ impl Problem for PitchGuide {
     }
 }
 
-impl Located for PitchGuide {
-    fn place(point: &GuidePoint) -> Point2<f64> {
+impl Located for PitchHeuristic {
+    fn place(point: &PitchNode) -> Point2<f64> {
         point.at
     }
 }

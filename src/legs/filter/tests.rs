@@ -1,11 +1,11 @@
-//! The screen against the exact check.
+//! The floating-point filter against the exact check.
 
 use std::sync::Arc;
 
 use fearless_simd::Level;
 use nalgebra::{Point2, Vector2};
 
-use super::verdict::{Verdict, screen};
+use super::validity::{Validity, filter_leg};
 use crate::legs::{GroundLegs, Obstacles, Rules};
 use crate::terrain::{Crs, Frame, Terrain};
 use crate::vehicle::{Limit, Vehicle};
@@ -72,31 +72,31 @@ fn random_leg(random: &mut fastrand::Rng, frame: &Frame, index: usize) -> [Point
 }
 
 #[test]
-fn the_screen_never_contradicts_the_exact_check_and_settles_most_legs() {
-    let mut kept = 0;
-    let mut broken = 0;
-    let mut unsure = 0;
+fn the_filter_never_contradicts_the_exact_check_and_settles_most_legs() {
+    let mut valid = 0;
+    let mut invalid = 0;
+    let mut uncertain = 0;
     for seed in 0..8 {
         let rules = GroundLegs::new(Arc::new(random_rules(seed)));
         let mut random = fastrand::Rng::with_seed(seed);
         for index in 0..20_000 {
             let [from, to] = random_leg(&mut random, rules.terrain.frame(), index);
-            let verdict = screen(Level::new(), &rules, from, to);
-            let plainest = screen(Level::baseline(), &rules, from, to);
-            assert_eq!(verdict, plainest, "seed {seed}: {from} to {to}");
+            let validity = filter_leg(Level::new(), &rules, from, to);
+            let plainest = filter_leg(Level::baseline(), &rules, from, to);
+            assert_eq!(validity, plainest, "seed {seed}: {from} to {to}");
             let exact = rules.cost_within([from, to], f64::INFINITY);
-            match (verdict, exact) {
-                (Verdict::Kept(cost), Some(exact)) if (cost / exact - 1.0).abs() < 1e-4 => {
-                    kept += 1
+            match (validity, exact) {
+                (Validity::Valid(cost), Some(exact)) if (cost / exact - 1.0).abs() < 1e-4 => {
+                    valid += 1
                 }
-                (Verdict::Broken, None) => broken += 1,
-                (Verdict::Unsure, _) => unsure += 1,
-                _ => panic!("seed {seed}: {from} to {to} is {verdict:?}, and exactly {exact:?}"),
+                (Validity::Invalid, None) => invalid += 1,
+                (Validity::Uncertain, _) => uncertain += 1,
+                _ => panic!("seed {seed}: {from} to {to} is {validity:?}, and exactly {exact:?}"),
             }
         }
     }
     assert!(
-        kept > unsure && broken > unsure / 2,
-        "{kept} kept, {broken} broken, {unsure} unsure"
+        valid > uncertain && invalid > uncertain / 2,
+        "{valid} kept, {invalid} broken, {uncertain} unsure"
     );
 }

@@ -1,8 +1,8 @@
 //! Fits a road's line and its profile to the ground together, by local search.
 //!
-//! Each bend in turn is dropped, moved, or given a neighbour. The few sections that a change touches
-//! get a new profile between the altitudes at their ends, and a quick estimate of their cost. A change
-//! that seems to pay is then lifted exactly, so the road keeps its limits after every step.
+//! Each bend in turn is removed, moved, or given a neighbour. The few sections that a change touches get a new profile
+//! between the altitudes at their ends, and a quick estimate of their cost. If the estimate is lower, the altitudes are
+//! worked out exactly, so the road is valid after every step.
 
 use std::f64::consts::PI;
 use std::ops::Range;
@@ -10,47 +10,47 @@ use std::ops::Range;
 use fastrand::Rng;
 use nalgebra::{Point2, Point3};
 
-use super::bend_moves::{Change, Draft};
+use super::bend_moves::{Change, Proposal};
 use super::bends::{Bends, Section};
 use super::straight::Smoothing;
 use crate::geometry::nearest_share;
 use crate::lattice::{Target, turn_between};
 use crate::legs::{EarthPrice, Legs, RaisedLegs};
-use crate::profile::{Interval, Soundings, lift_towards};
+use crate::profile::{GroundSamples, Interval, lift_towards};
 use crate::route::{Banks, eased_legs, seen_from_above};
 use crate::search::pause;
 
-/// The size of the moves in each sweep of a pass, as a share of a typical straight.
-const MOVE_SHARES: [f64; 4] = [0.4, 0.2, 0.1, 0.04];
-/// A typical straight is the least leg, or so many cells or turn radii if that is more.
+/// The size of the moves in each sweep of a pass, as a fraction of a typical straight.
+const MOVE_FRACTIONS: [f64; 4] = [0.4, 0.2, 0.1, 0.04];
+/// A typical straight is the least leg, or this many cells or turn radii if that is more.
 const TYPICAL_CELLS: f64 = 2.0;
 const TYPICAL_RADII: f64 = 2.0;
-/// The search stops after so many passes...
+/// The search stops after this many passes...
 const MOST_PASSES: usize = 8;
-/// ...or one that gains less than this share of the cost.
+/// ...or one that gains less than this fraction of the cost.
 const LEAST_PASS_GAIN: f64 = 0.005;
-/// A bend is moved again while that pays, up to so many times in a sweep.
+/// A bend is moved again while that pays, up to this many times in a sweep.
 const MOST_STRIDES: usize = 3;
-/// A bend must save as much as this share of a typical straight costs...
-const BEND_PRICE_SHARE: f64 = 0.02;
-/// ...and any change this share of that, or rounding could keep the search going.
-const LEAST_GAIN_SHARE: f64 = 0.05;
+/// A bend must save as much as this fraction of a typical straight costs...
+const BEND_PRICE_FRACTION: f64 = 0.02;
+/// ...and any change this fraction of that, or rounding could keep the search going.
+const LEAST_GAIN_FRACTION: f64 = 0.05;
 /// The grade may change this often along a straight, where no least leg forbids it.
 const PIECE_M: f64 = 20.0;
 /// Lets a straight of a whole number of pieces have them all.
 const ROUNDING: f64 = 1e-6;
-/// A search's road lies on its own track but for so much rounding.
+/// A point of the search's road is on the track if it is this close.
 const ON_TRACK_CELLS: f64 = 1e-5;
 /// The bends between two pauses.
 const BENDS_A_SLICE: usize = 8;
 
 /// A section with its heights.
 #[derive(Clone)]
-struct Laid {
-    /// From where its arc begins to where the next does.
+struct GradedSection {
+    /// The points from the start of this arc to the start of the next.
     points: Vec<Point3<f64>>,
-    /// The index of the point at which it passes a place of the trip.
-    stop: Option<usize>,
+    /// The index in `points` of the target that it passes, if any.
+    target: Option<usize>,
     cost: f64,
 }
 
@@ -62,7 +62,7 @@ pub(crate) struct Grader<'a> {
     targets: &'a [Target],
     track: Bends,
     /// One for each bend.
-    laid: Vec<Laid>,
+    graded: Vec<GradedSection>,
     typical_m: f64,
     bend_price: f64,
     reversal_price: f64,
@@ -70,7 +70,8 @@ pub(crate) struct Grader<'a> {
 }
 
 impl<'a> Grader<'a> {
-    /// `found` is the road that a search laid along the track. `None` unless the legs are a road's.
+    /// `found` is the road that a search found along the track, with its altitudes. `None` unless the vehicle is a
+    /// road.
     pub fn new(
         legs: &Legs,
         targets: &'a [Target],
@@ -86,41 +87,41 @@ impl<'a> Grader<'a> {
             banks: Banks::near(legs, targets[0].at)?,
             targets,
             track,
-            laid: Vec::new(),
+            graded: Vec::new(),
             typical_m,
-            bend_price: BEND_PRICE_SHARE * typical_m * legs.typical_cost_per_m(),
+            bend_price: BEND_PRICE_FRACTION * typical_m * legs.typical_cost_per_m(),
             reversal_price: legs.reversal_price_m() * legs.typical_cost_per_m(),
             random: Rng::with_seed(0),
         };
         // A road at its limits may keep them only if its grade changes just where the search had it.
-        let fresh = grader.lay_whole(f64::INFINITY);
-        grader.laid = fresh.or_else(|| grader.in_sections(found))?;
+        let fresh = grader.grade_whole(f64::INFINITY);
+        grader.graded = fresh.or_else(|| grader.in_sections(found))?;
         Some(grader)
     }
 
     /// Cuts a road along the track into the track's sections. `None` if it strays from the track.
-    fn in_sections(&self, road: &[Point3<f64>]) -> Option<Vec<Laid>> {
+    fn in_sections(&self, road: &[Point3<f64>]) -> Option<Vec<GradedSection>> {
         let mut road = road.to_vec();
-        let mut laid = Vec::new();
+        let mut graded = Vec::new();
         let mut first = 0;
         for index in 0..self.track.bends.len() {
             let section = self.section(&self.track, index);
-            let stop = match section.stop {
+            let target = match section.target {
                 Some((place, _)) => Some(cut_at(&mut road, first, section.places[place])? - first),
                 None => None,
             };
             let last = cut_at(&mut road, first, *section.places.last()?)?;
             let points = road[first..=last].to_vec();
-            let soundings = Soundings::along(&self.legs, self.earth, &seen_from_above(&points))?;
-            let legs_cost: f64 = soundings.costs(&altitudes_m(&points)).iter().sum();
-            laid.push(Laid {
+            let sampled = GroundSamples::along(&self.legs, self.earth, &seen_from_above(&points))?;
+            let legs_cost: f64 = sampled.costs(&altitudes_m(&points)).iter().sum();
+            graded.push(GradedSection {
                 points,
-                stop,
+                target,
                 cost: legs_cost + self.price_of_bend(&self.track, index),
             });
             first = last;
         }
-        (first + 1 == road.len()).then_some(laid)
+        (first + 1 == road.len()).then_some(graded)
     }
 
     /// The best road found, as a path for each stage.
@@ -131,33 +132,33 @@ impl<'a> Grader<'a> {
             0
         };
         for _ in 0..passes {
-            let before = cost_of(&self.laid);
-            for share in MOVE_SHARES {
-                self.sweep(share).await;
+            let before = cost_of(&self.graded);
+            for fraction in MOVE_FRACTIONS {
+                self.sweep(fraction).await;
                 // A change cannot move the altitudes at its own ends, and this can.
-                if let Some(laid) = self.lay_whole(cost_of(&self.laid)) {
-                    self.laid = laid;
+                if let Some(graded) = self.grade_whole(cost_of(&self.graded)) {
+                    self.graded = graded;
                 }
             }
-            if cost_of(&self.laid) > before * (1.0 - LEAST_PASS_GAIN) {
+            if cost_of(&self.graded) > before * (1.0 - LEAST_PASS_GAIN) {
                 break;
             }
         }
         self.stages()
     }
 
-    async fn sweep(&mut self, share: f64) {
+    async fn sweep(&mut self, fraction: f64) {
         let mut index = 0;
         while index < self.track.bends.len() {
-            while self.take_first_cheaper(self.track.shortcuts(index, &[2, 1])) {}
+            while self.apply_first_cheaper(self.track.shortcuts(index, &[2, 1])) {}
             for _ in 0..MOST_STRIDES {
                 let mut changes =
                     self.track
-                        .nudges(index, share * self.typical_m, &mut self.random);
+                        .nudges(index, fraction * self.typical_m, &mut self.random);
                 if self.track.bends[index].pin.is_some() {
-                    changes.extend(self.track.moves(index, share, &mut self.random));
+                    changes.extend(self.track.moves(index, fraction, &mut self.random));
                 }
-                if !self.take_first_cheaper(changes) {
+                if !self.apply_first_cheaper(changes) {
                     break;
                 }
             }
@@ -168,45 +169,45 @@ impl<'a> Grader<'a> {
         }
     }
 
-    /// Makes the first of the changes that pays, and says whether there was one.
-    fn take_first_cheaper(&mut self, changes: Vec<Change>) -> bool {
+    /// Applies the first valid change that lowers the cost, and returns whether there was one.
+    fn apply_first_cheaper(&mut self, changes: Vec<Change>) -> bool {
         for change in changes {
-            let Some(draft) = self.track.draft(change) else {
+            let Some(proposal) = self.track.propose(change) else {
                 continue;
             };
-            let Draft { replaced, .. } = &draft;
+            let Proposal { replaced, .. } = &proposal;
             let most_cost =
-                cost_of(&self.laid[replaced.clone()]) - self.bend_price * LEAST_GAIN_SHARE;
-            if let Some(laid) = self.lay(
-                &draft.bends,
-                draft.sections.clone(),
+                cost_of(&self.graded[replaced.clone()]) - self.bend_price * LEAST_GAIN_FRACTION;
+            if let Some(graded) = self.grade(
+                &proposal.bends,
+                proposal.sections.clone(),
                 replaced.clone(),
                 most_cost,
             ) {
-                self.laid.splice(replaced.clone(), laid);
-                self.track.take(draft);
+                self.graded.splice(replaced.clone(), graded);
+                self.track.apply(proposal);
                 return true;
             }
         }
         false
     }
 
-    fn lay_whole(&self, most_cost: f64) -> Option<Vec<Laid>> {
+    fn grade_whole(&self, most_cost: f64) -> Option<Vec<GradedSection>> {
         let all = 0..self.track.bends.len();
-        self.lay(&self.track, all, 0..self.laid.len(), most_cost)
+        self.grade(&self.track, all, 0..self.graded.len(), most_cost)
     }
 
     /// Gives heights to some `sections` of a track, to stand in place of those that are `replaced`.
     /// `None` unless they keep the limits and cost under `most_cost`.
-    fn lay(
+    fn grade(
         &self,
         track: &Bends,
         sections: Range<usize>,
         replaced: Range<usize>,
         most_cost: f64,
-    ) -> Option<Vec<Laid>> {
-        let before = &self.laid[..replaced.start];
-        let after = &self.laid[replaced.end..];
+    ) -> Option<Vec<GradedSection>> {
+        let before = &self.graded[..replaced.start];
+        let after = &self.graded[replaced.end..];
         let goal = self.targets[self.targets.len() - 1];
         let start_m = before.last().map_or(self.targets[0].altitudes.low_m, |it| {
             it.points[it.points.len() - 1].z
@@ -227,32 +228,32 @@ impl<'a> Grader<'a> {
         if places.len() < 2 {
             return None;
         }
-        let soundings = Soundings::along(&self.legs, self.earth, &places)?;
+        let sampled = GroundSamples::along(&self.legs, self.earth, &places)?;
         let eased = self.eased_between(before.last(), &places, after.first())?;
-        let wanted_m = soundings.fit([start_m, end_m], &eased)?;
+        let wanted_m = sampled.fit([start_m, end_m], &eased)?;
         let pays = |costs: &[f64]| costs.iter().chain(&prices).sum::<f64>() < most_cost;
-        if !pays(&soundings.costs(&wanted_m)) {
+        if !pays(&sampled.costs(&wanted_m)) {
             return None;
         }
 
         let mut allowed = vec![Interval::ANY; places.len()];
         allowed[places.len() - 1] = Interval::only(end_m);
         let points = lift_towards(&self.legs, &places, &allowed, &eased, &wanted_m, start_m)?;
-        let costs = soundings.costs(&altitudes_m(&points));
+        let costs = sampled.costs(&altitudes_m(&points));
         if !pays(&costs) || self.is_crowded(before, &points, after) {
             return None;
         }
         let mut first = 0;
-        let laid = sections.iter().zip(&prices).map(|(section, price)| {
+        let graded = sections.iter().zip(&prices).map(|(section, price)| {
             let legs = first..first + section.places.len() - 1;
             first = legs.end;
-            Laid {
+            GradedSection {
                 points: points[legs.start..=legs.end].to_vec(),
-                stop: section.stop.map(|(place, _)| place),
+                target: section.target.map(|(place, _)| place),
                 cost: price + costs[legs].iter().sum::<f64>(),
             }
         });
-        Some(laid.collect())
+        Some(graded.collect())
     }
 
     /// A section with its straight in as many pieces as it may have.
@@ -268,7 +269,7 @@ impl<'a> Grader<'a> {
         track.section(index, length_m.max(least_m) / pieces)
     }
 
-    /// As in the search, it grows with the square of the turn.
+    /// The penalty for a bend. As in the search, it grows with the square of the turn.
     fn price_of_bend(&self, track: &Bends, index: usize) -> f64 {
         let [entry, exit] = track.headings(index);
         let turn = match track.plane.radius_m > 0.0 {
@@ -282,9 +283,9 @@ impl<'a> Grader<'a> {
     /// tight curve of a leg beyond them that is too steep for one.
     fn eased_between(
         &self,
-        before: Option<&Laid>,
+        before: Option<&GradedSection>,
         places: &[Point2<f64>],
-        after: Option<&Laid>,
+        after: Option<&GradedSection>,
     ) -> Option<Vec<bool>> {
         if self.legs.curve_grade.is_infinite() {
             return Some(vec![false; places.len() - 1]);
@@ -303,27 +304,32 @@ impl<'a> Grader<'a> {
             .then(|| eased[own].to_vec())
     }
 
-    fn is_crowded(&self, before: &[Laid], points: &[Point3<f64>], after: &[Laid]) -> bool {
+    fn is_crowded(
+        &self,
+        before: &[GradedSection],
+        points: &[Point3<f64>],
+        after: &[GradedSection],
+    ) -> bool {
         let mut road = Vec::new();
-        for laid in before {
-            road.extend(&laid.points[..laid.points.len() - 1]);
+        for graded in before {
+            road.extend(&graded.points[..graded.points.len() - 1]);
         }
         let legs = road.len()..road.len() + points.len() - 1;
         road.extend(points);
-        for laid in after {
-            road.extend(&laid.points[1..]);
+        for graded in after {
+            road.extend(&graded.points[1..]);
         }
         self.banks.are_crowded(&self.banks.posts(&road), legs)
     }
 
     fn stages(&self) -> Vec<Vec<Point3<f64>>> {
         let mut stages: Vec<Vec<Point3<f64>>> = Vec::new();
-        for laid in &self.laid {
-            for (index, &point) in laid.points.iter().enumerate() {
+        for graded in &self.graded {
+            for (index, &point) in graded.points.iter().enumerate() {
                 if let Some(stage) = stages.last_mut().filter(|_| index > 0) {
                     stage.push(point);
                 }
-                if laid.stop == Some(index) {
+                if graded.target == Some(index) {
                     stages.push(vec![point]);
                 }
             }
@@ -343,8 +349,8 @@ fn cut_at(road: &mut Vec<Point3<f64>>, first: usize, place: Point2<f64>) -> Opti
             return Some(index);
         }
         let to = *road.get(index + 1)?;
-        let share = nearest_share(place - from.xy(), to.xy() - from.xy());
-        let nearest = from.lerp(&to, share);
+        let fraction = nearest_share(place - from.xy(), to.xy() - from.xy());
+        let nearest = from.lerp(&to, fraction);
         if is_there(nearest) && !is_there(to) {
             road.insert(index + 1, nearest);
             return Some(index + 1);
@@ -357,6 +363,6 @@ fn altitudes_m(points: &[Point3<f64>]) -> Vec<f64> {
     points.iter().map(|point| point.z).collect()
 }
 
-fn cost_of(sections: &[Laid]) -> f64 {
-    sections.iter().map(|laid| laid.cost).sum()
+fn cost_of(sections: &[GradedSection]) -> f64 {
+    sections.iter().map(|graded| graded.cost).sum()
 }

@@ -1,30 +1,29 @@
-//! The moves of a vehicle that turns on the spot: straight legs between the nodes of a lattice.
+//! The motion primitives of a vehicle that turns on the spot: straight legs between the nodes of a regular lattice.
 
 use nalgebra::{Point2, Vector2};
 
-use super::course::Target;
-use super::dubins::{Plane, Pose, Way, turn_between};
-use super::steering::{Bin, Manoeuvre, Steering};
+use super::dubins::{DubinsPath, Plane, Pose, turn_between};
+use super::primitives::{Bin, Primitive, Steering};
+use super::targets::Target;
 use crate::grid::Moves;
 
-/// Turning right round is charged as so many strides, so that height is gained in long legs and
-/// not in a sawtooth.
-const ABOUT_FACE_STRIDES: f64 = 1.5;
-/// A place this near a node, in strides, is that node.
+/// The penalty for a full reversal, in strides. It makes a route gain height in long legs and not in a sawtooth.
+const REVERSAL_STRIDES: f64 = 1.5;
+/// A place within this many strides of a node is on that node.
 const ON_NODE: f64 = 1e-9;
 
-/// Nodes at every few cell centres, or at several places within each cell.
+/// A lattice whose nodes are `stride` cells apart. A stride under 1 puts several nodes in each cell.
 #[derive(Clone)]
 pub(crate) struct Tacks {
     plane: Plane,
     origin: Point2<f64>,
-    /// The cells between nodes.
+    /// The distance between nodes, in cells.
     stride: f64,
     moves: Moves,
 }
 
 impl Tacks {
-    /// The lattice has a node at the centre nearest to `start`.
+    /// Makes a lattice that has a node at the cell centre nearest to `start`.
     pub fn new(plane: Plane, start: Point2<f64>, stride: f64, moves: Moves) -> Self {
         Self {
             plane,
@@ -34,7 +33,7 @@ impl Tacks {
         }
     }
 
-    /// Visits the places that can follow `from`, each with the index of the end that it is, if any.
+    /// Visits the successors of `from`. One that is among the stage's `ends` comes with its index there.
     pub(super) fn visit_next(
         &self,
         from: Point2<f64>,
@@ -61,7 +60,7 @@ impl Tacks {
             }
         }
         for (index, end) in ends.iter().enumerate() {
-            // With fixed moves a centre must be reached by one of them.
+            // An end on a cell centre is a node itself, so it must be reached by one of the lattice's own moves.
             let is_centre = self.stride == 1.0 && end.at == end.at.map(f64::round);
             let within_cells = if is_centre {
                 0.0
@@ -76,8 +75,8 @@ impl Tacks {
 }
 
 impl Steering for Tacks {
-    fn manoeuvres(&self, from: &Pose, ends: &[Target], manoeuvres: &mut Vec<Manoeuvre>) {
-        let about_face_m = ABOUT_FACE_STRIDES * self.step_m();
+    fn primitives(&self, from: &Pose, ends: &[Target], primitives: &mut Vec<Primitive>) {
+        let reversal_m = REVERSAL_STRIDES * self.step_m();
         self.visit_next(from.at, ends, |at, target| {
             let run_m = self.plane.metric.length_m(at - from.at);
             let mut heading = from.heading;
@@ -86,17 +85,17 @@ impl Steering for Tacks {
             }
             let turn = from.heading.zip(heading);
             let turn = turn.map_or(0.0, |(before, after)| turn_between(before, after));
-            manoeuvres.push(Manoeuvre {
+            primitives.push(Primitive {
                 pose: Pose { at, heading },
-                way: Way::default(),
+                dubins: DubinsPath::default(),
                 run_m,
-                charge_m: about_face_m * (turn / std::f64::consts::PI).powi(2),
+                penalty_m: reversal_m * (turn / std::f64::consts::PI).powi(2),
                 target,
             });
         });
     }
 
-    fn trace(&self, from: &Pose, to: &Pose, _: &Way, places: &mut Vec<Point2<f64>>) {
+    fn trace(&self, from: &Pose, to: &Pose, _: &DubinsPath, places: &mut Vec<Point2<f64>>) {
         if to.at != from.at {
             places.push(to.at);
         }
@@ -112,7 +111,7 @@ impl Steering for Tacks {
         Bin {
             square: nearest.map(|node| node as i32).into(),
             sector: 0,
-            // A start or a via point between nodes must not stand in for the nearest one.
+            // A start or a via point between nodes gets its own bin, or it would be merged with the nearest node.
             scale: u8::from((nodes - nearest).amax() >= ON_NODE),
         }
     }

@@ -1,4 +1,4 @@
-//! How two waypoints are joined by one leg, and what a corner between two legs is priced at.
+//! The local planner of smoothing: it connects two waypoints by one valid leg, and prices the corner between two legs.
 
 use nalgebra::{Point3, Vector2, Vector3};
 
@@ -8,25 +8,25 @@ use crate::route::{Banks, seen_from_above};
 use crate::terrain::Metric;
 use crate::vehicle::Objective;
 
-/// The share by which a leg's true cost may be under its guess, where costs vary from cell to
+/// The fraction by which a leg's true cost may be under its estimate, where costs vary from cell to
 /// cell...
-const DOUBT_IF_COST_VARIES: f64 = 0.1;
+const ERROR_IF_COST_VARIES: f64 = 0.1;
 /// ...where the time or the energy of each slope on the ground counts...
-const DOUBT_IF_SLOPES_COST: f64 = 0.05;
+const ERROR_IF_SLOPES_COST: f64 = 0.05;
 /// ...and where only the unevenness of the ground adds to it.
-const DOUBT_ON_THE_GROUND: f64 = 0.002;
-/// A corner too sharp for a road's banks is priced as so many reversals, which no saving makes up for.
+const ERROR_ON_THE_GROUND: f64 = 0.002;
+/// A corner too sharp for a road's banks is priced as this many reversals, which no saving makes up for.
 const CROWDED_REVERSALS: f64 = 1000.0;
 
 pub(crate) struct Joiner<'a> {
     pub legs: &'a Legs,
     /// No new leg is shorter.
     pub min_leg_m: f64,
-    /// The map's scale near the path, for guesses.
+    /// The map's scale near the path, for estimates.
     metric: Metric,
     /// The price of turning right round.
     reversal_price: f64,
-    /// For a road.
+    /// The width of the cuttings and embankments, if this is a road.
     banks: Option<Banks>,
 }
 
@@ -50,20 +50,20 @@ impl<'a> Joiner<'a> {
         self.legs.quick_cost(from, to, budget)
     }
 
-    /// A quick figure that is roughly in proportion to that cost.
+    /// A quick estimate, roughly proportional to that cost.
     #[inline(always)]
-    pub fn guess(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
+    pub fn estimate(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
         let run_m = self.metric.length_m(to.xy() - from.xy());
         self.legs.model.cost(run_m, to.z - from.z)
     }
 
-    /// The share by which a true cost may be under a guess that has been scaled to the legs round
+    /// The fraction by which a true cost may be under an estimate that has been scaled to the legs round
     /// it.
-    pub fn doubt(&self) -> f64 {
+    pub fn estimate_error(&self) -> f64 {
         match self.legs {
-            _ if self.legs.cost_varies() => DOUBT_IF_COST_VARIES,
-            Legs::Ground(_) if self.may_gain_by_bowing() => DOUBT_IF_SLOPES_COST,
-            Legs::Ground(_) => DOUBT_ON_THE_GROUND,
+            _ if self.legs.cost_varies() => ERROR_IF_COST_VARIES,
+            Legs::Ground(_) if self.may_gain_by_bowing() => ERROR_IF_SLOPES_COST,
+            Legs::Ground(_) => ERROR_ON_THE_GROUND,
             Legs::Raised(_) => 0.0,
         }
     }
@@ -75,7 +75,7 @@ impl<'a> Joiner<'a> {
         slopes_cost || self.legs.cost_varies()
     }
 
-    /// Nothing up to a right angle. Beyond it, the price of a reversal times the share of the new
+    /// Nothing up to a right angle. Beyond it, the price of a reversal times the fraction of the new
     /// direction that points back along the old.
     #[inline]
     pub fn corner_price(&self, before: Point3<f64>, at: Point3<f64>, after: Point3<f64>) -> f64 {

@@ -1,10 +1,9 @@
-//! A penalty on the states of regions that a search has already worked hard in.
+//! Count-based exploration: a penalty on the states of regions where a search has already expanded many.
 //!
-//! A guide that shows a way which the vehicle cannot take draws the search into a basin, and A*
-//! would fill that with every state it can tell apart before looking elsewhere. With this penalty it
-//! first samples the basin thinly and moves on, and comes back for more detail only as the other
-//! ways grow dear. No state is lost, only put off. It is count-based exploration, as planners by
-//! random trees use it (Hsu, Latombe and Motwani, 1997).
+//! A heuristic that points along a path which the vehicle cannot take draws the search into a local minimum, and A*
+//! would expand every state there before looking elsewhere. With this penalty it first samples that region thinly and
+//! moves on, and comes back only as the other paths grow expensive. States are delayed, never lost. Expansive-space
+//! trees explore by the same idea (Hsu, Latombe and Motwani, 1997).
 
 use rustc_hash::FxHashMap;
 
@@ -12,7 +11,7 @@ use rustc_hash::FxHashMap;
 pub(crate) type Region = u64;
 
 pub(crate) struct Crowding {
-    /// So many expansions in a region are free.
+    /// This many expansions in a region are free.
     allowance: u32,
     /// Added to the estimate of a region's states each time that its expansions double.
     penalty: f64,

@@ -6,7 +6,7 @@
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use nalgebra::{Point2, Vector2};
 
-/// The strips that are looked at together.
+/// The number of strips that are tested together, one in each SIMD lane.
 pub(super) const STRIPS: f64 = 8.0;
 /// A leg that passes this near a corner may meet other patches than it seems to.
 const NEAR_CORNER_CELLS: f32 = 2e-4;
@@ -68,22 +68,22 @@ pub(super) struct Within<S: Simd> {
     pub v: f32x8<S>,
 }
 
-/// A leg's way across one patch in each of eight strips.
+/// Where a leg enters and leaves one patch in each of eight strips.
 #[derive(Clone, Copy)]
 pub(super) struct Pieces<S: Simd> {
     pub entry: Within<S>,
     pub exit: Within<S>,
 }
 
-/// A leg's way across eight strips in a row.
+/// The pieces of a leg in eight adjacent strips.
 pub(super) struct Strips<S: Simd> {
     /// The `v` of the first patch of the first strip.
     pub first_v: f64,
-    /// How many patches further along `v` each strip's first patch is.
-    pub stairs: f32x8<S>,
+    /// For each strip, the offset along `v` of its first patch from `first_v`.
+    pub v_offsets: f32x8<S>,
     /// The strips that the leg enters before it ends.
-    pub is_real: mask32x8<S>,
-    /// Those of them in which it keeps clear of corners, so that its patches are certain.
+    pub is_entered: mask32x8<S>,
+    /// The strips in which the leg stays away from corners, so that it is certain which patches it crosses.
     pub is_clear: mask32x8<S>,
     /// Those in which it crosses into a second patch.
     pub has_second: mask32x8<S>,
@@ -118,14 +118,14 @@ impl TurnedLeg {
         // The leg may start or end within a strip.
         let entry_u = (zero + (self.start_u - first_u) as f32 - lanes).max(0.0);
         let exit_u = (zero + (self.end_u - first_u) as f32 - lanes).min(1.0);
-        let is_real = exit_u.simd_gt(entry_u);
+        let is_entered = exit_u.simd_gt(entry_u);
 
         let run_u = first_u - self.start_u;
         let first_v = (self.start_v + self.slant * run_u.max(0.0)).floor();
         let v_at_first_u = (self.start_v + self.slant * run_u - first_v) as f32;
         let from_first_v = ((lanes + entry_u) * slant + v_at_first_u).max(0.0);
-        let stairs = from_first_v.floor();
-        let entry_v = from_first_v - stairs;
+        let v_offsets = from_first_v.floor();
+        let entry_v = from_first_v - v_offsets;
         // Over 1 if it leaves by the second patch.
         let exit_v = entry_v + (exit_u - entry_u) * slant;
         let border_u = exit_u.min(entry_u + (one - entry_v) * (1.0 / self.slant) as f32);
@@ -136,10 +136,10 @@ impl TurnedLeg {
             .min(exit_u - entry_u);
         Strips {
             first_v,
-            stairs,
-            is_real,
-            is_clear: to_corner.simd_gt(NEAR_CORNER_CELLS) & is_real,
-            has_second: exit_v.simd_gt(1.0) & is_real,
+            v_offsets,
+            is_entered,
+            is_clear: to_corner.simd_gt(NEAR_CORNER_CELLS) & is_entered,
+            has_second: exit_v.simd_gt(1.0) & is_entered,
             first: Pieces {
                 entry: Within::new(entry_u, entry_v),
                 exit: Within::new(border_u, exit_v.min(1.0)),

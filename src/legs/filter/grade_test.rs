@@ -1,4 +1,5 @@
-//! Tests eight pieces of a leg against the limits on the ground's grade, with a margin for doubt.
+//! Tests eight pieces of a leg against the limits on the ground's grade. A piece within rounding error of a limit is
+//! left undecided.
 
 use fearless_simd::{f32x8, mask32x8, prelude::*};
 use nalgebra::Vector2;
@@ -8,10 +9,11 @@ use crate::legs::rules::Rules;
 use crate::terrain::Heading;
 use crate::vehicle::GAUSS_SHARES;
 
-/// Covers rounding, the exact check's slack and its other metric, as a share of a patch's steepest grade.
-const DOUBT_SHARE: f32 = 4e-4;
-/// The doubt that is left on level ground, as a grade.
-const LEAST_DOUBT: f32 = DOUBT_SHARE / 8.0;
+/// The error bound, as a fraction of a patch's steepest grade. It covers rounding, the exact check's slack, and its
+/// slightly different metric.
+const RELATIVE_ERROR: f32 = 4e-4;
+/// The error bound on level ground, as a grade.
+const LEAST_ERROR: f32 = RELATIVE_ERROR / 8.0;
 
 /// One side, along `u`, of each of eight patches.
 #[derive(Clone, Copy)]
@@ -50,31 +52,31 @@ impl<S: Simd> Patches<S> {
     }
 }
 
-/// What was found of eight pieces. One near a limit, or on ground with no data, is neither kept nor broken.
-pub(super) struct Judged<S: Simd> {
-    pub is_kept: mask32x8<S>,
-    pub is_broken: mask32x8<S>,
-    /// For a metre of run to each unit of `u`.
+/// The results for eight pieces. A piece near a limit, or on ground with no data, is neither valid nor invalid.
+pub(super) struct Tested<S: Simd> {
+    pub is_valid: mask32x8<S>,
+    pub is_invalid: mask32x8<S>,
+    /// The cost of each piece, if one unit of `u` were a metre of run.
     pub cost: f32x8<S>,
 }
 
 /// A vehicle's limits and a leg's heading, in single precision. A missing limit is infinite.
-pub(super) struct Judge<'a> {
+pub(super) struct GradeTest<'a> {
     rules: &'a Rules,
     climb_grade: f32,
     descent_grade: f32,
     side_grade: f32,
     slope_grade: f32,
-    /// Its product with the rises along `u` and `v` is the grade along the leg.
+    /// The dot product of this with a patch's rises along `u` and `v` is the grade along the leg.
     along: Vector2<f32>,
     /// The same for the grade across it.
     across: Vector2<f32>,
-    /// The doubt in a grade for each metre that a patch rises.
-    doubt_per_m: f32,
+    /// The error bound of a grade for each metre that a patch rises.
+    error_per_m: f32,
 }
 
-impl<'a> Judge<'a> {
-    /// It must [face](Self::face) a heading before it judges.
+impl<'a> GradeTest<'a> {
+    /// Call [`Self::set_heading`] before testing any piece.
     #[inline(always)]
     pub fn new(rules: &'a Rules) -> Self {
         Self {
@@ -85,27 +87,32 @@ impl<'a> Judge<'a> {
             slope_grade: rules.slope_grade as f32,
             along: Vector2::zeros(),
             across: Vector2::zeros(),
-            doubt_per_m: 0.0,
+            error_per_m: 0.0,
         }
     }
 
     #[inline(always)]
-    pub fn face(&mut self, heading: &Heading, axes: Axes) {
+    pub fn set_heading(&mut self, heading: &Heading, axes: Axes) {
         self.along = axes.turned(heading.along).cast();
         self.across = axes.turned(heading.across).cast();
-        self.doubt_per_m = DOUBT_SHARE * (self.along.abs() + self.across.abs()).max();
+        self.error_per_m = RELATIVE_ERROR * (self.along.abs() + self.across.abs()).max();
     }
 
     /// A grade changes linearly across a patch, so only the ends of a piece are tested.
     #[inline(always)]
-    pub fn judge<S: Simd>(&self, simd: S, patches: Patches<S>, pieces: Pieces<S>) -> Judged<S> {
+    pub fn test_pieces<S: Simd>(
+        &self,
+        simd: S,
+        patches: Patches<S>,
+        pieces: Pieces<S>,
+    ) -> Tested<S> {
         let mut excess = f32x8::splat(simd, f32::NEG_INFINITY);
         let entry_grade = self.test(patches, pieces.entry, &mut excess);
         let exit_grade = self.test(patches, pieces.exit, &mut excess);
         // NaN on ground with no data, which then fails both comparisons.
         let steepest_m =
             patches.rise_u_m.abs() + patches.rise_v_m.abs() + patches.twist_m.abs() * 2.0;
-        let doubt = steepest_m * self.doubt_per_m + LEAST_DOUBT;
+        let error = steepest_m * self.error_per_m + LEAST_ERROR;
 
         let sense = self.rules.sense() as f32;
         let entry = entry_grade * sense;
@@ -113,9 +120,9 @@ impl<'a> Judge<'a> {
         let [early, late] = GAUSS_SHARES;
         let early_rate = self.rules.model.rates(entry + change * early as f32);
         let late_rate = self.rules.model.rates(entry + change * late as f32);
-        Judged {
-            is_kept: excess.simd_lt(-doubt),
-            is_broken: excess.simd_gt(doubt),
+        Tested {
+            is_valid: excess.simd_lt(-error),
+            is_invalid: excess.simd_gt(error),
             cost: (early_rate + late_rate) * (pieces.exit.u - pieces.entry.u) * 0.5,
         }
     }

@@ -1,14 +1,14 @@
-//! Places at which a search over poses has got stuck, which later guides steer clear of.
+//! Penalty regions: places where a pose search got stuck, which later heuristics make expensive.
 //!
-//! A guide does not know all that a turn radius rules out, so its best way may be a false lead. A
-//! search that follows one gives up at the point where it came nearest by the guide's reckoning.
-//! Making that point dear turns the next guide to the next best way.
+//! The cost-to-go ignores much of what a turn radius forbids, so its best path may be a dead end. A search that follows
+//! it gives up at the state with the lowest heuristic. A penalty there makes the next cost-to-go prefer the next best
+//! path.
 
 use nalgebra::Point2;
 
 use crate::legs::Rules;
 
-/// A snag reaches this many turn radii and least legs from its place...
+/// A region's radius is this many turn radii and least legs...
 const REACH_TURNS: f64 = 2.0;
 /// ...and at least this many cells, so that a long move cannot hop over it.
 const LEAST_REACH_CELLS: f64 = 4.5;
@@ -33,7 +33,7 @@ impl Snags {
         self.places.len()
     }
 
-    /// What a guide multiplies the cost of travel at a place by.
+    /// The factor on the cost of travel at a place.
     #[inline]
     pub fn factor(&self, at: Point2<f64>) -> f64 {
         let is_near = |place: &Point2<f64>| (place - at).norm_squared() < self.reach_cells.powi(2);

@@ -1,0 +1,126 @@
+//! Propagates the cost and the reachable altitudes along ground tracks, checking each leg's validity on the way.
+
+use nalgebra::Point2;
+
+use super::dubins::ARC_STEP;
+use crate::legs::{Corridor, Legs};
+use crate::profile::{AltitudeState, propagate_altitudes};
+use crate::route::TIGHT_RADIUS_M;
+
+/// Points of two tracks that are closer than this count as part of their common prefix.
+const COMMON_PREFIX_CELLS: f64 = 1e-9;
+/// The most branches over and under zones that are kept within one primitive.
+const MOST_BRANCHES: usize = 8;
+/// An arc is written as straight sides. Each is at most this many times as long as its part of the arc.
+const LONGEST_ARC_SIDE: f64 = 1.05;
+
+/// Checks many tracks from one start. It remembers the last track, so a prefix that the next has in common with it,
+/// such as the start of a longer arc, is not checked again.
+pub(crate) struct Propagator {
+    legs: Legs,
+    /// The places of the last track, as far as it was followed.
+    checkpoints: Vec<Checkpoint>,
+    /// The states that reached each checkpoint, in one flat list.
+    heights: Vec<AltitudeState>,
+    /// Working memory.
+    corridor: Corridor,
+    /// A leg up to this long is part of a tight curve, so the lower grade limit for curves applies to it.
+    pub eased_within_m: f64,
+    /// The highest floor, or top of a zone, that any leg has met.
+    pub highest_floor_m: f64,
+    /// Whether any leg was closed at every height.
+    pub met_obstacle: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Checkpoint {
+    at: Point2<f64>,
+    /// Where its entries in `heights` begin and end. There are none if it was not reached.
+    first: usize,
+    end: usize,
+}
+
+impl Propagator {
+    pub fn new(legs: &Legs) -> Self {
+        let has_tight_arcs = legs.turn_radius_m < TIGHT_RADIUS_M;
+        let arc_side_m = LONGEST_ARC_SIDE * ARC_STEP * legs.turn_radius_m;
+        Self {
+            eased_within_m: if has_tight_arcs { arc_side_m } else { 0.0 },
+            legs: legs.clone(),
+            checkpoints: Vec::new(),
+            heights: Vec::new(),
+            corridor: Corridor::default(),
+            highest_floor_m: f64::NEG_INFINITY,
+            met_obstacle: false,
+        }
+    }
+
+    /// Sets where the tracks that follow begin.
+    pub fn start(&mut self, at: Point2<f64>, heights: AltitudeState) {
+        self.checkpoints.clear();
+        self.checkpoints.push(Checkpoint {
+            at,
+            first: 0,
+            end: 1,
+        });
+        self.heights.clear();
+        self.heights.push(heights);
+    }
+
+    /// The states at the end of a track: one for each branch over or under its zones, and none if the track is invalid.
+    /// `places` leaves out the start.
+    pub fn propagate(&mut self, places: &[Point2<f64>]) -> &[AltitudeState] {
+        let is_same = |&(known, place): &(&Checkpoint, &Point2<f64>)| {
+            (known.at - place).amax() < COMMON_PREFIX_CELLS
+        };
+        let shared = self.checkpoints[1..]
+            .iter()
+            .zip(places)
+            .take_while(is_same)
+            .count();
+        self.checkpoints.truncate(shared + 1);
+        let mut last = self.checkpoints[shared];
+        self.heights.truncate(last.end);
+        for &place in &places[shared..] {
+            if last.first == last.end {
+                break;
+            }
+            self.propagate_leg(last, place);
+            last = Checkpoint {
+                at: place,
+                first: last.end,
+                end: self.heights.len(),
+            };
+            self.checkpoints.push(last);
+        }
+        &self.heights[last.first..last.end]
+    }
+
+    fn propagate_leg(&mut self, from: Checkpoint, to: Point2<f64>) {
+        match &self.legs {
+            Legs::Ground(legs) => {
+                let mut heights = self.heights[from.first];
+                if let Some(cost) = legs.filtered_cost([from.at, to], f64::INFINITY) {
+                    heights.cost += cost;
+                    self.heights.push(heights);
+                }
+            }
+            Legs::Raised(legs) => {
+                if !legs.corridor([from.at, to], &mut self.corridor) {
+                    self.met_obstacle = true;
+                    return;
+                }
+                self.corridor.is_eased = self.corridor.run_m <= self.eased_within_m;
+                if !legs.band.follows_ground() {
+                    self.highest_floor_m = self.highest_floor_m.max(self.corridor.highest_m());
+                }
+                for index in from.first..from.end {
+                    propagate_altitudes(legs, &self.corridor, self.heights[index], |heights| {
+                        self.heights.push(heights);
+                    });
+                }
+                self.heights.truncate(from.end + MOST_BRANCHES);
+            }
+        }
+    }
+}
