@@ -154,6 +154,17 @@ impl Foreign {
         }
     }
 
+    /// The cause and the fix, for a file that was given as a route.
+    pub fn not_a_route(self) -> String {
+        match self.holds {
+            Holds::Raster => format!(
+                "is {}, not a route. Give the DEM first, and then the route",
+                self.name
+            ),
+            _ => self.not_shapes(),
+        }
+    }
+
     fn not_a_map(self) -> String {
         let fix = match self.holds {
             Holds::PointCloud => {

@@ -16,6 +16,7 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+mod archive;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -38,6 +39,7 @@ mod route;
 mod search;
 pub mod sim;
 mod smooth;
+mod table;
 mod terrain;
 mod text;
 mod track;

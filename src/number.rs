@@ -12,6 +12,12 @@ pub(crate) fn plain(text: &str) -> Option<f64> {
     text.parse().ok().or_else(|| respelled().parse().ok())
 }
 
+/// A finite number as programs write it, with a decimal point.
+pub(crate) fn finite(text: &str) -> Option<f64> {
+    let number = text.trim().parse().ok();
+    number.filter(|number: &f64| number.is_finite())
+}
+
 /// A finite number with this decimal mark, and perhaps its thousands set apart.
 pub(crate) fn parse(text: &str, mark: char) -> Option<f64> {
     let (whole, fraction) = text.split_once(mark).unwrap_or((text, ""));

@@ -11,7 +11,9 @@ pub(crate) fn parse(text: &str) -> Result<Document<'_>, String> {
             "nests elements over {DEEPEST} deep, which no map needs. Export it again"
         ));
     }
-    Document::parse(text).map_err(|cause| format!("is not valid XML: {cause}. Export it again"))
+    // Nothing may stand before a declaration, and editors leave empty lines there.
+    Document::parse(text.trim_start())
+        .map_err(|cause| format!("is not valid XML: {cause}. Export it again"))
 }
 
 fn is_too_deep(mut text: &str) -> bool {

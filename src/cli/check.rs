@@ -98,6 +98,9 @@ impl Check {
         }
         let terrain = self.dem.open(printer, || places_in(&self.route))?;
         let content = with_line_picked(Content::read(&self.route, &terrain)?, self.line)?;
+        if let Some(home) = content.home() {
+            self.vehicle.take_off_at(home);
+        }
         let (report, mission) = match content {
             Content::Mission(mission) => {
                 // Home is on the real ground, which a coarser grid would raise.

@@ -47,6 +47,7 @@ impl PlanRoute {
         let trip = self
             .trip
             .completed(trip, &terrain, &self.vehicle.vehicle()?)?;
+        self.vehicle.take_off_at(trip.start().location());
         if let Some(options) = self.output.mission_options()? {
             return self.run_mission(&terrain, &trip, options, printer);
         }

@@ -4,11 +4,11 @@ use std::io::Read;
 use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
-use zip::ZipArchive;
 
 use super::bytes::{Bytes, START_BYTES};
 use super::names;
 use super::sidecar::{MOST_SIDECAR_BYTES, Sidecars};
+use crate::archive::Archive;
 use crate::{Error, Result};
 
 const MOST_INFLATED_BYTES: u64 = 1 << 30;
@@ -48,25 +48,19 @@ fn gzip(bytes: &Bytes) -> Result<Bytes> {
 }
 
 fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
-    let mut archive = ZipArchive::new(bytes.reader()).map_err(|cause| bytes.damaged(cause))?;
+    let mut archive = Archive::open(bytes.reader()).map_err(|cause| bytes.damaged(cause))?;
     let (mut rasters, mut packed, mut has_mask) = (Vec::new(), Vec::new(), false);
-    for index in 0..archive.len() {
-        let entry = archive
-            .by_index(index)
-            .map_err(|cause| bytes.damaged(cause))?;
-        let name = String::from_utf8_lossy(entry.name_raw())
-            .rsplit(['/', '\\'])
-            .next()
-            .unwrap_or_default()
-            .to_lowercase();
+    for member in archive.members().to_vec() {
+        let name = member.file_name();
         let extension = names::extension(Path::new(&name));
         has_mask |= extension == "msk";
-        if name.starts_with('.') {
-            continue;
-        } else if names::is_raster_extension(&extension) {
-            rasters.push((index, name));
+        if names::is_raster_extension(&extension) {
+            rasters.push((member, name));
         } else if SIDECARS.contains(&extension.as_str()) && packed.len() < MOST_SIDECARS {
             let mut content = Vec::new();
+            let (entry, _) = archive
+                .reader(&member)
+                .map_err(|cause| bytes.damaged(cause))?;
             entry
                 .take(MOST_SIDECAR_BYTES)
                 .read_to_end(&mut content)
@@ -80,11 +74,11 @@ fn zip(bytes: &Bytes) -> Result<Option<Bytes>> {
     }
     match &rasters[..] {
         [] => Ok(None),
-        [(index, name)] if !has_mask => {
-            let entry = archive
-                .by_index(*index)
+        [(member, name)] if !has_mask => {
+            let (entry, stated_len) = archive
+                .reader(member)
                 .map_err(|cause| bytes.damaged(cause))?;
-            let (stated_len, inner) = (entry.size(), bytes.path().with_file_name(name));
+            let inner = bytes.path().with_file_name(name);
             inflate(bytes, entry, stated_len, Sidecars::packed(&inner, packed)).map(Some)
         }
         _ => Err(Error::file(

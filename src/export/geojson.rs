@@ -1,13 +1,11 @@
 //! GeoJSON (RFC 7946): the route and the raw path as lines in WGS84.
 
-use nalgebra::Point3;
 use serde_json::{Value, json};
 
 use super::ABOVE_SEA;
-use super::json::{figures, numbers};
+use super::json::figures;
 use crate::route::wgs84::{self, Fix};
-use crate::track::Line;
-use crate::{Frame, LatLon, Route};
+use crate::{LatLon, Route};
 
 pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<String, String> {
     let mut features = vec![feature("route", route, line)];
@@ -119,91 +117,4 @@ fn cut_at_date_line(line: &[Fix]) -> Vec<Vec<Fix>> {
     }
     parts.push(part);
     parts
-}
-
-/// The document's lines, or else its points in order.
-pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Line>, String> {
-    require_wgs84(document)?;
-    let mut lines = Vec::new();
-    let mut points = Vec::new();
-    gather(document, &mut lines, &mut points);
-    if lines.is_empty() && !points.is_empty() {
-        lines.push(vec![points]);
-    }
-    if lines.is_empty() {
-        return Err(
-            "holds no LineString, MultiLineString or Points. Export the route as a line".to_owned(),
-        );
-    }
-    let segment = |positions: &Vec<&Value>| {
-        let points = positions.iter().enumerate().map(|(index, point)| {
-            let point = numbers(point, index)?;
-            wgs84::on_map(frame, LatLon::new(point.y, point.x), point.z)
-        });
-        points.collect::<Result<Vec<Point3<f64>>, _>>()
-    };
-    let line = |parts: &Parts| {
-        Ok(Line::in_segments(
-            parts.iter().map(segment).collect::<Result<_, _>>()?,
-        ))
-    };
-    lines.iter().map(line).collect()
-}
-
-/// The positions of each part of a line.
-type Parts<'a> = Vec<Vec<&'a Value>>;
-
-fn gather<'a>(object: &'a Value, lines: &mut Vec<Parts<'a>>, points: &mut Vec<&'a Value>) {
-    let members = |list: &'a Value| {
-        list.as_array()
-            .map_or(std::slice::from_ref(list), Vec::as_slice)
-    };
-    let (coordinates, properties) = (&object["coordinates"], &object["properties"]);
-    match object["type"].as_str().unwrap_or_default() {
-        "FeatureCollection" => members(&object["features"])
-            .iter()
-            .for_each(|it| gather(it, lines, points)),
-        "GeometryCollection" => members(&object["geometries"])
-            .iter()
-            .for_each(|it| gather(it, lines, points)),
-        // The raw path that is written after a route is not travelled.
-        "Feature"
-            if properties["name"] == "raw"
-                && properties["heights"].is_string()
-                && !lines.is_empty() => {}
-        // Legs that were written one to a feature are one line, whose turns must be checked too.
-        "Feature" if properties["leg"].as_u64() > Some(1) && properties["heights"].is_string() => {
-            let mut own = Vec::new();
-            gather(&object["geometry"], &mut own, points);
-            match lines.last_mut() {
-                Some(line) => line.extend(own.concat()),
-                None => lines.extend(own),
-            }
-        }
-        "Feature" => gather(&object["geometry"], lines, points),
-        "LineString" => lines.push(vec![members(coordinates).iter().collect()]),
-        "MultiLineString" => lines.push(
-            members(coordinates)
-                .iter()
-                .map(|part| members(part).iter().collect())
-                .collect(),
-        ),
-        "MultiPoint" => points.extend(members(coordinates)),
-        "Point" => points.push(coordinates),
-        _ => {}
-    }
-}
-
-pub(super) fn require_wgs84(document: &Value) -> Result<(), String> {
-    let crs = document["crs"]["properties"]["name"].as_str();
-    if let Some(crs) = crs.filter(|name| {
-        !["CRS84", "CRS84h", ":4326", ":4979"]
-            .iter()
-            .any(|end| name.ends_with(end))
-    }) {
-        return Err(format!(
-            "is in {crs}, and GeoJSON is read as WGS84. Convert it with ogr2ogr -t_srs EPSG:4326"
-        ));
-    }
-    Ok(())
 }

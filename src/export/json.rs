@@ -145,7 +145,7 @@ pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, 
 }
 
 /// Two or three numbers. A missing height is NaN.
-pub(super) fn numbers(point: &Value, index: usize) -> Result<Point3<f64>, String> {
+fn numbers(point: &Value, index: usize) -> Result<Point3<f64>, String> {
     match (point[0].as_f64(), point[1].as_f64(), &point[2]) {
         (Some(x), Some(y), z @ (Value::Null | Value::Number(_))) => {
             Ok(Point3::new(x, y, z.as_f64().unwrap_or(f64::NAN)))

@@ -8,6 +8,7 @@ pub(crate) mod geotiff;
 mod gpx;
 pub(crate) mod json;
 mod kml;
+mod lines;
 mod mission;
 mod options;
 pub(crate) mod raster;
@@ -28,7 +29,6 @@ use crate::error::Result;
 use crate::output::write_whole;
 
 const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";
-const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// A file's content, and what its user should be told.
 pub(crate) struct Encoded {
@@ -50,9 +50,4 @@ fn only<T>(mut parts: Vec<T>, kind: &str) -> Result<Option<T>, String> {
             "holds {count} separate {kind}, and a route is one. Save each in a file of its own"
         )),
     }
-}
-
-fn finite(text: &str) -> Option<f64> {
-    let number = text.trim().parse().ok();
-    number.filter(|number: &f64| number.is_finite())
 }

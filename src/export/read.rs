@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use nalgebra::Point3;
-use serde_json::Value;
 
-use super::{ZIP_MAGIC, csv, geojson, gpx, json, kml, mission, only};
+use super::{csv, json, lines, mission, only};
 use crate::error::{Error, Result};
+use crate::layers::VectorFile;
+use crate::layers::files::{self, format::Format, gather::Purpose, input::Input};
 use crate::mission::Mission;
 use crate::terrain::Terrain;
-use crate::text::{decode, read_bytes};
 use crate::track::Line;
-use crate::xml;
 
 /// What a file holds.
 pub(crate) enum Content {
@@ -20,7 +19,8 @@ pub(crate) enum Content {
 }
 
 /// Reads a route file as points in the DEM's coordinates and metres above sea level. A height that the file lacks
-/// is NaN. The format is told by the content: any that [`Plan::save`](crate::Plan::save) writes but `.png`, or KMZ.
+/// is NaN. The format is told by the content: any that [`Plan::save`](crate::Plan::save) writes but `.png` and
+/// `.dxf`, a KMZ, a shapefile or a GeoPackage. `FILE::LAYER` and `FILE::KEY=VALUE` pick a part of a file of shapes.
 ///
 /// A line's segments are joined, and a mission gives only the straight lines between its items. To check either as it
 /// is travelled, use [`read_lines`] or [`Mission::open`].
@@ -31,7 +31,7 @@ pub fn read_route(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Point
     points.map_err(|problem| Error::file(path, problem))
 }
 
-/// Reads every line of a JSON, GeoJSON, GPX, KML, KMZ or CSV file, for
+/// Reads every line of a JSON, GeoJSON, GPX, KML, KMZ, CSV, shapefile or GeoPackage, for
 /// [`Planner::check_lines`](crate::Planner::check_lines).
 pub fn read_lines(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Line>> {
     match Content::read(path.as_ref(), terrain)? {
@@ -45,13 +45,53 @@ pub fn read_lines(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Line>
 
 impl Content {
     pub fn read(path: &Path, terrain: &Terrain) -> Result<Self> {
-        let bytes = read_bytes(path)?;
-        let content = mission::parse(&bytes).and_then(|mission| match mission {
-            Some(mission) => Ok(Self::Mission(Box::new(mission))),
-            None => parse_lines(&bytes, terrain).map(Self::Lines),
-        });
+        let file = VectorFile::with_choices(path);
+        let input = Input::open_file_or_pipe(file.path())?;
+        let content = Self::parse(&input, &file, terrain);
         terrain.heights().health()?;
-        content.map_err(|problem| Error::file(path, problem))
+        content.map_err(|problem| input.blame(problem))
+    }
+
+    /// `choices` says which layer and features are wanted of a file of shapes.
+    fn parse(input: &Input, choices: &VectorFile, terrain: &Terrain) -> Result<Self, String> {
+        let format = Format::of(input)?;
+        let content = match (mission::parse(input, format)?, format) {
+            (Some(mission), _) => Self::Mission(Box::new(mission)),
+            (_, Format::Foreign(other)) => return Err(other.not_a_route()),
+            (_, Format::RouteJson) => {
+                let document = files::json::parse(input.text()?)?;
+                Self::Lines(vec![Line::new(json::read(&document, terrain.frame())?)])
+            }
+            _ if format.may_be_table() => Self::Lines(vec![
+                Line::new(csv::read(input.text()?, terrain)?).recorded(),
+            ]),
+            _ => {
+                let gathered =
+                    choices.gather_from(input, format, Some(terrain.frame()), Purpose::Route)?;
+                return lines::lines(&gathered, terrain).map(Self::Lines);
+            }
+        };
+        if choices.has_choices() {
+            return Err("has no layers or attributes to pick from. Give only its path".to_owned());
+        }
+        Ok(content)
+    }
+
+    /// A mission's home, or the start of the only line.
+    #[cfg(feature = "cli")]
+    pub fn home(&self) -> Option<crate::Location> {
+        match self {
+            Self::Mission(mission) => mission.home.map(Into::into),
+            Self::Lines(lines) => {
+                let start = lines
+                    .first()
+                    .filter(|_| lines.len() == 1)?
+                    .segments
+                    .first()?
+                    .first()?;
+                Some(crate::MapPoint::new(start.x, start.y).into())
+            }
+        }
     }
 
     /// As one list of points.
@@ -69,35 +109,5 @@ impl Content {
                 Ok(line.map_or_else(Vec::new, |line| line.segments.concat()))
             }
         }
-    }
-}
-
-fn parse_lines(bytes: &[u8], terrain: &Terrain) -> Result<Vec<Line>, String> {
-    let text = if bytes.starts_with(ZIP_MAGIC) {
-        decode(&kml::unzip(bytes)?)
-    } else {
-        decode(bytes)
-    };
-    let start = text.trim_start();
-    if start.starts_with(['{', '[']) {
-        let document: Value = serde_json::from_str(&text)
-            .map_err(|cause| format!("is not JSON: {cause}. Export it again"))?;
-        if document["type"].is_string() {
-            return geojson::read(&document, terrain.frame());
-        }
-        return Ok(vec![Line::new(json::read(&document, terrain.frame())?)]);
-    }
-    if !start.starts_with('<') {
-        return Ok(vec![Line::new(csv::read(&text, terrain)?).recorded()]);
-    }
-    let document = xml::parse(start)?;
-    let root = document.root_element();
-    match root.tag_name().name() {
-        "gpx" => gpx::read(root, terrain.frame()),
-        _ if xml::all(root, "missionConfig").next().is_some() => {
-            Err("is one part of a DJI mission. Give the whole .kmz".to_owned())
-        }
-        "kml" | "Document" | "Folder" | "Placemark" => kml::read(root, terrain),
-        other => Err(format!("is XML of the kind <{other}>. Give GPX or KML")),
     }
 }

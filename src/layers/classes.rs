@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::StringRecord;
 
 use crate::error::{Error, Result};
 use crate::number;
+use crate::table::{self, TOO_MANY_FIELDS, Table};
 use crate::text::read_text;
 
 const PRESETS: [(&str, &str); 2] = [
@@ -89,35 +90,16 @@ impl Classes {
     }
 
     fn parse(name: &str, text: &str) -> Result<Self, String> {
-        let table = b",;\t|".iter().find_map(|&delimiter| {
-            let mut builder = ReaderBuilder::new();
-            builder
-                .has_headers(false)
-                .flexible(true)
-                .trim(Trim::All)
-                .delimiter(delimiter);
-            // Rows of any length, from text in memory, cannot fail to be read.
-            let mut rows = builder
-                .from_reader(text.as_bytes())
-                .into_records()
-                .map_while(Result::ok);
-            let header = rows.by_ref().find(|row| columns(row).is_some())?;
-            Some((columns(&header)?, header, rows))
-        });
-        let (columns, header, rows) =
-            table.ok_or("has no header row that names the columns class and speed. Add one")?;
+        let (columns, table) = Table::find(text, |row| columns(row).is_some())
+            .and_then(|table| Some((columns(&table.header)?, table)))
+            .ok_or("has no header row that names the columns class and speed. Add one")?;
         let mut classes = Self::empty(name);
-        for row in rows {
-            let is_comment = row
-                .get(0)
-                .is_some_and(|first| first.starts_with("# ") || first == "#");
-            if is_comment || row.iter().all(str::is_empty) || row == header {
-                continue;
-            }
-            let line = row.position().map_or(0, csv::Position::line);
-            let added =
-                entry(&row, &header, columns).and_then(|(class, speed)| classes.add(class, speed));
-            added.map_err(|problem| format!("line {line}: {problem}"))?;
+        // A class may be commented out.
+        let is_listed = |row: &StringRecord| !row[0].starts_with("# ") && &row[0] != "#";
+        for row in table.rows().filter(is_listed) {
+            entry(&row, &table.header, columns)
+                .and_then(|(class, speed)| classes.add(class, speed))
+                .map_err(|problem| table::blame(&row, problem))?;
         }
         if classes.speeds.is_empty() {
             return Err("has no rows under its header. Add one for each class".to_owned());
@@ -144,10 +126,7 @@ fn entry(
     // In `42,0,5` the speed would be read as 0.
     let next = row.get(columns[1] + 1).unwrap_or_default();
     if row.len() > header.len() && number::plain(next).is_some() {
-        return Err(
-            "has more fields than the header. With decimal commas, separate fields by semicolons"
-                .to_owned(),
-        );
+        return Err(TOO_MANY_FIELDS.to_owned());
     }
     let is_class =
         |number: &f64| number.fract() == 0.0 && (0.0..=f64::from(HIGHEST_CLASS)).contains(number);

@@ -4,7 +4,7 @@ mod capsule;
 mod classes;
 mod destination;
 mod enclosure;
-mod files;
+pub(crate) mod files;
 mod globe;
 mod land_cover;
 mod level;

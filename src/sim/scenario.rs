@@ -12,7 +12,7 @@ use toml::Spanned;
 use super::fleet::{Job, Member};
 use super::script::{Count, Ground, Group, Jobs, Number, Script, Text};
 use super::{Landscape, RangeFinder, Sectors};
-use crate::text::{line_of, read_text};
+use crate::text::{line_of, read_text, require_intact_toml};
 use crate::{
     Error, GridPoint, Layer, Limit, Location, Planner, Result, Smoothing, Terrain, Vehicle, Zone,
 };
@@ -68,6 +68,7 @@ impl Scenario {
     /// Reads a scenario from text, as if it were the file at `path`.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self> {
         let (path, text) = (path.as_ref(), &text.replace('\u{a0}', " "));
+        require_intact_toml(text).map_err(|problem| Error::file(path, problem))?;
         let script: Script = toml::from_str(text).map_err(|error| {
             let line = line_of(text, error.span().map_or(0, |span| span.start));
             Error::file(

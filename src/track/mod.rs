@@ -18,6 +18,8 @@ pub struct Line {
     pub(crate) segments: Vec<Vec<Point3<f64>>>,
     /// Its format is one that GPS receivers write.
     pub(crate) may_be_recorded: bool,
+    /// What was doubtful in reading its file.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Line {
@@ -32,6 +34,7 @@ impl Line {
         Self {
             segments,
             may_be_recorded: false,
+            notes: Vec::new(),
         }
     }
 
@@ -54,6 +57,11 @@ impl Planner {
     /// Measures each segment of each line, and finds each place where one breaks a limit.
     pub fn check_lines(&self, lines: &[Line]) -> Result<Report> {
         let mut report = Report::default();
+        report
+            .notes
+            .extend(lines.iter().flat_map(|line| line.notes.clone()));
+        report.notes.sort();
+        report.notes.dedup();
         for (number, line) in (1..).zip(lines) {
             let prefix = if lines.len() > 1 {
                 format!("line {number}, ")

@@ -11,7 +11,7 @@ use super::limit::Limit;
 use super::names::{normal_name, suggest};
 use super::spec::Spec;
 use crate::error::{Error, Result};
-use crate::text::{line_of, read_text};
+use crate::text::{line_of, read_text, require_intact_toml};
 
 /// The only version of the format. A file need not state it.
 const VERSION: &str = "1";
@@ -80,6 +80,7 @@ impl Setting {
 
 /// `name` is the vehicle's unless the text gives another.
 fn from_toml(text: &str, name: &str) -> Result<Vehicle, String> {
+    require_intact_toml(text)?;
     let settings = read_settings(text)?;
     let find = |key: &str| settings.iter().find(|setting| setting.key == key);
     if let Some(version) = find("version")

@@ -76,6 +76,9 @@ pub(crate) struct GroundFlags {
         help_heading = "Ground"
     )]
     resolution: Option<f64>,
+    /// Where the vehicle takes off, in a command that has one such place.
+    #[arg(skip)]
+    pub home: std::sync::OnceLock<crate::Location>,
 }
 
 impl GroundFlags {
@@ -159,6 +162,7 @@ impl GroundFlags {
         let file = |argument: &PathBuf| {
             let file = VectorFile::with_choices(argument);
             let file = maybe(file, self.qnh, |file, [low, high]| file.qnh_hpa(low, high));
+            let file = maybe(file, self.home.get().copied(), VectorFile::home);
             if flies { file } else { file.ignoring_heights() }
         };
         let mut zones = Vec::new();

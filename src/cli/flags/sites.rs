@@ -6,6 +6,7 @@ use super::on_the_dem;
 use crate::cli::print::warn;
 use crate::error::{Error, Result};
 use crate::export::csv::queries::Queries;
+use crate::layers::files::gather::Purpose;
 use crate::layers::{VectorFile, points};
 use crate::planner::Place;
 use crate::terrain::{Frame, Location, Terrain};
@@ -52,7 +53,7 @@ pub(crate) fn looks_like_a_file(value: &str) -> bool {
 pub(crate) fn in_file(path: &Path, frame: Option<&Frame>) -> Result<Vec<Site>> {
     let shapes = VectorFile::with_choices(path);
     let named = if shapes.holds_shapes() {
-        let gathered = shapes.gather(frame)?;
+        let gathered = shapes.gather(frame, Purpose::Places)?;
         let name = path.display();
         warn(gathered.warnings.iter().map(|it| format!("{name}: {it}")));
         points(&gathered)

@@ -141,6 +141,11 @@ impl VehicleFlags {
         self.planner_for(terrain, self.vehicle()?)
     }
 
+    /// Tells a fence's circle round home where that is.
+    pub fn take_off_at(&self, home: impl Into<crate::Location>) {
+        self.ground.home.get_or_init(|| home.into());
+    }
+
     /// With another vehicle in place of the flags' own.
     pub fn planner_for(&self, terrain: &Terrain, vehicle: Vehicle) -> Result<Planner> {
         let surface = self.conditions.surface(terrain, &vehicle)?;

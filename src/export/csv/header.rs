@@ -12,6 +12,12 @@ pub(super) enum Meaning {
     AboveGround,
 }
 
+/// Refuses the name of a column that is used, if a spoilt letter may have made it look like another.
+/// One in brackets, as in `lat (°)`, cannot have.
+pub(super) fn require_intact(name: &str) -> Result<(), String> {
+    crate::text::require_intact(name.split(['(', '[']).next().unwrap_or(name))
+}
+
 /// The meaning of a column's name, and for a height the metres in its unit.
 pub(super) fn meaning(name: &str) -> Option<(Meaning, f64)> {
     let name: String = name

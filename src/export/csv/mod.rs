@@ -6,7 +6,7 @@ pub(crate) mod queries;
 mod read;
 
 use nalgebra::Point2;
-pub(super) use read::{read, table};
+pub(super) use read::read;
 
 use crate::route::wgs84::{self, rounded_m};
 use crate::route::{Route, Sample, Station};

@@ -2,9 +2,10 @@
 
 use csv::StringRecord;
 
-use super::header::{Meaning, meaning};
-use super::read::{MOST_ROWS_BEFORE_HEADER, is_data, records};
+use super::header::{self, Meaning, meaning};
 use crate::number;
+use crate::table::{self, TOO_MANY_FIELDS, Table};
+use crate::text::{is_spoilt, require_intact};
 use crate::{LatLon, Location, MapPoint};
 
 const ROWS_THAT_SETTLE_THE_MARK: usize = 1000;
@@ -43,9 +44,7 @@ pub(crate) struct Query<const PLACES: usize = 2> {
 
 /// A table whose header is understood. Its rows are parsed as they are asked for.
 pub(crate) struct Queries<'a, const PLACES: usize = 2> {
-    text: &'a str,
-    delimiter: u8,
-    header: StringRecord,
+    table: Table<'a>,
     id_column: Option<usize>,
     columns: [[usize; 2]; PLACES],
     in_degrees: bool,
@@ -104,17 +103,17 @@ impl<'a> Queries<'a, 1> {
 impl<'a, const PLACES: usize> Queries<'a, PLACES> {
     /// Where a table has both, degrees are used if the DEM has a CRS.
     fn laid_out(layout: &Layout<PLACES>, text: &'a str, has_crs: bool) -> Result<Self, String> {
-        let table = b",;\t|".iter().find_map(|&delimiter| {
-            records(text, delimiter)
-                .take(MOST_ROWS_BEFORE_HEADER)
-                .find_map(|row| {
-                    let (in_degrees, found) = [has_crs, !has_crs]
-                        .into_iter()
-                        .find_map(|degrees| Some((degrees, layout.candidates(&row, degrees)?)))?;
-                    Some((delimiter, row, in_degrees, found))
-                })
-        });
-        let (delimiter, header, in_degrees, found) = table.ok_or(layout.no_header)?;
+        let candidates = |row: &StringRecord| {
+            [has_crs, !has_crs]
+                .into_iter()
+                .find_map(|degrees| Some((degrees, layout.candidates(row, degrees)?)))
+        };
+        let table = Table::find(text, |row| candidates(row).is_some()).ok_or(layout.no_header)?;
+        let header = &table.header;
+        let (in_degrees, found) = candidates(header).ok_or(layout.no_header)?;
+        for &column in found.as_flattened().iter().flatten() {
+            header::require_intact(&header[column])?;
+        }
         if let Some(&[one, other, ..]) = found
             .as_flattened()
             .iter()
@@ -131,10 +130,15 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
             .iter()
             .find_map(|id| header.iter().position(|name| name.eq_ignore_ascii_case(id)));
         let columns = found.map(|place| place.map(|columns| columns[0]));
+        // Two ids that differ only in their spoilt letters would become one.
+        if let Some(column) = id_column.filter(|_| is_spoilt(text)) {
+            for row in table.rows() {
+                require_intact(row.get(column).unwrap_or_default())
+                    .map_err(|problem| table::blame(&row, problem))?;
+            }
+        }
         let table = Self {
-            text,
-            delimiter,
-            header,
+            table,
             id_column,
             columns,
             in_degrees,
@@ -148,30 +152,23 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
 
     /// Without an `id` column, a row's id is its number, from 1.
     pub fn rows(&self) -> impl Iterator<Item = Query<PLACES>> {
-        self.records().enumerate().map(|(index, row)| {
+        self.table.rows().enumerate().map(|(index, row)| {
             let id = self
                 .id_column
                 .map(|column| row.get(column).unwrap_or_default().to_owned());
-            let line = row.position().map_or(0, csv::Position::line);
             Query {
                 id: id.unwrap_or_else(|| (index + 1).to_string()),
                 ends: self
                     .ends(&row)
-                    .map_err(|problem| format!("line {line}: {problem}")),
+                    .map_err(|problem| table::blame(&row, problem)),
             }
         })
-    }
-
-    fn records(&self) -> impl Iterator<Item = StringRecord> {
-        let rows =
-            records(self.text, self.delimiter).skip_while(|row| !row.iter().eq(&self.header));
-        rows.filter(|row| is_data(row, &self.header))
     }
 
     /// By a vote, so that one bad row does not spoil the rest.
     fn usual_mark(&self) -> Option<char> {
         let (mut points, mut commas) = (0, 0);
-        for row in self.records().take(ROWS_THAT_SETTLE_THE_MARK) {
+        for row in self.table.rows().take(ROWS_THAT_SETTLE_THE_MARK) {
             for mark in self
                 .columns
                 .as_flattened()
@@ -189,12 +186,8 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
     }
 
     fn ends(&self, row: &StringRecord) -> Result<[Location; PLACES], String> {
-        if row
-            .iter()
-            .skip(self.header.len())
-            .any(|field| !field.is_empty())
-        {
-            return Err("has more fields than the header. With decimal commas, separate fields by semicolons".into());
+        if self.table.overflows(row) {
+            return Err(TOO_MANY_FIELDS.to_owned());
         }
         if self
             .columns
@@ -208,7 +201,7 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
             );
         }
         let value = |column: usize| {
-            let (name, text) = (&self.header[column], &row[column]);
+            let (name, text) = (&self.table.header[column], &row[column]);
             let number = match self.mark {
                 // No angle reaches a thousand, so its mark is always the decimal one.
                 _ if self.in_degrees => number::parse(&text.replace(',', "."), '.'),

@@ -1,58 +1,16 @@
 //! Reads a table of points.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use csv::StringRecord;
 use nalgebra::Point3;
 
-use super::header::{Meaning, meaning};
+use super::header::{Meaning, meaning, require_intact};
 use crate::number;
 use crate::route::wgs84;
+use crate::table::{self, TOO_MANY_FIELDS, Table};
 use crate::{LatLon, Terrain};
 
-/// Titles and notes may come first.
-pub(super) const MOST_ROWS_BEFORE_HEADER: usize = 50;
-const NO_HEADER: &str = "is not a route: it is not JSON, GeoJSON, GPX, KML or a mission, and as CSV it has no header \
-                         row that names lat and lon, or x and y. Add one, such as lat,lon,altitude";
-
-pub(super) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
-    let mut builder = ReaderBuilder::new();
-    builder
-        .has_headers(false)
-        .flexible(true)
-        .trim(Trim::All)
-        .delimiter(delimiter);
-    // Rows of any length, from text in memory, cannot fail to be read.
-    builder
-        .from_reader(text.as_bytes())
-        .into_records()
-        .map_while(Result::ok)
-}
-
-/// Whether a row is neither empty, a comment, nor the header again.
-pub(super) fn is_data(row: &StringRecord, header: &StringRecord) -> bool {
-    // A spreadsheet's #N/A beside numbers is a damaged point, not a comment.
-    let is_comment = row.get(0).is_some_and(|it| it.starts_with('#'))
-        && row
-            .iter()
-            .all(|field| number::parse(&field.replace(',', "."), '.').is_none());
-    let is_comment = is_comment && !row.iter().skip(1).any(|field| field.starts_with('#'));
-    row.iter().any(|field| !field.is_empty()) && !is_comment && !row.iter().eq(header)
-}
-
-/// A table's header and its rows of data, by whichever delimiter gives it a header.
-pub(in crate::export) fn table(
-    text: &str,
-    is_header: fn(&StringRecord) -> bool,
-) -> Option<(StringRecord, Vec<StringRecord>)> {
-    b",;\t|".iter().find_map(|&delimiter| {
-        let mut rows = records(text, delimiter);
-        let header = rows
-            .by_ref()
-            .take(MOST_ROWS_BEFORE_HEADER)
-            .find(is_header)?;
-        let rows = rows.filter(|row| is_data(row, &header)).collect();
-        Some((header, rows))
-    })
-}
+const NO_HEADER: &str = "is not a route: it is not JSON, GeoJSON, GPX, KML, a shapefile, a GeoPackage or a mission, \
+                         and as CSV it has no header row that names lat and lon, or x and y. Add one, such as lat,lon,altitude";
 
 fn is_header(row: &StringRecord) -> bool {
     let has = |wanted| {
@@ -75,17 +33,20 @@ fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>
             "the columns '{}' and '{}' mean the same. Rename or remove one",
             &header[one], &header[other]
         )),
-        (first, _) => Ok(first),
+        (first, _) => first
+            .map(|it| require_intact(&header[it.0]).map(|()| it))
+            .transpose(),
     }
 }
 
 pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
-    let (header, rows) = table(text, is_header).ok_or(NO_HEADER)?;
+    let table = Table::find(text, is_header).ok_or(NO_HEADER)?;
+    let (header, rows) = (&table.header, table.rows().collect::<Vec<_>>());
     let is_filled = |&(index, _): &(usize, f64)| {
         rows.iter()
             .any(|row| row.get(index).is_some_and(|it| !it.is_empty()))
     };
-    let filled = |wanted| column(&header, wanted).map(|found| found.filter(is_filled));
+    let filled = |wanted| column(header, wanted).map(|found| found.filter(is_filled));
     let (degrees, own) = (
         filled(Meaning::Lat)?.zip(filled(Meaning::Lon)?),
         filled(Meaning::X)?.zip(filled(Meaning::Y)?),
@@ -117,8 +78,8 @@ pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point
     };
     let mark = fields().find_map(number::proven_mark).or_else(in_latitude);
     let point = |row: &StringRecord| {
-        if row.iter().skip(header.len()).any(|field| !field.is_empty()) {
-            return Err("has more fields than the header. With decimal commas, separate fields by semicolons".into());
+        if table.overflows(row) {
+            return Err(TOO_MANY_FIELDS.to_owned());
         }
         if row.len() <= used.into_iter().flatten().max().unwrap_or(0)
             && row.len() < header.len() - 1
@@ -158,8 +119,7 @@ pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point
         }
         Ok(at)
     };
-    let line = |row: &StringRecord| row.position().map_or(0, csv::Position::line);
     rows.iter()
-        .map(|row| point(row).map_err(|problem| format!("line {}: {problem}", line(row))))
+        .map(|row| point(row).map_err(|problem| table::blame(row, problem)))
         .collect()
 }

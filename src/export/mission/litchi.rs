@@ -3,10 +3,10 @@
 use csv::StringRecord;
 use geo::{Bearing, Haversine, Point};
 
-use crate::export::csv::table;
 use crate::mission::model::{Item, Kept, command, frame};
 use crate::mission::{Autopilot, Mission};
 use crate::number;
+use crate::table::{self, TOO_MANY_FIELDS, Table};
 use crate::terrain::LatLon;
 use crate::units;
 
@@ -65,20 +65,22 @@ pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
                 .into_iter()
                 .any(has)
     };
-    let Some((header, rows)) = table(text, is_header) else {
+    let Some(table) = Table::find(text, is_header) else {
         return Ok(None);
     };
-    let names: Vec<String> = header.iter().map(str::to_owned).collect();
+    let names: Vec<String> = table.header.iter().map(str::to_owned).collect();
     let mut mission = Mission {
         autopilot: Some(Autopilot::Litchi),
         ..Mission::default()
     };
-    for row in rows {
-        let line = row.position().map_or(0, csv::Position::line);
-        mission.items.push(
-            waypoint(&Columns(&names), &row)
-                .map_err(|problem| format!("line {line}: {problem}"))?,
-        );
+    for row in table.rows() {
+        let item = match table.overflows(&row) {
+            true => Err(TOO_MANY_FIELDS.to_owned()),
+            false => waypoint(&Columns(&names), &row),
+        };
+        mission
+            .items
+            .push(item.map_err(|problem| table::blame(&row, problem))?);
     }
     if mission.items.is_empty() {
         return Err("has no waypoints under its header. Add a row for each".to_owned());
@@ -88,16 +90,6 @@ pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
 }
 
 fn waypoint(columns: &Columns, row: &StringRecord) -> Result<Item, String> {
-    if row
-        .iter()
-        .skip(columns.0.len())
-        .any(|field| !field.is_empty())
-    {
-        return Err(
-            "has more fields than the header. With decimal commas, separate fields by semicolons"
-                .to_owned(),
-        );
-    }
     // Litchi itself reads only decimal points.
     let respelled = |field: &str| {
         number::plain(field).map_or_else(|| field.to_owned(), |value| value.to_string())

@@ -8,13 +8,13 @@ mod wpml_write;
 
 use std::path::Path;
 
-use serde_json::Value;
-
+use super::Encoded;
 use super::format::Format;
-use super::{Encoded, ZIP_MAGIC};
 use crate::error::{Error, Result};
+use crate::layers::files::{format::Format as InputFormat, input::Input, json};
+use crate::mission::model::Kept;
 use crate::mission::{Autopilot, Mission};
-use crate::text::{decode, read_bytes};
+use crate::text::require_intact;
 
 /// More than any autopilot holds.
 const MOST_ITEMS: usize = 100_000;
@@ -23,11 +23,11 @@ impl Mission {
     /// Reads a QGroundControl `.plan`, a Mission Planner `.waypoints`, a DJI `.kmz` or a Litchi `.csv`.
     /// The content tells the format.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+        let input = Input::open_file_or_pipe(path.as_ref())?;
         let not_one = "is not a mission. Give a .plan, a .waypoints, a DJI .kmz or a Litchi .csv";
-        let mission =
-            parse(&read_bytes(path)?).and_then(|mission| mission.ok_or(not_one.to_owned()));
-        mission.map_err(|problem| Error::file(path, problem))
+        InputFormat::of(&input)
+            .and_then(|format| parse(&input, format)?.ok_or(not_one.to_owned()))
+            .map_err(|problem| input.blame(problem))
     }
 
     /// Writes it, whole or not at all, in the format that the extension names, which must be one of its autopilot's.
@@ -39,11 +39,13 @@ impl Mission {
 }
 
 /// The mission in a file, or `None` if the file is of some other kind.
-pub(super) fn parse(bytes: &[u8]) -> Result<Option<Mission>, String> {
-    let mission = if bytes.starts_with(ZIP_MAGIC) {
-        wpml_read::read(bytes)?
-    } else {
-        parse_text(&decode(bytes))?
+pub(super) fn parse(input: &Input, format: InputFormat) -> Result<Option<Mission>, String> {
+    let mission = match format {
+        InputFormat::DjiMission => Some(wpml_read::read(input)?),
+        InputFormat::QgcPlan => Some(qgc_plan::read(json::parse(input.text()?)?)?),
+        InputFormat::Waypoints => Some(waypoints::read(input.text()?)?),
+        _ if format.may_be_table() => litchi::read(input.text()?)?,
+        _ => None,
     };
     match mission.as_ref().map(Mission::item_count) {
         Some(count) if count > MOST_ITEMS => Err(format!(
@@ -53,29 +55,25 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Option<Mission>, String> {
     }
 }
 
-fn parse_text(text: &str) -> Result<Option<Mission>, String> {
-    let start = text.trim_start();
-    if start.starts_with('{') {
-        if !text.contains("\"fileType\"") {
-            return Ok(None);
-        }
-        let document: Value = serde_json::from_str(text)
-            .map_err(|cause| format!("is not JSON: {cause}. Export it again"))?;
-        return (!document["fileType"].is_null())
-            .then(|| qgc_plan::read(document))
-            .transpose();
-    }
-    if start.starts_with("QGC WPL") {
-        return waypoints::read(text).map(Some);
-    }
-    if start.starts_with(['<', '[']) {
-        Ok(None)
-    } else {
-        litchi::read(text)
-    }
+/// Refuses to write back a letter of the mission's own file that could not be decoded.
+fn require_intact_source(mission: &Mission) -> Result<(), String> {
+    require_intact(&match &mission.kept {
+        Kept::Nothing => String::new(),
+        Kept::Plan(document) | Kept::RallyPoints(document) => document.to_string(),
+        Kept::LitchiHeader(names) => names.join(","),
+        Kept::Dji { config, .. } => config.clone(),
+    })?;
+    let mut kept = mission.items.iter().flat_map(|item| &item.kept);
+    kept.try_for_each(|text| require_intact(text))
 }
 
 pub(super) fn encode(mission: &Mission, format: Format, path: &Path) -> Result<Encoded> {
+    require_intact_source(mission).map_err(|problem| {
+        Error::file(
+            path,
+            format!("cannot be written, as in the mission's own file {problem}"),
+        )
+    })?;
     let mut notes = mission.notes.clone();
     if !mission.fences.is_empty() && format != Format::QgcPlan {
         notes.push("warning: a file of this kind holds no fences. A .plan does".to_owned());

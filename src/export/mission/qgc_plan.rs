@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::refuse_patterns;
+use crate::layers::files::fence::{FenceOutline, areas_of_plan};
 use crate::mission::model::{Item, Kept, command, frame, given};
 use crate::mission::{Airframe, Autopilot, Fence, FenceShape, Mission};
 use crate::terrain::LatLon;
@@ -271,44 +272,34 @@ fn lat_lon(place: &Value) -> Option<LatLon> {
 }
 
 fn read_fences(geo_fence: &Value, mission: &mut Mission) {
-    let listed = |name: &str| geo_fence[name].as_array().into_iter().flatten();
-    let polygon = |corners: &Value| {
-        let corners: Vec<_> = corners
-            .as_array()?
-            .iter()
-            .map(lat_lon)
-            .collect::<Option<_>>()?;
-        (corners.len() >= 3).then_some(FenceShape::Polygon(corners))
-    };
-    let circle = |circle: &Value| {
-        Some(FenceShape::Circle {
-            centre: lat_lon(&circle["center"])?,
-            radius_m: circle["radius"].as_f64()?,
-        })
-    };
-    let polygons =
-        listed("polygons").map(|entry| (entry["inclusion"].as_bool(), polygon(&entry["polygon"])));
-    let circles =
-        listed("circles").map(|entry| (entry["inclusion"].as_bool(), circle(&entry["circle"])));
-    // Version 1 has a single polygon, to stay inside.
-    let only = listed("polygon")
-        .next()
-        .map(|_| (Some(true), polygon(&geo_fence["polygon"])));
     let mut corners = 0;
-    for (number, (is_inclusion, shape)) in (1..).zip(polygons.chain(circles).chain(only)) {
-        corners += shape.as_ref().map_or(0, FenceShape::corner_count);
-        match is_inclusion.zip(shape) {
-            Some(_) if corners > MOST_FENCE_CORNERS => {
+    for (number, area) in (1..).zip(areas_of_plan(geo_fence)) {
+        let fence = area.and_then(|area| {
+            let shape = match area.outline {
+                FenceOutline::Polygon(corners) => FenceShape::Polygon(corners),
+                FenceOutline::Circle { centre, radius_m } => FenceShape::Circle {
+                    centre: centre
+                        .or(mission.home)
+                        .ok_or("it is round home, which the file does not give")?,
+                    radius_m,
+                },
+            };
+            let is_inclusion = area.is_inclusion;
+            Ok(Fence {
+                is_inclusion,
+                shape,
+            })
+        });
+        corners += fence.as_ref().map_or(0, |fence| fence.shape.corner_count());
+        match fence {
+            Ok(_) if corners > MOST_FENCE_CORNERS => {
                 mission.unread.push(format!("fences from number {number} on are not checked: they have over {MOST_FENCE_CORNERS} corners in all"));
                 return;
             }
-            Some((is_inclusion, shape)) => mission.fences.push(Fence {
-                is_inclusion,
-                shape,
-            }),
-            None => mission.unread.push(format!(
-                "fence {number} is not checked: it lacks its corners, its circle or `inclusion`"
-            )),
+            Ok(fence) => mission.fences.push(fence),
+            Err(problem) => mission
+                .unread
+                .push(format!("fence {number} is not checked: {problem}")),
         }
     }
 }

@@ -3,12 +3,10 @@
 use std::fmt::Write;
 
 use super::refuse_patterns;
+use crate::layers::files::waypoints::{HEADER, rows};
 use crate::mission::Mission;
 use crate::mission::model::{Item, command, frame, given};
-use crate::number;
 use crate::terrain::LatLon;
-
-const HEADER: &str = "QGC WPL 110";
 
 pub(super) fn write(mission: &Mission) -> Result<String, String> {
     refuse_patterns(mission)?;
@@ -41,56 +39,22 @@ pub(super) fn write(mission: &Mission) -> Result<String, String> {
 }
 
 pub(super) fn read(text: &str) -> Result<Mission, String> {
-    let numbered = (1..).zip(text.lines().map(str::trim));
-    let mut lines = numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-    if let Some((_, header)) = lines.next().filter(|(_, header)| *header != HEADER) {
-        return Err(format!(
-            "starts with '{header:.30}', and only {HEADER} is read. Save it in that form"
-        ));
-    }
     let mut mission = Mission::default();
     let mut indices = Vec::new();
-    for (position, (number, line)) in lines.enumerate() {
-        let (index, item) = row(line).ok_or_else(|| {
-            format!(
-                "line {number} is not a mission item. Give 12 numbers: index, current, frame, command, four \
-                 parameters, latitude, longitude, altitude and autocontinue"
-            )
-        })?;
-        if position == 0 && index == 0 && item.command == command::WAYPOINT {
+    for (position, row) in rows(text)?.into_iter().enumerate() {
+        let item = Item {
+            params: row.params,
+            continues: row.continues,
+            ..Item::new(row.command, row.frame, row.at, row.altitude_m)
+        };
+        if position == 0 && row.index == 0 && item.command == command::WAYPOINT {
             mission.home = given(item.at);
             mission.home_m = Some(item.altitude_m).filter(|home_m| home_m.is_finite());
         } else {
             mission.items.push(item);
-            indices.push(f64::from(index));
+            indices.push(f64::from(row.index));
         }
     }
     mission.aim_jumps(&indices);
     Ok(mission)
-}
-
-fn row(line: &str) -> Option<(u32, Item)> {
-    let fields: Vec<_> = line.split_whitespace().collect();
-    let &[index, _, frame, command, ref numbers @ .., continues] = fields.as_slice() else {
-        return None;
-    };
-    // Older stations wrote the decimal comma of their locale.
-    let numbers: Vec<f64> = numbers
-        .iter()
-        .map(|text| number::plain(text))
-        .collect::<Option<_>>()?;
-    let &[first, second, third, fourth, lat, lon, altitude_m] = numbers.as_slice() else {
-        return None;
-    };
-    let item = Item {
-        params: [first, second, third, fourth],
-        continues: continues != "0",
-        ..Item::new(
-            command.parse().ok()?,
-            frame.parse().ok()?,
-            LatLon::new(lat, lon),
-            altitude_m,
-        )
-    };
-    Some((index.parse().ok()?, item))
 }

@@ -1,32 +1,32 @@
 //! Reads DJI's WPML: a zip with `waylines.wpml`, which is flown, and `template.kml`, which is for editing.
 
-use std::io::{Cursor, Read};
-
 use roxmltree::Node;
 
-use crate::export::finite;
+use crate::layers::files::format::LARGEST_WPML_BYTES;
+use crate::layers::files::input::Input;
 use crate::mission::model::{Finish, Item, Kept, Launch, command, frame};
 use crate::mission::{Autopilot, Mission};
+use crate::number::finite;
 use crate::terrain::{LatLon, geoid_height_m};
 use crate::text::decode;
 use crate::xml;
 
-const LARGEST_UNZIPPED_BYTES: u64 = 64 << 20;
 /// The elements of a waypoint that are written anew.
 const REWRITTEN: [&str; 3] = ["Point", "index", "executeHeight"];
 
-/// `None` for a zip that is not DJI's.
-pub(super) fn read(bytes: &[u8]) -> Result<Option<Mission>, String> {
-    let template = unzipped(bytes, "template.kml")?.filter(|text| text.contains("dji.com/wpmz"));
-    let Some(waylines) = unzipped(bytes, "waylines.wpml")? else {
-        let problem = "is a DJI mission with no waylines.wpml, which holds what is flown. Open it in DJI Pilot, and export it again";
-        return template.map_or(Ok(None), |_| Err(problem.to_owned()));
+pub(super) fn read(input: &Input) -> Result<Mission, String> {
+    let mut archive = input.archive()?;
+    let mut unzipped = |name| {
+        archive
+            .content_named(name, LARGEST_WPML_BYTES)
+            .map(|it| it.map(|bytes| decode(&bytes)))
     };
-    let waylines = xml::parse(waylines.trim_start())?;
-    let template = template
-        .as_deref()
-        .map(|text| xml::parse(text.trim_start()))
-        .transpose()?;
+    let template = unzipped("template.kml")?.filter(|text| text.contains("dji.com/wpmz"));
+    let waylines = unzipped("waylines.wpml")?.ok_or(
+        "is a DJI mission with no waylines.wpml, which holds what is flown. Open it in DJI Pilot, and export it again",
+    )?;
+    let waylines = xml::parse(&waylines)?;
+    let template = template.as_deref().map(xml::parse).transpose()?;
     let roots = [
         Some(waylines.root_element()),
         template.as_ref().map(|template| template.root_element()),
@@ -60,30 +60,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Option<Mission>, String> {
             config: source(config),
         };
     }
-    Ok(Some(mission))
-}
-
-fn unzipped(bytes: &[u8], wanted: &str) -> Result<Option<String>, String> {
-    let damaged = |cause: &dyn std::fmt::Display| {
-        format!("cannot be read as a KMZ: {cause}. Export it again")
-    };
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| damaged(&cause))?;
-    for index in 0..archive.len() {
-        let file = archive.by_index(index).map_err(|cause| damaged(&cause))?;
-        let name = file.name_raw().to_ascii_lowercase();
-        if name.rsplit(|byte| b"/\\".contains(byte)).next() != Some(wanted.as_bytes()) {
-            continue;
-        }
-        let mut content = Vec::new();
-        file.take(LARGEST_UNZIPPED_BYTES + 1)
-            .read_to_end(&mut content)
-            .map_err(|cause| damaged(&cause))?;
-        if content.len() as u64 > LARGEST_UNZIPPED_BYTES {
-            return Err(damaged(&"it unpacks to over 64 MiB"));
-        }
-        return Ok(Some(decode(&content)));
-    }
-    Ok(None)
+    Ok(mission)
 }
 
 /// An element as the file spells it.

@@ -1,6 +1,6 @@
 //! A feature as each format's reader gives it, in its file's own coordinates.
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use serde_json::Value;
 
 use super::heights::Heights;
@@ -41,6 +41,15 @@ pub(crate) struct Part<P = Point2<f64>> {
     pub geometry: Geometry<P>,
     /// Where the format gives them with the shape, and not among the properties.
     pub heights: Option<Heights>,
+    pub altitudes: Altitudes,
+}
+
+/// The third coordinate of each place of a line or a point, which only a route uses.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Altitudes {
+    /// In the file's unit. One that is NaN or missing was not given.
+    pub values: Vec<f64>,
+    pub are_above_ground: bool,
 }
 
 /// What a fence says of its own inside, whichever flag it is given to.
@@ -59,6 +68,10 @@ pub(crate) struct Feature<P = Point2<f64>> {
     pub fence: Option<Fence>,
     /// Why it cannot be used. Its parts then serve only to tell whether it is near enough to matter.
     pub problem: Option<String>,
+    /// What had to be assumed in reading it, to be told if it is near enough to matter.
+    pub assumption: Option<&'static str>,
+    /// It is a track, as a GPS receiver writes them.
+    pub is_recorded: bool,
 }
 
 impl Feature {
@@ -69,6 +82,8 @@ impl Feature {
             parts: Vec::new(),
             fence: None,
             problem: None,
+            assumption: None,
+            is_recorded: false,
         }
     }
 
@@ -76,13 +91,64 @@ impl Feature {
         self.parts.push(Part {
             geometry,
             heights: None,
+            altitudes: Altitudes::default(),
         });
+    }
+
+    pub fn add_point(&mut self, at: Point3<f64>) {
+        self.add_with_altitudes(Geometry::Point(at.xy()), &[at]);
+    }
+
+    pub fn add_line(&mut self, line: &[Point3<f64>]) {
+        self.add_with_altitudes(Geometry::Line(flat(line)), line);
+    }
+
+    fn add_with_altitudes(&mut self, geometry: Geometry, places: &[Point3<f64>]) {
+        let altitudes = Altitudes {
+            values: places.iter().map(|at| at.z).collect(),
+            are_above_ground: false,
+        };
+        // An empty geometry is as good as none.
+        self.parts.extend((!places.is_empty()).then_some(Part {
+            geometry,
+            heights: None,
+            altitudes,
+        }));
+    }
+
+    /// The same feature with these parts in place of its own.
+    pub fn with_parts<P>(self, parts: Vec<Part<P>>) -> Feature<P> {
+        Feature {
+            origin: self.origin,
+            properties: self.properties,
+            parts,
+            fence: self.fence,
+            problem: self.problem,
+            assumption: self.assumption,
+            is_recorded: self.is_recorded,
+        }
     }
 
     /// Keeps the first problem.
     pub fn spoil(&mut self, problem: impl Into<String>) {
         self.problem.get_or_insert_with(|| problem.into());
     }
+}
+
+impl Part {
+    /// The same part with its shape in other coordinates.
+    pub fn with_geometry<P>(&self, geometry: Geometry<P>) -> Part<P> {
+        Part {
+            geometry,
+            heights: self.heights.clone(),
+            altitudes: self.altitudes.clone(),
+        }
+    }
+}
+
+/// Without their altitudes.
+pub(super) fn flat(places: &[Point3<f64>]) -> Vec<Point2<f64>> {
+    places.iter().map(Point3::xy).collect()
 }
 
 impl<P> Feature<P> {
@@ -98,6 +164,17 @@ impl<P> Feature<P> {
     pub fn name(&self) -> Option<String> {
         let own = NAME_KEYS.iter().find_map(|key| self.text(key));
         own.map(|name| name.replace(char::is_control, " "))
+    }
+
+    /// Whether it is the path of the search, which Switchback writes after a route and which nobody travels.
+    pub fn is_raw_path(&self) -> bool {
+        self.text("name").is_some_and(|name| name == "raw") && self.text("heights").is_some()
+    }
+
+    /// Whether it is a leg, after the first, of a route that Switchback wrote with a feature for each.
+    pub fn is_later_leg(&self) -> bool {
+        let leg = self.text("leg").and_then(|leg| leg.parse::<f64>().ok());
+        leg > Some(1.0) && self.text("heights").is_some()
     }
 
     /// How a message refers to it.

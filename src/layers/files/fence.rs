@@ -1,6 +1,8 @@
-//! The fences of QGroundControl and Mission Planner. All of them give latitude first.
+//! The fences of QGroundControl, Mission Planner and MAVProxy. All of them give latitude first.
 //!
 //! An aircraft must be inside every inclusion fence, which is ArduPilot's default, and outside every exclusion.
+
+use std::ops::RangeInclusive;
 
 use nalgebra::Point2;
 use serde_json::Value;
@@ -9,188 +11,230 @@ use super::feature::{Feature, Fence, Geometry};
 use super::gather::Gatherer;
 use super::geojson;
 use super::locate::Coordinates;
-use crate::number;
+use super::waypoints::{self, Row};
+use crate::terrain::LatLon;
 
-/// MAVLink's commands for the items of a fence.
-const RETURN_POINT: u32 = 5000;
-const INCLUSION_CORNER: u32 = 5001;
-const EXCLUSION_CORNER: u32 = 5002;
-const INCLUSION_CIRCLE: u32 = 5003;
-const EXCLUSION_CIRCLE: u32 = 5004;
+/// MAVLink's commands for the items of a fence. 5000 is its return point, and 5100 a rally point.
+const FENCE_COMMANDS: RangeInclusive<u16> = 5001..=5099;
+const INCLUSION_CORNER: u16 = 5001;
+const EXCLUSION_CORNER: u16 = 5002;
+const INCLUSION_CIRCLE: u16 = 5003;
+const EXCLUSION_CIRCLE: u16 = 5004;
+const HOME_CIRCLE: u16 = 5005;
 
 const NO_FENCE: &str = "holds no fence. Draw one on the ground station's fence page, and save that";
 
-fn add(
-    origin: String,
-    fence: Option<Fence>,
-    geometry: Geometry,
-    gatherer: &mut Gatherer,
-) -> Result<(), String> {
-    let mut feature = Feature::new(origin);
-    feature.fence = fence;
-    feature.add(geometry);
-    gatherer.add(feature)
+/// One area of a fence.
+pub(crate) struct FenceArea {
+    pub is_inclusion: bool,
+    pub outline: FenceOutline,
 }
 
-fn kept(is_inclusion: bool) -> Option<Fence> {
-    Some(if is_inclusion {
-        Fence::KeepIn
-    } else {
-        Fence::KeepOut
-    })
+pub(crate) enum FenceOutline {
+    Polygon(Vec<LatLon>),
+    /// One with no centre is round home, wherever the vehicle takes off.
+    Circle {
+        centre: Option<LatLon>,
+        radius_m: f64,
+    },
+}
+
+/// Each area of a `.plan`'s `geoFence`, or what is wrong with it.
+pub(crate) fn areas_of_plan(geo_fence: &Value) -> Vec<Result<FenceArea, String>> {
+    let lat_lon = |pair: &Value| geojson::position(pair).map(|at| LatLon::new(at.x, at.y));
+    let polygon = |corners: &Value| -> Result<FenceOutline, String> {
+        let corners = geojson::list(corners)?;
+        if corners.len() < 3 {
+            return Err(format!(
+                "it has {} corners; it needs 3 or more",
+                corners.len()
+            ));
+        }
+        let corners = corners.iter().map(lat_lon).collect::<Result<_, _>>()?;
+        Ok(FenceOutline::Polygon(corners))
+    };
+    let outline = |list: &str, entry: &Value| -> Result<FenceOutline, String> {
+        if list == "polygons" {
+            return polygon(&entry["polygon"]);
+        }
+        let is_fixed = entry["homeCentered"] != true;
+        Ok(FenceOutline::Circle {
+            centre: is_fixed
+                .then(|| lat_lon(&entry["circle"]["center"]))
+                .transpose()?,
+            radius_m: geojson::number(&entry["circle"]["radius"])?,
+        })
+    };
+    let mut areas = Vec::new();
+    for list in ["polygons", "circles"] {
+        match geo_fence
+            .get(list)
+            .filter(|it| !it.is_null())
+            .map_or(Ok(&[][..]), geojson::list)
+        {
+            Ok(entries) => areas.extend(entries.iter().map(|entry| {
+                let is_inclusion = entry["inclusion"].as_bool();
+                Ok(FenceArea {
+                    is_inclusion: is_inclusion
+                        .ok_or("it does not say whether it is an `inclusion`")?,
+                    outline: outline(list, entry)?,
+                })
+            })),
+            Err(problem) => areas.push(Err(problem)),
+        }
+    }
+    // The first version of the format had one polygon, to keep inside.
+    if !geo_fence["polygon"][0].is_null() {
+        areas.push(polygon(&geo_fence["polygon"]).map(|outline| FenceArea {
+            is_inclusion: true,
+            outline,
+        }));
+    }
+    areas
 }
 
 /// A `.plan` file, or the fence of one saved alone.
 pub(super) fn read_plan(document: &Value, gatherer: &mut Gatherer) -> Result<(), String> {
-    let fence = document.get("geoFence").unwrap_or(document);
-    let outline = |corners: &Value| -> Result<Geometry, String> {
-        let corners = geojson::places(corners)?;
-        Ok(Geometry::Polygon(vec![
-            corners.iter().map(|at| at.yx()).collect(),
-        ]))
-    };
-    let members = |key: &str| fence.get(key).map_or(Ok(&[][..]), geojson::list);
-    let mut shapes = Vec::new();
-    for polygon in members("polygons")? {
-        shapes.push((
-            polygon["inclusion"].as_bool(),
-            outline(&polygon["polygon"])?,
-        ));
-    }
-    for circle in members("circles")? {
-        let centre = geojson::place(&circle["circle"]["center"])?.yx();
-        let radius_m = geojson::number(&circle["circle"]["radius"])?;
-        shapes.push((
-            circle["inclusion"].as_bool(),
-            Geometry::Circle { centre, radius_m },
-        ));
-    }
-    // The first version of the format had one polygon, to keep inside.
-    if !members("polygon")?.is_empty() {
-        shapes.push((Some(true), outline(&fence["polygon"])?));
-    }
-    if shapes.is_empty() {
+    gatherer.expect(Coordinates::Degrees)?;
+    let areas = areas_of_plan(document.get("geoFence").unwrap_or(document));
+    if areas.is_empty() {
         return Err(NO_FENCE.to_owned());
     }
-    for (index, (is_inclusion, geometry)) in shapes.into_iter().enumerate() {
-        let origin = format!("fence {}", index + 1);
-        let is_inclusion = is_inclusion.ok_or_else(|| {
-            format!("{origin} does not say whether it is an inclusion. Save it again")
-        })?;
-        add(origin, kept(is_inclusion), geometry, gatherer)?;
+    for (number, area) in (1..).zip(areas) {
+        let area = area.map_err(|problem| format!("fence {number}: {problem}. Save it again"))?;
+        add(format!("fence {number}"), area, gatherer)?;
     }
     Ok(())
 }
 
-/// A line of a waypoint file.
-struct Item {
-    line: usize,
-    command: u32,
-    /// A polygon's count of corners, or a circle's radius.
-    first_parameter: f64,
-    at: Point2<f64>,
-}
-
-/// Each line that is not empty or a comment, by its number, as numbers.
-fn rows(text: &str) -> impl Iterator<Item = (usize, Option<Vec<f64>>)> {
-    let lines = (1..).zip(text.lines().map(str::trim));
-    let lines = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-    lines.map(|(line_number, line)| {
-        let has_spaces = line.contains(char::is_whitespace);
-        let words =
-            line.split(|letter: char| letter.is_whitespace() || letter == ',' && !has_spaces);
-        let numbers = words
-            .filter(|word| !word.is_empty())
-            .map(|word| number::plain(word.trim_end_matches(',')));
-        (line_number, numbers.collect())
-    })
-}
-
-/// Mission Planner's fence in the `QGC WPL` format.
+/// A fence in the `QGC WPL` format.
 pub(super) fn read_waypoints(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
     gatherer.expect(Coordinates::Degrees)?;
-    let mut items = Vec::new();
-    for (line, numbers) in rows(text).skip(1) {
-        let Some(&[_, _, _, command, first_parameter, _, _, _, lat, lon, _, _]) =
-            numbers.as_deref()
-        else {
-            return Err(format!(
-                "line {line} is not the 12 numbers of an item. Save the fence again"
-            ));
-        };
-        let at = Point2::new(lon, lat);
-        items.push(Item {
-            line,
-            command: command as u32,
-            first_parameter,
-            at,
-        });
-    }
+    let mut rows = waypoints::rows(text)?;
     // Others, such as the home position, close nothing.
-    items.retain(|item| (RETURN_POINT + 1..=EXCLUSION_CIRCLE).contains(&item.command));
-    if items.is_empty() {
+    rows.retain(|row| FENCE_COMMANDS.contains(&row.command));
+    if rows.is_empty() {
         return Err(NO_FENCE.to_owned());
     }
-    let mut rest = &items[..];
+    let mut rest = &rows[..];
     while let Some(first) = rest.first() {
         let origin = format!("line {}", first.line);
-        let is_polygon = matches!(first.command, INCLUSION_CORNER | EXCLUSION_CORNER);
-        let count = if is_polygon {
-            (first.first_parameter as usize).max(1)
-        } else {
-            1
-        };
-        let is_alike = |item: &Item| {
-            item.command == first.command && item.first_parameter == first.first_parameter
-        };
-        let Some(own) = rest.get(..count).filter(|own| own.iter().all(is_alike)) else {
-            return Err(format!(
-                "{origin}: a polygon has fewer than the {count} corners that it states. Save the fence again"
-            ));
-        };
-        let geometry = if is_polygon {
-            Geometry::Polygon(vec![own.iter().map(|item| item.at).collect()])
-        } else {
-            Geometry::Circle {
-                centre: first.at,
-                radius_m: first.first_parameter,
-            }
-        };
-        add(
-            origin,
-            kept(matches!(first.command, INCLUSION_CORNER | INCLUSION_CIRCLE)),
-            geometry,
-            gatherer,
-        )?;
+        let (area, count) = first_area(rest).map_err(|problem| format!("{origin}: {problem}"))?;
+        add(origin, area, gatherer)?;
         rest = &rest[count..];
     }
     Ok(())
 }
 
-/// A corner to a line: Mission Planner's `.poly`, or its older `.fen`, which starts with a return point.
+/// The area that the rows start with, and how many of them it takes.
+fn first_area(rows: &[Row]) -> Result<(FenceArea, usize), String> {
+    let Row {
+        command,
+        params,
+        at,
+        ..
+    } = rows[0];
+    let (outline, count) = match command {
+        INCLUSION_CORNER | EXCLUSION_CORNER => {
+            let count = (params[0] as usize).max(1);
+            let is_alike = |row: &Row| row.command == command && row.params[0] == params[0];
+            let Some(corners) = rows.get(..count).filter(|own| own.iter().all(is_alike)) else {
+                return Err(format!(
+                    "a polygon has fewer than the {count} corners that it states. Save the fence again"
+                ));
+            };
+            (
+                FenceOutline::Polygon(corners.iter().map(|row| row.at).collect()),
+                count,
+            )
+        }
+        INCLUSION_CIRCLE | EXCLUSION_CIRCLE | HOME_CIRCLE => {
+            let (centre, radius_m) = ((command != HOME_CIRCLE).then_some(at), params[0]);
+            (FenceOutline::Circle { centre, radius_m }, 1)
+        }
+        _ => {
+            return Err(format!(
+                "command {command} is a part of a fence that is not known. Remove it if it closes nothing"
+            ));
+        }
+    };
+    let is_inclusion = !matches!(command, EXCLUSION_CORNER | EXCLUSION_CIRCLE);
+    Ok((
+        FenceArea {
+            is_inclusion,
+            outline,
+        },
+        count,
+    ))
+}
+
+/// Whether a text opens with lines that each have two numbers, parted by spaces.
+pub(super) fn starts_with_corners(text: &str) -> bool {
+    let is_corner = |(_, line): &(usize, &str)| {
+        line.contains(char::is_whitespace)
+            && !line.contains(", ")
+            && waypoints::numbers::<2>(line).is_some()
+    };
+    waypoints::lines(text).take(4).filter(is_corner).count() == 4
+}
+
+/// A corner to a line. Mission Planner's `.poly` is a plain polygon. Its older `.fen`, and the fence that MAVProxy
+/// saves under any name, have a return point and then a closed polygon to keep inside.
 pub(super) fn read_corners(
     text: &str,
-    is_fence: bool,
+    extension: &str,
     gatherer: &mut Gatherer,
 ) -> Result<(), String> {
     gatherer.expect(Coordinates::Degrees)?;
-    let mut corners = Vec::new();
-    for (line, numbers) in rows(text).skip(usize::from(is_fence)) {
-        let Some(&[lat, lon]) = numbers.as_deref() else {
-            return Err(format!(
-                "line {line} is not a latitude and a longitude, as Mission Planner writes them. Correct it"
-            ));
-        };
-        corners.push(Point2::new(lon, lat));
+    let corner = |(line, text)| {
+        let [lat, lon] = waypoints::numbers(text).ok_or_else(|| {
+            format!("line {line}, '{text:.40}', is not a latitude and a longitude. Correct it")
+        })?;
+        Ok(Point2::new(lon, lat))
+    };
+    let mut corners = waypoints::lines(text)
+        .map(corner)
+        .collect::<Result<Vec<_>, String>>()?;
+    let mut feature = Feature::new("the polygon".to_owned());
+    match (extension, &corners[..]) {
+        (_, [] | [_]) => return Err(NO_FENCE.to_owned()),
+        ("poly", _) => {}
+        (_, [_, second, others @ ..]) if extension == "fen" || others.last() == Some(second) => {
+            corners.remove(0);
+            feature.fence = Some(Fence::KeepIn);
+        }
+        _ => {
+            return Err("lists corners, and does not show whether they are a fence. Name it .poly if it is a \
+                        plain polygon, or .fen if it is a return point and then a polygon to keep inside".to_owned());
+        }
     }
-    if corners.is_empty() {
-        return Err(NO_FENCE.to_owned());
-    }
-    let fence = is_fence.then_some(Fence::KeepIn);
-    add(
-        "the polygon".to_owned(),
-        fence,
-        Geometry::Polygon(vec![corners]),
-        gatherer,
-    )
+    feature.add(Geometry::Polygon(vec![corners]));
+    gatherer.add(feature)
+}
+
+fn add(origin: String, area: FenceArea, gatherer: &mut Gatherer) -> Result<(), String> {
+    let place = |at: LatLon| Point2::new(at.lon, at.lat);
+    let geometry = match area.outline {
+        FenceOutline::Polygon(corners) => {
+            Geometry::Polygon(vec![corners.into_iter().map(place).collect()])
+        }
+        FenceOutline::Circle { centre, radius_m } => {
+            let centre = centre.or(gatherer.home).ok_or_else(|| {
+                format!(
+                    "{origin} is a circle of {radius_m} m round home, and there is no one take-off point to put it \
+                     round. Replace it with a circle that has its own centre"
+                )
+            })?;
+            let centre = place(centre);
+            Geometry::Circle { centre, radius_m }
+        }
+    };
+    let mut feature = Feature::new(origin);
+    feature.fence = Some(if area.is_inclusion {
+        Fence::KeepIn
+    } else {
+        Fence::KeepOut
+    });
+    feature.add(geometry);
+    gatherer.add(feature)
 }

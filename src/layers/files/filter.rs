@@ -2,6 +2,7 @@
 
 use super::feature::Feature;
 use crate::number;
+use crate::text::{require_comparable, require_intact};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Test {
@@ -67,12 +68,24 @@ impl Filter {
     }
 
     /// A missing attribute is an empty text, and is neither under nor over any number.
-    pub fn passes(&mut self, feature: &Feature) -> bool {
+    pub fn passes(&mut self, feature: &Feature) -> Result<bool, String> {
+        for (key, _) in &feature.properties {
+            require_comparable(key, &self.key)?;
+        }
         self.has_met_key |= feature
             .properties
             .iter()
             .any(|(key, _)| key.eq_ignore_ascii_case(&self.key));
-        let own = feature.text(&self.key).unwrap_or_default().to_lowercase();
+        let own = feature.text(&self.key).unwrap_or_default();
+        for value in &self.values {
+            match number::plain(value) {
+                Some(_) if own.contains(|letter: char| letter.is_ascii_digit()) => {
+                    require_intact(&own)?
+                }
+                _ => require_comparable(&own, value)?,
+            }
+        }
+        let own = own.to_lowercase();
         let order = |value: &String| number::plain(&own)?.partial_cmp(&number::plain(value)?);
         let equal = self
             .values
@@ -82,14 +95,18 @@ impl Filter {
             self.has_met_value[index] = true;
         }
         let order = order(&self.values[0]);
-        match self.test {
+        Ok(match self.test {
             Test::Is => equal.is_some(),
             Test::IsNot => equal.is_none(),
             Test::Under => order.is_some_and(|it| it.is_lt()),
             Test::AtMost => order.is_some_and(|it| it.is_le()),
             Test::Over => order.is_some_and(|it| it.is_gt()),
             Test::AtLeast => order.is_some_and(|it| it.is_ge()),
-        }
+        })
+    }
+
+    pub fn is_on(&self, key: &str) -> bool {
+        self.key.eq_ignore_ascii_case(key)
     }
 
     /// Its attribute, if no feature has had that.

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use super::feature::{Feature, Fence, Geometry, Part};
 use super::filter::Filter;
 use super::locate::{Coordinates, Distance, Locator};
+use super::tidy;
 use super::values::{letters, text_of};
 use crate::layers::level::FOOT_M;
 use crate::number;
-use crate::terrain::{Frame, Location};
+use crate::terrain::{Crs, Frame, LatLon, Location};
+use crate::text::{require_comparable, require_intact};
 
 /// The most corners that are kept from one file. They and their index then take about 3 GB.
 pub(super) const MOST_CORNERS: usize = 10_000_000;
@@ -24,6 +26,21 @@ const RADIUS_UNITS: [(&str, f64); 5] = [
     ("nm", NAUTICAL_MILE_M),
 ];
 
+pub(super) const NO_SHAPES: &str =
+    "holds no polygon, circle or line. Check that it is the right file";
+
+/// What a file is read for. Where it can be read in two ways, this tells which is safe.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Avoid,
+    KeepWithin,
+    Roads,
+    /// Destinations and sites.
+    Places,
+    /// Every line and point is kept, corner for corner, however far from the terrain.
+    Route,
+}
+
 /// A sound feature, in places that the terrain knows.
 pub(crate) struct Found {
     pub feature: Feature<Location>,
@@ -36,9 +53,14 @@ pub(crate) struct Gathered {
     /// How many of the wanted features are far from the terrain.
     pub passed_over: usize,
     pub warnings: Vec<String>,
+    /// The one that the file names.
+    pub crs: Option<Crs>,
 }
 
 pub(super) struct Gatherer<'a> {
+    pub purpose: Purpose,
+    /// Where the vehicle takes off, if that is known.
+    pub home: Option<LatLon>,
     /// The layer that was asked for, until a reader has taken it.
     layer: Option<&'a str>,
     filters: Vec<Filter>,
@@ -51,8 +73,15 @@ pub(super) struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(frame: Option<&'a Frame>, layer: Option<&'a str>, filters: Vec<Filter>) -> Self {
+    pub fn new(
+        frame: Option<&'a Frame>,
+        purpose: Purpose,
+        layer: Option<&'a str>,
+        filters: Vec<Filter>,
+    ) -> Self {
         Self {
+            purpose,
+            home: None,
             layer,
             filters,
             locator: Locator::new(frame),
@@ -64,12 +93,16 @@ impl<'a> Gatherer<'a> {
                 found: Vec::new(),
                 passed_over: 0,
                 warnings: Vec::new(),
+                crs: None,
             },
         }
     }
 
     /// Says what the coordinates of the features that follow are.
     pub fn expect(&mut self, coordinates: Coordinates) -> Result<(), String> {
+        if let Coordinates::Of(crs) = &coordinates {
+            self.gathered.crs = Some(crs.clone());
+        }
         self.gathered
             .warnings
             .extend(self.locator.expect(coordinates)?);
@@ -77,7 +110,9 @@ impl<'a> Gatherer<'a> {
     }
 
     pub fn warn(&mut self, warning: &str) {
-        self.gathered.warnings.push(warning.to_owned());
+        if !self.gathered.warnings.iter().any(|told| told == warning) {
+            self.gathered.warnings.push(warning.to_owned());
+        }
     }
 
     /// The place among `names` of the layer that was asked for, if one was.
@@ -85,6 +120,9 @@ impl<'a> Gatherer<'a> {
         let Some(asked) = self.layer.take() else {
             return Ok(None);
         };
+        for name in names {
+            require_comparable(name, asked)?;
+        }
         let exact = names.iter().position(|name| name == asked);
         let index = exact.or_else(|| {
             names
@@ -115,10 +153,15 @@ impl<'a> Gatherer<'a> {
 
     pub fn add(&mut self, mut feature: Feature) -> Result<(), String> {
         self.features_seen += 1;
-        if !self.passes_filters(&feature) {
+        let is_picked_by_name = self.filters.iter().any(|filter| filter.is_on("name"));
+        let is_aside = self.features_seen > 1 && !is_picked_by_name && feature.is_raw_path();
+        if is_aside || !self.passes_filters(&feature)? {
             return Ok(());
         }
         self.features_passed += 1;
+        if self.purpose == Purpose::Route {
+            return self.add_whole(feature);
+        }
         widen_points(&mut feature);
         let blame = |problem: &str| format!("{}: {problem}", feature.title());
         // A fence to keep inside closes the terrain from any distance.
@@ -130,7 +173,8 @@ impl<'a> Gatherer<'a> {
             Distance::Far
         };
         let mut problem = feature.problem.clone();
-        for Part { geometry, heights } in &feature.parts {
+        for part in &feature.parts {
+            let geometry = &part.geometry;
             if self.locator.is_plainly_far(geometry) {
                 continue;
             }
@@ -141,10 +185,15 @@ impl<'a> Gatherer<'a> {
             let own_distance = self.locator.distance(&geometry);
             distance = distance.min(own_distance);
             if own_distance < Distance::Far || matters_anywhere {
-                problem = problem.or_else(|| flaw(&geometry));
                 self.corners += geometry.places().len();
-                let heights = heights.clone();
-                parts.push(Part { geometry, heights });
+                // A fence with a flat outline was not drawn as it was meant, and an autopilot would refuse it.
+                let may_be_flat = feature.fence.is_none() && has_whole_rings(&part.geometry);
+                let geometry = match may_be_flat {
+                    true => tidy::without_flat_rings(geometry, self.purpose),
+                    false => Some(geometry),
+                };
+                problem = problem.or_else(|| flaw(geometry.as_ref()?));
+                parts.extend(geometry.map(|it| part.with_geometry(it)));
             }
         }
         if self.corners > MOST_CORNERS {
@@ -157,19 +206,11 @@ impl<'a> Gatherer<'a> {
                 return Err(blame(&problem));
             }
             None if !parts.is_empty() => {
-                let Feature {
-                    origin,
-                    properties,
-                    fence,
-                    ..
-                } = feature;
-                let feature = Feature {
-                    origin,
-                    properties,
-                    parts,
-                    fence,
-                    problem: None,
-                };
+                if let Some(assumption) = feature.assumption.filter(|_| distance <= Distance::Near)
+                {
+                    self.warn(assumption);
+                }
+                let feature = feature.with_parts(parts);
                 self.gathered.found.push(Found { feature, distance });
             }
             _ => self.gathered.passed_over += 1,
@@ -177,7 +218,29 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    fn passes_filters(&mut self, feature: &Feature) -> bool {
+    /// Keeps a feature's lines and points with just the corners that it has, as its altitudes belong to those.
+    fn add_whole(&mut self, feature: Feature) -> Result<(), String> {
+        let blame = |problem: String| format!("{}: {problem}", feature.title());
+        if let Some(problem) = &feature.problem {
+            return Err(blame(problem.clone()));
+        }
+        let place = |at: &_| self.locator.place(*at).map_err(blame);
+        let mut parts = Vec::new();
+        for part in &feature.parts {
+            parts.push(part.with_geometry(match &part.geometry {
+                Geometry::Point(at) => Geometry::Point(place(at)?),
+                Geometry::Line(line) => {
+                    Geometry::Line(line.iter().map(place).collect::<Result<_, _>>()?)
+                }
+                _ => continue,
+            }));
+        }
+        let (feature, distance) = (feature.with_parts(parts), Distance::Over);
+        self.gathered.found.push(Found { feature, distance });
+        Ok(())
+    }
+
+    fn passes_filters(&mut self, feature: &Feature) -> Result<bool, String> {
         if self
             .filters
             .iter()
@@ -189,9 +252,9 @@ impl<'a> Gatherer<'a> {
         // Each filter sees each feature, so that it can tell afterwards what it never met.
         let mut passes = true;
         for filter in &mut self.filters {
-            passes &= filter.passes(feature);
+            passes &= filter.passes(feature)?;
         }
-        passes
+        Ok(passes)
     }
 
     /// A choice that picks nothing is an error, since a slip in it would otherwise open closed ground.
@@ -202,9 +265,7 @@ impl<'a> Gatherer<'a> {
             ));
         }
         if self.features_seen == 0 {
-            return Err(
-                "holds no polygon, circle or line. Check that it is the right file".to_owned(),
-            );
+            return Err(NO_SHAPES.to_owned());
         }
         if let Some(key) = self.filters.iter().find_map(Filter::unknown_key) {
             let keys: Vec<_> = self.keys.into_iter().collect();
@@ -222,6 +283,9 @@ impl<'a> Gatherer<'a> {
         self.gathered
             .warnings
             .extend(self.filters.iter().flat_map(Filter::doubts));
+        if matches!(self.purpose, Purpose::Avoid | Purpose::KeepWithin) {
+            tidy::remove_pins(&mut self.gathered.found);
+        }
         Ok(self.gathered)
     }
 }
@@ -232,6 +296,11 @@ fn listed(names: &[String]) -> String {
         (shown, []) => shown.join(", "),
         (shown, others) => format!("{} and {} more", shown.join(", "), others.len()),
     }
+}
+
+/// An outline with only two places written is a mistake, such as a box given by its corners, and not a sliver.
+fn has_whole_rings(geometry: &Geometry) -> bool {
+    matches!(geometry, Geometry::Polygon(rings) if rings.first().is_some_and(|outline| outline.len() >= 3))
 }
 
 fn flaw(geometry: &Geometry<Location>) -> Option<String> {
@@ -249,6 +318,19 @@ fn flaw(geometry: &Geometry<Location>) -> Option<String> {
 
 /// Makes circles of a feature's points, if it has a property such as `radius` or `radius_km`.
 fn widen_points(feature: &mut Feature) {
+    let is_point = |part: &Part| matches!(part.geometry, Geometry::Point(_));
+    if !feature.parts.iter().any(is_point) {
+        return;
+    }
+    let mut radii = feature
+        .properties
+        .iter()
+        .filter(|(key, _)| letters(key).starts_with("radius"));
+    if let Err(problem) =
+        radii.try_for_each(|(_, value)| require_intact(value.as_str().unwrap_or_default()))
+    {
+        return feature.spoil(problem);
+    }
     let radius_m = feature.properties.iter().find_map(|(key, value)| {
         let text = text_of(value)?;
         let (digits, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());

@@ -3,13 +3,19 @@
 //! ED-318 adds heights to a geometry as `layer`, and makes a point a circle with `extent`. ED-269 has a list of
 //! volumes in place of a geometry. It and OpenAIP keep their properties on the feature itself.
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use serde_json::{Map, Value};
 
-use super::feature::{Feature, Geometry, Part};
-use super::gather::Gatherer;
+use super::feature::{Feature, Geometry, flat};
+use super::gather::{Gatherer, Purpose};
 use super::heights::Heights;
+use crate::layers::level::FOOT_M;
 use crate::number;
+
+const RADIUS_AS_METRES: &str = "a circle whose heights are in feet may have its radius in feet too. \
+                                It is taken in metres, which closes more";
+const RADIUS_AS_FEET: &str = "a circle whose heights are in feet may have its radius in metres. \
+                              It is taken in feet, which makes it smaller";
 
 const GEOMETRIES: [&str; 7] = [
     "Point",
@@ -47,7 +53,7 @@ pub(super) fn add(object: &Value, number: usize, gatherer: &mut Gatherer) -> Res
         Value::Null => Ok(()),
         Value::Array(volumes) => volumes
             .iter()
-            .try_for_each(|volume| add_volume(volume, &mut feature)),
+            .try_for_each(|volume| add_volume(volume, gatherer.purpose, &mut feature)),
         _ => add_geometry(geometry, None, &mut feature),
     };
     if let Err(problem) = read {
@@ -62,11 +68,27 @@ pub(super) fn add(object: &Value, number: usize, gatherer: &mut Gatherer) -> Res
     gatherer.add(feature)
 }
 
-fn add_volume(volume: &Value, feature: &mut Feature) -> Result<(), String> {
+fn add_volume(volume: &Value, purpose: Purpose, feature: &mut Feature) -> Result<(), String> {
     let heights = volume
         .as_object()
         .map(|fields| Heights::of(fields.iter().filter(|(_, value)| !value.is_object())));
-    add_geometry(&volume["horizontalProjection"], heights, feature)
+    let first = feature.parts.len();
+    add_geometry(&volume["horizontalProjection"], heights, feature)?;
+    // Readers of ED-269 disagree on whether the unit of the heights is also that of a radius.
+    let is_in_feet = volume["uomDimensions"]
+        .as_str()
+        .is_some_and(|unit| unit.trim().eq_ignore_ascii_case("ft"));
+    for part in feature.parts[first..].iter_mut().filter(|_| is_in_feet) {
+        if let Geometry::Circle { radius_m, .. } = &mut part.geometry {
+            let (unit_m, assumption) = match purpose {
+                Purpose::Avoid => (1.0, RADIUS_AS_METRES),
+                _ => (FOOT_M, RADIUS_AS_FEET),
+            };
+            *radius_m *= unit_m;
+            feature.assumption = Some(assumption);
+        }
+    }
+    Ok(())
 }
 
 fn layer_heights(layer: &Map<String, Value>) -> Heights {
@@ -96,38 +118,41 @@ fn add_geometry(
         None => std::slice::from_ref(&object["coordinates"]),
     };
     let circle = |centre: &Value, radius: &Value| -> Result<Geometry, String> {
-        let centre = place(centre)?;
+        let centre = position(centre)?.xy();
         Ok(Geometry::Circle {
             centre,
             radius_m: number(radius)?,
         })
     };
+    let first = feature.parts.len();
     for coordinates in members {
-        let geometry = match kind.trim_start_matches("Multi") {
-            "Circle" => circle(coordinates, &object["radius"])?,
+        match kind.trim_start_matches("Multi") {
+            "Circle" => feature.add(circle(coordinates, &object["radius"])?),
             "Point" if object["extent"].is_object() => {
-                circle(coordinates, &object["extent"]["radius"])?
+                feature.add(circle(coordinates, &object["extent"]["radius"])?);
             }
-            "Point" => Geometry::Point(place(coordinates)?),
-            "LineString" => Geometry::Line(places(coordinates)?),
-            "Polygon" => Geometry::Polygon(
-                list(coordinates)?
+            "Point" => feature.add_point(position(coordinates)?),
+            "LineString" => feature.add_line(&positions(coordinates)?),
+            "Polygon" => {
+                let rings = list(coordinates)?
                     .iter()
-                    .map(places)
-                    .collect::<Result<_, _>>()?,
-            ),
+                    .map(|ring| positions(ring).map(|it| flat(&it)));
+                let rings = rings.collect::<Result<Vec<_>, _>>()?;
+                // An empty geometry is as good as none.
+                if rings.iter().any(|ring| !ring.is_empty()) {
+                    feature.add(Geometry::Polygon(rings));
+                }
+            }
             _ => {
                 return Err(format!(
                     "the \"type\" {:.40} is not one of GeoJSON's",
                     object["type"].to_string()
                 ));
             }
-        };
-        // An empty geometry is as good as none.
-        if !geometry.places().is_empty() {
-            let heights = heights.clone();
-            feature.parts.push(Part { geometry, heights });
         }
+    }
+    for part in &mut feature.parts[first..] {
+        part.heights.clone_from(&heights);
     }
     Ok(())
 }
@@ -139,16 +164,18 @@ pub(super) fn number(value: &Value) -> Result<f64, String> {
     number.ok_or_else(|| format!("has {:.40} where a number belongs", value.to_string()))
 }
 
-/// The first two numbers of a list.
-pub(super) fn place(value: &Value) -> Result<Point2<f64>, String> {
-    match list(value)? {
-        [x, y, ..] => Ok(Point2::new(number(x)?, number(y)?)),
-        _ => Err("a corner has fewer than two numbers; write longitude,latitude".to_owned()),
-    }
+/// The first two numbers of a list, and a third that is NaN if there is none.
+pub(super) fn position(value: &Value) -> Result<Point3<f64>, String> {
+    let [x, y, rest @ ..] = list(value)? else {
+        return Err("a corner has fewer than two numbers; write longitude,latitude".to_owned());
+    };
+    let z = rest.first().and_then(|z| number(z).ok());
+    let z = z.filter(|z| z.is_finite()).unwrap_or(f64::NAN);
+    Ok(Point3::new(number(x)?, number(y)?, z))
 }
 
-pub(super) fn places(value: &Value) -> Result<Vec<Point2<f64>>, String> {
-    list(value)?.iter().map(place).collect()
+fn positions(value: &Value) -> Result<Vec<Point3<f64>>, String> {
+    list(value)?.iter().map(position).collect()
 }
 
 pub(super) fn list(value: &Value) -> Result<&[Value], String> {
@@ -163,8 +190,8 @@ pub(super) fn list(value: &Value) -> Result<&[Value], String> {
 
 /// Whatever looks like a place in a geometry that cannot be read.
 fn any_places(value: &Value, found: &mut Vec<Point2<f64>>) {
-    match (place(value), value) {
-        (Ok(at), _) => found.push(at),
+    match (position(value), value) {
+        (Ok(at), _) => found.push(at.xy()),
         (_, Value::Array(items)) => items.iter().for_each(|item| any_places(item, found)),
         (_, Value::Object(fields)) => fields.values().for_each(|item| any_places(item, found)),
         _ => {}

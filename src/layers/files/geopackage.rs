@@ -1,18 +1,20 @@
 //! GeoPackage: an SQLite database whose feature tables hold geometries as well-known binary behind a short header.
 
+use std::io::Read;
 use std::path::Path;
 
 use geo_traits::{
-    CoordTrait, GeometryCollectionTrait, GeometryTrait, GeometryType, LineStringTrait,
+    CoordTrait, Dimensions, GeometryCollectionTrait, GeometryTrait, GeometryType, LineStringTrait,
     MultiLineStringTrait, MultiPointTrait, MultiPolygonTrait, PointTrait, PolygonTrait,
 };
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
-use super::feature::{Feature, Geometry};
+use super::feature::{Feature, Geometry, flat};
 use super::gather::Gatherer;
+use super::input::Input;
 use super::locate::Coordinates;
 use crate::terrain::Crs;
 
@@ -45,8 +47,12 @@ fn damaged(cause: rusqlite::Error) -> String {
     format!("cannot be read as a GeoPackage: {cause}. Download or export it again")
 }
 
-pub(super) fn read(path: &Path, gatherer: &mut Gatherer) -> Result<(), String> {
-    let database = open(path).map_err(damaged)?;
+pub(super) fn read(input: &Input, gatherer: &mut Gatherer) -> Result<(), String> {
+    let database = match input.path_on_disk() {
+        Some(path) => open(path),
+        None => open_in_memory(&input.bytes()?),
+    };
+    let database = database.map_err(damaged)?;
     let layers = layers(&database).map_err(damaged)?;
     let names: Vec<_> = layers.iter().map(|layer| layer.table.clone()).collect();
     let layer = &layers[gatherer.one_layer(&names)?];
@@ -92,6 +98,22 @@ fn open(path: &Path) -> rusqlite::Result<Connection> {
     let escaped: String = bytes.iter().map(|byte| format!("%{byte:02X}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
+}
+
+fn open_in_memory(bytes: &[u8]) -> rusqlite::Result<Connection> {
+    /// Two bytes of the header say whether the database keeps a log, which one in memory cannot.
+    const LOG_BYTES_AT: usize = 18;
+    const NO_LOG: &[u8] = &[1, 1];
+    let before = bytes.take(LOG_BYTES_AT as u64);
+    let after = bytes.get(LOG_BYTES_AT + NO_LOG.len()..).unwrap_or_default();
+    let mut database = Connection::open_in_memory()?;
+    database.deserialize_read_exact(
+        "main",
+        before.chain(NO_LOG).chain(after),
+        bytes.len(),
+        true,
+    )?;
+    Ok(database)
 }
 
 fn layers(database: &Connection) -> rusqlite::Result<Vec<Layer>> {
@@ -183,44 +205,46 @@ fn add_blob(blob: &[u8], feature: &mut Feature) {
 }
 
 fn add_geometry(geometry: &impl GeometryTrait<T = f64>, feature: &mut Feature) {
-    let shapes: Vec<Geometry> = match geometry.as_type() {
-        GeometryType::Point(one) => Vec::from_iter(point(one)),
-        GeometryType::MultiPoint(all) => all.points().filter_map(|one| point(&one)).collect(),
-        GeometryType::LineString(one) => vec![Geometry::Line(line(one))],
+    match geometry.as_type() {
+        GeometryType::Point(one) => add_point(one, feature),
+        GeometryType::MultiPoint(all) => all.points().for_each(|one| add_point(&one, feature)),
+        GeometryType::LineString(one) => feature.add_line(&line(one)),
         GeometryType::MultiLineString(all) => all
             .line_strings()
-            .map(|one| Geometry::Line(line(&one)))
-            .collect(),
-        GeometryType::Polygon(one) => vec![polygon(one)],
-        GeometryType::MultiPolygon(all) => all.polygons().map(|one| polygon(&one)).collect(),
-        GeometryType::GeometryCollection(all) => {
-            return all.geometries().for_each(|one| add_geometry(&one, feature));
+            .for_each(|one| feature.add_line(&line(&one))),
+        GeometryType::Polygon(one) => add_polygon(one, feature),
+        GeometryType::MultiPolygon(all) => {
+            all.polygons().for_each(|one| add_polygon(&one, feature))
         }
-        _ => return feature.spoil(
+        GeometryType::GeometryCollection(all) => {
+            all.geometries().for_each(|one| add_geometry(&one, feature))
+        }
+        _ => feature.spoil(
             "its geometry is of a kind that is not read. Convert it with ogr2ogr -nlt MULTIPOLYGON",
         ),
-    };
-    for shape in shapes
-        .into_iter()
-        .filter(|shape| !shape.places().is_empty())
-    {
-        feature.add(shape);
     }
 }
 
-fn place(coord: impl CoordTrait<T = f64>) -> Point2<f64> {
-    Point2::new(coord.x(), coord.y())
+fn place(coord: impl CoordTrait<T = f64>) -> Point3<f64> {
+    let has_z = matches!(coord.dim(), Dimensions::Xyz | Dimensions::Xyzm);
+    let z = coord.nth(2).filter(|_| has_z);
+    Point3::new(coord.x(), coord.y(), z.unwrap_or(f64::NAN))
 }
 
-fn point(point: &impl PointTrait<T = f64>) -> Option<Geometry> {
-    point.coord().map(place).map(Geometry::Point)
+fn add_point(point: &impl PointTrait<T = f64>, feature: &mut Feature) {
+    if let Some(coord) = point.coord() {
+        feature.add_point(place(coord));
+    }
 }
 
-fn line(line: &impl LineStringTrait<T = f64>) -> Vec<Point2<f64>> {
+fn line(line: &impl LineStringTrait<T = f64>) -> Vec<Point3<f64>> {
     line.coords().map(place).collect()
 }
 
-fn polygon(polygon: &impl PolygonTrait<T = f64>) -> Geometry {
+fn add_polygon(polygon: &impl PolygonTrait<T = f64>, feature: &mut Feature) {
     let rings = polygon.exterior().into_iter().chain(polygon.interiors());
-    Geometry::Polygon(rings.map(|ring| line(&ring)).collect())
+    let rings: Vec<_> = rings.map(|ring| flat(&line(&ring))).collect();
+    if rings.iter().any(|ring| !ring.is_empty()) {
+        feature.add(Geometry::Polygon(rings));
+    }
 }

@@ -4,12 +4,15 @@
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
 use serde_json::Value;
 
+use super::format::Format;
 use super::gather::Gatherer;
+use super::geojson;
 use super::locate::Coordinates;
-use super::{fence, geojson};
 use crate::terrain::Crs;
 
 /// The keys under which the formats list their features.
@@ -17,40 +20,112 @@ const LISTS: [&str; 3] = ["features", "UASZoneList", "items"];
 /// The name of a CRS that stands for the coordinates of a DEM which has none.
 const LOCAL_CRS: &str = "LOCAL";
 
+const ONE_PAGE: &str = "is only one page of a server's answer, so features are missing. \
+                        Ask for a smaller area, or for a higher limit";
+
+/// The keys that tell the formats in JSON apart.
+#[derive(Deserialize)]
+struct Signature {
+    #[serde(rename = "fileType")]
+    file_type: Option<IgnoredAny>,
+    r#type: Option<IgnoredAny>,
+    features: Option<IgnoredAny>,
+    #[serde(rename = "UASZoneList")]
+    zones: Option<IgnoredAny>,
+    items: Option<IgnoredAny>,
+}
+
 /// What a document says of itself.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 struct Head {
     r#type: Value,
-    file_type: Value,
     crs: Value,
     properties: Value,
-    exceeded_transfer_limit: Value,
-    next_page: Value,
     spatial_reference: Option<IgnoredAny>,
+    /// Esri's servers.
+    exceeded_transfer_limit: Value,
+    /// WFS 2.0 and OGC API Features.
+    number_matched: Value,
+    links: Value,
+    /// GeoServer.
+    total_features: Value,
+    /// OpenAIP.
+    total_count: Value,
+    total_pages: Value,
+    next_page: Value,
+}
+
+impl Head {
+    /// Whether the server had more features than the `listed` ones that the document holds.
+    fn is_one_page(&self, listed: usize) -> bool {
+        let count = |value: &Value| geojson::number(value).ok();
+        let totals = [
+            &self.number_matched,
+            &self.total_features,
+            &self.total_count,
+        ];
+        let turns_page =
+            |link: &Value| matches!(link["rel"].as_str(), Some("next" | "prev" | "previous"));
+        // A total settles it, since some servers link to a next page that is empty.
+        let has_more = match totals.into_iter().filter_map(count).reduce(f64::max) {
+            Some(total) if total > 0.0 => total > listed as f64,
+            _ => {
+                self.next_page.is_number()
+                    || count(&self.total_pages) > Some(1.0)
+                    || self
+                        .links
+                        .as_array()
+                        .is_some_and(|links| links.iter().any(turns_page))
+            }
+        };
+        has_more
+            || self.exceeded_transfer_limit == true
+            || self.properties["exceededTransferLimit"] == true
+    }
+}
+
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(not_json)
+}
+
+fn not_json(cause: serde_json::Error) -> String {
+    format!("is not JSON: {cause}. Export it again")
+}
+
+/// Which of the formats in JSON a text is in.
+pub(super) fn format(text: &str) -> Result<Format, String> {
+    let has_features = match text.trim_start().strip_prefix('[') {
+        Some(list) => list.trim_start().starts_with('{'),
+        None => {
+            let keys: Signature = parse(text)?;
+            if keys.file_type.is_some() {
+                return Ok(Format::QgcPlan);
+            }
+            keys.r#type
+                .or(keys.features)
+                .or(keys.zones)
+                .or(keys.items)
+                .is_some()
+        }
+    };
+    Ok(if has_features {
+        Format::GeoJson
+    } else {
+        Format::RouteJson
+    })
 }
 
 pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
-    let not_json =
-        |cause: serde_json::Error| format!("is not JSON as it should be: {cause}. Export it again");
-    let is_list = text.starts_with('[');
-    let head: Head = if is_list {
+    let is_list = text.trim_start().starts_with('[');
+    let head = if is_list {
         Head::default()
     } else {
-        serde_json::from_str(text).map_err(not_json)?
+        parse(text)?
     };
     if head.spatial_reference.is_some() || head.r#type == "Topology" {
         return Err(
             "is Esri JSON or TopoJSON, which is not read. Convert it: ogr2ogr out.gpkg FILE"
-                .to_owned(),
-        );
-    }
-    if head.exceeded_transfer_limit == true
-        || head.properties["exceededTransferLimit"] == true
-        || head.next_page.is_number()
-    {
-        return Err(
-            "is only one page of a server's answer, so zones are missing. Ask for a smaller area"
                 .to_owned(),
         );
     }
@@ -59,24 +134,24 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
         .r#type
         .as_str()
         .is_some_and(geojson::is_feature_or_geometry);
-    if head.file_type.is_string() || is_one_feature {
-        let document: Value = serde_json::from_str(text).map_err(not_json)?;
-        return if is_one_feature {
-            geojson::add(&document, 1, gatherer)
-        } else {
-            fence::read_plan(&document, gatherer)
-        };
+    if is_one_feature {
+        return geojson::add(&parse(text)?, 1, gatherer);
     }
-    let mut refusal = None;
+    let (mut refusal, mut listed) = (None, 0);
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let stream = Stream {
         gatherer,
         refusal: &mut refusal,
+        listed: &mut listed,
     };
     let streamed = stream
         .deserialize(&mut deserializer)
         .and_then(|()| deserializer.end());
-    refusal.map_or_else(|| streamed.map_err(not_json), Err)
+    refusal.map_or_else(|| streamed.map_err(not_json), Err)?;
+    if head.is_one_page(listed) {
+        return Err(ONE_PAGE.to_owned());
+    }
+    Ok(())
 }
 
 /// GeoJSON before RFC 7946 could name a CRS, and GDAL still writes one.
@@ -91,12 +166,14 @@ fn coordinates(crs: &Value) -> Result<Coordinates, String> {
     if name == LOCAL_CRS {
         return Ok(Coordinates::Unstated("Give them a CRS"));
     }
-    if ["CRS84", "CRS84h", ":4979"]
-        .iter()
-        .any(|end| name.ends_with(end))
-    {
+    if name.ends_with("CRS84") {
         return Ok(Coordinates::Degrees);
     }
+    let name = if name.ends_with("CRS84h") {
+        "EPSG:4979"
+    } else {
+        name
+    };
     let code = name
         .rsplit([':', '/'])
         .next()
@@ -120,6 +197,8 @@ struct Stream<'s, 'a> {
     gatherer: &'s mut Gatherer<'a>,
     /// Why the gatherer stopped, which is not the parser's to word.
     refusal: &'s mut Option<String>,
+    /// How many features have been met.
+    listed: &'s mut usize,
 }
 
 impl<'de> DeserializeSeed<'de> for Stream<'_, '_> {
@@ -138,10 +217,9 @@ impl<'de> Visitor<'de> for Stream<'_, '_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        let mut number = 0;
         while let Some(feature) = list.next_element::<Value>()? {
-            number += 1;
-            if let Err(refusal) = geojson::add(&feature, number, self.gatherer) {
+            *self.listed += 1;
+            if let Err(refusal) = geojson::add(&feature, *self.listed, self.gatherer) {
                 *self.refusal = Some(refusal);
                 return Err(de::Error::custom("refused"));
             }
@@ -155,6 +233,7 @@ impl<'de> Visitor<'de> for Stream<'_, '_> {
                 object.next_value_seed(Stream {
                     gatherer: self.gatherer,
                     refusal: self.refusal,
+                    listed: self.listed,
                 })?;
             } else {
                 object.next_value::<IgnoredAny>()?;

@@ -221,7 +221,7 @@ impl<'a> Locator<'a> {
         Ok(places)
     }
 
-    fn place(&self, at: Point2<f64>) -> Result<Location, String> {
+    pub fn place(&self, at: Point2<f64>) -> Result<Location, String> {
         let [x, y] = at.coords.into();
         match &self.conversion {
             Conversion::Own if (x + y).is_finite() => Ok(MapPoint::new(x, y).into()),
@@ -301,7 +301,7 @@ fn radius_m<P>(geometry: &Geometry<P>) -> f64 {
 }
 
 /// With x as longitude or easting.
-fn numbers(at: &Location) -> Point2<f64> {
+pub(super) fn numbers(at: &Location) -> Point2<f64> {
     match *at {
         Location::LatLon(at) => Point2::new(at.lon, at.lat),
         Location::Map(at) => Point2::new(at.x, at.y),

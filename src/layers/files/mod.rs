@@ -1,28 +1,33 @@
-//! Files of shapes to zones and roads.
+//! Files of shapes to zones, roads, destinations and routes.
 //!
 //! Each format's reader turns its file into features and hands them to a `Gatherer`, which filters them, converts
 //! their coordinates and drops those far from the terrain. `zones` and `roads` then say what the rest mean.
 
 mod extent;
-mod feature;
-mod fence;
+pub(crate) mod feature;
+pub(crate) mod fence;
 mod filter;
-mod format;
-mod gather;
+pub(crate) mod format;
+pub(crate) mod gather;
 mod geojson;
 mod geopackage;
+mod gpx;
 mod heights;
-mod json;
+pub(crate) mod input;
+pub(crate) mod json;
 mod kml;
 mod locate;
 mod openair;
 #[cfg(feature = "cli")]
 mod points;
 mod roads;
+mod shapes;
 mod shp;
+mod tidy;
 mod values;
 mod vector_file;
 mod warnings;
+pub(crate) mod waypoints;
 mod wording;
 mod zones;
 

@@ -3,6 +3,7 @@
 use super::feature::Geometry;
 use super::gather::Gathered;
 use crate::terrain::Location;
+use crate::text::require_intact;
 
 /// Each point with its name, or else its number from 1. None is passed over, as a table would then lack its row.
 pub(crate) fn points(gathered: &Gathered) -> Result<Vec<(String, Location)>, String> {
@@ -22,6 +23,7 @@ pub(crate) fn points(gathered: &Gathered) -> Result<Vec<(String, Location)>, Str
                 ));
             };
             let name = feature.name().or_else(|| feature.text("id"));
+            require_intact(name.as_deref().unwrap_or_default())?;
             points.push((name.unwrap_or_else(|| (points.len() + 1).to_string()), at));
         }
     }

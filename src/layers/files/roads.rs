@@ -8,6 +8,7 @@ use super::warnings::Warnings;
 use crate::layers::road::Road;
 use crate::number;
 use crate::terrain::Location;
+use crate::text::{require_comparable, require_intact};
 
 const KM_H_M_S: f64 = 1.0 / 3.6;
 const MPH_M_S: f64 = 0.44704;
@@ -27,6 +28,10 @@ pub(super) fn roads(
     warnings: &mut Warnings,
 ) -> Result<Vec<Road>, String> {
     let named = speed_key.map(Source::named);
+    if let Some(source) = &named {
+        let mut properties = found.iter().flat_map(|found| &found.feature.properties);
+        properties.try_for_each(|(key, _)| require_comparable(key, &source.key))?;
+    }
     if let Some(Source { key, .. }) = &named
         && !found.is_empty()
         && found.iter().all(|found| found.feature.text(key).is_none())
@@ -40,7 +45,14 @@ pub(super) fn roads(
         .iter()
         .filter(|found| found.distance == Distance::Over)
     {
-        let speed_m_s = speed_m_s(feature, named.as_ref()).unwrap_or_else(|problem| {
+        let usual = named.is_none().then(|| Source::usual(feature)).flatten();
+        let source = named.as_ref().or(usual.as_ref());
+        let given = source.and_then(|source| Some((source, feature.text(&source.key)?)));
+        given
+            .iter()
+            .try_for_each(|(_, text)| require_intact(text))?;
+        let speed_m_s = given.map_or(Ok(None), |(source, text)| speed_m_s(source, &text));
+        let speed_m_s = speed_m_s.unwrap_or_else(|problem| {
             warnings.add(
                 feature,
                 format!("{problem}, so the road has the default speed"),
@@ -122,14 +134,7 @@ fn unit_m_s(name: &str) -> Option<f64> {
         .map(|unit| unit.1)
 }
 
-fn speed_m_s(feature: &Feature<Location>, named: Option<&Source>) -> Result<Option<f64>, String> {
-    let usual = named.is_none().then(|| Source::usual(feature)).flatten();
-    let Some((source, text)) = named
-        .or(usual.as_ref())
-        .and_then(|it| Some((it, feature.text(&it.key)?)))
-    else {
-        return Ok(None);
-    };
+fn speed_m_s(source: &Source, text: &str) -> Result<Option<f64>, String> {
     let key = &source.key;
     let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let number =

@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Read, Seek};
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Point3};
 use serde_json::Value;
 use shapefile::dbase::encoding::{DynEncoding, EncodingRs};
 use shapefile::dbase::{self, ErrorKind, FieldError, FieldIterator, FieldValue};
@@ -124,17 +124,28 @@ fn value(field: FieldValue) -> Value {
 }
 
 fn add_shape(shape: &Shape, feature: &mut Feature) {
+    let in_space = |at: &shapefile::PointZ| Point3::new(at.x, at.y, at.z);
     let geometries = match shape {
         Shape::NullShape => Vec::new(),
         Shape::Point(point) => points(&[*point]),
         Shape::PointM(point) => points(&[*point]),
-        Shape::PointZ(point) => points(&[*point]),
+        Shape::PointZ(point) => return feature.add_point(in_space(point)),
         Shape::Multipoint(all) => points(all.points()),
         Shape::MultipointM(all) => points(all.points()),
-        Shape::MultipointZ(all) => points(all.points()),
+        Shape::MultipointZ(all) => {
+            return all
+                .points()
+                .iter()
+                .for_each(|at| feature.add_point(in_space(at)));
+        }
         Shape::Polyline(line) => lines(line.parts()),
         Shape::PolylineM(line) => lines(line.parts()),
-        Shape::PolylineZ(line) => lines(line.parts()),
+        Shape::PolylineZ(line) => {
+            for part in line.parts() {
+                feature.add_line(&part.iter().map(in_space).collect::<Vec<_>>());
+            }
+            return;
+        }
         Shape::Polygon(polygon) => polygons(polygon.rings()),
         Shape::PolygonM(polygon) => polygons(polygon.rings()),
         Shape::PolygonZ(polygon) => polygons(polygon.rings()),

@@ -5,24 +5,27 @@ use std::path::{Path, PathBuf};
 use super::extent::{Datums, POSSIBLE_QNH_HPA};
 use super::feature::Geometry;
 use super::filter::Filter;
-use super::gather::{Gathered, Gatherer};
+use super::format::{self, Format};
+use super::gather::{Gathered, Gatherer, Purpose};
+use super::input::Input;
 use super::locate::Distance;
 use super::warnings::Warnings;
 use super::zones::{Doubts, Use, Zoner};
-use super::{format, roads};
+use super::{roads, shapes};
 use crate::error::{Error, Result};
 use crate::layers::destination::Destination;
 use crate::layers::road::Road;
 use crate::layers::zone::{Shape, Zone};
-use crate::terrain::{Frame, Terrain};
+use crate::terrain::{Frame, Location, Terrain};
+use crate::text::with_encoding_advice;
 
 /// Parts a path from the choices that follow it on a command line.
 const CHOICE_MARK: &str = "::";
 
 /// A file of shapes in any CRS, and which of its features are wanted.
 ///
-/// It may be GeoJSON, KML or KMZ, a shapefile (zipped too), a GeoPackage, airspace in ED-269, ED-318, OpenAIP or
-/// OpenAir, or a fence from QGroundControl or Mission Planner.
+/// It may be GeoJSON, KML or KMZ, GPX, a shapefile (zipped too), a GeoPackage, airspace in ED-269, ED-318, OpenAIP or
+/// OpenAir, or a fence from QGroundControl, Mission Planner or MAVProxy.
 ///
 /// ```no_run
 /// use switchback::{Planner, Terrain, VectorFile, Vehicle};
@@ -42,6 +45,7 @@ pub struct VectorFile {
     layer: Option<String>,
     filters: Vec<String>,
     speed_attribute: Option<String>,
+    home: Option<Location>,
     doubts: Doubts,
     qnh_hpa: Option<[f64; 2]>,
 }
@@ -64,13 +68,13 @@ impl VectorFile {
             layer: None,
             filters: Vec::new(),
             speed_attribute: None,
+            home: None,
             doubts: Doubts::Close,
             qnh_hpa: None,
         }
     }
 
     /// From `FILE`, `FILE::LAYER` or `FILE::LAYER::KEY=VALUE`. A path that exists is never split.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn with_choices(argument: &Path) -> Self {
         let Some(text) = argument.to_str().filter(|_| !argument.exists()) else {
             return Self::new(argument);
@@ -114,6 +118,21 @@ impl VectorFile {
         self
     }
 
+    /// Where the vehicle takes off. A fence that has a circle round home is refused without it.
+    pub fn home(mut self, home: impl Into<Location>) -> Self {
+        self.home = Some(home.into());
+        self
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Whether a layer or a filter was given.
+    pub(crate) fn has_choices(&self) -> bool {
+        self.layer.is_some() || !self.filters.is_empty()
+    }
+
     /// For a vehicle on the ground, to which floors and tops make no difference.
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn ignoring_heights(mut self) -> Self {
@@ -124,7 +143,7 @@ impl VectorFile {
     /// Whether it is a file of shapes, as far as its start shows, and not a raster.
     #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn holds_shapes(&self) -> bool {
-        self.layer.is_some() || !self.filters.is_empty() || format::holds_shapes(&self.path)
+        self.has_choices() || format::holds_shapes(&self.path)
     }
 
     /// Its polygons and circles as zones to keep out of, and its lines as barriers.
@@ -142,7 +161,7 @@ impl VectorFile {
 
     /// Its lines as roads.
     pub fn roads(&self, terrain: &Terrain) -> Result<Loaded<Road>> {
-        let gathered = self.gather(Some(terrain.frame()))?;
+        let gathered = self.gather(Some(terrain.frame()), Purpose::Roads)?;
         let mut warnings = Warnings::default();
         let roads = roads::roads(
             &gathered.found,
@@ -154,7 +173,7 @@ impl VectorFile {
 
     /// Its lines, polygons, circles and points as places at which a trip may end.
     pub fn destinations(&self, terrain: &Terrain) -> Result<Loaded<Destination>> {
-        let gathered = self.gather(Some(terrain.frame()))?;
+        let gathered = self.gather(Some(terrain.frame()), Purpose::Places)?;
         let parts = gathered.found.iter().flat_map(|found| &found.feature.parts);
         let destinations = parts.map(|part| match part.geometry.clone() {
             Geometry::Point(at) => Destination::line([at]),
@@ -174,7 +193,13 @@ impl VectorFile {
                 format!("is {hpa}; give a pressure in hPa, from {least_hpa} to {most_hpa}");
             return Err(Error::setting("--qnh", problem));
         }
-        let gathered = self.gather(frame)?;
+        let gathered = self.gather(
+            frame,
+            match purpose {
+                Use::Avoid => Purpose::Avoid,
+                Use::KeepWithin => Purpose::KeepWithin,
+            },
+        )?;
         let mut warnings = Warnings::default();
         let mut zoner = Zoner {
             file: self.path.as_path().into(),
@@ -191,19 +216,31 @@ impl VectorFile {
     }
 
     /// The features that are wanted and near the terrain.
-    pub(crate) fn gather(&self, frame: Option<&Frame>) -> Result<Gathered> {
-        let blame = |problem| Error::file(&self.path, problem);
-        let filters = self
-            .filters
-            .iter()
-            .map(|text| Filter::parse(text).map_err(blame));
-        let mut gatherer = Gatherer::new(
-            frame,
-            self.layer.as_deref(),
-            filters.collect::<Result<_>>()?,
-        );
-        format::read(&self.path, &mut gatherer)?;
-        gatherer.finish().map_err(blame)
+    pub(crate) fn gather(&self, frame: Option<&Frame>, purpose: Purpose) -> Result<Gathered> {
+        let input = Input::open(&self.path)?;
+        Format::of(&input)
+            .and_then(|format| self.gather_from(&input, format, frame, purpose))
+            .map_err(|problem| input.blame(problem))
+    }
+
+    /// The same from bytes that are already at hand.
+    pub(crate) fn gather_from(
+        &self,
+        input: &Input,
+        format: Format,
+        frame: Option<&Frame>,
+        purpose: Purpose,
+    ) -> Result<Gathered, String> {
+        let filters = self.filters.iter().map(|text| Filter::parse(text));
+        let filters = filters.collect::<Result<_, _>>()?;
+        let mut gatherer = Gatherer::new(frame, purpose, self.layer.as_deref(), filters);
+        gatherer.home = self.home.and_then(|home| match home {
+            Location::LatLon(at) => Some(at),
+            Location::Map(at) => frame?.to_lat_lon(at),
+            Location::Grid(at) => frame?.to_lat_lon(frame?.to_map(at)),
+        });
+        shapes::read(input, format, &mut gatherer)?;
+        gatherer.finish()
     }
 
     fn loaded<T>(
@@ -212,7 +249,8 @@ impl VectorFile {
         gathered: Gathered,
         warnings: Warnings,
     ) -> Result<Loaded<T>> {
-        let items = items.map_err(|problem| Error::file(&self.path, problem))?;
+        let items =
+            items.map_err(|problem| Error::file(&self.path, with_encoding_advice(problem)))?;
         let mut lines = gathered.warnings;
         lines.extend(warnings.into_lines());
         if gathered

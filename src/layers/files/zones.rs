@@ -162,6 +162,9 @@ impl Zoner<'_> {
 
     /// The heights that a zone takes in, and what the user should know about them.
     fn extent(&self, heights: Heights, is_open: bool) -> Result<(Extent, Vec<String>), String> {
+        if let Heights::Unclear(problem) = &heights {
+            crate::text::require_intact(problem)?;
+        }
         Ok(match heights {
             Heights::Known(KnownHeights {
                 unread: Some(property),

@@ -44,7 +44,12 @@ fn refusal(file: VectorFile) -> String {
 fn a_projected_lake_keeps_its_island_its_name_and_its_top() {
     let folder = in_repository(FIXTURES);
     let (_zip_folder, zip) = saved("lake.zip", zipped(lake_parts()));
+    let (_gpkg_folder, gpkg) = saved(
+        "water.zip",
+        zipped([("water.gpkg".to_owned(), fixture("water.gpkg"))]),
+    );
     for file in [
+        VectorFile::new(gpkg).layer("lake"),
         VectorFile::new(folder.join("lake.shp")),
         VectorFile::new(zip),
         VectorFile::new(folder.join("water.gpkg")).layer("lake"),

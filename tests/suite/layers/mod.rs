@@ -5,6 +5,7 @@ mod files;
 #[cfg(feature = "cli")]
 mod gdal;
 mod geometry;
+mod readers;
 mod surfaces;
 
 use std::path::PathBuf;
