@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::budget::{Budget, SLICE};
+use super::coarse_to_fine::Refinement;
 use super::finish::{Finished, Stages, finish, joined};
 use super::front::Planner;
 use super::itinerary::Refusal;
@@ -60,6 +61,8 @@ pub struct Search {
     thriftier: Option<(Planner, Trip)>,
     /// `None` for a query that is asked in the course of another, and once no round can follow.
     round: Option<Round>,
+    /// What follows, if this search is on coarse ground or in a strip.
+    refinement: Option<Box<Refinement>>,
     earlier: Earlier,
     passes: VecDeque<Pass>,
     phase: Phase,
@@ -113,6 +116,7 @@ impl Search {
             renewal: None,
             thriftier: None,
             round: None,
+            refinement: None,
             earlier: Earlier::default(),
             passes: VecDeque::new(),
             phase,
@@ -136,6 +140,12 @@ impl Search {
     pub(super) fn in_round(mut self, round: Round) -> Self {
         self.round = Some(round);
         self.prepare_next_round_if_over();
+        self
+    }
+
+    pub(super) fn refined_by(mut self, refinement: Refinement) -> Self {
+        self.refinement = Some(Box::new(refinement));
+        self.refine_if_over();
         self
     }
 
@@ -209,6 +219,14 @@ impl Search {
     /// The best plan so far, if a pass has given one. It keeps every limit, and later passes can
     /// only better it. It is still there when the search has been cancelled.
     pub fn best(&self) -> Option<Plan> {
+        let best = self.best_of_all_rounds()?;
+        match &self.refinement {
+            Some(refinement) => refinement.accept(best),
+            None => Some(best),
+        }
+    }
+
+    fn best_of_all_rounds(&self) -> Option<Plan> {
         let plans = self.earlier.best.clone().into_iter().chain(self.own_best());
         let best = plans.min_by(|a, b| a.route.cost().total_cmp(&b.route.cost()))?;
         Some(Plan {
@@ -296,11 +314,24 @@ impl Search {
         let Some(round) = round.filter(|it| it.may_be_followed(has_route)).cloned() else {
             return;
         };
-        self.earlier.best = self.best();
+        self.earlier.best = self.best_of_all_rounds();
         if self.earlier.best.is_none() {
             self.earlier.failure = Some(self.failure());
         }
         self.phase = Phase::Preparing(Job::new(round.next(self.earlier.best.clone())));
+    }
+
+    fn refine_if_over(&mut self) {
+        if self.refinement.is_none() || !self.is_over() || self.progress.stopped.is_some() {
+            return;
+        }
+        let found = self.best_of_all_rounds();
+        let goes_on = |it: &mut Box<Refinement>| found.is_none() || !it.is_in_a_strip();
+        if let Some(refinement) = self.refinement.take_if(goes_on) {
+            let over = std::mem::replace(self, refinement.next(found));
+            self.ledger = over.ledger;
+            self.thriftier = over.thriftier.or(self.thriftier.take());
+        }
     }
 
     fn begin_round(&mut self, round: Option<Round>) {
@@ -315,6 +346,7 @@ impl Search {
         next.earlier.failure = self.earlier.failure.take();
         next.ledger = std::mem::take(&mut self.ledger);
         next.thriftier = self.thriftier.take();
+        next.refinement = self.refinement.take();
         *self = next;
     }
 
@@ -345,7 +377,7 @@ impl Search {
         Budget::of(end.saturating_sub(self.ledger.expanded).min(SLICE))
     }
 
-    fn is_over(&self) -> bool {
+    pub(super) fn is_over(&self) -> bool {
         matches!(self.phase, Phase::Over | Phase::Refused(_))
     }
 
@@ -389,6 +421,7 @@ impl Search {
             Phase::Refused(_) | Phase::Over => {}
         }
         self.prepare_next_round_if_over();
+        self.refine_if_over();
         budget.seen
     }
 
@@ -479,6 +512,7 @@ impl Search {
         self.ledger = stale.ledger;
         self.thriftier = stale.thriftier;
         self.round = stale.round;
+        self.refinement = stale.refinement;
         self.earlier = stale.earlier;
         self.progress.best = stale.progress.best;
     }

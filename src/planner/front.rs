@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::budget::Cancel;
+use super::coarse_to_fine::Refinement;
 use super::driver::Search;
 use super::itinerary::Refusal;
 use super::outcome::{Plan, Stopped};
@@ -269,6 +270,7 @@ impl Planner {
             }
             search => search?,
         };
+        let search = Refinement::begin(self, trip, search)?;
         Ok(search.or_else_saving(self.thriftier(), trip))
     }
 

@@ -8,6 +8,7 @@
 //! | `supply`, `landmarks` | What its queries share, and when that is renewed |
 //! | `trip`, `lookout`, `itinerary` | What is asked for, and where that is on the terrain |
 //! | `round`, `landings`, `snap` | The points that are searched, for goals that are shapes and places that must move |
+//! | `coarse_to_fine` | A search on coarse ground that narrows the real one to a strip |
 //! | `strategy` | The passes that might answer it, from the quickest to the most thorough |
 //! | `driver`, `budget`, `progress` | [`Search`], which runs those on one budget and keeps the best route |
 //! | `solvers` | The search of each kind of pass |
@@ -17,6 +18,7 @@
 //! `explain`, `given`, `reach` and `sight` answer the planner's other questions.
 
 mod budget;
+mod coarse_to_fine;
 mod driver;
 mod explain;
 mod finish;

@@ -8,6 +8,7 @@ use crate::lattice::Course;
 use crate::legs::Legs;
 use crate::search::Weight;
 use crate::smooth::Smoothing;
+use crate::terrain::Terrain;
 
 /// The settings of a planner that its shared graph does not depend on.
 #[derive(Debug, Clone)]
@@ -17,6 +18,8 @@ pub(super) struct Settings {
     pub max_waypoints: usize,
     /// How far a place may be moved.
     pub snap_m: f64,
+    /// The ground that is searched first, and the size in metres that its cells were asked to have.
+    pub coarse_ground: Option<(Terrain, f64)>,
     pub limits: Limits,
     /// Whether the first route that keeps the limits will do, as it does for a trial.
     pub takes_any_route: bool,
@@ -33,6 +36,7 @@ impl Default for Settings {
             smoothing: Smoothing::default(),
             max_waypoints: usize::MAX,
             snap_m: 0.0,
+            coarse_ground: None,
             limits: Limits::default(),
             takes_any_route: false,
             is_rationed: false,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Frame, Source, Terrain, Window};
+use super::{Frame, Layer, Source, Terrain, Window};
 use crate::{Error, Result};
 
 /// The fine rows that are read at once.
@@ -61,6 +61,22 @@ impl Terrain {
             zeros: self.zeros.clone(),
             ..Self::from_source(frame, source)
         }
+    }
+}
+
+impl Layer {
+    /// Its means over the cells of `terrain.coarsened(cell_m)`.
+    pub(crate) fn coarsened(&self, terrain: &Terrain, cell_m: f64) -> Option<Self> {
+        let as_ground = Terrain {
+            heights: self.values.clone(),
+            ..terrain.clone()
+        };
+        let coarse = as_ground.coarsened(cell_m, Coarsening::Mean).ok()?;
+        Some(Self {
+            size: (coarse.frame.width(), coarse.frame.height()),
+            values: coarse.heights,
+            ..self.clone()
+        })
     }
 }
 

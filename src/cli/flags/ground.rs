@@ -83,12 +83,11 @@ pub(crate) struct GroundFlags {
 
 impl GroundFlags {
     pub fn planner(&self, terrain: &Terrain, vehicle: Vehicle) -> Result<Planner> {
-        if self.resolution.is_some() && vehicle.limit(Limit::MaxAgl).is_some() {
-            warn([
-                "--resolution raises the ground to its peaks, so --max-agl holds above that and not above the DEM's own",
-            ]);
+        let planner = self.planner_on(terrain, vehicle)?;
+        match self.resolution {
+            Some(cell_m) => planner.resolution_m(cell_m),
+            None => Ok(planner),
         }
-        self.planner_on(&self.coarsened(terrain, &vehicle)?, vehicle)
     }
 
     /// The ground at `--resolution`.
