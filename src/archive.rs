@@ -1,5 +1,6 @@
 //! Zip files, whatever they hold.
 
+use crate::message::{Message, message};
 use std::io::{Read, Seek};
 
 use zip::ZipArchive;
@@ -52,7 +53,7 @@ impl<R: Read + Seek> Archive<R> {
     }
 
     /// The whole of a member, unless it is over `most_bytes`.
-    pub fn content(&mut self, member: &Member, most_bytes: u64) -> Result<Vec<u8>, String> {
+    pub fn content(&mut self, member: &Member, most_bytes: u64) -> Result<Vec<u8>, Message> {
         let (reader, stated_len) = self.reader(member).map_err(damaged)?;
         let mut content = Vec::new();
         if stated_len <= most_bytes {
@@ -61,7 +62,7 @@ impl<R: Read + Seek> Archive<R> {
         }
         if stated_len.max(content.len() as u64) > most_bytes {
             let most_mib = most_bytes >> 20;
-            return Err(format!(
+            return Err(message!(
                 "unpacks to over {most_mib} MiB. Cut it down to the area of the DEM"
             ));
         }
@@ -73,13 +74,13 @@ impl<R: Read + Seek> Archive<R> {
         &mut self,
         name: &str,
         most_bytes: u64,
-    ) -> Result<Option<Vec<u8>>, String> {
+    ) -> Result<Option<Vec<u8>>, Message> {
         let member = self.members.iter().find(|it| it.file_name() == name);
         let content = member.cloned().map(|it| self.content(&it, most_bytes));
         content.transpose()
     }
 }
 
-pub(crate) fn damaged(cause: impl std::fmt::Display) -> String {
-    format!("cannot be read as a zip file: {cause}. Download or export it again")
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> Message {
+    message!("cannot be read as a zip file: {cause}. Download or export it again")
 }

@@ -1,4 +1,5 @@
 //! Tells what a file is when it is not what was wanted, so that the message can name it and give advice that works.
+use crate::message::{Message, Setting, message};
 
 /// A kind of file, and what it holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -122,21 +123,27 @@ pub(crate) fn identify(start: &[u8], extension: &str) -> Option<Foreign> {
 
 impl Foreign {
     /// The cause and the fix, for a file that was given as a raster.
-    pub fn not_a_raster(self) -> String {
+    pub fn not_a_raster(self) -> Message {
         let name = self.name;
         match self.holds {
             Holds::Raster => {
-                format!("is {name}, which is not read. Convert it: gdal_translate FILE out.tif")
+                message!("is {name}, which is not read. Convert it: gdal_translate FILE out.tif")
             }
-            Holds::Shapes => format!(
-                "is {name}, which holds shapes and not a raster. Shapes go to --avoid, --keep-within or --roads. \
-                 If they are spot heights or contours, grid them first, as with gdal_grid"
+            Holds::Shapes => message!(
+                "is {name}, which holds shapes and not a raster. Shapes go to {}, {} or {}. \
+                 If they are spot heights or contours, grid them first, as with gdal_grid",
+                Setting::Avoid,
+                Setting::KeepWithin,
+                Setting::Roads
             ),
-            Holds::RasterOrShapes => format!(
+            Holds::RasterOrShapes => message!(
                 "is {name}. If it holds a raster, convert it: gdal_translate FILE out.tif. \
-                 Shapes go to --avoid, --keep-within or --roads"
+                 Shapes go to {}, {} or {}",
+                Setting::Avoid,
+                Setting::KeepWithin,
+                Setting::Roads
             ),
-            _ => self.not_a_map(),
+            _ => self.not_a_map().into(),
         }
     }
 

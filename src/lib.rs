@@ -16,6 +16,9 @@
 #![warn(missing_docs)]
 #![forbid(unsafe_code)]
 
+// The front ends name the library as any other program does.
+extern crate self as switchback;
+
 mod archive;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -26,15 +29,19 @@ mod export;
 mod foreign;
 mod geometry;
 mod grid;
+mod input_file;
 mod lattice;
 mod layers;
 mod legs;
+mod message;
 mod mission;
+mod names;
 mod number;
 mod output;
 mod picture;
 mod planner;
 mod profile;
+mod request;
 mod route;
 mod search;
 pub mod sim;
@@ -45,7 +52,7 @@ mod text;
 mod track;
 mod units;
 mod vehicle;
-#[cfg(feature = "viewer")]
+#[cfg(any())]
 mod viewer;
 mod xml;
 
@@ -55,27 +62,34 @@ pub use {nalgebra, petgraph};
 pub use dem::{Area, COPERNICUS_CREDIT, Downloads};
 pub use dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use error::{Error, Result};
-pub use export::{ExportOptions, read_lines, read_route};
+pub use export::{ExportOptions, Travel, read_lines, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
+pub use input_file::{Array, InputFile, SharedBytes};
 pub use layers::{Classes, Destination, LandCover, Loaded, Road, VectorFile, Zone};
+pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
 pub use mission::{
     Altitude, Autopilot, Command, Diagnosis, Fence, FenceShape, Mission, MissionItem,
     MissionOptions, MissionPlan, SmoothedMission,
 };
+pub use output::{Output, discard_unfinished_files, refuse_to_write};
 pub use planner::{
-    Cancel, Corridor, CostKind, CostMatrix, Explanation, NoRoute, Place, Plan, Planner, Reach,
-    Region, Remedy, Search, Snap, Stopped, Surroundings, Trip, TripPoint,
+    Cancel, Cause, Corridor, CostKind, CostMatrix, Explanation, NoRoute, Place, Plan, Planner,
+    Reach, Region, Remedy, Search, Snap, Stopped, Surroundings, Trip, TripPoint,
+};
+pub use request::{
+    Answer, CostTable, DemInfo, Form, Input, Obstacle, Outcome, Progress, Request, Row, Runner,
+    Shard, Site, SiteReach, Spot, Status, Tally, Task, Value, Watcher, Written, comparison,
 };
 pub use route::{Breach, Fault, LowPoint, Measures, Refusal, Report, Route, Sample, Station};
 pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
-    Coarsening, Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics,
-    Terrain, WaterLevel, Window,
+    Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics, Terrain,
+    WaterLevel, Window,
 };
 pub use track::Line;
 pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
-#[cfg(feature = "viewer")]
+#[cfg(any())]
 pub use viewer::Viewer;
 
 /// The ids of the sound rows of a table of trips or sites. It lets a fuzz target reach a parser that only the command line uses.

@@ -1,6 +1,7 @@
 //! Numbers as people and spreadsheets write them: with a decimal point or a decimal comma.
 //!
 //! `1,234` may be either, so the mark is a property of a whole file, which one plain number in it can prove.
+use crate::message::{Message, message};
 
 /// Digits between thousands separators.
 const GROUP_DIGITS: usize = 3;
@@ -88,7 +89,7 @@ impl Numbers {
     }
 
     /// Fails if a value that was read may have had a thousands separator.
-    pub fn finish(self) -> Result<(), String> {
+    pub fn finish(self) -> Result<(), Message> {
         let Self { point, comma } = self;
         let doubtful = match (comma.is_decimal, point.is_decimal) {
             (false, _) => comma.doubtful,
@@ -96,7 +97,7 @@ impl Numbers {
             (true, true) => None,
         };
         doubtful.map_or(Ok(()), |(line, word)| {
-            Err(format!(
+            Err(message!(
                 "line {line}: the mark in {word} may be for decimals or thousands. \
                  Save it with decimal points and no thousands separators"
             ))

@@ -2,6 +2,7 @@
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
+use crate::message::{Message, message};
 use crate::number;
 
 const DELIMITERS: &[u8] = b",;\t|";
@@ -47,9 +48,9 @@ impl<'a> Table<'a> {
 }
 
 /// A problem with a row, after the number of its line.
-pub(crate) fn blame(row: &StringRecord, problem: String) -> String {
+pub(crate) fn blame(row: &StringRecord, problem: impl Into<Message>) -> Message {
     let line = row.position().map_or(0, csv::Position::line);
-    crate::text::with_encoding_advice(format!("line {line}: {problem}"))
+    crate::text::with_encoding_advice(message!("line {line}: {}", problem.into()))
 }
 
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
+use crate::message::{Message, message};
 use crate::{Error, Result};
 
 /// The most that is read as text: far above any route, vehicle or scenario.
@@ -23,11 +24,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 
 /// Reads a whole file that is no larger than text would be.
 pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
-    crate::output::refuse_as_output(path)?;
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
         return Err(Error::file(path, TOO_LARGE));
     }
-    std::fs::read(path).map_err(|cause| Error::unreadable(path, &cause))
+    std::fs::read(path).map_err(|cause| Error::unreadable(path, cause))
 }
 
 /// UTF-8, UTF-16 with a byte order mark, or the encoding that an XML file declares.
@@ -59,7 +59,7 @@ pub(crate) fn is_spoilt(text: &str) -> bool {
 }
 
 /// Refuses a text that has a spoilt letter.
-pub(crate) fn require_intact(text: &str) -> Result<(), String> {
+pub(crate) fn require_intact(text: &str) -> Result<(), Message> {
     /// How many letters are quoted on each side of it.
     const CONTEXT: usize = 30;
     let Some((before, after)) = text.split_once(SPOILT) else {
@@ -74,11 +74,11 @@ pub(crate) fn require_intact(text: &str) -> Result<(), String> {
         .lines()
         .find(|line| is_spoilt(line))
         .unwrap_or_default();
-    Err(format!("'{excerpt}' cannot be read. {ENCODING_ADVICE}"))
+    Err(message!("'{excerpt}' cannot be read. {ENCODING_ADVICE}"))
 }
 
 /// Refuses a text whose spoilt letters leave it unknown whether it is `wanted`.
-pub(crate) fn require_comparable(text: &str, wanted: &str) -> Result<(), String> {
+pub(crate) fn require_comparable(text: &str, wanted: &str) -> Result<(), Message> {
     // No spoilt letter was an ASCII one, but it may have been a no-break space that would be trimmed.
     let trimmed = text.trim_matches(|letter: char| letter == SPOILT || letter.is_whitespace());
     if wanted.is_ascii() && !trimmed.eq_ignore_ascii_case(wanted) {
@@ -88,7 +88,7 @@ pub(crate) fn require_comparable(text: &str, wanted: &str) -> Result<(), String>
 }
 
 /// Refuses a TOML file that has a spoilt letter anywhere but in a comment.
-pub(crate) fn require_intact_toml(text: &str) -> Result<(), String> {
+pub(crate) fn require_intact_toml(text: &str) -> Result<(), Message> {
     if !is_spoilt(text) {
         return Ok(());
     }
@@ -102,9 +102,10 @@ pub(crate) fn require_intact_toml(text: &str) -> Result<(), String> {
 }
 
 /// A problem with a file, and what to do about any spoilt letter that it quotes.
-pub(crate) fn with_encoding_advice(problem: String) -> String {
-    if is_spoilt(&problem) && !problem.ends_with(ENCODING_ADVICE) {
-        format!("{problem}. {ENCODING_ADVICE}")
+pub(crate) fn with_encoding_advice(problem: Message) -> Message {
+    let words = problem.plain();
+    if is_spoilt(&words) && !words.ends_with(ENCODING_ADVICE) {
+        message!("{}. {ENCODING_ADVICE}", problem)
     } else {
         problem
     }

@@ -51,7 +51,6 @@ pub(crate) fn energy_j(text: &str) -> Option<f64> {
 }
 
 /// Bytes, from `500M`, `2G` or `2GiB`, or else the fix.
-#[cfg(feature = "download")]
 pub(crate) fn size_bytes(text: &str) -> Result<usize, &'static str> {
     let text = text.trim().to_ascii_uppercase();
     let number = text.trim_end_matches(char::is_alphabetic);
@@ -81,7 +80,6 @@ fn quantity(text: &str, units: &[Unit]) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-#[cfg(any(feature = "cli", feature = "viewer"))]
 pub(crate) fn duration(seconds: f64) -> String {
     match seconds.round() as u64 {
         whole @ ..60 => format!("{whole} s"),
@@ -90,7 +88,6 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
-#[cfg(any(feature = "cli", feature = "viewer"))]
 pub(crate) fn energy(joules: f64) -> String {
     let watt_hours = joules / JOULES_PER_WATT_HOUR;
     if watt_hours < 1e3 {

@@ -1,19 +1,20 @@
 //! What the readers and writers of XML share.
 
+use crate::message::{Message, message};
 use roxmltree::{Document, Node};
 
 /// The parser recurses, so deeper nesting could overflow the stack.
 const DEEPEST: usize = 100;
 
-pub(crate) fn parse(text: &str) -> Result<Document<'_>, String> {
+pub(crate) fn parse(text: &str) -> Result<Document<'_>, Message> {
     if is_too_deep(text) {
-        return Err(format!(
+        return Err(message!(
             "nests elements over {DEEPEST} deep, which no map needs. Export it again"
         ));
     }
     // Nothing may stand before a declaration, and editors leave empty lines there.
     Document::parse(text.trim_start())
-        .map_err(|cause| format!("is not valid XML: {cause}. Export it again"))
+        .map_err(|cause| message!("is not valid XML: {cause}. Export it again"))
 }
 
 fn is_too_deep(mut text: &str) -> bool {
@@ -74,10 +75,12 @@ pub(crate) fn text(node: Node) -> String {
         .to_owned()
 }
 
-pub(crate) fn blame(node: Node, problem: String) -> String {
-    format!(
-        "line {}: {problem}",
-        node.document().text_pos_at(node.range().start).row
+pub(crate) fn blame(node: Node, problem: impl Into<Message>) -> Message {
+    let problem = problem.into();
+    message!(
+        "line {}: {}",
+        node.document().text_pos_at(node.range().start).row,
+        problem
     )
 }
 

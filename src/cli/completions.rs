@@ -3,8 +3,9 @@
 use clap::Args;
 use clap_complete::Shell;
 
-use super::{Status, print};
-use crate::error::Result;
+use switchback::{Result, Status};
+
+use super::console::Console;
 
 /// The types that the script for PowerShell uses, by their names within `System.Management.Automation`.
 const POWERSHELL_TYPES: [&str; 4] = [
@@ -14,6 +15,7 @@ const POWERSHELL_TYPES: [&str; 4] = [
     "Language.StringConstantType",
 ];
 
+/// Print a script that completes commands and flags in a shell
 #[derive(Args)]
 pub(super) struct Completions {
     /// The shell
@@ -21,7 +23,7 @@ pub(super) struct Completions {
 }
 
 impl Completions {
-    pub fn run(&self) -> Result<Status> {
+    pub fn run(&self, console: &Console) -> Result<Status> {
         let mut script = Vec::new();
         let mut command = super::command();
         clap_complete::generate(self.shell, &mut command, "switchback", &mut script);
@@ -29,7 +31,7 @@ impl Completions {
         if self.shell == Shell::PowerShell {
             script = without_using_statements(&script);
         }
-        print::line(script.trim());
+        console.line(script.trim());
         Ok(Status::Done)
     }
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 
-use super::print::Printer;
-use super::{Status, progress};
-use crate::output::Staged;
-use crate::sim::Landscape;
-use crate::{Error, Result};
+use switchback::sim::Landscape;
+use switchback::{Error, Progress, Result, Setting, Status, refuse_to_write};
 
+use super::console::Console;
+
+/// Make terrain from a seed, with or without a city, as a GeoTIFF
 #[derive(Args)]
 pub(super) struct Generate {
     /// The same seed and settings give the same file
@@ -37,33 +37,23 @@ pub(super) struct Generate {
 }
 
 impl Generate {
-    pub fn run(&self, printer: &Printer) -> Result<Status> {
-        crate::export::raster::check_name(&self.output)?;
+    pub fn run(&self, console: &Console) -> Result<Status> {
+        refuse_to_write(&[&self.output], &[])?;
         let landscape = self.landscape()?;
-        let generated = progress::during("making the ground", || landscape.generate())?;
+        console.progress.show(Progress::Doing("making the ground"));
+        let generated = landscape.generate()?;
         let (terrain, frame) = (generated.terrain(), generated.terrain().frame());
         let relief_m = terrain
             .statistics()?
             .range
             .map_or(0.0, |(low, high)| high - low);
-        let blocks = generated
-            .blocks()
-            .map(|blocks| (blocks, self.blocks_path()));
-        // Both are complete before either moves into place.
-        let mask = blocks
-            .as_ref()
-            .map(|(blocks, path)| blocks.stage(path, frame));
-        let staged = [terrain.stage(&self.output)]
-            .into_iter()
-            .chain(mask)
-            .collect::<Result<Vec<_>>>()?;
-        Staged::keep_all(staged)?;
+        let blocks_path = generated.save(&self.output)?;
 
         if self
             .relief
             .is_some_and(|asked_m| f64::from(relief_m) < asked_m * 0.999)
         {
-            printer.note(format!(
+            console.note(format!(
                 "warning: --relief: lowered to {relief_m:.1} m so that cars can climb the streets. \
                  For more, raise --size or --cell-size"
             ));
@@ -73,19 +63,19 @@ impl Generate {
             self.output.display().to_string(),
             generated.crossings().len(),
         );
-        let blocks_file = blocks.map(|(_, path)| path.display().to_string());
-        printer.json(&json!({
+        let blocks_file = blocks_path.map(|path| path.display().to_string());
+        let mut text = format!(
+            "wrote {file}: {columns} x {rows} cells of {cell_m} m, heights 0 to {relief_m:.1} m"
+        );
+        if let Some(file) = &blocks_file {
+            text +=
+                &format!("\nwrote {file}: the blocks between {crossings} crossings, for --avoid");
+        }
+        let result = json!({
             "status": "ok", "seed": self.seed, "file": file, "width": columns, "height": rows,
             "cell_m": [cell_m, cell_m], "relief_m": relief_m, "blocks_file": blocks_file, "crossings": crossings,
-        }));
-        printer.text(format!(
-            "wrote {file}: {columns} x {rows} cells of {cell_m} m, heights 0 to {relief_m:.1} m"
-        ));
-        if let Some(file) = blocks_file {
-            printer.text(format!(
-                "wrote {file}: the blocks between {crossings} crossings, for --avoid"
-            ));
-        }
+        });
+        console.result(result, text);
         Ok(Status::Done)
     }
 
@@ -98,7 +88,7 @@ impl Generate {
             let problem = || {
                 format!("{text} is not two whole numbers; give columns and rows, such as 512,256")
             };
-            let (columns, rows) = size.ok_or_else(|| Error::setting("--size", problem()))?;
+            let (columns, rows) = size.ok_or_else(|| Error::setting(Setting::Size, problem()))?;
             landscape = landscape.size(columns, rows);
         }
         landscape = self
@@ -110,11 +100,5 @@ impl Generate {
         Ok(self
             .roughness
             .map_or(landscape, |roughness| landscape.roughness(roughness)))
-    }
-
-    fn blocks_path(&self) -> PathBuf {
-        let mut name = self.output.file_stem().unwrap_or_default().to_owned();
-        name.push("-blocks.tif");
-        self.output.with_file_name(name)
     }
 }

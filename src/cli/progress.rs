@@ -1,125 +1,106 @@
 //! Progress on standard error: on a terminal only, and only for work that lasts.
 
 use std::io::IsTerminal;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use indicatif::{DecimalBytes, ProgressBar, ProgressDrawTarget, ProgressStyle};
-
-use super::embedded::call;
+use switchback::Progress;
 
 const QUIET: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
+const SPINNER: &str = "{spinner} {msg} ({elapsed}){prefix}";
+const BAR: &str = "{wide_bar} {msg}, {eta} left{prefix}";
 
-/// What is on the screen now.
-static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
-
-static DOWNLOADED_BYTES: AtomicU64 = AtomicU64::new(0);
-
-fn shown() -> MutexGuard<'static, Option<ProgressBar>> {
-    SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// One line of progress, wiped when it is dropped.
-pub(super) struct Progress {
+/// The one line of progress.
+pub(super) struct Line {
     bar: ProgressBar,
-    painter: Option<(Sender<()>, JoinHandle<()>)>,
+    /// When the work that it shows began.
+    busy_since: Mutex<Option<Instant>>,
 }
 
-impl Progress {
-    pub fn spinner(doing: &str) -> Self {
-        Self::new("{spinner} {msg} ({elapsed}){prefix}", doing, None)
-    }
-
-    pub fn bar(things: &str, count: u64) -> Self {
-        Self::new(
-            "{wide_bar} {human_pos}/{human_len} {msg}, {eta} left{prefix}",
-            things,
-            Some(count),
-        )
-    }
-
-    fn new(template: &str, message: &str, count: Option<u64>) -> Self {
-        let style = ProgressStyle::with_template(template)
-            .unwrap_or_else(|_| ProgressStyle::default_spinner());
-        let bar =
-            ProgressBar::with_draw_target(count, ProgressDrawTarget::hidden()).with_style(style);
-        bar.set_message(message.to_owned());
-        let (alive, ended) = mpsc::channel();
-        let painted = bar.clone();
-        let paint = move || {
-            let lasts = |time| ended.recv_timeout(time) == Err(RecvTimeoutError::Timeout);
-            if lasts(QUIET) {
-                *shown() = Some(painted.clone());
-                painted.set_draw_target(ProgressDrawTarget::stderr());
-                while lasts(TICK) {
-                    painted.set_prefix(
-                        downloaded()
-                            .map_or_else(String::new, |size| format!(", {size} downloaded")),
-                    );
-                    painted.tick();
+impl Line {
+    pub fn start() -> Arc<Self> {
+        let line = Arc::new(Self {
+            bar: ProgressBar::with_draw_target(None, ProgressDrawTarget::hidden())
+                .with_style(style(SPINNER)),
+            busy_since: Mutex::default(),
+        });
+        if std::io::stderr().is_terminal() {
+            let painted = Arc::downgrade(&line);
+            // Without the thread there is only no progress to see.
+            let _ = thread::Builder::new().spawn(move || {
+                while painted.upgrade().map(|line| line.paint()).is_some() {
+                    thread::sleep(TICK);
                 }
-                wipe();
+            });
+        }
+        line
+    }
+
+    fn paint(&self) {
+        let since = self
+            .busy_since
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if since.is_some_and(|since| since.elapsed() >= QUIET) {
+            if self.bar.is_hidden() {
+                self.bar.set_draw_target(ProgressDrawTarget::stderr());
             }
-        };
-        let is_ours_to_show = !call::takes_progress(&bar) && std::io::stderr().is_terminal();
-        let painter = is_ours_to_show
-            .then(|| thread::Builder::new().spawn(paint).ok())
-            .flatten();
-        Self {
-            bar,
-            painter: painter.map(|painter| (alive, painter)),
+            self.bar.tick();
         }
     }
 
-    pub fn say(&self, doing: impl Into<String>) {
-        self.bar.set_message(doing.into());
+    pub fn show(&self, progress: Progress) {
+        let mut since = self
+            .busy_since
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        since.get_or_insert_with(Instant::now);
+        match (progress, self.bar.length()) {
+            (Progress::Counting { done, .. }, Some(_)) => self.bar.set_position(done),
+            (Progress::Counting { total, .. }, None) => {
+                self.bar.set_length(total);
+                self.bar.reset_eta();
+                self.bar.set_style(style(BAR));
+            }
+            (_, Some(_)) => {
+                self.bar.unset_length();
+                self.bar.set_style(style(SPINNER));
+            }
+            (_, None) => {}
+        }
+        self.bar.set_message(progress.to_string());
     }
 
-    pub fn advance(&self) {
-        self.bar.inc(1);
+    pub fn show_download(&self, bytes: u64) {
+        self.bar
+            .set_prefix(format!(", {} downloaded", DecimalBytes(bytes)));
     }
-}
 
-impl Drop for Progress {
-    fn drop(&mut self) {
-        if let Some((alive, painter)) = self.painter.take() {
-            drop(alive);
-            let _ = painter.join();
+    /// Takes the progress off the screen while something else is printed there.
+    pub fn aside<Done>(&self, print: impl FnOnce() -> Done) -> Done {
+        if self.bar.is_hidden() {
+            print()
+        } else {
+            self.bar.suspend(print)
         }
     }
-}
 
-/// Shows a spinner while the work runs.
-pub(super) fn during<Done>(doing: &str, work: impl FnOnce() -> Done) -> Done {
-    let _spinner = Progress::spinner(doing);
-    work()
-}
-
-/// Takes the progress off the screen while something else is printed there.
-pub(super) fn aside<Done>(print: impl FnOnce() -> Done) -> Done {
-    let bar = shown().clone();
-    match bar {
-        Some(bar) => bar.suspend(print),
-        None => print(),
+    /// Takes it off the screen until there is more work to show.
+    pub fn wipe(&self) {
+        let mut since = self
+            .busy_since
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        *since = None;
+        self.bar.finish_and_clear();
+        self.bar.set_draw_target(ProgressDrawTarget::hidden());
+        self.bar.reset();
     }
 }
 
-pub(super) fn wipe() {
-    if let Some(bar) = shown().take() {
-        bar.finish_and_clear();
-    }
-}
-
-/// Notes how many bytes have been downloaded in all. Whatever progress is on the screen then shows it.
-pub(super) fn count_download(bytes: u64) {
-    DOWNLOADED_BYTES.fetch_max(bytes, Ordering::Relaxed);
-}
-
-fn downloaded() -> Option<DecimalBytes> {
-    let bytes = DOWNLOADED_BYTES.load(Ordering::Relaxed);
-    (bytes > 0).then_some(DecimalBytes(bytes))
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_spinner())
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::Status;
-use super::print::{Printer, has_no_reader, line};
-use crate::Result;
-use crate::export::json::point;
-use crate::sim::{Scenario, Simulation, Unit};
+use switchback::sim::{Scenario, Simulation, Unit};
+use switchback::{Result, Status, refuse_to_write};
 
+use super::console::Console;
+
+/// Run a scenario of vehicles that patrol, hunt and haul, and print what happens as lines of JSON
 #[derive(Args)]
 pub(super) struct Sim {
     /// The scenario: a TOML file
@@ -28,21 +28,23 @@ pub(super) struct Sim {
     #[arg(long)]
     tracks: bool,
     /// Watch it in a window, until that is closed. With --ticks, those are run first
-    #[cfg(feature = "viewer")]
+    #[cfg(any())]
     #[arg(long)]
     view: bool,
     /// Save a view of the last step as a PNG. Needs no display
-    #[cfg(feature = "viewer")]
+    #[cfg(any())]
     #[arg(long, value_name = "FILE.png", conflicts_with = "view")]
     screenshot: Option<PathBuf>,
 }
 
 impl Sim {
-    pub fn run(&self, printer: &Printer) -> Result<Status> {
+    pub fn run(&self, console: &Console) -> Result<Status> {
         let scenario = Scenario::open(&self.scenario)?;
-        printer.warn_of(scenario.terrain());
+        self.refuse_outputs(&scenario)?;
+        let terrain = scenario.terrain().clone();
+        terrain.warnings().iter().for_each(|it| console.notice(it));
         let ticks = self.ticks.unwrap_or(scenario.ticks());
-        #[cfg(feature = "viewer")]
+        #[cfg(any())]
         let ticks = if self.view {
             self.ticks.unwrap_or(0)
         } else {
@@ -53,15 +55,15 @@ impl Sim {
             None => Simulation::new(scenario),
         };
         for _ in 0..ticks {
-            if has_no_reader() && self.only_prints() {
+            if console.has_no_reader() && self.only_prints() {
                 return Ok(Status::Done);
             }
             simulation
                 .step()
                 .iter()
-                .for_each(|event| line(json!(event)));
+                .for_each(|event| console.line(json!(event)));
         }
-        #[cfg(feature = "viewer")]
+        #[cfg(any())]
         match &self.screenshot {
             Some(path) => simulation.screenshot(path)?,
             None if self.view => simulation.view()?,
@@ -74,15 +76,27 @@ impl Sim {
             .vehicles()
             .map(|vehicle| self.summary(vehicle))
             .collect();
-        line(json!({
+        terrain.late_warning().inspect(|it| console.notice(it));
+        console.line(json!({
             "status": "ok", "event": "summary", "tick": simulation.tick(), "time_s": simulation.time_s(),
             "shared_searches": simulation.shared_searches(), "vehicles": vehicles,
         }));
         Ok(Status::Done)
     }
 
+    /// A simulation may be saved over the save that it resumes.
+    fn refuse_outputs(&self, scenario: &Scenario) -> Result<()> {
+        let outputs = self.save.iter();
+        #[cfg(any())]
+        let outputs = outputs.chain(&self.screenshot);
+        refuse_to_write(
+            &Vec::from_iter(outputs.map(PathBuf::as_path)),
+            scenario.files(),
+        )
+    }
+
     fn only_prints(&self) -> bool {
-        #[cfg(feature = "viewer")]
+        #[cfg(any())]
         if self.view || self.screenshot.is_some() {
             return false;
         }
@@ -90,6 +104,7 @@ impl Sim {
     }
 
     fn summary(&self, vehicle: Unit) -> Value {
+        let point = |at: switchback::nalgebra::Point3<f64>| json!([at.x, at.y, at.z]);
         let neighbours = vehicle.neighbours().map(|all| {
             all.iter().map(|other| json!({"vehicle": other.index, "distance_m": other.distance_m, "bearing_deg": other.bearing_deg})).collect::<Value>()
         });

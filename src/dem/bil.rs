@@ -4,6 +4,7 @@ use super::bytes::Bytes;
 use super::grid::{Grid, Purpose};
 use super::header::Header;
 use super::raw::{Raw, Sample};
+use crate::message::Message;
 use crate::text::quoted;
 use crate::{Error, Result};
 
@@ -104,7 +105,7 @@ pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {
     Ok(Grid {
         transform: header.transform(height),
         nodata: header.nodata()?,
-        warnings,
+        warnings: warnings.into_iter().map(Message::from).collect(),
         ..grid
     })
 }

@@ -11,7 +11,7 @@ use std::time::SystemTime;
 #[cfg(feature = "download")]
 use super::remote::RemoteFile;
 use super::sidecar::Sidecars;
-use crate::{Error, Result};
+use crate::{Error, Result, SharedBytes};
 
 /// How much of a file tells its format.
 pub(super) const START_BYTES: u64 = 1024;
@@ -28,7 +28,7 @@ pub(super) struct Bytes {
 
 enum Store {
     File(File, Stamp),
-    Memory(&'static [u8]),
+    Memory(SharedBytes),
     Inflated(Vec<u8>),
     #[cfg(feature = "download")]
     Remote(Arc<RemoteFile>),
@@ -52,13 +52,7 @@ impl Stamp {
 
 impl Bytes {
     pub fn open(path: &Path) -> Result<Self> {
-        crate::output::refuse_as_output(path)?;
-        Self::open_unguarded(path)
-    }
-
-    /// For a file that may turn out not to be an input.
-    pub fn open_unguarded(path: &Path) -> Result<Self> {
-        let unreadable = |cause| Error::unreadable(path, &cause);
+        let unreadable = |cause| Error::unreadable(path, cause);
         // Asked first, as opening a pipe would wait for a writer.
         let metadata = path.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
@@ -78,12 +72,12 @@ impl Bytes {
         })
     }
 
-    pub fn in_memory(name: &str, bytes: &'static [u8]) -> Self {
+    pub fn in_memory(name: &Path, bytes: SharedBytes) -> Self {
         Self {
             path: name.into(),
-            len: bytes.len() as u64,
+            len: (*bytes).as_ref().len() as u64,
             store: Store::Memory(bytes),
-            sidecars: Sidecars::beside(name.as_ref()),
+            sidecars: Sidecars::none(name),
             is_for_header: false,
         }
     }
@@ -175,14 +169,16 @@ impl Bytes {
         self.read(offset, len).map_err(|cause| {
             // A download's failure, or a change to the file, is an error of this crate's already.
             let own = cause.downcast::<Error>();
-            own.unwrap_or_else(|cause| Error::unreadable(&self.path, &cause))
+            own.unwrap_or_else(|cause| Error::unreadable(&self.path, cause))
         })
     }
 
     fn read(&self, offset: u64, len: usize) -> io::Result<Cow<'static, [u8]>> {
         match &self.store {
             _ if !self.holds(offset, len as u64) => Err(ErrorKind::UnexpectedEof.into()),
-            Store::Memory(bytes) => Ok(Cow::Borrowed(&bytes[offset as usize..][..len])),
+            Store::Memory(bytes) => Ok(Cow::Owned(
+                (**bytes).as_ref()[offset as usize..][..len].to_vec(),
+            )),
             Store::Inflated(bytes) => {
                 let part = bytes
                     .get(offset as usize..offset as usize + len)
@@ -209,7 +205,7 @@ impl Bytes {
         };
         let metadata = file
             .metadata()
-            .map_err(|cause| Error::unreadable(&self.path, &cause))?;
+            .map_err(|cause| Error::unreadable(&self.path, cause))?;
         if Stamp::of(&metadata) != stamp {
             let problem = "has changed since it was opened, so its old and new cells would be mixed. Open it again once it is complete";
             return Err(Error::file(&self.path, problem));

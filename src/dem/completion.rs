@@ -7,6 +7,7 @@ use super::grid::{Grid, Stated, centre_to_corner};
 use super::names::extension;
 use super::sidecar::Sidecars;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::number;
 use crate::terrain::Crs;
 
@@ -50,8 +51,10 @@ fn world_file(path: &Path, text: &str) -> Result<[f64; 6]> {
         |word: &str| number::plain(word.trim_end_matches(',')).filter(|value| value.is_finite());
     let numbers: Option<Vec<f64>> = text.split_whitespace().take(6).map(number).collect();
     let Some(&[x_per_column, y_per_column, x_per_row, y_per_row, x, y]) = numbers.as_deref() else {
-        let problem =
-            "is not a world file of six numbers, one a line. Mend it, or give --cell-size";
+        let problem = message!(
+            "is not a world file of six numbers, one a line. Mend it, or give {}",
+            Setting::CellSize
+        );
         return Err(Error::file(path, problem));
     };
     Ok(centre_to_corner([

@@ -7,7 +7,7 @@ use super::grid::{Grid, Purpose, Stated, Unread};
 use super::names::{extension, is_raster_extension, name};
 use super::{archive, format, tiling, xyz};
 use crate::error::{Error, Result};
-use crate::output;
+use crate::message::{Message, message};
 use crate::terrain::MapPoint;
 
 /// Rasters and headers that only describe other files.
@@ -17,11 +17,10 @@ const WHITE_OF_8_BITS: f64 = 255.0;
 
 /// `nodata` is a stored value that the user says means no data.
 pub(super) fn read(folder: &Path, purpose: Purpose, nodata: Option<f64>) -> Result<Grid> {
-    output::refuse_among_tiles(folder)?;
     let listing = folder
         .read_dir()
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::unreadable(folder, &cause))?;
+    let mut paths: Vec<PathBuf> = listing.map_err(|cause| Error::unreadable(folder, cause))?;
     paths.sort();
     let unpacked_names: Vec<String> = paths.iter().map(|path| name(path).to_lowercase()).collect();
     let mut grids = Vec::new();
@@ -42,7 +41,7 @@ pub(super) fn read(folder: &Path, purpose: Purpose, nodata: Option<f64>) -> Resu
         for warning in &grid.warnings {
             if !told.contains(&warning) {
                 told.push(warning);
-                warnings.push(format!("{}: {warning}", name(&grid.path)));
+                warnings.push(message!("{}: {}", name(&grid.path), warning));
             }
         }
     }
@@ -65,14 +64,14 @@ fn header(
     path: &Path,
     purpose: Purpose,
     names: &[String],
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> Result<Option<Grid>> {
     let own_extension = extension(path);
     let is_other = !path.is_file() && (path.is_dir() || !is_raster_extension(&own_extension));
     if is_other || name(path).starts_with('.') || SIDECARS.contains(&own_extension.as_str()) {
         return Ok(None);
     }
-    let bytes = Bytes::open_unguarded(path)?.for_header();
+    let bytes = Bytes::open(path)?.for_header();
     let is_archive = matches!(&*own_extension, "zip" | "gz");
     if is_archive && !matches!(*bytes.start()?, [0x1F, 0x8B, ..] | [b'P', b'K', ..]) {
         return Err(bytes.damaged("it is not an archive"));
@@ -100,13 +99,12 @@ fn header(
     };
     match format::read_unpacked(bytes, purpose) {
         Ok(grid) if !is_doubtful || matches!(grid.transform, Stated::Known(_)) => {
-            output::refuse_as_output(path)?;
             let source = Box::new(Unread);
             Ok(Some(Grid { source, ..grid }))
         }
         Err(error) if !is_doubtful => Err(error),
         _ => {
-            warnings.push(format!(
+            warnings.push(message!(
                 "{} is passed over, as it is not a grid with a georeference",
                 name(path)
             ));

@@ -5,6 +5,7 @@ use super::grid::{Grid, Purpose};
 use super::{archive, ascii, bil, completion, dted, geotiff, heightmap, hgt, usgs, xyz};
 use crate::error::{Error, Result};
 use crate::foreign::{self, Holds};
+use crate::message::{Message, Setting, message};
 
 struct Format {
     name: &'static str,
@@ -72,8 +73,13 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
     let no_dem = || {
         Error::file(
             &path,
-            "holds no file named as a raster. If it has one, unpack it and give that. \
-             A KMZ or a zipped shapefile holds shapes, which go to --avoid, --keep-within or --roads",
+            message!(
+                "holds no file named as a raster. If it has one, unpack it and give that. \
+             A KMZ or a zipped shapefile holds shapes, which go to {}, {} or {}",
+                Setting::Avoid,
+                Setting::KeepWithin,
+                Setting::Roads
+            ),
         )
     };
     let bytes = archive::unpacked(bytes)?.ok_or_else(no_dem)?;
@@ -135,7 +141,7 @@ pub(super) fn has_signature(start: &[u8]) -> bool {
 }
 
 /// What is wrong with a file that is plainly something else, or a download that failed.
-fn not_a_raster(start: &[u8], extension: &str) -> Option<String> {
+fn not_a_raster(start: &[u8], extension: &str) -> Option<Message> {
     // Bare numbers can start with any bytes, and the signature of a binary format may be among them by chance.
     let is_bare = FORMATS
         .iter()
@@ -158,5 +164,5 @@ fn not_a_raster(start: &[u8], extension: &str) -> Option<String> {
         }
         _ => return None,
     };
-    Some(problem.to_owned())
+    Some(problem.into())
 }

@@ -8,6 +8,7 @@ use super::bytes::Bytes;
 use super::geotiff;
 use super::grid::{Grid, Purpose, Stated, Unread};
 use super::options::named_unit_m;
+use crate::message::{Setting, message};
 use crate::text::quoted;
 use crate::{Crs, Error, Result, Source, Window};
 use crate::{number, xml};
@@ -15,14 +16,18 @@ use crate::{number, xml};
 pub(super) fn unusable_crs(path: &Path) -> Error {
     Error::ambiguous(
         path,
-        "--crs",
-        "does not hold a CRS that can be used. Give --crs",
+        Setting::Crs,
+        message!(
+            "does not hold a CRS that can be used. Give {}",
+            Setting::Crs
+        ),
     )
 }
 
 pub(super) fn apply_metadata(grid: &mut Grid, path: &Path, text: &str) -> Result<()> {
-    let document = xml::parse(text)
-        .map_err(|problem| Error::file(path, format!("is damaged: it {problem}, or delete it")))?;
+    let document = xml::parse(text).map_err(|problem| {
+        Error::file(path, message!("is damaged: it {}, or delete it", problem))
+    })?;
     let root = document.root_element();
     let is_first_band = |node: &Node| {
         node.has_tag_name("PAMRasterBand") && node.attribute("band").is_none_or(|band| band == "1")

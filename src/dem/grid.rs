@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::options::Encoding;
+use crate::message::{Message, Setting, message};
 use crate::terrain::Vertical;
 use crate::{Crs, Error, Frame, Result, Source, Window};
 
@@ -65,7 +66,7 @@ pub(super) struct Grid {
     pub has_palette: bool,
     /// Its cells must be downloaded, so none is read just to look at it.
     pub is_remote: bool,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
 }
 
 /// How a file's stored values become metres. Tiles of one raster must agree on it.
@@ -136,15 +137,18 @@ impl Grid {
     pub fn colour_error(path: &Path) -> Error {
         Error::ambiguous(
             path,
-            "--encoding",
-            "is a colour picture, not a grid of values. Use the DEM itself or a grey image, \
-             or give --encoding terrarium or terrain-rgb if its colours hold heights",
+            Setting::Encoding,
+            message!(
+                "is a colour picture, not a grid of values. Use the DEM itself or a grey image, \
+             or give {} terrarium or terrain-rgb if its colours hold heights",
+                Setting::Encoding
+            ),
         )
     }
 
     pub fn not_encoded_error(path: &Path) -> Error {
         Error::setting(
-            "--encoding",
+            Setting::Encoding,
             format!(
                 "is for 8-bit colour images, and {} is not one; drop it",
                 path.display()

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::grid::{Grid, Stated};
 use super::options::{DemOptions, HeightDatum};
+use crate::message::{Message, Setting, message};
 use crate::terrain::{AboveGeoid, GridPoint, LateWarning, UnmarkedZeros, Vertical};
 use crate::{Crs, Error, Frame, Result, Terrain};
 
@@ -20,8 +21,11 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     let vertical = vertical(&grid, options, &frame)?;
     if vertical == Vertical::Depth && options.z_range_m.is_none() {
         (scale_m, offset_m) = (-scale_m, -offset_m);
-        let words = "its CRS says that its values are depths, so a value of 10 is read as 10 below sea level. \
-                     Give --heights sea if they are heights";
+        let words = message!(
+            "its CRS says that its values are depths, so a value of 10 is read as 10 below sea level. \
+                     Give {} if they are heights",
+            Setting::Heights.at("sea")
+        );
         warnings.push(words.to_owned());
     }
     let mut late = LateWarning::default();
@@ -39,7 +43,7 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
     let nodata = options.nodata.as_slice();
     let (mut terrain, stored) = if vertical == Vertical::Ellipsoid {
         let words = "its heights are above the ellipsoid, and are brought to sea level with the EGM96 geoid";
-        warnings.push(words.to_owned());
+        warnings.push(words.into());
         let source = Arc::new(grid.into_source(scale_m, offset_m, nodata, f32::NAN));
         let above_sea = AboveGeoid::new(source.clone(), &frame, void_m);
         let stored = Terrain::from_shared_source(frame.clone(), source);
@@ -62,29 +66,35 @@ pub(super) fn terrain(mut grid: Grid, options: &DemOptions) -> Result<Terrain> {
             highest > HIGHEST_GROUND_M || lowest < DEEPEST_GROUND_M
         };
         if let Some((lowest, highest)) = terrain.statistics()?.range.filter(is_wild) {
-            warnings.push(format!(
-                "its heights run from {lowest} to {highest} m. Check --encoding, or give --nodata"
+            warnings.push(message!(
+                "its heights run from {lowest} to {highest} m. Check {}, or give {}",
+                Setting::Encoding,
+                Setting::Nodata
             ));
         }
     }
     if is_guess {
-        let fix = "Give --z-range LOW,HIGH, the heights of black and white";
+        let fix = message!(
+            "Give {} LOW,HIGH, the heights of black and white",
+            Setting::ZRange
+        );
         if let Some((_, highest)) = terrain
             .statistics()?
             .range
             .filter(|range| range.1 > HIGHEST_GROUND_M)
         {
-            let problem = format!("its values reach {highest}, too high to be metres. {fix}");
-            return Err(Error::ambiguous(&path, "--z-range", problem));
+            let problem = message!("its values reach {highest}, too high to be metres. {}", fix);
+            return Err(Error::ambiguous(&path, Setting::ZRange, problem));
         }
-        warnings.push(format!(
-            "its values are taken as metres. {fix}, if they are not"
+        warnings.push(message!(
+            "its values are taken as metres. {}, if they are not",
+            fix
         ));
     }
     Ok(terrain.with_warnings(
         warnings
             .iter()
-            .map(|warning| format!("{}: {warning}", path.display()))
+            .map(|warning| message!("{}: {}", path.display(), warning))
             .collect(),
     ))
 }
@@ -101,32 +111,42 @@ fn vertical(grid: &Grid, options: &DemOptions, frame: &Frame) -> Result<Vertical
     };
     let corner = frame.to_map(GridPoint::new(0.0, 0.0));
     let problem = match vertical {
-        Vertical::Ellipsoid if frame.to_lat_lon(corner).is_none() => {
+        Vertical::Ellipsoid if frame.to_lat_lon(corner).is_none() => message!(
             "has heights above the ellipsoid, and no known CRS by which to find sea level. \
-             Give --crs, or --heights sea to use them as they are"
-                .to_owned()
-        }
-        Vertical::Unknown(code) => format!(
-            "has heights in EPSG:{code}, which is not known. Give --heights sea or --heights ellipsoid to say what they are measured from"
+             Give {}, or {} to use them as they are",
+            Setting::Crs,
+            Setting::Heights.at("sea")
+        )
+        .to_owned(),
+        Vertical::Unknown(code) => message!(
+            "has heights in EPSG:{code}, which is not known. Give {} sea or {} ellipsoid to say what they are measured from",
+            Setting::Heights,
+            Setting::Heights
         ),
         _ => return Ok(vertical),
     };
-    Err(Error::ambiguous(&grid.path, "--heights", problem))
+    Err(Error::ambiguous(&grid.path, Setting::Heights, problem))
 }
 
-fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Result<Frame> {
+fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<Message>) -> Result<Frame> {
     if let Some(cell_m) = options.cell_size_m {
         if matches!(grid.transform, Stated::Known(_)) {
             warnings.push(
-                "--cell-size replaces its georeference; drop the flag to use the file's own"
-                    .to_owned(),
+                message!(
+                    "{} replaces its georeference; drop the flag to use the file's own",
+                    Setting::CellSize
+                )
+                .to_owned(),
             );
         }
         return Frame::local(grid.width, grid.height, cell_m);
     }
     let Some(transform) = grid.transform.get()? else {
-        let problem = "does not say how large its cells are. Give --cell-size in metres, or put a world file beside it";
-        return Err(Error::ambiguous(&grid.path, "--cell-size", problem));
+        let problem = message!(
+            "does not say how large its cells are. Give {} in metres, or put a world file beside it",
+            Setting::CellSize
+        );
+        return Err(Error::ambiguous(&grid.path, Setting::CellSize, problem));
     };
     let crs = options
         .crs
@@ -135,25 +155,23 @@ fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<String>) -> Resul
     if looks_like_degrees(grid, transform) {
         match &crs {
             None => {
-                let problem = "has no CRS, and its coordinates look like degrees. Give --crs EPSG:4326 if they are \
-                               WGS84 longitude and latitude, or --cell-size if they are metres";
-                return Err(Error::ambiguous(&grid.path, "--crs", problem));
+                let problem = message!("has no CRS, and its coordinates look like degrees. Give {} if they are \
+                               WGS84 longitude and latitude, or {} if they are metres", Setting::Crs.at("EPSG:4326"), Setting::CellSize);
+                return Err(Error::ambiguous(&grid.path, Setting::Crs, problem));
             }
-            Some(crs) if !crs.is_geographic() => warnings.push(format!(
-                "its coordinates look like degrees, but those of {} are not. Give --crs if that is wrong",
-                crs.name()
-            )),
+            Some(crs) if !crs.is_geographic() => warnings.push(message!("its coordinates look like degrees, but those of {} are not. Give {} if that is wrong", crs.name(), Setting::Crs)),
             Some(_) => {}
         }
     }
     let frame =
         Frame::new(grid.width, grid.height, transform, crs).map_err(|error| match error {
             Error::Setting { setting, problem } => {
-                Error::file(&grid.path, format!("{problem} with {setting}"))
+                Error::file(&grid.path, message!("{} with {}", problem, setting))
             }
             other => other,
         })?;
-    warnings.extend(frame.crs().and_then(Crs::doubt));
+    let doubt = frame.crs().and_then(Crs::doubt);
+    warnings.extend(doubt.map(|doubt| message!("{doubt}. Give {} if you know it", Setting::Crs)));
     Ok(frame)
 }
 
@@ -186,7 +204,7 @@ fn to_metres(grid: &Grid, options: &DemOptions, crs: Option<&Crs>) -> Result<(f6
         };
         let white = grid
             .white
-            .ok_or_else(|| Error::setting("--z-range", problem()))?;
+            .ok_or_else(|| Error::setting(Setting::ZRange, problem()))?;
         return Ok(((high_m - low_m) / white, low_m));
     }
     let own_crs = grid.crs.get().ok().flatten();
@@ -205,12 +223,13 @@ fn to_metres(grid: &Grid, options: &DemOptions, crs: Option<&Crs>) -> Result<(f6
     ) {
         (Some(unit_m), _) => unit_m,
         (None, Some(crs)) if crs.unit_m().is_some_and(|unit_m| unit_m != 1.0) => {
-            let problem = format!(
+            let problem = message!(
                 "its CRS ({}) is not in metres, and it does not say whether its heights are in feet or metres. \
-                 Give --z-unit m, ft or us-ft",
-                crs.name()
+                 Give {} m, ft or us-ft",
+                crs.name(),
+                Setting::ZUnit
             );
-            return Err(Error::ambiguous(&grid.path, "--z-unit", problem));
+            return Err(Error::ambiguous(&grid.path, Setting::ZUnit, problem));
         }
         (None, _) => 1.0,
     };

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use nalgebra::{Point2, Vector2};
 
 use super::grid::{Grid, Unread};
+use crate::message::{Setting, message};
 use crate::terrain::Raster;
 use crate::{Error, Frame, Layer, Result, Source, Terrain, Window};
 
@@ -22,10 +23,12 @@ pub(super) enum Meaning {
 
 pub(super) fn layer(grid: Grid, terrain: &Terrain, meaning: Meaning) -> Result<Layer> {
     let warning = (meaning == Meaning::Factors && grid.has_palette).then(|| {
-        format!(
+        message!(
             "{}: it has a palette, so its values look like classes and not like cost factors. \
-             For land cover, give --land-cover and --classes",
-            grid.path.display()
+             For land cover, give {} and {}",
+            grid.path.display(),
+            Setting::LandCover,
+            Setting::Classes
         )
     });
     Ok(aligned(grid, terrain, meaning)?.with_warnings(Vec::from_iter(warning)))
@@ -128,7 +131,7 @@ pub(super) fn own_frame(grid: &Grid, dem: &Frame) -> Result<Frame> {
     };
     let crs = grid.crs.get()?.or_else(|| dem.crs().cloned());
     Frame::new(grid.width, grid.height, transform, crs)
-        .map_err(|error| Error::file(&grid.path, error))
+        .map_err(|error| Error::file(&grid.path, error.message()))
 }
 
 /// From the cells of one frame to those of another.

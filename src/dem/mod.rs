@@ -1,6 +1,7 @@
 //! Files to terrain. Each format's reader describes its file as a [`Grid`], and `ground` or `layer` interprets that.
 
 mod archive;
+mod array;
 mod ascii;
 mod bil;
 mod bytes;
@@ -16,8 +17,6 @@ mod header;
 mod heightmap;
 mod hgt;
 mod imagery;
-#[cfg(feature = "cli")]
-pub(crate) mod in_memory;
 mod layer;
 mod mosaic;
 mod names;
@@ -33,18 +32,21 @@ mod usgs;
 mod vrt;
 mod xyz;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use self::bytes::Bytes;
 use self::grid::{Grid, Purpose};
 pub use self::options::{DemOptions, Encoding, HeightDatum, HeightUnit};
-#[cfg(feature = "cli")]
-pub(crate) use self::remote::is_url;
 #[cfg(all(fuzzing, feature = "download"))]
 pub use self::remote::parses_as_server_text;
 #[cfg(feature = "download")]
 pub use self::remote::{Area, COPERNICUS_CREDIT, Downloads};
-use crate::{Layer, Result, Terrain};
+use crate::{InputFile, Layer, Result, Terrain};
+
+/// The extensions of the files that may describe a raster or a shapefile from beside it.
+const SIDECARS: [&str; 12] = [
+    "prj", "hdr", "tfw", "tifw", "pgw", "pngw", "wld", "blw", "jgw", "dbf", "shx", "cpg",
+];
 
 impl Terrain {
     /// Opens a DEM, or a folder of tiles as one: GeoTIFF, SRTM `.hgt`, USGS `.dem`, DTED, ESRI ASCII, BIL, FLT, XYZ
@@ -59,39 +61,30 @@ impl Terrain {
     ///
     /// A file that can be read in more than one way is an [`Error::Ambiguous`](crate::Error::Ambiguous), for
     /// [`Terrain::open_with`] to settle.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl Into<InputFile>) -> Result<Self> {
         Self::open_with(path, &DemOptions::default())
     }
 
     /// Opens a DEM with settings that add to or replace what its file says.
-    pub fn open_with(path: impl AsRef<Path>, options: &DemOptions) -> Result<Self> {
+    pub fn open_with(path: impl Into<InputFile>, options: &DemOptions) -> Result<Self> {
         options.check()?;
         ground::terrain(
             read(
-                path.as_ref(),
+                &path.into(),
                 options.encoding.map_or(Purpose::Heights, Purpose::Colours),
                 options.nodata,
             )?,
             options,
         )
     }
-
-    /// Opens a GeoTIFF that is part of the program, as from `include_bytes!`.
-    pub fn from_geotiff_bytes(bytes: &'static [u8]) -> Result<Self> {
-        let grid = geotiff::read(
-            Bytes::in_memory("the embedded GeoTIFF", bytes),
-            Purpose::Heights,
-        )?;
-        ground::terrain(grid, &DemOptions::default())
-    }
 }
 
 impl Layer {
     /// Opens a mask of blocked cells, on any grid and CRS. A cell of the terrain is blocked if any part of it is.
     /// Ground that the file does not cover is open.
-    pub fn open_mask(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
+    pub fn open_mask(path: impl Into<InputFile>, terrain: &Terrain) -> Result<Self> {
         layer::layer(
-            read(path.as_ref(), Purpose::Layer, None)?,
+            read(&path.into(), Purpose::Layer, None)?,
             terrain,
             layer::Meaning::Mask,
         )
@@ -99,9 +92,9 @@ impl Layer {
 
     /// Opens a raster of cost factors, on any grid and CRS. A cell of the terrain takes their mean over its square.
     /// Ground that the file does not cover has no data, which blocks it.
-    pub fn open_factors(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
+    pub fn open_factors(path: impl Into<InputFile>, terrain: &Terrain) -> Result<Self> {
         layer::layer(
-            read(path.as_ref(), Purpose::Layer, None)?,
+            read(&path.into(), Purpose::Layer, None)?,
             terrain,
             layer::Meaning::Factors,
         )
@@ -111,7 +104,7 @@ impl Layer {
 /// Opens a raster of classes as factors: `factor` is applied to each stored value, and then as for
 /// [`Layer::open_factors`]. A cell that any negative factor touches takes the least of them.
 pub(crate) fn open_classes(
-    path: &Path,
+    path: &InputFile,
     terrain: &Terrain,
     factor: impl Fn(f32) -> f32 + Send + Sync + 'static,
 ) -> Result<Layer> {
@@ -119,16 +112,23 @@ pub(crate) fn open_classes(
     layer::layer(grid, terrain, layer::Meaning::Factors)
 }
 
+/// Every path that opening this one may read: itself, the files that a VRT names, and the sidecars of each.
+pub(crate) fn files_of(path: &Path) -> Vec<PathBuf> {
+    let mut files = vrt::sources(path);
+    files.push(path.to_owned());
+    let beside = |file: &PathBuf| SIDECARS.map(|extension| file.with_extension(extension));
+    let sidecars = Vec::from_iter(files.iter().flat_map(beside));
+    [files, sidecars].concat()
+}
+
 /// `nodata` is a stored value that means no data. Where tiles are resampled, it must be taken out before that.
-fn read(path: &Path, purpose: Purpose, nodata: Option<f64>) -> Result<Grid> {
-    #[cfg(feature = "cli")]
-    if let Some(grid) = in_memory::read(path) {
-        return grid;
-    }
-    if path.is_dir() {
-        return folder::read(path, purpose, nodata);
-    }
-    let bytes = Bytes::open(path)?;
+fn read(file: &InputFile, purpose: Purpose, nodata: Option<f64>) -> Result<Grid> {
+    let bytes = match file {
+        InputFile::Array(array) => return array::read(array),
+        InputFile::Path(path) if path.is_dir() => return folder::read(path, purpose, nodata),
+        InputFile::Path(path) => Bytes::open(path)?,
+        InputFile::Bytes { name, bytes } => Bytes::in_memory(name, bytes.clone()),
+    };
     if vrt::is_vrt(&bytes.start()?) {
         vrt::read(&bytes, purpose, nodata)
     } else {

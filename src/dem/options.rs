@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::str::FromStr;
 
+use crate::message::{Setting, message};
 use crate::text::quoted;
 use crate::{Crs, Error, Result};
 
@@ -38,11 +39,12 @@ pub(super) fn named_unit_m(path: &Path, name: &str) -> Option<Result<f64>> {
         "cm" | "centimetre" | "centimeter" => Ok(0.01),
         "mm" | "millimetre" | "millimeter" => Ok(0.001),
         _ => name.parse().map(HeightUnit::length_m).map_err(|_| {
-            let problem = format!(
-                "gives its heights in the unknown unit {}. Give --z-unit m, ft or us-ft",
-                quoted(name)
+            let problem = message!(
+                "gives its heights in the unknown unit {}. Give {} m, ft or us-ft",
+                quoted(name),
+                Setting::ZUnit
             );
-            Error::ambiguous(path, "--z-unit", problem)
+            Error::ambiguous(path, Setting::ZUnit, problem)
         }),
     })
 }
@@ -60,7 +62,7 @@ impl FromStr for HeightUnit {
             "ft" | "foot" | "feet" | "internationalfoot" => Ok(Self::Foot),
             "usft" | "ftus" | "footus" | "ussurveyfoot" | "ussurveyfeet" => Ok(Self::UsSurveyFoot),
             _ => Err(Error::setting(
-                "--z-unit",
+                Setting::ZUnit,
                 format!("{text:?} is not a unit of height; write m, ft or us-ft"),
             )),
         }
@@ -85,7 +87,7 @@ impl FromStr for HeightDatum {
             "sea" => Ok(Self::Sea),
             "ellipsoid" => Ok(Self::Ellipsoid),
             _ => Err(Error::setting(
-                "--heights",
+                Setting::Heights,
                 format!("{text:?} is not known; write sea or ellipsoid"),
             )),
         }
@@ -120,7 +122,7 @@ impl FromStr for Encoding {
             "terrarium" => Ok(Self::Terrarium),
             "terrainrgb" | "mapbox" => Ok(Self::TerrainRgb),
             _ => Err(Error::setting(
-                "--encoding",
+                Setting::Encoding,
                 format!("{text:?} is not known; write terrarium or terrain-rgb"),
             )),
         }
@@ -217,18 +219,6 @@ impl DemOptions {
         }
     }
 
-    /// [`DemOptions::nodata`] for a number, or [`DemOptions::zeros_are_ground`] for `none`.
-    pub fn nodata_from_text(self, text: &str) -> Result<Self> {
-        if text.trim().eq_ignore_ascii_case("none") {
-            return Ok(self.zeros_are_ground());
-        }
-        let value = text.trim().parse().map_err(|_| {
-            let fix = "give the stored value that means no data, such as -9999, or none";
-            Error::setting("--nodata", format!("{text:?} is not a number; {fix}"))
-        })?;
-        Ok(self.nodata(value))
-    }
-
     /// The height of cells with no data, such as 0 for the sea. Without it they are closed.
     pub fn void_height_m(self, height_m: f64) -> Self {
         Self {
@@ -244,14 +234,17 @@ impl DemOptions {
             .filter(|size_m| !(1e-5..=1e6).contains(size_m))
         {
             return Err(Error::setting(
-                "--cell-size",
+                Setting::CellSize,
                 format!("is {size_m}; give metres from 0.00001 to 1000000"),
             ));
         }
         if self.cell_size_m.is_some() && self.crs.is_some() {
             return Err(Error::setting(
-                "--cell-size",
-                "gives the DEM no place on a map, so --crs cannot apply; drop one",
+                Setting::CellSize,
+                message!(
+                    "gives the DEM no place on a map, so {} cannot apply; drop one",
+                    Setting::Crs
+                ),
             ));
         }
         if let Some((low, high)) = self
@@ -259,14 +252,17 @@ impl DemOptions {
             .filter(|&(low, high)| !(is_height(low) && is_height(high) && low < high))
         {
             return Err(Error::setting(
-                "--z-range",
+                Setting::ZRange,
                 format!("is {low},{high}; give LOW,HIGH in metres, the lower first"),
             ));
         }
         if self.z_range_m.is_some() && self.z_unit.is_some_and(|unit| unit != HeightUnit::Metre) {
             return Err(Error::setting(
-                "--z-unit",
-                "cannot apply with --z-range, which is in metres; drop one",
+                Setting::ZUnit,
+                message!(
+                    "cannot apply with {}, which is in metres; drop one",
+                    Setting::ZRange
+                ),
             ));
         }
         if self.encoding.is_some()
@@ -274,13 +270,17 @@ impl DemOptions {
                 || self.z_unit.is_some_and(|unit| unit != HeightUnit::Metre))
         {
             return Err(Error::setting(
-                "--encoding",
-                "gives metres, so --z-range and --z-unit cannot apply; drop one",
+                Setting::Encoding,
+                message!(
+                    "gives metres, so {} and {} cannot apply; drop one",
+                    Setting::ZRange,
+                    Setting::ZUnit
+                ),
             ));
         }
         if let Some(height_m) = self.void_height_m.filter(|&height_m| !is_height(height_m)) {
             return Err(Error::setting(
-                "--void-height",
+                Setting::VoidHeight,
                 format!("is {height_m}; give a height in metres, as 0"),
             ));
         }

@@ -14,6 +14,7 @@ pub(super) struct Sidecars {
     raster: PathBuf,
     /// Names in lower case, and content.
     packed: Vec<(String, Vec<u8>)>,
+    is_on_disk: bool,
 }
 
 impl Sidecars {
@@ -25,6 +26,15 @@ impl Sidecars {
         Self {
             raster: raster.to_owned(),
             packed,
+            is_on_disk: true,
+        }
+    }
+
+    /// For bytes in memory, whose name is no path.
+    pub fn none(name: &Path) -> Self {
+        Self {
+            is_on_disk: false,
+            ..Self::beside(name)
         }
     }
 
@@ -42,14 +52,13 @@ impl Sidecars {
                 return Ok(Some((path, decode(content))));
             }
         }
-        let Some(path) = self.on_disk(extensions) else {
+        let Some(path) = self.on_disk(extensions).filter(|_| self.is_on_disk) else {
             return Ok(None);
         };
-        crate::output::refuse_as_output(&path)?;
         let mut bytes = Vec::new();
         let read = std::fs::File::open(&path)
             .and_then(|file| file.take(MOST_SIDECAR_BYTES).read_to_end(&mut bytes));
-        read.map_err(|cause| Error::unreadable(&path, &cause))?;
+        read.map_err(|cause| Error::unreadable(&path, cause))?;
         Ok(Some((path, decode(&bytes))))
     }
 

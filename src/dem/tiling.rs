@@ -12,6 +12,7 @@ use super::mosaic::{Content, Mosaic, Tile, TileFile};
 use super::names::name;
 use super::resample::{Axis, Sampling};
 use crate::error::{Error, Result};
+use crate::message::Message;
 use crate::terrain::Window;
 
 /// How far off a common grid a tile's corner may lie, as coordinates are rounded.
@@ -24,7 +25,7 @@ pub(super) struct Laid {
     pub mosaic: Mosaic,
     pub size: [usize; 2],
     pub transform: [f64; 6],
-    pub warning: Option<String>,
+    pub warning: Option<Message>,
 }
 
 /// A tile's outer corners, in the cells of the finest tile.
@@ -139,7 +140,7 @@ pub(super) fn lay_out(
         transform: [
             corner.x, steps.m11, steps.m12, corner.y, steps.m21, steps.m22,
         ],
-        warning,
+        warning: warning.map(Message::from),
     })
 }
 

@@ -3,6 +3,7 @@
 use super::grid::{Grid, Unread};
 use super::options::DemOptions;
 use crate::error::Result;
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::terrain::{LateWarning, Source, Window};
 
 const USUAL_MARKS: [f32; 8] = [
@@ -28,7 +29,7 @@ impl Tags {
         self.0.into_iter().flatten().any(|tag| tag as f32 == value)
     }
 
-    fn unmarked_warning(self, values: &[f32]) -> Option<String> {
+    fn unmarked_warning(self, values: &[f32]) -> Option<Message> {
         let is_odd = |value: f32| (value <= PLAIN_VALUES[0]) | (value >= PLAIN_VALUES[1]);
         // This pass has no branch, so that ordinary ground costs next to nothing.
         if !values.iter().fold(false, |any, &value| any | is_odd(value)) {
@@ -40,8 +41,9 @@ impl Tags {
         let is_unmarked =
             |mark: &f32| !self.has(*mark) && values.contains(mark) && stands_apart(*mark);
         let mark = USUAL_MARKS.into_iter().find(is_unmarked)?;
-        Some(format!(
-            "it holds {mark}, which looks like no data but is read as a height. Give --nodata {mark} if it is"
+        Some(message!(
+            "it holds {mark}, which looks like no data but is read as a height. Give {} if it is",
+            Setting::Nodata.at(mark)
         ))
     }
 }
@@ -50,7 +52,7 @@ impl Tags {
 pub(super) fn inspect(
     grid: &mut Grid,
     options: &DemOptions,
-    warnings: &mut Vec<String>,
+    warnings: &mut Vec<Message>,
 ) -> LateWarning {
     let tags = Tags([grid.nodata, options.nodata]);
     let late = LateWarning::default();
@@ -60,7 +62,7 @@ pub(super) fn inspect(
             return late;
         }
         Some(Doubt::Collar) if !options.zeros_are_ground => warnings.push(
-            "it has a collar of zeros, which is read as ground at sea level. Give --nodata 0 if that is no data"
+            message!("it has a collar of zeros, which is read as ground at sea level. Give {} if that is no data", Setting::Nodata.at(0))
                 .to_owned(),
         ),
         Some(Doubt::Collar) | None => {}
@@ -88,7 +90,7 @@ impl Source for Watched {
             && let Some(warning) = self.tags.unmarked_warning(values)
         {
             self.late
-                .get_or_init(|| format!("{}: {warning}", self.file));
+                .get_or_init(|| Notice::warning(NoticeKind::Raster, warning).about(&self.file));
         }
         Ok(())
     }
@@ -99,7 +101,7 @@ impl Source for Watched {
 }
 
 enum Doubt {
-    Mark(String),
+    Mark(Message),
     Collar,
 }
 

@@ -3,6 +3,7 @@
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose, Stated, Unread, centre_to_corner};
 use super::options::HeightUnit;
+use crate::message::{Setting, message};
 use crate::terrain::Stored;
 use crate::{Crs, Error, Result};
 
@@ -104,18 +105,18 @@ pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {
         Error::ambiguous(
             path,
             flag,
-            format!("its {what} is not one that can be read. Give {flag}"),
+            message!("its {what} is not one that can be read. Give {}", flag),
         )
     };
     let height_unit_m = match need(534, 6)? {
         1.0 => Ok(HeightUnit::Foot.length_m()),
         2.0 => Ok(1.0),
-        _ => Err(unknown("--z-unit", "unit of height")),
+        _ => Err(unknown(Setting::ZUnit, "unit of height")),
     };
     Ok(Grid {
         transform: Stated::Known(transform),
         crs: crs(&header, ground_unit)
-            .ok_or_else(|| unknown("--crs", "CRS"))
+            .ok_or_else(|| unknown(Setting::Crs, "CRS"))
             .into(),
         height_unit_m: height_unit_m.into(),
         ..grid

@@ -13,7 +13,7 @@ use super::resample::{Axis, Sampling};
 use super::{format, gdal_sidecar};
 use crate::error::{Error, Result};
 use crate::terrain::Window;
-use crate::{number, output, xml};
+use crate::{number, xml};
 
 /// A window is read whole before it is resampled, so a source may be at most this many times finer than the VRT.
 const MOST_SHRINK: f64 = 8.0;
@@ -33,6 +33,26 @@ const PLAIN_PARTS: [&str; 10] = [
 
 /// The `SourceBand` that stands for the mask of a file's first band.
 const FIRST_MASK: &str = "mask,1";
+
+fn source_path(vrt: &Path, element: Node) -> PathBuf {
+    let is_relative = element.attribute("relativeToVRT") == Some("1");
+    let folder = vrt.parent().filter(|_| is_relative);
+    folder.unwrap_or(Path::new("")).join(xml::text(element))
+}
+
+/// The files that a VRT names. Any other file has none, and what is wrong with a VRT is said when it is read.
+pub(super) fn sources(path: &Path) -> Vec<PathBuf> {
+    let start = Bytes::open(path).and_then(|bytes| bytes.start());
+    let text = start
+        .is_ok_and(|start| is_vrt(&start))
+        .then(|| crate::text::read_text(path));
+    let text = text.and_then(Result::ok).unwrap_or_default();
+    let Ok(document) = xml::parse(&text) else {
+        return Vec::new();
+    };
+    let names = xml::all(document.root_element(), "SourceFilename");
+    names.map(|element| source_path(path, element)).collect()
+}
 
 pub(super) fn is_vrt(start: &[u8]) -> bool {
     crate::text::decode(start).contains("<VRTDataset")
@@ -82,9 +102,8 @@ pub(super) fn read(bytes: &Bytes, purpose: Purpose, nodata: Option<f64>) -> Resu
         }
     }
     if purpose != Purpose::Layer && tiles.iter().any(|tile| !tile.sampling.is_aligned()) {
-        grid.warnings.push(
-            "some of its files are on other grids, and are interpolated onto its own".to_owned(),
-        );
+        grid.warnings
+            .push("some of its files are on other grids, and are interpolated onto its own".into());
     }
     grid.source = Box::new(Mosaic::new(tiles, purpose));
     for element in [band, root]
@@ -192,19 +211,13 @@ impl Vrt<'_> {
         {
             return Err(self.unsupported(&format!("{name}, which is not a plain raster file")));
         }
-        let is_relative = element.attribute("relativeToVRT") == Some("1");
-        let folder = self
-            .path
-            .parent()
-            .filter(|_| is_relative)
-            .unwrap_or(Path::new(""));
-        let path = folder.join(&name);
+        let path = source_path(self.path, element);
         if !path.is_file() {
             let problem =
                 format!("names {name}, which is missing. Put it there, or make the VRT again");
             return Err(Error::file(self.path, problem));
         }
-        output::refuse_as_output(&path).map(|()| path)
+        Ok(path)
     }
 
     fn header(&self, path: &Path) -> Result<Grid> {

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use nalgebra::Point3;
 
+use crate::message::{Message, Notice, NoticeKind};
 use crate::route::{Route, wgs84};
 use crate::terrain::{Crs, EARTH_GRAVITY_M_S2, LatLon, MapPoint};
 
@@ -19,7 +20,7 @@ const UTM_ZONES: f64 = 60.0;
 const MOST_SCALE_ERROR: f64 = 0.002;
 
 /// A drawing has one unit for all three axes, so heights are given in that of its coordinates.
-pub(super) fn write(route: &Route, notes: &mut Vec<String>) -> Result<String, String> {
+pub(super) fn write(route: &Route, notes: &mut Vec<Notice>) -> Result<String, Message> {
     let frame = route.terrain().frame();
     let mut points = drawn_points(route);
     let mut crs = frame.crs().cloned();
@@ -42,7 +43,10 @@ pub(super) fn write(route: &Route, notes: &mut Vec<String>) -> Result<String, St
         _ => format!("units of {unit_m:.7} m"),
     };
     let about = format!("in {description}, with x, y and z in {unit}");
-    notes.push(format!("note: the drawing is {about}"));
+    notes.push(Notice::note(
+        NoticeKind::OutputFile,
+        format!("the drawing is {about}"),
+    ));
 
     let mut text = String::new();
     let mut group = |code: u16, value: &dyn std::fmt::Display| {

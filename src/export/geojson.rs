@@ -4,10 +4,11 @@ use serde_json::{Value, json};
 
 use super::ABOVE_SEA;
 use super::json::figures;
+use crate::message::Message;
 use crate::route::wgs84::{self, Fix};
 use crate::{LatLon, Route};
 
-pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<String, String> {
+pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<String, Message> {
     let mut features = vec![feature("route", route, line)];
     if let Some(raw) = raw {
         features.push(feature(

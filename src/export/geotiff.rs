@@ -1,10 +1,9 @@
 //! Writes a raster of one band as a GeoTIFF, a strip at a time. It is not compressed, which would take far longer.
 
 use std::collections::BTreeMap;
-use std::io::Write;
-use std::path::Path;
 
-use crate::output::Staged;
+use crate::message::{Setting, message};
+use crate::output::{Output, Staged};
 use crate::terrain::GeoKey;
 use crate::xml;
 use crate::{Error, Frame, Result};
@@ -57,7 +56,7 @@ impl<T: Sample> Band<'_, T> {
     /// `fill_row` is given each row's number in turn, from the top.
     pub fn stage(
         &self,
-        path: &Path,
+        path: &Output,
         frame: &Frame,
         fill_row: impl FnMut(usize, &mut [T]),
     ) -> Result<Staged> {
@@ -69,7 +68,7 @@ impl<T: Sample> Band<'_, T> {
     fn stage_as(
         &self,
         is_big: bool,
-        path: &Path,
+        path: &Output,
         frame: &Frame,
         mut fill_row: impl FnMut(usize, &mut [T]),
     ) -> Result<Staged> {
@@ -107,7 +106,10 @@ impl<T: Sample> Band<'_, T> {
         georeference(&mut directory, frame).ok_or_else(|| {
             Error::file(
                 path,
-                "a GeoTIFF cannot spell out the DEM's projection. Give its EPSG code with --crs",
+                message!(
+                    "a GeoTIFF cannot spell out the DEM's projection. Give its EPSG code with {}",
+                    Setting::Crs
+                ),
             )
         })?;
         let (end, padding) = (HEADER_BYTES + bytes_of(height), bytes_of(height) % 2);

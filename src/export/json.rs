@@ -4,6 +4,7 @@ use nalgebra::Point3;
 use serde_json::{Value, json};
 
 use super::ABOVE_SEA;
+use crate::message::{Message, message};
 use crate::mission::{Autopilot, Mission, MissionPlan};
 use crate::planner::{Plan, Snap, TripPoint};
 use crate::route::{Measures, Route};
@@ -60,6 +61,13 @@ pub(crate) fn figures(measures: &Measures) -> Value {
     figures
 }
 
+impl Route {
+    /// Its figures and its `points`, as a route file has them.
+    pub fn to_json(&self) -> Value {
+        path(self)
+    }
+}
+
 pub(crate) fn path(route: &Route) -> Value {
     let mut path = figures(route.measures());
     path["points"] = route.points().iter().copied().map(point).collect();
@@ -110,16 +118,16 @@ pub(super) fn mission(mission: &Mission) -> Value {
         "autopilot": mission.autopilot().map(Autopilot::name),
         "items": mission.item_count(),
         "fences": mission.fences.len(),
-        "notes": mission.notes,
+        "notes": Vec::from_iter(mission.notes.iter().map(ToString::to_string)),
     })
 }
 
-pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, String> {
+pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, Message> {
     if document["version"]
         .as_u64()
         .is_some_and(|version| version > VERSION)
     {
-        return Err(format!(
+        return Err(message!(
             "is a route of version {}; this Switchback reads up to {VERSION}. Upgrade it",
             document["version"]
         ));
@@ -127,7 +135,7 @@ pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, 
     if let (Some(theirs), Some(ours)) = (document["crs"].as_str(), frame.crs())
         && theirs != ours.name()
     {
-        return Err(format!(
+        return Err(message!(
             "is in {theirs} and the DEM in {}. Save the route as .geojson to use it on both",
             ours.name()
         ));
@@ -145,12 +153,12 @@ pub(super) fn read(document: &Value, frame: &Frame) -> Result<Vec<Point3<f64>>, 
 }
 
 /// Two or three numbers. A missing height is NaN.
-fn numbers(point: &Value, index: usize) -> Result<Point3<f64>, String> {
+fn numbers(point: &Value, index: usize) -> Result<Point3<f64>, Message> {
     match (point[0].as_f64(), point[1].as_f64(), &point[2]) {
         (Some(x), Some(y), z @ (Value::Null | Value::Number(_))) => {
             Ok(Point3::new(x, y, z.as_f64().unwrap_or(f64::NAN)))
         }
-        _ => Err(format!(
+        _ => Err(message!(
             "point {} is {point}; expected two or three numbers",
             index + 1
         )),

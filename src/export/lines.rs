@@ -4,6 +4,7 @@ use nalgebra::Point3;
 
 use crate::layers::files::feature::{Feature, Geometry, Part};
 use crate::layers::files::gather::Gathered;
+use crate::message::{Message, Notice, NoticeKind, message};
 use crate::route::wgs84;
 use crate::terrain::{Crs, Location, MapPoint, Terrain, Vertical, geoid_height_m};
 use crate::track::Line;
@@ -13,7 +14,7 @@ const NO_HEIGHT_UNIT: &str = "the route's heights are left out, as its CRS does 
                               Save it with a vertical CRS of heights";
 
 /// A line for each feature that has any, with those as its segments, or else one through all the points in order.
-pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>, String> {
+pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>, Message> {
     let crs = gathered.crs.as_ref();
     let mut lines: Vec<Line> = Vec::new();
     let features = || gathered.found.iter().map(|found| &found.feature);
@@ -25,7 +26,7 @@ pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>,
         let segments = parts
             .map(|part| points(part, crs, terrain))
             .collect::<Result<Vec<_>, _>>();
-        segments.map_err(|problem| format!("{}: {problem}", feature.title()))
+        segments.map_err(|problem| message!("{}: {}", feature.title(), problem))
     };
     for feature in features() {
         let own = Line::in_segments(segments(feature, |it| matches!(it, Geometry::Line(_)))?);
@@ -46,7 +47,7 @@ pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>,
             marks.extend(segments(feature, |it| matches!(it, Geometry::Point(_)))?.concat());
         }
         if marks.is_empty() {
-            return Err(NO_LINE.to_owned());
+            return Err(NO_LINE.into());
         }
         lines.push(Line::new(marks));
     }
@@ -54,9 +55,11 @@ pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>,
         .flat_map(|it| &it.parts)
         .flat_map(|part| &part.altitudes.values);
     let loses_heights = height_unit_m(crs).is_none() && altitudes.any(|it| it.is_finite());
-    let warnings = gathered.warnings.iter().map(String::as_str);
-    let warnings = warnings.chain(loses_heights.then_some(NO_HEIGHT_UNIT));
-    let notes: Vec<_> = warnings.map(|it| format!("warning: {it}")).collect();
+    let warnings = gathered.warnings.iter().cloned();
+    let warnings = warnings.chain(loses_heights.then(|| NO_HEIGHT_UNIT.into()));
+    let notes: Vec<_> = warnings
+        .map(|it| Notice::warning(NoticeKind::Shapes, it))
+        .collect();
     for line in &mut lines {
         line.notes.clone_from(&notes);
     }
@@ -82,7 +85,7 @@ fn points(
     part: &Part<Location>,
     crs: Option<&Crs>,
     terrain: &Terrain,
-) -> Result<Vec<Point3<f64>>, String> {
+) -> Result<Vec<Point3<f64>>, Message> {
     let frame = terrain.frame();
     let unit_m = height_unit_m(crs).unwrap_or(f64::NAN);
     let is_on_ellipsoid = crs.map(Crs::vertical) == Some(Vertical::Ellipsoid);

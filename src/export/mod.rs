@@ -20,12 +20,10 @@ mod write;
 use std::path::Path;
 
 pub use self::options::ExportOptions;
-#[cfg(feature = "cli")]
-pub(crate) use self::read::Content;
-pub use self::read::{read_lines, read_route};
-#[cfg(any(feature = "cli", feature = "viewer"))]
+pub use self::read::{Travel, read_lines, read_route};
 pub(crate) use self::{format::Format, write::Subject};
 use crate::error::Result;
+use crate::message::{Message, Notice, message};
 use crate::output::write_whole;
 
 const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";
@@ -33,20 +31,20 @@ const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";
 /// A file's content, and what its user should be told.
 pub(crate) struct Encoded {
     pub bytes: Vec<u8>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 impl Encoded {
-    fn save(self, path: &Path) -> Result<Vec<String>> {
+    fn save(self, path: &Path) -> Result<Vec<Notice>> {
         write_whole(&[(path, &self.bytes)]).map(|()| self.notes)
     }
 }
 
 /// The only one of a file's parts, if it has one. To pick one of several would leave the rest unused.
-fn only<T>(mut parts: Vec<T>, kind: &str) -> Result<Option<T>, String> {
+fn only<T>(mut parts: Vec<T>, kind: &str) -> Result<Option<T>, Message> {
     match parts.len() {
         0 | 1 => Ok(parts.pop()),
-        count => Err(format!(
+        count => Err(message!(
             "holds {count} separate {kind}, and a route is one. Save each in a file of its own"
         )),
     }

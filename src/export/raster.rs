@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use super::geotiff::Band;
-use crate::output::Staged;
+use crate::message::Setting;
+use crate::output::{Output, Staged};
 use crate::terrain::Raster;
 use crate::{Error, Frame, Layer, Result, Terrain};
 
 impl Terrain {
     /// Writes the heights as a GeoTIFF of 32-bit floats, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.stage(path.as_ref())?.keep()
+        self.stage(&path.as_ref().into())?.keep()
     }
 
-    pub(crate) fn stage(&self, path: &Path) -> Result<Staged> {
+    pub(crate) fn stage(&self, path: &Output) -> Result<Staged> {
         stage(self.heights(), "height", "m", path, self.frame())
     }
 }
@@ -21,13 +22,13 @@ impl Terrain {
 impl Layer {
     /// Writes the values as a GeoTIFF of 32-bit floats, whole or not at all. `frame` is the one it was made for.
     pub fn save(&self, path: impl AsRef<Path>, frame: &Frame) -> Result<()> {
-        self.stage(path.as_ref(), frame)?.keep()
+        self.stage(&path.as_ref().into(), frame)?.keep()
     }
 
-    pub(crate) fn stage(&self, path: &Path, frame: &Frame) -> Result<Staged> {
+    pub(crate) fn stage(&self, path: &Output, frame: &Frame) -> Result<Staged> {
         if !self.fits(frame) {
             return Err(Error::setting(
-                "frame",
+                Setting::Frame,
                 "the layer was made for another grid; give the frame it was made with",
             ));
         }
@@ -50,7 +51,7 @@ pub(crate) fn check_name(path: &Path) -> Result<()> {
     }
 }
 
-fn stage(raster: &Raster, name: &str, unit: &str, path: &Path, frame: &Frame) -> Result<Staged> {
+fn stage(raster: &Raster, name: &str, unit: &str, path: &Output, frame: &Frame) -> Result<Staged> {
     check_name(path)?;
     let band = Band {
         name,

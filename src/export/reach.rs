@@ -8,7 +8,7 @@ use super::geotiff::Band;
 use super::regions;
 use crate::error::{Error, Result};
 use crate::grid::Cell;
-use crate::output::Staged;
+use crate::output::{Output, Staged};
 use crate::picture;
 use crate::picture::reach::band_step;
 use crate::planner::{Corridor, Reach};
@@ -60,7 +60,7 @@ impl Reach {
     /// Writes it, whole or not at all: the costs as a GeoTIFF for `.tif`, isochrones at [`Reach::default_levels`] for
     /// `.geojson`, or a map with isochrones for `.png`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.stage(path.as_ref(), None)?.keep()
+        self.stage(&path.as_ref().into(), None)?.keep()
     }
 
     /// Writes the isochrones at these costs to a `.geojson` file, whole or not at all.
@@ -70,13 +70,13 @@ impl Reach {
             let problem = "is written as GeoJSON. End its name with .geojson";
             return Err(Error::file(path, problem));
         }
-        self.stage(path, Some(costs))?.keep()
+        self.stage(&path.into(), Some(costs))?.keep()
     }
 
     /// Writes which origin is cheapest, whole or not at all: a GeoTIFF for `.tif`, or [`Reach::catchments`] for
     /// `.geojson`. In both the origins are numbered from 1.
     pub fn save_nearest(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.stage_nearest(path.as_ref(), &[])?.keep()
+        self.stage_nearest(&path.as_ref().into(), &[])?.keep()
     }
 
     /// Up to ten round costs in even steps for isochrones. The last holds all that was reached.
@@ -92,7 +92,7 @@ impl Reach {
     }
 
     /// `levels` are the costs of the isochrones in GeoJSON.
-    pub(crate) fn stage(&self, path: &Path, levels: Option<&[f64]>) -> Result<Staged> {
+    pub(crate) fn stage(&self, path: &Output, levels: Option<&[f64]>) -> Result<Staged> {
         match Format::of(path)? {
             Format::Png => Staged::of_bytes(path, &picture::reach::render(self)?),
             Format::GeoJson => {
@@ -116,7 +116,7 @@ impl Reach {
         }
     }
 
-    fn stage_isochrones(&self, path: &Path, mut levels: Vec<f64>) -> Result<Staged> {
+    fn stage_isochrones(&self, path: &Output, mut levels: Vec<f64>) -> Result<Staged> {
         // The largest first, so that a map draws the others over it.
         levels.sort_by(|a, b| b.total_cmp(a));
         levels.dedup();
@@ -130,7 +130,7 @@ impl Reach {
     }
 
     /// `names` are those of the origins, if they have any.
-    pub(crate) fn stage_nearest(&self, path: &Path, names: &[&str]) -> Result<Staged> {
+    pub(crate) fn stage_nearest(&self, path: &Output, names: &[&str]) -> Result<Staged> {
         let frame = self.terrain().frame();
         if Format::of_nearest(path)? == Format::GeoJson {
             let properties =
@@ -157,10 +157,10 @@ impl Corridor {
     /// Writes it, whole or not at all: [`Corridor::excess_percent`] as a GeoTIFF for `.tif`, its polygons for
     /// `.geojson`, or a map for `.png`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.stage(path.as_ref())?.keep()
+        self.stage(&path.as_ref().into())?.keep()
     }
 
-    pub(crate) fn stage(&self, path: &Path) -> Result<Staged> {
+    pub(crate) fn stage(&self, path: &Output) -> Result<Staged> {
         let frame = self.terrain().frame();
         match Format::of(path)? {
             Format::Png => Staged::of_bytes(path, &picture::corridor::render(self)?),

@@ -8,13 +8,17 @@ use super::{csv, json, lines, mission, only};
 use crate::error::{Error, Result};
 use crate::layers::VectorFile;
 use crate::layers::files::{self, format::Format, gather::Purpose, input::Input};
+use crate::message::{Message, Setting, message};
 use crate::mission::Mission;
 use crate::terrain::Terrain;
 use crate::track::Line;
 
-/// What a file holds.
-pub(crate) enum Content {
+/// What a file of routes, tracks or a mission holds.
+#[derive(Debug, Clone)]
+pub enum Travel {
+    /// Routes or recorded tracks.
     Lines(Vec<Line>),
+    /// A mission.
     Mission(Box<Mission>),
 }
 
@@ -26,7 +30,7 @@ pub(crate) enum Content {
 /// is travelled, use [`read_lines`] or [`Mission::open`].
 pub fn read_route(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Point3<f64>>> {
     let path = path.as_ref();
-    let points = Content::read(path, terrain)?.into_points(terrain);
+    let points = Travel::open(path, terrain)?.into_points(terrain);
     terrain.heights().health()?;
     points.map_err(|problem| Error::file(path, problem))
 }
@@ -34,30 +38,31 @@ pub fn read_route(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Point
 /// Reads every line of a JSON, GeoJSON, GPX, KML, KMZ, CSV, shapefile or GeoPackage, for
 /// [`Planner::check_lines`](crate::Planner::check_lines).
 pub fn read_lines(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Line>> {
-    match Content::read(path.as_ref(), terrain)? {
-        Content::Lines(lines) => Ok(lines),
-        Content::Mission(_) => Err(Error::file(
+    match Travel::open(path.as_ref(), terrain)? {
+        Travel::Lines(lines) => Ok(lines),
+        Travel::Mission(_) => Err(Error::file(
             path,
             "is a mission. Read it with Mission::open",
         )),
     }
 }
 
-impl Content {
-    pub fn read(path: &Path, terrain: &Terrain) -> Result<Self> {
-        let file = VectorFile::with_choices(path);
-        let input = Input::open_file_or_pipe(file.path())?;
+impl Travel {
+    /// Reads any file that [`read_lines`] or [`Mission::open`] does.
+    pub fn open(file: impl Into<crate::InputFile>, terrain: &Terrain) -> Result<Self> {
+        let file = VectorFile::with_choices(&file.into());
+        let input = Input::open_file_or_pipe(file.file())?;
         let content = Self::parse(&input, &file, terrain);
         terrain.heights().health()?;
         content.map_err(|problem| input.blame(problem))
     }
 
     /// `choices` says which layer and features are wanted of a file of shapes.
-    fn parse(input: &Input, choices: &VectorFile, terrain: &Terrain) -> Result<Self, String> {
+    fn parse(input: &Input, choices: &VectorFile, terrain: &Terrain) -> Result<Self, Message> {
         let format = Format::of(input)?;
         let content = match (mission::parse(input, format)?, format) {
             (Some(mission), _) => Self::Mission(Box::new(mission)),
-            (_, Format::Foreign(other)) => return Err(other.not_a_route()),
+            (_, Format::Foreign(other)) => return Err(other.not_a_route().into()),
             (_, Format::RouteJson) => {
                 let document = files::json::parse(input.text()?)?;
                 Self::Lines(vec![Line::new(json::read(&document, terrain.frame())?)])
@@ -72,14 +77,13 @@ impl Content {
             }
         };
         if choices.has_choices() {
-            return Err("has no layers or attributes to pick from. Give only its path".to_owned());
+            return Err("has no layers or attributes to pick from. Give only its path".into());
         }
         Ok(content)
     }
 
     /// A mission's home, or the start of the only line.
-    #[cfg(feature = "cli")]
-    pub fn home(&self) -> Option<crate::Location> {
+    pub(crate) fn home(&self) -> Option<crate::Location> {
         match self {
             Self::Mission(mission) => mission.home.map(Into::into),
             Self::Lines(lines) => {
@@ -95,7 +99,7 @@ impl Content {
     }
 
     /// As one list of points.
-    pub fn into_points(self, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
+    pub(crate) fn into_points(self, terrain: &Terrain) -> Result<Vec<Point3<f64>>, Message> {
         match self {
             Self::Mission(mission) => mission.points(terrain, false),
             Self::Lines(lines) => {
@@ -104,8 +108,9 @@ impl Content {
                 } else {
                     "lines"
                 };
-                let line = only(lines, kind)
-                    .map_err(|problem| format!("{problem}, or pick one with --line"))?;
+                let line = only(lines, kind).map_err(|problem| {
+                    message!("{}, or pick one with {}", problem, Setting::Line)
+                })?;
                 Ok(line.map_or_else(Vec::new, |line| line.segments.concat()))
             }
         }

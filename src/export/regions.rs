@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::error::{Error, Result};
 use crate::geometry::is_anticlockwise;
-use crate::output::Staged;
+use crate::message::{Setting, message};
+use crate::output::{Output, Staged};
 use crate::planner::Region;
 use crate::route::wgs84;
 use crate::terrain::{Frame, MapPoint};
@@ -55,13 +56,16 @@ pub(crate) fn in_wgs84(frame: &Frame, region: &Region) -> Option<Vec<Vec<Ring>>>
 }
 
 fn no_crs(path: &Path) -> Error {
-    let problem = "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or write another format";
+    let problem = message!(
+        "holds latitude and longitude, and the DEM has no known CRS. Give {}, or write another format",
+        Setting::Crs
+    );
     Error::file(path, problem)
 }
 
 /// Each region has its own properties, an object to which its area is added.
 pub(super) fn stage(
-    path: &Path,
+    path: &Output,
     frame: &Frame,
     regions: impl IntoIterator<Item = (Region, Value)>,
 ) -> Result<Staged> {
@@ -77,7 +81,7 @@ pub(super) fn stage(
     let features = regions.into_iter().map(feature).collect::<Option<_>>();
     let features = features.ok_or_else(|| no_crs(path))?;
     let mut bytes = serde_json::to_vec(&FeatureCollection { features })
-        .map_err(|cause| Error::file(path, cause))?;
+        .map_err(|cause| Error::file(path, cause.to_string()))?;
     bytes.push(b'\n');
     Staged::of_bytes(path, &bytes)
 }

@@ -6,6 +6,7 @@ use super::format::Format;
 use super::options::ExportOptions;
 use super::{Encoded, csv, dxf, geojson, gpx, json, kml, mission};
 use crate::error::{Error, Result};
+use crate::message::Notice;
 use crate::mission::{Mission, MissionPlan, SmoothedMission};
 use crate::picture;
 use crate::planner::Plan;
@@ -25,7 +26,7 @@ impl Plan {
         &self,
         path: impl AsRef<Path>,
         options: &ExportOptions,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Notice>> {
         Subject::Plan(self, &[])
             .encode(path.as_ref(), options)?
             .save(path.as_ref())
@@ -43,7 +44,7 @@ impl Route {
         &self,
         path: impl AsRef<Path>,
         options: &ExportOptions,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Notice>> {
         Subject::Route(self)
             .encode(path.as_ref(), options)?
             .save(path.as_ref())
@@ -53,7 +54,7 @@ impl Route {
 impl MissionPlan {
     /// Writes the mission in a format of its autopilot's, or the route that it flies in any other of [`Plan::save`].
     /// Returns the notes and warnings to show to whoever uses the file.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Notice>> {
         Subject::Mission(self)
             .encode(path.as_ref(), &ExportOptions::new())?
             .save(path.as_ref())
@@ -67,7 +68,7 @@ impl SmoothedMission {
         &self,
         path: impl AsRef<Path>,
         options: &ExportOptions,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Vec<Notice>> {
         Subject::Smoothed(self)
             .encode(path.as_ref(), options)?
             .save(path.as_ref())
@@ -83,10 +84,6 @@ pub(crate) enum Subject<'a> {
     Mission(&'a MissionPlan),
     Smoothed(&'a SmoothedMission),
     /// A mission, and its check, which has one route.
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "only `lift` writes one")
-    )]
     Lifted(&'a Mission, &'a Report),
 }
 

@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use nalgebra::{Point2, Vector2};
 
 use crate::error::Error;
+use crate::message::Setting;
 use crate::terrain::{TOUCH_CELLS, crossings};
 
 /// The most cells that a move spans in either direction.
@@ -96,7 +97,7 @@ impl FromStr for Moves {
         let has_count = |moves: &Self| count == Some(moves.list().len());
         Self::FIXED.into_iter().find(has_count).ok_or_else(|| {
             let problem = format!("'{text}' is not one of 4, 8, 16, 32 and 48");
-            Error::setting("--moves", problem)
+            Error::setting(Setting::Moves, problem)
         })
     }
 }

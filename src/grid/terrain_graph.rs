@@ -13,6 +13,7 @@ use super::edges::{EdgeTile, Edges};
 use super::tile::{Cell, SIDE, index_of, tile_of};
 use crate::error::{Error, Result};
 use crate::legs::Legs;
+use crate::message::Setting;
 use crate::terrain::{Location, Window};
 
 /// The most steps from the lowest level to the highest. A cell's edges grow with the square of it.
@@ -207,12 +208,12 @@ impl TerrainGraph {
         };
         if !fits(window.column, window.width, width) || !fits(window.row, window.height, height) {
             let problem = format!("reaches outside the {width} x {height} cells");
-            return Err(Error::setting("window", problem));
+            return Err(Error::setting(Setting::Window, problem));
         }
         let nodes = window.width * window.height * self.levels.count as usize;
         if nodes * self.edges.moves.list().len() > MOST_STORED_EDGES {
             let problem = "has too many edges to store; choose a smaller one";
-            return Err(Error::setting("window", problem));
+            return Err(Error::setting(Setting::Window, problem));
         }
         Ok(())
     }

@@ -1,14 +1,14 @@
 //! A table of land cover classes and their speeds.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use csv::StringRecord;
 
+use crate::InputFile;
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::number;
 use crate::table::{self, TOO_MANY_FIELDS, Table};
-use crate::text::read_text;
 
 const PRESETS: [(&str, &str); 2] = [
     ("worldcover", include_str!("../../tables/worldcover.csv")),
@@ -34,15 +34,16 @@ impl Classes {
         for (class, speed) in speeds {
             classes
                 .add(class, speed)
-                .map_err(|problem| Error::setting("--classes", problem))?;
+                .map_err(|problem| Error::setting(Setting::Classes, problem))?;
         }
         Ok(classes)
     }
 
     /// Reads a CSV file with the columns `class` and `speed`. A speed may be written as `0.5` or `50%`.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        Self::parse(&path.display().to_string(), &read_text(path)?)
+    pub fn open(file: impl Into<InputFile>) -> Result<Self> {
+        let file = file.into();
+        let path = file.name();
+        Self::parse(&path.display().to_string(), &file.text()?)
             .map_err(|problem| Error::file(path, problem))
     }
 
@@ -57,10 +58,10 @@ impl Classes {
         let preset = PRESETS
             .iter()
             .find(|preset| preset.0.eq_ignore_ascii_case(name))
-            .ok_or_else(unknown);
+            .ok_or_else(|| Message::from(unknown()));
         let classes =
             preset.and_then(|(name, text)| Self::parse(&format!("the {name} table"), text));
-        classes.map_err(|problem| Error::setting("--classes", problem))
+        classes.map_err(|problem| Error::setting(Setting::Classes, problem))
     }
 
     /// The speed on a class, if the table has it.
@@ -75,21 +76,21 @@ impl Classes {
         }
     }
 
-    fn add(&mut self, class: u32, speed: f64) -> Result<(), String> {
+    fn add(&mut self, class: u32, speed: f64) -> Result<(), Message> {
         if speed != 0.0 && !(SLOWEST_SHARE..=1.0).contains(&speed) {
-            return Err(format!(
+            return Err(message!(
                 "class {class} has the speed {speed}. Give a share of the vehicle's speed from {SLOWEST_SHARE} to 1, or 0 for closed"
             ));
         }
         match self.speeds.insert(class, speed) {
-            Some(other) if other != speed => Err(format!(
+            Some(other) if other != speed => Err(message!(
                 "class {class} is listed twice, with different speeds. Remove one"
             )),
             _ => Ok(()),
         }
     }
 
-    fn parse(name: &str, text: &str) -> Result<Self, String> {
+    fn parse(name: &str, text: &str) -> Result<Self, Message> {
         let (columns, table) = Table::find(text, |row| columns(row).is_some())
             .and_then(|table| Some((columns(&table.header)?, table)))
             .ok_or("has no header row that names the columns class and speed. Add one")?;
@@ -102,7 +103,7 @@ impl Classes {
                 .map_err(|problem| table::blame(&row, problem))?;
         }
         if classes.speeds.is_empty() {
-            return Err("has no rows under its header. Add one for each class".to_owned());
+            return Err("has no rows under its header. Add one for each class".into());
         }
         Ok(classes)
     }
@@ -121,12 +122,12 @@ fn entry(
     row: &StringRecord,
     header: &StringRecord,
     columns: [usize; 2],
-) -> Result<(u32, f64), String> {
+) -> Result<(u32, f64), Message> {
     let [class, speed] = columns.map(|column| row.get(column).unwrap_or_default());
     // In `42,0,5` the speed would be read as 0.
     let next = row.get(columns[1] + 1).unwrap_or_default();
     if row.len() > header.len() && number::plain(next).is_some() {
-        return Err(TOO_MANY_FIELDS.to_owned());
+        return Err(TOO_MANY_FIELDS.into());
     }
     let is_class =
         |number: &f64| number.fract() == 0.0 && (0.0..=f64::from(HIGHEST_CLASS)).contains(number);

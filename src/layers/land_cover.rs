@@ -1,12 +1,12 @@
 //! Land cover on a terrain's cells: how much longer each takes to cross than open ground.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use super::classes::{Classes, HIGHEST_CLASS};
-use crate::dem;
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::terrain::{Layer, Terrain};
+use crate::{InputFile, dem};
 
 /// The most unknown classes that a message lists.
 const MOST_LISTED: usize = 20;
@@ -35,13 +35,13 @@ impl LandCover {
     ///
     /// A cell of the terrain takes the mean time over its square. It is closed if any part of it is closed or has no
     /// data, or if the file does not cover it. A class that is not in the table is an error.
-    pub fn open(path: impl AsRef<Path>, classes: &Classes, terrain: &Terrain) -> Result<Self> {
-        let path = path.as_ref();
+    pub fn open(path: impl Into<InputFile>, classes: &Classes, terrain: &Terrain) -> Result<Self> {
+        let file = path.into();
         let table = classes.clone();
-        let slowness = dem::open_classes(path, terrain, move |value| slowness(&table, value))?;
+        let slowness = dem::open_classes(&file, terrain, move |value| slowness(&table, value))?;
         match slowness.values().statistics()?.range {
             Some((least, _)) if least < 0.0 => Err(Error::file(
-                path,
+                file.name(),
                 unknown_classes(&slowness, classes, terrain),
             )),
             _ => Ok(Self { slowness }),
@@ -61,15 +61,18 @@ fn slowness(classes: &Classes, value: f32) -> f32 {
     }
 }
 
-fn unknown_classes(slowness: &Layer, classes: &Classes, terrain: &Terrain) -> String {
+fn unknown_classes(slowness: &Layer, classes: &Classes, terrain: &Terrain) -> Message {
     let mut unknown = BTreeSet::new();
     for row in 0..terrain.frame().height() {
         for column in 0..terrain.frame().width() {
             match slowness.value(column, row) {
                 Some(NOT_A_CLASS) => {
-                    return "has values that are not whole numbers from 0 up, so they are not classes. \
-                            Resample land cover by nearest neighbour, or give factors to --cost"
-                        .to_owned();
+                    return message!(
+                        "has values that are not whole numbers from 0 up, so they are not classes. \
+                            Resample land cover by nearest neighbour, or give factors to {}",
+                        Setting::Cost
+                    )
+                    .to_owned();
                 }
                 Some(coded) if coded < 0.0 => drop(unknown.insert((FIRST_UNKNOWN - coded) as u32)),
                 _ => {}
@@ -91,7 +94,7 @@ fn unknown_classes(slowness: &Layer, classes: &Classes, terrain: &Terrain) -> St
     } else {
         ""
     };
-    format!(
+    message!(
         "has {noun} {}{more}, which {} lacks. Add a row for each, with the speed 0 to close it",
         listed.join(", "),
         classes.name

@@ -25,13 +25,10 @@ pub(crate) use capsule::{within_capsule, within_disc};
 pub use classes::Classes;
 pub(crate) use destination::Border;
 pub use destination::Destination;
-#[cfg(feature = "cli")]
 pub(crate) use files::points;
 pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
 pub(crate) use network::Network;
-#[cfg(feature = "viewer")]
-pub(crate) use place::Ring;
 pub(crate) use placed::{Figure, FigureKind};
 pub use road::Road;
 pub(crate) use road_set::{LegPart, ON_ROAD_M, RoadSet};

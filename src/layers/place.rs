@@ -8,6 +8,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::globe::{self, Bounds, POLE_DEG, TURN_DEG, sides};
 use super::vicinity::Vicinity;
+use crate::message::{Message, Setting, message};
 use crate::terrain::{Frame, LatLon, Location};
 
 /// How far a side may stray from the curve that it makes on the terrain's grid: a fifth of the gap that routes keep.
@@ -23,7 +24,7 @@ const CIRCLE_CORNERS: std::ops::RangeInclusive<f64> = 16.0..=4096.0;
 const FARTHEST_CELLS: f64 = 1e12;
 
 /// The cause of a failure, for the caller to blame on a zone or a road.
-type Placed<T> = Result<T, String>;
+type Placed<T> = Result<T, Message>;
 
 /// A corner in cells, and the side that starts at it.
 #[derive(Debug, Clone, Copy)]
@@ -57,7 +58,7 @@ impl<'a> Placer<'a> {
 
     pub fn polygon(&self, rings: &[Vec<Location>]) -> Placed<Vec<Ring>> {
         if let Some(ring) = rings.iter().find(|ring| ring.len() < 3) {
-            return Err(format!(
+            return Err(message!(
                 "an outline has {} corners; it needs 3 or more",
                 ring.len()
             ));
@@ -80,7 +81,7 @@ impl<'a> Placer<'a> {
 
     pub fn circle(&self, centre: Location, radius_m: f64, erring: Erring) -> Placed<Vec<Ring>> {
         if !(radius_m > 0.0 && radius_m.is_finite()) {
-            return Err(format!(
+            return Err(message!(
                 "a circle's radius is {radius_m} m; it must be above 0"
             ));
         }
@@ -114,7 +115,7 @@ impl<'a> Placer<'a> {
     /// The parts of a line that are near the terrain.
     pub fn line(&self, line: &[Location]) -> Placed<Vec<Vec<Point2<f64>>>> {
         if line.len() < 2 {
-            return Err(format!(
+            return Err(message!(
                 "a line has {} points; it needs 2 or more",
                 line.len()
             ));
@@ -171,8 +172,11 @@ impl<'a> Placer<'a> {
     }
 }
 
-fn unplaced(at: Location) -> String {
-    format!("the point {at} cannot be placed on the DEM. Check it, and --crs")
+fn unplaced(at: Location) -> Message {
+    message!(
+        "the point {at} cannot be placed on the DEM. Check it, and {}",
+        Setting::Crs
+    )
 }
 
 /// The same places, if all are latitudes and longitudes that exist.
@@ -268,7 +272,7 @@ struct Projected {
 fn project(vicinity: &Vicinity, degrees: Point2<f64>) -> Placed<Projected> {
     match vicinity.to_cells(degrees) {
         Some(cells) => Ok(Projected { degrees, cells }),
-        None => Err(unplaced(LatLon::new(degrees.y, degrees.x).into())),
+        None => Err(unplaced(LatLon::new(degrees.y, degrees.x).into()).into()),
     }
 }
 

@@ -8,6 +8,7 @@ use super::outlines::OutlinesBuilder;
 use super::place::{Erring, Placer, Ring};
 use super::zone::{Shape, Zone};
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::terrain::Terrain;
 
 /// The most rows and columns that are sampled to find ground under a zone's top.
@@ -66,7 +67,7 @@ pub(super) fn place_zone(
         Shape::Outside(_) if !zone.extent.is_every_height() => {
             let problem =
                 "the outside of some areas has no floor or top of its own; give them to the areas";
-            return Err(blame(zone, true, problem));
+            return Err(blame(zone, true, &problem.into()));
         }
         Shape::Outside(areas) => (&areas[..], true),
         _ => (std::slice::from_ref(zone), false),
@@ -84,16 +85,16 @@ pub(super) fn place_zone(
     Ok(figures)
 }
 
-fn blame(zone: &Zone, is_open: bool, problem: &str) -> Error {
-    let problem = format!("in {}, {problem}", zone.title());
+fn blame(zone: &Zone, is_open: bool, problem: &Message) -> Error {
+    let problem = message!("in {}, {}", zone.title(), problem);
     match &zone.file {
         Some(file) => Error::file(file, problem),
-        None if is_open => Error::setting("--keep-within", problem),
-        None => Error::setting("--avoid", problem),
+        None if is_open => Error::setting(Setting::KeepWithin, problem),
+        None => Error::setting(Setting::Avoid, problem),
     }
 }
 
-fn figure(placer: &Placer, zone: &Zone, number: usize, is_open: bool) -> Result<Figure, String> {
+fn figure(placer: &Placer, zone: &Zone, number: usize, is_open: bool) -> Result<Figure, Message> {
     let mut figure = Figure {
         zone: number,
         kind: if is_open {
@@ -122,17 +123,17 @@ fn figure(placer: &Placer, zone: &Zone, number: usize, is_open: bool) -> Result<
         }
         _ => {
             return Err(
-                "only a polygon or a circle can be kept within. Draw the area as one".to_owned(),
+                "only a polygon or a circle can be kept within. Draw the area as one".into(),
             );
         }
     }
     Ok(figure)
 }
 
-fn check_heights(terrain: &Terrain, figure: &Figure, buffer_m: f64) -> Result<(), String> {
+fn check_heights(terrain: &Terrain, figure: &Figure, buffer_m: f64) -> Result<(), Message> {
     let Extent { floor, top } = figure.extent;
     if figure.extent.is_upside_down() {
-        return Err(format!(
+        return Err(message!(
             "the floor, {floor}, is not under the top, {top}. Correct or remove one"
         ));
     }
@@ -146,7 +147,7 @@ fn check_heights(terrain: &Terrain, figure: &Figure, buffer_m: f64) -> Result<()
     let is_all_on_dem = figure.points().all(|at| terrain.frame().holds(at));
     let is_doubtful = is_all_on_dem || opens_nothing || top.height_m < LOWEST_AIRSPACE_TOP_M;
     match is_doubtful.then(|| lowest_ground_over_m(terrain, figure, top.height_m)) {
-        Some(Some(lowest_m)) => Err(format!(
+        Some(Some(lowest_m)) => Err(message!(
             "the top, {top} above sea level, is under all of its ground, which is at {lowest_m:.0} m or more. \
              If it is a height above the ground, write it as '{top} AGL'"
         )),

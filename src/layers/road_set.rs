@@ -10,6 +10,7 @@ use super::outlines::{Outlines, OutlinesBuilder, joined};
 use super::place::Placer;
 use super::road::Road;
 use crate::error::{Error, Result};
+use crate::message::{Message, Setting, message};
 use crate::terrain::Frame;
 
 /// A vehicle within this of a road's line is on the road. It covers rounding in files, and is within any track.
@@ -51,7 +52,7 @@ impl RoadSet {
         roads: &[Road],
         speed_m_s: impl Fn(Option<f64>) -> f64,
     ) -> Result<Self> {
-        let refuse = |problem: String| Error::setting("--roads", problem);
+        let refuse = |problem: Message| Error::setting(Setting::Roads, problem);
         let placer = Placer::new(frame);
         let ground = Bounds::around([Point2::origin(), frame.last().into()]);
         let mut placed = Vec::new();
@@ -60,7 +61,7 @@ impl RoadSet {
                 .speed_m_s
                 .filter(|speed| !(*speed > 0.0 && speed.is_finite()))
             {
-                return Err(refuse(format!(
+                return Err(refuse(message!(
                     "a road's speed is {speed} m/s; it must be above 0"
                 )));
             }
@@ -75,8 +76,8 @@ impl RoadSet {
         }
         let segments = placed.iter().flat_map(|road| road.line.array_windows());
         if segments.map(|[from, to]| (to - from).norm()).sum::<f64>() > MOST_CELLS_OF_ROAD {
-            return Err(refuse(format!(
-                "they are over {MOST_CELLS_OF_ROAD} cells long in all. Filter them, or give --resolution"
+            return Err(refuse(message!(
+                "they are over {MOST_CELLS_OF_ROAD} cells long in all. Filter them"
             )));
         }
         let mut lines = OutlinesBuilder::default();

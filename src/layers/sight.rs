@@ -9,6 +9,7 @@ use std::f64::consts::{PI, TAU};
 use nalgebra::{Point2, Point3, Vector2};
 
 use crate::error::Result;
+use crate::message::Setting;
 use crate::terrain::{Frame, Layer, Source, TOUCH_CELLS, Terrain, Window, crossings};
 
 /// A vehicle on the ground is seen if a point this far above the ground is: its roof, its aerial or a walker's head.
@@ -33,10 +34,10 @@ pub(crate) enum Stay {
 }
 
 impl Stay {
-    pub fn flag(self) -> &'static str {
+    pub fn setting(self) -> Setting {
         match self {
-            Self::Visible => "--stay-visible",
-            Self::Hidden => "--stay-hidden",
+            Self::Visible => Setting::StayVisible,
+            Self::Hidden => Setting::StayHidden,
         }
     }
 }

@@ -156,7 +156,6 @@ impl Zone {
     }
 
     /// Whether it keeps an aircraft under some height above the ground.
-    #[cfg(feature = "cli")]
     pub(crate) fn caps_height_above_ground(&self) -> bool {
         match &self.shape {
             Shape::Outside(areas) => areas.iter().any(|area| area.extent.top.follows_ground()),

@@ -5,6 +5,7 @@ use nalgebra::Point2;
 use super::obstacles::Obstacles;
 use super::rules::Rules;
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::terrain::Terrain;
 use crate::vehicle::{Limit, Vehicle};
 
@@ -44,9 +45,10 @@ impl Terrain {
         let Some(footprint) = footprint_of(vehicle).filter(|&it| !is_for(self, it)) else {
             return Ok(self.clone());
         };
-        if self.is_coarsened() || self.footing().is_some() {
-            let problem = "needs the DEM's own cells to find steps in, and picks a coarser grid itself. Drop --resolution";
-            return Err(Error::setting("--footprint", problem));
+        if self.footing().is_some() {
+            let problem =
+                "needs the DEM's own cells, and this terrain was made for another footprint";
+            return Err(Error::setting(Setting::Footprint, problem));
         }
         self.under_footprint(footprint[0], footprint[1])
     }
@@ -58,7 +60,7 @@ impl Obstacles {
         if footprint_of(vehicle).is_some_and(|footprint| !is_for(terrain, footprint)) {
             let problem =
                 "the terrain was not made for it. Plan on the one that Terrain::for_vehicle gives";
-            return Err(Error::setting("--footprint", problem));
+            return Err(Error::setting(Setting::Footprint, problem));
         }
         if let Some(roughness) = terrain.footing().and_then(|it| it.roughness.clone()) {
             self.masks.push(roughness);

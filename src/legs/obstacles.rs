@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::layers::{RoadSet, Sight, Zone, ZoneSet};
+use crate::message::Setting;
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::Vehicle;
 
@@ -40,8 +41,8 @@ impl Obstacles {
         factors: Option<&Layer>,
         zones: &[Zone],
     ) -> Result<Self> {
-        let flagged_masks = masks.iter().map(|mask| ("--avoid", mask));
-        for (flag, layer) in flagged_masks.chain(factors.map(|layer| ("--cost", layer))) {
+        let flagged_masks = masks.iter().map(|mask| (Setting::Avoid, mask));
+        for (flag, layer) in flagged_masks.chain(factors.map(|layer| (Setting::Cost, layer))) {
             if !layer.fits(terrain.frame()) {
                 let problem =
                     "the layer was made for another grid; make it with this terrain's frame";
@@ -77,7 +78,7 @@ impl Obstacles {
             let problem = format!(
                 "a factor is {least_factor}; factors are 0 or more. To block a cell, give it no data"
             );
-            return Err(Error::setting("--cost", problem));
+            return Err(Error::setting(Setting::Cost, problem));
         }
         self.factors = Some(factors);
         self.least_factor = least_factor;

@@ -11,6 +11,7 @@ use super::Legs;
 use super::obstacles::{Obstacles, Roads};
 use crate::error::{Error, Result};
 use crate::layers::{LandCover, LegPart, Road, RoadSet};
+use crate::message::{Message, Setting, message};
 use crate::terrain::{Layer, Source, TOUCH_CELLS, Terrain, Window};
 use crate::vehicle::{CostModel, Objective, Spec, Vehicle};
 
@@ -46,14 +47,14 @@ impl Obstacles {
         let Some(LandCover { slowness }) = &surfaces.cover else {
             return Ok(self);
         };
-        let refuse = |problem: String| Err(Error::setting("--land-cover", problem));
+        let refuse = |problem: Message| Err(Error::setting(Setting::LandCover, problem));
         if vehicle.flies() {
-            return refuse(format!(
-                "is for land vehicles, and --vehicle {} flies. Drop one of the two",
-                vehicle.name()
+            return refuse(message!(
+                "is for land vehicles, and {} flies. Drop one of the two",
+                Setting::Vehicle.at(vehicle.name())
             ));
         } else if !slowness.fits(terrain.frame()) {
-            return refuse("was made for another grid; open it with this terrain".to_owned());
+            return refuse("was made for another grid; open it with this terrain".into());
         }
         self.slowness = Some(slowness.clone());
         let derived = |factors, value| {
@@ -81,17 +82,17 @@ impl Obstacles {
 
 fn road_set(terrain: &Terrain, vehicle: &Vehicle, surfaces: &Surfaces) -> Result<RoadSet> {
     if vehicle.has_own_heights() {
-        let problem = format!(
-            "are for vehicles that stay on the ground, and --vehicle {} does not. Drop one of the two",
-            vehicle.name()
+        let problem = message!(
+            "are for vehicles that stay on the ground, and {} does not. Drop one of the two",
+            Setting::Vehicle.at(vehicle.name())
         );
-        return Err(Error::setting("--roads", problem));
+        return Err(Error::setting(Setting::Roads, problem));
     }
     let own_m_s = vehicle.spec(Spec::Speed);
     let usual_m_s = surfaces.road_speed_m_s.unwrap_or(own_m_s);
     if !(usual_m_s > 0.0 && usual_m_s.is_finite()) {
         return Err(Error::setting(
-            "--road-speed",
+            Setting::RoadSpeed,
             format!("is {usual_m_s} m/s; it must be above 0"),
         ));
     }

@@ -2,6 +2,7 @@
 
 use super::airframe::Airframe;
 use crate::error::Result;
+use crate::message::{Notice, NoticeKind};
 use crate::planner::{Place, Planner};
 use crate::vehicle::{Limit, Vehicle};
 
@@ -71,10 +72,13 @@ impl Allowance {
         planner.trying(self.narrow(planner.vehicle()))
     }
 
-    pub fn note(self) -> String {
-        format!(
-            "note: the flight is kept {:.1} m inside each limit of height, and {:.1} m further from ground and zones at its sides",
-            self.height_m, self.side_m
+    pub fn note(self) -> Notice {
+        Notice::note(
+            NoticeKind::Operation,
+            format!(
+                "the flight is kept {:.1} m inside each limit of height, and {:.1} m further from ground and zones at its sides",
+                self.height_m, self.side_m
+            ),
         )
     }
 }

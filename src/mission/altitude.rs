@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 
 /// What a mission's altitudes are measured from. Other formats always hold heights above sea level.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -37,7 +38,7 @@ impl FromStr for Altitude {
             "home" => Ok(Self::Home),
             "terrain" => Ok(Self::Terrain),
             _ => Err(Error::setting(
-                "--altitude",
+                Setting::Altitude,
                 format!("'{text}' is unknown; give sea or home, or terrain"),
             )),
         }

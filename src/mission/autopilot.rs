@@ -5,6 +5,7 @@ use std::str::FromStr;
 use super::airframe::Airframe;
 use super::altitude::Altitude;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::vehicle::{Spec, Vehicle};
 
 /// PX4's default `FW_LND_ANG`.
@@ -71,8 +72,11 @@ impl Autopilot {
             (Self::Px4, Altitude::Terrain) | (Self::Litchi, Altitude::Sea)
         ) {
             return Err(Error::setting(
-                "--altitude",
-                format!("{name} has no such altitudes. Give --altitude home"),
+                Setting::Altitude,
+                message!(
+                    "{name} has no such altitudes. Give {}",
+                    Setting::Altitude.at("home")
+                ),
             ));
         }
         if self.speaks_mavlink() {
@@ -81,12 +85,12 @@ impl Autopilot {
         if Airframe::of(vehicle) != Airframe::Rotorcraft {
             let problem =
                 format!("{name} flies only aircraft with no turn radius. Give ardupilot or px4");
-            return Err(Error::setting("--autopilot", problem));
+            return Err(Error::setting(Setting::Autopilot, problem));
         }
         if vehicle.spec(Spec::Speed) > DJI_FASTEST_M_S {
             let problem =
                 format!("{name} flies a mission at up to {DJI_FASTEST_M_S} m/s. Give that or less");
-            return Err(Error::setting("--speed", problem));
+            return Err(Error::setting(Setting::Speed, problem));
         }
         Ok(())
     }
@@ -101,7 +105,7 @@ impl FromStr for Autopilot {
             .find(|it| it.name().eq_ignore_ascii_case(text.trim()));
         found.ok_or_else(|| {
             Error::setting(
-                "--autopilot",
+                Setting::Autopilot,
                 format!("'{text}' is unknown; give ardupilot, px4, dji or litchi"),
             )
         })

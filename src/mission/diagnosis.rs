@@ -3,6 +3,7 @@
 use super::airframe::Airframe;
 use super::options::MissionOptions;
 use crate::error::{Error, Result};
+use crate::message::message;
 use crate::planner::{Explanation, NoRoute, Planner, Remedy, Stopped, Trip};
 use crate::vehicle::{Limit, Vehicle};
 
@@ -69,7 +70,7 @@ impl Vehicle {
 impl Planner {
     /// Explains a failure of [`Planner::plan_trip`] as [`Planner::explain`] does, unless it needs no explaining.
     pub fn explain_route(&self, trip: &Trip, failure: &NoRoute) -> Result<Diagnosis> {
-        if failure.is_explained {
+        if failure.is_explained() {
             return Ok(Diagnosis::plain(failure));
         }
         self.explain(trip, failure).map(Diagnosis::of)
@@ -82,7 +83,7 @@ impl Planner {
         options: &MissionOptions,
         failure: &NoRoute,
     ) -> Result<Diagnosis> {
-        if failure.is_explained {
+        if failure.is_explained() {
             return Ok(Diagnosis::plain(failure));
         }
         // If not even a bare route exists, the reason for that is the one to act on.
@@ -91,7 +92,9 @@ impl Planner {
             .max_waypoints(options.max_waypoints.unwrap_or(usize::MAX));
         match bare.plan_trip(trip) {
             Ok(_) => self.explain_mission_alone(trip, options, failure),
-            Err(Error::NoRoute(failure)) if failure.is_explained => Ok(Diagnosis::plain(&failure)),
+            Err(Error::NoRoute(failure)) if failure.is_explained() => {
+                Ok(Diagnosis::plain(&failure))
+            }
             Err(Error::NoRoute(failure)) => {
                 let confirm = |remedy: &Remedy| {
                     self.first_with_a_mission(&loosened(remedy, self.vehicle()), trip, options)
@@ -131,12 +134,14 @@ impl Planner {
                 .flat_map(|setting| loosened(setting, vehicle).split_off(1)),
         );
         let remedy = self.first_with_a_mission(&trials, trip, options)?;
-        let mut reason = format!(
-            "{failure}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown"
+        let found = remedy
+            .as_ref()
+            .map(|it| message!(". With {} a mission was found", it.message()));
+        let reason = message!(
+            "{}. A bare route exists; a mission needs a take-off, a landing and room for how it is flown{}",
+            failure.reason(),
+            found.unwrap_or_default()
         );
-        if let Some(remedy) = &remedy {
-            reason += &format!(". With {remedy} a mission was found");
-        }
         Ok(Diagnosis {
             failure: failure.clone().reworded(reason),
             explanation: None,
@@ -159,9 +164,6 @@ impl Planner {
                 Remedy::MaxWaypoints(count) => options = options.max_waypoints(count),
                 Remedy::Limits(ref values) => {
                     planner = planner.trying(self.vehicle().clone().with_limits(values));
-                    options.coarse = options
-                        .coarse
-                        .map(|coarse| coarse.trying(planner.vehicle().clone()));
                 }
             }
             match planner.plan_mission(&trip, &options) {

@@ -7,6 +7,7 @@ use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::flight_plan::{Action, Setpoint};
 use super::model::{Finish, Item, Mission, command, frame};
+use crate::message::{Message, Notice, NoticeKind};
 use crate::route::wgs84;
 use crate::terrain::Terrain;
 use crate::vehicle::{Spec, Vehicle};
@@ -44,7 +45,7 @@ impl MissionDraft {
         terrain: &Terrain,
         vehicle: &Vehicle,
         path: &[Point3<f64>],
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Message> {
         let beneath = |point: Point3<f64>| {
             Ok::<_, String>(Point3::new(
                 point.x,
@@ -135,7 +136,7 @@ impl MissionDraft {
         vehicle: &Vehicle,
         autopilot: Option<Autopilot>,
         altitude: Altitude,
-    ) -> Result<Mission, String> {
+    ) -> Result<Mission, Message> {
         let writer = ItemWriter {
             terrain,
             home_m: self.home.z,
@@ -216,8 +217,8 @@ pub(super) struct ItemWriter<'a> {
 }
 
 impl ItemWriter<'_> {
-    pub fn item(&self, command: u16, frame: u16, point: Point3<f64>) -> Result<Item, String> {
-        let at = wgs84::lat_lon(self.terrain.frame(), point.xy()).ok_or(wgs84::NO_CRS)?;
+    pub fn item(&self, command: u16, frame: u16, point: Point3<f64>) -> Result<Item, Message> {
+        let at = wgs84::lat_lon(self.terrain.frame(), point.xy()).ok_or(wgs84::no_crs())?;
         let zero_m = match frame::plain(frame) {
             frame::SEA => 0.0,
             frame::TERRAIN => self.terrain.height_m(point.xy().into()).ok_or(NO_GROUND)?,
@@ -238,7 +239,7 @@ impl ItemWriter<'_> {
 
 impl Mission {
     /// What whoever flies it must know.
-    pub(super) fn caution(&self, altitude: Altitude) -> String {
+    pub(super) fn caution(&self, altitude: Altitude) -> Notice {
         let datum = match altitude {
             Altitude::Sea => "sea level, on the DEM's datum".to_owned(),
             Altitude::Home => format!(
@@ -249,8 +250,11 @@ impl Mission {
                 "the terrain as the vehicle knows it, which may differ from this DEM".to_owned()
             }
         };
-        format!(
-            "note: mission altitudes are above {datum}. A DEM does not know trees, wires, buildings, gusts or its own height error"
+        Notice::note(
+            NoticeKind::Operation,
+            format!(
+                "mission altitudes are above {datum}. A DEM does not know trees, wires, buildings, gusts or its own height error"
+            ),
         )
     }
 }

@@ -3,6 +3,7 @@
 use nalgebra::Point2;
 
 use crate::geometry::{Segment, encloses, first_contact, nearest_share, sides};
+use crate::message::Message;
 use crate::route::wgs84::in_cells;
 use crate::terrain::{Frame, LatLon, Terrain};
 
@@ -45,7 +46,7 @@ impl Fence {
         &self,
         terrain: &Terrain,
         path: &[Point2<f64>],
-    ) -> Result<Vec<(usize, f64)>, String> {
+    ) -> Result<Vec<(usize, f64)>, Message> {
         let legs = path.array_windows().enumerate();
         Ok(match &self.shape {
             FenceShape::Polygon(corners) => {

@@ -5,6 +5,7 @@ use nalgebra::Point2;
 use super::fence::{Fence, FenceShape};
 use crate::geometry::{is_anticlockwise, ring_crosses_itself};
 use crate::layers::{Shape, Zone};
+use crate::message::{Notice, NoticeKind};
 use crate::route::Route;
 use crate::route::wgs84::in_cells;
 use crate::terrain::{Frame, LatLon, Location};
@@ -18,7 +19,7 @@ pub(super) fn fences(
     zones: &[Zone],
     route: &Route,
     items: &[Point2<f64>],
-) -> (Vec<Fence>, Option<String>) {
+) -> (Vec<Fence>, Option<Notice>) {
     let terrain = route.terrain();
     let path: Vec<_> = route.in_cells().iter().map(|point| point.xy()).collect();
     let mut on_the_dem: Vec<_> = route
@@ -76,11 +77,14 @@ pub(super) fn fences(
         }
     }
     let note = (!on_the_dem.is_empty()).then(|| {
-        let mut note = format!("note: {} of the {} zones are fences in a .plan", fences.len(), on_the_dem.len());
+        let mut note = format!("{} of the {} zones are fences in a .plan", fences.len(), on_the_dem.len());
         if fences.len() < on_the_dem.len() {
             note += &format!(". A fence has no floor, top or hole, and all of them have up to {MOST_CORNERS} corners");
         }
-        if fences.is_empty() { note } else { note + ". ArduPilot heeds fences only with FENCE_ENABLE" }
+        if !fences.is_empty() {
+ note += ". ArduPilot heeds fences only with FENCE_ENABLE";
+ }
+ Notice::note(NoticeKind::Fence, note)
     });
     (fences, note)
 }

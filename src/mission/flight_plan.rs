@@ -3,6 +3,7 @@
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::airframe::Airframe;
+use crate::message::{Message, Notice};
 use crate::terrain::Frame;
 
 /// Places closer than this are one place: no autopilot tells them apart.
@@ -111,9 +112,9 @@ pub(super) struct FlightPlan {
     /// Whether it goes on until somebody ends it.
     pub is_endless: bool,
     /// What could not be followed.
-    pub unchecked: Vec<String>,
+    pub unchecked: Vec<Message>,
     /// What had to be assumed.
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 impl FlightPlan {

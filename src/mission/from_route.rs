@@ -10,6 +10,7 @@ use super::model::Mission;
 use super::options::MissionOptions;
 use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
+use crate::message::{Mention, Notice, NoticeKind, Setting, message};
 use crate::planner::{Place, Plan, Planner, Trip};
 use crate::route::{Breach, Fault, Route};
 use crate::terrain::{Frame, GridPoint};
@@ -60,9 +61,12 @@ pub(super) fn mission_along(
 ) -> Result<MissionPlan> {
     let planner = plan.planner()?;
     if Airframe::of(planner.vehicle()) == Airframe::Aeroplane {
-        let problem = "an aeroplane's route has no climb-out or approach, and would not be flown as drawn. \
-                       Plan the trip with `switchback plan`, or call Planner::plan_mission";
-        return Err(Error::setting("a mission", problem));
+        let problem = message!(
+            "an aeroplane's route has no climb-out or approach, and would not be flown as drawn. \
+                       Plan the trip with {}, or call Planner::plan_mission",
+            Mention::Task("plan")
+        );
+        return Err(Error::setting(Setting::Output, problem));
     }
     let path = plan.route().in_cells();
     let trip = Trip::new(place_of(path[0]), place_of(path[path.len() - 1]));
@@ -100,7 +104,10 @@ impl Pipeline<'_> {
         };
         let is_moved = path != cruise.route().in_cells();
         let note = is_moved.then(|| {
-            "note: the route's track is moved where it left no room for the allowance".to_owned()
+            Notice::note(
+                NoticeKind::Operation,
+                "the route's track is moved where it left no room for the allowance",
+            )
         });
         self.finish(draft, cruise, Vec::from_iter(note))
     }

@@ -10,6 +10,7 @@ use super::draft::ItemWriter;
 use super::flight_plan::{Action, FlightPlan, SAME_PLACE_M, Setpoint};
 use super::model::{Item, Mission, command, frame};
 use crate::error::{Error, Result};
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::planner::Planner;
 use crate::route::Fault;
 use crate::vehicle::Limit;
@@ -25,20 +26,15 @@ impl Planner {
     pub fn lift(&self, mission: &Mission) -> Result<Mission> {
         if !self.vehicle().flies() {
             return Err(Error::setting(
-                "--vehicle",
+                Setting::Vehicle,
                 "does not fly, so it has no heights to choose. Give an aircraft",
-            ));
-        }
-        if self.terrain().is_coarsened() {
-            return Err(Error::setting(
-                "--resolution",
-                "hides the height of home, which a mission needs. Drop it",
             ));
         }
         let mut report = self.check_mission(mission)?;
         if let Some(part) = report.unchecked.first() {
-            return Err(bad_mission(format!(
-                "cannot be lifted, as {part}. Replace that with plain waypoints"
+            return Err(bad_mission(message!(
+                "cannot be lifted, as {}. Replace that with plain waypoints",
+                part
             )));
         }
         if report.breaches.is_empty() {
@@ -195,7 +191,7 @@ impl Planner {
         mission: &Mission,
         flight_plan: &FlightPlan,
         setpoints: &[Setpoint],
-    ) -> Result<Mission, String> {
+    ) -> Result<Mission, Message> {
         let writer = ItemWriter {
             terrain: self.terrain(),
             home_m: flight_plan.home.z,
@@ -246,19 +242,20 @@ impl Planner {
             ..mission.clone()
         };
         if mission.items.iter().any(is_jump) {
-            lifted.notes.push(
-                "note: jumps are written out, since a leg's heights depend on where it comes from"
-                    .to_owned(),
-            );
+            lifted.notes.push(Notice::note(
+                NoticeKind::Interpretation,
+                "jumps are written out, since a leg's heights depend on where it comes from",
+            ));
         }
         if mission
             .items
             .iter()
             .any(|item| frame::plain(item.frame) == frame::TERRAIN)
         {
-            lifted
-                .notes
-                .push("note: altitudes above the terrain are now above home".to_owned());
+            lifted.notes.push(Notice::note(
+                NoticeKind::Interpretation,
+                "altitudes above the terrain are now above home",
+            ));
         }
         Ok(lifted)
     }

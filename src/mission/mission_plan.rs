@@ -2,6 +2,7 @@
 
 use super::allowance::Allowance;
 use super::model::Mission;
+use crate::message::Notice;
 use crate::planner::Plan;
 use crate::route::{Report, Route};
 
@@ -42,7 +43,7 @@ impl MissionPlan {
     }
 
     /// The notes and warnings to show to whoever flies it.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Notice] {
         &self.mission.notes
     }
 

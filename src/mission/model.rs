@@ -5,6 +5,7 @@ use super::autopilot::Autopilot;
 use super::fence::{Fence, FenceShape};
 pub(crate) use super::item::{Item, command, frame, given};
 use crate::error::{Error, Result};
+use crate::message::{Message, Notice, Setting};
 use crate::terrain::LatLon;
 
 /// How a vehicle that has no take-off item gets to its first waypoint.
@@ -80,9 +81,9 @@ pub struct Mission {
     /// The speed that it was planned for.
     pub(crate) speed_m_s: Option<f64>,
     /// The parts of its file that were not understood.
-    pub(crate) unread: Vec<String>,
+    pub(crate) unread: Vec<Message>,
     /// What had to be assumed in reading it, and what writing it back will change.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Notice>,
     pub(crate) kept: Kept,
 }
 
@@ -125,7 +126,7 @@ impl Mission {
                 continue;
             };
             return Err(Error::setting(
-                "a mission",
+                Setting::Items,
                 format!("item {number} {problem}"),
             ));
         }
@@ -148,7 +149,7 @@ impl Mission {
                 "fence {} is not an area. Give three corners or more, or a centre and a positive radius, in WGS84 degrees",
                 index + 1
             );
-            return Err(Error::setting("a mission", problem));
+            return Err(Error::setting(Setting::Items, problem));
         }
         if let Kept::Plan(document) = &mut self.kept {
             document["geoFence"].take();
@@ -189,7 +190,7 @@ impl Mission {
             "{} does not fly a mission of this kind. Drop the flag",
             autopilot.name()
         );
-        Err(Error::setting("--autopilot", problem))
+        Err(Error::setting(Setting::Autopilot, problem))
     }
 
     /// Whether it is a list of MAVLink commands, rather than of DJI's or Litchi's waypoints.

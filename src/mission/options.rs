@@ -2,16 +2,14 @@
 
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
-use crate::planner::Planner;
 
-/// How [`Planner::plan_mission`] plans.
+/// How [`Planner::plan_mission`](crate::Planner::plan_mission) plans.
 #[derive(Clone, Default)]
 #[must_use]
 pub struct MissionOptions {
     pub(super) autopilot: Option<Autopilot>,
     pub(super) altitude: Altitude,
     pub(super) max_waypoints: Option<usize>,
-    pub(super) coarse: Option<Planner>,
 }
 
 impl MissionOptions {
@@ -37,15 +35,6 @@ impl MissionOptions {
     pub fn max_waypoints(self, max_waypoints: usize) -> Self {
         Self {
             max_waypoints: Some(max_waypoints),
-            ..self
-        }
-    }
-
-    /// Looks for the track with this planner first: the same vehicle and obstacles on a
-    /// [coarsened](crate::Terrain::coarsened) terrain. Home, heights and the check still use the full one.
-    pub fn search_first_with(self, coarse: Planner) -> Self {
-        Self {
-            coarse: Some(coarse),
             ..self
         }
     }

@@ -11,6 +11,7 @@ use super::mission_plan::MissionPlan;
 use super::model::{Kept, Mission, command};
 use super::options::MissionOptions;
 use crate::error::{Error, Result};
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::planner::{NoRoute, Place, Plan, Planner, Search, Trip};
 use crate::route::{Fault, Route, wgs84};
 use crate::terrain::Location;
@@ -36,13 +37,14 @@ pub(super) struct Pipeline<'a> {
 impl<'a> Pipeline<'a> {
     /// Refuses a planner and options that no mission can come of.
     pub fn new(planner: &'a Planner, trip: Trip, options: &'a MissionOptions) -> Result<Self> {
-        if planner.terrain().is_coarsened() {
-            let problem = "a coarsened DEM does not give the height of home. \
-                           Call plan_mission on the full one, and pass this planner to MissionOptions::search_first_with";
-            return Err(Error::setting("--resolution", problem));
-        }
         if wgs84::lat_lon(planner.terrain().frame(), Point2::origin()).is_none() {
-            return Err(Error::setting("a mission", wgs84::NO_CRS));
+            return Err(Error::setting(
+                Setting::Dem,
+                message!(
+                    "has no known CRS, and a mission holds latitude and longitude. Give {}",
+                    Setting::Crs
+                ),
+            ));
         }
         let needs_ardupilot = options.altitude == Altitude::Terrain && options.autopilot.is_none();
         let autopilot = if needs_ardupilot {
@@ -82,10 +84,10 @@ impl<'a> Pipeline<'a> {
     }
 
     /// For a vehicle that keeps to straight legs, the route is the mission.
-    pub fn plan_along_route(&self, searcher: &Planner) -> Result<MissionPlan> {
+    pub fn plan_along_route(&self) -> Result<MissionPlan> {
         let narrowed = self
             .allowance
-            .narrow_planner(searcher)
+            .narrow_planner(self.planner)
             .max_waypoints(self.most_waypoints());
         let trip = self
             .trip
@@ -93,12 +95,11 @@ impl<'a> Pipeline<'a> {
         let cruise = self.search(&narrowed, &trip)?.finish()?;
         let draft = self.draft_along(&self.path_of(&cruise))?;
         let zones = &cruise.route().obstacles().zones;
-        let is_exact =
-            !(searcher.terrain().is_coarsened() || zones.has_floors() || zones.has_tops());
+        let is_exact = !(zones.has_floors() || zones.has_tops());
         if is_exact || !self.planner.vehicle().flies() {
             return self.finish(draft, cruise, Vec::new());
         }
-        // The search knows no allowance over or under a zone, nor the fine ground beneath a coarse one.
+        // The search knows no allowance over or under a zone.
         match self.solve_altitudes(&draft, &[])? {
             Ok(solved) => self.finish(solved, cruise, Vec::new()),
             Err(at) => Err(self.no_heights(at)),
@@ -109,8 +110,9 @@ impl<'a> Pipeline<'a> {
     pub fn search(&self, narrowed: &Planner, trip: &Trip) -> Result<Search> {
         match narrowed.search(trip) {
             Err(error @ Error::Setting { .. }) if self.planner.vehicle().flies() => Err(self
-                .no_mission(format!(
-                    "the limits leave no room for the flight's allowance ({error})"
+                .no_mission(message!(
+                    "the limits leave no room for the flight's allowance ({})",
+                    error.message()
                 ))),
             search => search,
         }
@@ -175,7 +177,7 @@ impl<'a> Pipeline<'a> {
         &self,
         draft: MissionDraft,
         cruise: Plan,
-        notes: Vec<String>,
+        notes: Vec<Notice>,
     ) -> Result<MissionPlan> {
         let follows_terrain =
             self.options.altitude == Altitude::Terrain && self.planner.vehicle().flies();
@@ -191,8 +193,9 @@ impl<'a> Pipeline<'a> {
         };
         if draft.waypoints.len() > self.most_waypoints() {
             let count = draft.waypoints.len();
-            let reason = format!(
-                "the mission needs {count} waypoints, and the autopilot or --max-waypoints allows {}",
+            let reason = message!(
+                "the mission needs {count} waypoints, and the autopilot or {} allows {}",
+                Setting::MaxWaypoints,
                 self.most_waypoints()
             );
             return Err(self.no_mission(reason));
@@ -209,7 +212,7 @@ impl<'a> Pipeline<'a> {
         }
         // With no autopilot named, a planned mission must suit both.
         if let Some(refusal) = refusals.first() {
-            return Err(self.no_mission(refusal.fault));
+            return Err(self.no_mission(refusal.fault.message()));
         }
         if let Some(part) = report.unchecked.first() {
             return Err(self.no_mission(part));
@@ -231,7 +234,7 @@ impl<'a> Pipeline<'a> {
         if mission.fences.is_empty() && mission.is_mavlink() {
             self.add_fences(&mut mission, &draft, &report.routes[0])?;
         } else if !mission.fences.is_empty() && self.planner.zones().len() > mission.fences.len() {
-            mission.notes.push("note: the mission keeps its own fences. The other zones are avoided, and are not added as fences".to_owned());
+            mission.notes.push(Notice::note(NoticeKind::Fence, "the mission keeps its own fences. The other zones are avoided, and are not added as fences"));
         }
         Ok(MissionPlan {
             mission,
@@ -254,7 +257,13 @@ impl<'a> Pipeline<'a> {
         // A fence's long side is not quite the zone's, so a flight that skirts the one may touch the other.
         if !mission.fences.is_empty() && !self.planner.check_mission(mission)?.keeps_every_limit() {
             mission.fences.clear();
-            mission.notes.push("warning: the zones are not written as fences, as the flight might touch one. Give a --margin".to_owned());
+            mission.notes.push(Notice::warning(
+                NoticeKind::Fence,
+                message!(
+                    "the zones are not written as fences, as the flight might touch one. Give a {}",
+                    Setting::Margin
+                ),
+            ));
         } else {
             mission.notes.extend(note);
         }
@@ -334,7 +343,7 @@ impl<'a> Pipeline<'a> {
         let at = terrain.frame().locate(place.location())?;
         let ground_m = terrain.height_m(at).ok_or_else(|| {
             Error::setting(
-                "point",
+                Setting::Point,
                 format!("the DEM has no data at {}", place.location()),
             )
         })?;
@@ -348,12 +357,16 @@ impl<'a> Pipeline<'a> {
         ))
     }
 
-    pub fn no_mission(&self, reason: impl std::fmt::Display) -> Error {
+    pub fn no_mission(&self, reason: impl Into<Message>) -> Error {
         let home = self
             .ground_at(self.trip.start())
             .map(|home| self.planner.on_map(home));
         match home.and_then(|home| self.planner.route(&[home, home])) {
-            Ok(at_home) => Error::NoRoute(Box::new(NoRoute::new(reason.to_string(), at_home))),
+            Ok(at_home) => Error::NoRoute(Box::new(NoRoute::new(
+                crate::Cause::Mission,
+                reason,
+                at_home,
+            ))),
             Err(error) => error,
         }
     }

@@ -5,6 +5,7 @@ use super::mission_plan::MissionPlan;
 use super::options::MissionOptions;
 use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::planner::{Planner, Trip};
 use crate::route::Fault;
 use crate::vehicle::Limit;
@@ -28,7 +29,7 @@ impl Planner {
     pub fn plan_mission(&self, trip: &Trip, options: &MissionOptions) -> Result<MissionPlan> {
         if self.vehicle().limit(Limit::Footprint).is_some() {
             let problem = "plans on smoothed ground, and a mission on the DEM's own. Drop it, or save the route as .gpx";
-            return Err(Error::setting("--footprint", problem));
+            return Err(Error::setting(Setting::Footprint, problem));
         }
         let pipeline = Pipeline::new(self, trip.clone(), options)?;
         if self.may_change_places_of(trip) {
@@ -60,7 +61,7 @@ impl Planner {
             }
         }
         best.ok_or_else(|| {
-            first_failure.unwrap_or_else(|| Error::setting("--to", "a mission needs a goal"))
+            first_failure.unwrap_or_else(|| Error::setting(Setting::To, "a mission needs a goal"))
         })
     }
 }
@@ -69,7 +70,7 @@ impl Pipeline<'_> {
     fn run(&self) -> Result<MissionPlan> {
         let vehicle = self.planner.vehicle();
         if let Some(fault) = Fault::of_wind(vehicle) {
-            return Err(self.no_mission(fault));
+            return Err(self.no_mission(fault.message()));
         }
         if Airframe::of(vehicle) == Airframe::Aeroplane {
             return self.plan_for_aeroplane();
@@ -77,13 +78,6 @@ impl Pipeline<'_> {
         if vehicle.flies() {
             self.check_vertical_ends()?;
         }
-        // A land vehicle's limits depend on the very cells that coarsening smooths away, so its first try may fail.
-        if let Some(coarse) = &self.options.coarse {
-            match self.plan_along_route(coarse) {
-                Err(Error::NoRoute(_)) => {}
-                found => return found,
-            }
-        }
-        self.plan_along_route(self.planner)
+        self.plan_along_route()
     }
 }

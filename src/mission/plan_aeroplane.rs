@@ -15,6 +15,7 @@ use super::mission_plan::MissionPlan;
 use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::layers::Zone;
+use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::{Place, Plan, Planner, Search};
 use crate::terrain::Location;
 use crate::vehicle::{Limit, Spec};
@@ -123,12 +124,7 @@ impl Pipeline<'_> {
             room,
             most_expansions: QUICK_EXPANSIONS,
         };
-        let mut attempts = Vec::from_iter(
-            self.options
-                .coarse
-                .as_ref()
-                .map(|coarse| quick(coarse, 0, ROOMS[0])),
-        );
+        let mut attempts = Vec::new();
         for choice in 0..MOST_CHOICES {
             attempts.extend(ROOMS.map(|room| quick(self.planner, choice, room)));
         }
@@ -214,9 +210,13 @@ impl Pipeline<'_> {
         if !approach_paths.is_empty() {
             return Ok(approach_paths);
         }
-        let (what, flag) = match end {
-            End::TakeOff => ("climb-out from the start", "--from"),
-            End::Landing => ("approach to the goal", "--to"),
+        let (what, place, heading) = match end {
+            End::TakeOff => (
+                "climb-out from the start",
+                Setting::From,
+                Setting::FromHeading,
+            ),
+            End::Landing => ("approach to the goal", Setting::To, Setting::ToHeading),
         };
         let open = if heading_deg.is_some() {
             runway.approach_paths(None, other)?
@@ -224,11 +224,11 @@ impl Pipeline<'_> {
             Vec::new()
         };
         Err(self.no_mission(match (heading_deg, open.first()) {
-            (Some(given_deg), Some(approach_path)) => format!(
-                "no straight {what} on a heading of {given_deg}° keeps clear of the ground and within the limits. One on {}° does: give that as {flag}-heading, or no heading",
-                approach_path.heading_deg
+            (Some(given_deg), Some(approach_path)) => message!(
+                "no straight {what} on a heading of {given_deg}° keeps clear of the ground and within the limits. One on {}° does: give that as {}, or no heading",
+                approach_path.heading_deg, heading
             ),
-            _ => format!("no straight {what} keeps clear of the ground and within the limits, on any heading. Move {flag} to more open ground, or loosen the limits"),
+            _ => message!("no straight {what} keeps clear of the ground and within the limits, on any heading. Move {} to more open ground, or loosen the limits", place),
         }))
     }
 
@@ -328,23 +328,32 @@ impl Pipeline<'_> {
         }))
     }
 
-    fn notes(&self, climb_out: ApproachPath, approach: ApproachPath) -> Result<Vec<String>> {
-        let mut notes = vec![format!(
-            "note: launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
-            climb_out.heading_deg.rem_euclid(360.0),
-            approach.heading_deg.rem_euclid(360.0)
+    fn notes(&self, climb_out: ApproachPath, approach: ApproachPath) -> Result<Vec<Notice>> {
+        let mut notes = vec![Notice::note(
+            NoticeKind::Operation,
+            format!(
+                "launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
+                climb_out.heading_deg.rem_euclid(360.0),
+                approach.heading_deg.rem_euclid(360.0)
+            ),
         )];
         for (approach_path, what) in [(climb_out, "climb-out"), (approach, "approach")] {
             if approach_path.spare_deg < WANTED_SPARE_DEG {
-                notes.push(format!(
-                    "warning: the {what} clears the ground by only {:.1}°",
-                    approach_path.spare_deg.max(0.0)
+                notes.push(Notice::warning(
+                    NoticeKind::Operation,
+                    format!(
+                        "the {what} clears the ground by only {:.1}°",
+                        approach_path.spare_deg.max(0.0)
+                    ),
                 ));
             }
             if approach_path.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
-                notes.push(format!(
-                    "warning: the {what} has a tail wind of {:.1} m/s",
-                    approach_path.tail_wind_m_s
+                notes.push(Notice::warning(
+                    NoticeKind::Operation,
+                    format!(
+                        "the {what} has a tail wind of {:.1} m/s",
+                        approach_path.tail_wind_m_s
+                    ),
                 ));
             }
         }
@@ -355,8 +364,9 @@ impl Pipeline<'_> {
             .slope_deg(landing.xy().into())
             .unwrap_or(0.0);
         if slope_deg > NOTICED_SLOPE_DEG {
-            notes.push(format!(
-                "warning: the ground at the landing slopes at {slope_deg:.0}°"
+            notes.push(Notice::warning(
+                NoticeKind::Operation,
+                format!("the ground at the landing slopes at {slope_deg:.0}°"),
             ));
         }
         Ok(notes)
@@ -380,12 +390,12 @@ fn run_for(mut search: Search, most_expansions: u64) -> Result<Option<Plan>> {
 /// The search's own words are about headings and limits that the user may never have given.
 fn blame_cruise(error: Error, [climb_out, approach]: [ApproachPath; 2]) -> Error {
     match error {
-        Error::NoRoute(why) if !why.is_explained => {
+        Error::NoRoute(why) if !why.is_explained() => {
             let reason = format!(
                 "no way was found from a climb-out on {:.0}° to an approach on {:.0}° that leaves room for turns and lag",
                 climb_out.heading_deg, approach.heading_deg
             );
-            Error::NoRoute(Box::new(why.reworded(reason)))
+            Error::NoRoute(Box::new(why.reworded(reason.into())))
         }
         other => other,
     }

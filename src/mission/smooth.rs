@@ -9,11 +9,18 @@ use super::model::{Item, Kept, Mission, command};
 use super::options::MissionOptions;
 use crate::error::Result;
 use crate::layers::Zone;
+use crate::message::{Mention, Message, message};
 use crate::planner::{Plan, Planner};
 
 /// A mission that smoothing cuts to under this share of its length was drawn to cover ground, not to get somewhere.
 const LEAST_SHARE_KEPT: f64 = 0.5;
-const USE_LIFT: &str = "To keep its track and mend only its heights, use `switchback lift`";
+
+fn use_lift() -> Message {
+    message!(
+        "To keep its track and mend only its heights, use {}",
+        Mention::Task("lift")
+    )
+}
 
 /// A mission's path after [`Planner::smooth_mission`], which can be made a mission again.
 #[derive(Debug, Clone)]
@@ -47,13 +54,15 @@ impl Planner {
     /// would lose over half of its length. [`Planner::lift`] mends the heights of those.
     pub fn smooth_mission(&self, mission: &Mission) -> Result<SmoothedMission> {
         if mission.has_work_on_the_way() {
-            return Err(bad_mission(format!(
-                "has camera or other commands along its way, which smoothing would drop. {USE_LIFT}"
+            return Err(bad_mission(message!(
+                "has camera or other commands along its way, which smoothing would drop. {}",
+                use_lift()
             )));
         }
         if let Some(part) = mission.unread.first() {
-            return Err(bad_mission(format!(
-                "cannot be smoothed, as {part}. Mend that in the ground station"
+            return Err(bad_mission(message!(
+                "cannot be smoothed, as {}. Mend that in the ground station",
+                part
             )));
         }
         let points = mission
@@ -64,8 +73,9 @@ impl Planner {
         let [before_m, after_m] =
             [plan.raw(), plan.route()].map(|path| run_m(self.terrain().frame(), path.in_cells()));
         if after_m < LEAST_SHARE_KEPT * before_m {
-            return Err(bad_mission(format!(
-                "looks like a survey: smoothing would cut its {before_m:.0} m to {after_m:.0} m. {USE_LIFT}"
+            return Err(bad_mission(message!(
+                "looks like a survey: smoothing would cut its {before_m:.0} m to {after_m:.0} m. {}",
+                use_lift()
             )));
         }
         Ok(SmoothedMission {

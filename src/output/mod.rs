@@ -3,9 +3,6 @@
 mod guard;
 mod staged;
 
-#[cfg(feature = "cli")]
-pub(crate) use guard::{announce, check_announced};
-pub(crate) use guard::{refuse_among_tiles, refuse_as_output};
-#[cfg(feature = "cli")]
-pub(crate) use staged::discard_unfinished;
+pub use guard::refuse_to_write;
+pub use staged::{Output, discard_unfinished_files};
 pub(crate) use staged::{Staged, write_whole};

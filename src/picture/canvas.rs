@@ -8,6 +8,7 @@ use tiny_skia::{
 };
 
 use super::palette::Rgb;
+use crate::message::Setting;
 use crate::{Error, Result};
 
 pub(crate) const PAPER: Rgb = [255, 255, 255];
@@ -325,5 +326,8 @@ fn paint([red, green, blue]: Rgb, opacity: f32) -> Paint<'static> {
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::setting("picture", format!("cannot be drawn: {cause}"))
+    Error::setting(
+        Setting::Output,
+        format!("the picture cannot be drawn: {cause}"),
+    )
 }

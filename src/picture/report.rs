@@ -8,6 +8,7 @@ use super::map::{Line, Map, Marker};
 use super::profile::{self, Mark};
 use super::{LEFT_PX, MAP_TOP_PX, NamedPath, page, palette, scale};
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::mission::{Fence, FenceShape, Mission};
 use crate::route::Report;
 use crate::terrain::{Frame, GridPoint, LatLon};
@@ -24,7 +25,7 @@ const SIDES_OF_A_CIRCLE: u32 = 72;
 pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Result<Vec<u8>> {
     let (Some(first), Some(last)) = (report.routes.first(), report.routes.last()) else {
         return Err(Error::setting(
-            "--output",
+            Setting::Output,
             "none of the route could be followed, so there is nothing to draw",
         ));
     };

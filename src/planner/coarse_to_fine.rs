@@ -29,7 +29,7 @@ impl Planner {
     /// On a fine DEM this takes less time and memory, and the route may be longer. It keeps the limits on the full DEM
     /// all the same. If there is no route near the coarse one, the whole DEM is searched.
     pub fn resolution_m(mut self, cell_m: f64) -> Result<Self> {
-        let coarse = self.terrain().coarsened(cell_m, crate::Coarsening::Mean)?;
+        let coarse = self.terrain().coarsened(cell_m)?;
         let is_coarser = coarse.frame().transform() != self.terrain().frame().transform();
         self.settings.coarse_ground = is_coarser.then_some((coarse, cell_m));
         Ok(self)

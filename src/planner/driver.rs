@@ -10,7 +10,7 @@ use super::finish::{Finished, Stages, finish, joined};
 use super::front::Planner;
 use super::itinerary::Refusal;
 use super::on_roads::finish_on_roads;
-use super::outcome::{NoRoute, Plan, Stopped};
+use super::outcome::{Cause, NoRoute, Plan, Stopped};
 use super::progress::{Failure, Progress};
 use super::query::Query;
 use super::round::Round;
@@ -19,6 +19,7 @@ use super::strategy::{Pass, strategy, with_roads};
 use super::supply::Supply;
 use super::trip::Trip;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
 
@@ -294,12 +295,7 @@ impl Search {
     fn failure(&mut self) -> NoRoute {
         match (self.earlier.failure.take(), &self.phase) {
             (Some(failure), _) => failure,
-            (None, Phase::Refused(Refusal::Blocked(reason))) => {
-                NoRoute::new(reason.clone(), self.partial())
-            }
-            (None, Phase::Refused(Refusal::Explained(reason))) => {
-                NoRoute::explained(reason.clone(), self.partial())
-            }
+            (None, Phase::Refused(it)) => NoRoute::new(it.cause, &it.reason, self.partial()),
             (None, _) => self.progress.no_route(&self.query),
         }
     }
@@ -358,11 +354,15 @@ impl Search {
         if let Some((planner, trip)) = &self.thriftier {
             return planner.plan_trip(trip);
         }
-        let reason = format!(
-            "even at the least energy found, {fault}. Give a larger --battery or a smaller --reserve"
+        let reason = message!(
+            "even at the least energy found, {fault}. Give a larger {} or a smaller {}",
+            Setting::Battery,
+            Setting::Reserve
         );
-        Err(Error::NoRoute(Box::new(NoRoute::explained(
-            reason, plan.route,
+        Err(Error::NoRoute(Box::new(NoRoute::new(
+            Cause::Battery,
+            reason,
+            plan.route,
         ))))
     }
 

@@ -6,7 +6,7 @@ use super::budget::Cancel;
 use super::coarse_to_fine::Refinement;
 use super::driver::Search;
 use super::itinerary::Refusal;
-use super::outcome::{Plan, Stopped};
+use super::outcome::{Cause, Plan, Stopped};
 use super::query::{Query, Settings};
 use super::round::Round;
 use super::snap::allow_distance;
@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Zone};
 use crate::legs::Legs;
+use crate::message::{Setting, message};
 use crate::route::Fault;
 use crate::search::{Job, Weight};
 use crate::smooth::Smoothing;
@@ -118,6 +119,10 @@ impl Planner {
     /// Fixes the grid's moves. The raw land path is then the exact optimum of that graph.
     #[must_use]
     pub fn moves(self, moves: Moves) -> Self {
+        if moves == self.supply.recipe.moves {
+            // It keeps the edges that it has checked.
+            return self;
+        }
         self.with_recipe(|recipe| recipe.moves = moves)
     }
 
@@ -164,13 +169,6 @@ impl Planner {
     #[must_use]
     pub fn max_expansions(mut self, max_expansions: u64) -> Self {
         self.settings.limits.max_expansions = max_expansions;
-        self.settings.is_rationed = max_expansions < u64::MAX;
-        self
-    }
-
-    /// Makes it search in the way that takes the fewest expansions, and not the least time.
-    pub(crate) fn rationed(mut self) -> Self {
-        self.settings.is_rationed = true;
         self
     }
 
@@ -207,7 +205,6 @@ impl Planner {
     }
 
     /// How far it may move a place.
-    #[cfg(feature = "viewer")]
     pub(crate) fn snap_distance_m(&self) -> f64 {
         self.settings.snap_m
     }
@@ -247,17 +244,9 @@ impl Planner {
 
     /// Starts a search that the caller runs a step or a slice at a time.
     pub fn search(&self, trip: &Trip) -> Result<Search> {
-        let Weight(weight) = self.settings.weight;
-        if !(0.0..).contains(&weight) {
-            let problem = format!(
-                "{weight} is not allowed; give 0 for Dijkstra, 1 for A*, or more to be greedier"
-            );
-            return Err(Error::setting("--weight", problem));
-        }
-        allow_distance(self.settings.snap_m)?;
+        self.validate()?;
         self.make_room_for(2 + trip.vias().len())?;
         let legs = self.legs()?;
-        self.allow_no_smoothing(&legs)?;
         let round = Round::first(self, &legs, trip)?;
         let search = match self.search_round(round.clone()) {
             // A place with no data is bad input only if no snapping mends it.
@@ -274,6 +263,19 @@ impl Planner {
         Ok(search.or_else_saving(self.thriftier(), trip))
     }
 
+    /// Refuses settings that are wrong for every trip. It reads no ground.
+    pub fn validate(&self) -> Result<()> {
+        let Weight(weight) = self.settings.weight;
+        if !(0.0..).contains(&weight) {
+            let problem = format!(
+                "{weight} is not allowed; give 0 for Dijkstra, 1 for A*, or more to be greedier"
+            );
+            return Err(Error::setting(Setting::Weight, problem));
+        }
+        allow_distance(self.settings.snap_m)?;
+        self.allow_no_smoothing(&self.legs()?)
+    }
+
     pub(super) fn search_round(&self, round: Round) -> Result<Search> {
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards);
@@ -284,8 +286,10 @@ impl Planner {
             settings: self.settings.clone(),
             grid,
         };
-        let gale =
-            Fault::of_wind(self.vehicle()).map(|fault| Refusal::Explained(fault.to_string()));
+        let gale = Fault::of_wind(self.vehicle()).map(|fault| Refusal {
+            cause: Cause::Wind,
+            reason: fault.message(),
+        });
         let search = match gale.or_else(|| itinerary.first_blocked(query.legs())) {
             Some(refusal) => Search::refused(query, refusal),
             None => Search::new(query).renewable_from(&self.supply, inherited_bytes),
@@ -315,7 +319,7 @@ impl Planner {
     /// there.
     pub fn resting_altitude_m(&self, place: impl Into<Place>) -> Result<Option<f64>> {
         let legs = self.legs()?;
-        let stop = place.into().settle_as_end(&legs, "point").ok();
+        let stop = place.into().settle_as_end(&legs, Setting::Point).ok();
         legs.health()?;
         Ok(stop
             .filter(|stop| !stop.is_blocked)
@@ -345,9 +349,11 @@ impl Planner {
         if most >= places {
             return Ok(());
         }
-        let problem =
-            format!("{most} is too few: the start, the goal and any --via points need {places}");
-        Err(Error::setting("--max-waypoints", problem))
+        let problem = message!(
+            "{most} is too few: the start, the goal and any {} points need {places}",
+            Setting::Via
+        );
+        Err(Error::setting(Setting::MaxWaypoints, problem))
     }
 
     fn allow_no_smoothing(&self, legs: &Legs) -> Result<()> {
@@ -359,10 +365,11 @@ impl Planner {
         } else {
             Limit::MinLeg
         };
-        let flag = limit.flag();
-        let problem =
-            format!("returns the raw path, which cannot keep {flag}. Drop one of the two");
-        Err(Error::setting("--no-smooth", problem))
+        let problem = message!(
+            "returns the raw path, which cannot keep {}. Drop one of the two",
+            limit.setting()
+        );
+        Err(Error::setting(Setting::Smooth, problem))
     }
 
     /// A planner that no longer shares this one's graph.

@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::lattice::{Course, Target};
 use crate::legs::Legs;
+use crate::message::{Mention, Setting, message};
 use crate::profile::Interval;
 use crate::route::{Breach, Route, check, check_whole, without_take_off_and_landing};
 use crate::search::Job;
@@ -114,7 +115,7 @@ impl Plan {
         let made_from = made_from.and_then(|origin| origin.downcast_ref::<Recipe>());
         let made_from = made_from.ok_or_else(|| {
             Error::setting(
-                "route",
+                Setting::Route,
                 "was not made by a planner. Pass its points to Planner::route",
             )
         })?;
@@ -227,11 +228,12 @@ fn course_between(start: Point3<f64>, goal: Point3<f64>) -> Course {
 fn in_cells(legs: &Legs, points: &[Point3<f64>]) -> Result<Vec<Point3<f64>>> {
     if points.len() < 2 {
         let problem = format!("has {} points; it needs 2 or more", points.len());
-        return Err(Error::setting("route", problem));
+        return Err(Error::setting(Setting::Route, problem));
     }
     let converted = points.iter().enumerate().map(|(index, point)| {
-        point_in_cells(legs, point)
-            .map_err(|problem| Error::setting("route", format!("point {} {problem}", index + 1)))
+        point_in_cells(legs, point).map_err(|problem| {
+            Error::setting(Setting::Route, format!("point {} {problem}", index + 1))
+        })
     });
     converted.collect()
 }
@@ -268,7 +270,11 @@ fn refuse_loop(legs: &Legs, path: &[Point3<f64>]) -> Result<()> {
     if length_m == 0.0 || run_m(path[0], path[path.len() - 1]) > LOOP_SHARE * length_m {
         return Ok(());
     }
-    let problem = "ends where it starts, so smoothing would erase it. To keep a mission's track and mend only its \
-                   heights, use `switchback lift`; to shorten a round trip, plan it with --via";
-    Err(Error::setting("route", problem))
+    let problem = message!(
+        "ends where it starts, so smoothing would erase it. To keep a mission's track and mend only its \
+                   heights, use {}; to shorten a round trip, plan it with {}",
+        Mention::Task("lift"),
+        Setting::Via
+    );
+    Err(Error::setting(Setting::Route, problem))
 }

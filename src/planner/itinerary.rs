@@ -2,9 +2,12 @@
 
 use nalgebra::{Point2, Point3, Vector2};
 
+use super::explain::TripPoint;
+use super::outcome::Cause;
 use crate::lattice::{Course, Target};
 use crate::layers::Stay;
 use crate::legs::{Fit, Legs};
+use crate::message::{Message, Setting, message};
 use crate::profile::Interval;
 
 /// A place of a trip, in cells and metres.
@@ -43,10 +46,9 @@ impl Stop {
 }
 
 /// Why a trip is not searched for at all.
-pub(super) enum Refusal {
-    /// An explanation may find what would free the place.
-    Blocked(String),
-    Explained(String),
+pub(super) struct Refusal {
+    pub cause: Cause,
+    pub reason: Message,
 }
 
 /// A trip on the terrain.
@@ -76,22 +78,32 @@ impl Itinerary {
         let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
         let row = self.rows.iter().position(is_blocked)?;
         let place = match row {
-            0 => "start",
-            _ if row == self.stage_count() => "goal",
-            _ => "via point",
+            0 => TripPoint::Start,
+            _ if row == self.stage_count() => TripPoint::Goal,
+            _ => TripPoint::Via(row - 1),
         };
         let point = self.rows[row][0].point;
-        Some(match legs.broken_sight(point, point) {
-            Some((Stay::Visible, _)) => Refusal::Explained(format!(
-                "the {place} is out of sight of the --stay-visible point. Raise or move either"
-            )),
-            Some((Stay::Hidden, _)) => Refusal::Explained(format!(
-                "the {place} is in sight of the --stay-hidden point. Lower or move it"
-            )),
-            None => Refusal::Blocked(format!(
-                "the {place} is on an obstacle, or within the margin of one"
-            )),
-        })
+        let (cause, reason) = match legs.broken_sight(point, point) {
+            Some((Stay::Visible, _)) => (
+                Cause::Sight(place),
+                message!(
+                    "{place} is out of sight of the {} point. Raise or move either",
+                    Setting::StayVisible
+                ),
+            ),
+            Some((Stay::Hidden, _)) => (
+                Cause::Sight(place),
+                message!(
+                    "{place} is in sight of the {} point. Lower or move it",
+                    Setting::StayHidden
+                ),
+            ),
+            None => (
+                Cause::Blocked(place),
+                message!("{place} is on an obstacle, or within the margin of one"),
+            ),
+        };
+        Some(Refusal { cause, reason })
     }
 
     /// The trip as the searches take it.

@@ -10,6 +10,7 @@ use super::trip::Place;
 use crate::geometry::{first_contact, nearest_share};
 use crate::layers::{Border, Destination};
 use crate::legs::Legs;
+use crate::message::Setting;
 use crate::terrain::{Frame, GridPoint};
 
 /// Points are at first this share of their distance apart.
@@ -96,7 +97,7 @@ impl<'a> Landings<'a> {
     /// Unless the vehicle cannot be there.
     fn landing(&self, destination: usize, at: Point2<f64>) -> Option<Landing> {
         let place = Place::new(GridPoint::from(at));
-        let stop = place.settle_as_end(self.legs, "--to").ok()?;
+        let stop = place.settle_as_end(self.legs, Setting::To).ok()?;
         (!stop.is_blocked).then_some(Landing { place, destination })
     }
 

@@ -45,14 +45,8 @@ impl Lookout {
     }
 
     fn sight_over(&self, terrain: &Terrain) -> Result<Sight> {
-        let flag = self.stay.flag();
+        let flag = self.stay.setting();
         let location = self.place.location();
-        if terrain.is_coarsened() {
-            return Err(Error::setting(
-                flag,
-                "needs the DEM's own ground, which --resolution changes. Drop one of the two",
-            ));
-        }
         let at = terrain
             .frame()
             .locate(location)

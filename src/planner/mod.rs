@@ -45,9 +45,7 @@ pub use budget::Cancel;
 pub use driver::Search;
 pub use explain::{Explanation, Remedy, Surroundings, TripPoint};
 pub use front::Planner;
-pub use outcome::{NoRoute, Plan, Stopped};
+pub use outcome::{Cause, NoRoute, Plan, Stopped};
 pub use reach::{Corridor, CostKind, CostMatrix, Reach, Region};
 pub use snap::Snap;
-#[cfg(feature = "cli")]
-pub(crate) use trip::HEADING_FLAGS;
 pub use trip::{Place, Trip};

@@ -5,9 +5,11 @@ use std::time::Duration;
 
 use nalgebra::Point3;
 
+use super::explain::TripPoint;
 use super::query::Settings;
 use super::snap::Snap;
 use super::trip::Trip;
+use crate::message::{Message, Setting, message};
 use crate::route::Route;
 
 /// A route, and the raw path that it was made from.
@@ -79,52 +81,115 @@ impl Plan {
     }
 }
 
+/// Why a trip has no route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Cause {
+    /// This place is on an obstacle, or within the margin of one.
+    Blocked(TripPoint),
+    /// This place is out of sight of an observer who must see it, or in sight of one who must not.
+    Sight(TripPoint),
+    /// The ground that is joined to this place does not reach the next one.
+    WalledIn(TripPoint),
+    /// Every way out of this place, or into it, is a dead end for the vehicle's turns or its least leg.
+    DeadEnd(TripPoint),
+    /// The ground between the places is too steep for the limits of slope.
+    TooSteep,
+    /// The ground between the places is too high for the ceiling.
+    TooHigh,
+    /// Blocked cells or missing data part the places.
+    CutOff,
+    /// The search tried every way that its moves allow, and no more is known.
+    Exhausted,
+    /// The search reached its limit of effort before it had tried every way, so a route may well exist.
+    GaveUp,
+    /// Every route that was found has more points than are allowed.
+    TooManyWaypoints,
+    /// Even the route of least energy takes more than the battery has.
+    Battery,
+    /// The wind is too strong for the aircraft.
+    Wind,
+    /// No take-off, landing or altitudes were found that make a mission of the route.
+    Mission,
+}
+
+impl Cause {
+    /// As the JSON's `cause` has it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Blocked(_) => "blocked",
+            Self::Sight(_) => "sight",
+            Self::WalledIn(_) => "walled-in",
+            Self::DeadEnd(_) => "dead-end",
+            Self::TooSteep => "too-steep",
+            Self::TooHigh => "too-high",
+            Self::CutOff => "cut-off",
+            Self::Exhausted => "exhausted",
+            Self::GaveUp => "gave-up",
+            Self::TooManyWaypoints => "too-many-waypoints",
+            Self::Battery => "battery",
+            Self::Wind => "wind",
+            Self::Mission => "mission",
+        }
+    }
+
+    /// The place of the trip that is to blame, if one is.
+    pub fn point(self) -> Option<TripPoint> {
+        match self {
+            Self::Blocked(point)
+            | Self::Sight(point)
+            | Self::WalledIn(point)
+            | Self::DeadEnd(point) => Some(point),
+            _ => None,
+        }
+    }
+}
+
 /// What is known about a trip for which no route was found.
 #[derive(Debug, Clone)]
 pub struct NoRoute {
-    pub(super) reason: String,
+    pub(super) cause: Cause,
+    pub(super) reason: Message,
     pub(super) proved: bool,
-    pub(super) gave_up: bool,
-    /// Whether it is a search back from the goal that came to a dead end.
-    pub(super) is_from_goal: bool,
-    /// Whether its reason says all there is to say, as of a gale or a battery that is too small.
-    pub(crate) is_explained: bool,
     pub(super) partial: Route,
 }
 
 impl NoRoute {
-    /// The end of a search that tried all that it could.
-    pub(crate) fn new(reason: String, partial: Route) -> Self {
+    pub(crate) fn new(cause: Cause, reason: impl Into<Message>, partial: Route) -> Self {
         Self {
-            reason,
+            cause,
+            reason: reason.into(),
             proved: false,
-            gave_up: false,
-            is_from_goal: false,
-            is_explained: false,
             partial,
         }
     }
 
-    /// A trip that fails for a reason which no looser limit of the ground's would mend.
-    pub(super) fn explained(reason: String, partial: Route) -> Self {
-        Self {
-            is_explained: true,
-            ..Self::new(reason, partial)
-        }
-    }
-
-    pub(crate) fn reworded(self, reason: String) -> Self {
+    pub(crate) fn reworded(self, reason: Message) -> Self {
         Self { reason, ..self }
     }
 
-    /// Whether the search ran out of patience, so that a route may well exist. If not, it was
-    /// exhausted: it tried every way that its moves allow.
+    /// Whether its reason says all there is to say, so that no looser limit of the ground's would mend it.
+    pub(crate) fn is_explained(&self) -> bool {
+        matches!(self.cause, Cause::Sight(_) | Cause::Battery | Cause::Wind)
+    }
+
+    /// Whether it is a search back from the goal that came to a dead end.
+    pub(super) fn is_from_goal(&self) -> bool {
+        self.cause == Cause::DeadEnd(TripPoint::Goal)
+    }
+
+    /// Why there is no route. [`Planner::explain`](crate::Planner::explain) may find a more exact cause.
+    pub fn cause(&self) -> Cause {
+        self.cause
+    }
+
+    /// Whether the search reached its limit of effort, so that a route may well exist.
     pub fn gave_up(&self) -> bool {
-        self.gave_up
+        self.cause == Cause::GaveUp
     }
 
     /// Why, in words.
-    pub fn reason(&self) -> &str {
+    pub fn reason(&self) -> &Message {
         &self.reason
     }
 
@@ -147,7 +212,7 @@ impl NoRoute {
 
 impl fmt::Display for NoRoute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.reason)
+        f.write_str(&self.reason.plain())
     }
 }
 
@@ -163,21 +228,27 @@ pub enum Stopped {
     Memory(usize),
 }
 
-impl fmt::Display for Stopped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Stopped {
+    /// Why, and what to do about it.
+    pub fn message(self) -> Message {
         match self {
-            Self::Cancelled => f.write_str("the search was cancelled"),
-            Self::Budget(count) => {
-                write!(
-                    f,
-                    "the search used its budget of {count} expansions. Raise --max-expansions"
-                )
-            }
-            Self::Memory(bytes) => write!(
-                f,
-                "the search reached its memory limit of {} MB. Raise --max-memory, or plan on a coarser grid with --resolution",
-                bytes / 1_000_000
+            Self::Cancelled => "the search was cancelled".into(),
+            Self::Budget(count) => message!(
+                "the search used its budget of {count} expansions. Raise {}",
+                Setting::MaxExpansions
+            ),
+            Self::Memory(bytes) => message!(
+                "the search reached its memory limit of {} MB. Raise {}, or look for a route on a coarser grid first with {}",
+                bytes / 1_000_000,
+                Setting::MaxMemory,
+                Setting::Resolution
             ),
         }
+    }
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message().plain())
     }
 }

@@ -1,13 +1,15 @@
 //! What the passes of a query have found so far, and from that, which pass is worth running next
 //! and how the query ends.
 
+use super::explain::TripPoint;
 use super::finish::{Finished, Stages, joined, lift_partial, price};
-use super::outcome::{NoRoute, Stopped};
+use super::outcome::{Cause, NoRoute, Stopped};
 use super::query::Query;
 use super::solvers::{Findings, Tracks};
 use super::strategy::{Method, Motion, Pass, When};
 use crate::grid::{Direction, Moves};
 use crate::legs::Legs;
+use crate::message::{Message, Setting, message};
 use crate::route::Route;
 use crate::smooth::Joiner;
 use crate::vehicle::Limit;
@@ -186,51 +188,71 @@ impl Progress {
         if let Some(best) = &self.best {
             return over_cap(query.legs(), &best.route, query.settings.max_waypoints);
         }
-        let is_exhausted = self.failure.is_some_and(|failure| failure.is_exhausted);
-        let mut no_route = NoRoute::new(self.reason(query), self.partial(query, Tracks::new()));
-        no_route.gave_up = !is_exhausted;
-        no_route.is_from_goal = self.failure.is_some_and(Failure::is_dead_end_at_goal);
-        no_route
+        let (cause, reason) = self.cause_and_reason(query);
+        NoRoute::new(cause, reason, self.partial(query, Tracks::new()))
     }
 
-    fn reason(&self, query: &Query) -> String {
+    fn cause_and_reason(&self, query: &Query) -> (Cause, Message) {
         let legs = query.legs();
         let shaping = [
             (Limit::TurnRadius, legs.turn_radius_m),
             (Limit::MinLeg, legs.min_leg_m),
         ];
         let shaping = shaping.into_iter().filter(|(_, limit_m)| *limit_m > 0.0);
-        let flags = shaping
-            .map(|(limit, _)| limit.flag())
-            .collect::<Vec<_>>()
-            .join(" and ");
+        let settings = Message::join(shaping.map(|(limit, _)| limit.setting()), " and ");
         let exists_without = match self.pivoting_cost {
-            Some(_) => format!("one exists without {flags}, but "),
-            None => String::new(),
+            Some(_) => message!("one exists without {}, but ", &settings),
+            None => Message::default(),
         };
         let Some(failure) = self.failure.filter(|failure| failure.is_exhausted) else {
-            return format!("{exists_without}the search gave up before it had tried every way");
+            return (
+                Cause::GaveUp,
+                message!(
+                    "{}the search gave up before it had tried every way",
+                    exists_without
+                ),
+            );
         };
         let is_on_curves = matches!(failure.pass.method, Method::Poses(pass) if matches!(pass.motion, Motion::Curves { .. }));
         if !is_on_curves {
             let reach = query.grid.moves().reach();
             let plural = if reach == 1 { "" } else { "s" };
-            return format!("none was found with moves of up to {reach} cell{plural}");
+            let cause = match failure.is_dead_end_at_goal() {
+                true => Cause::DeadEnd(TripPoint::Goal),
+                false => Cause::Exhausted,
+            };
+            return (
+                cause,
+                message!("none was found with moves of up to {reach} cell{plural}"),
+            );
         }
         let course = &query.course;
-        let (way, end, flag) = if failure.is_dead_end_at_goal() {
+        let (point, way, end, heading) = if failure.is_dead_end_at_goal() {
             (
+                TripPoint::Goal,
                 "into the goal",
                 course.ends_of(course.stage_count() - 1)[0],
-                "--to-heading",
+                Setting::ToHeading,
             )
         } else {
-            ("from the start", course.starts_of(0)[0], "--from-heading")
+            (
+                TripPoint::Start,
+                "from the start",
+                course.starts_of(0)[0],
+                Setting::FromHeading,
+            )
         };
-        let heading = end.facing.map_or(String::new(), |_| format!(" on {flag}"));
-        format!(
-            "{exists_without}every way {way}{heading} that keeps {flags} was tried, and is a dead end"
-        )
+        let on_heading = end
+            .facing
+            .map(|_| message!(" on {}", heading))
+            .unwrap_or_default();
+        let reason = message!(
+            "{}every way {way}{} that keeps {} was tried, and is a dead end",
+            exists_without,
+            on_heading,
+            settings
+        );
+        (Cause::DeadEnd(point), reason)
     }
 }
 
@@ -258,10 +280,15 @@ fn reversals_price(legs: &Legs, route: &Stages) -> f64 {
 pub(super) fn over_cap(legs: &Legs, route: &Stages, most: usize) -> NoRoute {
     let points = joined(route);
     let count = points.len();
-    let reason = format!(
-        "the fewest points found that keep the limits are {count}, and --max-waypoints is {most}"
+    let reason = message!(
+        "the fewest points found that keep the limits are {count}, and {} is {most}",
+        Setting::MaxWaypoints
     );
-    NoRoute::new(reason, Route::new(legs, points[..most].to_vec()))
+    NoRoute::new(
+        Cause::TooManyWaypoints,
+        reason,
+        Route::new(legs, points[..most].to_vec()),
+    )
 }
 
 /// Of two partial ways, the one that has come further through the trip.

@@ -23,8 +23,6 @@ pub(super) struct Settings {
     pub limits: Limits,
     /// Whether the first route that keeps the limits will do, as it does for a trial.
     pub takes_any_route: bool,
-    /// Whether its caller rations expansions, of which a flood takes more than A* does.
-    pub is_rationed: bool,
     /// Not for the part of a trip that lies between two roads.
     pub follows_roads: bool,
 }
@@ -39,7 +37,6 @@ impl Default for Settings {
             coarse_ground: None,
             limits: Limits::default(),
             takes_any_route: false,
-            is_rationed: false,
             follows_roads: true,
         }
     }

@@ -13,6 +13,7 @@ use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::Legs;
+use crate::message::Setting;
 use crate::route::seen_from_above;
 
 /// How a round's goals are spread over the trip's destinations.
@@ -54,7 +55,7 @@ impl Round {
                 "no part of it is open to the vehicle within the DEM, which covers {}",
                 legs.terrain.frame().extent()
             );
-            return Err(Error::setting("--to", problem));
+            return Err(Error::setting(Setting::To, problem));
         }
         Ok(round)
     }
@@ -129,8 +130,8 @@ impl Round {
     /// Where its last stage starts.
     fn origin(&self, legs: &Legs) -> Result<Point2<f64>> {
         let (flag, place) = match self.trip.vias().last() {
-            Some(&via) => ("--via", via),
-            None => ("--from", self.trip.start()),
+            Some(&via) => (Setting::Via, via),
+            None => (Setting::From, self.trip.start()),
         };
         let at = legs.terrain.frame().locate(place.location());
         Ok(at.map_err(|error| error.for_setting(flag))?.into())

@@ -20,6 +20,7 @@ use super::trip::{Place, Trip};
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
 use crate::legs::Legs;
+use crate::message::Setting;
 use crate::search::{Engine, Weight, pause};
 use crate::terrain::{Frame, GridPoint, MapPoint};
 
@@ -124,7 +125,7 @@ pub(super) fn allow_distance(within_m: f64) -> Result<()> {
         return Ok(());
     }
     let problem = format!("{within_m} is not allowed; give metres from 0 to {FARTHEST_M}");
-    Err(Error::setting("--snap", problem))
+    Err(Error::setting(Setting::Snap, problem))
 }
 
 /// A trip with some of its places moved.
@@ -215,7 +216,7 @@ fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) ->
             let place = place.moved_to(GridPoint::from(at));
             let stop = match point {
                 TripPoint::Via(_) => place.settle_as_via(legs),
-                _ => place.settle_as_end(legs, "--snap"),
+                _ => place.settle_as_end(legs, Setting::Snap),
             };
             if stop.is_ok_and(|stop| !stop.is_blocked) {
                 candidates.push(Candidate {
@@ -236,7 +237,8 @@ fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) ->
 pub(super) fn moved_starts(legs: &Legs, start: Place, within_m: f64) -> Vec<Point3<f64>> {
     let all = candidates(legs, TripPoint::Start, &[start], within_m).into_iter();
     let moved = all.filter(|candidate| candidate.at != candidate.asked);
-    let stops = moved.filter_map(|candidate| candidate.place.settle_as_end(legs, "--snap").ok());
+    let stops =
+        moved.filter_map(|candidate| candidate.place.settle_as_end(legs, Setting::Snap).ok());
     stops.map(|stop| stop.point).collect()
 }
 

@@ -14,6 +14,7 @@ use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves};
 use crate::layers::Zone;
 use crate::legs::{Legs, Obstacles, Rules, Surfaces};
+use crate::message::Setting;
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{StepCost, Vehicle};
 
@@ -83,7 +84,7 @@ impl Recipe {
         let least_per_m = self.custom.as_ref().map_or(0.0, |cost| cost.least_per_m());
         if !(0.0..f64::INFINITY).contains(&least_per_m) {
             let problem = "its least cost per metre must be finite and 0 or more";
-            return Err(Error::setting("custom cost", problem));
+            return Err(Error::setting(Setting::CustomCost, problem));
         }
         let Self {
             terrain, vehicle, ..

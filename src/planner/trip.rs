@@ -10,11 +10,12 @@ use super::itinerary::{Itinerary, Stop};
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::{HEIGHT_SLACK_M, Legs};
+use crate::message::{Message, Setting, message};
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
 use crate::units;
 
 /// Those of the headings at the start and at the goal.
-pub(crate) const HEADING_FLAGS: [&str; 2] = ["--from-heading", "--to-heading"];
+pub(crate) const HEADINGS: [Setting; 2] = [Setting::FromHeading, Setting::ToHeading];
 
 /// A place of a trip, with a height if an aircraft must be at one. It parses from `POINT[@HEIGHT]`, where the
 /// height is above the ground as in `80` or `400ft`, or above sea level as in `1500msl`.
@@ -97,7 +98,6 @@ impl Place {
     }
 
     /// The same place, in a form that does not change its meaning with the grid, as a cell does.
-    #[cfg(feature = "viewer")]
     pub(crate) fn off_the_grid(self, frame: &crate::terrain::Frame) -> Self {
         match self.location {
             Location::Grid(cell) => self.moved_to(frame.to_map(cell)),
@@ -118,17 +118,21 @@ impl Place {
     }
 
     /// As a start or a goal, where a route has one altitude whether or not that was given.
-    pub(super) fn settle_as_end(&self, legs: &Legs, flag: &str) -> Result<Stop> {
+    pub(super) fn settle_as_end(&self, legs: &Legs, flag: Setting) -> Result<Stop> {
         Ok(Stop::new(legs, self.point(legs, flag)?, true))
     }
 
     pub(super) fn settle_as_via(&self, legs: &Legs) -> Result<Stop> {
         let has_altitude = self.has_height() || legs.raised().is_none();
-        Ok(Stop::new(legs, self.point(legs, "--via")?, has_altitude))
+        Ok(Stop::new(
+            legs,
+            self.point(legs, Setting::Via)?,
+            has_altitude,
+        ))
     }
 
     /// In cells and metres. `flag` is blamed if a route cannot be there.
-    fn point(&self, legs: &Legs, flag: &str) -> Result<Point3<f64>> {
+    fn point(&self, legs: &Legs, flag: Setting) -> Result<Point3<f64>> {
         let frame = legs.terrain.frame();
         let place = self.location;
         let at = frame
@@ -136,8 +140,9 @@ impl Place {
             .map_err(|error| error.for_setting(flag))?;
         let altitude_m = match legs.terrain.slope_deg(at) {
             Some(_) => self.altitude_m(legs, at.into()),
-            None => Err(format!(
-                "the DEM has no data at {place}. Move the point, or give --void-height (0 for the sea). The DEM covers {}",
+            None => Err(message!(
+                "the DEM has no data at {place}. Move the point, or give {} (0 for the sea). The DEM covers {}",
+                Setting::VoidHeight,
                 frame.extent()
             )),
         };
@@ -148,13 +153,13 @@ impl Place {
     }
 
     /// Its altitude, or what is wrong with it.
-    fn altitude_m(&self, legs: &Legs, at: Point2<f64>) -> Result<f64, String> {
+    fn altitude_m(&self, legs: &Legs, at: Point2<f64>) -> Result<f64, Message> {
         let place = self.location;
         let ground_m = legs.terrain.ground_m(at);
         let Some(band) = legs.band().filter(|_| legs.vehicle.flies()) else {
             return match self.height {
                 None => Ok(ground_m),
-                Some(Height::AboveGround(height_m) | Height::AboveSea(height_m)) => Err(format!(
+                Some(Height::AboveGround(height_m) | Height::AboveSea(height_m)) => Err(message!(
                     "{place} has a height, but the vehicle does not fly. Drop the @{height_m}"
                 )),
             };
@@ -164,24 +169,32 @@ impl Place {
         let height_m = altitude_m - ground_m;
         if !altitude_m.is_finite() || altitude_m < lowest_m - HEIGHT_SLACK_M {
             let least_m = ((lowest_m - ground_m) * 10.0).ceil() / 10.0;
-            return Err(format!(
-                "{height_m:.1} m above the ground is under --clearance, which needs {least_m} m here"
+            return Err(message!(
+                "{height_m:.1} m above the ground is under {}, which needs {least_m} m here",
+                Setting::Clearance
             ));
         }
         if height_m > band.highest_m + HEIGHT_SLACK_M {
             let why = match self.height {
-                None => ", which --clearance and --margin need here,",
-                Some(_) => "",
+                None => message!(
+                    ", which {} and {} need here,",
+                    Setting::Clearance,
+                    Setting::Margin
+                ),
+                Some(_) => Message::default(),
             };
-            return Err(format!(
-                "{height_m:.1} m above the ground{why} is over --max-agl {} m",
+            return Err(message!(
+                "{height_m:.1} m above the ground{} is over {} {} m",
+                why,
+                Setting::MaxAgl,
                 band.highest_m
             ));
         }
         if altitude_m > band.ceiling_m + HEIGHT_SLACK_M {
-            return Err(format!(
-                "the ground at {place} is at {ground_m:.0} m, so {height_m:.0} m above it is over --ceiling {} m. \
+            return Err(message!(
+                "the ground at {place} is at {ground_m:.0} m, so {height_m:.0} m above it is over {} {} m. \
                  Raise the ceiling or move the point",
+                Setting::Ceiling,
                 band.ceiling_m
             ));
         }
@@ -225,7 +238,7 @@ impl FromStr for Place {
         );
         let height = height
             .parse()
-            .map_err(|()| Error::setting("point", problem))?;
+            .map_err(|()| Error::setting(Setting::Point, problem))?;
         Ok(Self {
             height: Some(height),
             ..place
@@ -386,31 +399,33 @@ impl Trip {
 
     /// Puts its places on the terrain, and checks them against the vehicle.
     pub(super) fn settle(&self, legs: &Legs) -> Result<Itinerary> {
-        for (heading_deg, flag) in self.headings_deg.into_iter().zip(HEADING_FLAGS) {
+        for (heading_deg, flag) in self.headings_deg.into_iter().zip(HEADINGS) {
             if let Some(degrees) = heading_deg {
                 allow_heading(legs, degrees).map_err(|problem| Error::setting(flag, problem))?;
             }
         }
-        let mut rows = vec![vec![self.from.settle_as_end(legs, "--from")?]];
+        let mut rows = vec![vec![self.from.settle_as_end(legs, Setting::From)?]];
         for via in &self.via {
             rows.push(vec![via.settle_as_via(legs)?]);
         }
-        let goals = self.to.iter().map(|to| to.settle_as_end(legs, "--to"));
+        let goals = self.to.iter().map(|to| to.settle_as_end(legs, Setting::To));
         rows.push(goals.collect::<Result<_>>()?);
         Ok(Itinerary::new(rows, self.headings_deg))
     }
 }
 
-fn allow_heading(legs: &Legs, degrees: f64) -> Result<(), String> {
+fn allow_heading(legs: &Legs, degrees: f64) -> Result<(), Message> {
     if !(-360.0..=360.0).contains(&degrees) {
-        return Err(format!(
+        return Err(message!(
             "{degrees} is not a heading; give degrees from north, 0 to 360"
         ));
     }
     if legs.turn_radius_m == 0.0 {
-        return Err(
-            "a vehicle with no --turn-radius turns on the spot. Give one, or no heading".into(),
-        );
+        return Err(message!(
+            "a vehicle with no {} turns on the spot. Give one, or no heading",
+            Setting::TurnRadius
+        )
+        .into());
     }
     Ok(())
 }

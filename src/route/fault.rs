@@ -5,6 +5,7 @@ use std::fmt;
 use nalgebra::Point3;
 
 use super::refusal::Refusal;
+use crate::message::{Message, Setting, message};
 use crate::units::JOULES_PER_WATT_HOUR;
 use crate::vehicle::{Limit, Spec, Vehicle};
 
@@ -95,7 +96,6 @@ impl Fault {
     }
 
     /// What is allowed and what the path has, for a fault that is a matter of degree.
-    #[cfg(feature = "cli")]
     pub(crate) fn figures(&self) -> Option<(f64, f64)> {
         match *self {
             Self::Limit { allowed, value, .. } => Some((allowed, value)),
@@ -130,6 +130,13 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message().plain())
+    }
+}
+
+impl Fault {
+    /// What is wrong, in words.
+    pub fn message(&self) -> Message {
         match *self {
             Self::Limit {
                 limit,
@@ -137,21 +144,23 @@ impl fmt::Display for Fault {
                 value,
             } => {
                 let [allowed, value] = [allowed, value].map(|figure| limit.show(figure));
-                write!(f, "{} is {allowed}, the route has {value}", limit.name())
+                message!("{} is {allowed}, the route has {value}", limit.name())
             }
-            Self::OffMap => f.write_str("the route leaves the DEM"),
-            Self::NoData => f.write_str("the route crosses ground with no data"),
-            Self::Obstacle => f.write_str("the route meets an obstacle, or its margin"),
-            Self::Fence => f.write_str("the route breaks one of the mission's own fences"),
+            Self::OffMap => "the route leaves the DEM".into(),
+            Self::NoData => "the route crosses ground with no data".into(),
+            Self::Obstacle => "the route meets an obstacle, or its margin".into(),
+            Self::Fence => "the route breaks one of the mission's own fences".into(),
             Self::OutOfSight => {
-                f.write_str("the route is out of sight of the --stay-visible point")
+                message!(
+                    "the route is out of sight of the {} point",
+                    Setting::StayVisible
+                )
             }
-            Self::InSight => f.write_str("the route is in sight of the --stay-hidden point"),
+            Self::InSight => message!("the route is in sight of the {} point", Setting::StayHidden),
             Self::Battery { usable_j, used_j } => {
                 let [usable_wh, used_wh] =
                     [usable_j, used_j].map(|joules| joules / JOULES_PER_WATT_HOUR);
-                write!(
-                    f,
+                message!(
                     "the route takes {used_wh:.1} Wh, and the battery has {usable_wh:.1} Wh above its reserve"
                 )
             }
@@ -159,22 +168,19 @@ impl fmt::Display for Fault {
                 airspeed_m_s,
                 wind_m_s,
             } => {
-                write!(
-                    f,
+                message!(
                     "the wind of {wind_m_s:.1} m/s is not under the aircraft's speed of {airspeed_m_s:.1} m/s"
                 )
             }
-            Self::Banks { needed_m, apart_m } => write!(
-                f,
+            Self::Banks { needed_m, apart_m } => message!(
                 "the road lies {apart_m:.1} m from another stretch of itself, and the bank between them needs {needed_m:.1} m"
             ),
             Self::Refused { autopilot, reason } => {
-                write!(f, "{autopilot} would not accept the mission: {reason}")
+                message!("{autopilot} would not accept the mission: {reason}")
             }
-            Self::Landing { height_m } => write!(
-                f,
-                "the aeroplane is still {height_m:.0} m up where it is to land"
-            ),
+            Self::Landing { height_m } => {
+                message!("the aeroplane is still {height_m:.0} m up where it is to land")
+            }
         }
     }
 }

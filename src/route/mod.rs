@@ -8,7 +8,6 @@ mod earthwork;
 mod ends;
 mod fault;
 mod measure;
-#[cfg(feature = "viewer")]
 mod pace;
 mod pivots;
 mod refusal;

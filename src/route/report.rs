@@ -4,6 +4,7 @@ use std::ops::Add;
 
 use super::{Breach, LowPoint, Measures, Route, Sample};
 use crate::error::{Error, Result};
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::vehicle::{CrossSection, Limit, Objective, Spec};
 
 /// The result of [`Planner::check_mission`](crate::Planner::check_mission) or
@@ -14,8 +15,8 @@ pub struct Report {
     pub(crate) breaches: Vec<Breach>,
     /// For each breach, the leg or the item as its file numbers it.
     pub(crate) labels: Vec<String>,
-    pub(crate) unchecked: Vec<String>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) unchecked: Vec<Message>,
+    pub(crate) notes: Vec<Notice>,
     pub(crate) low_point: Option<LowPoint>,
 }
 
@@ -36,12 +37,12 @@ impl Report {
     }
 
     /// The parts that could not be followed, in words.
-    pub fn unchecked(&self) -> &[String] {
+    pub fn unchecked(&self) -> &[Message] {
         &self.unchecked
     }
 
     /// What was assumed, and warnings, to show to whoever uses the result.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Notice] {
         &self.notes
     }
 
@@ -117,12 +118,15 @@ impl Route {
     }
 
     /// A note for a road whose banks do not all meet the ground.
-    pub(crate) fn wall_note(&self) -> Option<String> {
+    pub(crate) fn wall_note(&self) -> Option<Notice> {
         let wall_m = self.measures.wall_m.filter(|&wall_m| wall_m >= 1.0)?;
         let bank_m = CrossSection::of(&self.vehicle)?.bank_m;
-        Some(format!(
-            "note: {wall_m:.0} m of bank does not meet the ground within {bank_m:.0} m of the road, or within the DEM. \
+        Some(Notice::note(
+            NoticeKind::Operation,
+            format!(
+                "{wall_m:.0} m of bank does not meet the ground within {bank_m:.0} m of the road, or within the DEM. \
              Its earth is counted that far, where it needs a retaining wall"
+            ),
         ))
     }
 
@@ -139,29 +143,35 @@ impl Route {
         if deepest_m <= DEEPEST_DRY_M {
             return Ok(());
         }
-        let problem = format!(
+        let problem = message!(
             "the mission goes {deepest_m:.0} m below sea level, where the DEM may hold the bed of a sea or a lake. \
-             Give the height of the water's surface (--water-level 0 for the sea), or --water-level none for dry land"
+             Give the height of the water's surface ({} for the sea), or {} for dry land",
+            Setting::WaterLevel.at(0),
+            Setting::WaterLevel.at("none")
         );
-        Err(Error::setting("--water-level", problem))
+        Err(Error::setting(Setting::WaterLevel, problem))
     }
 
     /// A note for a mission whose places are less certain than its margin and an allowance of `side_m` cover.
-    pub(crate) fn datum_note(&self, side_m: f64) -> Option<String> {
+    pub(crate) fn datum_note(&self, side_m: f64) -> Option<Notice> {
         let crs = self.terrain.frame().crs()?;
         let margin_m = self.vehicle.limit(Limit::Margin).unwrap_or(0.0);
         let error_m = crs
             .shift_error_m()
             .filter(|&error_m| error_m > margin_m + side_m)?;
-        Some(format!(
-            "note: the shift from the DEM's datum ({}) to WGS84 is only good to about {error_m:.0} m, so the mission may \
-             lie that far to one side. To allow for that, give --margin {error_m:.0}",
-            crs.name()
+        Some(Notice::note(
+            NoticeKind::Operation,
+            message!(
+                "the shift from the DEM's datum ({}) to WGS84 is only good to about {error_m:.0} m, so the mission may \
+             lie that far to one side. To allow for that, give {} {error_m:.0}",
+                crs.name(),
+                Setting::Margin
+            ),
         ))
     }
 
     /// A warning for a flight that goes under sea level, where the DEM may hold a sea's bed.
-    pub(crate) fn below_sea_warning(&self) -> Option<String> {
+    pub(crate) fn below_sea_warning(&self) -> Option<Notice> {
         let lowest_m = self
             .points()
             .iter()
@@ -171,11 +181,8 @@ impl Route {
         const TIDE_M: f64 = 2.0;
         let has_a_sea = self.terrain.may_hold_a_sea_bed();
         (self.vehicle.flies() && has_a_sea && lowest_m < -TIDE_M).then(|| {
-            format!(
-                "warning: the flight goes {:.0} m below sea level. If the DEM holds the bed of a sea or a lake, \
-                 give --water-level with the height of its surface (0 for the sea), or --water-level none for dry land",
-                -lowest_m
-            )
+            Notice::warning(NoticeKind::Operation, message!("the flight goes {} m below sea level. If the DEM holds the bed of a sea or a lake, \
+                 give {} with the height of its surface (0 for the sea), or {} for dry land", format!("{:.0}", -lowest_m), Setting::WaterLevel, Setting::WaterLevel.at("none")))
         })
     }
 }

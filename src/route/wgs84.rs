@@ -3,9 +3,15 @@
 use nalgebra::{Point2, Point3, Vector3};
 
 use super::Route;
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::terrain::{Frame, LatLon, MapPoint, Terrain};
 
-pub(crate) const NO_CRS: &str = "holds latitude and longitude, and the DEM has no known CRS. Give --crs, or use a .json or .csv route";
+pub(crate) fn no_crs() -> Message {
+    message!(
+        "holds latitude and longitude, and the DEM has no known CRS. Give {}, or use a .json or .csv route",
+        Setting::Crs
+    )
+}
 /// How far a reader's line may stray from the leg that was checked.
 pub(crate) const STRAY_M: f64 = 0.25;
 const EARTH_RADIUS_M: f64 = 6_371_000.0;
@@ -26,13 +32,13 @@ pub(crate) struct Fix {
 pub(crate) fn line(
     route: &Route,
     most_points: usize,
-    notes: &mut Vec<String>,
-) -> Result<Vec<Fix>, String> {
+    notes: &mut Vec<Notice>,
+) -> Result<Vec<Fix>, Message> {
     let (frame, path) = (route.terrain().frame(), route.in_cells());
     let strays_m = path
         .array_windows()
         .map(|[from, to]| stray_m(frame, from.xy(), to.xy()));
-    let strays_m = strays_m.collect::<Option<Vec<_>>>().ok_or(NO_CRS)?;
+    let strays_m = strays_m.collect::<Option<Vec<_>>>().ok_or(no_crs())?;
     let count = |allowed_m| {
         1 + strays_m
             .iter()
@@ -44,9 +50,14 @@ pub(crate) fn line(
         allowed_m *= 1.05;
     }
     if allowed_m > STRAY_M {
-        notes.push(format!(
-            "warning: --max-waypoints leaves no room for points along long legs, so other programs may draw or fly \
-             them up to {allowed_m:.1} m off the checked line. Raise it, or allow for that with --margin"
+        notes.push(Notice::warning(
+            NoticeKind::OutputFile,
+            message!(
+                "{} leaves no room for points along long legs, so other programs may draw or fly \
+             them up to {allowed_m:.1} m off the checked line. Raise it, or allow for that with {}",
+                Setting::MaxWaypoints,
+                Setting::Margin
+            ),
         ));
     }
     let fix = |at: Point3<f64>, is_turn| {
@@ -76,7 +87,7 @@ pub(crate) fn line(
     along
         .chain(path.last().map(|&end| fix(end, true)))
         .collect::<Option<_>>()
-        .ok_or_else(|| NO_CRS.to_owned())
+        .ok_or_else(|| no_crs())
 }
 
 /// Into how many equal pieces a leg must be cut, so that no reader draws one more than `allowed_m` off it.
@@ -138,17 +149,18 @@ pub(crate) fn lat_lon(frame: &Frame, at: Point2<f64>) -> Option<LatLon> {
     ))
 }
 
-pub(crate) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point3<f64>, String> {
+pub(crate) fn on_map(frame: &Frame, at: LatLon, altitude_m: f64) -> Result<Point3<f64>, Message> {
     if !(at.lat.abs() <= 90.0 && at.lon.abs() <= 360.0) {
-        return Err(format!(
+        return Err(message!(
             "latitude {}, longitude {} is not on Earth. Give WGS84 degrees, and check that they are not swapped",
-            at.lat, at.lon
+            at.lat,
+            at.lon
         ));
     }
     match frame.from_lat_lon(at) {
         Some(at) => Ok(Point3::new(at.x, at.y, altitude_m)),
-        None if lat_lon(frame, (frame.last() / 2.0).into()).is_none() => Err(NO_CRS.to_owned()),
-        None => Err(format!(
+        None if lat_lon(frame, (frame.last() / 2.0).into()).is_none() => Err(no_crs()),
+        None => Err(message!(
             "{},{} is far outside the DEM, which covers {}",
             at.lat,
             at.lon,
@@ -164,7 +176,7 @@ pub(crate) fn ground_m(terrain: &Terrain, at: Point3<f64>) -> f64 {
 }
 
 /// A latitude and longitude as a place in the DEM's cells.
-pub(crate) fn in_cells(terrain: &Terrain, at: LatLon) -> Result<Point2<f64>, String> {
+pub(crate) fn in_cells(terrain: &Terrain, at: LatLon) -> Result<Point2<f64>, Message> {
     let point = on_map(terrain.frame(), at, 0.0)?;
     Ok(terrain.frame().point_to_grid(point).xy())
 }

@@ -150,6 +150,8 @@ impl Agent {
                     Trip::new(self.follower.end(planner), goal),
                     Trip::leaving_deg,
                 ))?;
+                // One step makes it search node by node, which takes fewer expansions than a flood of whole tiles.
+                search.step();
                 search.run(searched);
                 Ok(search)
             },

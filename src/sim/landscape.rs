@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::noise::fractal;
 use super::random::hash;
 use super::streets::{self, LEAST_SIDE_CELLS};
+use crate::message::Setting;
 use crate::{Error, Frame, GridPoint, Layer, Result, Terrain};
 
 const LONGEST_SIDE_CELLS: usize = 10_000;
@@ -152,12 +153,12 @@ impl Landscape {
             let problem = format!(
                 "{columns},{rows} is not allowed; give {least} to {LONGEST_SIDE_CELLS} cells a side"
             );
-            return Err(Error::setting("--size", problem));
+            return Err(Error::setting(Setting::Size, problem));
         }
         for (flag, value, least, most, unit) in [
-            ("--cell-size", self.cell_m, 0.01, 10_000.0, " m"),
-            ("--relief", self.relief_m, 0.0, 8_000.0, " m"),
-            ("--roughness", self.roughness, 0.0, 1.0, ""),
+            (Setting::CellSize, self.cell_m, 0.01, 10_000.0, " m"),
+            (Setting::Relief, self.relief_m, 0.0, 8_000.0, " m"),
+            (Setting::Roughness, self.roughness, 0.0, 1.0, ""),
         ] {
             if !(least..=most).contains(&value) {
                 return Err(Error::setting(
@@ -193,6 +194,21 @@ pub struct Generated {
 }
 
 impl Generated {
+    /// Writes the ground as a GeoTIFF, and any blocks as a mask beside it, `NAME-blocks.tif`, whose path it gives.
+    /// Both are complete before either moves into place.
+    pub fn save(&self, path: impl AsRef<std::path::Path>) -> Result<Option<std::path::PathBuf>> {
+        let path = path.as_ref();
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push("-blocks.tif");
+        let blocks_path = path.with_file_name(name);
+        let mut staged = vec![self.terrain().stage(&path.into())?];
+        if let Some(blocks) = self.blocks() {
+            staged.push(blocks.stage(&blocks_path.as_path().into(), self.terrain().frame())?);
+        }
+        crate::output::Staged::keep_all(staged)?;
+        Ok(self.blocks().map(|_| blocks_path))
+    }
+
     /// The ground.
     pub fn terrain(&self) -> &Terrain {
         &self.terrain

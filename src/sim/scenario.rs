@@ -35,6 +35,7 @@ pub struct Scenario {
     pub(super) step_s: f64,
     pub(super) search_budget: u64,
     ticks: u64,
+    files: Vec<std::path::PathBuf>,
 }
 
 /// What never changes about one vehicle.
@@ -60,6 +61,11 @@ pub(super) struct Role {
 }
 
 impl Scenario {
+    /// The files that it may read: its own, and those that it names.
+    pub fn files(&self) -> &[std::path::PathBuf] {
+        &self.files
+    }
+
     /// Reads a scenario file. The files that it names are looked for beside it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         Self::parse(&read_text(path.as_ref())?, path)
@@ -119,7 +125,7 @@ impl Reader<'_> {
             format!(
                 "line {}: {}",
                 line_of(self.text, value.span().start),
-                problem.to_string().trim_start_matches("--")
+                problem
             ),
         )
     }
@@ -250,7 +256,18 @@ impl Reader<'_> {
             search_budget: self.count(&script.search_budget, 1 << 30)?.unwrap_or(2000) as u64,
             ticks: script.ticks.unwrap_or(600),
             planners,
+            files: self.files(&script),
         })
+    }
+
+    fn files(&self, script: &Script) -> Vec<std::path::PathBuf> {
+        let vehicles = script.vehicles.iter().map(|group| &group.vehicle);
+        let ground = script.terrain.get_ref();
+        let named = ground.file.iter().chain(&ground.avoid).chain(vehicles);
+        let paths = named
+            .map(|file| self.beside(file))
+            .chain([self.path.to_owned()]);
+        paths.flat_map(|path| crate::dem::files_of(&path)).collect()
     }
 
     /// A planner that knows the ground and its obstacles.
@@ -325,7 +342,7 @@ impl Reader<'_> {
             )]);
             planner.graph().map_err(|error| self.blame(wall, error))?;
         }
-        Ok(planner.smoothing(Smoothing::LineOfSight).rationed())
+        Ok(planner.smoothing(Smoothing::LineOfSight))
     }
 
     fn vehicle(&self, group: &Group) -> Result<Vehicle> {

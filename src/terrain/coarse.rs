@@ -3,32 +3,18 @@
 use std::ops::Range;
 
 use super::{Frame, Layer, Source, Terrain, Window};
+use crate::message::Setting;
 use crate::{Error, Result};
 
 /// The fine rows that are read at once.
 const BAND: usize = 256;
 
-/// How fine cells make a coarse one. Either way, no data in any of them is no data.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Coarsening {
-    /// Their mean, for land vehicles.
-    Mean,
-    /// High enough that the coarse ground is nowhere under the fine, for aircraft.
-    Highest,
-}
-
 impl Terrain {
-    /// Whether its cells are larger than the DEM's own, so that its heights are not those of the ground.
-    pub(crate) fn is_coarsened(&self) -> bool {
-        self.frame.transform() != self.native.transform()
-    }
-
-    /// The same ground with cells of about `cell_m` metres: the nearest whole multiple of its own, along each axis.
-    pub fn coarsened(&self, cell_m: f64, how: Coarsening) -> Result<Self> {
+    /// The means of the ground over cells of about `cell_m` metres: the nearest whole multiple of its own, along each axis.
+    pub(crate) fn coarsened(&self, cell_m: f64) -> Result<Self> {
         let (fine, own_m) = (self.frame(), self.frame().cell_m());
         let refuse =
-            |problem: &str| Error::setting("--resolution", format!("{cell_m} m {problem}"));
+            |problem: &str| Error::setting(Setting::Resolution, format!("{cell_m} m {problem}"));
         if !(own_m[0].min(own_m[1]) * 0.9..).contains(&cell_m) {
             return Err(refuse(&format!(
                 "is finer than the DEM's cells of {:.2} x {:.2} m; give more, or drop it",
@@ -45,7 +31,6 @@ impl Terrain {
         let source = Coarse {
             fine: self.clone(),
             factors,
-            how,
         };
         Ok(self.derived(fine.coarsened(factors)?, source))
     }
@@ -71,7 +56,7 @@ impl Layer {
             heights: self.values.clone(),
             ..terrain.clone()
         };
-        let coarse = as_ground.coarsened(cell_m, Coarsening::Mean).ok()?;
+        let coarse = as_ground.coarsened(cell_m).ok()?;
         Some(Self {
             size: (coarse.frame.width(), coarse.frame.height()),
             values: coarse.heights,
@@ -95,23 +80,12 @@ impl Frame {
 struct Coarse {
     fine: Terrain,
     factors: [usize; 2],
-    how: Coarsening,
 }
 
 impl Coarse {
     /// The fine cells behind a coarse one, along one axis.
     fn span(&self, axis: usize, index: usize) -> Range<usize> {
-        let (factor, size) = (
-            self.factors[axis],
-            [self.fine.frame().width(), self.fine.frame().height()][axis],
-        );
-        // A centre bears on the ground as far as the next centre on either side.
-        let beyond = if self.how == Coarsening::Highest && factor > 1 {
-            factor / 2 + 1
-        } else {
-            0
-        };
-        (index * factor).saturating_sub(beyond)..((index + 1) * factor + beyond).min(size)
+        index * self.factors[axis]..(index + 1) * self.factors[axis]
     }
 }
 
@@ -124,11 +98,7 @@ impl Source for Coarse {
             all(0, window.column, window.width),
             all(1, window.row, window.height),
         );
-        let (nothing, combine): (f64, fn(f64, f64) -> f64) = match self.how {
-            Coarsening::Mean => (0.0, |a, b| a + b),
-            Coarsening::Highest => (f64::MIN, |a, b| if a > b || a.is_nan() { a } else { b }),
-        };
-        let (mut totals, mut band) = (vec![nothing; values.len()], Vec::new());
+        let (mut totals, mut band) = (vec![0.0; values.len()], Vec::new());
         for top in rows.clone().step_by(BAND) {
             let fine = Window {
                 column: columns.start,
@@ -139,34 +109,13 @@ impl Source for Coarse {
             band.resize(fine.width * fine.height, 0.0);
             self.fine.heights().read_without_keeping(fine, &mut band)?;
             for (row, line) in (top..).zip(band.chunks_exact(fine.width)) {
-                let spans = (window.column..window.column + window.width)
-                    .map(|column| self.span(0, column));
-                let cells =
-                    spans.map(|span| &line[span.start - columns.start..span.end - columns.start]);
-                let reduced: Vec<f64> = cells
-                    .map(|cells| {
-                        cells
-                            .iter()
-                            .map(|&cell| f64::from(cell))
-                            .fold(nothing, combine)
-                    })
-                    .collect();
-                for (_, totals) in (window.row..)
-                    .zip(totals.chunks_exact_mut(window.width))
-                    .filter(|(y, _)| self.span(1, *y).contains(&row))
-                {
-                    totals
-                        .iter_mut()
-                        .zip(&reduced)
-                        .for_each(|(total, &part)| *total = combine(*total, part));
+                let totals = &mut totals[(row / self.factors[1] - window.row) * window.width..];
+                for (total, cells) in totals.iter_mut().zip(line.chunks_exact(self.factors[0])) {
+                    *total += cells.iter().copied().map(f64::from).sum::<f64>();
                 }
             }
         }
-        let count = if self.how == Coarsening::Mean {
-            (self.factors[0] * self.factors[1]) as f64
-        } else {
-            1.0
-        };
+        let count = (self.factors[0] * self.factors[1]) as f64;
         values
             .iter_mut()
             .zip(totals)

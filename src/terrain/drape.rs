@@ -35,7 +35,6 @@ impl Terrain {
         }
     }
 
-    #[cfg(feature = "viewer")]
     pub(crate) fn has_imagery(&self) -> bool {
         self.drape.is_some()
     }

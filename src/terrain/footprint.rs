@@ -11,6 +11,7 @@ use std::sync::Arc;
 use nalgebra::{Point2, Vector2};
 
 use super::{Frame, Layer, Source, Terrain, Window};
+use crate::message::Setting;
 use crate::{Error, Result};
 
 /// A footprint is about so many new cells wide.
@@ -60,7 +61,7 @@ impl Terrain {
             let problem = format!(
                 "{size_m} m is wider than the DEM, or than {WIDEST_CELLS} of its cells. Give the vehicle's size in metres"
             );
-            return Err(Error::setting("--footprint", problem));
+            return Err(Error::setting(Setting::Footprint, problem));
         }
         let factors = spans.map(|cells| ((cells / CELLS_A_FOOTPRINT).round() as usize).max(1));
         let frame = fine.coarsened(factors.into())?;

@@ -8,6 +8,7 @@ use super::body::EARTH_GRAVITY_M_S2;
 use super::compass::Compass;
 use super::metric::{Metric, MetricField};
 use super::{Crs, GridPoint, LatLon, Location, MapPoint};
+use crate::message::{Setting, message};
 use crate::{Error, Result};
 
 /// The most columns or rows of a raster.
@@ -55,7 +56,10 @@ impl Frame {
             .try_inverse()
             .filter(|m| m.iter().chain(&transform).all(|value| value.is_finite()));
         let to_grid = to_grid.ok_or_else(|| {
-            Error::setting("--cell-size", "the cells have no size; give one above 0")
+            Error::setting(
+                Setting::CellSize,
+                "the cells have no size; give one above 0",
+            )
         })?;
         let on_map = |at: Point2<f64>| {
             let map = corner + to_map * at.coords.add_scalar(0.5);
@@ -73,7 +77,7 @@ impl Frame {
             metric.filter(|field| (1e-6..1e7).contains(&field.at((last / 2.0).into()).cell_m()));
         let metric = metric.ok_or_else(|| {
             Error::setting(
-                "--crs",
+                Setting::Crs,
                 "the raster's coordinates and cell size do not fit its CRS; give the right one",
             )
         })?;
@@ -98,7 +102,7 @@ impl Frame {
             return Ok(());
         };
         Err(Error::setting(
-            "size",
+            Setting::Frame,
             format!("the raster has {width} x {height} cells; {problem}"),
         ))
     }
@@ -186,28 +190,29 @@ impl Frame {
                     .to_lat_lon(self.to_map(Point2::from(self.last() / 2.0).into()))
                     .is_none() =>
             {
-                format!(
-                    "the DEM has no known CRS, so {at} cannot be placed on it. Give --crs, or a point as xy:X,Y or \
-                 cell:COLUMN,ROW. It covers {extent}"
+                message!(
+                    "the DEM has no known CRS, so {at} cannot be placed on it. Give {}, or a point as xy:X,Y or \
+                 cell:COLUMN,ROW. It covers {extent}",
+                    Setting::Crs
                 )
             }
             Location::LatLon(LatLon { lat, lon })
                 if self.inside(LatLon::new(lon, lat).into()).is_some() =>
             {
-                format!(
+                message!(
                     "{at} has latitude and longitude swapped; write {lon},{lat}. The DEM covers {extent}"
                 )
             }
             Location::LatLon(LatLon { lat, lon })
                 if self.inside(MapPoint::new(lat, lon).into()).is_some() =>
             {
-                format!(
+                message!(
                     "{at} is outside the DEM as LAT,LON; for its own coordinates write xy:{at}. It covers {extent}"
                 )
             }
-            _ => format!("{at} is outside the DEM, which covers {extent}"),
+            _ => message!("{at} is outside the DEM, which covers {extent}"),
         };
-        Err(Error::setting("point", problem))
+        Err(Error::setting(Setting::Point, problem))
     }
 
     fn inside(&self, at: Location) -> Option<Point2<f64>> {

@@ -22,7 +22,6 @@ use std::sync::{Arc, OnceLock};
 use nalgebra::{Point2, Vector2};
 
 pub(crate) use body::EARTH_GRAVITY_M_S2;
-pub use coarse::Coarsening;
 pub use crs::Crs;
 pub(crate) use crs::{GeoKey, Vertical};
 pub(crate) use drape::{Drape, Lattice, Rgba};
@@ -36,10 +35,11 @@ pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
 pub use water::WaterLevel;
 pub(crate) use zeros::UnmarkedZeros;
 
+use crate::message::{Message, Notice, NoticeKind, Setting};
 use crate::{Error, Result};
 
 /// A warning that a source may give once, as it is read.
-pub(crate) type LateWarning = Arc<OnceLock<String>>;
+pub(crate) type LateWarning = Arc<OnceLock<Notice>>;
 
 /// The ground: the bilinear surface through the centres of a DEM's cells.
 ///
@@ -48,7 +48,7 @@ pub(crate) type LateWarning = Arc<OnceLock<String>>;
 pub struct Terrain {
     frame: Frame,
     heights: Arc<Raster>,
-    warnings: Arc<[String]>,
+    warnings: Arc<[Notice]>,
     late_warning: LateWarning,
     /// The frame as the DEM is stored, before any coarsening.
     native: Arc<Frame>,
@@ -109,14 +109,14 @@ impl Terrain {
     }
 
     /// What looked doubtful when the DEM was opened.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Notice] {
         &self.warnings
     }
 
     /// What has looked doubtful in the cells read since then, such as a -9999 that is not marked as no data.
     /// Ask after planning: a large DEM is read only where it is used.
-    pub fn late_warning(&self) -> Option<&str> {
-        self.late_warning.get().map(String::as_str)
+    pub fn late_warning(&self) -> Option<&Notice> {
+        self.late_warning.get()
     }
 
     /// The range of heights in metres and the number of cells with no data. The first call reads every cell.
@@ -209,14 +209,9 @@ impl Terrain {
         }
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn late_warning_slot(&self) -> LateWarning {
-        self.late_warning.clone()
-    }
-
-    pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
+    pub(crate) fn with_warnings(self, warnings: Vec<Message>) -> Self {
         Self {
-            warnings: warnings.into(),
+            warnings: of_a_raster(warnings),
             ..self
         }
     }
@@ -227,7 +222,7 @@ impl Terrain {
 pub struct Layer {
     size: (usize, usize),
     values: Arc<Raster>,
-    warnings: Arc<[String]>,
+    warnings: Arc<[Notice]>,
 }
 
 impl Layer {
@@ -255,13 +250,13 @@ impl Layer {
     }
 
     /// What looked doubtful when its file was opened.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Notice] {
         &self.warnings
     }
 
-    pub(crate) fn with_warnings(self, warnings: Vec<String>) -> Self {
+    pub(crate) fn with_warnings(self, warnings: Vec<Message>) -> Self {
         Self {
-            warnings: warnings.into(),
+            warnings: of_a_raster(warnings),
             ..self
         }
     }
@@ -289,11 +284,16 @@ impl Layer {
     }
 }
 
+fn of_a_raster(warnings: Vec<Message>) -> Arc<[Notice]> {
+    let notice = |words| Notice::warning(NoticeKind::Raster, words);
+    warnings.into_iter().map(notice).collect()
+}
+
 fn stored(frame: &Frame, values: Vec<f32>) -> Result<Stored> {
     let (width, height) = (frame.width(), frame.height());
     if values.len() != width * height {
         return Err(Error::setting(
-            "values",
+            Setting::Values,
             format!("{} were given for {width} x {height} cells", values.len()),
         ));
     }

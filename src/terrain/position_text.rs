@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::{GridPoint, LatLon, Location, MapPoint};
+use crate::message::Setting;
 use crate::{Error, Result};
 
 impl FromStr for Location {
@@ -12,7 +13,10 @@ impl FromStr for Location {
         parse(text).ok_or_else(|| {
             let forms = "LAT,LON (as 46.2,-122.19, 46.2N 122.19W or 46°12'N 122°11'24\"W), \
                          xy:X,Y in the DEM's coordinates, or cell:COLUMN,ROW";
-            Error::setting("point", format!("{text:?} is not a point; write {forms}"))
+            Error::setting(
+                Setting::Point,
+                format!("{text:?} is not a point; write {forms}"),
+            )
         })
     }
 }

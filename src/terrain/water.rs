@@ -6,6 +6,7 @@ use nalgebra::Point2;
 
 use super::{EARTH_GRAVITY_M_S2, Layer, Source, Terrain, Window};
 use crate::error::{Error, Result};
+use crate::message::Setting;
 
 /// No water on Earth stands further than this from sea level.
 const FARTHEST_LEVEL_M: f64 = 11_000.0;
@@ -30,7 +31,10 @@ impl FromStr for WaterLevel {
         }
         crate::units::length_m(text).map(Self::At).ok_or_else(|| {
             let fix = "give the water's height, such as 0 for the sea, or none for dry land";
-            Error::setting("--water-level", format!("{text:?} is not a height; {fix}"))
+            Error::setting(
+                Setting::WaterLevel,
+                format!("{text:?} is not a height; {fix}"),
+            )
         })
     }
 }
@@ -87,7 +91,7 @@ fn check_level(level_m: f64) -> Result<()> {
     }
     let problem =
         format!("{level_m} is not allowed; give the water's height, such as 0 for the sea");
-    Err(Error::setting("--water-level", problem))
+    Err(Error::setting(Setting::WaterLevel, problem))
 }
 
 struct Surface {

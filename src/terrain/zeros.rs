@@ -9,6 +9,7 @@ use nalgebra::{Point2, Point3, Vector2};
 
 use super::{TOUCH_CELLS, Terrain};
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 
 /// On the steep coasts of São Tomé, SRTM has single steps of up to 268 m, and cliffs as measured here of up to 71 m.
 const HIGHEST_SEA_CLIFF_M: f32 = 300.0;
@@ -156,11 +157,13 @@ impl Terrain {
             return Ok(());
         };
         let [column, row] = cell;
-        let problem = format!(
+        let problem = message!(
             "the route passes over cells of exactly 0, and the ground falls to them by a cliff of {cliff_m:.0} m \
              near cell:{column},{row}. They look like missing data and not like the sea. \
-             Give --nodata 0 if they are missing data, or --nodata none if they are real ground"
+             Give {} if they are missing data, or {} if they are real ground",
+            Setting::Nodata.at(0),
+            Setting::Nodata.at("none")
         );
-        Err(Error::ambiguous(&zeros.file, "--nodata", problem))
+        Err(Error::ambiguous(&zeros.file, Setting::Nodata, problem))
     }
 }

@@ -5,6 +5,7 @@ mod jitter;
 use nalgebra::Point3;
 
 use crate::error::{Error, Result};
+use crate::message::{Notice, NoticeKind, Setting};
 use crate::planner::Planner;
 use crate::route::{Breach, Fault, LowPoint, Report};
 use crate::vehicle::Limit;
@@ -19,7 +20,7 @@ pub struct Line {
     /// Its format is one that GPS receivers write.
     pub(crate) may_be_recorded: bool,
     /// What was doubtful in reading its file.
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Notice>,
 }
 
 impl Line {
@@ -60,7 +61,7 @@ impl Planner {
         report
             .notes
             .extend(lines.iter().flat_map(|line| line.notes.clone()));
-        report.notes.sort();
+        report.notes.sort_by_key(ToString::to_string);
         report.notes.dedup();
         for (number, line) in (1..).zip(lines) {
             let prefix = if lines.len() > 1 {
@@ -72,7 +73,7 @@ impl Planner {
         }
         if report.routes.is_empty() {
             return Err(Error::setting(
-                "route",
+                Setting::Route,
                 "has no two points in a row; it needs 2 or more",
             ));
         }
@@ -91,8 +92,11 @@ impl Planner {
         let segments = self.joined(line);
         if segments.len() > 1 {
             let count = segments.len();
-            report.notes.push(format!(
-                "note: {prefix}the {count} segments are checked apart, with no travel between them"
+            report.notes.push(Notice::note(
+                NoticeKind::Interpretation,
+                format!(
+                    "{prefix}the {count} segments are checked apart, with no travel between them"
+                ),
             ));
         }
         let mut energy_j = 0.0;
@@ -113,7 +117,7 @@ impl Planner {
                 let count = breaches.len();
                 breaches.retain(|breach| !is_of_shape(breach.fault));
                 if breaches.len() < count {
-                    report.notes.push(format!("note: {prefix}turns are judged allowing for the {jitter_m:.1} m of GPS jitter in the track"));
+                    report.notes.push(Notice::note(NoticeKind::Interpretation, format!("{prefix}turns are judged allowing for the {jitter_m:.1} m of GPS jitter in the track")));
                     let legs = self.legs()?;
                     let is_off_road = |breach: &Breach| {
                         let at = legs.terrain.frame().point_to_grid(breach.at);

@@ -6,6 +6,7 @@ use super::description::Vehicle;
 use super::spec::Spec;
 use super::wind::Wind;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 use crate::units::{self, JOULES_PER_WATT_HOUR};
 
 /// What drone pilots commonly land with, and what keeps a lithium cell from harm.
@@ -77,7 +78,7 @@ impl Vehicle {
             )
         };
         self.conditions.battery_j =
-            Some(units::energy_j(text).ok_or_else(|| Error::setting("--battery", problem()))?);
+            Some(units::energy_j(text).ok_or_else(|| Error::setting(Setting::Battery, problem()))?);
         Ok(self)
     }
 
@@ -90,8 +91,9 @@ impl Vehicle {
             .or(Some(text).filter(|&text| text == "0"));
         let percent = percent.and_then(|percent| percent.trim().parse::<f64>().ok());
         let problem = || format!("'{text}' is not a share of the battery such as 20%");
-        Ok(self
-            .with_reserve(percent.ok_or_else(|| Error::setting("--reserve", problem()))? / 100.0))
+        Ok(self.with_reserve(
+            percent.ok_or_else(|| Error::setting(Setting::Reserve, problem()))? / 100.0,
+        ))
     }
 
     pub(super) fn validate_conditions(&self) -> Result<()> {
@@ -101,26 +103,27 @@ impl Vehicle {
             reserve_share,
         } = self.conditions;
         if wind.blows() && !self.flies() {
-            let problem = format!(
-                "is for an aircraft, and --vehicle {} does not fly. Drop one of the two",
-                self.name
+            let problem = message!(
+                "is for an aircraft, and {} does not fly. Drop one of the two",
+                Setting::Vehicle.at(&self.name)
             );
-            return Err(Error::setting("--wind", problem));
+            return Err(Error::setting(Setting::Wind, problem));
         }
         if battery_j.is_some_and(|battery_j| !(battery_j > 0.0 && battery_j.is_finite())) {
             return Err(Error::setting(
-                "--battery",
+                Setting::Battery,
                 "must hold more than nothing, such as 90Wh",
             ));
         }
         match reserve_share {
             Some(_) if battery_j.is_none() => Err(Error::setting(
-                "--reserve",
-                "is a share of a battery. Give --battery too",
+                Setting::Reserve,
+                message!("is a share of a battery. Give {} too", Setting::Battery),
             )),
-            Some(share) if !(0.0..1.0).contains(&share) => {
-                Err(Error::setting("--reserve", "must be from 0% to under 100%"))
-            }
+            Some(share) if !(0.0..1.0).contains(&share) => Err(Error::setting(
+                Setting::Reserve,
+                "must be from 0% to under 100%",
+            )),
             _ => Ok(()),
         }
     }

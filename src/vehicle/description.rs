@@ -5,6 +5,7 @@ use super::limit::Limit;
 use super::objective::Objective;
 use super::spec::Spec;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 
 /// How a vehicle moves, which decides the limits that it can have and its model of time and energy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -133,19 +134,28 @@ impl Vehicle {
 
     /// Refuses a setting that means nothing without another.
     fn validate_needs(&self) -> Result<()> {
-        const FOR_ROADS: &str = "is for a road to be built. Give --vehicle road, or --max-cut-fill";
+        let for_roads = message!(
+            "is for a road to be built. Give {}, or {}",
+            Setting::Vehicle.at("road"),
+            Setting::MaxCutFill
+        );
         let has = |limit: Limit| self.limit(limit).is_some();
         let (setting, problem) = if self.objective == Objective::Earthwork && !self.is_road() {
-            ("--minimize earthwork".to_owned(), FOR_ROADS)
+            (Setting::Minimize, message!("earthwork {}", for_roads))
         } else if has(Limit::MaxCurveGrade) && !self.is_road() {
-            (Limit::MaxCurveGrade.flag(), FOR_ROADS)
+            (Limit::MaxCurveGrade.setting(), for_roads)
         } else if has(Limit::Footprint) && self.is_road() {
-            let problem =
-                "is for a vehicle on the ground as it is. A road to be built has --road-width";
-            (Limit::Footprint.flag(), problem)
+            let problem = message!(
+                "is for a vehicle on the ground as it is. A road to be built has {}",
+                Setting::RoadWidth
+            );
+            (Limit::Footprint.setting(), problem)
         } else if has(Limit::MaxStep) && self.limit(Limit::Footprint).unwrap_or(0.0) == 0.0 {
-            let problem = "is measured within the vehicle's footprint. Give --footprint too";
-            (Limit::MaxStep.flag(), problem)
+            let problem = message!(
+                "is measured within the vehicle's footprint. Give {} too",
+                Setting::Footprint
+            );
+            (Limit::MaxStep.setting(), problem)
         } else {
             return Ok(());
         };
@@ -159,12 +169,15 @@ impl Vehicle {
         }
         let name = &self.name;
         let clash = if self.flies() {
-            format!("a land vehicle, and --vehicle {name} flies")
+            message!("a land vehicle, and {} flies", Setting::Vehicle.at(name))
         } else {
-            format!("an aircraft, and --vehicle {name} does not fly")
+            message!(
+                "an aircraft, and {} does not fly",
+                Setting::Vehicle.at(name)
+            )
         };
-        let problem = format!("is a limit of {clash}. Drop one of the two");
-        Err(Error::setting(limit.flag(), problem))
+        let problem = message!("is a limit of {}. Drop one of the two", clash);
+        Err(Error::setting(limit.setting(), problem))
     }
 
     /// Refuses a roof that is not above the floor.
@@ -173,10 +186,11 @@ impl Vehicle {
         if let Some(max_agl_m) = self.limit(Limit::MaxAgl)
             && max_agl_m <= clearance_m
         {
-            let problem = format!(
-                "{max_agl_m} m leaves no room above --clearance {clearance_m} m. Raise one or lower the other"
+            let problem = message!(
+                "{max_agl_m} m leaves no room above {} m. Raise one or lower the other",
+                Setting::Clearance.at(clearance_m)
             );
-            return Err(Error::setting(Limit::MaxAgl.flag(), problem));
+            return Err(Error::setting(Limit::MaxAgl.setting(), problem));
         }
         Ok(())
     }

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
-use std::path::Path;
 
 use toml::{Spanned, Value};
 
 use super::description::Vehicle;
 use super::limit::Limit;
-use super::names::{normal_name, suggest};
 use super::spec::Spec;
+use crate::InputFile;
 use crate::error::{Error, Result};
-use crate::text::{line_of, read_text, require_intact_toml};
+use crate::message::{Mention, Setting, message};
+use crate::names::{normal_name, suggest};
+use crate::text::{line_of, require_intact_toml};
 
 /// The only version of the format. A file need not state it.
 const VERSION: &str = "1";
@@ -20,10 +21,11 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 
 impl Vehicle {
     /// Reads a vehicle file.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
+    pub fn open(file: impl Into<InputFile>) -> Result<Self> {
+        let file = file.into();
+        let path = file.name();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let text = read_text(path)?.replace(NO_BREAK_SPACE, " ");
+        let text = file.text()?.replace(NO_BREAK_SPACE, " ");
         from_toml(&text, &name).map_err(|problem| Error::file(path, problem))
     }
 
@@ -58,11 +60,14 @@ fn unknown_setting(key: &str) -> Error {
     known.extend(Limit::ALL.iter().map(|limit| limit.name()));
     known.extend(Spec::ALL.iter().map(|spec| spec.name()));
     let help = suggest(key, &known);
-    Error::setting(key, format!("is not a setting of a vehicle. {help}"))
+    Error::setting(
+        Setting::Vehicle,
+        format!("{key} is not a setting of a vehicle. {help}"),
+    )
 }
 
 /// One `key = value` of a file.
-struct Setting {
+struct Entry {
     /// In its normal spelling.
     key: String,
     /// As a flag would have it, whether the file has a number or a string.
@@ -70,17 +75,24 @@ struct Setting {
     line: usize,
 }
 
-impl Setting {
-    /// A problem with this setting. A file's keys are flags without their dashes, so those are dropped.
+impl Entry {
     fn blame(&self, problem: impl Display) -> String {
-        let problem = problem.to_string();
-        format!("line {}: {}", self.line, problem.trim_start_matches("--"))
+        format!("line {}: {problem}", self.line)
     }
+}
+
+/// An error with its settings spelt as the file's keys, whichever front end shows it.
+fn in_a_file(error: &Error) -> String {
+    error.message().spelled(&|mention| match mention {
+        Mention::Setting(setting) => setting.key().to_owned(),
+        Mention::Value(setting, value) => format!("{} {value}", setting.key()),
+        other => other.plain(),
+    })
 }
 
 /// `name` is the vehicle's unless the text gives another.
 fn from_toml(text: &str, name: &str) -> Result<Vehicle, String> {
-    require_intact_toml(text)?;
+    require_intact_toml(text).map_err(|it| it.plain())?;
     let settings = read_settings(text)?;
     let find = |key: &str| settings.iter().find(|setting| setting.key == key);
     if let Some(version) = find("version")
@@ -92,23 +104,23 @@ fn from_toml(text: &str, name: &str) -> Result<Vehicle, String> {
     }
     let base = find("base")
         .ok_or("has no base. Add base = \"land\", base = \"air\" or the name of another preset")?;
-    let mut vehicle =
-        Vehicle::preset(&base.value).map_err(|error| base.blame(error.for_setting("base")))?;
+    let mut vehicle = Vehicle::preset(&base.value)
+        .map_err(|error| base.blame(message!("base: {}", error.problem()).plain()))?;
     vehicle.name = name.to_owned();
     for setting in &settings {
         if setting.key != "version" && setting.key != "base" {
             let changed = vehicle.with_setting(&setting.key, &setting.value);
-            vehicle = changed.map_err(|error| setting.blame(error))?;
+            vehicle = changed.map_err(|error| setting.blame(in_a_file(&error)))?;
         }
     }
     match vehicle.validate() {
         Ok(()) => Ok(vehicle),
-        Err(error) => Err(error.to_string().replace("--", "")),
+        Err(error) => Err(in_a_file(&error)),
     }
 }
 
 /// A file's settings in the order of their lines. No two have the same key.
-fn read_settings(text: &str) -> Result<Vec<Setting>, String> {
+fn read_settings(text: &str) -> Result<Vec<Entry>, String> {
     let table: BTreeMap<String, Spanned<Value>> = toml::from_str(text).map_err(|error| {
         let line = line_of(text, error.span().map_or(0, |span| span.start));
         let cause = error.message().trim();
@@ -117,9 +129,9 @@ fn read_settings(text: &str) -> Result<Vec<Setting>, String> {
     let mut entries: Vec<_> = table.into_iter().collect();
     entries.sort_by_key(|(_, value)| value.span().start);
 
-    let mut settings: Vec<Setting> = Vec::new();
+    let mut settings: Vec<Entry> = Vec::new();
     for (key, value) in entries {
-        let setting = Setting {
+        let setting = Entry {
             key: normal_name(&key),
             line: line_of(text, value.span().start),
             value: match value.into_inner() {

@@ -1,6 +1,7 @@
 //! A vehicle's limits, by name, and how users write them.
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::units;
 
 /// No length or altitude is greater: a larger number is a mistake of units.
@@ -65,23 +66,28 @@ listed! {
 impl Limit {
     pub(super) const COUNT: usize = Self::ALL.len();
 
-    /// Its key in a vehicle file, which is also its flag without the dashes.
+    /// Its key in a vehicle file.
     pub fn name(self) -> &'static str {
+        self.setting().key()
+    }
+
+    /// The setting that gives it.
+    pub fn setting(self) -> Setting {
         match self {
-            Self::MaxClimb => "max-climb",
-            Self::MaxDescent => "max-descent",
-            Self::MaxSideSlope => "max-side-slope",
-            Self::MaxSlope => "max-slope",
-            Self::MaxCutFill => "max-cut-fill",
-            Self::Clearance => "clearance",
-            Self::MaxAgl => "max-agl",
-            Self::Ceiling => "ceiling",
-            Self::Margin => "margin",
-            Self::TurnRadius => "turn-radius",
-            Self::MinLeg => "min-leg",
-            Self::MaxCurveGrade => "max-curve-grade",
-            Self::Footprint => "footprint",
-            Self::MaxStep => "max-step",
+            Self::MaxClimb => Setting::MaxClimb,
+            Self::MaxDescent => Setting::MaxDescent,
+            Self::MaxSideSlope => Setting::MaxSideSlope,
+            Self::MaxSlope => Setting::MaxSlope,
+            Self::MaxCutFill => Setting::MaxCutFill,
+            Self::Clearance => Setting::Clearance,
+            Self::MaxAgl => Setting::MaxAgl,
+            Self::Ceiling => Setting::Ceiling,
+            Self::Margin => Setting::Margin,
+            Self::TurnRadius => Setting::TurnRadius,
+            Self::MinLeg => Setting::MinLeg,
+            Self::MaxCurveGrade => Setting::MaxCurveGrade,
+            Self::Footprint => Setting::Footprint,
+            Self::MaxStep => Setting::MaxStep,
         }
     }
 
@@ -137,11 +143,6 @@ impl Limit {
         }
     }
 
-    /// Its flag on the command line.
-    pub(crate) fn flag(self) -> String {
-        format!("--{}", self.name())
-    }
-
     pub(super) fn validate(self, value: f64) -> Result<()> {
         let range = match self {
             Self::Ceiling => -LONGEST_M..=LONGEST_M,
@@ -169,7 +170,7 @@ impl Limit {
             _ => format!("metres from 0 to {LONGEST_M}, such as 12.5"),
         };
         let problem = format!("{value} is not allowed; give {wanted}");
-        Error::setting(self.flag(), problem)
+        Error::setting(self.setting(), problem)
     }
 }
 

@@ -5,7 +5,6 @@ mod cost;
 mod description;
 mod file;
 mod limit;
-mod names;
 mod objective;
 mod presets;
 mod section;

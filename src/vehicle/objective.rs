@@ -2,8 +2,9 @@
 
 use std::str::FromStr;
 
-use super::names::suggest;
 use crate::error::Error;
+use crate::message::Setting;
+use crate::names::suggest;
 
 /// What a route minimises.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,7 +49,7 @@ impl FromStr for Objective {
         let is_named = |objective: &Self| objective.name().eq_ignore_ascii_case(text.trim());
         Self::ALL.into_iter().find(is_named).ok_or_else(|| {
             let help = suggest(text, &Self::ALL.map(Self::name));
-            Error::setting("--minimize", format!("'{text}' is unknown. {help}"))
+            Error::setting(Setting::Minimize, format!("'{text}' is unknown. {help}"))
         })
     }
 }

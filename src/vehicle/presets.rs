@@ -4,10 +4,11 @@ use super::description::{Kind, Vehicle};
 use super::limit::Limit::{
     Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg, TurnRadius,
 };
-use super::names::{normal_name, suggest};
 use super::objective::Objective;
 use super::spec::Spec;
 use crate::error::{Error, Result};
+use crate::message::Setting;
+use crate::names::{normal_name, suggest};
 
 const ALL: [fn() -> Vehicle; 11] = [
     Vehicle::land,
@@ -87,7 +88,7 @@ impl Vehicle {
         let names: Vec<&str> = presets.iter().map(Self::name).collect();
         let help = suggest(&wanted, &names);
         let problem = format!("'{name}' is not a preset. {help}, or a .toml file");
-        Err(Error::setting("--vehicle", problem))
+        Err(Error::setting(Setting::Vehicle, problem))
     }
 
     /// A land vehicle with no limits.

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::units;
 
 /// Wide enough for any vehicle, and narrow enough that products and quotients of figures stay finite.
@@ -54,19 +55,24 @@ impl Spec {
         Self::LengthPrice,
     ];
 
-    /// Its key in a vehicle file, which is also its flag without the dashes.
+    /// Its key in a vehicle file.
     pub fn name(self) -> &'static str {
+        self.setting().key()
+    }
+
+    /// The setting that gives it.
+    pub fn setting(self) -> Setting {
         match self {
-            Self::Speed => "speed",
-            Self::Mass => "mass",
-            Self::Power => "power",
-            Self::RollingResistance => "rolling-resistance",
-            Self::ClimbRate => "climb-rate",
-            Self::DescentRate => "descent-rate",
-            Self::RoadWidth => "road-width",
-            Self::CutSlope => "cut-slope",
-            Self::FillSlope => "fill-slope",
-            Self::LengthPrice => "length-price",
+            Self::Speed => Setting::Speed,
+            Self::Mass => Setting::Mass,
+            Self::Power => Setting::Power,
+            Self::RollingResistance => Setting::RollingResistance,
+            Self::ClimbRate => Setting::ClimbRate,
+            Self::DescentRate => Setting::DescentRate,
+            Self::RoadWidth => Setting::RoadWidth,
+            Self::CutSlope => Setting::CutSlope,
+            Self::FillSlope => Setting::FillSlope,
+            Self::LengthPrice => Setting::LengthPrice,
         }
     }
 
@@ -115,7 +121,7 @@ impl Spec {
     }
 
     fn refuse(self, problem: String) -> Error {
-        Error::setting(format!("--{}", self.name()), problem)
+        Error::setting(self.setting(), problem)
     }
 }
 

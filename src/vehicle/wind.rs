@@ -5,6 +5,7 @@ use std::str::FromStr;
 use nalgebra::Vector2;
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::units;
 
 /// Stronger than any gust that has been measured.
@@ -29,7 +30,7 @@ impl Wind {
         let problem = format!(
             "{from_deg},{speed_m_s} is not a wind; give 0 to 360 degrees and 0 to {STRONGEST_M_S} m/s"
         );
-        Err(Error::setting("--wind", problem))
+        Err(Error::setting(Setting::Wind, problem))
     }
 
     /// Where it blows from, in degrees clockwise from north.
@@ -76,6 +77,6 @@ impl FromStr for Wind {
         let problem = format!(
             "'{text}' is not FROM_DEG,SPEED. For 6 m/s from the west write 270,6 or 270,12kt"
         );
-        parsed.unwrap_or_else(|| Err(Error::setting("--wind", problem)))
+        parsed.unwrap_or_else(|| Err(Error::setting(Setting::Wind, problem)))
     }
 }

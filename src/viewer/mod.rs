@@ -30,6 +30,7 @@ use planning::{Given, Planning};
 use presentation::Presentation;
 use window::Graphics;
 
+use crate::message::Setting;
 use crate::{ExportOptions, Line, Mission, Planner, Result, Route, Trip};
 
 /// A window in which to look at routes and missions, and to plan new ones.
@@ -184,7 +185,7 @@ impl Viewer {
         planner.legs()?;
         if let Some(target) = self.presentation.viewpoint.target {
             let at = planner.terrain().frame().locate(target.location());
-            at.map_err(|error| error.for_setting("--look-at"))?;
+            at.map_err(|error| error.for_setting(Setting::LookAt))?;
         }
         self.trip
             .iter()

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::planner::Place;
 
 pub(super) const WINDOW_PX: [u32; 2] = [1400, 860];
@@ -59,29 +60,39 @@ impl Default for Presentation {
 impl Presentation {
     pub fn validate(&self) -> Result<()> {
         for side_px in self.size_px {
-            require("--size", "each side in pixels", side_px, SIDES_PX)?;
+            require(Setting::Size, "each side in pixels", side_px, SIDES_PX)?;
         }
         if let Some([bearing_deg, tilt_deg]) = self.viewpoint.angles_deg {
             require(
-                "--camera",
+                Setting::Camera,
                 "a bearing in degrees",
                 bearing_deg,
                 -360.0..=360.0,
             )?;
-            require("--camera", "a tilt in degrees", tilt_deg, TILTS_DEG)?;
+            require(Setting::Camera, "a tilt in degrees", tilt_deg, TILTS_DEG)?;
         }
         if let Some(distance_m) = self.viewpoint.distance_m {
-            require("--camera", "a distance in metres", distance_m, 1.0..=1e7)?;
+            require(
+                Setting::Camera,
+                "a distance in metres",
+                distance_m,
+                1.0..=1e7,
+            )?;
         }
         if let Some(interval_m) = self.contours_m.flatten() {
             require(
-                "--contours",
+                Setting::Contours,
                 "an interval in metres",
                 interval_m,
                 CONTOURS_M,
             )?;
         }
-        require("--exaggerate", "a factor", self.exaggeration, EXAGGERATIONS)
+        require(
+            Setting::Exaggerate,
+            "a factor",
+            self.exaggeration,
+            EXAGGERATIONS,
+        )
     }
 }
 

@@ -11,6 +11,7 @@ use super::annotate::annotate;
 use super::draw::{Lens, Solids, draw_lines};
 use super::scene::Show;
 use super::widgets;
+use crate::message::{Setting, message};
 use crate::output::write_whole;
 use crate::{Error, Result};
 
@@ -35,7 +36,10 @@ impl Graphics {
             && !is_set("DISPLAY")
             && !is_set("WAYLAND_DISPLAY")
         {
-            let problem = "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. `--screenshot view.png` needs none";
+            let problem = message!(
+                "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. `{} view.png` needs none",
+                Setting::Screenshot
+            );
             return Err(Error::Viewer(format!("{problem}. {INSTEAD}")));
         }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());

@@ -122,8 +122,8 @@ impl View {
         viewer = trip.into_iter().fold(viewer, Viewer::trip);
         for (name, content) in names(&self.route).into_iter().zip(routes) {
             viewer = match content {
-                Content::Lines(lines) => viewer.lines(name, lines),
-                Content::Mission(mission) => viewer.mission(name, *mission),
+                Travel::Lines(lines) => viewer.lines(name, lines),
+                Travel::Mission(mission) => viewer.mission(name, *mission),
             };
         }
         Ok(viewer)
@@ -148,12 +148,12 @@ impl View {
     /// A file of `--route`. It is checked once here, so that one which cannot be is refused before a window opens.
     fn read(&self, path: &Path, dem: &Terrain, planner: &Planner) -> Result<Content> {
         let blame = |error: Error| blame_file(error, path);
-        match Content::read(path, dem)? {
-            Content::Lines(lines) => {
+        match Travel::open(path, dem)? {
+            Travel::Lines(lines) => {
                 planner.check_lines(&lines).map_err(blame)?;
-                Ok(Content::Lines(lines))
+                Ok(Travel::Lines(lines))
             }
-            Content::Mission(mission) => {
+            Travel::Mission(mission) => {
                 // `--autopilot` is also that of the mission to be planned, so it need not suit this one.
                 let autopilot = self.output.options()?.autopilot;
                 let flown =
@@ -164,7 +164,7 @@ impl View {
                 };
                 let mission = flags.apply(flown.unwrap_or(*mission), dem)?;
                 planner.check_mission(&mission).map_err(blame)?;
-                Ok(Content::Mission(Box::new(mission)))
+                Ok(Travel::Mission(Box::new(mission)))
             }
         }
     }

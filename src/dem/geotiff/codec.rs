@@ -1,7 +1,7 @@
 //! The compression of one strip or tile.
 
 use std::error::Error;
-use std::io::Read;
+use std::io::{self, Read};
 
 use flate2::{Decompress, FlushDecompress, Status};
 use lerc::SampleData;
@@ -37,13 +37,11 @@ impl Codec {
             Self::Lzw => lzw(stored, out)?,
             Self::PackBits => pack_bits(stored, out),
             Self::Deflate => inflate(stored, out)?,
-            Self::Zstd => match zstd::bulk::decompress_to_buffer(stored, out) {
-                Ok(written) => written,
-                // A last strip may be padded past the raster's end.
-                Err(_) => zstd::Decoder::with_buffer(stored)?
-                    .read_exact(out)
-                    .map(|()| out.len())?,
-            },
+            // A last strip may be padded past the raster's end, so no more is read than is wanted.
+            Self::Zstd => io::copy(
+                &mut zstd_reader(stored)?.take(out.len() as u64),
+                &mut &mut *out,
+            )? as usize,
         })
     }
 }
@@ -61,6 +59,17 @@ fn inflate(stored: &[u8], out: &mut [u8]) -> Decoded<usize> {
         return Err("its compressed data has no end".into());
     }
     Ok(written)
+}
+
+#[cfg(feature = "zstd")]
+fn zstd_reader(stored: &[u8]) -> Decoded<impl Read> {
+    Ok(zstd::Decoder::with_buffer(stored)?)
+}
+
+/// It is slower, and needs no C compiler.
+#[cfg(not(feature = "zstd"))]
+fn zstd_reader(stored: &[u8]) -> Decoded<impl Read> {
+    Ok(ruzstd::decoding::StreamingDecoder::new(stored)?)
 }
 
 fn lzw(mut stored: &[u8], out: &mut [u8]) -> Decoded<usize> {
@@ -114,7 +123,7 @@ pub(super) fn lerc(
         Codec::Deflate => flate2::bufread::ZlibDecoder::new(stored)
             .take(most_bytes)
             .read_to_end(&mut blob)?,
-        Codec::Zstd => zstd::Decoder::with_buffer(stored)?
+        Codec::Zstd => zstd_reader(stored)?
             .take(most_bytes)
             .read_to_end(&mut blob)?,
         _ => { stored }.read_to_end(&mut blob)?,

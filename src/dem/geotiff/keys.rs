@@ -6,6 +6,7 @@ use tiff::tags::Tag;
 
 use super::tags::Tags;
 use crate::dem::grid::Stated;
+use crate::message::{Setting, message};
 use crate::terrain::Vertical;
 use crate::{Crs, Error, Result};
 
@@ -49,8 +50,8 @@ impl Keys {
         let unknown = || {
             Error::ambiguous(
                 tags.bytes.path(),
-                "--crs",
-                "its CRS and its unit are not known. Give --crs",
+                Setting::Crs,
+                message!("its CRS and its unit are not known. Give {}", Setting::Crs),
             )
         };
         let crs = Crs::from_geo_keys(&codes, &floats, &strings)

@@ -6,6 +6,7 @@ use super::keys::Keys;
 use super::tags::Tags;
 use crate::dem::grid::{Stated, centre_to_corner};
 use crate::dem::options::named_unit_m;
+use crate::message::{Setting, message};
 use crate::terrain::Vertical;
 use crate::{Crs, Error, Result};
 
@@ -97,10 +98,13 @@ fn transform(
             ],
         ) => [x, x_per_column, x_per_row, y, y_per_column, y_per_row],
         _ if ties.len() > 6 => {
-            let problem = "is placed by control points, not on a grid. Warp it with gdalwarp, or give --cell-size";
+            let problem = message!(
+                "is placed by control points, not on a grid. Warp it with gdalwarp, or give {}",
+                Setting::CellSize
+            );
             return Ok(Stated::Unusable(Error::ambiguous(
                 tags.bytes.path(),
-                "--cell-size",
+                Setting::CellSize,
                 problem,
             )));
         }
@@ -126,8 +130,8 @@ fn height_unit_m(tags: &Tags, keys: &Keys, name: Option<String>) -> Stated<f64> 
     };
     Stated::Unusable(Error::ambiguous(
         tags.bytes.path(),
-        "--z-unit",
-        format!("{problem}. Give --z-unit m, ft or us-ft"),
+        Setting::ZUnit,
+        message!("{problem}. Give {} m, ft or us-ft", Setting::ZUnit),
     ))
 }
 

@@ -22,6 +22,7 @@ use self::tags::{Tags, unsupported};
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose, Stated};
 use super::options::Encoding;
+use crate::message::Message;
 use crate::{Result, Source, Window};
 
 /// A mask follows its image or that image's overviews. The bound also ends a loop of directories.
@@ -128,7 +129,7 @@ pub(super) fn read(bytes: Bytes, purpose: Purpose) -> Result<Grid> {
         white,
         is_picture: is_grey && is_bare,
         has_palette,
-        warnings,
+        warnings: warnings.into_iter().map(Message::from).collect(),
         ..grid
     })
 }

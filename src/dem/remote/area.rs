@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::terrain::LatLon;
 
 /// Along a meridian, near enough for a margin.
@@ -44,7 +45,7 @@ impl Area {
         allow(LatLon::new(north, east))?;
         if south > north {
             let problem = format!("its south, {south}, is north of its north, {north}. Swap them");
-            return Err(Error::setting("area", problem));
+            return Err(Error::setting(Setting::Area, problem));
         }
         let width_deg = if east < west {
             (east - west).rem_euclid(TURN_DEG)
@@ -57,7 +58,7 @@ impl Area {
     /// The least box that holds these places.
     pub fn bounding(places: &[LatLon]) -> Result<Self> {
         let Some(first) = places.first() else {
-            return Err(Error::setting("area", "give at least one place"));
+            return Err(Error::setting(Setting::Area, "give at least one place"));
         };
         let mut lats = first.lat..first.lat;
         // Counted from the first place, so that 180 degrees is no different from any other meridian.
@@ -82,7 +83,7 @@ impl Area {
     pub fn widened(self, surround_m: f64) -> Result<Self> {
         if !(0.0..f64::INFINITY).contains(&surround_m) {
             let problem = format!("{surround_m} is not allowed; give 0 or more");
-            return Err(Error::setting("--surround", problem));
+            return Err(Error::setting(Setting::Surround, problem));
         }
         let lat_deg = surround_m / METRES_PER_DEGREE;
         let south = (self.south - lat_deg).max(-HIGHEST_LAT_DEG);
@@ -114,7 +115,7 @@ impl Area {
                 height_m / 1e3,
                 LONGEST_SIDE_M / 1e3,
             );
-            return Err(Error::setting("area", problem));
+            return Err(Error::setting(Setting::Area, problem));
         }
         Ok(area)
     }
@@ -150,7 +151,7 @@ fn allow(LatLon { lat, lon }: LatLon) -> Result<()> {
     let problem = format!(
         "{lat},{lon} is not a latitude within {HIGHEST_LAT_DEG} degrees and a longitude. Check that they are not swapped"
     );
-    Err(Error::setting("area", problem))
+    Err(Error::setting(Setting::Area, problem))
 }
 
 /// The same meridian, from -180 to 180.

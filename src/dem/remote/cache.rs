@@ -13,6 +13,7 @@ use std::time::{Duration, SystemTime};
 use ring::digest::{SHA256, SHA256_OUTPUT_LEN, digest};
 
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 
 /// The folder of this version of the format. Another version gets a folder of its own.
 const VERSION_FOLDER: &str = "downloads-v1";
@@ -66,8 +67,11 @@ impl Cache {
 
     pub fn put(&self, key: &str, content: &[u8]) -> Result<()> {
         self.write(key, content).map_err(|cause| {
-            let fix = "Check that it has room and may be written to, or name another with --cache";
-            let problem = format!("the cache cannot be written: {}. {fix}", cause.kind());
+            let fix = message!(
+                "Check that it has room and may be written to, or name another with {}",
+                Setting::Cache
+            );
+            let problem = message!("the cache cannot be written: {}. {}", cause.kind(), fix);
             Error::file(&self.folder, problem)
         })
     }

@@ -17,6 +17,7 @@ use super::proxy::proxy_for;
 use super::url::Url;
 use crate::Stopped;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 
 const MOST_TRIES: u32 = 5;
 const MOST_REDIRECTS: usize = 10;
@@ -192,7 +193,10 @@ impl Client {
     /// The one place where the network is used.
     fn send(&self, url: &Url, bytes: Option<&Range<u64>>) -> Result<Response<Body>, Failure> {
         if self.is_offline {
-            let problem = "the part that is needed is not in the cache. Run once without --offline";
+            let problem = message!(
+                "the part that is needed is not in the cache. Run once without {}",
+                Setting::Offline
+            );
             return Err(url.error(problem).into());
         }
         self.carry_on()?;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use std::{env, fmt};
 
 use crate::error::{Error, Result};
+use crate::message::Setting;
 use crate::units;
 
 const DEFAULT_CACHE_BYTES: u64 = 2_000_000_000;
@@ -97,7 +98,9 @@ impl Downloads {
         let chosen = self.cache_folder.clone().or(named.map(PathBuf::from));
         chosen
             .or_else(|| Some(dirs::cache_dir()?.join("switchback")))
-            .ok_or_else(|| Error::setting("--cache", "this user has no cache folder; name one"))
+            .ok_or_else(|| {
+                Error::setting(Setting::Cache, "this user has no cache folder; name one")
+            })
     }
 
     pub(super) fn chosen_cache_bytes(&self) -> Result<u64> {
@@ -106,7 +109,10 @@ impl Downloads {
             (Some(bytes), _) => Ok(bytes),
             (None, Some(text)) => match units::size_bytes(&text) {
                 Ok(bytes) => Ok(bytes as u64),
-                Err(fix) => Err(Error::setting(NAME, format!("is '{text}'; {fix}"))),
+                Err(fix) => Err(Error::setting(
+                    Setting::CacheSize,
+                    format!("{NAME} is '{text}'; {fix}"),
+                )),
             },
             (None, None) => Ok(DEFAULT_CACHE_BYTES),
         }
@@ -122,7 +128,7 @@ impl Downloads {
         let timeout = self.timeout.unwrap_or(DEFAULT_TIMEOUT);
         if timeout.is_zero() || timeout > LONGEST_TIMEOUT {
             return Err(Error::setting(
-                "--timeout",
+                Setting::Timeout,
                 "give over 0 seconds and at most a day",
             ));
         }

@@ -15,6 +15,7 @@ use super::cache::checksum;
 use super::client::{Client, Failure, Reply, strong_form};
 use super::url::Url;
 use crate::error::{Error, Result};
+use crate::message::{Setting, message};
 
 /// Enough for a header in one block, and small beside a COG's tile. It is part of the cache's format.
 const BLOCK_BYTES: u64 = 1 << 18;
@@ -83,7 +84,7 @@ impl RemoteFile {
         let Some(edition) = client.retrying(url, || ask_edition(client, url))? else {
             return Ok(None);
         };
-        let record = serde_json::to_vec(&edition).map_err(|cause| url.error(cause))?;
+        let record = serde_json::to_vec(&edition).map_err(|cause| url.error(cause.to_string()))?;
         client.cache.put(&url.key(EDITION), &record)?;
         Ok(Some(Self::new(client, url, edition)))
     }
@@ -241,8 +242,11 @@ impl RemoteFile {
 
     fn download_whole(&self, wanted: &mut Wanted) -> Result<(), Failure> {
         if self.len() > self.client.cache.room_bytes() {
-            let problem = "the server gives no ETag or date that would show a change, so the file must be downloaded whole, \
-                           and the cache has no room for it. Raise --cache-size, or download it";
+            let problem = message!(
+                "the server gives no ETag or date that would show a change, so the file must be downloaded whole, \
+                           and the cache has no room for it. Raise {}, or download it",
+                Setting::CacheSize
+            );
             return Err(self.url.error(problem).into());
         }
         let mut reply = self.request(None)?;
@@ -322,7 +326,7 @@ impl RemoteFile {
             )),
             None if self.len() <= self.client.cache.room_bytes() => Ok(0..self.len()),
             None => Err(self.url.error(
-                "the server sends only the whole file, which the cache has no room for. Raise --cache-size, or download it",
+                message!("the server sends only the whole file, which the cache has no room for. Raise {}, or download it", Setting::CacheSize),
             )),
         }
     }

@@ -28,8 +28,6 @@ pub use self::copernicus::COPERNICUS_CREDIT;
 pub use self::downloads::Downloads;
 pub(super) use self::file::RemoteFile;
 use self::url::Url;
-#[cfg(feature = "cli")]
-pub(crate) use self::url::is_url;
 use super::bytes::Bytes;
 use super::grid::{Grid, Purpose};
 use super::options::DemOptions;

@@ -10,6 +10,7 @@ use ureq::Proxy;
 use super::downloads::variable;
 use super::url::Url;
 use crate::error::{Error, Result};
+use crate::message::Setting;
 
 const PROXY_VARIABLES: [&str; 3] = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
 
@@ -40,7 +41,8 @@ pub(super) fn proxy_for(url: &Url) -> Result<Option<ChosenProxy>> {
     };
     let problem =
         "is not the address of a proxy. Give one such as http://proxy:8080 or socks5h://proxy:1080";
-    let proxy = Proxy::new(address.trim()).map_err(|_| Error::setting(setting, problem))?;
+    let proxy = Proxy::new(address.trim())
+        .map_err(|_| Error::setting(Setting::Proxy, format!("{setting} {problem}")))?;
     Ok(Some(ChosenProxy { proxy, setting }))
 }
 

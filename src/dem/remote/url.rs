@@ -5,9 +5,9 @@ use std::fmt::Display;
 use ureq::http::Uri;
 
 use crate::error::{Error, Result};
+use crate::message::Message;
 
 /// Whether a name is meant as the address of a file on a server, and not as a path.
-#[cfg(feature = "cli")]
 pub(crate) fn is_url(name: &str) -> bool {
     name.split_once("://").is_some_and(|(scheme, _)| {
         scheme.len() > 1 && scheme.bytes().all(|letter| letter.is_ascii_alphanumeric())
@@ -63,7 +63,7 @@ impl Url {
         format!("{}://{host}{}", self.scheme(), self.0.path())
     }
 
-    pub(super) fn error(&self, problem: impl Display) -> Error {
+    pub(super) fn error(&self, problem: impl Into<Message>) -> Error {
         Error::file(self.name(), problem)
     }
 

@@ -1,5 +1,6 @@
 //! What a table's columns mean.
 
+use crate::message::Message;
 use crate::units::METRES_PER_FOOT;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,7 +15,7 @@ pub(super) enum Meaning {
 
 /// Refuses the name of a column that is used, if a spoilt letter may have made it look like another.
 /// One in brackets, as in `lat (°)`, cannot have.
-pub(super) fn require_intact(name: &str) -> Result<(), String> {
+pub(super) fn require_intact(name: &str) -> Result<(), Message> {
     crate::text::require_intact(name.split(['(', '[']).next().unwrap_or(name))
 }
 

@@ -105,7 +105,6 @@ fn brief(value: f64) -> f64 {
 }
 
 /// A user's text as a field. An apostrophe keeps a spreadsheet from running it as a formula.
-#[cfg(feature = "cli")]
 pub(crate) fn text_field(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@'])
         && !text
@@ -120,7 +119,6 @@ pub(crate) fn text_field(text: &str) -> String {
 }
 
 /// A figure as a field, to three decimals. One that is not known is empty.
-#[cfg(feature = "cli")]
 pub(crate) fn number_field(value: f64) -> String {
     if value.is_finite() {
         ((value * 1e3).round() / 1e3 + 0.0).to_string()

@@ -3,6 +3,7 @@
 use csv::StringRecord;
 
 use super::header::{self, Meaning, meaning};
+use crate::message::{Message, message};
 use crate::number;
 use crate::table::{self, TOO_MANY_FIELDS, Table};
 use crate::text::{is_spoilt, require_intact};
@@ -39,7 +40,7 @@ const SITES: Layout<1> = Layout {
 /// A row: its start and goal or its one site, or what is wrong with them.
 pub(crate) struct Query<const PLACES: usize = 2> {
     pub id: String,
-    pub ends: Result<[Location; PLACES], String>,
+    pub ends: Result<[Location; PLACES], Message>,
 }
 
 /// A table whose header is understood. Its rows are parsed as they are asked for.
@@ -88,21 +89,21 @@ fn columns_named(header: &StringRecord, words: &[&str], wanted: Meaning) -> Vec<
 
 impl<'a> Queries<'a, 2> {
     /// A table of starts and goals.
-    pub fn new(text: &'a str, has_crs: bool) -> Result<Self, String> {
+    pub fn new(text: &'a str, has_crs: bool) -> Result<Self, Message> {
         Self::laid_out(&TRIPS, text, has_crs)
     }
 }
 
 impl<'a> Queries<'a, 1> {
     /// A table of named sites.
-    pub fn of_sites(text: &'a str, has_crs: bool) -> Result<Self, String> {
+    pub fn of_sites(text: &'a str, has_crs: bool) -> Result<Self, Message> {
         Self::laid_out(&SITES, text, has_crs)
     }
 }
 
 impl<'a, const PLACES: usize> Queries<'a, PLACES> {
     /// Where a table has both, degrees are used if the DEM has a CRS.
-    fn laid_out(layout: &Layout<PLACES>, text: &'a str, has_crs: bool) -> Result<Self, String> {
+    fn laid_out(layout: &Layout<PLACES>, text: &'a str, has_crs: bool) -> Result<Self, Message> {
         let candidates = |row: &StringRecord| {
             [has_crs, !has_crs]
                 .into_iter()
@@ -121,7 +122,7 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
             .find(|columns| columns.len() > 1)
         {
             let (one, other) = (&header[one], &header[other]);
-            return Err(format!(
+            return Err(message!(
                 "the columns '{one}' and '{other}' mean the same. Rename or remove one"
             ));
         }
@@ -185,9 +186,9 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
         (points + commas > 0).then_some(if commas > points { ',' } else { '.' })
     }
 
-    fn ends(&self, row: &StringRecord) -> Result<[Location; PLACES], String> {
+    fn ends(&self, row: &StringRecord) -> Result<[Location; PLACES], Message> {
         if self.table.overflows(row) {
-            return Err(TOO_MANY_FIELDS.to_owned());
+            return Err(TOO_MANY_FIELDS.into());
         }
         if self
             .columns
@@ -207,14 +208,15 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
                 _ if self.in_degrees => number::parse(&text.replace(',', "."), '.'),
                 None if text.contains(',') => {
                     let problem = "whose comma may mark decimals or thousands. Use a point";
-                    return Err(format!("{name} is '{text:.40}', {problem}"));
+                    return Err(message!("{name} is '{text:.40}', {problem}"));
                 }
                 mark => number::parse(text, mark.unwrap_or('.')),
             };
             let mark = self.mark.unwrap_or('.');
-            number.ok_or_else(|| format!("{name} is '{text:.40}'; give a number such as 46{mark}2"))
+            number
+                .ok_or_else(|| message!("{name} is '{text:.40}'; give a number such as 46{mark}2"))
         };
-        let place = |first, second| -> Result<Location, String> {
+        let place = |first, second| -> Result<Location, Message> {
             let (first, second) = (value(first)?, value(second)?);
             Ok(if self.in_degrees {
                 LatLon::new(first, second).into()

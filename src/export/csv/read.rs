@@ -4,6 +4,7 @@ use csv::StringRecord;
 use nalgebra::Point3;
 
 use super::header::{Meaning, meaning, require_intact};
+use crate::message::{Message, message};
 use crate::number;
 use crate::route::wgs84;
 use crate::table::{self, TOO_MANY_FIELDS, Table};
@@ -22,16 +23,17 @@ fn is_header(row: &StringRecord) -> bool {
 }
 
 /// The column with this meaning, and the metres in its unit.
-fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>, String> {
+fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>, Message> {
     let mut found = header.iter().enumerate().filter_map(|(index, name)| {
         meaning(name)
             .filter(|(found, _)| *found == wanted)
             .map(|(_, unit_m)| (index, unit_m))
     });
     match (found.next(), found.next()) {
-        (Some((one, _)), Some((other, _))) => Err(format!(
+        (Some((one, _)), Some((other, _))) => Err(message!(
             "the columns '{}' and '{}' mean the same. Rename or remove one",
-            &header[one], &header[other]
+            &header[one],
+            &header[other]
         )),
         (first, _) => first
             .map(|it| require_intact(&header[it.0]).map(|()| it))
@@ -39,7 +41,7 @@ fn column(header: &StringRecord, wanted: Meaning) -> Result<Option<(usize, f64)>
     }
 }
 
-pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point3<f64>>, String> {
+pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point3<f64>>, Message> {
     let table = Table::find(text, is_header).ok_or(NO_HEADER)?;
     let (header, rows) = (&table.header, table.rows().collect::<Vec<_>>());
     let is_filled = |&(index, _): &(usize, f64)| {
@@ -77,7 +79,7 @@ pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point
             .find_map(|row| row.get(degrees?.0.0)?.chars().find(|it| ".,".contains(*it)))
     };
     let mark = fields().find_map(number::proven_mark).or_else(in_latitude);
-    let point = |row: &StringRecord| {
+    let point = |row: &StringRecord| -> Result<Point3<f64>, Message> {
         if table.overflows(row) {
             return Err(TOO_MANY_FIELDS.to_owned());
         }
@@ -87,16 +89,16 @@ pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point
             return Err("has fewer fields than the header. Complete or remove it".to_owned());
         }
         let field = |index: usize| row.get(index).unwrap_or_default();
-        let value = |index: usize| {
+        let value = |index: usize| -> Result<f64, Message> {
             let (name, text) = (&header[index], field(index));
             if mark.is_none() && text.contains(',') {
-                return Err(format!(
+                return Err(message!(
                     "{name} is '{text:.40}', whose comma may mark decimals or thousands. Use a point"
                 ));
             }
             let number = number::parse(text, mark.unwrap_or('.'));
             number.ok_or_else(|| {
-                format!(
+                message!(
                     "{name} is '{text:.40}'; give a number such as 46{}2",
                     mark.unwrap_or('.')
                 )

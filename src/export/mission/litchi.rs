@@ -3,6 +3,7 @@
 use csv::StringRecord;
 use geo::{Bearing, Haversine, Point};
 
+use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::{Item, Kept, command, frame};
 use crate::mission::{Autopilot, Mission};
 use crate::number;
@@ -34,16 +35,16 @@ impl Columns<'_> {
     }
 
     /// The metres, or metres a second, in a column's unit.
-    fn unit(&self, column: usize) -> Result<f64, String> {
+    fn unit(&self, column: usize) -> Result<f64, Message> {
         let name = &self.0[column];
         let one = format!("1{}", split(name).1);
         units::length_m(&one)
             .or(units::speed_m_s(&one))
-            .ok_or_else(|| format!("the unit of '{name}' is unknown. Use (m) or (ft)"))
+            .ok_or_else(|| message!("the unit of '{name}' is unknown. Use (m) or (ft)"))
     }
 
     /// In metres where it has a unit; `None` if there is no such column.
-    fn value(&self, row: &[String], wanted: &str) -> Result<Option<f64>, String> {
+    fn value(&self, row: &[String], wanted: &str) -> Result<Option<f64>, Message> {
         let Some(column) = self.find(wanted) else {
             return Ok(None);
         };
@@ -56,7 +57,7 @@ impl Columns<'_> {
 }
 
 /// `None` for a table that is not Litchi's.
-pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
+pub(super) fn read(text: &str) -> Result<Option<Mission>, Message> {
     let is_header = |row: &StringRecord| {
         let has = |wanted: &str| row.iter().any(|name| split(name).0 == wanted);
         has("latitude")
@@ -75,7 +76,7 @@ pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
     };
     for row in table.rows() {
         let item = match table.overflows(&row) {
-            true => Err(TOO_MANY_FIELDS.to_owned()),
+            true => Err(TOO_MANY_FIELDS.into()),
             false => waypoint(&Columns(&names), &row),
         };
         mission
@@ -83,13 +84,13 @@ pub(super) fn read(text: &str) -> Result<Option<Mission>, String> {
             .push(item.map_err(|problem| table::blame(&row, problem))?);
     }
     if mission.items.is_empty() {
-        return Err("has no waypoints under its header. Add a row for each".to_owned());
+        return Err("has no waypoints under its header. Add a row for each".into());
     }
     mission.kept = Kept::LitchiHeader(names);
     Ok(Some(mission))
 }
 
-fn waypoint(columns: &Columns, row: &StringRecord) -> Result<Item, String> {
+fn waypoint(columns: &Columns, row: &StringRecord) -> Result<Item, Message> {
     // Litchi itself reads only decimal points.
     let respelled = |field: &str| {
         number::plain(field).map_or_else(|| field.to_owned(), |value| value.to_string())
@@ -98,13 +99,13 @@ fn waypoint(columns: &Columns, row: &StringRecord) -> Result<Item, String> {
     let needed = |name: &str| {
         columns
             .value(&fields, name)?
-            .ok_or_else(|| format!("there is no {name} column. Add it"))
+            .ok_or_else(|| message!("there is no {name} column. Add it"))
     };
     let frame = match columns.value(&fields, "altitudemode")? {
         None | Some(0.0) => frame::HOME,
         Some(1.0) => frame::TERRAIN,
         Some(other) => {
-            return Err(format!(
+            return Err(message!(
                 "altitudemode is {other}; give 0 for above the take-off or 1 for above the ground"
             ));
         }
@@ -119,14 +120,13 @@ fn waypoint(columns: &Columns, row: &StringRecord) -> Result<Item, String> {
     })
 }
 
-pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8>, String> {
+pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<Vec<u8>, Message> {
     let names = match &mission.kept {
         Kept::LitchiHeader(names) => names.clone(),
         _ => {
             notes.push(
-                "note: Litchi's file holds no mission settings. In the app set the path to straight lines \
-                 and the finish action to land, and take off at the first waypoint"
-                    .to_owned(),
+                Notice::note(NoticeKind::Operation, "Litchi's file holds no mission settings. In the app set the path to straight lines \
+                 and the finish action to land, and take off at the first waypoint"),
             );
             let actions =
                 (1..=ACTIONS).map(|number| format!("actiontype{number},actionparam{number},"));
@@ -173,7 +173,7 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8
             .write_record(&row)
             .map_err(|cause| cause.to_string())?;
     }
-    writer.into_inner().map_err(|cause| cause.to_string())
+    writer.into_inner().map_err(|cause| message!("{cause}"))
 }
 
 /// The course from a waypoint to the next one that is elsewhere, or else that on which it is reached, in whole degrees.

@@ -12,6 +12,7 @@ use super::Encoded;
 use super::format::Format;
 use crate::error::{Error, Result};
 use crate::layers::files::{format::Format as InputFormat, input::Input, json};
+use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::Kept;
 use crate::mission::{Autopilot, Mission};
 use crate::text::require_intact;
@@ -22,24 +23,24 @@ const MOST_ITEMS: usize = 100_000;
 impl Mission {
     /// Reads a QGroundControl `.plan`, a Mission Planner `.waypoints`, a DJI `.kmz` or a Litchi `.csv`.
     /// The content tells the format.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let input = Input::open_file_or_pipe(path.as_ref())?;
+    pub fn open(file: impl Into<crate::InputFile>) -> Result<Self> {
+        let input = Input::open_file_or_pipe(&file.into())?;
         let not_one = "is not a mission. Give a .plan, a .waypoints, a DJI .kmz or a Litchi .csv";
         InputFormat::of(&input)
-            .and_then(|format| parse(&input, format)?.ok_or(not_one.to_owned()))
+            .and_then(|format| parse(&input, format)?.ok_or(not_one.into()))
             .map_err(|problem| input.blame(problem))
     }
 
     /// Writes it, whole or not at all, in the format that the extension names, which must be one of its autopilot's.
     /// Returns the notes and warnings to show to whoever flies it.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<String>> {
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<Vec<Notice>> {
         let path = path.as_ref();
         encode(self, Format::of(path)?, path)?.save(path)
     }
 }
 
 /// The mission in a file, or `None` if the file is of some other kind.
-pub(super) fn parse(input: &Input, format: InputFormat) -> Result<Option<Mission>, String> {
+pub(super) fn parse(input: &Input, format: InputFormat) -> Result<Option<Mission>, Message> {
     let mission = match format {
         InputFormat::DjiMission => Some(wpml_read::read(input)?),
         InputFormat::QgcPlan => Some(qgc_plan::read(json::parse(input.text()?)?)?),
@@ -48,7 +49,7 @@ pub(super) fn parse(input: &Input, format: InputFormat) -> Result<Option<Mission
         _ => None,
     };
     match mission.as_ref().map(Mission::item_count) {
-        Some(count) if count > MOST_ITEMS => Err(format!(
+        Some(count) if count > MOST_ITEMS => Err(message!(
             "has {count} items, and up to {MOST_ITEMS} are read. Split it"
         )),
         _ => Ok(mission),
@@ -56,7 +57,7 @@ pub(super) fn parse(input: &Input, format: InputFormat) -> Result<Option<Mission
 }
 
 /// Refuses to write back a letter of the mission's own file that could not be decoded.
-fn require_intact_source(mission: &Mission) -> Result<(), String> {
+fn require_intact_source(mission: &Mission) -> Result<(), Message> {
     require_intact(&match &mission.kept {
         Kept::Nothing => String::new(),
         Kept::Plan(document) | Kept::RallyPoints(document) => document.to_string(),
@@ -71,12 +72,18 @@ pub(super) fn encode(mission: &Mission, format: Format, path: &Path) -> Result<E
     require_intact_source(mission).map_err(|problem| {
         Error::file(
             path,
-            format!("cannot be written, as in the mission's own file {problem}"),
+            message!(
+                "cannot be written, as in the mission's own file {}",
+                problem
+            ),
         )
     })?;
     let mut notes = mission.notes.clone();
     if !mission.fences.is_empty() && format != Format::QgcPlan {
-        notes.push("warning: a file of this kind holds no fences. A .plan does".to_owned());
+        notes.push(Notice::warning(
+            NoticeKind::Fence,
+            "a file of this kind holds no fences. A .plan does",
+        ));
     }
     let bytes = match (format, mission.autopilot()) {
         (Format::QgcPlan, _) if mission.is_mavlink() => {
@@ -87,7 +94,7 @@ pub(super) fn encode(mission: &Mission, format: Format, path: &Path) -> Result<E
         }
         (Format::Kmz, Some(Autopilot::Dji)) => wpml_write::write(mission, &mut notes),
         (Format::Csv, Some(Autopilot::Litchi)) => litchi::write(mission, &mut notes),
-        (_, autopilot) => Err(Format::advice_for(autopilot)),
+        (_, autopilot) => Err(Format::advice_for(autopilot).into()),
     };
     Ok(Encoded {
         bytes: bytes.map_err(|problem| Error::file(path, problem))?,
@@ -96,13 +103,13 @@ pub(super) fn encode(mission: &Mission, format: Format, path: &Path) -> Result<E
 }
 
 /// A pattern that lists no waypoints has no MAVLink items to write.
-fn refuse_patterns(mission: &Mission) -> Result<(), String> {
+fn refuse_patterns(mission: &Mission) -> Result<(), Message> {
     let pattern = mission
         .items
         .iter()
         .find(|item| item.command == crate::mission::model::command::PATTERN);
     pattern.map_or(Ok(()), |item| {
-        Err(format!(
+        Err(message!(
             "cannot be written, as {}. Remove it first",
             item.describe()
         ))

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::refuse_patterns;
 use crate::layers::files::fence::{FenceOutline, areas_of_plan};
+use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::{Item, Kept, command, frame, given};
 use crate::mission::{Airframe, Autopilot, Fence, FenceShape, Mission};
 use crate::terrain::LatLon;
@@ -21,7 +22,7 @@ const ALTITUDE_MODES: [(u16, u8); 3] = [(frame::HOME, 1), (frame::SEA, 2), (fram
 /// Each fix of a flight is tested against each side. No autopilot holds this many.
 const MOST_FENCE_CORNERS: usize = 2000;
 
-pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<String, String> {
+pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<String, Message> {
     refuse_patterns(mission)?;
     let mut document = match &mission.kept {
         Kept::Plan(document) => document.clone(),
@@ -35,10 +36,10 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<String
     }
     let entries = document["mission"]["items"].as_array();
     if entries.is_some_and(|entries| entries.iter().any(|entry| entry["type"] == "ComplexItem")) {
-        notes.push(
-            "note: surveys and other patterns are written as the plain items that they stand for"
-                .to_owned(),
-        );
+        notes.push(Notice::note(
+            NoticeKind::OutputFile,
+            "surveys and other patterns are written as the plain items that they stand for",
+        ));
     }
     let mut modes: Vec<_> = mission.items.iter().filter_map(altitude_mode).collect();
     modes.dedup();
@@ -121,7 +122,7 @@ fn entry(number: usize, item: &Item) -> Value {
     entry
 }
 
-pub(super) fn read(document: Value) -> Result<Mission, String> {
+pub(super) fn read(document: Value) -> Result<Mission, Message> {
     let plan = &document["mission"];
     let entries = plan["items"]
         .as_array()
@@ -293,13 +294,13 @@ fn read_fences(geo_fence: &Value, mission: &mut Mission) {
         corners += fence.as_ref().map_or(0, |fence| fence.shape.corner_count());
         match fence {
             Ok(_) if corners > MOST_FENCE_CORNERS => {
-                mission.unread.push(format!("fences from number {number} on are not checked: they have over {MOST_FENCE_CORNERS} corners in all"));
+                mission.unread.push(message!("fences from number {number} on are not checked: they have over {MOST_FENCE_CORNERS} corners in all"));
                 return;
             }
             Ok(fence) => mission.fences.push(fence),
             Err(problem) => mission
                 .unread
-                .push(format!("fence {number} is not checked: {problem}")),
+                .push(message!("fence {number} is not checked: {}", problem)),
         }
     }
 }

@@ -4,11 +4,12 @@ use std::fmt::Write;
 
 use super::refuse_patterns;
 use crate::layers::files::waypoints::{HEADER, rows};
+use crate::message::Message;
 use crate::mission::Mission;
 use crate::mission::model::{Item, command, frame, given};
 use crate::terrain::LatLon;
 
-pub(super) fn write(mission: &Mission) -> Result<String, String> {
+pub(super) fn write(mission: &Mission) -> Result<String, Message> {
     refuse_patterns(mission)?;
     let home = mission.home.unwrap_or(LatLon::new(0.0, 0.0));
     let home = Item::new(
@@ -38,7 +39,7 @@ pub(super) fn write(mission: &Mission) -> Result<String, String> {
     Ok(text)
 }
 
-pub(super) fn read(text: &str) -> Result<Mission, String> {
+pub(super) fn read(text: &str) -> Result<Mission, Message> {
     let mut mission = Mission::default();
     let mut indices = Vec::new();
     for (position, row) in rows(text)?.into_iter().enumerate() {

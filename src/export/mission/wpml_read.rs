@@ -4,6 +4,7 @@ use roxmltree::Node;
 
 use crate::layers::files::format::LARGEST_WPML_BYTES;
 use crate::layers::files::input::Input;
+use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::{Finish, Item, Kept, Launch, command, frame};
 use crate::mission::{Autopilot, Mission};
 use crate::number::finite;
@@ -14,7 +15,7 @@ use crate::xml;
 /// The elements of a waypoint that are written anew.
 const REWRITTEN: [&str; 3] = ["Point", "index", "executeHeight"];
 
-pub(super) fn read(input: &Input) -> Result<Mission, String> {
+pub(super) fn read(input: &Input) -> Result<Mission, Message> {
     let mut archive = input.archive()?;
     let mut unzipped = |name| {
         archive
@@ -47,7 +48,7 @@ pub(super) fn read(input: &Input) -> Result<Mission, String> {
         ..Mission::default()
     };
     if folders.len() > 1 {
-        mission.unread.push(format!(
+        mission.unread.push(message!(
             "its routes 2 to {} are not checked: save each in a file of its own",
             folders.len()
         ));
@@ -72,7 +73,7 @@ fn text_of(node: Node, name: &'static str) -> Option<String> {
     xml::all(node, name).next().map(xml::text)
 }
 
-fn number_of(node: Node, name: &'static str) -> Result<Option<f64>, String> {
+fn number_of(node: Node, name: &'static str) -> Result<Option<f64>, Message> {
     let number = |text: String| {
         finite(&text)
             .ok_or_else(|| xml::blame(node, format!("{name} is '{text:.40}'; give a number")))
@@ -80,7 +81,7 @@ fn number_of(node: Node, name: &'static str) -> Result<Option<f64>, String> {
     text_of(node, name).map(number).transpose()
 }
 
-fn read_config(configs: &[Node], mission: &mut Mission) -> Result<(), String> {
+fn read_config(configs: &[Node], mission: &mut Mission) -> Result<(), Message> {
     let text = |name| configs.iter().find_map(|&config| text_of(config, name));
     let height_m = |name| {
         configs
@@ -99,14 +100,14 @@ fn read_config(configs: &[Node], mission: &mut Mission) -> Result<(), String> {
         Some("goHome") => {
             let return_m = height_m("globalRTHHeight")?;
             if return_m.is_none() {
-                mission.notes.push("note: the file gives no height for the return home, so it is flown at that of the last waypoint".to_owned());
+                mission.notes.push(Notice::note(NoticeKind::Interpretation, "the file gives no height for the return home, so it is flown at that of the last waypoint"));
             }
             Finish::ReturnHome {
                 least_height_m: return_m.unwrap_or(0.0),
             }
         }
         Some(other) => {
-            mission.unread.push(format!(
+            mission.unread.push(message!(
                 "the finishing action is not checked: '{other:.40}' is unknown"
             ));
             Finish::Unsaid
@@ -120,14 +121,14 @@ fn read_config(configs: &[Node], mission: &mut Mission) -> Result<(), String> {
     Ok(())
 }
 
-fn waypoints(folder: Node) -> Result<Vec<Item>, String> {
+fn waypoints(folder: Node) -> Result<Vec<Item>, Message> {
     let mode = text_of(folder, "executeHeightMode").unwrap_or_default();
     let frame = match mode.as_str() {
         "relativeToStartPoint" => frame::HOME,
         "WGS84" | "EGM96" => frame::SEA,
         "realTimeFollowSurface" => frame::TERRAIN,
         _ => {
-            return Err(format!(
+            return Err(message!(
                 "executeHeightMode is '{mode:.40}'; give relativeToStartPoint, WGS84 or realTimeFollowSurface"
             ));
         }
@@ -144,13 +145,13 @@ fn waypoints(folder: Node) -> Result<Vec<Item>, String> {
         indexed.push((index, item));
     }
     if indexed.is_empty() {
-        return Err("has no waypoints in its waylines.wpml. Export it again".to_owned());
+        return Err("has no waypoints in its waylines.wpml. Export it again".into());
     }
     indexed.sort_by(|a, b| a.0.total_cmp(&b.0));
     Ok(indexed.into_iter().map(|(_, item)| item).collect())
 }
 
-fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, String> {
+fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, Message> {
     let lacks = |what: &str| {
         xml::blame(
             placemark,
@@ -160,7 +161,7 @@ fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, String> {
     let coordinates = text_of(placemark, "coordinates").unwrap_or_default();
     let [Some(lon), Some(lat), ..] = coordinates.split(',').map(finite).collect::<Vec<_>>()[..]
     else {
-        return Err(lacks("longitude and latitude"));
+        return Err(lacks("longitude and latitude").into());
     };
     let altitude_m =
         number_of(placemark, "executeHeight")?.ok_or_else(|| lacks("executeHeight"))?;

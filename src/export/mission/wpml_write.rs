@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::{Cursor, Write};
 
+use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::Mission;
 use crate::mission::model::{Item, Kept, frame};
 use crate::terrain::geoid_height_m;
@@ -16,7 +17,7 @@ const SLOW_M_S: f64 = 5.0;
 /// The only mode that keeps to straight legs.
 const STRAIGHT_TURNS: &str = "toPointAndStopWithDiscontinuityCurvature";
 
-pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8>, String> {
+pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<Vec<u8>, Message> {
     let first = mission
         .items
         .first()
@@ -32,18 +33,17 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<String>) -> Result<Vec<u8
         Kept::Dji { namespace, config } => (xml::escaped(namespace), config.clone()),
         _ => {
             notes.push(
-                "note: take off at the first waypoint. The mission goes on if the link is lost, since a straight \
-                 return has not been checked. It names no model of aircraft, so choose yours when you import it"
-                    .to_owned(),
+                Notice::note(NoticeKind::Operation, "take off at the first waypoint. The mission goes on if the link is lost, since a straight \
+                 return has not been checked. It names no model of aircraft, so choose yours when you import it"),
             );
             (NAMESPACE.to_owned(), config(mission, speed_m_s))
         }
     };
     if first.frame == frame::TERRAIN {
-        notes.push(
-            "warning: by DJI's documentation only the Mavic 3 Enterprise follows the terrain"
-                .to_owned(),
-        );
+        notes.push(Notice::warning(
+            NoticeKind::Operation,
+            "by DJI's documentation only the Mavic 3 Enterprise follows the terrain",
+        ));
     }
     let new_indices = (0..)
         .zip(&mission.items)
@@ -222,12 +222,12 @@ impl Writer<'_> {
     }
 }
 
-fn zipped(files: [(&str, String); 2]) -> Result<Vec<u8>, String> {
+fn zipped(files: [(&str, String); 2]) -> Result<Vec<u8>, Message> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, text) in files {
         // What was kept from another file may lean on a namespace that this one does not declare.
         xml::parse(&text)
-            .map_err(|problem| format!("cannot be written, as its {name} {problem}"))?;
+            .map_err(|problem| message!("cannot be written, as its {name} {}", problem))?;
         // A fixed date, so that the same mission makes the same file.
         let options =
             zip::write::SimpleFileOptions::default().last_modified_time(zip::DateTime::default());
@@ -241,5 +241,5 @@ fn zipped(files: [(&str, String); 2]) -> Result<Vec<u8>, String> {
     archive
         .finish()
         .map(Cursor::into_inner)
-        .map_err(|cause| cause.to_string())
+        .map_err(|cause| message!("{cause}"))
 }

@@ -8,6 +8,7 @@ use nalgebra::{Point2, Vector2};
 use super::heights::{Given, KnownHeights};
 use super::wording::Reference;
 use crate::layers::level::{Datum, Extent, FLIGHT_LEVEL_M, Level};
+use crate::message::{Message, Setting, message};
 use crate::terrain::{Frame, geoid_height_m};
 
 /// The pressures at sea level over which a flight level holds, unless the user gives others.
@@ -65,7 +66,7 @@ impl Datums<'_> {
     }
 
     /// What the user should know of how [`Self::extent`] read these heights.
-    pub fn notices(self, known: &KnownHeights, is_open: bool) -> Vec<String> {
+    pub fn notices(self, known: &KnownHeights, is_open: bool) -> Vec<Message> {
         let all = || known.floors.iter().chain(&known.tops);
         let mut notices = Vec::new();
         if let Some(Given { key, .. }) = all().find(|given| given.reference.is_none()) {
@@ -74,20 +75,16 @@ impl Datums<'_> {
             } else {
                 "the zone closes what either reading would"
             };
-            notices.push(format!(
+            notices.push(message!(
                 "'{key}' may be above the ground or above sea level, so {reading}. Add AGL or AMSL to it"
             ));
         }
         if self.qnh_hpa.is_none() && all().any(|given| given.reference == Some(Reference::Pressure))
         {
             let [low_hpa, high_hpa] = USUAL_QNH_HPA;
-            notices.push(format!(
-                "a flight level moves with the weather, so it is taken to lie anywhere from {:.0} m below its standard \
+            notices.push(message!("a flight level moves with the weather, so it is taken to lie anywhere from {:.0} m below its standard \
                  altitude to {:.0} m above, as it does between {low_hpa} and {high_hpa} hPa. \
-                 Give the day's pressure with --qnh to narrow this",
-                pressure_altitude_m(low_hpa),
-                -pressure_altitude_m(high_hpa)
-            ));
+                 Give the day's pressure with {} to narrow this", pressure_altitude_m(low_hpa), -pressure_altitude_m(high_hpa), Setting::Qnh));
         }
         notices
     }

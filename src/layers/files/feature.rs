@@ -1,5 +1,6 @@
 //! A feature as each format's reader gives it, in its file's own coordinates.
 
+use crate::message::Message;
 use nalgebra::{Point2, Point3};
 use serde_json::Value;
 
@@ -67,7 +68,7 @@ pub(crate) struct Feature<P = Point2<f64>> {
     pub parts: Vec<Part<P>>,
     pub fence: Option<Fence>,
     /// Why it cannot be used. Its parts then serve only to tell whether it is near enough to matter.
-    pub problem: Option<String>,
+    pub problem: Option<Message>,
     /// What had to be assumed in reading it, to be told if it is near enough to matter.
     pub assumption: Option<&'static str>,
     /// It is a track, as a GPS receiver writes them.
@@ -130,7 +131,7 @@ impl Feature {
     }
 
     /// Keeps the first problem.
-    pub fn spoil(&mut self, problem: impl Into<String>) {
+    pub fn spoil(&mut self, problem: impl Into<Message>) {
         self.problem.get_or_insert_with(|| problem.into());
     }
 }

@@ -12,6 +12,7 @@ use super::gather::Gatherer;
 use super::geojson;
 use super::locate::Coordinates;
 use super::waypoints::{self, Row};
+use crate::message::{Message, message};
 use crate::terrain::LatLon;
 
 /// MAVLink's commands for the items of a fence. 5000 is its return point, and 5100 a rally point.
@@ -40,12 +41,12 @@ pub(crate) enum FenceOutline {
 }
 
 /// Each area of a `.plan`'s `geoFence`, or what is wrong with it.
-pub(crate) fn areas_of_plan(geo_fence: &Value) -> Vec<Result<FenceArea, String>> {
+pub(crate) fn areas_of_plan(geo_fence: &Value) -> Vec<Result<FenceArea, Message>> {
     let lat_lon = |pair: &Value| geojson::position(pair).map(|at| LatLon::new(at.x, at.y));
-    let polygon = |corners: &Value| -> Result<FenceOutline, String> {
+    let polygon = |corners: &Value| -> Result<FenceOutline, Message> {
         let corners = geojson::list(corners)?;
         if corners.len() < 3 {
-            return Err(format!(
+            return Err(message!(
                 "it has {} corners; it needs 3 or more",
                 corners.len()
             ));
@@ -53,7 +54,7 @@ pub(crate) fn areas_of_plan(geo_fence: &Value) -> Vec<Result<FenceArea, String>>
         let corners = corners.iter().map(lat_lon).collect::<Result<_, _>>()?;
         Ok(FenceOutline::Polygon(corners))
     };
-    let outline = |list: &str, entry: &Value| -> Result<FenceOutline, String> {
+    let outline = |list: &str, entry: &Value| -> Result<FenceOutline, Message> {
         if list == "polygons" {
             return polygon(&entry["polygon"]);
         }
@@ -94,32 +95,34 @@ pub(crate) fn areas_of_plan(geo_fence: &Value) -> Vec<Result<FenceArea, String>>
 }
 
 /// A `.plan` file, or the fence of one saved alone.
-pub(super) fn read_plan(document: &Value, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read_plan(document: &Value, gatherer: &mut Gatherer) -> Result<(), Message> {
     gatherer.expect(Coordinates::Degrees)?;
     let areas = areas_of_plan(document.get("geoFence").unwrap_or(document));
     if areas.is_empty() {
-        return Err(NO_FENCE.to_owned());
+        return Err(NO_FENCE.into());
     }
     for (number, area) in (1..).zip(areas) {
-        let area = area.map_err(|problem| format!("fence {number}: {problem}. Save it again"))?;
+        let area =
+            area.map_err(|problem| message!("fence {number}: {}. Save it again", problem))?;
         add(format!("fence {number}"), area, gatherer)?;
     }
     Ok(())
 }
 
 /// A fence in the `QGC WPL` format.
-pub(super) fn read_waypoints(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read_waypoints(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
     gatherer.expect(Coordinates::Degrees)?;
     let mut rows = waypoints::rows(text)?;
     // Others, such as the home position, close nothing.
     rows.retain(|row| FENCE_COMMANDS.contains(&row.command));
     if rows.is_empty() {
-        return Err(NO_FENCE.to_owned());
+        return Err(NO_FENCE.into());
     }
     let mut rest = &rows[..];
     while let Some(first) = rest.first() {
         let origin = format!("line {}", first.line);
-        let (area, count) = first_area(rest).map_err(|problem| format!("{origin}: {problem}"))?;
+        let (area, count) =
+            first_area(rest).map_err(|problem| message!("{origin}: {}", problem))?;
         add(origin, area, gatherer)?;
         rest = &rest[count..];
     }
@@ -127,7 +130,7 @@ pub(super) fn read_waypoints(text: &str, gatherer: &mut Gatherer) -> Result<(), 
 }
 
 /// The area that the rows start with, and how many of them it takes.
-fn first_area(rows: &[Row]) -> Result<(FenceArea, usize), String> {
+fn first_area(rows: &[Row]) -> Result<(FenceArea, usize), Message> {
     let Row {
         command,
         params,
@@ -139,7 +142,7 @@ fn first_area(rows: &[Row]) -> Result<(FenceArea, usize), String> {
             let count = (params[0] as usize).max(1);
             let is_alike = |row: &Row| row.command == command && row.params[0] == params[0];
             let Some(corners) = rows.get(..count).filter(|own| own.iter().all(is_alike)) else {
-                return Err(format!(
+                return Err(message!(
                     "a polygon has fewer than the {count} corners that it states. Save the fence again"
                 ));
             };
@@ -153,7 +156,7 @@ fn first_area(rows: &[Row]) -> Result<(FenceArea, usize), String> {
             (FenceOutline::Circle { centre, radius_m }, 1)
         }
         _ => {
-            return Err(format!(
+            return Err(message!(
                 "command {command} is a part of a fence that is not known. Remove it if it closes nothing"
             ));
         }
@@ -184,7 +187,7 @@ pub(super) fn read_corners(
     text: &str,
     extension: &str,
     gatherer: &mut Gatherer,
-) -> Result<(), String> {
+) -> Result<(), Message> {
     gatherer.expect(Coordinates::Degrees)?;
     let corner = |(line, text)| {
         let [lat, lon] = waypoints::numbers(text).ok_or_else(|| {
@@ -194,10 +197,10 @@ pub(super) fn read_corners(
     };
     let mut corners = waypoints::lines(text)
         .map(corner)
-        .collect::<Result<Vec<_>, String>>()?;
+        .collect::<Result<Vec<_>, Message>>()?;
     let mut feature = Feature::new("the polygon".to_owned());
     match (extension, &corners[..]) {
-        (_, [] | [_]) => return Err(NO_FENCE.to_owned()),
+        (_, [] | [_]) => return Err(NO_FENCE.into()),
         ("poly", _) => {}
         (_, [_, second, others @ ..]) if extension == "fen" || others.last() == Some(second) => {
             corners.remove(0);
@@ -205,14 +208,14 @@ pub(super) fn read_corners(
         }
         _ => {
             return Err("lists corners, and does not show whether they are a fence. Name it .poly if it is a \
-                        plain polygon, or .fen if it is a return point and then a polygon to keep inside".to_owned());
+                        plain polygon, or .fen if it is a return point and then a polygon to keep inside".into());
         }
     }
     feature.add(Geometry::Polygon(vec![corners]));
     gatherer.add(feature)
 }
 
-fn add(origin: String, area: FenceArea, gatherer: &mut Gatherer) -> Result<(), String> {
+fn add(origin: String, area: FenceArea, gatherer: &mut Gatherer) -> Result<(), Message> {
     let place = |at: LatLon| Point2::new(at.lon, at.lat);
     let geometry = match area.outline {
         FenceOutline::Polygon(corners) => {

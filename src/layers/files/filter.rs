@@ -1,6 +1,7 @@
 //! Picks features by the value of an attribute.
 
 use super::feature::Feature;
+use crate::message::Message;
 use crate::number;
 use crate::text::{require_comparable, require_intact};
 
@@ -39,7 +40,7 @@ impl Filter {
         text.contains(['=', '<', '>'])
     }
 
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, Message> {
         let misuse = || {
             format!(
                 "'{text}' is not a filter. Write it as type=river,canal or type!=ditch or width>=3"
@@ -56,7 +57,7 @@ impl Filter {
             .collect();
         let is_one_number = matches!(&values[..], [value] if number::plain(value).is_some());
         if key.trim().is_empty() || !(matches!(test, Test::Is | Test::IsNot) || is_one_number) {
-            return Err(misuse());
+            return Err(misuse().into());
         }
         Ok(Self {
             key: key.trim().to_owned(),
@@ -68,7 +69,7 @@ impl Filter {
     }
 
     /// A missing attribute is an empty text, and is neither under nor over any number.
-    pub fn passes(&mut self, feature: &Feature) -> Result<bool, String> {
+    pub fn passes(&mut self, feature: &Feature) -> Result<bool, Message> {
         for (key, _) in &feature.properties {
             require_comparable(key, &self.key)?;
         }

@@ -1,11 +1,10 @@
 //! The one place that tells files of shapes, routes and missions apart. It goes by their content wherever it can.
 
-use std::path::Path;
-
 use super::input::Input;
 use super::{fence, json, openair};
 use crate::archive::Member;
 use crate::foreign::{self, Foreign, Holds};
+use crate::message::Message;
 use crate::text::decode;
 
 /// What is looked for in a zip file.
@@ -40,7 +39,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub fn of(input: &Input) -> Result<Self, String> {
+    pub fn of(input: &Input) -> Result<Self, Message> {
         match Self::by_start(input) {
             Self::GeoJson => json::format(input.text()?),
             Self::Zip if is_dji_mission(input)? => Ok(Self::DjiMission),
@@ -80,7 +79,7 @@ impl Format {
     }
 }
 
-fn is_dji_mission(input: &Input) -> Result<bool, String> {
+fn is_dji_mission(input: &Input) -> Result<bool, Message> {
     let mut archive = input.archive()?;
     let has = |name: &str| archive.members().iter().any(|it| it.file_name() == name);
     if has("waylines.wpml") {
@@ -97,8 +96,8 @@ pub(super) fn is_file_of_shapes(member: &Member) -> bool {
 }
 
 /// Whether a file looks like one of shapes, and not like a raster or a table.
-pub(super) fn holds_shapes(path: &Path) -> bool {
-    let Ok(input) = Input::open(path) else {
+pub(super) fn holds_shapes(file: &crate::InputFile) -> bool {
+    let Ok(input) = Input::open(file) else {
         return false;
     };
     match Format::by_start(&input) {

@@ -8,6 +8,7 @@ use super::locate::{Coordinates, Distance, Locator};
 use super::tidy;
 use super::values::{letters, text_of};
 use crate::layers::level::FOOT_M;
+use crate::message::{Message, message};
 use crate::number;
 use crate::terrain::{Crs, Frame, LatLon, Location};
 use crate::text::{require_comparable, require_intact};
@@ -52,7 +53,7 @@ pub(crate) struct Gathered {
     pub found: Vec<Found>,
     /// How many of the wanted features are far from the terrain.
     pub passed_over: usize,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Message>,
     /// The one that the file names.
     pub crs: Option<Crs>,
 }
@@ -99,7 +100,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Says what the coordinates of the features that follow are.
-    pub fn expect(&mut self, coordinates: Coordinates) -> Result<(), String> {
+    pub fn expect(&mut self, coordinates: Coordinates) -> Result<(), Message> {
         if let Coordinates::Of(crs) = &coordinates {
             self.gathered.crs = Some(crs.clone());
         }
@@ -110,13 +111,18 @@ impl<'a> Gatherer<'a> {
     }
 
     pub fn warn(&mut self, warning: &str) {
-        if !self.gathered.warnings.iter().any(|told| told == warning) {
-            self.gathered.warnings.push(warning.to_owned());
+        if !self
+            .gathered
+            .warnings
+            .iter()
+            .any(|told| *told == warning.into())
+        {
+            self.gathered.warnings.push(warning.into());
         }
     }
 
     /// The place among `names` of the layer that was asked for, if one was.
-    pub fn asked_layer(&mut self, names: &[String]) -> Result<Option<usize>, String> {
+    pub fn asked_layer(&mut self, names: &[String]) -> Result<Option<usize>, Message> {
         let Some(asked) = self.layer.take() else {
             return Ok(None);
         };
@@ -131,19 +137,19 @@ impl<'a> Gatherer<'a> {
         });
         index
             .map(Some)
-            .ok_or_else(|| format!("has no layer '{asked}'. Its layers are: {}", listed(names)))
+            .ok_or_else(|| message!("has no layer '{asked}'. Its layers are: {}", listed(names)))
     }
 
     /// The layer that was asked for, or the only one.
-    pub fn one_layer(&mut self, names: &[String]) -> Result<usize, String> {
+    pub fn one_layer(&mut self, names: &[String]) -> Result<usize, Message> {
         match (self.asked_layer(names)?, names) {
             (Some(index), _) => Ok(index),
             (None, [_]) => Ok(0),
             (None, []) => Err(
                 "holds no layer of shapes. If it holds a raster, convert it with gdal_translate"
-                    .to_owned(),
+                    .into(),
             ),
-            (None, [first, ..]) => Err(format!(
+            (None, [first, ..]) => Err(message!(
                 "has {} layers: {}. Pick one by adding its name to the path, as in FILE::{first}",
                 names.len(),
                 listed(names)
@@ -151,7 +157,7 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    pub fn add(&mut self, mut feature: Feature) -> Result<(), String> {
+    pub fn add(&mut self, mut feature: Feature) -> Result<(), Message> {
         self.features_seen += 1;
         let is_picked_by_name = self.filters.iter().any(|filter| filter.is_on("name"));
         let is_aside = self.features_seen > 1 && !is_picked_by_name && feature.is_raw_path();
@@ -163,7 +169,7 @@ impl<'a> Gatherer<'a> {
             return self.add_whole(feature);
         }
         widen_points(&mut feature);
-        let blame = |problem: &str| format!("{}: {problem}", feature.title());
+        let blame = |problem: &Message| message!("{}: {}", feature.title(), problem);
         // A fence to keep inside closes the terrain from any distance.
         let matters_anywhere = feature.fence == Some(Fence::KeepIn);
         let mut parts = Vec::new();
@@ -197,7 +203,7 @@ impl<'a> Gatherer<'a> {
             }
         }
         if self.corners > MOST_CORNERS {
-            return Err(format!(
+            return Err(message!(
                 "has over {MOST_CORNERS} corners near the DEM. Filter it, or simplify it with ogr2ogr -simplify"
             ));
         }
@@ -219,8 +225,8 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Keeps a feature's lines and points with just the corners that it has, as its altitudes belong to those.
-    fn add_whole(&mut self, feature: Feature) -> Result<(), String> {
-        let blame = |problem: String| format!("{}: {problem}", feature.title());
+    fn add_whole(&mut self, feature: Feature) -> Result<(), Message> {
+        let blame = |problem: Message| message!("{}: {}", feature.title(), problem);
         if let Some(problem) = &feature.problem {
             return Err(blame(problem.clone()));
         }
@@ -240,7 +246,7 @@ impl<'a> Gatherer<'a> {
         Ok(())
     }
 
-    fn passes_filters(&mut self, feature: &Feature) -> Result<bool, String> {
+    fn passes_filters(&mut self, feature: &Feature) -> Result<bool, Message> {
         if self
             .filters
             .iter()
@@ -258,31 +264,34 @@ impl<'a> Gatherer<'a> {
     }
 
     /// A choice that picks nothing is an error, since a slip in it would otherwise open closed ground.
-    pub fn finish(mut self) -> Result<Gathered, String> {
+    pub fn finish(mut self) -> Result<Gathered, Message> {
         if let Some(layer) = self.layer {
-            return Err(format!(
+            return Err(message!(
                 "has no layers, so '{layer}' cannot be picked. To filter it, write FILE::KEY=VALUE"
             ));
         }
         if self.features_seen == 0 {
-            return Err(NO_SHAPES.to_owned());
+            return Err(NO_SHAPES.into());
         }
         if let Some(key) = self.filters.iter().find_map(Filter::unknown_key) {
             let keys: Vec<_> = self.keys.into_iter().collect();
-            return Err(format!(
+            return Err(message!(
                 "has no attribute '{key}'. Its attributes are: {}",
                 listed(&keys)
             ));
         }
         if self.features_passed == 0 {
-            return Err(format!(
+            return Err(message!(
                 "has {} features, and none passes the filter. Check its values",
                 self.features_seen
             ));
         }
-        self.gathered
-            .warnings
-            .extend(self.filters.iter().flat_map(Filter::doubts));
+        self.gathered.warnings.extend(
+            self.filters
+                .iter()
+                .flat_map(Filter::doubts)
+                .map(Message::from),
+        );
         if matches!(self.purpose, Purpose::Avoid | Purpose::KeepWithin) {
             tidy::remove_pins(&mut self.gathered.found);
         }
@@ -303,14 +312,14 @@ fn has_whole_rings(geometry: &Geometry) -> bool {
     matches!(geometry, Geometry::Polygon(rings) if rings.first().is_some_and(|outline| outline.len() >= 3))
 }
 
-fn flaw(geometry: &Geometry<Location>) -> Option<String> {
+fn flaw(geometry: &Geometry<Location>) -> Option<Message> {
     match geometry {
         Geometry::Polygon(rings) => {
             let count = rings.iter().map(Vec::len).min().unwrap_or(0);
-            (count < 3).then(|| format!("an outline has {count} corners; it needs 3 or more"))
+            (count < 3).then(|| message!("an outline has {count} corners; it needs 3 or more"))
         }
         Geometry::Circle { radius_m, .. } if !(*radius_m > 0.0 && radius_m.is_finite()) => Some(
-            format!("a circle's radius is {radius_m} m; it must be above 0"),
+            message!("a circle's radius is {radius_m} m; it must be above 0"),
         ),
         _ => None,
     }

@@ -10,6 +10,7 @@ use super::feature::{Feature, Geometry, flat};
 use super::gather::{Gatherer, Purpose};
 use super::heights::Heights;
 use crate::layers::level::FOOT_M;
+use crate::message::{Message, message};
 use crate::number;
 
 const RADIUS_AS_METRES: &str = "a circle whose heights are in feet may have its radius in feet too. \
@@ -32,7 +33,7 @@ pub(super) fn is_feature_or_geometry(kind: &str) -> bool {
 }
 
 /// `number` counts from 1.
-pub(super) fn add(object: &Value, number: usize, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn add(object: &Value, number: usize, gatherer: &mut Gatherer) -> Result<(), Message> {
     if let Some(features) = object["features"].as_array() {
         return features
             .iter()
@@ -68,7 +69,7 @@ pub(super) fn add(object: &Value, number: usize, gatherer: &mut Gatherer) -> Res
     gatherer.add(feature)
 }
 
-fn add_volume(volume: &Value, purpose: Purpose, feature: &mut Feature) -> Result<(), String> {
+fn add_volume(volume: &Value, purpose: Purpose, feature: &mut Feature) -> Result<(), Message> {
     let heights = volume
         .as_object()
         .map(|fields| Heights::of(fields.iter().filter(|(_, value)| !value.is_object())));
@@ -101,7 +102,7 @@ fn add_geometry(
     object: &Value,
     heights: Option<Heights>,
     feature: &mut Feature,
-) -> Result<(), String> {
+) -> Result<(), Message> {
     let heights = object["layer"].as_object().map(layer_heights).or(heights);
     let kind = object["type"].as_str().unwrap_or_default();
     if kind == "GeometryCollection" {
@@ -117,7 +118,7 @@ fn add_geometry(
         }
         None => std::slice::from_ref(&object["coordinates"]),
     };
-    let circle = |centre: &Value, radius: &Value| -> Result<Geometry, String> {
+    let circle = |centre: &Value, radius: &Value| -> Result<Geometry, Message> {
         let centre = position(centre)?.xy();
         Ok(Geometry::Circle {
             centre,
@@ -144,7 +145,7 @@ fn add_geometry(
                 }
             }
             _ => {
-                return Err(format!(
+                return Err(message!(
                     "the \"type\" {:.40} is not one of GeoJSON's",
                     object["type"].to_string()
                 ));
@@ -157,31 +158,31 @@ fn add_geometry(
     Ok(())
 }
 
-pub(super) fn number(value: &Value) -> Result<f64, String> {
+pub(super) fn number(value: &Value) -> Result<f64, Message> {
     let number = value
         .as_f64()
         .or_else(|| number::plain(value.as_str()?.trim()));
-    number.ok_or_else(|| format!("has {:.40} where a number belongs", value.to_string()))
+    number.ok_or_else(|| message!("has {:.40} where a number belongs", value.to_string()))
 }
 
 /// The first two numbers of a list, and a third that is NaN if there is none.
-pub(super) fn position(value: &Value) -> Result<Point3<f64>, String> {
+pub(super) fn position(value: &Value) -> Result<Point3<f64>, Message> {
     let [x, y, rest @ ..] = list(value)? else {
-        return Err("a corner has fewer than two numbers; write longitude,latitude".to_owned());
+        return Err("a corner has fewer than two numbers; write longitude,latitude".into());
     };
     let z = rest.first().and_then(|z| number(z).ok());
     let z = z.filter(|z| z.is_finite()).unwrap_or(f64::NAN);
     Ok(Point3::new(number(x)?, number(y)?, z))
 }
 
-fn positions(value: &Value) -> Result<Vec<Point3<f64>>, String> {
+fn positions(value: &Value) -> Result<Vec<Point3<f64>>, Message> {
     list(value)?.iter().map(position).collect()
 }
 
-pub(super) fn list(value: &Value) -> Result<&[Value], String> {
+pub(super) fn list(value: &Value) -> Result<&[Value], Message> {
     let list = value.as_array().map(Vec::as_slice);
     list.ok_or_else(|| {
-        format!(
+        message!(
             "has {:.40} where a list belongs. Check the brackets",
             value.to_string()
         )

@@ -16,6 +16,7 @@ use super::feature::{Feature, Geometry, flat};
 use super::gather::Gatherer;
 use super::input::Input;
 use super::locate::Coordinates;
+use crate::message::Message;
 use crate::terrain::Crs;
 
 /// Views are left out: a view is a program, which a file could use to run without end.
@@ -47,7 +48,7 @@ fn damaged(cause: rusqlite::Error) -> String {
     format!("cannot be read as a GeoPackage: {cause}. Download or export it again")
 }
 
-pub(super) fn read(input: &Input, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read(input: &Input, gatherer: &mut Gatherer) -> Result<(), Message> {
     let database = match input.path_on_disk() {
         Some(path) => open(path),
         None => open_in_memory(&input.bytes()?),
@@ -65,7 +66,8 @@ pub(super) fn read(input: &Input, gatherer: &mut Gatherer) -> Result<(), String>
     if !columns.iter().any(is_geometry) {
         return Err(damaged(rusqlite::Error::InvalidColumnName(
             layer.geometry_column.clone(),
-        )));
+        ))
+        .into());
     }
     let mut rows = statement.query([]).map_err(damaged)?;
     let mut number = 0;
@@ -134,7 +136,7 @@ fn layers(database: &Connection) -> rusqlite::Result<Vec<Layer>> {
 }
 
 impl Layer {
-    fn coordinates(&self) -> Result<Coordinates, String> {
+    fn coordinates(&self) -> Result<Coordinates, Message> {
         // The standard keeps the codes 0 and -1 for "undefined".
         let is_defined =
             |text: &&str| !text.to_lowercase().contains("undefined") && self.code > Some(0);
@@ -155,9 +157,8 @@ impl Layer {
             .into_iter()
             .chain(definition)
             .find_map(|text| Crs::parse(text).ok());
-        let unusable = || {
-            "is in a CRS that cannot be used. Convert it with ogr2ogr -t_srs EPSG:4326".to_owned()
-        };
+        let unusable =
+            || "is in a CRS that cannot be used. Convert it with ogr2ogr -t_srs EPSG:4326".into();
         crs.map(Coordinates::Of).ok_or_else(unusable)
     }
 }

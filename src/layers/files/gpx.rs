@@ -6,6 +6,7 @@ use roxmltree::Node;
 use super::feature::Feature;
 use super::gather::{Gatherer, Purpose};
 use super::locate::Coordinates;
+use crate::message::Message;
 use crate::{number, xml};
 
 /// Each layer's name, the element of a feature, and the element of one of its points. The most exact comes first.
@@ -15,7 +16,7 @@ const LAYERS: [(&str, &str, &str); 3] = [
     ("waypoints", "wpt", "wpt"),
 ];
 
-pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
     gatherer.expect(Coordinates::Degrees)?;
     let document = xml::parse(text)?;
     let root = document.root_element();
@@ -56,7 +57,7 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
     Ok(())
 }
 
-fn point(node: Node) -> Result<Point3<f64>, String> {
+fn point(node: Node) -> Result<Point3<f64>, Message> {
     let number = |name: &str, text: &str| {
         number::finite(text)
             .ok_or_else(|| format!("{name} is '{text:.40}'; give a number such as 46.2"))

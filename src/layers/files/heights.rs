@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::values::{letters, text_of};
 use super::wording::{Reference, Wording, split_number};
 use crate::layers::level::{Extent, FLIGHT_LEVEL_M, FOOT_M, LOWEST_AIRSPACE_TOP_M};
+use crate::message::{Message, message};
 
 const FLOOR_NAMES: [&str; 15] = [
     "floor",
@@ -101,9 +102,9 @@ pub(crate) enum Heights {
         ceiling_m: f64,
     },
     /// A floor or a top is given, but not plainly. The text names the property and says why.
-    Unclear(String),
+    Unclear(Message),
     /// No floor or top is given, but something else may be one. The text says what.
-    Unrecognised(String),
+    Unrecognised(Message),
 }
 
 /// A file may give no floor or top, or several.
@@ -162,7 +163,7 @@ impl Heights {
                 unread: Some(property),
                 ..
             }) if floors.is_empty() && tops.is_empty() => {
-                Self::Unrecognised(format!("{property} is not a floor or top that is known"))
+                Self::Unrecognised(message!("{property} is not a floor or top that is known"))
             }
             Ok(known) => Self::Known(known),
             Err(problem) => Self::Unclear(problem),
@@ -171,7 +172,7 @@ impl Heights {
 }
 
 impl KnownHeights {
-    fn of(properties: &[Property]) -> Result<Self, String> {
+    fn of(properties: &[Property]) -> Result<Self, Message> {
         let mut floors = find(properties, Bound::Floor)?;
         let mut tops = find(properties, Bound::Top)?;
         if let ([], [top]) = (&floors[..], &tops[..])
@@ -179,7 +180,7 @@ impl KnownHeights {
             && top.reference.is_none()
             && top.height_m <= HIGHEST_FACILITY_CEILING_M
         {
-            return Err(format!(
+            return Err(message!(
                 "{} may be the zone's top, or the greatest height at which flight is allowed",
                 ceiling.quoted()
             ));
@@ -210,14 +211,15 @@ impl KnownHeights {
         floors: Vec<Given>,
         tops: Vec<Given>,
         unread: Option<String>,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, Message> {
         // Published files have such slips, and a zone of no thickness would close nothing.
         if let ([floor], [top]) = (&floors[..], &tops[..])
             && (floor.height_m, floor.reference) == (top.height_m, top.reference)
         {
-            return Err(format!(
+            return Err(message!(
                 "'{}' and '{}' are the same height",
-                floor.key, top.key
+                floor.key,
+                top.key
             ));
         }
         Ok(Self {
@@ -328,7 +330,7 @@ fn facility_ceiling_m(properties: &[Property]) -> Option<f64> {
 }
 
 /// Every floor, or every top, among a feature's properties.
-fn find(properties: &[Property], bound: Bound) -> Result<Vec<Given>, String> {
+fn find(properties: &[Property], bound: Bound) -> Result<Vec<Given>, Message> {
     let (qualifiers, others): (Vec<_>, Vec<_>) = properties
         .iter()
         .partition(|property| property.qualifies(bound));
@@ -342,7 +344,7 @@ fn find(properties: &[Property], bound: Bound) -> Result<Vec<Given>, String> {
             Ok(given) => {
                 if let Some((other, _)) = found.iter().find(|(_, other)| other.contradicts(&given))
                 {
-                    return Err(format!(
+                    return Err(message!(
                         "{} and {} give different altitudes",
                         other.quoted(),
                         property.quoted()
@@ -356,7 +358,7 @@ fn find(properties: &[Property], bound: Bound) -> Result<Vec<Given>, String> {
     let mut all: Vec<_> = found.into_iter().map(|(_, given)| given).collect();
     unclear.retain(|(property, _)| !all.iter().any(|given| property.repeats(given)));
     if let Some((property, problem)) = unclear.first() {
-        return Err(format!("{} {problem}", property.quoted()));
+        return Err(message!("{} {problem}", property.quoted()));
     }
     // A height that is given twice needs its datum only once.
     let stated: Vec<_> = all

@@ -6,8 +6,10 @@ use std::fs::File;
 use std::io::{Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
+use crate::InputFile;
 use crate::archive::{self, Archive};
 use crate::error::{Error, Result};
+use crate::message::{Message, message};
 use crate::text::{self, LARGEST_BYTES, read_bytes};
 
 /// How much of a file tells its format. OpenAir files open with long comments.
@@ -28,9 +30,11 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub fn open(path: &Path) -> Result<Self> {
-        crate::output::refuse_as_output(path)?;
-        let unreadable = |cause| Error::unreadable(path, &cause);
+    pub fn open(file: &InputFile) -> Result<Self> {
+        let InputFile::Path(path) = file else {
+            return Ok(Self::in_memory(file.name(), file.content()?));
+        };
+        let unreadable = |cause| Error::unreadable(path, cause);
         // Asked first, as opening a pipe would wait for a writer.
         if !path.metadata().map_err(unreadable)?.is_file() {
             let problem = "is a folder, pipe or device. Give the path of a file";
@@ -47,11 +51,10 @@ impl Input {
     }
 
     /// For an input that is read only once, and so may be a pipe.
-    pub fn open_file_or_pipe(path: &Path) -> Result<Self> {
-        if path.is_file() {
-            Self::open(path)
-        } else {
-            Ok(Self::in_memory(path, read_bytes(path)?))
+    pub fn open_file_or_pipe(file: &InputFile) -> Result<Self> {
+        match file {
+            InputFile::Path(path) if path.is_file() => Self::open(file),
+            _ => Ok(Self::in_memory(file.name(), file.content()?)),
         }
     }
 
@@ -70,7 +73,7 @@ impl Input {
     }
 
     /// The error for a problem with its content.
-    pub fn blame(&self, problem: impl Into<String>) -> Error {
+    pub fn blame(&self, problem: impl Into<Message>) -> Error {
         Error::file(&self.name, text::with_encoding_advice(problem.into()))
     }
 
@@ -88,17 +91,17 @@ impl Input {
         &self.bytes[..self.bytes.len().min(START_BYTES)]
     }
 
-    pub fn bytes(&self) -> Result<Cow<'_, [u8]>, String> {
+    pub fn bytes(&self) -> Result<Cow<'_, [u8]>, Message> {
         let Some(path) = self.path_on_disk() else {
             return Ok(Cow::Borrowed(&self.bytes));
         };
         if path.metadata().is_ok_and(|file| file.len() > LARGEST_BYTES) {
-            return Err(text::TOO_LARGE.to_owned());
+            return Err(text::TOO_LARGE.to_owned().into());
         }
         std::fs::read(path).map(Cow::Owned).map_err(unreadable)
     }
 
-    pub fn text(&self) -> Result<&str, String> {
+    pub fn text(&self) -> Result<&str, Message> {
         if let Some(text) = self.text.get() {
             return Ok(text);
         }
@@ -106,7 +109,7 @@ impl Input {
         Ok(self.text.get_or_init(|| text))
     }
 
-    pub fn archive(&self) -> Result<Archive<Box<dyn Seekable + '_>>, String> {
+    pub fn archive(&self) -> Result<Archive<Box<dyn Seekable + '_>>, Message> {
         let reader: Box<dyn Seekable> = match self.path_on_disk() {
             Some(path) => Box::new(File::open(path).map_err(unreadable)?),
             None => Box::new(Cursor::new(&self.bytes)),
@@ -115,7 +118,7 @@ impl Input {
     }
 
     /// The content of the file with the same name and this extension, if there is one.
-    pub fn sidecar(&self, extension: &str) -> Result<Option<Vec<u8>>, String> {
+    pub fn sidecar(&self, extension: &str) -> Result<Option<Vec<u8>>, Message> {
         let Some(path) = self.path_on_disk() else {
             let found = self.sidecars.iter().find(|(own, _)| *own == extension);
             return Ok(found.map(|(_, bytes)| bytes.clone()));
@@ -124,11 +127,11 @@ impl Input {
             [extension.to_owned(), extension.to_uppercase()].map(|it| path.with_extension(it));
         let found = spellings.into_iter().find(|other| other.is_file());
         found
-            .map(|other| read_bytes(&other).map_err(|error| error.to_string()))
+            .map(|other| read_bytes(&other).map_err(|error| error.message()))
             .transpose()
     }
 }
 
-fn unreadable(cause: std::io::Error) -> String {
-    format!("cannot be read: {cause}")
+fn unreadable(cause: std::io::Error) -> Message {
+    message!("cannot be read: {cause}")
 }

@@ -13,6 +13,7 @@ use super::format::Format;
 use super::gather::Gatherer;
 use super::geojson;
 use super::locate::Coordinates;
+use crate::message::{Message, message};
 use crate::terrain::Crs;
 
 /// The keys under which the formats list their features.
@@ -85,16 +86,16 @@ impl Head {
     }
 }
 
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Message> {
     serde_json::from_str(text).map_err(not_json)
 }
 
-fn not_json(cause: serde_json::Error) -> String {
-    format!("is not JSON: {cause}. Export it again")
+fn not_json(cause: serde_json::Error) -> Message {
+    message!("is not JSON: {cause}. Export it again")
 }
 
 /// Which of the formats in JSON a text is in.
-pub(super) fn format(text: &str) -> Result<Format, String> {
+pub(super) fn format(text: &str) -> Result<Format, Message> {
     let has_features = match text.trim_start().strip_prefix('[') {
         Some(list) => list.trim_start().starts_with('{'),
         None => {
@@ -116,7 +117,7 @@ pub(super) fn format(text: &str) -> Result<Format, String> {
     })
 }
 
-pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
     let is_list = text.trim_start().starts_with('[');
     let head = if is_list {
         Head::default()
@@ -125,8 +126,7 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
     };
     if head.spatial_reference.is_some() || head.r#type == "Topology" {
         return Err(
-            "is Esri JSON or TopoJSON, which is not read. Convert it: ogr2ogr out.gpkg FILE"
-                .to_owned(),
+            "is Esri JSON or TopoJSON, which is not read. Convert it: ogr2ogr out.gpkg FILE".into(),
         );
     }
     gatherer.expect(coordinates(&head.crs)?)?;
@@ -149,13 +149,13 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
         .and_then(|()| deserializer.end());
     refusal.map_or_else(|| streamed.map_err(not_json), Err)?;
     if head.is_one_page(listed) {
-        return Err(ONE_PAGE.to_owned());
+        return Err(ONE_PAGE.into());
     }
     Ok(())
 }
 
 /// GeoJSON before RFC 7946 could name a CRS, and GDAL still writes one.
-fn coordinates(crs: &Value) -> Result<Coordinates, String> {
+fn coordinates(crs: &Value) -> Result<Coordinates, Message> {
     if crs.is_null() {
         return Ok(Coordinates::Degrees);
     }
@@ -185,7 +185,7 @@ fn coordinates(crs: &Value) -> Result<Coordinates, String> {
         code.and_then(|code| Crs::parse(&format!("EPSG:{code}")).ok())
     };
     known.map(Coordinates::Of).ok_or_else(|| {
-        format!(
+        message!(
             "is in a CRS that is not known ({:.80}). Convert it with ogr2ogr -t_srs EPSG:4326",
             crs.to_string()
         )
@@ -196,7 +196,7 @@ fn coordinates(crs: &Value) -> Result<Coordinates, String> {
 struct Stream<'s, 'a> {
     gatherer: &'s mut Gatherer<'a>,
     /// Why the gatherer stopped, which is not the parser's to word.
-    refusal: &'s mut Option<String>,
+    refusal: &'s mut Option<Message>,
     /// How many features have been met.
     listed: &'s mut usize,
 }

@@ -9,15 +9,16 @@ use super::gather::{Gatherer, Purpose};
 use super::heights::Heights;
 use super::locate::Coordinates;
 use crate::layers::level::{Datum, Extent, Level};
+use crate::message::{Message, message};
 use crate::{number, xml};
 
-pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
     gatherer.expect(Coordinates::Degrees)?;
     let document = xml::parse(text)?;
     if xml::all(document.root(), "missionConfig").next().is_some()
         && gatherer.purpose == Purpose::Route
     {
-        return Err("is one part of a DJI mission. Give the whole .kmz".to_owned());
+        return Err("is one part of a DJI mission. Give the whole .kmz".into());
     }
     let is_folder = |node: &Node| matches!(node.tag_name().name(), "Folder" | "Document");
     let named = document
@@ -36,7 +37,7 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
     };
     if let Some(link) = xml::all(document.root(), "NetworkLink").find(is_picked) {
         let problem = "a NetworkLink is not followed. Save what it links to, and give that";
-        return Err(xml::blame(link, problem.to_owned()));
+        return Err(xml::blame(link, problem.to_owned()).into());
     }
     let mut placemarks: Vec<_> = xml::all(document.root(), "Placemark").collect();
     if placemarks.is_empty() {
@@ -44,7 +45,11 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
         match root.tag_name().name() {
             _ if xml::all(root, "coordinates").next().is_some() => placemarks.push(root),
             "kml" | "Document" | "Folder" => {}
-            other => return Err(format!("is XML of the kind <{other:.40}>. Give GPX or KML")),
+            other => {
+                return Err(message!(
+                    "is XML of the kind <{other:.40}>. Give GPX or KML"
+                ));
+            }
         }
     }
     for (index, placemark) in placemarks
@@ -111,7 +116,7 @@ fn feature(placemark: Node, number: usize, purpose: Purpose) -> Feature {
 }
 
 /// Adds a line, a track or points.
-fn add_path(shape: Node, feature: &mut Feature) -> Result<(), String> {
+fn add_path(shape: Node, feature: &mut Feature) -> Result<(), Message> {
     let (mut places, datum) = (positions(shape)?, datum(shape)?);
     if datum.is_none() {
         places.iter_mut().for_each(|at| at.z = f64::NAN);
@@ -129,14 +134,14 @@ fn add_path(shape: Node, feature: &mut Feature) -> Result<(), String> {
 }
 
 /// Adds a polygon. If it is extruded or is the wall of a solid, gives the heights that it is drawn between.
-fn add_polygon(polygon: Node, feature: &mut Feature) -> Result<Option<Extent>, String> {
+fn add_polygon(polygon: Node, feature: &mut Feature) -> Result<Option<Extent>, Message> {
     let rings_in = |boundary| xml::all(polygon, boundary).flat_map(|it| xml::all(it, "LinearRing"));
     let mut rings: Vec<_> = rings_in("outerBoundaryIs").collect();
     if polygon.tag_name().name() == "LinearRing" {
         rings.push(polygon);
     }
     if rings.len() != 1 {
-        return Err(format!(
+        return Err(message!(
             "a Polygon has {} outer boundaries; it needs one",
             rings.len()
         ));
@@ -179,7 +184,7 @@ fn heights_of_solid(feature: &Feature, drawn: &[Extent], purpose: Purpose) -> He
     if purpose != Purpose::KeepWithin {
         let unsaid = "the height that it is drawn to is not taken as its top";
         return if heights == Heights::of([]) {
-            Heights::Unrecognised(unsaid.to_owned())
+            Heights::Unrecognised(unsaid.into())
         } else {
             heights
         };
@@ -189,7 +194,7 @@ fn heights_of_solid(feature: &Feature, drawn: &[Extent], purpose: Purpose) -> He
         .any(|extent| extent.top.datum != drawn[0].top.datum)
     {
         return Heights::Unclear(
-            "it is drawn partly above the ground and partly above the sea".to_owned(),
+            "it is drawn partly above the ground and partly above the sea".into(),
         );
     }
     if let Heights::Known(known) = &mut heights {
@@ -213,7 +218,7 @@ fn heights_of_solid(feature: &Feature, drawn: &[Extent], purpose: Purpose) -> He
 }
 
 /// What a shape's altitudes are above, unless it lies on the ground.
-fn datum(shape: Node) -> Result<Option<Datum>, String> {
+fn datum(shape: Node) -> Result<Option<Datum>, Message> {
     let multi_track = shape
         .parent()
         .filter(|parent| parent.tag_name().name() == "MultiTrack");
@@ -224,14 +229,14 @@ fn datum(shape: Node) -> Result<Option<Datum>, String> {
         "relativeToGround" | "relativeToSeaFloor" => Ok(Some(Datum::Ground)),
         // Many programs misspell the default.
         "" | "clampToGround" | "clampedToGround" | "clampToSeaFloor" => Ok(None),
-        other => Err(format!(
+        other => Err(message!(
             "altitudeMode is '{other:.40}'; give absolute, relativeToGround or clampToGround"
         )),
     }
 }
 
 /// Each has a longitude, a latitude and an altitude, which is NaN if there is none.
-fn positions(shape: Node) -> Result<Vec<Point3<f64>>, String> {
+fn positions(shape: Node) -> Result<Vec<Point3<f64>>, Message> {
     let text = xml::child(shape, "coordinates")
         .map(xml::text)
         .unwrap_or_default();
@@ -249,7 +254,7 @@ fn positions(shape: Node) -> Result<Vec<Point3<f64>>, String> {
         match numbers.as_deref() {
             Some(&[lon, lat]) => Ok(Point3::new(lon, lat, f64::NAN)),
             Some(&[lon, lat, altitude_m]) => Ok(Point3::new(lon, lat, altitude_m)),
-            _ => Err(format!(
+            _ => Err(message!(
                 "'{tuple:.60}' is not a point; write longitude,latitude,altitude"
             )),
         }

@@ -5,6 +5,7 @@ use nalgebra::{Point2, Vector2};
 use super::feature::Geometry;
 use crate::layers::globe::{self, Bounds, POLE_DEG, TURN_DEG, nearest_turn_deg, sides};
 use crate::layers::vicinity::Vicinity;
+use crate::message::{Message, Setting, message};
 use crate::terrain::{Crs, Frame, LatLon, Location, MapPoint};
 
 /// Within this of the terrain, a feature must be sound. About 2 km on the Earth.
@@ -67,7 +68,7 @@ impl<'a> Locator<'a> {
     }
 
     /// Sets what the numbers that follow are. Gives a warning if that takes an assumption.
-    pub fn expect(&mut self, coordinates: Coordinates) -> Result<Option<String>, String> {
+    pub fn expect(&mut self, coordinates: Coordinates) -> Result<Option<Message>, Message> {
         let is_dem_unplaced = self.frame.is_some() && self.vicinity.is_none();
         let dem_name = self.frame.and_then(Frame::crs).map(Crs::name);
         let mut warning = None;
@@ -79,19 +80,20 @@ impl<'a> Locator<'a> {
         self.conversion = match coordinates {
             Coordinates::Unstated(_) if is_dem_unplaced => Conversion::Own,
             Coordinates::Unstated(fix) => {
-                return Err(format!("does not say what its coordinates are. {fix}"));
+                return Err(message!("does not say what its coordinates are. {fix}"));
             }
             Coordinates::Of(crs) if !crs.is_geographic() && is_dem_unplaced => {
                 let name = crs.name();
                 warning = (dem_name != Some(name))
-                    .then(|| format!("the DEM is taken to be in this file's CRS, {name}"));
+                    .then(|| message!("the DEM is taken to be in this file's CRS, {name}"));
                 Conversion::Own
             }
             _ if is_dem_unplaced => {
-                return Err(
-                    "holds latitudes and longitudes, and the DEM has no known CRS. Give --crs"
-                        .to_owned(),
-                );
+                return Err(message!(
+                    "holds latitudes and longitudes, and the DEM has no known CRS. Give {}",
+                    Setting::Crs
+                )
+                .to_owned());
             }
             Coordinates::Degrees | Coordinates::MarkedDegrees => Conversion::Degrees,
             Coordinates::Of(crs) if crs.name() == "EPSG:4326" => Conversion::Degrees,
@@ -106,7 +108,7 @@ impl<'a> Locator<'a> {
                 let crs = self.suited(crs);
                 warning = crs
                     .doubt()
-                    .map(|doubt| doubt.replace("Give --crs if you know it", "Save it in WGS84"));
+                    .map(|doubt| message!("{doubt}. Save it in WGS84"));
                 let reach = self.reach_in(&crs);
                 Conversion::Through(crs, reach)
             }
@@ -147,13 +149,13 @@ impl<'a> Locator<'a> {
     }
 
     /// Refuses a shape that seems to have its latitudes first, since it would be dropped as far away.
-    pub fn locate(&self, geometry: &Geometry) -> Result<Geometry<Location>, String> {
+    pub fn locate(&self, geometry: &Geometry) -> Result<Geometry<Location>, Message> {
         let located = self.convert(geometry)?;
         if self.is_over_dem_if_swapped(geometry) && self.distance(&located) == Distance::Far {
             return Err(
                 "it is far from the DEM, but would lie on it with latitude and longitude swapped. \
                  Write the longitude first. If it really is that far away, remove it or filter it out"
-                    .to_owned(),
+                    .into(),
             );
         }
         Ok(located)
@@ -169,7 +171,7 @@ impl<'a> Locator<'a> {
         is_on_globe && vicinity.padded(radius_deg).meets(&swapped)
     }
 
-    fn convert(&self, geometry: &Geometry) -> Result<Geometry<Location>, String> {
+    fn convert(&self, geometry: &Geometry) -> Result<Geometry<Location>, Message> {
         Ok(match geometry {
             Geometry::Point(at) => Geometry::Point(self.place(*at)?),
             &Geometry::Circle { centre, radius_m } => Geometry::Circle {
@@ -191,7 +193,7 @@ impl<'a> Locator<'a> {
         })
     }
 
-    fn ring(&self, ring: &[Point2<f64>]) -> Result<Vec<Location>, String> {
+    fn ring(&self, ring: &[Point2<f64>]) -> Result<Vec<Location>, Message> {
         let mut corners = self.along(sides(ring))?;
         corners.dedup();
         if corners.len() > 1 && corners.first() == corners.last() {
@@ -204,7 +206,7 @@ impl<'a> Locator<'a> {
     fn along(
         &self,
         sides: impl Iterator<Item = [Point2<f64>; 2]>,
-    ) -> Result<Vec<Location>, String> {
+    ) -> Result<Vec<Location>, Message> {
         let unit_m = match &self.conversion {
             Conversion::Through(crs, _) => crs.unit_m(),
             _ => None,
@@ -221,15 +223,15 @@ impl<'a> Locator<'a> {
         Ok(places)
     }
 
-    pub fn place(&self, at: Point2<f64>) -> Result<Location, String> {
+    pub fn place(&self, at: Point2<f64>) -> Result<Location, Message> {
         let [x, y] = at.coords.into();
         match &self.conversion {
             Conversion::Own if (x + y).is_finite() => Ok(MapPoint::new(x, y).into()),
-            Conversion::Own => Err(format!("{x},{y} is not a place. Correct it")),
+            Conversion::Own => Err(message!("{x},{y} is not a place. Correct it")),
             Conversion::Degrees if x.abs() <= TURN_DEG && y.abs() <= POLE_DEG => {
                 Ok(LatLon::new(y, x).into())
             }
-            Conversion::Degrees => Err(format!(
+            Conversion::Degrees => Err(message!(
                 "{x},{y} is not a longitude and a latitude, in that order. Save the file in WGS84, or with its CRS"
             )),
             Conversion::Through(crs, _) => {

@@ -10,6 +10,7 @@ mod filter;
 pub(crate) mod format;
 pub(crate) mod gather;
 mod geojson;
+#[cfg(feature = "geopackage")]
 mod geopackage;
 mod gpx;
 mod heights;
@@ -18,7 +19,6 @@ pub(crate) mod json;
 mod kml;
 mod locate;
 mod openair;
-#[cfg(feature = "cli")]
 mod points;
 mod roads;
 mod shapes;
@@ -31,6 +31,5 @@ pub(crate) mod waypoints;
 mod wording;
 mod zones;
 
-#[cfg(feature = "cli")]
 pub(crate) use points::points;
 pub use vector_file::{Loaded, VectorFile};

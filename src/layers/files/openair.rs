@@ -10,6 +10,7 @@ use super::locate::Coordinates;
 use super::wording::{Wording, split_number};
 use crate::layers::globe::{TURN_DEG, towards};
 use crate::layers::level::FOOT_M;
+use crate::message::{Message, message};
 use crate::number;
 use crate::terrain::LatLon;
 
@@ -53,7 +54,7 @@ pub(super) fn is_openair(start: &str) -> bool {
     commands(start).any(|(_, command, class)| command == "AC" && !class.is_empty())
 }
 
-pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
     gatherer.expect(Coordinates::MarkedDegrees)?;
     let earth = Geodesic::wgs84();
     let mut zone = Airspace::new(1, None);
@@ -71,7 +72,7 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), String> {
             has_begun = true;
         }
         if !has_begun && matches!(&*command, "DP" | "DA" | "DB" | "DC" | "DY") {
-            return Err(format!(
+            return Err(message!(
                 "line {line} draws a zone before any AC line. Add one"
             ));
         }
@@ -269,7 +270,7 @@ impl Airspace {
         Ok(())
     }
 
-    fn heights(&self) -> Result<KnownHeights, String> {
+    fn heights(&self) -> Result<KnownHeights, Message> {
         let lacks_one = self.floors.is_empty() || self.tops.is_empty();
         KnownHeights::new(
             heights("AL", &self.floors, Bound::Floor)?,
@@ -278,7 +279,7 @@ impl Airspace {
         )
     }
 
-    fn finish(mut self, gatherer: &mut Gatherer) -> Result<(), String> {
+    fn finish(mut self, gatherer: &mut Gatherer) -> Result<(), Message> {
         let all = self.heights().map_or_else(Heights::Unclear, Heights::Known);
         if matches!(self.outline[..], [start, _, end] if start == end) {
             // Published zones that follow a frontier sometimes have only a comment in its place.
@@ -312,7 +313,7 @@ impl Airspace {
 }
 
 /// A line may give two heights, as `1000 ft AGL / 4500 ft AMSL`. A number with no unit is in feet.
-fn heights(command: &str, lines: &[String], bound: Bound) -> Result<Vec<Given>, String> {
+fn heights(command: &str, lines: &[String], bound: Bound) -> Result<Vec<Given>, Message> {
     let read = |text: &str| {
         let (number, words) = split_number(text).ok_or("is not an altitude")?;
         let mut wording = Wording::default()

@@ -2,13 +2,14 @@
 
 use super::feature::Geometry;
 use super::gather::Gathered;
+use crate::message::{Message, message};
 use crate::terrain::Location;
 use crate::text::require_intact;
 
 /// Each point with its name, or else its number from 1. None is passed over, as a table would then lack its row.
-pub(crate) fn points(gathered: &Gathered) -> Result<Vec<(String, Location)>, String> {
+pub(crate) fn points(gathered: &Gathered) -> Result<Vec<(String, Location)>, Message> {
     if gathered.passed_over > 0 {
-        return Err(format!(
+        return Err(message!(
             "{} of its features are far from the DEM. Remove them, and check that longitude comes before latitude",
             gathered.passed_over
         ));
@@ -17,7 +18,7 @@ pub(crate) fn points(gathered: &Gathered) -> Result<Vec<(String, Location)>, Str
     for feature in gathered.found.iter().map(|found| &found.feature) {
         for part in &feature.parts {
             let (Geometry::Point(at) | Geometry::Circle { centre: at, .. }) = part.geometry else {
-                return Err(format!(
+                return Err(message!(
                     "{} is a line or a polygon, and sites are points. Pick the points with FILE::LAYER or FILE::KEY=VALUE",
                     feature.title()
                 ));

@@ -6,6 +6,7 @@ use super::locate::Distance;
 use super::values::{letters, text_of};
 use super::warnings::Warnings;
 use crate::layers::road::Road;
+use crate::message::{Message, Setting, message};
 use crate::number;
 use crate::terrain::Location;
 use crate::text::{require_comparable, require_intact};
@@ -26,7 +27,7 @@ pub(super) fn roads(
     found: &[Found],
     speed_key: Option<&str>,
     warnings: &mut Warnings,
-) -> Result<Vec<Road>, String> {
+) -> Result<Vec<Road>, Message> {
     let named = speed_key.map(Source::named);
     if let Some(source) = &named {
         let mut properties = found.iter().flat_map(|found| &found.feature.properties);
@@ -36,8 +37,9 @@ pub(super) fn roads(
         && !found.is_empty()
         && found.iter().all(|found| found.feature.text(key).is_none())
     {
-        return Err(format!(
-            "has no road near the DEM with an attribute '{key}'. Check --road-speed-from"
+        return Err(message!(
+            "has no road near the DEM with an attribute '{key}'. Check {}",
+            Setting::RoadSpeedFrom
         ));
     }
     let mut roads = Vec::new();
@@ -55,7 +57,7 @@ pub(super) fn roads(
         let speed_m_s = speed_m_s.unwrap_or_else(|problem| {
             warnings.add(
                 feature,
-                format!("{problem}, so the road has the default speed"),
+                message!("{}, so the road has the default speed", problem),
             );
             None
         });
@@ -134,7 +136,7 @@ fn unit_m_s(name: &str) -> Option<f64> {
         .map(|unit| unit.1)
 }
 
-fn speed_m_s(source: &Source, text: &str) -> Result<Option<f64>, String> {
+fn speed_m_s(source: &Source, text: &str) -> Result<Option<f64>, Message> {
     let key = &source.key;
     let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let number =
@@ -150,9 +152,10 @@ fn speed_m_s(source: &Source, text: &str) -> Result<Option<f64>, String> {
         // Extracts of OpenStreetMap write 0 where the limit is not known.
         (Some(0.0), _) => Ok(None),
         (Some(number), Some(unit_m_s)) => Ok(Some(number * unit_m_s)),
-        (Some(_), None) if unit.is_empty() => Err(format!(
-            "'{key}' has no unit (give one, as in --road-speed-from {key}:km/h)"
+        (Some(_), None) if unit.is_empty() => Err(message!(
+            "'{key}' has no unit (give one, as in {}:km/h)",
+            Setting::RoadSpeedFrom.at(key)
         )),
-        _ => Err(format!("'{key}' ({text:.40}) is not a speed")),
+        _ => Err(message!("'{key}' ({text:.40}) is not a speed")),
     }
 }

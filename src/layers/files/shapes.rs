@@ -5,17 +5,21 @@ use std::path::Path;
 use super::format::{Format, is_file_of_shapes};
 use super::gather::{Gatherer, NO_SHAPES};
 use super::input::Input;
-use super::{fence, geopackage, gpx, json, kml, openair, shp};
+use super::{fence, gpx, json, kml, openair, shp};
+use crate::message::{Message, message};
 use crate::text::LARGEST_BYTES;
 
 const SHAPEFILE_SIDECARS: [&str; 4] = ["shx", "dbf", "prj", "cpg"];
 const FORMATS: &str =
     "GeoJSON, KML, KMZ, GPX, shapefile, GeoPackage, ED-269, ED-318, OpenAIP, OpenAir, or a fence";
 
-pub(super) fn read(input: &Input, format: Format, gatherer: &mut Gatherer) -> Result<(), String> {
+pub(super) fn read(input: &Input, format: Format, gatherer: &mut Gatherer) -> Result<(), Message> {
     match format {
         Format::Zip | Format::DjiMission => read_packed(input, gatherer),
-        Format::GeoPackage => geopackage::read(input, gatherer),
+        #[cfg(feature = "geopackage")]
+        Format::GeoPackage => super::geopackage::read(input, gatherer),
+        #[cfg(not(feature = "geopackage"))]
+        Format::GeoPackage => Err("is a GeoPackage, and this program was built without the Cargo feature `geopackage`. Turn that on, or convert the file with ogr2ogr".into()),
         Format::Shapefile => shp::read(&input.bytes()?, |it| input.sidecar(it), gatherer),
         Format::GeoJson => json::read(input.text()?, gatherer),
         Format::Kml => kml::read(input.text()?, gatherer),
@@ -24,23 +28,23 @@ pub(super) fn read(input: &Input, format: Format, gatherer: &mut Gatherer) -> Re
         Format::QgcPlan => fence::read_plan(&json::parse(input.text()?)?, gatherer),
         Format::Waypoints => fence::read_waypoints(input.text()?, gatherer),
         Format::Corners => fence::read_corners(input.text()?, &input.extension(), gatherer),
-        Format::RouteJson => Err(NO_SHAPES.to_owned()),
+        Format::RouteJson => Err(NO_SHAPES.into()),
         _ if SHAPEFILE_SIDECARS.contains(&&*input.extension()) => {
-            Err("is only a part of a shapefile. Give the .shp beside it".to_owned())
+            Err("is only a part of a shapefile. Give the .shp beside it".into())
         }
-        Format::Foreign(other) => Err(other.not_shapes()),
-        Format::Text => Err(format!(
+        Format::Foreign(other) => Err(other.not_shapes().into()),
+        Format::Text => Err(message!(
             "is not in a format of shapes that can be read ({FORMATS}). Convert it: ogr2ogr out.gpkg FILE"
         )),
     }
 }
 
-fn read_packed(input: &Input, gatherer: &mut Gatherer) -> Result<(), String> {
+fn read_packed(input: &Input, gatherer: &mut Gatherer) -> Result<(), Message> {
     let mut archive = input.archive()?;
     let all = archive.members().to_vec();
     let files: Vec<_> = all.iter().filter(|it| is_file_of_shapes(it)).collect();
     let member = match files[..] {
-        [] => return Err("is a zip file with no shapefile, KML or GeoJSON in it. Unpack it, and give what is inside".to_owned()),
+        [] => return Err("is a zip file with no shapefile, KML or GeoJSON in it. Unpack it, and give what is inside".into()),
         // These have layers of their own.
         [only] if !only.file_name().ends_with(".shp") && !only.file_name().ends_with(".geojson") => only,
         _ => {
@@ -60,7 +64,7 @@ fn read_packed(input: &Input, gatherer: &mut Gatherer) -> Result<(), String> {
         }
     }
     match Format::of(&inner)? {
-        Format::Zip | Format::DjiMission => Err("holds another zip file. Unpack it".to_owned()),
+        Format::Zip | Format::DjiMission => Err("holds another zip file. Unpack it".into()),
         format => read(&inner, format, gatherer),
     }
 }

@@ -14,6 +14,7 @@ use super::gather::Gatherer;
 use super::locate::Coordinates;
 use crate::geometry::encloses;
 use crate::layers::globe::{Bounds, sides};
+use crate::message::Message;
 use crate::terrain::Crs;
 use crate::text::decode;
 
@@ -22,9 +23,9 @@ const NO_PRJ: &str = "Put its .prj file beside it. That may hold just a code, su
 /// `sibling` gives the content of the file with the same name and another extension, if there is one.
 pub(super) fn read(
     shapes: &[u8],
-    mut sibling: impl FnMut(&str) -> Result<Option<Vec<u8>>, String>,
+    mut sibling: impl FnMut(&str) -> Result<Option<Vec<u8>>, Message>,
     gatherer: &mut Gatherer,
-) -> Result<(), String> {
+) -> Result<(), Message> {
     let unusable = |_| {
         "has a .prj whose CRS cannot be used. Convert it with ogr2ogr -t_srs EPSG:4326".to_owned()
     };
@@ -58,7 +59,7 @@ pub(super) fn read(
         gatherer.add(feature)?;
     }
     match rows.and_then(|mut rows| rows.next()) {
-        Some(_) => Err(out_of_step()),
+        Some(_) => Err(out_of_step().into()),
         None => Ok(()),
     }
 }
@@ -70,7 +71,7 @@ fn damaged(cause: impl std::fmt::Display) -> String {
 fn open_table(
     bytes: Vec<u8>,
     code_page: Option<Vec<u8>>,
-) -> Result<dbase::Reader<Cursor<Vec<u8>>>, String> {
+) -> Result<dbase::Reader<Cursor<Vec<u8>>>, Message> {
     /// Where the header names a code page, and the value for "Windows ANSI", which GDAL and ArcGIS write.
     const LANGUAGE_BYTE: usize = 29;
     const ANSI: u8 = 0x57;
@@ -87,7 +88,9 @@ fn open_table(
         Some(encoding) => dbase::ReaderBuilder::new().with_encoding(encoding),
         None => dbase::ReaderBuilder::new(),
     };
-    builder.build(Cursor::new(bytes)).map_err(damaged)
+    builder
+        .build(Cursor::new(bytes))
+        .map_err(|cause| damaged(cause).into())
 }
 
 /// The attributes of one shape.

@@ -1,6 +1,6 @@
 //! The front door for files of shapes.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::extent::{Datums, POSSIBLE_QNH_HPA};
 use super::feature::Geometry;
@@ -12,10 +12,12 @@ use super::locate::Distance;
 use super::warnings::Warnings;
 use super::zones::{Doubts, Use, Zoner};
 use super::{roads, shapes};
+use crate::InputFile;
 use crate::error::{Error, Result};
 use crate::layers::destination::Destination;
 use crate::layers::road::Road;
 use crate::layers::zone::{Shape, Zone};
+use crate::message::{Message, Notice, NoticeKind, Setting};
 use crate::terrain::{Frame, Location, Terrain};
 use crate::text::with_encoding_advice;
 
@@ -41,7 +43,7 @@ const CHOICE_MARK: &str = "::";
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct VectorFile {
-    path: PathBuf,
+    file: InputFile,
     layer: Option<String>,
     filters: Vec<String>,
     speed_attribute: Option<String>,
@@ -57,14 +59,14 @@ pub struct Loaded<T> {
     /// Those that are near the terrain.
     pub items: Vec<T>,
     /// What looked doubtful, and what was done about it. Each names the file.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Notice>,
 }
 
 impl VectorFile {
     /// All the features of a file.
-    pub fn new(path: impl Into<PathBuf>) -> Self {
+    pub fn new(file: impl Into<InputFile>) -> Self {
         Self {
-            path: path.into(),
+            file: file.into(),
             layer: None,
             filters: Vec::new(),
             speed_attribute: None,
@@ -75,8 +77,10 @@ impl VectorFile {
     }
 
     /// From `FILE`, `FILE::LAYER` or `FILE::LAYER::KEY=VALUE`. A path that exists is never split.
-    pub(crate) fn with_choices(argument: &Path) -> Self {
-        let Some(text) = argument.to_str().filter(|_| !argument.exists()) else {
+    pub(crate) fn with_choices(argument: &InputFile) -> Self {
+        let name = argument.name();
+        let may_have_choices = matches!(argument, InputFile::Path(_)) && !name.exists();
+        let Some(text) = name.to_str().filter(|_| may_have_choices) else {
             return Self::new(argument);
         };
         let mut words = text.split(CHOICE_MARK);
@@ -124,8 +128,8 @@ impl VectorFile {
         self
     }
 
-    pub(crate) fn path(&self) -> &Path {
-        &self.path
+    pub(crate) fn file(&self) -> &InputFile {
+        &self.file
     }
 
     /// Whether a layer or a filter was given.
@@ -134,16 +138,14 @@ impl VectorFile {
     }
 
     /// For a vehicle on the ground, to which floors and tops make no difference.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn ignoring_heights(mut self) -> Self {
         self.doubts = Doubts::Ignore;
         self
     }
 
     /// Whether it is a file of shapes, as far as its start shows, and not a raster.
-    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
     pub(crate) fn holds_shapes(&self) -> bool {
-        self.has_choices() || format::holds_shapes(&self.path)
+        self.has_choices() || format::holds_shapes(&self.file)
     }
 
     /// Its polygons and circles as zones to keep out of, and its lines as barriers.
@@ -191,7 +193,7 @@ impl VectorFile {
         if let Some(hpa) = pressures_hpa.find(|hpa| !(least_hpa..=most_hpa).contains(hpa)) {
             let problem =
                 format!("is {hpa}; give a pressure in hPa, from {least_hpa} to {most_hpa}");
-            return Err(Error::setting("--qnh", problem));
+            return Err(Error::setting(Setting::Qnh, problem));
         }
         let gathered = self.gather(
             frame,
@@ -202,7 +204,7 @@ impl VectorFile {
         )?;
         let mut warnings = Warnings::default();
         let mut zoner = Zoner {
-            file: self.path.as_path().into(),
+            file: self.file.name().into(),
             purpose,
             doubts: self.doubts,
             datums: Datums {
@@ -217,7 +219,7 @@ impl VectorFile {
 
     /// The features that are wanted and near the terrain.
     pub(crate) fn gather(&self, frame: Option<&Frame>, purpose: Purpose) -> Result<Gathered> {
-        let input = Input::open(&self.path)?;
+        let input = Input::open(&self.file)?;
         Format::of(&input)
             .and_then(|format| self.gather_from(&input, format, frame, purpose))
             .map_err(|problem| input.blame(problem))
@@ -230,7 +232,7 @@ impl VectorFile {
         format: Format,
         frame: Option<&Frame>,
         purpose: Purpose,
-    ) -> Result<Gathered, String> {
+    ) -> Result<Gathered, Message> {
         let filters = self.filters.iter().map(|text| Filter::parse(text));
         let filters = filters.collect::<Result<_, _>>()?;
         let mut gatherer = Gatherer::new(frame, purpose, self.layer.as_deref(), filters);
@@ -245,12 +247,12 @@ impl VectorFile {
 
     fn loaded<T>(
         &self,
-        items: Result<Vec<T>, String>,
+        items: Result<Vec<T>, Message>,
         gathered: Gathered,
         warnings: Warnings,
     ) -> Result<Loaded<T>> {
-        let items =
-            items.map_err(|problem| Error::file(&self.path, with_encoding_advice(problem)))?;
+        let items = items
+            .map_err(|problem| Error::file(self.file.name(), with_encoding_advice(problem)))?;
         let mut lines = gathered.warnings;
         lines.extend(warnings.into_lines());
         if gathered
@@ -259,13 +261,12 @@ impl VectorFile {
             .all(|found| found.distance != Distance::Over)
         {
             lines.push(
-                "every shape is outside the DEM. Check that longitude comes before latitude"
-                    .to_owned(),
+                "every shape is outside the DEM. Check that longitude comes before latitude".into(),
             );
         }
         let warnings = lines
             .iter()
-            .map(|line| format!("{}: {line}", self.path.display()))
+            .map(|line| Notice::warning(NoticeKind::Shapes, line).about(self.file.name().display()))
             .collect();
         Ok(Loaded { items, warnings })
     }

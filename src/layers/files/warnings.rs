@@ -1,13 +1,14 @@
 //! Warnings about features, with those that say the same thing told once.
 
 use super::feature::Feature;
+use crate::message::{Message, message};
 
 /// A file of thousands of zones must not bury the result under its warnings.
 const MOST_KINDS: usize = 8;
 
 struct Kind {
     first_feature: String,
-    warning: String,
+    warning: Message,
     last_origin: String,
     features: usize,
 }
@@ -19,9 +20,13 @@ pub(super) struct Warnings {
 }
 
 impl Warnings {
-    pub fn add<P>(&mut self, feature: &Feature<P>, warning: String) {
+    pub fn add<P>(&mut self, feature: &Feature<P>, warning: impl Into<Message>) {
+        let warning = warning.into();
         // Warnings that quote different numbers are of one kind.
-        let words = |text: &str| text.replace(|letter: char| letter.is_ascii_digit(), "");
+        let words = |text: &Message| {
+            text.plain()
+                .replace(|letter: char| letter.is_ascii_digit(), "")
+        };
         let own_words = words(&warning);
         let is_full = self.kinds.len() == MOST_KINDS;
         match self
@@ -44,14 +49,14 @@ impl Warnings {
         }
     }
 
-    pub fn into_lines(self) -> impl Iterator<Item = String> {
+    pub fn into_lines(self) -> impl Iterator<Item = Message> {
         let lines = self.kinds.into_iter().map(|kind| match kind.features - 1 {
-            0 => format!("{}: {}", kind.first_feature, kind.warning),
-            others => format!("{} and {others} more: {}", kind.first_feature, kind.warning),
+            0 => message!("{}: {}", kind.first_feature, kind.warning),
+            others => message!("{} and {others} more: {}", kind.first_feature, kind.warning),
         });
         lines.chain(
             (self.untold > 0)
-                .then(|| format!("{} more warnings like these are not shown", self.untold)),
+                .then(|| message!("{} more warnings like these are not shown", self.untold)),
         )
     }
 }

@@ -1,6 +1,7 @@
 //! The `QGC WPL` format of Mission Planner and MAVProxy: a header, and a row of 12 numbers for each item of a
 //! mission or a fence.
 
+use crate::message::{Message, message};
 use crate::number;
 use crate::terrain::LatLon;
 
@@ -17,16 +18,16 @@ pub(crate) struct Row {
     pub continues: bool,
 }
 
-pub(crate) fn rows(text: &str) -> Result<Vec<Row>, String> {
+pub(crate) fn rows(text: &str) -> Result<Vec<Row>, Message> {
     let mut lines = lines(text);
     if let Some((_, header)) = lines.next().filter(|(_, header)| *header != HEADER) {
-        return Err(format!(
+        return Err(message!(
             "starts with '{header:.30}', and only {HEADER} is read. Save it in that form"
         ));
     }
     let row = |(line, text)| {
         row(line, text).ok_or_else(|| {
-            format!(
+            message!(
                 "line {line}, '{text:.80}', is not a mission item. Give 12 numbers: index, current, frame, \
                  command, four parameters, latitude, longitude, altitude and autocontinue"
             )

@@ -11,6 +11,7 @@ use super::locate::Distance;
 use super::warnings::Warnings;
 use crate::layers::level::{Datum, Extent, Level};
 use crate::layers::zone::{Shape, Zone};
+use crate::message::{Message, message};
 use crate::terrain::Location;
 
 const HOW_TO_GIVE_HEIGHTS: &str =
@@ -47,7 +48,7 @@ pub(super) struct Zoner<'a> {
 }
 
 impl Zoner<'_> {
-    pub fn zones(&mut self, found: &[Found]) -> Result<Vec<Zone>, String> {
+    pub fn zones(&mut self, found: &[Found]) -> Result<Vec<Zone>, Message> {
         let mut zones = Vec::new();
         let mut areas = Vec::new();
         let mut has_area_over_dem = false;
@@ -66,7 +67,7 @@ impl Zoner<'_> {
                 continue;
             }
             if feature.fence == Some(Fence::KeepIn) && *distance != Distance::Over {
-                return Err(format!(
+                return Err(message!(
                     "{} is an inclusion fence outside the DEM, so no route can keep it. Check both",
                     feature.title()
                 ));
@@ -75,7 +76,7 @@ impl Zoner<'_> {
                 let zone = match self.zone(feature, part, *distance, is_open) {
                     Ok(zone) => zone,
                     Err(_) if *distance > Distance::Near => None,
-                    Err(problem) => return Err(format!("{}: {problem}", feature.title())),
+                    Err(problem) => return Err(message!("{}: {}", feature.title(), problem)),
                 };
                 match (zone, feature.fence) {
                     (None, _) => {}
@@ -91,7 +92,7 @@ impl Zoner<'_> {
         let is_fence = found.iter().any(|found| found.feature.fence.is_some());
         if self.purpose == Use::KeepWithin && !is_fence {
             if !has_area_over_dem {
-                return Err("has no open area over the DEM, so no route can keep within it. Check that longitude comes before latitude".to_owned());
+                return Err("has no open area over the DEM, so no route can keep within it. Check that longitude comes before latitude".into());
             }
             zones.push(self.outside(areas));
         }
@@ -106,7 +107,12 @@ impl Zoner<'_> {
         }
     }
 
-    fn warn(&mut self, distance: Distance, feature: &Feature<Location>, warning: String) {
+    fn warn(
+        &mut self,
+        distance: Distance,
+        feature: &Feature<Location>,
+        warning: impl Into<Message>,
+    ) {
         if distance <= Distance::Near {
             self.warnings.add(feature, warning);
         }
@@ -118,7 +124,7 @@ impl Zoner<'_> {
         part: &Part<Location>,
         distance: Distance,
         is_open: bool,
-    ) -> Result<Option<Zone>, String> {
+    ) -> Result<Option<Zone>, Message> {
         let shape = match &part.geometry {
             Geometry::Polygon(rings) => Shape::Polygon(rings.clone()),
             &Geometry::Circle { centre, radius_m } => Shape::Circle { centre, radius_m },
@@ -126,12 +132,12 @@ impl Zoner<'_> {
             Geometry::Line(line) if line.len() > 1 => {
                 return Err(
                     "a line has no inside to keep within. Make it a polygon, or filter it out"
-                        .to_owned(),
+                        .into(),
                 );
             }
             _ => {
                 return Err(
-                    "a point has no area. Give it a property radius_m, or filter it out".to_owned(),
+                    "a point has no area. Give it a property radius_m, or filter it out".into(),
                 );
             }
         };
@@ -147,9 +153,10 @@ impl Zoner<'_> {
             self.warn(distance, feature, warning);
         }
         if extent.is_upside_down() {
-            return Err(format!(
+            return Err(message!(
                 "the floor, {}, is not under the top, {}. Correct or remove one",
-                extent.floor, extent.top
+                extent.floor,
+                extent.top
             ));
         }
         Ok(Some(Zone {
@@ -161,22 +168,23 @@ impl Zoner<'_> {
     }
 
     /// The heights that a zone takes in, and what the user should know about them.
-    fn extent(&self, heights: Heights, is_open: bool) -> Result<(Extent, Vec<String>), String> {
+    fn extent(&self, heights: Heights, is_open: bool) -> Result<(Extent, Vec<Message>), Message> {
         if let Heights::Unclear(problem) = &heights {
-            crate::text::require_intact(problem)?;
+            crate::text::require_intact(&problem.plain())?;
         }
         Ok(match heights {
             Heights::Known(KnownHeights {
                 unread: Some(property),
                 ..
             }) if is_open => {
-                return Err(format!(
+                return Err(message!(
                     "{property} may be a limit of height, but is not read as one. {HOW_TO_LIMIT_AN_AREA}"
                 ));
             }
             Heights::Unrecognised(problem) if is_open => {
-                return Err(format!(
-                    "{problem}, and may be a limit of height. {HOW_TO_LIMIT_AN_AREA}"
+                return Err(message!(
+                    "{}, and may be a limit of height. {HOW_TO_LIMIT_AN_AREA}",
+                    problem
                 ));
             }
             Heights::Known(known) => (
@@ -191,14 +199,15 @@ impl Zoner<'_> {
                 } else if ceiling_m > 0.0 {
                     extent.floor = ceiling;
                 }
-                (extent, vec![FACILITY_MAP_NOTICE.to_owned()])
+                (extent, vec![FACILITY_MAP_NOTICE.into()])
             }
             Heights::Unclear(problem) if is_open || self.doubts == Doubts::Refuse => {
-                return Err(format!("{problem}. {HOW_TO_GIVE_HEIGHTS}"));
+                return Err(message!("{}. {HOW_TO_GIVE_HEIGHTS}", problem));
             }
             Heights::Unclear(problem) | Heights::Unrecognised(problem) => {
-                let warning = format!(
-                    "{problem}, so the zone is closed at every height. {HOW_TO_GIVE_HEIGHTS}"
+                let warning = message!(
+                    "{}, so the zone is closed at every height. {HOW_TO_GIVE_HEIGHTS}",
+                    problem
                 );
                 (Extent::EVERY_HEIGHT, vec![warning])
             }

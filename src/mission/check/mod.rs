@@ -15,6 +15,7 @@ use super::model::Mission;
 use super::refusals::refusals;
 use super::simulate::flights;
 use crate::error::{Error, Result};
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::planner::Planner;
 use crate::route::{Breach, Fault, LowPoint, Report, Route, check_leg, simplified};
 use crate::vehicle::{Limit, Wind};
@@ -71,8 +72,8 @@ impl Planner {
 }
 
 /// An error in the mission's content, for the caller to blame on its file.
-pub(super) fn bad_mission(problem: impl std::fmt::Display) -> Error {
-    Error::setting("route", problem)
+pub(super) fn bad_mission(problem: impl Into<Message>) -> Error {
+    Error::setting(Setting::Route, problem)
 }
 
 fn limit_of(fault: Fault) -> Option<Limit> {
@@ -290,7 +291,9 @@ impl Checker<'_> {
                         );
                     }
                 }
-                Err(problem) => self.skip(format!("fence {} is not checked: {problem}", index + 1)),
+                Err(problem) => {
+                    self.skip(message!("fence {} is not checked: {}", index + 1, problem))
+                }
             }
         }
     }
@@ -377,7 +380,8 @@ impl Checker<'_> {
         }
     }
 
-    fn skip(&mut self, words: String) {
+    fn skip(&mut self, words: impl Into<Message>) {
+        let words = words.into();
         if !self.report.unchecked.contains(&words) {
             self.report.unchecked.push(words);
         }
@@ -390,7 +394,10 @@ impl Checker<'_> {
         }
         for refusal in self.refusals {
             if self.is_accepted {
-                report.notes.push(format!("warning: {}", refusal.fault));
+                report.notes.push(Notice::warning(
+                    NoticeKind::AutopilotRejects,
+                    refusal.fault.message(),
+                ));
             } else {
                 report.add(refusal, self.mission.label(refusal.leg));
             }

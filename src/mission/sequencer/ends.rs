@@ -1,6 +1,7 @@
 //! How a vehicle leaves the ground and comes back to it, asked or unasked.
 
 use super::Sequencer;
+use crate::message::{Setting, message};
 use crate::mission::airframe::{Airframe, UpDown, aeroplane_grades};
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::{Action, Circle, SAME_PLACE_M, Setpoint, Until};
@@ -68,7 +69,7 @@ impl Sequencer<'_> {
             .find_map(|offset_m| offset_m.try_normalize(1.0))
             .unwrap_or(nalgebra::Vector2::y());
         let heading_deg = course.x.atan2(course.y).to_degrees().rem_euclid(360.0);
-        self.note(&format!(
+        self.note(format!(
             "the aeroplane is taken to be launched on a heading of {heading_deg:.0}°"
         ));
         let grade = aeroplane_grades(self.vehicle, UpDown::UNLIMITED, course)
@@ -96,7 +97,7 @@ impl Sequencer<'_> {
         if self.mission.is_mavlink() {
             self.note("there is no take-off, so the vehicle is taken to climb from home to its first waypoint's altitude");
         } else if self.mission.home.is_none() {
-            self.note("the file does not say where the take-off is, so it is taken to be under the first waypoint. Give --home if it is not");
+            self.note(message!("the file does not say where the take-off is, so it is taken to be under the first waypoint. Give {} if it is not", Setting::Home));
         }
         let take_off = Setpoint {
             altitude_m,

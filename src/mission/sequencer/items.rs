@@ -1,6 +1,7 @@
 //! The items that have a place and an altitude: what those are, and what is done on arriving.
 
 use super::Sequencer;
+use crate::message::{Message, message};
 use crate::mission::airframe::Airframe;
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::{Action, Circle, Setpoint, Until};
@@ -13,7 +14,7 @@ const HIGHEST_M: f64 = 100_000.0;
 
 impl Sequencer<'_> {
     /// Follows an item that has a place and an altitude.
-    pub(super) fn go(&mut self, index: usize) -> Result<(), String> {
+    pub(super) fn go(&mut self, index: usize) -> Result<(), Message> {
         let item = &self.mission.items[index];
         let at = match item.place() {
             Some(place) => in_cells(self.terrain, place)?,
@@ -56,7 +57,7 @@ impl Sequencer<'_> {
         Ok(())
     }
 
-    fn altitude_m(&self, item: &Item, at: Point2<f64>) -> Result<f64, String> {
+    fn altitude_m(&self, item: &Item, at: Point2<f64>) -> Result<f64, Message> {
         let is_aeroplane = self.flight_plan.airframe == Airframe::Aeroplane;
         let lands = matches!(item.command, command::LAND | command::VTOL_LAND);
         let is_blank = item.altitude_m.is_nan()
@@ -90,7 +91,7 @@ impl Sequencer<'_> {
             }
             frame::TERRAIN => ground_m(at)? + item.altitude_m,
             other => {
-                return Err(format!(
+                return Err(message!(
                     "frame {other} is not above sea (0), home (3) or terrain (10)"
                 ));
             }
@@ -98,7 +99,7 @@ impl Sequencer<'_> {
         if altitude_m.abs() <= HIGHEST_M {
             Ok(altitude_m)
         } else {
-            Err(format!("its altitude is {altitude_m} m"))
+            Err(message!("its altitude is {altitude_m} m"))
         }
     }
 

@@ -10,6 +10,7 @@ use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::{Item, Mission, command};
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::route::wgs84::{self, in_cells};
 use crate::terrain::{LatLon, Terrain};
 use crate::vehicle::{Spec, Vehicle};
@@ -34,11 +35,14 @@ impl Mission {
     }
 
     /// Home on the ground, in cells: an autopilot measures from where it is armed, whatever height the file gives.
-    fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, String> {
+    fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, Message> {
         let home = self.home_place();
         let at = in_cells(
             terrain,
-            home.ok_or("has no home position. Set home in the ground station, or give --home")?,
+            home.ok_or(message!(
+                "has no home position. Set home in the ground station, or give {}",
+                Setting::Home
+            ))?,
         )?;
         let ground_m = terrain.height_m(at.into()).or(self.home_m);
         let ground_m =
@@ -61,13 +65,13 @@ impl Mission {
         &self,
         terrain: &Terrain,
         from_home: bool,
-    ) -> Result<Vec<Point3<f64>>, String> {
+    ) -> Result<Vec<Point3<f64>>, Message> {
         const ADVICE: &str = "so the mission is not a list of straight legs. Use `check` or `lift` on it (Mission::open in Rust)";
         let bends =
             |item: &Item| item.command == command::PATTERN || command::name(item.command).is_some();
         if let Some(index) = self.items.iter().position(bends) {
             let (label, item) = (self.label(index), self.items[index].describe());
-            return Err(format!("{label}: {item}, {ADVICE}"));
+            return Err(message!("{label}: {item}, {ADVICE}"));
         }
         let straight = Self {
             home: self.home.or(self.start_without_home()),
@@ -83,7 +87,7 @@ impl Mission {
             autopilot.unwrap_or(Autopilot::Px4),
         )?;
         if let Some(part) = flight_plan.unchecked.first() {
-            return Err(format!("{part}, {ADVICE}"));
+            return Err(message!("{}, {ADVICE}", part));
         }
         let has_take_off = flight_plan
             .setpoints
@@ -119,7 +123,7 @@ impl Mission {
         terrain: &Terrain,
         vehicle: &Vehicle,
         autopilot: Autopilot,
-    ) -> Result<FlightPlan, String> {
+    ) -> Result<FlightPlan, Message> {
         let airframe = match (Airframe::of(vehicle), self.airframe) {
             (Airframe::Rotorcraft, Some(Airframe::Aeroplane)) => Airframe::Aeroplane,
             (airframe, _) => airframe,
@@ -140,7 +144,11 @@ impl Mission {
         };
         if first.is_some() {
             flight_plan.unchecked.push(
-                "the way from home is not checked: the file has no home. Give --home".to_owned(),
+                message!(
+                    "the way from home is not checked: the file has no home. Give {}",
+                    Setting::Home
+                )
+                .to_owned(),
             );
         }
         let mut sequencer = Sequencer {
@@ -171,7 +179,7 @@ struct Sequencer<'a> {
 }
 
 impl Sequencer<'_> {
-    fn run(&mut self) -> Result<(), String> {
+    fn run(&mut self) -> Result<(), Message> {
         let items = &self.mission.items;
         let mut jumps_taken = vec![0.0; items.len()];
         let mut index = 0;
@@ -179,7 +187,7 @@ impl Sequencer<'_> {
             if self.flight_plan.steps.len() == MOST_STEPS {
                 self.skip(
                     index,
-                    &format!("the mission goes on past {MOST_STEPS} items, repeats included"),
+                    format!("the mission goes on past {MOST_STEPS} items, repeats included"),
                 );
                 return Ok(());
             }
@@ -189,7 +197,7 @@ impl Sequencer<'_> {
                 continue;
             }
             self.follow(index)
-                .map_err(|problem| format!("{}: {problem}", self.mission.label(index)))?;
+                .map_err(|problem| message!("{}: {}", self.mission.label(index), problem))?;
             if item.command == command::RETURN_TO_LAUNCH {
                 break;
             }
@@ -247,7 +255,7 @@ impl Sequencer<'_> {
         }
     }
 
-    fn follow(&mut self, index: usize) -> Result<(), String> {
+    fn follow(&mut self, index: usize) -> Result<(), Message> {
         let item = &self.mission.items[index];
         match item.command {
             command::CHANGE_SPEED => self.change_speed(item),
@@ -272,7 +280,7 @@ impl Sequencer<'_> {
                 self.name(index, "fences are read only from a .plan's geoFence")
             }
             number if command::is_aside(number) => {}
-            _ => self.skip(index, &item.describe()),
+            _ => self.skip(index, item.describe()),
         }
         if let Some(speed_m_s) = item.speed_m_s.filter(|&speed_m_s| speed_m_s > 0.0) {
             self.speed_m_s = speed_m_s;
@@ -351,20 +359,27 @@ impl Sequencer<'_> {
     }
 
     /// Names an item that takes the vehicle to an unknown place.
-    fn skip(&mut self, index: usize, why: &str) {
+    fn skip(&mut self, index: usize, why: impl Into<Message>) {
         self.is_in_gap = true;
-        self.name(index, &format!("{why}; nor are the legs to and from it"));
+        self.name(
+            index,
+            message!("{}; nor are the legs to and from it", why.into()),
+        );
     }
 
-    fn name(&mut self, index: usize, why: &str) {
-        let words = format!("{} is not checked: {why}", self.mission.label(index));
+    fn name(&mut self, index: usize, why: impl Into<Message>) {
+        let words = message!(
+            "{} is not checked: {}",
+            self.mission.label(index),
+            why.into()
+        );
         if !self.flight_plan.unchecked.contains(&words) {
             self.flight_plan.unchecked.push(words);
         }
     }
 
-    fn note(&mut self, assumption: &str) {
-        let words = format!("note: {assumption}");
+    fn note(&mut self, assumption: impl Into<Message>) {
+        let words = Notice::note(NoticeKind::Interpretation, assumption);
         if !self.flight_plan.notes.contains(&words) {
             self.flight_plan.notes.push(words);
         }

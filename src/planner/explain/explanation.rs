@@ -3,14 +3,14 @@
 use nalgebra::Point3;
 
 use super::nearest::{NearestSearch, are_soon_joined};
-use super::proof::{Proof, prove};
+use super::proof::{Barrier, Proof, prove};
 use super::surroundings::{Surroundings, TripPoint};
 use super::trials::{Finding, Trials};
 use crate::error::Result;
 use crate::grid::{Direction, Grid, centre};
 use crate::planner::front::Planner;
 use crate::planner::itinerary::{Itinerary, Stop};
-use crate::planner::outcome::NoRoute;
+use crate::planner::outcome::{Cause, NoRoute};
 use crate::planner::round::Round;
 use crate::planner::snap::moved_starts;
 use crate::planner::trip::Trip;
@@ -109,12 +109,39 @@ impl Explanation {
         self.was_cut_short
     }
 
+    /// The most exact cause that is known.
+    pub fn cause(&self) -> Cause {
+        let is_slope = |&(limit, _): &(Limit, f64)| limit.is_angle();
+        match (
+            &self.proof,
+            self.failure.cause(),
+            self.shut_in(),
+            self.working_limits(),
+        ) {
+            (Some((Proof::OnObstacle { is_first }, ends)), ..) => {
+                Cause::Blocked(ends[usize::from(!is_first)])
+            }
+            (Some((Proof::Parted(barriers), _)), ..) if barriers.contains(&Barrier::Steep) => {
+                Cause::TooSteep
+            }
+            (Some((Proof::Parted(barriers), _)), ..) if barriers.contains(&Barrier::High) => {
+                Cause::TooHigh
+            }
+            (None, cause, ..) if cause != Cause::Exhausted => cause,
+            (_, _, Some(side), _) => Cause::WalledIn(side.point()),
+            (Some(_), ..) => Cause::CutOff,
+            (.., [(Limit::Ceiling, _)]) => Cause::TooHigh,
+            (.., limits @ [_, ..]) if limits.iter().all(is_slope) => Cause::TooSteep,
+            _ => Cause::Exhausted,
+        }
+    }
+
     /// The failure, with all of this as its reason.
     pub fn to_no_route(&self) -> NoRoute {
         NoRoute {
-            reason: self.to_string(),
+            cause: self.cause(),
+            reason: self.message(),
             proved: self.proved(),
-            gave_up: self.failure.gave_up() && !self.proved(),
             ..self.failure.clone()
         }
     }
@@ -162,7 +189,7 @@ impl Planner {
         };
         let mut nearest = search.measured(failure.partial.in_cells().to_vec());
         let mut stage = itinerary.stage_count() - 1;
-        if !failure.is_from_goal {
+        if !failure.is_from_goal() {
             let moved_starts = moved_starts(legs, asked_start, self.settings.snap_m);
             nearest = search.best(nearest, &moved_starts)?;
             stage = nearest.stage;

@@ -5,7 +5,8 @@ use std::fmt;
 use super::explanation::Explanation;
 use super::trials::Finding;
 use crate::error::Result;
-use crate::planner::trip::HEADING_FLAGS;
+use crate::message::{Message, Setting};
+use crate::planner::trip::HEADINGS;
 use crate::vehicle::Limit;
 
 /// A change that gives a route, or a mission if one was asked for, with every other setting as it was.
@@ -25,27 +26,37 @@ pub enum Remedy {
     MaxWaypoints(usize),
 }
 
+impl Remedy {
+    /// Each setting that it changes, with its new value. A heading that is left free has none.
+    pub fn changes(&self) -> Vec<(Setting, Option<f64>)> {
+        match self {
+            Self::Snap { within_m } => vec![(Setting::Snap, Some(*within_m))],
+            Self::MaxWaypoints(count) => vec![(Setting::MaxWaypoints, Some(*count as f64))],
+            Self::Limits(values) => Vec::from_iter(
+                values
+                    .iter()
+                    .map(|&(limit, value)| (limit.setting(), Some(value))),
+            ),
+            Self::Headings(headings_deg) => HEADINGS.into_iter().zip(*headings_deg).collect(),
+        }
+    }
+
+    /// Its settings with their values.
+    pub fn message(&self) -> Message {
+        let changes = self.changes().into_iter();
+        let given: Vec<_> = changes
+            .filter_map(|(setting, value)| Some(setting.at(value?)))
+            .collect();
+        match given[..] {
+            [] => "free headings".into(),
+            _ => Message::join(given, " "),
+        }
+    }
+}
+
 impl fmt::Display for Remedy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let flags: Vec<_> = match self {
-            Self::Snap { within_m } => vec![format!("--snap {within_m}")],
-            Self::MaxWaypoints(count) => vec![format!("--max-waypoints {count}")],
-            Self::Limits(values) => values
-                .iter()
-                .map(|(limit, value)| format!("{} {value}", limit.flag()))
-                .collect(),
-            Self::Headings(headings_deg) => {
-                let given = HEADING_FLAGS.into_iter().zip(headings_deg);
-                given
-                    .filter_map(|(flag, &degrees)| Some(format!("{flag} {}", degrees?)))
-                    .collect()
-            }
-        };
-        f.write_str(&if flags.is_empty() {
-            "free headings".to_owned()
-        } else {
-            flags.join(" ")
-        })
+        f.write_str(&self.message().plain())
     }
 }
 
@@ -77,7 +88,7 @@ impl Explanation {
                 Some(Remedy::MaxWaypoints(count)) => self.finding = Finding::Waypoints(count),
                 Some(Remedy::Headings(_)) => {}
                 None if matches!(remedy, Remedy::Snap { .. }) => self.working_snap_m = None,
-                None => self.finding = Finding::RouteOnly(remedy.to_string()),
+                None => self.finding = Finding::RouteOnly(remedy.message()),
             }
         }
         Ok(self)

@@ -7,6 +7,7 @@
 use super::proof::{Barrier, Proof, prove};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, GridQuery};
+use crate::message::Message;
 use crate::planner::budget::SLICE;
 use crate::planner::front::Planner;
 use crate::planner::outcome::Stopped;
@@ -64,7 +65,7 @@ pub(super) enum Finding {
     },
     Waypoints(usize),
     /// This change, in words, gives a route, and a mission is wanted which it does not give.
-    RouteOnly(String),
+    RouteOnly(Message),
     /// There is a route with no limits at all, but none was confirmed for the limits tried.
     Several,
     /// There is none with no limits at all. The barriers are those of a proof, if there is one.

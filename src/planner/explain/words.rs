@@ -4,9 +4,11 @@ use std::fmt;
 
 use super::explanation::Explanation;
 use super::proof::{Barrier, Proof};
+use super::remedy::Remedy;
 use super::surroundings::{Surroundings, TripPoint};
 use super::trials::Finding;
-use crate::planner::trip::HEADING_FLAGS;
+use crate::message::{Message, Setting, message};
+use crate::planner::trip::HEADINGS;
 use crate::vehicle::Limit;
 
 /// A larger area is given in square kilometres.
@@ -27,44 +29,51 @@ impl fmt::Display for TripPoint {
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.verdict())?;
-        let [from, to] = &self.sides;
-        if let Some(shut_in) = self.shut_in() {
-            writeln!(
-                f,
-                "With the moves searched, {} is shut in: {} can be reached from {}, and {} leads to {}.",
-                shut_in.point(),
-                from.ground_text(),
-                from.point(),
-                to.ground_text(),
-                to.point()
-            )?;
-        }
-        // A search from the goal says nothing of how near the start's could have come.
-        if !self.failure.is_from_goal {
-            writeln!(f, "{}", self.nearest_text())?;
-        }
-        if !self.partial().obstacles().sights.is_empty() {
-            writeln!(
-                f,
-                "Wherever --stay-visible or --stay-hidden would be broken counts as an obstacle."
-            )?;
-        }
-        if self.snap_m > 0.0 {
-            writeln!(f, "No move within --snap {} gave a route.", self.snap_m)?;
-        }
-        if let Some(snap_m) = self.working_snap_m {
-            writeln!(
-                f,
-                "A short move is enough: --snap {snap_m} was tried, and gives {} within the same limits.",
-                self.wanted
-            )?;
-        }
-        f.write_str(&self.advice())
+        f.write_str(&self.message().plain())
     }
 }
 
 impl Explanation {
+    /// All that was found out, with a line for each finding.
+    pub fn message(&self) -> Message {
+        let mut lines = vec![self.verdict()];
+        let [from, to] = &self.sides;
+        if let Some(shut_in) = self.shut_in() {
+            let (place, start, end) = (shut_in.point(), from.point(), to.point());
+            lines.push(message!(
+                "With the moves searched, {place} is shut in: {} can be reached from {start}, and {} leads to {end}.",
+                from.ground_text(),
+                to.ground_text(),
+            ));
+        }
+        // A search from the goal says nothing of how near the start's could have come.
+        if !self.failure.is_from_goal() {
+            lines.push(self.nearest_text().into());
+        }
+        if !self.partial().obstacles().sights.is_empty() {
+            lines.push(message!(
+                "Wherever {} or {} would be broken counts as an obstacle.",
+                Setting::StayVisible,
+                Setting::StayHidden
+            ));
+        }
+        if self.snap_m > 0.0 {
+            lines.push(message!(
+                "No move within {} gave a route.",
+                Setting::Snap.at(self.snap_m)
+            ));
+        }
+        if let Some(snap_m) = self.working_snap_m {
+            lines.push(message!(
+                "A short move is enough: {} was tried, and gives {} within the same limits.",
+                Setting::Snap.at(snap_m),
+                self.wanted
+            ));
+        }
+        lines.push(self.advice());
+        Message::join(lines, "\n")
+    }
+
     fn nearest_text(&self) -> String {
         let (left_m, end) = (self.distance_left_m, self.sides[1].point());
         let mut text = format!("The nearest point reached is {left_m:.0} m from {end}");
@@ -79,101 +88,103 @@ impl Explanation {
         }
     }
 
-    fn verdict(&self) -> String {
+    fn verdict(&self) -> Message {
         match &self.proof {
             Some((Proof::OnObstacle { is_first }, [from, to])) => {
                 let end = if *is_first { from } else { to };
-                format!(
+                message!(
                     "proved impossible, as {end} is on an obstacle, or within the margin of one."
                 )
             }
             Some((Proof::Parted(barriers), [from, to])) => {
-                let names = barriers.iter().map(|barrier| barrier.name().to_owned());
+                let names = barriers.iter().map(|barrier| barrier.name().into());
                 let names = listed(names, "or");
-                format!("proved impossible, as every way from {from} to {to} meets {names}.")
+                message!(
+                    "proved impossible, as every way from {from} to {to} meets {}.",
+                    names
+                )
             }
             None => {
-                let reason = self.failure.reason().trim_end_matches('.');
+                let reason = self.failure.reason();
                 if self.failure.gave_up() {
-                    format!("{reason}, so a route may well exist.")
+                    message!("{}, so a route may well exist.", reason)
                 } else {
-                    format!("{reason}. It is not proved that none exists.")
+                    message!("{}. It is not proved that none exists.", reason)
                 }
             }
         }
     }
 
-    fn advice(&self) -> String {
+    fn advice(&self) -> Message {
         match &self.finding {
             Finding::Limits(values) if self.was_cut_short => {
                 let caveat = "A budget ended some trials, so a smaller change may also do.";
-                format!("{} {caveat}", limits_advice(values, self.wanted))
+                message!("{} {caveat}", limits_advice(values, self.wanted))
             }
             Finding::Limits(values) => limits_advice(values, self.wanted),
             Finding::Headings { given_deg, working_deg } => headings_advice(*given_deg, *working_deg, self.wanted),
             Finding::Waypoints(count) => {
-                let flag = "--max-waypoints";
-                binding(&[flag.to_owned()], &format!("{flag} {count}"), self.wanted)
+binding(&[Setting::MaxWaypoints], Setting::MaxWaypoints.at(count).into(), self.wanted)
             }
-            Finding::RouteOnly(change) => format!(
-                "There is a bare route with {change}, but no mission was found with that. A mission also needs a \
-                 take-off, a landing and room for how it is flown. Loosen more, or move a point."
+            Finding::RouteOnly(change) => message!(
+                "There is a bare route with {}, but no mission was found with that. A mission also needs a \
+                 take-off, a landing and room for how it is flown. Loosen more, or move a point.", change
             ),
             Finding::Several => "There is a route with every limit lifted, but not with any one, or the \
                  slope limits together. Loosen several, or move a point."
-                .to_owned(),
+                .into(),
             Finding::NotLimits(barriers) if barriers.is_empty() => {
                 "None was found with every limit lifted either, so obstacles or missing data are in \
                  the way, not limits. Move a point."
-                    .to_owned()
+                    .into()
             }
             Finding::NotLimits(barriers) => {
-                let fixes = ["Move a point"].into_iter().chain(barriers.iter().map(|barrier| barrier.fix()));
-                let fixes = listed(fixes.map(str::to_owned), "or");
-                format!("No change of a limit can help. {fixes}.")
+                let fixes = [Message::from("Move a point")].into_iter().chain(barriers.iter().map(|barrier| barrier.fix()));
+                let fixes = listed(fixes, "or");
+                message!("No change of a limit can help. {}.", fixes)
             }
-            Finding::OutOfBudget => "A budget ended the trials of looser limits before one gave a route. \
-                 Try a coarser grid with --resolution, or nearer points."
-                .to_owned(),
+            Finding::OutOfBudget => message!("A budget ended the trials of looser limits before one gave a route. \
+                 Try a coarser grid with {}, or nearer points.", Setting::Resolution),
         }
     }
 }
 
-fn limits_advice(values: &[(Limit, f64)], wanted: &str) -> String {
-    let flags: Vec<_> = values.iter().map(|(limit, _)| limit.flag()).collect();
-    let tried = values
-        .iter()
-        .map(|(limit, value)| format!("{} {value}", limit.flag()));
-    binding(&flags, &tried.collect::<Vec<_>>().join(" "), wanted)
+fn limits_advice(values: &[(Limit, f64)], wanted: &str) -> Message {
+    let settings: Vec<_> = values.iter().map(|(limit, _)| limit.setting()).collect();
+    binding(&settings, Remedy::Limits(values.to_vec()).message(), wanted)
 }
 
 fn headings_advice(
     given_deg: [Option<f64>; 2],
     working_deg: [Option<f64>; 2],
     wanted: &str,
-) -> String {
-    let mut flags = Vec::new();
+) -> Message {
+    let mut settings = Vec::new();
     let mut tried = Vec::new();
-    for (end, flag) in HEADING_FLAGS.into_iter().enumerate() {
+    for (end, setting) in HEADINGS.into_iter().enumerate() {
         if working_deg[end] != given_deg[end] {
-            flags.push(flag.to_owned());
+            settings.push(setting);
             tried.push(match working_deg[end] {
-                Some(heading_deg) => format!("{flag} {heading_deg}"),
-                None => format!("leaving out {flag}"),
+                Some(heading_deg) => setting.at(heading_deg).into(),
+                None => message!("leaving out {}", setting),
             });
         }
     }
-    binding(&flags, &tried.join(" with "), wanted)
+    binding(&settings, Message::join(tried, " with "), wanted)
 }
 
-fn binding(flags: &[String], tried: &str, wanted: &str) -> String {
-    let verb = if flags.len() == 1 {
+fn binding(settings: &[Setting], tried: Message, wanted: &str) -> Message {
+    let verb = if settings.len() == 1 {
         "binds"
     } else {
         "bind together"
     };
-    let flags = listed(flags.iter().cloned(), "and");
-    format!("{flags} {verb}: {tried} was tried, and gives {wanted}.")
+    let settings = listed(settings.iter().copied().map(Message::from), "and");
+    message!(
+        "{} {verb}: {} was tried, and gives {wanted}.",
+        settings,
+        tried
+    )
 }
 
 impl Surroundings {
@@ -198,10 +209,10 @@ impl Surroundings {
 
 impl Barrier {
     /// For one that no limit is the cause of.
-    fn fix(self) -> &'static str {
+    fn fix(self) -> Message {
         match self {
-            Self::Void => "give --void-height (0 for the sea)",
-            _ => "change what --avoid or --cost blocks",
+            Self::Void => message!("give {} (0 for the sea)", Setting::VoidHeight),
+            _ => message!("change what {} or {} blocks", Setting::Avoid, Setting::Cost),
         }
     }
 
@@ -216,12 +227,12 @@ impl Barrier {
 }
 
 /// `a, b or c`.
-fn listed(items: impl Iterator<Item = String>, word: &str) -> String {
+fn listed(items: impl Iterator<Item = Message>, word: &str) -> Message {
     let mut items: Vec<_> = items.collect();
-    let last = items.pop().unwrap_or_else(|| "the DEM's edge".to_owned());
+    let last = items.pop().unwrap_or_else(|| "the DEM's edge".into());
     if items.is_empty() {
         last
     } else {
-        format!("{} {word} {last}", items.join(", "))
+        message!("{} {word} {}", Message::join(items, ", "), last)
     }
 }

@@ -9,6 +9,7 @@ use super::{Approach, CostKind, Reach, Region};
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, centre};
 use crate::legs::Legs;
+use crate::message::{Notice, Setting};
 use crate::planner::budget::Limits;
 use crate::planner::front::Planner;
 use crate::planner::outcome::NoRoute;
@@ -55,7 +56,7 @@ impl Planner {
     ) -> Result<Corridor> {
         if !(0.0..f64::INFINITY).contains(&within_percent) {
             let problem = format!("{within_percent}% is not allowed; give 0 or more");
-            return Err(Error::setting("--within", problem));
+            return Err(Error::setting(Setting::Within, problem));
         }
         let spread = self.spread(f64::INFINITY, Direction::Forwards)?;
         let start = self.settle_origins(&spread.grid, &[from.into()], Direction::Forwards)?[0];
@@ -69,7 +70,7 @@ impl Planner {
         };
         if best.cost == 0.0 {
             let problem = "costs nothing to reach, so no route is a percentage dearer. Move it, or raise the cost factors";
-            return Err(Error::setting("--to", problem));
+            return Err(Error::setting(Setting::To, problem));
         }
         let inward = Spread {
             direction: Direction::Backwards,
@@ -133,7 +134,11 @@ fn no_route(outward: &Reach, goal: Point2<f64>) -> Result<Error> {
         .and_then(|at| outward.path(GridPoint::from(at)))
         .unwrap_or_else(|| outward.route_through(outward.origins.clone()));
     let reason = "the goal cannot be reached from the start. `plan` says why".to_owned();
-    Ok(Error::NoRoute(Box::new(NoRoute::new(reason, partial))))
+    Ok(Error::NoRoute(Box::new(NoRoute::new(
+        crate::Cause::Exhausted,
+        reason,
+        partial,
+    ))))
 }
 
 impl Corridor {
@@ -178,7 +183,7 @@ impl Corridor {
     }
 
     /// The vehicle's limits that its routes do not keep, in words.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Notice> {
         super::warnings(&self.ignored_limits(), "corridor")
     }
 

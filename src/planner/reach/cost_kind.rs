@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::legs::Rules;
+use crate::message::{Setting, message};
 use crate::planner::front::Planner;
 use crate::vehicle::Objective;
 
@@ -105,7 +106,7 @@ impl CostKind {
 
     /// Reads a cost as users write it: a bare number, or for a plain cost one with a unit, such as `5km`, `90min` or
     /// `3kWh`. An error names the `setting` that it was given for.
-    pub fn parse(self, setting: &str, text: &str) -> Result<f64> {
+    pub fn parse(self, setting: Setting, text: &str) -> Result<f64> {
         let text = text.trim();
         let number = text.trim_end_matches(char::is_alphabetic);
         let unit = &text[number.len()..];
@@ -118,15 +119,20 @@ impl CostKind {
             return Ok(number * size);
         }
         let problem = match self {
-            Self::Plain(objective) => format!(
-                "'{text}' is not an amount of {}, which this vehicle minimises. Give a number and one of {}, or change --minimize",
+            Self::Plain(objective) => message!(
+                "'{text}' is not an amount of {}, which this vehicle minimises. Give a number and one of {}, or change {}",
                 objective.name(),
-                units().map(|unit| unit.0).collect::<Vec<_>>().join(", ")
+                units().map(|unit| unit.0).collect::<Vec<_>>().join(", "),
+                Setting::Minimize
             ),
-            Self::Weighted(_) => format!(
-                "'{text}' is not a bare number. --cost weights the costs, so they have no unit. Give a bare number, or drop --cost"
+            Self::Weighted(_) => message!(
+                "'{text}' is not a bare number. {} weights the costs, so they have no unit. Give a bare number, or drop {}",
+                Setting::Cost,
+                Setting::Cost
             ),
-            Self::Custom => format!("'{text}' is not a bare number, and a custom cost has no unit"),
+            Self::Custom => {
+                message!("'{text}' is not a bare number, and a custom cost has no unit")
+            }
         };
         Err(Error::setting(setting, problem))
     }

@@ -8,6 +8,7 @@ use super::spread::Spread;
 use super::{Approach, CostKind};
 use crate::error::{Error, Result};
 use crate::grid::Direction;
+use crate::message::Notice;
 use crate::planner::front::Planner;
 use crate::planner::outcome::Stopped;
 use crate::planner::trip::Place;
@@ -149,7 +150,7 @@ impl CostMatrix {
     }
 
     /// The vehicle's limits that the costs do not keep, in words.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Notice> {
         super::warnings(&self.ignored_limits, "matrix")
     }
 }

@@ -32,6 +32,7 @@ use super::trip::Place;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, centre};
 use crate::legs::Legs;
+use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::{Limit, Vehicle};
@@ -134,9 +135,11 @@ impl Reach {
     pub fn isochrones(&self, costs: &[f64]) -> Result<Vec<Region>> {
         let is_known = |cost: f64| cost > 0.0 && cost as f32 <= self.max_cost;
         if let Some(cost) = costs.iter().find(|&&cost| !is_known(cost)) {
-            let problem =
-                format!("{cost} is not allowed; give costs above 0 and within --max-cost");
-            return Err(Error::setting("--isochrones", problem));
+            let problem = message!(
+                "{cost} is not allowed; give costs above 0 and within {}",
+                Setting::MaxCost
+            );
+            return Err(Error::setting(Setting::Isochrones, problem));
         }
         let field = self.field(self.reached_window())?;
         let isochrone = |&cost: &f64| {
@@ -169,7 +172,7 @@ impl Reach {
     }
 
     /// The vehicle's limits that the costs and paths do not keep, in words.
-    pub fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<Notice> {
         warnings(&self.ignored_limits(), "reach")
     }
 
@@ -350,10 +353,13 @@ fn ignored_limits(vehicle: &Vehicle) -> Vec<Limit> {
 }
 
 /// The limits that an `analysis` does not keep, in words.
-fn warnings(ignored: &[Limit], analysis: &str) -> Vec<String> {
+fn warnings(ignored: &[Limit], analysis: &str) -> Vec<Notice> {
     let warning = |limit: &Limit| {
-        let flag = limit.flag();
-        format!("{analysis} ignores {flag}, so a planned route may cost more or not exist")
+        let words = message!(
+            "{analysis} ignores {}, so a planned route may cost more or not exist",
+            limit.setting()
+        );
+        Notice::warning(NoticeKind::SettingUnused, words)
     };
     ignored.iter().map(warning).collect()
 }

@@ -8,6 +8,7 @@ use super::costs::Costs;
 use super::{Approach, Reach};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid};
+use crate::message::{Setting, message};
 use crate::planner::budget::Limits;
 use crate::planner::front::Planner;
 use crate::planner::trip::Place;
@@ -49,23 +50,31 @@ impl Planner {
     pub(super) fn spread(&self, max_cost: f64, direction: Direction) -> Result<Spread> {
         if !(0.0..).contains(&max_cost) {
             let problem = format!("{max_cost} is not allowed; give 0 or more");
-            return Err(Error::setting("--max-cost", problem));
+            return Err(Error::setting(Setting::MaxCost, problem));
         }
         if self.legs()?.on_road.is_some() {
             let problem = "a map of costs does not follow roads. Drop the flag, or plan to each place with batch";
-            return Err(Error::setting("--roads", problem));
+            return Err(Error::setting(Setting::Roads, problem));
         }
         if self.vehicle().usable_energy_j().is_some() {
-            let problem = "is no limit to a map of costs. Give --battery none, with --minimize energy and --max-cost in joules";
-            return Err(Error::setting("--battery", problem));
+            let problem = message!(
+                "is no limit to a map of costs. Give {}, with {} and {} in joules",
+                Setting::Battery.at("none"),
+                Setting::Minimize.at("energy"),
+                Setting::MaxCost
+            );
+            return Err(Error::setting(Setting::Battery, problem));
         }
         if self.vehicle().flies() {
             let problem = "a map of costs is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad, or plan to each place with batch";
-            return Err(Error::setting("--vehicle", problem));
+            return Err(Error::setting(Setting::Vehicle, problem));
         }
         if self.vehicle().has_own_heights() {
-            let problem = "a map of costs follows the ground, and a road to be built leaves it. Give --max-cut-fill none";
-            return Err(Error::setting("--max-cut-fill", problem));
+            let problem = message!(
+                "a map of costs follows the ground, and a road to be built leaves it. Give {}",
+                Setting::MaxCutFill.at("none")
+            );
+            return Err(Error::setting(Setting::MaxCutFill, problem));
         }
         Ok(Spread {
             grid: self.grid()?,
@@ -83,8 +92,8 @@ impl Planner {
         direction: Direction,
     ) -> Result<Vec<Point2<f64>>> {
         let flag = match direction {
-            Direction::Forwards => "--from",
-            Direction::Backwards => "--to",
+            Direction::Forwards => Setting::From,
+            Direction::Backwards => Setting::To,
         };
         if places.is_empty() {
             return Err(Error::setting(flag, "give at least one place"));
@@ -93,7 +102,7 @@ impl Planner {
         places.iter().map(settle).collect()
     }
 
-    fn settle_origin(&self, grid: &Grid, origin: Place, flag: &str) -> Result<Point2<f64>> {
+    fn settle_origin(&self, grid: &Grid, origin: Place, flag: Setting) -> Result<Point2<f64>> {
         let legs = grid.legs(Direction::Forwards);
         let stop = origin.settle_as_end(legs, flag)?;
         legs.health()?;

@@ -50,8 +50,7 @@ pub(super) struct GridSolver {
 
 impl GridSolver {
     pub fn new(query: &Query) -> Self {
-        let may_flood = query.settings.weight == Weight::EXACT
-            && (query.grid.moves().are_to_neighbours() || !query.settings.is_rationed);
+        let may_flood = query.settings.weight == Weight::EXACT;
         Self {
             phase: first_phase(query, 0, may_flood),
             query: query.clone(),
@@ -95,8 +94,7 @@ impl GridSolver {
             self.next_stop = FLOOD_AFTER;
         } else {
             let first_probe = match self.phase {
-                // A flood's expansions are quicker, but use up a ration as soon.
-                Phase::Tiles(_) if !self.query.settings.is_rationed => FIRST_PROBE_IN_FLOOD,
+                Phase::Tiles(_) => FIRST_PROBE_IN_FLOOD,
                 _ => FIRST_PROBE,
             };
             self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(first_probe);

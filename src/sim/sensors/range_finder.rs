@@ -3,6 +3,7 @@
 use nalgebra::Vector2;
 
 use super::{Body, MOST_DIRECTIONS};
+use crate::message::Setting;
 use crate::{Error, Planner, Result};
 
 /// A fan of rays, level at the eye and centred on the heading. A bad setting is reported when it is read.
@@ -95,8 +96,8 @@ impl RangeFinder {
             return Ok(());
         };
         Err(Error::setting(
-            setting,
-            format!("{value} is not allowed for a range finder; give {fix}"),
+            Setting::Sensor,
+            format!("a {setting} of {value} is not allowed for a range finder; give {fix}"),
         ))
     }
 }

@@ -28,6 +28,7 @@ use self::projection::Projection;
 pub(crate) use self::to_geo_keys::GeoKey;
 pub(crate) use self::vertical::Vertical;
 use super::{LatLon, MapPoint};
+use crate::message::Setting;
 use crate::{Error, Result};
 
 /// Half the step of the differences that measure a projection's scale.
@@ -84,7 +85,7 @@ impl Crs {
             let start: String = text.chars().take(60).collect();
             let fix = "Give an EPSG code (as EPSG:32610), WKT or a PROJ string";
             Error::setting(
-                "--crs",
+                Setting::Crs,
                 format!("{start:?} is not a usable CRS: {cause}. {fix}"),
             )
         })
@@ -320,10 +321,7 @@ impl Crs {
             }
             _ => return None,
         };
-        Some(format!(
-            "the CRS ({}) {problem}. Give --crs if you know it",
-            self.name
-        ))
+        Some(format!("the CRS ({}) {problem}", self.name))
     }
 
     pub(crate) fn to_lat_lon(&self, at: MapPoint) -> Option<LatLon> {

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::export::Format;
 use crate::mission::Altitude;
 use crate::output::write_whole;
-use crate::planner::HEADING_FLAGS;
+use crate::planner::HEADINGS;
 use crate::terrain::Location;
 use crate::units::JOULES_PER_WATT_HOUR;
 use crate::vehicle::{Limit, Spec, Vehicle};
@@ -121,7 +121,7 @@ fn add_trip(words: &mut Words, draft: &Draft) {
     if let Some(within_m) = draft.snap_m {
         words.flag("--snap", within_m);
     }
-    for (flag, heading_deg) in HEADING_FLAGS.into_iter().zip(draft.headings_deg) {
+    for (flag, heading_deg) in HEADINGS.into_iter().zip(draft.headings_deg) {
         if let Some(heading_deg) = heading_deg {
             words.flag(flag, heading_deg);
         }
@@ -145,7 +145,7 @@ fn add_vehicle(words: &mut Words, draft: &Draft, origin: &Origin) -> Result<()> 
         .filter(|&&limit| vehicle.limit(limit) != bare.limit(limit))
     {
         words.flag(
-            limit.flag(),
+            limit.setting(),
             or_none(vehicle.limit(limit).map(|value| value.to_string())),
         );
     }

@@ -13,6 +13,7 @@ use crate::dem::remote::client::{Client, Failure};
 use crate::dem::remote::file::RemoteFile;
 use crate::dem::remote::url::Url;
 use crate::error::Result;
+use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::terrain::{LateWarning, Source};
 
 const TILE_PREFIX: &str = "Copernicus_DSM_COG_";
@@ -76,7 +77,7 @@ impl Buckets {
         let name = square.name();
         if let Some(tile) = self.glo_90.tile(square)? {
             self.late_warning.get_or_init(|| {
-                format!("GLO-30 lacks some of this land, such as {name}, so that is from GLO-90. Its cells of 90 m lower the peaks; allow more clearance")
+                Notice::warning(NoticeKind::Raster, format!("GLO-30 lacks some of this land, such as {name}, so that is from GLO-90. Its cells of 90 m lower the peaks; allow more clearance"))
             });
             return Ok(Some(tile));
         }
@@ -88,7 +89,7 @@ impl Bucket {
     fn new(client: Arc<Client>, address: String, tenths_of_a_second: u32) -> Result<Self> {
         let list_url = Url::new(&format!("{address}/tileList.txt")).map_err(|_| {
             let problem = "is not a web address. Give one that starts with https:// or http://";
-            crate::Error::setting("--source", problem)
+            crate::Error::setting(Setting::Source, problem)
         })?;
         Ok(Self {
             address,
@@ -115,7 +116,7 @@ impl Bucket {
         match file {
             Some(file) => self.open(file, square).map(Some),
             None if self.list()?.contains(&name) => Err(url.error(
-                "is in the source's list of tiles, and the server does not give it. It is land, so try again later, or use another --source",
+                message!("is in the source's list of tiles, and the server does not give it. It is land, so try again later, or use another {}", Setting::Source),
             )),
             None => Ok(None),
         }
@@ -185,9 +186,7 @@ impl Bucket {
     }
 
     fn no_list(&self, cause: &str) -> crate::Error {
-        self.list_url.error(format!(
-            "{cause}, so a tile that was not found cannot be told from the sea. Check --source; a mirror needs each tileList.txt whole"
-        ))
+        self.list_url.error(message!("{cause}, so a tile that was not found cannot be told from the sea. Check {}; a mirror needs each tileList.txt whole", Setting::Source))
     }
 }
 
@@ -204,7 +203,10 @@ fn as_tile(grid: Grid, square: Square, url: &Url) -> Result<Tile> {
         (found[term] - expected[term]).abs() * weights[term] as f64 <= PLACE_TOLERANCE_DEG
     };
     if !(0..expected.len()).all(is_near) {
-        return Err(url.error("does not cover the square that its name says. Check --source"));
+        return Err(url.error(message!(
+            "does not cover the square that its name says. Check {}",
+            Setting::Source
+        )));
     }
     let (scale, offset) = (grid.scale, grid.offset);
     Ok(Tile {

@@ -3,6 +3,7 @@
 use kiss3d::egui::{self, Ui};
 
 use super::optional_number;
+use crate::message::{Setting, message};
 use crate::picture::palette::{height_colour, ramp};
 use crate::planner::Place;
 use crate::viewer::planning::{Overlay, Planning};
@@ -101,11 +102,13 @@ fn ride(view: &mut Planning, ui: &mut Ui) {
 fn camera_flags(scene: &Scene) -> String {
     let camera = &scene.camera;
     let target = scene.stage.to_cells(camera.target);
-    format!(
-        "--camera {:.0},{:.0},{:.0} --look-at {}",
-        camera.bearing.to_degrees().rem_euclid(360.0),
-        camera.tilt.to_degrees(),
-        (camera.distance * scene.stage.size_m).max(1.0),
+    message!(
+        "{} {},{},{} {} {}",
+        Setting::Camera,
+        format!("{:.0}", camera.bearing.to_degrees().rem_euclid(360.0)),
+        format!("{:.0}", camera.tilt.to_degrees()),
+        format!("{:.0}", (camera.distance * scene.stage.size_m).max(1.0)),
+        Setting::LookAt,
         Place::new(scene.stage.location(target.xy().into())).above_sea_m(target.z.round())
     )
 }

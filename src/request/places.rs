@@ -1,0 +1,281 @@
+//! From a request to its places: a trip, a list of named sites, or a path that is given.
+
+use nalgebra::Point3;
+
+use super::fields::missing;
+use super::ground::{maybe, no_presets};
+use super::input::{Input, Site};
+use super::runner::Run;
+use super::task::Task;
+use crate::error::{Error, Result};
+use crate::export::csv::queries::Queries;
+use crate::layers::files::gather::Purpose;
+use crate::layers::points;
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
+use crate::route::wgs84;
+use crate::{
+    Frame, InputFile, Location, MapPoint, Mission, Place, Terrain, Travel, Trip, VectorFile,
+};
+
+pub(super) struct NamedPlace {
+    pub name: String,
+    pub place: Place,
+}
+
+impl Run<'_> {
+    pub fn trip(&self, dem: &Terrain) -> Result<Trip> {
+        let request = self.request;
+        let mut trip = Trip::towards(one_place(Setting::From, &request.from)?, []);
+        for goal in &request.to {
+            trip = match goal {
+                Site::Place(place, _) => trip.or_to(*place),
+                Site::File(file) => {
+                    trip.or_towards(self.told(VectorFile::with_choices(file).destinations(dem)?))
+                }
+                Site::Destinations(shapes) => trip.or_towards(shapes.iter().cloned()),
+            };
+        }
+        trip = request.via.iter().copied().fold(trip, Trip::via);
+        trip = maybe(trip, request.from_heading_deg, Trip::leaving_deg);
+        trip = maybe(trip, request.to_heading_deg, Trip::arriving_deg);
+        trip.with_places(|place| self.on_the_dem(place, dem))
+    }
+
+    /// A footprint changes the grid unasked, so a cell is still one of the DEM's own.
+    pub fn on_the_dem(&self, place: Place, dem: &Terrain) -> Result<Place> {
+        let is_cell = matches!(place.location(), Location::Grid(_));
+        let is_moved = is_cell && self.vehicle()?.limit(crate::Limit::Footprint).is_some();
+        Ok(if is_moved {
+            place.off_the_grid(dem.frame())
+        } else {
+            place
+        })
+    }
+
+    /// The places of a list of sites. With no `dem`, a file's degrees are preferred.
+    pub fn sites(
+        &self,
+        setting: Setting,
+        sites: &[Site],
+        dem: Option<&Terrain>,
+    ) -> Result<Vec<NamedPlace>> {
+        let mut all = Vec::new();
+        for site in sites {
+            match site {
+                Site::Place(place, name) => all.push(NamedPlace {
+                    name: name.clone(),
+                    place: dem.map_or(Ok(*place), |dem| self.on_the_dem(*place, dem))?,
+                }),
+                Site::File(file) => all.extend(self.sites_in(file, dem.map(Terrain::frame))?),
+                Site::Destinations(_) => {
+                    return Err(Error::setting(
+                        setting,
+                        "takes points here, and not lines or areas",
+                    ));
+                }
+            }
+        }
+        Ok(all)
+    }
+
+    fn sites_in(&self, file: &InputFile, frame: Option<&Frame>) -> Result<Vec<NamedPlace>> {
+        let shapes = VectorFile::with_choices(file);
+        let named =
+            if shapes.holds_shapes() {
+                let gathered = shapes.gather(frame, Purpose::Places)?;
+                self.tell(gathered.warnings.iter().map(|it| {
+                    Notice::warning(NoticeKind::Shapes, it).about(file.name().display())
+                }));
+                points(&gathered)
+            } else {
+                sites_in_table(
+                    &file.text()?,
+                    frame.is_none_or(|frame| frame.crs().is_some()),
+                )
+            };
+        let named = named.map_err(|problem| Error::file(file.name(), problem))?;
+        if named.is_empty() {
+            return Err(Error::file(
+                file.name(),
+                "holds no site. Add a row for each",
+            ));
+        }
+        let site = |(name, at): (String, Location)| NamedPlace {
+            name,
+            place: at.into(),
+        };
+        Ok(named.into_iter().map(site).collect())
+    }
+
+    /// The request's route or mission, with its line picked and its home and autopilot applied.
+    pub fn travel(&self, dem: &Terrain) -> Result<Travel> {
+        let request = self.request;
+        match (self.travel_as_given(dem)?, request.line) {
+            (Travel::Mission(_), Some(_)) => {
+                let problem = "is for a file of lines, and this one is a mission. Drop it";
+                Err(Error::setting(Setting::Line, problem))
+            }
+            (Travel::Mission(mission), None) => {
+                Ok(Travel::Mission(Box::new(self.as_flown(*mission, dem)?)))
+            }
+            (Travel::Lines(lines), None) => Ok(Travel::Lines(lines)),
+            (Travel::Lines(mut lines), Some(number)) if (1..=lines.len()).contains(&number) => {
+                Ok(Travel::Lines(vec![lines.swap_remove(number - 1)]))
+            }
+            (Travel::Lines(lines), Some(number)) => {
+                let problem = format!("is {number}; the file's lines are 1 to {}", lines.len());
+                Err(Error::setting(Setting::Line, problem))
+            }
+        }
+    }
+
+    fn travel_as_given(&self, dem: &Terrain) -> Result<Travel> {
+        match self
+            .request
+            .route
+            .as_ref()
+            .ok_or_else(|| missing(Setting::Route))?
+        {
+            Input::File(file) => Travel::open(self.rereadable(file)?, dem),
+            Input::Value(travel) => Ok(travel.clone()),
+            Input::Named(name) => Err(no_presets(Setting::Route, name)),
+        }
+    }
+
+    /// With what its file may leave unsaid.
+    fn as_flown(&self, mut mission: Mission, dem: &Terrain) -> Result<Mission> {
+        // For a mission that is smoothed, the autopilot is that of the output.
+        if let Some(autopilot) = self
+            .request
+            .autopilot
+            .filter(|_| self.request.task != Task::Smooth)
+        {
+            mission = mission.flown_by(autopilot)?;
+        }
+        let Some(home) = self.request.home else {
+            return Ok(mission);
+        };
+        if home.has_height() {
+            return Err(Error::setting(
+                Setting::Home,
+                "is on the ground. Drop its height",
+            ));
+        }
+        let at = dem.frame().locate(home.location());
+        let at = at.map_err(|error| error.for_setting(Setting::Home))?;
+        let at = wgs84::lat_lon(dem.frame(), at.into());
+        Ok(
+            mission
+                .launched_from(at.ok_or_else(|| Error::setting(Setting::Home, wgs84::no_crs()))?),
+        )
+    }
+
+    /// Where the vehicle takes off, if the request has one such place. A fence's circle round home needs it.
+    pub fn home(&self, dem: &Terrain) -> Result<Option<Location>> {
+        let request = self.request;
+        Ok(match (&request.from[..], &request.route) {
+            ([Site::Place(start, _)], _) => Some(start.off_the_grid(dem.frame()).location()),
+            ([], Some(_)) if request.has(Setting::Avoid) || request.has(Setting::KeepWithin) => {
+                self.travel(dem)?.home()
+            }
+            _ => None,
+        })
+    }
+
+    /// An error about a route's points names the file that they came from.
+    pub fn blame_route(&self, error: Error) -> Error {
+        match &self.request.route {
+            Some(Input::File(file)) => error.for_file(Setting::Route, file.name()),
+            _ => error,
+        }
+    }
+
+    /// Every place that the request names, read before there is any terrain.
+    pub fn all_places(&self) -> Result<Vec<Location>> {
+        let request = self.request;
+        let mut places = Vec::from_iter(request.via.iter().chain(&request.at).map(Place::location));
+        for site in request
+            .from
+            .iter()
+            .chain(&request.to)
+            .chain(&request.around)
+        {
+            match site {
+                Site::Place(place, _) => places.push(place.location()),
+                Site::File(_) | Site::Destinations(_) => {}
+            }
+        }
+        let files = |sites: &[Site]| -> Vec<InputFile> {
+            let file = |site: &Site| {
+                if let Site::File(file) = site {
+                    Some(file.clone())
+                } else {
+                    None
+                }
+            };
+            sites.iter().filter_map(file).collect()
+        };
+        // A plan's lines and areas may cover a continent, of which only the part near the start matters.
+        if request.task != Task::Plan {
+            for file in [files(&request.from), files(&request.to)].concat() {
+                places.extend(
+                    self.sites_in(&file, None)?
+                        .iter()
+                        .map(|site| site.place.location()),
+                );
+            }
+        }
+        for file in files(&request.around) {
+            places.extend(places_on(&Travel::open(&file, &globe()?)?));
+        }
+        if request.route.is_some() {
+            places.extend(places_on(&self.travel_as_given(&globe()?)?));
+        }
+        if let Some(file) = &request.trips {
+            let text = self.rereadable(file)?.text()?;
+            let table =
+                Queries::new(&text, true).map_err(|problem| Error::file(file.name(), problem))?;
+            places.extend(table.rows().flat_map(|row| row.ends).flatten());
+        }
+        Ok(places)
+    }
+}
+
+pub(super) fn one_place(setting: Setting, sites: &[Site]) -> Result<Place> {
+    match sites {
+        [Site::Place(place, _)] => Ok(*place),
+        [] => Err(missing(setting)),
+        _ => Err(Error::setting(
+            setting,
+            message!("takes a single point here, such as 46.2,-122.19"),
+        )),
+    }
+}
+
+fn sites_in_table(text: &str, has_crs: bool) -> Result<Vec<(String, Location)>, Message> {
+    let table = Queries::of_sites(text, has_crs)?;
+    table.rows().map(|row| Ok((row.id, row.ends?[0]))).collect()
+}
+
+/// Level ground all over the world, whose coordinates are longitude and latitude.
+fn globe() -> Result<Terrain> {
+    const DEGREE_CELLS: [f64; 6] = [-180.5, 1.0, 0.0, 89.5, 0.0, -1.0];
+    let frame = Frame::new(361, 179, DEGREE_CELLS, Some("EPSG:4326".parse()?))?;
+    Ok(Terrain::from_fn(frame, |_, _| 0.0))
+}
+
+fn places_on(travel: &Travel) -> Vec<Location> {
+    match travel {
+        Travel::Mission(mission) => mission
+            .places()
+            .chain(mission.home)
+            .map(Location::from)
+            .collect(),
+        Travel::Lines(lines) => {
+            let points = lines.iter().flat_map(|line| &line.segments).flatten();
+            points
+                .map(|at: &Point3<f64>| MapPoint::new(at.x, at.y).into())
+                .collect()
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! The tasks that are about one route or mission: planning, smoothing, checking and lifting.
+
+use std::time::Duration;
+
+use super::ground::maybe;
+use super::outcome::Answer;
+use super::runner::{Progress, Run};
+use crate::error::{Error, Result};
+use crate::message::Setting;
+use crate::{Breach, Mission, Plan, Planner, Terrain, Travel, Trip};
+
+const TIME_PER_REPORT: Duration = Duration::from_millis(100);
+
+impl Run<'_> {
+    pub fn plan(&self) -> Result<Answer> {
+        let trip = self.trip(&self.dem()?)?;
+        let planner = self.planner_for_one_search()?;
+        let options = self.request.mission_options()?;
+        // A mission's cap is on its waypoints, and is among its options.
+        let planner = if options.is_some() {
+            planner
+        } else {
+            self.capped(planner)
+        };
+        let answer = match &options {
+            Some(options) => {
+                self.doing("planning the mission");
+                planner.plan_mission(&trip, options).map(Answer::Mission)
+            }
+            None => self.search(&planner, &trip).map(Answer::Plan),
+        };
+        let failure = match answer {
+            Err(Error::NoRoute(failure)) if self.request.explain != Some(false) => failure,
+            other => return other,
+        };
+        self.doing("no route; finding out why");
+        let diagnosis = match &options {
+            Some(options) => planner.explain_mission(&trip, options, &failure),
+            None => planner.explain_route(&trip, &failure),
+        };
+        diagnosis.map(Answer::NoRoute)
+    }
+
+    fn capped(&self, planner: Planner) -> Planner {
+        maybe(planner, self.request.max_waypoints, Planner::max_waypoints)
+    }
+
+    fn search(&self, planner: &Planner, trip: &Trip) -> Result<Plan> {
+        self.doing("searching");
+        let mut search = planner.search(trip)?;
+        while !search.run_for(TIME_PER_REPORT) {
+            self.progress(Progress::Searching(search.expanded()));
+        }
+        self.runner.watcher.searched(&search);
+        search.finish()
+    }
+
+    pub fn smooth(&self) -> Result<Answer> {
+        let dem = self.dem()?;
+        let travel = self.travel(&dem)?;
+        let planner = self.capped(self.planner()?);
+        let options = self.request.mission_options()?;
+        self.doing("smoothing");
+        let answer = match (travel, &options) {
+            (Travel::Mission(mission), None) => planner
+                .smooth_mission(&mission)
+                .map(Answer::SmoothedMission),
+            (Travel::Mission(mission), Some(options)) => {
+                let smoothed = planner.smooth_mission(&mission);
+                smoothed
+                    .and_then(|it| it.to_mission(options))
+                    .map(Answer::Mission)
+            }
+            (lines, _) => {
+                let points = lines
+                    .into_points(&dem)
+                    .map_err(|problem| Error::setting(Setting::Route, problem));
+                match (points.and_then(|points| planner.smooth(&points)), &options) {
+                    (Ok(plan), Some(options)) => plan.to_mission(options).map(Answer::Mission),
+                    (plan, _) => plan.map(Answer::Plan),
+                }
+            }
+        };
+        self.unmended_or(answer, dem, None)
+    }
+
+    pub fn check(&self) -> Result<Answer> {
+        let dem = self.dem()?;
+        let travel = self.travel(&dem)?;
+        let planner = self.planner()?;
+        self.doing("checking");
+        let (report, mission) = match travel {
+            Travel::Mission(mission) => (planner.check_mission(&mission), Some(*mission)),
+            Travel::Lines(lines) => {
+                let mut of_missions = [Setting::Autopilot, Setting::Home].into_iter();
+                if let Some(setting) = of_missions.find(|&it| self.request.has(it)) {
+                    return Err(Error::setting(
+                        setting,
+                        "is for a mission, and the file is a plain line. Drop it",
+                    ));
+                }
+                (planner.check_lines(&lines), None)
+            }
+        };
+        Ok(Answer::Checked {
+            report: report.map_err(|error| self.blame_route(error))?,
+            mission,
+            vehicle: planner.vehicle().clone(),
+            terrain: dem,
+        })
+    }
+
+    pub fn lift(&self) -> Result<Answer> {
+        let refusal = |problem| self.blame_route(Error::setting(Setting::Route, problem));
+        let dem = self.dem()?;
+        let Travel::Mission(given) = self.travel(&dem)? else {
+            return Err(refusal(
+                "is a plain line, and not a mission. Give a .plan, a .waypoints, a DJI .kmz or a Litchi .csv",
+            ));
+        };
+        let planner = self.planner()?;
+        self.doing("lifting");
+        let answer = planner.lift(&given).and_then(|mission| {
+            let report = planner.check_mission(&mission)?;
+            if report.routes().is_empty() {
+                return Err(refusal("goes nowhere. Add waypoints"));
+            }
+            Ok(Answer::Lifted {
+                mission,
+                report,
+                items_before: given.item_count(),
+            })
+        });
+        self.unmended_or(answer, dem, Some(&given))
+    }
+
+    /// Breaches that could not be mended are an answer, with where each is in the path or the mission that was given.
+    fn unmended_or(
+        &self,
+        answer: Result<Answer>,
+        terrain: Terrain,
+        mission: Option<&Mission>,
+    ) -> Result<Answer> {
+        let Err(Error::Breaches(breaches)) = answer else {
+            return answer.map_err(|error| self.blame_route(error));
+        };
+        let label = |breach: &Breach| match mission {
+            Some(mission) => mission.label(breach.leg),
+            None => format!("leg {}", breach.leg + 1),
+        };
+        Ok(Answer::Unmended {
+            task: self.request.task,
+            labels: breaches.iter().map(label).collect(),
+            breaches,
+            terrain,
+        })
+    }
+}
