@@ -311,10 +311,12 @@ mod tests {
                 unit: "m",
                 nodata: Some(7_u8),
             };
-            band.stage_as(is_big, &path, &frame, |row, values| values.fill(row as u8))
-                .unwrap()
-                .keep()
-                .unwrap();
+            band.stage_as(is_big, &path.as_path().into(), &frame, |row, values| {
+                values.fill(row as u8)
+            })
+            .unwrap()
+            .keep()
+            .unwrap();
             assert_eq!(std::fs::read(&path).unwrap()[2], version);
             let terrain = Terrain::open(&path).unwrap();
             let heights_m =

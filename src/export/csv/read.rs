@@ -81,12 +81,12 @@ pub(in crate::export) fn read(text: &str, terrain: &Terrain) -> Result<Vec<Point
     let mark = fields().find_map(number::proven_mark).or_else(in_latitude);
     let point = |row: &StringRecord| -> Result<Point3<f64>, Message> {
         if table.overflows(row) {
-            return Err(TOO_MANY_FIELDS.to_owned());
+            return Err(TOO_MANY_FIELDS.into());
         }
         if row.len() <= used.into_iter().flatten().max().unwrap_or(0)
             && row.len() < header.len() - 1
         {
-            return Err("has fewer fields than the header. Complete or remove it".to_owned());
+            return Err("has fewer fields than the header. Complete or remove it".into());
         }
         let field = |index: usize| row.get(index).unwrap_or_default();
         let value = |index: usize| -> Result<f64, Message> {
