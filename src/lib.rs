@@ -93,7 +93,7 @@ pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
 pub use viewer::Viewer;
 
 /// The ids of the sound rows of a table of trips or sites. It lets a fuzz target reach a parser that only the command line uses.
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
     let text = text::decode(bytes);
     let trips = export::csv::queries::Queries::new(&text, has_crs);
@@ -106,5 +106,5 @@ pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
 }
 
 /// Whether a server's text parses as a list of tiles, and as a `Content-Range`. It lets a fuzz target reach both.
-#[cfg(all(fuzzing, feature = "download"))]
+#[cfg(all(feature = "fuzzing", feature = "download"))]
 pub use dem::parses_as_server_text;

@@ -94,7 +94,11 @@ pub fn open_shapes(path: &std::path::Path) {
 /// Saves an image with a world file that lays it over a small DEM, and draws a map with it.
 pub fn open_imagery(bytes: &[u8]) {
     save("photo.wld", b"20\n0\n0\n-20\n557810\n5121990\n");
-    let Ok(terrain) = PLANNER.terrain().clone().with_imagery(save("photo.img", bytes)) else {
+    let Ok(terrain) = PLANNER
+        .terrain()
+        .clone()
+        .with_imagery(save("photo.img", bytes))
+    else {
         return;
     };
     let planner = Planner::new(&terrain, Vehicle::land());

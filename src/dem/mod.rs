@@ -37,7 +37,7 @@ use std::path::{Path, PathBuf};
 use self::bytes::Bytes;
 use self::grid::{Grid, Purpose};
 pub use self::options::{DemOptions, Encoding, HeightDatum, HeightUnit};
-#[cfg(all(fuzzing, feature = "download"))]
+#[cfg(all(feature = "fuzzing", feature = "download"))]
 pub use self::remote::parses_as_server_text;
 #[cfg(feature = "download")]
 pub use self::remote::{Area, COPERNICUS_CREDIT, Downloads};

@@ -155,14 +155,6 @@ impl Zone {
         self.name.as_deref()
     }
 
-    /// Whether it keeps an aircraft under some height above the ground.
-    pub(crate) fn caps_height_above_ground(&self) -> bool {
-        match &self.shape {
-            Shape::Outside(areas) => areas.iter().any(|area| area.extent.top.follows_ground()),
-            _ => self.extent.floor.follows_ground(),
-        }
-    }
-
     pub(crate) fn is_outside(&self) -> bool {
         matches!(self.shape, Shape::Outside(_))
     }

@@ -275,8 +275,13 @@ pub(super) const fn preset<T>() -> Parser<Input<T>> {
 pub(super) const fn dem<T>() -> Parser<Input<T>> {
     Parser(Form::FileOrName, |value| {
         file_or_name(value, |text| {
-            let scheme = text.split_once("://").map(|it| it.0.to_lowercase());
-            text == AUTO || matches!(scheme.as_deref(), Some("http" | "https"))
+            // One letter before the colon is a drive of Windows.
+            let is_scheme =
+                |word: &str| word.len() > 1 && word.bytes().all(|it| it.is_ascii_alphanumeric());
+            text == AUTO
+                || text
+                    .split_once("://")
+                    .is_some_and(|(scheme, _)| is_scheme(scheme))
         })
     })
 }

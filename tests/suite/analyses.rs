@@ -183,7 +183,7 @@ fn on_level_ground_an_isochrone_is_a_circle_and_a_corridor_an_ellipse() {
             .isochrones(&[601.0])
             .unwrap_err()
             .to_string()
-            .contains("--max-cost")
+            .contains("`max-cost")
     );
 
     let (from, to) = (cell(40, 70), cell(220, 70));
@@ -355,11 +355,11 @@ fn every_analysis_can_be_cancelled_and_refuses_what_it_cannot_answer() {
     let planner = Planner::new(&flat(50, 50), Vehicle::land()).cancel_with(&cancel);
     let sites = [5, 40].map(|column| Place::new(cell(column, 10)));
     for (error, flag) in [
-        (planner.reach_from_any(&[], ANY_COST).err(), "--from"),
-        (planner.matrix(&sites, &[], ANY_COST).err(), "--to"),
-        (planner.matrix(&sites, &sites, f64::NAN).err(), "--max-cost"),
-        (planner.corridor(sites[0], sites[1], -1.0).err(), "--within"),
-        (planner.corridor(sites[0], sites[0], 5.0).err(), "--to"),
+        (planner.reach_from_any(&[], ANY_COST).err(), "`from"),
+        (planner.matrix(&sites, &[], ANY_COST).err(), "`to"),
+        (planner.matrix(&sites, &sites, f64::NAN).err(), "`max-cost"),
+        (planner.corridor(sites[0], sites[1], -1.0).err(), "`within"),
+        (planner.corridor(sites[0], sites[0], 5.0).err(), "`to"),
     ] {
         assert!(error.unwrap().to_string().starts_with(flag), "{flag}");
     }

@@ -69,11 +69,11 @@ fn every_street_is_gentle_and_joined_to_the_rest() {
 fn a_bad_value_is_named() {
     let plain = Landscape::new(1);
     for (flag, bad) in [
-        ("--size", plain.size(usize::MAX, 9)),
-        ("--size", plain.size(13, 99).city(true)),
-        ("--cell-size", plain.cell_m(0.0)),
-        ("--relief", plain.relief_m(-1.0)),
-        ("--roughness", plain.roughness(f64::NAN)),
+        ("`size", plain.size(usize::MAX, 9)),
+        ("`size", plain.size(13, 99).city(true)),
+        ("`cell-size", plain.cell_m(0.0)),
+        ("`relief", plain.relief_m(-1.0)),
+        ("`roughness", plain.roughness(f64::NAN)),
     ] {
         assert!(bad.generate().unwrap_err().to_string().starts_with(flag));
     }

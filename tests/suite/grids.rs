@@ -1,6 +1,6 @@
-//! The same ground on other grids: in other CRSs, and coarsened.
+//! The same ground on other grids: in other CRSs.
 
-use switchback::{Coarsening, Crs, Error, Frame, GridPoint, LatLon, Planner, Terrain, Vehicle};
+use switchback::{Crs, Error, Frame, GridPoint, LatLon, Planner, Terrain, Vehicle};
 
 use crate::support::{assert_keeps_limits, assert_near, between, cell, climber, hills};
 
@@ -57,80 +57,6 @@ fn one_hill_gives_one_length_in_utm_degrees_web_mercator_and_feet() {
 }
 
 #[test]
-fn coarse_ground_for_flight_is_nowhere_under_the_fine() {
-    let mut rng = fastrand::Rng::with_seed(4);
-    let spikes = (0..300 * 280)
-        .map(|_| {
-            if rng.f32() < 0.002 {
-                80.0 * rng.f32()
-            } else {
-                0.0
-            }
-        })
-        .collect();
-    let fine = Terrain::from_heights(Frame::local(300, 280, 1.0).unwrap(), spikes).unwrap();
-    for cell_m in [2.0, 3.0, 7.0] {
-        let coarse = fine.coarsened(cell_m, Coarsening::Highest).unwrap();
-        assert_eq!(coarse.frame().cell_m(), [cell_m; 2]);
-        for at in (0..300 * 280).map(|index| cell(index % 300, index / 300)) {
-            let there = coarse.frame().to_grid(fine.frame().to_map(at));
-            assert!(
-                coarse
-                    .height_m(there)
-                    .is_none_or(|height_m| height_m + 1e-4 >= fine.height_m(at).unwrap()),
-                "{at:?}"
-            );
-        }
-        let ends = [0, 1].map(|_| {
-            coarse.frame().to_map(GridPoint::new(
-                between(&mut rng, 1.0, 38.0),
-                between(&mut rng, 1.0, 38.0),
-            ))
-        });
-        let flight = Planner::new(&coarse, Vehicle::helicopter())
-            .plan(ends[0], ends[1])
-            .unwrap();
-        assert_keeps_limits(&Planner::new(&fine, Vehicle::helicopter()), flight.route());
-    }
-}
-
-#[test]
-fn coarse_ground_for_land_keeps_a_plane_in_place_and_a_hole_open() {
-    let height_m = |column: usize, row: usize| {
-        if (column, row) == (41, 2) {
-            f32::NAN
-        } else {
-            (column + 2 * row) as f32
-        }
-    };
-    let fine = Terrain::from_fn(Frame::local(60, 600, 0.5).unwrap(), height_m);
-    let coarse = fine.coarsened(2.0, Coarsening::Mean).unwrap();
-    let at = GridPoint::new(3.3, 100.6);
-    assert_near(
-        coarse.height_m(at).unwrap(),
-        fine.height_m(fine.frame().to_grid(coarse.frame().to_map(at)))
-            .unwrap(),
-        1e-3,
-        "plane",
-    );
-    assert_eq!(
-        (
-            coarse.height_m(cell(10, 0)),
-            coarse.statistics().unwrap().void_cells
-        ),
-        (None, 1)
-    );
-    for cell_m in [0.1, 100.0, f64::NAN] {
-        assert!(
-            fine.coarsened(cell_m, Coarsening::Mean)
-                .unwrap_err()
-                .to_string()
-                .starts_with("--resolution")
-        );
-    }
-}
-
-#[test]
 fn a_cap_on_waypoints_is_met_within_the_limits_or_refused() {
     let planner = Planner::new(
         &hills(3, 90, 90),
@@ -144,7 +70,7 @@ fn a_cap_on_waypoints_is_met_within_the_limits_or_refused() {
     let Err(Error::NoRoute(failure)) = plan(&planner.clone().max_waypoints(2)) else {
         panic!("two points cannot follow hills")
     };
-    assert!(failure.reason().contains("--max-waypoints"));
+    assert!(failure.reason().plain().contains("`max-waypoints"));
     assert!(matches!(
         plan(&planner.max_waypoints(1)),
         Err(Error::Setting { .. })

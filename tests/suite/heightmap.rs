@@ -30,7 +30,7 @@ fn shades_are_metres_with_a_warning() {
     assert!(matches!(
         Terrain::open(&path),
         Err(Error::Ambiguous {
-            flag: "--cell-size",
+            setting: switchback::Setting::CellSize,
             ..
         })
     ));
@@ -40,7 +40,7 @@ fn shades_are_metres_with_a_warning() {
         terrain.frame().to_map(GridPoint::new(0.0, 2.0)),
         MapPoint::new(5.0, 5.0)
     );
-    assert!(terrain.warnings()[0].contains("--z-range"));
+    assert!(terrain.warnings()[0].to_string().contains("`z-range"));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_range_sets_black_and_white() {
     assert!(matches!(
         Terrain::open_with(&path, &ten_metres()),
         Err(Error::Ambiguous {
-            flag: "--z-range",
+            setting: switchback::Setting::ZRange,
             ..
         })
     ));
@@ -95,7 +95,10 @@ fn files_beside_it_place_it() {
     .unwrap();
     assert!(matches!(
         Terrain::open(&path),
-        Err(Error::Ambiguous { flag: "--crs", .. })
+        Err(Error::Ambiguous {
+            setting: switchback::Setting::Crs,
+            ..
+        })
     ));
     std::fs::write(path.with_extension("prj"), "+proj=longlat +datum=WGS84").unwrap();
     let frame = Terrain::open(&path).unwrap().frame().clone();

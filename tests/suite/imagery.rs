@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use image::{Rgb, RgbImage, Rgba, RgbaImage};
-use switchback::{Coarsening, Crs, Frame, LatLon, MapPoint, Planner, Terrain, Vehicle};
+use switchback::{Crs, Frame, LatLon, MapPoint, Planner, Terrain, Vehicle};
 
 use crate::support::mutate;
 
@@ -99,8 +99,6 @@ fn a_photograph_in_another_crs_lies_where_it_says() {
         let path = photograph(folder.path(), name);
         let draped = plain().with_imagery(path).unwrap();
         assert_quarters(&draped, name, |colour| colour);
-        let coarse = draped.coarsened(100.0, Coarsening::Mean).unwrap();
-        assert_quarters(&coarse, "on a coarser grid", |colour| colour);
     }
 }
 

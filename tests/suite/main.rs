@@ -32,6 +32,9 @@ mod nothing_lost;
 mod picture;
 mod planted;
 mod reach;
+#[cfg(feature = "cli")]
+mod requests;
+mod resolution;
 mod roads;
 mod route_files;
 mod search;

@@ -116,7 +116,7 @@ fn missing_data_and_blocked_cells_are_told_apart() {
     let why = explain(&Planner::new(&torn, Vehicle::tank()), &across());
     let words = why.to_string();
     assert!(
-        why.proved() && words.contains("--void-height") && !words.contains("--avoid"),
+        why.proved() && words.contains("`void-height") && !words.contains("`avoid"),
         "{words}"
     );
 
@@ -131,7 +131,7 @@ fn missing_data_and_blocked_cells_are_told_apart() {
         let words = why.to_string();
         assert!(why.proved() && why.working_limits().is_empty(), "{words}");
         assert!(
-            words.contains(cause) && words.contains("--avoid") && !words.contains("--void-height"),
+            words.contains(cause) && words.contains("`avoid") && !words.contains("`void-height"),
             "{words}"
         );
     }

@@ -85,8 +85,8 @@ fn limits_stop_it_and_unfit_vehicles_are_named() {
         Err(Error::Stopped(_))
     ));
     for (vehicle, flag) in [
-        (Vehicle::helicopter(), "--vehicle"),
-        (Vehicle::road(), "--max-cut-fill"),
+        (Vehicle::helicopter(), "`vehicle"),
+        (Vehicle::road(), "`max-cut-fill"),
     ] {
         assert!(
             planner
@@ -100,7 +100,11 @@ fn limits_stop_it_and_unfit_vehicles_are_named() {
         );
     }
     let turning = planner.with_vehicle(Vehicle::land().with(Limit::TurnRadius, 15.0));
-    assert!(turning.reach_within(from, 10.0).unwrap().warnings()[0].contains("--turn-radius"));
+    assert!(
+        turning.reach_within(from, 10.0).unwrap().warnings()[0]
+            .to_string()
+            .contains("`turn-radius")
+    );
 }
 
 /// Saves a reach on each kind of frame, and gives `read` the file, its CRS, the frame, a cell and the cost there.

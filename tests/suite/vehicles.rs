@@ -376,21 +376,21 @@ fn settings_that_contradict_each_other_are_both_named() {
     for (result, both) in [
         (
             planner(Vehicle::helicopter().with(Limit::MaxAgl, 40.0)).plan_trip(&trip),
-            ["--max-agl", "--clearance"],
+            ["`max-agl", "`clearance"],
         ),
         (
             planner(Vehicle::truck())
                 .smoothing(Smoothing::Off)
                 .plan_trip(&trip),
-            ["--no-smooth", "--turn-radius"],
+            ["`smooth", "`turn-radius"],
         ),
         (
             planner(Vehicle::tank()).plan_trip(&trip.clone().leaving_deg(90.0)),
-            ["--from-heading", "--turn-radius"],
+            ["`from-heading", "`turn-radius"],
         ),
         (
             planner(Vehicle::tank().with(Limit::Ceiling, 90.0)).plan_trip(&trip),
-            ["--ceiling", "--vehicle"],
+            ["`ceiling", "`vehicle"],
         ),
     ] {
         let message = result.unwrap_err().to_string();

@@ -82,7 +82,12 @@ fn a_via_point_with_no_height_may_be_passed_above_a_zone() {
         );
         let inside = Trip::new(cell(5, 20), cell(195, 20))
             .via(Place::new(cell(100, 20)).above_ground_m(60.0));
-        assert!(failure(&planner, &inside).reason().contains("via point"));
+        assert!(
+            failure(&planner, &inside)
+                .reason()
+                .plain()
+                .contains("via point")
+        );
     }
 }
 
@@ -113,7 +118,7 @@ fn a_heading_that_faces_a_cliff_is_refuted_and_named() {
     let trip = Trip::new(cell(20, 20), cell(100, 100)).arriving_deg(0.0);
     let failure = failure(&planner, &trip);
     assert!(
-        !failure.gave_up() && failure.reason().contains("--to-heading"),
+        !failure.gave_up() && failure.reason().plain().contains("`to-heading"),
         "{failure}"
     );
     let why = planner.explain(&trip, &failure).unwrap();
@@ -121,8 +126,9 @@ fn a_heading_that_faces_a_cliff_is_refuted_and_named() {
         panic!("{why}")
     };
     assert!(
-        why.to_string()
-            .contains(&format!("--to-heading binds: --to-heading {arriving_deg} ")),
+        why.to_string().contains(&format!(
+            "`to-heading` binds: `to-heading = {arriving_deg}` "
+        )),
         "{why}"
     );
     planner.plan_trip(&trip.arriving_deg(arriving_deg)).unwrap();
@@ -142,13 +148,13 @@ fn giving_up_is_told_apart_from_exhausting_the_moves() {
     let planner = Planner::new(&terrain, Vehicle::land().with(Limit::TurnRadius, 25.0)).avoid(wall);
     let gave_up = failure(&planner, &trip);
     assert!(
-        gave_up.gave_up() && gave_up.reason().contains("gave up"),
+        gave_up.gave_up() && gave_up.reason().plain().contains("gave up"),
         "{gave_up}"
     );
 
     let exhausted = failure(&planner.avoid_zones([strip(119.0, 121.0)]), &trip);
     assert!(
-        !exhausted.gave_up() && !exhausted.reason().contains("gave up"),
+        !exhausted.gave_up() && !exhausted.reason().plain().contains("gave up"),
         "{exhausted}"
     );
 }

@@ -95,7 +95,7 @@ impl Source for RejectOnDamage {
     }
 }
 
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub fn parses_as_server_text(bytes: &[u8]) -> [bool; 2] {
     let _ = Url::new("https://example.org/a/b.tif")

@@ -7,13 +7,6 @@ use ureq::http::Uri;
 use crate::error::{Error, Result};
 use crate::message::Message;
 
-/// Whether a name is meant as the address of a file on a server, and not as a path.
-pub(crate) fn is_url(name: &str) -> bool {
-    name.split_once("://").is_some_and(|(scheme, _)| {
-        scheme.len() > 1 && scheme.bytes().all(|letter| letter.is_ascii_alphanumeric())
-    })
-}
-
 /// A sound `http` or `https` address.
 #[derive(Clone)]
 pub(in crate::dem) struct Url(Uri);

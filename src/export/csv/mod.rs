@@ -1,7 +1,6 @@
 //! CSV: a route's profile out, and any table of points in.
 
 mod header;
-#[cfg(any(feature = "cli", fuzzing))]
 pub(crate) mod queries;
 mod read;
 

@@ -169,7 +169,7 @@ fn nonsense_names_the_flag() {
             Crs::parse(text)
                 .unwrap_err()
                 .to_string()
-                .starts_with("--crs: ")
+                .starts_with("`crs`: ")
         );
     }
 }

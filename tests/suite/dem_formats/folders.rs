@@ -306,7 +306,13 @@ fn a_mark_that_the_sample_misses_is_reported_once_it_is_read() {
     let terrain = Terrain::open(&path).unwrap();
     assert!(terrain.warnings().is_empty() && terrain.late_warning().is_none());
     assert_eq!(height_at(&terrain, 1150.5, 300.5), Some(-9999.0));
-    assert!(terrain.late_warning().unwrap().contains("--nodata -9999"));
+    assert!(
+        terrain
+            .late_warning()
+            .unwrap()
+            .to_string()
+            .contains("`nodata = -9999`")
+    );
 }
 
 #[test]

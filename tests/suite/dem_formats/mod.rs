@@ -152,14 +152,14 @@ fn untagged_no_data_is_warned_of_but_a_coast_is_not() {
         opened(&fixture).unwrap().warnings().concat()
     };
     let marked: fn(usize, usize) -> f64 = |column, _| if column < 9 { -9999.0 } else { 800.0 };
-    assert!(warnings(marked, DemOptions::default()).contains("--nodata -9999"));
+    assert!(warnings(marked, DemOptions::default()).contains("`nodata = -9999`"));
     assert_eq!(warnings(marked, DemOptions::default().nodata(-9999.0)), "");
     assert!(
         warnings(
             |column, _| if column < 99 { 0.0 } else { 800.0 },
             DemOptions::default()
         )
-        .contains("--nodata 0")
+        .contains("`nodata = 0`")
     );
     assert_eq!(
         warnings(

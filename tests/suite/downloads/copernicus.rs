@@ -59,7 +59,13 @@ fn a_plane_stays_one_across_blocks_widths_and_products() {
         1e-12,
         "the cells' width",
     );
-    assert!(corner.late_warning().unwrap().contains("GLO-90"));
+    assert!(
+        corner
+            .late_warning()
+            .unwrap()
+            .to_string()
+            .contains("GLO-90")
+    );
 }
 
 /// The coast is at 7 degrees east.

@@ -107,7 +107,7 @@ fn a_server_that_ignores_ranges_sends_the_file_once() {
     assert_fails(
         &url,
         &setup.downloads().cache_bytes(1_000_000),
-        "--cache-size",
+        "`cache-size",
     );
     setup.server.traffic();
     assert_reads_whole(&url, &setup.downloads());
@@ -135,7 +135,7 @@ fn lasting_faults_are_named_without_the_address_s_secrets() {
     assert_fails(
         &url,
         &downloads.clone().cache_folder(setup.path("file")),
-        "--cache",
+        "`cache",
     );
     let stopped = read_whole(&url, &downloads.clone().stop_when(|| true));
     assert!(matches!(stopped, Err(Error::Stopped(Stopped::Cancelled))));
@@ -271,7 +271,7 @@ fn without_a_validator_a_file_is_read_from_one_answer() {
         } else {
             assert_eq!(opened.statistics().unwrap(), on_disk("san_gabriel.tif"));
         }
-        assert_fails(&url, &downloads.cache_bytes(1000), "--cache-size");
+        assert_fails(&url, &downloads.cache_bytes(1000), "`cache-size");
     }
 }
 

@@ -131,7 +131,10 @@ fn points_are_added_to_long_legs_only_and_within_the_cap() {
         assert!(count(100.0, format, &capped) <= 10, "{format}");
     }
     let (_, notes) = written(&leg(100.0), "gpx", &capped);
-    assert!(notes[0].contains("off the checked line"), "{notes:?}");
+    assert!(
+        notes[0].to_string().contains("off the checked line"),
+        "{notes:?}"
+    );
     let options = MissionOptions::new().max_waypoints(10);
     let refusal = leg(100.0).to_mission(&options).unwrap_err().to_string();
     assert!(refusal.contains("needs 24 waypoints"), "{refusal}");

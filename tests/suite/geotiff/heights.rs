@@ -42,9 +42,9 @@ fn every_3d_crs_has_heights_above_the_ellipsoid() {
         assert_near(first_m(given), 100.0 - GEOID_M, 0.05, code);
     }
     let unknown_datum = open_with(&in_degrees(10968, 10967), with_crs("EPSG:4326"));
-    assert_near(first_m(unknown_datum), 100.0 - GEOID_M, 0.05, "--crs");
+    assert_near(first_m(unknown_datum), 100.0 - GEOID_M, 0.05, "`crs");
     assert_eq!(first_m(open(&in_degrees(4326, 5773))), 100.0);
-    assert_eq!(flag(open(&in_degrees(4326, 31_000))), "--heights");
+    assert_eq!(flag(open(&in_degrees(4326, 31_000))), "`heights");
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn asks_for<T>(wanted: &str, result: Result<T>) -> bool {
 
 fn asks_for_nodata(terrain: &Terrain, [from, to]: [usize; 2]) -> bool {
     let planner = Planner::new(terrain, Vehicle::multirotor());
-    asks_for("--nodata", planner.plan(cell(from, 15), cell(to, 15)))
+    asks_for("`nodata", planner.plan(cell(from, 15), cell(to, 15)))
 }
 
 #[test]
@@ -180,10 +180,10 @@ fn a_route_over_a_hole_of_zeros_asks_for_nodata() {
     let level: [Point3<f64>; 2] =
         [5.0, 45.0].map(|column| point(plateau.frame(), [column, 15.0, 1000.0]));
     let trip = Trip::new(cell(5, 15), cell(45, 15));
-    assert!(asks_for("--nodata", planner.check(&level)));
-    assert!(asks_for("--nodata", planner.smooth(&level)));
+    assert!(asks_for("`nodata", planner.check(&level)));
+    assert!(asks_for("`nodata", planner.smooth(&level)));
     assert!(asks_for(
-        "--nodata",
+        "`nodata",
         planner.plan_mission(&trip, &MissionOptions::new())
     ));
 }
@@ -217,20 +217,20 @@ fn a_mission_far_below_sea_level_asks_for_the_water_level() {
         Planner::new(terrain, Vehicle::multirotor()).plan_mission(&trip, &MissionOptions::new())
     };
     let basin = open(&Tiff::new(50, 30, |_, _| -80.0)).unwrap();
-    assert!(asks_for("--water-level", plan(&basin)));
+    assert!(asks_for("`water-level", plan(&basin)));
 
     let over_land = plan(&basin.dry()).unwrap();
     assert!(!over_land.notes().concat().contains("below sea level"));
     let planner = Planner::new(&basin, Vehicle::multirotor());
     assert!(asks_for(
-        "--water-level",
+        "`water-level",
         planner.check_mission(over_land.mission())
     ));
-    assert!(asks_for("--water-level", planner.lift(over_land.mission())));
+    assert!(asks_for("`water-level", planner.lift(over_land.mission())));
     let folder = tempfile::tempdir().unwrap();
     let bare = planner.plan_trip(&trip).unwrap();
     assert!(asks_for(
-        "--water-level",
+        "`water-level",
         bare.save(folder.path().join("m.waypoints"))
     ));
 
@@ -249,8 +249,8 @@ fn a_mission_on_an_old_datum_says_how_far_off_it_may_be() {
             .plan_mission(&trip, &MissionOptions::new());
         plan.unwrap().notes().concat()
     };
-    assert!(notes(26710).contains("--margin"));
-    assert!(!notes(32610).contains("--margin"));
+    assert!(notes(26710).contains("`margin"));
+    assert!(!notes(32610).contains("`margin"));
 }
 
 #[test]

@@ -219,7 +219,7 @@ fn scale_offset_and_units_give_metres() {
             "{expected_m}"
         );
     }
-    assert_eq!(flag(open(&in_feet)), "--z-unit");
+    assert_eq!(flag(open(&in_feet)), "`z-unit");
     assert!(
         (first_m(&in_feet, DemOptions::default().z_unit(HeightUnit::Foot)) - 21.336).abs() < 1e-3
     );
@@ -270,17 +270,17 @@ fn an_unknown_crs_with_a_unit_still_has_metres() {
     let terrain =
         open(&small().keys(&[(1024, 1), (3072, 64000), (3076, 9002), (4099, 9001)], &[])).unwrap();
     assert!((terrain.frame().cell_m()[0] - 9.144).abs() < 1e-9);
-    assert!(terrain.warnings()[0].contains("--crs"));
+    assert!(terrain.warnings()[0].to_string().contains("`crs"));
     assert_eq!(
         flag(open(&small().keys(&[(1024, 1), (3072, 64000)], &[]))),
-        "--crs"
+        "`crs"
     );
 }
 
 #[test]
 fn ambiguity_and_bad_settings_name_their_flag() {
     let degrees = small().placed([-118.0, 34.0], 0.001).keys(&[], &[]);
-    assert_eq!(flag(open(&degrees)), "--crs");
+    assert_eq!(flag(open(&degrees)), "`crs");
     let terrain = open_with(
         &degrees,
         DemOptions::default().crs(Crs::parse("EPSG:4326").unwrap()),
@@ -289,28 +289,28 @@ fn ambiguity_and_bad_settings_name_their_flag() {
     assert!((terrain.frame().cell_m()[1] - 110.9).abs() < 0.1);
     assert_eq!(
         flag(open(&small().tag(33550, Floats(vec![])))),
-        "--cell-size"
+        "`cell-size"
     );
     assert_eq!(
         flag(open_with(
             &small(),
             DemOptions::default().cell_size_m(f64::NAN)
         )),
-        "--cell-size"
+        "`cell-size"
     );
     assert_eq!(
         flag(open_with(
             &small(),
             DemOptions::default().z_range_m(0.0, 9.0)
         )),
-        "--z-range"
+        "`z-range"
     );
     assert_eq!(
         flag(open_with(
             &small(),
             DemOptions::default().void_height_m(f64::INFINITY)
         )),
-        "--void-height"
+        "`void-height"
     );
 }
 
@@ -349,7 +349,7 @@ fn a_damaged_tile_fails_only_when_it_is_read() {
     }
     .bytes();
     bytes[100] ^= 0x10;
-    let terrain = Terrain::from_geotiff_bytes(bytes.leak()).unwrap();
+    let terrain = Terrain::open(switchback::InputFile::bytes("a.tif", bytes)).unwrap();
     assert_eq!(height_m(&terrain, 500, 3), Some(hills(500, 3)));
     assert_eq!(height_m(&terrain, 3, 3), None);
     assert!(
@@ -379,7 +379,7 @@ fn random_damage_never_panics() {
                 for _ in 0..3 {
                     bytes[random.usize(..whole.len())] = random.u8(..);
                 }
-                let _ = Terrain::from_geotiff_bytes(bytes.leak())
+                let _ = Terrain::open(switchback::InputFile::bytes("a.tif", bytes))
                     .and_then(|terrain| terrain.statistics());
             }
         }

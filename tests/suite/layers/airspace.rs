@@ -103,7 +103,8 @@ fn heights_that_are_not_understood_close_the_zone_and_are_named() {
     ] {
         let loaded = zones_in(square(properties)).unwrap();
         assert!(
-            loaded.warnings[0].contains(key) && loaded.warnings[0].contains("every height"),
+            loaded.warnings[0].to_string().contains(key)
+                && loaded.warnings[0].to_string().contains("every height"),
             "{:?}",
             loaded.warnings
         );
@@ -148,7 +149,10 @@ fn a_height_with_no_datum_closes_what_either_reading_would() {
         ),
     ] {
         let loaded = zones_in(&text).unwrap();
-        assert!(loaded.warnings[0].contains("either reading"), "{text}");
+        assert!(
+            loaded.warnings[0].to_string().contains("either reading"),
+            "{text}"
+        );
         assert_closes(loaded.items, expected, &text);
     }
     let area = area_in(&square(r#""lower":"100 m","upper":"900 m""#)).unwrap();
@@ -246,7 +250,11 @@ fn an_area_with_a_limit_that_is_not_read_is_refused() {
 fn a_facility_map_says_that_flight_needs_authorisation() {
     let text = square(r#""CEILING":400,"UNIT":"Feet""#);
     for loaded in [zones_in(&text), area_in(&text)] {
-        assert!(loaded.unwrap().warnings[0].contains("needs authorisation"));
+        assert!(
+            loaded.unwrap().warnings[0]
+                .to_string()
+                .contains("needs authorisation")
+        );
     }
 }
 
@@ -330,7 +338,11 @@ fn a_far_feature_is_passed_over_whatever_is_in_it() {
     ];
     let loaded = zones_in(collection(&[&far[..], &[square("")]].concat())).unwrap();
     assert_eq!((loaded.items.len(), loaded.warnings.len()), (1, 0));
-    assert!(zones_in(collection(&far)).unwrap().warnings[0].contains("outside the DEM"));
+    assert!(
+        zones_in(collection(&far)).unwrap().warnings[0]
+            .to_string()
+            .contains("outside the DEM")
+    );
     assert!(
         zones_in(feature("", "Blob", "[[8.02,47.02]]"))
             .unwrap_err()

@@ -119,7 +119,11 @@ fn filters_pick_by_text_and_by_number() {
     ]
     .map(|it| picked(it).items.len());
     assert_eq!(counts, [2, 2, 2, 1, 1]);
-    assert!(picked("type=river,kanal").warnings[0].contains("'kanal'"));
+    assert!(
+        picked("type=river,kanal").warnings[0]
+            .to_string()
+            .contains("'kanal'")
+    );
 }
 
 /// Each trial damages one of the files, and some but not all can still be read.

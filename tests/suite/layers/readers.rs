@@ -162,7 +162,7 @@ fn an_ed_269_radius_of_doubtful_unit_is_read_the_safe_way() {
         [8.028, 8.035, 8.04].map(|lon| is_closed(&planner, LatLon::new(47.02, lon), 600.0))
     };
     let avoided = zones_in(zone).unwrap();
-    assert!(avoided.warnings[0].contains("taken in metres"));
+    assert!(avoided.warnings[0].to_string().contains("taken in metres"));
     assert_eq!(closed(avoided.items), [true, true, false]);
     assert_eq!(closed(kept_within(zone)), [false, true, true]);
 }

@@ -35,7 +35,7 @@ fn an_advised_ceiling_leaves_room_for_the_allowance() {
             [Remedy::Limits(vec![(Limit::Ceiling, 610.0)])]
         );
         assert!(
-            why.failure().reason().contains("--ceiling 610"),
+            why.failure().reason().plain().contains("`ceiling = 610`"),
             "{}",
             why.failure()
         );
@@ -61,7 +61,10 @@ fn a_change_that_gives_only_a_route_is_not_advised() {
     assert_eq!(why.remedies(), []);
     assert_eq!(why.explanation().unwrap().working_limits(), []);
     assert!(
-        why.failure().reason().contains("no mission was found"),
+        why.failure()
+            .reason()
+            .plain()
+            .contains("no mission was found"),
         "{}",
         why.failure()
     );

@@ -308,7 +308,7 @@ fn a_landing_pattern_is_flown_and_an_unlisted_one_is_named() {
         &flat,
         json!({"type": "ComplexItem", "complexItemType": "StructureScan"}),
     );
-    assert!(report.unchecked()[0].contains("StructureScan"));
+    assert!(report.unchecked()[0].plain().contains("StructureScan"));
 }
 
 #[test]

@@ -155,8 +155,8 @@ fn what_cannot_be_followed_is_named_and_the_rest_is_checked() {
     assert_eq!(names(&report), NONE);
     assert!(!report.keeps_every_limit());
     assert!(
-        report.unchecked()[0].contains("item 3")
-            && report.unchecked()[0].contains("NAV_PAYLOAD_PLACE")
+        report.unchecked()[0].plain().contains("item 3")
+            && report.unchecked()[0].plain().contains("NAV_PAYLOAD_PLACE")
     );
     assert_eq!(report.routes().len(), 2);
     assert_eq!(
@@ -208,5 +208,5 @@ fn a_mission_with_no_home_is_checked_from_its_first_place_on() {
         .check_mission(&open(lines.join("\n")).unwrap())
         .unwrap();
     assert_eq!(names(&report), ["clearance"]);
-    assert!(report.unchecked()[0].contains("--home"));
+    assert!(report.unchecked()[0].plain().contains("`home"));
 }

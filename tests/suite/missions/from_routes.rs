@@ -86,7 +86,7 @@ fn a_route_that_breaks_a_limit_is_no_mission() {
     let Err(Error::NoRoute(why)) = route.to_mission(&MissionOptions::new()) else {
         panic!("it goes through the ridge")
     };
-    assert!(why.reason().contains("clearance"), "{why}");
+    assert!(why.reason().plain().contains("clearance"), "{why}");
 }
 
 /// A dog-leg round the middle.

@@ -1,8 +1,7 @@
 //! What is planned as a mission flies within the limits.
 
 use switchback::{
-    Altitude, Autopilot, Coarsening, Error, Limit, MissionOptions, MissionPlan, Place, Trip,
-    Vehicle, Zone,
+    Altitude, Autopilot, Error, Limit, MissionOptions, MissionPlan, Place, Trip, Vehicle, Zone,
 };
 
 use super::*;
@@ -170,7 +169,7 @@ fn a_heading_into_a_hill_is_refused_and_another_is_offered() {
         &MissionOptions::new(),
     );
     assert!(
-        reason.contains("climb-out") && reason.contains("--from-heading"),
+        reason.contains("climb-out") && reason.contains("`from-heading"),
         "{reason}"
     );
     assert!(offset_m([-450.0, 0.0], &rows(planned(&planner, &trip).mission())[0])[0] < 50.0);
@@ -203,15 +202,9 @@ fn a_via_point_is_a_waypoint_at_its_height() {
 fn home_is_on_the_real_ground_when_the_search_is_coarse() {
     let terrain = ground(|east_m, north_m| 30.0 * (east_m / 40.0).sin() * (north_m / 50.0).cos());
     let full = Planner::new(&terrain, Vehicle::helicopter());
-    let coarse = Planner::new(
-        &terrain.coarsened(100.0, Coarsening::Highest).unwrap(),
-        Vehicle::helicopter(),
-    );
-    let plan = full
-        .plan_mission(
-            &across(),
-            &MissionOptions::new().search_first_with(coarse.clone()),
-        )
+    let coarse = full.clone().resolution_m(100.0).unwrap();
+    let plan = coarse
+        .plan_mission(&across(), &MissionOptions::new())
         .unwrap();
     assert!(
         full.check_mission(&open(saved(plan.mission(), "waypoints")).unwrap())
@@ -224,12 +217,6 @@ fn home_is_on_the_real_ground_when_the_search_is_coarse() {
         0.01,
         "home",
     );
-    let refusal = coarse
-        .plan_trip(&across())
-        .unwrap()
-        .save(tempfile::tempdir().unwrap().path().join("a.plan"))
-        .unwrap_err();
-    assert!(refusal.to_string().contains("plan_mission"), "{refusal}");
 }
 
 #[test]
@@ -364,7 +351,7 @@ fn an_aeroplane_does_not_land_into_a_slope() {
         &MissionOptions::new(),
     );
     assert!(
-        reason.contains("approach") && reason.contains("--to-heading"),
+        reason.contains("approach") && reason.contains("`to-heading"),
         "{reason}"
     );
 }

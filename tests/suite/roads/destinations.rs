@@ -104,7 +104,7 @@ fn a_line_that_misses_the_dem_is_bad_input() {
     );
     let error = on_the_flat().plan_trip(&trip).unwrap_err().to_string();
     assert!(
-        error.starts_with("--to") && error.contains("within the DEM"),
+        error.starts_with("`to") && error.contains("within the DEM"),
         "{error}"
     );
 }

@@ -117,7 +117,7 @@ fn the_explanation_says_how_far_would_do_and_proves_nothing_of_a_snapped_trip() 
         );
         assert_eq!(why.working_limits()[0].0, Limit::MaxSlope);
         let words = why.to_string();
-        assert!(words.find("--snap 20").unwrap() < words.find("--max-slope").unwrap());
+        assert!(words.find("`snap = 20`").unwrap() < words.find("`max-slope").unwrap());
     }
     rover(20.0).plan_trip(&trip).unwrap();
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::buckets::Buckets;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub(super) use self::buckets::parse_list;
 use self::globe::Globe;
 use self::lattice::Lattice;
