@@ -149,7 +149,7 @@ fn untagged_no_data_is_warned_of_but_a_coast_is_not() {
             options,
             ..Fixture::new("a.tif", Tiff::new(600, 600, value).bytes())
         };
-        opened(&fixture).unwrap().warnings().concat()
+        crate::support::lines_of(opened(&fixture).unwrap().warnings()).concat()
     };
     let marked: fn(usize, usize) -> f64 = |column, _| if column < 9 { -9999.0 } else { 800.0 };
     assert!(warnings(marked, DemOptions::default()).contains("`nodata = -9999`"));

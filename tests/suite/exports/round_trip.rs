@@ -12,7 +12,10 @@ fn written(route: &Route, format: &str, options: &ExportOptions) -> (String, Vec
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(format!("route.{format}"));
     let notes = route.save_with(&path, options).unwrap();
-    (std::fs::read_to_string(path).unwrap(), notes)
+    (
+        std::fs::read_to_string(path).unwrap(),
+        crate::support::lines_of(&notes),
+    )
 }
 
 fn assert_survives(planner: &Planner, route: &Route) {

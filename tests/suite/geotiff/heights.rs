@@ -3,12 +3,12 @@
 use nalgebra::Point3;
 use switchback::{
     Crs, DemOptions, Error, Frame, HeightDatum, LatLon, MapPoint, MissionOptions, Planner, Result,
-    Terrain, Trip, Vehicle,
+    Setting, Terrain, Trip, Vehicle,
 };
 
 use super::writer::Tiff;
-use super::{flag, height_m, open, open_with};
-use crate::support::{assert_near, cell, point};
+use super::{blamed, height_m, open, open_with};
+use crate::support::{assert_near, cell, lines_of, point};
 
 /// The EGM96 geoid at 47.02 N, 8.025 E, by PROJ.
 const GEOID_M: f64 = 48.34;
@@ -42,9 +42,9 @@ fn every_3d_crs_has_heights_above_the_ellipsoid() {
         assert_near(first_m(given), 100.0 - GEOID_M, 0.05, code);
     }
     let unknown_datum = open_with(&in_degrees(10968, 10967), with_crs("EPSG:4326"));
-    assert_near(first_m(unknown_datum), 100.0 - GEOID_M, 0.05, "`crs");
+    assert_near(first_m(unknown_datum), 100.0 - GEOID_M, 0.05, "crs");
     assert_eq!(first_m(open(&in_degrees(4326, 5773))), 100.0);
-    assert_eq!(flag(open(&in_degrees(4326, 31_000))), "`heights");
+    assert_eq!(blamed(open(&in_degrees(4326, 31_000))), Setting::Heights);
 }
 
 #[test]
@@ -144,10 +144,9 @@ fn strip<const WEST_M: i32, const EAST_M: i32>() -> Tiff {
     })
 }
 
-fn asks_for<T>(wanted: &str, result: Result<T>) -> bool {
+fn asks_for<T>(wanted: Setting, result: Result<T>) -> bool {
     match result {
-        Err(Error::Ambiguous { flag, .. }) => flag == wanted,
-        Err(Error::Setting { setting, .. }) => setting == wanted,
+        Err(Error::Ambiguous { setting, .. } | Error::Setting { setting, .. }) => setting == wanted,
         Err(other) => panic!("{other}"),
         Ok(_) => false,
     }
@@ -155,7 +154,7 @@ fn asks_for<T>(wanted: &str, result: Result<T>) -> bool {
 
 fn asks_for_nodata(terrain: &Terrain, [from, to]: [usize; 2]) -> bool {
     let planner = Planner::new(terrain, Vehicle::multirotor());
-    asks_for("`nodata", planner.plan(cell(from, 15), cell(to, 15)))
+    asks_for(Setting::Nodata, planner.plan(cell(from, 15), cell(to, 15)))
 }
 
 #[test]
@@ -180,10 +179,10 @@ fn a_route_over_a_hole_of_zeros_asks_for_nodata() {
     let level: [Point3<f64>; 2] =
         [5.0, 45.0].map(|column| point(plateau.frame(), [column, 15.0, 1000.0]));
     let trip = Trip::new(cell(5, 15), cell(45, 15));
-    assert!(asks_for("`nodata", planner.check(&level)));
-    assert!(asks_for("`nodata", planner.smooth(&level)));
+    assert!(asks_for(Setting::Nodata, planner.check(&level)));
+    assert!(asks_for(Setting::Nodata, planner.smooth(&level)));
     assert!(asks_for(
-        "`nodata",
+        Setting::Nodata,
         planner.plan_mission(&trip, &MissionOptions::new())
     ));
 }
@@ -200,7 +199,7 @@ fn coasts_and_zeros_that_are_vouched_for_are_flown_over() {
     });
     assert!(!asks_for_nodata(&open(&headlands).unwrap(), [5, 45]));
     for options in [
-        DemOptions::default().nodata_from_text("none").unwrap(),
+        DemOptions::default().zeros_are_ground(),
         DemOptions::default().nodata(0.0).void_height_m(0.0),
     ] {
         assert!(!asks_for_nodata(
@@ -217,20 +216,27 @@ fn a_mission_far_below_sea_level_asks_for_the_water_level() {
         Planner::new(terrain, Vehicle::multirotor()).plan_mission(&trip, &MissionOptions::new())
     };
     let basin = open(&Tiff::new(50, 30, |_, _| -80.0)).unwrap();
-    assert!(asks_for("`water-level", plan(&basin)));
+    assert!(asks_for(Setting::WaterLevel, plan(&basin)));
 
     let over_land = plan(&basin.dry()).unwrap();
-    assert!(!over_land.notes().concat().contains("below sea level"));
+    assert!(
+        !lines_of(over_land.notes())
+            .concat()
+            .contains("below sea level")
+    );
     let planner = Planner::new(&basin, Vehicle::multirotor());
     assert!(asks_for(
-        "`water-level",
+        Setting::WaterLevel,
         planner.check_mission(over_land.mission())
     ));
-    assert!(asks_for("`water-level", planner.lift(over_land.mission())));
+    assert!(asks_for(
+        Setting::WaterLevel,
+        planner.lift(over_land.mission())
+    ));
     let folder = tempfile::tempdir().unwrap();
     let bare = planner.plan_trip(&trip).unwrap();
     assert!(asks_for(
-        "`water-level",
+        Setting::WaterLevel,
         bare.save(folder.path().join("m.waypoints"))
     ));
 
@@ -247,7 +253,7 @@ fn a_mission_on_an_old_datum_says_how_far_off_it_may_be() {
         let trip = Trip::new(cell(5, 15), cell(45, 15));
         let plan = Planner::new(&terrain, Vehicle::multirotor())
             .plan_mission(&trip, &MissionOptions::new());
-        plan.unwrap().notes().concat()
+        lines_of(plan.unwrap().notes()).concat()
     };
     assert!(notes(26710).contains("`margin"));
     assert!(!notes(32610).contains("`margin"));

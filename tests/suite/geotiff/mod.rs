@@ -3,7 +3,9 @@
 mod heights;
 pub mod writer;
 
-use switchback::{Crs, DemOptions, Error, GridPoint, HeightUnit, Layer, MapPoint, Result, Terrain};
+use switchback::{
+    Crs, DemOptions, Error, GridPoint, HeightUnit, Layer, MapPoint, Result, Setting, Terrain,
+};
 use tempfile::NamedTempFile;
 use writer::Value::{Floats, Integers, Text};
 use writer::{Tiff, Value};
@@ -38,9 +40,11 @@ fn height_m(terrain: &Terrain, column: usize, row: usize) -> Option<f64> {
     terrain.height_m(GridPoint::new(column as f64, row as f64))
 }
 
-fn flag(result: Result<Terrain>) -> String {
+fn blamed(result: Result<Terrain>) -> Setting {
     match result.unwrap_err() {
-        Error::Ambiguous { flag, problem, .. } if problem.contains(flag) => flag.to_owned(),
+        Error::Ambiguous {
+            setting, problem, ..
+        } if problem.settings().any(|it| it == setting) => setting,
         Error::Setting { setting, .. } => setting,
         other => panic!("{other}"),
     }
@@ -219,7 +223,7 @@ fn scale_offset_and_units_give_metres() {
             "{expected_m}"
         );
     }
-    assert_eq!(flag(open(&in_feet)), "`z-unit");
+    assert_eq!(blamed(open(&in_feet)), Setting::ZUnit);
     assert!(
         (first_m(&in_feet, DemOptions::default().z_unit(HeightUnit::Foot)) - 21.336).abs() < 1e-3
     );
@@ -272,15 +276,15 @@ fn an_unknown_crs_with_a_unit_still_has_metres() {
     assert!((terrain.frame().cell_m()[0] - 9.144).abs() < 1e-9);
     assert!(terrain.warnings()[0].to_string().contains("`crs"));
     assert_eq!(
-        flag(open(&small().keys(&[(1024, 1), (3072, 64000)], &[]))),
-        "`crs"
+        blamed(open(&small().keys(&[(1024, 1), (3072, 64000)], &[]))),
+        Setting::Crs
     );
 }
 
 #[test]
 fn ambiguity_and_bad_settings_name_their_flag() {
     let degrees = small().placed([-118.0, 34.0], 0.001).keys(&[], &[]);
-    assert_eq!(flag(open(&degrees)), "`crs");
+    assert_eq!(blamed(open(&degrees)), Setting::Crs);
     let terrain = open_with(
         &degrees,
         DemOptions::default().crs(Crs::parse("EPSG:4326").unwrap()),
@@ -288,29 +292,29 @@ fn ambiguity_and_bad_settings_name_their_flag() {
     .unwrap();
     assert!((terrain.frame().cell_m()[1] - 110.9).abs() < 0.1);
     assert_eq!(
-        flag(open(&small().tag(33550, Floats(vec![])))),
-        "`cell-size"
+        blamed(open(&small().tag(33550, Floats(vec![])))),
+        Setting::CellSize
     );
     assert_eq!(
-        flag(open_with(
+        blamed(open_with(
             &small(),
             DemOptions::default().cell_size_m(f64::NAN)
         )),
-        "`cell-size"
+        Setting::CellSize
     );
     assert_eq!(
-        flag(open_with(
+        blamed(open_with(
             &small(),
             DemOptions::default().z_range_m(0.0, 9.0)
         )),
-        "`z-range"
+        Setting::ZRange
     );
     assert_eq!(
-        flag(open_with(
+        blamed(open_with(
             &small(),
             DemOptions::default().void_height_m(f64::INFINITY)
         )),
-        "`void-height"
+        Setting::VoidHeight
     );
 }
 

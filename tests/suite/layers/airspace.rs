@@ -198,7 +198,7 @@ fn a_height_may_be_given_twice() {
         ),
     ] {
         let loaded = zones_in(square(properties)).unwrap();
-        assert_eq!(loaded.warnings, [""; 0]);
+        assert_eq!(loaded.warnings, []);
         assert_closes(loaded.items, expected, properties);
     }
 }

@@ -107,7 +107,8 @@ fn an_approach_is_a_glide_to_the_ground() {
         steep
             .notes()
             .iter()
-            .any(|note| note.contains("PX4 would not accept") && note.contains("7.1°")),
+            .any(|note| note.to_string().contains("PX4 would not accept")
+                && note.to_string().contains("7.1°")),
         "{:?}",
         steep.notes()
     );

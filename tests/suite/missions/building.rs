@@ -119,7 +119,7 @@ fn a_refusal_is_a_breach_when_every_autopilot_that_may_fly_it_refuses() {
         for_either
             .notes()
             .iter()
-            .any(|note| note.starts_with("warning: PX4"))
+            .any(|note| note.kind == switchback::NoticeKind::AutopilotRejects)
     );
 
     let of_length = |count: u32| {

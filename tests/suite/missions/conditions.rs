@@ -7,7 +7,7 @@ use crate::support::{assert_near, in_repository};
 
 fn reason(planner: &Planner, trip: &Trip) -> String {
     match planner.plan_trip(trip) {
-        Err(Error::NoRoute(failure)) => failure.reason().to_owned(),
+        Err(Error::NoRoute(failure)) => failure.reason().plain(),
         other => panic!("{:?}", other.map(|plan| plan.route().points().to_vec())),
     }
 }
@@ -282,7 +282,7 @@ fn heights_above_the_ellipsoid_are_brought_to_sea_level() {
             .unwrap()
             .warnings()
             .iter()
-            .all(|warning| !warning.contains("geoid"))
+            .all(|warning| !warning.to_string().contains("geoid"))
     );
 }
 

@@ -64,7 +64,7 @@ fn a_track_with_no_room_for_the_allowance_is_moved() {
             flight
                 .notes()
                 .iter()
-                .any(|note| note.contains("track is moved"))
+                .any(|note| note.to_string().contains("track is moved"))
         );
     }
 }

@@ -207,7 +207,7 @@ fn names(report: &Report) -> Vec<&'static str> {
 #[track_caller]
 fn faults(planner: &Planner, items: &[Row]) -> Vec<&'static str> {
     let report = planner.check_mission(&mission(items)).unwrap();
-    assert_eq!(report.unchecked(), [] as [&str; 0]);
+    assert_eq!(report.unchecked(), []);
     names(&report)
 }
 

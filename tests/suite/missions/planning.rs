@@ -17,7 +17,7 @@ fn planned(planner: &Planner, trip: &Trip) -> MissionPlan {
 
 fn no_mission(planner: &Planner, trip: &Trip, options: &MissionOptions) -> String {
     match planner.plan_mission(trip, options) {
-        Err(Error::NoRoute(failure)) => failure.reason().to_owned(),
+        Err(Error::NoRoute(failure)) => failure.reason().plain(),
         other => panic!("{:?}", other.map(|plan| rows(plan.mission()))),
     }
 }
@@ -295,7 +295,7 @@ fn zones_become_fences_where_a_fence_can_say_it() {
     assert!(
         plan.notes()
             .iter()
-            .any(|note| note.contains("2 of the 3 zones")),
+            .any(|note| note.to_string().contains("2 of the 3 zones")),
         "{:?}",
         plan.notes()
     );

@@ -142,3 +142,7 @@ pub fn mutate(rng: &mut Rng, bytes: &mut Vec<u8>) {
         _ => bytes[at] = rng.u8(..),
     }
 }
+
+pub fn lines_of(notices: &[switchback::Notice]) -> Vec<String> {
+    notices.iter().map(ToString::to_string).collect()
+}
