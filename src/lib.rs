@@ -19,12 +19,14 @@
 // The front ends name the library as any other program does.
 extern crate self as switchback;
 
+mod analysis;
 mod archive;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod dem;
 mod error;
+mod explain;
 mod export;
 mod foreign;
 mod geometry;
@@ -58,23 +60,25 @@ mod xml;
 
 pub use {nalgebra, petgraph};
 
+pub use analysis::{Corridor, CostKind, CostMatrix, Reach, Region};
 #[cfg(feature = "download")]
 pub use dem::{Area, COPERNICUS_CREDIT, Downloads};
 pub use dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use error::{Error, Result};
+pub use explain::Diagnosis;
+pub use explain::{Explanation, Remedy, Surroundings};
 pub use export::{ExportOptions, Travel, read_lines, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use input_file::{Array, InputFile, SharedBytes};
 pub use layers::{Classes, Destination, LandCover, Loaded, Road, VectorFile, Zone};
 pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
 pub use mission::{
-    Altitude, Autopilot, Command, Diagnosis, Fence, FenceShape, Mission, MissionItem,
-    MissionOptions, MissionPlan, SmoothedMission,
+    Altitude, Autopilot, Command, Fence, FenceShape, Mission, MissionItem, MissionOptions,
+    MissionPlan, SmoothedMission,
 };
 pub use output::{Output, discard_unfinished_files, refuse_to_write};
 pub use planner::{
-    Cancel, Cause, Corridor, CostKind, CostMatrix, Explanation, NoRoute, Place, Plan, Planner,
-    Reach, Region, Remedy, Search, Snap, Stopped, Surroundings, Trip, TripPoint,
+    Cancel, Cause, NoRoute, Place, Plan, Planner, Search, Snap, Stopped, Trip, TripPoint,
 };
 pub use request::{
     Answer, CostTable, DemInfo, Form, Input, Obstacle, Outcome, Progress, Request, Row, Runner,

@@ -6,12 +6,12 @@ use serde_json::{Value, json};
 
 use super::geotiff::Band;
 use super::regions;
+use crate::analysis::{Corridor, Reach};
 use crate::error::{Error, Result};
 use crate::grid::Cell;
 use crate::output::{Output, Staged};
 use crate::picture;
 use crate::picture::reach::band_step;
-use crate::planner::{Corridor, Reach};
 use crate::vehicle::Limit;
 
 const UNREACHED: f32 = -9999.0;

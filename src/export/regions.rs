@@ -5,11 +5,11 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::analysis::Region;
 use crate::error::{Error, Result};
 use crate::geometry::is_anticlockwise;
 use crate::message::{Setting, message};
 use crate::output::{Output, Staged};
-use crate::planner::Region;
 use crate::route::wgs84;
 use crate::terrain::{Frame, MapPoint};
 

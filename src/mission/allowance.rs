@@ -1,8 +1,8 @@
 //! The room that a mission leaves inside the limits, for what the model of its flight does not know.
 
-use super::airframe::Airframe;
 use crate::error::Result;
 use crate::message::{Notice, NoticeKind};
+use crate::mission::Airframe;
 use crate::planner::{Place, Planner};
 use crate::vehicle::{Limit, Vehicle};
 

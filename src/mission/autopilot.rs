@@ -2,10 +2,10 @@
 
 use std::str::FromStr;
 
-use super::airframe::Airframe;
 use super::altitude::Altitude;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
+use crate::mission::Airframe;
 use crate::vehicle::{Spec, Vehicle};
 
 /// PX4's default `FW_LND_ANG`.

@@ -2,12 +2,13 @@
 
 use nalgebra::Point3;
 
-use super::airframe::{Airframe, rates_m_s};
+use super::airframe::rates_m_s;
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::flight_plan::{Action, Setpoint};
 use super::model::{Finish, Item, Mission, command, frame};
 use crate::message::{Message, Notice, NoticeKind};
+use crate::mission::Airframe;
 use crate::route::wgs84;
 use crate::terrain::Terrain;
 use crate::vehicle::{Spec, Vehicle};

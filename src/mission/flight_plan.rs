@@ -2,8 +2,8 @@
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::airframe::Airframe;
 use crate::message::{Message, Notice};
+use crate::mission::Airframe;
 use crate::terrain::Frame;
 
 /// Places closer than this are one place: no autopilot tells them apart.

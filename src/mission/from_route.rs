@@ -2,15 +2,15 @@
 
 use nalgebra::Point3;
 
-use super::airframe::Airframe;
 use super::allowance::at_altitude;
 use super::draft::MissionDraft;
 use super::mission_plan::MissionPlan;
 use super::model::Mission;
-use super::options::MissionOptions;
 use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::message::{Mention, Notice, NoticeKind, Setting, message};
+use crate::mission::Airframe;
+use crate::mission::MissionOptions;
 use crate::planner::{Place, Plan, Planner, Trip};
 use crate::route::{Breach, Fault, Route};
 use crate::terrain::{Frame, GridPoint};

@@ -1,6 +1,5 @@
 //! Mends the heights of anyone's mission, and leaves its track and its other commands as they are.
 
-use super::airframe::Airframe;
 use super::allowance::Allowance;
 use super::altitude_solver::{AltitudeSolver, Outcome, Side};
 use super::approach_path::{End, Runway};
@@ -11,6 +10,7 @@ use super::flight_plan::{Action, FlightPlan, SAME_PLACE_M, Setpoint};
 use super::model::{Item, Mission, command, frame};
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
+use crate::mission::Airframe;
 use crate::planner::Planner;
 use crate::route::Fault;
 use crate::vehicle::Limit;

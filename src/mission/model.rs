@@ -1,11 +1,11 @@
 //! A mission as a list of MAVLink items. DJI's and Litchi's files are read into the same list.
 
-use super::airframe::Airframe;
 use super::autopilot::Autopilot;
 use super::fence::{Fence, FenceShape};
 pub(crate) use super::item::{Item, command, frame, given};
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, Setting};
+use crate::mission::Airframe;
 use crate::terrain::LatLon;
 
 /// How a vehicle that has no take-off item gets to its first waypoint.

@@ -9,7 +9,7 @@ use super::autopilot::Autopilot;
 pub struct MissionOptions {
     pub(super) autopilot: Option<Autopilot>,
     pub(super) altitude: Altitude,
-    pub(super) max_waypoints: Option<usize>,
+    pub(crate) max_waypoints: Option<usize>,
 }
 
 impl MissionOptions {

@@ -1,6 +1,5 @@
 //! The steps of planning a mission to one goal that every vehicle takes: search, set the altitudes, write and check.
 
-use super::airframe::Airframe;
 use super::allowance::{Allowance, within};
 use super::altitude::Altitude;
 use super::altitude_solver::{AltitudeSolver, Outcome, Side};
@@ -9,9 +8,10 @@ use super::draft::MissionDraft;
 use super::fence_in::fences;
 use super::mission_plan::MissionPlan;
 use super::model::{Kept, Mission, command};
-use super::options::MissionOptions;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
+use crate::mission::Airframe;
+use crate::mission::MissionOptions;
 use crate::planner::{NoRoute, Place, Plan, Planner, Search, Trip};
 use crate::route::{Fault, Route, wgs84};
 use crate::terrain::Location;

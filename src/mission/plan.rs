@@ -1,11 +1,11 @@
 //! Plans a trip as a mission: from the ground to the ground, and within the limits as it is flown.
 
-use super::airframe::Airframe;
 use super::mission_plan::MissionPlan;
-use super::options::MissionOptions;
 use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::message::Setting;
+use crate::mission::Airframe;
+use crate::mission::MissionOptions;
 use crate::planner::{Planner, Trip};
 use crate::route::Fault;
 use crate::vehicle::Limit;

@@ -1,10 +1,10 @@
 //! The rules by which each autopilot, with its default settings, refuses a mission.
 
-use super::airframe::Airframe;
 use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
 use super::flight_plan::{Action, FlightPlan};
 use super::item::{Item, command, frame};
 use super::model::Mission;
+use crate::mission::Airframe;
 use crate::route::Refusal;
 use crate::terrain::Frame;
 

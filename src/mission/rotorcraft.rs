@@ -4,9 +4,10 @@ use std::f64::consts::TAU;
 
 use nalgebra::{Point3, Rotation2, Vector2, Vector3};
 
-use super::airframe::{Airframe, rates_m_s};
+use super::airframe::rates_m_s;
 use super::flight::{Fix, Flight, Phase};
 use super::flight_plan::{Action, Circle, FlightPlan, SAME_PLACE_M, Setpoint, Until};
+use crate::mission::Airframe;
 use crate::terrain::{TOUCH_CELLS, Terrain};
 use crate::vehicle::{Spec, Vehicle};
 

@@ -1,10 +1,10 @@
 //! Flies a flight plan with the model that suits its airframe.
 
-use super::airframe::Airframe;
 use super::autopilot::Autopilot;
 use super::flight::Flight;
 use super::flight_plan::FlightPlan;
 use super::{aeroplane, rotorcraft};
+use crate::mission::Airframe;
 use crate::terrain::Terrain;
 use crate::vehicle::Vehicle;
 

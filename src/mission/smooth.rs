@@ -6,10 +6,10 @@ use super::fence::{Fence, FenceShape};
 use super::from_route::{mission_along, run_m};
 use super::mission_plan::MissionPlan;
 use super::model::{Item, Kept, Mission, command};
-use super::options::MissionOptions;
 use crate::error::Result;
 use crate::layers::Zone;
 use crate::message::{Mention, Message, message};
+use crate::mission::MissionOptions;
 use crate::planner::{Plan, Planner};
 
 /// A mission that smoothing cuts to under this share of its length was drawn to cover ground, not to get somewhere.

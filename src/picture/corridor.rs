@@ -5,8 +5,8 @@ use super::legend::{LegendRow, Symbol};
 use super::map::{Line, Map, Marker};
 use super::page_of_costs;
 use super::palette::{self, Rgb, mix};
+use crate::analysis::{Corridor, CostKind};
 use crate::error::Result;
-use crate::planner::{Corridor, CostKind};
 use crate::terrain::GridPoint;
 
 /// Even bands from the best route outwards, and from dark to light so that the order holds without colour.

@@ -22,7 +22,7 @@ use legend::{LegendRow, Symbol};
 use map::{Line, Map, Marker};
 pub(crate) use report::render_report;
 
-use crate::planner::CostKind;
+use crate::analysis::CostKind;
 use crate::{GridPoint, Limit, Plan, Result, Route, Vehicle};
 
 const WIDTH_PX: f64 = 1400.0;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::outcome::Stopped;
 use crate::error::{Error, Result};
+use crate::planner::Stopped;
 use crate::search::{Engine, Expansion};
 
 /// Limits and the cancel signal are looked at after so many expansions.
-pub(super) const SLICE: u64 = 1024;
+pub(crate) const SLICE: u64 = 1024;
 
 /// Stops a search from another thread. Clones share the signal.
 #[derive(Debug, Clone, Default)]
@@ -33,7 +33,7 @@ impl Cancel {
 
 /// The limits of a whole query, which all of its passes share.
 #[derive(Debug, Clone)]
-pub(super) struct Limits {
+pub(crate) struct Limits {
     pub max_expansions: u64,
     pub max_memory_bytes: usize,
     pub cancel: Cancel,

@@ -4,22 +4,24 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::budget::{Budget, SLICE};
+use super::budget::Budget;
 use super::coarse_to_fine::Refinement;
 use super::finish::{Finished, Stages, finish, joined};
-use super::front::Planner;
 use super::itinerary::Refusal;
 use super::on_roads::finish_on_roads;
-use super::outcome::{Cause, NoRoute, Plan, Stopped};
+use super::outcome::Plan;
 use super::progress::{Failure, Progress};
 use super::query::Query;
-use super::round::Round;
 use super::solvers::{Guides, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy, with_roads};
 use super::supply::Supply;
-use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
+use crate::planner::Planner;
+use crate::planner::Round;
+use crate::planner::SLICE;
+use crate::planner::Trip;
+use crate::planner::{Cause, NoRoute, Stopped};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
 
@@ -367,7 +369,7 @@ impl Search {
     }
 
     /// How much it has done, in units of about a microsecond.
-    pub(super) fn work(&self) -> u64 {
+    pub(crate) fn work(&self) -> u64 {
         self.ledger.work
     }
 
@@ -377,7 +379,7 @@ impl Search {
         Budget::of(end.saturating_sub(self.ledger.expanded).min(SLICE))
     }
 
-    pub(super) fn is_over(&self) -> bool {
+    pub(crate) fn is_over(&self) -> bool {
         matches!(self.phase, Phase::Over | Phase::Refused(_))
     }
 

@@ -366,7 +366,7 @@ impl<'a> Finisher<'a> {
 }
 
 /// Heights for tracks that do not reach the goal, as far as they can be followed.
-pub(super) fn lift_partial(legs: &Legs, start: Point3<f64>, tracks: &Tracks) -> Vec<Point3<f64>> {
+pub(crate) fn lift_partial(legs: &Legs, start: Point3<f64>, tracks: &Tracks) -> Vec<Point3<f64>> {
     let mut track = joined(tracks);
     track.dedup();
     let mut path = match legs {

@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
-use super::budget::Cancel;
 use super::coarse_to_fine::Refinement;
 use super::driver::Search;
 use super::itinerary::Refusal;
-use super::outcome::{Cause, Plan, Stopped};
+use super::outcome::Plan;
 use super::query::{Query, Settings};
-use super::round::Round;
 use super::snap::allow_distance;
 use super::supply::{Recipe, Supply};
-use super::trip::{Place, Trip};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Zone};
 use crate::legs::Legs;
 use crate::message::{Setting, message};
+use crate::planner::Cancel;
+use crate::planner::Round;
+use crate::planner::{Cause, Stopped};
+use crate::planner::{Place, Trip};
 use crate::route::Fault;
 use crate::search::{Job, Weight};
 use crate::smooth::Smoothing;
@@ -41,7 +42,7 @@ use crate::vehicle::{Limit, Objective, StepCost, Vehicle};
 #[derive(Clone)]
 pub struct Planner {
     supply: Supply,
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
 }
 
 impl Planner {
@@ -331,7 +332,7 @@ impl Planner {
         Ok(self.grid()?.legs(Direction::Forwards).clone())
     }
 
-    pub(super) fn grid(&self) -> Result<Arc<Grid>> {
+    pub(crate) fn grid(&self) -> Result<Arc<Grid>> {
         self.supply.grid(&self.settings.limits)
     }
 

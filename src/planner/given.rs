@@ -5,12 +5,10 @@ use std::time::{Duration, Instant};
 
 use nalgebra::Point3;
 
-use super::budget::Cancel;
 use super::driver::Search;
 use super::finish::{Finisher, joined, price};
-use super::front::Planner;
 use super::on_roads::{off_road_query, rejoined, runs};
-use super::outcome::{Plan, Stopped};
+use super::outcome::Plan;
 use super::progress::over_cap;
 use super::query::{Query, Settings};
 use super::strategy::SHAPING_EXCESS;
@@ -20,6 +18,9 @@ use crate::grid::Direction;
 use crate::lattice::{Course, Target};
 use crate::legs::Legs;
 use crate::message::{Mention, Setting, message};
+use crate::planner::Cancel;
+use crate::planner::Planner;
+use crate::planner::Stopped;
 use crate::profile::Interval;
 use crate::route::{Breach, Route, check, check_whole, without_take_off_and_landing};
 use crate::search::Job;

@@ -2,17 +2,17 @@
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::explain::TripPoint;
-use super::outcome::Cause;
+use super::trip::TripPoint;
 use crate::lattice::{Course, Target};
 use crate::layers::Stay;
 use crate::legs::{Fit, Legs};
 use crate::message::{Message, Setting, message};
+use crate::planner::Cause;
 use crate::profile::Interval;
 
 /// A place of a trip, in cells and metres.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stop {
+pub(crate) struct Stop {
     pub point: Point3<f64>,
     /// If not, a route with its own heights may pass at any altitude.
     has_altitude: bool,
@@ -53,7 +53,7 @@ pub(super) struct Refusal {
 
 /// A trip on the terrain.
 #[derive(Debug, Clone)]
-pub(super) struct Itinerary {
+pub(crate) struct Itinerary {
     /// The start, each via point, and then all the goals.
     rows: Vec<Vec<Stop>>,
     headings_deg: [Option<f64>; 2],

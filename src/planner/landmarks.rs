@@ -7,9 +7,9 @@ use std::sync::Arc;
 use nalgebra::Vector2;
 use rayon::prelude::*;
 
-use super::budget::Limits;
 use crate::error::Result;
 use crate::grid::{Cell, Direction, Field, Flood, Grid, Landmarks};
+use crate::planner::Limits;
 
 /// More sharpen the heuristic little, and each takes 2 bytes a cell.
 const LANDMARK_COUNT: usize = 12;

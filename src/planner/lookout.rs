@@ -1,9 +1,9 @@
 //! Places that must see the whole route, or none of it.
 
-use super::front::Planner;
-use super::trip::Place;
 use crate::error::{Error, Result};
 use crate::layers::{SEEN_HEIGHT_M, Sight, Stay};
+use crate::planner::Place;
+use crate::planner::Planner;
 use crate::terrain::{Location, Terrain};
 
 #[derive(Debug, Clone, Copy)]

@@ -15,12 +15,11 @@
 //! | `finish` | From what a pass found to a route |
 //! | `outcome` | How a query ends |
 //!
-//! `explain`, `given`, `reach` and `sight` answer the planner's other questions.
+//! `given` measures, checks and smooths a path of the caller's own.
 
 mod budget;
 mod coarse_to_fine;
 mod driver;
-mod explain;
 mod finish;
 mod front;
 mod given;
@@ -32,9 +31,7 @@ mod on_roads;
 mod outcome;
 mod progress;
 mod query;
-mod reach;
 mod round;
-mod sight;
 mod snap;
 mod solvers;
 mod strategy;
@@ -42,10 +39,14 @@ mod supply;
 mod trip;
 
 pub use budget::Cancel;
+pub(crate) use budget::{Limits, SLICE};
 pub use driver::Search;
-pub use explain::{Explanation, Remedy, Surroundings, TripPoint};
+pub(crate) use finish::lift_partial;
 pub use front::Planner;
+pub(crate) use itinerary::{Itinerary, Stop};
 pub use outcome::{Cause, NoRoute, Plan, Stopped};
-pub use reach::{Corridor, CostKind, CostMatrix, Reach, Region};
+pub(crate) use round::Round;
 pub use snap::Snap;
-pub use trip::{Place, Trip};
+pub(crate) use snap::moved_starts;
+pub(crate) use trip::HEADINGS;
+pub use trip::{Place, Trip, TripPoint};

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use nalgebra::Point3;
 
-use super::explain::TripPoint;
 use super::query::Settings;
-use super::snap::Snap;
-use super::trip::Trip;
+use super::trip::TripPoint;
 use crate::message::{Message, Setting, message};
+use crate::planner::Snap;
+use crate::planner::Trip;
 use crate::route::Route;
 
 /// A route, and the raw path that it was made from.
@@ -24,7 +24,7 @@ pub struct Plan {
     pub(super) search_time: Duration,
     pub(super) smoothing_time: Duration,
     pub(super) stopped: Option<Stopped>,
-    pub(super) settings: Settings,
+    pub(crate) settings: Settings,
 }
 
 impl Plan {
@@ -148,10 +148,10 @@ impl Cause {
 /// What is known about a trip for which no route was found.
 #[derive(Debug, Clone)]
 pub struct NoRoute {
-    pub(super) cause: Cause,
-    pub(super) reason: Message,
-    pub(super) proved: bool,
-    pub(super) partial: Route,
+    pub(crate) cause: Cause,
+    pub(crate) reason: Message,
+    pub(crate) proved: bool,
+    pub(crate) partial: Route,
 }
 
 impl NoRoute {
@@ -174,7 +174,7 @@ impl NoRoute {
     }
 
     /// Whether it is a search back from the goal that came to a dead end.
-    pub(super) fn is_from_goal(&self) -> bool {
+    pub(crate) fn is_from_goal(&self) -> bool {
         self.cause == Cause::DeadEnd(TripPoint::Goal)
     }
 

@@ -2,17 +2,17 @@
 
 use std::sync::Arc;
 
-use super::budget::Limits;
 use crate::grid::{Direction, Grid};
 use crate::lattice::Course;
 use crate::legs::Legs;
+use crate::planner::Limits;
 use crate::search::Weight;
 use crate::smooth::Smoothing;
 use crate::terrain::Terrain;
 
 /// The settings of a planner that its shared graph does not depend on.
 #[derive(Debug, Clone)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     pub weight: Weight,
     pub smoothing: Smoothing,
     pub max_waypoints: usize,

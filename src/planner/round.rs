@@ -5,15 +5,16 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::front::Planner;
 use super::landings::{Landing, Landings};
 use super::outcome::Plan;
-use super::snap::{Snap, snap};
-use super::trip::Trip;
+use super::snap::snap;
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::Legs;
 use crate::message::Setting;
+use crate::planner::Planner;
+use crate::planner::Snap;
+use crate::planner::Trip;
 use crate::route::seen_from_above;
 
 /// How a round's goals are spread over the trip's destinations.
@@ -25,7 +26,7 @@ enum Spread {
 }
 
 #[derive(Clone)]
-pub(super) struct Round {
+pub(crate) struct Round {
     pub planner: Planner,
     /// What is searched. Its goals are points: those that were asked for, and then the `landings`.
     pub trip: Trip,

@@ -10,17 +10,16 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::budget::{Budget, SLICE};
-use super::explain::TripPoint;
-use super::front::Planner;
+use super::budget::Budget;
 use super::query::{Query, Settings};
 use super::solvers::{Guides, Status, solver_for};
 use super::strategy::dead_end_probes;
-use super::trip::{Place, Trip};
+use super::trip::TripPoint;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
 use crate::legs::Legs;
 use crate::message::Setting;
+use crate::planner::{Place, Planner, SLICE, Trip};
 use crate::search::{Engine, Weight, pause};
 use crate::terrain::{Frame, GridPoint, MapPoint};
 
@@ -129,7 +128,7 @@ pub(super) fn allow_distance(within_m: f64) -> Result<()> {
 }
 
 /// A trip with some of its places moved.
-pub(super) struct Snapped {
+pub(crate) struct Snapped {
     pub trip: Trip,
     pub snaps: Vec<Snap>,
 }
@@ -234,7 +233,7 @@ fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) ->
 }
 
 /// Every point, in cells and metres, to which a start might be moved. The nearest come first.
-pub(super) fn moved_starts(legs: &Legs, start: Place, within_m: f64) -> Vec<Point3<f64>> {
+pub(crate) fn moved_starts(legs: &Legs, start: Place, within_m: f64) -> Vec<Point3<f64>> {
     let all = candidates(legs, TripPoint::Start, &[start], within_m).into_iter();
     let moved = all.filter(|candidate| candidate.at != candidate.asked);
     let stops =

@@ -7,7 +7,6 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::budget::Limits;
 use super::landmarks::find_landmarks;
 use super::lookout::Lookout;
 use crate::error::{Error, Result};
@@ -15,6 +14,7 @@ use crate::grid::{Direction, Grid, Moves};
 use crate::layers::Zone;
 use crate::legs::{Legs, Obstacles, Rules, Surfaces};
 use crate::message::Setting;
+use crate::planner::Limits;
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{StepCost, Vehicle};
 

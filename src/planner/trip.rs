@@ -5,12 +5,11 @@ use std::str::FromStr;
 
 use nalgebra::{Point2, Point3};
 
-use super::explain::TripPoint;
-use super::itinerary::{Itinerary, Stop};
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::{HEIGHT_SLACK_M, Legs};
 use crate::message::{Message, Setting, message};
+use crate::planner::{Itinerary, Stop};
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
 use crate::units;
 
@@ -118,7 +117,7 @@ impl Place {
     }
 
     /// As a start or a goal, where a route has one altitude whether or not that was given.
-    pub(super) fn settle_as_end(&self, legs: &Legs, flag: Setting) -> Result<Stop> {
+    pub(crate) fn settle_as_end(&self, legs: &Legs, flag: Setting) -> Result<Stop> {
         Ok(Stop::new(legs, self.point(legs, flag)?, true))
     }
 
@@ -243,6 +242,28 @@ impl FromStr for Place {
             height: Some(height),
             ..place
         })
+    }
+}
+
+/// One of the places of a trip.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TripPoint {
+    /// Where it starts.
+    Start,
+    /// The via point of this index, from 0.
+    Via(usize),
+    /// Where it ends: all of its goals, if it has several.
+    Goal,
+}
+
+impl fmt::Display for TripPoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start => f.write_str("the start"),
+            Self::Via(index) => write!(f, "via point {}", index + 1),
+            Self::Goal => f.write_str("the goal"),
+        }
     }
 }
 
@@ -398,7 +419,7 @@ impl Trip {
     }
 
     /// Puts its places on the terrain, and checks them against the vehicle.
-    pub(super) fn settle(&self, legs: &Legs) -> Result<Itinerary> {
+    pub(crate) fn settle(&self, legs: &Legs) -> Result<Itinerary> {
         for (heading_deg, flag) in self.headings_deg.into_iter().zip(HEADINGS) {
             if let Some(degrees) = heading_deg {
                 allow_heading(legs, degrees).map_err(|problem| Error::setting(flag, problem))?;

@@ -2,7 +2,7 @@
 
 use super::{AltitudeSolver, MOST_CORRECTION_M, Side, open_air};
 use crate::error::Result;
-use crate::mission::airframe::Airframe;
+use crate::mission::Airframe;
 use crate::mission::altitude_envelope::Knot;
 use crate::mission::flight::{Fix, Flight, Phase};
 use crate::mission::flight_plan::{Action, FlightPlan};

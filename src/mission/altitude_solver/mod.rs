@@ -8,7 +8,7 @@ mod learn;
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::aeroplane::{ARDUPLANE_LOW_M, PX4_CIRCLE_M, PX4_RATES_M_S, look_ahead_m};
-use super::airframe::{Airframe, UpDown, aeroplane_grades, pitch_grades};
+use super::airframe::{UpDown, aeroplane_grades, pitch_grades};
 use super::allowance::Allowance;
 use super::altitude_envelope::{AltitudeLead, Knot, Leg, Station, profile};
 use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
@@ -16,6 +16,7 @@ use super::flight::Flight;
 use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::simulate::flights;
 use crate::error::Result;
+use crate::mission::Airframe;
 use crate::planner::Planner;
 use crate::profile::Interval;
 use crate::vehicle::{Limit, Vehicle, Wind};

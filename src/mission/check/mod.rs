@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use nalgebra::Point3;
 
 use super::aeroplane::HEIGHT_LAG_S;
-use super::airframe::{Airframe, rates_m_s};
+use super::airframe::rates_m_s;
 use super::autopilot::Autopilot;
 use super::flight::{Fix, Flight, MOST_FIXES, Phase};
 use super::flight_plan::{Action, FlightPlan};
@@ -16,6 +16,7 @@ use super::refusals::refusals;
 use super::simulate::flights;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
+use crate::mission::Airframe;
 use crate::planner::Planner;
 use crate::route::{Breach, Fault, LowPoint, Report, Route, check_leg, simplified};
 use crate::vehicle::{Limit, Wind};

@@ -2,7 +2,8 @@
 
 use super::Sequencer;
 use crate::message::{Setting, message};
-use crate::mission::airframe::{Airframe, UpDown, aeroplane_grades};
+use crate::mission::Airframe;
+use crate::mission::airframe::{UpDown, aeroplane_grades};
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::{Action, Circle, SAME_PLACE_M, Setpoint, Until};
 use crate::mission::model::{Finish, command, frame};

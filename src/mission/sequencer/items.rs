@@ -2,7 +2,7 @@
 
 use super::Sequencer;
 use crate::message::{Message, message};
-use crate::mission::airframe::Airframe;
+use crate::mission::Airframe;
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::{Action, Circle, Setpoint, Until};
 use crate::mission::model::{Item, command, frame};

@@ -5,12 +5,12 @@ mod items;
 
 use nalgebra::{Point2, Point3};
 
-use super::airframe::Airframe;
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::{Item, Mission, command};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
+use crate::mission::Airframe;
 use crate::route::wgs84::{self, in_cells};
 use crate::terrain::{LatLon, Terrain};
 use crate::vehicle::{Spec, Vehicle};

@@ -8,10 +8,7 @@ use nalgebra::{Point2, Point3};
 
 use crate::error::{Error, Result};
 use crate::grid::{Direction, End, Grid, GridQuery, approach};
-use crate::planner::budget::Limits;
-use crate::planner::finish::lift_partial;
-use crate::planner::itinerary::{Itinerary, Stop};
-use crate::planner::outcome::Stopped;
+use crate::planner::{Itinerary, Limits, Stop, Stopped, lift_partial};
 use crate::route::seen_from_above;
 use crate::search::{Engine, Weight};
 

@@ -9,7 +9,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::field::{Field, filled};
-use super::{Reach, Region, Way};
+use super::reach::{Reach, Way};
+use super::region::Region;
 use crate::error::Result;
 use crate::grid::{Cell, HeldTiles, SIDE};
 use crate::terrain::Window;

@@ -9,9 +9,7 @@ use nalgebra::{Point2, Vector2};
 use super::cells::{Square, Squares};
 use crate::error::{Error, Result};
 use crate::legs::{Fit, Legs};
-use crate::planner::budget::Cancel;
-use crate::planner::itinerary::Stop;
-use crate::planner::outcome::Stopped;
+use crate::planner::{Cancel, Stop, Stopped};
 use crate::terrain::Patch;
 
 /// Floods that have not ended by now prove nothing.

@@ -3,15 +3,14 @@
 use nalgebra::Point2;
 use rayon::prelude::*;
 
+use super::cost_kind::CostKind;
 use super::field::filled;
+use super::reach::Approach;
 use super::spread::Spread;
-use super::{Approach, CostKind};
 use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::message::Notice;
-use crate::planner::front::Planner;
-use crate::planner::outcome::Stopped;
-use crate::planner::trip::Place;
+use crate::planner::{Place, Planner, Stopped};
 use crate::vehicle::Limit;
 
 /// The cost of the best raw path from each of some places to each of some others.
@@ -61,7 +60,7 @@ impl Planner {
             goals: to.len(),
             costs,
             cost_kind: self.cost_kind()?,
-            ignored_limits: super::ignored_limits(self.vehicle()),
+            ignored_limits: super::reach::ignored_limits(self.vehicle()),
         })
     }
 }
@@ -106,7 +105,7 @@ fn costs_from(
 ) -> Result<Vec<f64>> {
     let reach = spread.clone().up_to(origin, approaches, 1.0)?;
     let cost = |(&target, approach): (&Point2<f64>, &Approach)| {
-        let direct = super::direct_cost(&spread.grid, spread.direction, origin, target);
+        let direct = super::reach::direct_cost(&spread.grid, spread.direction, origin, target);
         let by_graph = approach.cheapest(&reach.costs).map(|join| join.cost);
         let least = direct.into_iter().chain(by_graph).reduce(f32::min);
         least
@@ -151,6 +150,6 @@ impl CostMatrix {
 
     /// The vehicle's limits that the costs do not keep, in words.
     pub fn warnings(&self) -> Vec<Notice> {
-        super::warnings(&self.ignored_limits, "matrix")
+        super::reach::warnings(&self.ignored_limits, "matrix")
     }
 }

@@ -1,10 +1,11 @@
 //! Why a trip has no route or no mission, with the changes that are known to give one.
 
-use super::airframe::Airframe;
-use super::options::MissionOptions;
+use super::explanation::Explanation;
+use super::remedy::Remedy;
 use crate::error::{Error, Result};
 use crate::message::message;
-use crate::planner::{Explanation, NoRoute, Planner, Remedy, Stopped, Trip};
+use crate::mission::{Airframe, MissionOptions};
+use crate::planner::{NoRoute, Planner, Stopped, Trip};
 use crate::vehicle::{Limit, Vehicle};
 
 /// A mission keeps inside its limits, so one that just gives a route is loosened further: by these shares of the

@@ -6,7 +6,7 @@ use nalgebra::Point2;
 
 use crate::error::Result;
 use crate::grid::{AREA, Cell, Direction, Flood, Grid, SIDE};
-use crate::planner::budget::Limits;
+use crate::planner::Limits;
 
 /// Those under the search's last bound are the least. Others may be too high, where it has reached past that.
 pub(super) struct Costs {

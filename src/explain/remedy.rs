@@ -6,7 +6,7 @@ use super::explanation::Explanation;
 use super::trials::Finding;
 use crate::error::Result;
 use crate::message::{Message, Setting};
-use crate::planner::trip::HEADINGS;
+use crate::planner::HEADINGS;
 use crate::vehicle::Limit;
 
 /// A change that gives a route, or a mission if one was asked for, with every other setting as it was.

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result};
 use crate::legs::Rules;
 use crate::message::{Setting, message};
-use crate::planner::front::Planner;
+use crate::planner::Planner;
 use crate::vehicle::Objective;
 
 /// Each unit of cost, what it measures, and its size in metres, seconds or joules.

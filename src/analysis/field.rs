@@ -1,12 +1,8 @@
 //! A dense raster over the part of the terrain that a search reached.
 
-use nalgebra::Point2;
-
-use super::Reach;
 use crate::error::{Error, Result};
 use crate::grid::Cell;
-use crate::planner::budget::Limits;
-use crate::planner::outcome::Stopped;
+use crate::planner::{Limits, Stopped};
 use crate::terrain::{Frame, Window};
 
 /// A value for each cell of a window, and one for all the cells outside it.
@@ -80,35 +76,5 @@ impl<T: Copy> Field<T> {
             self.copy_row(row, out, &map);
         }
         Ok(values)
-    }
-}
-
-impl Reach {
-    /// Holds the cells that were reached and those next to them.
-    pub(super) fn reached_window(&self) -> Window {
-        let outline = self.coverage().outline.into_iter().map(Point2::from);
-        let nothing = (Point2::new(f64::MAX, f64::MAX), Point2::origin());
-        let (low, high) = outline.fold(nothing, |(low, high), at| (low.inf(&at), high.sup(&at)));
-        let frame = self.terrain().frame();
-        let first = frame.clamp(low.map(|cells| cells.floor() - 1.0));
-        let last = frame.clamp(high.map(|cells| cells.ceil() + 1.0));
-        Window {
-            column: first.x as usize,
-            row: first.y as usize,
-            width: (last.x - first.x) as usize + 1,
-            height: (last.y - first.y) as usize + 1,
-        }
-    }
-
-    /// The costs in a window: infinite where the search never came. Those just past `max_cost` are kept, so that an
-    /// isochrone at `max_cost` can be placed between cells.
-    pub(super) fn field(&self, window: Window) -> Result<Field<f32>> {
-        let mut field = Field::new(window, f32::INFINITY, &self.limits)?;
-        let mut whole_row = vec![0.0; self.terrain().frame().width()];
-        for (row, costs) in (window.row..).zip(field.values.chunks_exact_mut(window.width)) {
-            self.costs.copy_row(row, &mut whole_row, |cost| cost);
-            costs.copy_from_slice(&whole_row[window.column..][..window.width]);
-        }
-        Ok(field)
     }
 }

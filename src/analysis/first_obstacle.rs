@@ -2,11 +2,11 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::front::Planner;
 use crate::error::Result;
 use crate::geometry::clipped;
 use crate::layers::ZoneSpan;
 use crate::legs::Rules;
+use crate::planner::Planner;
 use crate::terrain::{GridPoint, TOUCH_CELLS, crossings};
 
 /// A patch that a line crosses for more than this is met. As it is negative, even a touch counts,

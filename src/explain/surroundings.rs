@@ -7,9 +7,7 @@ use nalgebra::Point2;
 use super::cells::Squares;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
-use crate::planner::budget::Limits;
-use crate::planner::itinerary::Stop;
-use crate::planner::outcome::Stopped;
+use crate::planner::{Limits, Stop, Stopped, TripPoint};
 use crate::search::{Engine, Weight};
 use crate::terrain::GridPoint;
 
@@ -19,18 +17,6 @@ const MOST_EXPANSIONS: u64 = 1_500_000;
 const MOST_EXPANSIONS_IF_JOINED: u64 = 100_000;
 /// Limits are looked at after so many expansions.
 const SLICE: u64 = 4096;
-
-/// One of the places of a trip.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TripPoint {
-    /// Where it starts.
-    Start,
-    /// The via point of this index, from 0.
-    Via(usize),
-    /// Where it ends: all of its goals, if it has several.
-    Goal,
-}
 
 /// The ground that the planner's moves join to one end of the stage that failed.
 ///

@@ -3,17 +3,16 @@
 
 use nalgebra::Point2;
 
+use super::cost_kind::CostKind;
 use super::field::Field;
+use super::reach::{Approach, Reach};
+use super::region::Region;
 use super::spread::Spread;
-use super::{Approach, CostKind, Reach, Region};
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, centre};
 use crate::legs::Legs;
 use crate::message::{Notice, Setting};
-use crate::planner::budget::Limits;
-use crate::planner::front::Planner;
-use crate::planner::outcome::NoRoute;
-use crate::planner::trip::Place;
+use crate::planner::{Limits, NoRoute, Place, Planner};
 use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::Limit;
@@ -179,12 +178,12 @@ impl Corridor {
     /// The vehicle's limits that raw paths do not keep: its turn radius and its least leg. If there are any, the
     /// costs are lower bounds, and the vehicle may have no room to turn on the way to a place that has a cost.
     pub fn ignored_limits(&self) -> Vec<Limit> {
-        super::ignored_limits(&self.legs.vehicle)
+        super::reach::ignored_limits(&self.legs.vehicle)
     }
 
     /// The vehicle's limits that its routes do not keep, in words.
     pub fn warnings(&self) -> Vec<Notice> {
-        super::warnings(&self.ignored_limits(), "corridor")
+        super::reach::warnings(&self.ignored_limits(), "corridor")
     }
 
     /// The terrain.

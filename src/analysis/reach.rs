@@ -1,40 +1,20 @@
-//! The cost between some places and everywhere, and the analyses that are made of it.
-//!
-//! | File | Holds |
-//! | --- | --- |
-//! | `spread`, `costs` | What is searched from and how far, and the search itself |
-//! | `cost_kind` | What the costs measure |
-//! | `field` | The costs as a dense raster |
-//! | `nearest` | Which origin each cell is cheapest from |
-//! | `region` | Polygons round the cells of a raster, such as isochrones |
-//! | `corridor`, `matrix` | Analyses of two searches, and of one a site |
-
-mod corridor;
-mod cost_kind;
-mod costs;
-mod field;
-mod matrix;
-mod nearest;
-mod region;
-mod spread;
+//! [`Reach`]: the least cost between some origins and every cell. GIS calls this cost distance.
 
 use std::sync::Arc;
 
 use nalgebra::Point2;
 
-pub use self::corridor::Corridor;
-pub use self::cost_kind::CostKind;
-use self::costs::Costs;
-pub use self::matrix::CostMatrix;
-pub use self::region::Region;
-use super::budget::Limits;
-use super::trip::Place;
+use super::cost_kind::CostKind;
+use super::costs::Costs;
+use super::field::{Field, filled};
+use super::region::Region;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, centre};
 use crate::legs::Legs;
 use crate::message::{Notice, NoticeKind, Setting, message};
+use crate::planner::{Limits, Place};
 use crate::route::Route;
-use crate::terrain::{GridPoint, Terrain};
+use crate::terrain::{GridPoint, Terrain, Window};
 use crate::vehicle::{Limit, Vehicle};
 
 /// The least cost to every cell from the nearest of one or more origins, or from every cell to it, for a vehicle on
@@ -52,24 +32,24 @@ use crate::vehicle::{Limit, Vehicle};
 /// # Ok::<(), switchback::Error>(())
 /// ```
 pub struct Reach {
-    grid: Arc<Grid>,
+    pub(super) grid: Arc<Grid>,
     /// Backwards if travel is towards the origins.
-    direction: Direction,
-    origins: Vec<Point2<f64>>,
-    max_cost: f32,
-    costs: Costs,
+    pub(super) direction: Direction,
+    pub(super) origins: Vec<Point2<f64>>,
+    pub(super) max_cost: f32,
+    pub(super) costs: Costs,
     /// The planner's, which also bound the rasters that are made later.
-    limits: Limits,
+    pub(super) limits: Limits,
 }
 
 /// How a place is joined to an origin.
-struct Join {
+pub(super) struct Join {
     by: Way,
-    cost: f32,
+    pub(super) cost: f32,
 }
 
 #[derive(Clone, Copy)]
-enum Way {
+pub(super) enum Way {
     /// One leg from the origin with this index.
     Direct(usize),
     /// The graph as far as this cell, and then one leg.
@@ -114,7 +94,7 @@ impl Reach {
     /// The cost of each cell of the terrain's frame, row by row from the top left, with NaN where it was not reached.
     pub fn costs(&self) -> Result<Vec<f32>> {
         let frame = self.terrain().frame();
-        let mut costs = field::filled(frame.width() * frame.height(), f32::NAN, &self.limits)?;
+        let mut costs = filled(frame.width() * frame.height(), f32::NAN, &self.limits)?;
         for (row, costs) in costs.chunks_exact_mut(frame.width()).enumerate() {
             self.copy_row(row, f32::NAN, costs);
         }
@@ -255,14 +235,14 @@ impl Reach {
     }
 
     /// The cheapest way between an origin and a place, unless it costs too much.
-    fn join(&self, at: Point2<f64>) -> Option<Join> {
+    pub(super) fn join(&self, at: Point2<f64>) -> Option<Join> {
         let approach = Approach::new(&self.grid, self.direction, &self.origins, at);
         let cheapest = approach.cheapest(&self.costs);
         cheapest.filter(|join| join.cost <= self.max_cost)
     }
 
     /// The index of the origin that a way starts at, and the cells that it passes.
-    fn course(&self, way: Way) -> Option<(usize, Vec<Cell>)> {
+    pub(super) fn course(&self, way: Way) -> Option<(usize, Vec<Cell>)> {
         match way {
             Way::Direct(origin) => Some((origin, Vec::new())),
             Way::Cell(cell) => {
@@ -289,7 +269,7 @@ impl Reach {
         Some(origin)
     }
 
-    fn route_through(&self, mut places: Vec<Point2<f64>>) -> Route {
+    pub(super) fn route_through(&self, mut places: Vec<Point2<f64>>) -> Route {
         places.dedup();
         if let [only] = places[..] {
             places.push(only);
@@ -300,13 +280,48 @@ impl Reach {
     }
 }
 
+impl Reach {
+    /// Holds the cells that were reached and those next to them.
+    pub(super) fn reached_window(&self) -> Window {
+        let outline = self.coverage().outline.into_iter().map(Point2::from);
+        let nothing = (Point2::new(f64::MAX, f64::MAX), Point2::origin());
+        let (low, high) = outline.fold(nothing, |(low, high), at| (low.inf(&at), high.sup(&at)));
+        let frame = self.terrain().frame();
+        let first = frame.clamp(low.map(|cells| cells.floor() - 1.0));
+        let last = frame.clamp(high.map(|cells| cells.ceil() + 1.0));
+        Window {
+            column: first.x as usize,
+            row: first.y as usize,
+            width: (last.x - first.x) as usize + 1,
+            height: (last.y - first.y) as usize + 1,
+        }
+    }
+
+    /// The costs in a window: infinite where the search never came. Those just past `max_cost` are kept, so that an
+    /// isochrone at `max_cost` can be placed between cells.
+    pub(super) fn field(&self, window: Window) -> Result<Field<f32>> {
+        let mut field = Field::new(window, f32::INFINITY, &self.limits)?;
+        let mut whole_row = vec![0.0; self.terrain().frame().width()];
+        for (row, costs) in (window.row..).zip(field.values.chunks_exact_mut(window.width)) {
+            self.costs.copy_row(row, &mut whole_row, |cost| cost);
+            costs.copy_from_slice(&whole_row[window.column..][..window.width]);
+        }
+        Ok(field)
+    }
+}
+
 /// The last legs by which a search can arrive at a place, each with its cost.
-struct Approach {
+pub(super) struct Approach {
     last_legs: Vec<(Way, f32)>,
 }
 
 impl Approach {
-    fn new(grid: &Grid, direction: Direction, origins: &[Point2<f64>], at: Point2<f64>) -> Self {
+    pub(super) fn new(
+        grid: &Grid,
+        direction: Direction,
+        origins: &[Point2<f64>],
+        at: Point2<f64>,
+    ) -> Self {
         let direct = origins.iter().enumerate().filter_map(|(index, &origin)| {
             Some((
                 Way::Direct(index),
@@ -321,7 +336,7 @@ impl Approach {
     }
 
     /// The cheapest that the search has found so far.
-    fn cheapest(&self, costs: &Costs) -> Option<Join> {
+    pub(super) fn cheapest(&self, costs: &Costs) -> Option<Join> {
         let joins = self.last_legs.iter().filter_map(|&(by, last_cost)| {
             let cost = match by {
                 Way::Direct(_) => last_cost,
@@ -334,7 +349,7 @@ impl Approach {
 }
 
 /// The cost of one leg between an origin and a place that is too near it for the graph to join them.
-fn direct_cost(
+pub(super) fn direct_cost(
     grid: &Grid,
     direction: Direction,
     origin: Point2<f64>,
@@ -346,14 +361,14 @@ fn direct_cost(
     Some(grid.edges(direction).direct_cost(origin, at)? as f32)
 }
 
-fn ignored_limits(vehicle: &Vehicle) -> Vec<Limit> {
+pub(super) fn ignored_limits(vehicle: &Vehicle) -> Vec<Limit> {
     let is_set = |&limit: &Limit| vehicle.limit(limit).is_some_and(|limit_m| limit_m > 0.0);
     let shaping = [Limit::TurnRadius, Limit::MinLeg].into_iter();
     shaping.filter(is_set).collect()
 }
 
 /// The limits that an `analysis` does not keep, in words.
-fn warnings(ignored: &[Limit], analysis: &str) -> Vec<Notice> {
+pub(super) fn warnings(ignored: &[Limit], analysis: &str) -> Vec<Notice> {
     let warning = |limit: &Limit| {
         let words = message!(
             "{analysis} ignores {}, so a planned route may cost more or not exist",

@@ -4,16 +4,13 @@ use nalgebra::Point3;
 
 use super::nearest::{NearestSearch, are_soon_joined};
 use super::proof::{Barrier, Proof, prove};
-use super::surroundings::{Surroundings, TripPoint};
+use super::surroundings::Surroundings;
 use super::trials::{Finding, Trials};
 use crate::error::Result;
 use crate::grid::{Direction, Grid, centre};
-use crate::planner::front::Planner;
-use crate::planner::itinerary::{Itinerary, Stop};
-use crate::planner::outcome::{Cause, NoRoute};
-use crate::planner::round::Round;
-use crate::planner::snap::moved_starts;
-use crate::planner::trip::Trip;
+use crate::planner::{
+    Cause, Itinerary, NoRoute, Planner, Round, Stop, Trip, TripPoint, moved_starts,
+};
 use crate::route::Route;
 use crate::search::Job;
 use crate::vehicle::Limit;

@@ -5,10 +5,10 @@ use std::fmt;
 use super::explanation::Explanation;
 use super::proof::{Barrier, Proof};
 use super::remedy::Remedy;
-use super::surroundings::{Surroundings, TripPoint};
+use super::surroundings::Surroundings;
 use super::trials::Finding;
 use crate::message::{Message, Setting, message};
-use crate::planner::trip::HEADINGS;
+use crate::planner::HEADINGS;
 use crate::vehicle::Limit;
 
 /// A larger area is given in square kilometres.
@@ -16,16 +16,6 @@ const LARGEST_IN_M2: f64 = 100_000.0;
 const M2_IN_A_KM2: f64 = 1e6;
 /// A shorter distance would be shown as 0 m.
 const LEAST_SHOWN_M: f64 = 0.5;
-
-impl fmt::Display for TripPoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Start => f.write_str("the start"),
-            Self::Via(index) => write!(f, "via point {}", index + 1),
-            Self::Goal => f.write_str("the goal"),
-        }
-    }
-}
 
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

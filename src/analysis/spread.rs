@@ -5,13 +5,11 @@ use std::sync::Arc;
 use nalgebra::Point2;
 
 use super::costs::Costs;
-use super::{Approach, Reach};
+use super::reach::{Approach, Reach};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid};
 use crate::message::{Setting, message};
-use crate::planner::budget::Limits;
-use crate::planner::front::Planner;
-use crate::planner::trip::Place;
+use crate::planner::{Limits, Place, Planner};
 
 impl Planner {
     /// The cost from a place to everywhere. Turn radius and least leg are ignored; see [`Reach::warnings`].

@@ -1,0 +1,29 @@
+//! The cost between some places and everywhere, and the analyses that are made of it.
+//!
+//! | File | Holds |
+//! | --- | --- |
+//! | `reach` | [`Reach`], the cost between some origins and every cell |
+//! | `spread`, `costs` | What is searched from and how far, and the search itself |
+//! | `cost_kind` | What the costs measure |
+//! | `field` | The costs as a dense raster |
+//! | `nearest` | Which origin each cell is cheapest from |
+//! | `region` | Polygons round the cells of a raster, such as isochrones |
+//! | `corridor`, `matrix` | Analyses of two searches, and of one a site |
+//! | `first_obstacle` | Where a straight line first meets an obstacle |
+
+mod corridor;
+mod cost_kind;
+mod costs;
+mod field;
+mod first_obstacle;
+mod matrix;
+mod nearest;
+mod reach;
+mod region;
+mod spread;
+
+pub use corridor::Corridor;
+pub use cost_kind::CostKind;
+pub use matrix::CostMatrix;
+pub use reach::Reach;
+pub use region::Region;
