@@ -20,26 +20,20 @@
 extern crate self as switchback;
 
 mod analysis;
-mod archive;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod dem;
 mod error;
 mod explain;
-mod export;
-mod foreign;
 mod geometry;
 mod grid;
-mod input_file;
+mod io;
 mod lattice;
 mod layers;
 mod legs;
 mod message;
 mod mission;
 mod names;
-mod number;
-mod output;
 mod picture;
 mod planner;
 mod profile;
@@ -48,35 +42,33 @@ mod route;
 mod search;
 pub mod sim;
 mod smooth;
-mod table;
 mod terrain;
-mod text;
 mod track;
 mod units;
 mod vehicle;
 #[cfg(any())]
 mod viewer;
-mod xml;
 
 pub use {nalgebra, petgraph};
 
 pub use analysis::{Corridor, CostKind, CostMatrix, Reach, Region};
-#[cfg(feature = "download")]
-pub use dem::{Area, COPERNICUS_CREDIT, Downloads};
-pub use dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use error::{Error, Result};
 pub use explain::Diagnosis;
 pub use explain::{Explanation, Remedy, Surroundings};
-pub use export::{ExportOptions, Travel, read_lines, read_route};
 pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
-pub use input_file::{Array, InputFile, SharedBytes};
-pub use layers::{Classes, Destination, LandCover, Loaded, Road, VectorFile, Zone};
+#[cfg(feature = "download")]
+pub use io::dem::{Area, COPERNICUS_CREDIT, Downloads};
+pub use io::dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
+pub use io::export::{ExportOptions, Travel, read_lines, read_route};
+pub use io::input_file::{Array, InputFile, SharedBytes};
+pub use io::output::{Output, discard_unfinished_files, refuse_to_write};
+pub use io::vector::{Loaded, VectorFile};
+pub use layers::{Classes, Destination, LandCover, Road, Zone};
 pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
 pub use mission::{
     Altitude, Autopilot, Command, Fence, FenceShape, Mission, MissionItem, MissionOptions,
     MissionPlan, SmoothedMission,
 };
-pub use output::{Output, discard_unfinished_files, refuse_to_write};
 pub use planner::{
     Cancel, Cause, NoRoute, Place, Plan, Planner, Search, Snap, Stopped, Trip, TripPoint,
 };
@@ -99,10 +91,10 @@ pub use viewer::Viewer;
 /// The ids of the sound rows of a table of trips or sites. It lets a fuzz target reach a parser that only the command line uses.
 #[cfg(feature = "fuzzing")]
 pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
-    let text = text::decode(bytes);
-    let trips = export::csv::queries::Queries::new(&text, has_crs);
+    let text = io::text::decode(bytes);
+    let trips = io::export::csv::queries::Queries::new(&text, has_crs);
     let trips = trips.iter().flat_map(|table| table.rows());
-    let sites = export::csv::queries::Queries::of_sites(&text, has_crs);
+    let sites = io::export::csv::queries::Queries::of_sites(&text, has_crs);
     let sites = sites.iter().flat_map(|table| table.rows());
     let trips = trips.filter(|row| row.ends.is_ok()).map(|row| row.id);
     let sites = sites.filter(|row| row.ends.is_ok()).map(|row| row.id);
@@ -111,4 +103,4 @@ pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
 
 /// Whether a server's text parses as a list of tiles, and as a `Content-Range`. It lets a fuzz target reach both.
 #[cfg(all(feature = "fuzzing", feature = "download"))]
-pub use dem::parses_as_server_text;
+pub use io::dem::parses_as_server_text;

@@ -2,29 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use csv::StringRecord;
-
-use crate::InputFile;
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
-use crate::number;
-use crate::table::{self, TOO_MANY_FIELDS, Table};
 
-const PRESETS: [(&str, &str); 2] = [
-    ("worldcover", include_str!("../../tables/worldcover.csv")),
-    ("nlcd", include_str!("../../tables/nlcd.csv")),
-];
 /// Rasters are read as `f32`, which holds whole numbers exactly up to here.
-pub(super) const HIGHEST_CLASS: u32 = (1 << 24) - 1;
+pub(crate) const HIGHEST_CLASS: u32 = (1 << 24) - 1;
 /// Any slower is as good as closed, and would swamp the precision of a route's cost.
 const SLOWEST_SHARE: f64 = 0.001;
 
 /// The speed on each class of land cover, as a share of a vehicle's own: 1 for open ground and 0 for closed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Classes {
-    speeds: BTreeMap<u32, f64>,
+    pub(crate) speeds: BTreeMap<u32, f64>,
     /// For messages.
-    pub(super) name: String,
+    pub(crate) name: String,
 }
 
 impl Classes {
@@ -39,44 +30,19 @@ impl Classes {
         Ok(classes)
     }
 
-    /// Reads a CSV file with the columns `class` and `speed`. A speed may be written as `0.5` or `50%`.
-    pub fn open(file: impl Into<InputFile>) -> Result<Self> {
-        let file = file.into();
-        let path = file.name();
-        Self::parse(&path.display().to_string(), &file.text()?)
-            .map_err(|problem| Error::file(path, problem))
-    }
-
-    /// Starting values for `worldcover` (ESA WorldCover) or `nlcd` (the US National Land Cover Database).
-    /// They are estimates, not measurements.
-    pub fn preset(name: &str) -> Result<Self> {
-        let unknown = || {
-            format!(
-                "'{name}' is neither a file nor a table that is built in. Give worldcover, nlcd or a CSV file"
-            )
-        };
-        let preset = PRESETS
-            .iter()
-            .find(|preset| preset.0.eq_ignore_ascii_case(name))
-            .ok_or_else(|| Message::from(unknown()));
-        let classes =
-            preset.and_then(|(name, text)| Self::parse(&format!("the {name} table"), text));
-        classes.map_err(|problem| Error::setting(Setting::Classes, problem))
-    }
-
     /// The speed on a class, if the table has it.
     pub fn speed(&self, class: u32) -> Option<f64> {
         self.speeds.get(&class).copied()
     }
 
-    fn empty(name: &str) -> Self {
+    pub(crate) fn empty(name: &str) -> Self {
         Self {
             speeds: BTreeMap::new(),
             name: name.to_owned(),
         }
     }
 
-    fn add(&mut self, class: u32, speed: f64) -> Result<(), Message> {
+    pub(crate) fn add(&mut self, class: u32, speed: f64) -> Result<(), Message> {
         if speed != 0.0 && !(SLOWEST_SHARE..=1.0).contains(&speed) {
             return Err(message!(
                 "class {class} has the speed {speed}. Give a share of the vehicle's speed from {SLOWEST_SHARE} to 1, or 0 for closed"
@@ -89,58 +55,4 @@ impl Classes {
             _ => Ok(()),
         }
     }
-
-    fn parse(name: &str, text: &str) -> Result<Self, Message> {
-        let (columns, table) = Table::find(text, |row| columns(row).is_some())
-            .and_then(|table| Some((columns(&table.header)?, table)))
-            .ok_or("has no header row that names the columns class and speed. Add one")?;
-        let mut classes = Self::empty(name);
-        // A class may be commented out.
-        let is_listed = |row: &StringRecord| !row[0].starts_with("# ") && &row[0] != "#";
-        for row in table.rows().filter(is_listed) {
-            entry(&row, &table.header, columns)
-                .and_then(|(class, speed)| classes.add(class, speed))
-                .map_err(|problem| table::blame(&row, problem))?;
-        }
-        if classes.speeds.is_empty() {
-            return Err("has no rows under its header. Add one for each class".into());
-        }
-        Ok(classes)
-    }
-}
-
-/// The columns of the class and of the speed, if this row is the header.
-fn columns(row: &StringRecord) -> Option<[usize; 2]> {
-    let column = |name: &str| {
-        row.iter()
-            .position(|field| field.eq_ignore_ascii_case(name))
-    };
-    Some([column("class")?, column("speed")?])
-}
-
-fn entry(
-    row: &StringRecord,
-    header: &StringRecord,
-    columns: [usize; 2],
-) -> Result<(u32, f64), Message> {
-    let [class, speed] = columns.map(|column| row.get(column).unwrap_or_default());
-    // In `42,0,5` the speed would be read as 0.
-    let next = row.get(columns[1] + 1).unwrap_or_default();
-    if row.len() > header.len() && number::plain(next).is_some() {
-        return Err(TOO_MANY_FIELDS.into());
-    }
-    let is_class =
-        |number: &f64| number.fract() == 0.0 && (0.0..=f64::from(HIGHEST_CLASS)).contains(number);
-    let whole = number::plain(class).filter(is_class);
-    let class = whole.ok_or_else(|| {
-        format!("the class is '{class:.40}'; give the whole number that the raster has for it")
-    })?;
-    let share = match speed.strip_suffix('%') {
-        Some(percent) => number::plain(percent.trim()).map(|percent| percent / 100.0),
-        None => number::plain(speed),
-    };
-    let share = share.ok_or_else(|| {
-        format!("the speed is '{speed:.40}'; give a share such as 0.5, or 0 for closed")
-    })?;
-    Ok((class as u32, share))
 }

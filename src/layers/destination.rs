@@ -27,7 +27,7 @@ const MOST_PARTS_OF_A_SIDE: f64 = 2000.0;
 /// # Ok::<(), switchback::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq)]
-pub struct Destination(pub(super) Shape);
+pub struct Destination(pub(crate) Shape);
 
 impl Destination {
     /// Anywhere on the line through these places. A single place is a point.

@@ -7,20 +7,20 @@
 use geographiclib_rs::{DirectGeodesic, Geodesic};
 use nalgebra::{Point2, Vector2};
 
-pub(super) use crate::geometry::sides;
+pub(crate) use crate::geometry::sides;
 
 use super::capsule::within_slab;
 use crate::terrain::LatLon;
 
-pub(super) const TURN_DEG: f64 = 360.0;
+pub(crate) const TURN_DEG: f64 = 360.0;
 pub(super) const HALF_TURN_DEG: f64 = 180.0;
-pub(super) const POLE_DEG: f64 = 90.0;
+pub(crate) const POLE_DEG: f64 = 90.0;
 /// A side from the date line that is written as up to this long is meant so, as in a box from -180 to 10.
 const LONGEST_FROM_DATE_LINE_DEG: f64 = 270.0;
 
 /// A box of longitudes and latitudes.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Bounds {
+pub(crate) struct Bounds {
     pub low: Point2<f64>,
     pub high: Point2<f64>,
 }
@@ -148,7 +148,7 @@ fn clip_to_edge(ring: &[Point2<f64>], axis: usize, edge: f64, inward: f64) -> Ve
 }
 
 /// A line with each side taken the short way round.
-pub(super) fn unwrap_line(line: &[Point2<f64>]) -> Vec<Point2<f64>> {
+pub(crate) fn unwrap_line(line: &[Point2<f64>]) -> Vec<Point2<f64>> {
     let steps: Vec<f64> = line
         .array_windows()
         .map(|[from, to]| to.x - from.x)
@@ -165,7 +165,7 @@ pub(super) fn unwrap_line(line: &[Point2<f64>]) -> Vec<Point2<f64>> {
 }
 
 /// A polygon's rings, each with its sides taken the way round that was meant.
-pub(super) fn unwrap_polygon(rings: &[Vec<Point2<f64>>]) -> Vec<Vec<Point2<f64>>> {
+pub(crate) fn unwrap_polygon(rings: &[Vec<Point2<f64>>]) -> Vec<Vec<Point2<f64>>> {
     let mut unwrapped: Vec<_> = rings.iter().map(|ring| unwrap_ring(ring)).collect();
     // A box from -179 to 179 is a thin one across the date line, unless its holes show that it is the wide one.
     if let [outline, holes @ ..] = &unwrapped[..] {
@@ -236,12 +236,12 @@ fn correction_deg([from_lon, to_lon]: [f64; 2], neighbours: [f64; 2]) -> f64 {
 }
 
 /// The place that lies `distance_m` from another on a bearing, along a geodesic (Karney, 2013).
-pub(super) fn towards(body: &Geodesic, from: LatLon, bearing_deg: f64, distance_m: f64) -> LatLon {
+pub(crate) fn towards(body: &Geodesic, from: LatLon, bearing_deg: f64, distance_m: f64) -> LatLon {
     let (lat, lon) = body.direct(from.lat, from.lon, bearing_deg, distance_m);
     LatLon::new(lat, lon)
 }
 
 /// The longitude that names the same meridian as `lon`, and is nearest to `near`.
-pub(super) fn nearest_turn_deg(lon: f64, near: f64) -> f64 {
+pub(crate) fn nearest_turn_deg(lon: f64, near: f64) -> f64 {
     lon + ((near - lon) / TURN_DEG).round() * TURN_DEG
 }

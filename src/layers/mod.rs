@@ -1,13 +1,12 @@
-//! What lies on the map around a DEM: zones, barriers, roads and land cover, from files to indexed shapes.
+//! What lies on the map around a DEM: zones, barriers, roads and land cover, as indexed shapes.
 
 mod capsule;
 mod classes;
 mod destination;
 mod enclosure;
-pub(crate) mod files;
-mod globe;
+pub(crate) mod globe;
 mod land_cover;
-mod level;
+pub(crate) mod level;
 mod network;
 mod outlines;
 mod place;
@@ -17,16 +16,15 @@ mod relief;
 mod road;
 mod road_set;
 mod sight;
-mod vicinity;
+pub(crate) mod vicinity;
 mod zone;
 mod zone_set;
 
 pub(crate) use capsule::{within_capsule, within_disc};
 pub use classes::Classes;
+pub(crate) use classes::HIGHEST_CLASS;
 pub(crate) use destination::Border;
 pub use destination::Destination;
-pub(crate) use files::points;
-pub use files::{Loaded, VectorFile};
 pub use land_cover::LandCover;
 pub(crate) use network::Network;
 pub(crate) use placed::{Figure, FigureKind};

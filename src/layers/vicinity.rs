@@ -16,7 +16,7 @@ const BEYOND_CENTRES_CELLS: f64 = 0.49;
 /// so that no meridian is left out. Where the projection tears at its ends, it stops just short.
 const OVERLAPS_DEG: [f64; 2] = [1e-6, -1e-9];
 
-pub(super) struct Vicinity<'a> {
+pub(crate) struct Vicinity<'a> {
     frame: &'a Frame,
     crs: &'a Crs,
     /// The terrain itself.

@@ -160,7 +160,7 @@ impl Zone {
     }
 
     /// How a message refers to it.
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         match &self.name {
             Some(name) => format!("the zone '{name}'"),
             None => "a zone".to_owned(),

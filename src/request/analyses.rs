@@ -7,8 +7,8 @@ use super::outcome::Answer;
 use super::places::{NamedPlace, one_place};
 use super::runner::Run;
 use crate::error::{Error, Result};
-use crate::export::reach::Format;
-use crate::export::regions::require_crs;
+use crate::io::export::reach::Format;
+use crate::io::export::regions::require_crs;
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::{CostKind, CostMatrix, Frame, Place, Planner, Reach, Snap};
 

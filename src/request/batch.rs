@@ -15,7 +15,7 @@ use super::outcome::{Answer, Outcome, Status};
 use super::runner::{Progress, Run, Runner};
 use super::writing::Written;
 use crate::error::{Error, Result};
-use crate::export::csv::queries::{Queries, Query};
+use crate::io::export::csv::queries::{Queries, Query};
 use crate::message::Setting;
 use crate::{Frame, Plan, Planner, Stopped};
 

@@ -11,10 +11,11 @@ use super::input::Site;
 use super::task::Task;
 use super::value::{Form, Value};
 use crate::error::{Error, Result};
+use crate::io::output::write_whole;
+use crate::io::text;
 use crate::message::{Message, Setting, message};
 use crate::names::{normal_name, similar, suggest};
-use crate::output::write_whole;
-use crate::{InputFile, Place, text};
+use crate::{InputFile, Place};
 
 const VERSION: i64 = 1;
 

@@ -7,9 +7,9 @@ use super::batch::Row;
 use super::dem::{DemInfo, Spot};
 use super::outcome::{Answer, Outcome, Status};
 use crate::error::Error;
-use crate::export::Subject;
-use crate::export::json::{self, figures, key, path, point};
-use crate::export::reach::noting_ignored;
+use crate::io::export::Subject;
+use crate::io::export::json::{self, figures, key, path, point};
+use crate::io::export::reach::noting_ignored;
 use crate::message::{Message, Notice, Setting, Spelling};
 use crate::{Breach, Corridor, Crs, Diagnosis, NoRoute, Plan, Remedy, Report, Terrain};
 

@@ -8,9 +8,9 @@ use super::input::{Input, Site};
 use super::runner::Run;
 use super::task::Task;
 use crate::error::{Error, Result};
-use crate::export::csv::queries::Queries;
-use crate::layers::files::gather::Purpose;
-use crate::layers::points;
+use crate::io::export::csv::queries::Queries;
+use crate::io::vector::gather::Purpose;
+use crate::io::vector::points;
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::route::wgs84;
 use crate::{

@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use super::input::{Input, Shard, Site};
 use crate::error::{Error, Result};
+use crate::io::number;
 use crate::message::Setting;
 use crate::{
     Altitude, Autopilot, Encoding, HeightDatum, HeightUnit, InputFile, Moves, Output, Place,
-    WaterLevel, Wind, number, units,
+    WaterLevel, Wind, units,
 };
 
 const MOST_THREADS: usize = 1024;

@@ -9,10 +9,10 @@ use super::outcome::{Answer, Outcome};
 use super::task::Task;
 use super::value::{Form, Value};
 use crate::error::{Error, Result};
-use crate::export::csv::{number_field, text_field};
-use crate::export::{Format, Subject, raster, reach};
+use crate::io::export::csv::{number_field, text_field};
+use crate::io::export::{Format, Subject, raster, reach};
+use crate::io::output::{Staged, refuse_to_write};
 use crate::message::{Notice, Setting, message};
-use crate::output::{Staged, refuse_to_write};
 use crate::picture::render_report;
 use crate::{Autopilot, ExportOptions, InputFile, MissionOptions, Output};
 
@@ -128,7 +128,7 @@ impl Request {
         let mut inputs = Vec::new();
         for value in values {
             if let Some(Value::File(InputFile::Path(path))) = value {
-                inputs.extend(crate::dem::files_of(without_choices(&path)));
+                inputs.extend(crate::io::dem::files_of(without_choices(&path)));
             }
         }
         refuse_to_write(outputs, &inputs)

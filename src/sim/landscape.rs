@@ -205,7 +205,7 @@ impl Generated {
         if let Some(blocks) = self.blocks() {
             staged.push(blocks.stage(&blocks_path.as_path().into(), self.terrain().frame())?);
         }
-        crate::output::Staged::keep_all(staged)?;
+        crate::io::output::Staged::keep_all(staged)?;
         Ok(self.blocks().map(|_| blocks_path))
     }
 

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::simulation::State;
 use super::{Scenario, Simulation};
-use crate::output::write_whole;
-use crate::text::read_text;
+use crate::io::output::write_whole;
+use crate::io::text::read_text;
 use crate::{Error, Result};
 
 const FORMAT: &str = "switchback-simulation";

@@ -12,7 +12,7 @@ use toml::Spanned;
 use super::fleet::{Job, Member};
 use super::script::{Count, Ground, Group, Jobs, Number, Script, Text};
 use super::{Landscape, RangeFinder, Sectors};
-use crate::text::{line_of, read_text, require_intact_toml};
+use crate::io::text::{line_of, read_text, require_intact_toml};
 use crate::{
     Error, GridPoint, Layer, Limit, Location, Planner, Result, Smoothing, Terrain, Vehicle, Zone,
 };
@@ -267,7 +267,9 @@ impl Reader<'_> {
         let paths = named
             .map(|file| self.beside(file))
             .chain([self.path.to_owned()]);
-        paths.flat_map(|path| crate::dem::files_of(&path)).collect()
+        paths
+            .flat_map(|path| crate::io::dem::files_of(&path))
+            .collect()
     }
 
     /// A planner that knows the ground and its obstacles.

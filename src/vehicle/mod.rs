@@ -3,11 +3,11 @@
 mod conditions;
 mod cost;
 mod description;
-mod file;
 mod limit;
 mod objective;
 mod presets;
 mod section;
+mod settings;
 mod spec;
 mod step;
 mod wind;

@@ -1,0 +1,51 @@
+//! Routes, missions, zones and rasters to and from files.
+
+pub(crate) mod csv;
+mod dxf;
+mod format;
+pub(crate) mod geojson;
+pub(crate) mod geotiff;
+mod gpx;
+pub(crate) mod json;
+mod kml;
+mod lines;
+mod mission;
+mod options;
+pub(crate) mod raster;
+pub(crate) mod reach;
+mod read;
+pub(crate) mod regions;
+mod write;
+
+use std::path::Path;
+
+pub use self::options::ExportOptions;
+pub use self::read::{Travel, read_lines, read_route};
+pub(crate) use self::{format::Format, write::Subject};
+use crate::error::Result;
+use crate::io::output::write_whole;
+use crate::message::{Message, Notice, message};
+
+const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";
+
+/// A file's content, and what its user should be told.
+pub(crate) struct Encoded {
+    pub bytes: Vec<u8>,
+    pub notes: Vec<Notice>,
+}
+
+impl Encoded {
+    fn save(self, path: &Path) -> Result<Vec<Notice>> {
+        write_whole(&[(path, &self.bytes)]).map(|()| self.notes)
+    }
+}
+
+/// The only one of a file's parts, if it has one. To pick one of several would leave the rest unused.
+fn only<T>(mut parts: Vec<T>, kind: &str) -> Result<Option<T>, Message> {
+    match parts.len() {
+        0 | 1 => Ok(parts.pop()),
+        count => Err(message!(
+            "holds {count} separate {kind}, and a route is one. Save each in a file of its own"
+        )),
+    }
+}
