@@ -4,15 +4,15 @@
 use nalgebra::Point2;
 
 use super::cost_kind::CostKind;
+use super::cost_query::CostQuery;
 use super::field::Field;
 use super::reach::{Approach, Reach};
 use super::region::Region;
-use super::spread::Spread;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, centre};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::{Notice, Setting};
-use crate::planner::{Limits, NoRoute, Place, Planner};
+use crate::planner::{NoRoute, Place, Planner, SearchLimits};
 use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::Limit;
@@ -34,8 +34,8 @@ const ROUNDING_PERCENT: f64 = 1e-3;
 /// # Ok::<(), switchback::Error>(())
 /// ```
 pub struct Corridor {
-    legs: Legs,
-    limits: Limits,
+    legs: LegValidator,
+    limits: SearchLimits,
     best_path: Route,
     best_cost: f64,
     within_percent: f64,
@@ -57,12 +57,12 @@ impl Planner {
             let problem = format!("{within_percent}% is not allowed; give 0 or more");
             return Err(Error::setting(Setting::Within, problem));
         }
-        let spread = self.spread(f64::INFINITY, Direction::Forwards)?;
-        let start = self.settle_origins(&spread.grid, &[from.into()], Direction::Forwards)?[0];
-        let goal = self.settle_origins(&spread.grid, &[to.into()], Direction::Backwards)?[0];
+        let query = self.cost_query(f64::INFINITY, Direction::Forwards)?;
+        let start = self.settle_origins(&query.grid, &[from.into()], Direction::Forwards)?[0];
+        let goal = self.settle_origins(&query.grid, &[to.into()], Direction::Backwards)?[0];
         let overshoot = (1.0 + (within_percent + ROUNDING_PERCENT) / 100.0) as f32;
-        let approach = Approach::new(&spread.grid, Direction::Forwards, &[start], goal);
-        let outward = spread.clone().up_to(start, &[approach], overshoot)?;
+        let approach = Approach::new(&query.grid, Direction::Forwards, &[start], goal);
+        let outward = query.clone().up_to(start, &[approach], overshoot)?;
         let best = outward.join(goal).zip(outward.path(GridPoint::from(goal)));
         let Some((best, best_path)) = best else {
             return Err(no_route(&outward, goal)?);
@@ -71,10 +71,10 @@ impl Planner {
             let problem = "costs nothing to reach, so no route is a percentage dearer. Move it, or raise the cost factors";
             return Err(Error::setting(Setting::To, problem));
         }
-        let inward = Spread {
+        let inward = CostQuery {
             direction: Direction::Backwards,
             max_cost: (best.cost * overshoot).min(f32::MAX),
-            ..spread
+            ..query
         };
         let mut excess = excess_percent(outward, inward, goal, best.cost)?;
         clear_along(&mut excess, &best_path);
@@ -92,7 +92,7 @@ impl Planner {
 /// The first search is let go before the second starts, so that the memory limit holds for both.
 fn excess_percent(
     outward: Reach,
-    inward: Spread,
+    inward: CostQuery,
     goal: Point2<f64>,
     best_cost: f32,
 ) -> Result<Field<f32>> {
@@ -191,7 +191,7 @@ impl Corridor {
         &self.legs.terrain
     }
 
-    pub(crate) fn legs(&self) -> &Legs {
+    pub(crate) fn legs(&self) -> &LegValidator {
         &self.legs
     }
 

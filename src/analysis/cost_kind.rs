@@ -1,7 +1,7 @@
 //! What the costs of an analysis measure, and how one is named, shown and read.
 
 use crate::error::{Error, Result};
-use crate::legs::Rules;
+use crate::legs::Constraints;
 use crate::message::{Setting, message};
 use crate::planner::Planner;
 use crate::vehicle::Objective;
@@ -44,13 +44,13 @@ pub enum CostKind {
 }
 
 impl CostKind {
-    pub(crate) fn of(rules: &Rules) -> Self {
-        if rules.custom.is_some() {
+    pub(crate) fn of(constraints: &Constraints) -> Self {
+        if constraints.custom.is_some() {
             Self::Custom
-        } else if rules.obstacles.is_weighted {
-            Self::Weighted(rules.vehicle.objective())
+        } else if constraints.obstacles.is_weighted {
+            Self::Weighted(constraints.vehicle.objective())
         } else {
-            Self::Plain(rules.vehicle.objective())
+            Self::Plain(constraints.vehicle.objective())
         }
     }
 

@@ -6,7 +6,7 @@ use nalgebra::Point2;
 
 use crate::error::Result;
 use crate::grid::{AREA, Cell, Direction, Flood, Grid, SIDE};
-use crate::planner::Limits;
+use crate::planner::SearchLimits;
 
 /// Those under the search's last bound are the least. Others may be too high, where it has reached past that.
 pub(super) struct Costs {
@@ -21,7 +21,7 @@ impl Costs {
         grid: &Arc<Grid>,
         direction: Direction,
         origins: &[Point2<f64>],
-        limits: &Limits,
+        limits: &SearchLimits,
         mut bound: impl FnMut(&Self) -> f32,
     ) -> Result<Self> {
         let edges = grid.edges(direction);

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::grid::Cell;
-use crate::planner::{Limits, Stopped};
+use crate::planner::{SearchLimits, Stopped};
 use crate::terrain::{Frame, Window};
 
 /// A value for each cell of a window, and one for all the cells outside it.
@@ -14,7 +14,7 @@ pub(crate) struct Field<T> {
 }
 
 /// A raster's worth of one value, unless the limits or the machine have no room for it.
-pub(super) fn filled<T: Copy>(cells: usize, value: T, limits: &Limits) -> Result<Vec<T>> {
+pub(super) fn filled<T: Copy>(cells: usize, value: T, limits: &SearchLimits) -> Result<Vec<T>> {
     let bytes = cells.saturating_mul(size_of::<T>());
     limits.allow(0, || bytes)?;
     let mut values = Vec::new();
@@ -27,7 +27,7 @@ pub(super) fn filled<T: Copy>(cells: usize, value: T, limits: &Limits) -> Result
 
 impl<T: Copy> Field<T> {
     /// Every cell starts with the value of those `outside`.
-    pub(super) fn new(window: Window, outside: T, limits: &Limits) -> Result<Self> {
+    pub(super) fn new(window: Window, outside: T, limits: &SearchLimits) -> Result<Self> {
         Ok(Self {
             window,
             values: filled(window.width * window.height, outside, limits)?,
@@ -67,7 +67,7 @@ impl<T: Copy> Field<T> {
     pub(super) fn on_frame<U: Copy>(
         &self,
         frame: &Frame,
-        limits: &Limits,
+        limits: &SearchLimits,
         map: impl Fn(T) -> U,
     ) -> Result<Vec<U>> {
         let mut values = filled(frame.width() * frame.height(), map(self.outside), limits)?;

@@ -5,7 +5,7 @@ use nalgebra::{Point2, Vector2};
 use crate::error::Result;
 use crate::geometry::clipped;
 use crate::layers::ZoneSpan;
-use crate::legs::Rules;
+use crate::legs::Constraints;
 use crate::planner::Planner;
 use crate::terrain::{GridPoint, TOUCH_CELLS, crossings};
 
@@ -14,7 +14,7 @@ use crate::terrain::{GridPoint, TOUCH_CELLS, crossings};
 const FORGIVEN_CELLS: f64 = -1.0;
 
 impl Planner {
-    /// The share of the straight line between two places, each with its altitude in metres, at which it first meets
+    /// The fraction of the straight line between two places, each with its altitude in metres, at which it first meets
     /// a blocked cell or a zone. The vehicle's margin is left out, and so is the ground: for that see
     /// [`Terrain::first_hit`](crate::Terrain::first_hit).
     ///
@@ -39,9 +39,9 @@ impl Planner {
     }
 }
 
-/// The share of a line at which it is first in this stretch of a zone, between its floor and top.
+/// The fraction of a line at which it is first in this stretch of a zone, between its floor and top.
 fn first_within(span: &ZoneSpan, from_m: f64, to_m: f64) -> Option<f64> {
-    let [enter_t, leave_t] = span.shares;
+    let [enter_t, leave_t] = span.fractions;
     if from_m == to_m {
         return (from_m > span.floor_m && from_m < span.top_m).then_some(enter_t);
     }
@@ -52,16 +52,16 @@ fn first_within(span: &ZoneSpan, from_m: f64, to_m: f64) -> Option<f64> {
     (first_t <= last_t).then_some(first_t)
 }
 
-fn first_blocked_cell(rules: &Rules, leg: [Point2<f64>; 2]) -> Option<f64> {
-    if !rules.obstacles.may_block {
+fn first_blocked_cell(constraints: &Constraints, leg: [Point2<f64>; 2]) -> Option<f64> {
+    if !constraints.obstacles.may_block {
         return None;
     }
     // Moved by half a cell, the cells' squares are the patches of the walk.
-    let size = rules.terrain.frame().last().add_scalar(1.0);
+    let size = constraints.terrain.frame().last().add_scalar(1.0);
     let (leg, [start_t, end_t]) = clipped(leg.map(|end| end + Vector2::repeat(0.5)), size)?;
     let blocks = |column: i64, row: i64| {
         let is_inside = (0..size.x as i64).contains(&column) && (0..size.y as i64).contains(&row);
-        is_inside && rules.obstacles.blocks(column, row)
+        is_inside && constraints.obstacles.blocks(column, row)
     };
     if (leg[1] - leg[0]).norm() <= TOUCH_CELLS {
         return blocks(leg[0].x as i64, leg[0].y as i64).then_some(start_t);

@@ -4,9 +4,9 @@ use nalgebra::Point2;
 use rayon::prelude::*;
 
 use super::cost_kind::CostKind;
+use super::cost_query::CostQuery;
 use super::field::filled;
 use super::reach::Approach;
-use super::spread::Spread;
 use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::message::Notice;
@@ -43,16 +43,16 @@ impl Planner {
         } else {
             Direction::Forwards
         };
-        let spread = self.spread(max_cost, direction)?;
-        let from = self.settle_origins(&spread.grid, starts, Direction::Forwards)?;
-        let to = self.settle_origins(&spread.grid, goals, Direction::Backwards)?;
+        let query = self.cost_query(max_cost, direction)?;
+        let from = self.settle_origins(&query.grid, starts, Direction::Forwards)?;
+        let to = self.settle_origins(&query.grid, goals, Direction::Backwards)?;
         let pairs = from.len().saturating_mul(to.len());
-        let mut costs = filled(pairs, f64::NAN, &spread.limits)?;
+        let mut costs = filled(pairs, f64::NAN, &query.limits)?;
         match direction {
-            Direction::Forwards => search_from_each(&spread, &from, &to, |start, goal, cost| {
+            Direction::Forwards => search_from_each(&query, &from, &to, |start, goal, cost| {
                 costs[start * to.len() + goal] = cost;
             }),
-            Direction::Backwards => search_from_each(&spread, &to, &from, |goal, start, cost| {
+            Direction::Backwards => search_from_each(&query, &to, &from, |goal, start, cost| {
                 costs[start * to.len() + goal] = cost;
             }),
         }?;
@@ -67,25 +67,25 @@ impl Planner {
 
 /// Gives `record` the indices of each origin and target, and the cost between them or NaN.
 fn search_from_each(
-    spread: &Spread,
+    query: &CostQuery,
     origins: &[Point2<f64>],
     targets: &[Point2<f64>],
     mut record: impl FnMut(usize, usize, f64),
 ) -> Result<()> {
     let approaches: Vec<_> = targets
         .iter()
-        .map(|&target| Approach::new(&spread.grid, spread.direction, &[], target))
+        .map(|&target| Approach::new(&query.grid, query.direction, &[], target))
         .collect();
     let threads = rayon::current_num_threads();
-    let mut shared = spread.clone();
+    let mut shared = query.clone();
     shared.limits.max_memory_bytes /= threads;
     for (first, some) in (0..).step_by(threads).zip(origins.chunks(threads)) {
-        let search = |spread: &Spread, origin| costs_from(spread, origin, targets, &approaches);
+        let search = |query: &CostQuery, origin| costs_from(query, origin, targets, &approaches);
         let rows: Vec<_> = some.par_iter().map(|&at| search(&shared, at)).collect();
         for (origin, row) in (first..).zip(rows) {
             let row = match row {
                 // It runs again alone, so that the answer does not depend on the number of threads.
-                Err(Error::Stopped(Stopped::Memory(_))) => search(spread, origins[origin]),
+                Err(Error::Stopped(Stopped::Memory(_))) => search(query, origins[origin]),
                 row => row,
             };
             for (target, cost) in row?.into_iter().enumerate() {
@@ -98,18 +98,18 @@ fn search_from_each(
 
 /// `approaches` are those of the targets from the graph alone, which all origins share.
 fn costs_from(
-    spread: &Spread,
+    query: &CostQuery,
     origin: Point2<f64>,
     targets: &[Point2<f64>],
     approaches: &[Approach],
 ) -> Result<Vec<f64>> {
-    let reach = spread.clone().up_to(origin, approaches, 1.0)?;
+    let reach = query.clone().up_to(origin, approaches, 1.0)?;
     let cost = |(&target, approach): (&Point2<f64>, &Approach)| {
-        let direct = super::reach::direct_cost(&spread.grid, spread.direction, origin, target);
+        let direct = super::reach::direct_cost(&query.grid, query.direction, origin, target);
         let by_graph = approach.cheapest(&reach.costs).map(|join| join.cost);
         let least = direct.into_iter().chain(by_graph).reduce(f32::min);
         least
-            .filter(|&cost| cost <= spread.max_cost)
+            .filter(|&cost| cost <= query.max_cost)
             .map_or(f64::NAN, f64::from)
     };
     Ok(targets.iter().zip(approaches).map(cost).collect())

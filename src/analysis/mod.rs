@@ -3,7 +3,7 @@
 //! | File | Holds |
 //! | --- | --- |
 //! | `reach` | [`Reach`], the cost between some origins and every cell |
-//! | `spread`, `costs` | What is searched from and how far, and the search itself |
+//! | `cost_query`, `costs` | What is searched from and how far, and the search itself |
 //! | `cost_kind` | What the costs measure |
 //! | `field` | The costs as a dense raster |
 //! | `nearest` | Which origin each cell is cheapest from |
@@ -13,6 +13,7 @@
 
 mod corridor;
 mod cost_kind;
+mod cost_query;
 mod costs;
 mod field;
 mod first_obstacle;
@@ -20,7 +21,6 @@ mod matrix;
 mod nearest;
 mod reach;
 mod region;
-mod spread;
 
 pub use corridor::Corridor;
 pub use cost_kind::CostKind;

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::field::{Field, filled};
-use super::reach::{Reach, Way};
+use super::reach::{LastLeg, Reach};
 use super::region::Region;
 use crate::error::Result;
 use crate::grid::{Cell, HeldTiles, SIDE};
@@ -18,7 +18,7 @@ use crate::terrain::Window;
 /// The origin of a cell that was not reached.
 pub(crate) const NO_ORIGIN: i32 = -1;
 const NO_PARENT: usize = usize::MAX;
-/// A stored edge's cost is rounded, by less than this share of it.
+/// A stored edge's cost is rounded, by less than this fraction of it.
 const EDGE_ROUNDING: f32 = 1.0 / 4096.0;
 
 /// An edge of a cheapest path, between two indices of a [`Field`].
@@ -78,8 +78,8 @@ impl Reach {
             if origin == NO_ORIGIN {
                 // Only a cell beside an origin has no parent, or one that is entered for nothing.
                 self.limits.allow(0, || 0)?;
-                let course = self.course(Way::Cell(costs.cell(at)));
-                origin = course.map_or(NO_ORIGIN, |(origin, _)| origin as i32);
+                let origin_and_cells = self.origin_and_cells(LastLeg::Cell(costs.cell(at)));
+                origin = origin_and_cells.map_or(NO_ORIGIN, |(origin, _)| origin as i32);
                 unlabelled.push(at);
             }
             while let Some(cell) = unlabelled.pop() {

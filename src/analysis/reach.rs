@@ -10,9 +10,9 @@ use super::field::{Field, filled};
 use super::region::Region;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, centre};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::{Notice, NoticeKind, Setting, message};
-use crate::planner::{Limits, Place};
+use crate::planner::{Place, SearchLimits};
 use crate::route::Route;
 use crate::terrain::{GridPoint, Terrain, Window};
 use crate::vehicle::{Limit, Vehicle};
@@ -39,17 +39,17 @@ pub struct Reach {
     pub(super) max_cost: f32,
     pub(super) costs: Costs,
     /// The planner's, which also bound the rasters that are made later.
-    pub(super) limits: Limits,
+    pub(super) limits: SearchLimits,
 }
 
 /// How a place is joined to an origin.
 pub(super) struct Join {
-    by: Way,
+    by: LastLeg,
     pub(super) cost: f32,
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Way {
+pub(super) enum LastLeg {
     /// One leg from the origin with this index.
     Direct(usize),
     /// The graph as far as this cell, and then one leg.
@@ -75,13 +75,13 @@ impl Reach {
     /// The index of the origin that is cheapest for a place. `None` if it was not reached or is off the DEM.
     pub fn nearest_at(&self, place: impl Into<Place>) -> Option<usize> {
         let join = self.join(self.locate(place.into())?)?;
-        Some(self.course(join.by)?.0)
+        Some(self.origin_and_cells(join.by)?.0)
     }
 
     /// The raw path for a place, in the direction of travel. [`Planner::smooth`](crate::Planner::smooth) can finish it.
     pub fn path(&self, place: impl Into<Place>) -> Option<Route> {
         let at = self.locate(place.into())?;
-        let (origin, cells) = self.course(self.join(at)?.by)?;
+        let (origin, cells) = self.origin_and_cells(self.join(at)?.by)?;
         let mut places = vec![self.origins[origin]];
         places.extend(cells.into_iter().map(centre));
         places.push(at);
@@ -167,7 +167,7 @@ impl Reach {
     }
 
     /// In the direction of travel, whichever way the search ran.
-    pub(crate) fn legs(&self) -> &Legs {
+    pub(crate) fn legs(&self) -> &LegValidator {
         self.grid.legs(Direction::Forwards)
     }
 
@@ -242,10 +242,10 @@ impl Reach {
     }
 
     /// The index of the origin that a way starts at, and the cells that it passes.
-    pub(super) fn course(&self, way: Way) -> Option<(usize, Vec<Cell>)> {
-        match way {
-            Way::Direct(origin) => Some((origin, Vec::new())),
-            Way::Cell(cell) => {
+    pub(super) fn origin_and_cells(&self, last_leg: LastLeg) -> Option<(usize, Vec<Cell>)> {
+        match last_leg {
+            LastLeg::Direct(origin) => Some((origin, Vec::new())),
+            LastLeg::Cell(cell) => {
                 let cells = self.costs.path_to(cell);
                 Some((self.origin_joining(*cells.first()?)?, cells))
             }
@@ -312,7 +312,7 @@ impl Reach {
 
 /// The last legs by which a search can arrive at a place, each with its cost.
 pub(super) struct Approach {
-    last_legs: Vec<(Way, f32)>,
+    last_legs: Vec<(LastLeg, f32)>,
 }
 
 impl Approach {
@@ -324,12 +324,12 @@ impl Approach {
     ) -> Self {
         let direct = origins.iter().enumerate().filter_map(|(index, &origin)| {
             Some((
-                Way::Direct(index),
+                LastLeg::Direct(index),
                 direct_cost(grid, direction, origin, at)?,
             ))
         });
         let joins = grid.edges(direction).joins(at, false).into_iter();
-        let from_cells = joins.map(|(cell, cost)| (Way::Cell(cell), cost));
+        let from_cells = joins.map(|(cell, cost)| (LastLeg::Cell(cell), cost));
         Self {
             last_legs: direct.chain(from_cells).collect(),
         }
@@ -339,8 +339,8 @@ impl Approach {
     pub(super) fn cheapest(&self, costs: &Costs) -> Option<Join> {
         let joins = self.last_legs.iter().filter_map(|&(by, last_cost)| {
             let cost = match by {
-                Way::Direct(_) => last_cost,
-                Way::Cell(cell) => costs.of(cell)? + last_cost,
+                LastLeg::Direct(_) => last_cost,
+                LastLeg::Cell(cell) => costs.of(cell)? + last_cost,
             };
             Some(Join { by, cost })
         });

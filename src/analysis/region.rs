@@ -160,12 +160,12 @@ impl<Excess: Fn(Cell) -> f32> Tracer<Excess> {
     fn crossing(&self, Crack { inside, outwards }: Crack) -> Point2<f64> {
         let near = f64::from(self.excess(inside));
         let far = f64::from(self.excess(inside + outwards));
-        let share = if far.is_finite() {
+        let fraction = if far.is_finite() {
             (near / (near - far)).clamp(LEAST_GAP_CELLS, 1.0 - LEAST_GAP_CELLS)
         } else {
             0.5
         };
-        Point2::from(inside.cast::<f64>() + outwards.cast::<f64>() * share)
+        Point2::from(inside.cast::<f64>() + outwards.cast::<f64>() * fraction)
     }
 }
 

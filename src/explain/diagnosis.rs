@@ -8,9 +8,9 @@ use crate::mission::{Airframe, MissionOptions};
 use crate::planner::{NoRoute, Planner, Stopped, Trip};
 use crate::vehicle::{Limit, Vehicle};
 
-/// A mission keeps inside its limits, so one that just gives a route is loosened further: by these shares of the
+/// A mission keeps inside its limits, so one that just gives a route is loosened further: by these fractions of the
 /// change so far, in turn.
-const FURTHER_SHARES: [f64; 3] = [0.0, 0.25, 1.0];
+const FURTHER_FRACTIONS: [f64; 3] = [0.0, 0.25, 1.0];
 /// More than any allowance in height, so that a small change is loosened far enough.
 const LEAST_FURTHER_M: f64 = 40.0;
 /// The same for a cap on waypoints.
@@ -187,7 +187,7 @@ fn ends_the_trials(error: &Error) -> bool {
 
 /// The remedy itself, and then what goes further the same way.
 fn loosened(remedy: &Remedy, vehicle: &Vehicle) -> Vec<Remedy> {
-    let further = |share: f64| match *remedy {
+    let further = |fraction: f64| match *remedy {
         Remedy::Limits(ref values) => {
             let loosened = values.iter().map(|&(limit, value)| {
                 let change = value - vehicle.limit(limit).unwrap_or(value);
@@ -196,18 +196,18 @@ fn loosened(remedy: &Remedy, vehicle: &Vehicle) -> Vec<Remedy> {
                 } else {
                     LEAST_FURTHER_M
                 };
-                let step = (share * change.abs().max(least)).ceil();
+                let step = (fraction * change.abs().max(least)).ceil();
                 (limit, (value + step.copysign(change)).max(value.min(0.0)))
             });
             Remedy::Limits(loosened.collect())
         }
         Remedy::MaxWaypoints(count) => {
-            let step = share * (count as f64).max(LEAST_FURTHER_WAYPOINTS);
+            let step = fraction * (count as f64).max(LEAST_FURTHER_WAYPOINTS);
             Remedy::MaxWaypoints(count.saturating_add(step.ceil() as usize))
         }
         _ => remedy.clone(),
     };
-    let mut remedies = FURTHER_SHARES.map(further).to_vec();
+    let mut remedies = FURTHER_FRACTIONS.map(further).to_vec();
     remedies.dedup();
     remedies
 }

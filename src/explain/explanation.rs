@@ -9,7 +9,7 @@ use super::trials::{Finding, Trials};
 use crate::error::Result;
 use crate::grid::{Direction, Grid, centre};
 use crate::planner::{
-    Cause, Itinerary, NoRoute, Planner, Round, Stop, Trip, TripPoint, moved_starts,
+    Attempt, Cause, Itinerary, NoRoute, Planner, Stop, Trip, TripPoint, moved_starts,
 };
 use crate::route::Route;
 use crate::search::Job;
@@ -168,16 +168,16 @@ impl Planner {
         let legs = grid.legs(Direction::Forwards);
         let limits = &self.settings.limits;
         let asked_start = trip.start();
-        let mut round = Round::first(self, legs, trip)?;
-        if round.may_snap() && round.trip.settle(legs).is_err() {
+        let mut attempt = Attempt::first(self, legs, trip)?;
+        if attempt.may_snap() && attempt.trip.settle(legs).is_err() {
             // The search began at the places that it was snapped to.
-            let snapping = Job::new(round.clone().snapped(self.settings.snap_m));
+            let snapping = Job::new(attempt.clone().snapped(self.settings.snap_m));
             let snapped = snapping.finish_unless(|| limits.cancel.is_cancelled());
-            round = snapped.flatten().unwrap_or(round);
+            attempt = snapped.flatten().unwrap_or(attempt);
         }
         // A proof is about the places searched, and says nothing of others that would do as well.
         let may_prove = !self.may_change_places_of(trip);
-        let trip = &round.trip;
+        let trip = &attempt.trip;
         let itinerary = trip.settle(legs)?;
         let search = NearestSearch {
             grid: &grid,
@@ -219,7 +219,7 @@ impl Planner {
         let start = frame.locate(asked_start.location())?;
         let start_moved_m = frame.run_m(start.into(), nearest.path[0].xy());
 
-        let working_snap_m = Trials::new(self, trip, stage).working_snap_m(&round)?;
+        let working_snap_m = Trials::new(self, trip, stage).working_snap_m(&attempt)?;
         let mut trials = Trials::new(self, trip, stage);
         let finding = trials.run()?;
         // A tile that could not be read looks like missing data, which would make a false proof.
@@ -230,7 +230,7 @@ impl Planner {
                 ..failure.clone()
             },
             // A line or an area is aimed at only by some of its points.
-            is_nearest_certain: nearest.is_certain && !round.has_destinations(),
+            is_nearest_certain: nearest.is_certain && !attempt.has_destinations(),
             start_moved_m,
             proof,
             shut_in: shut_in_side(&grid, &sides, from, to).filter(|_| !are_joined),

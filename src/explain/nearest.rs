@@ -8,16 +8,16 @@ use nalgebra::{Point2, Point3};
 
 use crate::error::{Error, Result};
 use crate::grid::{Direction, End, Grid, GridQuery, approach};
-use crate::planner::{Itinerary, Limits, Stop, Stopped, lift_partial};
+use crate::planner::{Itinerary, SearchLimits, Stop, Stopped, lift_partial};
 use crate::route::seen_from_above;
 use crate::search::{Engine, Weight};
 
-/// A hasty search that has not joined the ends by now is taken not to.
+/// A greedy search that has not joined the ends by now is taken not to.
 const JOINING_EXPANSIONS: u64 = 50_000;
 /// The flood of one stage goes no further than this.
 const MOST_EXPANSIONS: u64 = 20_000_000;
 /// A point of a path this near a place is at it.
-const SAME_PLACE_CELLS: f64 = 1e-6;
+const AT_TRIP_POINT_CELLS: f64 = 1e-6;
 
 /// A partial path, in cells and metres.
 pub(super) struct Nearest {
@@ -33,7 +33,7 @@ pub(super) struct Nearest {
 pub(super) struct NearestSearch<'a> {
     pub grid: &'a Arc<Grid>,
     pub itinerary: &'a Itinerary,
-    pub limits: &'a Limits,
+    pub limits: &'a SearchLimits,
 }
 
 impl NearestSearch<'_> {
@@ -106,7 +106,7 @@ impl NearestSearch<'_> {
             let origin = origins.iter().find(|origin| origin.xy() == track[0]);
             let path = lift_partial(legs, *origin.unwrap_or(&origins[0]), &vec![track]);
             // The grid knows neither the pitch that a flight needs, nor where roads lead.
-            let is_followed = (path[path.len() - 1].xy() - end).norm() < SAME_PLACE_CELLS;
+            let is_followed = (path[path.len() - 1].xy() - end).norm() < AT_TRIP_POINT_CELLS;
             if !is_followed {
                 return Ok(Some(self.measured(path)));
             }
@@ -131,7 +131,7 @@ impl NearestSearch<'_> {
     fn last_stage_of(&self, path: &[Point3<f64>]) -> (usize, usize) {
         let (mut stage, mut first) = (0, 0);
         for (index, point) in path.iter().enumerate() {
-            let is_at = |stop: &Stop| (stop.point.xy() - point.xy()).norm() < SAME_PLACE_CELLS;
+            let is_at = |stop: &Stop| (stop.point.xy() - point.xy()).norm() < AT_TRIP_POINT_CELLS;
             while stage + 1 < self.itinerary.stage_count()
                 && is_at(&self.itinerary.ends_of(stage).1[0])
             {
@@ -145,6 +145,6 @@ impl NearestSearch<'_> {
 pub(super) fn are_soon_joined(grid: &Arc<Grid>, from: Stop, to: &[Stop]) -> bool {
     let goals: Vec<_> = to.iter().map(|stop| stop.point.xy()).collect();
     let start = [from.point.xy()];
-    let mut query = GridQuery::new(grid, Direction::Forwards, &start, &goals, Weight::HASTY);
+    let mut query = GridQuery::new(grid, Direction::Forwards, &start, &goals, Weight::INFLATED);
     query.run(JOINING_EXPANSIONS) && query.found().is_some()
 }

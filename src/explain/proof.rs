@@ -8,7 +8,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::cells::{Square, Squares};
 use crate::error::{Error, Result};
-use crate::legs::{Fit, Legs};
+use crate::legs::{LegValidator, Strictness};
 use crate::planner::{Cancel, Stop, Stopped};
 use crate::terrain::Patch;
 
@@ -17,7 +17,7 @@ const MOST_SQUARES: usize = 8_000_000;
 /// The cancel signal is looked at after so many squares.
 const SLICE: usize = 4096;
 /// Ends this near each other are one place, and need no way between them.
-const SAME_PLACE_CELLS: f64 = 1e-3;
+const COINCIDENT_ENDS_CELLS: f64 = 1e-3;
 /// A place this near a square, in squares, touches it.
 const TOUCH_SQUARES: f64 = 0.005;
 /// Limits are widened by more than `check` forgives, so that it would pass no route that is proved
@@ -55,24 +55,25 @@ pub(super) enum Proof {
 
 /// A proof that no route leads from `from` to any of `to`, if there is one of these kinds.
 pub(super) fn prove(
-    legs: &Legs,
+    legs: &LegValidator,
     from: Stop,
     to: &[Stop],
     cancel: &Cancel,
 ) -> Result<Option<Proof>> {
-    let is_closed = |stop: &Stop| stop.is_closed(legs, Fit::Inner);
+    let is_closed = |stop: &Stop| stop.is_closed(legs, Strictness::Checking);
     let is_first = is_closed(&from);
     if is_first || to.iter().all(is_closed) {
         return Ok(Some(Proof::OnObstacle { is_first }));
     }
-    let is_at_start = |stop: &Stop| (stop.point.xy() - from.point.xy()).norm() < SAME_PLACE_CELLS;
+    let is_at_start =
+        |stop: &Stop| (stop.point.xy() - from.point.xy()).norm() < COINCIDENT_ENDS_CELLS;
     // The proofs below are about the ground alone, and a road may lead where that does not.
     if to.iter().any(is_at_start) || legs.on_road.is_some() {
         return Ok(None);
     }
     let ground = Relaxed::new(legs);
-    let mut spreading = Spread::new(&ground, &[from]);
-    let mut resting = Spread::new(&ground, to);
+    let mut spreading = Wavefront::new(&ground, &[from]);
+    let mut resting = Wavefront::new(&ground, to);
     for turn in 0..MOST_SQUARES {
         if turn % SLICE == 0 && cancel.is_cancelled() {
             return Err(Error::Stopped(Stopped::Cancelled));
@@ -94,24 +95,24 @@ pub(super) fn prove(
 
 /// The squares that are joined to one end.
 #[derive(Default)]
-struct Spread {
+struct Wavefront {
     seen: Squares,
     waiting: VecDeque<Square>,
     barriers: BTreeSet<Barrier>,
 }
 
-impl Spread {
+impl Wavefront {
     fn new(ground: &Relaxed, stops: &[Stop]) -> Self {
-        let mut spread = Self::default();
+        let mut front = Self::default();
         for stop in stops {
             // A place on a border may be left through any square that it touches.
             for corner in CORNERS {
                 let nudge = Vector2::from(corner).map(|side| (2.0 * side - 1.0) * TOUCH_SQUARES);
                 let squares = stop.point.xy() * ground.split as f64 + nudge;
-                spread.enter(ground, squares.map(|index| index.floor() as i64).into());
+                front.enter(ground, squares.map(|index| index.floor() as i64).into());
             }
         }
-        spread
+        front
     }
 
     fn enter(&mut self, ground: &Relaxed, square: Square) {
@@ -128,7 +129,7 @@ impl Spread {
 
 /// The ground as squares that each lie in one patch and, if cells can be blocked, in one cell.
 struct Relaxed<'a> {
-    legs: &'a Legs,
+    legs: &'a LegValidator,
     /// Squares along the side of a patch.
     split: i64,
     /// No heading is legal on ground steeper than this.
@@ -138,7 +139,7 @@ struct Relaxed<'a> {
 }
 
 impl<'a> Relaxed<'a> {
-    fn new(legs: &'a Legs) -> Self {
+    fn new(legs: &'a LegValidator) -> Self {
         let (along_grade, highest_ground_m) = match legs.band() {
             Some(band) => (f64::INFINITY, band.ceiling_m - band.lowest_m + WIDENED_M),
             None => (legs.climb_grade.max(legs.descent_grade), f64::INFINITY),

@@ -7,7 +7,7 @@ use nalgebra::Point2;
 use super::cells::Squares;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
-use crate::planner::{Limits, Stop, Stopped, TripPoint};
+use crate::planner::{SearchLimits, Stop, Stopped, TripPoint};
 use crate::search::{Engine, Weight};
 use crate::terrain::GridPoint;
 
@@ -40,7 +40,7 @@ impl Surroundings {
         direction: Direction,
         (point, stops): (TripPoint, &[Stop]),
         are_joined: bool,
-        limits: &Limits,
+        limits: &SearchLimits,
     ) -> Result<Self> {
         let places: Vec<Point2<f64>> = stops.iter().map(|stop| stop.point.xy()).collect();
         let mut query = GridQuery::new(grid, direction, &places, &[], Weight::EXACT);

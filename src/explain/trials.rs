@@ -8,7 +8,7 @@ use super::proof::{Barrier, Proof, prove};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, GridQuery};
 use crate::message::Message;
-use crate::planner::{Planner, Round, SLICE, Snap, Stopped, Trip};
+use crate::planner::{Attempt, Planner, SLICE, Snap, Stopped, Trip};
 use crate::search::{Engine, Job, Weight};
 use crate::smooth::Smoothing;
 use crate::vehicle::{Limit, Vehicle};
@@ -30,8 +30,8 @@ const SPARE_RUNGS: usize = 2;
 const SNAP_CELLS: f64 = 10.0;
 /// ...or, where cells are small or large, by a distance in this range...
 const SNAP_RANGE_M: [f64; 2] = [100.0, 1000.0];
-/// ...but by no more than this share of the shortest stage, or it would be another trip.
-const SNAP_STAGE_SHARE: f64 = 0.25;
+/// ...but by no more than this fraction of the shortest stage, or it would be another trip.
+const SNAP_STAGE_FRACTION: f64 = 0.25;
 /// Snapping is given up after so many slices, each of about 500 units of work.
 const SNAP_SLICES: u32 = 8_000;
 
@@ -94,19 +94,19 @@ impl<'a> Trials<'a> {
     }
 
     /// A distance for snapping that gives a route, in whole metres.
-    pub fn working_snap_m(&mut self, round: &Round) -> Result<Option<f64>> {
+    pub fn working_snap_m(&mut self, attempt: &Attempt) -> Result<Option<f64>> {
         let legs = self.planner.legs()?;
         let frame = legs.terrain.frame();
-        let course = self.trip.settle(&legs)?.course(&legs);
-        let stages_m = (0..course.stage_count()).map(|it| course.part(it..it + 1).run_m(frame));
+        let targets = self.trip.settle(&legs)?.targets(&legs);
+        let stages_m = (0..targets.stage_count()).map(|it| targets.part(it..it + 1).run_m(frame));
         let [least_m, most_m] = SNAP_RANGE_M;
         let within_m = (SNAP_CELLS * frame.middle_metric().cell_m())
             .clamp(least_m, most_m)
-            .min(SNAP_STAGE_SHARE * stages_m.fold(f64::INFINITY, f64::min));
+            .min(SNAP_STAGE_FRACTION * stages_m.fold(f64::INFINITY, f64::min));
         if within_m <= self.planner.settings.snap_m {
             return Ok(None);
         }
-        let mut snapping = Job::new(round.clone().snapped(within_m));
+        let mut snapping = Job::new(attempt.clone().snapped(within_m));
         let cancel = &self.planner.settings.limits.cancel;
         let mut slices = (0..SNAP_SLICES).take_while(|_| !cancel.is_cancelled());
         let Some(snapped) = slices.find_map(|_| snapping.resume()).flatten() else {
@@ -299,7 +299,7 @@ impl<'a> Trials<'a> {
         }
         planner.settings.takes_any_route = true;
         if !planner.legs()?.needs_shaping() {
-            planner.settings.weight = Weight::HASTY;
+            planner.settings.weight = Weight::INFLATED;
             if planner.settings.max_waypoints == usize::MAX {
                 planner.settings.smoothing = Smoothing::Off;
             }
@@ -319,7 +319,7 @@ impl<'a> Trials<'a> {
             return Ok(false);
         };
         let [start, goal] = [[from.point.xy()], [to.point.xy()]];
-        let mut look = GridQuery::new(&grid, Direction::Backwards, &goal, &start, Weight::HASTY);
+        let mut look = GridQuery::new(&grid, Direction::Backwards, &goal, &start, Weight::INFLATED);
         let is_over = look.run(BACKWARD_LOOK);
         self.work_left = self.work_left.saturating_sub(look.expanded());
         Ok(is_grid_complete && is_over && look.found().is_none())

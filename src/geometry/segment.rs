@@ -11,37 +11,37 @@ pub(super) fn intersection(one: Segment, other: Segment) -> Option<LineIntersect
     line_intersection(line(one), line(other))
 }
 
-/// The share of `segment` at which it first meets `other`. Touching counts, and either may be a single point.
+/// The fraction of `segment` at which it first meets `other`. Touching counts, and either may be a single point.
 pub(crate) fn first_contact(segment: Segment, other: Segment) -> Option<f64> {
     let [from, to] = segment;
-    let share_of = |at: geo::Coord| nearest_share(Point2::new(at.x, at.y) - from, to - from);
+    let fraction_of = |at: geo::Coord| nearest_fraction(Point2::new(at.x, at.y) - from, to - from);
     Some(match intersection(segment, other)? {
         LineIntersection::SinglePoint { is_proper, .. } if is_proper => {
-            crossing_share(segment, other)
+            crossing_fraction(segment, other)
         }
-        LineIntersection::SinglePoint { intersection, .. } => share_of(intersection),
+        LineIntersection::SinglePoint { intersection, .. } => fraction_of(intersection),
         LineIntersection::Collinear { intersection } => {
-            share_of(intersection.start).min(share_of(intersection.end))
+            fraction_of(intersection.start).min(fraction_of(intersection.end))
         }
     })
 }
 
-/// The share of a segment at which it crosses another that it is known to cross.
+/// The fraction of a segment at which it crosses another that it is known to cross.
 #[inline]
-pub(crate) fn crossing_share([from, to]: Segment, [a, b]: Segment) -> f64 {
-    let share = (a - from).perp(&(b - a)) / (to - from).perp(&(b - a));
-    // The two are parallel to within rounding, so any share is on both.
-    if share.is_nan() {
+pub(crate) fn crossing_fraction([from, to]: Segment, [a, b]: Segment) -> f64 {
+    let fraction = (a - from).perp(&(b - a)) / (to - from).perp(&(b - a));
+    // The two are parallel to within rounding, so any fraction is on both.
+    if fraction.is_nan() {
         0.0
     } else {
-        share.clamp(0.0, 1.0)
+        fraction.clamp(0.0, 1.0)
     }
 }
 
-/// The share of a segment that is nearest to a point, in any number of dimensions. `offset` leads from the
+/// The fraction of a segment that is nearest to a point, in any number of dimensions. `offset` leads from the
 /// segment's start to the point, and `travel` to its end.
 #[inline]
-pub(crate) fn nearest_share<const D: usize>(
+pub(crate) fn nearest_fraction<const D: usize>(
     offset: SVector<f64, D>,
     travel: SVector<f64, D>,
 ) -> f64 {
@@ -50,15 +50,15 @@ pub(crate) fn nearest_share<const D: usize>(
 
 /// The point of a segment that is nearest to `point`. An end is returned with no rounding.
 pub(crate) fn nearest_point([from, to]: Segment, point: Point2<f64>) -> Point2<f64> {
-    let share = nearest_share(point - from, to - from);
-    if share < 1.0 {
-        from + (to - from) * share
+    let fraction = nearest_fraction(point - from, to - from);
+    if fraction < 1.0 {
+        from + (to - from) * fraction
     } else {
         to
     }
 }
 
-/// The part of a segment in the box from 0,0 to `last`, and the shares of the segment at its ends.
+/// The part of a segment in the box from 0,0 to `last`, and the fractions of the segment at its ends.
 pub(crate) fn clipped([from, to]: Segment, last: Vector2<f64>) -> Option<(Segment, [f64; 2])> {
     let (change, mut span) = (to - from, [0.0_f64, 1.0]);
     for axis in 0..2 {

@@ -6,8 +6,8 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::estimate::Estimate;
 use super::flood::Flood;
+use super::heuristic::Heuristic;
 use super::query::{Joins, centre, ends_without_reaching};
 use super::tile::Cell;
 use super::whole::{Direction, Grid};
@@ -53,8 +53,8 @@ pub(crate) fn approach(
     }
     // Landmarks would keep the flood off ground that does not lead to a goal, which may be all of it.
     let on_ground = goals.iter().map(|&goal| edges.legs.on_ground(goal));
-    let estimate = Estimate::new(edges, on_ground.collect());
-    let mut flood = Flood::new(edges.clone(), joins.entries.clone(), Some(estimate));
+    let heuristic = Heuristic::new(edges, on_ground.collect());
+    let mut flood = Flood::new(edges.clone(), joins.entries.clone(), Some(heuristic));
     let nearest_track = |flood: &Flood| {
         let nearest = joins.nearest(edges, flood.reached());
         joins.places_through(nearest.map_or_else(Vec::new, |cell| flood.path_to(cell)))

@@ -5,9 +5,9 @@
 //!
 //! In the order of reading:
 //!
-//! - `tile` and `moves` say what a cell and a move are. A move costs what [`Legs::track_cost`](crate::legs::Legs::track_cost) says.
+//! - `tile` and `moves` say what a cell and a move are. A move costs what [`LegValidator::track_cost`](crate::legs::LegValidator::track_cost) says.
 //! - `edges` checks the moves of a tile with SIMD, and keeps the results.
-//! - `estimate` and `landmarks` bound the cost that is left.
+//! - `heuristic` and `landmarks` bound the cost that is left.
 //! - `astar` searches node by node. `flood` searches tile by tile, which is quicker, but is always exact and cannot be stepped.
 //! - `pivots` searches for a vehicle with a turn radius, to guide a search over poses.
 //! - `whole` holds what a planner's queries share, and `query` joins a stage's ends to a search.
@@ -23,8 +23,8 @@ mod approach;
 mod astar;
 mod bits;
 mod edges;
-mod estimate;
 mod flood;
+mod heuristic;
 mod landmarks;
 mod lines;
 mod moves;

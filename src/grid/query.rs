@@ -7,8 +7,8 @@ use nalgebra::Point2;
 
 use super::astar::{GridSearch, Visit};
 use super::edges::Edges;
-use super::estimate::Estimate;
 use super::flood::Flood;
+use super::heuristic::Heuristic;
 use super::tile::Cell;
 use super::whole::{Direction, Grid};
 use crate::search::{Engine, Expansion, Nodes, Weight};
@@ -72,15 +72,15 @@ impl Joins {
         }
     }
 
-    fn estimate(&self, grid: &Grid, edges: &Edges) -> Estimate {
+    fn heuristic(&self, grid: &Grid, edges: &Edges) -> Heuristic {
         let goals = self.goals.iter().map(|&goal| edges.legs.on_ground(goal));
-        let estimate = Estimate::new(edges, goals.collect());
+        let heuristic = Heuristic::new(edges, goals.collect());
         let landmarks = grid.landmarks.as_ref().filter(|_| !edges.legs.backwards);
         let (Some(landmarks), Some(&(entry, _))) = (landmarks, self.entries.first()) else {
-            return estimate;
+            return heuristic;
         };
         let exits = self.exits.iter().map(|exit| (exit.cell, exit.last_cost));
-        estimate.with_landmarks(landmarks, entry, &exits.collect::<Vec<_>>())
+        heuristic.with_landmarks(landmarks, entry, &exits.collect::<Vec<_>>())
     }
 
     /// The cheapest single leg from the start to a goal. Ends that both lie between centres may
@@ -180,13 +180,13 @@ impl GridQuery {
         let edges = grid.edges(direction).clone();
         let joins = Joins::new(&edges, starts, goals);
         let is_steered = weight.0 > 0.0 && !goals.is_empty();
-        let estimate = is_steered.then(|| joins.estimate(grid, &edges));
+        let heuristic = is_steered.then(|| joins.heuristic(grid, &edges));
         let legs = &edges.legs;
         let cell_m = legs.terrain.frame().metric(starts[0]).cell_m();
         let factor = (legs.obstacles.mean_factor * TYPICAL_FRACTION_OF_MEAN).max(legs.least_factor);
         let typical_cost = factor * legs.model.cost(cell_m, 0.0);
         let memory = grid.borrow_memory();
-        let mut search = GridSearch::new(edges.clone(), estimate, weight, typical_cost, memory);
+        let mut search = GridSearch::new(edges.clone(), heuristic, weight, typical_cost, memory);
         for &(cell, cost) in &joins.entries {
             search.add_start(cell, cost);
         }
@@ -281,9 +281,9 @@ impl FloodQuery {
     pub fn new(grid: &Grid, start: Point2<f64>, goals: &[Point2<f64>]) -> Self {
         let edges = grid.edges(Direction::Forwards).clone();
         let joins = Joins::new(&edges, &[start], goals);
-        let estimate = joins.estimate(grid, &edges);
+        let heuristic = joins.heuristic(grid, &edges);
         Self {
-            flood: Flood::new(edges.clone(), joins.entries.clone(), Some(estimate)),
+            flood: Flood::new(edges.clone(), joins.entries.clone(), Some(heuristic)),
             edges,
             joins,
             allowed: 0,

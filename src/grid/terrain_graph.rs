@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::edges::{EdgeTile, Edges};
 use super::tile::{Cell, SIDE, index_of, tile_of};
 use crate::error::{Error, Result};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::Setting;
 use crate::terrain::{Location, Window};
 
@@ -73,7 +73,7 @@ impl Levels {
         step_m: 0.0,
     };
 
-    fn new(legs: &Legs) -> Result<Self> {
+    fn new(legs: &LegValidator) -> Result<Self> {
         let Some(band) = legs.band() else {
             return Ok(Self::ON_THE_GROUND);
         };
@@ -229,7 +229,7 @@ impl TerrainGraph {
         Some(NodeIndex::new(lowest + node.level as usize))
     }
 
-    fn legs(&self) -> &Legs {
+    fn legs(&self) -> &LegValidator {
         &self.edges.legs
     }
 
@@ -237,8 +237,8 @@ impl TerrainGraph {
     fn place(&self, node: Node) -> Point3<f64> {
         let at = node.centre();
         let lowest_m = match self.legs() {
-            Legs::Ground(legs) => legs.terrain.ground_m(at),
-            Legs::Raised(legs) => legs.floor_m(at),
+            LegValidator::Ground(legs) => legs.terrain.ground_m(at),
+            LegValidator::Raised(legs) => legs.floor_m(at),
         };
         let altitude_m = lowest_m + f64::from(node.level) * self.levels.step_m;
         Point3::new(at.x, at.y, altitude_m)

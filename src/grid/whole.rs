@@ -7,7 +7,7 @@ use super::astar::GridMemory;
 use super::edges::Edges;
 use super::landmarks::Landmarks;
 use super::moves::Moves;
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 
 /// The way that a search runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub(crate) struct Grid {
 
 impl Grid {
     /// It keeps up to `cache_bytes` of edges between queries.
-    pub fn new(legs: Legs, moves: Moves, cache_bytes: usize) -> Self {
+    pub fn new(legs: LegValidator, moves: Moves, cache_bytes: usize) -> Self {
         let forwards = Edges::new(legs, moves, cache_bytes);
         Self {
             backwards: Arc::new(forwards.reversed()),
@@ -62,7 +62,7 @@ impl Grid {
     }
 
     /// The legs as a search in this direction meets them.
-    pub fn legs(&self, direction: Direction) -> &Legs {
+    pub fn legs(&self, direction: Direction) -> &LegValidator {
         match direction {
             Direction::Forwards => &self.forwards.legs,
             Direction::Backwards => &self.backwards.legs,

@@ -85,12 +85,12 @@ fn entry(
     let class = whole.ok_or_else(|| {
         format!("the class is '{class:.40}'; give the whole number that the raster has for it")
     })?;
-    let share = match speed.strip_suffix('%') {
+    let fraction = match speed.strip_suffix('%') {
         Some(percent) => number::plain(percent.trim()).map(|percent| percent / 100.0),
         None => number::plain(speed),
     };
-    let share = share.ok_or_else(|| {
+    let fraction = fraction.ok_or_else(|| {
         format!("the speed is '{speed:.40}'; give a share such as 0.5, or 0 for closed")
     })?;
-    Ok((class as u32, share))
+    Ok((class as u32, fraction))
 }

@@ -8,7 +8,7 @@ use toml::{Spanned, Value};
 use crate::InputFile;
 use crate::error::{Error, Result};
 use crate::io::text::{line_of, require_intact_toml};
-use crate::message::{Mention, Setting, message};
+use crate::message::{Mention, message};
 use crate::names::normal_name;
 use crate::vehicle::Vehicle;
 
@@ -32,7 +32,7 @@ impl Vehicle {
 struct Entry {
     /// In its normal spelling.
     key: String,
-    /// As a flag would have it, whether the file has a number or a string.
+    /// As a user would type it, whether the file has a number or a string.
     value: String,
     line: usize,
 }

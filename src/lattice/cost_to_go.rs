@@ -11,11 +11,11 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
 
-use super::penalty_regions::Snags;
+use super::penalty_regions::PenaltyRegions;
 use super::pitch_heuristic::{PitchHeuristic, PitchNode};
-use super::targets::Course;
+use super::targets::Targets;
 use crate::grid::{Direction, Grid, PivotField};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::profile::AltitudeState;
 use crate::search::{AStar, Engine, Expansion, Nodes, Weight};
 
@@ -27,7 +27,7 @@ const COVERED_TURNS: f64 = 8.0;
 
 /// The resolution and the coverage of a cost-to-go field.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct GuideExtent {
+pub(crate) struct CostToGoExtent {
     /// The cells between the nodes of a [`PitchHeuristic`].
     pub stride: f64,
     /// It covers the places on routes that cost up to this many times the best.
@@ -50,17 +50,17 @@ enum FieldSearch {
     Raised(Box<AStar<PitchHeuristic>>),
 }
 
-pub(crate) struct Guide {
-    legs: Legs,
-    course: Course,
+pub(crate) struct CostToGo {
+    legs: LegValidator,
+    targets: Targets,
     /// One field for each stage, in reverse order.
     fields: Vec<StageField>,
 }
 
-impl Guide {
+impl CostToGo {
     /// The cost-to-go from the trip's start. `None` if the backward search did not reach it.
     pub fn whole_cost(&self) -> Option<f64> {
-        let first_stage = self.fields.get(self.course.stage_count() - 1)?;
+        let first_stage = self.fields.get(self.targets.stage_count() - 1)?;
         first_stage.from_start.map(|heights| heights.cost)
     }
 
@@ -85,7 +85,7 @@ impl Guide {
         facing: Option<Vector2<f64>>,
         heights: &AltitudeState,
     ) -> f64 {
-        let Some(field) = self.fields.get(self.course.stage_count() - 1 - stage) else {
+        let Some(field) = self.fields.get(self.targets.stage_count() - 1 - stage) else {
             return 0.0;
         };
         let metric = self.legs.terrain.frame().metric_field().least;
@@ -104,15 +104,15 @@ impl Guide {
                 }
             }
             FieldSearch::Raised(search) => {
-                let guide = search.problem();
-                for node in guide.nodes_around(at) {
+                let heuristic = search.problem();
+                for node in heuristic.nodes_around(at) {
                     let Some(label) = search.label_with(&(Some(node), false)) else {
                         continue;
                     };
                     let run_m = metric.length_m(label.state.at - at);
                     let factor = self.legs.least_factor;
                     let joined =
-                        guide.bridge(label.state.heights, run_m, factor, heights.reachable);
+                        heuristic.bridge(label.state.heights, run_m, factor, heights.reachable);
                     least = least.min(joined.cost);
                 }
             }
@@ -120,7 +120,7 @@ impl Guide {
         if least.is_finite() {
             return least;
         }
-        let starts = self.course.starts_of(stage).iter();
+        let starts = self.targets.starts_of(stage).iter();
         let from_starts_m = starts.map(|start| metric.length_m(at - start.at));
         field.covered_cost - cost_per_m * from_starts_m.fold(f64::MAX, f64::min)
     }
@@ -169,34 +169,34 @@ impl StageField {
     }
 }
 
-/// The backward searches that build a [`Guide`], one stage after another.
-pub(crate) struct GuideSearch {
+/// The backward searches that build a [`CostToGo`], one stage after another.
+pub(crate) struct CostToGoSearch {
     grid: Arc<Grid>,
     /// The direction in which the fields are searched, which is opposite to that of the pose search.
     direction: Direction,
-    extent: GuideExtent,
-    snags: Snags,
-    guide: Guide,
+    extent: CostToGoExtent,
+    penalties: PenaltyRegions,
+    heuristic: CostToGo,
     is_over: bool,
 }
 
-impl GuideSearch {
-    /// Starts building the heuristic for a pose search of `course` that runs in `direction`.
+impl CostToGoSearch {
+    /// Starts building the heuristic for a pose search of `targets` that runs in `direction`.
     pub fn new(
         grid: &Arc<Grid>,
         direction: Direction,
-        course: &Course,
-        extent: GuideExtent,
-        snags: &Snags,
+        targets: &Targets,
+        extent: CostToGoExtent,
+        penalties: &PenaltyRegions,
     ) -> Self {
         let mut search = Self {
             grid: grid.clone(),
             direction: direction.reversed(),
             extent,
-            snags: snags.clone(),
-            guide: Guide {
+            penalties: penalties.clone(),
+            heuristic: CostToGo {
                 legs: grid.legs(direction).clone(),
-                course: course.clone(),
+                targets: targets.clone(),
                 fields: Vec::new(),
             },
             is_over: false,
@@ -206,42 +206,42 @@ impl GuideSearch {
     }
 
     /// The cost-to-go fields, as far as they have been built.
-    pub fn into_guide(mut self) -> Guide {
-        for field in &mut self.guide.fields {
+    pub fn into_cost_to_go(mut self) -> CostToGo {
+        for field in &mut self.heuristic.fields {
             if let FieldSearch::Ground(pivots) = &mut field.search {
                 pivots.release();
             }
         }
-        self.guide
+        self.heuristic
     }
 
     /// Starts the search of the next field. `cost_to_go` is the cost-to-go at the end of its stage, or `None` for the last
     /// stage.
     fn begin_field(&mut self, cost_to_go: Option<AltitudeState>) {
-        let course = &self.guide.course;
-        let stage = course.stage_count() - 1 - self.guide.fields.len();
-        let starts = course.starts_of(stage);
-        let ends = course.ends_of(stage);
+        let targets = &self.heuristic.targets;
+        let stage = targets.stage_count() - 1 - self.heuristic.fields.len();
+        let starts = targets.starts_of(stage);
+        let ends = targets.ends_of(stage);
         let search = match self.grid.legs(self.direction) {
-            Legs::Ground(legs) => {
+            LegValidator::Ground(legs) => {
                 let [starts, ends]: [Vec<_>; 2] =
                     [starts, ends].map(|row| row.iter().map(|target| target.at).collect());
                 let edges = self.grid.edges(self.direction).clone();
                 let pivot_price =
                     PIVOT_PRICE_RADII * legs.turn_radius_m * legs.typical_cost_per_m();
-                let snags = self.snags.clone();
-                let factor_at = Box::new(move |at| snags.factor(at));
+                let penalties = self.penalties.clone();
+                let factor_at = Box::new(move |at| penalties.factor(at));
                 let pivots = PivotField::new(edges, &ends, &starts, pivot_price, factor_at);
                 FieldSearch::Ground(Box::new(pivots))
             }
-            Legs::Raised(legs) => {
-                let guide = PitchHeuristic::new(
+            LegValidator::Raised(legs) => {
+                let heuristic = PitchHeuristic::new(
                     legs.clone(),
                     self.extent.stride,
                     starts,
-                    self.snags.clone(),
+                    self.penalties.clone(),
                 );
-                let mut search = AStar::approximate(guide, Weight::EXACT);
+                let mut search = AStar::approximate(heuristic, Weight::EXACT);
                 for end in ends {
                     let at_goal = || AltitudeState::at(end.altitudes.low_m);
                     let point = PitchNode {
@@ -254,7 +254,7 @@ impl GuideSearch {
                 FieldSearch::Raised(Box::new(search))
             }
         };
-        self.guide.fields.push(StageField {
+        self.heuristic.fields.push(StageField {
             search,
             later_cost: cost_to_go.map_or(0.0, |heights| heights.cost),
             from_start: None,
@@ -264,10 +264,10 @@ impl GuideSearch {
 
     /// Called when a field's search ends. It widens that field, starts the next one, or finishes.
     fn advance(&mut self) {
-        let legs = &self.guide.legs;
+        let legs = &self.heuristic.legs;
         let turning_m = COVERED_TURNS * (legs.turn_radius_m + legs.min_leg_m);
         let spare_cost = turning_m * legs.typical_cost_per_m();
-        let is_first_stage = self.guide.fields.len() == self.guide.course.stage_count();
+        let is_first_stage = self.heuristic.fields.len() == self.heuristic.targets.stage_count();
         let coverage = self.extent.coverage;
         let field = self.field_mut();
         match field.from_start {
@@ -278,12 +278,12 @@ impl GuideSearch {
     }
 
     fn field_mut(&mut self) -> &mut StageField {
-        let last = self.guide.fields.len() - 1;
-        &mut self.guide.fields[last]
+        let last = self.heuristic.fields.len() - 1;
+        &mut self.heuristic.fields[last]
     }
 }
 
-impl Engine for GuideSearch {
+impl Engine for CostToGoSearch {
     fn run(&mut self, count: u64) -> bool {
         let mut left = count;
         while !self.is_over && left > 0 {
@@ -309,16 +309,16 @@ impl Engine for GuideSearch {
     }
 
     fn expanded(&self) -> u64 {
-        let fields = self.guide.fields.iter();
+        let fields = self.heuristic.fields.iter();
         fields.map(|field| field.engine().expanded()).sum()
     }
 
     fn bytes(&self) -> usize {
-        self.guide.bytes()
+        self.heuristic.bytes()
     }
 
     fn nodes(&self, which: Nodes) -> Box<dyn Iterator<Item = Expansion> + '_> {
-        let latest = self.guide.fields.last().into_iter();
+        let latest = self.heuristic.fields.last().into_iter();
         Box::new(latest.flat_map(move |field| field.engine().nodes(which)))
     }
 }

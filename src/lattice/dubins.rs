@@ -8,8 +8,8 @@ use std::f64::consts::{PI, TAU};
 
 use nalgebra::{Point2, Vector2};
 
-use super::targets::{Course, Target};
-use crate::legs::Rules;
+use super::targets::{Target, Targets};
+use crate::legs::Constraints;
 use crate::terrain::Metric;
 
 /// The most that an arc turns at one point: 9 degrees. That is under the 10 allowed, since others
@@ -94,10 +94,10 @@ impl Circle {
 }
 
 impl Plane {
-    pub fn over(rules: &Rules, course: &Course) -> Self {
-        let frame = rules.terrain.frame();
-        let places = || course.rows.iter().flatten().map(|target| target.at);
-        let low = places().fold(course.rows[0][0].at, |low, at| low.inf(&at));
+    pub fn over(constraints: &Constraints, targets: &Targets) -> Self {
+        let frame = constraints.terrain.frame();
+        let places = || targets.rows.iter().flatten().map(|target| target.at);
+        let low = places().fold(targets.rows[0][0].at, |low, at| low.inf(&at));
         let high = places().fold(low, |high, at| high.sup(&at));
         let straying = Vector2::repeat((high - low).norm() * STRAYING_FRACTION);
         let [low, high] = [low - straying, high + straying].map(|corner| frame.clamp(corner));
@@ -112,8 +112,8 @@ impl Plane {
         Self {
             metric,
             // Stretching one axis bends a circle by the square of the stretch.
-            radius_m: rules.turn_radius_m * spare * spare,
-            min_leg_m: rules.min_leg_m * spare,
+            radius_m: constraints.turn_radius_m * spare * spare,
+            min_leg_m: constraints.min_leg_m * spare,
         }
     }
 

@@ -10,9 +10,9 @@ use std::f64::consts::{PI, TAU};
 use nalgebra::Point2;
 
 use super::dubins::{ARC_STEP, DubinsPath, Plane, Pose};
-use super::primitives::{Bin, Primitive, Steering};
-use super::targets::{Course, Target};
-use crate::legs::Legs;
+use super::primitives::{Bin, Primitive, PrimitiveSet};
+use super::targets::{Target, Targets};
+use crate::legs::LegValidator;
 
 /// The straight of a flight or a road, in turn radii.
 const RAISED_STEP_RADII: f64 = 1.5;
@@ -42,7 +42,7 @@ const MOVES_A_TRIP: f64 = 60.0;
 /// A primitive is lengthened only where every target is at least this many of the longer steps away.
 const MOVES_FROM_A_TARGET: f64 = 6.0;
 
-pub(crate) struct Curves {
+pub(crate) struct DubinsPrimitives {
     plane: Plane,
     /// The signed turns that a move may begin with: each side's in growing order.
     turns: Vec<f64>,
@@ -59,14 +59,14 @@ pub(crate) struct Curves {
     places: Vec<Point2<f64>>,
 }
 
-impl Curves {
+impl DubinsPrimitives {
     /// A greater `fineness`, from 1, makes moves shorter and bins smaller in proportion.
-    pub fn new(legs: &Legs, plane: Plane, course: &Course, fineness: f64) -> Self {
+    pub fn new(legs: &LegValidator, plane: Plane, targets: &Targets, fineness: f64) -> Self {
         let cell_m = plane.metric.cell_m();
         // The ground's slope ahead changes from patch to patch, so a vehicle on it steers often.
         let (wanted_m, longest_m) = match legs.band() {
             Some(band) => {
-                let trip_m = course.run_m(legs.terrain.frame());
+                let trip_m = targets.run_m(legs.terrain.frame());
                 let longest_m = band.depth_m().min(trip_m / MOVES_A_TRIP);
                 ((RAISED_STEP_RADII * plane.radius_m).max(cell_m), longest_m)
             }
@@ -89,7 +89,7 @@ impl Curves {
             sector: angle,
             reversal_m: legs.reversal_price_m(),
             most_doublings: (longest_m / fineness / step_m).log2().max(0.0) as u8,
-            places: course.rows.iter().flatten().map(|end| end.at).collect(),
+            places: targets.rows.iter().flatten().map(|end| end.at).collect(),
         };
         if are_long {
             curves.square_m = wanted_m.max(plane.min_leg_m) * LONG_MOVE_SQUARE_FRACTION / fineness;
@@ -210,7 +210,7 @@ impl Curves {
     }
 }
 
-impl Steering for Curves {
+impl PrimitiveSet for DubinsPrimitives {
     fn primitives(&self, from: &Pose, ends: &[Target], primitives: &mut Vec<Primitive>) {
         let step_m = self.step_m * f64::from(1_u32 << self.doublings(from.at));
         match from.heading {

@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Vector2};
 
 use super::dubins::{DubinsPath, Plane, Pose, turn_between};
-use super::primitives::{Bin, Primitive, Steering};
+use super::primitives::{Bin, Primitive, PrimitiveSet};
 use super::targets::Target;
 use crate::grid::Moves;
 
@@ -14,7 +14,7 @@ const ON_NODE: f64 = 1e-9;
 
 /// A lattice whose nodes are `stride` cells apart. A stride under 1 puts several nodes in each cell.
 #[derive(Clone)]
-pub(crate) struct Tacks {
+pub(crate) struct LatticePrimitives {
     plane: Plane,
     origin: Point2<f64>,
     /// The distance between nodes, in cells.
@@ -22,7 +22,7 @@ pub(crate) struct Tacks {
     moves: Moves,
 }
 
-impl Tacks {
+impl LatticePrimitives {
     /// Makes a lattice that has a node at the cell centre nearest to `start`.
     pub fn new(plane: Plane, start: Point2<f64>, stride: f64, moves: Moves) -> Self {
         Self {
@@ -74,7 +74,7 @@ impl Tacks {
     }
 }
 
-impl Steering for Tacks {
+impl PrimitiveSet for LatticePrimitives {
     fn primitives(&self, from: &Pose, ends: &[Target], primitives: &mut Vec<Primitive>) {
         let reversal_m = REVERSAL_STRIDES * self.step_m();
         self.visit_next(from.at, ends, |at, target| {

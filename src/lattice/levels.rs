@@ -3,7 +3,7 @@
 
 use nalgebra::{Point2, Point3};
 
-use crate::legs::RaisedLegs;
+use crate::legs::RaisedValidator;
 use crate::profile::Interval;
 use crate::vehicle::Step;
 
@@ -17,7 +17,7 @@ const SAMPLED_HEIGHTS_M: [f64; 12] = [
 ];
 
 /// The height between two levels, for moves of about this run.
-pub(super) fn spacing_m(legs: &RaisedLegs, run_m: f64) -> f64 {
+pub(super) fn spacing_m(legs: &RaisedValidator, run_m: f64) -> f64 {
     let grades = [legs.climb_grade, legs.descent_grade].into_iter();
     let gentlest = grades.filter(|&grade| grade > 0.0).fold(1.0, f64::min);
     (run_m * gentlest * PITCH_FRACTION).min(legs.band.depth_m() / LEVELS_IN_A_BAND)
@@ -26,7 +26,7 @@ pub(super) fn spacing_m(legs: &RaisedLegs, run_m: f64) -> f64 {
 /// The altitudes at which a move may end: level, a level up or down, and following the ground,
 /// each brought within those `allowed` there and within the pitch limits.
 pub(super) fn next_altitudes_m(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     altitude_m: f64,
     ground_rise_m: f64,
     run_m: f64,
@@ -48,7 +48,7 @@ pub(super) fn next_altitudes_m(
 
 /// The points of a track that is flown at one grade between two altitudes.
 pub(super) fn at_one_grade(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     track: &[Point2<f64>],
     [from_m, to_m]: [f64; 2],
 ) -> Vec<Point3<f64>> {
@@ -73,7 +73,7 @@ pub(super) fn at_one_grade(
 /// Samples a custom cost above a place. Gives the least that a level metre costs there, and the
 /// part of `room` that may be open, unless none is.
 pub(super) fn sample_custom_cost(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     at: Point2<f64>,
     room: Interval,
 ) -> Option<(f64, Interval)> {

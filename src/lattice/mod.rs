@@ -24,16 +24,16 @@ mod primitives;
 mod propagator;
 mod targets;
 
-pub(crate) use cost_to_go::{Guide, GuideExtent, GuideSearch};
+pub(crate) use cost_to_go::{CostToGo, CostToGoExtent, CostToGoSearch};
 pub(crate) use dubins::{Circle, Plane, Pose, Tangent, turn_between, unit};
-pub(crate) use dubins_primitives::Curves;
-pub(crate) use lattice_primitives::Tacks;
+pub(crate) use dubins_primitives::DubinsPrimitives;
+pub(crate) use lattice_primitives::LatticePrimitives;
 pub(crate) use open_sky::OpenSky;
-pub(crate) use penalty_regions::Snags;
+pub(crate) use penalty_regions::PenaltyRegions;
 pub(crate) use pose_search::{Altitudes, PoseSearch, PosedPath, Setup};
-pub(crate) use primitives::Steering;
+pub(crate) use primitives::PrimitiveSet;
 pub(crate) use propagator::Propagator;
-pub(crate) use targets::{Course, Target};
+pub(crate) use targets::{Target, Targets};
 
 /// Added for each stage that is left, so that a state in a later stage always counts as nearer to the goal.
 const STAGE_DISTANCE_M: f64 = 1e9;

@@ -12,9 +12,9 @@ use std::cell::{Cell, RefCell};
 use nalgebra::Point2;
 
 use super::STAGE_DISTANCE_M;
-use super::lattice_primitives::Tacks;
-use super::targets::Course;
-use crate::legs::{Corridor, RaisedLegs, run_to_rise_m};
+use super::lattice_primitives::LatticePrimitives;
+use super::targets::Targets;
+use crate::legs::{RaisedValidator, VerticalCorridor, run_to_rise_m};
 use crate::profile::{HullVertex, Skyline, passes_over};
 use crate::search::{AStar, Located, Problem, Successors, Weight};
 
@@ -50,16 +50,16 @@ struct Contact {
 }
 
 pub(crate) struct OpenSky {
-    legs: RaisedLegs,
+    legs: RaisedValidator,
     /// Only its start and its goals have altitudes.
-    course: Course,
-    tacks: Tacks,
+    targets: Targets,
+    primitives: LatticePrimitives,
     start_m: f64,
     /// For each stage, the least run from its end to the start of the last stage.
     between_m: Vec<f64>,
     contacts: RefCell<Vec<Contact>>,
     /// Working memory.
-    scratch: RefCell<(Corridor, Skyline)>,
+    scratch: RefCell<(VerticalCorridor, Skyline)>,
     /// Whether any move was closed, so that a coarse lattice may have missed a gap.
     pub met_obstacle: Cell<bool>,
 }
@@ -67,20 +67,20 @@ pub(crate) struct OpenSky {
 impl OpenSky {
     /// A search that leaves out all that would cost `cutoff` or more.
     pub fn start(
-        legs: &RaisedLegs,
-        course: Course,
-        tacks: Tacks,
+        legs: &RaisedValidator,
+        targets: Targets,
+        primitives: LatticePrimitives,
         weight: Weight,
         cutoff: f64,
     ) -> AStar<Self> {
-        let start = course.starts_of(0)[0];
+        let start = targets.starts_of(0)[0];
         let start_m = start.altitudes.low_m;
-        let before_last = course.part(0..course.stage_count() - 1);
+        let before_last = targets.part(0..targets.stage_count() - 1);
         let problem = Self {
             legs: legs.clone(),
             between_m: before_last.later_sums(|stage| stage.run_m(legs.terrain.frame())),
-            course,
-            tacks,
+            targets,
+            primitives,
             start_m,
             contacts: RefCell::new(vec![Contact {
                 vertex: HullVertex::new(0.0, start_m),
@@ -121,22 +121,22 @@ impl OpenSky {
 
     /// Orders states by how near they have come to the goal.
     pub fn distance_left_m(&self, flight: &Flight) -> f64 {
-        let stages_left = self.course.stage_count() - flight.stage;
+        let stages_left = self.targets.stage_count() - flight.stage;
         self.least_run_left_m(flight) + STAGE_DISTANCE_M * stages_left as f64
     }
 
     /// The altitude of each goal that the flight may end at, and the least run to it.
     fn runs_left_m(&self, flight: &Flight) -> impl Iterator<Item = (f64, f64)> {
         let frame = self.legs.terrain.frame();
-        let last_stage = self.course.stage_count() - 1;
+        let last_stage = self.targets.stage_count() - 1;
         let mut last_place = flight.at;
         let mut before_m = 0.0;
         if flight.stage < last_stage {
-            let via = self.course.ends_of(flight.stage)[0].at;
+            let via = self.targets.ends_of(flight.stage)[0].at;
             before_m = frame.run_m(flight.at, via) + self.between_m[flight.stage];
-            last_place = self.course.starts_of(last_stage)[0].at;
+            last_place = self.targets.starts_of(last_stage)[0].at;
         }
-        let mut goals = self.course.ends_of(last_stage);
+        let mut goals = self.targets.ends_of(last_stage);
         if self.is_goal(flight) {
             goals = &goals[flight.target..=flight.target];
         }
@@ -239,14 +239,14 @@ impl Problem for OpenSky {
     }
 
     fn is_goal(&self, flight: &Flight) -> bool {
-        flight.stage == self.course.stage_count()
+        flight.stage == self.targets.stage_count()
     }
 
     fn expand(&self, from: &Flight, cost: f64, next: &mut Successors<Self>) {
         let (corridor, skyline) = &mut *self.scratch.borrow_mut();
         let frame = self.legs.terrain.frame();
-        let ends = self.course.ends_of(from.stage);
-        self.tacks.visit_next(from.at, ends, |at, target| {
+        let ends = self.targets.ends_of(from.stage);
+        self.primitives.visit_next(from.at, ends, |at, target| {
             if !frame.holds(at) {
                 return;
             }

@@ -6,7 +6,7 @@
 
 use nalgebra::Point2;
 
-use crate::legs::Rules;
+use crate::legs::Constraints;
 
 /// A region's radius is this many turn radii and least legs...
 const REACH_TURNS: f64 = 2.0;
@@ -16,15 +16,15 @@ const LEAST_REACH_CELLS: f64 = 4.5;
 const SURCHARGE: f64 = 200.0;
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Snags {
+pub(crate) struct PenaltyRegions {
     places: Vec<Point2<f64>>,
     reach_cells: f64,
 }
 
-impl Snags {
-    pub fn add(&mut self, rules: &Rules, at: Point2<f64>) {
-        let cell_m = rules.terrain.frame().metric(at).cell_m();
-        let reach_m = REACH_TURNS * (rules.turn_radius_m + rules.min_leg_m);
+impl PenaltyRegions {
+    pub fn add(&mut self, constraints: &Constraints, at: Point2<f64>) {
+        let cell_m = constraints.terrain.frame().metric(at).cell_m();
+        let reach_m = REACH_TURNS * (constraints.turn_radius_m + constraints.min_leg_m);
         self.reach_cells = (reach_m / cell_m).max(LEAST_REACH_CELLS);
         self.places.push(at);
     }

@@ -12,10 +12,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use nalgebra::{Point2, Vector2};
 
 use super::levels::sample_custom_cost;
-use super::penalty_regions::Snags;
+use super::penalty_regions::PenaltyRegions;
 use super::targets::Target;
 use crate::grid::Moves;
-use crate::legs::{Band, Fit, RaisedLegs, run_to_rise_m};
+use crate::legs::{HeightBand, RaisedValidator, Strictness, run_to_rise_m};
 use crate::profile::{AltitudeState, Interval};
 use crate::search::{Located, Problem, Successors};
 use crate::terrain::Metric;
@@ -47,21 +47,26 @@ pub(crate) struct PitchNode {
 
 pub(crate) struct PitchHeuristic {
     /// Reversed, since the search runs from the end of the stage.
-    legs: RaisedLegs,
-    band: Band,
+    legs: RaisedValidator,
+    band: HeightBand,
     /// The least that a metre is charged.
     least_cost_per_m: f64,
     /// The cells between nodes.
     stride: f64,
     starts: Vec<Target>,
-    snags: Snags,
+    penalties: PenaltyRegions,
     /// Whether any move was closed, so that a finer lattice might find a gap.
     met_obstacle: AtomicBool,
 }
 
 impl PitchHeuristic {
     /// `legs` run from the end of the stage towards its `starts`.
-    pub fn new(legs: RaisedLegs, stride: f64, starts: &[Target], snags: Snags) -> Self {
+    pub fn new(
+        legs: RaisedValidator,
+        stride: f64,
+        starts: &[Target],
+        penalties: PenaltyRegions,
+    ) -> Self {
         let mut band = legs.band;
         let mut least_cost_per_m = legs.least_factor * legs.model.least(1.0, 0.0);
         if let Some(earth) = legs.earth {
@@ -75,7 +80,7 @@ impl PitchHeuristic {
             legs,
             stride,
             starts: starts.to_vec(),
-            snags,
+            penalties,
             met_obstacle: AtomicBool::new(false),
         }
     }
@@ -133,12 +138,12 @@ impl PitchHeuristic {
         let leg = [from.at, to];
         let band = Interval::of_band(self.band, legs.terrain.ground_m(to))?;
         let mut room = self.room_past_zones(leg, band)?;
-        if legs.first_closed_cell(leg, Fit::Outer).is_some() {
+        if legs.first_closed_cell(leg, Strictness::Planning).is_some() {
             return None;
         }
         let middle = nalgebra::center(&from.at, &to);
         let cell = middle.map(|cells| cells.round() as i64);
-        let mut factor = legs.obstacles.factor(cell.x, cell.y) * self.snags.factor(middle);
+        let mut factor = legs.obstacles.factor(cell.x, cell.y) * self.penalties.factor(middle);
         if legs.custom.is_some() {
             let (cost_per_m, open) = sample_custom_cost(legs, to, room)?;
             factor *= cost_per_m;
@@ -166,7 +171,7 @@ impl PitchHeuristic {
     /// under, the choice is left to the search itself.
     fn room_past_zones(&self, leg: [Point2<f64>; 2], mut room: Interval) -> Option<Interval> {
         let mut is_open = true;
-        self.legs.zones_met(leg, Fit::Outer, |span| {
+        self.legs.zones_met(leg, Strictness::Planning, |span| {
             let fits_over = span.top_m.is_finite() && span.top_m <= room.high_m;
             let fits_under = span.floor_m >= room.low_m;
             is_open &= self.legs.can_pass(&span) && (fits_over || fits_under);
@@ -222,7 +227,7 @@ impl PitchHeuristic {
 }
 
 /// The rise in metres a column and a row.
-fn gradient_at(legs: &RaisedLegs, at: Point2<f64>) -> Vector2<f64> {
+fn gradient_at(legs: &RaisedValidator, at: Point2<f64>) -> Vector2<f64> {
     // The raster's last row and column belong to the patches before them.
     let last_patch = legs.terrain.frame().last().add_scalar(-1.0);
     let corner = at.coords.map(f64::floor).inf(&last_patch);

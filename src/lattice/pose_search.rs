@@ -13,17 +13,17 @@ use nalgebra::{Point2, Point3};
 use rustc_hash::FxBuildHasher;
 
 use super::STAGE_DISTANCE_M;
-use super::cost_to_go::Guide;
+use super::cost_to_go::CostToGo;
 use super::dubins::{DubinsPath, Plane, Pose, turn_between, unit};
 use super::levels;
-use super::primitives::{Bin, Primitive, Steering};
+use super::primitives::{Bin, Primitive, PrimitiveSet};
 use super::propagator::Propagator;
-use super::targets::{Course, Target};
+use super::targets::{Target, Targets};
 use crate::geometry::{crosses_itself, segments_cross};
-use crate::legs::{HEIGHT_SLACK_M, Legs, RaisedLegs, run_to_rise_m};
+use crate::legs::{HEIGHT_SLACK_M, LegValidator, RaisedValidator, run_to_rise_m};
 use crate::profile::{AltitudeState, Interval};
 use crate::route::{Banks, Post, SHARP_CORNER};
-use crate::search::{AStar, Crowding, Located, Problem, Region, Successors, Weight};
+use crate::search::{AStar, ExplorationPenalty, Located, Problem, Region, Successors, Weight};
 
 /// Two intervals of altitude count as equal if they differ by less than the band's depth over this number...
 const STEPS_IN_A_BAND: f64 = 4.0;
@@ -51,12 +51,12 @@ pub(crate) enum Altitudes {
 
 /// All that a search over poses is made from.
 pub(crate) struct Setup {
-    pub legs: Legs,
-    pub course: Course,
+    pub legs: LegValidator,
+    pub targets: Targets,
     pub plane: Plane,
-    pub steering: Box<dyn Steering>,
+    pub primitive_set: Box<dyn PrimitiveSet>,
     pub altitudes: Altitudes,
-    pub guide: Option<Arc<Guide>>,
+    pub heuristic: Option<Arc<CostToGo>>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -122,9 +122,9 @@ impl PoseSearch {
         setup: Setup,
         weight: Weight,
         cutoff: f64,
-        crowding: Option<Crowding>,
+        exploration: Option<ExplorationPenalty>,
     ) -> AStar<Self> {
-        let starts = setup.course.starts_of(0).iter().enumerate();
+        let starts = setup.targets.starts_of(0).iter().enumerate();
         let starts: Vec<State> = starts
             .map(|(index, start)| State {
                 pose: setup.plane.pose(start),
@@ -137,16 +137,16 @@ impl PoseSearch {
             })
             .collect();
         let mut propagator = Propagator::new(&setup.legs);
-        let targets = setup.course.rows.iter().flatten();
+        let targets = setup.targets.rows.iter().flatten();
         let floors_m = targets.map(|target| target.altitudes.low_m);
         propagator.highest_floor_m = floors_m.fold(f64::NEG_INFINITY, f64::max);
         let problem = Self {
             resolution_m: resolution_m(&setup),
             useful_m: Cell::new(propagator.highest_floor_m),
             later_costs: setup
-                .course
+                .targets
                 .later_sums(|stage| stage.least_cost(&setup.legs)),
-            banks: Banks::near(&setup.legs, setup.course.starts_of(0)[0].at),
+            banks: Banks::near(&setup.legs, setup.targets.starts_of(0)[0].at),
             setup,
             scratch: RefCell::new(Scratch {
                 propagator,
@@ -159,8 +159,8 @@ impl PoseSearch {
         };
         let mut search = AStar::approximate(problem, weight);
         search.set_cutoff(cutoff);
-        if let Some(crowding) = crowding {
-            search.set_crowding(crowding, Self::region);
+        if let Some(exploration) = exploration {
+            search.set_exploration(exploration, Self::region);
         }
         for start in starts {
             search.add_start(start, 0.0);
@@ -175,7 +175,7 @@ impl PoseSearch {
 
     /// About how many moves it tries from each state.
     pub fn move_count(&self) -> u64 {
-        self.setup.steering.move_count() as u64
+        self.setup.primitive_set.move_count() as u64
     }
 
     /// The path through these states, which begin at a start.
@@ -194,7 +194,7 @@ impl PoseSearch {
             let track = &mut path.tracks[stage];
             let first = track.len() - 1;
             self.setup
-                .steering
+                .primitive_set
                 .trace(&from.pose, &to.pose, &to.dubins, track);
             path.poses[stage].push((to.pose, to.dubins));
             if let Some(legs) = self.levelled_legs() {
@@ -211,15 +211,15 @@ impl PoseSearch {
     /// Orders states by how near they have come to the goal.
     pub fn distance_left_m(&self, state: &State) -> f64 {
         let stage = state.stage as usize;
-        let course = &self.setup.course;
-        let Some(ends) = course.rows.get(stage + 1) else {
+        let targets = &self.setup.targets;
+        let Some(ends) = targets.rows.get(stage + 1) else {
             return 0.0;
         };
         let metric = self.setup.plane.metric;
         let distances_m = ends
             .iter()
             .map(|end| metric.length_m(end.at - state.pose.at));
-        let later_stages = course.stage_count() - stage - 1;
+        let later_stages = targets.stage_count() - stage - 1;
         distances_m.fold(f64::MAX, f64::min) + STAGE_DISTANCE_M * later_stages as f64
     }
 
@@ -227,7 +227,7 @@ impl PoseSearch {
     /// headings.
     fn region(&self, state: &State) -> Region {
         let plane = &self.setup.plane;
-        let scale = self.setup.steering.bin(&state.pose).scale;
+        let scale = self.setup.primitive_set.bin(&state.pose).scale;
         let narrowest_m = REGION_CELLS * plane.metric.cell_m();
         let side_m = (2.0 * plane.radius_m).max(plane.min_leg_m).max(narrowest_m);
         let square = plane
@@ -239,7 +239,7 @@ impl PoseSearch {
         FxBuildHasher.hash_one((square, quarter, scale, state.stage))
     }
 
-    fn levelled_legs(&self) -> Option<&RaisedLegs> {
+    fn levelled_legs(&self) -> Option<&RaisedValidator> {
         let is_levelled = self.setup.altitudes == Altitudes::Levels;
         self.setup.legs.raised().filter(|_| is_levelled)
     }
@@ -248,8 +248,8 @@ impl PoseSearch {
     fn least_cost_to(&self, state: &State, target: &Target) -> f64 {
         let legs = &self.setup.legs;
         let heights = match legs {
-            Legs::Raised(_) => state.heights,
-            Legs::Ground(_) => AltitudeState::at(state.ground_m),
+            LegValidator::Raised(_) => state.heights,
+            LegValidator::Ground(_) => AltitudeState::at(state.ground_m),
         };
         let reachable = heights.reachable;
         let climbing_m = run_to_rise_m(target.altitudes.low_m - reachable.high_m, legs.climb_grade);
@@ -257,7 +257,7 @@ impl PoseSearch {
             reachable.low_m - target.altitudes.high_m,
             legs.descent_grade,
         );
-        let run_m = self.setup.steering.least_run_m(&state.pose, target);
+        let run_m = self.setup.primitive_set.least_run_m(&state.pose, target);
         let run_m = run_m.max(climbing_m).max(descending_m);
         if run_m.is_infinite() {
             return f64::INFINITY;
@@ -286,7 +286,7 @@ impl PoseSearch {
             state.stage += 1;
             state.target = target as u32;
         }
-        if let Legs::Raised(legs) = legs {
+        if let LegValidator::Raised(legs) = legs {
             let in_time = from
                 .heights
                 .reachable
@@ -299,7 +299,7 @@ impl PoseSearch {
 
     /// The altitudes allowed at the end of a primitive.
     fn allowed(&self, from: &State, primitive: &Primitive) -> Interval {
-        let ends = self.setup.course.ends_of(from.stage as usize);
+        let ends = self.setup.targets.ends_of(from.stage as usize);
         primitive
             .target
             .map_or(Interval::ANY, |target| ends[target].altitudes)
@@ -308,7 +308,9 @@ impl PoseSearch {
     /// Gathers the legs of the road so far that lie within `reach_m` of the state being expanded.
     fn gather_legs_behind(&self, next: &Successors<Self>, reach_m: f64, scratch: &mut Scratch) {
         let Setup {
-            plane, steering, ..
+            plane,
+            primitive_set,
+            ..
         } = &self.setup;
         scratch.legs_behind.clear();
         scratch.banks_behind.clear();
@@ -325,7 +327,7 @@ impl PoseSearch {
             if plane.metric.length_m(later.pose.at - here) <= reach_m + move_m {
                 scratch.places.clear();
                 scratch.places.push(earlier.pose.at);
-                steering.trace(
+                primitive_set.trace(
                     &earlier.pose,
                     &later.pose,
                     &later.dubins,
@@ -426,8 +428,8 @@ impl PoseSearch {
             .iter()
             .copied();
         match &self.setup.legs {
-            Legs::Ground(_) => arrivals.collect(),
-            Legs::Raised(legs) => arrivals
+            LegValidator::Ground(_) => arrivals.collect(),
+            LegValidator::Raised(legs) => arrivals
                 .filter_map(|heights| heights.restricted_to(legs, allowed))
                 .collect(),
         }
@@ -439,10 +441,11 @@ fn resolution_m(setup: &Setup) -> f64 {
     let Some(legs) = setup.legs.raised() else {
         return f64::INFINITY;
     };
-    let loop_m = setup.steering.loop_m();
+    let loop_m = setup.primitive_set.loop_m();
     if setup.altitudes == Altitudes::Levels {
         // A primitive that changes level must get a different key.
-        return levels::spacing_m(legs, setup.steering.step_m()) * RESOLUTION_FRACTION_OF_A_LOOP;
+        return levels::spacing_m(legs, setup.primitive_set.step_m())
+            * RESOLUTION_FRACTION_OF_A_LOOP;
     }
     let grades = [legs.climb_grade, legs.descent_grade].into_iter();
     let gentlest = grades
@@ -471,7 +474,11 @@ impl Problem for PoseSearch {
             Altitudes::Intervals => 0,
             Altitudes::Levels => (state.heights.nominal_m / self.resolution_m).floor() as i32,
         };
-        (self.setup.steering.bin(&state.pose), state.stage, level)
+        (
+            self.setup.primitive_set.bin(&state.pose),
+            state.stage,
+            level,
+        )
     }
 
     fn covers(&self, state: &State, other: &State) -> bool {
@@ -498,36 +505,36 @@ impl Problem for PoseSearch {
             return 0.0;
         }
         let stage = state.stage as usize;
-        let ends = self.setup.course.ends_of(stage).iter();
+        let ends = self.setup.targets.ends_of(stage).iter();
         let to_ends = ends.map(|end| self.least_cost_to(state, end));
         let obstacle_free = to_ends.fold(f64::INFINITY, f64::min) + self.later_costs[stage];
-        let Some(guide) = &self.setup.guide else {
+        let Some(heuristic) = &self.setup.heuristic else {
             return obstacle_free;
         };
         let Pose { at, heading } = state.pose;
         let facing = heading.map(|heading| self.setup.plane.metric.cells(unit(heading)));
-        obstacle_free.max(guide.estimate(stage, at, facing, &state.heights))
+        obstacle_free.max(heuristic.estimate(stage, at, facing, &state.heights))
     }
 
     fn is_goal(&self, state: &State) -> bool {
-        state.stage as usize == self.setup.course.stage_count()
+        state.stage as usize == self.setup.targets.stage_count()
     }
 
     fn expand(&self, from: &State, cost: f64, next: &mut Successors<Self>) {
         let Setup {
             legs,
-            steering,
-            course,
+            primitive_set,
+            targets,
             ..
         } = &self.setup;
         let scratch = &mut *self.scratch.borrow_mut();
         let mut primitives = std::mem::take(&mut scratch.primitives);
-        steering.primitives(
+        primitive_set.primitives(
             &from.pose,
-            course.ends_of(from.stage as usize),
+            targets.ends_of(from.stage as usize),
             &mut primitives,
         );
-        let is_road = legs.raised().is_some_and(RaisedLegs::is_road);
+        let is_road = legs.raised().is_some_and(RaisedValidator::is_road);
         if is_road {
             let reach_m = primitives
                 .iter()
@@ -555,7 +562,7 @@ impl Problem for PoseSearch {
             }
             scratch.places.clear();
             scratch.places.push(from.pose.at);
-            steering.trace(
+            primitive_set.trace(
                 &from.pose,
                 &primitive.pose,
                 &primitive.dubins,

@@ -3,7 +3,7 @@
 use nalgebra::Point2;
 
 use super::dubins::ARC_STEP;
-use crate::legs::{Corridor, Legs};
+use crate::legs::{LegValidator, VerticalCorridor};
 use crate::profile::{AltitudeState, propagate_altitudes};
 use crate::route::TIGHT_RADIUS_M;
 
@@ -17,13 +17,13 @@ const LONGEST_ARC_SIDE: f64 = 1.05;
 /// Checks many tracks from one start. It remembers the last track, so a prefix that the next has in common with it,
 /// such as the start of a longer arc, is not checked again.
 pub(crate) struct Propagator {
-    legs: Legs,
+    legs: LegValidator,
     /// The places of the last track, as far as it was followed.
     checkpoints: Vec<Checkpoint>,
     /// The states that reached each checkpoint, in one flat list.
     heights: Vec<AltitudeState>,
     /// Working memory.
-    corridor: Corridor,
+    corridor: VerticalCorridor,
     /// A leg up to this long is part of a tight curve, so the lower grade limit for curves applies to it.
     pub eased_within_m: f64,
     /// The highest floor, or top of a zone, that any leg has met.
@@ -41,7 +41,7 @@ struct Checkpoint {
 }
 
 impl Propagator {
-    pub fn new(legs: &Legs) -> Self {
+    pub fn new(legs: &LegValidator) -> Self {
         let has_tight_arcs = legs.turn_radius_m < TIGHT_RADIUS_M;
         let arc_side_m = LONGEST_ARC_SIDE * ARC_STEP * legs.turn_radius_m;
         Self {
@@ -49,7 +49,7 @@ impl Propagator {
             legs: legs.clone(),
             checkpoints: Vec::new(),
             heights: Vec::new(),
-            corridor: Corridor::default(),
+            corridor: VerticalCorridor::default(),
             highest_floor_m: f64::NEG_INFINITY,
             met_obstacle: false,
         }
@@ -98,14 +98,14 @@ impl Propagator {
 
     fn propagate_leg(&mut self, from: Checkpoint, to: Point2<f64>) {
         match &self.legs {
-            Legs::Ground(legs) => {
+            LegValidator::Ground(legs) => {
                 let mut heights = self.heights[from.first];
                 if let Some(cost) = legs.filtered_cost([from.at, to], f64::INFINITY) {
                     heights.cost += cost;
                     self.heights.push(heights);
                 }
             }
-            Legs::Raised(legs) => {
+            LegValidator::Raised(legs) => {
                 if !legs.corridor([from.at, to], &mut self.corridor) {
                     self.met_obstacle = true;
                     return;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nalgebra::{Point2, Vector2};
 
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::profile::Interval;
 use crate::terrain::Frame;
 
@@ -21,11 +21,11 @@ pub(crate) struct Target {
 /// A trip as rows of targets. A route starts at any of the first row, passes the one target of
 /// each inner row, and ends at any of the last. Stage `n` leads from row `n` to the next.
 #[derive(Debug, Clone)]
-pub(crate) struct Course {
+pub(crate) struct Targets {
     pub rows: Vec<Vec<Target>>,
 }
 
-impl Course {
+impl Targets {
     pub fn stage_count(&self) -> usize {
         self.rows.len() - 1
     }
@@ -81,7 +81,7 @@ impl Course {
     }
 
     /// An admissible lower bound on the cost of the whole trip.
-    pub fn least_cost(&self, legs: &Legs) -> f64 {
+    pub fn least_cost(&self, legs: &LegValidator) -> f64 {
         self.least_sum(|from, to| {
             let is_known = from.altitudes.is_single() && to.altitudes.is_single();
             let [from, to] = [from, to].map(|end| {

@@ -8,7 +8,7 @@ use nalgebra::Vector2;
 /// A leg or a segment shorter than this is a point.
 const NO_LENGTH: f64 = 1e-9;
 
-/// The shares of a leg between which it is within `radius` of `centre`.
+/// The fractions of a leg between which it is within `radius` of `centre`.
 pub(crate) fn within_disc(
     travel: Vector2<f64>,
     centre: Vector2<f64>,
@@ -27,7 +27,7 @@ pub(crate) fn within_disc(
     (first <= 1.0 && last >= 0.0).then_some([first.max(0.0), last.min(1.0)])
 }
 
-/// The shares of a leg between which it is within `radius` of a segment.
+/// The fractions of a leg between which it is within `radius` of a segment.
 pub(crate) fn within_capsule(
     travel: Vector2<f64>,
     [start, end]: [Vector2<f64>; 2],
@@ -52,29 +52,29 @@ fn within_rectangle(
 ) -> Option<[f64; 2]> {
     let along = (end - start).try_normalize(NO_LENGTH)?;
     let across = Vector2::new(-along.y, along.x);
-    let mut shares = [0.0, 1.0];
+    let mut fractions = [0.0, 1.0];
     for (axis, bounds) in [
         (along, [0.0, (end - start).norm()]),
         (across, [-radius, radius]),
     ] {
-        shares = within_slab(shares, -start.dot(&axis), travel.dot(&axis), bounds)?;
+        fractions = within_slab(fractions, -start.dot(&axis), travel.dot(&axis), bounds)?;
     }
-    Some(shares)
+    Some(fractions)
 }
 
-/// Narrows `shares` to those at which `start + rate * share` is between `low` and `high`.
+/// Narrows `fractions` to those at which `start + rate * fraction` is between `low` and `high`.
 pub(crate) fn within_slab(
-    shares: [f64; 2],
+    fractions: [f64; 2],
     start: f64,
     rate: f64,
     [low, high]: [f64; 2],
 ) -> Option<[f64; 2]> {
     if rate == 0.0 {
-        return (low..=high).contains(&start).then_some(shares);
+        return (low..=high).contains(&start).then_some(fractions);
     }
     let at_low = (low - start) / rate;
     let at_high = (high - start) / rate;
-    let first = shares[0].max(at_low.min(at_high));
-    let last = shares[1].min(at_low.max(at_high));
+    let first = fractions[0].max(at_low.min(at_high));
+    let last = fractions[1].min(at_low.max(at_high));
     (first <= last).then_some([first, last])
 }

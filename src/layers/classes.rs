@@ -8,9 +8,9 @@ use crate::message::{Message, Setting, message};
 /// Rasters are read as `f32`, which holds whole numbers exactly up to here.
 pub(crate) const HIGHEST_CLASS: u32 = (1 << 24) - 1;
 /// Any slower is as good as closed, and would swamp the precision of a route's cost.
-const SLOWEST_SHARE: f64 = 0.001;
+const SLOWEST_FRACTION: f64 = 0.001;
 
-/// The speed on each class of land cover, as a share of a vehicle's own: 1 for open ground and 0 for closed.
+/// The speed on each class of land cover, as a fraction of a vehicle's own: 1 for open ground and 0 for closed.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Classes {
     pub(crate) speeds: BTreeMap<u32, f64>,
@@ -43,9 +43,9 @@ impl Classes {
     }
 
     pub(crate) fn add(&mut self, class: u32, speed: f64) -> Result<(), Message> {
-        if speed != 0.0 && !(SLOWEST_SHARE..=1.0).contains(&speed) {
+        if speed != 0.0 && !(SLOWEST_FRACTION..=1.0).contains(&speed) {
             return Err(message!(
-                "class {class} has the speed {speed}. Give a share of the vehicle's speed from {SLOWEST_SHARE} to 1, or 0 for closed"
+                "class {class} has the speed {speed}. Give a share of the vehicle's speed from {SLOWEST_FRACTION} to 1, or 0 for closed"
             ));
         }
         match self.speeds.insert(class, speed) {

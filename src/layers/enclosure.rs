@@ -23,7 +23,7 @@ pub(super) struct Enclosure {
 
 /// A stretch of a leg, and the only areas whose heights are open along it.
 pub(super) struct Confined {
-    pub shares: [f64; 2],
+    pub fractions: [f64; 2],
     pub areas: Vec<usize>,
 }
 
@@ -48,7 +48,9 @@ impl Enclosure {
                     if beside_walls.last() != Some(&piece.areas) {
                         beside_walls.push(piece.areas);
                     }
-                    let ends = piece.shares.map(|share| from + (to - from) * share);
+                    let ends = piece
+                        .fractions
+                        .map(|fraction| from + (to - from) * fraction);
                     walls.add_line(beside_walls.len() - 1, &ends);
                 }
             }
@@ -69,9 +71,9 @@ impl Enclosure {
         let mut confined = self.confined_along(leg, metric);
         let mut near = Vec::new();
         self.walls.add_near(frame, leg, metric, room_m, &mut near);
-        for Stretch { shape, shares } in joined(near) {
+        for Stretch { shape, fractions } in joined(near) {
             let areas = self.beside_walls[shape].clone();
-            confined.push(Confined { shares, areas });
+            confined.push(Confined { fractions, areas });
         }
         confined
     }
@@ -80,14 +82,14 @@ impl Enclosure {
         let mut inside = Vec::new();
         self.areas.add_inside(leg, &mut inside);
         let mut cuts = vec![0.0, 1.0];
-        cuts.extend(inside.iter().flat_map(|stretch| stretch.shares));
+        cuts.extend(inside.iter().flat_map(|stretch| stretch.fractions));
         cuts.sort_by(f64::total_cmp);
         cuts.dedup();
         let length_m = metric.length_m(leg[1] - leg[0]);
         let mut confined = Vec::new();
         for &[start, end] in cuts.array_windows() {
             let covers =
-                |stretch: &&Stretch| stretch.shares[0] <= start && end <= stretch.shares[1];
+                |stretch: &&Stretch| stretch.fractions[0] <= start && end <= stretch.fractions[1];
             let areas: Vec<_> = inside
                 .iter()
                 .filter(covers)
@@ -95,8 +97,8 @@ impl Enclosure {
                 .collect();
             let is_seam = cuts.len() > 2 && (end - start) * length_m < SEAM_M;
             if !is_seam && !self.opens_every_height(&areas) {
-                let shares = [start, end];
-                confined.push(Confined { shares, areas });
+                let fractions = [start, end];
+                confined.push(Confined { fractions, areas });
             }
         }
         confined

@@ -71,8 +71,8 @@ impl Bounds {
         ];
         (0..4 * per_side).map(move |index| {
             let side = (index / per_side) as usize;
-            let share = f64::from(index % per_side) / f64::from(per_side);
-            corners[side] + (corners[side + 1] - corners[side]) * share
+            let fraction = f64::from(index % per_side) / f64::from(per_side);
+            corners[side] + (corners[side + 1] - corners[side]) * fraction
         })
     }
 
@@ -95,7 +95,7 @@ impl Bounds {
     pub fn clip_line(&self, line: &[Point2<f64>]) -> Vec<Vec<Point2<f64>>> {
         let mut parts: Vec<Vec<Point2<f64>>> = Vec::new();
         for &[from, to] in line.array_windows() {
-            let Some([enter, leave]) = self.shares_inside([from, to]) else {
+            let Some([enter, leave]) = self.fractions_inside([from, to]) else {
                 continue;
             };
             let start = if enter > 0.0 {
@@ -116,11 +116,11 @@ impl Bounds {
         parts
     }
 
-    /// The shares of a segment between which it is inside the box.
+    /// The fractions of a segment between which it is inside the box.
     #[inline]
-    pub fn shares_inside(&self, [from, to]: [Point2<f64>; 2]) -> Option<[f64; 2]> {
-        let shares = within_slab([0.0, 1.0], from.x, to.x - from.x, [self.low.x, self.high.x])?;
-        within_slab(shares, from.y, to.y - from.y, [self.low.y, self.high.y])
+    pub fn fractions_inside(&self, [from, to]: [Point2<f64>; 2]) -> Option<[f64; 2]> {
+        let fractions = within_slab([0.0, 1.0], from.x, to.x - from.x, [self.low.x, self.high.x])?;
+        within_slab(fractions, from.y, to.y - from.y, [self.low.y, self.high.y])
     }
 
     /// Whether a side runs along the box's own edge, where clipping put it.

@@ -2,7 +2,7 @@
 
 use crate::terrain::Layer;
 
-/// The share of its speed that a land vehicle keeps on each cell of a terrain. It is cheap to clone.
+/// The fraction of its speed that a land vehicle keeps on each cell of a terrain. It is cheap to clone.
 ///
 /// ```no_run
 /// use switchback::{Classes, LandCover, Planner, Terrain, Vehicle};
@@ -14,6 +14,6 @@ use crate::terrain::Layer;
 /// ```
 #[derive(Debug, Clone)]
 pub struct LandCover {
-    /// One over the share of the speed, and no data where a cell is closed.
+    /// One over the fraction of the speed, and no data where a cell is closed.
     pub(crate) slowness: Layer,
 }

@@ -10,8 +10,8 @@ use crate::terrain::Frame;
 
 /// Nodes are looked up in square blocks of so many cells a side.
 const BLOCK_CELLS: f64 = 4.0;
-/// A gap is linked if it is within this share of the widest, so that rounding cannot take the link off the road.
-const LINKED_SHARE: f64 = 0.99;
+/// A gap is linked if it is within this fraction of the widest, so that rounding cannot take the link off the road.
+const LINKED_FRACTION: f64 = 0.99;
 
 #[derive(Debug, Default)]
 pub(crate) struct Network {
@@ -86,7 +86,7 @@ impl Network {
                 .filter(|&other| other > index)
             {
                 for [here, there] in meetings(segment, segments[other]) {
-                    if metric.length_m(there - here) <= gap_m * LINKED_SHARE {
+                    if metric.length_m(there - here) <= gap_m * LINKED_FRACTION {
                         stops[index].push(here);
                         stops[other].push(there);
                         let ends = [here, there].map(|at| builder.junction(at));
@@ -146,6 +146,6 @@ fn meetings(one: Segment, other: Segment) -> Vec<Segment> {
     pairs.extend(one.map(|end| [end, nearest_point(other, end)]));
     pairs.extend(other.map(|end| [nearest_point(one, end), end]));
     let contact = first_contact(one, other);
-    pairs.extend(contact.map(|share| [one[0] + (one[1] - one[0]) * share; 2]));
+    pairs.extend(contact.map(|fraction| [one[0] + (one[1] - one[0]) * fraction; 2]));
     pairs
 }

@@ -9,7 +9,7 @@ use super::capsule::within_capsule;
 use super::globe::Bounds;
 use super::place::Ring;
 use super::quadtree::{Quadtree, Side, Swath, Winding, wind};
-use crate::geometry::{crossing_share, sides};
+use crate::geometry::{crossing_fraction, sides};
 use crate::terrain::{Frame, Metric};
 
 /// A stretch inside a polygon that is shorter than this is rounding at a cut. True borders are met by their distance.
@@ -23,7 +23,7 @@ const HAIRLINE_CELLS: f64 = 2e-3;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Stretch {
     pub shape: usize,
-    pub shares: [f64; 2],
+    pub fractions: [f64; 2],
 }
 
 /// Shapes that are yet to be indexed. They are added in order of their numbers.
@@ -82,7 +82,7 @@ pub(super) struct Outlines {
 /// Where a leg passes a side of a ring, or starts within the ring.
 struct Passage {
     shape: usize,
-    share: f64,
+    fraction: f64,
     winding: Winding,
 }
 
@@ -100,8 +100,9 @@ impl Outlines {
     pub fn crosses(&self, bounds: Bounds) -> bool {
         let centre = nalgebra::center(&bounds.low, &bounds.high);
         let swath = Swath::new([centre; 2], bounds.high - centre);
-        self.tree
-            .any_side(&swath, |_, side| bounds.shares_inside(side.ends).is_some())
+        self.tree.any_side(&swath, |_, side| {
+            bounds.fractions_inside(side.ends).is_some()
+        })
     }
 
     /// Visits the part of each side that lies in a box, perhaps more than once, and says whether it is a border.
@@ -110,9 +111,9 @@ impl Outlines {
         self.tree
             .any_side(&Swath::new([centre; 2], bounds.high - centre), |_, side| {
                 let [from, to] = side.ends;
-                if let Some(shares) = bounds.shares_inside(side.ends) {
+                if let Some(fractions) = bounds.fractions_inside(side.ends) {
                     visit(
-                        shares.map(|share| from + (to - from) * share),
+                        fractions.map(|fraction| from + (to - from) * fraction),
                         side.is_border,
                     );
                 }
@@ -147,9 +148,11 @@ impl Outlines {
     /// Adds the stretches of a leg that are inside polygons.
     pub fn add_inside(&self, leg: [Point2<f64>; 2], stretches: &mut Vec<Stretch>) {
         let length_cells = (leg[1] - leg[0]).norm();
-        let mut add = |shape: usize, shares: [f64; 2]| {
-            if shares == [0.0, 1.0] || (shares[1] - shares[0]) * length_cells > SLIVER_CELLS {
-                stretches.push(Stretch { shape, shares });
+        let mut add = |shape: usize, fractions: [f64; 2]| {
+            if fractions == [0.0, 1.0]
+                || (fractions[1] - fractions[0]) * length_cells > SLIVER_CELLS
+            {
+                stretches.push(Stretch { shape, fractions });
             }
         };
         let mut windings = Vec::new();
@@ -160,9 +163,9 @@ impl Outlines {
             for passage in passages {
                 wind(&mut windings, passage.winding.ring, passage.winding.turns);
                 if windings.len() % 2 == 1 {
-                    entered.get_or_insert(passage.share);
+                    entered.get_or_insert(passage.fraction);
                 } else if let Some(entered) = entered.take() {
-                    add(shape, [entered, passage.share]);
+                    add(shape, [entered, passage.fraction]);
                 }
             }
             if let Some(entered) = entered {
@@ -173,9 +176,9 @@ impl Outlines {
 
     /// By shape, and then in order along the leg.
     fn passages(&self, leg: [Point2<f64>; 2]) -> Vec<Passage> {
-        let passage = |share: f64, winding: Winding| Passage {
+        let passage = |fraction: f64, winding: Winding| Passage {
             shape: self.shape_of_owner[winding.ring as usize],
-            share,
+            fraction,
             winding,
         };
         let at_start = self.tree.windings_at(leg[0]).into_iter();
@@ -189,12 +192,16 @@ impl Outlines {
             if turns != 0 {
                 let ring = side.owner;
                 passages.push(passage(
-                    crossing_share(leg, side.ends),
+                    crossing_fraction(leg, side.ends),
                     Winding { ring, turns },
                 ));
             }
         }
-        passages.sort_by(|a, b| a.shape.cmp(&b.shape).then(a.share.total_cmp(&b.share)));
+        passages.sort_by(|a, b| {
+            a.shape
+                .cmp(&b.shape)
+                .then(a.fraction.total_cmp(&b.fraction))
+        });
         passages
     }
 
@@ -230,8 +237,8 @@ impl Outlines {
             1
         };
         (0..parts).any(|part| {
-            let share = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
-            let at = |of_part: f64| leg[0] + (leg[1] - leg[0]) * share(of_part);
+            let fraction = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
+            let at = |of_part: f64| leg[0] + (leg[1] - leg[0]) * fraction(of_part);
             let metric = if parts == 1 {
                 *metric
             } else {
@@ -244,11 +251,11 @@ impl Outlines {
             self.tree.any_side(&swath, |_, side| {
                 let ends = side.ends.map(|end| metric.metres(end - start));
                 if side.is_border
-                    && let Some(shares) = within_capsule(travel, ends, room_m)
+                    && let Some(fractions) = within_capsule(travel, ends, room_m)
                 {
                     let shape = self.shape_of_owner[side.owner as usize];
-                    let shares = shares.map(share);
-                    return test(Stretch { shape, shares });
+                    let fractions = fractions.map(fraction);
+                    return test(Stretch { shape, fractions });
                 }
                 false
             })
@@ -261,12 +268,12 @@ fn join_or_push(stretches: &mut Vec<Stretch>, new: Stretch) {
     match stretches.last_mut() {
         Some(last)
             if last.shape == new.shape
-                && new.shares[0] <= last.shares[1]
-                && last.shares[0] <= new.shares[1] =>
+                && new.fractions[0] <= last.fractions[1]
+                && last.fractions[0] <= new.fractions[1] =>
         {
-            last.shares = [
-                last.shares[0].min(new.shares[0]),
-                last.shares[1].max(new.shares[1]),
+            last.fractions = [
+                last.fractions[0].min(new.fractions[0]),
+                last.fractions[1].max(new.fractions[1]),
             ];
         }
         _ => stretches.push(new),
@@ -281,7 +288,7 @@ pub(super) fn joined(mut stretches: Vec<Stretch>) -> Vec<Stretch> {
     stretches.sort_by(|a, b| {
         a.shape
             .cmp(&b.shape)
-            .then(a.shares[0].total_cmp(&b.shares[0]))
+            .then(a.fractions[0].total_cmp(&b.fractions[0]))
     });
     let mut joined = Vec::with_capacity(stretches.len());
     for stretch in stretches {

@@ -17,7 +17,7 @@ const MOST_SHORT_SIDES: usize = 16;
 const LONG_SIDE_SQUARES: f64 = 4.0;
 /// Bounds the depth where many corners coincide.
 const SMALLEST_SQUARE_CELLS: f64 = 1.0 / 64.0;
-/// A square also lists the sides within this share of its size, so that rounding cannot lose one.
+/// A square also lists the sides within this fraction of its size, so that rounding cannot lose one.
 const OVERLAP: f64 = 1e-6;
 
 #[derive(Debug, Clone, Copy)]

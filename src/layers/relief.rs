@@ -8,17 +8,17 @@ use crate::terrain::{Piece, TOUCH_CELLS, Terrain};
 /// Bounds the work on a cliff. The parts there are less level than was asked, which only closes more.
 const MOST_PARTS_OF_A_PATCH: f64 = 4096.0;
 
-/// Visits parts that cover `shares` of the leg, in order. The ground varies by about `step_m` at most over each.
+/// Visits parts that cover `fractions` of the leg, in order. The ground varies by about `step_m` at most over each.
 pub(super) fn level_parts(
     terrain: &Terrain,
     leg: [Point2<f64>; 2],
-    shares: [f64; 2],
+    fractions: [f64; 2],
     step_m: f64,
     mut visit: impl FnMut([f64; 2], Relief),
 ) {
-    let stretch = shares.map(|share| leg[0] + (leg[1] - leg[0]) * share);
-    let of_leg = |of_stretch: f64| shares[0] + (shares[1] - shares[0]) * of_stretch;
-    let mut start = shares[0];
+    let stretch = fractions.map(|fraction| leg[0] + (leg[1] - leg[0]) * fraction);
+    let of_leg = |of_stretch: f64| fractions[0] + (fractions[1] - fractions[0]) * of_stretch;
+    let mut start = fractions[0];
     let mut so_far = relief_at(terrain, stretch[0]);
     terrain.walk(stretch, TOUCH_CELLS, |piece| {
         if piece.crossing.is_twin {
@@ -44,7 +44,7 @@ pub(super) fn level_parts(
         }
         true
     });
-    visit([start, shares[1]], so_far);
+    visit([start, fractions[1]], so_far);
 }
 
 fn relief_at(terrain: &Terrain, at: Point2<f64>) -> Relief {
@@ -57,15 +57,15 @@ fn relief_at(terrain: &Terrain, at: Point2<f64>) -> Relief {
     }
 }
 
-/// The exact range of the ground between two shares of a piece.
-fn relief_of(piece: &Piece, shares: [f64; 2]) -> Relief {
+/// The exact range of the ground between two fractions of a piece.
+fn relief_of(piece: &Piece, fractions: [f64; 2]) -> Relief {
     if piece.patch.is_void() {
         return Relief::UNKNOWN;
     }
     let [entry, exit] = piece.crossing.within;
     let ground = piece
         .patch
-        .along(shares.map(|share| entry.lerp(&exit, share)));
+        .along(fractions.map(|fraction| entry.lerp(&exit, fraction)));
     Relief {
         lowest_m: -ground.negated().highest().1,
         highest_m: ground.highest().1,

@@ -31,7 +31,7 @@ pub(crate) struct PlacedRoad {
 /// A part of a leg that is wholly on a road or wholly off them.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct LegPart {
-    pub shares: [f64; 2],
+    pub fractions: [f64; 2],
     pub road_speed_m_s: Option<f64>,
 }
 
@@ -107,27 +107,28 @@ impl RoadSet {
         let length_m = metric.length_m(leg[1] - leg[0]);
         let mut parts = Vec::new();
         let mut reached = 0.0;
-        let off_road = |shares| LegPart {
-            shares,
+        let off_road = |fractions| LegPart {
+            fractions,
             road_speed_m_s: None,
         };
         let mut near = Vec::new();
         self.lines
             .add_near(&self.frame, leg, &metric, ON_ROAD_M, &mut near);
         let near = joined(near).into_iter().map(|stretch| LegPart {
-            shares: stretch.shares,
+            fractions: stretch.fractions,
             road_speed_m_s: Some(self.roads[stretch.shape].speed_m_s),
         });
-        for run in fewest_covering(near.collect()).chunk_by(|a, b| a.shares[1] == b.shares[0]) {
-            let shares = [run[0].shares[0], run[run.len() - 1].shares[1]];
-            if shares != [0.0, 1.0] && (shares[1] - shares[0]) * length_m < LEAST_RUN_M {
+        for run in fewest_covering(near.collect()).chunk_by(|a, b| a.fractions[1] == b.fractions[0])
+        {
+            let fractions = [run[0].fractions[0], run[run.len() - 1].fractions[1]];
+            if fractions != [0.0, 1.0] && (fractions[1] - fractions[0]) * length_m < LEAST_RUN_M {
                 continue;
             }
-            if shares[0] > reached {
-                parts.push(off_road([reached, shares[0]]));
+            if fractions[0] > reached {
+                parts.push(off_road([reached, fractions[0]]));
             }
             parts.extend(run);
-            reached = shares[1];
+            reached = fractions[1];
         }
         if reached < 1.0 {
             parts.push(off_road([reached, 1.0]));
@@ -139,22 +140,22 @@ impl RoadSet {
 /// Covers what some overlapping parts do with the fewest, by always taking the one that goes on furthest. So a side
 /// road that is merely passed gives the leg none of its speed.
 fn fewest_covering(mut parts: Vec<LegPart>) -> Vec<LegPart> {
-    parts.sort_by(|a, b| a.shares[0].total_cmp(&b.shares[0]));
+    parts.sort_by(|a, b| a.fractions[0].total_cmp(&b.fractions[0]));
     let mut covering = Vec::new();
     let mut reached = 0.0_f64;
     let mut rest = &parts[..];
     while let Some(first) = rest.first() {
-        let start = reached.max(first.shares[0]);
-        let (begun, later) = rest.split_at(rest.partition_point(|part| part.shares[0] <= start));
-        let rank = |part: &LegPart| (part.shares[1], part.road_speed_m_s);
+        let start = reached.max(first.fractions[0]);
+        let (begun, later) = rest.split_at(rest.partition_point(|part| part.fractions[0] <= start));
+        let rank = |part: &LegPart| (part.fractions[1], part.road_speed_m_s);
         let best = begun.iter().fold(
             first,
             |best, part| if rank(part) > rank(best) { part } else { best },
         );
-        if best.shares[1] > start {
-            reached = best.shares[1];
+        if best.fractions[1] > start {
+            reached = best.fractions[1];
             covering.push(LegPart {
-                shares: [start, reached],
+                fractions: [start, reached],
                 ..*best
             });
         }

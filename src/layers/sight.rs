@@ -98,19 +98,19 @@ impl Sight {
         self.shadows.values().health()
     }
 
-    /// Visits each stretch of a leg on which some altitudes break the rule: its shares, and their floor and top.
+    /// Visits each stretch of a leg on which some altitudes break the rule: its fractions, and their floor and top.
     pub fn met(&self, leg: [Point2<f64>; 2], mut visit: impl FnMut([f64; 2], [f64; 2])) {
-        let mut visit_cell = |column: i64, row: i64, shares: [f64; 2]| {
+        let mut visit_cell = |column: i64, row: i64, fractions: [f64; 2]| {
             let shadow_m = self.shadows.values().get(column, row);
             match (self.stay, shadow_m == f32::MIN) {
                 (Stay::Visible, true) => {}
                 (Stay::Visible, false) if shadow_m < f32::MAX => {
-                    visit(shares, [f64::NEG_INFINITY, shadow_m.into()])
+                    visit(fractions, [f64::NEG_INFINITY, shadow_m.into()])
                 }
                 (Stay::Hidden, false) if !shadow_m.is_nan() => {
-                    visit(shares, [shadow_m.into(), f64::INFINITY])
+                    visit(fractions, [shadow_m.into(), f64::INFINITY])
                 }
-                _ => visit(shares, [f64::NEG_INFINITY, f64::INFINITY]),
+                _ => visit(fractions, [f64::NEG_INFINITY, f64::INFINITY]),
             }
         };
         if (leg[1] - leg[0]).norm() <= TOUCH_CELLS {
@@ -276,14 +276,14 @@ impl Viewshed {
             let ground = piece.ground();
             let is_near = piece.t(0.0) * farthest_cells < NEAR_CELLS;
             let samples = if is_near { 8 } else { 2 };
-            for share in (1..=samples).map(|sample| f64::from(sample) / f64::from(samples)) {
-                let cells = piece.t(share) * farthest_cells;
+            for fraction in (1..=samples).map(|sample| f64::from(sample) / f64::from(samples)) {
+                let cells = piece.t(fraction) * farthest_cells;
                 while horizons.len() < steps
                     && nearest_cells + SPACING_CELLS * (horizons.len() as f64) < cells
                 {
                     horizons.push(horizon);
                 }
-                let rise = (ground.at(share) - fall_m(cells * cell_m) - self.eye_m) / cells;
+                let rise = (ground.at(fraction) - fall_m(cells * cell_m) - self.eye_m) / cells;
                 // Unknown ground may block a view, and cannot be counted on to.
                 let is_on_the_map = grid.holds(self.at + direction * cells);
                 let is_blind = rise.is_nan() && is_on_the_map && self.stay == Stay::Visible;

@@ -102,8 +102,10 @@ fn ground_bounds(frame: &Frame, crs: &Crs) -> Option<Bounds> {
     let mut samples = Vec::new();
     for down in 0..=SAMPLES {
         for across in 0..=SAMPLES {
-            let share = Vector2::new(across, down).cast::<f64>() / f64::from(SAMPLES);
-            let cells = size.component_mul(&share).add_scalar(-BEYOND_CENTRES_CELLS);
+            let fraction = Vector2::new(across, down).cast::<f64>() / f64::from(SAMPLES);
+            let cells = size
+                .component_mul(&fraction)
+                .add_scalar(-BEYOND_CENTRES_CELLS);
             let map = frame.to_map(Point2::from(cells).into());
             // A corner may lie off the globe, as in a map of the world.
             let Some(at) = frame.to_lat_lon(map) else {

@@ -25,7 +25,7 @@ pub struct Zone {
     pub(crate) shape: Shape,
     pub(crate) extent: Extent,
     /// How much its top has been raised from what was given.
-    pub(super) buffer_m: f64,
+    pub(crate) buffer_m: f64,
     pub(crate) name: Option<String>,
     /// The file that it was read from, for messages.
     pub(crate) file: Option<Arc<Path>>,

@@ -41,8 +41,8 @@ const CHECKING: Fineness = Fineness {
 pub(crate) struct ZoneSpan {
     /// The zone's place in the list that the set was made from.
     pub zone: usize,
-    /// The shares of the leg at which the stretch starts and ends.
-    pub shares: [f64; 2],
+    /// The fractions of the leg at which the stretch starts and ends.
+    pub fractions: [f64; 2],
     /// Minus infinity if it cannot be passed under.
     pub floor_m: f64,
     /// Infinity if it cannot be passed over.
@@ -290,48 +290,60 @@ impl ZoneSet {
             return;
         }
         let frame = self.terrain.frame();
-        let parts = |shares, follows_ground: bool, visit: &mut dyn FnMut([f64; 2], Relief)| {
+        let parts = |fractions, follows_ground: bool, visit: &mut dyn FnMut([f64; 2], Relief)| {
             if follows_ground {
-                level_parts(&self.terrain, leg, shares, step_m, |shares, relief| {
-                    visit(shares, relief.widened(gap_m))
-                });
+                level_parts(
+                    &self.terrain,
+                    leg,
+                    fractions,
+                    step_m,
+                    |fractions, relief| visit(fractions, relief.widened(gap_m)),
+                );
             } else {
-                visit(shares, Relief::UNKNOWN);
+                visit(fractions, Relief::UNKNOWN);
             }
         };
-        let mut close = |zone: usize, shares: [f64; 2], [floor_m, top_m]: [f64; 2]| {
+        let mut close = |zone: usize, fractions: [f64; 2], [floor_m, top_m]: [f64; 2]| {
             // A floor above the ground can rise through a top above the sea.
             if floor_m < top_m {
                 visit(ZoneSpan {
                     zone,
-                    shares,
+                    fractions,
                     floor_m,
                     top_m,
                 });
             }
         };
         for (zone, sight) in (0..=usize::MAX).rev().zip(self.sights.iter()) {
-            sight.met(leg, |shares, closed_m| close(zone, shares, closed_m));
+            sight.met(leg, |fractions, closed_m| close(zone, fractions, closed_m));
         }
         let mut stretches = Vec::new();
         self.closed.add_inside(leg, &mut stretches);
         self.closed
             .add_near(frame, leg, metric, room_m, &mut stretches);
         stretches.retain(|stretch| self.holds(stretch.shape));
-        for Stretch { shape, shares } in joined(stretches) {
+        for Stretch { shape, fractions } in joined(stretches) {
             let Figure { zone, extent, .. } = self.figures[shape];
-            parts(shares, extent.follows_ground(), &mut |shares, relief| {
-                close(zone, shares, extent.anywhere_m(relief));
-            });
+            parts(
+                fractions,
+                extent.follows_ground(),
+                &mut |fractions, relief| {
+                    close(zone, fractions, extent.anywhere_m(relief));
+                },
+            );
         }
         for (zone, enclosure) in self.enclosures.iter() {
             for confined in enclosure.confined(frame, leg, metric, room_m) {
                 let follows_ground = enclosure.follows_ground(&confined.areas);
-                parts(confined.shares, follows_ground, &mut |shares, relief| {
-                    enclosure.closed_m(&confined.areas, relief, |closed_m| {
-                        close(*zone, shares, closed_m)
-                    });
-                });
+                parts(
+                    confined.fractions,
+                    follows_ground,
+                    &mut |fractions, relief| {
+                        enclosure.closed_m(&confined.areas, relief, |closed_m| {
+                            close(*zone, fractions, closed_m)
+                        });
+                    },
+                );
             }
         }
     }

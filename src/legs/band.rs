@@ -7,7 +7,7 @@ pub(crate) const HEIGHT_SLACK_M: f64 = 1e-3;
 
 /// The heights that a route may have. A missing limit is infinite.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Band {
+pub(crate) struct HeightBand {
     /// The least height above the ground: negative for a road, which may lie in a cutting.
     pub lowest_m: f64,
     /// The greatest height above the ground.
@@ -16,7 +16,7 @@ pub(crate) struct Band {
     pub ceiling_m: f64,
 }
 
-impl Band {
+impl HeightBand {
     /// `None` for a vehicle that stays on the ground.
     pub(super) fn of(vehicle: &Vehicle) -> Option<Self> {
         if vehicle.flies() {

@@ -3,8 +3,8 @@
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::band::HEIGHT_SLACK_M;
+use super::constraints::Constraints;
 use super::hazards::Hazard;
-use super::rules::Rules;
 use super::swept::Swept;
 use crate::layers::{ZoneSpan, within_capsule};
 use crate::vehicle::Limit;
@@ -34,31 +34,36 @@ const LOOKED_FRACTION: f64 = 1.000_001;
 
 /// Which way rounding errs when a leg is very near the margin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Fit {
+pub(crate) enum Strictness {
     /// For planning: a little more room than the margin.
-    Outer,
+    Planning,
     /// For checking: only what is surely within the margin.
-    Inner,
+    Checking,
 }
 
-impl Rules {
+impl Constraints {
     /// The fraction of the leg at which it meets a blocked cell, a zone, or ground that it must keep
     /// its margin from.
     #[inline]
-    pub fn first_obstacle(&self, from: Point3<f64>, to: Point3<f64>, fit: Fit) -> Option<f64> {
+    pub fn first_obstacle(
+        &self,
+        from: Point3<f64>,
+        to: Point3<f64>,
+        strictness: Strictness,
+    ) -> Option<f64> {
         let leg = [from.xy(), to.xy()];
-        let slack_m = match fit {
-            Fit::Outer => HEIGHT_SLACK_M,
-            Fit::Inner => CHECKED_HEIGHT_SLACK_M,
+        let slack_m = match strictness {
+            Strictness::Planning => HEIGHT_SLACK_M,
+            Strictness::Checking => CHECKED_HEIGHT_SLACK_M,
         };
-        let mut first_t = self.first_closed_cell(leg, fit);
-        self.zones_met(leg, fit, |span| {
-            let [entry_m, exit_m] = span.shares.map(|t| from.z + (to.z - from.z) * t);
+        let mut first_t = self.first_closed_cell(leg, strictness);
+        self.zones_met(leg, strictness, |span| {
+            let [entry_m, exit_m] = span.fractions.map(|t| from.z + (to.z - from.z) * t);
             let is_over = entry_m.min(exit_m) >= span.top_m - slack_m;
             let is_under = entry_m.max(exit_m) <= span.floor_m + slack_m;
             let passes = is_over || is_under;
-            if !passes && first_t.is_none_or(|first_t| span.shares[0] < first_t) {
-                first_t = Some(span.shares[0]);
+            if !passes && first_t.is_none_or(|first_t| span.fractions[0] < first_t) {
+                first_t = Some(span.fractions[0]);
             }
         });
         first_t
@@ -66,15 +71,20 @@ impl Rules {
 
     /// Visits each stretch of the leg that is within the margin of a zone, seen from above.
     #[inline]
-    pub fn zones_met(&self, leg: [Point2<f64>; 2], fit: Fit, visit: impl FnMut(ZoneSpan)) {
+    pub fn zones_met(
+        &self,
+        leg: [Point2<f64>; 2],
+        strictness: Strictness,
+        visit: impl FnMut(ZoneSpan),
+    ) {
         let zones = &self.obstacles.zones;
         if !zones.is_empty() {
             let middle = nalgebra::center(&leg[0], &leg[1]);
             let metric = self.terrain.frame().metric(middle);
-            let room_m = self.room_m(metric.cell_m(), fit);
-            match fit {
-                Fit::Outer => zones.met(leg, &metric, room_m, visit),
-                Fit::Inner => zones.met_finely(leg, &metric, room_m, visit),
+            let room_m = self.room_m(metric.cell_m(), strictness);
+            match strictness {
+                Strictness::Planning => zones.met(leg, &metric, room_m, visit),
+                Strictness::Checking => zones.met_finely(leg, &metric, room_m, visit),
             }
         }
     }
@@ -100,13 +110,13 @@ impl Rules {
     /// The fraction of the leg at which it comes within the margin of a blocked cell or of ground
     /// that it shuns. Those are closed at every height.
     #[inline]
-    pub fn first_closed_cell(&self, leg: [Point2<f64>; 2], fit: Fit) -> Option<f64> {
+    pub fn first_closed_cell(&self, leg: [Point2<f64>; 2], strictness: Strictness) -> Option<f64> {
         let mut first_t = None;
         if self.obstacles.may_block {
-            first_t = self.first_square(leg, Hazard::Blocked, fit);
+            first_t = self.first_square(leg, Hazard::Blocked, strictness);
         }
         if first_t.is_none() && self.shuns_steep_ground() {
-            first_t = self.first_square(leg, Hazard::Steep, fit);
+            first_t = self.first_square(leg, Hazard::Steep, strictness);
         }
         first_t
     }
@@ -122,18 +132,29 @@ impl Rules {
             .terrain
             .frame()
             .metric(nalgebra::center(&leg[0], &leg[1]));
-        zones.shuts(leg, &metric, self.room_m(metric.cell_m(), Fit::Outer))
+        zones.shuts(
+            leg,
+            &metric,
+            self.room_m(metric.cell_m(), Strictness::Planning),
+        )
     }
 
     /// How far a leg must keep from an obstacle.
-    pub fn room_m(&self, cell_m: f64, fit: Fit) -> f64 {
-        match fit {
-            Fit::Outer => self.margin_m * PLANNED_MARGIN_FRACTION + GAP_CELLS * cell_m,
-            Fit::Inner => self.margin_m * CHECKED_MARGIN_FRACTION + TOUCH_GAP_CELLS * cell_m,
+    pub fn room_m(&self, cell_m: f64, strictness: Strictness) -> f64 {
+        match strictness {
+            Strictness::Planning => self.margin_m * PLANNED_MARGIN_FRACTION + GAP_CELLS * cell_m,
+            Strictness::Checking => {
+                self.margin_m * CHECKED_MARGIN_FRACTION + TOUCH_GAP_CELLS * cell_m
+            }
         }
     }
 
-    fn first_square(&self, leg: [Point2<f64>; 2], hazard: Hazard, fit: Fit) -> Option<f64> {
+    fn first_square(
+        &self,
+        leg: [Point2<f64>; 2],
+        hazard: Hazard,
+        strictness: Strictness,
+    ) -> Option<f64> {
         // In degrees, a margin is not the same number of cells all along a long leg.
         let parts = if self.margin_m > 0.0 {
             self.terrain.frame().steady_parts(leg)
@@ -143,7 +164,7 @@ impl Rules {
         (0..parts).find_map(|part| {
             let leg_t = |of_part: f64| (f64::from(part) + of_part) / f64::from(parts);
             let ends = [0.0, 1.0].map(|end| leg[0] + (leg[1] - leg[0]) * leg_t(end));
-            self.first_square_on_one_metric(ends, hazard, fit)
+            self.first_square_on_one_metric(ends, hazard, strictness)
                 .map(leg_t)
         })
     }
@@ -152,13 +173,13 @@ impl Rules {
         &self,
         leg: [Point2<f64>; 2],
         hazard: Hazard,
-        fit: Fit,
+        strictness: Strictness,
     ) -> Option<f64> {
         let metric = self
             .terrain
             .frame()
             .metric(nalgebra::center(&leg[0], &leg[1]));
-        let room_m = self.room_m(metric.cell_m(), fit);
+        let room_m = self.room_m(metric.cell_m(), strictness);
         let travel = metric.metres(leg[1] - leg[0]);
         let start = leg[0] + hazard.shift();
         let t_at_square = |column: i64, row: i64| {
@@ -181,13 +202,13 @@ impl Rules {
             if self.margin_m > 0.0 {
                 run = swept.run(row)?;
             }
-            let mut shares = self
+            let mut fractions = self
                 .hazards_in(hazard, run)
                 .filter_map(|column| t_at_square(column, row));
-            match fit {
+            match strictness {
                 // A plan needs only to know that there is one.
-                Fit::Outer => shares.next(),
-                Fit::Inner => shares.reduce(f64::min),
+                Strictness::Planning => fractions.next(),
+                Strictness::Checking => fractions.reduce(f64::min),
             }
         })
     }

@@ -3,8 +3,8 @@
 use nalgebra::Point2;
 
 use super::band::HEIGHT_SLACK_M;
-use super::collision::Fit;
-use super::raised::RaisedLegs;
+use super::collision::Strictness;
+use super::raised::RaisedValidator;
 use crate::layers::ZoneSpan;
 use crate::terrain::{Parabola, Piece, TOUCH_CELLS};
 
@@ -23,7 +23,7 @@ pub(crate) struct Bound {
 
 /// What a straight profile over one leg must stay above and below.
 #[derive(Debug, Default, Clone)]
-pub(crate) struct Corridor {
+pub(crate) struct VerticalCorridor {
     /// In order along the leg.
     pub floor: Vec<Bound>,
     /// Without the ceiling, which holds everywhere.
@@ -40,7 +40,7 @@ pub(crate) struct Corridor {
     pub is_eased: bool,
 }
 
-impl Corridor {
+impl VerticalCorridor {
     /// The highest altitude that a profile may have to reach.
     pub fn highest_m(&self) -> f64 {
         let floors_m = self.floor.iter().map(|bound| bound.altitude_m);
@@ -50,9 +50,9 @@ impl Corridor {
     }
 }
 
-impl RaisedLegs {
+impl RaisedValidator {
     /// Fills in the corridor of a leg. Returns false if the leg is plainly closed at every height.
-    pub fn corridor(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+    pub fn corridor(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
         corridor.floor.clear();
         corridor.roof.clear();
         corridor.zones.clear();
@@ -61,14 +61,14 @@ impl RaisedLegs {
         frame.holds(leg[0])
             && frame.holds(leg[1])
             && self.add_ground_beneath(leg, corridor)
-            && self.first_closed_cell(leg, Fit::Outer).is_none()
+            && self.first_closed_cell(leg, Strictness::Planning).is_none()
             && self.add_ground_beside(leg, corridor)
             && self.add_zones(leg, corridor)
     }
 
     /// The cost of flying a ground track on the level, unless it is closed at every height.
     pub fn level_cost(&self, leg: [Point2<f64>; 2]) -> Option<f64> {
-        let mut corridor = Corridor::default();
+        let mut corridor = VerticalCorridor::default();
         let is_open = self.corridor(leg, &mut corridor);
         is_open.then(|| corridor.factor * self.model.cost(corridor.run_m, 0.0))
     }
@@ -78,7 +78,7 @@ impl RaisedLegs {
         self.band.ceiling_m - self.band.lowest_m + HEIGHT_SLACK_M / 2.0
     }
 
-    fn add_ground_beneath(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+    fn add_ground_beneath(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
         let band = self.band;
         let slack_m = (band.depth_m() * BAND_FRACTION_GIVEN_UP).min(MOST_GIVEN_UP_M);
         let highest_ground_m = self.highest_ground_m();
@@ -127,9 +127,9 @@ impl RaisedLegs {
         is_open && cost.is_finite()
     }
 
-    fn add_ground_beside(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+    fn add_ground_beside(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
         let bounds_beneath = corridor.floor.len();
-        let is_open = self.ground_beside(leg, Fit::Outer, |t, ground_m| {
+        let is_open = self.ground_beside(leg, Strictness::Planning, |t, ground_m| {
             let altitude_m = ground_m + self.band.lowest_m;
             corridor.floor.push(Bound { t, altitude_m });
             ground_m <= self.highest_ground_m()
@@ -141,9 +141,9 @@ impl RaisedLegs {
         is_open
     }
 
-    fn add_zones(&self, leg: [Point2<f64>; 2], corridor: &mut Corridor) -> bool {
+    fn add_zones(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
         let mut is_open = true;
-        self.zones_met(leg, Fit::Outer, |span| {
+        self.zones_met(leg, Strictness::Planning, |span| {
             is_open &= self.can_pass(&span);
             corridor.zones.push(span);
         });

@@ -2,8 +2,8 @@
 
 use nalgebra::Point2;
 
+use super::constraints::Constraints;
 use super::obstacles::Obstacles;
-use super::rules::Rules;
 use crate::error::{Error, Result};
 use crate::message::Setting;
 use crate::terrain::Terrain;
@@ -70,7 +70,7 @@ impl Obstacles {
     }
 }
 
-impl Rules {
+impl Constraints {
     /// The highest step allowed and the highest there is, if the vehicle meets a rough spot at this place.
     pub fn step_near(&self, at: Point2<f64>) -> Option<[f64; 2]> {
         let footing = self.terrain.footing()?;

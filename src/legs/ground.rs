@@ -8,19 +8,19 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::collision::Fit;
-use super::rules::{Rules, with_slack};
+use super::collision::Strictness;
+use super::constraints::{Constraints, with_slack};
 use crate::terrain::{Piece, TOUCH_CELLS};
 
 /// The legs of a vehicle that drives or walks on the ground as it is.
 #[derive(Clone)]
-pub(crate) struct GroundLegs {
-    rules: Arc<Rules>,
+pub(crate) struct GroundValidator {
+    constraints: Arc<Constraints>,
 }
 
-impl GroundLegs {
-    pub(super) fn new(rules: Arc<Rules>) -> Self {
-        Self { rules }
+impl GroundValidator {
+    pub(super) fn new(constraints: Arc<Constraints>) -> Self {
+        Self { constraints }
     }
 
     /// The cost of a leg, if it keeps the limits and costs no more than `budget`.
@@ -47,18 +47,18 @@ impl GroundLegs {
     /// Whether a leg keeps away from every obstacle.
     #[inline]
     pub fn is_clear(&self, leg: [Point2<f64>; 2]) -> bool {
-        self.first_closed_cell(leg, Fit::Outer).is_none() && !self.is_shut_by_zone(leg)
+        self.first_closed_cell(leg, Strictness::Planning).is_none() && !self.is_shut_by_zone(leg)
     }
 
     #[inline(never)]
     fn cost_within_slopes(&self, leg: [Point2<f64>; 2], budget: f64) -> Option<f64> {
-        let rules: &Rules = self;
-        let climb = with_slack(rules.climb_grade);
-        let descent = with_slack(rules.descent_grade);
-        let cost_varies = rules.cost_varies();
-        let sense = rules.sense();
+        let constraints: &Constraints = self;
+        let climb = with_slack(constraints.climb_grade);
+        let descent = with_slack(constraints.descent_grade);
+        let cost_varies = constraints.cost_varies();
+        let sense = constraints.sense();
         let mut cost = 0.0;
-        let is_kept = rules.terrain.walk(
+        let is_kept = constraints.terrain.walk(
             leg,
             TOUCH_CELLS,
             #[inline(always)]
@@ -68,12 +68,12 @@ impl GroundLegs {
                 cost += if cost_varies || piece.crossing.is_twin {
                     self.varying_cost(piece, along)
                 } else {
-                    piece.run_m() * rules.model.rate([entry * sense, exit * sense])
+                    piece.run_m() * constraints.model.rate([entry * sense, exit * sense])
                 };
                 // `&` and not `&&`: one branch a piece is quicker than six.
                 let climb_is_kept = (entry <= climb) & (exit <= climb);
                 let descent_is_kept = (-entry <= descent) & (-exit <= descent);
-                let tilt_is_kept = rules.tilt_allows(along, across);
+                let tilt_is_kept = constraints.tilt_allows(along, across);
                 climb_is_kept & descent_is_kept & tilt_is_kept & (cost <= budget)
             },
         );
@@ -87,11 +87,11 @@ impl GroundLegs {
     }
 }
 
-impl Deref for GroundLegs {
-    type Target = Rules;
+impl Deref for GroundValidator {
+    type Target = Constraints;
 
     #[inline]
-    fn deref(&self) -> &Rules {
-        &self.rules
+    fn deref(&self) -> &Constraints {
+        &self.constraints
     }
 }

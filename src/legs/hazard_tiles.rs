@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 
 use nalgebra::{Point2, Vector2};
 
-use super::band::Band;
+use super::band::HeightBand;
+use super::constraints::Constraints;
 use super::hazards::{Bits, Hazard, TILE, WORD, WORDS_A_ROW};
-use super::rules::Rules;
 use super::swept::{Run, runs_along};
 use crate::layers::Cover;
 
-impl Rules {
+impl Constraints {
     /// The 64 squares of a row that start at `column`, the first in the lowest bit.
     #[inline]
     pub fn hazard_bits(&self, hazard: Hazard, column: i64, row: i64) -> u64 {
@@ -78,7 +78,7 @@ impl Rules {
             }
             Hazard::Steep => self.tile_where(origin, |column, row| self.is_steep(column, row)),
             Hazard::High => {
-                let highest_m = Band::of(&self.vehicle)
+                let highest_m = HeightBand::of(&self.vehicle)
                     .map_or(f64::INFINITY, |band| band.ceiling_m - band.lowest_m);
                 let is_high = |corner_m: &f32| f64::from(*corner_m) > highest_m;
                 self.tile_where(origin, |column, row| {

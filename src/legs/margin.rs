@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use nalgebra::{Point2, Vector2};
 
-use super::collision::Fit;
-use super::raised::RaisedLegs;
+use super::collision::Strictness;
+use super::raised::RaisedValidator;
 use crate::layers::within_disc;
 use crate::terrain::TOUCH_CELLS;
 
@@ -27,7 +27,7 @@ static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
     })
 });
 
-impl RaisedLegs {
+impl RaisedValidator {
     /// Visits heights of the ground within an aircraft's margin of a leg, each with the fraction of
     /// the leg that must clear it, until `visit` returns false. A straight or arched profile that
     /// clears these clears all of that ground.
@@ -37,15 +37,15 @@ impl RaisedLegs {
     pub fn ground_beside(
         &self,
         leg: [Point2<f64>; 2],
-        fit: Fit,
+        strictness: Strictness,
         mut visit: impl FnMut(f64, f64) -> bool,
     ) -> bool {
         if self.margin_m == 0.0 || !self.vehicle.flies() {
             return true;
         }
-        let radius_m = match fit {
-            Fit::Outer => self.margin_m / (PI / SIDES as f64).cos(),
-            Fit::Inner => self.margin_m * INNER_FRACTION,
+        let radius_m = match strictness {
+            Strictness::Planning => self.margin_m / (PI / SIDES as f64).cos(),
+            Strictness::Checking => self.margin_m * INNER_FRACTION,
         };
         self.visit_outline(leg, radius_m, &mut visit) && self.visit_centres(leg, radius_m, visit)
     }
@@ -53,7 +53,7 @@ impl RaisedLegs {
     /// The highest ground within an aircraft's margin of a place.
     pub fn highest_near_m(&self, at: Point2<f64>) -> f64 {
         let mut highest_m = self.terrain.ground_m(at);
-        self.ground_beside([at, at], Fit::Outer, |_, ground_m| {
+        self.ground_beside([at, at], Strictness::Planning, |_, ground_m| {
             highest_m = highest_m.max(ground_m);
             true
         });
@@ -142,14 +142,14 @@ fn cells_near(
     let change = to - from;
     indices_near(from.y, to.y, reach.y, last.y).all(|row| {
         // The fractions of the leg between which it is within reach of this row.
-        let mut shares = [0.0, 1.0];
+        let mut fractions = [0.0, 1.0];
         if change.y != 0.0 {
             let t_at = |y: f64| ((y - from.y) / change.y).clamp(0.0, 1.0);
             let above = t_at(row as f64 - reach.y);
             let below = t_at(row as f64 + reach.y);
-            shares = [above.min(below), above.max(below)];
+            fractions = [above.min(below), above.max(below)];
         }
-        let [first_x, last_x] = shares.map(|t| from.x + change.x * t);
+        let [first_x, last_x] = fractions.map(|t| from.x + change.x * t);
         indices_near(first_x, last_x, reach.x, last.x).all(|column| visit(column, row))
     })
 }

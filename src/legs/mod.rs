@@ -1,14 +1,15 @@
 //! Validity checking: whether a straight leg keeps a vehicle's constraints, and what it costs. Other planners call this
 //! a motion validator, a collision checker or a local planner.
 //!
-//! There are two kinds of leg, and each has a type. [`GroundLegs`] lie on the ground, whose slopes are then the
-//! vehicle's. [`RaisedLegs`] have heights of their own, as a flight or a road to be built has. Both dereference to
-//! the [`Rules`] that they have in common. Code that serves either kind takes [`Legs`].
+//! There are two kinds of leg, and each has a type. [`GroundValidator`] lie on the ground, whose slopes are then the
+//! vehicle's. [`RaisedValidator`] have heights of their own, as a flight or a road to be built has. Both dereference to
+//! the [`Constraints`] that they have in common. Code that serves either kind takes [`LegValidator`].
 //!
 //! Points are columns, rows and metres.
 
 mod band;
 mod collision;
+mod constraints;
 mod corridor;
 mod earth;
 mod filter;
@@ -21,7 +22,6 @@ mod obstacles;
 mod peaks;
 mod pricing;
 mod raised;
-mod rules;
 mod sight;
 mod surfaces;
 mod swept;
@@ -31,43 +31,43 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
-pub(crate) use band::{Band, HEIGHT_SLACK_M};
-pub(crate) use collision::Fit;
-pub(crate) use corridor::{Bound, Corridor};
+pub(crate) use band::{HEIGHT_SLACK_M, HeightBand};
+pub(crate) use collision::Strictness;
+pub(crate) use constraints::{Constraints, GRADE_SLACK, run_to_rise_m};
+pub(crate) use corridor::{Bound, VerticalCorridor};
 pub(crate) use earth::EarthPrice;
-pub(crate) use ground::GroundLegs;
+pub(crate) use ground::GroundValidator;
 pub(crate) use hazards::Hazard;
 pub(crate) use obstacles::Obstacles;
-pub(crate) use raised::RaisedLegs;
-pub(crate) use rules::{GRADE_SLACK, Rules, run_to_rise_m};
-pub(crate) use surfaces::{Going, Surfaces};
+pub(crate) use raised::RaisedValidator;
+pub(crate) use surfaces::{SurfacePart, Surfaces};
 pub(crate) use swept::{Run, Swept, runs_along};
 
 /// The legs of one vehicle on one terrain. It is cheap to clone.
 #[derive(Clone)]
-pub(crate) enum Legs {
-    Ground(GroundLegs),
-    Raised(RaisedLegs),
+pub(crate) enum LegValidator {
+    Ground(GroundValidator),
+    Raised(RaisedValidator),
 }
 
-impl Legs {
-    pub fn new(rules: Rules) -> Self {
-        Self::sharing(Arc::new(rules))
+impl LegValidator {
+    pub fn new(constraints: Constraints) -> Self {
+        Self::sharing(Arc::new(constraints))
     }
 
-    fn sharing(rules: Arc<Rules>) -> Self {
-        match Band::of(&rules.vehicle) {
-            Some(band) => Self::Raised(RaisedLegs::new(rules, band)),
-            None => Self::Ground(GroundLegs::new(rules)),
+    fn sharing(constraints: Arc<Constraints>) -> Self {
+        match HeightBand::of(&constraints.vehicle) {
+            Some(band) => Self::Raised(RaisedValidator::new(constraints, band)),
+            None => Self::Ground(GroundValidator::new(constraints)),
         }
     }
 
     /// The legs by which a search from the goal finds the same routes.
     pub fn reversed(&self) -> Self {
-        Self::new(Rules::reversed(self))
+        Self::new(Constraints::reversed(self))
     }
 
-    pub fn raised(&self) -> Option<&RaisedLegs> {
+    pub fn raised(&self) -> Option<&RaisedValidator> {
         match self {
             Self::Ground(_) => None,
             Self::Raised(legs) => Some(legs),
@@ -75,7 +75,7 @@ impl Legs {
     }
 
     /// The heights allowed to a route that has its own.
-    pub fn band(&self) -> Option<Band> {
+    pub fn band(&self) -> Option<HeightBand> {
         self.raised().map(|legs| legs.band)
     }
 
@@ -147,11 +147,11 @@ impl Legs {
     }
 }
 
-impl Deref for Legs {
-    type Target = Rules;
+impl Deref for LegValidator {
+    type Target = Constraints;
 
     #[inline]
-    fn deref(&self) -> &Rules {
+    fn deref(&self) -> &Constraints {
         match self {
             Self::Ground(legs) => legs,
             Self::Raised(legs) => legs,

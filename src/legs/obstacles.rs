@@ -41,12 +41,12 @@ impl Obstacles {
         factors: Option<&Layer>,
         zones: &[Zone],
     ) -> Result<Self> {
-        let flagged_masks = masks.iter().map(|mask| (Setting::Avoid, mask));
-        for (flag, layer) in flagged_masks.chain(factors.map(|layer| (Setting::Cost, layer))) {
+        let named_masks = masks.iter().map(|mask| (Setting::Avoid, mask));
+        for (setting, layer) in named_masks.chain(factors.map(|layer| (Setting::Cost, layer))) {
             if !layer.fits(terrain.frame()) {
                 let problem =
                     "the layer was made for another grid; make it with this terrain's frame";
-                return Err(Error::setting(flag, problem));
+                return Err(Error::setting(setting, problem));
             }
         }
         let obstacles = Self {

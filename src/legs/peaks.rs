@@ -153,7 +153,7 @@ impl<Visit: FnMut([f64; 2], f64) -> bool> BranchAndBound<'_, Visit> {
         let peak_m = f64::from(block.peak_m(pyramid));
         if self
             .fractions_near(block)
-            .is_none_or(|shares| self.is_cleared(shares, peak_m))
+            .is_none_or(|fractions| self.is_cleared(fractions, peak_m))
         {
             return true;
         }
@@ -174,21 +174,21 @@ impl<Visit: FnMut([f64; 2], f64) -> bool> BranchAndBound<'_, Visit> {
 
     fn read(&mut self, cell: Vector2<i64>) -> bool {
         let ground_m = f64::from(self.terrain.heights().get(cell.x, cell.y));
-        let shares = self.fractions_near(Block {
+        let fractions = self.fractions_near(Block {
             corner: cell,
             side: 1,
         });
-        let Some(shares) =
-            shares.filter(|&shares| !ground_m.is_nan() && !self.is_cleared(shares, ground_m))
+        let Some(fractions) = fractions
+            .filter(|&fractions| !ground_m.is_nan() && !self.is_cleared(fractions, ground_m))
         else {
             return true;
         };
-        let ends =
-            (shares[0] * PARTS as f64).ceil() as usize..(shares[1] * PARTS as f64) as usize + 1;
+        let ends = (fractions[0] * PARTS as f64).ceil() as usize
+            ..(fractions[1] * PARTS as f64) as usize + 1;
         for cleared_m in self.cleared_m.get_mut(ends).unwrap_or_default() {
             *cleared_m = cleared_m.max(ground_m);
         }
-        (self.visit)(shares, ground_m)
+        (self.visit)(fractions, ground_m)
     }
 }
 
@@ -216,21 +216,21 @@ mod tests {
                 start + Vector2::new(random.f64() - 0.5, random.f64() - 0.5) * 30.0,
             ];
             let rise_m = 20.0 * (random.f64() - 0.5);
-            let depth_m = |shares: [f64; 2], ground_m: f64| {
-                ground_m - (rise_m * shares[0]).min(rise_m * shares[1])
+            let depth_m = |fractions: [f64; 2], ground_m: f64| {
+                ground_m - (rise_m * fractions[0]).min(rise_m * fractions[1])
             };
             let mut found_m = f64::NEG_INFINITY;
-            peaks.visit(&terrain, leg, metric, 150.0, |shares, ground_m| {
+            peaks.visit(&terrain, leg, metric, 150.0, |fractions, ground_m| {
                 visited += 1;
-                found_m = found_m.max(depth_m(shares, ground_m));
+                found_m = found_m.max(depth_m(fractions, ground_m));
                 true
             });
             let mut expected_m = f64::NEG_INFINITY;
             for (column, row) in (0..300 * 300).map(|index| (index % 300, index / 300)) {
                 let centre = metric.metres(Point2::new(column as f64, row as f64) - start);
-                if let Some(shares) = within_disc(metric.metres(leg[1] - start), centre, 150.0) {
+                if let Some(fractions) = within_disc(metric.metres(leg[1] - start), centre, 150.0) {
                     near += 1;
-                    expected_m = expected_m.max(depth_m(shares, hills(column, row).into()));
+                    expected_m = expected_m.max(depth_m(fractions, hills(column, row).into()));
                 }
             }
             assert!(

@@ -2,11 +2,11 @@
 
 use nalgebra::Point2;
 
-use super::rules::Rules;
+use super::constraints::Constraints;
 use crate::terrain::Piece;
 use crate::vehicle::Step;
 
-impl Rules {
+impl Constraints {
     /// The cost of a piece whose grade changes linearly between `grades`. `altitude_m` gives the
     /// vehicle's altitude at a fraction of the piece, and is asked only for a custom cost.
     #[inline(always)]
@@ -25,11 +25,11 @@ impl Rules {
         }
         // A cost factor holds over a cell's square, and a piece may cross three of those.
         let mut cost = 0.0;
-        piece.crossing.squares(|column, row, shares| {
-            let grades = shares.map(|t| entry + (exit - entry) * t);
-            let run_m = piece.run_m() * (shares[1] - shares[0]);
+        piece.crossing.squares(|column, row, fractions| {
+            let grades = fractions.map(|t| entry + (exit - entry) * t);
+            let run_m = piece.run_m() * (fractions[1] - fractions[0]);
             let square_cost = if self.custom.is_some() {
-                let middle = (shares[0] + shares[1]) / 2.0;
+                let middle = (fractions[0] + fractions[1]) / 2.0;
                 self.step_cost(&Step {
                     at: place_at(piece, middle).into(),
                     altitude_m: altitude_m(middle),

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
-use super::band::{Band, HEIGHT_SLACK_M};
-use super::collision::Fit;
+use super::band::{HEIGHT_SLACK_M, HeightBand};
+use super::collision::Strictness;
+use super::constraints::{Constraints, with_slack};
 use super::pricing::times_factor;
-use super::rules::{Rules, with_slack};
 use crate::terrain::{Piece, TOUCH_CELLS};
 use crate::vehicle::Step;
 
@@ -23,27 +23,27 @@ const LEVEL_M: f64 = 1e-9;
 
 /// The legs of an aircraft, or of a road to be built.
 #[derive(Clone)]
-pub(crate) struct RaisedLegs {
-    rules: Arc<Rules>,
-    pub band: Band,
+pub(crate) struct RaisedValidator {
+    constraints: Arc<Constraints>,
+    pub band: HeightBand,
 }
 
-impl RaisedLegs {
-    pub(super) fn new(rules: Arc<Rules>, band: Band) -> Self {
-        Self { rules, band }
+impl RaisedValidator {
+    pub(super) fn new(constraints: Arc<Constraints>, band: HeightBand) -> Self {
+        Self { constraints, band }
     }
 
     /// The legs by which a search from the goal finds the same routes.
     pub fn reversed(&self) -> Self {
-        Self::new(Arc::new(self.rules.reversed()), self.band)
+        Self::new(Arc::new(self.constraints.reversed()), self.band)
     }
 
     /// The same legs with only this fraction of the climb and the descent.
-    pub fn with_pitch_share(&self, fraction: f64) -> Self {
-        let gentler = Rules {
+    pub fn with_pitch_fraction(&self, fraction: f64) -> Self {
+        let gentler = Constraints {
             climb_grade: self.climb_grade * fraction,
             descent_grade: self.descent_grade * fraction,
-            ..Rules::clone(self)
+            ..Constraints::clone(self)
         };
         Self::new(Arc::new(gentler), self.band)
     }
@@ -79,8 +79,10 @@ impl RaisedLegs {
         let clears = |t: f64, ground_m: f64| !self.band.is_too_low(from.z + rise_m * t - ground_m);
         let is_kept = cost.is_finite()
             && cost <= budget
-            && self.ground_beside(leg, Fit::Outer, clears)
-            && self.first_obstacle(from, to, Fit::Outer).is_none();
+            && self.ground_beside(leg, Strictness::Planning, clears)
+            && self
+                .first_obstacle(from, to, Strictness::Planning)
+                .is_none();
         is_kept.then_some(cost)
     }
 
@@ -194,12 +196,12 @@ impl RaisedLegs {
     }
 }
 
-impl Deref for RaisedLegs {
-    type Target = Rules;
+impl Deref for RaisedValidator {
+    type Target = Constraints;
 
     #[inline]
-    fn deref(&self) -> &Rules {
-        &self.rules
+    fn deref(&self) -> &Constraints {
+        &self.constraints
     }
 }
 

@@ -2,8 +2,8 @@
 
 use nalgebra::Point3;
 
+use super::constraints::Constraints;
 use super::obstacles::Obstacles;
-use super::rules::Rules;
 use crate::layers::{Sight, Stay};
 use crate::terrain::Terrain;
 use crate::vehicle::Vehicle;
@@ -25,13 +25,13 @@ impl Obstacles {
     }
 }
 
-impl Rules {
+impl Constraints {
     /// A rule of sight that a leg breaks, and the fraction of the leg at which it first does.
     pub fn broken_sight(&self, from: Point3<f64>, to: Point3<f64>) -> Option<(Stay, f64)> {
         self.obstacles.sights.iter().find_map(|sight| {
             let mut first_t = None;
-            sight.met([from.xy(), to.xy()], |shares, [floor_m, top_m]| {
-                let [entry_m, exit_m] = shares.map(|t| from.z + (to.z - from.z) * t);
+            sight.met([from.xy(), to.xy()], |fractions, [floor_m, top_m]| {
+                let [entry_m, exit_m] = fractions.map(|t| from.z + (to.z - from.z) * t);
                 let passes = entry_m.min(exit_m) >= top_m - SLACK_M
                     || entry_m.max(exit_m) <= floor_m + SLACK_M;
                 // On the ground, a roof over a hidden vehicle is no matter.
@@ -41,7 +41,7 @@ impl Rules {
                     floor_m.is_finite()
                 };
                 if !is_kept {
-                    first_t.get_or_insert(shares[0]);
+                    first_t.get_or_insert(fractions[0]);
                 }
             });
             Some((sight.stay, first_t?))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
-use super::Legs;
+use super::LegValidator;
 use super::obstacles::{Obstacles, Roads};
 use crate::error::{Error, Result};
 use crate::layers::{LandCover, LegPart, Road, RoadSet};
@@ -128,24 +128,24 @@ impl Source for Derived {
 
 /// A stretch of a path that is wholly on a road or wholly off them.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Going {
+pub(crate) struct SurfacePart {
     pub ends: [Point3<f64>; 2],
     /// The fractions of its leg at which it starts and ends.
-    pub shares: [f64; 2],
+    pub fractions: [f64; 2],
     pub road_speed_m_s: Option<f64>,
 }
 
-impl Going {
+impl SurfacePart {
     pub fn is_on_road(&self) -> bool {
         self.road_speed_m_s.is_some()
     }
 }
 
-impl Legs {
+impl LegValidator {
     /// A leg cut wherever it joins or leaves a road.
-    pub fn goings(&self, from: Point3<f64>, to: Point3<f64>) -> Vec<Going> {
+    pub fn surface_parts(&self, from: Point3<f64>, to: Point3<f64>) -> Vec<SurfacePart> {
         let whole = LegPart {
-            shares: [0.0, 1.0],
+            fractions: [0.0, 1.0],
             road_speed_m_s: None,
         };
         let parts = match &self.on_road {
@@ -157,41 +157,41 @@ impl Legs {
             1.0 => to,
             _ => self.settled(from + (to - from) * t),
         };
-        let going = |LegPart {
-                         shares,
-                         road_speed_m_s,
-                     }| Going {
-            ends: shares.map(point),
-            shares,
+        let part = |LegPart {
+                        fractions,
+                        road_speed_m_s,
+                    }| SurfacePart {
+            ends: fractions.map(point),
+            fractions,
             road_speed_m_s,
         };
-        parts.into_iter().map(going).collect()
+        parts.into_iter().map(part).collect()
     }
 
     /// The legs whose limits hold on a stretch.
-    pub fn holding_on(&self, going: &Going) -> Self {
+    pub fn holding_on(&self, part: &SurfacePart) -> Self {
         match &self.on_road {
-            Some(on_road) if going.is_on_road() => Self::sharing(on_road.rules.clone()),
+            Some(on_road) if part.is_on_road() => Self::sharing(on_road.constraints.clone()),
             _ => self.clone(),
         }
     }
 
     /// The legs whose limits hold at a place.
     pub fn holding_at(&self, at: Point3<f64>) -> Self {
-        self.holding_on(&self.goings(at, at)[0])
+        self.holding_on(&self.surface_parts(at, at)[0])
     }
 
     /// The cost of a stretch, if it keeps the limits that hold on it.
-    pub fn going_cost(&self, going: &Going) -> Option<f64> {
-        let [from, to] = going.ends;
-        let cost = self.holding_on(going).cost(from, to)?;
-        Some(self.at_road_speed(going, cost))
+    pub fn part_cost(&self, part: &SurfacePart) -> Option<f64> {
+        let [from, to] = part.ends;
+        let cost = self.holding_on(part).cost(from, to)?;
+        Some(self.at_road_speed(part, cost))
     }
 
     /// The cost of a stretch whatever limits it breaks.
-    pub fn going_price(&self, going: &Going) -> f64 {
-        let [from, to] = going.ends;
-        self.at_road_speed(going, self.holding_on(going).price(from, to))
+    pub fn part_price(&self, part: &SurfacePart) -> f64 {
+        let [from, to] = part.ends;
+        self.at_road_speed(part, self.holding_on(part).price(from, to))
     }
 
     /// As [`Self::path_price`], with the parts that are on roads priced as such.
@@ -199,20 +199,20 @@ impl Legs {
         if self.on_road.is_none() {
             return self.path_price(path);
         }
-        let goings = path
+        let surface_parts = path
             .array_windows()
-            .flat_map(|&[from, to]| self.goings(from, to));
-        goings.map(|going| self.going_price(&going)).sum()
+            .flat_map(|&[from, to]| self.surface_parts(from, to));
+        surface_parts.map(|part| self.part_price(&part)).sum()
     }
 
     /// Turns the cost that a road's own legs give into the vehicle's objective.
-    fn at_road_speed(&self, going: &Going, cost: f64) -> f64 {
+    fn at_road_speed(&self, part: &SurfacePart, cost: f64) -> f64 {
         let objective = self.vehicle.objective();
-        match going.road_speed_m_s {
+        match part.road_speed_m_s {
             Some(speed_m_s)
                 if self.custom.is_none() && objective != Objective::Distance && cost > 0.0 =>
             {
-                let totals = self.road_totals(going.ends.map(|end| end.xy()), speed_m_s);
+                let totals = self.road_totals(part.ends.map(|end| end.xy()), speed_m_s);
                 cost * totals[objective as usize] / totals[Objective::Distance as usize]
             }
             _ => cost,
@@ -275,6 +275,6 @@ impl Legs {
         let least_rate = grades
             .map(|grade| model.cost(1.0, grade))
             .fold(f64::INFINITY, f64::min);
-        least_rate * self.least_factor.min(on_road.rules.least_factor)
+        least_rate * self.least_factor.min(on_road.constraints.least_factor)
     }
 }

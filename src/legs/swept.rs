@@ -105,8 +105,8 @@ impl Swept {
         let width = self.high.x + 1.0 - start.x;
         let travel = self.metric.metres(Vector2::new(width, 0.0));
         let ends = self.leg.map(|end| self.metric.metres(end - start));
-        let shares = within_capsule(travel, ends, self.room_m)?;
-        Some(shares.map(|t| start.x + width * t))
+        let fractions = within_capsule(travel, ends, self.room_m)?;
+        Some(fractions.map(|t| start.x + width * t))
     }
 }
 

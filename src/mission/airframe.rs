@@ -90,5 +90,5 @@ pub(super) fn aeroplane_grades(
         .times(1.0 / vehicle.spec(Spec::Speed));
     pitch_grades(vehicle)
         .min(by_rates)
-        .times(vehicle.pitch_share_in_wind(course))
+        .times(vehicle.pitch_fraction_in_wind(course))
 }

@@ -17,7 +17,7 @@ const ROTORCRAFT: Allowance = Allowance {
     height_m: 2.0,
     side_m: 2.0,
 };
-/// At each edge of a narrow band, the allowance takes no more than this share of it.
+/// At each edge of a narrow band, the allowance takes no more than this fraction of it.
 const MOST_OF_THE_RANGE: f64 = 0.125;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]

@@ -16,12 +16,12 @@ const LEAST_HEIGHT_M: f64 = 15.0;
 /// An approach path is tried to this height above the runway beyond the clearance, in steps of at least this.
 const MOST_EXTRA_HEIGHT_M: f64 = 250.0;
 const HEIGHT_STEP_M: f64 = 2.0;
-/// The shares of the steepest approach that are tried. A shallower one stays under a greatest height for longer.
-const APPROACH_SHARES: [f64; 3] = [0.97, 0.8, 0.6];
+/// The fractions of the steepest approach that are tried. A shallower one stays under a greatest height for longer.
+const APPROACH_FRACTIONS: [f64; 3] = [0.97, 0.8, 0.6];
 /// The straight that joins an approach path to the cruise, in look-aheads: enough to settle on the line.
 const LEAD_LOOK_AHEADS: f64 = 1.5;
-/// The share of the steepest grade at which that straight may slope.
-const LEAD_GRADE_SHARE: f64 = 0.8;
+/// The fraction of the steepest grade at which that straight may slope.
+const LEAD_GRADE_FRACTION: f64 = 0.8;
 const HEADINGS_TRIED: u32 = 36;
 /// An approach path that is tried after another has failed differs from it by at least this.
 const DISTINCT_DEG: f64 = 35.0;
@@ -129,8 +129,8 @@ impl Runway<'_> {
         if self.lands_into_a_slope(heading_deg, STEEPEST_OVERRUN_GRADE) {
             return Ok(None);
         }
-        for share in APPROACH_SHARES {
-            let grade = share * approach_grade(vehicle, course(heading_deg));
+        for fraction in APPROACH_FRACTIONS {
+            let grade = fraction * approach_grade(vehicle, course(heading_deg));
             if let Some(approach_path) = self.approach_path_at(heading_deg, grade, grade)? {
                 return Ok(Some(approach_path));
             }
@@ -167,7 +167,7 @@ impl Runway<'_> {
         let lead_m =
             LEAD_LOOK_AHEADS * look_ahead_m(vehicle.spec(Spec::Speed) + vehicle.wind().speed_m_s());
         let clearance_m = self.padded.vehicle().limit(Limit::Clearance).unwrap_or(0.0);
-        let grades = asked_grades(vehicle, course(heading_deg)).times(LEAD_GRADE_SHARE * lead_m);
+        let grades = asked_grades(vehicle, course(heading_deg)).times(LEAD_GRADE_FRACTION * lead_m);
         // Outwards from the runway, an approach's descent is a climb.
         let change_m = if self.end == End::TakeOff {
             grades

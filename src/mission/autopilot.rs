@@ -30,7 +30,7 @@ pub enum Autopilot {
 impl Autopilot {
     const ALL: [Self; 4] = [Self::ArduPilot, Self::Px4, Self::Dji, Self::Litchi];
 
-    /// Its name, as `--autopilot` takes it.
+    /// Its name, as the setting for the autopilot takes it.
     pub fn name(self) -> &'static str {
         match self {
             Self::ArduPilot => "ardupilot",

@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 
-use crate::geometry::{Segment, encloses, first_contact, nearest_share, sides};
+use crate::geometry::{Segment, encloses, first_contact, nearest_fraction, sides};
 use crate::message::Message;
 use crate::route::wgs84::in_cells;
 use crate::terrain::{Frame, LatLon, Terrain};
@@ -41,7 +41,7 @@ impl FenceShape {
 }
 
 impl Fence {
-    /// The index of each leg of a path that breaks the fence, with the share of the leg at which it first does.
+    /// The index of each leg of a path that breaks the fence, with the fraction of the leg at which it first does.
     pub(super) fn breaks(
         &self,
         terrain: &Terrain,
@@ -84,9 +84,10 @@ impl Fence {
     ) -> Option<f64> {
         let [from_m, to_m] = leg.map(|end| grid.offset_m(centre.into(), end.into()));
         let travel_m = to_m - from_m;
-        let nearest = nearest_share(-from_m, travel_m);
-        let is_wrong =
-            |share: &f64| ((from_m + travel_m * *share).norm() <= radius_m) != self.is_inclusion;
+        let nearest = nearest_fraction(-from_m, travel_m);
+        let is_wrong = |fraction: &f64| {
+            ((from_m + travel_m * *fraction).norm() <= radius_m) != self.is_inclusion
+        };
         [0.0, nearest, 1.0].into_iter().find(is_wrong)
     }
 }

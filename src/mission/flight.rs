@@ -28,7 +28,7 @@ pub(super) struct Fix {
     /// The index of the setpoint that it is making for.
     pub setpoint: usize,
     /// How far along the leg to that setpoint it is, from 0 to 1.
-    pub share: f64,
+    pub fraction: f64,
     pub phase: Phase,
 }
 
@@ -58,7 +58,7 @@ impl Flight {
             point: flight_plan.home,
             lead_m: 0.0,
             setpoint: 0,
-            share: 0.0,
+            fraction: 0.0,
             phase: Phase::Gap,
         };
         Self {

@@ -15,8 +15,8 @@ use crate::planner::{Place, Plan, Planner, Trip};
 use crate::route::{Breach, Fault, Route};
 use crate::terrain::{Frame, GridPoint};
 
-/// A detour that is shorter than this share of the stretch that it replaces has left out a place on the way.
-const LEAST_DETOUR_SHARE: f64 = 0.9;
+/// A detour that is shorter than this fraction of the stretch that it replaces has left out a place on the way.
+const LEAST_DETOUR_FRACTION: f64 = 0.9;
 /// How many legs on each side of a place with no altitude are planned again, at each try.
 const REPLANNED_LEGS: [usize; 4] = [1, 2, 4, 8];
 
@@ -180,7 +180,7 @@ impl Pipeline<'_> {
         let trip = Trip::new(end(stretch[0])?, end(stretch[stretch.len() - 1])?);
         let detour = self.path_of(&self.search(narrowed, &trip)?.finish()?);
         let grid = self.planner.terrain().frame();
-        if run_m(grid, &detour) < LEAST_DETOUR_SHARE * run_m(grid, stretch) {
+        if run_m(grid, &detour) < LEAST_DETOUR_FRACTION * run_m(grid, stretch) {
             return Err(self.no_mission(format!(
                 "the route passes within {} m of an obstacle near {}, which leaves no room for how it is flown. Move it away",
                 self.allowance.side_m,

@@ -187,7 +187,7 @@ impl Mission {
             });
         }
         let problem = format!(
-            "{} does not fly a mission of this kind. Drop the flag",
+            "{} does not fly a mission of this kind. Drop the setting",
             autopilot.name()
         );
         Err(Error::setting(Setting::Autopilot, problem))

@@ -31,8 +31,8 @@ struct Room {
     side_m: f64,
     /// The arcs' radius, in look-aheads or in the vehicle's own radii, whichever is more.
     radii: f64,
-    /// The share that is used of the grades that may be asked for. Cut corners shorten the way.
-    grade_share: f64,
+    /// The fraction that is used of the grades that may be asked for. Cut corners shorten the way.
+    grade_fraction: f64,
 }
 
 /// First what nearly always flies, then what finds a way through tighter places and may not.
@@ -42,21 +42,21 @@ const ROOMS: [Room; 3] = [
         roof_m: 16.0,
         side_m: 12.0,
         radii: 1.6,
-        grade_share: 0.88,
+        grade_fraction: 0.88,
     },
     Room {
         floor_m: 4.0,
         roof_m: 9.0,
         side_m: 10.0,
         radii: 1.5,
-        grade_share: 0.92,
+        grade_fraction: 0.92,
     },
     Room {
         floor_m: 1.0,
         roof_m: 3.0,
         side_m: 5.0,
         radii: 1.25,
-        grade_share: 0.96,
+        grade_fraction: 0.96,
     },
 ];
 const LEAST_ROOM: Room = ROOMS[ROOMS.len() - 1];
@@ -151,7 +151,8 @@ impl Pipeline<'_> {
             side_m: self.allowance.side_m + room.side_m,
         };
         // The planner takes the wind off these grades, and adds it to the radius.
-        let UpDown { up, down } = asked_grades(vehicle, Vector2::zeros()).times(room.grade_share);
+        let UpDown { up, down } =
+            asked_grades(vehicle, Vector2::zeros()).times(room.grade_fraction);
         let own_m = vehicle
             .limit(Limit::TurnRadius)
             .unwrap_or(0.0)

@@ -81,7 +81,7 @@ impl Pilot<'_> {
                 point: setpoint.point(),
                 lead_m: 0.0,
                 setpoint: index,
-                share: 1.0,
+                fraction: 1.0,
                 phase: Phase::Gap,
             });
         }
@@ -97,12 +97,12 @@ impl Pilot<'_> {
         self.flight.time_s += setpoint.hold_s;
     }
 
-    /// Goes straight to a point, as seen from above, which is `share` of the way to the setpoint.
-    fn leg(&mut self, index: usize, to: Point3<f64>, share: f64) {
+    /// Goes straight to a point, as seen from above, which is `fraction` of the way to the setpoint.
+    fn leg(&mut self, index: usize, to: Point3<f64>, fraction: f64) {
         let last = self.flight.last();
         let from = last.point;
-        let from_share = if last.setpoint == index {
-            last.share
+        let from_fraction = if last.setpoint == index {
+            last.fraction
         } else {
             0.0
         };
@@ -117,15 +117,15 @@ impl Pilot<'_> {
                     .terrain
                     .height_m(point.xy().into())
                     .map_or(0.0, |ground_m| ground_m - even_m);
-                self.reach(index, point, from_share + (share - from_share) * t);
+                self.reach(index, point, from_fraction + (fraction - from_fraction) * t);
             }
         }
-        self.reach(index, to, share);
+        self.reach(index, to, fraction);
     }
 
     /// Shares of a leg between which the ground beneath is as good as straight.
     fn bends_of_ground(&self, from: Point3<f64>, to: Point3<f64>) -> Vec<f64> {
-        let mut shares = Vec::new();
+        let mut fractions = Vec::new();
         self.terrain
             .walk([from.xy(), to.xy()], TOUCH_CELLS, |piece| {
                 if !piece.crossing.is_twin && !piece.patch.is_void() {
@@ -134,12 +134,13 @@ impl Pilot<'_> {
                         .sqrt()
                         .ceil()
                         .max(1.0);
-                    shares.extend((1..=parts as u32).map(|part| piece.t(f64::from(part) / parts)));
+                    fractions
+                        .extend((1..=parts as u32).map(|part| piece.t(f64::from(part) / parts)));
                 }
                 true
             });
-        shares.pop();
-        shares
+        fractions.pop();
+        fractions
     }
 
     /// A quadratic Bézier curve with the waypoint as its middle control point.
@@ -156,20 +157,20 @@ impl Pilot<'_> {
             return self.leg(index, corner, 1.0);
         }
         // Two curves share a leg, so neither takes more than half.
-        let cut_share = |other: &Setpoint| {
+        let cut_fraction = |other: &Setpoint| {
             (curve_m / setpoints[index].run_to_m(other, self.terrain.frame())).min(0.5)
         };
-        let entry_share = cut_share(before);
-        let exit_share = cut_share(after);
-        let entry = corner.lerp(&before.point(), entry_share);
-        let exit = corner.lerp(&after.point(), exit_share);
-        self.leg(index, entry, 1.0 - entry_share);
-        for t in curve_shares() {
+        let entry_fraction = cut_fraction(before);
+        let exit_fraction = cut_fraction(after);
+        let entry = corner.lerp(&before.point(), entry_fraction);
+        let exit = corner.lerp(&after.point(), exit_fraction);
+        self.leg(index, entry, 1.0 - entry_fraction);
+        for t in curve_fractions() {
             let point = entry.lerp(&corner, t).lerp(&corner.lerp(&exit, t), t);
             if t <= 0.5 {
-                self.reach(index, point, 1.0 - entry_share * (1.0 - 2.0 * t));
+                self.reach(index, point, 1.0 - entry_fraction * (1.0 - 2.0 * t));
             } else {
-                self.reach(index + 1, point, exit_share * (2.0 * t - 1.0));
+                self.reach(index + 1, point, exit_fraction * (2.0 * t - 1.0));
             }
         }
     }
@@ -184,7 +185,7 @@ impl Pilot<'_> {
             .map_or(Vector3::zeros(), |before| self.tangent(before))
             * length_m;
         let arriving = self.tangent(index) * length_m;
-        for t in curve_shares() {
+        for t in curve_fractions() {
             let point = from.lerp(&to, t * t * (3.0 - 2.0 * t))
                 + (leaving * (1.0 - t) - arriving * t) * (t * (1.0 - t));
             self.reach(index, point, t);
@@ -257,7 +258,7 @@ impl Pilot<'_> {
             .hypot(to.z - from.z)
     }
 
-    fn reach(&mut self, index: usize, point: Point3<f64>, share: f64) {
+    fn reach(&mut self, index: usize, point: Point3<f64>, fraction: f64) {
         let setpoint = &self.flight_plan.setpoints[index];
         let from = self.flight.last().point;
         if self.flight.is_cut_short() || point == from {
@@ -285,12 +286,12 @@ impl Pilot<'_> {
             point,
             lead_m: 0.0,
             setpoint: index,
-            share,
+            fraction,
             phase,
         });
     }
 }
 
-fn curve_shares() -> impl Iterator<Item = f64> {
+fn curve_fractions() -> impl Iterator<Item = f64> {
     (1..=SIDES_OF_A_CURVE).map(|side| f64::from(side) / f64::from(SIDES_OF_A_CURVE))
 }

@@ -12,8 +12,8 @@ use crate::message::{Mention, Message, message};
 use crate::mission::MissionOptions;
 use crate::planner::{Plan, Planner};
 
-/// A mission that smoothing cuts to under this share of its length was drawn to cover ground, not to get somewhere.
-const LEAST_SHARE_KEPT: f64 = 0.5;
+/// A mission that smoothing cuts to under this fraction of its length was drawn to cover ground, not to get somewhere.
+const LEAST_FRACTION_KEPT: f64 = 0.5;
 
 fn use_lift() -> Message {
     message!(
@@ -72,7 +72,7 @@ impl Planner {
         let plan = self.clone().avoid_zones(zones).smooth(&points)?;
         let [before_m, after_m] =
             [plan.raw(), plan.route()].map(|path| run_m(self.terrain().frame(), path.in_cells()));
-        if after_m < LEAST_SHARE_KEPT * before_m {
+        if after_m < LEAST_FRACTION_KEPT * before_m {
             return Err(bad_mission(message!(
                 "looks like a survey: smoothing would cut its {before_m:.0} m to {after_m:.0} m. {}",
                 use_lift()

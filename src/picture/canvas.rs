@@ -60,7 +60,7 @@ pub(crate) struct Lettering {
     colour: Rgb,
     is_bold: bool,
     has_halo: bool,
-    /// The share of the text that lies left of its place.
+    /// The fraction of the text that lies left of its place.
     anchor: f64,
 }
 

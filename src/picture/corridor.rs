@@ -16,7 +16,7 @@ const BANDS: [Rgb; 4] = [
     [253, 180, 80],
     [255, 246, 150],
 ];
-const TINT_SHARE: f64 = 0.85;
+const TINT_FRACTION: f64 = 0.85;
 const BELOW_MAP_PX: f64 = 28.0;
 
 /// The corridor as a PNG.
@@ -26,7 +26,7 @@ pub(crate) fn render(corridor: &Corridor) -> Result<Vec<u8>> {
         let cell = [at.column, at.row].map(|cells| cells.round() as u32);
         let excess = corridor.excess_of(cell.into())?;
         let band = (f64::from(excess) / band_percent) as usize;
-        Some((BANDS[band.min(BANDS.len() - 1)], TINT_SHARE))
+        Some((BANDS[band.min(BANDS.len() - 1)], TINT_FRACTION))
     };
     let mut map = Map::around(corridor.terrain(), &corridor.outline());
     map.tint = Some(&tint);
@@ -54,7 +54,7 @@ pub(crate) fn render(corridor: &Corridor) -> Result<Vec<u8>> {
     map.legend.push(best);
     for (number, colour) in (1..).zip(BANDS) {
         let percent = CostKind::Custom.show(f64::from(number) * band_percent);
-        let symbol = Symbol::Area(mix(PAPER, colour, TINT_SHARE));
+        let symbol = Symbol::Area(mix(PAPER, colour, TINT_FRACTION));
         map.legend
             .push(LegendRow::new(symbol, &format!("Within {percent}%")));
     }

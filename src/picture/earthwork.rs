@@ -11,8 +11,8 @@ use crate::route::{Route, Station};
 const CUT: Rgb = [205, 92, 40];
 const FILL: Rgb = [52, 120, 190];
 const WALL_PEN: Pen = Pen::new(INK, 4.0);
-/// A chart shows this share more than its values span...
-const ROOM_SHARE: f64 = 0.12;
+/// A chart shows this fraction more than its values span...
+const ROOM_FRACTION: f64 = 0.12;
 /// ...and at least so much, in its own unit.
 const LEAST_ROOM: f64 = 0.25;
 /// From here up, volumes are given in thousands.
@@ -123,7 +123,7 @@ fn shaded(
     [above, below]: [Rgb; 2],
 ) -> Result<Chart> {
     let [low, high] = span(stations.iter().map(&value).chain([0.0])).unwrap_or_default();
-    let room = (ROOM_SHARE * (high - low)).max(LEAST_ROOM);
+    let room = (ROOM_FRACTION * (high - low)).max(LEAST_ROOM);
     let mut chart = Chart::new(height_px, length_m, [low - room, high + room])?;
     let end_m = stations.last().map_or(0.0, |it| it.sample.distance_m);
     let axis = [end_m, 0.0].map(|distance_m| chart.pixel(distance_m, 0.0));

@@ -7,7 +7,7 @@ use nalgebra::Vector2;
 use super::canvas::{Canvas, INK, Lettering, PAPER, Pen, Pixel, pixel, rectangle};
 use super::close_up::REACH_PX;
 use super::legend::{self, LegendRow, Symbol};
-use super::map_layers::{self, CLOSED_SHARE, Drawn, ZONE};
+use super::map_layers::{self, CLOSED_FRACTION, Drawn, ZONE};
 use super::palette::{RAW, Rgb, draped, height_colour, mix, relief, shaded};
 use super::scale::{length, round_step, span};
 use super::window::MapWindow;
@@ -21,12 +21,12 @@ const BEYOND: Rgb = [244, 244, 246];
 const NO_DATA: Rgb = [196, 206, 218];
 const BLOCKED: Rgb = [58, 50, 66];
 const SLOW: Rgb = [20, 84, 40];
-/// The share of that colour in ground on which a vehicle all but stops.
-const SLOWEST_SHARE: f64 = 0.55;
+/// The fraction of that colour in ground on which a vehicle all but stops.
+const SLOWEST_FRACTION: f64 = 0.55;
 /// Flat ground is not painted with the whole ramp for the sake of a ripple.
 const LEAST_RANGE_M: f64 = 10.0;
 
-/// A colour to mix into the ground at a place, and its share from 0 to 1.
+/// A colour to mix into the ground at a place, and its fraction from 0 to 1.
 pub(crate) type Tint<'a> = &'a dyn Fn(GridPoint) -> Option<(Rgb, f64)>;
 
 pub(crate) struct Line {
@@ -216,12 +216,12 @@ impl<'a> Map<'a> {
                     .as_ref()?
                     .value(cell.x as usize, cell.y as usize)
             });
-            let lost_share = slowness.map_or(0.0, |slowness| 1.0 - 1.0 / f64::from(slowness));
-            shows_slow.set(shows_slow.get() || lost_share > 0.0);
+            let lost_fraction = slowness.map_or(0.0, |slowness| 1.0 - 1.0 / f64::from(slowness));
+            shows_slow.set(shows_slow.get() || lost_fraction > 0.0);
             let tint = self.tint.and_then(|tint| tint(at));
             let tinted = |colour: Rgb| {
-                let colour = tint.map_or(colour, |(tint, share)| mix(colour, tint, share));
-                mix(colour, SLOW, SLOWEST_SHARE * lost_share)
+                let colour = tint.map_or(colour, |(tint, fraction)| mix(colour, tint, fraction));
+                mix(colour, SLOW, SLOWEST_FRACTION * lost_fraction)
             };
             let grades = self.window.grades(rise_m);
             let bare = height_colour((height_m - low_m) / (high_m - low_m));
@@ -236,7 +236,7 @@ impl<'a> Map<'a> {
                 .is_some_and(|obstacles| obstacles.zones.is_outside_areas(at.into()))
             {
                 shows_outside.set(true);
-                colour = mix(colour, ZONE, CLOSED_SHARE.into());
+                colour = mix(colour, ZONE, CLOSED_FRACTION.into());
             }
             if self
                 .obstacles
@@ -259,7 +259,7 @@ impl<'a> Map<'a> {
             (shows_blocked, mix(PAPER, BLOCKED, 0.8), "Blocked"),
             (
                 shows_slow,
-                mix(PAPER, SLOW, SLOWEST_SHARE),
+                mix(PAPER, SLOW, SLOWEST_FRACTION),
                 "Slow land cover",
             ),
             (

@@ -10,9 +10,9 @@ use crate::layers::{Figure, FigureKind};
 use crate::legs::Obstacles;
 
 pub(crate) const ZONE: Rgb = [122, 48, 150];
-/// The share of the zone's colour in ground that is closed at every height, and at only some.
-pub(super) const CLOSED_SHARE: f32 = 0.32;
-const PARTLY_CLOSED_SHARE: f32 = 0.14;
+/// The fraction of the zone's colour in ground that is closed at every height, and at only some.
+pub(super) const CLOSED_FRACTION: f32 = 0.32;
+const PARTLY_CLOSED_FRACTION: f32 = 0.14;
 const BORDER: Pen = Pen::new(ZONE, 2.0);
 pub(crate) const KEPT_BORDER: Pen = Pen::new([0, 96, 72], 2.5);
 pub(crate) const BARRIER: Pen = Pen::new([0, 60, 170], 3.5);
@@ -26,7 +26,7 @@ const MOST_CASED_ROADS: usize = 60;
 const MOST_LABELS: usize = 16;
 const MOST_LABEL_LETTERS: usize = 36;
 const LETTER_PX: f64 = 15.0;
-/// About the mean width of a letter, and the spacing of lines, as shares of their size.
+/// About the mean width of a letter, and the spacing of lines, as fractions of their size.
 const LETTER_WIDTH: f64 = 0.52;
 const LINE_HEIGHT: f64 = 1.2;
 /// Places for a label are tried this far apart.
@@ -96,13 +96,16 @@ pub(super) fn draw(canvas: &mut Canvas, window: &MapWindow, obstacles: &Obstacle
         };
         match figure.kind {
             FigureKind::Closed => {
-                let (share, name) = match figure.extent.is_every_height() {
-                    true => (CLOSED_SHARE, "Closed zone"),
-                    false => (PARTLY_CLOSED_SHARE, "Closed at some heights"),
+                let (fraction, name) = match figure.extent.is_every_height() {
+                    true => (CLOSED_FRACTION, "Closed zone"),
+                    false => (PARTLY_CLOSED_FRACTION, "Closed at some heights"),
                 };
-                canvas.polygon(&outline, ZONE, share);
+                canvas.polygon(&outline, ZONE, fraction);
                 canvas.line(&outline, BORDER);
-                drawn.list(Symbol::Area(mix(PAPER, ZONE, 1.4 * f64::from(share))), name);
+                drawn.list(
+                    Symbol::Area(mix(PAPER, ZONE, 1.4 * f64::from(fraction))),
+                    name,
+                );
                 drawn.label(words(figure), ZONE, inside);
             }
             FigureKind::Open => {

@@ -10,7 +10,7 @@ use crate::{Explanation, GridPoint, Result, TripPoint};
 /// Bluer and redder than the markers, to stand out from green low ground.
 const TINTS: [Rgb; 2] = [[0, 190, 200], [226, 60, 150]];
 const BOTH: Rgb = [240, 215, 50];
-const TINT_SHARE: f64 = 0.55;
+const TINT_FRACTION: f64 = 0.55;
 const LINE_PX: f64 = 30.0;
 const LINE_LETTERS: usize = 135;
 
@@ -39,9 +39,9 @@ fn render(why: &Explanation) -> Result<Vec<u8>> {
     );
 
     let tint = |at: GridPoint| match [sides[0].contains(at), sides[1].contains(at)] {
-        [true, true] => Some((BOTH, TINT_SHARE)),
-        [true, false] => Some((TINTS[0], TINT_SHARE)),
-        [false, true] => Some((TINTS[1], TINT_SHARE)),
+        [true, true] => Some((BOTH, TINT_FRACTION)),
+        [true, false] => Some((TINTS[0], TINT_FRACTION)),
+        [false, true] => Some((TINTS[1], TINT_FRACTION)),
         [false, false] => None,
     };
     let mut map = Map::around(partial.terrain(), &framed);

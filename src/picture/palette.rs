@@ -25,23 +25,23 @@ const HEIGHTS: [Rgb; 5] = [
     [246, 244, 240],
 ];
 
-pub(crate) fn mix(from: Rgb, to: Rgb, share: f64) -> Rgb {
+pub(crate) fn mix(from: Rgb, to: Rgb, fraction: f64) -> Rgb {
     std::array::from_fn(|i| {
-        (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * share.clamp(0.0, 1.0))
+        (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * fraction.clamp(0.0, 1.0))
             .round() as u8
     })
 }
 
-/// The colour at a share, from 0 to 1, of a ramp of two or more colours.
-pub(crate) fn ramp(stops: &[Rgb], share: f64) -> Rgb {
-    let place = share.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
+/// The colour at a fraction, from 0 to 1, of a ramp of two or more colours.
+pub(crate) fn ramp(stops: &[Rgb], fraction: f64) -> Rgb {
+    let place = fraction.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let before = (place as usize).min(stops.len() - 2);
     mix(stops[before], stops[before + 1], place - before as f64)
 }
 
-/// The colour of a share, from 0 to 1, of the range of heights.
-pub(crate) fn height_colour(share: f64) -> Rgb {
-    ramp(&HEIGHTS, share)
+/// The colour of a fraction, from 0 to 1, of the range of heights.
+pub(crate) fn height_colour(fraction: f64) -> Rgb {
+    ramp(&HEIGHTS, fraction)
 }
 
 /// The height at a place, and the rise in metres a column and a row, measured over `spread` cells to each side.
@@ -77,8 +77,8 @@ pub(crate) fn shaded(colour: Rgb, grades: Vector2<f64>) -> Rgb {
 
 /// Shaded ground with a pixel of imagery over it. A photograph has shadows of its own, so it is shaded only lightly.
 pub(crate) fn draped(ground: Rgb, [red, green, blue, alpha]: Rgba, grades: Vector2<f64>) -> Rgb {
-    const SHADED_SHARE: f64 = 0.5;
+    const SHADED_FRACTION: f64 = 0.5;
     let photo = [red, green, blue];
-    let lit = mix(photo, shaded(photo, grades), SHADED_SHARE);
+    let lit = mix(photo, shaded(photo, grades), SHADED_FRACTION);
     mix(ground, lit, f64::from(alpha) / f64::from(u8::MAX))
 }

@@ -12,8 +12,8 @@ use super::palette::mix;
 use crate::route::{Route, Sample};
 use crate::vehicle::Limit;
 
-const ZONE_SHARE: f32 = 0.25;
-const ROAD_SHARE: f32 = 0.12;
+const ZONE_FRACTION: f32 = 0.25;
+const ROAD_FRACTION: f32 = 0.12;
 /// A floor is brought into the chart if it is within this of the route's top, or within the chart's own height.
 const NEAR_M: f64 = 150.0;
 const MOST_LABELS: usize = 8;
@@ -46,8 +46,8 @@ fn steps(samples: &[Sample]) -> impl Iterator<Item = ([Point2<f64>; 2], [f64; 2]
     })
 }
 
-fn at_shares([from_m, to_m]: [f64; 2], shares: [f64; 2]) -> [f64; 2] {
-    shares.map(|share| from_m + (to_m - from_m) * share)
+fn at_fractions([from_m, to_m]: [f64; 2], fractions: [f64; 2]) -> [f64; 2] {
+    fractions.map(|fraction| from_m + (to_m - from_m) * fraction)
 }
 
 impl<'a> Airspace<'a> {
@@ -62,7 +62,7 @@ impl<'a> Airspace<'a> {
                 margin_m,
                 |span| {
                     zones.entry(span.zone).or_default().push(Block {
-                        distances_m: at_shares(distances_m, span.shares),
+                        distances_m: at_fractions(distances_m, span.fractions),
                         floor_m: span.floor_m,
                         top_m: span.top_m,
                     });
@@ -112,10 +112,10 @@ impl<'a> Airspace<'a> {
                     }
                 }
             }
-            chart.canvas.polygon(&area, ZONE, ZONE_SHARE);
+            chart.canvas.polygon(&area, ZONE, ZONE_FRACTION);
             chart.canvas.line(&edges, Pen::new(ZONE, 1.8));
         }
-        let symbol = Symbol::Area(mix(PAPER, ZONE, ZONE_SHARE.into()));
+        let symbol = Symbol::Area(mix(PAPER, ZONE, ZONE_FRACTION.into()));
         (!self.zones.is_empty()).then(|| (symbol, "closed".to_owned()))
     }
 
@@ -177,7 +177,7 @@ pub(super) fn shade_roads(
             .filter(|part| part.road_speed_m_s.is_some())
         {
             let [left, right] =
-                at_shares(distances_m, part.shares).map(|at_m| chart.pixel(at_m, 0.0).x);
+                at_fractions(distances_m, part.fractions).map(|at_m| chart.pixel(at_m, 0.0).x);
             area.extend(
                 [
                     (left, 0.0),
@@ -190,7 +190,7 @@ pub(super) fn shade_roads(
             );
         }
     }
-    chart.canvas.polygon(&area, ROAD.colour, ROAD_SHARE);
-    let symbol = Symbol::Area(mix(PAPER, ROAD.colour, ROAD_SHARE.into()));
+    chart.canvas.polygon(&area, ROAD.colour, ROAD_FRACTION);
+    let symbol = Symbol::Area(mix(PAPER, ROAD.colour, ROAD_FRACTION.into()));
     (!area.is_empty()).then(|| (symbol, "on a road, where no slope is limited".to_owned()))
 }

@@ -11,8 +11,8 @@ use crate::grid::Cell;
 use crate::{CostKind, GridPoint, Objective, Reach, Result};
 
 const MOST_BANDS: f64 = 10.0;
-/// The bands are fitted to this share of the ground, so that a few costly corners do not take them all.
-const FITTED_SHARE: f64 = 0.98;
+/// The bands are fitted to this fraction of the ground, so that a few costly corners do not take them all.
+const FITTED_FRACTION: f64 = 0.98;
 const LATTICE_PX: f64 = 3.0;
 /// From light to dark, so that the order holds without colour.
 const COSTS: [Rgb; 5] = [
@@ -23,7 +23,7 @@ const COSTS: [Rgb; 5] = [
     [78, 72, 170],
 ];
 const UNREACHED: Rgb = [186, 188, 190];
-const TINT_SHARE: f64 = 0.88;
+const TINT_FRACTION: f64 = 0.88;
 
 /// The reach as a PNG.
 pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
@@ -50,7 +50,7 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
         .collect();
     costs.sort_unstable_by(f64::total_cmp);
     let fitted = costs
-        .get((costs.len() as f64 * FITTED_SHARE) as usize)
+        .get((costs.len() as f64 * FITTED_FRACTION) as usize)
         .copied()
         .filter(|cost| *cost > 0.0);
     let fitted = fitted.unwrap_or(1.0);
@@ -67,7 +67,7 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
             } else {
                 colour(last.min((cost / step) as usize))
             },
-            TINT_SHARE,
+            TINT_FRACTION,
         ))
     };
     map.tint = Some(&tint);
@@ -93,7 +93,7 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
             _ => format!("Up to {}", words(band + 1)),
         };
         map.legend.push(LegendRow::new(
-            Symbol::Area(mix(PAPER, colour(band), TINT_SHARE)),
+            Symbol::Area(mix(PAPER, colour(band), TINT_FRACTION)),
             &name,
         ));
     }

@@ -6,7 +6,7 @@ use super::canvas::Pixel;
 use super::scale::span;
 use crate::terrain::{Frame, GridPoint, Lattice};
 
-/// The share of the map's width or height that the places fill.
+/// The fraction of the map's width or height that the places fill.
 const FILLED: f64 = 0.8;
 /// So that a very short route still has ground round it.
 const LEAST_CELLS_ACROSS: f64 = 12.0;

@@ -33,13 +33,13 @@ impl Cancel {
 
 /// The limits of a whole query, which all of its passes share.
 #[derive(Debug, Clone)]
-pub(crate) struct Limits {
+pub(crate) struct SearchLimits {
     pub max_expansions: u64,
     pub max_memory_bytes: usize,
     pub cancel: Cancel,
 }
 
-impl Default for Limits {
+impl Default for SearchLimits {
     fn default() -> Self {
         Self {
             max_expansions: u64::MAX,
@@ -49,7 +49,7 @@ impl Default for Limits {
     }
 }
 
-impl Limits {
+impl SearchLimits {
     /// Why a query that has come this far must stop, if it must. `bytes` is asked only if there is
     /// a limit on it.
     pub fn reached(&self, expanded: u64, bytes: impl FnOnce() -> usize) -> Option<Stopped> {

@@ -9,7 +9,7 @@ use super::driver::Search;
 use super::outcome::Plan;
 use crate::error::Result;
 use crate::layers::LandCover;
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::planner::Planner;
 use crate::planner::{Place, Trip};
 use crate::route::{Route, seen_from_above};
@@ -39,18 +39,18 @@ impl Planner {
     fn on_coarse_ground(&self, coarse: &Terrain, cell_m: f64) -> Self {
         let fine = self.terrain();
         let averaged = |layer: &Layer| layer.coarsened(fine, cell_m);
-        let mut planner = self.clone().with_recipe(|recipe| {
-            let vehicle = recipe.vehicle.clone().without(Limit::Footprint);
-            recipe.vehicle = vehicle.without(Limit::MaxStep);
-            recipe.terrain = coarse.clone();
-            recipe.masks = recipe.masks.iter().filter_map(averaged).collect();
-            recipe.factors = recipe.factors.as_ref().and_then(averaged);
-            let cover = recipe.surfaces.cover.take();
+        let mut planner = self.clone().with_config(|config| {
+            let vehicle = config.vehicle.clone().without(Limit::Footprint);
+            config.vehicle = vehicle.without(Limit::MaxStep);
+            config.terrain = coarse.clone();
+            config.masks = config.masks.iter().filter_map(averaged).collect();
+            config.factors = config.factors.as_ref().and_then(averaged);
+            let cover = config.surfaces.cover.take();
             let slowness = cover.and_then(|cover| averaged(&cover.slowness));
-            recipe.surfaces.cover = slowness.map(|slowness| LandCover { slowness });
-            recipe.lookouts.clear();
-            recipe.custom = None;
-            recipe.wants_landmarks = false;
+            config.surfaces.cover = slowness.map(|slowness| LandCover { slowness });
+            config.observers.clear();
+            config.custom = None;
+            config.wants_landmarks = false;
         });
         planner.settings.snap_m += SNAP_CELLS * cell_m;
         planner.settings.max_waypoints = usize::MAX;
@@ -63,7 +63,7 @@ pub(super) struct Refinement {
     planner: Planner,
     trip: Trip,
     /// Those of the whole DEM, with no strip.
-    legs: Legs,
+    legs: LegValidator,
     /// The search of the whole DEM, which is the last resort.
     whole: Search,
     coarse_cell_m: f64,
@@ -156,9 +156,9 @@ impl Refinement {
         };
         let mask = Layer::from_source(frame, outside);
         // A place is moved only if the whole DEM has no route from it.
-        let planner = self.planner.clone().snap_m(0.0).with_recipe(|recipe| {
-            recipe.masks.push(mask);
-            recipe.wants_landmarks = false;
+        let planner = self.planner.clone().snap_m(0.0).with_config(|config| {
+            config.masks.push(mask);
+            config.wants_landmarks = false;
         });
         planner.search(&self.trip).ok()
     }

@@ -7,18 +7,18 @@ use std::time::{Duration, Instant};
 use super::budget::Budget;
 use super::coarse_to_fine::Refinement;
 use super::finish::{Finished, Stages, finish, joined};
-use super::itinerary::Refusal;
+use super::graph_cache::GraphCache;
+use super::itinerary::Rejection;
 use super::on_roads::finish_on_roads;
 use super::outcome::Plan;
 use super::progress::{Failure, Progress};
 use super::query::Query;
-use super::solvers::{Guides, Solver, Status, solver_for};
+use super::solvers::{HeuristicCache, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy, with_roads};
-use super::supply::Supply;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
+use crate::planner::Attempt;
 use crate::planner::Planner;
-use crate::planner::Round;
 use crate::planner::SLICE;
 use crate::planner::Trip;
 use crate::planner::{Cause, NoRoute, Stopped};
@@ -35,9 +35,9 @@ enum Phase {
     Searching(Pass),
     Finishing(Job<'static, Option<Finished>>),
     /// Working out what the next round is to search, if there is to be one.
-    Preparing(Job<'static, Option<Round>>),
+    Preparing(Job<'static, Option<Attempt>>),
     /// The trip was refused before any search, for this reason.
-    Refused(Refusal),
+    Refused(Rejection),
     Over,
 }
 
@@ -59,11 +59,11 @@ pub struct Search {
     query: Query,
     /// Where fresh tiles can be had, if the query began with so many of others' that they may be
     /// what fills the memory.
-    renewal: Option<Supply>,
+    renewal: Option<GraphCache>,
     /// The query to make instead, if the route takes more than the battery has.
-    thriftier: Option<(Planner, Trip)>,
+    energy_saver: Option<(Planner, Trip)>,
     /// `None` for a query that is asked in the course of another, and once no round can follow.
-    round: Option<Round>,
+    attempt: Option<Attempt>,
     /// What follows, if this search is on coarse ground or in a strip.
     refinement: Option<Box<Refinement>>,
     earlier: Earlier,
@@ -71,7 +71,7 @@ pub struct Search {
     phase: Phase,
     /// That of the latest pass.
     solver: Option<Box<dyn Solver>>,
-    guides: Guides,
+    heuristics: HeuristicCache,
     progress: Progress,
     ledger: Ledger,
 }
@@ -99,7 +99,7 @@ impl Search {
         let began = Instant::now();
         let mut search = Self::idle(query, Phase::Over);
         let query = &search.query;
-        let mut passes = strategy(query.legs(), &query.course, query.grid.moves());
+        let mut passes = strategy(query.legs(), &query.targets, query.grid.moves());
         if query.settings.follows_roads && query.legs().on_road.is_some() {
             passes = with_roads(query.legs(), passes);
         }
@@ -110,21 +110,21 @@ impl Search {
     }
 
     /// A search that has no route for this reason.
-    pub(super) fn refused(query: Query, refusal: Refusal) -> Self {
-        Self::idle(query, Phase::Refused(refusal))
+    pub(super) fn refused(query: Query, rejection: Rejection) -> Self {
+        Self::idle(query, Phase::Refused(rejection))
     }
 
     fn idle(query: Query, phase: Phase) -> Self {
         Self {
             renewal: None,
-            thriftier: None,
-            round: None,
+            energy_saver: None,
+            attempt: None,
             refinement: None,
             earlier: Earlier::default(),
             passes: VecDeque::new(),
             phase,
             solver: None,
-            guides: Guides::default(),
+            heuristics: HeuristicCache::default(),
             progress: Progress::new(&query),
             ledger: Ledger::default(),
             query,
@@ -133,16 +133,20 @@ impl Search {
 
     /// Lets it begin again on fresh tiles, if the `inherited_bytes` of earlier queries' may be what
     /// fills the memory.
-    pub(super) fn renewable_from(mut self, supply: &Supply, inherited_bytes: usize) -> Self {
+    pub(super) fn renewable_from(
+        mut self,
+        graph_cache: &GraphCache,
+        inherited_bytes: usize,
+    ) -> Self {
         if inherited_bytes > self.query.settings.limits.max_memory_bytes / INHERITED_PART {
-            self.renewal = Some(supply.clone());
+            self.renewal = Some(graph_cache.clone());
         }
         self
     }
 
-    pub(super) fn in_round(mut self, round: Round) -> Self {
-        self.round = Some(round);
-        self.prepare_next_round_if_over();
+    pub(super) fn in_attempt(mut self, attempt: Attempt) -> Self {
+        self.attempt = Some(attempt);
+        self.prepare_next_attempt_if_over();
         self
     }
 
@@ -152,8 +156,8 @@ impl Search {
         self
     }
 
-    pub(super) fn or_else_saving(mut self, thriftier: Option<Planner>, trip: &Trip) -> Self {
-        self.thriftier = thriftier.map(|planner| (planner, trip.clone()));
+    pub(super) fn or_else_saving(mut self, energy_saver: Option<Planner>, trip: &Trip) -> Self {
+        self.energy_saver = energy_saver.map(|planner| (planner, trip.clone()));
         self
     }
 
@@ -268,8 +272,8 @@ impl Search {
             stopped: None,
             settings: self.query.settings.clone(),
         };
-        if let Some(round) = &self.round {
-            round.annotate(&mut plan);
+        if let Some(attempt) = &self.attempt {
+            attempt.annotate(&mut plan);
         }
         Some(plan)
     }
@@ -302,21 +306,21 @@ impl Search {
         }
     }
 
-    fn prepare_next_round_if_over(&mut self) {
+    fn prepare_next_attempt_if_over(&mut self) {
         if !self.is_over() || self.progress.stopped.is_some() {
             return;
         }
         let best = self.progress.best.as_ref();
         let has_route = best.is_some_and(|best| best.excess_points == 0);
-        let round = self.round.as_ref();
-        let Some(round) = round.filter(|it| it.may_be_followed(has_route)).cloned() else {
+        let attempt = self.attempt.as_ref();
+        let Some(attempt) = attempt.filter(|it| it.may_be_followed(has_route)).cloned() else {
             return;
         };
         self.earlier.best = self.best_of_all_rounds();
         if self.earlier.best.is_none() {
             self.earlier.failure = Some(self.failure());
         }
-        self.phase = Phase::Preparing(Job::new(round.next(self.earlier.best.clone())));
+        self.phase = Phase::Preparing(Job::new(attempt.next(self.earlier.best.clone())));
     }
 
     fn refine_if_over(&mut self) {
@@ -328,22 +332,22 @@ impl Search {
         if let Some(refinement) = self.refinement.take_if(goes_on) {
             let over = std::mem::replace(self, refinement.next(found));
             self.ledger = over.ledger;
-            self.thriftier = over.thriftier.or(self.thriftier.take());
+            self.energy_saver = over.energy_saver.or(self.energy_saver.take());
         }
     }
 
-    fn begin_round(&mut self, round: Option<Round>) {
+    fn begin_attempt(&mut self, attempt: Option<Attempt>) {
         self.phase = Phase::Over;
-        let search = round.map(|round| round.planner.clone().search_round(round));
+        let search = attempt.map(|attempt| attempt.planner.clone().search_attempt(attempt));
         let Some(Ok(mut next)) = search else {
             // The plan of this round is among the earlier ones, which win a tie.
-            self.round = None;
+            self.attempt = None;
             return;
         };
         next.earlier.best = self.earlier.best.take();
         next.earlier.failure = self.earlier.failure.take();
         next.ledger = std::mem::take(&mut self.ledger);
-        next.thriftier = self.thriftier.take();
+        next.energy_saver = self.energy_saver.take();
         next.refinement = self.refinement.take();
         *self = next;
     }
@@ -353,7 +357,7 @@ impl Search {
         let Some(fault) = Fault::of_battery(plan.route.vehicle(), used_j) else {
             return Ok(plan);
         };
-        if let Some((planner, trip)) = &self.thriftier {
+        if let Some((planner, trip)) = &self.energy_saver {
             return planner.plan_trip(trip);
         }
         let reason = message!(
@@ -405,11 +409,11 @@ impl Search {
                 self.stop(Stopped::Cancelled);
             }
             Phase::Preparing(job) => {
-                let round = job.resume();
+                let attempt = job.resume();
                 self.ledger.work += ROUND_OF_FINISHING;
                 self.ledger.search_time += began.elapsed();
-                if let Some(round) = round {
-                    self.begin_round(round);
+                if let Some(attempt) = attempt {
+                    self.begin_attempt(attempt);
                 }
             }
             Phase::Finishing(job) => {
@@ -422,7 +426,7 @@ impl Search {
             }
             Phase::Refused(_) | Phase::Over => {}
         }
-        self.prepare_next_round_if_over();
+        self.prepare_next_attempt_if_over();
         self.refine_if_over();
         budget.seen
     }
@@ -444,7 +448,7 @@ impl Search {
             Status::Found(candidate) => {
                 self.progress.learn(solver.findings());
                 self.progress.failure = None;
-                self.progress.has_guided_path |= pass.is_guided();
+                self.progress.has_informed_path |= pass.is_informed();
                 let query = self.query.clone();
                 self.phase = Phase::Finishing(if pass.follows_roads() {
                     Job::new(finish_on_roads(query, candidate, route_in_rounds))
@@ -454,8 +458,8 @@ impl Search {
             }
             Status::Exhausted | Status::GaveUp => {
                 let findings = solver.findings();
-                if let Some(snag) = findings.snag {
-                    self.guides.snags.add(self.query.legs(), snag);
+                if let Some(stuck_at) = findings.stuck_at {
+                    self.heuristics.penalties.add(self.query.legs(), stuck_at);
                 }
                 self.progress.learn(findings);
                 self.progress.failure = Some(Failure { pass, is_exhausted });
@@ -488,7 +492,7 @@ impl Search {
                 // The last solver's memory is freed before the next takes its own.
                 self.solver = None;
                 let cutoff = self.progress.cutoff() * pass.leeway;
-                self.solver = Some(solver_for(&pass, &self.query, &mut self.guides, cutoff));
+                self.solver = Some(solver_for(&pass, &self.query, &mut self.heuristics, cutoff));
                 self.phase = Phase::Searching(pass);
                 return;
             }
@@ -501,7 +505,9 @@ impl Search {
             .take()
             .filter(|_| matches!(why, Stopped::Memory(_)));
         let limits = &self.query.settings.limits;
-        let Some(Ok(grid)) = renewal.map(|supply| supply.renewed(&self.query.grid, limits)) else {
+        let Some(Ok(grid)) =
+            renewal.map(|graph_cache| graph_cache.renewed(&self.query.grid, limits))
+        else {
             self.progress.stopped = Some(why);
             self.phase = Phase::Over;
             return;
@@ -512,8 +518,8 @@ impl Search {
         });
         let stale = std::mem::replace(self, fresh);
         self.ledger = stale.ledger;
-        self.thriftier = stale.thriftier;
-        self.round = stale.round;
+        self.energy_saver = stale.energy_saver;
+        self.attempt = stale.attempt;
         self.refinement = stale.refinement;
         self.earlier = stale.earlier;
         self.progress.best = stale.progress.best;
@@ -521,7 +527,9 @@ impl Search {
 
     fn bytes(&self) -> usize {
         let engine = self.solver.as_ref().and_then(|solver| solver.engine());
-        engine.map_or(0, |engine| engine.bytes()) + self.guides.bytes() + self.query.grid.bytes()
+        engine.map_or(0, |engine| engine.bytes())
+            + self.heuristics.bytes()
+            + self.query.grid.bytes()
     }
 }
 

@@ -6,16 +6,18 @@ use nalgebra::{Point2, Point3};
 use super::query::{Query, Settings};
 use super::solvers::{Candidate, Tracks, Turns};
 use crate::geometry::crosses_itself;
-use crate::lattice::{Course, Curves, Plane, Steering, Target};
-use crate::legs::{Legs, RaisedLegs};
+use crate::lattice::{DubinsPrimitives, Plane, PrimitiveSet, Target, Targets};
+use crate::legs::{LegValidator, RaisedValidator};
 use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
 use crate::route::{Earth, check, seen_from_above};
 use crate::search::pause;
-use crate::smooth::{Bends, Curver, Grader, Joiner, Smoother, Smoothing, without_idle_points};
+use crate::smooth::{
+    ArcOptimizer, ArcTrack, Connector, EarthworkOptimizer, Smoother, Smoothing, without_idle_points,
+};
 
 /// Arcs shift a flight a little, so one that climbs at its limit is planned again with only these
-/// shares of its pitch, in turn.
-const PITCH_SHARES: [f64; 3] = [0.99, 0.95, 0.85];
+/// fractions of its pitch, in turn.
+const PITCH_FRACTIONS: [f64; 3] = [0.99, 0.95, 0.85];
 
 /// A path for each stage of a trip, each starting where the one before ends.
 pub(super) type Stages = Vec<Vec<Point3<f64>>>;
@@ -31,8 +33,8 @@ pub(super) struct Finished {
 
 /// `None` if the candidate turns out to have no heights.
 pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Finished> {
-    let course = query.course.ending_at(candidate.goal);
-    let finisher = Finisher::new(query.legs(), &query.settings, &course);
+    let targets = query.targets.ending_at(candidate.goal);
+    let finisher = Finisher::new(query.legs(), &query.settings, &targets);
     let Candidate {
         mut tracks,
         goal,
@@ -53,24 +55,24 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
 
     let mut pivoting_cost = None;
     // A path that was found with no thought of headings may keep every limit, and still set off backwards.
-    let ignores_headings = course.has_heading() && matches!(turns, Turns::Loose | Turns::Tacks);
+    let ignores_headings = targets.has_heading() && matches!(turns, Turns::Loose | Turns::Lattice);
     let is_enough = query.settings.takes_any_route && query.settings.max_waypoints == usize::MAX;
     let route = match turns {
-        Turns::Loose | Turns::Tacks if finisher.legs.needs_shaping() => {
+        Turns::Loose | Turns::Lattice if finisher.legs.needs_shaping() => {
             let smoothed = finisher.smoothed(&tracks, &raw, is_loose).await;
             pivoting_cost = Some(price(finisher.legs, &smoothed));
             finisher.shaped(smoothed).await
         }
         _ if is_enough => None,
         turns if finisher.needs_grading() && !has_own_points => {
-            let plane = Plane::over(query.legs(), &query.course);
+            let plane = Plane::over(query.legs(), &query.targets);
             let bends = match turns {
                 Turns::Arcs { bends, .. } => bends,
-                _ => Bends::round(plane, &tracks, &finisher.targets),
+                _ => ArcTrack::round(plane, &tracks, &finisher.row_targets),
             };
             finisher.graded(bends, &raw).await
         }
-        Turns::Loose | Turns::Tacks => Some(finisher.smoothed(&tracks, &raw, is_loose).await),
+        Turns::Loose | Turns::Lattice => Some(finisher.smoothed(&tracks, &raw, is_loose).await),
         Turns::LongLegs => Some(
             finisher
                 .stage_by_stage(&raw, finisher.legs.min_leg_m, 1.0)
@@ -104,22 +106,22 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
 
 /// The steps of finishing, for a course with one goal.
 pub(super) struct Finisher<'a> {
-    legs: &'a Legs,
+    legs: &'a LegValidator,
     /// The same with no turn radius and no least leg.
-    pub pivoting: Legs,
+    pub pivoting: LegValidator,
     settings: &'a Settings,
-    course: &'a Course,
-    targets: Vec<Target>,
+    targets: &'a Targets,
+    row_targets: Vec<Target>,
 }
 
 impl<'a> Finisher<'a> {
-    pub fn new(legs: &'a Legs, settings: &'a Settings, course: &'a Course) -> Self {
+    pub fn new(legs: &'a LegValidator, settings: &'a Settings, targets: &'a Targets) -> Self {
         Self {
             legs,
-            pivoting: Legs::new(legs.pivoting()),
+            pivoting: LegValidator::new(legs.pivoting()),
             settings,
-            course,
-            targets: course.rows.iter().map(|row| row[0]).collect(),
+            targets,
+            row_targets: targets.rows.iter().map(|row| row[0]).collect(),
         }
     }
 
@@ -133,7 +135,7 @@ impl<'a> Finisher<'a> {
 
     /// Gives tracks their heights. Under open sky, circuits are added to loose ones that lack run.
     fn lift(&self, tracks: &[Vec<Point2<f64>>], is_loose: bool) -> Option<Stages> {
-        let Legs::Raised(legs) = self.legs else {
+        let LegValidator::Raised(legs) = self.legs else {
             return Some(
                 tracks
                     .iter()
@@ -164,12 +166,16 @@ impl<'a> Finisher<'a> {
     }
 
     /// A track from each place that has an altitude to the next. `None` unless the sky is open.
-    fn sky_tracks(&self, legs: &RaisedLegs, tracks: &[Vec<Point2<f64>>]) -> Option<Vec<SkyTrack>> {
+    fn sky_tracks(
+        &self,
+        legs: &RaisedValidator,
+        tracks: &[Vec<Point2<f64>>],
+    ) -> Option<Vec<SkyTrack>> {
         if legs.band.follows_ground() {
             return None;
         }
-        let altitude_m = |stop: usize| self.targets[stop].altitudes.low_m;
-        let sections = self.course.sections().into_iter();
+        let altitude_m = |stop: usize| self.row_targets[stop].altitudes.low_m;
+        let sections = self.targets.sections().into_iter();
         sections
             .map(|stages| {
                 let [start_m, goal_m] = [stages.start, stages.end].map(altitude_m);
@@ -178,15 +184,19 @@ impl<'a> Finisher<'a> {
             .collect()
     }
 
-    fn lift_within_band(&self, legs: &RaisedLegs, tracks: &[Vec<Point2<f64>>]) -> Option<Stages> {
+    fn lift_within_band(
+        &self,
+        legs: &RaisedValidator,
+        tracks: &[Vec<Point2<f64>>],
+    ) -> Option<Stages> {
         let mut allowed = vec![Interval::ANY];
         let mut ends = vec![0];
-        for (track, target) in tracks.iter().zip(&self.targets[1..]) {
+        for (track, target) in tracks.iter().zip(&self.row_targets[1..]) {
             allowed.resize(allowed.len() + track.len() - 2, Interval::ANY);
             ends.push(allowed.len());
             allowed.push(target.altitudes);
         }
-        let start_m = self.targets[0].altitudes.low_m;
+        let start_m = self.row_targets[0].altitudes.low_m;
         let path = lift_within_band(legs, &joined(tracks), start_m, &allowed)?;
         let stages = ends.array_windows();
         Some(
@@ -198,7 +208,7 @@ impl<'a> Finisher<'a> {
 
     /// The route of a vehicle that turns on the spot. It costs no more than `raw`.
     async fn smoothed(&self, tracks: &Tracks, raw: &Stages, is_loose: bool) -> Stages {
-        if let Legs::Raised(legs) = self.legs
+        if let LegValidator::Raised(legs) = self.legs
             && is_loose
             && self.settings.smoothing == Smoothing::Full
             && let Some(sections) = self.straightened(legs, tracks).await
@@ -217,7 +227,7 @@ impl<'a> Finisher<'a> {
     }
 
     /// The best tracks under open sky that are near these, with their circuits.
-    async fn straightened(&self, legs: &RaisedLegs, tracks: &Tracks) -> Option<Vec<SkyTrack>> {
+    async fn straightened(&self, legs: &RaisedValidator, tracks: &Tracks) -> Option<Vec<SkyTrack>> {
         let mut sections = Vec::new();
         for mut section in self.sky_tracks(legs, tracks)? {
             section.straighten().await;
@@ -236,8 +246,8 @@ impl<'a> Finisher<'a> {
             let most_cost = self.legs.path_price(stage) * spare;
             route[index] = self.smoother(min_leg_m).smooth(stage, most_cost).await;
             // Each stage of a road is smoothed with no knowledge of the others.
-            let joiner = Joiner::new(self.legs, stage[0], min_leg_m);
-            if joiner.is_tangled(&joined(&route)) {
+            let connector = Connector::new(self.legs, stage[0], min_leg_m);
+            if connector.is_tangled(&joined(&route)) {
                 route[index].clone_from(stage);
             }
         }
@@ -246,7 +256,7 @@ impl<'a> Finisher<'a> {
 
     /// Gives a smoothed path its turn radius and least leg, if that can be done near its own course.
     pub async fn shaped(&self, smoothed: Stages) -> Option<Stages> {
-        if !self.course.has_heading() && keeps_limits(self.legs, &smoothed) {
+        if !self.targets.has_heading() && keeps_limits(self.legs, &smoothed) {
             return Some(smoothed);
         }
         if self.legs.turn_radius_m == 0.0 {
@@ -259,8 +269,8 @@ impl<'a> Finisher<'a> {
         if let Some(route) = self.rounded(&corners).await {
             return Some(route);
         }
-        for share in PITCH_SHARES {
-            let gentler = self.legs.raised()?.with_pitch_share(share);
+        for fraction in PITCH_FRACTIONS {
+            let gentler = self.legs.raised()?.with_pitch_fraction(fraction);
             let sections = self.straightened(&gentler, &corners).await?;
             let corners: Tracks = sections.iter().flat_map(SkyTrack::stages).collect();
             if let Some(route) = self.rounded(&corners).await {
@@ -288,9 +298,9 @@ impl<'a> Finisher<'a> {
 
     /// The route that swings round these corners, if it keeps the limits.
     async fn rounded(&self, corners: &Tracks) -> Option<Stages> {
-        let plane = Plane::over(self.legs, self.course);
-        let piece_m = Curves::new(self.legs, plane, self.course, 1.0).step_m();
-        let bends = Bends::round(plane, corners, &self.targets)?;
+        let plane = Plane::over(self.legs, self.targets);
+        let piece_m = DubinsPrimitives::new(self.legs, plane, self.targets, 1.0).step_m();
+        let bends = ArcTrack::round(plane, corners, &self.row_targets)?;
         let rounded = self.traced(&bends, piece_m)?;
         match self.refined(bends, piece_m).await {
             Some(refined) if price(self.legs, &refined) < price(self.legs, &rounded) => {
@@ -300,10 +310,10 @@ impl<'a> Finisher<'a> {
         }
     }
 
-    async fn refined(&self, bends: Bends, piece_m: f64) -> Option<Stages> {
+    async fn refined(&self, bends: ArcTrack, piece_m: f64) -> Option<Stages> {
         let piece_m = self.piece_m(piece_m);
-        let curver = Curver::new(self.legs, &self.targets, piece_m, bends);
-        self.traced(&curver.refine(self.settings.smoothing).await, piece_m)
+        let optimizer = ArcOptimizer::new(self.legs, &self.row_targets, piece_m, bends);
+        self.traced(&optimizer.refine(self.settings.smoothing).await, piece_m)
     }
 
     /// Whether it is a road whose cost, or whose grade at corners, the other smoothers cannot see.
@@ -313,9 +323,10 @@ impl<'a> Finisher<'a> {
     }
 
     /// The road along a track that has been fitted to the ground, if it costs no more than `raw`.
-    async fn graded(&self, bends: Option<Bends>, raw: &Stages) -> Option<Stages> {
-        let grader = Grader::new(self.legs, &self.targets, bends?, &joined(raw))?;
-        let graded = grader.refine(self.settings.smoothing).await;
+    async fn graded(&self, bends: Option<ArcTrack>, raw: &Stages) -> Option<Stages> {
+        let optimizer =
+            EarthworkOptimizer::new(self.legs, &self.row_targets, bends?, &joined(raw))?;
+        let graded = optimizer.refine(self.settings.smoothing).await;
         let stages = graded.iter();
         let tidied = stages
             .map(|it| without_idle_points(self.legs, it))
@@ -327,7 +338,7 @@ impl<'a> Finisher<'a> {
     }
 
     /// The route along a track of arcs, if it keeps the limits.
-    fn traced(&self, bends: &Bends, piece_m: f64) -> Option<Stages> {
+    fn traced(&self, bends: &ArcTrack, piece_m: f64) -> Option<Stages> {
         let stages = self.lift(&bends.tracks(self.piece_m(piece_m)), false)?;
         Some(self.tidied(&stages)).filter(|route| keeps_limits(self.legs, route))
     }
@@ -366,18 +377,22 @@ impl<'a> Finisher<'a> {
 }
 
 /// Heights for tracks that do not reach the goal, as far as they can be followed.
-pub(crate) fn lift_partial(legs: &Legs, start: Point3<f64>, tracks: &Tracks) -> Vec<Point3<f64>> {
+pub(crate) fn lift_partial(
+    legs: &LegValidator,
+    start: Point3<f64>,
+    tracks: &Tracks,
+) -> Vec<Point3<f64>> {
     let mut track = joined(tracks);
     track.dedup();
     let mut path = match legs {
         _ if track.len() < 2 => Vec::new(),
-        Legs::Ground(_) => on_ground(legs, &track),
-        Legs::Raised(raised) => {
+        LegValidator::Ground(_) => on_ground(legs, &track),
+        LegValidator::Raised(raised) => {
             let under_open_sky = || {
                 let end_m = legs.resting_height_m(track[track.len() - 1]);
                 let sky = SkyTrack::new(raised, std::slice::from_ref(&track), start.z, end_m)?;
                 let stages = sky.with_circuits()?.lift()?;
-                keeps_limits(&Legs::new(legs.pivoting()), &stages).then(|| joined(&stages))
+                keeps_limits(&LegValidator::new(legs.pivoting()), &stages).then(|| joined(&stages))
             };
             let is_open_sky = !raised.band.follows_ground();
             let flown = is_open_sky.then(under_open_sky).flatten();
@@ -388,18 +403,18 @@ pub(crate) fn lift_partial(legs: &Legs, start: Point3<f64>, tracks: &Tracks) -> 
     path
 }
 
-pub(super) fn keeps_limits(legs: &Legs, stages: &Stages) -> bool {
+pub(super) fn keeps_limits(legs: &LegValidator, stages: &Stages) -> bool {
     check(legs, &joined(stages)).is_empty() && !is_tangled(legs, stages)
 }
 
 /// Whether these are the stages of a road that crosses itself.
-fn is_tangled(legs: &Legs, stages: &Stages) -> bool {
-    legs.raised().is_some_and(RaisedLegs::is_road)
+fn is_tangled(legs: &LegValidator, stages: &Stages) -> bool {
+    legs.raised().is_some_and(RaisedValidator::is_road)
         && crosses_itself(&seen_from_above(&joined(stages)))
 }
 
 /// In the units of the searches, which count earthwork in metres of road.
-pub(super) fn price(legs: &Legs, stages: &Stages) -> f64 {
+pub(super) fn price(legs: &LegValidator, stages: &Stages) -> f64 {
     let earth_price = legs.earth.map_or(0.0, |price| {
         let earth = Earth::of(&legs.terrain, price.section, &joined(stages));
         (earth.cut + earth.fill) / price.m3_a_metre
@@ -418,6 +433,6 @@ pub(super) fn joined<Point: Copy>(stages: &[Vec<Point>]) -> Vec<Point> {
     points
 }
 
-fn on_ground(legs: &Legs, track: &[Point2<f64>]) -> Vec<Point3<f64>> {
+fn on_ground(legs: &LegValidator, track: &[Point2<f64>]) -> Vec<Point3<f64>> {
     track.iter().map(|&at| legs.on_ground(at)).collect()
 }

@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use super::coarse_to_fine::Refinement;
 use super::driver::Search;
-use super::itinerary::Refusal;
+use super::graph_cache::{GraphCache, GraphConfig};
+use super::itinerary::Rejection;
 use super::outcome::Plan;
 use super::query::{Query, Settings};
 use super::snap::allow_distance;
-use super::supply::{Recipe, Supply};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Zone};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::{Setting, message};
+use crate::planner::Attempt;
 use crate::planner::Cancel;
-use crate::planner::Round;
 use crate::planner::{Cause, Stopped};
 use crate::planner::{Place, Trip};
 use crate::route::Fault;
@@ -41,7 +41,7 @@ use crate::vehicle::{Limit, Objective, StepCost, Vehicle};
 /// ```
 #[derive(Clone)]
 pub struct Planner {
-    supply: Supply,
+    graph_cache: GraphCache,
     pub(crate) settings: Settings,
 }
 
@@ -50,7 +50,7 @@ impl Planner {
     /// used.
     pub fn new(terrain: &Terrain, vehicle: Vehicle) -> Self {
         Self {
-            supply: Supply::new(Recipe::new(terrain, vehicle)),
+            graph_cache: GraphCache::new(GraphConfig::new(terrain, vehicle)),
             settings: Settings::default(),
         }
     }
@@ -58,20 +58,20 @@ impl Planner {
     /// The same settings for another vehicle.
     #[must_use]
     pub fn with_vehicle(self, vehicle: Vehicle) -> Self {
-        self.with_recipe(|recipe| recipe.vehicle = vehicle)
+        self.with_config(|config| config.vehicle = vehicle)
     }
 
     /// Also blocks each cell at which `mask` is not 0, or has no data.
     #[must_use]
     pub fn avoid(self, mask: Layer) -> Self {
-        self.with_recipe(|recipe| recipe.masks.push(mask))
+        self.with_config(|config| config.masks.push(mask))
     }
 
     /// Also keeps out of these zones.
     #[must_use]
     pub fn avoid_zones(self, zones: impl IntoIterator<Item = Zone>) -> Self {
-        self.with_recipe(|recipe| {
-            recipe.zones = recipe.zones.iter().cloned().chain(zones).collect()
+        self.with_config(|config| {
+            config.zones = config.zones.iter().cloned().chain(zones).collect()
         })
     }
 
@@ -86,8 +86,8 @@ impl Planner {
     /// [`Planner::graph`] leaves them out, and [`Planner::reach`] refuses them.
     #[must_use]
     pub fn roads(self, roads: impl IntoIterator<Item = Road>) -> Self {
-        self.with_recipe(|recipe| {
-            recipe.surfaces.roads = recipe.surfaces.roads.iter().cloned().chain(roads).collect()
+        self.with_config(|config| {
+            config.surfaces.roads = config.surfaces.roads.iter().cloned().chain(roads).collect()
         })
     }
 
@@ -95,43 +95,43 @@ impl Planner {
     /// No road is driven faster than the greater of the two.
     #[must_use]
     pub fn road_speed_m_s(self, speed_m_s: f64) -> Self {
-        self.with_recipe(|recipe| recipe.surfaces.road_speed_m_s = Some(speed_m_s))
+        self.with_config(|config| config.surfaces.road_speed_m_s = Some(speed_m_s))
     }
 
     /// Slows a land vehicle by the land cover off roads, and keeps it out of what that closes.
     #[must_use]
     pub fn land_cover(self, cover: LandCover) -> Self {
-        self.with_recipe(|recipe| recipe.surfaces.cover = Some(cover))
+        self.with_config(|config| config.surfaces.cover = Some(cover))
     }
 
     /// Multiplies the cost within each cell by its factor, which is 0 or more. No data blocks a
     /// cell.
     #[must_use]
     pub fn cost_factors(self, factors: Layer) -> Self {
-        self.with_recipe(|recipe| recipe.factors = Some(factors))
+        self.with_config(|config| config.factors = Some(factors))
     }
 
     /// Minimises a cost of your own in place of the vehicle's objective.
     #[must_use]
     pub fn custom_cost(self, cost: impl StepCost + 'static) -> Self {
-        self.with_recipe(|recipe| recipe.custom = Some(Arc::new(cost)))
+        self.with_config(|config| config.custom = Some(Arc::new(cost)))
     }
 
     /// Fixes the grid's moves. The raw land path is then the exact optimum of that graph.
     #[must_use]
     pub fn moves(self, moves: Moves) -> Self {
-        if moves == self.supply.recipe.moves {
+        if moves == self.graph_cache.config.moves {
             // It keeps the edges that it has checked.
             return self;
         }
-        self.with_recipe(|recipe| recipe.moves = moves)
+        self.with_config(|config| config.moves = moves)
     }
 
     /// The most memory kept for checked edges between queries: 1 GiB unless set, and best 0 for a
     /// single query.
     #[must_use]
     pub fn cache_bytes(self, cache_bytes: usize) -> Self {
-        self.with_recipe(|recipe| recipe.cache_bytes = cache_bytes)
+        self.with_config(|config| config.cache_bytes = cache_bytes)
     }
 
     /// Weights the heuristic: 0 is Dijkstra, 1 is A*, and more is faster but no longer exact, up to
@@ -200,7 +200,7 @@ impl Planner {
     /// its next query does this work again, so it is best called last.
     pub fn prepared(self) -> Result<Self> {
         Ok(Self {
-            supply: self.supply.prepared(&self.settings.limits)?,
+            graph_cache: self.graph_cache.prepared(&self.settings.limits)?,
             settings: self.settings,
         })
     }
@@ -212,25 +212,25 @@ impl Planner {
 
     /// What it was told to keep out of.
     pub(crate) fn zones(&self) -> &[Zone] {
-        &self.supply.recipe.zones
+        &self.graph_cache.config.zones
     }
 
     /// Whether it keeps away from anything but the ground.
     pub(crate) fn has_obstacles(&self) -> bool {
-        let recipe = &self.supply.recipe;
+        let config = &self.graph_cache.config;
         let has_layers =
-            !recipe.masks.is_empty() || recipe.factors.is_some() || recipe.custom.is_some();
-        has_layers || !recipe.zones.is_empty() || !recipe.lookouts.is_empty()
+            !config.masks.is_empty() || config.factors.is_some() || config.custom.is_some();
+        has_layers || !config.zones.is_empty() || !config.observers.is_empty()
     }
 
     /// The terrain.
     pub fn terrain(&self) -> &Terrain {
-        &self.supply.recipe.terrain
+        &self.graph_cache.config.terrain
     }
 
     /// The vehicle.
     pub fn vehicle(&self) -> &Vehicle {
-        &self.supply.recipe.vehicle
+        &self.graph_cache.config.vehicle
     }
 
     /// Plans from one place to another. Finding no route is [`Error::NoRoute`].
@@ -248,20 +248,20 @@ impl Planner {
         self.validate()?;
         self.make_room_for(2 + trip.vias().len())?;
         let legs = self.legs()?;
-        let round = Round::first(self, &legs, trip)?;
-        let search = match self.search_round(round.clone()) {
+        let attempt = Attempt::first(self, &legs, trip)?;
+        let search = match self.search_attempt(attempt.clone()) {
             // A place with no data is bad input only if no snapping mends it.
-            Err(error @ Error::Setting { .. }) if round.may_snap() => {
+            Err(error @ Error::Setting { .. }) if attempt.may_snap() => {
                 let cancel = &self.settings.limits.cancel;
-                let snapping = Job::new(round.snapped(self.settings.snap_m));
+                let snapping = Job::new(attempt.snapped(self.settings.snap_m));
                 let snapped = snapping.finish_unless(|| cancel.is_cancelled());
                 let snapped = snapped.ok_or(Error::Stopped(Stopped::Cancelled))?;
-                self.search_round(snapped.ok_or(error)?)?
+                self.search_attempt(snapped.ok_or(error)?)?
             }
             search => search?,
         };
         let search = Refinement::begin(self, trip, search)?;
-        Ok(search.or_else_saving(self.thriftier(), trip))
+        Ok(search.or_else_saving(self.energy_saver(), trip))
     }
 
     /// Refuses settings that are wrong for every trip. It reads no ground.
@@ -277,25 +277,25 @@ impl Planner {
         self.allow_no_smoothing(&self.legs()?)
     }
 
-    pub(super) fn search_round(&self, round: Round) -> Result<Search> {
+    pub(super) fn search_attempt(&self, attempt: Attempt) -> Result<Search> {
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards);
         let inherited_bytes = legs.bytes();
-        let itinerary = round.trip.settle(legs)?;
+        let itinerary = attempt.trip.settle(legs)?;
         let query = Query {
-            course: Arc::new(itinerary.course(legs)),
+            targets: Arc::new(itinerary.targets(legs)),
             settings: self.settings.clone(),
             grid,
         };
-        let gale = Fault::of_wind(self.vehicle()).map(|fault| Refusal {
+        let gale = Fault::of_wind(self.vehicle()).map(|fault| Rejection {
             cause: Cause::Wind,
             reason: fault.message(),
         });
         let search = match gale.or_else(|| itinerary.first_blocked(query.legs())) {
-            Some(refusal) => Search::refused(query, refusal),
-            None => Search::new(query).renewable_from(&self.supply, inherited_bytes),
+            Some(rejection) => Search::refused(query, rejection),
+            None => Search::new(query).renewable_from(&self.graph_cache, inherited_bytes),
         };
-        Ok(search.in_round(round))
+        Ok(search.in_attempt(attempt))
     }
 
     /// Whether a trip's places are known only once it has been planned.
@@ -304,7 +304,7 @@ impl Planner {
     }
 
     /// The planner to ask if a route takes more than the battery has: one that minimises energy.
-    fn thriftier(&self) -> Option<Self> {
+    fn energy_saver(&self) -> Option<Self> {
         let vehicle = self.vehicle();
         let may_help =
             vehicle.usable_energy_j().is_some() && vehicle.objective() != Objective::Energy;
@@ -328,19 +328,19 @@ impl Planner {
     }
 
     /// The legs of its vehicle.
-    pub(crate) fn legs(&self) -> Result<Legs> {
+    pub(crate) fn legs(&self) -> Result<LegValidator> {
         Ok(self.grid()?.legs(Direction::Forwards).clone())
     }
 
     pub(crate) fn grid(&self) -> Result<Arc<Grid>> {
-        self.supply.grid(&self.settings.limits)
+        self.graph_cache.grid(&self.settings.limits)
     }
 
     /// The same planner for one query with another vehicle, which is not worth preparing for.
     pub(crate) fn trying(&self, vehicle: Vehicle) -> Self {
-        self.clone().with_recipe(|recipe| {
-            recipe.vehicle = vehicle;
-            recipe.wants_landmarks = false;
+        self.clone().with_config(|config| {
+            config.vehicle = vehicle;
+            config.wants_landmarks = false;
         })
     }
 
@@ -357,7 +357,7 @@ impl Planner {
         Err(Error::setting(Setting::MaxWaypoints, problem))
     }
 
-    fn allow_no_smoothing(&self, legs: &Legs) -> Result<()> {
+    fn allow_no_smoothing(&self, legs: &LegValidator) -> Result<()> {
         if self.settings.smoothing != Smoothing::Off || !legs.needs_shaping() {
             return Ok(());
         }
@@ -374,11 +374,11 @@ impl Planner {
     }
 
     /// A planner that no longer shares this one's graph.
-    pub(super) fn with_recipe(self, change: impl FnOnce(&mut Recipe)) -> Self {
-        let mut recipe = self.supply.recipe;
-        change(&mut recipe);
+    pub(super) fn with_config(self, change: impl FnOnce(&mut GraphConfig)) -> Self {
+        let mut config = self.graph_cache.config;
+        change(&mut config);
         Self {
-            supply: Supply::new(recipe),
+            graph_cache: GraphCache::new(config),
             settings: self.settings,
         }
     }

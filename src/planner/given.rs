@@ -7,16 +7,16 @@ use nalgebra::Point3;
 
 use super::driver::Search;
 use super::finish::{Finisher, joined, price};
+use super::graph_cache::GraphConfig;
 use super::on_roads::{off_road_query, rejoined, runs};
 use super::outcome::Plan;
 use super::progress::over_cap;
 use super::query::{Query, Settings};
 use super::strategy::SHAPING_EXCESS;
-use super::supply::Recipe;
 use crate::error::{Error, Result};
 use crate::grid::Direction;
-use crate::lattice::{Course, Target};
-use crate::legs::Legs;
+use crate::lattice::{Target, Targets};
+use crate::legs::LegValidator;
 use crate::message::{Mention, Setting, message};
 use crate::planner::Cancel;
 use crate::planner::Planner;
@@ -32,8 +32,8 @@ const OUTER_HALF_CELL: f64 = 0.5;
 /// An altitude beyond this, either way, stands for none.
 const GREATEST_ALTITUDE_M: f64 = 1e6;
 
-/// A path is a loop if its ends are no further apart than this share of its length.
-const LOOP_SHARE: f64 = 0.02;
+/// A path is a loop if its ends are no further apart than this fraction of its length.
+const LOOP_FRACTION: f64 = 0.02;
 
 impl Planner {
     /// Measures a path of your own, whether or not it keeps the limits.
@@ -73,7 +73,7 @@ impl Planner {
         refuse_loop(&legs, &path)?;
         let query = Query {
             grid,
-            course: Arc::new(course_between(path[0], path[path.len() - 1])),
+            targets: Arc::new(targets_between(path[0], path[path.len() - 1])),
             settings: self.settings.clone(),
         };
         let route = if legs.on_road.is_some() {
@@ -113,7 +113,7 @@ impl Plan {
     /// A planner like the one that made it. Its places are settled, and any cancellation was of the earlier query.
     pub(crate) fn planner(&self) -> Result<Planner> {
         let made_from = self.route.origin.as_deref();
-        let made_from = made_from.and_then(|origin| origin.downcast_ref::<Recipe>());
+        let made_from = made_from.and_then(|origin| origin.downcast_ref::<GraphConfig>());
         let made_from = made_from.ok_or_else(|| {
             Error::setting(
                 Setting::Route,
@@ -121,9 +121,9 @@ impl Plan {
             )
         })?;
         let mut planner = Planner::new(self.route.terrain(), self.route.vehicle().clone())
-            .with_recipe(|recipe| {
-                *recipe = made_from.clone();
-                recipe.wants_landmarks = false;
+            .with_config(|config| {
+                *config = made_from.clone();
+                config.wants_landmarks = false;
             });
         planner.settings = self.settings.clone();
         Ok(planner.snap_m(0.0).cancel_with(&Cancel::new()))
@@ -163,7 +163,7 @@ fn smoothed_off_roads(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point
 
 fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
     let legs = query.legs();
-    let finisher = Finisher::new(legs, &query.settings, &query.course);
+    let finisher = Finisher::new(legs, &query.settings, &query.targets);
     let smoother = finisher.smoother(0.0);
     let mut costs = smoother.prices(&path);
     for breach in check(&finisher.pivoting, &path) {
@@ -213,7 +213,7 @@ fn run<Output>(query: &Query, work: impl Future<Output = Output> + Send) -> Resu
     output.ok_or(Error::Stopped(Stopped::Cancelled))
 }
 
-fn course_between(start: Point3<f64>, goal: Point3<f64>) -> Course {
+fn targets_between(start: Point3<f64>, goal: Point3<f64>) -> Targets {
     let row = |point: Point3<f64>| {
         vec![Target {
             at: point.xy(),
@@ -221,12 +221,12 @@ fn course_between(start: Point3<f64>, goal: Point3<f64>) -> Course {
             facing: None,
         }]
     };
-    Course {
+    Targets {
         rows: vec![row(start), row(goal)],
     }
 }
 
-fn in_cells(legs: &Legs, points: &[Point3<f64>]) -> Result<Vec<Point3<f64>>> {
+fn in_cells(legs: &LegValidator, points: &[Point3<f64>]) -> Result<Vec<Point3<f64>>> {
     if points.len() < 2 {
         let problem = format!("has {} points; it needs 2 or more", points.len());
         return Err(Error::setting(Setting::Route, problem));
@@ -239,7 +239,7 @@ fn in_cells(legs: &Legs, points: &[Point3<f64>]) -> Result<Vec<Point3<f64>>> {
     converted.collect()
 }
 
-fn point_in_cells(legs: &Legs, point: &Point3<f64>) -> Result<Point3<f64>, String> {
+fn point_in_cells(legs: &LegValidator, point: &Point3<f64>) -> Result<Point3<f64>, String> {
     let frame = legs.terrain.frame();
     let at = frame.point_to_grid(*point);
     let on_ground = frame.clamp(at.xy());
@@ -262,13 +262,13 @@ fn point_in_cells(legs: &Legs, point: &Point3<f64>) -> Result<Point3<f64>, Strin
 }
 
 /// The shortest way between the ends of a loop is to stay put, which is not what anyone means.
-fn refuse_loop(legs: &Legs, path: &[Point3<f64>]) -> Result<()> {
+fn refuse_loop(legs: &LegValidator, path: &[Point3<f64>]) -> Result<()> {
     let run_m = |from: Point3<f64>, to: Point3<f64>| legs.terrain.frame().run_m(from.xy(), to.xy());
     let length_m: f64 = path
         .array_windows()
         .map(|&[from, to]| run_m(from, to))
         .sum();
-    if length_m == 0.0 || run_m(path[0], path[path.len() - 1]) > LOOP_SHARE * length_m {
+    if length_m == 0.0 || run_m(path[0], path[path.len() - 1]) > LOOP_FRACTION * length_m {
         return Ok(());
     }
     let problem = message!(

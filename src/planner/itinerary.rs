@@ -3,9 +3,9 @@
 use nalgebra::{Point2, Point3, Vector2};
 
 use super::trip::TripPoint;
-use crate::lattice::{Course, Target};
+use crate::lattice::{Target, Targets};
 use crate::layers::Stay;
-use crate::legs::{Fit, Legs};
+use crate::legs::{LegValidator, Strictness};
 use crate::message::{Message, Setting, message};
 use crate::planner::Cause;
 use crate::profile::Interval;
@@ -20,33 +20,35 @@ pub(crate) struct Stop {
 }
 
 impl Stop {
-    pub fn new(legs: &Legs, point: Point3<f64>, has_altitude: bool) -> Self {
+    pub fn new(legs: &LegValidator, point: Point3<f64>, has_altitude: bool) -> Self {
         let mut stop = Self {
             point,
             has_altitude,
             is_blocked: false,
         };
-        stop.is_blocked = stop.is_closed(legs, Fit::Outer);
+        stop.is_blocked = stop.is_closed(legs, Strictness::Planning);
         stop
     }
 
     /// Whether it is on an obstacle or within the margin of one, at every altitude that will do.
-    pub fn is_closed(&self, legs: &Legs, fit: Fit) -> bool {
+    pub fn is_closed(&self, legs: &LegValidator, strictness: Strictness) -> bool {
         let Some(raised) = legs.raised().filter(|_| !self.has_altitude) else {
             return legs
                 .holding_at(self.point)
-                .first_obstacle(self.point, self.point, fit)
+                .first_obstacle(self.point, self.point, strictness)
                 .is_some();
         };
         let place = [self.point.xy(); 2];
-        let mut is_closed = legs.first_closed_cell(place, fit).is_some();
-        legs.zones_met(place, fit, |span| is_closed |= !raised.can_pass(&span));
+        let mut is_closed = legs.first_closed_cell(place, strictness).is_some();
+        legs.zones_met(place, strictness, |span| {
+            is_closed |= !raised.can_pass(&span)
+        });
         is_closed
     }
 }
 
 /// Why a trip is not searched for at all.
-pub(super) struct Refusal {
+pub(crate) struct Rejection {
     pub cause: Cause,
     pub reason: Message,
 }
@@ -74,7 +76,7 @@ impl Itinerary {
     }
 
     /// Why no route can be at one of its places, for the first that is so.
-    pub fn first_blocked(&self, legs: &Legs) -> Option<Refusal> {
+    pub fn first_blocked(&self, legs: &LegValidator) -> Option<Rejection> {
         let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
         let row = self.rows.iter().position(is_blocked)?;
         let place = match row {
@@ -103,11 +105,11 @@ impl Itinerary {
                 message!("{place} is on an obstacle, or within the margin of one"),
             ),
         };
-        Some(Refusal { cause, reason })
+        Some(Rejection { cause, reason })
     }
 
     /// The trip as the searches take it.
-    pub fn course(&self, legs: &Legs) -> Course {
+    pub fn targets(&self, legs: &LegValidator) -> Targets {
         let target = |stop: &Stop, heading_deg: Option<f64>| {
             let at = stop.point.xy();
             let step = |degrees: f64| {
@@ -134,7 +136,7 @@ impl Itinerary {
         let rows = self.rows.iter().zip(headings_deg);
         let rows = rows
             .map(|(row, heading_deg)| row.iter().map(|stop| target(stop, heading_deg)).collect());
-        Course {
+        Targets {
             rows: rows.collect(),
         }
     }

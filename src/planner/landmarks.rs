@@ -9,13 +9,13 @@ use rayon::prelude::*;
 
 use crate::error::Result;
 use crate::grid::{Cell, Direction, Field, Flood, Grid, Landmarks};
-use crate::planner::Limits;
+use crate::planner::SearchLimits;
 
 /// More sharpen the heuristic little, and each takes 2 bytes a cell.
 const LANDMARK_COUNT: usize = 12;
 /// The places from which the largest connected ground is looked for.
 const SEED_COUNT: u32 = 24;
-/// Those places step by these shares of the raster, which spreads any number of them evenly
+/// Those places step by these fractions of the raster, which spreads any number of them evenly
 /// (the R2 sequence: Roberts, 2018).
 const SEED_STEPS: [f64; 2] = [0.754_877_666, 0.569_840_291];
 /// About so many cells of that ground are looked at for its rim.
@@ -24,7 +24,10 @@ const SAMPLED_CELLS: usize = 200_000;
 const SEARCHES_OF_MEMORY: usize = 5;
 
 /// `None` for a route with its own heights, whose cost the grid does not know.
-pub(super) fn find_landmarks(grid: &Arc<Grid>, limits: &Limits) -> Result<Option<Arc<Landmarks>>> {
+pub(super) fn find_landmarks(
+    grid: &Arc<Grid>,
+    limits: &SearchLimits,
+) -> Result<Option<Arc<Landmarks>>> {
     let legs = grid.legs(Direction::Forwards);
     if legs.raised().is_some() {
         return Ok(None);
@@ -55,13 +58,14 @@ pub(super) fn find_landmarks(grid: &Arc<Grid>, limits: &Limits) -> Result<Option
 }
 
 /// A sample of the cells of the largest flood from a scatter of places.
-fn largest_ground(grid: &Arc<Grid>, limits: &Limits) -> Result<Vec<Cell>> {
+fn largest_ground(grid: &Arc<Grid>, limits: &SearchLimits) -> Result<Vec<Cell>> {
     let last = grid.legs(Direction::Forwards).terrain.frame().last();
     let mut largest: Option<Field> = None;
     let mut largest_count = 0;
     for seed in 0..SEED_COUNT {
-        let shares = Vector2::from(SEED_STEPS).map(|step| (0.5 + step * f64::from(seed)).fract());
-        let cell = last.component_mul(&shares).map(|cells| cells as u32);
+        let fractions =
+            Vector2::from(SEED_STEPS).map(|step| (0.5 + step * f64::from(seed)).fract());
+        let cell = last.component_mul(&fractions).map(|cells| cells as u32);
         let is_known = largest
             .as_ref()
             .is_some_and(|field| field.cost(cell).is_some());
@@ -81,7 +85,12 @@ fn largest_ground(grid: &Arc<Grid>, limits: &Limits) -> Result<Vec<Cell>> {
 }
 
 /// The costs between one cell and all the others.
-fn field(grid: &Arc<Grid>, direction: Direction, from: Cell, limits: &Limits) -> Result<Field> {
+fn field(
+    grid: &Arc<Grid>,
+    direction: Direction,
+    from: Cell,
+    limits: &SearchLimits,
+) -> Result<Field> {
     let legs = grid.legs(direction);
     let go_on = |bytes: usize| limits.allow(0, || SEARCHES_OF_MEMORY * bytes + grid.bytes());
     let last = legs.terrain.frame().last().map(|cells| cells as u32);
@@ -100,8 +109,8 @@ fn rim_of(cells: &[Cell], last: Vector2<f64>) -> Vec<Cell> {
     let mut farthest = [None::<(f64, Cell)>; LANDMARK_COUNT];
     for cell in cells {
         let outwards = on_unit_square(cell) - middle;
-        let share_of_circle = outwards.y.atan2(outwards.x) / TAU + 0.5;
-        let sector = (share_of_circle * LANDMARK_COUNT as f64) as usize % LANDMARK_COUNT;
+        let fraction_of_circle = outwards.y.atan2(outwards.x) / TAU + 0.5;
+        let sector = (fraction_of_circle * LANDMARK_COUNT as f64) as usize % LANDMARK_COUNT;
         if farthest[sector].is_none_or(|(distance, _)| outwards.norm() > distance) {
             farthest[sector] = Some((outwards.norm(), *cell));
         }

@@ -5,9 +5,9 @@
 //! | File | Holds |
 //! | --- | --- |
 //! | `front` | [`Planner`] and its settings |
-//! | `supply`, `landmarks` | What its queries share, and when that is renewed |
-//! | `trip`, `lookout`, `itinerary` | What is asked for, and where that is on the terrain |
-//! | `round`, `landings`, `snap` | The points that are searched, for goals that are shapes and places that must move |
+//! | `graph_cache`, `landmarks` | What its queries share, and when that is renewed |
+//! | `trip`, `observer`, `itinerary` | What is asked for, and where that is on the terrain |
+//! | `attempt`, `goal_samples`, `snap` | The points that are searched, for goals that are shapes and places that must move |
 //! | `coarse_to_fine` | A search on coarse ground that narrows the real one to a strip |
 //! | `strategy` | The passes that might answer it, from the quickest to the most thorough |
 //! | `driver`, `budget`, `progress` | [`Search`], which runs those on one budget and keeps the best route |
@@ -17,35 +17,35 @@
 //!
 //! `given` measures, checks and smooths a path of the caller's own.
 
+mod attempt;
 mod budget;
 mod coarse_to_fine;
 mod driver;
 mod finish;
 mod front;
 mod given;
+mod goal_samples;
+mod graph_cache;
 mod itinerary;
-mod landings;
 mod landmarks;
-mod lookout;
+mod observer;
 mod on_roads;
 mod outcome;
 mod progress;
 mod query;
-mod round;
 mod snap;
 mod solvers;
 mod strategy;
-mod supply;
 mod trip;
 
+pub(crate) use attempt::Attempt;
 pub use budget::Cancel;
-pub(crate) use budget::{Limits, SLICE};
+pub(crate) use budget::{SLICE, SearchLimits};
 pub use driver::Search;
 pub(crate) use finish::lift_partial;
 pub use front::Planner;
 pub(crate) use itinerary::{Itinerary, Stop};
 pub use outcome::{Cause, NoRoute, Plan, Stopped};
-pub(crate) use round::Round;
 pub use snap::Snap;
 pub(crate) use snap::moved_starts;
 pub(crate) use trip::HEADINGS;

@@ -8,8 +8,8 @@ use nalgebra::Point3;
 use super::finish::{Finished, Finisher, Stages, keeps_limits, price};
 use super::query::{Query, Settings};
 use super::solvers::Candidate;
-use crate::lattice::{Course, Target};
-use crate::legs::Legs;
+use crate::lattice::{Target, Targets};
+use crate::legs::LegValidator;
 use crate::profile::Interval;
 use crate::search::pause;
 use crate::smooth::Smoothing;
@@ -18,8 +18,8 @@ use crate::smooth::Smoothing;
 const MOST_SLIDE_NODES: usize = 128;
 /// A point this near the line between its neighbours is only a node of the search, and no turn of the road.
 const STRAIGHT_CELLS: f64 = 1e-7;
-/// Costs that differ by a smaller share differ only by rounding.
-const LEAST_GAIN_SHARE: f64 = 1e-4;
+/// Costs that differ by a smaller fraction differ only by rounding.
+const LEAST_GAIN_FRACTION: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Waypoint {
@@ -87,20 +87,20 @@ fn waypoints(stages: &Stages) -> impl Iterator<Item = Waypoint> {
     std::iter::once(start).chain(rest)
 }
 
-pub(super) fn runs(legs: &Legs, stages: &Stages) -> Vec<Run> {
+pub(super) fn runs(legs: &LegValidator, stages: &Stages) -> Vec<Run> {
     let points: Vec<_> = waypoints(stages).collect();
     let mut runs: Vec<Run> = Vec::new();
     let mut start = points[0];
     for &[from, to] in points.array_windows() {
-        for going in legs.goings(from.at, to.at) {
+        for part in legs.surface_parts(from.at, to.at) {
             let end = Waypoint {
-                at: going.ends[1],
-                is_via: to.is_via && going.shares[1] == 1.0,
+                at: part.ends[1],
+                is_via: to.is_via && part.fractions[1] == 1.0,
             };
             match runs.last_mut() {
-                Some(run) if run.is_on_road == going.is_on_road() => run.points.push(end),
+                Some(run) if run.is_on_road == part.is_on_road() => run.points.push(end),
                 _ => runs.push(Run {
-                    is_on_road: going.is_on_road(),
+                    is_on_road: part.is_on_road(),
                     points: vec![start, end],
                 }),
             }
@@ -144,7 +144,7 @@ pub(super) fn off_road_query(query: &Query, stages: &Stages, ends: [Option<Targe
     }
     Query {
         grid: query.grid.clone(),
-        course: Arc::new(Course { rows }),
+        targets: Arc::new(Targets { rows }),
         settings: Settings {
             follows_roads: false,
             max_waypoints: usize::MAX,
@@ -160,7 +160,7 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
     plan: impl Fn(Query) -> Planning,
 ) -> Option<Finished> {
     let legs = query.legs();
-    let course = query.course.ending_at(candidate.goal);
+    let targets = query.targets.ending_at(candidate.goal);
     let mut raw = Stages::new();
     for track in &candidate.tracks {
         let mut stage: Vec<_> = track.iter().map(|&at| legs.on_ground(at)).collect();
@@ -176,7 +176,7 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
     };
     let mut runs = runs(legs, &raw);
     if query.settings.smoothing != Smoothing::Off {
-        let smoother = Finisher::new(legs, &query.settings, &course).smoother(0.0);
+        let smoother = Finisher::new(legs, &query.settings, &targets).smoother(0.0);
         for run in runs.iter_mut().filter(|run| !run.is_on_road) {
             let mut stages = run.stages();
             for stage in &mut stages {
@@ -199,11 +199,11 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
         .enumerate()
         .filter(|(_, run)| !run.is_on_road && legs.needs_shaping())
     {
-        let start = (index == 0).then(|| course.starts_of(0)[0]);
-        let end = (index == last).then(|| course.ends_of(course.stage_count() - 1)[0]);
+        let start = (index == 0).then(|| targets.starts_of(0)[0]);
+        let end = (index == last).then(|| targets.ends_of(targets.stage_count() - 1)[0]);
         let own = off_road_query(&query, &run.stages(), [start, end]);
         let is_one_leg_to_a_road = run.points.len() == 2 && last > 0;
-        if own.course.has_heading() || !(is_one_leg_to_a_road || keeps_limits(legs, &run.stages()))
+        if own.targets.has_heading() || !(is_one_leg_to_a_road || keeps_limits(legs, &run.stages()))
         {
             match plan(own).await {
                 Some(stages) => run.replace(&stages),
@@ -215,13 +215,13 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
     if query.settings.smoothing != Smoothing::Off {
         rivals.push(rejoined(runs));
     }
-    if !course.has_heading() {
+    if !targets.has_heading() {
         rivals.push(raw);
     }
     rivals.retain(|route| keeps_limits(legs, route));
     // The raw path is taken only if smoothing has really made it dearer, and not by rounding.
     let is_much_cheaper = |one: &Stages, other: &Stages| {
-        price(legs, one) < price(legs, other) * (1.0 - LEAST_GAIN_SHARE)
+        price(legs, one) < price(legs, other) * (1.0 - LEAST_GAIN_FRACTION)
     };
     finished.route = rivals.into_iter().reduce(|best, other| {
         if is_much_cheaper(&other, &best) {
@@ -235,7 +235,7 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
 
 /// The search left or joined the road where the grid's moves suited. Once the way off the road is straight, a place
 /// further along the road's own run may be better.
-fn slide_junction(legs: &Legs, before: &mut Run, after: &mut Run) {
+fn slide_junction(legs: &LegValidator, before: &mut Run, after: &mut Run) {
     let is_leaving = before.is_on_road;
     let (road, off_road) = if is_leaving {
         (before, after)
@@ -268,7 +268,7 @@ fn slide_junction(legs: &Legs, before: &mut Run, after: &mut Run) {
             legs.path_price_with_roads(&travelled(road.points[index], road.points[index + 1]));
         let [from, to] = travelled(road.points[index], corner);
         let gain = legs.cost(from, to).map_or(0.0, |cost| replaced_cost - cost);
-        if gain > best.0 + LEAST_GAIN_SHARE * replaced_cost {
+        if gain > best.0 + LEAST_GAIN_FRACTION * replaced_cost {
             best = (gain, index);
         }
     }

@@ -7,16 +7,16 @@ use super::solvers::{Findings, Tracks};
 use super::strategy::{Method, Motion, Pass, When};
 use super::trip::TripPoint;
 use crate::grid::{Direction, Moves};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::{Message, Setting, message};
 use crate::planner::lift_partial;
 use crate::planner::{Cause, NoRoute, Stopped};
 use crate::route::Route;
-use crate::smooth::Joiner;
+use crate::smooth::Connector;
 use crate::vehicle::Limit;
 
-/// A route is a scribble if the price of its reversals is over this share of its cost.
-const SCRIBBLE_SHARE: f64 = 0.1;
+/// A route is a scribble if the price of its reversals is over this fraction of its cost.
+const ZIGZAG_FRACTION: f64 = 0.1;
 
 /// The best route so far. It keeps every limit, but may have more points than the cap.
 pub(super) struct Best {
@@ -35,8 +35,8 @@ impl Best {
         self.cost + self.reversals_price
     }
 
-    fn is_scribble(&self) -> bool {
-        self.reversals_price > SCRIBBLE_SHARE * self.cost
+    fn is_zigzag(&self) -> bool {
+        self.reversals_price > ZIGZAG_FRACTION * self.cost
     }
 }
 
@@ -52,14 +52,14 @@ pub(super) struct Progress {
     pub failure: Option<Failure>,
     /// Why the passes were cut short, if they were.
     pub stopped: Option<Stopped>,
-    /// Whether a guided pass has found a path. A hasty probe's pays no heed to its reversals.
-    pub has_guided_path: bool,
+    /// Whether an informed pass has found a path. A greedy probe's pays no heed to its reversals.
+    pub has_informed_path: bool,
     /// No route costs much less.
     least_cost: f64,
     /// The least that a route was found to cost without its arcs and long legs.
     pivoting_cost: Option<f64>,
-    /// A guide's estimate of the same.
-    guided_cost: Option<f64>,
+    /// A cost-to-go's estimate of the same.
+    heuristic_cost: Option<f64>,
     /// With fixed moves, the path that those gave and its goal. It stays the raw path.
     fixed_raw: Option<(Stages, usize)>,
     met_obstacle: bool,
@@ -73,10 +73,10 @@ impl Progress {
             best: None,
             failure: None,
             stopped: None,
-            has_guided_path: false,
-            least_cost: query.course.least_cost(query.legs()),
+            has_informed_path: false,
+            least_cost: query.targets.least_cost(query.legs()),
             pivoting_cost: None,
-            guided_cost: None,
+            heuristic_cost: None,
             fixed_raw: None,
             met_obstacle: false,
             nearest: Tracks::new(),
@@ -96,7 +96,7 @@ impl Progress {
         if query.settings.takes_any_route && best.excess_points == 0 {
             return false;
         }
-        if best.is_scribble() && !self.has_guided_path {
+        if best.is_zigzag() && !self.has_informed_path {
             return when != When::AfterDeadEnd;
         }
         let is_in_doubt = self.met_obstacle || query.legs().cost_varies();
@@ -105,7 +105,7 @@ impl Progress {
             When::AboveLeast(ratio) | When::ToPolish(ratio) => best.cost > ratio * self.least_cost,
             When::InDoubt(ratio) => is_in_doubt && best.cost > ratio * self.least_cost,
             When::AbovePivoting(ratio) => {
-                let pivoting_cost = self.pivoting_cost.or(self.guided_cost);
+                let pivoting_cost = self.pivoting_cost.or(self.heuristic_cost);
                 best.cost > ratio * pivoting_cost.unwrap_or(self.least_cost)
             }
         }
@@ -118,7 +118,7 @@ impl Progress {
     }
 
     pub fn learn(&mut self, findings: Findings) {
-        self.guided_cost = findings.pivoting_cost.or(self.guided_cost);
+        self.heuristic_cost = findings.pivoting_cost.or(self.heuristic_cost);
         self.met_obstacle |= findings.met_obstacle;
         self.least_cost = self.least_cost.max(findings.least_cost);
     }
@@ -178,7 +178,7 @@ impl Progress {
         if let Some(best) = &self.best {
             return Route::new(legs, joined(&best.raw));
         }
-        let start = query.course.starts_of(0)[0];
+        let start = query.targets.starts_of(0)[0];
         let start = start.at.coords.push(start.altitudes.low_m).into();
         let tracks = nearer(query, self.nearest.clone(), running);
         Route::new(legs, lift_partial(legs, start, &tracks))
@@ -214,7 +214,7 @@ impl Progress {
                 ),
             );
         };
-        let is_on_curves = matches!(failure.pass.method, Method::Poses(pass) if matches!(pass.motion, Motion::Curves { .. }));
+        let is_on_curves = matches!(failure.pass.method, Method::Poses(pass) if matches!(pass.motion, Motion::Dubins { .. }));
         if !is_on_curves {
             let reach = query.grid.moves().reach();
             let plural = if reach == 1 { "" } else { "s" };
@@ -227,19 +227,19 @@ impl Progress {
                 message!("none was found with moves of up to {reach} cell{plural}"),
             );
         }
-        let course = &query.course;
+        let targets = &query.targets;
         let (point, way, end, heading) = if failure.is_dead_end_at_goal() {
             (
                 TripPoint::Goal,
                 "into the goal",
-                course.ends_of(course.stage_count() - 1)[0],
+                targets.ends_of(targets.stage_count() - 1)[0],
                 Setting::ToHeading,
             )
         } else {
             (
                 TripPoint::Start,
                 "from the start",
-                course.starts_of(0)[0],
+                targets.starts_of(0)[0],
                 Setting::FromHeading,
             )
         };
@@ -265,20 +265,20 @@ impl Failure {
 }
 
 /// With a least leg, routes of one length can differ by dozens of reversals, so these are counted.
-fn reversals_price(legs: &Legs, route: &Stages) -> f64 {
+fn reversals_price(legs: &LegValidator, route: &Stages) -> f64 {
     let points = joined(route);
     let Some(&start) = points.first().filter(|_| legs.min_leg_m > 0.0) else {
         return 0.0;
     };
-    let joiner = Joiner::new(legs, start, legs.min_leg_m);
+    let connector = Connector::new(legs, start, legs.min_leg_m);
     let corners = points.windows(3);
     corners
-        .map(|three| joiner.corner_price(three[0], three[1], three[2]))
+        .map(|three| connector.corner_price(three[0], three[1], three[2]))
         .sum()
 }
 
 /// The failure of a route that has more points than the cap.
-pub(super) fn over_cap(legs: &Legs, route: &Stages, most: usize) -> NoRoute {
+pub(super) fn over_cap(legs: &LegValidator, route: &Stages, most: usize) -> NoRoute {
     let points = joined(route);
     let count = points.len();
     let reason = message!(
@@ -294,21 +294,21 @@ pub(super) fn over_cap(legs: &Legs, route: &Stages, most: usize) -> NoRoute {
 
 /// Of two partial ways, the one that has come further through the trip.
 fn nearer(query: &Query, first: Tracks, second: Tracks) -> Tracks {
-    let course = &query.course;
+    let targets = &query.targets;
     let left = |tracks: &Tracks| {
         let stage = tracks.len().saturating_sub(1);
-        let start = course.starts_of(stage)[0].at;
+        let start = targets.starts_of(stage)[0].at;
         let end = tracks
             .last()
             .and_then(|track| track.last())
             .unwrap_or(&start);
         let frame = query.legs().terrain.frame();
-        let distances_m = course
+        let distances_m = targets
             .ends_of(stage)
             .iter()
             .map(|goal| frame.run_m(*end, goal.at));
         (
-            course.stage_count() - stage,
+            targets.stage_count() - stage,
             distances_m.fold(f64::MAX, f64::min),
         )
     };

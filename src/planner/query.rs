@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::grid::{Direction, Grid};
-use crate::lattice::Course;
-use crate::legs::Legs;
-use crate::planner::Limits;
+use crate::lattice::Targets;
+use crate::legs::LegValidator;
+use crate::planner::SearchLimits;
 use crate::search::Weight;
 use crate::smooth::Smoothing;
 use crate::terrain::Terrain;
@@ -20,7 +20,7 @@ pub(crate) struct Settings {
     pub snap_m: f64,
     /// The ground that is searched first, and the size in metres that its cells were asked to have.
     pub coarse_ground: Option<(Terrain, f64)>,
-    pub limits: Limits,
+    pub limits: SearchLimits,
     /// Whether the first route that keeps the limits will do, as it does for a trial.
     pub takes_any_route: bool,
     /// Not for the part of a trip that lies between two roads.
@@ -35,7 +35,7 @@ impl Default for Settings {
             max_waypoints: usize::MAX,
             snap_m: 0.0,
             coarse_ground: None,
-            limits: Limits::default(),
+            limits: SearchLimits::default(),
             takes_any_route: false,
             follows_roads: true,
         }
@@ -46,14 +46,14 @@ impl Default for Settings {
 #[derive(Clone)]
 pub(super) struct Query {
     pub grid: Arc<Grid>,
-    pub course: Arc<Course>,
+    pub targets: Arc<Targets>,
     pub settings: Settings,
 }
 
 impl Query {
     /// The same with no price on earthwork.
     pub fn by_length(&self) -> Self {
-        let legs = Legs::new(self.legs().by_length());
+        let legs = LegValidator::new(self.legs().by_length());
         Self {
             grid: Arc::new(Grid::new(legs, self.grid.moves(), 0)),
             ..self.clone()
@@ -61,7 +61,7 @@ impl Query {
     }
 
     /// The legs as the vehicle travels them.
-    pub fn legs(&self) -> &Legs {
+    pub fn legs(&self) -> &LegValidator {
         self.grid.legs(Direction::Forwards)
     }
 }

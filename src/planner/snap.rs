@@ -12,12 +12,12 @@ use nalgebra::{Point2, Point3, Vector2};
 
 use super::budget::Budget;
 use super::query::{Query, Settings};
-use super::solvers::{Guides, Status, solver_for};
+use super::solvers::{HeuristicCache, Status, solver_for};
 use super::strategy::dead_end_probes;
 use super::trip::TripPoint;
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::Setting;
 use crate::planner::{Place, Planner, SLICE, Trip};
 use crate::search::{Engine, Weight, pause};
@@ -108,8 +108,8 @@ impl Planner {
         let enough = OPEN_CELLS.min((frame.width() * frame.height()) as u64 / OPEN_PART);
         for candidate in candidates(legs, point, &[place], within_m) {
             self.settings.limits.allow(0, || 0)?;
-            let mut spread = GridQuery::new(&grid, direction, &[candidate.at], &[], Weight::EXACT);
-            if !spread.run(enough) {
+            let mut flood = GridQuery::new(&grid, direction, &[candidate.at], &[], Weight::EXACT);
+            if !flood.run(enough) {
                 legs.health()?;
                 return Ok(candidate.snap(frame, point));
             }
@@ -204,7 +204,12 @@ impl Candidate {
 }
 
 /// Those of any of the `places` at which the vehicle can be, the nearest first.
-fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) -> Vec<Candidate> {
+fn candidates(
+    legs: &LegValidator,
+    point: TripPoint,
+    places: &[Place],
+    within_m: f64,
+) -> Vec<Candidate> {
     let frame = legs.terrain.frame();
     let mut candidates = Vec::new();
     for (index, place) in places.iter().enumerate() {
@@ -233,7 +238,7 @@ fn candidates(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) ->
 }
 
 /// Every point, in cells and metres, to which a start might be moved. The nearest come first.
-pub(crate) fn moved_starts(legs: &Legs, start: Place, within_m: f64) -> Vec<Point3<f64>> {
+pub(crate) fn moved_starts(legs: &LegValidator, start: Place, within_m: f64) -> Vec<Point3<f64>> {
     let all = candidates(legs, TripPoint::Start, &[start], within_m).into_iter();
     let moved = all.filter(|candidate| candidate.at != candidate.asked);
     let stops =
@@ -277,7 +282,7 @@ struct Row {
 }
 
 impl Row {
-    fn new(legs: &Legs, point: TripPoint, places: &[Place], within_m: f64) -> Self {
+    fn new(legs: &LegValidator, point: TripPoint, places: &[Place], within_m: f64) -> Self {
         Self {
             point,
             candidates: candidates(legs, point, places, within_m),
@@ -403,7 +408,7 @@ async fn are_joined(grid: &Arc<Grid>, starts: &[Cell], goals: &[Cell]) -> bool {
         let from: Vec<_> = from.iter().copied().map(centre).collect();
         // One goal is enough to steer by, and an estimate costs more for each.
         let aim = [centre(to[to.len() / 2])];
-        let mut query = GridQuery::new(grid, direction, &from, &aim, Weight::HASTY);
+        let mut query = GridQuery::new(grid, direction, &from, &aim, Weight::INFLATED);
         for &cell in to {
             query.search.add_exit(cell, 0, 0.0);
         }
@@ -434,13 +439,13 @@ async fn probes_end(grid: &Arc<Grid>, trip: &Trip, direction: Direction, is_sure
     };
     let query = Query {
         grid: grid.clone(),
-        course: Arc::new(itinerary.course(legs)),
+        targets: Arc::new(itinerary.targets(legs)),
         settings: Settings::default(),
     };
     // The finer probe is slow, and is spent only to leave a place where it was asked for.
     let count = if is_sure { 2 } else { 1 };
     for pass in dead_end_probes(direction).into_iter().take(count) {
-        let mut solver = solver_for(&pass, &query, &mut Guides::default(), f64::INFINITY);
+        let mut solver = solver_for(&pass, &query, &mut HeuristicCache::default(), f64::INFINITY);
         loop {
             match solver.run(&mut Budget::of(SLICE)) {
                 Status::Running => {}

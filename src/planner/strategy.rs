@@ -8,8 +8,8 @@ mod pass;
 pub(super) use pass::{Method, Motion, Pass, PosePass, When};
 
 use crate::grid::{Direction, Moves};
-use crate::lattice::{Altitudes, Course};
-use crate::legs::{Legs, RaisedLegs, Rules};
+use crate::lattice::{Altitudes, Targets};
+use crate::legs::{Constraints, LegValidator, RaisedValidator};
 use crate::search::Weight;
 
 /// A route that costs more than this many times the least possible is far above it: a finer pass
@@ -30,8 +30,8 @@ const OPEN_SKY_NODES: f64 = 40.0;
 const BAND_NODES: f64 = 90.0;
 /// ...of a lattice of levels, each of whose nodes is many states...
 const LEVEL_NODES: f64 = 40.0;
-/// ...and of the first guide for arcs and long legs.
-const GUIDE_NODES: f64 = 120.0;
+/// ...and of the first cost-to-go for arcs and long legs.
+const COST_TO_GO_NODES: f64 = 120.0;
 /// A second lattice has so many times the nodes each way.
 const REFINEMENT: f64 = 2.5;
 /// A band too thin to set the stride still gets nodes so many cells apart.
@@ -39,17 +39,17 @@ const LEAST_BAND_STRIDE: f64 = 2.0;
 
 /// On a trip of up to so many cells, a gap between centres may matter, and is cheap to look for...
 const SHORT_TRIP_CELLS: f64 = 48.0;
-/// ...with nodes this share of a cell apart.
+/// ...with nodes this fraction of a cell apart.
 const SUB_CELL_STRIDE: f64 = 1.0 / 3.0;
 
 /// The fineness of the last search with arcs, past which more are not tried.
 const FINEST: f64 = 3.0;
-/// A guide is close to the truth, so a little weight is enough to follow it without straying.
-const GUIDED: Weight = Weight(1.05);
+/// A cost-to-go is close to the truth, so a little weight is enough to follow it without straying.
+const INFORMED: Weight = Weight(1.05);
 /// With arcs, far more states are nearly as good as each other.
-const GUIDED_WITH_ARCS: Weight = Weight(1.15);
-/// A guide knows only what earthwork is typical of a hillside, and is further from the truth.
-const GUIDED_BY_EARTH: Weight = Weight(1.4);
+const INFORMED_WITH_ARCS: Weight = Weight(1.15);
+/// A cost-to-go knows only what earthwork is typical of a hillside, and is further from the truth.
+const INFORMED_BY_EARTH: Weight = Weight(1.4);
 /// Once a pass has failed, finding a route matters more than its last few percent.
 const DETERMINED: Weight = Weight(1.5);
 
@@ -58,15 +58,15 @@ const DETERMINED: Weight = Weight(1.5);
 const RELUCTANCES: [f64; 2] = [3.0, 100.0];
 
 /// How many nodes each kind of pass may expand for each stage, up to [`MOST_STAGES_PAID_FOR`].
-mod patience {
+mod expansions {
     pub const OPEN_SKY: u64 = 30_000;
-    pub const TACKS: u64 = 60_000;
+    pub const LATTICE: u64 = 60_000;
     /// This one only improves on a route, and must not take much longer than that did.
     pub const SUB_CELL: u64 = 6_000;
     /// Each of these nodes tries 176 moves.
-    pub const WIDEST_TACKS: u64 = 8_000;
+    pub const WIDEST_LATTICE: u64 = 8_000;
     pub const LEVELS: u64 = 15_000;
-    /// Finer arcs are worth their time only where the guide leads them straight to the goal.
+    /// Finer arcs are worth their time only where the cost-to-go leads them straight to the goal.
     pub const POLISH: u64 = 1_000;
     /// A probe that is not at a dead end is soon given up...
     pub const FIRST_PROBE: u64 = 300;
@@ -79,46 +79,46 @@ const MOST_STAGES_PAID_FOR: u64 = 8;
 
 /// The patience of the passes with arcs or long legs.
 #[derive(Clone, Copy)]
-struct CurveEffort {
-    /// Of one that follows its guide.
+struct DubinsEffort {
+    /// Of one that follows its cost-to-go.
     quick: u64,
     /// How many of those go round the snags of the ones before.
     detours: usize,
-    /// Of the first that roves.
-    roving: u64,
+    /// Of the first that explores.
+    exploring: u64,
 }
 
 /// A flight or a road tries 41 moves from each pose, and its false leads are whole hillsides.
-const LONG_MOVES: CurveEffort = CurveEffort {
+const LONG_MOVES: DubinsEffort = DubinsEffort {
     quick: 3_500,
     detours: 1,
-    roving: 32_000,
+    exploring: 32_000,
 };
 /// A vehicle on the ground tries about 7, and its false leads are single gullies.
-const SHORT_MOVES: CurveEffort = CurveEffort {
+const SHORT_MOVES: DubinsEffort = DubinsEffort {
     quick: 30_000,
     detours: 4,
-    roving: 200_000,
+    exploring: 200_000,
 };
 
 /// The passes that might answer a query. `moves` are the planner's.
-pub(super) fn strategy(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
+pub(super) fn strategy(legs: &LegValidator, targets: &Targets, moves: Moves) -> Vec<Pass> {
     let mut passes = match legs {
-        Legs::Ground(_) => on_the_ground(legs, course, moves),
-        Legs::Raised(legs) => with_own_heights(legs, course, moves),
+        LegValidator::Ground(_) => on_the_ground(legs, targets, moves),
+        LegValidator::Raised(legs) => with_own_heights(legs, targets, moves),
     };
     if legs.earth.is_some() {
         passes = for_least_earthwork(passes);
     }
-    let stages = (course.stage_count() as u64).min(MOST_STAGES_PAID_FOR);
+    let stages = (targets.stage_count() as u64).min(MOST_STAGES_PAID_FOR);
     for pass in &mut passes {
-        pass.patience = pass.patience.saturating_mul(stages);
+        pass.max_expansions = pass.max_expansions.saturating_mul(stages);
     }
     passes
 }
 
 /// The passes for a vehicle that has roads, given those that it would have without them.
-pub(super) fn with_roads(legs: &Legs, mut off_road: Vec<Pass>) -> Vec<Pass> {
+pub(super) fn with_roads(legs: &LegValidator, mut off_road: Vec<Pass>) -> Vec<Pass> {
     let by_road = |reluctance| Pass::new(Method::Roads { reluctance }, When::NoRoute, u64::MAX);
     // A road is straight where the grid's moves zigzag, so it can seem the shorter way when it is not.
     off_road[0].when = When::AboveLeast(NEARLY_LEAST);
@@ -135,18 +135,18 @@ pub(super) fn with_roads(legs: &Legs, mut off_road: Vec<Pass>) -> Vec<Pass> {
 /// The passes for a road that minimises earthwork, given those for the shortest. Those stay as the
 /// last resort, so that it finds a road wherever they do. Finishing then fits that to the ground.
 fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
-    let Some(first_guided) = passes.iter().position(Pass::is_guided) else {
+    let Some(first_informed) = passes.iter().position(Pass::is_informed) else {
         return passes;
     };
     let mut priced = Pass {
         when: When::AboveLeast(NEARLY_LEAST),
-        // Its guide overprices smooth ground, so a route that is known is no reason to stop it.
+        // Its cost-to-go overprices smooth ground, so a route that is known is no reason to stop it.
         leeway: f64::INFINITY,
         is_complete: false,
-        ..passes[first_guided]
+        ..passes[first_informed]
     };
     if let Method::Poses(poses) = &mut priced.method {
-        poses.weight = GUIDED_BY_EARTH;
+        poses.weight = INFORMED_BY_EARTH;
     }
     for pass in &mut passes {
         pass.ignores_earth = true;
@@ -154,11 +154,11 @@ fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
             pass.when = When::NoRoute;
         }
     }
-    passes.insert(first_guided, priced);
+    passes.insert(first_informed, priced);
     passes
 }
 
-fn on_the_ground(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
+fn on_the_ground(legs: &LegValidator, targets: &Targets, moves: Moves) -> Vec<Pass> {
     let mut passes = vec![Pass::grid(When::NoRoute)];
     if legs.needs_shaping() {
         let effort = if legs.min_leg_m > 0.0 {
@@ -166,32 +166,32 @@ fn on_the_ground(legs: &Legs, course: &Course, moves: Moves) -> Vec<Pass> {
         } else {
             SHORT_MOVES
         };
-        passes.extend(curve_probes());
-        passes.extend(curves(legs, 1.0, effort));
+        passes.extend(dubins_probes());
+        passes.extend(dubins_passes(legs, 1.0, effort));
     } else if moves == Moves::Adaptive
-        && course.cells() <= SHORT_TRIP_CELLS
+        && targets.cells() <= SHORT_TRIP_CELLS
         && has_slope_limit(legs)
     {
-        let motion = Motion::Tacks {
+        let motion = Motion::Lattice {
             stride: SUB_CELL_STRIDE,
             moves: Moves::ThirtyTwo,
         };
-        // The grid, which is the only guide there is on the ground, is what misses such gaps.
-        let unguided = PosePass {
-            guide: None,
-            ..PosePass::guided(motion, 1.0, Weight::EXACT)
+        // The grid, which is the only cost-to-go there is on the ground, is what misses such gaps.
+        let uninformed = PosePass {
+            heuristic: None,
+            ..PosePass::informed(motion, 1.0, Weight::EXACT)
         };
-        passes.push(unguided.pass(When::AboveLeast(FAR_ABOVE), patience::SUB_CELL));
+        passes.push(uninformed.pass(When::AboveLeast(FAR_ABOVE), expansions::SUB_CELL));
     }
     passes
 }
 
-fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
-    let cells = course.cells();
+fn with_own_heights(legs: &RaisedValidator, targets: &Targets, moves: Moves) -> Vec<Pass> {
+    let cells = targets.cells();
     let is_open_sky = !legs.band.follows_ground();
     let mut passes = Vec::new();
-    if legs.needs_shaping() && (course.has_heading() || !is_open_sky) {
-        passes.extend(curve_probes());
+    if legs.needs_shaping() && (targets.has_heading() || !is_open_sky) {
+        passes.extend(dubins_probes());
     }
     if is_open_sky {
         passes.extend(open_sky(cells, moves));
@@ -205,12 +205,12 @@ fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pas
         When::NoRoute
     };
     let mut over_poses = if !legs.needs_shaping() {
-        tacks(legs, course, moves)
+        lattice_passes(legs, targets, moves)
     } else {
         if moves != Moves::Adaptive && !is_open_sky {
-            passes.extend(tacks(legs, course, moves));
+            passes.extend(lattice_passes(legs, targets, moves));
         }
-        curves(legs, cells / GUIDE_NODES, LONG_MOVES)
+        dubins_passes(legs, cells / COST_TO_GO_NODES, LONG_MOVES)
     };
     over_poses[0].when = first_when;
     if !is_open_sky && moves == Moves::Adaptive {
@@ -219,10 +219,10 @@ fn with_own_heights(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pas
     passes.extend(over_poses);
     if legs.needs_shaping() && legs.vehicle.flies() && !is_open_sky && moves == Moves::Adaptive {
         // Coarse arcs cannot follow a band closely, and refinement wins back only part of that.
-        let finer = curves(legs, cells / GUIDE_NODES, LONG_MOVES)[1];
+        let finer = dubins_passes(legs, cells / COST_TO_GO_NODES, LONG_MOVES)[1];
         passes.push(Pass {
             when: When::ToPolish(SHAPING_EXCESS),
-            patience: patience::POLISH,
+            max_expansions: expansions::POLISH,
             ..finer.with_leeway()
         });
     }
@@ -243,7 +243,11 @@ fn open_sky(cells: f64, moves: Moves) -> Vec<Pass> {
     }
     let pass = |stride: f64, when: When| {
         let moves = Moves::Sixteen;
-        Pass::new(Method::OpenSky { stride, moves }, when, patience::OPEN_SKY)
+        Pass::new(
+            Method::OpenSky { stride, moves },
+            when,
+            expansions::OPEN_SKY,
+        )
     };
     let coarse = stride_for(cells / OPEN_SKY_NODES);
     let mut passes = vec![
@@ -260,44 +264,45 @@ fn open_sky(cells: f64, moves: Moves) -> Vec<Pass> {
 }
 
 /// For a vehicle with its own heights that turns on the spot.
-fn tacks(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
-    let guided = |stride: f64, moves: Moves, weight: Weight| {
-        PosePass::guided(Motion::Tacks { stride, moves }, stride, weight)
+fn lattice_passes(legs: &RaisedValidator, targets: &Targets, moves: Moves) -> Vec<Pass> {
+    let informed = |stride: f64, moves: Moves, weight: Weight| {
+        PosePass::informed(Motion::Lattice { stride, moves }, stride, weight)
     };
     if moves != Moves::Adaptive {
         return vec![
-            guided(1.0, moves, Weight::EXACT)
+            informed(1.0, moves, Weight::EXACT)
                 .pass(When::NoRoute, u64::MAX)
                 .complete(),
         ];
     }
     // A move much longer than the band is deep could not follow the ground.
     let band_cells = legs.band.depth_m() / legs.terrain.frame().middle_metric().cell_m();
-    let coarse = stride_for((course.cells() / BAND_NODES).min(band_cells.max(LEAST_BAND_STRIDE)));
+    let coarse = stride_for((targets.cells() / BAND_NODES).min(band_cells.max(LEAST_BAND_STRIDE)));
     let finer = stride_for(coarse / REFINEMENT);
     let mut passes = vec![
-        guided(coarse, Moves::Sixteen, GUIDED)
-            .pass(When::NoRoute, patience::TACKS)
+        informed(coarse, Moves::Sixteen, INFORMED)
+            .pass(When::NoRoute, expansions::LATTICE)
             .with_leeway(),
     ];
     if legs.band.follows_ground() {
         // Near-equal altitudes are merged, which can lose a tight way out that the other end finds.
-        let from_goal = guided(coarse, Moves::Sixteen, GUIDED).backwards();
-        passes.push(from_goal.pass(When::NoRoute, patience::CONFIRMING_PROBE));
+        let from_goal = informed(coarse, Moves::Sixteen, INFORMED).backwards();
+        passes.push(from_goal.pass(When::NoRoute, expansions::CONFIRMING_PROBE));
     }
     for direction in [Direction::Forwards, Direction::Backwards] {
-        let probe = |moves: Moves| PosePass::probe(Motion::Tacks { stride: 1.0, moves }, direction);
-        passes.push(probe(Moves::Sixteen).pass(When::NoRoute, patience::CONFIRMING_PROBE));
+        let probe =
+            |moves: Moves| PosePass::probe(Motion::Lattice { stride: 1.0, moves }, direction);
+        passes.push(probe(Moves::Sixteen).pass(When::NoRoute, expansions::CONFIRMING_PROBE));
         passes.push(
             probe(moves)
-                .pass(When::AfterDeadEnd, patience::WIDEST_TACKS)
+                .pass(When::AfterDeadEnd, expansions::WIDEST_LATTICE)
                 .complete(),
         );
     }
     if finer < coarse {
         passes.push(
-            guided(finer, Moves::Sixteen, GUIDED)
-                .pass(When::AboveLeast(FAR_ABOVE), patience::TACKS),
+            informed(finer, Moves::Sixteen, INFORMED)
+                .pass(When::AboveLeast(FAR_ABOVE), expansions::LATTICE),
         );
     }
     let when = if finer > 1.0 {
@@ -305,24 +310,24 @@ fn tacks(legs: &RaisedLegs, course: &Course, moves: Moves) -> Vec<Pass> {
     } else {
         When::NoRoute
     };
-    passes.push(guided(1.0, Moves::ThirtyTwo, DETERMINED).pass(when, patience::TACKS));
+    passes.push(informed(1.0, Moves::ThirtyTwo, DETERMINED).pass(when, expansions::LATTICE));
     passes.push(
-        guided(1.0, moves, DETERMINED)
-            .pass(When::NoRoute, patience::WIDEST_TACKS)
+        informed(1.0, moves, DETERMINED)
+            .pass(When::NoRoute, expansions::WIDEST_LATTICE)
             .complete(),
     );
     passes
 }
 
 /// These refute an end from which no arcs lead far, such as a heading that faces a cliff.
-fn curve_probes() -> Vec<Pass> {
+fn dubins_probes() -> Vec<Pass> {
     let mut passes = Vec::new();
     for direction in [Direction::Forwards, Direction::Backwards] {
-        let probe = |fineness: f64| PosePass::probe(Motion::Curves { fineness }, direction);
-        passes.push(probe(1.0).pass(When::NoRoute, patience::FIRST_PROBE));
+        let probe = |fineness: f64| PosePass::probe(Motion::Dubins { fineness }, direction);
+        passes.push(probe(1.0).pass(When::NoRoute, expansions::FIRST_PROBE));
         passes.push(
             probe(FINEST)
-                .pass(When::AfterDeadEnd, patience::CONFIRMING_PROBE)
+                .pass(When::AfterDeadEnd, expansions::CONFIRMING_PROBE)
                 .complete(),
         );
     }
@@ -331,76 +336,76 @@ fn curve_probes() -> Vec<Pass> {
 
 /// A coarse and a fine search that say whether one end of a trip is a dead end for arcs and long legs.
 pub(super) fn dead_end_probes(direction: Direction) -> [Pass; 2] {
-    let probe = |fineness: f64| PosePass::probe(Motion::Curves { fineness }, direction);
+    let probe = |fineness: f64| PosePass::probe(Motion::Dubins { fineness }, direction);
     [
-        probe(1.0).pass(When::NoRoute, patience::SNAPPING_PROBE),
-        probe(FINEST).pass(When::AfterDeadEnd, patience::CONFIRMING_PROBE),
+        probe(1.0).pass(When::NoRoute, expansions::SNAPPING_PROBE),
+        probe(FINEST).pass(When::AfterDeadEnd, expansions::CONFIRMING_PROBE),
     ]
 }
 
 /// For a turn radius or a least leg.
 ///
 /// Most trips fall to the first pass in a few hundred expansions. One that does not has met a place
-/// where the guide's way cannot be taken. It is tried with finer moves, then round that snag, and
-/// last by roving searches. A hard part is found out sooner from the end that it is nearer to, so
+/// where the cost-to-go's way cannot be taken. It is tried with finer moves, then round that snag, and
+/// last by exploring searches. A hard part is found out sooner from the end that it is nearer to, so
 /// those run from both.
-fn curves(legs: &Rules, guide_cells: f64, effort: CurveEffort) -> Vec<Pass> {
-    // A guide need not see much finer than the shortest leg.
+fn dubins_passes(legs: &Constraints, field_cells: f64, effort: DubinsEffort) -> Vec<Pass> {
+    // A cost-to-go need not see much finer than the shortest leg.
     let least_stride = legs.min_leg_m / 2.0 / legs.terrain.frame().middle_metric().cell_m();
-    let at = |fineness: f64, guide_fineness: f64, weight: Weight| {
-        let guide_stride = stride_for((guide_cells / guide_fineness).max(least_stride));
-        PosePass::guided(Motion::Curves { fineness }, guide_stride, weight)
+    let at = |fineness: f64, field_fineness: f64, weight: Weight| {
+        let field_stride = stride_for((field_cells / field_fineness).max(least_stride));
+        PosePass::informed(Motion::Dubins { fineness }, field_stride, weight)
     };
-    let coarse = at(1.0, 1.0, GUIDED_WITH_ARCS);
+    let coarse = at(1.0, 1.0, INFORMED_WITH_ARCS);
     let mut passes = vec![
         coarse
             .pass(When::AbovePivoting(SHAPING_EXCESS), effort.quick)
             .with_leeway(),
-        at(2.0, 1.0, GUIDED_WITH_ARCS).pass(When::AbovePivoting(FAR_ABOVE), effort.quick),
+        at(2.0, 1.0, INFORMED_WITH_ARCS).pass(When::AbovePivoting(FAR_ABOVE), effort.quick),
     ];
-    let round_snags = coarse.avoiding_snags().pass(When::NoRoute, effort.quick);
-    passes.extend(vec![round_snags; effort.detours]);
+    let detour = coarse.with_penalties().pass(When::NoRoute, effort.quick);
+    passes.extend(vec![detour; effort.detours]);
     // A finer pose tries more moves, so it gets fewer expansions for the same work.
     passes.extend([
-        coarse.roving().pass(When::NoRoute, effort.roving),
-        at(2.0, 2.0, GUIDED_WITH_ARCS)
-            .roving()
+        coarse.exploring().pass(When::NoRoute, effort.exploring),
+        at(2.0, 2.0, INFORMED_WITH_ARCS)
+            .exploring()
             .backwards()
-            .pass(When::NoRoute, effort.roving / 3),
+            .pass(When::NoRoute, effort.exploring / 3),
         at(FINEST, FINEST, DETERMINED)
-            .roving()
-            .pass(When::NoRoute, effort.roving / 8)
+            .exploring()
+            .pass(When::NoRoute, effort.exploring / 8)
             .complete(),
     ]);
     passes
 }
 
 /// For a custom cost off the ground.
-fn levels(legs: &RaisedLegs, cells: f64, moves: Moves) -> Vec<Pass> {
+fn levels(legs: &RaisedValidator, cells: f64, moves: Moves) -> Vec<Pass> {
     let pass = |fineness: f64, weight: Weight, when: When| {
         let stride = stride_for(cells / LEVEL_NODES / fineness);
         let motion = if legs.needs_shaping() {
-            Motion::Curves { fineness }
+            Motion::Dubins { fineness }
         } else if moves == Moves::Adaptive {
             let moves = Moves::Sixteen;
-            Motion::Tacks { stride, moves }
+            Motion::Lattice { stride, moves }
         } else {
-            Motion::Tacks { stride: 1.0, moves }
+            Motion::Lattice { stride: 1.0, moves }
         };
         let levelled = PosePass {
             altitudes: Altitudes::Levels,
-            ..PosePass::guided(motion, stride, weight)
+            ..PosePass::informed(motion, stride, weight)
         };
-        levelled.pass(when, patience::LEVELS)
+        levelled.pass(when, expansions::LEVELS)
     };
     vec![
-        pass(1.0, GUIDED_WITH_ARCS, When::AboveLeast(NEARLY_LEAST)).with_leeway(),
+        pass(1.0, INFORMED_WITH_ARCS, When::AboveLeast(NEARLY_LEAST)).with_leeway(),
         pass(REFINEMENT, DETERMINED, When::NoRoute),
     ]
 }
 
 /// Only slopes close parts of a cell. A mask closes all of it.
-fn has_slope_limit(legs: &Legs) -> bool {
+fn has_slope_limit(legs: &LegValidator) -> bool {
     let grades = [
         legs.climb_grade,
         legs.descent_grade,

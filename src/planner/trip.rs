@@ -7,7 +7,7 @@ use nalgebra::{Point2, Point3};
 
 use crate::error::{Error, Result};
 use crate::layers::Destination;
-use crate::legs::{HEIGHT_SLACK_M, Legs};
+use crate::legs::{HEIGHT_SLACK_M, LegValidator};
 use crate::message::{Message, Setting, message};
 use crate::planner::{Itinerary, Stop};
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
@@ -117,11 +117,11 @@ impl Place {
     }
 
     /// As a start or a goal, where a route has one altitude whether or not that was given.
-    pub(crate) fn settle_as_end(&self, legs: &Legs, flag: Setting) -> Result<Stop> {
-        Ok(Stop::new(legs, self.point(legs, flag)?, true))
+    pub(crate) fn settle_as_end(&self, legs: &LegValidator, setting: Setting) -> Result<Stop> {
+        Ok(Stop::new(legs, self.point(legs, setting)?, true))
     }
 
-    pub(super) fn settle_as_via(&self, legs: &Legs) -> Result<Stop> {
+    pub(super) fn settle_as_via(&self, legs: &LegValidator) -> Result<Stop> {
         let has_altitude = self.has_height() || legs.raised().is_none();
         Ok(Stop::new(
             legs,
@@ -130,13 +130,13 @@ impl Place {
         ))
     }
 
-    /// In cells and metres. `flag` is blamed if a route cannot be there.
-    fn point(&self, legs: &Legs, flag: Setting) -> Result<Point3<f64>> {
+    /// In cells and metres. `setting` is blamed if a route cannot be there.
+    fn point(&self, legs: &LegValidator, setting: Setting) -> Result<Point3<f64>> {
         let frame = legs.terrain.frame();
         let place = self.location;
         let at = frame
             .locate(place)
-            .map_err(|error| error.for_setting(flag))?;
+            .map_err(|error| error.for_setting(setting))?;
         let altitude_m = match legs.terrain.slope_deg(at) {
             Some(_) => self.altitude_m(legs, at.into()),
             None => Err(message!(
@@ -147,12 +147,12 @@ impl Place {
         };
         // Ground that could not be read looks like missing data.
         legs.health()?;
-        let altitude_m = altitude_m.map_err(|problem| Error::setting(flag, problem))?;
+        let altitude_m = altitude_m.map_err(|problem| Error::setting(setting, problem))?;
         Ok(Point2::from(at).coords.push(altitude_m).into())
     }
 
     /// Its altitude, or what is wrong with it.
-    fn altitude_m(&self, legs: &Legs, at: Point2<f64>) -> Result<f64, Message> {
+    fn altitude_m(&self, legs: &LegValidator, at: Point2<f64>) -> Result<f64, Message> {
         let place = self.location;
         let ground_m = legs.terrain.ground_m(at);
         let Some(band) = legs.band().filter(|_| legs.vehicle.flies()) else {
@@ -419,10 +419,10 @@ impl Trip {
     }
 
     /// Puts its places on the terrain, and checks them against the vehicle.
-    pub(crate) fn settle(&self, legs: &Legs) -> Result<Itinerary> {
-        for (heading_deg, flag) in self.headings_deg.into_iter().zip(HEADINGS) {
+    pub(crate) fn settle(&self, legs: &LegValidator) -> Result<Itinerary> {
+        for (heading_deg, setting) in self.headings_deg.into_iter().zip(HEADINGS) {
             if let Some(degrees) = heading_deg {
-                allow_heading(legs, degrees).map_err(|problem| Error::setting(flag, problem))?;
+                allow_heading(legs, degrees).map_err(|problem| Error::setting(setting, problem))?;
             }
         }
         let mut rows = vec![vec![self.from.settle_as_end(legs, Setting::From)?]];
@@ -435,7 +435,7 @@ impl Trip {
     }
 }
 
-fn allow_heading(legs: &Legs, degrees: f64) -> Result<(), Message> {
+fn allow_heading(legs: &LegValidator, degrees: f64) -> Result<(), Message> {
     if !(-360.0..=360.0).contains(&degrees) {
         return Err(message!(
             "{degrees} is not a heading; give degrees from north, 0 to 360"

@@ -9,7 +9,9 @@
 //! carried on separately, so every zone is passed by its own choice.
 
 use crate::layers::ZoneSpan;
-use crate::legs::{Band, Bound, Corridor, EarthPrice, HEIGHT_SLACK_M, RaisedLegs};
+use crate::legs::{
+    Bound, EarthPrice, HEIGHT_SLACK_M, HeightBand, RaisedValidator, VerticalCorridor,
+};
 use crate::vehicle::{Objective, Spec};
 
 /// A bound is kept within this, so that a profile that touches it survives rounding.
@@ -54,7 +56,7 @@ impl Interval {
 
     /// The altitudes that a band allows over ground of this height, unless there are none.
     #[inline]
-    pub fn of_band(band: Band, ground_m: f64) -> Option<Self> {
+    pub fn of_band(band: HeightBand, ground_m: f64) -> Option<Self> {
         let low_m = ground_m + band.lowest_m;
         let high_m = (ground_m + band.highest_m).min(band.ceiling_m);
         // Ground with no data is NaN, and fails.
@@ -96,13 +98,13 @@ impl Interval {
 
     /// All the altitudes that can be reached from it in so much run, in the open.
     #[inline]
-    pub fn after_run(self, legs: &RaisedLegs, run_m: f64) -> Self {
+    pub fn after_run(self, legs: &RaisedValidator, run_m: f64) -> Self {
         self.at_grades([legs.climb_grade, legs.descent_grade], run_m)
     }
 
     /// The same along a leg, which may be eased for a curve.
     #[inline]
-    fn after_leg(self, legs: &RaisedLegs, corridor: &Corridor) -> Self {
+    fn after_leg(self, legs: &RaisedValidator, corridor: &VerticalCorridor) -> Self {
         self.at_grades(legs.grades(corridor.is_eased), corridor.run_m)
     }
 
@@ -148,7 +150,7 @@ impl AltitudeState {
     }
 
     /// Restricts the state to the `allowed` altitudes. `None` if none of them is reachable.
-    pub fn restricted_to(self, legs: &RaisedLegs, allowed: Interval) -> Option<Self> {
+    pub fn restricted_to(self, legs: &RaisedValidator, allowed: Interval) -> Option<Self> {
         let reachable = self.reachable.overlap(allowed, ROUNDING_M)?;
         Some(Self {
             reachable,
@@ -169,7 +171,7 @@ impl AltitudeState {
     }
 
     /// Moves the nominal altitude, and adds the cost of having climbed or descended to it on the way here.
-    pub fn with_nominal(self, legs: &RaisedLegs, altitude_m: f64) -> Self {
+    pub fn with_nominal(self, legs: &RaisedValidator, altitude_m: f64) -> Self {
         let paid_m = self.paid_rise_m(altitude_m);
         // Where some rise is free, all the run so far has been spent on that.
         let has_free_rise = free_grades(legs).nearest_m(paid_m) != 0.0;
@@ -189,7 +191,13 @@ impl AltitudeState {
 
     /// The state after `run_m` more of travel, at the end of which the altitudes `reachable` are reachable.
     #[inline]
-    pub fn after(self, legs: &RaisedLegs, run_m: f64, factor: f64, reachable: Interval) -> Self {
+    pub fn after(
+        self,
+        legs: &RaisedValidator,
+        run_m: f64,
+        factor: f64,
+        reachable: Interval,
+    ) -> Self {
         let wanted_m = reachable.nearest_m(self.nominal_m);
         let in_time = Interval::only(self.nominal_m).after_run(legs, run_m);
         let nominal_m = in_time.nearest_m(wanted_m);
@@ -216,9 +224,9 @@ impl AltitudeState {
     /// grade allows.
     fn after_digging(
         self,
-        legs: &RaisedLegs,
+        legs: &RaisedValidator,
         earth: EarthPrice,
-        corridor: &Corridor,
+        corridor: &VerticalCorridor,
         reachable: Interval,
     ) -> Self {
         let Some(last) = corridor.floor.last() else {
@@ -249,7 +257,7 @@ impl AltitudeState {
 /// The rises in a metre of run that cost next to nothing: those within an aircraft's rates, where
 /// its cost is time. Where it is energy, only a descent is free.
 #[inline]
-fn free_grades(legs: &RaisedLegs) -> Interval {
+fn free_grades(legs: &RaisedValidator) -> Interval {
     let vehicle = &legs.vehicle;
     let objective = vehicle.objective();
     if !vehicle.flies() || objective == Objective::Distance || legs.custom.is_some() {
@@ -276,8 +284,8 @@ fn free_grades(legs: &RaisedLegs) -> Interval {
 /// Propagates a state along one leg. It visits one result for each branch over or under the leg's zones, and none if
 /// the leg is invalid.
 pub(crate) fn propagate_altitudes(
-    legs: &RaisedLegs,
-    corridor: &Corridor,
+    legs: &RaisedValidator,
+    corridor: &VerticalCorridor,
     from: AltitudeState,
     mut visit: impl FnMut(AltitudeState),
 ) {
@@ -295,8 +303,8 @@ pub(crate) fn propagate_altitudes(
 
 /// The altitudes within `start` from which one leg can end within `end`.
 pub(super) fn propagate_back(
-    legs: &RaisedLegs,
-    corridor: &Corridor,
+    legs: &RaisedValidator,
+    corridor: &VerticalCorridor,
     start: Interval,
     end: Interval,
 ) -> Option<Interval> {
@@ -332,8 +340,8 @@ pub(super) struct Ends {
 /// Visits the altitudes, within those `wanted`, that some straight profile joins: once for each way
 /// over or under the leg's zones. The start must be finite. Bounds are kept within `slack_m`.
 pub(super) fn narrow(
-    legs: &RaisedLegs,
-    corridor: &Corridor,
+    legs: &RaisedValidator,
+    corridor: &VerticalCorridor,
     wanted: Ends,
     slack_m: f64,
     visit: &mut impl FnMut(Ends),
@@ -364,7 +372,7 @@ fn pass_zones(mut pairs: Pairs, spans: &[ZoneSpan], visit: &mut impl FnMut(Ends)
     for (index, span) in spans.iter().enumerate() {
         let part = |side: Side, altitude_m: f64| {
             let mut part = pairs;
-            let mut bounds = span.shares.into_iter().map(|t| Bound { t, altitude_m });
+            let mut bounds = span.fractions.into_iter().map(|t| Bound { t, altitude_m });
             (altitude_m.is_finite() && bounds.all(|bound| part.keep(side, bound))).then_some(part)
         };
         pairs = match (
@@ -405,7 +413,12 @@ struct Pairs {
 }
 
 impl Pairs {
-    fn within_pitch(legs: &RaisedLegs, corridor: &Corridor, start: Interval, slack_m: f64) -> Self {
+    fn within_pitch(
+        legs: &RaisedValidator,
+        corridor: &VerticalCorridor,
+        start: Interval,
+        slack_m: f64,
+    ) -> Self {
         let from_low = Interval::only(start.low_m).after_leg(legs, corridor);
         let from_high = Interval::only(start.high_m).after_leg(legs, corridor);
         let mut pairs = Self {

@@ -7,7 +7,7 @@
 
 use nalgebra::Point2;
 
-use crate::legs::{EarthPrice, HEIGHT_SLACK_M, RaisedLegs};
+use crate::legs::{EarthPrice, HEIGHT_SLACK_M, RaisedValidator};
 
 /// Samples are about this far apart...
 const SAMPLE_CELLS: f64 = 0.7;
@@ -32,7 +32,7 @@ struct Sample {
 
 /// Samples of the ground along a track.
 pub(crate) struct GroundSamples<'a> {
-    legs: &'a RaisedLegs,
+    legs: &'a RaisedValidator,
     earth: Option<EarthPrice>,
     samples: Vec<Sample>,
     /// For each place, from the first.
@@ -44,7 +44,7 @@ pub(crate) struct GroundSamples<'a> {
 impl<'a> GroundSamples<'a> {
     /// `None` if a sample shows the track to be closed.
     pub fn along(
-        legs: &'a RaisedLegs,
+        legs: &'a RaisedValidator,
         earth: Option<EarthPrice>,
         track: &[Point2<f64>],
     ) -> Option<Self> {

@@ -12,7 +12,7 @@ use nalgebra::{Point2, Point3};
 use super::band::{
     AltitudeState, Ends, Interval, ROUNDING_M, narrow, propagate_altitudes, propagate_back,
 };
-use crate::legs::{Corridor, RaisedLegs};
+use crate::legs::{RaisedValidator, VerticalCorridor};
 use crate::route::eased_legs;
 
 /// The most branches over and under zones that are kept at one point.
@@ -34,7 +34,7 @@ struct Branch {
 /// Gives each place of a track an altitude. It starts at `start_m`, and `allowed` has an interval
 /// for each place. `None` if no profile keeps the limits.
 pub(crate) fn lift_within_band(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     track: &[Point2<f64>],
     start_m: f64,
     allowed: &[Interval],
@@ -46,7 +46,7 @@ pub(crate) fn lift_within_band(
 /// The same with each place as near to its altitude in `wanted_m` as it can be, and with the legs
 /// that are `eased` for curves as given.
 pub(crate) fn lift_towards(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     track: &[Point2<f64>],
     allowed: &[Interval],
     eased: &[bool],
@@ -62,7 +62,7 @@ pub(crate) fn lift_towards(
 
 /// For each place of such a track, the altitudes that it can have there.
 pub(crate) fn intervals_within_band(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     track: &[Point2<f64>],
     start_m: f64,
     allowed: &[Interval],
@@ -73,7 +73,7 @@ pub(crate) fn intervals_within_band(
 
 /// As much of a track as can be followed from `start_m`.
 pub(crate) fn lift_as_far_as_it_goes(
-    legs: &RaisedLegs,
+    legs: &RaisedValidator,
     track: &[Point2<f64>],
     start_m: f64,
 ) -> Vec<Point3<f64>> {
@@ -83,15 +83,15 @@ pub(crate) fn lift_as_far_as_it_goes(
 
 /// The first sweep, which stops where the track is closed.
 struct Sweep<'a> {
-    legs: &'a RaisedLegs,
-    corridors: Vec<Corridor>,
+    legs: &'a RaisedValidator,
+    corridors: Vec<VerticalCorridor>,
     /// The branches at each point that was reached, the cheapest first.
     branches: Vec<Vec<Branch>>,
 }
 
 impl<'a> Sweep<'a> {
     fn along(
-        legs: &'a RaisedLegs,
+        legs: &'a RaisedValidator,
         track: &[Point2<f64>],
         start_m: f64,
         allowed: &[Interval],
@@ -100,7 +100,7 @@ impl<'a> Sweep<'a> {
     }
 
     fn easing(
-        legs: &'a RaisedLegs,
+        legs: &'a RaisedValidator,
         track: &[Point2<f64>],
         start_m: f64,
         allowed: &[Interval],
@@ -116,7 +116,7 @@ impl<'a> Sweep<'a> {
             branches: vec![vec![start]],
         };
         for (index, &leg) in track.array_windows().enumerate() {
-            let mut corridor = Corridor::default();
+            let mut corridor = VerticalCorridor::default();
             if !legs.corridor(leg, &mut corridor) {
                 break;
             }
@@ -177,7 +177,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// The altitude nearest to `best_m` at which a leg can end.
-    fn nearest_end_m(&self, corridor: &Corridor, wanted: Ends, best_m: f64) -> Option<f64> {
+    fn nearest_end_m(&self, corridor: &VerticalCorridor, wanted: Ends, best_m: f64) -> Option<f64> {
         SLACKS_M.into_iter().find_map(|slack_m| {
             let mut nearest_m: Option<f64> = None;
             narrow(self.legs, corridor, wanted, slack_m, &mut |ends| {
@@ -195,8 +195,8 @@ impl<'a> Sweep<'a> {
 /// The branches at the end of a leg, the cheapest first. One whose interval lies within a cheaper one's is dominated,
 /// and dropped.
 fn branches_after(
-    legs: &RaisedLegs,
-    corridor: &Corridor,
+    legs: &RaisedValidator,
+    corridor: &VerticalCorridor,
     branches: &[Branch],
     allowed: Interval,
 ) -> Vec<Branch> {
@@ -224,7 +224,7 @@ fn branches_after(
 }
 
 /// The altitude of a taut string at each interval. The first and the last are single altitudes.
-fn taut_string_m(corridors: &[Corridor], intervals: &[Interval]) -> Vec<f64> {
+fn taut_string_m(corridors: &[VerticalCorridor], intervals: &[Interval]) -> Vec<f64> {
     let mut distances_m = vec![0.0];
     for (index, corridor) in corridors.iter().enumerate() {
         distances_m.push(distances_m[index] + corridor.run_m.max(LEAST_RUN_M));

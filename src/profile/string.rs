@@ -6,7 +6,7 @@
 
 use nalgebra::{Point2, Point3};
 
-use crate::legs::{Bound, Corridor, RaisedLegs, run_to_rise_m};
+use crate::legs::{Bound, RaisedValidator, VerticalCorridor, run_to_rise_m};
 
 /// A bend this near a point of the track is at that point.
 const BEND_AT_POINT_M: f64 = 1e-6;
@@ -31,7 +31,7 @@ impl HullVertex {
 
     /// The cost of a straight string from here to another vertex.
     #[inline]
-    pub fn cost_to(self, legs: &RaisedLegs, other: Self) -> f64 {
+    pub fn cost_to(self, legs: &RaisedValidator, other: Self) -> f64 {
         let rise_m = other.altitude_m - self.altitude_m;
         let run_m = other.along_m - self.along_m;
         legs.model.cost(run_m, rise_m * legs.sense())
@@ -71,9 +71,9 @@ impl Skyline {
     /// zone, so one that it cannot pass over closes the leg. `corridor` is working memory.
     pub fn survey(
         &mut self,
-        legs: &RaisedLegs,
+        legs: &RaisedValidator,
         leg: [Point2<f64>; 2],
-        corridor: &mut Corridor,
+        corridor: &mut VerticalCorridor,
     ) -> bool {
         if !legs.corridor(leg, corridor) {
             return false;
@@ -83,7 +83,7 @@ impl Skyline {
             if altitude_m.is_infinite() || altitude_m > legs.band.ceiling_m {
                 return false;
             }
-            let top = span.shares.map(|t| Bound { t, altitude_m });
+            let top = span.fractions.map(|t| Bound { t, altitude_m });
             corridor.floor.extend(top);
         }
         if !corridor.zones.is_empty() {
@@ -140,7 +140,7 @@ pub(super) struct TautString {
 
 impl TautString {
     pub fn over<'a>(
-        legs: &RaisedLegs,
+        legs: &RaisedValidator,
         skylines: impl Iterator<Item = &'a Skyline>,
         start_m: f64,
         goal_m: f64,

@@ -5,12 +5,12 @@ use std::ops::Range;
 use nalgebra::{Point2, Point3};
 
 use super::string::{Skyline, TautString};
-use crate::legs::{Corridor, RaisedLegs};
+use crate::legs::{RaisedValidator, VerticalCorridor};
 
 /// A ground track between two places whose altitudes are fixed.
 #[derive(Clone)]
 pub(crate) struct SkyTrack {
-    pub(super) legs: RaisedLegs,
+    pub(super) legs: RaisedValidator,
     pub(super) places: Vec<Point2<f64>>,
     /// For each place, whether the trip asked for it. Those never move.
     pub(super) is_pinned: Vec<bool>,
@@ -19,7 +19,7 @@ pub(crate) struct SkyTrack {
     pub(super) start_m: f64,
     pub(super) goal_m: f64,
     /// Working memory.
-    corridor: Corridor,
+    corridor: VerticalCorridor,
 }
 
 /// A change to a track that has been surveyed, and may be made.
@@ -38,7 +38,7 @@ pub(super) struct Detour {
 impl SkyTrack {
     /// Joins the tracks of stages end to end, unless a leg is closed.
     pub fn new(
-        legs: &RaisedLegs,
+        legs: &RaisedValidator,
         stages: &[Vec<Point2<f64>>],
         start_m: f64,
         goal_m: f64,
@@ -50,7 +50,7 @@ impl SkyTrack {
             skylines: Vec::new(),
             start_m,
             goal_m,
-            corridor: Corridor::default(),
+            corridor: VerticalCorridor::default(),
         };
         for stage in stages {
             let skylines = track.survey(stage)?;

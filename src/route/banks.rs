@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use nalgebra::{Point2, Point3};
 
-use crate::legs::{Legs, RaisedLegs};
+use crate::legs::{LegValidator, RaisedValidator};
 use crate::terrain::Metric;
 use crate::vehicle::CrossSection;
 
@@ -15,8 +15,8 @@ use crate::vehicle::CrossSection;
 const ONE_TURN_M: f64 = 60.0;
 /// ...as do those within so many of its widths, if that is more.
 const ONE_TURN_WIDTHS: f64 = 12.0;
-/// A road has not come back beside itself unless it is nearer than this share of the way along it.
-const DOUBLED_BACK_SHARE: f64 = 0.5;
+/// A road has not come back beside itself unless it is nearer than this fraction of the way along it.
+const DOUBLED_BACK_FRACTION: f64 = 0.5;
 /// A leg that comes near another is looked at in steps of this, and in no more than so many.
 const STEP_M: f64 = 2.0;
 const MOST_STEPS: f64 = 512.0;
@@ -34,10 +34,10 @@ pub(crate) struct Post {
 }
 
 impl Post {
-    fn towards(&self, other: &Self, share: f64) -> Self {
-        let between = |from: f64, to: f64| from + (to - from) * share;
+    fn towards(&self, other: &Self, fraction: f64) -> Self {
+        let between = |from: f64, to: f64| from + (to - from) * fraction;
         Self {
-            at: self.at.lerp(&other.at, share),
+            at: self.at.lerp(&other.at, fraction),
             along_m: between(self.along_m, other.along_m),
             low_m: between(self.low_m, other.low_m),
             high_m: between(self.high_m, other.high_m),
@@ -53,7 +53,7 @@ impl Post {
 /// Where a leg is most short of room.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Crowding {
-    pub share: f64,
+    pub fraction: f64,
     pub apart_m: f64,
     pub needed_m: f64,
 }
@@ -80,7 +80,7 @@ pub(crate) struct Banks {
 
 impl Banks {
     /// For planning near a place. `None` unless the legs are a road's.
-    pub fn near(legs: &Legs, at: Point2<f64>) -> Option<Self> {
+    pub fn near(legs: &LegValidator, at: Point2<f64>) -> Option<Self> {
         let section = CrossSection::of(&legs.vehicle)?;
         Some(Self {
             width_m: section.width_m,
@@ -116,7 +116,12 @@ impl Banks {
     }
 
     /// Adds those of a track that may yet be given any heights within its band.
-    pub fn add_loose_posts(&self, legs: &RaisedLegs, track: &[Point2<f64>], posts: &mut Vec<Post>) {
+    pub fn add_loose_posts(
+        &self,
+        legs: &RaisedValidator,
+        track: &[Point2<f64>],
+        posts: &mut Vec<Post>,
+    ) {
         for &at in track {
             let ground_m = legs.terrain.ground_m(at);
             let heights_m = [legs.band.lowest_m, legs.band.highest_m].map(|it| ground_m + it);
@@ -200,7 +205,7 @@ impl Banks {
 
     fn needed_m(&self, rise_m: f64, along_m: f64) -> f64 {
         let needed_m = self.width_m + self.slope * rise_m.min(self.grade * along_m);
-        needed_m.min(DOUBLED_BACK_SHARE * along_m)
+        needed_m.min(DOUBLED_BACK_FRACTION * along_m)
     }
 
     /// Compares each step of the leg with the nearest place of the other that is not in the same turn.
@@ -213,8 +218,8 @@ impl Banks {
             .clamp(1.0, MOST_STEPS);
         let mut worst = None;
         for step in 0..=steps as u32 {
-            let share = f64::from(step) / steps;
-            let post = leg[0].towards(&leg[1], share);
+            let fraction = f64::from(step) / steps;
+            let post = leg[0].towards(&leg[1], fraction);
             let passed_m = post.along_m - other[0].along_m;
             let [first_m, last_m] = match is_other_earlier {
                 true => [0.0, other_run_m.min(passed_m - self.one_turn_m)],
@@ -233,7 +238,7 @@ impl Banks {
             );
             if apart_m < needed_m - self.slack_m {
                 let here = Crowding {
-                    share,
+                    fraction,
                     apart_m,
                     needed_m,
                 };

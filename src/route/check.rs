@@ -12,7 +12,7 @@ use super::seen_from_above;
 use super::staircase::{Staircase, without_creep};
 use super::survey::{Peak, Survey};
 use crate::layers::Stay;
-use crate::legs::{Fit, Going, Legs};
+use crate::legs::{LegValidator, Strictness, SurfacePart};
 use crate::vehicle::Limit;
 
 /// A point this far beyond the outermost centres is still on the DEM.
@@ -30,9 +30,9 @@ enum Test {
     /// By the worst value on each leg, in degrees or metres. That of a least height is negated.
     OnEachLeg(fn(&Survey, [Point3<f64>; 2]) -> Peak),
     /// On each run of corners off the roads. It reports the index of a point.
-    AtCorners(fn(&Legs, &[Corner], &mut dyn FnMut(usize, Fault))),
-    /// On the whole path. It reports the index of a leg and a share of that.
-    OnPath(fn(&Legs, &[Point3<f64>], &mut dyn FnMut(usize, f64, Fault))),
+    AtCorners(fn(&LegValidator, &[Corner], &mut dyn FnMut(usize, Fault))),
+    /// On the whole path. It reports the index of a leg and a fraction of that.
+    OnPath(fn(&LegValidator, &[Point3<f64>], &mut dyn FnMut(usize, f64, Fault))),
     /// It widens the obstacles or adds to them, and [`first_obstacle`] finds those.
     AsObstacle,
 }
@@ -60,7 +60,7 @@ fn test_of(limit: Limit) -> Test {
 }
 
 /// The faults of each leg and each turn. `path` is in cells.
-pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
+pub(crate) fn check(legs: &LegValidator, path: &[Point3<f64>]) -> Vec<Breach> {
     let frame = legs.terrain.frame();
     let path = &without_creep(path)[..];
     let flown = without_take_off_and_landing(legs, path);
@@ -76,16 +76,16 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
     let mut staircases = Staircase::up_and_down();
     for (leg, &[from, to]) in path.array_windows().enumerate() {
         let is_near_ground = !(flown.contains(&leg) && flown.contains(&(leg + 1)));
-        for going in legs.goings(from, to) {
-            let [first, last] = going.shares;
+        for part in legs.surface_parts(from, to) {
+            let [first, last] = part.fractions;
             let mut report = |t: f64, fault| report(leg, first + (last - first) * t, fault);
-            let holding = &legs.holding_on(&going);
-            check_leg(holding, going.ends, is_near_ground, &mut report);
+            let holding = &legs.holding_on(&part);
+            check_leg(holding, part.ends, is_near_ground, &mut report);
             for staircase in staircases.iter_mut().filter(|_| !is_near_ground) {
                 let limit = staircase.limit;
-                let allowed = allowed(holding, limit, going.ends);
+                let allowed = allowed(holding, limit, part.ends);
                 if let (Some(value), Some(allowed)) =
-                    (staircase.add(holding, going.ends, allowed), allowed)
+                    (staircase.add(holding, part.ends, allowed), allowed)
                     && value > allowed + ANGLE_ALLOWANCE_DEG
                 {
                     report(
@@ -102,18 +102,18 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
     }
     // A vehicle may turn as it likes on a road, and where it joins or leaves one.
     let is_by_road = |corner: &Corner| {
-        let goings = |leg: usize| {
+        let surface_parts = |leg: usize| {
             path.get(leg..leg + 2)
-                .map_or(Vec::new(), |ends| legs.goings(ends[0], ends[1]))
+                .map_or(Vec::new(), |ends| legs.surface_parts(ends[0], ends[1]))
         };
         let arriving = corner
             .index
             .checked_sub(1)
-            .and_then(|leg| goings(leg).pop());
+            .and_then(|leg| surface_parts(leg).pop());
         arriving
             .iter()
-            .chain(goings(corner.index).first())
-            .any(Going::is_on_road)
+            .chain(surface_parts(corner.index).first())
+            .any(SurfacePart::is_on_road)
     };
     let corners = corners(legs, &seen_from_above(path));
     for &limit in Limit::ALL {
@@ -133,7 +133,7 @@ pub(crate) fn check(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
 }
 
 fn check_curve_grades(
-    legs: &Legs,
+    legs: &LegValidator,
     path: &[Point3<f64>],
     report: &mut dyn FnMut(usize, f64, Fault),
 ) {
@@ -159,7 +159,11 @@ fn check_curve_grades(
     }
 }
 
-fn check_banks(legs: &Legs, path: &[Point3<f64>], mut report: impl FnMut(usize, f64, Fault)) {
+fn check_banks(
+    legs: &LegValidator,
+    path: &[Point3<f64>],
+    mut report: impl FnMut(usize, f64, Fault),
+) {
     let Some(banks) = Banks::near(legs, path[0].xy()).map(Banks::for_checking) else {
         return;
     };
@@ -168,12 +172,12 @@ fn check_banks(legs: &Legs, path: &[Point3<f64>], mut report: impl FnMut(usize, 
             needed_m: crowding.needed_m,
             apart_m: crowding.apart_m,
         };
-        report(leg, crowding.share, fault);
+        report(leg, crowding.fraction, fault);
     }
 }
 
 /// The faults that no one leg has: too much wind, and too little battery. They are put at the end of the path.
-pub(crate) fn check_whole(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
+pub(crate) fn check_whole(legs: &LegValidator, path: &[Point3<f64>]) -> Vec<Breach> {
     let vehicle = &legs.vehicle;
     let of_battery = vehicle
         .usable_energy_j()
@@ -194,7 +198,7 @@ pub(crate) fn check_whole(legs: &Legs, path: &[Point3<f64>]) -> Vec<Breach> {
 
 /// A take-off or a landing is held to neither the clearance nor the pitch, and must still stay out of the ground.
 pub(crate) fn check_leg(
-    legs: &Legs,
+    legs: &LegValidator,
     leg: [Point3<f64>; 2],
     is_near_ground: bool,
     mut report: impl FnMut(f64, Fault),
@@ -256,7 +260,7 @@ pub(crate) fn check_leg(
     }
 }
 
-fn first_obstacle(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Option<(f64, Fault)> {
+fn first_obstacle(legs: &LegValidator, from: Point3<f64>, to: Point3<f64>) -> Option<(f64, Fault)> {
     match legs.broken_sight(from, to) {
         Some((Stay::Visible, t)) => return Some((t, Fault::OutOfSight)),
         Some((Stay::Hidden, t)) => return Some((t, Fault::InSight)),
@@ -266,7 +270,7 @@ fn first_obstacle(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Option<(f6
     let closed_by_cost =
         || (legs.custom.is_some() && legs.price(from, to).is_infinite()).then_some(0.5);
     let t = legs
-        .first_obstacle(from, to, Fit::Inner)
+        .first_obstacle(from, to, Strictness::Checking)
         .or_else(closed_by_cost)?;
     let step = legs.step_near(from.lerp(&to, t).xy());
     let fault = step.map_or(Fault::Obstacle, |[allowed, value]| Fault::Limit {
@@ -278,7 +282,7 @@ fn first_obstacle(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Option<(f6
 }
 
 /// A limit's value on one leg.
-fn allowed(legs: &Legs, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f64> {
+fn allowed(legs: &LegValidator, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f64> {
     let vehicle = &legs.vehicle;
     match (limit, vehicle.limit(limit)) {
         // An aircraft with no clearance still stays out of the ground.
@@ -288,7 +292,7 @@ fn allowed(legs: &Legs, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f6
                 .terrain
                 .frame()
                 .offset_m(from.xy().into(), to.xy().into());
-            let grade = degrees.to_radians().tan() * vehicle.pitch_share_in_wind(course);
+            let grade = degrees.to_radians().tan() * vehicle.pitch_fraction_in_wind(course);
             Some(grade.atan().to_degrees())
         }
         (_, value) => value,
@@ -297,7 +301,7 @@ fn allowed(legs: &Legs, limit: Limit, [from, to]: [Point3<f64>; 2]) -> Option<f6
 
 /// No stretch may turn by more than its length over the radius, plus one step of an arc.
 /// In a wind, lengths are taken as those in which the same bank would turn as far in still air.
-fn check_turns(legs: &Legs, corners: &[Corner], report: &mut dyn FnMut(usize, Fault)) {
+fn check_turns(legs: &LegValidator, corners: &[Corner], report: &mut dyn FnMut(usize, Fault)) {
     let Some(allowed) = legs
         .vehicle
         .limit(Limit::TurnRadius)
@@ -342,7 +346,11 @@ fn check_turns(legs: &Legs, corners: &[Corner], report: &mut dyn FnMut(usize, Fa
     report_tightest(tightest);
 }
 
-fn check_leg_lengths(legs: &Legs, corners: &[Corner], report: &mut dyn FnMut(usize, Fault)) {
+fn check_leg_lengths(
+    legs: &LegValidator,
+    corners: &[Corner],
+    report: &mut dyn FnMut(usize, Fault),
+) {
     let longest_arc_side_m = 2.0 * legs.turn_radius_m * ARC_STEP_DEG.to_radians();
     for (position, [from, to]) in corners.array_windows().enumerate() {
         let is_end = position == 0 || position + 2 == corners.len();

@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 
-use crate::legs::Rules;
+use crate::legs::Constraints;
 use crate::terrain::TOUCH_CELLS;
 
 /// Legs that differ by less are one leg.
@@ -19,7 +19,7 @@ pub(super) struct Corner {
     pub widening: f64,
 }
 
-pub(super) fn corners(legs: &Rules, track: &[Point2<f64>]) -> Vec<Corner> {
+pub(super) fn corners(legs: &Constraints, track: &[Point2<f64>]) -> Vec<Corner> {
     let frame = legs.terrain.frame();
     let mut places: Vec<(usize, Point2<f64>)> = track.iter().copied().enumerate().collect();
     places.dedup_by(|later, earlier| (later.1 - earlier.1).norm() <= TOUCH_CELLS);

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use nalgebra::Point2;
 
 use super::corners::{Corner, corners};
-use crate::legs::Rules;
+use crate::legs::Constraints;
 
 /// A curve of less radius is tight.
 pub(crate) const TIGHT_RADIUS_M: f64 = 50.0;
@@ -19,14 +19,14 @@ const HAIRPIN_M: f64 = 100.0;
 const HAIRPIN_RADII: f64 = PI;
 
 /// For each leg of a track, whether the limit on the grade in curves holds on it.
-pub(crate) fn eased_legs(rules: &Rules, track: &[Point2<f64>]) -> Vec<bool> {
+pub(crate) fn eased_legs(constraints: &Constraints, track: &[Point2<f64>]) -> Vec<bool> {
     let mut eased = vec![false; track.len().saturating_sub(1)];
-    if rules.curve_grade.is_infinite() {
+    if constraints.curve_grade.is_infinite() {
         return eased;
     }
-    for [from, to] in corners(rules, track).array_windows() {
+    for [from, to] in corners(constraints, track).array_windows() {
         let least_turn = from.turn.abs().min(to.turn.abs()).min(SHARP_CORNER);
-        if rules.turn_radius_m > 0.0 && to.run_m < TIGHT_RADIUS_M * least_turn {
+        if constraints.turn_radius_m > 0.0 && to.run_m < TIGHT_RADIUS_M * least_turn {
             eased[from.index..to.index].fill(true);
         }
         if to.turn.abs() > SHARP_CORNER {
@@ -40,9 +40,9 @@ pub(crate) fn eased_legs(rules: &Rules, track: &[Point2<f64>]) -> Vec<bool> {
     eased
 }
 
-pub(super) fn hairpins(rules: &Rules, track: &[Point2<f64>]) -> usize {
-    let longest_m = HAIRPIN_M.max(HAIRPIN_RADII * rules.turn_radius_m);
-    let corners = corners(rules, track);
+pub(super) fn hairpins(constraints: &Constraints, track: &[Point2<f64>]) -> usize {
+    let longest_m = HAIRPIN_M.max(HAIRPIN_RADII * constraints.turn_radius_m);
+    let corners = corners(constraints, track);
     let mut count = 0;
     let mut first = 0;
     while first < corners.len() {

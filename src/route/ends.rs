@@ -6,7 +6,7 @@ use nalgebra::{Point3, Vector2};
 
 use super::check::HEIGHT_ALLOWANCE_M;
 use super::survey::FORGIVEN_CELLS;
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::vehicle::Limit;
 
 /// How far a take-off or a landing may seem to be off the ground, or under it: no strip is as even as its DEM.
@@ -15,7 +15,10 @@ pub(crate) const STRIP_SLACK_M: f64 = 1.0;
 const LEAST_STRIP_GRADE: f64 = 0.035;
 
 /// The indices of a path without an aircraft's legs from and to the ground.
-pub(crate) fn without_take_off_and_landing(legs: &Legs, path: &[Point3<f64>]) -> Range<usize> {
+pub(crate) fn without_take_off_and_landing(
+    legs: &LegValidator,
+    path: &[Point3<f64>],
+) -> Range<usize> {
     if !legs.vehicle.flies() || path.len() <= 2 {
         return 0..path.len();
     }
@@ -25,7 +28,10 @@ pub(crate) fn without_take_off_and_landing(legs: &Legs, path: &[Point3<f64>]) ->
 }
 
 /// How many legs it takes to rise to the clearance: straight up, or for an aeroplane in a steady climb from the ground.
-fn legs_off_the_ground(legs: &Legs, path: impl Iterator<Item = Point3<f64>> + Clone) -> usize {
+fn legs_off_the_ground(
+    legs: &LegValidator,
+    path: impl Iterator<Item = Point3<f64>> + Clone,
+) -> usize {
     let height_m = |point: Point3<f64>| point.z - legs.terrain.ground_m(point.xy());
     let clearance_m = legs
         .vehicle

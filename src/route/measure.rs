@@ -9,7 +9,7 @@ use super::pivots::tilt_grade;
 use super::seen_from_above;
 use super::staircase::Staircase;
 use super::survey::Survey;
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::terrain::{Piece, TOUCH_CELLS};
 use crate::vehicle::{CostModel, CrossSection, Objective};
 
@@ -70,7 +70,7 @@ impl LowPoint {
 }
 
 /// `path` is in cells.
-pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<LowPoint>) {
+pub(super) fn measure(legs: &LegValidator, path: &[Point3<f64>]) -> (Measures, Option<LowPoint>) {
     let models = [Objective::Distance, Objective::Time, Objective::Energy].map(|objective| {
         CostModel::new(
             &legs.vehicle,
@@ -87,18 +87,18 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
     let mut staircases = Staircase::up_and_down();
     let mut low_point = None;
     let mut on_road_m = 0.0;
-    let goings = path
+    let surface_parts = path
         .array_windows()
         .enumerate()
         .flat_map(|(index, &[from, to])| {
-            legs.goings(from, to)
+            legs.surface_parts(from, to)
                 .into_iter()
-                .map(move |going| (index, going))
+                .map(move |part| (index, part))
         });
-    for (index, going) in goings {
-        let [from, to] = going.ends;
+    for (index, part) in surface_parts {
+        let [from, to] = part.ends;
         let survey = Survey::of(legs, from, to);
-        if !going.is_on_road() && flown.contains(&index) && flown.contains(&(index + 1)) {
+        if !part.is_on_road() && flown.contains(&index) && flown.contains(&(index + 1)) {
             climb_grade = climb_grade.max(survey.climb.value);
             descent_grade = descent_grade.max(survey.descent.value);
             for (staircase, grade) in staircases
@@ -106,7 +106,7 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
                 .zip([&mut climb_grade, &mut descent_grade])
             {
                 let allowed_deg = legs.vehicle.limit(staircase.limit);
-                if let Some(pitch_deg) = staircase.add(legs, going.ends, allowed_deg) {
+                if let Some(pitch_deg) = staircase.add(legs, part.ends, allowed_deg) {
                     *grade = grade.max(pitch_deg.to_radians().tan());
                 }
             }
@@ -127,7 +127,7 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
                 measures.greatest_clearance_m = Some(greatest_m.max(survey.height.value));
             }
         }
-        let travel = match going.road_speed_m_s {
+        let travel = match part.road_speed_m_s {
             Some(speed_m_s) => {
                 let [length_m, time_s, energy_j] =
                     legs.road_totals([from.xy(), to.xy()], speed_m_s);
@@ -136,7 +136,7 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
                     length_m,
                     time_s,
                     energy_j,
-                    cost: legs.going_price(&going),
+                    cost: legs.part_price(&part),
                 }
             }
             None => Travel::of(legs, &models, from, to),
@@ -169,7 +169,7 @@ pub(super) fn measure(legs: &Legs, path: &[Point3<f64>]) -> (Measures, Option<Lo
 }
 
 /// Nothing pivots on a road, be it one that exists or one to be built.
-fn pivot_tilt_deg(legs: &Legs, path: &[Point3<f64>]) -> Option<f64> {
+fn pivot_tilt_deg(legs: &LegValidator, path: &[Point3<f64>]) -> Option<f64> {
     if legs.turn_radius_m > 0.0 || legs.raised().is_some() {
         return None;
     }
@@ -177,7 +177,7 @@ fn pivot_tilt_deg(legs: &Legs, path: &[Point3<f64>]) -> Option<f64> {
     path.dedup_by(|later, earlier| (later.xy() - earlier.xy()).norm() <= TOUCH_CELLS);
     let pivots = path
         .array_windows()
-        .filter(|&&[_, at, _]| !legs.goings(at, at)[0].is_on_road());
+        .filter(|&&[_, at, _]| !legs.surface_parts(at, at)[0].is_on_road());
     let grades = pivots.filter_map(|three| tilt_grade(&legs.terrain, three.map(|it| it.xy())));
     Some(grades.reduce(f64::max)?.atan().to_degrees())
 }
@@ -192,7 +192,12 @@ struct Travel {
 
 impl Travel {
     /// `models` are those of distance, time and energy.
-    fn of(legs: &Legs, models: &[CostModel; 3], from: Point3<f64>, to: Point3<f64>) -> Self {
+    fn of(
+        legs: &LegValidator,
+        models: &[CostModel; 3],
+        from: Point3<f64>,
+        to: Point3<f64>,
+    ) -> Self {
         let mut run_m = 0.0;
         let mut in_calm = [0.0; 3];
         legs.terrain
@@ -251,7 +256,7 @@ impl Travel {
 }
 
 /// How many times longer the land cover makes a piece take. What is closed is a breach, and takes no longer.
-fn slowness(legs: &Legs, piece: &Piece) -> f64 {
+fn slowness(legs: &LegValidator, piece: &Piece) -> f64 {
     let Some(layer) = &legs.obstacles.slowness else {
         return 1.0;
     };

@@ -36,7 +36,7 @@ pub use report::Report;
 pub(crate) use simplify::{distance_from_leg_m, simplified};
 use survey::FORGIVEN_CELLS;
 
-use crate::legs::{Legs, Obstacles};
+use crate::legs::{LegValidator, Obstacles};
 use crate::terrain::{GridPoint, Terrain};
 use crate::vehicle::Vehicle;
 
@@ -81,15 +81,15 @@ pub struct Sample {
 
 impl Route {
     /// `path` is in cells.
-    pub(crate) fn new(legs: &Legs, mut path: Vec<Point3<f64>>) -> Self {
+    pub(crate) fn new(legs: &LegValidator, mut path: Vec<Point3<f64>>) -> Self {
         for point in &mut path {
             *point = legs.settled(*point);
         }
         let (measures, low_point) = measure(legs, &path);
         Self {
-            terrain: legs.scenery_of_routes.terrain.clone(),
+            terrain: legs.route_environment.terrain.clone(),
             vehicle: legs.vehicle.clone(),
-            obstacles: legs.scenery_of_routes.obstacles.clone(),
+            obstacles: legs.route_environment.obstacles.clone(),
             origin: legs.origin.clone(),
             on_map: path
                 .iter()

@@ -4,14 +4,15 @@ use nalgebra::Point3;
 
 use super::measure::measure;
 use super::{Route, Sample};
-use crate::legs::{Legs, Rules};
+use crate::legs::{Constraints, LegValidator};
 
 impl Route {
     /// The speed from each sample of its profile to the next, by the model that gives its time. Where the next is no
     /// further on, and at the last, it is the speed before.
     pub(crate) fn speeds_m_s(&self, samples: &[Sample]) -> Vec<f64> {
-        let rules = Rules::new(&self.terrain, &self.vehicle, self.obstacles.clone(), None);
-        let legs = Legs::new(rules);
+        let constraints =
+            Constraints::new(&self.terrain, &self.vehicle, self.obstacles.clone(), None);
+        let legs = LegValidator::new(constraints);
         let point =
             |sample: Sample| Point3::new(sample.at.column, sample.at.row, sample.altitude_m);
         let mut speed_m_s = self.measures.length_m / self.measures.time_s.max(f64::MIN_POSITIVE);

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use crate::geometry::nearest_share;
+use crate::geometry::nearest_fraction;
 use crate::terrain::Frame;
 
 /// The indices of the points to keep, so that none is further than `tolerance_m` from the line through them.
@@ -38,5 +38,5 @@ pub(crate) fn distance_from_leg_m(
     let in_metres = |step: Vector3<f64>| metric.metres(step.xy()).push(step.z);
     let leg = in_metres(to - from);
     let offset = in_metres(point - from);
-    (offset - leg * nearest_share(offset, leg)).norm()
+    (offset - leg * nearest_fraction(offset, leg)).norm()
 }

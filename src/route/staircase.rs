@@ -3,7 +3,7 @@
 use nalgebra::Point3;
 
 use super::check::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::terrain::TOUCH_CELLS;
 use crate::vehicle::Limit;
 
@@ -34,7 +34,7 @@ impl Staircase {
     /// the pitch of the stretch in degrees.
     pub fn add(
         &mut self,
-        legs: &Legs,
+        legs: &LegValidator,
         [from, to]: [Point3<f64>; 2],
         allowed_deg: Option<f64>,
     ) -> Option<f64> {

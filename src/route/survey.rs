@@ -2,12 +2,12 @@
 
 use nalgebra::Point3;
 
-use crate::legs::{Fit, Legs};
+use crate::legs::{LegValidator, Strictness};
 
 /// Rounding in a file may make a leg clip a patch that it was planned to miss.
 pub(super) const FORGIVEN_CELLS: f64 = 0.999e-3;
 
-/// The greatest of some values, and the share of the leg at which it was seen.
+/// The greatest of some values, and the fraction of the leg at which it was seen.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Peak {
     pub value: f64,
@@ -57,7 +57,7 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(legs: &Legs, from: Point3<f64>, to: Point3<f64>) -> Self {
+    pub fn of(legs: &LegValidator, from: Point3<f64>, to: Point3<f64>) -> Self {
         let (mut survey, leg, rise_m) = (Self::default(), [from.xy(), to.xy()], to.z - from.z);
         let mut moved = false;
         legs.terrain.walk(leg, FORGIVEN_CELLS, |piece| {
@@ -84,11 +84,11 @@ impl Survey {
             }
             if legs.raised().is_some() {
                 let ground = ground.above(from.z + rise_m * t[0], from.z + rise_m * t[1]);
-                for (peak, (share, value)) in [
+                for (peak, (fraction, value)) in [
                     (&mut survey.depth, ground.highest()),
                     (&mut survey.height, ground.negated().highest()),
                 ] {
-                    peak.see(value, piece.t(share));
+                    peak.see(value, piece.t(fraction));
                 }
             } else if !piece.crossing.is_twin {
                 let (top_m, bottom_m) = (ground.highest().1, -ground.negated().highest().1);
@@ -103,7 +103,7 @@ impl Survey {
         survey.depth_beneath = survey.depth;
         if let Some(legs) = legs.raised() {
             survey.ascent_m = rise_m.max(0.0);
-            legs.ground_beside(leg, Fit::Inner, |t, ground_m| {
+            legs.ground_beside(leg, Strictness::Checking, |t, ground_m| {
                 survey.depth.see(ground_m - (from.z + rise_m * t), t);
                 true
             });
@@ -121,7 +121,7 @@ impl Survey {
     }
 
     /// A leg that is a single place seen from above.
-    fn stand(&mut self, legs: &Legs, from: Point3<f64>, to: Point3<f64>) {
+    fn stand(&mut self, legs: &LegValidator, from: Point3<f64>, to: Point3<f64>) {
         let ground_m = legs.terrain.ground_m(from.xy());
         self.first_void_t = ground_m.is_nan().then_some(0.0);
         if legs.raised().is_some() {

@@ -11,7 +11,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::exploration::{Crowding, Region};
+use super::exploration::{ExplorationPenalty, Region};
 use super::weight::Weight;
 
 /// The index of no label.
@@ -178,7 +178,7 @@ pub struct AStar<P: Problem> {
     /// A state whose `g + h` is this much or more is not expanded.
     cutoff: f64,
     /// With what gives a state's region.
-    crowding: Option<(Crowding, RegionOf<P>)>,
+    exploration: Option<(ExplorationPenalty, RegionOf<P>)>,
     goal: Option<u32>,
     expanded: u64,
 }
@@ -208,7 +208,7 @@ impl<P: Problem> AStar<P> {
             offered: Vec::new(),
             weight,
             cutoff: f64::INFINITY,
-            crowding: None,
+            exploration: None,
             goal: None,
             expanded: 0,
         }
@@ -224,8 +224,12 @@ impl<P: Problem> AStar<P> {
     }
 
     /// Puts off the states of regions that it has already worked hard in.
-    pub(crate) fn set_crowding(&mut self, crowding: Crowding, region_of: RegionOf<P>) {
-        self.crowding = Some((crowding, region_of));
+    pub(crate) fn set_exploration(
+        &mut self,
+        exploration: ExplorationPenalty,
+        region_of: RegionOf<P>,
+    ) {
+        self.exploration = Some((exploration, region_of));
     }
 
     /// Goes on past the goal that has been reached, as if it were none.
@@ -339,14 +343,14 @@ impl<P: Problem> AStar<P> {
             if !label.is_open || is_past_cutoff {
                 continue;
             }
-            if let Some((crowding, region_of)) = &mut self.crowding {
+            if let Some((exploration, region_of)) = &mut self.exploration {
                 let region = region_of(&self.problem, &label.state);
-                let due = label.order + crowding.penalty(region);
+                let due = label.order + exploration.penalty(region);
                 if due > f64::from_bits(bits) {
                     self.queue.push((Reverse(due.to_bits()), index));
                     continue;
                 }
-                crowding.count_expansion(region);
+                exploration.count_expansion(region);
             }
             label.is_open = false;
             return Some(index);

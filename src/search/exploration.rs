@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 /// A region of a problem's states. Any number will do that is the same for all of them.
 pub(crate) type Region = u64;
 
-pub(crate) struct Crowding {
+pub(crate) struct ExplorationPenalty {
     /// This many expansions in a region are free.
     allowance: u32,
     /// Added to the estimate of a region's states each time that its expansions double.
@@ -18,7 +18,7 @@ pub(crate) struct Crowding {
     expansions: FxHashMap<Region, u32>,
 }
 
-impl Crowding {
+impl ExplorationPenalty {
     pub fn new(allowance: u32, penalty: f64) -> Self {
         Self {
             allowance,

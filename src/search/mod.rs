@@ -10,6 +10,6 @@ mod weight;
 pub use astar::{AStar, Problem, Successors};
 pub use engine::Expansion;
 pub(crate) use engine::{Engine, Located, Nodes};
-pub(crate) use exploration::{Crowding, Region};
+pub(crate) use exploration::{ExplorationPenalty, Region};
 pub(crate) use job::{Job, pause};
 pub(crate) use weight::Weight;

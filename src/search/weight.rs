@@ -7,7 +7,7 @@ pub(crate) struct Weight(pub f64);
 impl Weight {
     pub const EXACT: Self = Self(1.0);
     /// For a search that only has to learn whether there is a way.
-    pub const HASTY: Self = Self(3.0);
+    pub const INFLATED: Self = Self(3.0);
 
     /// Whether the cheapest path is still found.
     pub fn is_exact(self) -> bool {

@@ -155,14 +155,14 @@ impl Landscape {
             );
             return Err(Error::setting(Setting::Size, problem));
         }
-        for (flag, value, least, most, unit) in [
+        for (setting, value, least, most, unit) in [
             (Setting::CellSize, self.cell_m, 0.01, 10_000.0, " m"),
             (Setting::Relief, self.relief_m, 0.0, 8_000.0, " m"),
             (Setting::Roughness, self.roughness, 0.0, 1.0, ""),
         ] {
             if !(least..=most).contains(&value) {
                 return Err(Error::setting(
-                    flag,
+                    setting,
                     format!("{value} is not allowed; give {least} to {most}{unit}"),
                 ));
             }

@@ -11,12 +11,12 @@ use fastrand::Rng;
 use nalgebra::{Point2, Point3};
 
 use super::bend_moves::{Change, Proposal};
-use super::bends::{Bends, Section};
+use super::bends::{ArcTrack, Section};
 use super::refine::{SPENT_ON_WAYPOINTS, base_price};
 use super::straight::Smoothing;
 use crate::geometry::{crosses_itself, tracks_cross};
 use crate::lattice::{Propagator, Target};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::profile::{AltitudeState, Interval, intervals_within_band};
 use crate::route::Banks;
 use crate::search::pause;
@@ -46,16 +46,16 @@ const ON_GRADE_M: f64 = 0.05;
 /// One leg replaces two if it costs the same to within this fraction.
 const ROUNDING: f64 = 1e-9;
 
-pub(crate) struct Curver<'a> {
-    legs: &'a Legs,
+pub(crate) struct ArcOptimizer<'a> {
+    legs: &'a LegValidator,
     /// The places of the trip.
     targets: &'a [Target],
     /// Straights are cut into pieces of about this length, and the grade may change between pieces.
     piece_m: f64,
-    track: Bends,
+    track: ArcTrack,
     /// The track before the last sweep. If a sweep leaves no height to spare, rounding can make its result invalid, and
     /// this one is restored.
-    last_valid: Option<Bends>,
+    last_valid: Option<ArcTrack>,
     /// For each bend, the altitudes at its entry from which the rest of the track can reach the goal.
     viable: Vec<Interval>,
     /// For a road, the places of each section, which a change must not cross.
@@ -64,8 +64,13 @@ pub(crate) struct Curver<'a> {
     random: Rng,
 }
 
-impl<'a> Curver<'a> {
-    pub fn new(legs: &'a Legs, targets: &'a [Target], piece_m: f64, track: Bends) -> Self {
+impl<'a> ArcOptimizer<'a> {
+    pub fn new(
+        legs: &'a LegValidator,
+        targets: &'a [Target],
+        piece_m: f64,
+        track: ArcTrack,
+    ) -> Self {
         Self {
             legs,
             targets,
@@ -80,7 +85,7 @@ impl<'a> Curver<'a> {
     }
 
     /// The best track found. It keeps the limits if the one given did.
-    pub async fn refine(mut self, smoothing: Smoothing) -> Bends {
+    pub async fn refine(mut self, smoothing: Smoothing) -> ArcTrack {
         // A search leaves a bend at every move, and most of them go at once.
         for _ in 0..2 {
             self.sweep(0.0, self.base_price()).await;
@@ -103,7 +108,7 @@ impl<'a> Curver<'a> {
         self.into_valid_track()
     }
 
-    fn into_valid_track(mut self) -> Bends {
+    fn into_valid_track(mut self) -> ArcTrack {
         self.undo_if_invalid();
         self.track
     }
@@ -161,7 +166,7 @@ impl<'a> Curver<'a> {
 
     /// Finds the viable altitudes at each bend. `None` if no profile over the track keeps the limits.
     fn update_viable(&mut self) -> Option<()> {
-        let Legs::Raised(legs) = self.legs else {
+        let LegValidator::Raised(legs) = self.legs else {
             self.viable = vec![Interval::ANY; self.track.bends.len()];
             return Some(());
         };
@@ -217,7 +222,7 @@ impl<'a> Curver<'a> {
             else {
                 return false;
             };
-            if let Legs::Raised(legs) = self.legs {
+            if let LegValidator::Raised(legs) = self.legs {
                 new = new.with_nominal(legs, old.nominal_m);
             }
             let pays = new.cost + added_price < old.cost - price * LEAST_GAIN_FRACTION;
@@ -274,7 +279,8 @@ impl<'a> Curver<'a> {
         let mut places = vec![sections[0].places[0]];
         for section in sections {
             let mut rest = &section.places[1..];
-            if let (Some((place, target)), Legs::Raised(legs)) = (section.target, self.legs) {
+            if let (Some((place, target)), LegValidator::Raised(legs)) = (section.target, self.legs)
+            {
                 places.extend(&rest[..place]);
                 rest = &rest[place..];
                 let allowed = self.targets[target].altitudes;
@@ -351,7 +357,7 @@ impl<'a> Curver<'a> {
 
 /// Drops each point that lies on the line between its neighbours, seen from above, unless it is
 /// needed as a bend of the profile.
-pub(crate) fn without_idle_points(legs: &Legs, points: &[Point3<f64>]) -> Vec<Point3<f64>> {
+pub(crate) fn without_idle_points(legs: &LegValidator, points: &[Point3<f64>]) -> Vec<Point3<f64>> {
     let metric = legs.terrain.frame().metric(points[0].xy());
     let mut kept = vec![points[0]];
     for &[at, after] in points[1..].array_windows() {
@@ -365,9 +371,11 @@ pub(crate) fn without_idle_points(legs: &Legs, points: &[Point3<f64>]) -> Vec<Po
             && off_line_m < ON_LINE_M + ON_LINE_FRACTION * whole.norm();
         let is_idle = is_in_line
             && match legs {
-                Legs::Ground(_) => true,
-                Legs::Raised(_) if legs.earth.is_some() && off_grade_m > ON_GRADE_M => false,
-                Legs::Raised(raised) => {
+                LegValidator::Ground(_) => true,
+                LegValidator::Raised(_) if legs.earth.is_some() && off_grade_m > ON_GRADE_M => {
+                    false
+                }
+                LegValidator::Raised(raised) => {
                     let budget = legs.path_price(&[before, at, after]) * (1.0 + ROUNDING);
                     raised.cost_within(before, after, budget).is_some()
                 }

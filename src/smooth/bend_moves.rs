@@ -6,7 +6,7 @@ use std::ops::Range;
 use fastrand::Rng;
 use nalgebra::{Point2, Vector2};
 
-use super::bends::{Bend, Bends, Pin};
+use super::bends::{ArcTrack, Bend, Pin};
 use super::variants::random_in;
 use crate::lattice::{Circle, Pose, turn_between, unit};
 
@@ -29,14 +29,14 @@ pub(super) struct Change {
 pub(super) struct Proposal {
     /// The index in the whole track of its first bend.
     offset: usize,
-    pub bends: Bends,
+    pub bends: ArcTrack,
     /// The sections that changed, as indices into `bends`.
     pub sections: Range<usize>,
     /// The sections that they replace, as indices into the whole track.
     pub replaced: Range<usize>,
 }
 
-impl Bends {
+impl ArcTrack {
     /// Works out a change. `None` if two of its circles have no valid tangent.
     pub(super) fn propose(&self, change: Change) -> Option<Proposal> {
         let Range { start, end } = change.replaced;
@@ -46,7 +46,7 @@ impl Bends {
         let after = &self.bends[end..(end + 2).min(self.bends.len())];
         let bends = [&self.bends[offset..start], &change.bends, after].concat();
         let sections = replaced.start - offset..bends.len() - usize::from(after.len() == 2);
-        let mut bends = Bends::new(self.plane, bends)?;
+        let mut bends = ArcTrack::new(self.plane, bends)?;
 
         // A neighbour that turned a little one way may now have to turn a little the other.
         let first = (start > 0).then_some((sections.start, replaced.start, true));
@@ -54,7 +54,7 @@ impl Bends {
         for (in_proposal, in_track, keeps_entry) in first.into_iter().chain(last) {
             if bends.loops_at(in_proposal) && !self.loops_at(in_track) {
                 bends.bends[in_proposal] = self.mirrored(in_track, keeps_entry)?;
-                bends = Bends::new(self.plane, bends.bends)?;
+                bends = ArcTrack::new(self.plane, bends.bends)?;
             }
         }
         Some(Proposal {

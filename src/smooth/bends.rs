@@ -71,14 +71,14 @@ impl Section {
 
 /// A sequence of bends, with the straights between them.
 #[derive(Debug, Clone)]
-pub(crate) struct Bends {
+pub(crate) struct ArcTrack {
     pub(super) plane: Plane,
     pub(super) bends: Vec<Bend>,
     /// The tangent from each bend to the next.
     pub(super) straights: Vec<Tangent>,
 }
 
-impl Bends {
+impl ArcTrack {
     /// `None` if two circles have no tangent, or one that is under the least leg.
     pub(super) fn new(plane: Plane, bends: Vec<Bend>) -> Option<Self> {
         let straight = |[from, to]: &[Bend; 2]| {

@@ -11,7 +11,7 @@ use std::hint::select_unpredictable;
 use nalgebra::Point3;
 use rayon::prelude::*;
 
-use super::connector::Joiner;
+use super::connector::Connector;
 
 /// Where estimates are unreliable, this many valid legs into a candidate are compared.
 const LEGS_COMPARED: usize = 2;
@@ -81,10 +81,10 @@ impl Chain {
     }
 
     /// Its cost, with the prices of its reversals and `price` for each waypoint.
-    pub fn score(&self, joiner: &Joiner, price: f64) -> f64 {
+    pub fn score(&self, connector: &Connector, price: f64) -> f64 {
         let corners = self.points.array_windows();
         let corner_prices =
-            corners.map(|&[before, at, after]| joiner.corner_price(before, at, after));
+            corners.map(|&[before, at, after]| connector.corner_price(before, at, after));
         self.cost() + corner_prices.sum::<f64>() + price * self.costs.len() as f64
     }
 
@@ -92,12 +92,12 @@ impl Chain {
     /// one that `add_variants` gives for its index. It is never worse than this one.
     pub fn improved(
         &self,
-        joiner: &Joiner,
+        connector: &Connector,
         skipping: Skipping,
         price: f64,
         mut add_variants: impl FnMut(usize, &mut Vec<Point3<f64>>),
     ) -> Self {
-        let mut table = Table::new(self, joiner, skipping, price);
+        let mut table = Table::new(self, connector, skipping, price);
         let mut variants = Vec::new();
         for layer in 1..self.points.len() {
             variants.clear();
@@ -107,13 +107,13 @@ impl Chain {
             table.add_layer(layer, &variants);
         }
         // The table keeps one path to each candidate, whatever corner comes next, so its result may be worse.
-        self.or_better(joiner, price, table.best_chain())
+        self.or_better(connector, price, table.best_chain())
     }
 
     /// The `rival` if it scores no worse and may be used, or else this chain.
-    pub fn or_better(&self, joiner: &Joiner, price: f64, rival: Self) -> Self {
-        let is_worse = rival.score(joiner, price) > self.score(joiner, price);
-        if is_worse || joiner.is_tangled(&rival.points) {
+    pub fn or_better(&self, connector: &Connector, price: f64, rival: Self) -> Self {
+        let is_worse = rival.score(connector, price) > self.score(connector, price);
+        if is_worse || connector.is_tangled(&rival.points) {
             self.clone()
         } else {
             rival
@@ -124,7 +124,7 @@ impl Chain {
     /// The cuts depend only on `round`, so the result does not depend on the number of cores.
     pub fn by_stretches(
         &self,
-        joiner: &Joiner,
+        connector: &Connector,
         round: usize,
         work: impl Fn(usize, Self) -> Self + Sync,
     ) -> Self {
@@ -151,7 +151,7 @@ impl Chain {
                 ]
                 .concat()
             };
-            if joiner.is_road() && joiner.is_tangled(&road()) {
+            if connector.is_road() && connector.is_tangled(&road()) {
                 stretch = self.stretch(first, last);
             }
             whole.points.extend(&stretch.points[1..]);
@@ -205,7 +205,7 @@ struct Approach {
 
 struct Table<'a> {
     chain: &'a Chain,
-    joiner: &'a Joiner<'a>,
+    connector: &'a Connector<'a>,
     skipping: Skipping,
     price: f64,
     candidates: Vec<Candidate>,
@@ -215,7 +215,7 @@ struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(chain: &'a Chain, joiner: &'a Joiner<'a>, skipping: Skipping, price: f64) -> Self {
+    fn new(chain: &'a Chain, connector: &'a Connector<'a>, skipping: Skipping, price: f64) -> Self {
         let start = Candidate {
             point: chain.points[0],
             layer: 0,
@@ -225,7 +225,7 @@ impl<'a> Table<'a> {
         };
         Self {
             chain,
-            joiner,
+            connector,
             skipping,
             price,
             candidates: vec![start],
@@ -245,7 +245,7 @@ impl<'a> Table<'a> {
             first: self.candidates.len(),
             cost: previous.cost + last_cost,
             estimated: previous.estimated
-                + self.joiner.estimate(self.chain.points[layer - 1], point),
+                + self.connector.estimate(self.chain.points[layer - 1], point),
             refusals: 0,
         });
 
@@ -281,7 +281,7 @@ impl<'a> Table<'a> {
     fn score_before(&self, from: usize, to: Point3<f64>) -> f64 {
         let from = &self.candidates[from];
         let before = self.candidates[from.before].point;
-        from.score + self.joiner.corner_price(before, from.point, to) + self.price
+        from.score + self.connector.corner_price(before, from.point, to) + self.price
     }
 
     /// Lists the legs into a point of a layer, but for one that is known, and puts the most promising first.
@@ -308,7 +308,7 @@ impl<'a> Table<'a> {
         // In a loop of their own, with no branch to mispredict, the processor works on several at once.
         for approach in &mut self.approaches {
             approach.estimate *= self
-                .joiner
+                .connector
                 .estimate(self.candidates[approach.from].point, to);
         }
         self.rank_next(0);
@@ -338,14 +338,15 @@ impl<'a> Table<'a> {
             return false;
         };
         let next = self.chain.points[kept.layer + 1];
-        let onward = self.joiner.estimate(variant, next) - self.joiner.estimate(kept.point, next);
-        self.joiner.estimate_error() < SMALL_ERROR
+        let onward =
+            self.connector.estimate(variant, next) - self.connector.estimate(kept.point, next);
+        self.connector.estimate_error() < SMALL_ERROR
             && best.score_before + best.estimate + onward > kept.score + self.price
     }
 
     /// Checks the approaches in order of their estimates, and returns the candidate with the best valid one.
     fn best_of_approaches(&mut self, mut best: Candidate) -> Candidate {
-        let estimate_error = self.joiner.estimate_error();
+        let estimate_error = self.connector.estimate_error();
         let mut left_to_compare = if estimate_error < SMALL_ERROR {
             1
         } else {
@@ -369,7 +370,7 @@ impl<'a> Table<'a> {
                 continue;
             }
             left_to_try -= 1;
-            let Some(cost) = self.joiner.join(from.point, best.point, f64::INFINITY) else {
+            let Some(cost) = self.connector.join(from.point, best.point, f64::INFINITY) else {
                 self.layers[from.layer].refusals += 1;
                 continue;
             };

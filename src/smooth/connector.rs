@@ -3,7 +3,7 @@
 use nalgebra::{Point3, Vector2, Vector3};
 
 use crate::geometry::crosses_itself;
-use crate::legs::{Legs, RaisedLegs};
+use crate::legs::{LegValidator, RaisedValidator};
 use crate::route::{Banks, seen_from_above};
 use crate::terrain::Metric;
 use crate::vehicle::Objective;
@@ -18,8 +18,8 @@ const ERROR_ON_THE_GROUND: f64 = 0.002;
 /// A corner too sharp for a road's banks is priced as this many reversals, which no saving makes up for.
 const CROWDED_REVERSALS: f64 = 1000.0;
 
-pub(crate) struct Joiner<'a> {
-    pub legs: &'a Legs,
+pub(crate) struct Connector<'a> {
+    pub legs: &'a LegValidator,
     /// No new leg is shorter.
     pub min_leg_m: f64,
     /// The map's scale near the path, for estimates.
@@ -30,8 +30,8 @@ pub(crate) struct Joiner<'a> {
     banks: Option<Banks>,
 }
 
-impl<'a> Joiner<'a> {
-    pub fn new(legs: &'a Legs, near: Point3<f64>, min_leg_m: f64) -> Self {
+impl<'a> Connector<'a> {
+    pub fn new(legs: &'a LegValidator, near: Point3<f64>, min_leg_m: f64) -> Self {
         Self {
             legs,
             min_leg_m,
@@ -62,9 +62,9 @@ impl<'a> Joiner<'a> {
     pub fn estimate_error(&self) -> f64 {
         match self.legs {
             _ if self.legs.cost_varies() => ERROR_IF_COST_VARIES,
-            Legs::Ground(_) if self.may_gain_by_bowing() => ERROR_IF_SLOPES_COST,
-            Legs::Ground(_) => ERROR_ON_THE_GROUND,
-            Legs::Raised(_) => 0.0,
+            LegValidator::Ground(_) if self.may_gain_by_bowing() => ERROR_IF_SLOPES_COST,
+            LegValidator::Ground(_) => ERROR_ON_THE_GROUND,
+            LegValidator::Raised(_) => 0.0,
         }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Joiner<'a> {
     }
 
     pub fn is_road(&self) -> bool {
-        self.legs.raised().is_some_and(RaisedLegs::is_road)
+        self.legs.raised().is_some_and(RaisedValidator::is_road)
     }
 
     /// Whether these are the points of a road that crosses itself, or crowds its own banks.

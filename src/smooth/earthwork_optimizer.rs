@@ -11,11 +11,11 @@ use fastrand::Rng;
 use nalgebra::{Point2, Point3};
 
 use super::bend_moves::{Change, Proposal};
-use super::bends::{Bends, Section};
+use super::bends::{ArcTrack, Section};
 use super::straight::Smoothing;
-use crate::geometry::nearest_share;
+use crate::geometry::nearest_fraction;
 use crate::lattice::{Target, turn_between};
-use crate::legs::{EarthPrice, Legs, RaisedLegs};
+use crate::legs::{EarthPrice, LegValidator, RaisedValidator};
 use crate::profile::{GroundSamples, Interval, lift_towards};
 use crate::route::{Banks, eased_legs, seen_from_above};
 use crate::search::pause;
@@ -54,13 +54,13 @@ struct GradedSection {
     cost: f64,
 }
 
-pub(crate) struct Grader<'a> {
+pub(crate) struct EarthworkOptimizer<'a> {
     /// With no price on earth, which would only slow the exact lift.
-    legs: RaisedLegs,
+    legs: RaisedValidator,
     earth: Option<EarthPrice>,
     banks: Banks,
     targets: &'a [Target],
-    track: Bends,
+    track: ArcTrack,
     /// One for each bend.
     graded: Vec<GradedSection>,
     typical_m: f64,
@@ -69,20 +69,20 @@ pub(crate) struct Grader<'a> {
     random: Rng,
 }
 
-impl<'a> Grader<'a> {
+impl<'a> EarthworkOptimizer<'a> {
     /// `found` is the road that a search found along the track, with its altitudes. `None` unless the vehicle is a
     /// road.
     pub fn new(
-        legs: &Legs,
+        legs: &LegValidator,
         targets: &'a [Target],
-        track: Bends,
+        track: ArcTrack,
         found: &[Point3<f64>],
     ) -> Option<Self> {
         let typical_m = (TYPICAL_CELLS * track.plane.metric.cell_m())
             .max(TYPICAL_RADII * legs.turn_radius_m)
             .max(legs.min_leg_m);
-        let mut grader = Self {
-            legs: Legs::new(legs.by_length()).raised()?.clone(),
+        let mut optimizer = Self {
+            legs: LegValidator::new(legs.by_length()).raised()?.clone(),
             earth: legs.earth,
             banks: Banks::near(legs, targets[0].at)?,
             targets,
@@ -94,9 +94,9 @@ impl<'a> Grader<'a> {
             random: Rng::with_seed(0),
         };
         // A road at its limits may keep them only if its grade changes just where the search had it.
-        let fresh = grader.grade_whole(f64::INFINITY);
-        grader.graded = fresh.or_else(|| grader.in_sections(found))?;
-        Some(grader)
+        let fresh = optimizer.grade_whole(f64::INFINITY);
+        optimizer.graded = fresh.or_else(|| optimizer.in_sections(found))?;
+        Some(optimizer)
     }
 
     /// Cuts a road along the track into the track's sections. `None` if it strays from the track.
@@ -201,7 +201,7 @@ impl<'a> Grader<'a> {
     /// `None` unless they keep the limits and cost under `most_cost`.
     fn grade(
         &self,
-        track: &Bends,
+        track: &ArcTrack,
         sections: Range<usize>,
         replaced: Range<usize>,
         most_cost: f64,
@@ -257,7 +257,7 @@ impl<'a> Grader<'a> {
     }
 
     /// A section with its straight in as many pieces as it may have.
-    fn section(&self, track: &Bends, index: usize) -> Section {
+    fn section(&self, track: &ArcTrack, index: usize) -> Section {
         let plane = &track.plane;
         let least_m = match (plane.radius_m > 0.0, plane.min_leg_m > 0.0) {
             (true, _) => PIECE_M,
@@ -270,7 +270,7 @@ impl<'a> Grader<'a> {
     }
 
     /// The penalty for a bend. As in the search, it grows with the square of the turn.
-    fn price_of_bend(&self, track: &Bends, index: usize) -> f64 {
+    fn price_of_bend(&self, track: &ArcTrack, index: usize) -> f64 {
         let [entry, exit] = track.headings(index);
         let turn = match track.plane.radius_m > 0.0 {
             true => track.turn(index),
@@ -349,7 +349,7 @@ fn cut_at(road: &mut Vec<Point3<f64>>, first: usize, place: Point2<f64>) -> Opti
             return Some(index);
         }
         let to = *road.get(index + 1)?;
-        let fraction = nearest_share(place - from.xy(), to.xy() - from.xy());
+        let fraction = nearest_fraction(place - from.xy(), to.xy() - from.xy());
         let nearest = from.lerp(&to, fraction);
         if is_there(nearest) && !is_there(to) {
             road.insert(index + 1, nearest);

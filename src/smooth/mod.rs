@@ -19,9 +19,9 @@ mod shortcut;
 mod straight;
 mod variants;
 
-pub(crate) use arc_optimizer::{Curver, without_idle_points};
-pub(crate) use bends::Bends;
-pub(crate) use connector::Joiner;
-pub(crate) use earthwork_optimizer::Grader;
+pub(crate) use arc_optimizer::{ArcOptimizer, without_idle_points};
+pub(crate) use bends::ArcTrack;
+pub(crate) use connector::Connector;
+pub(crate) use earthwork_optimizer::EarthworkOptimizer;
 pub(crate) use straight::Smoother;
 pub use straight::Smoothing;

@@ -8,7 +8,7 @@ use fastrand::Rng;
 use nalgebra::Point3;
 
 use super::chain::{Chain, Skipping};
-use super::connector::Joiner;
+use super::connector::Connector;
 use super::variants::{Variants, random_in};
 use crate::search::pause;
 
@@ -71,49 +71,49 @@ impl Chain {
     }
 
     /// Cuts corners, between points `fraction` of the way along the path's own legs.
-    pub fn tightened(&self, joiner: &Joiner, fraction: f64, price: f64) -> Self {
-        let dense = self.subdivided(joiner, &[fraction, 1.0 - fraction]);
-        let tightened = dense.improved(joiner, TIGHTENING, price, |_, _| {});
-        self.or_better(joiner, price, tightened)
+    pub fn tightened(&self, connector: &Connector, fraction: f64, price: f64) -> Self {
+        let dense = self.subdivided(connector, &[fraction, 1.0 - fraction]);
+        let tightened = dense.improved(connector, TIGHTENING, price, |_, _| {});
+        self.or_better(connector, price, tightened)
     }
 
     /// Tries a new waypoint beside the middle of each leg. Where the cost is not the length, a
     /// longer way may be a cheaper one, and no cut corner finds that.
-    fn bowed(&self, joiner: &Joiner, fraction: f64, price: f64, random: &mut Rng) -> Self {
+    fn bowed(&self, connector: &Connector, fraction: f64, price: f64, random: &mut Rng) -> Self {
         let bowed = self
-            .subdivided(joiner, &[0.5])
-            .perturbed(joiner, fraction, price, random);
-        self.or_better(joiner, price, bowed)
+            .subdivided(connector, &[0.5])
+            .perturbed(connector, fraction, price, random);
+        self.or_better(connector, price, bowed)
     }
 
     /// The same path with more waypoints, at these fractions of each leg.
-    fn subdivided(&self, joiner: &Joiner, shares: &[f64]) -> Self {
+    fn subdivided(&self, connector: &Connector, fractions: &[f64]) -> Self {
         // The parts of a leg may be under the least length, so with one no leg is parted. On ground
         // that costs nothing a waypoint has no price, and the new ones would never be dropped.
-        if joiner.min_leg_m > 0.0 || self.cost() == 0.0 {
+        if connector.min_leg_m > 0.0 || self.cost() == 0.0 {
             return self.clone();
         }
         let mut dense = Self::starting_at(self.points[0]);
         for &[from, to] in self.points.array_windows() {
-            let inner = shares
+            let inner = fractions
                 .iter()
-                .map(|&fraction| joiner.legs.settled(from.lerp(&to, fraction)));
+                .map(|&fraction| connector.legs.settled(from.lerp(&to, fraction)));
             for end in inner.chain([to]) {
                 let start = dense.points[dense.costs.len()];
-                dense.push(end, joiner.legs.price(start, end));
+                dense.push(end, connector.legs.price(start, end));
             }
         }
         dense
     }
 
     /// Lowers the cost by moving waypoints in ever smaller steps, and cutting corners in between.
-    pub async fn refined(mut self, joiner: &Joiner<'_>) -> Self {
+    pub async fn refined(mut self, connector: &Connector<'_>) -> Self {
         let mut settled: Vec<Point3<f64>> = Vec::new();
         for pass in 0..MOST_PASSES {
             let price = self.base_price();
-            let score_before = self.score(joiner, 0.0);
+            let score_before = self.score(connector, 0.0);
             let newly_settled = Mutex::new(Vec::new());
-            self = self.by_stretches(joiner, pass, |first, stretch| {
+            self = self.by_stretches(connector, pass, |first, stretch| {
                 let unsettled = stretch
                     .points
                     .iter()
@@ -121,8 +121,8 @@ impl Chain {
                 if unsettled.count() * UNSETTLED_ONE_IN < stretch.points.len() {
                     return stretch;
                 }
-                let better = stretch.after_a_pass(joiner, price, &mut generator(pass, first));
-                let gain = 1.0 - better.score(joiner, 0.0) / stretch.score(joiner, 0.0);
+                let better = stretch.after_a_pass(connector, price, &mut generator(pass, first));
+                let gain = 1.0 - better.score(connector, 0.0) / stretch.score(connector, 0.0);
                 if gain < LEAST_STRETCH_GAIN {
                     let mut points = newly_settled.lock().unwrap_or_else(PoisonError::into_inner);
                     points.extend_from_slice(&better.points);
@@ -135,21 +135,21 @@ impl Chain {
                     .unwrap_or_else(PoisonError::into_inner),
             );
             pause().await;
-            if self.score(joiner, 0.0) >= score_before * (1.0 - LEAST_PASS_GAIN) {
+            if self.score(connector, 0.0) >= score_before * (1.0 - LEAST_PASS_GAIN) {
                 break;
             }
         }
         self
     }
 
-    fn after_a_pass(&self, joiner: &Joiner, price: f64, random: &mut Rng) -> Self {
+    fn after_a_pass(&self, connector: &Connector, price: f64, random: &mut Rng) -> Self {
         let mut chain = self.clone();
         for fraction in MOVE_FRACTIONS {
-            chain = chain.perturbed(joiner, fraction, price, random);
+            chain = chain.perturbed(connector, fraction, price, random);
             if fraction > LEAST_FRACTION_TO_TIGHTEN {
-                chain = chain.tightened(joiner, random_in(random, CUT_FRACTIONS), price);
-                if joiner.may_gain_by_bowing() {
-                    chain = chain.bowed(joiner, fraction, price, random);
+                chain = chain.tightened(connector, random_in(random, CUT_FRACTIONS), price);
+                if connector.may_gain_by_bowing() {
+                    chain = chain.bowed(connector, fraction, price, random);
                 }
             }
         }
@@ -158,15 +158,20 @@ impl Chain {
 
     /// The path with the fewest waypoints found that costs at most `allowed`. They stay in place
     /// unless they `may_move`.
-    pub async fn thinned(mut self, joiner: &Joiner<'_>, allowed: f64, may_move: bool) -> Self {
+    pub async fn thinned(
+        mut self,
+        connector: &Connector<'_>,
+        allowed: f64,
+        may_move: bool,
+    ) -> Self {
         // No waypoint is worth more than all that may be spent.
-        let dearest = 2.0 * fraction_to_spend(joiner) * allowed;
+        let dearest = 2.0 * fraction_to_spend(connector) * allowed;
         let mut price = 2.0 * self.base_price();
         let mut has_overshot = false;
         let mut round = 0;
         while self.points.len() > 2 && price > 0.0 && price < dearest {
             round += 1;
-            let thinner = self.thinned_once(joiner, round, price, may_move);
+            let thinner = self.thinned_once(connector, round, price, may_move);
             pause().await;
             if thinner.cost() <= allowed {
                 self = thinner;
@@ -181,11 +186,17 @@ impl Chain {
         self
     }
 
-    fn thinned_once(&self, joiner: &Joiner, round: usize, price: f64, may_move: bool) -> Self {
-        self.by_stretches(joiner, round, |first, stretch| {
-            let thinner = stretch.improved(joiner, THINNING, price, |index, out| {
+    fn thinned_once(
+        &self,
+        connector: &Connector,
+        round: usize,
+        price: f64,
+        may_move: bool,
+    ) -> Self {
+        self.by_stretches(connector, round, |first, stretch| {
+            let thinner = stretch.improved(connector, THINNING, price, |index, out| {
                 if may_move {
-                    Variants::of(joiner, &stretch, index, out).add_simpler();
+                    Variants::of(connector, &stretch, index, out).add_simpler();
                 }
             });
             let has_lost_one = thinner.points.len() < stretch.points.len();
@@ -194,25 +205,31 @@ impl Chain {
             }
             let mut random = generator(round, first);
             let fraction = random_in(&mut random, THINNING_MOVE_FRACTIONS);
-            thinner.perturbed(joiner, fraction, price, &mut random)
+            thinner.perturbed(connector, fraction, price, &mut random)
         })
     }
 
     /// A *squeeze*: one round of wide random moves, made to remove waypoints that cost `price` each.
-    pub fn squeezed(&self, joiner: &Joiner, price: f64, random: &mut Rng) -> Self {
+    pub fn squeezed(&self, connector: &Connector, price: f64, random: &mut Rng) -> Self {
         let fraction = SQUEEZING_FRACTION * random.f64().powi(2);
-        let perturbed = self.perturbed(joiner, fraction, price, random);
-        perturbed.improved(joiner, THINNING, price, |index, out| {
-            let mut variants = Variants::of(joiner, &perturbed, index, out);
+        let perturbed = self.perturbed(connector, fraction, price, random);
+        perturbed.improved(connector, THINNING, price, |index, out| {
+            let mut variants = Variants::of(connector, &perturbed, index, out);
             variants.add_wide(random);
             variants.add_simpler();
         })
     }
 
     /// One round of moves, each about `fraction` of the legs beside the waypoint.
-    fn perturbed(&self, joiner: &Joiner, fraction: f64, price: f64, random: &mut Rng) -> Self {
-        self.improved(joiner, PERTURBING, price, |index, out| {
-            let mut variants = Variants::of(joiner, self, index, out);
+    fn perturbed(
+        &self,
+        connector: &Connector,
+        fraction: f64,
+        price: f64,
+        random: &mut Rng,
+    ) -> Self {
+        self.improved(connector, PERTURBING, price, |index, out| {
+            let mut variants = Variants::of(connector, self, index, out);
             variants.add_near(fraction, random);
             variants.add_simpler();
         })
@@ -220,8 +237,8 @@ impl Chain {
 }
 
 /// The fraction of a path's cost that is given up for fewer waypoints.
-pub(super) fn fraction_to_spend(joiner: &Joiner) -> f64 {
-    match joiner.is_road() {
+pub(super) fn fraction_to_spend(connector: &Connector) -> f64 {
+    match connector.is_road() {
         true => SPENT_ON_ROAD_CORNERS,
         false => SPENT_ON_WAYPOINTS,
     }

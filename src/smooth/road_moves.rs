@@ -9,7 +9,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::bend_moves::Change;
-use super::bends::{Bend, Bends};
+use super::bends::{ArcTrack, Bend};
 use super::variants::random_in;
 use crate::lattice::{Plane, Pose, turn_between, unit};
 
@@ -22,7 +22,7 @@ const SETTLING_ROUNDS: usize = 3;
 /// The most bends that move aside together.
 const MOST_SHIFTED: usize = 4;
 
-impl Bends {
+impl ArcTrack {
     /// The changes that move this bend, or some from it on, by about `size_m`, or that add one after it.
     pub(super) fn nudges(&self, index: usize, size_m: f64, random: &mut Rng) -> Vec<Change> {
         let mut changes = Vec::new();

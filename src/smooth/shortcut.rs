@@ -3,7 +3,7 @@
 //! Müller and Schaeffer (2004), with the exact check of a leg as the test of sight.
 
 use super::chain::Chain;
-use super::connector::Joiner;
+use super::connector::Connector;
 
 /// A shortcut that costs the same as the legs it replaces, but for rounding, is taken.
 const ROUNDING: f64 = 1e-9;
@@ -15,22 +15,22 @@ const TRIED_SINGLY: usize = 256;
 const FEW_TRIED_SINGLY: usize = 10;
 
 /// A leg of `path` whose cost is infinite breaks a limit, and is bypassed if it can be.
-pub(super) fn shortcut(joiner: &Joiner, path: &Chain) -> Chain {
-    let tried_singly = if joiner.legs.cost_varies() {
+pub(super) fn shortcut(connector: &Connector, path: &Chain) -> Chain {
+    let tried_singly = if connector.legs.cost_varies() {
         FEW_TRIED_SINGLY
     } else {
         TRIED_SINGLY
     };
-    shortcut_trying(joiner, path, tried_singly)
+    shortcut_trying(connector, path, tried_singly)
 }
 
 /// The same, sooner, for a path that keeps the limits and is yet to be refined.
-pub(super) fn rough_shortcut(joiner: &Joiner, path: &Chain) -> Chain {
-    shortcut_trying(joiner, path, FEW_TRIED_SINGLY)
+pub(super) fn rough_shortcut(connector: &Connector, path: &Chain) -> Chain {
+    shortcut_trying(connector, path, FEW_TRIED_SINGLY)
 }
 
-fn shortcut_trying(joiner: &Joiner, path: &Chain, tried_singly: usize) -> Chain {
-    let sight = LineOfSight::along(joiner, path, tried_singly);
+fn shortcut_trying(connector: &Connector, path: &Chain, tried_singly: usize) -> Chain {
+    let sight = LineOfSight::along(connector, path, tried_singly);
     let leads_on = sight.leads_on();
     let mut chain = Chain::starting_at(path.points[0]);
     let mut from = 0;
@@ -44,7 +44,7 @@ fn shortcut_trying(joiner: &Joiner, path: &Chain, tried_singly: usize) -> Chain 
         from = to;
     }
     // A path with a broken leg is of no use as it is, so its shortcuts are taken whatever they do.
-    if path.cost().is_finite() && joiner.is_tangled(&chain.points) {
+    if path.cost().is_finite() && connector.is_tangled(&chain.points) {
         return path.clone();
     }
     chain
@@ -59,14 +59,14 @@ struct Total {
 }
 
 struct LineOfSight<'a> {
-    joiner: &'a Joiner<'a>,
+    connector: &'a Connector<'a>,
     path: &'a Chain,
     totals: Vec<Total>,
     tried_singly: usize,
 }
 
 impl<'a> LineOfSight<'a> {
-    fn along(joiner: &'a Joiner<'a>, path: &'a Chain, tried_singly: usize) -> Self {
+    fn along(connector: &'a Connector<'a>, path: &'a Chain, tried_singly: usize) -> Self {
         let mut total = Total::default();
         let mut totals = vec![total];
         for &cost in &path.costs {
@@ -78,7 +78,7 @@ impl<'a> LineOfSight<'a> {
             totals.push(total);
         }
         Self {
-            joiner,
+            connector,
             path,
             totals,
             tried_singly,
@@ -96,7 +96,7 @@ impl<'a> LineOfSight<'a> {
         }
         let points = &self.path.points;
         let budget = replaced * (1.0 + ROUNDING);
-        self.joiner.join(points[from], points[to], budget)
+        self.connector.join(points[from], points[to], budget)
     }
 
     /// The later points that are tried.

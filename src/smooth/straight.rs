@@ -4,10 +4,10 @@ use fastrand::Rng;
 use nalgebra::Point3;
 
 use super::chain::{Chain, Skipping};
-use super::connector::Joiner;
+use super::connector::Connector;
 use super::refine::fraction_to_spend;
 use super::shortcut::{rough_shortcut, shortcut};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::search::pause;
 
 /// The farthest point in sight may lie past a bend that was better taken closely. So a second
@@ -49,7 +49,7 @@ pub enum Smoothing {
 /// Smooths paths of straight legs. They are in cells.
 #[derive(Clone, Copy)]
 pub(crate) struct Smoother<'a> {
-    pub legs: &'a Legs,
+    pub legs: &'a LegValidator,
     pub smoothing: Smoothing,
     /// No leg that it makes is shorter.
     pub min_leg_m: f64,
@@ -72,21 +72,21 @@ impl Smoother<'_> {
         if self.smoothing == Smoothing::Off || path.len() < 3 {
             return path.to_vec();
         }
-        let joiner = Joiner::new(self.legs, path[path.len() / 2], self.min_leg_m);
+        let connector = Connector::new(self.legs, path[path.len() / 2], self.min_leg_m);
         let given = Chain {
             points: path.to_vec(),
             costs,
         };
         let is_full = self.smoothing == Smoothing::Full;
         let (farthest, closer) = if !is_full || !given.cost().is_finite() {
-            (shortcut(&joiner, &given), None)
-        } else if self.legs.raised().is_none() && !joiner.may_gain_by_bowing() {
+            (shortcut(&connector, &given), None)
+        } else if self.legs.raised().is_none() && !connector.may_gain_by_bowing() {
             // The shortest way over the ground gains nothing from a second start.
-            (rough_shortcut(&joiner, &given), None)
+            (rough_shortcut(&connector, &given), None)
         } else {
             rayon::join(
-                || rough_shortcut(&joiner, &given),
-                || Some(close_shortcuts(&joiner, &given)),
+                || rough_shortcut(&connector, &given),
+                || Some(close_shortcuts(&connector, &given)),
             )
         };
         pause().await;
@@ -97,19 +97,19 @@ impl Smoother<'_> {
         let mut chain = farthest.clone();
         if is_full {
             if let Some(closer) = closer {
-                chain = chain.or_better(&joiner, 0.0, closer);
+                chain = chain.or_better(&connector, 0.0, closer);
             }
-            chain = chain.refined(&joiner).await;
+            chain = chain.refined(&connector).await;
         } else {
             for fraction in LINE_OF_SIGHT_CUTS {
-                chain = chain.tightened(&joiner, fraction, chain.base_price());
+                chain = chain.tightened(&connector, fraction, chain.base_price());
                 pause().await;
             }
         }
-        let allowed = (chain.cost() * (1.0 + fraction_to_spend(&joiner))).min(most_cost);
-        chain = chain.thinned(&joiner, allowed, is_full).await;
-        if is_full && joiner.is_road() {
-            chain = with_fewer_corners(&joiner, chain, allowed).await;
+        let allowed = (chain.cost() * (1.0 + fraction_to_spend(&connector))).min(most_cost);
+        chain = chain.thinned(&connector, allowed, is_full).await;
+        if is_full && connector.is_road() {
+            chain = with_fewer_corners(&connector, chain, allowed).await;
         }
 
         // The chain's own costs are rough, and it may have paid to be rid of reversals.
@@ -138,8 +138,8 @@ impl Smoother<'_> {
             }
             let price = squeeze_price(leg_cost, round);
             for chain in &mut chains {
-                let joiner = Joiner::new(self.legs, chain.points[0], self.min_leg_m);
-                *chain = chain.squeezed(&joiner, price, &mut random);
+                let connector = Connector::new(self.legs, chain.points[0], self.min_leg_m);
+                *chain = chain.squeezed(&connector, price, &mut random);
             }
             pause().await;
         }
@@ -160,11 +160,11 @@ fn squeeze_price(leg_cost: f64, round: i32) -> f64 {
 }
 
 /// Squeezes a road, as far as it then costs at most `allowed`.
-async fn with_fewer_corners(joiner: &Joiner<'_>, mut road: Chain, allowed: f64) -> Chain {
+async fn with_fewer_corners(connector: &Connector<'_>, mut road: Chain, allowed: f64) -> Chain {
     let leg_cost = road.cost() / road.costs.len() as f64;
     let mut random = Rng::with_seed(0);
     for round in 0..ROAD_SQUEEZES {
-        let squeezed = road.squeezed(joiner, squeeze_price(leg_cost, round), &mut random);
+        let squeezed = road.squeezed(connector, squeeze_price(leg_cost, round), &mut random);
         if squeezed.cost() <= allowed {
             road = squeezed;
         }
@@ -173,8 +173,8 @@ async fn with_fewer_corners(joiner: &Joiner<'_>, mut road: Chain, allowed: f64) 
     road
 }
 
-fn close_shortcuts(joiner: &Joiner, path: &Chain) -> Chain {
+fn close_shortcuts(connector: &Connector, path: &Chain) -> Chain {
     let price = CLOSE_PRICE_FRACTION * path.cost() / path.points.len() as f64;
-    let close = path.improved(joiner, Skipping::thorough(CLOSE_SPAN), price, |_, _| {});
-    rough_shortcut(joiner, &close)
+    let close = path.improved(connector, Skipping::thorough(CLOSE_SPAN), price, |_, _| {});
+    rough_shortcut(connector, &close)
 }

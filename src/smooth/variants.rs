@@ -8,7 +8,7 @@ use fastrand::Rng;
 use nalgebra::{Point3, Vector3};
 
 use super::chain::Chain;
-use super::connector::Joiner;
+use super::connector::Connector;
 
 /// Each move is this many times the size asked for, at random, so that no two rounds try the same.
 const SIZE_SPREAD: Range<f64> = 0.4..1.6;
@@ -38,7 +38,7 @@ pub(super) fn random_in(random: &mut Rng, range: Range<f64>) -> f64 {
 
 /// An inner waypoint of a chain, and where its variants go.
 pub(super) struct Variants<'a> {
-    joiner: &'a Joiner<'a>,
+    connector: &'a Connector<'a>,
     chain: &'a Chain,
     index: usize,
     before: Point3<f64>,
@@ -49,13 +49,13 @@ pub(super) struct Variants<'a> {
 
 impl<'a> Variants<'a> {
     pub fn of(
-        joiner: &'a Joiner<'a>,
+        connector: &'a Connector<'a>,
         chain: &'a Chain,
         index: usize,
         out: &'a mut Vec<Point3<f64>>,
     ) -> Self {
         Self {
-            joiner,
+            connector,
             chain,
             index,
             before: chain.points[index - 1],
@@ -69,7 +69,7 @@ impl<'a> Variants<'a> {
     pub fn add_near(&mut self, fraction: f64, random: &mut Rng) {
         let at = self.at;
         let [back_m, on_m] = [self.before, self.after]
-            .map(|other| self.joiner.metres(other - at).norm().max(LEAST_LENGTH_M));
+            .map(|other| self.connector.metres(other - at).norm().max(LEAST_LENGTH_M));
         let typical_m = fraction * (back_m * on_m).sqrt();
 
         // Sliding along one leg keeps that leg within the limits, which no other move is sure to.
@@ -81,11 +81,11 @@ impl<'a> Variants<'a> {
         }
 
         let size_m = typical_m * random_in(random, SIZE_SPREAD);
-        let aside = self.joiner.step(TAU * random.f64(), size_m);
-        let band = self.joiner.legs.band();
+        let aside = self.connector.step(TAU * random.f64(), size_m);
+        let band = self.connector.legs.band();
         let follows =
             band.is_some_and(|band| band.follows_ground()) && random.f64() < FOLLOWING_FRACTION;
-        let terrain = &self.joiner.legs.terrain;
+        let terrain = &self.connector.legs.terrain;
         for step in [aside, -aside] {
             let mut rise_m = 0.0;
             if follows {
@@ -104,11 +104,11 @@ impl<'a> Variants<'a> {
 
     /// Moves as wide as the waypoint's legs are long.
     pub fn add_wide(&mut self, random: &mut Rng) {
-        let across_m = self.joiner.metres(self.after - self.before).xy().norm();
+        let across_m = self.connector.metres(self.after - self.before).xy().norm();
         for _ in 0..WIDE_MOVES {
             let size_m = across_m * WIDE_REACH_FRACTION * random.f64();
-            let step = self.joiner.step(TAU * random.f64(), size_m);
-            let most_m = (size_m * WIDE_LIFT_FRACTION).min(self.joiner.band_depth_m());
+            let step = self.connector.step(TAU * random.f64(), size_m);
+            let most_m = (size_m * WIDE_LIFT_FRACTION).min(self.connector.band_depth_m());
             self.add(self.at + step.push(most_m * random_in(random, WIDE_LIFT_SPREAD)));
         }
     }
@@ -132,9 +132,9 @@ impl<'a> Variants<'a> {
         let onward = self.at - self.before;
         let backward = self.after - beyond;
         // On the ground the legs meet as seen from above.
-        let height_weight = f64::from(self.joiner.legs.raised().is_some());
+        let height_weight = f64::from(self.connector.legs.raised().is_some());
         let [onward_m, backward_m, gap_m] = [onward, backward, self.after - self.at].map(|step| {
-            let metres = self.joiner.metres(step);
+            let metres = self.connector.metres(step);
             metres.xy().push(metres.z * height_weight)
         });
         let normal = onward_m.cross(&backward_m);
@@ -144,12 +144,12 @@ impl<'a> Variants<'a> {
         let on_second = self.after + backward * backward_fraction;
         let middle = nalgebra::center(&on_first.xy(), &on_second.xy());
         let keeps_both_legs = onward_fraction > -1.0 && backward_fraction > -1.0;
-        let is_on_map = self.joiner.legs.terrain.frame().holds(middle);
+        let is_on_map = self.connector.legs.terrain.frame().holds(middle);
         (keeps_both_legs && is_on_map)
             .then(|| middle.coords.push(on_first.z.max(on_second.z)).into())
     }
 
     fn add(&mut self, point: Point3<f64>) {
-        self.out.push(self.joiner.legs.settled(point));
+        self.out.push(self.connector.legs.settled(point));
     }
 }

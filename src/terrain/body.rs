@@ -2,7 +2,7 @@
 
 /// Standard gravity.
 pub(crate) const EARTH_GRAVITY_M_S2: f64 = 9.80665;
-/// The ellipsoids and spheres in use for one body differ in radius by less than this share.
+/// The ellipsoids and spheres in use for one body differ in radius by less than this fraction.
 const SAME_RADIUS: f64 = 0.01;
 
 /// Equatorial radius in metres, and gravity at the surface in m/s², rounded.

@@ -21,7 +21,7 @@ const WIDEST_CELLS: f64 = 1000.0;
 /// About so many rows of the DEM are read at once.
 const BAND_ROWS: usize = 512;
 /// Lets a centre that lies on the footprint's rim count as under it.
-const RIM_SHARE: f64 = 1.000_001;
+const RIM_FRACTION: f64 = 1.000_001;
 
 /// What a terrain was smoothed for.
 #[derive(Debug)]
@@ -49,7 +49,7 @@ impl Terrain {
         };
         let fine = self.frame();
         let cell_m = Vector2::from(fine.cell_m());
-        if size_m / 2.0 * RIM_SHARE < cell_m.max() {
+        if size_m / 2.0 * RIM_FRACTION < cell_m.max() {
             return Ok(Self {
                 footing: Some(Arc::new(footing)),
                 ..self.clone()
@@ -95,7 +95,7 @@ struct Disc {
 impl Disc {
     /// A coarse cell's centre lies between fine ones along an axis whose factor is even.
     fn new(radii: Vector2<f64>, factors: Vector2<usize>) -> Self {
-        let radii = radii * RIM_SHARE;
+        let radii = radii * RIM_FRACTION;
         let half = factors.map(|factor| if factor % 2 == 0 { 0.5 } else { 0.0 });
         let middle = (radii - half).map(f64::floor) + half;
         let size = middle.map(|cells| (2.0 * cells) as usize + 1);
@@ -121,7 +121,7 @@ impl Disc {
 }
 
 /// A part of the DEM that has been read.
-struct Band {
+struct HeightWindow {
     window: Window,
     heights_m: Vec<f32>,
 }
@@ -129,7 +129,7 @@ struct Band {
 /// The DEM under one footprint, and the plane that fits it.
 struct Stand<'a> {
     disc: &'a Disc,
-    band: &'a Band,
+    band: &'a HeightWindow,
     /// That of the disc's box, in the DEM.
     corner: Vector2<usize>,
     /// At the disc's middle. NaN if any cell has no data.
@@ -139,7 +139,7 @@ struct Stand<'a> {
 }
 
 impl<'a> Stand<'a> {
-    fn new(disc: &'a Disc, band: &'a Band, corner: Vector2<usize>) -> Self {
+    fn new(disc: &'a Disc, band: &'a HeightWindow, corner: Vector2<usize>) -> Self {
         let mut stand = Self {
             disc,
             band,
@@ -241,7 +241,7 @@ impl Fitting {
             let bottom = last.y.min(top + rows_a_band - 1);
             let low = self.corner(Vector2::new(first.x, top));
             let size = self.corner(Vector2::new(last.x, bottom)) + self.disc.size - low;
-            let mut band = Band {
+            let mut band = HeightWindow {
                 window: Window {
                     column: low.x,
                     row: low.y,

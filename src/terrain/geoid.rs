@@ -55,11 +55,11 @@ impl AboveGeoid {
         let node_row = row / self.node_spacing_cells;
         let upper_m = self.node_m([node_column, node_row]);
         let lower_m = self.node_m([node_column, node_row + 1]);
-        upper_m + (lower_m - upper_m) * self.share(row)
+        upper_m + (lower_m - upper_m) * self.fraction(row)
     }
 
     /// How far a column or a row is from the node before it to the next.
-    fn share(&self, index: usize) -> f64 {
+    fn fraction(&self, index: usize) -> f64 {
         (index % self.node_spacing_cells) as f64 / self.node_spacing_cells as f64
     }
 }
@@ -74,7 +74,7 @@ impl Source for AboveGeoid {
                     let left = column / self.node_spacing_cells;
                     sides_m = [left, left + 1].map(|node| self.between_rows_m(node, row));
                 }
-                let geoid_m = sides_m[0] + (sides_m[1] - sides_m[0]) * self.share(column);
+                let geoid_m = sides_m[0] + (sides_m[1] - sides_m[0]) * self.fraction(column);
                 *value = if value.is_nan() {
                     self.void_m
                 } else {

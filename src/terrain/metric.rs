@@ -78,11 +78,11 @@ impl Metric {
     }
 
     #[inline]
-    fn towards(&self, other: &Self, share: f64) -> Self {
+    fn towards(&self, other: &Self, fraction: f64) -> Self {
         Self {
-            column_m: self.column_m + (other.column_m - self.column_m) * share,
-            skew_m: self.skew_m + (other.skew_m - self.skew_m) * share,
-            row_m: self.row_m + (other.row_m - self.row_m) * share,
+            column_m: self.column_m + (other.column_m - self.column_m) * fraction,
+            skew_m: self.skew_m + (other.skew_m - self.skew_m) * fraction,
+            row_m: self.row_m + (other.row_m - self.row_m) * fraction,
         }
     }
 
@@ -114,7 +114,7 @@ pub(crate) struct MetricField {
     pub least: Metric,
     /// How many cells a leg may cross on one metric.
     pub steady_cells: f64,
-    /// The most that the scale changes from one cell to the next, as a share.
+    /// The most that the scale changes from one cell to the next, as a fraction.
     pub change_per_cell: f64,
 }
 

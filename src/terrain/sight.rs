@@ -8,7 +8,7 @@ use crate::geometry::clipped;
 const GRAZE_M: f64 = 1e-6;
 
 impl Terrain {
-    /// The share of the straight line between two places, each with its altitude in metres, at which it first goes
+    /// The fraction of the straight line between two places, each with its altitude in metres, at which it first goes
     /// under the ground. No data, and what lies off the map, hide nothing. The earth is taken as flat.
     ///
     /// ```
@@ -39,8 +39,8 @@ impl Terrain {
                 .patch(crossing.column, crossing.row)
                 .along(crossing.within);
             let [entry_t, exit_t] = crossing.t;
-            let share = first_over_zero(ground.above(altitude_m(entry_t), altitude_m(exit_t)));
-            hit_t = share.map(|share| entry_t + (exit_t - entry_t) * share);
+            let fraction = first_over_zero(ground.above(altitude_m(entry_t), altitude_m(exit_t)));
+            hit_t = fraction.map(|fraction| entry_t + (exit_t - entry_t) * fraction);
             hit_t.is_none()
         });
         hit_t.map(whole_t)
@@ -62,11 +62,11 @@ fn first_over_zero(depth: Parabola) -> Option<f64> {
         let (entry, rate) = (depth.entry.min(0.0), depth.exit - depth.entry + depth.bulge);
         let root = (rate * rate + 4.0 * depth.bulge * entry).max(0.0).sqrt();
         // Of the two forms of the same root, the one that subtracts nothing.
-        let share = if rate > 0.0 {
+        let fraction = if rate > 0.0 {
             -2.0 * entry / (rate + root)
         } else {
             (rate - root) / (2.0 * depth.bulge)
         };
-        share.clamp(0.0, 1.0)
+        fraction.clamp(0.0, 1.0)
     })
 }

@@ -70,7 +70,7 @@ pub(crate) struct Crossing {
     /// The patch's top left cell.
     pub column: i64,
     pub row: i64,
-    /// The shares of the leg at which it enters and leaves.
+    /// The fractions of the leg at which it enters and leaves.
     pub t: [f64; 2],
     /// The same two places within the patch, from 0 to 1.
     pub within: [Vector2<f64>; 2],
@@ -79,7 +79,7 @@ pub(crate) struct Crossing {
 }
 
 impl Crossing {
-    /// The cells whose squares the crossing passes through, each with the shares of it at which it enters and leaves.
+    /// The cells whose squares the crossing passes through, each with the fractions of it at which it enters and leaves.
     pub fn squares(&self, mut visit: impl FnMut(i64, i64, [f64; 2])) {
         let (entry, step) = (self.within[0], self.within[1] - self.within[0]);
         let half_way = |axis: usize| {
@@ -248,10 +248,10 @@ impl Piece<'_> {
         self.patch.along(self.crossing.within)
     }
 
-    /// The share of the leg at a share of the piece.
+    /// The fraction of the leg at a fraction of the piece.
     #[inline]
-    pub fn t(&self, share: f64) -> f64 {
-        self.crossing.t[0] + (self.crossing.t[1] - self.crossing.t[0]) * share
+    pub fn t(&self, fraction: f64) -> f64 {
+        self.crossing.t[0] + (self.crossing.t[1] - self.crossing.t[0]) * fraction
     }
 }
 
@@ -265,8 +265,8 @@ pub(crate) struct Parabola {
 
 impl Parabola {
     #[inline]
-    pub fn at(&self, share: f64) -> f64 {
-        self.entry + (self.exit - self.entry + self.bulge * (1.0 - share)) * share
+    pub fn at(&self, fraction: f64) -> f64 {
+        self.entry + (self.exit - self.entry + self.bulge * (1.0 - fraction)) * fraction
     }
 
     /// Its height above a straight line.
@@ -293,8 +293,8 @@ impl Parabola {
     pub fn highest(&self) -> (f64, f64) {
         let rise = self.exit - self.entry;
         if self.bulge > rise.abs() {
-            let share = 0.5 + 0.5 * rise / self.bulge;
-            (share, self.at(share))
+            let fraction = 0.5 + 0.5 * rise / self.bulge;
+            (fraction, self.at(fraction))
         } else if rise > 0.0 {
             (1.0, self.exit)
         } else {

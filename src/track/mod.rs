@@ -121,7 +121,7 @@ impl Planner {
                     let legs = self.legs()?;
                     let is_off_road = |breach: &Breach| {
                         let at = legs.terrain.frame().point_to_grid(breach.at);
-                        !legs.goings(at, at)[0].is_on_road()
+                        !legs.surface_parts(at, at)[0].is_on_road()
                     };
                     breaches.extend(
                         jitter::breaches(&route, jitter_m)

@@ -10,13 +10,13 @@ use crate::message::{Setting, message};
 use crate::units::{self, JOULES_PER_WATT_HOUR};
 
 /// What drone pilots commonly land with, and what keeps a lithium cell from harm.
-const USUAL_RESERVE_SHARE: f64 = 0.2;
+const USUAL_RESERVE_FRACTION: f64 = 0.2;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(super) struct Conditions {
     wind: Wind,
     battery_j: Option<f64>,
-    reserve_share: Option<f64>,
+    reserve_fraction: Option<f64>,
 }
 
 impl Vehicle {
@@ -39,24 +39,26 @@ impl Vehicle {
         self
     }
 
-    /// Sets the share of the battery that is left at the end, from 0 to under 1. It is 0.2 unless set.
+    /// Sets the fraction of the battery that is left at the end, from 0 to under 1. It is 0.2 unless set.
     #[must_use]
-    pub fn with_reserve(mut self, share: f64) -> Self {
-        self.conditions.reserve_share = Some(share);
+    pub fn with_reserve(mut self, fraction: f64) -> Self {
+        self.conditions.reserve_fraction = Some(fraction);
         self
     }
 
     /// The most joules that a route may use, if it has a battery.
     pub fn usable_energy_j(&self) -> Option<f64> {
-        Some(self.battery_j()? * (1.0 - self.reserve_share()))
+        Some(self.battery_j()? * (1.0 - self.reserve_fraction()))
     }
 
     pub(crate) fn battery_j(&self) -> Option<f64> {
         self.conditions.battery_j
     }
 
-    pub(crate) fn reserve_share(&self) -> f64 {
-        self.conditions.reserve_share.unwrap_or(USUAL_RESERVE_SHARE)
+    pub(crate) fn reserve_fraction(&self) -> f64 {
+        self.conditions
+            .reserve_fraction
+            .unwrap_or(USUAL_RESERVE_FRACTION)
     }
 
     pub(crate) fn without_battery(mut self) -> Self {
@@ -100,7 +102,7 @@ impl Vehicle {
         let Conditions {
             wind,
             battery_j,
-            reserve_share,
+            reserve_fraction,
         } = self.conditions;
         if wind.blows() && !self.flies() {
             let problem = message!(
@@ -115,12 +117,12 @@ impl Vehicle {
                 "must hold more than nothing, such as 90Wh",
             ));
         }
-        match reserve_share {
+        match reserve_fraction {
             Some(_) if battery_j.is_none() => Err(Error::setting(
                 Setting::Reserve,
                 message!("is a share of a battery. Give {} too", Setting::Battery),
             )),
-            Some(share) if !(0.0..1.0).contains(&share) => Err(Error::setting(
+            Some(fraction) if !(0.0..1.0).contains(&fraction) => Err(Error::setting(
                 Setting::Reserve,
                 "must be from 0% to under 100%",
             )),
@@ -130,13 +132,13 @@ impl Vehicle {
 
     /// What the wind leaves of a grade through the air, over the ground on a course east and north. A tail wind
     /// flattens it. A head wind would steepen it, and is not counted on.
-    pub(crate) fn pitch_share_in_wind(&self, course: Vector2<f64>) -> f64 {
+    pub(crate) fn pitch_fraction_in_wind(&self, course: Vector2<f64>) -> f64 {
         let airspeed_m_s = self.spec(Spec::Speed);
         (airspeed_m_s / self.wind().ground_speed_m_s(course, airspeed_m_s)).min(1.0)
     }
 
-    /// The least of [`Self::pitch_share_in_wind`] on any course: that straight downwind.
-    pub(crate) fn least_pitch_share_in_wind(&self) -> f64 {
+    /// The least of [`Self::pitch_fraction_in_wind`] on any course: that straight downwind.
+    pub(crate) fn least_pitch_fraction_in_wind(&self) -> f64 {
         1.0 / (1.0 + self.wind().speed_m_s() / self.spec(Spec::Speed))
     }
 
@@ -168,6 +170,6 @@ impl Vehicle {
 
     /// The greatest of [`Self::turn_widening_on`] on any course: that straight downwind.
     pub(crate) fn turn_widening_in_wind(&self) -> f64 {
-        self.least_pitch_share_in_wind().powi(-2)
+        self.least_pitch_fraction_in_wind().powi(-2)
     }
 }

@@ -17,9 +17,9 @@ use super::description::{Kind, Vehicle};
 use super::objective::Objective;
 use super::spec::Spec;
 
-/// The share of its power that a land vehicle uses just by running.
-const IDLE_SHARE: f64 = 0.05;
-/// The share of the energy spent on climbing that becomes height, on foot.
+/// The fraction of its power that a land vehicle uses just by running.
+const IDLE_FRACTION: f64 = 0.05;
+/// The fraction of the energy spent on climbing that becomes height, on foot.
 const MUSCLE_EFFICIENCY: f64 = 0.25;
 /// The same in the air.
 const PROPELLER_EFFICIENCY: f64 = 0.7;
@@ -31,7 +31,7 @@ const TOBLER_FASTEST_GRADE: f64 = -0.05;
 const TOBLER_MOST_EXPONENT: f64 = 20.0;
 
 /// Where two samples of a smooth function give its mean over 0 to 1: two-point Gauss-Legendre quadrature.
-pub(crate) const GAUSS_SHARES: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
+pub(crate) const GAUSS_FRACTIONS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
 
 /// The cost of straight travel, for one vehicle and objective.
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +42,7 @@ pub(crate) struct CostModel {
     seconds_per_m: f64,
     weight_n: f64,
     power_w: f64,
-    /// As a share of the weight.
+    /// As a fraction of the weight.
     rolling_resistance: f64,
     /// An aircraft's least time to gain a metre of height.
     seconds_per_m_up: f64,
@@ -87,8 +87,8 @@ impl CostModel {
     /// The mean cost of a metre of run over which the grade changes linearly from `entry` to `exit`.
     #[inline(always)]
     pub fn rate(&self, [entry, exit]: [f64; 2]) -> f64 {
-        let early = entry + (exit - entry) * GAUSS_SHARES[0];
-        let late = entry + (exit - entry) * GAUSS_SHARES[1];
+        let early = entry + (exit - entry) * GAUSS_FRACTIONS[0];
+        let late = entry + (exit - entry) * GAUSS_FRACTIONS[1];
         // Side by side, with no branch between them, the two roots become one instruction.
         if self.objective == Objective::Distance {
             return (length_m(1.0, early) + length_m(1.0, late)) / 2.0;
@@ -182,7 +182,7 @@ impl CostModel {
         let running_j = self.power_w * self.seconds(run_m, rise_m);
         let lifting_j = self.weight_n * rise_m.max(0.0);
         match self.kind {
-            Kind::Land => IDLE_SHARE * running_j + self.work_j(run_m, rise_m).max(0.0),
+            Kind::Land => IDLE_FRACTION * running_j + self.work_j(run_m, rise_m).max(0.0),
             Kind::Foot => running_j + lifting_j / MUSCLE_EFFICIENCY,
             Kind::Air => running_j + lifting_j / PROPELLER_EFFICIENCY,
         }

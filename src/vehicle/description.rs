@@ -26,7 +26,7 @@ pub(super) enum Kind {
 /// ```
 #[derive(Debug, Clone, PartialEq)]
 pub struct Vehicle {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) kind: Kind,
     /// Indexed by [`Limit`].
     limits: [Option<f64>; Limit::COUNT],

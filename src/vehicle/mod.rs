@@ -12,7 +12,7 @@ mod spec;
 mod step;
 mod wind;
 
-pub(crate) use cost::{CostModel, GAUSS_SHARES};
+pub(crate) use cost::{CostModel, GAUSS_FRACTIONS};
 pub use description::Vehicle;
 pub use limit::Limit;
 pub use objective::Objective;

@@ -31,7 +31,7 @@ impl Objective {
         }
     }
 
-    /// Its name, as `--minimize` takes it.
+    /// Its name, as the setting for what is minimised takes it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Distance => "distance",

@@ -56,11 +56,11 @@ impl CrossSection {
     #[inline]
     pub fn best_depth_m(&self, side_grade: f64) -> f64 {
         /// A bank that never meets the ground is taken as one that closes on it this slowly.
-        const LEAST_SHARE: f64 = 0.01;
+        const LEAST_FRACTION: f64 = 0.01;
         let side_grade = side_grade.abs();
-        // Each part's area is the square of its width over the share of the ground's grade that its bank gains.
+        // Each part's area is the square of its width over the fraction of the ground's grade that its bank gains.
         let [cut, fill] = [self.cut_slope, self.fill_slope]
-            .map(|slope| (1.0 - side_grade * slope).max(LEAST_SHARE));
+            .map(|slope| (1.0 - side_grade * slope).max(LEAST_FRACTION));
         side_grade * self.width_m * (cut / (cut + fill) - 0.5)
     }
 

@@ -23,7 +23,7 @@ pub enum Spec {
     Mass,
     /// In watts: the most at the wheels of a land vehicle, or what an aircraft or a walker uses on the level.
     Power,
-    /// The rolling resistance of a land vehicle, as a share of its weight.
+    /// The rolling resistance of a land vehicle, as a fraction of its weight.
     RollingResistance,
     /// How fast an aircraft climbs, in metres a second.
     ClimbRate,

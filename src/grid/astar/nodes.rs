@@ -11,7 +11,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::grid::edges::{EdgeTile, Edges, Hop, PaddedEdges};
-use crate::grid::estimate::Estimate;
+use crate::grid::heuristic::Heuristic;
 use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, index_of, tile_of};
 
 /// The first node of slot 0, and the neighbour that a slot has where it has not met one yet.
@@ -97,11 +97,11 @@ impl Nodes {
     }
 
     /// A cell's node, whose tile is made if this is its first touch.
-    pub fn touch(&mut self, cell: Cell, estimate: Option<&Estimate>) -> u32 {
+    pub fn touch(&mut self, cell: Cell, heuristic: Option<&Heuristic>) -> u32 {
         if let Some(node) = self.find(cell) {
             return node;
         }
-        let slot = self.add_slot(tile_of(cell), estimate);
+        let slot = self.add_slot(tile_of(cell), heuristic);
         self.slot_of.insert(tile_of(cell), slot);
         slot * AREA as u32 + index_of(cell) as u32
     }
@@ -114,9 +114,9 @@ impl Nodes {
 
     /// The node at the end of a hop into a tile that the source's has not met yet. They are neighbours from now on.
     #[cold]
-    pub fn link(&mut self, source: u32, hop: Hop, estimate: Option<&Estimate>) -> u32 {
+    pub fn link(&mut self, source: u32, hop: Hop, heuristic: Option<&Heuristic>) -> u32 {
         let cell = hop.after(self.cell(source));
-        let target = self.touch(cell, estimate);
+        let target = self.touch(cell, heuristic);
         let tile = tile_of(cell);
         let slot = &mut self.slots[source as usize / AREA];
         let neighbours = &mut slot.neighbours[quarter(source)];
@@ -221,11 +221,11 @@ impl Nodes {
     }
 
     /// Adds a tile of unreached nodes, and gives its slot.
-    fn add_slot(&mut self, tile: Tile, estimate: Option<&Estimate>) -> u32 {
+    fn add_slot(&mut self, tile: Tile, heuristic: Option<&Heuristic>) -> u32 {
         let first = self.costs.len();
         let mut estimates = [0.0; AREA];
-        if let Some(estimate) = estimate {
-            estimate.fill(tile, &mut estimates);
+        if let Some(heuristic) = heuristic {
+            heuristic.fill(tile, &mut estimates);
         }
         let unreached = |&h: &f32| Costs {
             g: f32::INFINITY,

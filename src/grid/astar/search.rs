@@ -15,7 +15,7 @@ use super::batch::Batch;
 use super::nodes::{Nodes, Visit};
 use super::queue::{Entry, Queue};
 use crate::grid::edges::{Edges, Hop};
-use crate::grid::estimate::Estimate;
+use crate::grid::heuristic::Heuristic;
 use crate::grid::tile::{AREA, Cell};
 use crate::search::Weight;
 
@@ -89,7 +89,7 @@ struct Keyed {
 pub(crate) struct GridSearch {
     edges: Arc<Edges>,
     /// With none it is Dijkstra's algorithm.
-    estimate: Option<Estimate>,
+    heuristic: Option<Heuristic>,
     nodes: Nodes,
     queue: Queue,
     scales: Scales,
@@ -111,12 +111,12 @@ impl GridSearch {
     /// `typical_edge_cost` sets the queue's grain: it affects the speed and never the cost that is found.
     pub fn new(
         edges: Arc<Edges>,
-        estimate: Option<Estimate>,
+        heuristic: Option<Heuristic>,
         weight: Weight,
         typical_edge_cost: f64,
         mut memory: GridMemory,
     ) -> Self {
-        let buckets_per_cost = grain(&edges, estimate.as_ref()) / typical_edge_cost;
+        let buckets_per_cost = grain(&edges, heuristic.as_ref()) / typical_edge_cost;
         // A weighted search's keys fall as it nears the goal, which only the heap allows.
         let has_buckets = weight.is_exact() && buckets_per_cost.is_finite();
         memory
@@ -126,7 +126,7 @@ impl GridSearch {
         let (g_scale, h_scale) = weight.scales();
         Self {
             edges,
-            estimate,
+            heuristic,
             nodes: memory.nodes,
             queue: memory.queue,
             scales: Scales {
@@ -146,7 +146,7 @@ impl GridSearch {
 
     /// Paths may start at this cell, having cost `cost` already.
     pub fn add_start(&mut self, cell: Cell, cost: f32) {
-        let node = self.nodes.touch(cell, self.estimate.as_ref());
+        let node = self.nodes.touch(cell, self.heuristic.as_ref());
         let known = &mut self.nodes.costs[node as usize];
         if cost < known.g {
             known.g = cost;
@@ -158,7 +158,7 @@ impl GridSearch {
 
     /// From this cell the goal is reached for `cost` more.
     pub fn add_exit(&mut self, cell: Cell, goal: usize, cost: f32) {
-        let node = self.nodes.touch(cell, self.estimate.as_ref());
+        let node = self.nodes.touch(cell, self.heuristic.as_ref());
         self.nodes.mark_exit(node);
         let exit = Exit { goal, cost };
         let cheapest = self.exits.entry(node).or_insert(exit);
@@ -308,7 +308,7 @@ impl GridSearch {
             if Nodes::is_stand_in(self.batch.targets[offer]) {
                 let source = self.batch.source(offer);
                 let hop = self.batch.hop(offer);
-                self.batch.targets[offer] = self.nodes.link(source, hop, self.estimate.as_ref());
+                self.batch.targets[offer] = self.nodes.link(source, hop, self.heuristic.as_ref());
             }
         }
     }
@@ -350,13 +350,13 @@ impl GridSearch {
 }
 
 /// The [`buckets_per_edge`] that suit a search.
-fn grain(edges: &Edges, estimate: Option<&Estimate>) -> f64 {
+fn grain(edges: &Edges, heuristic: Option<&Heuristic>) -> f64 {
     let frame = edges.legs.terrain.frame();
     if frame.width() * frame.height() <= SMALL_GRID_CELLS {
         return buckets_per_edge::ON_SMALL_GRID;
     }
-    match estimate {
-        Some(estimate) if estimate.is_sharp() => buckets_per_edge::WITH_LANDMARKS,
+    match heuristic {
+        Some(heuristic) if heuristic.is_sharp() => buckets_per_edge::WITH_LANDMARKS,
         Some(_) => buckets_per_edge::WITH_ESTIMATE,
         None => buckets_per_edge::WITHOUT_ESTIMATE,
     }

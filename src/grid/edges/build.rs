@@ -17,7 +17,7 @@ use crate::grid::bits::{ALL_LANES, Group, Groups, SetBits, bits_in};
 use crate::grid::lines::Lines;
 use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{AREA, LANES, SIDE, Tile};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 
 const SLAB_CELLS: usize = SLAB_ROWS * SIDE;
 
@@ -47,12 +47,22 @@ fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
 }
 
 /// A tile's edges for A*. Every `level` of SIMD gives the same bits.
-pub(super) fn build_sparse(level: Level, legs: &Legs, moves: Moves, tile: Tile) -> EdgeTile {
+pub(super) fn build_sparse(
+    level: Level,
+    legs: &LegValidator,
+    moves: Moves,
+    tile: Tile,
+) -> EdgeTile {
     with_workspace(|space| dispatch!(level, simd => sparse(simd, space, legs, moves, tile)))
 }
 
 /// The same edges for the flood.
-pub(super) fn build_dense(level: Level, legs: &Legs, moves: Moves, tile: Tile) -> DenseTile {
+pub(super) fn build_dense(
+    level: Level,
+    legs: &LegValidator,
+    moves: Moves,
+    tile: Tile,
+) -> DenseTile {
     with_workspace(|space| dispatch!(level, simd => dense(simd, space, legs, moves, tile)))
 }
 
@@ -70,7 +80,7 @@ fn cells_around(moves: Moves) -> usize {
 fn sparse<S: Simd>(
     simd: S,
     space: &mut Workspace,
-    legs: &Legs,
+    legs: &LegValidator,
     moves: Moves,
     tile: Tile,
 ) -> EdgeTile {
@@ -85,7 +95,7 @@ fn sparse<S: Simd>(
 fn dense<S: Simd>(
     simd: S,
     space: &mut Workspace,
-    legs: &Legs,
+    legs: &LegValidator,
     moves: Moves,
     tile: Tile,
 ) -> DenseTile {

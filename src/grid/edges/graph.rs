@@ -11,11 +11,11 @@ use super::dense::DenseTile;
 use super::sparse::EdgeTile;
 use crate::grid::moves::Moves;
 use crate::grid::tile::{Cell, Tile};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 
 /// The graph of ground tracks: a node a cell. For a route with its own heights an edge is open at some height.
 pub(crate) struct Edges {
-    pub legs: Legs,
+    pub legs: LegValidator,
     pub moves: Moves,
     /// The best SIMD instructions that this processor has.
     level: Level,
@@ -23,7 +23,7 @@ pub(crate) struct Edges {
 }
 
 impl Edges {
-    pub fn new(legs: Legs, moves: Moves, most_bytes_kept: usize) -> Self {
+    pub fn new(legs: LegValidator, moves: Moves, most_bytes_kept: usize) -> Self {
         Self {
             legs,
             moves,

@@ -17,13 +17,13 @@ use super::sectors::{Sector, survey};
 use crate::grid::bits::{Group, SetBits};
 use crate::grid::moves::{Move, SECTOR_COUNT, Stretch};
 use crate::grid::tile::LANES;
-use crate::legs::Legs;
-use crate::vehicle::GAUSS_SHARES;
+use crate::legs::LegValidator;
+use crate::vehicle::GAUSS_FRACTIONS;
 
 /// Checks and prices the moves of one neighbourhood.
 pub(super) struct Kernel<'a, S: Simd> {
     simd: S,
-    legs: &'a Legs,
+    legs: &'a LegValidator,
     around: &'a Neighbourhood,
     filter: Option<NearObstacleFilter>,
     scales: Scales,
@@ -32,7 +32,7 @@ pub(super) struct Kernel<'a, S: Simd> {
 
 impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, legs: &'a Legs, around: &'a Neighbourhood) -> Self {
+    pub fn new(simd: S, legs: &'a LegValidator, around: &'a Neighbourhood) -> Self {
         Self {
             simd,
             legs,
@@ -193,7 +193,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         if is_steady {
             return model.rates(grades.entry);
         }
-        let [early, late] = GAUSS_SHARES;
+        let [early, late] = GAUSS_FRACTIONS;
         let length = stretch.to - stretch.from;
         let early_rate = model.rates(grades.at(stretch.from + length * early as f32));
         let late_rate = model.rates(grades.at(stretch.from + length * late as f32));
@@ -213,7 +213,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         for column in SetBits(cells & uncertain) {
             let from = self.around.place(column, row);
             let is_open = match self.legs {
-                Legs::Ground(legs) if legs.custom.is_none() => {
+                LegValidator::Ground(legs) if legs.custom.is_none() => {
                     let filter = self.filter.as_ref();
                     let known =
                         filter.and_then(|filter| filter.is_clear(column, row, grid_move.offset));

@@ -1,6 +1,6 @@
 //! A vehicle's limits on the ground's grade, in single precision.
 
-use crate::legs::{GRADE_SLACK, Legs};
+use crate::legs::{GRADE_SLACK, LegValidator};
 
 /// The limits on the ground's grade. A missing one is infinite.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(super) struct GradeLimits {
 impl GradeLimits {
     /// The limits, unless there is none at all.
     #[inline(always)]
-    pub fn new(legs: &Legs) -> Option<Self> {
+    pub fn new(legs: &LegValidator) -> Option<Self> {
         // Half of the exact check's slack, so that whatever rounding lets through here passes there.
         let eased = |grade: f64| (grade + (1.0 + grade) * GRADE_SLACK / 2.0) as f32;
         // With heights of its own a route need not climb as the ground does.

@@ -11,7 +11,7 @@ use nalgebra::{Point2, Vector2};
 use crate::grid::bits::bits_in;
 use crate::grid::moves::LONGEST_REACH;
 use crate::grid::tile::{SIDE, Tile};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::terrain::Raster;
 
 /// The cells kept on each side of a tile. The sixteen short moves are checked up to a whole reach outside it, and
@@ -73,7 +73,7 @@ struct Extent {
 
 impl Extent {
     #[inline(always)]
-    fn new(legs: &Legs, origin: Vector2<i64>, reach: usize) -> Self {
+    fn new(legs: &LegValidator, origin: Vector2<i64>, reach: usize) -> Self {
         let frame = legs.terrain.frame();
         let wanted = OWN.start - reach..OWN.end + reach;
         let on_raster = |origin: i64, size: usize| {
@@ -125,7 +125,7 @@ impl Neighbourhood {
 
     /// Reads a tile and `reach` cells around it. What lies farther out is left from other tiles.
     #[inline(always)]
-    pub fn read(&mut self, legs: &Legs, tile: Tile, reach: usize) {
+    pub fn read(&mut self, legs: &LegValidator, tile: Tile, reach: usize) {
         self.origin = tile.map(|index| i64::from(index) * SIDE as i64 - APRON as i64);
         let extent = Extent::new(legs, self.origin, reach);
         self.read_layers(legs, &extent);
@@ -144,7 +144,7 @@ impl Neighbourhood {
 
     /// Reads the masks and the cost factors. The masks pass through the sheet of heights, so this comes first.
     #[inline(always)]
-    fn read_layers(&mut self, legs: &Legs, extent: &Extent) {
+    fn read_layers(&mut self, legs: &LegValidator, extent: &Extent) {
         let mut blocked = NO_FLAGS;
         for mask in &legs.obstacles.masks {
             extent.copy(mask.values(), self.origin, &mut self.heights_m);
@@ -160,7 +160,7 @@ impl Neighbourhood {
     }
 
     #[inline(always)]
-    fn read_heights(&mut self, legs: &Legs, extent: &Extent) {
+    fn read_heights(&mut self, legs: &LegValidator, extent: &Extent) {
         extent.copy(legs.terrain.heights(), self.origin, &mut self.heights_m);
         let highest_m = match legs.band() {
             Some(band) => (band.ceiling_m - band.lowest_m + CEILING_SLACK_M) as f32,

@@ -14,7 +14,7 @@ use super::stencil::{SCALE_TOLERANCE, Stencils};
 use super::walls::{Passage, Walls};
 use crate::grid::bits::{SetBits, bits_in};
 use crate::grid::moves::LONGEST_REACH;
-use crate::legs::{Fit, Hazard, Legs, Run};
+use crate::legs::{Hazard, LegValidator, Run, Strictness};
 
 /// An aircraft clears the ground within a polygon round its margin, whose corners are 2% further out.
 const CLEARED_MARGIN_FRACTION: f64 = 1.03;
@@ -47,7 +47,7 @@ struct Squares {
 
 impl NearObstacleFilter {
     /// The filter for a neighbourhood. `None` if no move there needs one.
-    pub fn find(legs: &Legs, around: &Neighbourhood) -> Option<Self> {
+    pub fn find(legs: &LegValidator, around: &Neighbourhood) -> Option<Self> {
         let has_zones = !legs.obstacles.zones.is_empty();
         let closing_hazards = [
             (
@@ -73,7 +73,7 @@ impl NearObstacleFilter {
         // Twice, as the room itself is measured partly in cells.
         let sure_fraction =
             stretches.into_iter().fold(1.0, f64::min).powi(2) * (1.0 - 2.0 * SCALE_TOLERANCE);
-        let room_m = legs.room_m(metric.cell_m(), Fit::Outer);
+        let room_m = legs.room_m(metric.cell_m(), Strictness::Planning);
         let widest_m = room_m * CLEARED_MARGIN_FRACTION / sure_fraction;
         let border = metric.span(widest_m / sure_fraction).max() as usize + 2;
         let read = |hazard| Squares::read(legs, hazard, around.place(0, 0), border);
@@ -155,7 +155,7 @@ impl NearObstacleFilter {
 
 /// Tests each cell near a zone once, which spares every move from or to those that are closed.
 fn close_cells_in_zones(
-    legs: &Legs,
+    legs: &LegValidator,
     around: &Neighbourhood,
     walls: Option<&Walls>,
     near: &Flags,
@@ -197,7 +197,7 @@ impl Dilation {
 impl Squares {
     /// `None` if there are none. `origin` is the neighbourhood's first cell.
     fn read(
-        legs: &Legs,
+        legs: &LegValidator,
         hazard: Hazard,
         origin: Point2<f64>,
         margin_cells: usize,

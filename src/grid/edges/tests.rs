@@ -11,7 +11,7 @@ use super::packed::Edge;
 use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{Cell, Tile, index_of, tile_of};
 use crate::layers::Zone;
-use crate::legs::{Legs, Obstacles, Rules};
+use crate::legs::{Constraints, LegValidator, Obstacles};
 use crate::terrain::{Frame, GridPoint, Layer, Terrain};
 use crate::vehicle::{Limit, Objective, Vehicle};
 
@@ -40,7 +40,7 @@ fn vehicle(seed: u64) -> Vehicle {
 }
 
 /// Rough slanting ridges with a few voids. Odd seeds add a mask, cost factors and a zone.
-fn random_legs(seed: u64) -> Legs {
+fn random_legs(seed: u64) -> LegValidator {
     let mut random = fastrand::Rng::with_seed(seed);
     let skew_m = if seed.is_multiple_of(3) { 3.0 } else { 0.0 };
     let row_m = -8.0 - 4.0 * random.f64();
@@ -67,7 +67,7 @@ fn random_legs(seed: u64) -> Legs {
         let zone = Zone::new(corners.map(|(column, row)| GridPoint::new(column, row)));
         Obstacles::new(&terrain, &vehicle(seed), &[mask], Some(&factors), &[zone])
     };
-    Legs::new(Rules::new(
+    LegValidator::new(Constraints::new(
         &terrain,
         &vehicle(seed),
         obstacles.unwrap(),
@@ -76,20 +76,20 @@ fn random_legs(seed: u64) -> Legs {
 }
 
 /// The same legs with every limit on a grade tightened by a hair.
-fn stricter(legs: &Legs) -> Legs {
-    let mut rules = Rules::clone(legs);
-    rules.climb_grade -= HAIR;
-    rules.descent_grade -= HAIR;
-    rules.side_grade -= HAIR;
-    rules.slope_grade -= HAIR;
-    Legs::new(rules)
+fn stricter(legs: &LegValidator) -> LegValidator {
+    let mut constraints = Constraints::clone(legs);
+    constraints.climb_grade -= HAIR;
+    constraints.descent_grade -= HAIR;
+    constraints.side_grade -= HAIR;
+    constraints.slope_grade -= HAIR;
+    LegValidator::new(constraints)
 }
 
 fn cells() -> impl Iterator<Item = Cell> {
     (0..HEIGHT as u32).flat_map(|row| (0..WIDTH as u32).map(move |column| Cell::new(column, row)))
 }
 
-fn exact_cost(legs: &Legs, cell: Cell, grid_move: &Move) -> Option<f64> {
+fn exact_cost(legs: &LegValidator, cell: Cell, grid_move: &Move) -> Option<f64> {
     let from = Point2::from(cell.cast());
     legs.track_cost(from, from + grid_move.offset.cast())
 }
@@ -225,7 +225,12 @@ fn stencils_equal_the_exact_check_at_any_margin() {
             None,
             &zones,
         );
-        let legs = Legs::new(Rules::new(&terrain, &vehicle, obstacles.unwrap(), None));
+        let legs = LegValidator::new(Constraints::new(
+            &terrain,
+            &vehicle,
+            obstacles.unwrap(),
+            None,
+        ));
         assert_open_just_where_the_exact_check_is(&legs, &format!("{margin_m} m"));
     }
 }
@@ -257,12 +262,12 @@ fn walls_equal_the_exact_check() {
         let zones = Vec::from_iter((0..12).map(zone));
         let vehicle = Vehicle::land().with(Limit::Margin, margin_m);
         let obstacles = Obstacles::new(&terrain, &vehicle, &[], None, &zones).unwrap();
-        let legs = Legs::new(Rules::new(&terrain, &vehicle, obstacles, None));
+        let legs = LegValidator::new(Constraints::new(&terrain, &vehicle, obstacles, None));
         assert_open_just_where_the_exact_check_is(&legs, &format!("seed {seed}"));
     }
 }
 
-fn assert_open_just_where_the_exact_check_is(legs: &Legs, case: &str) {
+fn assert_open_just_where_the_exact_check_is(legs: &LegValidator, case: &str) {
     let edges = Edges::new(legs.clone(), Moves::FortyEight, usize::MAX);
     let mut counts = [0; 2];
     for cell in cells() {

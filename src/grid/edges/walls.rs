@@ -10,7 +10,7 @@ use nalgebra::{Point2, Vector2};
 use super::neighbourhood::{Neighbourhood, SPAN};
 use super::stencil::Stencils;
 use crate::geometry::{Ends, Segment, ends_from_line};
-use crate::legs::{Hazard, Legs, Run, runs_along};
+use crate::legs::{Hazard, LegValidator, Run, runs_along};
 
 /// With a wider margin, a move is near so many squares that the zones' index is quicker.
 const WIDEST_ROOM_CELLS: f64 = 1.0;
@@ -50,7 +50,7 @@ impl Walls {
     /// `stencils` hold the room that a move needs, and `room_m` is no less.
     /// There are none for a wide margin, or where a zone's side may be crossed.
     pub fn read(
-        legs: &Legs,
+        legs: &LegValidator,
         around: &Neighbourhood,
         stencils: Rc<Stencils>,
         room_m: f64,

@@ -31,8 +31,8 @@ impl Flood {
         let slots = slots.filter(move |slot| which == Nodes::Reached || !slot.lowered.is_empty());
         slots.flat_map(move |slot| {
             let mut estimates = [0.0; AREA];
-            if let Some(estimate) = &self.estimate {
-                estimate.fill(slot.tile, &mut estimates);
+            if let Some(heuristic) = &self.heuristic {
+                heuristic.fill(slot.tile, &mut estimates);
             }
             let parents = backtrack.parents_in(slot.tile);
             let cells = reached_in(slot).filter(|&cell| is_wanted(slot, cell));

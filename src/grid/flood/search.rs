@@ -12,7 +12,7 @@ use super::rounds::Rounds;
 use super::slot::{Offer, Slot};
 use crate::grid::bits::bits_in;
 use crate::grid::edges::{DenseTile, Edges, Link, Links};
-use crate::grid::estimate::Estimate;
+use crate::grid::heuristic::Heuristic;
 use crate::grid::moves::Moves;
 use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
 
@@ -31,7 +31,7 @@ const LEAST_NARROW_TILES_PER_THREAD: usize = 2;
 pub(crate) struct Flood {
     graph: Arc<Edges>,
     /// With none it spreads evenly.
-    pub(super) estimate: Option<Estimate>,
+    pub(super) heuristic: Option<Heuristic>,
     level: Level,
     pub(super) slots: Vec<Slot>,
     slot_of: FxHashMap<Tile, usize>,
@@ -50,17 +50,17 @@ pub(crate) struct Flood {
 }
 
 impl Flood {
-    pub fn new(graph: Arc<Edges>, starts: Vec<(Cell, f32)>, estimate: Option<Estimate>) -> Self {
+    pub fn new(graph: Arc<Edges>, starts: Vec<(Cell, f32)>, heuristic: Option<Heuristic>) -> Self {
         let legs = &graph.legs;
         let tile_m = SIDE as f64 * legs.terrain.frame().middle_metric().cell_m();
-        let window_tiles = match estimate {
+        let window_tiles = match heuristic {
             Some(_) => STEERED_WINDOW_TILES,
             None => EVEN_WINDOW_TILES,
         };
         let window = window_tiles * legs.model.cost(tile_m, 0.0) * legs.obstacles.mean_factor;
         let mut flood = Self {
             graph,
-            estimate,
+            heuristic,
             level: Level::new(),
             slots: Vec::new(),
             slot_of: FxHashMap::default(),
@@ -258,7 +258,7 @@ impl Flood {
         let Ok([own, other]) = self.slots.get_disjoint_mut([index, next]) else {
             return;
         };
-        let offer = other.receive(&links[first..], own.costs(), self.estimate.as_ref());
+        let offer = other.receive(&links[first..], own.costs(), self.heuristic.as_ref());
         if offer.is_some() {
             self.rounds.offer(&mut self.slots, next, offer);
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::block::Block;
 use crate::grid::edges::{DenseTile, Link};
-use crate::grid::estimate::Estimate;
+use crate::grid::heuristic::Heuristic;
 use crate::grid::lines::Marks;
 use crate::grid::tile::{AREA, Tile};
 
@@ -70,7 +70,7 @@ impl Slot {
         &mut self,
         links: &[Link],
         beside: &[f32; AREA],
-        estimate: Option<&Estimate>,
+        heuristic: Option<&Heuristic>,
     ) -> Offer {
         let costs = self.block.rows.as_flattened_mut();
         // The remainders change nothing, but spare the checks of bounds.
@@ -81,10 +81,10 @@ impl Slot {
             return Offer::NONE;
         };
 
-        let estimates = match estimate {
-            Some(estimate) => &**self
+        let estimates = match heuristic {
+            Some(heuristic) => &**self
                 .estimates
-                .get_or_insert_with(|| estimates_of(self.tile, estimate)),
+                .get_or_insert_with(|| estimates_of(self.tile, heuristic)),
             None => &[0.0; AREA],
         };
         let mut offer = Offer::NONE;
@@ -115,9 +115,9 @@ impl Slot {
     }
 }
 
-fn estimates_of(tile: Tile, estimate: &Estimate) -> Box<[f32; AREA]> {
+fn estimates_of(tile: Tile, heuristic: &Heuristic) -> Box<[f32; AREA]> {
     let mut estimates = Box::new([0.0; AREA]);
-    estimate.fill(tile, &mut *estimates);
+    heuristic.fill(tile, &mut *estimates);
     estimates
 }
 

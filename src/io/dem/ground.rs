@@ -133,7 +133,7 @@ fn frame(grid: &Grid, options: &DemOptions, warnings: &mut Vec<Message>) -> Resu
         if matches!(grid.transform, Stated::Known(_)) {
             warnings.push(
                 message!(
-                    "{} replaces its georeference; drop the flag to use the file's own",
+                    "{} replaces its georeference; drop it to use the file's own",
                     Setting::CellSize
                 )
                 .to_owned(),

@@ -151,10 +151,10 @@ pub(super) fn convert(from: &Frame, to: &Frame, at: Point2<f64>) -> Option<Point
 
 /// Whether some of a lattice of places on one raster falls on the other.
 fn overlap(from: &Frame, to: &Frame) -> bool {
-    let mut shares =
+    let mut fractions =
         (0..17 * 17).map(|index| Vector2::new(f64::from(index % 17), f64::from(index / 17)) / 16.0);
-    shares.any(|share| {
-        convert(from, to, from.last().component_mul(&share).into())
+    fractions.any(|fraction| {
+        convert(from, to, from.last().component_mul(&fraction).into())
             .is_some_and(|at| (to.clamp(at) - at).amax() <= 0.5)
     })
 }
@@ -183,10 +183,11 @@ impl Aligned {
                 .inf(&self.own.last().add_scalar(1.0)),
         );
         let covered = |axis: usize| {
-            let share = move |index: i64| {
+            let fraction = move |index: i64| {
                 (high[axis].min(index as f64 + 1.0) - low[axis].max(index as f64)).max(0.0)
             };
-            (first[axis].max(0.0) as i64..end[axis] as i64).map(move |index| (index, share(index)))
+            (first[axis].max(0.0) as i64..end[axis] as i64)
+                .map(move |index| (index, fraction(index)))
         };
         let mut cells = covered(1).flat_map(|(row, down)| {
             covered(0).map(move |(column, across)| (stored.get(column, row), across * down))
@@ -194,14 +195,16 @@ impl Aligned {
         if self.meaning == Meaning::Mask {
             return f32::from(cells.any(|(value, _)| value != 0.0));
         }
-        let (sum, area, least) =
-            cells.fold((0.0, 0.0, 0.0_f32), |(sum, area, least), (value, share)| {
+        let (sum, area, least) = cells.fold(
+            (0.0, 0.0, 0.0_f32),
+            |(sum, area, least), (value, fraction)| {
                 (
-                    sum + f64::from(value) * share,
-                    area + share,
+                    sum + f64::from(value) * fraction,
+                    area + fraction,
                     least.min(value),
                 )
-            });
+            },
+        );
         // A negative factor is an error, which a mean must not hide.
         if least < 0.0 {
             least

@@ -17,7 +17,7 @@ use crate::terrain::Window;
 
 /// How far off a common grid a tile's corner may lie, as coordinates are rounded.
 const OFF_GRID_CELLS: f64 = 0.05;
-/// Files whose edges agree within this share of their size show the same ground.
+/// Files whose edges agree within this fraction of their size show the same ground.
 const SAME_FOOTPRINT: f64 = 0.02;
 const TURN_DEG: f64 = 360.0;
 

@@ -101,11 +101,11 @@ pub(super) fn read(bytes: Bytes, _: Purpose) -> Result<Grid> {
     };
     let transform =
         centre_to_corner([first.x, dx, 0.0, north, 0.0, -dy].map(|value| value / per_unit));
-    let unknown = |flag, what| {
+    let unknown = |setting, what| {
         Error::ambiguous(
             path,
-            flag,
-            message!("its {what} is not one that can be read. Give {}", flag),
+            setting,
+            message!("its {what} is not one that can be read. Give {}", setting),
         )
     };
     let height_unit_m = match need(534, 6)? {

@@ -16,7 +16,7 @@ const VERTEX_3D: u8 = 32;
 const UTM_NORTH: u32 = 32_600;
 const UTM_SOUTH: u32 = 32_700;
 const UTM_ZONES: f64 = 60.0;
-/// The share by which a drawing's lengths may differ from those on the ground. Within its zone, UTM is out by up to 0.001.
+/// The fraction by which a drawing's lengths may differ from those on the ground. Within its zone, UTM is out by up to 0.001.
 const MOST_SCALE_ERROR: f64 = 0.002;
 
 /// A drawing has one unit for all three axes, so heights are given in that of its coordinates.

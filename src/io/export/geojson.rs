@@ -101,14 +101,14 @@ fn cut_at_date_line(line: &[Fix]) -> Vec<Vec<Fix>> {
         if (to.at.lon - from.at.lon).abs() > DATE_LINE_DEG {
             let edge_deg = DATE_LINE_DEG.copysign(from.at.lon);
             let whole_deg = to.at.lon + 2.0 * edge_deg - from.at.lon;
-            let share = if whole_deg == 0.0 {
+            let fraction = if whole_deg == 0.0 {
                 0.0
             } else {
                 (edge_deg - from.at.lon) / whole_deg
             };
             let cut = |lon: f64| Fix {
-                at: LatLon::new(from.at.lat + (to.at.lat - from.at.lat) * share, lon),
-                altitude_m: from.altitude_m + (to.altitude_m - from.altitude_m) * share,
+                at: LatLon::new(from.at.lat + (to.at.lat - from.at.lat) * fraction, lon),
+                altitude_m: from.altitude_m + (to.altitude_m - from.altitude_m) * fraction,
                 ..from
             };
             part.push(cut(edge_deg));

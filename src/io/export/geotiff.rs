@@ -45,14 +45,14 @@ impl Sample for u8 {
 }
 
 /// What the values mean.
-pub(crate) struct Band<'a, T> {
+pub(crate) struct OutputBand<'a, T> {
     pub name: &'a str,
     /// Empty if they have none.
     pub unit: &'a str,
     pub nodata: Option<T>,
 }
 
-impl<T: Sample> Band<'_, T> {
+impl<T: Sample> OutputBand<'_, T> {
     /// `fill_row` is given each row's number in turn, from the top.
     pub fn stage(
         &self,
@@ -306,7 +306,7 @@ mod tests {
         );
         for (is_big, version) in [(false, 42), (true, 43)] {
             let path = folder.path().join(format!("{version}.tif"));
-            let band = Band {
+            let band = OutputBand {
                 name: "height",
                 unit: "m",
                 nodata: Some(7_u8),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::geotiff::Band;
+use super::geotiff::OutputBand;
 use crate::io::output::{Output, Staged};
 use crate::message::Setting;
 use crate::terrain::Raster;
@@ -53,7 +53,7 @@ pub(crate) fn check_name(path: &Path) -> Result<()> {
 
 fn stage(raster: &Raster, name: &str, unit: &str, path: &Output, frame: &Frame) -> Result<Staged> {
     check_name(path)?;
-    let band = Band {
+    let band = OutputBand {
         name,
         unit,
         nodata: Some(f32::NAN),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::geotiff::Band;
+use super::geotiff::OutputBand;
 use super::regions;
 use crate::analysis::{Corridor, Reach};
 use crate::error::{Error, Result};
@@ -104,7 +104,7 @@ impl Reach {
                     name if self.ignored_limits().is_empty() => name.to_owned(),
                     name => format!("lower bound of {name}"),
                 };
-                let band = Band {
+                let band = OutputBand {
                     name: &name,
                     unit: self.unit(),
                     nodata: Some(UNREACHED),
@@ -138,7 +138,7 @@ impl Reach {
             return regions::stage(path, frame, self.catchments()?.into_iter().zip(properties));
         }
         let nearest = self.nearest_field()?;
-        let band = Band {
+        let band = OutputBand {
             name: if self.is_inward() {
                 "nearest goal"
             } else {
@@ -172,7 +172,7 @@ impl Corridor {
                 regions::stage(path, frame, [(self.region(), properties)])
             }
             Format::GeoTiff => {
-                let band = Band {
+                let band = OutputBand {
                     name: "cost over the best",
                     unit: "%",
                     nodata: Some(UNREACHED),

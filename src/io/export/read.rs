@@ -10,7 +10,7 @@ use crate::io::vector;
 use crate::io::vector::VectorFile;
 use crate::io::vector::format::Format;
 use crate::io::vector::gather::Purpose;
-use crate::io::vector::input::Input;
+use crate::io::vector::opened_file::OpenedFile;
 use crate::message::{Message, Setting, message};
 use crate::mission::Mission;
 use crate::terrain::Terrain;
@@ -54,14 +54,14 @@ impl Travel {
     /// Reads any file that [`read_lines`] or [`Mission::open`] does.
     pub fn open(file: impl Into<crate::InputFile>, terrain: &Terrain) -> Result<Self> {
         let file = VectorFile::with_choices(&file.into());
-        let input = Input::open_file_or_pipe(file.file())?;
+        let input = OpenedFile::open_file_or_pipe(file.file())?;
         let content = Self::parse(&input, &file, terrain);
         terrain.heights().health()?;
         content.map_err(|problem| input.blame(problem))
     }
 
     /// `choices` says which layer and features are wanted of a file of shapes.
-    fn parse(input: &Input, choices: &VectorFile, terrain: &Terrain) -> Result<Self, Message> {
+    fn parse(input: &OpenedFile, choices: &VectorFile, terrain: &Terrain) -> Result<Self, Message> {
         let format = Format::of(input)?;
         let content = match (mission::parse(input, format)?, format) {
             (Some(mission), _) => Self::Mission(Box::new(mission)),

@@ -152,8 +152,8 @@ fn geoid_range_m(frame: &Frame) -> Option<[f64; 2]> {
     let mut range_m = [f64::INFINITY, f64::NEG_INFINITY];
     for down in 0..=GEOID_PARTS {
         for across in 0..=GEOID_PARTS {
-            let share = Vector2::new(across, down).cast() / f64::from(GEOID_PARTS);
-            let at = Point2::from(frame.last().component_mul(&share));
+            let fraction = Vector2::new(across, down).cast() / f64::from(GEOID_PARTS);
+            let at = Point2::from(frame.last().component_mul(&fraction));
             let height_m = geoid_height_m(frame.to_lat_lon(frame.to_map(at.into()))?);
             range_m = [range_m[0].min(height_m), range_m[1].max(height_m)];
         }

@@ -53,7 +53,7 @@ pub(crate) struct Altitudes {
     pub are_above_ground: bool,
 }
 
-/// What a fence says of its own inside, whichever flag it is given to.
+/// What a fence says of its own inside, whichever setting it is given to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Fence {
     KeepOut,

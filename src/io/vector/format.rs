@@ -1,6 +1,6 @@
 //! The one place that tells files of shapes, routes and missions apart. It goes by their content wherever it can.
 
-use super::input::Input;
+use super::opened_file::OpenedFile;
 use super::{fence, json, openair};
 use crate::io::archive::Member;
 use crate::io::foreign::{self, Foreign, Holds};
@@ -39,7 +39,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    pub fn of(input: &Input) -> Result<Self, Message> {
+    pub fn of(input: &OpenedFile) -> Result<Self, Message> {
         match Self::by_start(input) {
             Self::GeoJson => json::format(input.text()?),
             Self::Zip if is_dji_mission(input)? => Ok(Self::DjiMission),
@@ -48,7 +48,7 @@ impl Format {
     }
 
     /// Takes all JSON for GeoJSON, and a DJI mission for a zip file like any other.
-    fn by_start(input: &Input) -> Self {
+    fn by_start(input: &OpenedFile) -> Self {
         let (start, extension) = (input.start(), input.extension());
         let text = decode(start);
         let text = text.trim_start();
@@ -79,7 +79,7 @@ impl Format {
     }
 }
 
-fn is_dji_mission(input: &Input) -> Result<bool, Message> {
+fn is_dji_mission(input: &OpenedFile) -> Result<bool, Message> {
     let mut archive = input.archive()?;
     let has = |name: &str| archive.members().iter().any(|it| it.file_name() == name);
     if has("waylines.wpml") {
@@ -97,7 +97,7 @@ pub(super) fn is_file_of_shapes(member: &Member) -> bool {
 
 /// Whether a file looks like one of shapes, and not like a raster or a table.
 pub(super) fn holds_shapes(file: &crate::InputFile) -> bool {
-    let Ok(input) = Input::open(file) else {
+    let Ok(input) = OpenedFile::open(file) else {
         return false;
     };
     match Format::by_start(&input) {

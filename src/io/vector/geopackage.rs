@@ -14,8 +14,8 @@ use serde_json::Value;
 
 use super::feature::{Feature, Geometry, flat};
 use super::gather::Gatherer;
-use super::input::Input;
 use super::locate::Coordinates;
+use super::opened_file::OpenedFile;
 use crate::message::Message;
 use crate::terrain::Crs;
 
@@ -48,7 +48,7 @@ fn damaged(cause: rusqlite::Error) -> String {
     format!("cannot be read as a GeoPackage: {cause}. Download or export it again")
 }
 
-pub(super) fn read(input: &Input, gatherer: &mut Gatherer) -> Result<(), Message> {
+pub(super) fn read(input: &OpenedFile, gatherer: &mut Gatherer) -> Result<(), Message> {
     let database = match input.path_on_disk() {
         Some(path) => open(path),
         None => open_in_memory(&input.bytes()?),

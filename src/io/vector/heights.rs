@@ -91,7 +91,7 @@ const UNLIMITED_M: f64 = 30_000.0;
 const HIGHEST_FACILITY_CEILING_M: f64 = 400.0 * FOOT_M;
 /// Two heights agree if they differ by no more than rounding does: 120 m is often written as 400 ft.
 const ROUNDING_M: f64 = 1.0;
-const ROUNDING_SHARE: f64 = 0.02;
+const ROUNDING_FRACTION: f64 = 0.02;
 
 /// What a file says of a zone's heights.
 #[derive(Debug, Clone, PartialEq)]
@@ -233,7 +233,8 @@ impl KnownHeights {
 
 impl Given {
     fn is_near(&self, height_m: f64) -> bool {
-        let rounding_m = ROUNDING_M.max(ROUNDING_SHARE * height_m.abs().min(self.height_m.abs()));
+        let rounding_m =
+            ROUNDING_M.max(ROUNDING_FRACTION * height_m.abs().min(self.height_m.abs()));
         self.height_m == height_m
             || height_m.is_finite() && (self.height_m - height_m).abs() <= rounding_m
     }

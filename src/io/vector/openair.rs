@@ -237,9 +237,9 @@ impl Airspace {
         let step_deg = 2.0 * (1.0 - ARC_STRAY_M / longest_m).acos().to_degrees();
         let steps = (sweep_deg / step_deg).ceil();
         for step in 0..=steps as u32 {
-            let share = f64::from(step) / steps;
-            let radius_m = radii_m[0] + (radii_m[1] - radii_m[0]) * share;
-            let bearing_deg = bearings_deg[0] + sense * sweep_deg * share;
+            let fraction = f64::from(step) / steps;
+            let radius_m = radii_m[0] + (radii_m[1] - radii_m[0]) * fraction;
+            let bearing_deg = bearings_deg[0] + sense * sweep_deg * fraction;
             self.outline
                 .push(degrees(towards(earth, centre, bearing_deg, radius_m)));
         }

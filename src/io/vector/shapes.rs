@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::format::{Format, is_file_of_shapes};
 use super::gather::{Gatherer, NO_SHAPES};
-use super::input::Input;
+use super::opened_file::OpenedFile;
 use super::{fence, gpx, json, kml, openair, shp};
 use crate::io::text::LARGEST_BYTES;
 use crate::message::{Message, message};
@@ -13,7 +13,11 @@ const SHAPEFILE_SIDECARS: [&str; 4] = ["shx", "dbf", "prj", "cpg"];
 const FORMATS: &str =
     "GeoJSON, KML, KMZ, GPX, shapefile, GeoPackage, ED-269, ED-318, OpenAIP, OpenAir, or a fence";
 
-pub(super) fn read(input: &Input, format: Format, gatherer: &mut Gatherer) -> Result<(), Message> {
+pub(super) fn read(
+    input: &OpenedFile,
+    format: Format,
+    gatherer: &mut Gatherer,
+) -> Result<(), Message> {
     match format {
         Format::Zip | Format::DjiMission => read_packed(input, gatherer),
         #[cfg(feature = "geopackage")]
@@ -39,7 +43,7 @@ pub(super) fn read(input: &Input, format: Format, gatherer: &mut Gatherer) -> Re
     }
 }
 
-fn read_packed(input: &Input, gatherer: &mut Gatherer) -> Result<(), Message> {
+fn read_packed(input: &OpenedFile, gatherer: &mut Gatherer) -> Result<(), Message> {
     let mut archive = input.archive()?;
     let all = archive.members().to_vec();
     let files: Vec<_> = all.iter().filter(|it| is_file_of_shapes(it)).collect();
@@ -53,7 +57,7 @@ fn read_packed(input: &Input, gatherer: &mut Gatherer) -> Result<(), Message> {
             files[gatherer.one_layer(&names)?]
         }
     };
-    let mut inner = Input::in_memory(&member.path, archive.content(member, LARGEST_BYTES)?);
+    let mut inner = OpenedFile::in_memory(&member.path, archive.content(member, LARGEST_BYTES)?);
     for extension in SHAPEFILE_SIDECARS {
         let path = Path::new(&member.path).with_extension(extension);
         if let Some(sidecar) = all

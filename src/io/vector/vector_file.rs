@@ -7,8 +7,8 @@ use super::feature::Geometry;
 use super::filter::Filter;
 use super::format::{self, Format};
 use super::gather::{Gathered, Gatherer, Purpose};
-use super::input::Input;
 use super::locate::Distance;
+use super::opened_file::OpenedFile;
 use super::warnings::Warnings;
 use super::zones::{Doubts, Use, Zoner};
 use super::{roads, shapes};
@@ -217,7 +217,7 @@ impl VectorFile {
 
     /// The features that are wanted and near the terrain.
     pub(crate) fn gather(&self, frame: Option<&Frame>, purpose: Purpose) -> Result<Gathered> {
-        let input = Input::open(&self.file)?;
+        let input = OpenedFile::open(&self.file)?;
         Format::of(&input)
             .and_then(|format| self.gather_from(&input, format, frame, purpose))
             .map_err(|problem| input.blame(problem))
@@ -226,7 +226,7 @@ impl VectorFile {
     /// The same from bytes that are already at hand.
     pub(crate) fn gather_from(
         &self,
-        input: &Input,
+        input: &OpenedFile,
         format: Format,
         frame: Option<&Frame>,
         purpose: Purpose,

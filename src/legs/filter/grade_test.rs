@@ -5,9 +5,9 @@ use fearless_simd::{f32x8, mask32x8, prelude::*};
 use nalgebra::Vector2;
 
 use super::strips::{Axes, Pieces, Within};
-use crate::legs::rules::Rules;
+use crate::legs::constraints::Constraints;
 use crate::terrain::Heading;
-use crate::vehicle::GAUSS_SHARES;
+use crate::vehicle::GAUSS_FRACTIONS;
 
 /// The error bound, as a fraction of a patch's steepest grade. It covers rounding, the exact check's slack, and its
 /// slightly different metric.
@@ -62,7 +62,7 @@ pub(super) struct Tested<S: Simd> {
 
 /// A vehicle's limits and a leg's heading, in single precision. A missing limit is infinite.
 pub(super) struct GradeTest<'a> {
-    rules: &'a Rules,
+    constraints: &'a Constraints,
     climb_grade: f32,
     descent_grade: f32,
     side_grade: f32,
@@ -78,13 +78,13 @@ pub(super) struct GradeTest<'a> {
 impl<'a> GradeTest<'a> {
     /// Call [`Self::set_heading`] before testing any piece.
     #[inline(always)]
-    pub fn new(rules: &'a Rules) -> Self {
+    pub fn new(constraints: &'a Constraints) -> Self {
         Self {
-            rules,
-            climb_grade: rules.climb_grade as f32,
-            descent_grade: rules.descent_grade as f32,
-            side_grade: rules.side_grade as f32,
-            slope_grade: rules.slope_grade as f32,
+            constraints,
+            climb_grade: constraints.climb_grade as f32,
+            descent_grade: constraints.descent_grade as f32,
+            side_grade: constraints.side_grade as f32,
+            slope_grade: constraints.slope_grade as f32,
             along: Vector2::zeros(),
             across: Vector2::zeros(),
             error_per_m: 0.0,
@@ -114,12 +114,12 @@ impl<'a> GradeTest<'a> {
             patches.rise_u_m.abs() + patches.rise_v_m.abs() + patches.twist_m.abs() * 2.0;
         let error = steepest_m * self.error_per_m + LEAST_ERROR;
 
-        let sense = self.rules.sense() as f32;
+        let sense = self.constraints.sense() as f32;
         let entry = entry_grade * sense;
         let change = (exit_grade - entry_grade) * sense;
-        let [early, late] = GAUSS_SHARES;
-        let early_rate = self.rules.model.rates(entry + change * early as f32);
-        let late_rate = self.rules.model.rates(entry + change * late as f32);
+        let [early, late] = GAUSS_FRACTIONS;
+        let early_rate = self.constraints.model.rates(entry + change * early as f32);
+        let late_rate = self.constraints.model.rates(entry + change * late as f32);
         Tested {
             is_valid: excess.simd_lt(-error),
             is_invalid: excess.simd_gt(error),

@@ -6,7 +6,7 @@ use fearless_simd::Level;
 use nalgebra::{Point2, Vector2};
 
 use super::validity::{Validity, filter_leg};
-use crate::legs::{GroundLegs, Obstacles, Rules};
+use crate::legs::{Constraints, GroundValidator, Obstacles};
 use crate::terrain::{Crs, Frame, Terrain};
 use crate::vehicle::{Limit, Vehicle};
 
@@ -37,7 +37,7 @@ fn rough_ground(seed: u64) -> Terrain {
     Terrain::from_heights(frame.unwrap(), heights).unwrap()
 }
 
-fn random_rules(seed: u64) -> Rules {
+fn random_constraints(seed: u64) -> Constraints {
     let vehicle = match seed / 2 {
         0 => Vehicle::tank()
             .with(Limit::MaxClimb, 9.0)
@@ -49,11 +49,11 @@ fn random_rules(seed: u64) -> Rules {
     };
     let terrain = rough_ground(seed);
     let obstacles = Obstacles::new(&terrain, &vehicle, &[], None, &[]).unwrap();
-    let rules = Rules::new(&terrain, &vehicle, obstacles, None);
+    let constraints = Constraints::new(&terrain, &vehicle, obstacles, None);
     if seed % 3 == 1 {
-        rules.reversed()
+        constraints.reversed()
     } else {
-        rules
+        constraints
     }
 }
 
@@ -77,14 +77,14 @@ fn the_filter_never_contradicts_the_exact_check_and_settles_most_legs() {
     let mut invalid = 0;
     let mut uncertain = 0;
     for seed in 0..8 {
-        let rules = GroundLegs::new(Arc::new(random_rules(seed)));
+        let constraints = GroundValidator::new(Arc::new(random_constraints(seed)));
         let mut random = fastrand::Rng::with_seed(seed);
         for index in 0..20_000 {
-            let [from, to] = random_leg(&mut random, rules.terrain.frame(), index);
-            let validity = filter_leg(Level::new(), &rules, from, to);
-            let plainest = filter_leg(Level::baseline(), &rules, from, to);
+            let [from, to] = random_leg(&mut random, constraints.terrain.frame(), index);
+            let validity = filter_leg(Level::new(), &constraints, from, to);
+            let plainest = filter_leg(Level::baseline(), &constraints, from, to);
             assert_eq!(validity, plainest, "seed {seed}: {from} to {to}");
-            let exact = rules.cost_within([from, to], f64::INFINITY);
+            let exact = constraints.cost_within([from, to], f64::INFINITY);
             match (validity, exact) {
                 (Validity::Valid(cost), Some(exact)) if (cost / exact - 1.0).abs() < 1e-4 => {
                     valid += 1

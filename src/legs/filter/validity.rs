@@ -5,8 +5,8 @@ use nalgebra::Point2;
 
 use super::grade_test::{GradeTest, PatchSides, Patches};
 use super::strips::{STRIPS, TurnedLeg};
-use crate::legs::ground::GroundLegs;
-use crate::legs::rules::Rules;
+use crate::legs::constraints::Constraints;
+use crate::legs::ground::GroundValidator;
 
 /// If a leg meets a patch's border at a smaller slope than this, rounding makes the crossing point unreliable.
 const LEAST_SLANT: f64 = 0.02;
@@ -24,7 +24,7 @@ pub(super) enum Validity {
     Uncertain,
 }
 
-impl GroundLegs {
+impl GroundValidator {
     /// As [`Self::cost_within`], but quicker. The cost may be out by 1 part in 10,000.
     pub fn filtered_cost(&self, leg: [Point2<f64>; 2], budget: f64) -> Option<f64> {
         match filter_leg(Level::new(), self, leg[0], leg[1]) {
@@ -40,16 +40,16 @@ impl GroundLegs {
 
 pub(super) fn filter_leg(
     level: Level,
-    rules: &GroundLegs,
+    constraints: &GroundValidator,
     from: Point2<f64>,
     to: Point2<f64>,
 ) -> Validity {
-    let frame = rules.terrain.frame();
+    let frame = constraints.terrain.frame();
     let span = (to - from).abs();
-    let suits_rules = !rules.cost_varies() && rules.model.has_quick_rates();
+    let suits_constraints = !constraints.cost_varies() && constraints.model.has_quick_rates();
     let suits_leg = span.max() > SHORT_LEG_CELLS && span.min() > LEAST_SLANT * span.max();
-    if suits_rules && suits_leg && frame.holds(from) && frame.holds(to) {
-        dispatch!(level, simd => walk(simd, rules, from, to))
+    if suits_constraints && suits_leg && frame.holds(from) && frame.holds(to) {
+        dispatch!(level, simd => walk(simd, constraints, from, to))
     } else {
         Validity::Uncertain
     }
@@ -87,13 +87,18 @@ impl MetricSpans {
 }
 
 #[inline(always)]
-fn walk<S: Simd>(simd: S, rules: &Rules, from: Point2<f64>, to: Point2<f64>) -> Validity {
-    let frame = rules.terrain.frame();
+fn walk<S: Simd>(
+    simd: S,
+    constraints: &Constraints,
+    from: Point2<f64>,
+    to: Point2<f64>,
+) -> Validity {
+    let frame = constraints.terrain.frame();
     let change = to - from;
     let leg = TurnedLeg::new(from, to);
     let unit_steps = [leg.axes.cell(1.0, 0.0), leg.axes.cell(0.0, 1.0)];
     let mut spans = MetricSpans::new(&leg, frame.metric_field().steady_cells);
-    let mut grade_test = GradeTest::new(rules);
+    let mut grade_test = GradeTest::new(constraints);
     let mut run_per_u_m = 0.0;
 
     let zero = f32x8::splat(simd, 0.0);
@@ -109,7 +114,7 @@ fn walk<S: Simd>(simd: S, rules: &Rules, from: Point2<f64>, to: Point2<f64>) -> 
         let strips = leg.strips(simd, first_u);
         let corner = leg.axes.cell(first_u, strips.first_v);
         let v_offsets = strips.v_offsets.to_int::<u32x8<S>>().to_array();
-        let [near, border, far] = &rules
+        let [near, border, far] = &constraints
             .terrain
             .heights()
             .staircase(corner, unit_steps, v_offsets);

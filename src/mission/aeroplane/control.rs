@@ -43,7 +43,7 @@ impl Aeroplane<'_> {
         {
             self.record(
                 index,
-                demand.share,
+                demand.fraction,
                 demand.leading_m,
                 if is_landing {
                     Phase::NearGround

@@ -100,8 +100,8 @@ pub(super) fn look_ahead_m(ground_speed_m_s: f64) -> f64 {
     GUIDANCE_DAMPING * GUIDANCE_PERIOD_S * ground_speed_m_s / PI
 }
 
-/// The density of the International Standard Atmosphere, as a share of that at sea level.
-fn air_density_share(altitude_m: f64) -> f64 {
+/// The density of the International Standard Atmosphere, as a fraction of that at sea level.
+fn air_density_fraction(altitude_m: f64) -> f64 {
     const LAPSE_PER_M: f64 = 2.255_77e-5;
     const EXPONENT: f64 = 4.255_9;
     const TROPOPAUSE_M: f64 = 11_000.0;
@@ -118,7 +118,7 @@ struct Demand {
     altitude_m: f64,
     /// The altitude that PX4 would be aiming for.
     leading_m: f64,
-    share: f64,
+    fraction: f64,
 }
 
 struct Aeroplane<'a> {
@@ -143,7 +143,7 @@ impl Aeroplane<'_> {
     fn visit(&mut self, index: usize) {
         let setpoint = self.flight_plan.setpoints[index];
         let thinness = if self.handling == Handling::InThinAir {
-            air_density_share(self.point.z)
+            air_density_fraction(self.point.z)
         } else {
             1.0
         };
@@ -213,13 +213,13 @@ impl Aeroplane<'_> {
         let setpoint = self.flight_plan.setpoints[index];
         let slowest_m = self.offset_m(self.point.xy(), setpoint.at);
         let rise_m = (setpoint.altitude_m - self.point.z).max(0.0);
-        let share = match self.handling {
+        let fraction = match self.handling {
             Handling::Nimble => (rise_m / NIMBLE_TAKE_OFF_GRADE / slowest_m.norm()).min(1.0),
             _ => 1.0,
         };
         self.face(slowest_m);
-        self.flight.time_s += share * slowest_m.norm() / self.velocity_m_s().norm();
-        let at = self.point.xy().lerp(&setpoint.at, share);
+        self.flight.time_s += fraction * slowest_m.norm() / self.velocity_m_s().norm();
+        let at = self.point.xy().lerp(&setpoint.at, fraction);
         self.point = Point3::new(at.x, at.y, self.point.z + rise_m);
         self.record(index, 1.0, self.point.z, Phase::NearGround);
     }
@@ -281,7 +281,7 @@ impl Aeroplane<'_> {
                 _ => even_m,
             };
             let left_m = -direction.perp(&remaining_m);
-            let share = (1.0 - ahead_m / listed_length_m).clamp(0.0, 1.0);
+            let fraction = (1.0 - ahead_m / listed_length_m).clamp(0.0, 1.0);
             self.tick(
                 index,
                 &Demand {
@@ -290,7 +290,7 @@ impl Aeroplane<'_> {
                     curvature_per_m: 0.0,
                     altitude_m,
                     leading_m,
-                    share,
+                    fraction,
                 },
             );
         }
@@ -307,9 +307,9 @@ impl Aeroplane<'_> {
         }
     }
 
-    /// The altitude to be at when `share` of a leg's change of height has been made.
-    fn altitude_along_m(&self, start: Point3<f64>, setpoint: &Setpoint, share: f64) -> f64 {
-        let even = |from_m: f64, to_m: f64| from_m + (to_m - from_m) * share.clamp(0.0, 1.0);
+    /// The altitude to be at when `fraction` of a leg's change of height has been made.
+    fn altitude_along_m(&self, start: Point3<f64>, setpoint: &Setpoint, fraction: f64) -> f64 {
+        let even = |from_m: f64, to_m: f64| from_m + (to_m - from_m) * fraction.clamp(0.0, 1.0);
         let ground_m = |at: Point2<f64>| self.terrain.height_m(at.into());
         let lift_m = || {
             Some(ground_m(self.point.xy())? - even(ground_m(start.xy())?, ground_m(setpoint.at)?))
@@ -338,7 +338,7 @@ impl Aeroplane<'_> {
         match self.autopilot {
             Autopilot::Px4 => circle.radius_m.unwrap_or(PX4_CIRCLE_M),
             // ArduPlane widens a circle so as to keep the bank that it would have at sea level.
-            _ => circle.radius_m.unwrap_or(ARDUPLANE_CIRCLE_M) / air_density_share(self.point.z),
+            _ => circle.radius_m.unwrap_or(ARDUPLANE_CIRCLE_M) / air_density_fraction(self.point.z),
         }
     }
 
@@ -377,7 +377,7 @@ impl Aeroplane<'_> {
                 curvature_per_m: circle.sense() / radius_m.max(outwards_m.norm()),
                 altitude_m: setpoint.altitude_m,
                 leading_m: self.point.z,
-                share: 1.0,
+                fraction: 1.0,
             };
             self.tick(index, &demand);
             let swept =
@@ -396,7 +396,7 @@ impl Aeroplane<'_> {
         self.terrain.frame().offset_m(from.into(), to.into())
     }
 
-    fn record(&mut self, setpoint: usize, share: f64, leading_m: f64, phase: Phase) {
+    fn record(&mut self, setpoint: usize, fraction: f64, leading_m: f64, phase: Phase) {
         self.ticks = 0;
         self.recorded_heading = self.heading;
         let lead_m = if self.may_lead {
@@ -409,7 +409,7 @@ impl Aeroplane<'_> {
                 point: self.point,
                 lead_m,
                 setpoint,
-                share,
+                fraction,
                 phase,
             });
         }

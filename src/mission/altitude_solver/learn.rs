@@ -16,7 +16,7 @@ const OVERSHOOT_M: f64 = 0.5;
 /// A way over or under a zone is looked for in these steps, this far each way.
 const ZONE_STEP_M: f64 = 4.0;
 const ZONE_REACH_M: f64 = 3000.0;
-/// Nearer than this share to the landing, the approach's start has no say in its height.
+/// Nearer than this fraction to the landing, the approach's start has no say in its height.
 const LAST_OF_A_GLIDE: f64 = 0.9;
 
 impl AltitudeSolver<'_> {
@@ -30,7 +30,7 @@ impl AltitudeSolver<'_> {
     ) -> Result<Option<usize>> {
         let station_of = |fix: &Fix| {
             let from = knots[fix.setpoint.saturating_sub(1)].station as f64;
-            from + (knots[fix.setpoint].station as f64 - from) * fix.share
+            from + (knots[fix.setpoint].station as f64 - from) * fix.fraction
         };
         let mut first_fault = None;
         for [from, to] in flight.fixes.array_windows() {
@@ -53,13 +53,13 @@ impl AltitudeSolver<'_> {
                 (span[1] - span[0]).round().max(1.0)
             };
             for piece in 0..pieces as usize {
-                let shares = [piece, piece + 1].map(|end| end as f64 / pieces);
-                let ends = shares.map(|t| Fix {
+                let fractions = [piece, piece + 1].map(|end| end as f64 / pieces);
+                let ends = fractions.map(|t| Fix {
                     point: from.point.lerp(&to.point, t),
                     lead_m: from.lead_m + (to.lead_m - from.lead_m) * t,
                     ..*to
                 });
-                let [start, end] = shares.map(|t| span[0] + (span[1] - span[0]) * t);
+                let [start, end] = fractions.map(|t| span[0] + (span[1] - span[0]) * t);
                 let fault = self.learn_from_stretch(
                     ends,
                     [start.min(end), start.max(end)],
@@ -127,14 +127,17 @@ impl AltitudeSolver<'_> {
     ) -> Result<Option<usize>> {
         let ground_m = self.narrowed.terrain().height_m(to.place().into());
         let depth_m = ground_m.map_or(0.0, |ground_m| ground_m - to.lowest_m());
-        if depth_m < STRIP_SLACK_M / 2.0 || to.share > LAST_OF_A_GLIDE || from.phase == Phase::Gap {
+        if depth_m < STRIP_SLACK_M / 2.0
+            || to.fraction > LAST_OF_A_GLIDE
+            || from.phase == Phase::Gap
+        {
             return Ok(None);
         }
         if corrects {
             let open = &mut self.stations[start.station].open;
             open.low_m = open
                 .low_m
-                .max(start.altitude_m + depth_m / (1.0 - to.share) + OVERSHOOT_M);
+                .max(start.altitude_m + depth_m / (1.0 - to.fraction) + OVERSHOOT_M);
         }
         Ok(Some(start.station))
     }
@@ -210,6 +213,6 @@ fn altitude_at_m(knots: &[Knot], station: usize) -> f64 {
         return to.altitude_m;
     }
     let from = knots[index - 1];
-    let share = (station - from.station) as f64 / (to.station - from.station) as f64;
-    from.altitude_m + (to.altitude_m - from.altitude_m) * share
+    let fraction = (station - from.station) as f64 / (to.station - from.station) as f64;
+    from.altitude_m + (to.altitude_m - from.altitude_m) * fraction
 }

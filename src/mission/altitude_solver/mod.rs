@@ -28,13 +28,13 @@ const STATION_SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=10.0;
 const MOST_STATIONS: f64 = 200_000.0;
 /// A flight that is further than this from its profile needs other waypoints, not a narrower envelope.
 const MOST_CORRECTION_M: f64 = 20.0;
-/// The shares of its steepest grades that an aeroplane is asked for. The rest makes up for lag and thin air.
-pub(super) const AEROPLANE_GRADE_SHARES: UpDown = UpDown {
+/// The fractions of its steepest grades that an aeroplane is asked for. The rest makes up for lag and thin air.
+pub(super) const AEROPLANE_GRADE_FRACTIONS: UpDown = UpDown {
     up: 0.88,
     down: 0.98,
 };
 /// Keeps a rotorcraft's steepest leg inside its limit when the scale changes along it.
-const ROTORCRAFT_GRADE_SHARE: f64 = 0.998;
+const ROTORCRAFT_GRADE_FRACTION: f64 = 0.998;
 
 /// Which way a zone that is in the way is passed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,8 +76,8 @@ pub(super) fn open_air(planner: &Planner, leg: [Point2<f64>; 2]) -> Result<Inter
 pub(super) fn asked_grades(vehicle: &Vehicle, course: Vector2<f64>) -> UpDown {
     let most = aeroplane_grades(vehicle, PX4_RATES_M_S, course);
     UpDown {
-        up: most.up * AEROPLANE_GRADE_SHARES.up,
-        down: most.down * AEROPLANE_GRADE_SHARES.down,
+        up: most.up * AEROPLANE_GRADE_FRACTIONS.up,
+        down: most.down * AEROPLANE_GRADE_FRACTIONS.down,
     }
 }
 
@@ -152,7 +152,7 @@ impl<'a> AltitudeSolver<'a> {
             },
             _ if is_aeroplane => asked_grades(vehicle, heading),
             _ => pitch_grades(vehicle)
-                .times(ROTORCRAFT_GRADE_SHARE * vehicle.pitch_share_in_wind(heading)),
+                .times(ROTORCRAFT_GRADE_FRACTION * vehicle.pitch_fraction_in_wind(heading)),
         };
         // A waypoint on a spline would change the track, and one on a glide the landing.
         let may_split = matches!(setpoint.action, Action::Pass { .. } | Action::Circle(_));

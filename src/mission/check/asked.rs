@@ -51,7 +51,7 @@ impl Checker<'_> {
         let vehicle = self.planner.vehicle();
         let grid = self.planner.terrain().frame();
         let grades =
-            pitch_grades(vehicle).times(vehicle.pitch_share_in_wind(from.offset_to_m(to, grid)));
+            pitch_grades(vehicle).times(vehicle.pitch_fraction_in_wind(from.offset_to_m(to, grid)));
         let rise_m = to.altitude_m - from.altitude_m;
         let (limit, grade) = if rise_m > 0.0 {
             (Limit::MaxClimb, grades.up)

@@ -281,10 +281,10 @@ impl Checker<'_> {
         for (index, fence) in self.mission.fences.iter().enumerate() {
             match fence.breaks(self.planner.terrain(), &path) {
                 Ok(breaks) => {
-                    for (leg, share) in breaks {
+                    for (leg, fraction) in breaks {
                         let at = self
                             .planner
-                            .on_map(fixes[leg].point.lerp(&fixes[leg + 1].point, share));
+                            .on_map(fixes[leg].point.lerp(&fixes[leg + 1].point, fraction));
                         self.add(
                             flight_plan.item_of(fixes[leg + 1].setpoint),
                             Fault::Fence,
@@ -353,7 +353,7 @@ impl Checker<'_> {
                     .zip(fixes)
                     .filter(|(_, fix)| fix.setpoint == end.setpoint)
                 {
-                    *point += (landing.point() - end.point) * fix.share;
+                    *point += (landing.point() - end.point) * fix.fraction;
                 }
             }
             let kept = simplified(self.planner.terrain().frame(), &path, ROUTE_TOLERANCE_M);

@@ -21,8 +21,8 @@ const MOST_STEPS: usize = 100_000;
 const ROTORCRAFT_RETURN_M: f64 = 15.0;
 /// Commands that put fences and rally points among the items.
 const FENCE_COMMANDS: std::ops::RangeInclusive<u16> = 5000..=5100;
-/// An autopilot ignores a commanded airspeed that is outside these shares of its usual one.
-const AIRSPEED_SHARES: std::ops::RangeInclusive<f64> = 0.5..=2.0;
+/// An autopilot ignores a commanded airspeed that is outside these fractions of its usual one.
+const AIRSPEED_FRACTIONS: std::ops::RangeInclusive<f64> = 0.5..=2.0;
 
 impl Mission {
     /// The file's home, or else the place of its take-off. DJI and Litchi take off under the first waypoint.
@@ -294,7 +294,7 @@ impl Sequencer<'_> {
         // Kinds 2 and 3 are rates of climb and descent, which PX4 takes for the cruising speed all the same.
         let is_level_speed = kind < 2.0 || self.autopilot == Autopilot::Px4;
         let is_taken = match self.flight_plan.airframe {
-            Airframe::Aeroplane => AIRSPEED_SHARES.contains(&(speed_m_s / usual_m_s)),
+            Airframe::Aeroplane => AIRSPEED_FRACTIONS.contains(&(speed_m_s / usual_m_s)),
             _ => speed_m_s > 0.0,
         };
         if is_level_speed && is_taken {

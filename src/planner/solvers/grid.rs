@@ -23,7 +23,7 @@ const FIRST_PROBE_IN_FLOOD: u64 = 65_536;
 const PROBE_GROWTH: u64 = 4;
 /// A probe may take one expansion for each so many of the search's.
 const PROBE_ONE_IN: u64 = 32;
-/// To show how near a goal that is cut off can be approached, a hasty search may expand so many
+/// To show how near a goal that is cut off can be approached, a greedy search may expand so many
 /// nodes...
 const APPROACH_EXPANSIONS: u64 = 2000;
 /// ...and so many more for each cell between the ends.
@@ -81,14 +81,14 @@ impl GridSolver {
     fn take_stock(&mut self) {
         let stage = self.found.len();
         let expanded = self.engine_mut().expanded();
-        let cells = self.query.course.part(stage..stage + 1).cells();
+        let cells = self.query.targets.part(stage..stage + 1).cells();
         let will_flood = self.may_flood
             && matches!(self.phase, Phase::Nodes(_))
             && !is_within_a_move(&self.query, stage);
         if will_flood && expanded > 0 {
             self.begin(stage_flood(&self.query, stage));
         } else if self.is_cut_off(expanded / PROBE_ONE_IN) {
-            self.phase = Phase::Approach(stage_search(&self.query, stage, Weight::HASTY));
+            self.phase = Phase::Approach(stage_search(&self.query, stage, Weight::INFLATED));
             self.next_stop = APPROACH_EXPANSIONS + APPROACH_EXPANSIONS_A_CELL * cells as u64;
         } else if will_flood {
             self.next_stop = FLOOD_AFTER;
@@ -132,7 +132,7 @@ impl GridSolver {
         };
         let goal = track.goal;
         self.found.push(track);
-        if self.found.len() < self.query.course.stage_count() {
+        if self.found.len() < self.query.targets.stage_count() {
             self.begin(first_phase(&self.query, self.found.len(), self.may_flood));
             return Status::Running;
         }
@@ -176,7 +176,7 @@ impl Solver for GridSolver {
 
     fn nearest(&self) -> Tracks {
         let mut tracks = self.tracks();
-        if tracks.len() < self.query.course.stage_count() {
+        if tracks.len() < self.query.targets.stage_count() {
             tracks.push(match &self.phase {
                 Phase::Nodes(query) | Phase::Approach(query) => query.nearest(),
                 Phase::Tiles(query) => query.nearest(),
@@ -201,8 +201,8 @@ impl Solver for GridSolver {
 }
 
 fn ends_of(query: &Query, stage: usize) -> (Point2<f64>, Vec<Point2<f64>>) {
-    let goals = query.course.ends_of(stage).iter().map(|goal| goal.at);
-    (query.course.starts_of(stage)[0].at, goals.collect())
+    let goals = query.targets.ends_of(stage).iter().map(|goal| goal.at);
+    (query.targets.starts_of(stage)[0].at, goals.collect())
 }
 
 /// Whether one leg may join a stage's ends, which a flood would not see.

@@ -6,7 +6,7 @@ mod poses;
 mod roads;
 mod solver;
 
-pub(super) use poses::Guides;
+pub(super) use poses::HeuristicCache;
 pub(super) use solver::{Candidate, Findings, Solver, Status, Tracks, Turns};
 
 use super::query::Query;
@@ -16,7 +16,7 @@ use super::strategy::{Method, Pass};
 pub(super) fn solver_for(
     pass: &Pass,
     query: &Query,
-    guides: &mut Guides,
+    heuristics: &mut HeuristicCache,
     cutoff: f64,
 ) -> Box<dyn Solver> {
     let by_length = pass.ignores_earth.then(|| query.by_length());
@@ -28,14 +28,14 @@ pub(super) fn solver_for(
             query,
             stride,
             moves,
-            pass.patience,
+            pass.max_expansions,
             cutoff,
         )),
         Method::Poses(plan) => Box::new(poses::PoseSolver::new(
             query,
             plan,
-            guides,
-            pass.patience,
+            heuristics,
+            pass.max_expansions,
             cutoff,
         )),
     }

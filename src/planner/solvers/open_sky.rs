@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::solver::{Candidate, Findings, Solver, Status, Tracks};
 use crate::grid::Moves;
-use crate::lattice::{OpenSky, Plane, Tacks};
+use crate::lattice::{LatticePrimitives, OpenSky, Plane};
 use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::search::{AStar, Engine};
@@ -18,7 +18,7 @@ pub(super) struct SkySolver {
     stride: f64,
     moves: Moves,
     /// What is left of the pass's.
-    patience: u64,
+    max_expansions: u64,
     cutoff: f64,
     /// The stages of each section that has not been begun, the last first.
     sections_left: Vec<Range<usize>>,
@@ -29,14 +29,14 @@ pub(super) struct SkySolver {
 }
 
 impl SkySolver {
-    pub fn new(query: &Query, stride: f64, moves: Moves, patience: u64, cutoff: f64) -> Self {
+    pub fn new(query: &Query, stride: f64, moves: Moves, max_expansions: u64, cutoff: f64) -> Self {
         let mut solver = Self {
             query: query.clone(),
             stride,
             moves,
-            patience,
+            max_expansions,
             cutoff,
-            sections_left: query.course.sections().into_iter().rev().collect(),
+            sections_left: query.targets.sections().into_iter().rev().collect(),
             tracks: Vec::new(),
             search: None,
             met_obstacle: false,
@@ -51,11 +51,18 @@ impl SkySolver {
         else {
             return false;
         };
-        let course = self.query.course.part(stages);
-        let start = course.starts_of(0)[0].at;
-        let tacks = Tacks::new(Plane::over(legs, &course), start, self.stride, self.moves);
+        let targets = self.query.targets.part(stages);
+        let start = targets.starts_of(0)[0].at;
+        let primitives =
+            LatticePrimitives::new(Plane::over(legs, &targets), start, self.stride, self.moves);
         let weight = self.query.settings.weight;
-        self.search = Some(OpenSky::start(legs, course, tacks, weight, self.cutoff));
+        self.search = Some(OpenSky::start(
+            legs,
+            targets,
+            primitives,
+            weight,
+            self.cutoff,
+        ));
         true
     }
 }
@@ -65,12 +72,12 @@ impl Solver for SkySolver {
         let Some(search) = &mut self.search else {
             return Status::Exhausted;
         };
-        let is_over = budget.spend_on(search, self.patience, WORK);
+        let is_over = budget.spend_on(search, self.max_expansions, WORK);
         self.met_obstacle |= search.problem().met_obstacle.get();
         let Some((flights, cost)) = search.solution() else {
             return if is_over {
                 Status::Exhausted
-            } else if search.expanded() >= self.patience {
+            } else if search.expanded() >= self.max_expansions {
                 Status::GaveUp
             } else {
                 Status::Running
@@ -78,7 +85,7 @@ impl Solver for SkySolver {
         };
         let goal = flights.last().map_or(0, |flight| flight.target);
         self.tracks.extend(OpenSky::tracks(&flights));
-        self.patience -= search.expanded();
+        self.max_expansions -= search.expanded();
         self.cutoff -= cost;
         if self.begin_section() {
             return Status::Running;

@@ -1,4 +1,4 @@
-//! A pass over poses: first its guide, unless an earlier pass has made the same, then its search.
+//! A pass over poses: first its cost-to-go, unless an earlier pass has made the same, then its search.
 
 use std::sync::{Arc, OnceLock};
 
@@ -7,50 +7,50 @@ use nalgebra::Point2;
 use super::solver::{Candidate, Findings, Solver, Status, Tracks, Turns};
 use crate::grid::Direction;
 use crate::lattice::{
-    Altitudes, Course, Curves, Guide, GuideExtent, GuideSearch, Plane, PoseSearch, PosedPath,
-    Setup, Snags, Steering, Tacks,
+    Altitudes, CostToGo, CostToGoExtent, CostToGoSearch, DubinsPrimitives, LatticePrimitives,
+    PenaltyRegions, Plane, PoseSearch, PosedPath, PrimitiveSet, Setup, Targets,
 };
 use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::planner::strategy::{Motion, PosePass};
-use crate::search::{AStar, Crowding, Engine, Located};
-use crate::smooth::Bends;
+use crate::search::{AStar, Engine, ExplorationPenalty, Located};
+use crate::smooth::ArcTrack;
 
-/// A guide that has not covered the trip by now is of no use.
-const GUIDE_PATIENCE: u64 = 6_000_000;
-/// A roving search has so many expansions free in each region...
-const CROWDING_ALLOWANCE: u32 = 6;
-/// ...and pays this share of the trip's cost each time that they double. A region is full after
+/// A cost-to-go that has not covered the trip by now is of no use.
+const MOST_COST_TO_GO_EXPANSIONS: u64 = 6_000_000;
+/// An exploring search has so many expansions free in each region...
+const EXPLORATION_ALLOWANCE: u32 = 6;
+/// ...and pays this fraction of the trip's cost each time that they double. A region is full after
 /// three or four doublings, so a basin as deep as most of the trip is left before that.
-const CROWDING_SHARE: f64 = 0.2;
+const EXPLORATION_FRACTION: f64 = 0.2;
 /// Checking a move takes about as long as an expansion of the grid, and pricing it at each of its
 /// levels takes so many times that.
 const LEVELS_WORK: u64 = 4;
 
 /// What the passes of a query hand on to each other.
 #[derive(Default)]
-pub(in crate::planner) struct Guides {
-    /// The latest guide, which the next pass uses again if it wants the same.
-    latest: Option<(GuideKey, GuideSlot)>,
-    pub snags: Snags,
+pub(in crate::planner) struct HeuristicCache {
+    /// The latest cost-to-go, which the next pass uses again if it wants the same.
+    latest: Option<(HeuristicKey, HeuristicSlot)>,
+    pub penalties: PenaltyRegions,
 }
 
-/// A guide's direction and extent, how many snags it knows of, and whether it prices earthwork.
-type GuideKey = (Direction, GuideExtent, usize, bool);
-/// Empty until a pass has made the guide.
-type GuideSlot = Arc<OnceLock<Arc<Guide>>>;
+/// A cost-to-go's direction and extent, how many snags it knows of, and whether it prices earthwork.
+type HeuristicKey = (Direction, CostToGoExtent, usize, bool);
+/// Empty until a pass has made the cost-to-go.
+type HeuristicSlot = Arc<OnceLock<Arc<CostToGo>>>;
 
-impl Guides {
+impl HeuristicCache {
     pub fn bytes(&self) -> usize {
         let made = self.latest.as_ref().and_then(|(_, slot)| slot.get());
-        made.map_or(0, |guide| guide.bytes())
+        made.map_or(0, |heuristic| heuristic.bytes())
     }
 
-    fn slot(&mut self, key: GuideKey) -> GuideSlot {
+    fn slot(&mut self, key: HeuristicKey) -> HeuristicSlot {
         self.latest.take_if(|(held, _)| *held != key);
         let (_, slot) = self
             .latest
-            .get_or_insert_with(|| (key, GuideSlot::default()));
+            .get_or_insert_with(|| (key, HeuristicSlot::default()));
         slot.clone()
     }
 }
@@ -59,12 +59,12 @@ pub(super) struct PoseSolver {
     query: Query,
     pass: PosePass,
     /// The trip as the search runs.
-    course: Course,
+    targets: Targets,
     plane: Plane,
-    patience: u64,
+    max_expansions: u64,
     cutoff: f64,
-    guide: GuideSlot,
-    guide_search: Option<GuideSearch>,
+    heuristic: HeuristicSlot,
+    heuristic_search: Option<CostToGoSearch>,
     search: Option<AStar<PoseSearch>>,
 }
 
@@ -72,105 +72,116 @@ impl PoseSolver {
     pub fn new(
         query: &Query,
         pass: PosePass,
-        guides: &mut Guides,
-        patience: u64,
+        heuristics: &mut HeuristicCache,
+        max_expansions: u64,
         cutoff: f64,
     ) -> Self {
-        let course = match pass.direction {
-            Direction::Forwards => Course::clone(&query.course),
-            Direction::Backwards => query.course.reversed(),
+        let targets = match pass.direction {
+            Direction::Forwards => Targets::clone(&query.targets),
+            Direction::Backwards => query.targets.reversed(),
         };
-        let mut guide = GuideSlot::default();
-        let mut guide_search = None;
-        if let Some(extent) = pass.guide {
-            let snags = if pass.avoids_snags {
-                guides.snags.clone()
+        let mut heuristic = HeuristicSlot::default();
+        let mut heuristic_search = None;
+        if let Some(extent) = pass.heuristic {
+            let penalties = if pass.uses_penalties {
+                heuristics.penalties.clone()
             } else {
-                Snags::default()
+                PenaltyRegions::default()
             };
             let prices_earth = query.legs().earth.is_some();
-            guide = guides.slot((pass.direction, extent, snags.count(), prices_earth));
-            if guide.get().is_none() {
-                guide_search = Some(GuideSearch::new(
+            heuristic = heuristics.slot((pass.direction, extent, penalties.count(), prices_earth));
+            if heuristic.get().is_none() {
+                heuristic_search = Some(CostToGoSearch::new(
                     &query.grid,
                     pass.direction,
-                    &course,
+                    &targets,
                     extent,
-                    &snags,
+                    &penalties,
                 ));
             }
         }
         Self {
             query: query.clone(),
             pass,
-            plane: Plane::over(query.legs(), &query.course),
-            course,
-            patience,
+            plane: Plane::over(query.legs(), &query.targets),
+            targets,
+            max_expansions,
             cutoff,
-            guide,
-            guide_search,
+            heuristic,
+            heuristic_search,
             search: None,
         }
     }
 
     fn start_search(&self) -> AStar<PoseSearch> {
         let legs = self.query.grid.legs(self.pass.direction);
-        let steering: Box<dyn Steering> = match self.pass.motion {
-            Motion::Tacks { stride, moves } => {
-                let start = self.course.starts_of(0)[0].at;
-                Box::new(Tacks::new(self.plane, start, stride, moves))
+        let primitive_set: Box<dyn PrimitiveSet> = match self.pass.motion {
+            Motion::Lattice { stride, moves } => {
+                let start = self.targets.starts_of(0)[0].at;
+                Box::new(LatticePrimitives::new(self.plane, start, stride, moves))
             }
-            Motion::Curves { fineness } => {
-                Box::new(Curves::new(legs, self.plane, &self.course, fineness))
-            }
+            Motion::Dubins { fineness } => Box::new(DubinsPrimitives::new(
+                legs,
+                self.plane,
+                &self.targets,
+                fineness,
+            )),
         };
         let setup = Setup {
             legs: legs.clone(),
-            course: self.course.clone(),
+            targets: self.targets.clone(),
             plane: self.plane,
-            steering,
+            primitive_set,
             altitudes: self.pass.altitudes,
-            guide: self
-                .guide
+            heuristic: self
+                .heuristic
                 .get()
-                .filter(|guide| guide.whole_cost().is_some())
+                .filter(|heuristic| heuristic.whole_cost().is_some())
                 .cloned(),
         };
         let weight = self.pass.weight.at_least(self.query.settings.weight);
-        let whole_cost = setup.guide.as_ref().and_then(|guide| guide.whole_cost());
-        let crowding = whole_cost
-            .filter(|_| self.pass.roves)
-            .map(|cost| Crowding::new(CROWDING_ALLOWANCE, CROWDING_SHARE * cost));
-        PoseSearch::start(setup, weight, self.cutoff, crowding)
+        let whole_cost = setup
+            .heuristic
+            .as_ref()
+            .and_then(|heuristic| heuristic.whole_cost());
+        let exploration = whole_cost.filter(|_| self.pass.explores).map(|cost| {
+            ExplorationPenalty::new(EXPLORATION_ALLOWANCE, EXPLORATION_FRACTION * cost)
+        });
+        PoseSearch::start(setup, weight, self.cutoff, exploration)
     }
 
-    /// Whether a guide with room between its nodes has found no way. A finer one may.
+    /// Whether a cost-to-go with room between its nodes has found no way. A finer one may.
     fn is_too_coarse(&self) -> bool {
         let has_failed = self
-            .guide
+            .heuristic
             .get()
-            .is_some_and(|guide| guide.whole_cost().is_none());
-        has_failed && self.pass.guide.is_some_and(|extent| extent.stride > 1.0)
+            .is_some_and(|heuristic| heuristic.whole_cost().is_none());
+        has_failed
+            && self
+                .pass
+                .heuristic
+                .is_some_and(|extent| extent.stride > 1.0)
     }
 
-    /// Where a search that followed a guide to no route came nearest.
-    fn snag(&self) -> Option<Point2<f64>> {
+    /// Where a search that followed a cost-to-go to no route came nearest.
+    fn stuck_at(&self) -> Option<Point2<f64>> {
         let search = self.search.as_ref()?;
-        let has_failed = self.guide.get().is_some() && search.solution().is_none();
+        let has_failed = self.heuristic.get().is_some() && search.solution().is_none();
         let stuck = has_failed.then(|| search.most_advanced()).flatten();
         stuck.map(PoseSearch::place)
     }
 
     fn candidate(&self, path: PosedPath) -> Candidate {
         let turns = match self.pass.motion {
-            Motion::Tacks { .. } => Turns::Tacks,
-            Motion::Curves { .. } if self.plane.radius_m == 0.0 => Turns::LongLegs,
-            Motion::Curves { fineness } => {
-                let goal = self.course.ends_of(self.course.stage_count() - 1)[path.goal];
-                let curves = Curves::new(self.query.legs(), self.plane, &self.course, fineness);
+            Motion::Lattice { .. } => Turns::Lattice,
+            Motion::Dubins { .. } if self.plane.radius_m == 0.0 => Turns::LongLegs,
+            Motion::Dubins { fineness } => {
+                let goal = self.targets.ends_of(self.targets.stage_count() - 1)[path.goal];
+                let primitives =
+                    DubinsPrimitives::new(self.query.legs(), self.plane, &self.targets, fineness);
                 Turns::Arcs {
-                    bends: Bends::of_path(self.plane, &path, &goal),
-                    piece_m: curves.step_m(),
+                    bends: ArcTrack::of_path(self.plane, &path, &goal),
+                    piece_m: primitives.step_m(),
                 }
             }
         };
@@ -187,7 +198,7 @@ impl PoseSolver {
                 reverse_stages(points);
             }
             if let Turns::Arcs { bends, .. } = &mut candidate.turns {
-                *bends = bends.take().and_then(Bends::reversed);
+                *bends = bends.take().and_then(ArcTrack::reversed);
             }
         }
         candidate
@@ -196,14 +207,14 @@ impl PoseSolver {
 
 impl Solver for PoseSolver {
     fn run(&mut self, budget: &mut Budget) -> Status {
-        if let Some(mut guide_search) = self.guide_search.take() {
-            if budget.spend_on(&mut guide_search, GUIDE_PATIENCE, 1) {
-                self.guide
-                    .get_or_init(|| Arc::new(guide_search.into_guide()));
-            } else if guide_search.expanded() >= GUIDE_PATIENCE {
+        if let Some(mut heuristic_search) = self.heuristic_search.take() {
+            if budget.spend_on(&mut heuristic_search, MOST_COST_TO_GO_EXPANSIONS, 1) {
+                self.heuristic
+                    .get_or_init(|| Arc::new(heuristic_search.into_cost_to_go()));
+            } else if heuristic_search.expanded() >= MOST_COST_TO_GO_EXPANSIONS {
                 return Status::GaveUp;
             } else {
-                self.guide_search = Some(guide_search);
+                self.heuristic_search = Some(heuristic_search);
             }
             return Status::Running;
         }
@@ -218,13 +229,13 @@ impl Solver for PoseSolver {
         if self.pass.altitudes == Altitudes::Levels {
             work *= LEVELS_WORK;
         }
-        let is_over = budget.spend_on(search, self.patience, work);
+        let is_over = budget.spend_on(search, self.max_expansions, work);
         if let Some((states, _)) = search.solution() {
             let path = search.problem().path(&states);
             Status::Found(Box::new(self.candidate(path)))
         } else if is_over {
             Status::Exhausted
-        } else if search.expanded() >= self.patience {
+        } else if search.expanded() >= self.max_expansions {
             Status::GaveUp
         } else {
             Status::Running
@@ -232,8 +243,8 @@ impl Solver for PoseSolver {
     }
 
     fn engine(&self) -> Option<&dyn Engine> {
-        match &self.guide_search {
-            Some(guide_search) => Some(guide_search),
+        match &self.heuristic_search {
+            Some(heuristic_search) => Some(heuristic_search),
             None => Some(self.search.as_ref()?),
         }
     }
@@ -249,19 +260,22 @@ impl Solver for PoseSolver {
     }
 
     fn findings(&self) -> Findings {
-        let in_guide = self.guide.get().is_some_and(|guide| guide.met_obstacle());
+        let in_heuristic = self
+            .heuristic
+            .get()
+            .is_some_and(|heuristic| heuristic.met_obstacle());
         let in_search = self
             .search
             .as_ref()
             .is_some_and(|search| search.problem().met_obstacle());
         Findings {
-            met_obstacle: in_guide || in_search,
+            met_obstacle: in_heuristic || in_search,
             pivoting_cost: self
-                .guide
+                .heuristic
                 .get()
-                .and_then(|guide| guide.whole_cost())
-                .filter(|_| !self.pass.avoids_snags),
-            snag: self.snag(),
+                .and_then(|heuristic| heuristic.whole_cost())
+                .filter(|_| !self.pass.uses_penalties),
+            stuck_at: self.stuck_at(),
             ..Findings::default()
         }
     }

@@ -16,7 +16,7 @@ use crate::search::{AStar, Engine, Located, Problem, Successors};
 
 /// A node of a road is joined to the cells within so many columns and rows.
 const JOIN_CELLS: f64 = 2.0;
-/// Leaving a road is charged as this share of a cell, so that a route does not hop on and off for nothing.
+/// Leaving a road is charged as this fraction of a cell, so that a route does not hop on and off for nothing.
 const LEAVING_CELLS: f64 = 0.5;
 /// An expansion here takes about as long as so many of the grid's own search.
 const WORK: u64 = 3;
@@ -51,13 +51,13 @@ struct Stage {
 impl Stage {
     fn search(query: &Query, stage: usize, reluctance: f64) -> AStar<Self> {
         let legs = query.legs();
-        let start = query.course.starts_of(stage)[0].at;
+        let start = query.targets.starts_of(stage)[0].at;
         let metric = legs.terrain.frame().metric(start);
         let problem = Self {
             query: query.clone(),
             reluctance,
             goals: query
-                .course
+                .targets
                 .ends_of(stage)
                 .iter()
                 .map(|goal| goal.at)
@@ -85,14 +85,14 @@ impl Stage {
     /// The cost of one leg, on a road or off.
     fn leg_cost(&self, from: Point2<f64>, to: Point2<f64>) -> Option<f64> {
         let legs = self.query.legs();
-        let goings = legs.goings(legs.on_ground(from), legs.on_ground(to));
-        let weighted = goings.iter().map(|going| {
-            let weight = if going.is_on_road() {
+        let surface_parts = legs.surface_parts(legs.on_ground(from), legs.on_ground(to));
+        let weighted = surface_parts.iter().map(|part| {
+            let weight = if part.is_on_road() {
                 1.0
             } else {
                 self.reluctance
             };
-            Some(legs.going_cost(going)? * weight)
+            Some(legs.part_cost(part)? * weight)
         });
         weighted.sum()
     }
@@ -235,7 +235,7 @@ impl Solver for RoadSolver {
         let Stage {
             query, reluctance, ..
         } = self.search.problem();
-        if self.found.len() < query.course.stage_count() {
+        if self.found.len() < query.targets.stage_count() {
             self.search = Stage::search(query, self.found.len(), *reluctance);
             return Status::Running;
         }
@@ -253,7 +253,7 @@ impl Solver for RoadSolver {
     fn nearest(&self) -> Tracks {
         let stage = self.search.problem();
         let mut tracks = self.found.clone();
-        if tracks.len() < stage.query.course.stage_count() {
+        if tracks.len() < stage.query.targets.stage_count() {
             let away = |state: &State| {
                 stage
                     .goals

@@ -4,7 +4,7 @@ use nalgebra::{Point2, Point3};
 
 use crate::planner::budget::Budget;
 use crate::search::Engine;
-use crate::smooth::Bends;
+use crate::smooth::ArcTrack;
 
 /// A ground track for each stage of a trip, each starting where the one before ends.
 pub(in crate::planner) type Tracks = Vec<Vec<Point2<f64>>>;
@@ -41,7 +41,7 @@ pub(in crate::planner) struct Findings {
     /// About what the trip would cost with no arcs and no long legs.
     pub pivoting_cost: Option<f64>,
     /// Where it got stuck.
-    pub snag: Option<Point2<f64>>,
+    pub stuck_at: Option<Point2<f64>>,
 }
 
 /// A way to a goal. It may yet turn out to have no heights, or no room for its turns.
@@ -59,14 +59,17 @@ pub(in crate::planner) enum Turns {
     /// On the spot, and anywhere. Under open sky it may lack run, which circuits will add.
     Loose,
     /// On the spot, with the run that its heights need.
-    Tacks,
+    Lattice,
     /// On the spot, partly along roads.
     OnRoads,
     /// On the spot, between legs of at least the least length.
     LongLegs,
     /// By arcs. The same track as circles, unless rounding has lost it, and the length of the
     /// pieces that its profile bends between.
-    Arcs { bends: Option<Bends>, piece_m: f64 },
+    Arcs {
+        bends: Option<ArcTrack>,
+        piece_m: f64,
+    },
 }
 
 impl Candidate {

@@ -1,23 +1,23 @@
 //! What a pass is: a kind of search, when it is run, and how long it may take.
 
 use crate::grid::{Direction, Moves};
-use crate::lattice::{Altitudes, GuideExtent};
+use crate::lattice::{Altitudes, CostToGoExtent};
 use crate::search::Weight;
 
 /// A path over poses may cost this many times what it will when it is smoothed.
 const SMOOTHING_GAIN: f64 = 1.08;
-/// A first guide covers the places on routes of up to this many times its best...
+/// A first cost-to-go covers the places on routes of up to this many times its best...
 const NEAR_COVERAGE: f64 = 1.15;
-/// ...and that of a roving search this many.
+/// ...and that of an exploring search this many.
 const WIDE_COVERAGE: f64 = 2.0;
 
 /// The ground tracks that a search over poses tries.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::planner) enum Motion {
     /// Straight legs between nodes so many cells apart.
-    Tacks { stride: f64, moves: Moves },
+    Lattice { stride: f64, moves: Moves },
     /// Arcs and straights.
-    Curves { fineness: f64 },
+    Dubins { fineness: f64 },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,11 +25,11 @@ pub(in crate::planner) struct PosePass {
     pub motion: Motion,
     pub altitudes: Altitudes,
     pub direction: Direction,
-    pub guide: Option<GuideExtent>,
-    /// Whether it puts off the regions that it has worked hard in: see [`Crowding`](crate::search::Crowding).
-    pub roves: bool,
-    /// Whether its guide steers clear of where earlier passes got stuck.
-    pub avoids_snags: bool,
+    pub heuristic: Option<CostToGoExtent>,
+    /// Whether it puts off the regions that it has worked hard in: see [`ExplorationPenalty`](crate::search::ExplorationPenalty).
+    pub explores: bool,
+    /// Whether its cost-to-go steers clear of where earlier passes got stuck.
+    pub uses_penalties: bool,
     pub weight: Weight,
 }
 
@@ -70,8 +70,8 @@ pub(in crate::planner) enum When {
 pub(in crate::planner) struct Pass {
     pub method: Method,
     pub when: When,
-    /// It gives up after so many expansions, those of its guide aside.
-    pub patience: u64,
+    /// It gives up after so many expansions, those of its cost-to-go aside.
+    pub max_expansions: u64,
     /// It leaves out all that costs more than so many times the best route so far.
     pub leeway: f64,
     /// Whether its being exhausted shows that no later pass can find a route.
@@ -81,11 +81,11 @@ pub(in crate::planner) struct Pass {
 }
 
 impl Pass {
-    pub(super) fn new(method: Method, when: When, patience: u64) -> Self {
+    pub(super) fn new(method: Method, when: When, max_expansions: u64) -> Self {
         Self {
             method,
             when,
-            patience,
+            max_expansions,
             leeway: 1.0,
             is_complete: false,
             ignores_earth: false,
@@ -105,8 +105,8 @@ impl Pass {
         }
     }
 
-    pub fn is_guided(&self) -> bool {
-        matches!(self.method, Method::Poses(poses) if poses.guide.is_some())
+    pub fn is_informed(&self) -> bool {
+        matches!(self.method, Method::Poses(poses) if poses.heuristic.is_some())
     }
 
     pub fn follows_roads(&self) -> bool {
@@ -122,50 +122,50 @@ impl Pass {
 }
 
 impl PosePass {
-    pub(super) fn guided(motion: Motion, guide_stride: f64, weight: Weight) -> Self {
+    pub(super) fn informed(motion: Motion, field_stride: f64, weight: Weight) -> Self {
         Self {
             motion,
             altitudes: Altitudes::Intervals,
             direction: Direction::Forwards,
-            guide: Some(GuideExtent {
-                stride: guide_stride,
+            heuristic: Some(CostToGoExtent {
+                stride: field_stride,
                 coverage: NEAR_COVERAGE,
             }),
-            roves: false,
-            avoids_snags: false,
+            explores: false,
+            uses_penalties: false,
             weight,
         }
     }
 
-    /// A hasty search with no guide, which soon ends if its own end of the trip is shut in.
+    /// A greedy search with no cost-to-go, which soon ends if its own end of the trip is shut in.
     pub(super) fn probe(motion: Motion, direction: Direction) -> Self {
         Self {
             motion,
             altitudes: Altitudes::Intervals,
             direction,
-            guide: None,
-            roves: false,
-            avoids_snags: false,
-            weight: Weight::HASTY,
+            heuristic: None,
+            explores: false,
+            uses_penalties: false,
+            weight: Weight::INFLATED,
         }
     }
 
-    /// For when the guide's own way has proved a false lead: the search looks further afield.
-    pub(super) fn roving(self) -> Self {
-        let widened = |extent: GuideExtent| GuideExtent {
+    /// For when the cost-to-go's own way has proved a false lead: the search looks further afield.
+    pub(super) fn exploring(self) -> Self {
+        let widened = |extent: CostToGoExtent| CostToGoExtent {
             coverage: WIDE_COVERAGE,
             ..extent
         };
         Self {
-            guide: self.guide.map(widened),
-            roves: true,
+            heuristic: self.heuristic.map(widened),
+            explores: true,
             ..self
         }
     }
 
-    pub(super) fn avoiding_snags(self) -> Self {
+    pub(super) fn with_penalties(self) -> Self {
         Self {
-            avoids_snags: true,
+            uses_penalties: true,
             ..self
         }
     }
@@ -177,7 +177,7 @@ impl PosePass {
         }
     }
 
-    pub(super) fn pass(self, when: When, patience: u64) -> Pass {
-        Pass::new(Method::Poses(self), when, patience)
+    pub(super) fn pass(self, when: When, max_expansions: u64) -> Pass {
+        Pass::new(Method::Poses(self), when, max_expansions)
     }
 }

@@ -111,8 +111,8 @@ impl CylindricalEqualArea {
     fn northing_m(&self, sin_lat: f64) -> (f64, f64) {
         let (e, w) = (self.e2.sqrt(), 1.0 - self.e2 * sin_lat * sin_lat);
         let size_m = self.radius_m.powi(2) * (1.0 - self.e2) / self.parallel_radius_m;
-        let share = (sin_lat / w + (e * sin_lat).atanh() / e) / 2.0;
-        (size_m * share, size_m / (w * w))
+        let fraction = (sin_lat / w + (e * sin_lat).atanh() / e) / 2.0;
+        (size_m * fraction, size_m / (w * w))
     }
 
     fn to_map(&self, degrees: Vector2<f64>) -> Vector2<f64> {

@@ -33,8 +33,8 @@ const JPEG: usize = 7;
 const LOSSLESS: [usize; 7] = [1, 5, 8, 32773, 32946, 34887, 50000];
 /// A strip of this many pixels takes 20 bytes for each while it is read.
 const MOST_PIXELS_AT_ONCE: usize = 1 << 26;
-/// Samples of over 8 bits seldom fill their range, so white is the value that this share of them is under.
-const SHARE_UNDER_WHITE: f64 = 0.99;
+/// Samples of over 8 bits seldom fill their range, so white is the value that this fraction of them is under.
+const FRACTION_UNDER_WHITE: f64 = 0.99;
 const STRIPS_SAMPLED: usize = 8;
 
 pub(in crate::io::dem) fn read(bytes: Bytes) -> Result<(Grid, Vec<Box<dyn Level>>)> {
@@ -215,7 +215,7 @@ impl Picture {
         }
         samples.retain(|&sample| sample > 0.0 && Some(sample) != nodata);
         samples.sort_by(f32::total_cmp);
-        let rank = samples.len() as f64 * SHARE_UNDER_WHITE;
+        let rank = samples.len() as f64 * FRACTION_UNDER_WHITE;
         Ok(samples.get(rank as usize).copied())
     }
 

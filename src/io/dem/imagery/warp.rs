@@ -10,7 +10,7 @@ use crate::terrain::{Lattice, Rgba, Window};
 /// Places are projected exactly this far apart, and interpolated in between.
 const EXACT_EVERY: usize = 16;
 /// An overview may be this much coarser than the lattice, since the next finer has four times the pixels.
-const COARSER_SHARE: f64 = 1.2;
+const COARSER_FRACTION: f64 = 1.2;
 /// Reading fewer rows than this at a time wastes more in calls than it saves in memory.
 const FEWEST_ROWS_READ: usize = 64;
 const CLEAR: Rgba = [0; 4];
@@ -97,7 +97,7 @@ impl Reduced {
         let shrinkage = |level: &dyn Level| whole.component_div(&level.size().cast());
         let fine_enough = levels
             .iter()
-            .filter(|level| shrinkage(level.as_ref()).max() <= spacing * COARSER_SHARE);
+            .filter(|level| shrinkage(level.as_ref()).max() <= spacing * COARSER_FRACTION);
         let level = fine_enough.min_by_key(|level| level.size().x);
         let level = level.unwrap_or(&levels[0]).as_ref();
         let shrinkage = shrinkage(level);
@@ -137,10 +137,10 @@ impl Reduced {
         let last = self.size.map(|side| side - 1);
         let before = centred.map(|pixels| pixels as usize).inf(&last);
         let after = before.add_scalar(1).inf(&last);
-        let share = centred.map(f64::fract);
+        let fraction = centred.map(f64::fract);
         let mut mean = Mean::default();
-        for (row, down) in [(before.y, 1.0 - share.y), (after.y, share.y)] {
-            for (column, across) in [(before.x, 1.0 - share.x), (after.x, share.x)] {
+        for (row, down) in [(before.y, 1.0 - fraction.y), (after.y, fraction.y)] {
+            for (column, across) in [(before.x, 1.0 - fraction.x), (after.x, fraction.x)] {
                 mean.add(self.pixels[row * self.size.x + column], down * across);
             }
         }

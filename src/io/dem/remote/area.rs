@@ -14,8 +14,8 @@ const HALF_TURN_DEG: f64 = 180.0;
 const HIGHEST_LAT_DEG: f64 = 89.0;
 /// A longer side most likely comes of a slip in a sign, and a search of it would download for hours.
 const LONGEST_SIDE_M: f64 = 2_500_000.0;
-/// The room that is left for detours is this share of the distance across the places, within these bounds.
-const SURROUND_SHARE: f64 = 0.5;
+/// The room that is left for detours is this fraction of the distance across the places, within these bounds.
+const SURROUND_FRACTION: f64 = 0.5;
 const LEAST_SURROUND_M: f64 = 10_000.0;
 const MOST_SURROUND_M: f64 = 100_000.0;
 
@@ -76,7 +76,7 @@ impl Area {
     pub fn around(places: &[LatLon]) -> Result<Self> {
         let bounds = Self::bounding(places)?;
         let across_m = bounds.width_m().hypot(bounds.height_m());
-        bounds.widened((SURROUND_SHARE * across_m).clamp(LEAST_SURROUND_M, MOST_SURROUND_M))
+        bounds.widened((SURROUND_FRACTION * across_m).clamp(LEAST_SURROUND_M, MOST_SURROUND_M))
     }
 
     /// The box that reaches so many metres further on each side.

@@ -13,8 +13,8 @@ use super::format::Format;
 use crate::error::{Error, Result};
 use crate::io::text::require_intact;
 use crate::io::vector::format::Format as InputFormat;
-use crate::io::vector::input::Input;
 use crate::io::vector::json;
+use crate::io::vector::opened_file::OpenedFile;
 use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::Kept;
 use crate::mission::{Autopilot, Mission};
@@ -26,7 +26,7 @@ impl Mission {
     /// Reads a QGroundControl `.plan`, a Mission Planner `.waypoints`, a DJI `.kmz` or a Litchi `.csv`.
     /// The content tells the format.
     pub fn open(file: impl Into<crate::InputFile>) -> Result<Self> {
-        let input = Input::open_file_or_pipe(&file.into())?;
+        let input = OpenedFile::open_file_or_pipe(&file.into())?;
         let not_one = "is not a mission. Give a .plan, a .waypoints, a DJI .kmz or a Litchi .csv";
         InputFormat::of(&input)
             .and_then(|format| parse(&input, format)?.ok_or(not_one.into()))
@@ -42,7 +42,7 @@ impl Mission {
 }
 
 /// The mission in a file, or `None` if the file is of some other kind.
-pub(super) fn parse(input: &Input, format: InputFormat) -> Result<Option<Mission>, Message> {
+pub(super) fn parse(input: &OpenedFile, format: InputFormat) -> Result<Option<Mission>, Message> {
     let mission = match format {
         InputFormat::DjiMission => Some(wpml_read::read(input)?),
         InputFormat::QgcPlan => Some(qgc_plan::read(json::parse(input.text()?)?)?),

@@ -5,7 +5,7 @@ use roxmltree::Node;
 use crate::io::number::finite;
 use crate::io::text::decode;
 use crate::io::vector::format::LARGEST_WPML_BYTES;
-use crate::io::vector::input::Input;
+use crate::io::vector::opened_file::OpenedFile;
 use crate::io::xml;
 use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::{Finish, Item, Kept, Launch, command, frame};
@@ -15,7 +15,7 @@ use crate::terrain::{LatLon, geoid_height_m};
 /// The elements of a waypoint that are written anew.
 const REWRITTEN: [&str; 3] = ["Point", "index", "executeHeight"];
 
-pub(super) fn read(input: &Input) -> Result<Mission, Message> {
+pub(super) fn read(input: &OpenedFile) -> Result<Mission, Message> {
     let mut archive = input.archive()?;
     let mut unzipped = |name| {
         archive

@@ -37,12 +37,12 @@ const WAIVED: [Limit; 6] = [
 
 /// The ground and what is closed on it.
 #[derive(Debug, Clone)]
-pub(crate) struct Scenery {
+pub(crate) struct Environment {
     pub terrain: Terrain,
     pub obstacles: Obstacles,
 }
 
-impl Scenery {
+impl Environment {
     /// The same, with nothing read yet.
     fn reopened(&self) -> Self {
         let terrain = self.terrain.reopened();
@@ -56,18 +56,18 @@ impl Scenery {
 /// A vehicle's limits and costs on one terrain. A missing limit is infinite, or 0 if it is a least
 /// value.
 #[derive(Clone)]
-pub(crate) struct Rules {
+pub(crate) struct Constraints {
     pub terrain: Terrain,
     pub obstacles: Obstacles,
     /// What a finished route holds on to. It is not the same where the planner reads through tiles
     /// of its own, which a stored route must not keep from being evicted.
-    pub scenery_of_routes: Scenery,
+    pub route_environment: Environment,
     /// The planner's own record of what these were made from. It is opaque here, as legs know no planner.
     pub origin: Option<Arc<dyn Any + Send + Sync>>,
     /// It depends on the terrain, the obstacles, the greatest slope and the ceiling, and on nothing else.
     pub(super) hazards: Arc<Hazards>,
     /// What holds on roads, if there are any.
-    pub on_road: Option<Arc<RoadRules>>,
+    pub on_road: Option<Arc<RoadConstraints>>,
     pub vehicle: Vehicle,
     pub model: CostModel,
     pub custom: Option<Arc<dyn StepCost>>,
@@ -88,7 +88,7 @@ pub(crate) struct Rules {
     pub backwards: bool,
 }
 
-impl Rules {
+impl Constraints {
     pub fn new(
         terrain: &Terrain,
         vehicle: &Vehicle,
@@ -107,7 +107,7 @@ impl Rules {
         };
         let least_custom_factor = custom.as_ref().map_or(1.0, |cost| cost.least_per_m());
         Self {
-            scenery_of_routes: Scenery {
+            route_environment: Environment {
                 terrain: terrain.clone(),
                 obstacles: obstacles.clone(),
             },
@@ -122,8 +122,8 @@ impl Rules {
             earth: EarthPrice::of(vehicle).filter(|_| custom.is_none()),
             custom,
             // A search may take any course, so it allows for the wind at its worst.
-            climb_grade: grade(Limit::MaxClimb) * vehicle.least_pitch_share_in_wind(),
-            descent_grade: grade(Limit::MaxDescent) * vehicle.least_pitch_share_in_wind(),
+            climb_grade: grade(Limit::MaxClimb) * vehicle.least_pitch_fraction_in_wind(),
+            descent_grade: grade(Limit::MaxDescent) * vehicle.least_pitch_fraction_in_wind(),
             side_grade: grade(Limit::MaxSideSlope),
             slope_grade: grade(Limit::MaxSlope),
             curve_grade: grade(Limit::MaxCurveGrade),
@@ -132,15 +132,15 @@ impl Rules {
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
         }
-        .with_road_rules()
+        .with_road_constraints()
     }
 
-    fn with_road_rules(mut self) -> Self {
-        self.on_road = RoadRules::of(&self);
+    fn with_road_constraints(mut self) -> Self {
+        self.on_road = RoadConstraints::of(&self);
         self
     }
 
-    /// The rules by which a search from the goal finds the same routes.
+    /// The constraints by which a search from the goal finds the same routes.
     pub fn reversed(&self) -> Self {
         Self {
             climb_grade: self.descent_grade,
@@ -150,7 +150,7 @@ impl Rules {
         }
     }
 
-    /// The same rules with no turn radius and no least leg: those that a raw path keeps.
+    /// The same constraints with no turn radius and no least leg: those that a raw path keeps.
     pub fn pivoting(&self) -> Self {
         Self {
             turn_radius_m: 0.0,
@@ -159,7 +159,7 @@ impl Rules {
         }
     }
 
-    /// The same rules with no price on earthwork.
+    /// The same constraints with no price on earthwork.
     pub fn by_length(&self) -> Self {
         Self {
             earth: None,
@@ -184,22 +184,22 @@ impl Rules {
         (to.z - from.z).abs() <= with_slack(self.curve_grade) * run_m + NO_RISE_M
     }
 
-    /// The same rules on tiles that have read nothing yet, and so hold no failed read.
+    /// The same constraints on tiles that have read nothing yet, and so hold no failed read.
     pub fn reopened(&self) -> Self {
-        let Scenery { terrain, obstacles } = self.scenery_of_routes.reopened();
-        let rules = Self {
+        let Environment { terrain, obstacles } = self.route_environment.reopened();
+        let constraints = Self {
             terrain,
             obstacles,
             hazards: Arc::default(),
             ..self.clone()
         };
-        rules.with_road_rules().with_tiles_of_its_own()
+        constraints.with_road_constraints().with_tiles_of_its_own()
     }
 
-    /// The same rules, whose routes read through other tiles than they do.
+    /// The same constraints, whose routes read through other tiles than they do.
     pub fn with_tiles_of_its_own(self) -> Self {
         Self {
-            scenery_of_routes: self.scenery_of_routes.reopened(),
+            route_environment: self.route_environment.reopened(),
             ..self
         }
     }
@@ -288,22 +288,27 @@ impl Rules {
 }
 
 /// The roads, and the constraints that hold on them.
-pub(crate) struct RoadRules {
+pub(crate) struct RoadConstraints {
     pub set: Arc<RoadSet>,
     /// They say what is closed on a road. Their cost is a length times its cost factors, or a custom cost.
-    pub(super) rules: Arc<Rules>,
+    pub(super) constraints: Arc<Constraints>,
 }
 
-impl RoadRules {
-    fn of(rules: &Rules) -> Option<Arc<Self>> {
-        let Roads { set, obstacles } = rules.obstacles.roads.as_deref()?.clone();
+impl RoadConstraints {
+    fn of(constraints: &Constraints) -> Option<Arc<Self>> {
+        let Roads { set, obstacles } = constraints.obstacles.roads.as_deref()?.clone();
         let unlimited = WAIVED
             .into_iter()
-            .fold(rules.vehicle.clone(), Vehicle::without);
+            .fold(constraints.vehicle.clone(), Vehicle::without);
         let vehicle = unlimited.minimizing(Objective::Distance);
-        let custom = rules.custom.clone();
-        let rules = Arc::new(Rules::new(&rules.terrain, &vehicle, obstacles, custom));
-        Some(Arc::new(Self { set, rules }))
+        let custom = constraints.custom.clone();
+        let constraints = Arc::new(Constraints::new(
+            &constraints.terrain,
+            &vehicle,
+            obstacles,
+            custom,
+        ));
+        Some(Arc::new(Self { set, constraints }))
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) trait Seekable: Read + Seek {}
 
 impl<T: Read + Seek> Seekable for T {}
 
-pub(crate) struct Input {
+pub(crate) struct OpenedFile {
     name: PathBuf,
     /// Only the start, for a file on disk: a zip file or a GeoPackage may be far larger than the layer that is wanted.
     bytes: Vec<u8>,
@@ -29,7 +29,7 @@ pub(crate) struct Input {
     text: OnceCell<String>,
 }
 
-impl Input {
+impl OpenedFile {
     pub fn open(file: &InputFile) -> Result<Self> {
         let InputFile::Path(path) = file else {
             return Ok(Self::in_memory(file.name(), file.content()?));

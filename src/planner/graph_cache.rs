@@ -8,13 +8,13 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::landmarks::find_landmarks;
-use super::lookout::Lookout;
+use super::observer::Observer;
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves};
 use crate::layers::Zone;
-use crate::legs::{Legs, Obstacles, Rules, Surfaces};
+use crate::legs::{Constraints, LegValidator, Obstacles, Surfaces};
 use crate::message::Setting;
-use crate::planner::Limits;
+use crate::planner::SearchLimits;
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{StepCost, Vehicle};
 
@@ -27,13 +27,13 @@ const EVICTED_OVER_PART: usize = 2;
 
 /// The settings of a planner that its graph depends on.
 #[derive(Clone)]
-pub(super) struct Recipe {
+pub(super) struct GraphConfig {
     pub terrain: Terrain,
     pub vehicle: Vehicle,
     pub masks: Vec<Layer>,
     pub factors: Option<Layer>,
     pub zones: Arc<[Zone]>,
-    pub lookouts: Vec<Lookout>,
+    pub observers: Vec<Observer>,
     pub surfaces: Surfaces,
     pub custom: Option<Arc<dyn StepCost>>,
     pub moves: Moves,
@@ -41,7 +41,7 @@ pub(super) struct Recipe {
     pub wants_landmarks: bool,
 }
 
-impl Recipe {
+impl GraphConfig {
     pub fn new(terrain: &Terrain, vehicle: Vehicle) -> Self {
         Self {
             terrain: terrain.clone(),
@@ -49,7 +49,7 @@ impl Recipe {
             masks: Vec::new(),
             factors: None,
             zones: Arc::new([]),
-            lookouts: Vec::new(),
+            observers: Vec::new(),
             surfaces: Surfaces::default(),
             custom: None,
             moves: Moves::default(),
@@ -60,7 +60,7 @@ impl Recipe {
 
     /// The first rules. They share the caller's tiles, unless those could fill the memory or hold a
     /// failed read.
-    fn first_rules(&self, max_memory_bytes: usize) -> Result<Rules> {
+    fn first_constraints(&self, max_memory_bytes: usize) -> Result<Constraints> {
         let layers = || self.masks.iter().chain(&self.factors);
         let frame = self.terrain.frame();
         let raster_bytes = size_of::<f32>() * frame.width() * frame.height();
@@ -68,7 +68,7 @@ impl Recipe {
         let is_healthy = self.terrain.heights().health().is_ok()
             && layers().all(|layer| layer.values().health().is_ok());
         if is_healthy && all_bytes <= max_memory_bytes / PARTS_OF_THE_LIMIT {
-            return self.rules();
+            return self.constraints();
         }
         let reopened = Self {
             terrain: self.terrain.reopened(),
@@ -76,10 +76,10 @@ impl Recipe {
             factors: self.factors.as_ref().map(Layer::reopened),
             ..self.clone()
         };
-        Ok(reopened.rules()?.with_tiles_of_its_own())
+        Ok(reopened.constraints()?.with_tiles_of_its_own())
     }
 
-    fn rules(&self) -> Result<Rules> {
+    fn constraints(&self) -> Result<Constraints> {
         self.vehicle.validate()?;
         let least_per_m = self.custom.as_ref().map_or(0.0, |cost| cost.least_per_m());
         if !(0.0..f64::INFINITY).contains(&least_per_m) {
@@ -96,36 +96,44 @@ impl Recipe {
             self.factors.as_ref(),
             &self.zones,
         )?;
-        let sights = self.lookouts.iter().map(|lookout| lookout.sight(terrain));
+        let sights = self
+            .observers
+            .iter()
+            .map(|observer| observer.sight(terrain));
         let obstacles = obstacles.with_sights(terrain, vehicle, sights.collect::<Result<_>>()?);
         let objective = self.custom.is_none().then(|| vehicle.objective());
         let obstacles = obstacles.with_surfaces(terrain, vehicle, objective, &self.surfaces)?;
         let obstacles = obstacles.with_rough_spots(terrain, vehicle)?;
-        Ok(Rules::new(terrain, vehicle, obstacles, self.custom.clone()))
+        Ok(Constraints::new(
+            terrain,
+            vehicle,
+            obstacles,
+            self.custom.clone(),
+        ))
     }
 }
 
 /// Clones share the grid.
 #[derive(Clone)]
-pub(super) struct Supply {
-    pub recipe: Recipe,
+pub(super) struct GraphCache {
+    pub config: GraphConfig,
     current: Arc<Mutex<Option<Arc<Grid>>>>,
 }
 
-impl Supply {
-    pub fn new(recipe: Recipe) -> Self {
+impl GraphCache {
+    pub fn new(config: GraphConfig) -> Self {
         Self {
-            recipe,
+            config,
             current: Arc::default(),
         }
     }
 
     /// The grid for a new query.
-    pub fn grid(&self, limits: &Limits) -> Result<Arc<Grid>> {
+    pub fn grid(&self, limits: &SearchLimits) -> Result<Arc<Grid>> {
         let held = self.current().clone();
         let Some(grid) = held else {
-            let rules = self.recipe.first_rules(limits.max_memory_bytes)?;
-            return self.replace(None, rules, limits);
+            let constraints = self.config.first_constraints(limits.max_memory_bytes)?;
+            return self.replace(None, constraints, limits);
         };
         let legs = grid.legs(Direction::Forwards);
         if legs.health().is_err() || legs.bytes() > limits.max_memory_bytes / EVICTED_OVER_PART {
@@ -135,20 +143,20 @@ impl Supply {
     }
 
     /// A grid that has read nothing yet, in place of `old`.
-    pub fn renewed(&self, old: &Arc<Grid>, limits: &Limits) -> Result<Arc<Grid>> {
+    pub fn renewed(&self, old: &Arc<Grid>, limits: &SearchLimits) -> Result<Arc<Grid>> {
         self.replace(Some(old), old.legs(Direction::Forwards).reopened(), limits)
     }
 
     /// The same with landmarks, which are found now.
-    pub fn prepared(&self, limits: &Limits) -> Result<Self> {
+    pub fn prepared(&self, limits: &SearchLimits) -> Result<Self> {
         let mut grid = self.grid(limits)?;
-        if !self.recipe.wants_landmarks {
+        if !self.config.wants_landmarks {
             grid = Arc::new(grid.with_landmarks(find_landmarks(&grid, limits)?));
         }
         Ok(Self {
-            recipe: Recipe {
+            config: GraphConfig {
                 wants_landmarks: true,
-                ..self.recipe.clone()
+                ..self.config.clone()
             },
             current: Arc::new(Mutex::new(Some(grid))),
         })
@@ -156,15 +164,24 @@ impl Supply {
 
     /// Nothing is built under the lock: building uses the thread pool, whose workers may be waiting
     /// for it.
-    fn replace(&self, old: Option<&Arc<Grid>>, rules: Rules, limits: &Limits) -> Result<Arc<Grid>> {
-        let recipe = &self.recipe;
-        let mut rules = rules;
-        rules.origin = Some(Arc::new(recipe.clone()));
-        let cache_bytes = recipe
+    fn replace(
+        &self,
+        old: Option<&Arc<Grid>>,
+        constraints: Constraints,
+        limits: &SearchLimits,
+    ) -> Result<Arc<Grid>> {
+        let config = &self.config;
+        let mut constraints = constraints;
+        constraints.origin = Some(Arc::new(config.clone()));
+        let cache_bytes = config
             .cache_bytes
             .min(limits.max_memory_bytes / PARTS_OF_THE_LIMIT);
-        let mut grid = Arc::new(Grid::new(Legs::new(rules), recipe.moves, cache_bytes));
-        if recipe.wants_landmarks {
+        let mut grid = Arc::new(Grid::new(
+            LegValidator::new(constraints),
+            config.moves,
+            cache_bytes,
+        ));
+        if config.wants_landmarks {
             // Landmarks are kept only if all of the ground was read, so those of the old grid hold.
             let landmarks = match old {
                 Some(old) => old.landmarks.clone(),

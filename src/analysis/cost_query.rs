@@ -9,7 +9,7 @@ use super::reach::{Approach, Reach};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid};
 use crate::message::{Setting, message};
-use crate::planner::{Limits, Place, Planner};
+use crate::planner::{Place, Planner, SearchLimits};
 
 impl Planner {
     /// The cost from a place to everywhere. Turn radius and least leg are ignored; see [`Reach::warnings`].
@@ -39,19 +39,20 @@ impl Planner {
     }
 
     fn reach_of(&self, origins: &[Place], max_cost: f64, direction: Direction) -> Result<Reach> {
-        let spread = self.spread(max_cost, direction)?;
-        let origins = self.settle_origins(&spread.grid, origins, direction)?;
-        spread.everywhere(origins)
+        let query = self.cost_query(max_cost, direction)?;
+        let origins = self.settle_origins(&query.grid, origins, direction)?;
+        query.everywhere(origins)
     }
 
     /// Refuses what a map of costs cannot keep.
-    pub(super) fn spread(&self, max_cost: f64, direction: Direction) -> Result<Spread> {
+    pub(super) fn cost_query(&self, max_cost: f64, direction: Direction) -> Result<CostQuery> {
         if !(0.0..).contains(&max_cost) {
             let problem = format!("{max_cost} is not allowed; give 0 or more");
             return Err(Error::setting(Setting::MaxCost, problem));
         }
         if self.legs()?.on_road.is_some() {
-            let problem = "a map of costs does not follow roads. Drop the flag, or plan to each place with batch";
+            let problem =
+                "a map of costs does not follow roads. Drop them, or plan to each place with batch";
             return Err(Error::setting(Setting::Roads, problem));
         }
         if self.vehicle().usable_energy_j().is_some() {
@@ -74,7 +75,7 @@ impl Planner {
             );
             return Err(Error::setting(Setting::MaxCutFill, problem));
         }
-        Ok(Spread {
+        Ok(CostQuery {
             grid: self.grid()?,
             direction,
             max_cost: (max_cost as f32).min(f32::MAX),
@@ -89,27 +90,27 @@ impl Planner {
         places: &[Place],
         direction: Direction,
     ) -> Result<Vec<Point2<f64>>> {
-        let flag = match direction {
+        let setting = match direction {
             Direction::Forwards => Setting::From,
             Direction::Backwards => Setting::To,
         };
         if places.is_empty() {
-            return Err(Error::setting(flag, "give at least one place"));
+            return Err(Error::setting(setting, "give at least one place"));
         }
-        let settle = |&place: &Place| self.settle_origin(grid, place, flag);
+        let settle = |&place: &Place| self.settle_origin(grid, place, setting);
         places.iter().map(settle).collect()
     }
 
-    fn settle_origin(&self, grid: &Grid, origin: Place, flag: Setting) -> Result<Point2<f64>> {
+    fn settle_origin(&self, grid: &Grid, origin: Place, setting: Setting) -> Result<Point2<f64>> {
         let legs = grid.legs(Direction::Forwards);
-        let stop = origin.settle_as_end(legs, flag)?;
+        let stop = origin.settle_as_end(legs, setting)?;
         legs.health()?;
         if stop.is_blocked {
             let place = origin.location();
             let problem = format!(
                 "{place} is on an obstacle or too steep ground, or within the margin of either. Move the point"
             );
-            return Err(Error::setting(flag, problem));
+            return Err(Error::setting(setting, problem));
         }
         Ok(stop.point.xy())
     }
@@ -117,14 +118,14 @@ impl Planner {
 
 /// All that a search needs but its origins.
 #[derive(Clone)]
-pub(super) struct Spread {
+pub(super) struct CostQuery {
     pub grid: Arc<Grid>,
     pub direction: Direction,
     pub max_cost: f32,
-    pub limits: Limits,
+    pub limits: SearchLimits,
 }
 
-impl Spread {
+impl CostQuery {
     /// Searches as far as `max_cost`.
     pub fn everywhere(self, origins: Vec<Point2<f64>>) -> Result<Reach> {
         let bound = self.max_cost.next_up();

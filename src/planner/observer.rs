@@ -7,7 +7,7 @@ use crate::planner::Planner;
 use crate::terrain::{Location, Terrain};
 
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Lookout {
+pub(super) struct Observer {
     stay: Stay,
     place: Place,
 }
@@ -26,11 +26,11 @@ impl Planner {
     }
 
     fn watched_from(self, stay: Stay, place: Place) -> Self {
-        self.with_recipe(|recipe| recipe.lookouts.push(Lookout { stay, place }))
+        self.with_config(|config| config.observers.push(Observer { stay, place }))
     }
 }
 
-impl Lookout {
+impl Observer {
     /// What hides a vehicle is the DEM's own ground, and not that which was smoothed over its footprint.
     pub fn sight(&self, terrain: &Terrain) -> Result<Sight> {
         let Some((own, factors)) = terrain.footing().and_then(|it| it.unsmoothed.as_ref()) else {
@@ -45,15 +45,15 @@ impl Lookout {
     }
 
     fn sight_over(&self, terrain: &Terrain) -> Result<Sight> {
-        let flag = self.stay.setting();
+        let setting = self.stay.setting();
         let location = self.place.location();
         let at = terrain
             .frame()
             .locate(location)
-            .map_err(|error| error.for_setting(flag))?;
+            .map_err(|error| error.for_setting(setting))?;
         let no_data = || {
             Error::setting(
-                flag,
+                setting,
                 format!("the DEM has no data at {location}. Move the point"),
             )
         };
@@ -64,7 +64,7 @@ impl Lookout {
             .unwrap_or(ground_m + SEEN_HEIGHT_M);
         if !(ground_m..f64::INFINITY).contains(&eye_m) {
             return Err(Error::setting(
-                flag,
+                setting,
                 format!("is under the ground, which is at {ground_m:.1} m there. Raise it"),
             ));
         }

@@ -18,15 +18,15 @@ use super::edges::Edges;
 use super::landmarks::{LandmarkBound, Landmarks};
 use super::moves::Moves;
 use super::tile::{Cell, LANES, SIDE, Tile};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::terrain::Metric;
 
 /// Keeps rounding, in estimates and in edges, from lifting an estimate over the truth.
 const SAFETY: f32 = 1.0 - 2e-6;
 
 /// The estimates for one query. They are worked out a tile at a time.
-pub(crate) struct Estimate {
-    legs: Legs,
+pub(crate) struct Heuristic {
+    legs: LegValidator,
     /// Columns, rows and metres.
     goals: Vec<Point3<f64>>,
     /// The run of an offset by the graph's moves is the greatest of its products with these. See [`facets`].
@@ -49,7 +49,7 @@ struct Figures {
 
 impl Figures {
     #[inline(always)]
-    fn of(legs: &Legs) -> Self {
+    fn of(legs: &LegValidator) -> Self {
         let metric = legs.terrain.frame().metric_field().least;
         let [run_per_rise, run_per_fall] = legs.least_runs_per_rise();
         Self {
@@ -62,7 +62,7 @@ impl Figures {
     }
 }
 
-impl Estimate {
+impl Heuristic {
     pub fn new(edges: &Edges, goals: Vec<Point3<f64>>) -> Self {
         let metric = edges.legs.terrain.frame().metric_field().least;
         let is_off_centre = |goal: &Point3<f64>| goal.xy() != goal.xy().map(f64::round);

@@ -6,46 +6,46 @@
 use nalgebra::Point2;
 use rustc_hash::FxHashSet;
 
-use crate::geometry::{first_contact, nearest_share};
+use crate::geometry::{first_contact, nearest_fraction};
 use crate::layers::{Border, Destination};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::Setting;
 use crate::planner::Place;
 use crate::terrain::{Frame, GridPoint};
 
-/// Points are at first this share of their distance apart.
-const FIRST_SHARE: f64 = 1.0 / 16.0;
+/// Points are at first this fraction of their distance apart.
+const FIRST_FRACTION: f64 = 1.0 / 16.0;
 /// No two are nearer.
 const LEAST_SPACING_CELLS: f64 = 0.5;
 /// Each goal slows a search a little, so the first has no more than this...
 const MOST_AT_FIRST: usize = 256;
 /// ...and one that follows a failure no more than this.
 const MOST_AFTER_FAILURE: usize = 4096;
-/// The points round a route's end reach this share of its distance to either side.
-const CLOSE_REACH_SHARE: f64 = 1.0 / 8.0;
-/// They are this share of that reach apart.
-const CLOSE_SPACING_SHARE: f64 = 1.0 / 16.0;
+/// The points round a route's end reach this fraction of its distance to either side.
+const CLOSE_REACH_FRACTION: f64 = 1.0 / 8.0;
+/// They are this fraction of that reach apart.
+const CLOSE_SPACING_FRACTION: f64 = 1.0 / 16.0;
 const MOST_CLOSE: usize = 128;
 /// Spacings grow by this until there are few enough points.
 const THINNING: f64 = 1.5;
 
 /// A place at which a route may end, and the index of the destination that it is on.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Landing {
+pub(super) struct GoalSample {
     pub place: Place,
     pub destination: usize,
 }
 
 /// The destinations of a trip on the terrain.
-pub(super) struct Landings<'a> {
-    legs: &'a Legs,
+pub(super) struct GoalSampler<'a> {
+    legs: &'a LegValidator,
     borders: Vec<Border>,
     /// Where the trip's last stage starts.
     origin: Point2<f64>,
 }
 
-impl<'a> Landings<'a> {
-    pub fn new(legs: &'a Legs, destinations: &[Destination], origin: Point2<f64>) -> Self {
+impl<'a> GoalSampler<'a> {
+    pub fn new(legs: &'a LegValidator, destinations: &[Destination], origin: Point2<f64>) -> Self {
         let frame = legs.terrain.frame();
         Self {
             legs,
@@ -55,31 +55,32 @@ impl<'a> Landings<'a> {
     }
 
     /// Those of a first search.
-    pub fn sparse(&self) -> Vec<Landing> {
-        let spacing = |at: Point2<f64>| Some(FIRST_SHARE * (at - self.origin).norm());
+    pub fn sparse(&self) -> Vec<GoalSample> {
+        let spacing = |at: Point2<f64>| Some(FIRST_FRACTION * (at - self.origin).norm());
         self.spaced(spacing, MOST_AT_FIRST)
     }
 
     /// Those of a search for any way at all.
-    pub fn dense(&self) -> Vec<Landing> {
+    pub fn dense(&self) -> Vec<GoalSample> {
         self.spaced(|_| Some(LEAST_SPACING_CELLS), MOST_AFTER_FAILURE)
     }
 
     /// Those round the end of a track that has been found, and wherever it meets a destination sooner.
-    pub fn close_to(&self, track: &[Point2<f64>]) -> Vec<Landing> {
+    pub fn close_to(&self, track: &[Point2<f64>]) -> Vec<GoalSample> {
         let end = track[track.len() - 1];
-        let reach = (CLOSE_REACH_SHARE * (end - self.origin).norm()).max(1.0);
-        let spacing =
-            |at: Point2<f64>| ((at - end).norm() <= reach).then_some(CLOSE_SPACING_SHARE * reach);
-        let mut landings = self.spaced(spacing, MOST_CLOSE);
+        let reach = (CLOSE_REACH_FRACTION * (end - self.origin).norm()).max(1.0);
+        let spacing = |at: Point2<f64>| {
+            ((at - end).norm() <= reach).then_some(CLOSE_SPACING_FRACTION * reach)
+        };
+        let mut samples = self.spaced(spacing, MOST_CLOSE);
         let meeting = track.array_windows().find_map(|&leg| {
             self.sides().find_map(|(destination, side)| {
-                let share = first_contact(side, leg)?;
-                self.landing(destination, side[0].lerp(&side[1], share))
+                let fraction = first_contact(side, leg)?;
+                self.sample(destination, side[0].lerp(&side[1], fraction))
             })
         });
-        landings.extend(meeting);
-        landings
+        samples.extend(meeting);
+        samples
     }
 
     fn frame(&self) -> &Frame {
@@ -95,26 +96,26 @@ impl<'a> Landings<'a> {
     }
 
     /// Unless the vehicle cannot be there.
-    fn landing(&self, destination: usize, at: Point2<f64>) -> Option<Landing> {
+    fn sample(&self, destination: usize, at: Point2<f64>) -> Option<GoalSample> {
         let place = Place::new(GridPoint::from(at));
         let stop = place.settle_as_end(self.legs, Setting::To).ok()?;
-        (!stop.is_blocked).then_some(Landing { place, destination })
+        (!stop.is_blocked).then_some(GoalSample { place, destination })
     }
 
     /// The nearest point of all, and others about `spacing` cells apart wherever it gives that.
-    fn spaced(&self, spacing: impl Fn(Point2<f64>) -> Option<f64>, most: usize) -> Vec<Landing> {
+    fn spaced(&self, spacing: impl Fn(Point2<f64>) -> Option<f64>, most: usize) -> Vec<GoalSample> {
         let mut enclosing = self.borders.iter();
         if let Some(destination) = enclosing.position(|border| border.encloses(self.origin))
-            && let Some(here) = self.landing(destination, self.origin)
+            && let Some(here) = self.sample(destination, self.origin)
         {
             return vec![here];
         }
         let mut scale = 1.0;
         loop {
             let scaled = |at| Some(scale * spacing(at)?.max(LEAST_SPACING_CELLS));
-            if let Some(mut landings) = self.one_to_a_square(scaled, most) {
-                landings.extend(self.nearest());
-                return landings;
+            if let Some(mut samples) = self.one_to_a_square(scaled, most) {
+                samples.extend(self.nearest());
+                return samples;
             }
             scale *= THINNING;
         }
@@ -125,9 +126,9 @@ impl<'a> Landings<'a> {
         &self,
         spacing: impl Fn(Point2<f64>) -> Option<f64>,
         most: usize,
-    ) -> Option<Vec<Landing>> {
+    ) -> Option<Vec<GoalSample>> {
         let mut taken = FxHashSet::default();
-        let mut landings = Vec::new();
+        let mut samples = Vec::new();
         for (destination, [from, to]) in self.sides() {
             let steps = ((to - from).norm() / LEAST_SPACING_CELLS).ceil().max(1.0);
             for step in 0..=steps as u64 {
@@ -137,27 +138,28 @@ impl<'a> Landings<'a> {
                 };
                 let square = (level as i32, (at / level.exp2()).map(|index| index as i64));
                 if !taken.contains(&square)
-                    && let Some(landing) = self.landing(destination, at)
+                    && let Some(sample) = self.sample(destination, at)
                 {
                     taken.insert(square);
-                    landings.push(landing);
+                    samples.push(sample);
                 }
-                if landings.len() > most {
+                if samples.len() > most {
                     return None;
                 }
             }
         }
-        Some(landings)
+        Some(samples)
     }
 
-    fn nearest(&self) -> Option<Landing> {
+    fn nearest(&self) -> Option<GoalSample> {
         let metric = self.frame().metric(self.origin);
         let feet = self.sides().map(|(destination, [from, to])| {
-            let share = nearest_share(metric.metres(self.origin - from), metric.metres(to - from));
-            (destination, from.lerp(&to, share))
+            let fraction =
+                nearest_fraction(metric.metres(self.origin - from), metric.metres(to - from));
+            (destination, from.lerp(&to, fraction))
         });
         let away_m = |at: Point2<f64>| metric.length_m(at - self.origin);
         let (destination, at) = feet.min_by(|a, b| away_m(a.1).total_cmp(&away_m(b.1)))?;
-        self.landing(destination, at)
+        self.sample(destination, at)
     }
 }

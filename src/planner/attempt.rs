@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
-use super::landings::{Landing, Landings};
+use super::goal_samples::{GoalSample, GoalSampler};
 use super::outcome::Plan;
 use super::snap::snap;
 use crate::error::{Error, Result};
 use crate::layers::Destination;
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::message::Setting;
 use crate::planner::Planner;
 use crate::planner::Snap;
@@ -19,38 +19,38 @@ use crate::route::seen_from_above;
 
 /// How a round's goals are spread over the trip's destinations.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Spread {
+enum Sampling {
     Sparse,
     Dense,
     Close,
 }
 
 #[derive(Clone)]
-pub(crate) struct Round {
+pub(crate) struct Attempt {
     pub planner: Planner,
-    /// What is searched. Its goals are points: those that were asked for, and then the `landings`.
+    /// What is searched. Its goals are points: those that were asked for, and then the `samples`.
     pub trip: Trip,
     destinations: Arc<[Destination]>,
-    landings: Vec<Landing>,
-    spread: Spread,
+    samples: Vec<GoalSample>,
+    sampling: Sampling,
     snaps: Vec<Snap>,
 }
 
-impl Round {
-    pub fn first(planner: &Planner, legs: &Legs, asked: &Trip) -> Result<Self> {
-        let mut round = Self {
+impl Attempt {
+    pub fn first(planner: &Planner, legs: &LegValidator, asked: &Trip) -> Result<Self> {
+        let mut attempt = Self {
             planner: planner.clone(),
             trip: asked.with_goals(asked.goals().to_vec()),
             destinations: asked.destinations().into(),
-            landings: Vec::new(),
-            spread: Spread::Sparse,
+            samples: Vec::new(),
+            sampling: Sampling::Sparse,
             snaps: Vec::new(),
         };
-        if round.has_destinations() {
-            let landings = round.landings(legs)?.sparse();
-            round.land_at(landings, Spread::Sparse);
+        if attempt.has_destinations() {
+            let samples = attempt.sampler(legs)?.sparse();
+            attempt.set_samples(samples, Sampling::Sparse);
         }
-        if round.trip.goals().is_empty() {
+        if attempt.trip.goals().is_empty() {
             legs.health()?;
             let problem = format!(
                 "no part of it is open to the vehicle within the DEM, which covers {}",
@@ -58,7 +58,7 @@ impl Round {
             );
             return Err(Error::setting(Setting::To, problem));
         }
-        Ok(round)
+        Ok(attempt)
     }
 
     pub fn has_destinations(&self) -> bool {
@@ -71,11 +71,11 @@ impl Round {
 
     /// Whether another round might follow this one, given whether it found a route.
     pub fn may_be_followed(&self, has_route: bool) -> bool {
-        match self.spread {
-            Spread::Close => false,
+        match self.sampling {
+            Sampling::Close => false,
             _ if has_route => self.has_destinations() && !self.planner.settings.takes_any_route,
-            Spread::Sparse => self.has_destinations() || self.may_snap(),
-            Spread::Dense => self.may_snap(),
+            Sampling::Sparse => self.has_destinations() || self.may_snap(),
+            Sampling::Dense => self.may_snap(),
         }
     }
 
@@ -87,13 +87,13 @@ impl Round {
             // What the route meets before its last via point does not end it.
             let origin = self.origin(&legs).ok()?;
             track.drain(..track.iter().rposition(|&at| at == origin).unwrap_or(0));
-            let landings = self.landings(&legs).ok()?.close_to(&track);
-            self.land_at(landings, Spread::Close);
-            return Some(self).filter(|round| !round.landings.is_empty());
+            let samples = self.sampler(&legs).ok()?.close_to(&track);
+            self.set_samples(samples, Sampling::Close);
+            return Some(self).filter(|attempt| !attempt.samples.is_empty());
         }
-        if self.has_destinations() && self.spread == Spread::Sparse {
-            let landings = self.landings(&legs).ok()?.dense();
-            self.land_at(landings, Spread::Dense);
+        if self.has_destinations() && self.sampling == Sampling::Sparse {
+            let samples = self.sampler(&legs).ok()?.dense();
+            self.set_samples(samples, Sampling::Dense);
             return Some(self);
         }
         let within_m = self.planner.settings.snap_m;
@@ -118,35 +118,39 @@ impl Round {
         plan.trip = Some(self.trip.with_goals(vec![self.trip.goals()[plan.goal]]));
         plan.snaps.clone_from(&self.snaps);
         let point_count = self.point_count();
-        if let Some(landing) = plan.goal.checked_sub(point_count) {
-            plan.goal = point_count + self.landings[landing].destination;
+        if let Some(sample) = plan.goal.checked_sub(point_count) {
+            plan.goal = point_count + self.samples[sample].destination;
         }
     }
 
     /// How many of its goals were asked for as points.
     fn point_count(&self) -> usize {
-        self.trip.goals().len() - self.landings.len()
+        self.trip.goals().len() - self.samples.len()
     }
 
     /// Where its last stage starts.
-    fn origin(&self, legs: &Legs) -> Result<Point2<f64>> {
-        let (flag, place) = match self.trip.vias().last() {
+    fn origin(&self, legs: &LegValidator) -> Result<Point2<f64>> {
+        let (setting, place) = match self.trip.vias().last() {
             Some(&via) => (Setting::Via, via),
             None => (Setting::From, self.trip.start()),
         };
         let at = legs.terrain.frame().locate(place.location());
-        Ok(at.map_err(|error| error.for_setting(flag))?.into())
+        Ok(at.map_err(|error| error.for_setting(setting))?.into())
     }
 
-    fn landings<'a>(&self, legs: &'a Legs) -> Result<Landings<'a>> {
-        Ok(Landings::new(legs, &self.destinations, self.origin(legs)?))
+    fn sampler<'a>(&self, legs: &'a LegValidator) -> Result<GoalSampler<'a>> {
+        Ok(GoalSampler::new(
+            legs,
+            &self.destinations,
+            self.origin(legs)?,
+        ))
     }
 
-    fn land_at(&mut self, landings: Vec<Landing>, spread: Spread) {
+    fn set_samples(&mut self, samples: Vec<GoalSample>, sampling: Sampling) {
         let mut goals = self.trip.goals()[..self.point_count()].to_vec();
-        goals.extend(landings.iter().map(|landing| landing.place));
+        goals.extend(samples.iter().map(|sample| sample.place));
         self.trip = self.trip.with_goals(goals);
-        self.landings = landings;
-        self.spread = spread;
+        self.samples = samples;
+        self.sampling = sampling;
     }
 }
