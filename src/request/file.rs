@@ -24,8 +24,9 @@ impl Request {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let folder = path.parent().unwrap_or(Path::new(""));
-        Self::from_toml(&text::read_text(path)?, folder)
-            .map_err(|problem| Error::file(path, problem))
+        // Text that is copied from a web page has no-break spaces, which look like any other.
+        let text = text::read_text(path)?.replace('\u{a0}', " ");
+        Self::from_toml(&text, folder).map_err(|problem| Error::file(path, problem))
     }
 
     /// Writes it as a `.toml` file, whole or not at all, with each path relative to that file.
@@ -49,7 +50,11 @@ impl Request {
         }
         self.refuse_to_write(&[path])?;
         let folder = real_folder_of(path);
-        Ok(self.to_table(|file| relative(file, &folder))?.to_string())
+        let entries = self.entries(|file| relative(file, &folder))?;
+        Ok(entries
+            .iter()
+            .map(|(key, value)| format!("{key} = {value}\n"))
+            .collect())
     }
 
     pub(crate) fn from_toml(text: &str, folder: &Path) -> Result<Self, Message> {
@@ -126,31 +131,29 @@ impl Request {
         Ok(())
     }
 
-    fn to_table(&self, place: impl Fn(&Path) -> PathBuf) -> Result<Table> {
-        let mut table = Table::new();
-        table.insert("version".into(), VERSION.into());
-        table.insert("task".into(), self.task.name().into());
-        for &setting in Setting::ALL {
-            let entry = |value: Option<Value>| {
+    /// Each key with its value. `place` says how a path is written.
+    fn entries(&self, place: impl Fn(&Path) -> PathBuf) -> Result<Vec<(&'static str, Toml)>> {
+        let mut entries = vec![
+            ("version", VERSION.into()),
+            ("task", self.task.name().into()),
+        ];
+        let others = Setting::ALL.iter().filter(|&&it| it != Setting::Dem);
+        for &setting in [Setting::Dem].iter().chain(others) {
+            let written = |value: Option<Value>| {
                 let problem = "is held in memory, so a request file cannot name it. Save it, and give its path";
-                let entry = value.and_then(|value| to_toml(setting, value, &place));
-                entry.ok_or_else(|| Error::setting(setting, problem))
+                let value = value.and_then(|value| to_toml(setting, value, &place));
+                value.ok_or_else(|| Error::setting(setting, problem))
             };
-            let mut entries = self
-                .get(setting)
-                .into_iter()
-                .map(entry)
-                .collect::<Result<Vec<_>>>()?;
-            match entries.len() {
-                0 => None,
-                1 if !entries[0].is_table() => {
-                    table.insert(setting.key().into(), entries.remove(0))
-                }
-                _ if Self::is_list(setting) => table.insert(setting.key().into(), entries.into()),
-                _ => table.insert(setting.key().into(), entries.remove(0)),
+            let values = self.get(setting).into_iter().map(written);
+            let mut values = values.collect::<Result<Vec<_>>>()?;
+            let value = if values.len() > 1 {
+                Some(values.into())
+            } else {
+                values.pop()
             };
+            entries.extend(value.map(|value| (setting.key(), value)));
         }
-        Ok(table)
+        Ok(entries)
     }
 }
 
@@ -258,10 +261,8 @@ fn relative(path: &Path, folder: &Path) -> PathBuf {
 /// It has the keys of a request file, and its paths are as they stand.
 impl Serialize for Request {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let table = self.to_table(Path::to_owned);
-        table
-            .map_err(serde::ser::Error::custom)?
-            .serialize(serializer)
+        let entries = self.entries(Path::to_owned);
+        serializer.collect_map(entries.map_err(serde::ser::Error::custom)?)
     }
 }
 

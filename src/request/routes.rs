@@ -58,6 +58,9 @@ impl Run<'_> {
     pub fn smooth(&self) -> Result<Answer> {
         let dem = self.dem()?;
         let travel = self.travel(&dem)?;
+        if let Travel::Lines(lines) = &travel {
+            self.tell(lines.iter().flat_map(|line| line.notes.clone()));
+        }
         let planner = self.capped(self.planner()?);
         let options = self.request.mission_options()?;
         self.doing("smoothing");
