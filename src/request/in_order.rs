@@ -23,6 +23,13 @@ pub(super) fn map<Item, Done: Send>(
         let (item, (result, place)) = (items.next()?, mpsc::sync_channel(1));
         queue.send(place).ok().map(|()| (item, result))
     };
+    // A caller with a pool of its own is kept off rayon's global one, which has no threads in a forked process.
+    let own_pool = || rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    let is_in_pool = rayon::current_thread_index().is_some();
+    let refused = |cause: &dyn std::error::Error| {
+        let problem = format!("{threads} cannot start: {cause}. Ask for fewer");
+        Error::setting(Setting::Threads, problem)
+    };
     thread::scope(|scope| {
         let (queue, places) = mpsc::sync_channel(threads * ITEMS_AHEAD_PER_THREAD);
         for _ in 0..threads {
@@ -32,15 +39,13 @@ pub(super) fn map<Item, Done: Send>(
                     && result.send(work(item)).is_ok()
                 {}
             };
-            let refused = |cause| {
-                Error::setting(
-                    Setting::Threads,
-                    format!("{threads} cannot start: {cause}. Ask for fewer"),
-                )
-            };
-            thread::Builder::new()
-                .spawn_scoped(scope, worker)
-                .map_err(refused)?;
+            let pool = is_in_pool.then(own_pool).transpose();
+            let pool = pool.map_err(|cause| refused(&cause))?;
+            let started = thread::Builder::new().spawn_scoped(scope, move || match pool {
+                Some(pool) => pool.install(worker),
+                None => worker(),
+            });
+            started.map_err(|cause| refused(&cause))?;
         }
         drop(queue);
         places
