@@ -6,7 +6,9 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
 use serde_json::{Value, json};
-use switchback::{Answer, Error, MapPoint, Output, Place, Reach, Region, Result, Route, Setting, Watcher};
+use switchback::{
+    Answer, Error, MapPoint, Output, Place, Reach, Region, Result, Route, Setting, Watcher,
+};
 
 use crate::call;
 use crate::request::Request;

@@ -136,6 +136,18 @@ impl Terrain {
         Some(self.ground_m(on_ground)).filter(|height_m| !height_m.is_nan())
     }
 
+    /// As [`Terrain::height_m`], for any kind of place. A place off the DEM, or a failure to read it, is an error.
+    pub fn read_height_m(&self, at: impl Into<Location>) -> Result<Option<f64>> {
+        let height_m = self.height_m(self.frame().locate(at)?);
+        self.heights().health().map(|()| height_m)
+    }
+
+    /// Fills a slice with the heights of a row's cells from the left, with NaN for no data and beyond the DEM.
+    pub fn read_row_m(&self, row: usize, heights_m: &mut [f32]) -> Result<()> {
+        self.heights().copy_row(0, row as i64, heights_m);
+        self.heights().health()
+    }
+
     /// The slope of the ground in its steepest direction, in degrees, or `None` where there is no ground.
     pub fn slope_deg(&self, at: GridPoint) -> Option<f64> {
         self.height_m(at)?;

@@ -8,6 +8,14 @@ use crate::message::Message;
 use crate::route::wgs84::{self, Fix};
 use crate::{LatLon, Route};
 
+impl Route {
+    /// Its line as a `.geojson` file has it, in longitude, latitude and altitude. `None` if the DEM has no known CRS.
+    pub fn to_geojson_geometry(&self) -> Option<Value> {
+        let line = wgs84::line(self, usize::MAX, &mut Vec::new()).ok()?;
+        Some(geometry(&line))
+    }
+}
+
 pub(super) fn write(route: &Route, line: &[Fix], raw: Option<&Route>) -> Result<String, Message> {
     let mut features = vec![feature("route", route, line)];
     if let Some(raw) = raw {

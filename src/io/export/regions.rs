@@ -48,11 +48,14 @@ fn middle_lon(frame: &Frame) -> Option<f64> {
     wgs84::lat_lon(frame, (frame.last() / 2.0).into()).map(|at| at.lon)
 }
 
-/// The coordinates of a region's MultiPolygon. `None` if the DEM has no place on a globe.
-pub(crate) fn in_wgs84(frame: &Frame, region: &Region) -> Option<Vec<Vec<Ring>>> {
-    let middle_lon = middle_lon(frame)?;
-    let polygon = |rings: &Vec<_>| in_degrees(frame, rings, middle_lon);
-    region.polygons().iter().map(polygon).collect()
+impl Region {
+    /// Its polygons as the longitudes and latitudes of a GeoJSON MultiPolygon. `frame` is that of its terrain.
+    /// `None` if that has no place on a globe.
+    pub fn in_wgs84(&self, frame: &Frame) -> Option<Vec<Vec<Vec<[f64; 2]>>>> {
+        let middle_lon = middle_lon(frame)?;
+        let polygon = |rings: &Vec<_>| in_degrees(frame, rings, middle_lon);
+        self.polygons().iter().map(polygon).collect()
+    }
 }
 
 fn no_crs(path: &Path) -> Error {
@@ -72,7 +75,7 @@ pub(super) fn stage(
     require_crs(path, frame)?;
     let feature = |(region, mut properties): (Region, Value)| {
         properties["area_m2"] = region.area_m2().round().into();
-        let coordinates = in_wgs84(frame, &region)?;
+        let coordinates = region.in_wgs84(frame)?;
         Some(Feature {
             properties,
             geometry: (!coordinates.is_empty()).then_some(MultiPolygon { coordinates }),
