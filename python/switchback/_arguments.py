@@ -1,58 +1,35 @@
-"""Keyword arguments, turned once into a command's flags."""
+"""Keyword arguments, turned once into the values of a request's settings."""
 
 from __future__ import annotations
 
 import difflib
 import os
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._arrays import Array, copy_array, crs_text, is_array
-from ._documents import LOCAL_CRS, Document, features_in_degrees, features_of, geojson, is_shapes, own_crs
-from ._flags import FLAGS, Flag
+from ._documents import (
+    LOCAL_CRS,
+    Document,
+    classes_csv,
+    features_in_degrees,
+    features_of,
+    geojson,
+    is_shapes,
+    own_crs,
+    vehicle_toml,
+)
+from ._settings import OF_PLANNER, OF_TERRAIN, SETTINGS, Setting
 from .errors import ArgumentError
 from .places import XY, Cell, is_coordinates, place_text
 
 Value: TypeAlias = str | Array | Document
-# These take the name of a preset or the path of a file.
-_PRESET_OR_FILE = ("vehicle", "classes")
+Arguments: TypeAlias = tuple[tuple[str, Value], ...]
+"""Each is a setting's key and one value. A setting that takes a list has several."""
 # These take several numbers as one value.
 _TUPLES = (tuple, list, np.ndarray)
-
-
-@dataclass(frozen=True)
-class Given:
-    """A flag and its value. A switch has no value, and a positional argument has no flag."""
-
-    flag: str | None
-    value: Value | None = None
-
-    def word(self) -> str:
-        if isinstance(self.value, Array):
-            text = self.value.name
-        elif isinstance(self.value, Document):
-            text = self.value.path()
-        else:
-            text = self.value or ""
-        if self.flag is None:
-            return text
-        return f"--{self.flag}" if self.value is None else f"--{self.flag}={text}"
-
-
-Arguments: TypeAlias = tuple[Given, ...]
-
-
-def words(arguments: Arguments) -> list[str]:
-    flags = [given.word() for given in arguments if given.flag is not None]
-    return [*flags, "--", *(given.word() for given in arguments if given.flag is None)]
-
-
-def only_those_of(group: str, arguments: Arguments) -> Arguments:
-    names = {flag.name for flag in FLAGS[group].values()}
-    return tuple(given for given in arguments if given.flag in names)
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -60,55 +37,55 @@ def absolute(path: str | os.PathLike[str]) -> str:
     return os.path.join(os.getcwd(), os.path.expanduser(path))
 
 
-def convert(options: Mapping[str, Any], flags: Mapping[str, Flag], is_local: bool = False) -> Arguments:
+def convert(options: Mapping[str, Any], known: Collection[str], is_local: bool = False, task: str = "") -> Arguments:
     """An option that is None is not given. With `is_local`, shapes are in the coordinates of a DEM with no CRS."""
-    arguments: list[Given] = []
+    arguments: list[tuple[str, Value]] = []
     for name, value in options.items():
-        if name not in flags:
-            raise TypeError(_unknown(name, flags))
-        flag = flags[name]
-        if value is None:
-            continue
-        if not flag.is_switch:
-            arguments += [Given(flag.name, one) for one in _values(name, flag, value, is_local)]
-        elif not isinstance(value, bool | np.bool_):
-            raise ArgumentError(f"`{name}`: is {value!r:.80}; give True or False", name)
-        elif value != flag.is_negative:
-            arguments.append(Given(flag.name))
+        if name not in known:
+            raise TypeError(_unknown(name, known))
+        if value is not None:
+            arguments += [(SETTINGS[name].key, one) for one in _values(SETTINGS[name], value, is_local, task)]
     return tuple(arguments)
 
 
 def _unknown(name: str, known: Iterable[str]) -> str:
     problem = f"unexpected keyword argument {name!r}"
-    for group in ("terrain", "planner"):
-        if name in FLAGS[group]:
-            return f"{problem}. Give it to {group.title()}()"
+    if name in OF_TERRAIN or name in OF_PLANNER:
+        return f"{problem}. Give it to {'Terrain' if name in OF_TERRAIN else 'Planner'}()"
     similar = difflib.get_close_matches(name, list(known), n=1)
     return f"{problem}. Did you mean {similar[0]!r}?" if similar else problem
 
 
-def _values(name: str, flag: Flag, value: Any, is_local: bool) -> list[Value]:
-    value_name = flag.value_name or ""
-    if "POINT" in value_name:
-        values = places(name, value, is_local, takes_shapes="FILE" in value_name)
-    elif value_name == "FILE":
+def _values(setting: Setting, value: Any, is_local: bool, task: str) -> list[Value]:
+    name = setting.name
+    if setting.form == "Switch":
+        if not isinstance(value, bool | np.bool_):
+            raise ArgumentError(f"`{name}`: is {value!r:.80}; give True or False", name)
+        return [] if value == setting.default else [str(value)]
+    if setting.form in ("Place", "PlaceOrFile"):
+        takes_shapes = setting.form == "PlaceOrFile" and task not in setting.only_one_in
+        values = places(name, value, is_local, takes_shapes)
+    elif setting.form == "File":
         values = _layers(name, value, is_local)
-    elif value_name == "FOLDER":
-        values = [absolute(value)]
-    elif flag.repeats and isinstance(value, _TUPLES):
-        values = [_text(name, one) for one in value]
+    elif setting.form == "FileOrName":
+        values = [_preset_or_file(name, value)]
     else:
-        values = [_text(name, value)]
-    if len(values) != 1 and not flag.repeats:
+        values = [absolute(value) if setting.form == "Path" else _text(name, value)]
+    if len(values) != 1 and not setting.is_list:
         raise ArgumentError(f"`{name}`: takes one value, and {len(values)} were given", name)
     return values
+
+
+def _preset_or_file(name: str, value: Any) -> Value:
+    if isinstance(value, Mapping):
+        return vehicle_toml(value) if name == "vehicle" else classes_csv(value)
+    is_file = isinstance(value, os.PathLike) or os.path.splitext(str(value))[1] or os.path.dirname(str(value))
+    return absolute(value) if is_file else str(value)
 
 
 def _text(name: str, value: Any) -> str:
     if name == "crs":
         return crs_text(value)
-    if isinstance(value, os.PathLike) or (name in _PRESET_OR_FILE and os.path.splitext(str(value))[1]):
-        return absolute(value)
     return ",".join(map(str, value)) if isinstance(value, _TUPLES) else str(value)
 
 
@@ -128,8 +105,19 @@ def places(name: str, value: Any, is_local: bool, takes_shapes: bool = False) ->
             raise ArgumentError(f"`{name}`: holds a {others[0]}; give points", name)
         return [place_text(place, name) for geometry in geometries for place in _points(geometry, is_local)]
     if isinstance(value, str | XY | Cell) or is_coordinates(value) or not isinstance(value, Iterable):
-        return [place_text(value, name)]
+        return [place_text(value, name, is_local)]
     return [place for one in value for place in places(name, one, is_local, takes_shapes)]
+
+
+def place_texts(value: Any, is_local: bool) -> list[str]:
+    return [str(text) for text in places("place", value, is_local)]
+
+
+def one_place(value: Any, is_local: bool) -> str:
+    texts = place_texts(value, is_local)
+    if len(texts) != 1:
+        raise ArgumentError(f"`place`: takes one value, and {len(texts)} were given", "place")
+    return texts[0]
 
 
 def _is_file(value: Any) -> bool:

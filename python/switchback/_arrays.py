@@ -1,14 +1,17 @@
-"""numpy and xarray arrays, as rasters that a command can open."""
+"""numpy and xarray arrays, as rasters for a request, and back."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from . import _native
 from .errors import ArgumentError
+
+if TYPE_CHECKING:
+    import xarray
 
 CELL_TYPE = np.dtype("<f4")
 _GdalTransform = tuple[float, ...]
@@ -19,16 +22,13 @@ class Array:
     """A copy of an array, which later changes to the original do not reach."""
 
     name: str
-    """What stands for it among the flags, and so in messages."""
+    """What messages call it."""
     shape: tuple[int, ...]
     cells: bytes = field(repr=False)
     transform: _GdalTransform | None
     crs: str | None
     nodata: float | None
     unit: str | None
-
-    def added_to(self, session: _native.Session) -> _native.Session:
-        return session.with_array(self.name, self.shape, self.cells, self.transform, self.crs, self.nodata, self.unit)
 
 
 def is_array(value: object) -> bool:
@@ -89,6 +89,24 @@ def _rio(array: Any, argument: str) -> Any:
         if not np.allclose(steps, steps[:1], rtol=0.05, atol=0):
             raise refuse(f"its {dimension} coordinates are not evenly spaced. Resample it with rio.reproject")
     return array.rio
+
+
+def to_xarray(values: NDArray[Any], transform: Any, crs: str | None, name: str, unit: str) -> xarray.DataArray:
+    """Its coordinates are those of the cells' centres, and it is placed as rioxarray expects."""
+    import xarray
+
+    a, b, c, d, e, f = transform[:6]
+    rows, columns = np.arange(values.shape[0]) + 0.5, np.arange(values.shape[1]) + 0.5
+    coordinates: dict[str, Any] = {"y": e * rows + f, "x": a * columns + c}
+    if b or d:
+        # On a rotated grid, each cell has its own x and y.
+        xs, ys = a * columns + b * rows[:, None] + c, d * columns + e * rows[:, None] + f
+        coordinates = {"xc": (("y", "x"), xs), "yc": (("y", "x"), ys)}
+    place = {"GeoTransform": " ".join(map(str, transform.to_gdal()))} | ({"spatial_ref": crs} if crs else {})
+    coordinates["spatial_ref"] = ((), 0, place)
+    array = xarray.DataArray(values, coordinates, ("y", "x"), name, {"units": unit} if unit else {})
+    array.encoding |= {"grid_mapping": "spatial_ref", "_FillValue": np.nan}
+    return array
 
 
 def _in_gdal_order(transform: Any) -> _GdalTransform:

@@ -1,10 +1,9 @@
-"""Calls of the native module: how they are watched, and how their transcripts become warnings and errors."""
+"""What the native module reports to: a call's progress, its warnings and its errors."""
 
 from __future__ import annotations
 
 import json
 import os
-import re
 import sys
 import warnings
 from collections.abc import Callable, Iterator
@@ -13,8 +12,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from . import _native
-from ._flags import in_python_words, python_name
+from ._settings import BY_KEY
 from .errors import (
     AmbiguousError,
     ArgumentError,
@@ -29,10 +27,6 @@ from .errors import (
 
 WATCHER: ContextVar[Callable[[str], object] | None] = ContextVar("watcher", default=None)
 WARNER: ContextVar[Callable[[str], object] | None] = ContextVar("warner", default=None)
-THREADS: ContextVar[int] = ContextVar("threads", default=0)
-_WARNING = "warning: "
-# The temporary file of a `Document`, which is named for its argument.
-_DOCUMENT = re.compile(r"(?:[A-Za-z]:)?[/\\][^:]*?switchback-\w{8}[/\\](\w+)\.\w+")
 
 
 @contextmanager
@@ -59,38 +53,16 @@ def watch(callback: Callable[[str], object], *, warn: Callable[[str], object] | 
         WARNER.reset(outer_warner)
 
 
-def runner(threads: int | None = None) -> _native.Runner:
-    return _native.Runner(THREADS.get() if threads is None else threads, WATCHER.get())
+def tell_progress(doing: str) -> None:
+    if watcher := WATCHER.get():
+        watcher(doing)
 
 
-@dataclass(frozen=True)
-class Output:
-    """What a command would have printed."""
-
-    result: Any
-    text: str
-    notes: tuple[str, ...]
-
-
-def read_transcript(transcript: str) -> Output:
-    """Gives its warnings, and raises its error."""
-    parts = json.loads(transcript)
-    notes = tuple(_reworded(note) for note in parts["notes"] if not note.startswith("wrote "))
-    warn = WARNER.get() or _warn_caller
-    for note in notes:
-        if note.startswith(_WARNING):
-            warn(note.removeprefix(_WARNING))
-    if parts["error"]:
-        raise _error(parts["error"], parts["result"])
-    return Output(parts["result"], _reworded(parts["text"]), notes)
-
-
-def _reworded(message: str) -> str:
-    return in_python_words(_DOCUMENT.sub(r"<\1>", message))
-
-
-def _warn_caller(message: str) -> None:
+def warn(message: str) -> None:
     """Blames the line of the user's own code, however far up the stack that is."""
+    if warner := WARNER.get():
+        warner(message)
+        return
     package = os.path.dirname(__file__)
     depth = 1
     frame = sys._getframe()
@@ -100,42 +72,59 @@ def _warn_caller(message: str) -> None:
     warnings.warn(message, SwitchbackWarning, stacklevel=depth)
 
 
-def _error(facts: dict[str, str], result: dict[str, Any]) -> SwitchbackError:
-    message = _reworded(facts["message"])
-    if result["status"] != "error":
-        return refusal(message, result)
-    if "flag" in facts:
-        kind = AmbiguousError if "path" in facts else ArgumentError
-        # These are arguments that no command has a flag for.
-        message = re.sub(r"\A(costs|place|terrain):", r"`\1`:", message)
-        return kind(message, python_name(facts["flag"].split(" ")[0].removeprefix("--")))
-    if "path" not in facts:
-        return SwitchbackError(message)
-    if in_memory := re.fullmatch(r"<(\w+).*>", _reworded(facts["path"])):
-        return ArgumentError(message, in_memory[1])
-    error = FileError(message)
-    error.path = facts["path"]
-    return error
+def read_error(text: str) -> SwitchbackError:
+    return Facts.read(text).error()
 
 
-def refusal(message: str, result: dict[str, Any]) -> SwitchbackError:
-    """The error for sound input that has no answer."""
-    if result["status"] == "stopped":
-        return StoppedError(message)
-    if result["status"] == "breach":
-        breached = BreachError(message)
-        breached.breaches = tuple(read_breach(entry) for entry in result["breaches"])
-        return breached
+@dataclass(frozen=True)
+class Facts:
+    """An outcome's figures and words. An error has the `argument` and the `path` that it blames."""
+
+    details: dict[str, Any]
+    summary: str
+    notes: list[str]
+    failure: str | None
+    argument: str | None
+    path: str | None
+
+    @classmethod
+    def read(cls, text: str) -> Facts:
+        return cls(**json.loads(text))
+
+    def error(self) -> SwitchbackError:
+        message, details = self.failure or "", self.details
+        if details["status"] == "stopped":
+            return StoppedError(message)
+        if details["status"] == "breach":
+            breached = BreachError(message)
+            breached.breaches = tuple(read_breach(entry) for entry in details["breaches"])
+            return breached
+        if details["status"] == "no-route":
+            return _no_route(message, details)
+        if self.argument is not None:
+            return (ArgumentError if self.path is None else AmbiguousError)(message, self.argument)
+        if self.path is None:
+            return SwitchbackError(message)
+        # An input in memory is named for its argument, as <avoid> or <avoid[1]>. Every real path is absolute.
+        if self.path.startswith("<"):
+            return ArgumentError(message, self.path[1:].partition(">")[0].partition("[")[0])
+        error = FileError(message)
+        error.path = self.path
+        return error
+
+
+def _no_route(message: str, details: dict[str, Any]) -> NoRouteError:
     error = NoRouteError(message)
-    error.proved = result["proved"]
-    error.gave_up = result["gave_up"]
-    error.nearest = tuple(result["nearest"])
-    error.works_with = {python_name(flag): value for flag, value in result.get("works_with", {}).items()}
-    error.details = result
+    error.cause = details["cause"].replace("-", "_")
+    error.proved = details["proved"]
+    error.gave_up = details["gave_up"]
+    error.nearest = tuple(details["nearest"])
+    error.works_with = {BY_KEY[key].name: value for key, value in details.get("works_with", {}).items()}
+    error.details = details
     return error
 
 
-def read_breach(entry: dict[str, Any], lat_lon: list[float] | None = None) -> Breach:
+def read_breach(entry: dict[str, Any], lat_lon: tuple[float, float] | None = None) -> Breach:
     return Breach(
         limit=entry["limit"].replace("-", "_"),
         allowed=entry["allowed"],
@@ -143,5 +132,5 @@ def read_breach(entry: dict[str, Any], lat_lon: list[float] | None = None) -> Br
         at=tuple(entry["at"]),
         leg=entry["leg"],
         where=entry.get("where"),
-        lat_lon=(lat_lon[0], lat_lon[1]) if lat_lon else None,
+        lat_lon=lat_lon,
     )

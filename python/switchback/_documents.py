@@ -1,14 +1,12 @@
-"""Shapes and routes in memory, as files that a command can read."""
+"""Shapes, routes, vehicles and tables, as the bytes of the files that would hold them."""
 
 from __future__ import annotations
 
+import csv
+import io
 import json
-import os
-import shutil
-import tempfile
-import threading
-import weakref
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,35 +18,12 @@ LOCAL_CRS = "LOCAL"
 """Stands for the coordinates of a DEM that has no CRS."""
 
 
+@dataclass(frozen=True)
 class Document:
-    """A file's content. It is written to a temporary folder on first use, which goes when the document does."""
+    """A file's content, and what messages call it."""
 
-    def __init__(self, argument: str, extension: str, content: bytes) -> None:
-        self.argument = argument
-        self.extension = extension
-        self.content = content
-        self._path: str | None = None
-        self._lock = threading.Lock()
-
-    def path(self) -> str:
-        with self._lock:
-            if self._path is None or not os.path.exists(self._path):
-                folder = tempfile.mkdtemp(prefix="switchback-")
-                weakref.finalize(self, _remove, folder, os.getpid())
-                path = os.path.join(folder, self.argument + self.extension)
-                with open(path, "wb") as file:
-                    file.write(self.content)
-                self._path = path
-            return self._path
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Document, (self.argument, self.extension, self.content)
-
-
-def _remove(folder: str, owner: int) -> None:
-    # A forked process shares its parent's files.
-    if os.getpid() == owner:
-        shutil.rmtree(folder, ignore_errors=True)
+    name: str
+    content: bytes = field(repr=False)
 
 
 def is_shapes(value: object) -> bool:
@@ -92,7 +67,7 @@ def geojson(features: list[dict[str, Any]], argument: str, crs: str | None = Non
         text = json.dumps(collection, default=_plain, allow_nan=False)
     except ValueError as cause:
         raise ArgumentError(f"`{argument}`: holds a number that is not finite. Mend or drop it", argument) from cause
-    return Document(argument, ".geojson", text.encode())
+    return Document(f"<{argument}>", text.encode())
 
 
 def route_json(points: Any, argument: str) -> Document:
@@ -102,7 +77,23 @@ def route_json(points: Any, argument: str) -> Document:
         problem = f"is an array with the shape {points.shape}; give a row of x, y and perhaps altitude for each point"
         raise ArgumentError(f"`{argument}`: {problem}", argument)
     rows = np.where(np.isfinite(points), points.astype(object), np.array(None)).tolist()
-    return Document(argument, ".json", json.dumps({"points": rows}).encode())
+    return Document(f"<{argument}>", json.dumps({"points": rows}).encode())
+
+
+def vehicle_toml(vehicle: Mapping[Any, Any]) -> Document:
+    """From the keys and the values of a vehicle's file. It is named after its base, unless it has a name."""
+    given = {key: value for key, value in vehicle.items() if value is not None}
+    if "base" not in given:
+        raise ArgumentError('`vehicle`: has no "base". Name the preset to start from, such as "land"', "vehicle")
+    given.setdefault("name", given["base"])
+    lines = (" = ".join(json.dumps(str(part), ensure_ascii=False) for part in item) for item in given.items())
+    return Document("<vehicle>", "\n".join(lines).encode())
+
+
+def classes_csv(speeds: Mapping[Any, Any]) -> Document:
+    text = io.StringIO()
+    csv.writer(text).writerows([("class", "speed"), *speeds.items()])
+    return Document("<classes>", text.getvalue().encode())
 
 
 def _plain(value: Any) -> Any:

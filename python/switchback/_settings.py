@@ -1,84 +1,50 @@
-"""The commands' flags, and the names that they have in Python."""
+"""The library's settings, by the names that they have in Python."""
 
 import json
-import re
 from dataclasses import dataclass
 from textwrap import fill
 
 from . import _native
 
-_RENAMED = {"from": "start", "to": "goal", "from-heading": "start_heading", "to-heading": "goal_heading"}
-_RENAMED |= {"output": "path"}
-_NEGATIVE = "no-"
-
-
-def python_name(flag: str) -> str:
-    """`max-climb` is `max_climb`, and `no-smooth` is `smooth`."""
-    return _RENAMED.get(flag, flag.removeprefix(_NEGATIVE).replace("-", "_"))
-
 
 @dataclass(frozen=True)
-class Flag:
-    """A flag as its command declares it."""
+class Setting:
+    """A row of the library's table. `group` and `form` are the names of its `Group` and its `Form`."""
 
     name: str
-    value_name: str | None
-    is_switch: bool
-    repeats: bool
+    key: str
+    group: str
     help: str
-
-    @property
-    def is_negative(self) -> bool:
-        return self.name.startswith(_NEGATIVE)
-
-
-def _read_table() -> dict[str, dict[str, Flag]]:
-    table = json.loads(_native.flag_table())
-    return {
-        group: {python_name(name): Flag(name, **facts) for name, facts in flags.items()}
-        for group, flags in table.items()
-    }
+    form: str
+    default: bool | None
+    """A switch's."""
+    is_list: bool
+    tasks: list[str]
+    only_one_in: list[str]
 
 
-FLAGS = _read_table()
-"""The flags of each command, and of the groups `terrain`, `planner` and `save`, by their names in Python."""
-
-_BY_NAME = {flag.name: flag for flags in FLAGS.values() for flag in flags.values()}
-# A flag in a message, and the value after it where that cannot be an ordinary word of the sentence.
-_MENTION = re.compile(
-    r"""(?<![^\s(`'"])--(?P<flag>[a-z][a-z-]*[a-z])
-    (?:\ (?: (?P<number>-?\d+(?:\.\d+)?) (?=[.,;:]?(?:\s|$))
-           | (?P<word>EPSG:\d+|none|sea|terrain|energy|time|ardupilot|px4|dji|litchi)\b ))?""",
-    re.VERBOSE,
-)
-_COMMAND = re.compile(r"`switchback (check|lift|plan|smooth)`")
+SETTINGS = {row["name"]: Setting(**row) for row in json.loads(_native.settings())}
+BY_KEY = {setting.key: setting for setting in SETTINGS.values()}
 
 
-def in_python_words(message: str) -> str:
-    """A command's message, with each flag replaced by its argument."""
-    message = _COMMAND.sub(r"`Planner.\1`", _MENTION.sub(_as_argument, message))
-    return re.sub(r"\b([Dd]rop the) flag\b", r"\1 argument", message)
+def _names_in(*groups: str) -> list[str]:
+    return [name for name, setting in SETTINGS.items() if setting.group in groups and name != "terrain"]
 
 
-def _as_argument(mention: re.Match[str]) -> str:
-    flag = _BY_NAME.get(mention["flag"])
-    if flag is None:
-        return mention[0]
-    name = python_name(flag.name)
-    if flag.is_switch:
-        return f"`{name}={not flag.is_negative}`{mention.string[mention.end('flag') : mention.end()]}"
-    if mention["number"]:
-        return f"`{name}={mention['number']}`"
-    if mention["word"]:
-        return f'`{name}="{mention["word"]}"`'
-    return f"`{name}`"
+OF_TERRAIN = _names_in("Dem", "Downloads")
+OF_PLANNER = _names_in("Vehicle", "Ground", "Conditions", "Search")
+OF_FETCH = _names_in("Downloads")
+OF_SAVE = ["autopilot", "altitude", "max_waypoints", "legs"]
 
 
-def describe(group: str) -> str:
-    """A list of a group's arguments, for a docstring."""
-    lines = (
-        f"{name}{'=False' if flag.is_negative else ''}: {in_python_words(flag.help)}"
-        for name, flag in FLAGS[group].items()
-    )
-    lines = (line.replace("May be repeated", "May be a list") for line in lines)
+def of_task(task: str) -> list[str]:
+    """Those that a task's method takes, as opposed to its terrain, its planner or its result."""
+    later = ("path", "legs", "mission", "nearest", "costs")
+    return [name for name in _names_in("Task") if task in SETTINGS[name].tasks and name not in later]
+
+
+def describe(names: list[str]) -> str:
+    """A list of arguments, for a docstring."""
+    settings = (SETTINGS[name] for name in names)
+    lines = (f"{it.name}: {it.help}{'. May be a list' if it.is_list else ''}" for it in settings)
     return "\n".join(fill(line, 116, initial_indent=" " * 4, subsequent_indent=" " * 8) for line in lines)

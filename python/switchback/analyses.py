@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
+import json
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, NoReturn, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _jobs
-from .errors import SwitchbackError
-from .places import Place
+from ._arguments import absolute, one_place, place_texts
+from ._documents import is_shapes
+from ._jobs import Done
+from .errors import ArgumentError, SwitchbackError
+from .options import File, Places
+from .places import XY, Cell, Place, is_coordinates
 from .result import Result
-from .route import Route
+from .route import Route, data_frame
 from .terrain import Gridded
+
+if TYPE_CHECKING:
+    import geopandas
+    import xarray
 
 Costs: TypeAlias = Iterable[float | str] | float | str | None
 
@@ -29,21 +36,29 @@ class Region:
     name: str
     """An isochrone's cost in words, or a catchment's site."""
     cost: float | None
-    """An isochrone's."""
+    """An isochrone's, in the `unit` of its reach."""
+    crs: str | None
+    """That of `polygons`."""
 
-    def __init__(self, facts: dict[str, Any], name: str) -> None:
+    def __init__(self, facts: dict[str, Any], name: str, crs: str | None) -> None:
         self.polygons = [[np.array(ring) for ring in rings] for rings in facts["polygons"]]
         self.area_m2 = facts["area_m2"]
         self.name = name
+        self.crs = crs
         self.cost = facts.get("cost")
         self._coordinates = facts["degrees"] or facts["polygons"]
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """A Feature in longitude and latitude or, with no known CRS, in the DEM's coordinates."""
-        geometry = {"type": "MultiPolygon", "coordinates": self._coordinates} if self._coordinates else None
-        properties = {"name": self.name, "cost": self.cost, "area_m2": self.area_m2}
-        return {"type": "Feature", "geometry": geometry, "properties": properties}
+        return {"type": "Feature", "geometry": _multipolygon(self._coordinates), "properties": self._row()}
+
+    def to_geodataframe(self) -> geopandas.GeoDataFrame:
+        """One row with its name, its cost and its area in square metres, in the DEM's CRS. It needs geopandas."""
+        return data_frame([(_multipolygon(self.polygons), self._row())], self.crs)
+
+    def _row(self) -> dict[str, Any]:
+        return {"name": self.name, "cost": self.cost, "area_m2": self.area_m2}
 
     def __repr__(self) -> str:
         return f"<Region {self.name!r} of {self.area_m2 / 1e6:.2f} km²>"
@@ -56,56 +71,76 @@ class Reach(Result, Gridded):
     """
 
     unit: str
-    """Of its costs: "m", "s" or "J", by what the vehicle minimises."""
+    """Of its costs: "m", "s" or "J", by what the vehicle minimises. With cost factors they have none, and it is ""."""
     area_m2: float
     sites: list[str]
     """The names of the starts, or of the goals."""
 
-    def __init__(self, job: _jobs.Job) -> None:
-        super().__init__(job)
+    def __init__(self, done: Done) -> None:
+        super().__init__(done)
         self.unit = self.details["unit"]
         self.area_m2 = self.details["area_m2"]
         self.sites = self.details["sites"]
 
     @cached_property
     def costs(self) -> NDArray[np.float32]:
-        """A cost for each cell of the DEM, with NaN where it was not reached."""
-        return _jobs.raster(self._native(), "costs")
+        """A cost in `unit` for each cell of the DEM, with NaN where it was not reached."""
+        return self._in_rows(self._native().raster())
 
     @cached_property
     def nearest(self) -> NDArray[np.int32]:
         """For each cell the index of its cheapest site, from 0, with -1 where it was not reached."""
-        return _jobs.raster(self._native(), "nearest").astype(np.int32)
+        return self._in_rows(self._native().nearest(), "<i4")
 
-    def cost_at(self, place: Place) -> float | None:
-        """The cost for a place, which need not be a cell's centre, or None if it was not reached."""
-        cost: float | None = self._ask_at("value_at", place)
-        return cost
+    def to_xarray(self) -> xarray.DataArray:
+        """The `costs` in `unit`, with the coordinates and the CRS that rioxarray reads. It needs xarray."""
+        return self._labelled(self.costs, self.details["objective"], self.unit)
+
+    @overload
+    def cost_at(self, place: Sequence[float] | XY | Cell | str) -> float | None: ...
+    @overload
+    def cost_at(self, place: Places) -> Any: ...
+    def cost_at(self, place: Places) -> Any:
+        """The cost in `unit` for a place, which need not be a cell's centre, or None if it was not reached.
+
+        For a list of places, an N x 2 array of latitudes and longitudes, or a GeoSeries of points, it is an array of
+        costs with NaN for those that were not reached.
+        """
+        costs = self._native().costs_at(place_texts(place, self.crs is None))
+        is_one = isinstance(place, str | XY | Cell) or is_coordinates(place)
+        is_point = len(costs) == 1 and is_shapes(place) and not hasattr(place, "to_crs")
+        return costs[0] if is_one or is_point else np.array(costs, dtype=np.float64)
 
     def path(self, place: Place) -> Route | None:
         """The raw path for a place, in the direction of travel. `Planner.smooth` can finish it."""
-        answer = self._ask_at("path", place)
+        answer = json.loads(self._native().path(one_place(place, self.crs is None)))
         if answer is None:
             return None
         path, geometry = answer
         return Route(path, self.crs, lambda: geometry)
 
     def isochrones(self, costs: Costs = None) -> list[Region]:
-        """All the ground within each cost, such as 1800 or "30min". The default is up to ten round steps, rising."""
-        return [Region(facts, facts["name"]) for facts in _jobs.ask(self._native(), {"isochrones": _texts(costs)})]
+        """All the ground within each cost, in `unit` or as "30min". The default is up to ten round steps, rising."""
+        texts = _texts(costs)
+        regions = json.loads(self._native().isochrones(texts)) if texts or costs is None else []
+        return [Region(facts, facts["name"], self.crs) for facts in regions]
 
     def catchments(self) -> list[Region]:
         """For each site, the ground for which it is the cheapest."""
-        return list(map(Region, _jobs.ask(self._native(), "regions"), self.sites))
+        regions = json.loads(self._native().regions())
+        return [Region(facts, site, self.crs) for facts, site in zip(regions, self.sites, strict=True)]
 
-    def save_isochrones(self, path: str | os.PathLike[str], costs: Costs = None) -> None:
+    def save_isochrones(self, path: File, costs: Costs = None) -> None:
         """Writes `isochrones(costs)` as `.geojson`, the largest first."""
-        output = _jobs.output_path(path, self._job.all_arguments())
-        _jobs.ask(self._native(), {"save_isochrones": [output, _texts(costs)]})
+        texts = _texts(costs)
+        if not texts and costs is not None:
+            raise ArgumentError("`costs`: is empty. Give some, or None for round steps", "costs")
+        self._job.request().refuse_to_write(absolute(path))
+        self._native().save_isochrones(absolute(path), texts)
 
-    def save_nearest(self, path: str | os.PathLike[str]) -> None:
+    def save_nearest(self, path: File) -> None:
         """Writes `nearest` as `.tif`, or `catchments` as `.geojson`. In both files the sites are numbered from 1."""
-        _jobs.ask(self._native(), {"save_nearest": _jobs.output_path(path, self._job.all_arguments())})
+        self._native().write(self._job.writing(path, key="nearest").request())
 
     def __repr__(self) -> str:
         return f"<Reach of {self.area_m2 / 1e6:.2f} km²>"
@@ -120,24 +155,29 @@ class Corridor(Result, Gridded):
     best: Route
     """The cheapest raw path."""
     unit: str
+    """Of the cost of `best`, as a reach's."""
     area_m2: float
 
-    def __init__(self, job: _jobs.Job) -> None:
-        super().__init__(job)
-        self.best = self._route(self.details["raw"], 0, self.details["crs"])
+    def __init__(self, done: Done) -> None:
+        super().__init__(done)
+        self.best = self._route(self.details["raw"], 0)
         self.unit = self.details["unit"]
         self.area_m2 = self.details["area_m2"]
 
     @cached_property
     def excess_percent(self) -> NDArray[np.float32]:
-        """For each cell, how much dearer than the best the cheapest route through it is, with NaN outside."""
-        return _jobs.raster(self._native(), "excess_percent")
+        """For each cell, how many percent dearer than the best the cheapest route through it is, with NaN outside."""
+        return self._in_rows(self._native().raster())
+
+    def to_xarray(self) -> xarray.DataArray:
+        """The `excess_percent`, with the coordinates and the CRS that rioxarray reads. It needs xarray."""
+        return self._labelled(self.excess_percent, "excess", "%")
 
     @cached_property
     def region(self) -> Region:
         """The corridor as polygons."""
-        [facts] = _jobs.ask(self._native(), "regions")
-        return Region(facts, f"within {self.details['within_percent']:g}%")
+        [facts] = json.loads(self._native().regions())
+        return Region(facts, f"within {self.details['within_percent']:g}%", self.crs)
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
@@ -155,19 +195,20 @@ class Matrix(Result):
     """The cost of the raw path from each start to each goal."""
 
     costs: NDArray[np.float64]
-    """A row for each start and a column for each goal, with NaN where there is no route."""
+    """In `unit`, with a row for each start and a column for each goal, and NaN where there is no route."""
     starts: list[str]
     goals: list[str]
     unit: str
+    """As a reach's."""
 
-    def __init__(self, job: _jobs.Job) -> None:
-        super().__init__(job)
+    def __init__(self, done: Done) -> None:
+        super().__init__(done)
         self.costs = np.array(self.details["costs"], dtype=np.float64)
         self.starts = self.details["from"]
         self.goals = self.details["to"]
         self.unit = self.details["unit"]
 
-    def save(self, path: str | os.PathLike[str]) -> tuple[str, ...]:
+    def save(self, path: File) -> tuple[str, ...]:
         """Writes the table as `.csv`, whole or not at all."""
         return super().save(path)
 
@@ -182,9 +223,13 @@ class Matrix(Result):
         return f"<Matrix of {len(self.starts)} starts and {len(self.goals)} goals>"
 
 
-def _texts(costs: Costs) -> list[str] | None:
+def _multipolygon(polygons: list[Any]) -> dict[str, Any] | None:
+    return {"type": "MultiPolygon", "coordinates": polygons} if polygons else None
+
+
+def _texts(costs: Costs) -> list[str]:
     if costs is None:
-        return None
+        return []
     if isinstance(costs, str) or not isinstance(costs, Iterable):
         return [str(costs)]
     return [str(cost) for cost in costs]

@@ -15,6 +15,7 @@ class Breach:
     limit: str
     """A vehicle's limit by the name of its argument, or another fault such as `avoid`, `no_data` or `fence`."""
     allowed: float | None
+    """In the limit's own unit, as `value` is: degrees for a slope, and metres for a height or a length."""
     value: float | None
     at: tuple[float, float, float]
     """x and y in the DEM's coordinates, and altitude in metres."""
@@ -65,10 +66,13 @@ class BreachError(SwitchbackError):
 class NoRouteError(SwitchbackError):
     """No route was found."""
 
+    cause: str
+    """Why, as one of "blocked", "sight", "walled_in", "dead_end", "too_steep", "too_high", "cut_off", "exhausted",
+    "gave_up", "too_many_waypoints", "battery", "wind" and "mission". `details["cause_at"]` names any place at fault."""
     proved: bool = False
     """Whether none can exist."""
     gave_up: bool = False
-    """Whether the search ran out of patience, so that one may well exist."""
+    """Whether the search reached its limit of effort before it had tried every way, so that a route may well exist."""
     nearest: tuple[float, float, float] | None = None
     """The point reached that is nearest to the goal, in the DEM's coordinates and metres."""
     works_with: dict[str, Any]

@@ -1,6 +1,6 @@
 """The keyword arguments, for editors and type checkers.
 
-Each is a flag of the command, with `_` for `-`. None is the same as leaving it out. A quantity is a number in metres,
+Each is a setting of the library, with `_` for `-`. None is the same as leaving it out. A quantity is a number in metres,
 degrees, seconds and so on, or text with a unit, as "400ft", "10%" or "60km/h". The text "none" lifts a preset's limit.
 """
 
@@ -21,6 +21,8 @@ Shapes: TypeAlias = File | HasGeoInterface | Mapping[str, Any]
 Places: TypeAlias = Place | Sequence[Place]
 Sites: TypeAlias = Places | Shapes
 """Places, a GeoDataFrame of points, or a file of them. The last two keep their names."""
+Vehicle: TypeAlias = File | Mapping[str, Any]
+"""A preset, a file, or what a file would hold, as `{"base": "tank", "max_climb": 25}`."""
 Autopilot: TypeAlias = Literal["ardupilot", "px4", "dji", "litchi"]
 
 
@@ -38,6 +40,7 @@ class DownloadOptions(TypedDict, total=False):
 class TerrainOptions(DownloadOptions, total=False):
     """How a DEM is read. `help(Terrain)` describes each."""
 
+    around: Sites | None
     crs: Any
     cell_size: Quantity
     z_unit: Literal["m", "ft", "us-ft"] | None
@@ -83,12 +86,12 @@ class PlannerOptions(TypedDict, total=False):
     avoid: Shapes | Raster | Sequence[Shapes | Raster] | None
     keep_within: Shapes | Sequence[Shapes] | None
     vertical_buffer: Quantity
-    qnh: float | str | None
+    qnh: float | tuple[float, float] | str | None
     roads: Shapes | Sequence[Shapes] | None
     road_speed: Quantity
     road_speed_from: str | None
     land_cover: Raster | None
-    classes: File | None
+    classes: File | Mapping[int, float] | None
     cost: Raster | None
     resolution: Quantity
 

@@ -32,7 +32,7 @@ class XY:
 
 @dataclass(frozen=True)
 class Cell:
-    """A cell's centre, counted from 0 at the top left. Note that numpy's index is `[row, column]`."""
+    """A cell's centre, counted from 0 at the top left. numpy's index is `[row, column]`. `height` is as `XY`'s."""
 
     column: float
     row: float
@@ -40,8 +40,8 @@ class Cell:
 
 
 Place: TypeAlias = Sequence[float | str] | NDArray[Any] | XY | Cell | str | HasGeoInterface
-"""`(lat, lon)` or `(lat, lon, height)` in WGS84; an `XY` or a `Cell`; text as the command takes it; or a shapely
-`Point`, whose x is the longitude and whose z is not used."""
+"""`(lat, lon)` in degrees of WGS84, or `(lat, lon, height)` with metres above the ground; an `XY` or a `Cell`; text as
+the command takes it; or a shapely `Point`, whose x is the longitude and whose z is not used."""
 
 
 def is_coordinates(value: object) -> bool:
@@ -53,8 +53,8 @@ def is_coordinates(value: object) -> bool:
     return isinstance(value[0], Real) and isinstance(value[1], Real)
 
 
-def place_text(place: Any, argument: str) -> str:
-    """A place as the command takes it."""
+def place_text(place: Any, argument: str, is_local: bool = False) -> str:
+    """A place as the library reads it. `is_local` says that the DEM has no CRS."""
     if isinstance(place, str):
         return place
     if isinstance(place, XY):
@@ -62,6 +62,11 @@ def place_text(place: Any, argument: str) -> str:
     if isinstance(place, Cell):
         return _text("cell:", place.column, place.row, place.height)
     if is_coordinates(place):
+        # A latitude of up to 180 is more likely a longitude, which the library can tell from the DEM.
+        if is_local or abs(place[0]) > 180 or abs(place[1]) > 360:
+            why = "the DEM has no CRS" if is_local else "these numbers look projected"
+            problem = f"({place[0]}, {place[1]}) is read as latitude and longitude, but {why}"
+            raise ArgumentError(f"`{argument}`: {problem}. For the DEM's own coordinates give XY(x, y)", argument)
         return _text("", *place)
     forms = "(lat, lon), (lat, lon, height), XY(x, y), Cell(column, row) or a shapely Point"
     raise ArgumentError(f"`{argument}`: {place!r:.80} is not a place; give {forms}", argument)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
-from ._arguments import Arguments, Given, Value, absolute, convert, named_sites
-from ._batch import map_in_order
-from ._documents import Document, features_in_degrees, features_of, geojson, is_shapes, route_json
-from ._flags import FLAGS, Flag, describe
-from ._jobs import Job, PlannerSetup
+from . import _native
+from ._arguments import Arguments, Value, absolute, convert, named_sites
+from ._documents import features_in_degrees, features_of, geojson, is_shapes, route_json
+from ._jobs import Done, Job, Setup
+from ._settings import OF_PLANNER, OF_TERRAIN, describe, of_task
 from .analyses import Corridor, Matrix, Reach
 from .errors import ArgumentError, SwitchbackError
 from .options import (
@@ -26,6 +26,7 @@ from .options import (
     Shapes,
     Sites,
     TripOptions,
+    Vehicle,
 )
 from .places import Place
 from .plans import Mission, Plan, Report
@@ -41,12 +42,6 @@ Path: TypeAlias = Route | Plan | Shapes | ArrayLike
 _ONLY_FOR_MISSIONS = ("autopilot", "altitude")
 
 
-def _own_flags(command: str) -> dict[str, Flag]:
-    """Those that a method takes, as opposed to its terrain, its planner or `save`."""
-    shared = {*FLAGS["terrain"], *FLAGS["planner"], "path", "legs"}
-    return {name: flag for name, flag in FLAGS[command].items() if name not in shared}
-
-
 class Planner:
     """Plans for one vehicle over one terrain.
 
@@ -55,24 +50,26 @@ class Planner:
 
     Keep it between queries, since it remembers the edges that it has checked. Threads may share it, and it can be
     pickled: files by their absolute paths, and arrays and shapes whole. `prepare` searches the whole terrain first,
-    which makes each plan on land quicker. The vehicle and the options are:
+    which makes each plan on land quicker. The vehicle and `classes` may be dictionaries, as
+    `{"base": "tank", "max_climb": 25}` and `{10: 0.5, 80: 0}`. The arguments are:
 
     """
 
-    __doc__ = (__doc__ or "").rstrip(" ") + describe("planner")
+    __doc__ = (__doc__ or "").rstrip(" ") + describe(OF_PLANNER)
     terrain: Terrain
 
     def __init__(
-        self, terrain: Terrain | Source, vehicle: File, *, prepare: bool = False, **options: Unpack[PlannerOptions]
+        self, terrain: Terrain | Source, vehicle: Vehicle, *, prepare: bool = False, **options: Unpack[PlannerOptions]
     ) -> None:
         self._set_up(terrain, {"vehicle": vehicle, **options}, prepare, is_reused=True)
 
     def _set_up(self, terrain: Terrain | Source, options: Mapping[str, Any], prepare: bool, is_reused: bool) -> None:
         self.terrain = terrain if isinstance(terrain, Terrain) else Terrain(terrain)
         self._is_local = self.terrain._is_local()
-        arguments = convert(options, FLAGS["planner"], self._is_local)
-        self._setup = PlannerSetup(self.terrain._setup, arguments, prepare, is_reused)
-        self._setup.session()
+        self._vehicle = options["vehicle"]
+        arguments = convert(options, OF_PLANNER, self._is_local) + ((("prepare", "yes"),) if prepare else ())
+        self._setup = Setup(arguments, self.terrain._setup, is_kept=is_reused)
+        self._setup.runner()
 
     def plan(self, start: Place, goal: Places | Shapes, **options: Unpack[TripOptions]) -> Plan:
         """Plans a route. With a list of goals it ends at the cheapest, and with lines or areas anywhere on them.
@@ -81,10 +78,7 @@ class Planner:
         `max_waypoints` gives up cost for fewer points. With `explain=False`, `NoRouteError` is raised at once, with no
         proof and no trial of looser limits.
         """
-        for name in _ONLY_FOR_MISSIONS:
-            if name in options:
-                raise TypeError(f"unexpected keyword argument {name!r}. Give it to plan_mission() or Plan.save()")
-        return Plan(self._job("plan", {"start": start, "goal": goal, **options}))
+        return Plan(self._trip(start, goal, options).run())
 
     def plan_mission(self, start: Place, goal: Places | Shapes, **options: Unpack[MissionOptions]) -> Mission:
         """Plans from take-off to landing, within the limits as an autopilot flies them.
@@ -92,9 +86,7 @@ class Planner:
         With no `autopilot` it suits both ArduPilot and PX4. `altitude` is what the file's altitudes are measured from,
         which is home unless given. The other options are those of `plan`.
         """
-        # With no autopilot, it is the format of an output that asks for a mission.
-        scratch = () if options.get("autopilot") else (Given("output", Document("mission", ".plan", b"")),)
-        return Mission(self._job("plan", {"start": start, "goal": goal, **options}, scratch))
+        return Mission(self._run("plan", {"start": start, "goal": goal, **options}, (("mission", "yes"),)))
 
     def batch(
         self, trips: Iterable[tuple[Place, Places]], *, threads: int | None = None, **options: Unpack[TripOptions]
@@ -102,10 +94,25 @@ class Planner:
         """Plans each pair of start and goal, on one thread a core unless told otherwise.
 
         The results are in order. A trip that fails gives its error, which is not raised, and is explained only with
-        `explain=True`. `max_memory` holds for each thread.
+        `explain=True`. The threads divide `max_memory`, and a trip that needs more than its share runs again alone.
         """
         options.setdefault("explain", False)
-        return map_in_order(lambda trip: self.plan(*trip, **options), list(trips), threads)
+        batch = _native.Request("batch", convert({"threads": threads}, ["threads"]))
+        results: dict[int, Plan | SwitchbackError] = {}
+        sound: list[tuple[int, Job, _native.Request]] = []
+        for index, (start, goal) in enumerate(trips):
+            try:
+                job = self._trip(start, goal, options)
+                sound.append((index, job, job.request()))
+            except SwitchbackError as error:
+                results[index] = error
+        outcomes = self._setup.runner().run_all([request for _, _, request in sound], batch)
+        for (index, job, _), outcome in zip(sound, outcomes, strict=True):
+            try:
+                results[index] = Plan(job.conclude(*outcome))
+            except SwitchbackError as error:
+                results[index] = error
+        return [results[index] for index in range(len(results))]
 
     def check(
         self,
@@ -120,45 +127,56 @@ class Planner:
         `line` picks one of a file's lines, from 1. `autopilot` and `home` replace what a mission's file says.
         """
         options = {"line": line, "autopilot": autopilot, "home": home}
-        return Report(self._job("check", options, (Given(None, self._readable(route, "route")),)))
+        return Report(self._run("check", options, (("route", self._readable(route, "route")),)))
 
     def smooth(self, route: Path, *, line: int | None = None, max_waypoints: int | None = None) -> Plan:
         """Shortens and simplifies a path. Raises `BreachError` if it breaks limits that this cannot mend."""
         options = {"line": line, "max_waypoints": max_waypoints}
-        return Plan(self._job("smooth", options, (Given(None, self._readable(route, "route")),)))
+        return Plan(self._run("smooth", options, (("route", self._readable(route, "route")),)))
 
     def lift(
         self, mission: File | Mission, *, autopilot: Autopilot | None = None, home: Place | None = None
     ) -> Mission:
         """Changes only a mission's heights, so that it keeps the limits. Raises `BreachError` if none do."""
         options = {"autopilot": autopilot, "home": home}
-        return Mission(self._job("lift", options, (Given(None, self._readable(mission, "mission")),)))
+        return Mission(self._run("lift", options, (("route", self._readable(mission, "mission")),)))
 
     def reach(self, start: Sites | None = None, *, goal: Sites | None = None, max_cost: Quantity = None) -> Reach:
         """The cost from the cheapest start to everywhere, or from everywhere to the cheapest goal, on the ground.
 
-        `max_cost` is in the unit that the vehicle minimises, or as "5km", "90min" or "3kWh".
+        `max_cost` is metres, seconds or joules, by what the vehicle minimises, or as "5km", "90min" or "3kWh".
         """
         if (start is None) == (goal is None):
             raise ArgumentError("`start`: give either that or a `goal`", "start")
         sites = {"start": named_sites("start", start), "goal": named_sites("goal", goal)}
-        return Reach(self._job("reach", {**sites, "max_cost": max_cost}))
+        return Reach(self._run("reach", {**sites, "max_cost": max_cost}))
 
     def corridor(self, start: Place, goal: Place, *, within: Quantity = None) -> Corridor:
         """The ground on routes that cost at most `within` percent more than the best, which is 5 unless given."""
-        return Corridor(self._job("corridor", {"start": start, "goal": goal, "within": within}))
+        return Corridor(self._run("corridor", {"start": start, "goal": goal, "within": within}))
 
     def matrix(self, start: Sites, goal: Sites | None = None, *, max_cost: Quantity = None) -> Matrix:
-        """The cost from each start to each goal, on the ground. With no `goal` it is between the starts."""
+        """The cost from each start to each goal, on the ground. With no `goal` it is between the starts.
+
+        `max_cost` is metres, seconds or joules, as for `reach`.
+        """
         sites = {"start": named_sites("start", start), "goal": named_sites("goal", goal)}
-        return Matrix(self._job("matrix", {**sites, "max_cost": max_cost}))
+        return Matrix(self._run("matrix", {**sites, "max_cost": max_cost}))
 
     def __repr__(self) -> str:
-        vehicle = next(given.value for given in self._setup.arguments if given.flag == "vehicle")
-        return f"<Planner for {vehicle} on {self.terrain!r}>"
+        return f"<Planner for {self._vehicle} on {self.terrain!r}>"
 
-    def _job(self, command: str, options: Mapping[str, Any], others: Arguments = ()) -> Job:
-        return Job(self._setup, command, convert(options, _own_flags(command), self._is_local) + others)
+    def _trip(self, start: Place, goal: Places | Shapes, options: Mapping[str, Any]) -> Job:
+        for name in _ONLY_FOR_MISSIONS:
+            if name in options:
+                raise TypeError(f"unexpected keyword argument {name!r}. Give it to plan_mission() or Plan.save()")
+        return self._job("plan", {"start": start, "goal": goal, **options})
+
+    def _job(self, task: str, options: Mapping[str, Any], others: Arguments = ()) -> Job:
+        return Job(self._setup, task, convert(options, of_task(task), self._is_local, task) + others)
+
+    def _run(self, task: str, options: Mapping[str, Any], others: Arguments = ()) -> Done:
+        return self._job(task, options, others).run()
 
     def _readable(self, route: Any, argument: str) -> Value:
         """Any kind of route as a file."""
@@ -185,7 +203,7 @@ def plan(
     start: Place,
     goal: Places | Shapes,
     *,
-    vehicle: File,
+    vehicle: Vehicle,
     transform: Affine | None = None,
     **options: Unpack[PlanOptions],
 ) -> Plan:
@@ -194,9 +212,10 @@ def plan(
     For more than one, keep a `Planner`.
     """
     given: dict[str, Any] = dict(options)
-    convert(dict.fromkeys(given), FLAGS["plan"])  # Refuses an unknown name before any work is done.
-    of_terrain = {name: given.pop(name) for name in FLAGS["terrain"] if name in given}
-    of_planner = {name: given.pop(name) for name in FLAGS["planner"] if name in given}
+    # An unknown name is refused before any work is done.
+    convert(dict.fromkeys(given), [*OF_TERRAIN, *OF_PLANNER, *of_task("plan")])
+    of_terrain = {name: given.pop(name) for name in OF_TERRAIN if name in given}
+    of_planner = {name: given.pop(name) for name in OF_PLANNER if name in given}
     if not isinstance(terrain, Terrain):
         terrain = Terrain(terrain, transform=transform, **of_terrain)
     elif of_terrain or transform is not None:

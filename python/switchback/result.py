@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
+import json
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from . import _jobs, _native
+from . import _native
+from ._arguments import absolute
+from ._jobs import Done
 from .errors import SwitchbackError
+from .options import File
 from .route import Route
 
 
@@ -25,16 +26,20 @@ class Result:
     notes: tuple[str, ...]
     """What was assumed, and any warnings, for whoever uses the result."""
 
-    def __init__(self, job: _jobs.Job) -> None:
-        output, self._product = job.run()
-        self._job = job
-        self._summary = output.text
-        self.details = output.result
-        self.notes = output.notes
+    def __init__(self, done: Done) -> None:
+        self._job = done.job
+        self._outcome: _native.Outcome | None = done.outcome
+        self._summary = done.facts.summary
+        self.details = done.facts.details
+        self.notes = tuple(done.facts.notes)
 
-    def save(self, path: str | os.PathLike[str]) -> tuple[str, ...]:
+    def save(self, path: File) -> tuple[str, ...]:
         """Writes a file, whole or not at all, in the format that its extension names. Returns notes for its user."""
-        return _jobs.save(self._native(), path, self._job.all_arguments())
+        return tuple(self._native().write(self._job.writing(path).request()))
+
+    def save_request(self, path: File) -> None:
+        """Writes the query as a `.toml` file, which `switchback run` repeats. It cannot hold an array."""
+        self._job.request().save(absolute(path))
 
     def picture(self) -> bytes:
         """The picture, as PNG."""
@@ -47,29 +52,35 @@ class Result:
         return self.picture()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_product": None}
+        return {**self.__dict__, "_outcome": None}
 
     def _file_content(self, extension: str) -> bytes:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "result" + extension)
-            self.save(path)
-            return path.read_bytes()
+        return self._native().encode(self._job.request(), "result" + extension) or b""
 
-    def _route(self, path: dict[str, Any], index: int, crs: str | None) -> Route:
-        return Route(path, crs, partial(_jobs.ask, self._native(), {"geometry": index}))
+    def _ground(self) -> _native.Terrain:
+        terrain = self._native().terrain()
+        assert terrain is not None, "only a matrix keeps none"
+        return terrain
 
-    def _native(self) -> _native.Product:
-        if self._product is None:
-            output, product = self._job.run()
-            if product is None or _answer(output.result) != _answer(self.details):
+    def _route(self, path: dict[str, Any], index: int) -> Route:
+        return Route(path, json.loads(self._ground().frame())["crs"], partial(_geometry, self._native(), index))
+
+    def _native(self) -> _native.Outcome:
+        if self._outcome is None:
+            done = self._job.run()
+            if _answer(done.facts.details) != _answer(self.details):
                 raise SwitchbackError(
                     "this result was pickled, and its query now gives another. Its files or Switchback's version have "
                     "changed, so run the query again"
                 )
-            self._product = product
-        return self._product
+            self._outcome = done.outcome
+        return self._outcome
+
+
+def _geometry(outcome: _native.Outcome, index: int) -> Any:
+    return json.loads(outcome.geometry(index))
 
 
 def _answer(details: dict[str, Any]) -> dict[str, Any]:
     """All but how it was found."""
-    return {name: value for name, value in details.items() if name != "search"}
+    return {name: value for name, value in details.items() if name not in ("search", "notices")}

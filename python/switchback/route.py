@@ -3,10 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import geopandas
+
+
+def data_frame(features: list[tuple[dict[str, Any] | None, dict[str, Any]]], crs: str | None) -> geopandas.GeoDataFrame:
+    """From pairs of a GeoJSON geometry and its row."""
+    import geopandas
+    from shapely.geometry import shape
+
+    shapes = [shape(geometry) if geometry else None for geometry, _ in features]
+    return geopandas.GeoDataFrame([row for _, row in features], geometry=shapes, crs=crs)
 
 
 class Route:
@@ -15,11 +27,11 @@ class Route:
     points: NDArray[np.float64]
     """N x 3: x and y in the DEM's coordinates, and altitude in metres. Legs are straight in the DEM's grid."""
     crs: str | None
-    """That of `points`."""
+    """That of `points`, as pyproj takes it."""
     length_m: float
-    """In three dimensions."""
+    """In three dimensions. Each figure's name ends with its unit."""
     cost: float
-    """What was minimised: metres, seconds or joules, times any cost factors."""
+    """What was minimised: metres, seconds, joules or cubic metres. With cost factors it has no unit."""
     time_s: float
     energy_j: float
     ascent_m: float
@@ -53,8 +65,15 @@ class Route:
         Long legs have points added, so that it keeps to the route. With no known CRS it is in the DEM's coordinates.
         """
         if callable(self._geometry):
-            self._geometry = self._geometry() or {"type": "LineString", "coordinates": self.points.tolist()}
+            self._geometry = self._geometry() or self._line()
         return self._geometry
+
+    def to_geodataframe(self) -> geopandas.GeoDataFrame:
+        """One row with its figures and its line, in the DEM's CRS and with altitudes in metres. It needs geopandas."""
+        return data_frame([(self._line(), self.figures)], self.crs)
+
+    def _line(self) -> dict[str, Any]:
+        return {"type": "LineString", "coordinates": self.points.tolist()}
 
     def __len__(self) -> int:
         return len(self.points)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 from support import ACROSS, ROOT, ST_HELENS
+from switchback._flags import FLAGS
 
 import switchback
 from switchback import options
-from switchback._flags import FLAGS
 from switchback.planner import _own_flags
 
 MYPY_CONFIG = ["--mypy-config-file", str(ROOT / "python" / "pyproject.toml")]
