@@ -1,6 +1,6 @@
 """The keyword arguments, for editors and type checkers.
 
-Each is a setting of the library, with `_` for `-`. None is the same as leaving it out. A quantity is a number in metres,
+Each is a flag of the command, with `_` for `-`. None is the same as leaving it out. A quantity is a number in metres,
 degrees, seconds and so on, or text with a unit, as "400ft", "10%" or "60km/h". The text "none" lifts a preset's limit.
 """
 
