@@ -46,7 +46,7 @@ mod terrain;
 mod track;
 mod units;
 mod vehicle;
-#[cfg(any())]
+#[cfg(feature = "viewer")]
 mod viewer;
 
 pub use {nalgebra, petgraph};
@@ -61,7 +61,7 @@ pub use io::dem::{Area, COPERNICUS_CREDIT, Downloads};
 pub use io::dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use io::export::{ExportOptions, Travel, read_lines, read_route};
 pub use io::input_file::{Array, InputFile, SharedBytes};
-pub use io::output::{Output, discard_unfinished_files, refuse_to_write};
+pub use io::output::{Output, discard_unfinished_files, refuse_to_write, write_whole};
 pub use io::vector::{Loaded, VectorFile};
 pub use layers::{Classes, Destination, LandCover, Road, Zone};
 pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
@@ -85,7 +85,7 @@ pub use terrain::{
 };
 pub use track::Line;
 pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
-#[cfg(any())]
+#[cfg(feature = "viewer")]
 pub use viewer::Viewer;
 
 /// The ids of the sound rows of a table of trips or sites. It lets a fuzz target reach a parser that only the command line uses.

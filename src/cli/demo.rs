@@ -81,10 +81,12 @@ pub(super) fn run(matches: &ArgMatches, console: &Console) -> Result<Status> {
             .map(|&(name, route)| (name.to_owned(), route.clone())),
     );
 
-    #[cfg(any())]
+    #[cfg(feature = "viewer")]
     if request.output.is_empty() && !console.wants_json {
         console.progress.wipe();
-        let viewer = switchback::Viewer::new(planner).trip(switchback::Trip::new(WEST, EAST));
+        let mut viewer =
+            crate::viewer::Viewer::new(planner).trip(switchback::Trip::new(WEST, EAST));
+        viewer.dialect = super::view::DIALECT;
         let others = outcome.beside.iter().cloned();
         match others
             .fold(viewer, |viewer, (name, route)| viewer.route(name, route))

@@ -184,7 +184,7 @@ pub(super) fn apply(matches: &ArgMatches, request: &mut Request) -> Result<()> {
 }
 
 /// The words of the command that makes a request, if it names all that it holds by text or by a path.
-#[cfg(any())]
+#[cfg(feature = "viewer")]
 pub(super) fn words(request: &Request) -> Option<Vec<String>> {
     let mut words = vec!["switchback".to_owned(), request.task.name().to_owned()];
     let mut settings = Vec::from_iter(request.task.settings());

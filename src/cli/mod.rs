@@ -9,7 +9,7 @@ mod generate;
 mod progress;
 mod sim;
 mod tasks;
-#[cfg(any())]
+#[cfg(feature = "viewer")]
 mod view;
 
 use std::ffi::OsString;
@@ -52,7 +52,7 @@ pub fn command() -> Command {
         .subcommand(tasks::run_command())
         .subcommand(sim::Sim::augment_args(Command::new("sim")))
         .subcommand(generate::Generate::augment_args(Command::new("generate")));
-    #[cfg(any())]
+    #[cfg(feature = "viewer")]
     let program = program.subcommand(view::command());
     program.subcommand(completions::Completions::augment_args(Command::new(
         "completions",
@@ -100,10 +100,22 @@ fn run(matches: &ArgMatches, console: &Console) -> Result<Status> {
         ("demo", _) => demo::run(matches, console),
         ("sim", _) => parsed::<sim::Sim>(matches).run(console),
         ("generate", _) => parsed::<generate::Generate>(matches).run(console),
-        #[cfg(any())]
+        #[cfg(feature = "viewer")]
         ("view", _) => view::run(matches, console),
         _ => parsed::<completions::Completions>(matches).run(console),
     }
+}
+
+/// The viewer that a command line would open.
+#[cfg(all(test, feature = "viewer"))]
+pub(crate) fn viewer_of(words: &[String]) -> Result<crate::viewer::Viewer> {
+    let matches = command().get_matches_from(words);
+    let console = Console {
+        wants_json: false,
+        progress: Line::start(),
+    };
+    let matches = matches.subcommand_matches("view").unwrap();
+    Ok(view::viewer(matches, view::Teller::new(console))?.0)
 }
 
 fn parsed<Flags: FromArgMatches>(matches: &ArgMatches) -> Flags {

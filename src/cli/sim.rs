@@ -28,11 +28,11 @@ pub(super) struct Sim {
     #[arg(long)]
     tracks: bool,
     /// Watch it in a window, until that is closed. With --ticks, those are run first
-    #[cfg(any())]
+    #[cfg(feature = "viewer")]
     #[arg(long)]
     view: bool,
     /// Save a view of the last step as a PNG. Needs no display
-    #[cfg(any())]
+    #[cfg(feature = "viewer")]
     #[arg(long, value_name = "FILE.png", conflicts_with = "view")]
     screenshot: Option<PathBuf>,
 }
@@ -44,7 +44,7 @@ impl Sim {
         let terrain = scenario.terrain().clone();
         terrain.warnings().iter().for_each(|it| console.notice(it));
         let ticks = self.ticks.unwrap_or(scenario.ticks());
-        #[cfg(any())]
+        #[cfg(feature = "viewer")]
         let ticks = if self.view {
             self.ticks.unwrap_or(0)
         } else {
@@ -63,7 +63,7 @@ impl Sim {
                 .iter()
                 .for_each(|event| console.line(json!(event)));
         }
-        #[cfg(any())]
+        #[cfg(feature = "viewer")]
         match &self.screenshot {
             Some(path) => simulation.screenshot(path)?,
             None if self.view => simulation.view()?,
@@ -87,7 +87,7 @@ impl Sim {
     /// A simulation may be saved over the save that it resumes.
     fn refuse_outputs(&self, scenario: &Scenario) -> Result<()> {
         let outputs = self.save.iter();
-        #[cfg(any())]
+        #[cfg(feature = "viewer")]
         let outputs = outputs.chain(&self.screenshot);
         refuse_to_write(
             &Vec::from_iter(outputs.map(PathBuf::as_path)),
@@ -96,7 +96,7 @@ impl Sim {
     }
 
     fn only_prints(&self) -> bool {
-        #[cfg(any())]
+        #[cfg(feature = "viewer")]
         if self.view || self.screenshot.is_some() {
             return false;
         }

@@ -9,7 +9,7 @@ mod land_cover;
 pub(crate) mod level;
 mod network;
 mod outlines;
-mod place;
+pub(crate) mod place;
 mod placed;
 mod quadtree;
 mod relief;

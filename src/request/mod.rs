@@ -2,7 +2,7 @@
 //!
 //! | File | Holds |
 //! | --- | --- |
-//! | `fields`, `task`, `input`, `value` | The request as data, and its settings from and to text |
+//! | `fields`, `task`, `input`, `value`, `editing` | The request as data, and its settings from and to text |
 //! | `file` | The request as a TOML file |
 //! | `runner` | [`Runner`], which runs a request and tells a [`Watcher`] how it is going |
 //! | `ground`, `places`, `memory` | From a request to its terrain, vehicle, planner and trip |
@@ -15,6 +15,7 @@ mod batch_files;
 mod dem;
 #[cfg(feature = "download")]
 mod download;
+mod editing;
 mod fields;
 mod file;
 mod ground;

@@ -7,21 +7,16 @@ use super::outcome::Answer;
 use super::runner::{Progress, Run};
 use crate::error::{Error, Result};
 use crate::message::Setting;
-use crate::{Breach, Mission, Plan, Planner, Terrain, Travel, Trip};
+use crate::{Breach, Mission, MissionOptions, NoRoute, Plan, Planner, Terrain, Travel, Trip};
 
 const TIME_PER_REPORT: Duration = Duration::from_millis(100);
 
+/// What a request to plan asks. With no options it is for a bare route.
+type Query = (Planner, Trip, Option<MissionOptions>);
+
 impl Run<'_> {
     pub fn plan(&self) -> Result<Answer> {
-        let trip = self.trip(&self.dem()?)?;
-        let planner = self.planner_for_one_search()?;
-        let options = self.request.mission_options()?;
-        // A mission's cap is on its waypoints, and is among its options.
-        let planner = if options.is_some() {
-            planner
-        } else {
-            self.capped(planner)
-        };
+        let (planner, trip, options) = self.query()?;
         let answer = match &options {
             Some(options) => {
                 self.doing("planning the mission");
@@ -29,14 +24,30 @@ impl Run<'_> {
             }
             None => self.search(&planner, &trip).map(Answer::Plan),
         };
-        let failure = match answer {
-            Err(Error::NoRoute(failure)) if self.request.explain != Some(false) => failure,
-            other => return other,
-        };
+        match answer {
+            Err(Error::NoRoute(failure)) => self.explain(*failure, &(planner, trip, options)),
+            other => other,
+        }
+    }
+
+    pub fn query(&self) -> Result<Query> {
+        let trip = self.trip(&self.dem()?)?;
+        let planner = self.planner_for_one_search()?;
+        // A mission's cap is on its waypoints, and is among its options.
+        Ok(match self.request.mission_options()? {
+            None => (self.capped(planner), trip, None),
+            options => (planner, trip, options),
+        })
+    }
+
+    pub fn explain(&self, failure: NoRoute, (planner, trip, options): &Query) -> Result<Answer> {
+        if self.request.explain == Some(false) {
+            return Err(Error::NoRoute(Box::new(failure)));
+        }
         self.doing("no route; finding out why");
-        let diagnosis = match &options {
-            Some(options) => planner.explain_mission(&trip, options, &failure),
-            None => planner.explain_route(&trip, &failure),
+        let diagnosis = match options {
+            Some(options) => planner.explain_mission(trip, options, &failure),
+            None => planner.explain_route(trip, &failure),
         };
         diagnosis.map(Answer::NoRoute)
     }

@@ -11,7 +11,7 @@ use super::outcome::{Answer, Outcome};
 use super::task::Task;
 use crate::error::Result;
 use crate::message::Notice;
-use crate::{Cancel, InputFile, Planner, Search, Terrain, Travel, Trip};
+use crate::{Cancel, InputFile, NoRoute, Planner, Search, Terrain, Travel, Trip};
 
 /// What a run is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -207,6 +207,13 @@ impl Runner {
         let run = self.begin(request);
         let answer = request.validate().and_then(|()| run.answer());
         run.conclude(answer)
+    }
+
+    /// What a request to plan answers once it has met this failure. So a front end can run it with
+    /// [`Request::explain`] off, show the failure at once, and then find out why without searching again.
+    pub fn explain(&self, request: &Request, failure: NoRoute) -> Result<Answer> {
+        let run = self.begin(request);
+        run.explain(failure, &run.query()?)
     }
 
     pub(super) fn without_progress(mut self) -> Self {

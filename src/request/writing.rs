@@ -36,7 +36,7 @@ pub(super) fn keep_all(staged: Vec<Staged>) -> Result<Vec<Written>> {
 
 impl Request {
     /// What flies its mission: the autopilot that is named, or the one that an output's format implies.
-    fn implied_autopilot(&self) -> Result<Option<Autopilot>> {
+    pub fn implied_autopilot(&self) -> Result<Option<Autopilot>> {
         // Twice, since a later file may name an autopilot that an earlier one does not suit.
         let mut twice = self.output.iter().chain(&self.output);
         twice.try_fold(self.autopilot, |named, output| {
@@ -73,7 +73,7 @@ impl Request {
     }
 
     /// Refuses an output of the wrong format, or that cannot or must not be written.
-    pub(super) fn validate_outputs(&self) -> Result<()> {
+    pub fn validate_outputs(&self) -> Result<()> {
         for output in &self.output {
             match self.task {
                 Task::Plan | Task::Smooth | Task::Lift => Format::of(output).map(drop),

@@ -4,13 +4,13 @@ mod annotate;
 mod background;
 mod bearings;
 mod camera;
+pub(crate) mod dialect;
 mod draw;
 mod input;
 mod landscape;
 mod layers;
 mod mesh;
 mod model;
-pub(crate) mod origin;
 mod planning;
 pub(crate) mod presentation;
 mod scene;
@@ -22,16 +22,18 @@ mod widgets;
 mod window;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use origin::{Origin, Planners};
-pub(crate) use planning::Planned;
-use planning::{Given, Planning};
+use switchback::{
+    ExportOptions, Input, Line, Mission, Outcome, Output, Planner, Request, Result, Route, Runner,
+    Task, Trip,
+};
+
+use dialect::Dialect;
+use planning::{Given, Opening, Planning};
+#[cfg(feature = "cli")]
+pub(crate) use planning::{is_drawing, planner_of};
 use presentation::Presentation;
 use window::Graphics;
-
-use crate::message::Setting;
-use crate::{ExportOptions, Line, Mission, Planner, Result, Route, Trip};
 
 /// A window in which to look at routes and missions, and to plan new ones.
 ///
@@ -42,54 +44,50 @@ use crate::{ExportOptions, Line, Mission, Planner, Result, Route, Trip};
 /// # Ok::<(), switchback::Error>(())
 /// ```
 pub struct Viewer {
-    planners: Planners,
-    origin: Option<Arc<Origin>>,
-    trip: Option<Trip>,
+    request: Request,
+    /// It may keep the request's DEM, or a planner that stands in for the request's own.
+    runner: Runner,
     given: Vec<(String, Given)>,
-    save_to: Vec<PathBuf>,
-    export_options: ExportOptions,
-    presentation: Presentation,
+    pub(crate) presentation: Presentation,
+    pub(crate) dialect: Dialect,
+    /// Where the window saves the request, and whether it is saved there as the window opens.
+    pub(crate) request_file: Option<PathBuf>,
+    pub(crate) saves_request: bool,
 }
 
 impl Viewer {
     /// Shows the planner's terrain, ready for clicks.
     pub fn new(planner: Planner) -> Self {
-        Self {
-            planners: Planners {
-                main: planner,
-                coarse: None,
-            },
-            origin: None,
-            trip: None,
-            given: Vec::new(),
-            save_to: Vec::new(),
-            export_options: ExportOptions::new(),
-            presentation: Presentation::default(),
-        }
+        let mut request = Request::new(Task::Plan);
+        request.dem = Some(Input::Value(planner.terrain().clone()));
+        request.vehicle = Some(Input::Value(planner.vehicle().clone()));
+        // Snapping can be switched off in the window, so the request holds it.
+        request.snap_m = Some(planner.snap_distance_m());
+        Self::run_by(request, Runner::new().with_planner(planner.snap_m(0.0)))
     }
 
-    /// As a command line opens it. `planners` are what its origin makes for the vehicle that it starts with.
-    #[cfg(feature = "cli")]
-    pub(crate) fn opened_by(
-        origin: Origin,
-        planners: Planners,
-        presentation: Presentation,
-    ) -> Self {
+    /// Shows a request to plan, whose places may be left out. The window can save it again, with all its changes.
+    pub fn from_request(request: Request) -> Self {
+        Self::run_by(request, Runner::new())
+    }
+
+    pub(crate) fn run_by(request: Request, runner: Runner) -> Self {
         Self {
-            origin: Some(Arc::new(origin)),
-            presentation,
-            planners: planners.clone(),
-            ..Self::new(planners.main)
+            request,
+            runner,
+            given: Vec::new(),
+            presentation: Presentation::default(),
+            dialect: Dialect::PLAIN,
+            request_file: None,
+            saves_request: false,
         }
     }
 
     /// Opens with this trip planned.
     #[must_use]
-    pub fn trip(self, trip: Trip) -> Self {
-        Self {
-            trip: Some(trip),
-            ..self
-        }
+    pub fn trip(mut self, trip: Trip) -> Self {
+        self.request.set_trip(&trip);
+        self
     }
 
     /// Also shows this route, which must be on the same terrain, for comparison. It keeps its own vehicle.
@@ -119,17 +117,15 @@ impl Viewer {
     /// With none, a save goes to a new file in the working folder.
     #[must_use]
     pub fn save_to(mut self, path: impl Into<PathBuf>) -> Self {
-        self.save_to.push(path.into());
+        self.request.output.push(Output::Path(path.into()));
         self
     }
 
     /// How the route is written when the user saves it. With an autopilot, the trip is planned as a mission.
     #[must_use]
-    pub fn export_options(self, export_options: ExportOptions) -> Self {
-        Self {
-            export_options,
-            ..self
-        }
+    pub fn export_options(mut self, export_options: ExportOptions) -> Self {
+        self.request.set_export_options(&export_options);
+        self
     }
 
     /// The size of the window or the screenshot: 200 to 4096 pixels a side, and 1400 x 860 unless set.
@@ -154,12 +150,12 @@ impl Viewer {
     }
 
     /// Opens the window, and returns when it is closed. Call it on the main thread.
-    /// With no display or no graphics adapter the result is [`Error::Viewer`](crate::Error::Viewer).
+    /// With no display or no graphics adapter the result is [`Error::Viewer`](switchback::Error::Viewer).
     pub fn show(self) -> Result<()> {
-        self.validate()?;
-        let graphics = Graphics::find(true)?;
         let size_px = self.presentation.size_px;
-        let mut view = Planning::new(self, graphics.detail(true))?;
+        let opening = Opening::of(self)?;
+        let graphics = Graphics::find(true)?;
+        let mut view = Planning::new(opening, graphics.detail(true))?;
         window::run(&mut view, graphics, size_px)
     }
 
@@ -169,27 +165,14 @@ impl Viewer {
     }
 
     /// As [`Self::screenshot`], and gives what came of the trip, if there is one.
-    pub(crate) fn screenshot_of_plan(self, path: &Path) -> Result<Option<Result<Planned>>> {
-        self.validate()?;
-        let graphics = Graphics::find(false)?;
+    pub(crate) fn screenshot_of_plan(self, path: &Path) -> Result<Option<Outcome>> {
         let size_px = self.presentation.size_px;
-        let mut view = Planning::new(self, graphics.detail(false))?;
+        self.request.refuse_to_write(&[path])?;
+        let opening = Opening::of(self)?;
+        let graphics = Graphics::find(false)?;
+        let mut view = Planning::new(opening, graphics.detail(false))?;
         window::screenshot(&mut view, graphics, size_px, path)?;
         Ok(view.into_outcome())
-    }
-
-    /// Bad input is an error before any window opens.
-    fn validate(&self) -> Result<()> {
-        let planner = &self.planners.main;
-        self.presentation.validate()?;
-        planner.legs()?;
-        if let Some(target) = self.presentation.viewpoint.target {
-            let at = planner.terrain().frame().locate(target.location());
-            at.map_err(|error| error.for_setting(Setting::LookAt))?;
-        }
-        self.trip
-            .iter()
-            .try_for_each(|trip| planner.search(trip).map(drop))
     }
 }
 

@@ -97,7 +97,7 @@ impl Presentation {
 }
 
 fn require<Number: PartialOrd + std::fmt::Display>(
-    flag: &str,
+    setting: Setting,
     what: &str,
     value: Number,
     allowed: RangeInclusive<Number>,
@@ -107,5 +107,5 @@ fn require<Number: PartialOrd + std::fmt::Display>(
     }
     let (least, most) = allowed.into_inner();
     let problem = format!("{value} is not allowed; give {what} from {least} to {most}");
-    Err(Error::setting(flag, problem))
+    Err(Error::setting(setting, problem))
 }

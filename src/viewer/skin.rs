@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::stage::{Cells, Stage};
 use crate::error::Result;
 use crate::layers::Cover;
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::picture::map_layers::ZONE;
 use crate::picture::palette::{Rgb, draped, height_colour, mix, ramp, relief, shaded};
 use crate::terrain::{GridPoint, Lattice};
@@ -226,7 +226,7 @@ impl Skin {
     }
 
     /// Marks the ground that the vehicle cannot cross, and that which it can cross only on some headings.
-    pub fn with_closed_ground(self, legs: &Legs) -> Self {
+    pub fn with_closed_ground(self, legs: &LegValidator) -> Self {
         let (climb, descent) = if legs.raised().is_some() {
             (f64::INFINITY, f64::INFINITY)
         } else {
@@ -253,7 +253,7 @@ impl Skin {
     }
 
     /// Marks blocked cells, slow land cover, and where the vehicle at its lowest would break a rule of sight.
-    pub fn with_obstacles(self, legs: &Legs) -> Self {
+    pub fn with_obstacles(self, legs: &LegValidator) -> Self {
         let obstacles = &legs.obstacles;
         if !obstacles.may_block && obstacles.sights.is_empty() && obstacles.slowness.is_none() {
             return self;
@@ -281,7 +281,7 @@ impl Skin {
     }
 
     /// Marks the ground in and under zones, for when they are not all drawn as volumes.
-    pub fn with_zones(self, legs: &Legs) -> Self {
+    pub fn with_zones(self, legs: &LegValidator) -> Self {
         let zones = &legs.obstacles.zones;
         if zones.figures().is_empty() {
             return self;

@@ -11,14 +11,24 @@ use super::annotate::annotate;
 use super::draw::{Lens, Solids, draw_lines};
 use super::scene::Show;
 use super::widgets;
-use crate::message::{Setting, message};
-use crate::output::write_whole;
-use crate::{Error, Result};
+use switchback::{Error, Mention, Message, Result, Setting, write_whole};
 
 const TITLE: &str = "Switchback";
 /// The panels take some frames to learn their sizes, and the camera another to fit between them.
 const FRAMES_TO_LAY_OUT: usize = 4;
-const INSTEAD: &str = "Without one, `switchback plan ... -o route.png` draws a map on the CPU";
+
+/// The error for a lack of something to draw on.
+fn cannot_draw(problem: impl Into<Message>) -> Error {
+    let instead: [Message; 6] = [
+        problem.into(),
+        ". Without one, ".into(),
+        Mention::Task("plan").into(),
+        " with ".into(),
+        Setting::Output.at("route.png").into(),
+        " draws a map on the CPU".into(),
+    ];
+    Error::Viewer(Message::join(instead, ""))
+}
 
 /// What draws. In a window, a software renderer gets a coarser ground and no anti-aliasing.
 #[derive(Clone, Copy)]
@@ -36,11 +46,12 @@ impl Graphics {
             && !is_set("DISPLAY")
             && !is_set("WAYLAND_DISPLAY")
         {
-            let problem = message!(
-                "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set. `{} view.png` needs none",
-                Setting::Screenshot
-            );
-            return Err(Error::Viewer(format!("{problem}. {INSTEAD}")));
+            let problem: [Message; 3] = [
+                "there is no display: neither DISPLAY nor WAYLAND_DISPLAY is set.".into(),
+                Setting::Screenshot.at("view.png").into(),
+                "needs none".into(),
+            ];
+            return Err(cannot_draw(Message::join(problem, " ")));
         }
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
         let adapter = kiss3d::pollster::block_on(
@@ -48,7 +59,7 @@ impl Graphics {
         )
         .map_err(|_| {
             let fix = "Install a Vulkan driver (on Debian: libvulkan1 and mesa-vulkan-drivers)";
-            Error::Viewer(format!("there is no graphics adapter. {fix}. {INSTEAD}"))
+            cannot_draw(format!("there is no graphics adapter. {fix}"))
         })?;
         let info = adapter.get_info();
         Ok(Self {
@@ -183,7 +194,7 @@ impl Screen {
         let mut window = opened.map_err(|_| {
             let fix = "Check DISPLAY, and install a Vulkan driver and the X libraries (on Debian: libvulkan1, \
                        mesa-vulkan-drivers, libx11-xcb1, libxcursor1, libxi6 and libxkbcommon-x11-0)";
-            Error::Viewer(format!("the window cannot be opened. {fix}. {INSTEAD}"))
+            cannot_draw(format!("the window cannot be opened. {fix}"))
         })?;
         // The ground's light is painted on, and colours must match their legends.
         window.set_ambient(1.0);

@@ -1,9 +1,8 @@
 //! The flags that say how the view is first shown.
 
 use clap::Args;
+use switchback::{Place, Request, Result, Setting};
 
-use crate::cli::flags::{length_m, place};
-use crate::error::Result;
 use crate::viewer::presentation::{Colouring, Presentation, Viewpoint};
 
 #[derive(Args)]
@@ -49,12 +48,14 @@ pub(super) struct LookFlags {
 
 impl LookFlags {
     pub fn presentation(&self) -> Result<Presentation> {
-        let target = self.look_at.as_deref().map(|text| place("--look-at", text));
+        let target = self.look_at.as_deref().map(str::parse::<Place>);
         let presentation = Presentation {
             size_px: self.size.unwrap_or(Presentation::default().size_px),
             shows_panels: !self.no_panels,
             viewpoint: Viewpoint {
-                target: target.transpose()?,
+                target: target
+                    .transpose()
+                    .map_err(|it| it.for_setting(Setting::LookAt))?,
                 ..self.camera.unwrap_or_default()
             },
             exaggeration: self.exaggerate,
@@ -63,6 +64,13 @@ impl LookFlags {
         };
         presentation.validate().map(|()| presentation)
     }
+}
+
+/// As any length of a request is read.
+fn length_m(text: &str) -> Result<f64, &'static str> {
+    let mut request = Request::default();
+    let length_m = request.set(Setting::Snap, text).ok().and(request.snap_m);
+    length_m.ok_or("give a length such as 30, 100ft or 1.5km")
 }
 
 fn size_px(text: &str) -> Result<[u32; 2], &'static str> {

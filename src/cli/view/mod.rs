@@ -1,38 +1,31 @@
 //! `view`.
 
 mod look;
-mod typed;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use clap::{ArgMatches, Args};
+use clap::{ArgMatches, Args, Command};
+use switchback::{
+    Error, Input, InputFile, Message, Notice, Request, Result, Runner, Setting, Site, Status, Task,
+    Travel, Watcher, refuse_to_write,
+};
 
-use super::check::{MissionFlags, blame_file};
-use super::flags::downloads::{locations, places_in};
-use super::flags::{DemFlags, SearchFlags, TripFlags, VehicleFlags};
-use super::output::OutputFlags;
-use super::print::Printer;
-use super::{Status, plan};
-use crate::error::{Error, Result};
-use crate::export::Content;
-use crate::planner::{Place, Planner, Trip};
-use crate::terrain::{Location, Terrain};
-use crate::vehicle::Vehicle;
-use crate::viewer::origin::{Origin, Planners};
-use crate::viewer::{Planned, Viewer};
+use super::console::Console;
+use super::{POINT_HELP, flags, parsed};
+use crate::viewer::dialect::Dialect;
+use crate::viewer::{Viewer, is_drawing, planner_of};
 use look::LookFlags;
-use typed::Typed;
 
-/// Checked edges are kept, since one trip is planned many times over.
-const CACHE_BYTES: usize = 256 << 20;
+const USUAL_VEHICLE: &str = "helicopter";
+pub(super) const DIALECT: Dialect = Dialect {
+    spell: flags::spell,
+    words: Some(flags::words),
+};
 
+/// The flags that `plan` does not have.
 #[derive(Args)]
-#[command(mut_arg("from", |from| from.required(false).requires("to")), mut_arg("to", |to| to.required(false).requires("from")))]
-#[command(mut_arg("vehicle", |vehicle| vehicle.required(false).default_value("helicopter")))]
-#[command(mut_arg("output", |output| output.help("Where the plan is saved: from the window, or with --screenshot. A mission's file makes it a mission. May be repeated")))]
-pub(super) struct View {
-    #[command(flatten)]
-    trip: TripFlags,
+struct ViewFlags {
     /// Also show a route, a track or a mission, with its breaches. May be repeated
     #[arg(long, value_name = "FILE")]
     route: Vec<PathBuf>,
@@ -47,147 +40,176 @@ pub(super) struct View {
     /// Save the view as a PNG and open no window. Needs no display
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
-    #[command(flatten)]
-    output: OutputFlags,
+    /// Save this job as a file, now and whenever `save request` is clicked. `switchback run` repeats it
+    #[arg(long, value_name = "FILE.toml")]
+    save_request: Option<PathBuf>,
     #[command(flatten)]
     look: LookFlags,
-    #[command(flatten)]
-    vehicle: VehicleFlags,
-    #[command(flatten)]
-    search: SearchFlags,
-    #[command(flatten)]
-    dem: DemFlags,
-    #[arg(skip)]
-    pub typed: ArgMatches,
 }
 
-impl View {
-    pub fn run(mut self, printer: &Printer) -> Result<Status> {
-        let screenshot = self.screenshot.take();
-        let output = self.output.clone();
-        let viewer = self.viewer(printer)?;
-        let Some(path) = &screenshot else {
-            return viewer.show().map(|()| Status::Done);
-        };
-        let outcome = viewer.screenshot_of_plan(path)?;
-        printer.note(format!("wrote {}", path.display()));
-        // The picture shows a failure too, but the exit status must not pass one off as a route.
-        match outcome.transpose()? {
-            Some(Planned::Route(plan)) => plan::deliver(&plan, &output, printer),
-            Some(Planned::Mission(plan)) => plan::deliver_mission(&plan, &output, printer),
-            None => Ok(Status::Done),
-        }
+pub(super) fn command() -> Command {
+    let of_plan = flags::arguments(Task::Plan).map(|flag| match Setting::with_key(flag.get_id().as_str()) {
+        Some(Setting::Dem) => flag.help(format!("{}. Or a request file (.toml), which further flags override", Setting::Dem.help())),
+        Some(Setting::Vehicle) => flag.required(false).help(format!("{} [default: {USUAL_VEHICLE}]", Setting::Vehicle.help())),
+        Some(Setting::Output) => flag.help("Where the plan is saved: from the window, or with --screenshot. A mission's file makes it a mission. May be repeated"),
+        _ => flag.required(false),
+    });
+    ViewFlags::augment_args(Command::new("view").args(of_plan))
+        .about("Look at routes and missions in 3D, and plan by clicking")
+        .after_help("These are the flags that most jobs need. --help lists them all.")
+        .after_long_help(POINT_HELP)
+}
+
+/// Prints each notice once, however often the window reads the file that it is about.
+pub(super) struct Teller {
+    console: Console,
+    told: Mutex<Vec<Notice>>,
+}
+
+impl Teller {
+    pub fn new(console: Console) -> Arc<Self> {
+        let told = Mutex::default();
+        Arc::new(Self { console, told })
+    }
+}
+
+impl Watcher for Teller {
+    fn downloaded(&self, bytes: u64) {
+        self.console.progress.show_download(bytes);
     }
 
-    pub fn viewer(self, printer: &Printer) -> Result<Viewer> {
-        self.output.validate()?;
-        let presentation = self.look.presentation()?;
-        let trip = self
-            .trip
-            .from
-            .is_some()
-            .then(|| self.trip.trip())
-            .transpose()?;
-        let vehicle = self.vehicle.vehicle()?;
-        let target = presentation.viewpoint.target;
-        let terrain = self
-            .dem
-            .open(printer, || self.places(trip.as_ref(), target))?;
-        let is_mission = self.output.mission_options()?.is_some();
-        let planners = planners(&self.vehicle, &self.search, &terrain, &vehicle, is_mission)?;
-        let trip = trip
-            .map(|trip| self.settled(trip, &terrain, &planners.main))
-            .transpose()?;
-        let routes = self
-            .route
-            .iter()
-            .map(|path| self.read(path, &terrain, &planners.main));
-        let routes = routes.collect::<Result<Vec<_>>>()?;
-
-        let typed = Typed::new(&self.typed);
-        let origin = Origin {
-            vertical_buffer_m: typed.vertical_buffer_m(),
-            arguments: typed.fixed_arguments(),
-            goal_files: typed.goal_files(),
-            vehicle_argument: self.vehicle.vehicle.clone().unwrap_or_default(),
-            bare_vehicle: self.vehicle.bare_vehicle()?,
-            vehicle_arguments: typed.fixed_vehicle_arguments(),
-            make_planners: Box::new(move |vehicle, is_mission| {
-                self::planners(&self.vehicle, &self.search, &terrain, vehicle, is_mission)
-            }),
-        };
-        let mut viewer = Viewer::opened_by(origin, planners, presentation)
-            .export_options(self.output.options()?);
-        viewer = self.output.output.iter().fold(viewer, Viewer::save_to);
-        viewer = trip.into_iter().fold(viewer, Viewer::trip);
-        for (name, content) in names(&self.route).into_iter().zip(routes) {
-            viewer = match content {
-                Travel::Lines(lines) => viewer.lines(name, lines),
-                Travel::Mission(mission) => viewer.mission(name, *mission),
-            };
-        }
-        Ok(viewer)
-    }
-
-    /// The places that `auto` takes its ground from round.
-    fn places(&self, trip: Option<&Trip>, target: Option<Place>) -> Result<Vec<Location>> {
-        let mut places = trip.map(locations).unwrap_or_default();
-        places.extend(target.map(|place| place.location()));
-        for path in &self.route {
-            places.extend(places_in(path)?);
-        }
-        Ok(places)
-    }
-
-    /// The window may change the grid, so a cell is turned into the place that it now is.
-    fn settled(&self, trip: Trip, dem: &Terrain, planner: &Planner) -> Result<Trip> {
-        let trip = self.trip.completed(trip, dem, planner.vehicle())?;
-        trip.with_places(|place| Ok(place.off_the_grid(planner.terrain().frame())))
-    }
-
-    /// A file of `--route`. It is checked once here, so that one which cannot be is refused before a window opens.
-    fn read(&self, path: &Path, dem: &Terrain, planner: &Planner) -> Result<Content> {
-        let blame = |error: Error| blame_file(error, path);
-        match Travel::open(path, dem)? {
-            Travel::Lines(lines) => {
-                planner.check_lines(&lines).map_err(blame)?;
-                Ok(Travel::Lines(lines))
-            }
-            Travel::Mission(mission) => {
-                // `--autopilot` is also that of the mission to be planned, so it need not suit this one.
-                let autopilot = self.output.options()?.autopilot;
-                let flown =
-                    autopilot.and_then(|autopilot| mission.clone().flown_by(autopilot).ok());
-                let flags = MissionFlags {
-                    autopilot: None,
-                    home: self.home.clone(),
-                };
-                let mission = flags.apply(flown.unwrap_or(*mission), dem)?;
-                planner.check_mission(&mission).map_err(blame)?;
-                Ok(Travel::Mission(Box::new(mission)))
-            }
+    fn notice(&self, notice: &Notice) {
+        let mut told = self.told.lock().unwrap_or_else(PoisonError::into_inner);
+        if !told.contains(notice) {
+            self.console.notice(notice);
+            told.push(notice.clone());
         }
     }
 }
 
-/// Those that `plan` would use.
-fn planners(
-    flags: &VehicleFlags,
-    search: &SearchFlags,
-    terrain: &Terrain,
-    vehicle: &Vehicle,
-    is_mission: bool,
-) -> Result<Planners> {
-    let (main, coarse) = if is_mission {
-        flags.full_and_coarse_planners_for(terrain, vehicle.clone())?
-    } else {
-        (flags.planner_for(terrain, vehicle.clone())?, None)
+pub(super) fn run(matches: &ArgMatches, console: &Console) -> Result<Status> {
+    let teller = Teller::new(console.clone());
+    let (viewer, request) = viewer(matches, teller.clone())?;
+    console.progress.wipe();
+    let own = parsed::<ViewFlags>(matches);
+    let Some(path) = &own.screenshot else {
+        return viewer.show().map(|()| Status::Done);
     };
-    let tuned = |planner| Ok(search.apply(planner)?.cache_bytes(CACHE_BYTES));
-    Ok(Planners {
-        main: tuned(main)?,
-        coarse: coarse.map(tuned).transpose()?,
-    })
+    let outcome = viewer.screenshot_of_plan(path)?;
+    own.save_request
+        .iter()
+        .chain([path])
+        .for_each(|it| console.wrote(it));
+    // The picture shows a failure too, but the exit status must not pass one off as a route.
+    let Some(mut outcome) = outcome else {
+        return Ok(Status::Done);
+    };
+    outcome.notices.iter().for_each(|it| teller.notice(it));
+    if outcome.answer.is_ok() {
+        let (files, notices) = outcome.write(&request)?;
+        notices.iter().for_each(|it| teller.notice(it));
+        outcome.files = files;
+        outcome.notices.extend(notices);
+    }
+    Ok(console.show(&outcome))
+}
+
+pub(super) fn viewer(matches: &ArgMatches, teller: Arc<Teller>) -> Result<(Viewer, Request)> {
+    let own = parsed::<ViewFlags>(matches);
+    let presentation = own.look.presentation()?;
+    let (request, job_file) = request(matches)?;
+    let outputs = request.output.iter().map(|output| &**output);
+    refuse_to_write(
+        &Vec::from_iter(outputs.chain(own.screenshot.as_deref())),
+        &own.route,
+    )?;
+
+    let mut ground = request.clone();
+    if ground.has_auto_dem() {
+        let routes = own.route.iter().map(|path| Site::File(path.into()));
+        ground
+            .around
+            .extend(routes.chain(presentation.viewpoint.target.map(Site::at)));
+    }
+    let runner = Runner::new().watched_by(teller).with_terrain_of(&ground)?;
+    let travels = own.travels(&request, &runner)?;
+
+    let mut viewer = Viewer::run_by(request.clone(), runner);
+    viewer.presentation = presentation;
+    viewer.dialect = DIALECT;
+    viewer.saves_request = own.save_request.is_some();
+    viewer.request_file = own.save_request.or(job_file);
+    for (name, travel) in names(&own.route).into_iter().zip(travels) {
+        viewer = match travel {
+            Travel::Lines(lines) => viewer.lines(name, lines),
+            Travel::Mission(mission) => viewer.mission(name, *mission),
+        };
+    }
+    Ok((viewer, request))
+}
+
+/// With the request file that it came from, if one was given in place of a DEM.
+fn request(matches: &ArgMatches) -> Result<(Request, Option<PathBuf>)> {
+    let mut request = Request::new(Task::Plan);
+    request.set(Setting::Vehicle, USUAL_VEHICLE)?;
+    flags::apply(matches, &mut request)?;
+    let is_toml = |path: &Path| {
+        path.extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+    };
+    let path = match &request.dem {
+        Some(Input::File(InputFile::Path(path))) if is_toml(path) => path.clone(),
+        _ if request.has(Setting::From) == request.has(Setting::To) => return Ok((request, None)),
+        _ => {
+            let problem: [Message; 3] = [
+                "and".into(),
+                Setting::To.into(),
+                "are given together, or not at all".into(),
+            ];
+            return Err(Error::setting(Setting::From, Message::join(problem, " ")));
+        }
+    };
+    let saved = Request::open(&path)?;
+    let mut merged = saved.clone();
+    flags::apply(matches, &mut merged)?;
+    merged.dem = saved.dem;
+    // No flag stands for what was drawn or painted, so none replaces it.
+    if request.has(Setting::Avoid) {
+        merged
+            .avoid
+            .extend(saved.avoid.into_iter().filter(is_drawing));
+    }
+    merged.vehicle = merged.vehicle.or(request.vehicle);
+    Ok((merged, Some(path)))
+}
+
+impl ViewFlags {
+    /// The files of `--route`. Each is checked once here, so that one which cannot be is refused before a window opens.
+    fn travels(&self, request: &Request, runner: &Runner) -> Result<Vec<Travel>> {
+        if self.route.is_empty() {
+            return Ok(Vec::new());
+        }
+        let planner = planner_of(&runner.with_planner_of(request)?)?;
+        let read = |path: &PathBuf| {
+            let mut check = Request::new(Task::Check);
+            check.route = Some(Input::path(path));
+            self.home
+                .iter()
+                .try_for_each(|home| check.set(Setting::Home, &**home))?;
+            let mut flown = check.clone();
+            flown.autopilot = request.autopilot;
+            // `--autopilot` is also that of the mission to be planned, so it need not suit this one.
+            let travel = runner.travel(&flown).or_else(|_| runner.travel(&check))?;
+            let report = match &travel {
+                Travel::Lines(lines) => planner.check_lines(lines),
+                Travel::Mission(mission) => planner.check_mission(mission),
+            };
+            report
+                .map(|_| travel)
+                .map_err(|error| error.for_file(Setting::Route, path))
+        };
+        self.route.iter().map(read).collect()
+    }
 }
 
 /// Each file's own name, or its whole path if another has the same name.

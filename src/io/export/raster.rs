@@ -25,6 +25,13 @@ impl Layer {
         self.stage(&path.as_ref().into(), frame)?.keep()
     }
 
+    /// The bytes that [`Layer::save`] would write.
+    pub fn to_geotiff(&self, frame: &Frame) -> Result<Vec<u8>> {
+        let staged = self.stage(&Output::Memory("layer.tif".into()), frame)?;
+        let mut kept = Staged::keep_all(vec![staged])?;
+        Ok(kept.pop().and_then(|(_, bytes)| bytes).unwrap_or_default())
+    }
+
     pub(crate) fn stage(&self, path: &Output, frame: &Frame) -> Result<Staged> {
         if !self.fits(frame) {
             return Err(Error::setting(

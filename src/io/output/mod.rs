@@ -4,5 +4,5 @@ mod guard;
 mod staged;
 
 pub use guard::refuse_to_write;
-pub use staged::{Output, discard_unfinished_files};
-pub(crate) use staged::{Staged, write_whole};
+pub(crate) use staged::Staged;
+pub use staged::{Output, discard_unfinished_files, write_whole};

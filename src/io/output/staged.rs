@@ -216,7 +216,7 @@ fn undo(path: &Path, old: Option<TempPath>) {
 }
 
 /// Writes each file beside its place, and moves them all into place only when every one is complete.
-pub(crate) fn write_whole(files: &[(&Path, &[u8])]) -> Result<()> {
+pub fn write_whole(files: &[(&Path, &[u8])]) -> Result<()> {
     let staged = files
         .iter()
         .map(|(path, bytes)| Staged::of_bytes(&(*path).into(), bytes));

@@ -2,7 +2,7 @@
 
 use nalgebra::Point2;
 
-use crate::layers::Ring;
+use crate::layers::place::Ring;
 use crate::viewer::stage::{Cells, bounds};
 
 type Convex = Vec<Point2<f64>>;

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::sketch::{INK, Rank, Sketch, Veil};
 use super::stage::Stage;
 use crate::layers::{Figure, Stay};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::picture::palette::Rgb;
 use volume::Volume;
 
@@ -62,7 +62,7 @@ impl Interest {
 }
 
 impl Layers {
-    pub fn of(legs: &Legs, stage: &Stage, interest: Interest) -> Self {
+    pub fn of(legs: &LegValidator, stage: &Stage, interest: Interest) -> Self {
         let mut layers = Self::default();
         layers.add_zones(legs, stage, interest);
         layers.add_roads(legs, stage, interest);
@@ -89,7 +89,7 @@ impl Layers {
         &mut self.veils[index].triangles
     }
 
-    fn add_zones(&mut self, legs: &Legs, stage: &Stage, interest: Interest) {
+    fn add_zones(&mut self, legs: &LegValidator, stage: &Stage, interest: Interest) {
         let mut corners_left = MOST_ZONE_CORNERS;
         let figures = interest.nearest_first(legs.obstacles.zones.figures(), Figure::points);
         for (number, figure) in figures.into_iter().enumerate() {
@@ -103,7 +103,7 @@ impl Layers {
         }
     }
 
-    fn add_roads(&mut self, legs: &Legs, stage: &Stage, interest: Interest) {
+    fn add_roads(&mut self, legs: &LegValidator, stage: &Stage, interest: Interest) {
         let Some(roads) = &legs.obstacles.roads else {
             return;
         };
@@ -126,7 +126,7 @@ impl Layers {
         }
     }
 
-    fn add_lookouts(&mut self, legs: &Legs, stage: &Stage) {
+    fn add_lookouts(&mut self, legs: &LegValidator, stage: &Stage) {
         for sight in legs.obstacles.sights.iter() {
             let label = match sight.stay {
                 Stay::Visible => "stay in sight of",

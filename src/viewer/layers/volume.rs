@@ -4,7 +4,7 @@ use nalgebra::{Point2, Point3};
 
 use super::{Layers, lid};
 use crate::layers::{Figure, FigureKind};
-use crate::legs::Legs;
+use crate::legs::LegValidator;
 use crate::picture::map_layers::{BARRIER, KEPT_BORDER, ZONE, words};
 use crate::picture::palette::{Rgb, mix};
 use crate::viewer::sketch::WHITE;
@@ -42,7 +42,7 @@ enum Top {
 
 pub(super) struct Volume<'a> {
     figure: &'a Figure,
-    legs: &'a Legs,
+    legs: &'a LegValidator,
     stage: &'a Stage,
     colour: Rgb,
     /// The parts of its border that are on the stage, on the ground.
@@ -53,7 +53,12 @@ pub(super) struct Volume<'a> {
 
 impl<'a> Volume<'a> {
     /// `highest_m` is the greatest altitude of the routes.
-    pub fn new(figure: &'a Figure, legs: &'a Legs, stage: &'a Stage, highest_m: f64) -> Self {
+    pub fn new(
+        figure: &'a Figure,
+        legs: &'a LegValidator,
+        stage: &'a Stage,
+        highest_m: f64,
+    ) -> Self {
         let [low, high] = bounds(figure.points().map(|at| stage.clamp(at))).unwrap_or(stage.cells);
         let step_cells = ((high - low).max() / PIECES_ACROSS).max(0.5);
         let mut borders = Vec::new();

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
+use switchback::{Altitude, Autopilot, Limit, Location, Place, Vehicle, Wind};
+
+use super::drawn_zone::DrawnZone;
 use super::paint::Paint;
-use crate::layers::{Destination, Zone};
-use crate::mission::{Altitude, Autopilot, MissionOptions};
-use crate::planner::{Place, Trip};
-use crate::terrain::Location;
-use crate::vehicle::{Limit, Vehicle, Wind};
+use super::request::Base;
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Draft {
+    pub base: Arc<Base>,
     pub start: Option<Place>,
     pub vias: Vec<Place>,
     pub goals: Vec<Place>,
-    /// Lines and areas to end on, until a goal is set in their place.
-    pub destinations: Arc<[Destination]>,
+    /// Whether it may end on the lines and areas of its base, as it does until a goal is set in their place.
+    pub ends_on_shapes: bool,
     /// How far a place may be moved to where there is a route.
     pub snap_m: Option<f64>,
     /// At the start and at the goal.
@@ -44,58 +44,13 @@ pub(super) struct MissionChoice {
     pub altitude: Altitude,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub(super) struct DrawnZone {
-    pub corners: Vec<Location>,
-    pub floor_m: Option<f64>,
-    pub top_m: Option<f64>,
-    /// Otherwise its floor and top are above sea level.
-    pub is_above_ground: bool,
-}
-
 impl Draft {
-    pub fn new(vehicle: Vehicle, trip: Option<&Trip>) -> Self {
-        Self {
-            start: trip.map(Trip::start),
-            vias: trip.map_or(&[][..], Trip::vias).to_vec(),
-            goals: trip.map_or(&[][..], Trip::goals).to_vec(),
-            destinations: trip.map_or(&[][..], Trip::destinations).into(),
-            snap_m: None,
-            headings_deg: trip.map_or([None; 2], Trip::headings_deg),
-            vehicle,
-            is_preset: false,
-            mission: None,
-            max_waypoints: None,
-            zones: Vec::new(),
-            paint: Paint::default(),
-        }
-    }
-
-    /// `None` until it has a start and a goal.
-    pub fn trip(&self) -> Option<Trip> {
-        let trip = Trip::towards(self.start?, self.destinations.iter().cloned());
-        let trip = self.vias.iter().copied().fold(trip, Trip::via);
-        let trip = self.goals.iter().copied().fold(trip, Trip::or_to);
-        self.has_goal()
-            .then(|| trip.on_headings_deg(self.headings_deg))
+    pub fn has_trip(&self) -> bool {
+        self.start.is_some() && self.has_goal()
     }
 
     pub fn has_goal(&self) -> bool {
-        !self.goals.is_empty() || !self.destinations.is_empty()
-    }
-
-    pub fn mission_options(&self) -> Option<MissionOptions> {
-        let choice = self.mission?;
-        let options = MissionOptions::new().altitude(choice.altitude);
-        let options = choice
-            .autopilot
-            .into_iter()
-            .fold(options, MissionOptions::autopilot);
-        Some(
-            self.max_waypoints
-                .into_iter()
-                .fold(options, MissionOptions::max_waypoints),
-        )
+        !self.goals.is_empty() || self.ends_on_shapes
     }
 
     /// In the order of travel.
@@ -121,7 +76,7 @@ impl Draft {
             (None, Stop::Start) => self.start = Some(to.into()),
             (None, Stop::Goal(0)) => {
                 self.goals.push(to.into());
-                self.destinations = Arc::default();
+                self.ends_on_shapes = false;
             }
             (None, _) => {}
         }
@@ -163,59 +118,6 @@ impl Draft {
         }
         if !self.takes_headings() {
             self.headings_deg = [None; 2];
-        }
-    }
-
-    /// Whether the same planner serves both.
-    pub fn has_rules_of(&self, other: &Self) -> bool {
-        self.vehicle == other.vehicle
-            && self.zones == other.zones
-            && self.paint == other.paint
-            && self.mission.is_some() == other.mission.is_some()
-    }
-}
-
-impl DrawnZone {
-    /// Closed at every height.
-    pub fn new(corners: Vec<Location>) -> Self {
-        Self {
-            corners,
-            floor_m: None,
-            top_m: None,
-            is_above_ground: false,
-        }
-    }
-
-    pub fn name(index: usize) -> String {
-        format!("zone {}", index + 1)
-    }
-
-    /// Its floor and its top stay where they are over ground of this height. The same numbers above the sea might
-    /// put it under a mountain, where it would close nothing.
-    pub fn set_datum(&mut self, is_above_ground: bool, ground_m: f64) {
-        let change_m = match (self.is_above_ground, is_above_ground) {
-            (true, false) => ground_m,
-            (false, true) => -ground_m,
-            _ => return,
-        };
-        self.floor_m = self.real_floor_m().map(|floor_m| floor_m + change_m);
-        self.top_m = self.top_m.map(|top_m| top_m + change_m);
-        self.is_above_ground = is_above_ground;
-    }
-
-    /// In a file, a floor of 0 is none.
-    pub fn real_floor_m(&self) -> Option<f64> {
-        self.floor_m.filter(|&floor_m| floor_m != 0.0)
-    }
-
-    pub fn zone(&self) -> Zone {
-        let zone = Zone::new(self.corners.iter().copied());
-        let floor_m = self.real_floor_m().into_iter();
-        let top_m = self.top_m.into_iter();
-        if self.is_above_ground {
-            top_m.fold(floor_m.fold(zone, Zone::floor_agl_m), Zone::top_agl_m)
-        } else {
-            top_m.fold(floor_m.fold(zone, Zone::floor_m), Zone::top_m)
         }
     }
 }

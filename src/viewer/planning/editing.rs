@@ -3,7 +3,8 @@
 use kiss3d::event::Key;
 use nalgebra::{Point2, Rotation2, Vector2};
 
-use super::draft::{Draft, DrawnZone, Stop};
+use super::draft::{Draft, Stop};
+use super::drawn_zone::DrawnZone;
 use super::history::Run;
 use super::shown::Role;
 use super::{Overlay, Planning};
@@ -137,7 +138,7 @@ impl Planning {
         let cheapest = detours_m
             .enumerate()
             .min_by(|a, b| a.1.total_cmp(&b.1))
-            .filter(|_| draft.trip().is_some());
+            .filter(|_| draft.has_trip());
         let index = cheapest.map_or(draft.vias.len(), |(index, _)| index);
         let place = Place::new(stage.location(at));
         self.edit(None, |draft| draft.vias.insert(index, place));

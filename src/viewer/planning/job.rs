@@ -1,155 +1,125 @@
-//! The work that the view has done off the drawing thread: a plan, the reason for there being none, and checks.
+//! The work that the view has done off the drawing thread: a plan, and checks.
+
+use std::sync::{Arc, Mutex};
 
 use nalgebra::{Point2, Vector2};
+use switchback::{
+    Answer, Cancel, Error, Expansion, Frame, Line, Message, Mission, NoRoute, Outcome, Plan,
+    Planner, Remedy, Request, Result, Route, Runner, Search, Watcher,
+};
 
-use super::draft::Draft;
-use super::outfit::Outfit;
+use super::request::planner_of;
 use super::shown::{Role, Shown, Travelled};
 use super::straight::Straight;
-use crate::error::{Error, Result};
-use crate::mission::{Diagnosis, Mission, MissionOptions, MissionPlan};
 use crate::picture::palette::{OTHERS, RAW, SMOOTHED};
-use crate::planner::{Cancel, NoRoute, Plan, Planner, Trip};
-use crate::route::Route;
-use crate::search::Expansion;
-use crate::terrain::Frame;
-use crate::track::Line;
-use crate::viewer::origin::Planners;
+use crate::viewer::dialect::Dialect;
 use crate::viewer::skin::{SEARCHED, Skin, Texel, texel};
 use crate::viewer::stage::Stage;
 
-pub(crate) enum Planned {
-    Route(Box<Plan>),
-    Mission(Box<MissionPlan>),
-}
-
-impl Planned {
-    /// For a mission, the plan of its cruise.
-    pub(super) fn plan(&self) -> &Plan {
-        match self {
-            Self::Route(plan) => plan,
-            Self::Mission(plan) => plan.cruise(),
-        }
-    }
-}
-
-#[derive(Clone)]
-pub(super) struct Question {
-    planner: Planner,
-    coarse: Option<Planner>,
-    trip: Trip,
-    mission: Option<MissionOptions>,
-}
-
-pub(super) struct Answer {
-    pub outcome: Result<Planned>,
+/// An outcome, and what is drawn of it.
+pub(super) struct Reply {
+    pub outcome: Outcome,
     /// Raw and finished, or the path to the nearest point reached.
     pub paths: Vec<Shown>,
     pub searched: Option<Skin>,
     pub straight: Option<Straight>,
 }
 
-impl Question {
-    /// `None` until the draft has a start and a goal.
-    pub fn of(draft: &Draft, planners: &Planners) -> Option<Self> {
-        let Planners { main, coarse } = planners.clone();
-        let snapping = |planner: Planner| planner.snap_m(draft.snap_m.unwrap_or(0.0));
-        // A mission's cap is on its items, and is among its options.
-        let cap = draft.max_waypoints.filter(|_| draft.mission.is_none());
-        Some(Self {
-            planner: cap.into_iter().fold(snapping(main), Planner::max_waypoints),
-            coarse: coarse.map(snapping),
-            trip: draft.trip()?,
-            mission: draft.mission_options(),
-        })
-    }
+/// Paints the nodes of a search when it ends.
+struct SearchPainter {
+    stage: Stage,
+    planner: Planner,
+    skin: Mutex<Option<Skin>>,
+}
 
-    fn cancelled_by(mut self, cancel: &Cancel) -> Self {
-        self.planner = self.planner.cancel_with(cancel);
-        if let Some(coarse) = self.coarse.take() {
-            let coarse = coarse.cancel_with(cancel);
-            self.mission = self
-                .mission
-                .map(|options| options.search_first_with(coarse));
+impl Watcher for SearchPainter {
+    fn searched(&self, search: &Search) {
+        let mut skin = Skin::clear(&self.stage);
+        for node in search.reached() {
+            paint_node(&mut skin, &node, &self.planner, texel(SEARCHED, 140));
         }
-        self
-    }
-
-    pub fn answer(self, stage: &Stage, cancel: &Cancel) -> Answer {
-        let Self {
-            planner,
-            trip,
-            mission,
-            ..
-        } = self.cancelled_by(cancel);
-        let mut searched = None;
-        let outcome = match mission {
-            Some(options) => planner
-                .plan_mission(&trip, &options)
-                .map(Box::new)
-                .map(Planned::Mission),
-            None => {
-                let skin = searched.insert(Skin::clear(stage));
-                plan_and_paint(&planner, &trip, skin)
-                    .map(Box::new)
-                    .map(Planned::Route)
-            }
-        };
-        if cancel.is_cancelled() {
-            return Answer::of_error(Error::Stopped(crate::Stopped::Cancelled));
-        }
-        Answer {
-            paths: paths_of(&outcome, stage),
-            straight: trip
-                .goals()
-                .first()
-                .and_then(|&goal| Straight::attempt(&planner, trip.start(), goal).ok()),
-            outcome,
-            searched,
-        }
-    }
-
-    pub fn diagnose(self, failure: &NoRoute, cancel: &Cancel) -> Result<Diagnosis> {
-        let question = self.cancelled_by(cancel);
-        let (planner, trip) = (&question.planner, &question.trip);
-        match &question.mission {
-            Some(options) => planner.explain_mission(trip, options, failure),
-            None => planner.explain_route(trip, failure),
+        if let Ok(mut kept) = self.skin.lock() {
+            *kept = Some(skin);
         }
     }
 }
 
-impl Answer {
-    pub fn of_error(error: Error) -> Self {
+impl Reply {
+    /// A failure is not explained here, so that it shows at once.
+    pub fn to(
+        mut request: Request,
+        runner: Runner,
+        stage: &Stage,
+        cancel: &Cancel,
+    ) -> Result<Self> {
+        request.explain = Some(false);
+        let painter = Arc::new(SearchPainter {
+            stage: stage.clone(),
+            planner: planner_of(&runner)?,
+            skin: Mutex::default(),
+        });
+        let runner = runner.cancel_with(cancel).watched_by(painter.clone());
+        let mut reply = Self::of(runner.run(&request));
+        if !cancel.is_cancelled() {
+            reply.paths = paths_of(&reply.outcome.answer, stage);
+            reply.searched = painter.skin.lock().ok().and_then(|mut skin| skin.take());
+            let trip = runner.trip(&request)?;
+            let attempt = |&goal| Straight::attempt(&painter.planner, trip.start(), goal).ok();
+            reply.straight = trip.goals().first().and_then(attempt);
+        }
+        Ok(reply)
+    }
+
+    fn of(outcome: Outcome) -> Self {
         Self {
-            outcome: Err(error),
+            outcome,
             paths: Vec::new(),
             searched: None,
             straight: None,
         }
     }
-}
 
-fn plan_and_paint(planner: &Planner, trip: &Trip, searched: &mut Skin) -> Result<Plan> {
-    let mut search = planner.search(trip)?;
-    search.run(u64::MAX);
-    for node in search.reached() {
-        paint_node(searched, &node, planner, texel(SEARCHED, 140));
+    pub fn of_error(error: Error) -> Self {
+        Self::of(Outcome::of(Err(error)))
     }
-    search.finish()
+
+    /// For a mission, the plan of its cruise.
+    pub fn plan(&self) -> Option<&Plan> {
+        match &self.outcome.answer {
+            Ok(Answer::Plan(plan)) => Some(plan),
+            Ok(Answer::Mission(plan)) => Some(plan.cruise()),
+            _ => None,
+        }
+    }
+
+    pub fn no_route(&self) -> Option<&NoRoute> {
+        match &self.outcome.answer {
+            Ok(Answer::NoRoute(why)) => Some(why.failure()),
+            Err(Error::NoRoute(failure)) => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// Changes that are each known to give a route, when there is none.
+    pub fn remedies(&self) -> &[Remedy] {
+        match &self.outcome.answer {
+            Ok(Answer::NoRoute(why)) => why.remedies(),
+            _ => &[],
+        }
+    }
 }
 
-fn paths_of(outcome: &Result<Planned>, stage: &Stage) -> Vec<Shown> {
+fn paths_of(answer: &Result<Answer>, stage: &Stage) -> Vec<Shown> {
     let raw =
         |name: &str, route: &Route| Shown::new(name, Role::Raw, RAW, Travelled::of(route), stage);
     let finished =
         |name: &str, travelled| Shown::new(name, Role::Finished, SMOOTHED, travelled, stage);
-    let paths = match outcome {
-        Ok(Planned::Route(plan)) => vec![
+    let paths = match answer {
+        Ok(Answer::Plan(plan)) => vec![
             raw("raw", plan.raw()),
             finished("route", Travelled::of(plan.route())),
         ],
-        Ok(Planned::Mission(plan)) => {
+        Ok(Answer::Mission(plan)) => {
             let flight = Travelled {
                 report: plan.report().clone(),
                 mission: Some(plan.mission().clone()),
@@ -163,7 +133,7 @@ fn paths_of(outcome: &Result<Planned>, stage: &Stage) -> Vec<Shown> {
             let partial = Travelled::of(failure.partial());
             vec![Shown::new("partial", Role::Partial, RAW, partial, stage)]
         }
-        Err(_) => Vec::new(),
+        _ => Vec::new(),
     };
     paths.into_iter().flatten().collect()
 }
@@ -203,33 +173,33 @@ impl Given {
         }
     }
 
-    fn check(&self, outfit: &Outfit, draft: &Draft) -> Result<Travelled> {
+    fn check(&self, planner: &Planner) -> Result<Travelled> {
         Ok(match self {
             Self::Route(route) => Travelled::of(route),
             Self::Lines(lines) => Travelled {
-                report: outfit.planners(draft).main.check_lines(lines)?,
+                report: planner.check_lines(lines)?,
                 mission: None,
             },
             Self::Mission(mission) => Travelled {
-                report: outfit.on_full_ground(draft)?.check_mission(mission)?,
+                report: planner.check_mission(mission)?,
                 mission: Some(Mission::clone(mission)),
             },
         })
     }
 }
 
-/// Each, as the draft's vehicle would travel it, or why that is not known.
+/// Each, as the planner's vehicle would travel it, or why that is not known.
 pub(super) fn check_all(
     given: &[(String, Given)],
-    outfit: &Outfit,
-    draft: &Draft,
+    planner: &Planner,
     stage: &Stage,
+    dialect: Dialect,
 ) -> Vec<Result<Shown, String>> {
     let check = |((name, given), colour): (&(String, Given), _)| {
         let travelled = given
-            .check(outfit, draft)
-            .map_err(|error| format!("{name}: {error}"))?;
-        let unchecked = travelled.report.unchecked().join("; ");
+            .check(planner)
+            .map_err(|error| format!("{name}: {}", dialect.say_error(&error)))?;
+        let unchecked = dialect.say(&Message::join(travelled.report.unchecked(), "; "));
         Shown::new(name, Role::Other, colour, travelled, stage)
             .ok_or_else(|| format!("{name}: none of it can be followed. {unchecked}"))
     };

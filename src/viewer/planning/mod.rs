@@ -3,15 +3,15 @@
 //! Gestures and panels change only the [`Draft`], and plain settings such as the overlay. Each tick then compares
 //! those with what was last worked on, and starts whatever work is due. So undoing is just going back to a draft.
 
-mod command;
 mod draft;
+mod drawn_zone;
 mod editing;
 mod history;
 mod job;
-mod outfit;
 mod paint;
 mod panels;
 mod replay;
+mod request;
 mod ride;
 mod saving;
 mod shading;
@@ -26,29 +26,26 @@ use std::sync::Arc;
 
 use kiss3d::egui;
 use nalgebra::{Point2, Point3, Vector2};
+use switchback::{Location, Outcome, Plan, Planner, Remedy, Result, Runner, Setting, Terrain};
 
 use super::Viewer;
+use super::dialect::Dialect;
 use super::input::Gesture;
-use super::origin::Planners;
 use super::presentation::{Colouring, Viewpoint};
 use super::scene::{Scene, Show};
 use super::sketch::Sketch;
 use super::stage::Stage;
-use crate::Remedy;
-use crate::error::Result;
 use crate::picture::palette::Rgb;
 use crate::picture::scale::round_step;
-use crate::planner::Plan;
-use crate::terrain::Location;
 use draft::{Draft, Stop};
 use editing::Tool;
 use history::History;
-use job::Answer;
 pub(super) use job::Given;
-pub(crate) use job::Planned;
-use outfit::Outfit;
+use job::Reply;
 use panels::Layout;
 use replay::Replay;
+use request::Base;
+pub(crate) use request::{is_drawing, planner_of};
 use ride::Ride;
 use saving::Saving;
 use shown::{Role, Shown, Spot};
@@ -83,16 +80,17 @@ impl Overlay {
 pub(super) struct Planning {
     scene: Scene,
     history: History<Draft>,
-    outfit: Outfit,
-    /// Those of the draft that was last worked on.
-    planners: Planners,
+    /// It keeps the planner, which is that of the last draft to have one.
+    runner: Runner,
+    planner: Planner,
+    /// That of the draft whose ground is on the stage.
+    staged: Arc<Base>,
+    dialect: Dialect,
     work: Work,
     saving: Saving,
     layout: Layout,
 
-    answer: Option<Answer>,
-    /// Changes that are each known to give a route, when there is none.
-    remedies: Vec<Remedy>,
+    answer: Option<Reply>,
     given: Arc<[(String, Given)]>,
     /// What was given, as it is shown, or why it is not.
     others: Vec<Result<Shown, String>>,
@@ -120,29 +118,71 @@ pub(super) struct Planning {
     profile_mark: Option<Point3<f64>>,
 }
 
+/// A viewer whose input has been read and found sound. It needs no graphics yet.
+pub(super) struct Opening {
+    viewer: Viewer,
+    draft: Draft,
+    runner: Runner,
+    saving: Saving,
+}
+
+impl Opening {
+    pub fn of(viewer: Viewer) -> Result<Self> {
+        viewer.presentation.validate()?;
+        let mut outputs = viewer.request.clone();
+        // The window may yet save a file that has legs.
+        outputs.legs = None;
+        outputs.validate_outputs()?;
+        let draft = Draft::of(viewer.request.clone(), &viewer.runner)?;
+        let runner = draft.assemble()?;
+        let planner = planner_of(&runner)?.snap_m(draft.snap_m.unwrap_or(0.0));
+        planner.validate()?;
+        if let Some(target) = viewer.presentation.viewpoint.target {
+            let at = planner.terrain().frame().locate(target.location());
+            at.map_err(|error| error.for_setting(Setting::LookAt))?;
+        }
+        if draft.has_trip() {
+            let request = draft.request()?;
+            request.validate()?;
+            planner.search(&runner.trip(&request)?)?;
+        }
+        let mut saving = Saving::new(&viewer.request, viewer.request_file.as_deref());
+        if viewer.saves_request {
+            saving.write_request(&draft)?;
+        }
+        Ok(Self {
+            viewer,
+            draft,
+            runner,
+            saving,
+        })
+    }
+}
+
 impl Planning {
     /// `detail` is about how many squares of the mesh lie along a side.
-    pub fn new(viewer: Viewer, detail: f64) -> Result<Self> {
+    pub fn new(opening: Opening, detail: f64) -> Result<Self> {
+        let Opening {
+            viewer,
+            draft,
+            runner,
+            saving,
+        } = opening;
         let presentation = viewer.presentation;
-        let mut draft = Draft::new(viewer.planners.main.vehicle().clone(), viewer.trip.as_ref());
-        draft.max_waypoints =
-            Some(viewer.export_options.max_waypoints).filter(|&most| most < usize::MAX);
-        draft.snap_m =
-            Some(viewer.planners.main.snap_distance_m()).filter(|&within_m| within_m != 0.0);
-        let saving = Saving::new(viewer.save_to, viewer.export_options);
-        draft.mission = saving.mission_asked_for()?;
-        let stage = stage_for(&viewer.planners, &draft, &viewer.given);
+        let planner = planner_of(&runner)?;
+        let stage = stage_for(planner.terrain(), &draft, &viewer.given);
         let mut view = Self {
             brush_m: stage.size_m / 60.0,
             scene: Scene::new(stage, Vector2::from(presentation.size_px).cast(), detail),
-            outfit: Outfit::new(viewer.origin, viewer.planners.clone(), &draft),
-            planners: viewer.planners,
-            work: Work::new(viewer.trip.is_some() || !viewer.given.is_empty()),
+            runner,
+            planner,
+            staged: draft.base.clone(),
+            dialect: viewer.dialect,
+            work: Work::new(draft.clone(), draft.has_trip() || !viewer.given.is_empty()),
             history: History::new(draft),
             saving,
             layout: Layout::default(),
             answer: None,
-            remedies: Vec::new(),
             given: viewer.given.into(),
             others: Vec::new(),
             pinned: Vec::new(),
@@ -169,10 +209,11 @@ impl Planning {
             .map(|given_m| given_m.unwrap_or(view.usual_contours_m()));
         view.scene.landscape.look.contours_m = contours_m;
         view.frame();
+        view.start_checks();
         Ok(view)
     }
 
-    pub fn into_outcome(self) -> Option<Result<Planned>> {
+    pub fn into_outcome(self) -> Option<Outcome> {
         self.answer.map(|answer| answer.outcome)
     }
 
@@ -275,12 +316,7 @@ impl Planning {
     }
 
     fn plan(&self) -> Option<&Plan> {
-        self.answer
-            .as_ref()?
-            .outcome
-            .as_ref()
-            .ok()
-            .map(Planned::plan)
+        self.answer.as_ref()?.plan()
     }
 
     fn usual_contours_m(&self) -> f64 {
@@ -341,8 +377,9 @@ impl Planning {
         const USUAL_NODES: u64 = 100_000;
         if self.replay.as_ref().is_none_or(|replay| replay.is_over) {
             let nodes = self.plan().map_or(USUAL_NODES, Plan::expanded);
-            let new = |trip| Replay::new(&self.planners.main, &trip, &self.scene.stage, nodes).ok();
-            self.replay = self.draft().trip().and_then(new);
+            let trip = self.draft().request().and_then(|it| self.runner.trip(&it));
+            let new = |trip| Replay::new(&self.planner, &trip, &self.scene.stage, nodes);
+            self.replay = trip.and_then(new).ok().filter(|_| self.draft().has_trip());
         }
         if let Some(replay) = &mut self.replay {
             replay.is_running = !by_one_step && !replay.is_running;
@@ -357,8 +394,7 @@ impl Planning {
 }
 
 /// A stage that holds the trip and all that was given.
-fn stage_for(planners: &Planners, draft: &Draft, given: &[(String, Given)]) -> Stage {
-    let terrain = planners.main.terrain();
+fn stage_for(terrain: &Terrain, draft: &Draft, given: &[(String, Given)]) -> Stage {
     let stops = draft.stops().into_iter();
     let stops = stops.filter_map(|(_, place)| terrain.frame().locate(place.location()).ok());
     let of_given = given

@@ -1,11 +1,10 @@
 //! Obstacles that the user paints.
 
-use std::path::Path;
-
 use nalgebra::{Point2, Vector2};
+use switchback::{
+    Crs, DemOptions, Frame, GridPoint, InputFile, Layer, MapPoint, Result, Source, Terrain, Window,
+};
 
-use crate::error::Result;
-use crate::terrain::{Frame, GridPoint, Layer, MapPoint, Source, Window};
 use crate::viewer::skin::{OBSTACLE, Skin, texel};
 use crate::viewer::stage::bounds;
 
@@ -78,17 +77,39 @@ impl Paint {
         skin
     }
 
-    pub fn mask(&self, frame: &Frame) -> Layer {
-        Layer::from_source(frame, Discs(self.discs(frame)))
+    /// Paints again the cells of a file that [`Self::to_geotiff`] made. `None` unless it can be read on this DEM.
+    pub fn take_up(&mut self, file: &InputFile, dem: &Terrain) -> Option<()> {
+        let raster = Terrain::open_with(file, &DemOptions::default().zeros_are_ground()).ok()?;
+        let (part, frame) = (raster.frame(), dem.frame());
+        if part.crs().map(Crs::name) != frame.crs().map(Crs::name) {
+            return None;
+        }
+        let mask = Layer::open_mask(file, dem).ok()?;
+        let [width, height] = [part.width(), part.height()].map(|cells| cells as f64);
+        let corners = [(-1.0, -1.0), (width, -1.0), (-1.0, height), (width, height)];
+        let on_dem = |(x, y)| Point2::from(frame.to_grid(part.to_map(GridPoint::new(x, y))));
+        let [low, high] = bounds(corners.into_iter().map(on_dem))?;
+        for row in low.y as usize..(high.y as usize + 2).min(frame.height()) {
+            let columns = low.x as usize..(high.x as usize + 2).min(frame.width());
+            let painted = columns.filter(|&column| mask.value(column, row) != Some(0.0));
+            self.dabs.extend(painted.map(|column| Dab {
+                centre: frame.to_map(GridPoint::new(column as f64, row as f64)),
+                radius_m: 0.0,
+                blocks: true,
+            }));
+        }
+        Some(())
     }
 
-    /// Writes the mask of only the part of the grid that has paint, since the rest may be huge.
-    pub fn save(&self, frame: &Frame, path: &Path) -> Result<()> {
+    /// The mask of only the part of the grid that has paint, since the rest may be huge.
+    pub fn to_geotiff(&self, frame: &Frame) -> Result<Option<Vec<u8>>> {
         let mut discs = self.discs(frame);
         let reaches = discs
             .iter()
             .flat_map(|disc| [disc.centre - disc.radius, disc.centre + disc.radius]);
-        let [low, high] = bounds(reaches).unwrap_or_default();
+        let Some([low, high]) = bounds(reaches) else {
+            return Ok(None);
+        };
         let first = low.map(f64::floor);
         let size = (high - first).map(|cells| cells.ceil() as usize + 2);
         let corner = frame.to_map((first - Vector2::repeat(0.5)).into());
@@ -99,7 +120,9 @@ impl Paint {
         for disc in &mut discs {
             disc.centre -= first.coords;
         }
-        Layer::from_source(&part, Discs(discs)).save(path, &part)
+        Layer::from_source(&part, Discs(discs))
+            .to_geotiff(&part)
+            .map(Some)
     }
 
     fn discs(&self, frame: &Frame) -> Vec<Disc> {

@@ -338,7 +338,7 @@ impl Shown {
                 margin_m,
                 |span| {
                     blocks.entry(span.zone).or_default().push(Block {
-                        distances_m: span.shares.map(along_m),
+                        distances_m: span.fractions.map(along_m),
                         floor_m: span.floor_m,
                         top_m: span.top_m,
                     });

@@ -6,7 +6,6 @@ use super::Planning;
 use super::draft::Stop;
 use super::shading::{CUT, FILL, Shading, runs_by};
 use super::shown::{Role, Shown, Station};
-use crate::error::Error;
 use crate::layers::Stay;
 use crate::picture::map_layers::ZONE;
 use crate::picture::palette::{BREACH, GOAL, Rgb, START, mix};
@@ -232,7 +231,7 @@ fn add_search(sketch: &mut Sketch, view: &Planning) {
                 sketch.mark(at, INK, 6.0, format!("stopped by {}", fault.name()));
             }
         }
-        if let Err(Error::NoRoute(failure)) = &answer.outcome {
+        if let Some(failure) = answer.no_route() {
             let at = stage.terrain.frame().point_to_grid(failure.nearest());
             sketch.mark(at, INK, 6.0, "nearest point reached");
         }

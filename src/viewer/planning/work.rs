@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
+use switchback::{Answer, Crs, Error, Limit, Planner, Result, Runner};
+
 use super::draft::Draft;
-use super::job::{self, Answer, Question};
+use super::job::{self, Reply};
+use super::request::planner_of;
 use super::shown::Shown;
 use super::{Overlay, Planning, stage_for};
-use crate::error::{Error, Result};
-use crate::mission::Diagnosis;
 use crate::viewer::background::Background;
 use crate::viewer::layers::{Interest, Layers};
 use crate::viewer::skin::Skin;
@@ -17,10 +18,14 @@ use crate::viewer::stage::bounds;
 
 #[derive(Default)]
 pub(super) struct Work {
-    /// The draft that the rest is for.
+    /// The draft that was last planned.
     draft: Option<Draft>,
-    planning: Background<Answer>,
-    explaining: Background<Result<Diagnosis>>,
+    /// The draft that the view's planner was made for.
+    assembled: Option<Draft>,
+    /// Reading files cannot be cancelled, so each of these is left to finish before the next starts.
+    assembling: Background<(Draft, Result<Runner>)>,
+    planning: Background<Reply>,
+    explaining: Background<Result<Answer>>,
     checking: Background<Vec<Result<Shown, String>>>,
     layering: Background<Layers>,
     tinting: Background<Skin>,
@@ -34,8 +39,9 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn new(should_frame: bool) -> Self {
+    pub fn new(assembled: Draft, should_frame: bool) -> Self {
         Self {
+            assembled: Some(assembled),
             should_frame,
             ..Self::default()
         }
@@ -64,7 +70,10 @@ impl Planning {
 
     pub(super) fn start_work(&mut self) {
         let draft = self.draft();
-        if self.work.draft.as_ref() != Some(draft) && !draft.paint.is_mid_stroke {
+        if self.work.draft.as_ref() != Some(draft)
+            && !draft.paint.is_mid_stroke
+            && !self.work.assembling.is_busy()
+        {
             self.start_on(draft.clone());
         }
         if self.work.tinted != Some(self.wanted_tint()) {
@@ -73,38 +82,72 @@ impl Planning {
     }
 
     fn start_on(&mut self, draft: Draft) {
-        let before = self.work.draft.replace(draft.clone());
         self.stop_replay();
-        self.remedies.clear();
         self.work.explaining.stop();
         self.work.planning.stop();
-        let has_new_ground = match self.outfit.suit(&draft) {
-            Ok(has_new_ground) => has_new_ground,
-            Err(error) => return self.answer = Some(Answer::of_error(error)),
-        };
-        if has_new_ground || before.is_none_or(|before| !before.has_rules_of(&draft)) {
-            self.planners = self.outfit.planners(&draft);
-            if has_new_ground {
-                self.restage();
-            }
-            self.work.tinted = None;
-            self.start_checks(&draft);
+        if !self
+            .work
+            .assembled
+            .as_ref()
+            .is_some_and(|it| it.has_planner_of(&draft))
+        {
+            self.work.draft = None;
+            return self.work.assembling.start(move |_| {
+                let runner = draft.assemble();
+                (draft, runner)
+            });
         }
-        let Some(question) = Question::of(&draft, &self.planners) else {
+        self.work.draft = Some(draft.clone());
+        if !draft.has_trip() {
             self.answer = None;
             self.needs_repaint = true;
             return;
-        };
-        let stage = self.scene.stage.clone();
-        self.work
-            .planning
-            .start(move |cancel| question.answer(&stage, cancel));
+        }
+        let (runner, stage) = (self.runner.clone(), self.scene.stage.clone());
+        self.work.planning.start(move |cancel| {
+            let reply = draft
+                .request()
+                .and_then(|it| Reply::to(it, runner, &stage, cancel));
+            reply.unwrap_or_else(Reply::of_error)
+        });
     }
 
-    /// The ground may now have other cells, or water on it.
-    fn restage(&mut self) {
+    fn take_in_planner(&mut self, draft: Draft, runner: Result<Runner>) {
+        self.work.assembled = None;
+        let (planner, runner) = match runner.and_then(|it| Ok((planner_of(&it)?, it))) {
+            Ok(assembled) => assembled,
+            Err(error) => {
+                self.work.draft = Some(draft);
+                self.work.checking.stop();
+                self.others.clear();
+                return self.answer = Some(Reply::of_error(error));
+            }
+        };
+        // Meshing the ground takes long, so it is done only for a change that may show.
+        let looks = |planner: &Planner| {
+            let vehicle = planner.vehicle();
+            (vehicle.flies(), vehicle.limit(Limit::Footprint))
+        };
+        let has_new_ground = looks(&planner) != looks(&self.planner) || draft.base != self.staged;
+        (self.planner, self.runner) = (planner, runner);
+        self.work.assembled = Some(draft.clone());
+        if has_new_ground {
+            self.restage(&draft);
+        }
+        self.work.tinted = None;
+        self.start_checks();
+    }
+
+    /// The ground may now be another DEM, or have other cells, or water on it.
+    fn restage(&mut self, draft: &Draft) {
+        let before = std::mem::replace(&mut self.staged, draft.base.clone());
+        if before.dem.frame().crs().map(Crs::name) != draft.base.dem.frame().crs().map(Crs::name) {
+            // Their coordinates mean nothing here.
+            self.pinned.clear();
+            self.given = Arc::default();
+        }
         self.scene
-            .restage(stage_for(&self.planners, self.draft(), &self.given));
+            .restage(stage_for(self.planner.terrain(), draft, &self.given));
         let stage = &self.scene.stage;
         self.pinned = self
             .pinned
@@ -117,16 +160,17 @@ impl Planning {
         self.work.layering.stop();
         self.scene.layers = Default::default();
         self.needs_repaint = true;
+        if before != draft.base {
+            self.frame_afresh();
+        }
     }
 
-    fn start_checks(&mut self, draft: &Draft) {
-        let given = Arc::clone(&self.given);
-        let outfit = self.outfit.clone();
-        let draft = draft.clone();
-        let stage = self.scene.stage.clone();
+    pub(super) fn start_checks(&mut self) {
+        let (given, planner) = (self.given.clone(), self.planner.clone());
+        let (stage, dialect) = (self.scene.stage.clone(), self.dialect);
         self.work
             .checking
-            .start(move |_| job::check_all(&given, &outfit, &draft, &stage));
+            .start(move |_| job::check_all(&given, &planner, &stage, dialect));
     }
 
     fn wanted_tint(&self) -> (Overlay, bool) {
@@ -135,7 +179,7 @@ impl Planning {
 
     fn start_tint(&mut self) {
         let (overlay, shows_zones) = *self.work.tinted.insert(self.wanted_tint());
-        let planner = self.planners.main.clone();
+        let planner = self.planner.clone();
         let stage = self.scene.stage.clone();
         self.work.tinting.start(move |_| {
             let skin = Skin::clear(&stage);
@@ -157,6 +201,9 @@ impl Planning {
     }
 
     pub(super) fn take_in_work(&mut self) {
+        if let Some((draft, runner)) = self.work.assembling.poll() {
+            self.take_in_planner(draft, runner);
+        }
         let mut has_new_paths = false;
         if let Some(answer) = self.work.planning.poll() {
             self.start_explaining(&answer);
@@ -173,10 +220,8 @@ impl Planning {
             self.show_new_paths();
         }
         // If the explanation fails, the first reason stands.
-        if let Some((Ok(diagnosis), answer)) = self.work.explaining.poll().zip(self.answer.as_mut())
-        {
-            answer.outcome = Err(Error::NoRoute(Box::new(diagnosis.failure().clone())));
-            self.remedies = diagnosis.remedies().to_vec();
+        if let Some((Ok(why), reply)) = self.work.explaining.poll().zip(self.answer.as_mut()) {
+            reply.outcome.answer = Ok(why);
         }
         if let Some(layers) = self.work.layering.poll() {
             self.scene.layers = layers.sketch;
@@ -190,17 +235,16 @@ impl Planning {
         }
     }
 
-    fn start_explaining(&mut self, answer: &Answer) {
-        let question = self
-            .work
-            .draft
-            .as_ref()
-            .and_then(|draft| Question::of(draft, &self.planners));
-        if let (Err(Error::NoRoute(failure)), Some(question)) = (&answer.outcome, question) {
-            let failure = failure.clone();
-            self.work
-                .explaining
-                .start(move |cancel| question.diagnose(&failure, cancel));
+    fn start_explaining(&mut self, reply: &Reply) {
+        if let (Err(Error::NoRoute(failure)), Some(draft)) =
+            (&reply.outcome.answer, &self.work.draft)
+        {
+            let (failure, draft, runner) = (failure.clone(), draft.clone(), self.runner.clone());
+            self.work.explaining.start(move |cancel| {
+                runner
+                    .cancel_with(cancel)
+                    .explain(&draft.request()?, *failure)
+            });
         }
     }
 
@@ -223,7 +267,7 @@ impl Planning {
             middle: nalgebra::center(&low, &high).xy(),
             highest_m: high.z,
         };
-        let planner = self.planners.main.clone();
+        let planner = self.planner.clone();
         self.work.layering.start(move |_| {
             let layers = planner
                 .legs()
@@ -251,7 +295,8 @@ impl Planning {
             _ => {}
         }
         // Once a stroke has ended, it is among the obstacles of the tint.
-        if self.draft().paint.is_mid_stroke || self.work.tinting.is_busy() {
+        let is_tint_due = self.work.assembling.is_busy() || self.work.tinting.is_busy();
+        if self.draft().paint.is_mid_stroke || is_tint_due {
             skin.cover_with(
                 &self
                     .draft()

@@ -3,14 +3,13 @@
 use kiss3d::egui::{self, Ui};
 
 use super::optional_number;
-use crate::message::{Setting, message};
 use crate::picture::palette::{height_colour, ramp};
 use crate::planner::Place;
 use crate::viewer::planning::{Overlay, Planning};
 use crate::viewer::presentation::{CONTOURS_M, Colouring};
-use crate::viewer::scene::Scene;
 use crate::viewer::skin::{CLOSED, SEARCHED, SLOPE_RAMP, SOME_HEADINGS, STEEPEST_SHOWN_DEG};
 use crate::viewer::widgets::{self, heading, legend, ramp_legend};
+use switchback::Setting;
 
 pub(super) fn show(view: &mut Planning, ui: &mut Ui) {
     ui.label("Colour the route by");
@@ -27,8 +26,8 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui) {
         if ui.button("frame all").clicked() {
             view.frame_afresh();
         }
-        if ui.button("copy camera flags").clicked() {
-            view.scene.wanted_copy = Some(camera_flags(&view.scene));
+        if ui.button("copy camera").clicked() {
+            view.scene.wanted_copy = Some(camera_settings(view));
         }
     });
 }
@@ -98,17 +97,14 @@ fn ride(view: &mut Planning, ui: &mut Ui) {
     });
 }
 
-/// The flags of `view` that put the camera where it is.
-fn camera_flags(scene: &Scene) -> String {
-    let camera = &scene.camera;
-    let target = scene.stage.to_cells(camera.target);
-    message!(
-        "{} {},{},{} {} {}",
-        Setting::Camera,
-        format!("{:.0}", camera.bearing.to_degrees().rem_euclid(360.0)),
-        format!("{:.0}", camera.tilt.to_degrees()),
-        format!("{:.0}", (camera.distance * scene.stage.size_m).max(1.0)),
-        Setting::LookAt,
-        Place::new(scene.stage.location(target.xy().into())).above_sea_m(target.z.round())
-    )
+/// The settings that put the camera where it is.
+fn camera_settings(view: &Planning) -> String {
+    let (camera, stage) = (&view.scene.camera, &view.scene.stage);
+    let bearing_deg = camera.bearing.to_degrees().rem_euclid(360.0);
+    let (tilt_deg, distance_m) = (camera.tilt.to_degrees(), camera.distance * stage.size_m);
+    let stance = format!("{bearing_deg:.0},{tilt_deg:.0},{:.0}", distance_m.max(1.0));
+    let target = stage.to_cells(camera.target);
+    let target = Place::new(stage.location(target.xy().into())).above_sea_m(target.z.round());
+    let settings = [Setting::Camera.at(stance), Setting::LookAt.at(target)];
+    settings.map(|it| (view.dialect.spell)(&it)).join(" ")
 }

@@ -90,7 +90,7 @@ fn remarks(view: &Planning) -> Vec<String> {
         if view
             .answer
             .as_ref()
-            .is_some_and(|answer| answer.outcome.is_err())
+            .is_some_and(|answer| answer.plan().is_none())
         {
             remarks.push("no route".to_owned());
         }

@@ -37,12 +37,28 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui) {
         if ui.button("save").clicked() {
             view.save();
         }
-        if view.outfit.origin.is_some() && ui.button("copy command").clicked() {
+        if view.dialect.words.is_some() && ui.button("copy command").clicked() {
             view.copy_command();
         }
         if ui.button("screenshot").clicked() {
             view.scene.wanted_screenshot = Some(unused_name("view", "png"));
         }
     });
+    // A planner that is the caller's own cannot be named in a file.
+    if view.draft().base.runner.planner().is_none() {
+        ui.horizontal(|ui| request_file(view, ui));
+    }
     ui.label(&view.scene.notice);
+}
+
+fn request_file(view: &mut Planning, ui: &mut Ui) {
+    let next = view.saving.request_path().display().to_string();
+    let name = egui::TextEdit::singleline(&mut view.saving.request_name);
+    ui.add(name.hint_text(next).desired_width(100.0));
+    if ui.button("save request").clicked() {
+        view.save_request();
+    }
+    if ui.button("open").clicked() {
+        view.open_request();
+    }
 }

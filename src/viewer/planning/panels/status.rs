@@ -1,10 +1,10 @@
 //! The card that says what to do next, why there is no route, and where limits are broken.
 
 use kiss3d::egui::{self, RichText, Ui};
+use switchback::{Level, Notice};
 
 use crate::picture::palette::BREACH;
 use crate::viewer::planning::Planning;
-use crate::viewer::planning::job::Planned;
 use crate::viewer::planning::shown::Role;
 use crate::viewer::widgets::colour;
 
@@ -14,7 +14,7 @@ pub(super) fn has_news(view: &Planning) -> bool {
     headline(view).is_some()
         || view.spots().next().is_some()
         || !warnings(view).is_empty()
-        || !notes(view).is_empty()
+        || !notices(view, Level::Note).is_empty()
 }
 
 pub(super) fn show(view: &mut Planning, ui: &mut Ui, most_height: f32) {
@@ -27,8 +27,10 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui, most_height: f32) {
     if view.work.is_explaining() {
         ui.label("Finding out why…");
     }
-    for remedy in view.remedies.clone() {
-        if ui.button(format!("Apply {remedy}")).clicked() {
+    let reply = view.answer.iter().filter(|_| !view.is_planning());
+    for remedy in Vec::from_iter(reply.flat_map(|it| it.remedies()).cloned()) {
+        let change = view.dialect.say(&remedy.message());
+        if ui.button(format!("Apply {change}")).clicked() {
             view.apply_remedy(&remedy);
         }
     }
@@ -39,7 +41,7 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui, most_height: f32) {
                 ui.label(RichText::new(warning).color(colour(BREACH)));
             }
             breaches(view, ui);
-            let notes = notes(view);
+            let notes = notices(view, Level::Note);
             if !notes.is_empty() {
                 ui.collapsing(format!("Notes ({})", notes.len()), |ui| {
                     for note in notes {
@@ -52,60 +54,38 @@ pub(super) fn show(view: &mut Planning, ui: &mut Ui, most_height: f32) {
 
 fn headline(view: &Planning) -> Option<String> {
     let draft = view.draft();
-    let outcome = view.answer.as_ref().map(|answer| &answer.outcome);
-    Some(match outcome {
-        _ if view.is_planning() && draft.trip().is_some() => "Planning…".to_owned(),
-        Some(Ok(planned)) if planned.plan().snaps().is_empty() => return None,
-        Some(Ok(planned)) => {
-            let moves: Vec<_> = planned
-                .plan()
-                .snaps()
-                .iter()
-                .map(ToString::to_string)
-                .collect();
-            format!("To find a route, {}.", moves.join(", and "))
-        }
-        Some(Err(error)) => error.to_string(),
+    Some(match &view.answer {
+        _ if view.is_planning() && draft.has_trip() => "Planning…".to_owned(),
+        Some(reply) => match reply.plan().map(|plan| plan.snaps()) {
+            None => view.dialect.say(&reply.outcome.failure()?),
+            Some([]) => return None,
+            Some(snaps) => {
+                let moves = Vec::from_iter(snaps.iter().map(ToString::to_string));
+                format!("To find a route, {}.", moves.join(", and "))
+            }
+        },
         None if draft.start.is_some() => "Click again to set the goal.".to_owned(),
         None if draft.goals.is_empty() && !view.given.is_empty() => return None,
         None => "Click the ground to set the start.".to_owned(),
     })
 }
 
-/// The notes of the paths that are shown, each after its path's name.
-fn remarks(view: &Planning) -> Vec<(&str, &str)> {
-    let mut remarks = Vec::new();
-    for path in view
-        .visible_paths()
-        .filter(|path| path.role != Role::Pinned)
-    {
-        let of_mission = path
-            .travelled
-            .mission
-            .iter()
-            .flat_map(|mission| &mission.notes);
-        for note in of_mission.chain(path.report().notes()) {
-            let remark = (path.name.as_str(), note.as_str());
-            if !remarks.contains(&remark) {
-                remarks.push(remark);
+/// Those of the plan, and then those of each other path that is shown, after its name.
+fn notices(view: &Planning, level: Level) -> Vec<String> {
+    let of_plan = view.answer.iter().flat_map(|reply| &reply.outcome.notices);
+    let mut all: Vec<(String, &Notice)> = of_plan.map(|it| (String::new(), it)).collect();
+    for path in view.visible_paths().filter(|path| path.role == Role::Other) {
+        let of_mission = path.travelled.mission.iter().flat_map(|it| &it.notes);
+        for notice in of_mission.chain(path.report().notes()) {
+            let named = (format!("{}: ", path.name), notice);
+            if !all.contains(&named) {
+                all.push(named);
             }
         }
     }
-    remarks
-}
-
-fn is_warning(note: &str) -> bool {
-    note.starts_with("warning")
-}
-
-fn notes(view: &Planning) -> Vec<String> {
-    let notes = remarks(view)
-        .into_iter()
-        .filter(|(_, note)| !is_warning(note));
-    let notes = notes.map(|(name, note)| format!("{name}: {}", note.trim_start_matches("note: ")));
-    notes
-        .chain(view.plan().and_then(|plan| plan.route().wall_note()))
-        .collect()
+    all.retain(|(_, notice)| notice.level == level);
+    let words = |(name, notice): (String, &Notice)| name + &view.dialect.say(&notice.message);
+    all.into_iter().map(words).collect()
 }
 
 /// What must be seen without a click, since the picture alone would mislead.
@@ -120,23 +100,16 @@ fn warnings(view: &Planning) -> Vec<String> {
             path.report()
                 .unchecked()
                 .iter()
-                .map(|words| format!("{}: {words}", path.name)),
+                .map(|words| format!("{}: {}", path.name, view.dialect.say(words))),
         );
     }
-    let remarks = remarks(view)
-        .into_iter()
-        .filter(|(_, note)| is_warning(note));
+    warnings.extend(notices(view, Level::Warning));
     warnings.extend(
-        remarks.map(|(name, note)| format!("{name}: {}", note.trim_start_matches("warning: "))),
+        view.scene
+            .imagery_error
+            .iter()
+            .map(|it| view.dialect.say_error(it)),
     );
-    if let Some(Ok(planned)) = view.answer.as_ref().map(|answer| &answer.outcome) {
-        let stopped = planned.plan().stopped();
-        warnings.extend(stopped.map(|why| format!("A better route may exist, as {why}")));
-        if let Planned::Route(plan) = planned {
-            warnings.extend(plan.route().below_sea_warning());
-        }
-    }
-    warnings.extend(view.scene.imagery_error.iter().map(ToString::to_string));
     if view.work.zones_left_out > 0 {
         warnings.push(format!(
             "{} further zones are only painted on the ground.",
@@ -165,7 +138,12 @@ fn breaches(view: &mut Planning, ui: &mut Ui) {
             }
             ui.label(RichText::new(title).size(15.0).color(colour(BREACH)));
         }
-        let words = format!("{}.  {}: {}", index + 1, spot.label, spot.fault);
+        let words = format!(
+            "{}.  {}: {}",
+            index + 1,
+            spot.label,
+            view.dialect.say(&spot.fault.message())
+        );
         // A line does not break between a last figure and its unit.
         let words = match words.strip_suffix(" m") {
             Some(figure) => format!("{figure}\u{a0}m"),

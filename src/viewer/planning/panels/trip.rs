@@ -7,7 +7,8 @@ use crate::mission::{Altitude, Autopilot};
 use crate::planner::Place;
 use crate::vehicle::{Limit, Wind};
 use crate::viewer::planning::Planning;
-use crate::viewer::planning::draft::{Draft, DrawnZone, MissionChoice, Stop};
+use crate::viewer::planning::draft::{Draft, Stop};
+use crate::viewer::planning::drawn_zone::DrawnZone;
 use crate::viewer::planning::editing::Tool;
 use crate::viewer::planning::paint::Paint;
 use crate::viewer::stage::Stage;
@@ -63,11 +64,7 @@ pub(super) fn show(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
             .checkbox(&mut draft.mission.is_some(), "as a mission")
             .changed()
         {
-            let choice = MissionChoice {
-                autopilot: None,
-                altitude: view.saving.altitude(),
-            };
-            draft.mission = draft.mission.xor(Some(choice));
+            draft.mission = draft.mission.xor(Some(view.mission_or_usual()));
         }
     });
     if let Some(choice) = &mut draft.mission {
@@ -85,7 +82,7 @@ pub(super) fn show(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
     for (stop, _) in draft.stops() {
         ui.push_id(stop, |ui| place(view, draft, stop, ui));
     }
-    if !draft.destinations.is_empty() {
+    if draft.ends_on_shapes {
         ui.label("It may end on the lines and areas of a file.");
     }
     ui.horizontal(|ui| {
@@ -203,8 +200,8 @@ fn place(view: &mut Planning, draft: &mut Draft, stop: Stop, ui: &mut Ui) {
         if ui.add_sized([NAME_WIDTH, 18.0], label).clicked() {
             view.chosen_stop = Some(stop);
         }
-        if let Err(error) = location(place, &view.scene.stage, ui) {
-            view.scene.notice = error.to_string();
+        if let Err(error) = location(place, view.staged.dem.frame(), ui) {
+            view.scene.notice = view.dialect.say_error(&error);
         }
         is_removed = ui.button("×").on_hover_text("Remove it").clicked();
         moves_up = matches!(stop, Stop::Via(1..))
@@ -244,14 +241,14 @@ fn indented(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-/// A field in which a place is typed as it is for a flag. It is read when the typing ends.
-fn location(place: &mut Place, stage: &Stage, ui: &mut Ui) -> crate::Result<()> {
+/// A field in which a place is typed as it is in a request. It is read when the typing ends.
+fn location(place: &mut Place, dem: &switchback::Frame, ui: &mut Ui) -> crate::Result<()> {
     let id = ui.id().with("typed");
     let typed = ui.data_mut(|data| data.remove_temp::<String>(id));
     let mut text = typed.unwrap_or_else(|| place.location().to_string());
     let field = ui.add(egui::TextEdit::singleline(&mut text).desired_width(160.0));
     if field.lost_focus() {
-        let typed = text.parse::<Place>()?.off_the_grid(stage.terrain.frame());
+        let typed = text.parse::<Place>()?.off_the_grid(dem);
         *place = if typed.has_height() {
             typed
         } else {

@@ -126,7 +126,7 @@ fn battery(vehicle: &mut Vehicle, ui: &mut Ui) {
         None => *vehicle = vehicle.clone().without_battery(),
     }
     if capacity_wh.is_some() {
-        let mut percent = (100.0 * vehicle.reserve_share()).round() as u8;
+        let mut percent = (100.0 * vehicle.reserve_fraction()).round() as u8;
         ui.label("reserve");
         if ui
             .add(egui::DragValue::new(&mut percent).range(0..=99).suffix("%"))

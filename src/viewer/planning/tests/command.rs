@@ -1,4 +1,4 @@
-//! The command that is copied, run as `plan` would run it.
+//! The command that is copied and the request that is saved, run as the program runs them.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -16,11 +16,11 @@ const TRIP: &str = "--from cell:10,40 --to cell:70,40";
 fn open(folder: &Path, flags: &str) -> Rig {
     let dem = folder.join("the cone's ground.tif");
     cone().save(&dem).unwrap();
-    let mut words = vec![
-        "switchback".to_owned(),
-        "view".to_owned(),
-        dem.display().to_string(),
-    ];
+    reopen(&dem, flags)
+}
+
+fn reopen(path: &Path, flags: &str) -> Rig {
+    let mut words = Vec::from(["switchback", "view", path.to_str().unwrap()].map(String::from));
     words.extend(shlex::split(flags).unwrap());
     Rig::new(viewer_of(&words).unwrap())
 }
@@ -37,6 +37,7 @@ fn assert_command_saves_the_same(rig: &mut Rig, folder: &Path, name: &str) {
     let command = rig
         .view
         .command(|stem, extension| folder.join(stem).with_extension(extension))
+        .unwrap()
         .unwrap();
     let words: Vec<_> = shlex::split(&command)
         .unwrap()
@@ -49,6 +50,65 @@ fn assert_command_saves_the_same(rig: &mut Rig, folder: &Path, name: &str) {
         from_window,
         "{command}"
     );
+
+    std::fs::remove_file(&path).unwrap();
+    let job = folder.join("job.toml");
+    rig.view.saving.request_name = job.display().to_string();
+    rig.choose("save request");
+    assert_eq!(
+        run_as_program(&["switchback".into(), "run".into(), job.clone().into()]),
+        0
+    );
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), from_window);
+
+    let reopened = reopen(&job, "");
+    let [draft, again] = [&*rig, &reopened].map(|rig| rig.view.draft());
+    assert_eq!(
+        (&again.zones, &again.vehicle, again.mission),
+        (&draft.zones, &draft.vehicle, draft.mission)
+    );
+    assert_eq!(again.stops(), draft.stops());
+    assert!(
+        again.base.request.avoid.is_empty(),
+        "all that was drawn or painted can be edited"
+    );
+    assert_eq!(
+        reopened.plan().route().points(),
+        rig.plan().route().points()
+    );
+}
+
+#[test]
+fn a_request_is_opened_in_the_window_and_its_paint_is_erased_and_saved_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let job = folder.path().join("job.toml");
+    let quoted = shlex::try_quote(job.to_str().unwrap()).unwrap();
+    let trip = "--from cell:10,15 --to cell:70,15 --vehicle rover";
+    let mut rig = open(folder.path(), &format!("{trip} --save-request {quoted}"));
+    assert!(job.exists() && (rig.length_m() - 600.0).abs() < 1.0);
+    let wall = [GridPoint::new(40.0, 8.0), GridPoint::new(40.0, 22.0)];
+    rig.press(Key::B);
+    rig.drag(LEFT, &wall);
+    rig.choose("save request");
+    let detour_m = rig.length_m();
+    assert!(detour_m > 610.0 && folder.path().join("job.painted.tif").exists());
+    assert_eq!(reopen(&job, "--to cell:30,15").length_m().round(), 200.0);
+
+    let mut other = open(folder.path(), TRIP);
+    other.view.saving.request_name = job.display().to_string();
+    other.choose("open");
+    assert_eq!(other.length_m(), detour_m);
+    other.control(Key::Z);
+    assert!(other.view.draft().vehicle.flies() && other.plan().route().vehicle().flies());
+    other.control(Key::Y);
+    let frame = cone().frame().clone();
+    other.view.edit(None, |draft| {
+        draft.paint.stroke_to(&frame, NORTH, 40.0, false);
+        draft.paint.is_mid_stroke = false;
+    });
+    other.settle();
+    other.choose("save request");
+    assert!((reopen(&job, "").length_m() - 600.0).abs() < 1.0);
 }
 
 #[test]
@@ -109,6 +169,6 @@ fn an_input_is_never_saved_over() {
     rig.view.saving.name = zones.display().to_string();
     rig.press(Key::W);
     rig.press(Key::W);
-    assert!(rig.says("is an input of this plan"));
+    assert!(rig.says("is an input of this job"));
     assert_eq!(std::fs::read_to_string(&zones).unwrap(), fence);
 }

@@ -88,7 +88,7 @@ fn a_failure_shows_at_once_and_then_offers_the_change_that_works() {
     }
     assert!(rig.view.plan().is_none() && rig.has_label("nearest point reached"));
     rig.settle();
-    rig.choose("Apply --max-slope");
+    rig.choose("Apply `max-slope");
     assert!(rig.passes(PEAK) && !rig.says("Apply"));
     assert!(rig.view.draft().vehicle.limit(Limit::MaxSlope) > Some(38.0));
     rig.control(Key::Z);
@@ -103,7 +103,7 @@ fn a_goal_on_steep_ground_is_snapped_by_the_setting_or_by_the_button() {
     snapping.click(RIGHT, on_the_cone);
     plain.click(RIGHT, on_the_cone);
     assert!(plain.view.plan().is_none());
-    plain.choose("Apply --snap");
+    plain.choose("Apply `snap");
     for rig in [snapping, plain] {
         assert!((rig.plan().snaps()[0].distance_m() - 20.0).abs() < 1.0);
         assert!(rig.says("the goal was moved") && rig.has_label("moved"));

@@ -7,7 +7,7 @@ use nalgebra::{Point2, Point3};
 use crate::picture::palette::Rgb;
 use crate::planner::{Place, Plan};
 use crate::terrain::GridPoint;
-use crate::viewer::planning::Planning;
+use crate::viewer::planning::{Opening, Planning};
 use crate::viewer::presentation::WINDOW_PX;
 use crate::viewer::scene::Show;
 use crate::viewer::window::settle;
@@ -31,7 +31,7 @@ impl Rig {
     /// With its work done, and the whole terrain in view.
     pub fn new(viewer: Viewer) -> Self {
         let mut rig = Self {
-            view: Planning::new(viewer, DETAIL).unwrap(),
+            view: Planning::new(Opening::of(viewer).unwrap(), DETAIL).unwrap(),
             window_px: WINDOW_PX,
             context: egui::Context::default(),
             texts: Vec::new(),
@@ -210,16 +210,9 @@ impl Rig {
 
     #[track_caller]
     pub fn plan(&self) -> &Plan {
-        match &self
-            .view
-            .answer
-            .as_ref()
-            .expect("nothing was planned")
-            .outcome
-        {
-            Ok(planned) => planned.plan(),
-            Err(error) => panic!("{error}"),
-        }
+        let reply = self.view.answer.as_ref().expect("nothing was planned");
+        let failure = || panic!("{:?}", reply.outcome.failure());
+        reply.plan().unwrap_or_else(failure)
     }
 
     #[track_caller]

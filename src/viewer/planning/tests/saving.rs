@@ -64,7 +64,7 @@ fn every_format_is_saved_and_each_mission_passes_its_check() {
         assert!(path.exists(), "{name}: {}", rig.view.scene.notice);
         if name.ends_with("mission") {
             let mission = Mission::open(&path).unwrap().launched_from(home);
-            let report = rig.view.planners.main.check_mission(&mission).unwrap();
+            let report = rig.view.planner.check_mission(&mission).unwrap();
             assert!(
                 report.keeps_every_limit(),
                 "{name}: {:?}",
