@@ -104,13 +104,16 @@ impl CostKind {
         }
     }
 
-    /// Reads a cost as users write it: a bare number, or for a plain cost one with a unit, such as `5km`, `90min` or
-    /// `3kWh`. An error names the `setting` that it was given for.
+    /// Reads a cost as users write it: a bare number, or one with a unit of the objective, such as `5km`, `90min` or
+    /// `3kWh`. A weighted `1h` is what an hour costs where the factor is 1.
+    /// An error names the `setting` that it was given for.
     pub fn parse(self, setting: Setting, text: &str) -> Result<f64> {
         let text = text.trim();
         let number = text.trim_end_matches(char::is_alphabetic);
         let unit = &text[number.len()..];
-        let units = || UNITS.iter().filter(|known| Self::Plain(known.1) == self);
+        let measures =
+            |objective| [Self::Plain(objective), Self::Weighted(objective)].contains(&self);
+        let units = || UNITS.iter().filter(|known| measures(known.1));
         let size = match unit {
             "" => Some(1.0),
             _ => units().find_map(|known| known.0.eq_ignore_ascii_case(unit).then_some(known.2)),
@@ -119,16 +122,11 @@ impl CostKind {
             return Ok(number * size);
         }
         let problem = match self {
-            Self::Plain(objective) => message!(
+            Self::Plain(objective) | Self::Weighted(objective) => message!(
                 "'{text}' is not an amount of {}, which this vehicle minimises. Give a number and one of {}, or change {}",
                 objective.name(),
                 units().map(|unit| unit.0).collect::<Vec<_>>().join(", "),
                 Setting::Minimize
-            ),
-            Self::Weighted(_) => message!(
-                "'{text}' is not a bare number. {} weights the costs, so they have no unit. Give a bare number, or drop {}",
-                Setting::Cost,
-                Setting::Cost
             ),
             Self::Custom => {
                 message!("'{text}' is not a bare number, and a custom cost has no unit")

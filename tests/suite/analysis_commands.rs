@@ -331,9 +331,14 @@ fn a_weighted_cost_is_not_called_a_time() {
     let raster = String::from_utf8_lossy(&raster);
     assert!(raster.contains(">cost<") && !raster.contains(">time<"));
 
-    let in_hours = format!("matrix {ground} {ends} --cost threes.asc --max-cost 2h");
-    let refusal = folder.json(&in_hours, 2);
-    assert!(refusal["reason"].as_str().unwrap().contains("no unit"));
+    // The walk takes under 3 minutes, and costs three times that.
+    for (limit, is_within) in [("5min", false), ("10min", true)] {
+        let command = format!("matrix {ground} {ends} --cost threes.asc --max-cost {limit}");
+        assert_eq!(
+            folder.json(&command, 0)["costs"][0][0].is_number(),
+            is_within
+        );
+    }
 }
 
 #[test]
