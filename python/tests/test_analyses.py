@@ -64,6 +64,27 @@ def test_an_isochrone_on_level_ground_is_a_disc():
             reach.isochrones(costs)
 
 
+def test_the_costs_at_many_places(huts):
+    reach = Planner(ST_HELENS, "hiker").reach(SOUTH, max_cost="1h")
+    near = (46.15, -122.2)
+    expected = [reach.cost_at(near), np.nan, np.nan]
+    assert expected[0] > 0
+    for places in ([near, EAST, (0, 0)], np.array([near, EAST, WEST])):
+        np.testing.assert_array_equal(reach.cost_at(places), expected)
+    np.testing.assert_allclose(reach.cost_at(huts.to_crs(32610).geometry), [np.nan, np.nan, 0], atol=30)
+    assert reach.cost_at(shapely.Point(near[::-1])) == expected[0]
+    assert reach.cost_at([near]).shape == (1,)
+    assert reach.cost_at([]).shape == (0,)
+
+
+def test_a_weighted_cost_has_no_unit():
+    planner = Planner(flat(), "hiker", cost=np.full((40, 60), 2))
+    reach = planner.reach(Cell(5, 5))
+    assert (reach.unit, reach.isochrones(100)[0].name) == ("", "100")
+    assert "units" not in reach.to_xarray().attrs
+    assert reach.isochrones("2min")[0].name == "120"
+
+
 def test_a_corridor():
     flags = [*ACROSS, "--vehicle", "hiker", "--within", "10", "-o", "excess.tif", "-o", "area.geojson"]
     expected = command("corridor", ST_HELENS, *flags)

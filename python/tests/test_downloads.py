@@ -39,6 +39,13 @@ def test_each_analysis_takes_the_ground_round_its_places():
     assert planner.corridor(START, GOAL).best.cost == pytest.approx(time_s, rel=1e-3)
 
 
+def test_auto_also_holds_the_places_around():
+    planner = Planner(Terrain("auto", around=(49.6, 7.6), surround=500), "hiker")
+    reach = planner.reach(START, max_cost="10min")
+    column, row = ~reach.transform * (7.6, 49.6)
+    assert 0 < row < reach.shape[0] and 0 < column < reach.shape[1]
+
+
 def test_a_url_is_a_terrain(mirror):
     terrain = Terrain(mirror.url + TILE_PATH)
     assert terrain.shape == (3600, 3600)

@@ -33,7 +33,11 @@ from switchback import XY, ArgumentError, Planner, Terrain
         ({"smooth": False, "turn_radius": 50}, "smooth", "`turn_radius`"),
         ({"avoid": 3}, "avoid", "give a path"),
         ({"avoid": {"type": "Polygon", "coordinates": [[[-122.2, 46.2], [-122.1, "x"]]]}}, "avoid", "<avoid>"),
-        ({"land_cover": "cover.tif"}, "classes", "needed"),
+        ({"land_cover": "cover.tif"}, "land_cover", "Give `classes`"),
+        ({"start": (558_000, 5_116_000)}, "start", "XY(x, y)"),
+        ({"goal": shapely.Point(558_000, 5_116_000)}, "goal", "look projected"),
+        ({"vehicle": {"max_climb": 5}}, "vehicle", "base"),
+        ({"vehicle": {"base": "air", "max_clim": 5}}, "vehicle", "max-climb"),
     ],
 )
 def test_a_bad_argument_is_named(options, argument, words):
@@ -83,12 +87,27 @@ def test_no_route_says_what_would_work():
     with pytest.raises(switchback.NoRouteError) as caught:
         switchback.plan(ST_HELENS, WEST, EAST, vehicle="rover", max_slope=8)
     error = pickle.loads(pickle.dumps(caught.value))
-    assert error.details == expected
+    assert {**error.details, "reason": None} == {**expected, "reason": None}
+    assert error.cause == expected["cause"].replace("-", "_")
     assert "--" not in str(error)
     assert error.works_with
     assert switchback.plan(ST_HELENS, WEST, EAST, **{"vehicle": "rover", "max_slope": 8, **error.works_with})
     caught.value.save("why.png")
     assert Path("why.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(switchback.FileError, match="picture"):
+        caught.value.save("why.gpx")
+
+
+def test_no_route_has_a_cause():
+    planner = Planner(flat(), "land", avoid=shapely.box(500, 150, 590, 250))
+    with pytest.raises(switchback.NoRouteError) as caught:
+        planner.plan(XY(50, 200), XY(550, 200), explain=False)
+    assert (caught.value.cause, caught.value.details["cause_at"]) == ("blocked", "goal")
+
+
+def test_a_pair_of_numbers_on_a_dem_with_no_crs_is_told_of_xy():
+    with pytest.raises(ArgumentError, match=r"no CRS.*XY\(x, y\)"):
+        flat().height_at((50, 50))
 
 
 def test_a_budget_stops_a_search():

@@ -1,6 +1,6 @@
 """Arrays, shapes and places in memory mean what the same things in files do."""
 
-import gc
+import pickle
 import tempfile
 from pathlib import Path
 
@@ -167,10 +167,47 @@ def test_several_goals_end_at_the_cheapest(kind):
     assert switchback.plan(ST_HELENS, SOUTH, kind([EAST, FOOT]), vehicle="helicopter").goal == 1
 
 
-def test_temporary_files_go_with_the_planner(tmp_path, monkeypatch):
-    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+def test_nothing_passes_through_a_temporary_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "missing"))
     planner = Planner(ST_HELENS, "helicopter", avoid=CRATER)
-    assert len(list(tmp_path.glob("switchback-*"))) == 1
-    del planner
-    gc.collect()
-    assert not list(tmp_path.glob("switchback-*"))
+    plan = planner.plan(SOUTH, FOOT)
+    assert planner.check(plan) and planner.check(planner.plan_mission(SOUTH, FOOT))
+    assert plan.picture() and len(plan.profile())
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_dictionary_is_a_vehicle():
+    vehicle = {"base": "air", "name": 'the "kite"', "max_climb": "20%", "clearance": np.float32(70), "ceiling": None}
+    planner = pickle.loads(pickle.dumps(Planner(ST_HELENS, vehicle, clearance=90)))
+    plan = planner.plan(WEST, EAST)
+    expected = switchback.plan(ST_HELENS, WEST, EAST, vehicle="air", max_climb="20%", clearance=90)
+    assert plan.details["route"] == expected.details["route"]
+    assert plan.details["vehicle"] == 'the "kite"'
+
+
+def test_a_dictionary_is_a_table_of_classes():
+    cover, trip = np.full((40, 60), 2), (Cell(5, 20), Cell(55, 20))
+    slowed = Planner(flat(), "hiker", land_cover=cover, classes={1: 1, np.uint8(2): 0.25}).plan(*trip)
+    assert slowed.route.time_s == pytest.approx(4 * Planner(flat(), "hiker").plan(*trip).route.time_s)
+    with pytest.raises(ArgumentError, match="share") as caught:
+        Planner(flat(), "hiker", land_cover=cover, classes={2: 25})
+    assert caught.value.argument == "classes"
+
+
+def test_dry_land_below_the_sea_and_ground_at_zero():
+    basin = Terrain(np.full((40, 60), -80.0), cell_size=10)
+    for level, altitude_m in (("none", -30), (0, 50)):
+        plan = Planner(basin, "helicopter", water_level=level).plan(Cell(5, 20), Cell(55, 20))
+        assert plan.route.points[0, 2] == pytest.approx(altitude_m, abs=0.1)
+    heights = np.full((40, 60), 900.0)
+    heights[:, :20] = 0
+    assert Terrain(heights, cell_size=10, nodata="none").height_at(Cell(5, 5)) == 0
+
+
+def test_the_pressure_places_a_flight_level():
+    zone = geopandas.GeoDataFrame({"floor": ["FL100"]}, geometry=[CRATER.buffer(0.1)], crs=4326)
+    planner = Planner(ST_HELENS, "helicopter", avoid=zone, qnh=(1010, 1015))
+    line = [(*point[:2], 2900) for point in flight().points[[0, -1]]]
+    assert planner.check(line)
+    assert not Planner(ST_HELENS, "helicopter", avoid=zone, qnh=960).check(line)

@@ -8,11 +8,10 @@ from pathlib import Path
 
 import pytest
 from support import ACROSS, ROOT, ST_HELENS
-from switchback._flags import FLAGS
 
 import switchback
 from switchback import options
-from switchback.planner import _own_flags
+from switchback._settings import OF_FETCH, OF_PLANNER, OF_SAVE, OF_TERRAIN, SETTINGS, of_task
 
 MYPY_CONFIG = ["--mypy-config-file", str(ROOT / "python" / "pyproject.toml")]
 
@@ -43,17 +42,24 @@ def arguments_of(method):
     return names - {"self", "dem", "transform", "terrain", "prepare", "route", "mission", "path"}
 
 
-def test_each_flag_is_a_typed_argument():
-    """When this fails after a flag was added, the flag already works. Add its line to options.py."""
+def test_each_setting_is_a_typed_argument():
+    """When this fails after a setting was added, the argument already works. Add its line to options.py."""
     planner = switchback.Planner
-    assert arguments_of(switchback.Terrain.__init__) == set(FLAGS["terrain"])
-    assert arguments_of(planner.__init__) == set(FLAGS["planner"])
-    assert arguments_of(switchback.Plan.save) == set(FLAGS["save"]) - {"path"}
-    assert arguments_of(planner.plan_mission) == set(_own_flags("plan"))
-    for command in ("check", "lift", "corridor", "matrix"):
-        assert arguments_of(getattr(planner, command)) == set(_own_flags(command))
-    assert arguments_of(planner.reach) == set(_own_flags("reach")) - {"isochrones", "nearest"}
-    assert arguments_of(switchback.fetch) == set(FLAGS["fetch"]) - {"path"}
+    assert arguments_of(switchback.Terrain.__init__) == set(OF_TERRAIN)
+    assert arguments_of(planner.__init__) == set(OF_PLANNER)
+    assert arguments_of(switchback.Plan.save) == set(OF_SAVE)
+    assert arguments_of(switchback.fetch) == set(OF_FETCH)
+    assert arguments_of(planner.plan_mission) == set(of_task("plan"))
+    assert arguments_of(planner.smooth) | set(OF_SAVE) == {*of_task("smooth"), "legs"} - {"route"}
+    for task in ("check", "lift", "reach", "corridor", "matrix"):
+        assert arguments_of(getattr(planner, task)) == set(of_task(task)) - {"route"}
+    groups = {"Task", "Vehicle", "Ground", "Conditions", "Search", "Dem", "Downloads", "Tool", "Argument"}
+    assert {setting.group for setting in SETTINGS.values()} == groups, "say in _settings.py what takes the new group"
+
+
+def test_importing_it_needs_no_optional_package():
+    program = "import switchback, sys; sys.exit(bool({'affine', 'geopandas', 'shapely', 'xarray'} & set(sys.modules)))"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 @pytest.mark.parametrize("name", switchback.__all__)

@@ -105,8 +105,26 @@ def test_other_results_are_pickled():
     np.testing.assert_array_equal(copies[0].costs, reach.costs)
 
 
+def test_calls_in_a_row_share_their_threads():
+    def threads():
+        return set(os.listdir("/proc/self/task"))
+
+    terrain = flat()
+    before = threads()
+
+    def look(_doing):
+        assert threads() <= before
+        raise TimeoutError
+
+    planner, start, goal = slow_planner()
+    assert terrain.height_at(start) == 0
+    with pytest.raises(TimeoutError), switchback.watch(look):
+        planner.plan(start, goal)
+
+
 def exact_cost(planner):
-    return planner.plan((34.25, -118.15), (34.35, -118.05)).route.cost
+    trip = (34.25, -118.15), (34.35, -118.05)
+    return [plan.route.cost for plan in (planner.plan(*trip), *planner.batch([trip] * 2))]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -149,6 +149,26 @@ def test_smoothing():
     assert len(planner.smooth(raw.points[:, :2]).route) < len(raw)
 
 
+def test_a_smoothed_mission_keeps_its_fences():
+    planner = Planner(ST_HELENS, "helicopter")
+    planner.plan_mission(SOUTH, FOOT).save("given.plan")
+    mission = json.loads(Path("given.plan").read_text())
+    corners = [[46.13, -122.22], [46.18, -122.22], [46.18, -122.17], [46.13, -122.17]]
+    mission["geoFence"]["polygons"] = [{"inclusion": True, "polygon": corners, "version": 1}]
+    Path("given.plan").write_text(json.dumps(mission))
+    command("smooth", ST_HELENS, "given.plan", "--vehicle", "helicopter", "-o", "theirs.plan")
+    planner.smooth("given.plan").save("ours.plan")
+    assert json.loads(Path("ours.plan").read_text())["geoFence"]["polygons"][0]["polygon"] == corners
+    assert Path("ours.plan").read_bytes() == Path("theirs.plan").read_bytes()
+
+
+def test_the_command_repeats_a_saved_request():
+    pond = shapely.Point(-122.195, 46.155).buffer(0.002)
+    plan = Planner(ST_HELENS, {"base": "hiker", "max_climb": 25}, avoid=pond).plan(SOUTH, FOOT)
+    plan.save_request("job.toml")
+    assert command("run", "job.toml")["route"] == plan.details["route"]
+
+
 def test_lifting():
     low = Planner(ST_HELENS, "helicopter").plan_mission(SOUTH, FOOT)
     low.save("low.plan")
@@ -183,3 +203,7 @@ def test_a_batch_keeps_its_order_and_its_failures():
     assert [type(result) for result in results] == kinds
     assert results[0].details["route"] == planner.plan(SOUTH, FOOT).details["route"]
     assert results[3].details["route"] == planner.plan(FOOT, SOUTH).details["route"]
+    assert [type(result) for result in planner.batch([("here", FOOT), (SOUTH, FOOT)])] == kinds[1::2]
+    assert planner.batch([]) == []
+    with pytest.raises(switchback.ArgumentError, match="`threads`"):
+        planner.batch(trips, threads=0)
