@@ -1,9 +1,5 @@
 //! The one table of all that a user can set. Flags, Python's arguments and the keys of files are all made from it.
 
-use std::fmt::Display;
-
-use super::text::Mention;
-
 /// The settings that belong together in a help text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -311,10 +307,5 @@ impl Setting {
     /// The setting that has this key.
     pub fn with_key(key: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|it| it.key() == key)
-    }
-
-    /// It with a value, to be named in a message.
-    pub fn at(self, value: impl Display) -> Mention {
-        Mention::Value(self, value.to_string())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::fmt::Display;
 
 use super::setting::Setting;
 
@@ -31,6 +32,13 @@ pub enum Mention {
 
 /// How a front end writes what a message mentions.
 pub type Spelling<'a> = &'a dyn Fn(&Mention) -> String;
+
+impl Setting {
+    /// It with a value, to be named in a message.
+    pub fn at(self, value: impl Display) -> Mention {
+        Mention::Value(self, value.to_string())
+    }
+}
 
 impl Mention {
     /// As a request file has it, such as `` `max-climb = 12` ``.

@@ -12,7 +12,6 @@
 //! | `pipeline`, `allowance`, `draft`, `fence_in` | The steps that every mission that is made goes through, ending in its check |
 //! | `plan`, `plan_aeroplane`, `from_route`, `smooth` | The ways into the pipeline: a trip, a route or another mission |
 //! | `lift` | New altitudes for a mission whose items are otherwise kept |
-//! | `diagnosis` | Why there is no mission, and what gives one |
 
 mod aeroplane;
 mod airframe;

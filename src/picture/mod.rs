@@ -8,6 +8,7 @@ mod earthwork;
 pub(crate) mod legend;
 pub(crate) mod map;
 pub(crate) mod map_layers;
+mod named_path;
 mod no_route;
 pub(crate) mod palette;
 mod profile;
@@ -17,46 +18,18 @@ pub(crate) mod report;
 pub(crate) mod scale;
 pub(crate) mod window;
 
-use canvas::{Canvas, FAINT_INK, INK, Lettering, PAPER, Pen, pixel};
-use legend::{LegendRow, Symbol};
+use canvas::{Canvas, FAINT_INK, INK, Lettering, Pen, pixel};
 use map::{Line, Map, Marker};
 pub(crate) use report::render_report;
 
 use crate::analysis::CostKind;
-use crate::{GridPoint, Limit, Plan, Result, Route, Vehicle};
+use crate::{Limit, Plan, Result, Route, Vehicle};
+use named_path::NamedPath;
 
 const WIDTH_PX: f64 = 1400.0;
 /// Leaves room for the profile's ticks.
 const LEFT_PX: f64 = 72.0;
 const MAP_TOP_PX: f64 = 92.0;
-
-struct NamedPath<'a> {
-    name: &'a str,
-    route: &'a Route,
-    pen: Pen,
-}
-
-impl NamedPath<'_> {
-    fn places(&self) -> Vec<GridPoint> {
-        self.route
-            .in_cells()
-            .iter()
-            .map(|point| point.xy().into())
-            .collect()
-    }
-
-    fn legend_row(&self) -> LegendRow {
-        let detail = format!(
-            "{} points, {}",
-            self.route.len(),
-            scale::length(self.route.length_m())
-        );
-        LegendRow {
-            detail,
-            ..LegendRow::new(Symbol::Line(self.pen), self.name)
-        }
-    }
-}
 
 /// The plan as a PNG. `extra` are further named paths over the same terrain.
 pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {

@@ -5,15 +5,15 @@
 
 use nalgebra::{Point2, Point3};
 
-use super::canvas::{Canvas, FAINT_INK, Lettering, Pen, Pixel, pixel};
+use super::canvas::{Canvas, FAINT_INK, Lettering, PAPER, Pen, Pixel, pixel};
 use super::chart::Chart;
 use super::earthwork::{draw_depths, draw_key, draw_mass_haul, stations_of};
 use super::legend::Symbol;
 use super::map::draw_waypoints;
+use super::named_path::NamedPath;
 use super::palette::{BREACH, Rgb, mix};
 use super::profile_layers::{Airspace, shade_roads};
 use super::scale::span;
-use super::{NamedPath, PAPER};
 use crate::{Limit, Result, Sample, Station, Vehicle};
 
 const HEIGHTS_PX: f64 = 230.0;

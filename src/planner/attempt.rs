@@ -5,16 +5,15 @@ use std::sync::Arc;
 
 use nalgebra::Point2;
 
+use super::front::Planner;
 use super::goal_samples::{GoalSample, GoalSampler};
-use super::outcome::Plan;
+use super::outcome::{Plan, Snap};
 use super::snap::snap;
+use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::LegValidator;
 use crate::message::Setting;
-use crate::planner::Planner;
-use crate::planner::Snap;
-use crate::planner::Trip;
 use crate::route::seen_from_above;
 
 /// How a round's goals are spread over the trip's destinations.

@@ -1,10 +1,11 @@
 //! What bounds a query: its limits as a whole, and the allowance for one slice of it.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::error::{Error, Result};
-use crate::planner::Stopped;
+use crate::message::{Message, Setting, message};
 use crate::search::{Engine, Expansion};
 
 /// Limits and the cancel signal are looked at after so many expansions.
@@ -28,6 +29,43 @@ impl Cancel {
     /// Whether the signal has been given.
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// Why a query was stopped before it had an answer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stopped {
+    /// Its [`Cancel`](crate::Cancel) signal was given.
+    Cancelled,
+    /// It used up this budget of expansions.
+    Budget(u64),
+    /// It reached this limit, in bytes.
+    Memory(usize),
+}
+
+impl Stopped {
+    /// Why, and what to do about it.
+    pub fn message(self) -> Message {
+        match self {
+            Self::Cancelled => "the search was cancelled".into(),
+            Self::Budget(count) => message!(
+                "the search used its budget of {count} expansions. Raise {}",
+                Setting::MaxExpansions
+            ),
+            Self::Memory(bytes) => message!(
+                "the search reached its memory limit of {} MB. Raise {}, or look for a route on a coarser grid first with {}",
+                bytes / 1_000_000,
+                Setting::MaxMemory,
+                Setting::Resolution
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message().plain())
     }
 }
 

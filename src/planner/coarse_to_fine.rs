@@ -6,12 +6,12 @@ use std::sync::Arc;
 use nalgebra::Point2;
 
 use super::driver::Search;
+use super::front::Planner;
 use super::outcome::Plan;
+use super::trip::{Place, Trip};
 use crate::error::Result;
 use crate::layers::LandCover;
 use crate::legs::LegValidator;
-use crate::planner::Planner;
-use crate::planner::{Place, Trip};
 use crate::route::{Route, seen_from_above};
 use crate::terrain::{Layer, Source, Terrain, Window};
 use crate::vehicle::Limit;

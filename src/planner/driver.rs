@@ -4,24 +4,23 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::budget::Budget;
+use super::attempt::Attempt;
+use super::budget::{Budget, SLICE, Stopped};
+use super::cause::Cause;
 use super::coarse_to_fine::Refinement;
 use super::finish::{Finished, Stages, finish, joined};
+use super::front::Planner;
 use super::graph_cache::GraphCache;
 use super::itinerary::Rejection;
 use super::on_roads::finish_on_roads;
-use super::outcome::Plan;
+use super::outcome::{NoRoute, Plan};
 use super::progress::{Failure, Progress};
 use super::query::Query;
 use super::solvers::{HeuristicCache, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy, with_roads};
+use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
-use crate::planner::Attempt;
-use crate::planner::Planner;
-use crate::planner::SLICE;
-use crate::planner::Trip;
-use crate::planner::{Cause, NoRoute, Stopped};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
 

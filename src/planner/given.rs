@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use nalgebra::Point3;
 
+use super::budget::{Cancel, Stopped};
 use super::driver::Search;
 use super::finish::{Finisher, joined, price};
+use super::front::Planner;
 use super::graph_cache::GraphConfig;
 use super::on_roads::{off_road_query, rejoined, runs};
 use super::outcome::Plan;
@@ -18,9 +20,6 @@ use crate::grid::Direction;
 use crate::lattice::{Target, Targets};
 use crate::legs::LegValidator;
 use crate::message::{Mention, Setting, message};
-use crate::planner::Cancel;
-use crate::planner::Planner;
-use crate::planner::Stopped;
 use crate::profile::Interval;
 use crate::route::{Breach, Route, check, check_whole, without_take_off_and_landing};
 use crate::search::Job;

@@ -6,11 +6,11 @@
 use nalgebra::Point2;
 use rustc_hash::FxHashSet;
 
+use super::trip::Place;
 use crate::geometry::{first_contact, nearest_fraction};
 use crate::layers::{Border, Destination};
 use crate::legs::LegValidator;
 use crate::message::Setting;
-use crate::planner::Place;
 use crate::terrain::{Frame, GridPoint};
 
 /// Points are at first this fraction of their distance apart.

@@ -7,6 +7,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::budget::SearchLimits;
 use super::landmarks::find_landmarks;
 use super::observer::Observer;
 use crate::error::{Error, Result};
@@ -14,7 +15,6 @@ use crate::grid::{Direction, Grid, Moves};
 use crate::layers::Zone;
 use crate::legs::{Constraints, LegValidator, Obstacles, Surfaces};
 use crate::message::Setting;
-use crate::planner::SearchLimits;
 use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{StepCost, Vehicle};
 

@@ -2,12 +2,11 @@
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::trip::TripPoint;
+use super::cause::{Cause, TripPoint};
 use crate::lattice::{Target, Targets};
 use crate::layers::Stay;
 use crate::legs::{LegValidator, Strictness};
 use crate::message::{Message, Setting, message};
-use crate::planner::Cause;
 use crate::profile::Interval;
 
 /// A place of a trip, in cells and metres.

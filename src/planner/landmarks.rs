@@ -7,9 +7,9 @@ use std::sync::Arc;
 use nalgebra::Vector2;
 use rayon::prelude::*;
 
+use super::budget::SearchLimits;
 use crate::error::Result;
 use crate::grid::{Cell, Direction, Field, Flood, Grid, Landmarks};
-use crate::planner::SearchLimits;
 
 /// More sharpen the heuristic little, and each takes 2 bytes a cell.
 const LANDMARK_COUNT: usize = 12;

@@ -4,7 +4,7 @@
 //!
 //! | File | Holds |
 //! | --- | --- |
-//! | `front` | [`Planner`] and its settings |
+//! | `front`, `start` | [`Planner`], its settings, and the start of a query |
 //! | `graph_cache`, `landmarks` | What its queries share, and when that is renewed |
 //! | `trip`, `observer`, `itinerary` | What is asked for, and where that is on the terrain |
 //! | `attempt`, `goal_samples`, `snap` | The points that are searched, for goals that are shapes and places that must move |
@@ -13,12 +13,13 @@
 //! | `driver`, `budget`, `progress` | [`Search`], which runs those on one budget and keeps the best route |
 //! | `solvers` | The search of each kind of pass |
 //! | `finish` | From what a pass found to a route |
-//! | `outcome` | How a query ends |
+//! | `outcome`, `cause` | How a query ends |
 //!
 //! `given` measures, checks and smooths a path of the caller's own.
 
 mod attempt;
 mod budget;
+mod cause;
 mod coarse_to_fine;
 mod driver;
 mod finish;
@@ -35,18 +36,22 @@ mod progress;
 mod query;
 mod snap;
 mod solvers;
+mod start;
 mod strategy;
 mod trip;
 
 pub(crate) use attempt::Attempt;
 pub use budget::Cancel;
+pub use budget::Stopped;
 pub(crate) use budget::{SLICE, SearchLimits};
+pub use cause::Cause;
+pub use cause::TripPoint;
 pub use driver::Search;
 pub(crate) use finish::lift_partial;
 pub use front::Planner;
 pub(crate) use itinerary::{Itinerary, Stop};
-pub use outcome::{Cause, NoRoute, Plan, Stopped};
-pub use snap::Snap;
+pub use outcome::Snap;
+pub use outcome::{NoRoute, Plan};
 pub(crate) use snap::moved_starts;
 pub(crate) use trip::HEADINGS;
-pub use trip::{Place, Trip, TripPoint};
+pub use trip::{Place, Trip};

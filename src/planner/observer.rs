@@ -1,33 +1,14 @@
 //! Places that must see the whole route, or none of it.
 
+use super::trip::Place;
 use crate::error::{Error, Result};
 use crate::layers::{SEEN_HEIGHT_M, Sight, Stay};
-use crate::planner::Place;
-use crate::planner::Planner;
 use crate::terrain::{Location, Terrain};
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Observer {
-    stay: Stay,
-    place: Place,
-}
-
-impl Planner {
-    /// Keeps every point of a route in line of sight of a pilot or a mast. With no height, the eye is 2 m up.
-    #[must_use]
-    pub fn stay_visible(self, place: impl Into<Place>) -> Self {
-        self.watched_from(Stay::Visible, place.into())
-    }
-
-    /// Keeps every point of a route out of sight of a place. With no height, the eye is 2 m up.
-    #[must_use]
-    pub fn stay_hidden(self, place: impl Into<Place>) -> Self {
-        self.watched_from(Stay::Hidden, place.into())
-    }
-
-    fn watched_from(self, stay: Stay, place: Place) -> Self {
-        self.with_config(|config| config.observers.push(Observer { stay, place }))
-    }
+    pub(super) stay: Stay,
+    pub(super) place: Place,
 }
 
 impl Observer {

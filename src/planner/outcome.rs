@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use nalgebra::Point3;
 
+use super::budget::Stopped;
+use super::cause::{Cause, TripPoint};
 use super::query::Settings;
-use super::trip::TripPoint;
-use crate::message::{Message, Setting, message};
-use crate::planner::Snap;
-use crate::planner::Trip;
+use super::trip::Trip;
+use crate::message::Message;
 use crate::route::Route;
+use crate::terrain::MapPoint;
 
 /// A route, and the raw path that it was made from.
 #[derive(Debug, Clone)]
@@ -81,67 +82,40 @@ impl Plan {
     }
 }
 
-/// Why a trip has no route.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Cause {
-    /// This place is on an obstacle, or within the margin of one.
-    Blocked(TripPoint),
-    /// This place is out of sight of an observer who must see it, or in sight of one who must not.
-    Sight(TripPoint),
-    /// The ground that is joined to this place does not reach the next one.
-    WalledIn(TripPoint),
-    /// Every way out of this place, or into it, is a dead end for the vehicle's turns or its least leg.
-    DeadEnd(TripPoint),
-    /// The ground between the places is too steep for the limits of slope.
-    TooSteep,
-    /// The ground between the places is too high for the ceiling.
-    TooHigh,
-    /// Blocked cells or missing data part the places.
-    CutOff,
-    /// The search tried every way that its moves allow, and no more is known.
-    Exhausted,
-    /// The search reached its limit of effort before it had tried every way, so a route may well exist.
-    GaveUp,
-    /// Every route that was found has more points than are allowed.
-    TooManyWaypoints,
-    /// Even the route of least energy takes more than the battery has.
-    Battery,
-    /// The wind is too strong for the aircraft.
-    Wind,
-    /// No take-off, landing or altitudes were found that make a mission of the route.
-    Mission,
+/// A place of a trip that was moved. See [`Planner::snap_m`](crate::Planner::snap_m).
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Snap {
+    pub(super) point: TripPoint,
+    pub(super) from: MapPoint,
+    pub(super) to: MapPoint,
+    pub(super) distance_m: f64,
 }
 
-impl Cause {
-    /// As the JSON's `cause` has it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Blocked(_) => "blocked",
-            Self::Sight(_) => "sight",
-            Self::WalledIn(_) => "walled-in",
-            Self::DeadEnd(_) => "dead-end",
-            Self::TooSteep => "too-steep",
-            Self::TooHigh => "too-high",
-            Self::CutOff => "cut-off",
-            Self::Exhausted => "exhausted",
-            Self::GaveUp => "gave-up",
-            Self::TooManyWaypoints => "too-many-waypoints",
-            Self::Battery => "battery",
-            Self::Wind => "wind",
-            Self::Mission => "mission",
-        }
+impl Snap {
+    /// Which place it is.
+    pub fn point(&self) -> TripPoint {
+        self.point
     }
 
-    /// The place of the trip that is to blame, if one is.
-    pub fn point(self) -> Option<TripPoint> {
-        match self {
-            Self::Blocked(point)
-            | Self::Sight(point)
-            | Self::WalledIn(point)
-            | Self::DeadEnd(point) => Some(point),
-            _ => None,
-        }
+    /// Where it was asked for, in the DEM's coordinates.
+    pub fn from(&self) -> MapPoint {
+        self.from
+    }
+
+    /// Where it is now.
+    pub fn to(&self) -> MapPoint {
+        self.to
+    }
+
+    /// How far it was moved, seen from above.
+    pub fn distance_m(&self) -> f64 {
+        self.distance_m
+    }
+}
+
+impl fmt::Display for Snap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} was moved {:.1} m", self.point, self.distance_m)
     }
 }
 
@@ -213,42 +187,5 @@ impl NoRoute {
 impl fmt::Display for NoRoute {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.reason.plain())
-    }
-}
-
-/// Why a query was stopped before it had an answer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stopped {
-    /// Its [`Cancel`](crate::Cancel) signal was given.
-    Cancelled,
-    /// It used up this budget of expansions.
-    Budget(u64),
-    /// It reached this limit, in bytes.
-    Memory(usize),
-}
-
-impl Stopped {
-    /// Why, and what to do about it.
-    pub fn message(self) -> Message {
-        match self {
-            Self::Cancelled => "the search was cancelled".into(),
-            Self::Budget(count) => message!(
-                "the search used its budget of {count} expansions. Raise {}",
-                Setting::MaxExpansions
-            ),
-            Self::Memory(bytes) => message!(
-                "the search reached its memory limit of {} MB. Raise {}, or look for a route on a coarser grid first with {}",
-                bytes / 1_000_000,
-                Setting::MaxMemory,
-                Setting::Resolution
-            ),
-        }
-    }
-}
-
-impl fmt::Display for Stopped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message().plain())
     }
 }

@@ -1,16 +1,16 @@
 //! What the passes of a query have found so far, and from that, which pass is worth running next
 //! and how the query ends.
 
-use super::finish::{Finished, Stages, joined, price};
+use super::budget::Stopped;
+use super::cause::{Cause, TripPoint};
+use super::finish::{Finished, Stages, joined, lift_partial, price};
+use super::outcome::NoRoute;
 use super::query::Query;
 use super::solvers::{Findings, Tracks};
 use super::strategy::{Method, Motion, Pass, When};
-use super::trip::TripPoint;
 use crate::grid::{Direction, Moves};
 use crate::legs::LegValidator;
 use crate::message::{Message, Setting, message};
-use crate::planner::lift_partial;
-use crate::planner::{Cause, NoRoute, Stopped};
 use crate::route::Route;
 use crate::smooth::Connector;
 use crate::vehicle::Limit;

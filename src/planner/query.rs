@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::budget::SearchLimits;
 use crate::grid::{Direction, Grid};
 use crate::lattice::Targets;
 use crate::legs::LegValidator;
-use crate::planner::SearchLimits;
 use crate::search::Weight;
 use crate::smooth::Smoothing;
 use crate::terrain::Terrain;

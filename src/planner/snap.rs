@@ -4,24 +4,25 @@
 //! before, and to some candidate of each place after. That test is one search for a whole set of candidates, so the
 //! nearest that passes is found by bisection.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::budget::Budget;
+use super::budget::{Budget, SLICE};
+use super::cause::TripPoint;
+use super::front::Planner;
+use super::outcome::Snap;
 use super::query::{Query, Settings};
 use super::solvers::{HeuristicCache, Status, solver_for};
 use super::strategy::dead_end_probes;
-use super::trip::TripPoint;
+use super::trip::{Place, Trip};
 use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
 use crate::legs::LegValidator;
 use crate::message::Setting;
-use crate::planner::{Place, Planner, SLICE, Trip};
 use crate::search::{Engine, Weight, pause};
-use crate::terrain::{Frame, GridPoint, MapPoint};
+use crate::terrain::{Frame, GridPoint};
 
 /// A place that has to go further is another place.
 const FARTHEST_M: f64 = 10_000.0;
@@ -39,43 +40,6 @@ const MOST_TURNS: u32 = 8_000;
 const OPEN_CELLS: u64 = 10_000;
 /// ...and so is one part in so many of a small DEM.
 const OPEN_PART: u64 = 8;
-
-/// A place of a trip that was moved. See [`Planner::snap_m`].
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Snap {
-    point: TripPoint,
-    from: MapPoint,
-    to: MapPoint,
-    distance_m: f64,
-}
-
-impl Snap {
-    /// Which place it is.
-    pub fn point(&self) -> TripPoint {
-        self.point
-    }
-
-    /// Where it was asked for, in the DEM's coordinates.
-    pub fn from(&self) -> MapPoint {
-        self.from
-    }
-
-    /// Where it is now.
-    pub fn to(&self) -> MapPoint {
-        self.to
-    }
-
-    /// How far it was moved, seen from above.
-    pub fn distance_m(&self) -> f64 {
-        self.distance_m
-    }
-}
-
-impl fmt::Display for Snap {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} was moved {:.1} m", self.point, self.distance_m)
-    }
-}
 
 impl Planner {
     /// The move that [`Planner::snap_m`] allows to a start which is shut in, for a question with no goal such as

@@ -5,11 +5,12 @@ use std::str::FromStr;
 
 use nalgebra::{Point2, Point3};
 
+use super::cause::TripPoint;
+use super::itinerary::{Itinerary, Stop};
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::{HEIGHT_SLACK_M, LegValidator};
 use crate::message::{Message, Setting, message};
-use crate::planner::{Itinerary, Stop};
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
 use crate::units;
 
@@ -242,28 +243,6 @@ impl FromStr for Place {
             height: Some(height),
             ..place
         })
-    }
-}
-
-/// One of the places of a trip.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TripPoint {
-    /// Where it starts.
-    Start,
-    /// The via point of this index, from 0.
-    Via(usize),
-    /// Where it ends: all of its goals, if it has several.
-    Goal,
-}
-
-impl fmt::Display for TripPoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Start => f.write_str("the start"),
-            Self::Via(index) => write!(f, "via point {}", index + 1),
-            Self::Goal => f.write_str("the goal"),
-        }
     }
 }
 

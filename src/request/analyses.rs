@@ -1,67 +1,19 @@
 //! The tasks that search outwards from their sites: reach, corridor and matrix.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::input::Site;
 use super::outcome::Answer;
 use super::places::{NamedPlace, one_place};
+use super::results::{CostTable, SiteReach};
 use super::runner::Run;
 use crate::error::{Error, Result};
 use crate::io::export::reach::Format;
 use crate::io::export::regions::require_crs;
 use crate::message::{Notice, NoticeKind, Setting, message};
-use crate::{CostKind, CostMatrix, Frame, Place, Planner, Reach, Snap};
+use crate::{CostKind, Frame, Place, Planner, Reach, Snap};
 
 const USUAL_WITHIN_PERCENT: f64 = 5.0;
-
-/// A reach, with the sites that it is from or to.
-#[non_exhaustive]
-pub struct SiteReach {
-    /// The costs.
-    pub reach: Reach,
-    /// The name of each site.
-    pub names: Vec<String>,
-    /// Each site that was moved, by its index.
-    pub snaps: Vec<(usize, Snap)>,
-    /// How long the search took.
-    pub search_time: Duration,
-}
-
-/// A matrix of costs, with the names of its rows and columns.
-#[non_exhaustive]
-pub struct CostTable {
-    /// The costs.
-    pub matrix: CostMatrix,
-    /// The name of each start.
-    pub starts: Vec<String>,
-    /// The name of each goal.
-    pub goals: Vec<String>,
-}
-
-impl CostTable {
-    /// The costs from each start, with NaN where there is no route.
-    pub fn rows(&self) -> impl Iterator<Item = &[f64]> {
-        self.matrix.costs().chunks_exact(self.goals.len())
-    }
-
-    /// The header and then each row, with every name and cost put into words.
-    pub(super) fn fields(
-        &self,
-        corner: String,
-        name: impl Fn(&str) -> String,
-        cost: impl Fn(f64) -> String,
-    ) -> Vec<Vec<String>> {
-        let mut header = vec![corner];
-        header.extend(self.goals.iter().map(|goal| name(goal)));
-        let mut lines = vec![header];
-        for (start, costs) in self.starts.iter().zip(self.rows()) {
-            let mut line = vec![name(start)];
-            line.extend(costs.iter().copied().map(&cost));
-            lines.push(line);
-        }
-        lines
-    }
-}
 
 impl Run<'_> {
     pub fn reach(&self) -> Result<Answer> {

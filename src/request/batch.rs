@@ -12,44 +12,18 @@ use super::fields::{Request, missing};
 use super::in_order;
 use super::input::Shard;
 use super::outcome::{Answer, Outcome, Status};
+use super::results::{Row, Tally};
 use super::runner::{Progress, Run, Runner};
-use super::writing::Written;
 use crate::error::{Error, Result};
 use crate::io::export::csv::queries::{Queries, Query};
 use crate::message::Setting;
-use crate::{Frame, Plan, Planner, Stopped};
+use crate::{Frame, Planner, Stopped};
 
 /// Preparing pays once the queries' squared lengths, in cells, add up to this many terrains.
 const TERRAINS_WORTH_PREPARING: f64 = 40.0;
 /// The cache of edges may take one part in so many of the memory. A search's own limit does not count it.
 const CACHE_PART: usize = 4;
 const MOST_CACHE_BYTES: usize = 1 << 30;
-
-/// What became of one row of a batch's table.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Row {
-    /// Its `id`, or its number from 1.
-    pub id: String,
-    /// Its plan, or why it has none.
-    pub plan: Result<Plan>,
-}
-
-/// How the rows of a batch ended.
-#[derive(Debug, Clone, Default)]
-#[non_exhaustive]
-pub struct Tally {
-    /// How many have a route.
-    pub routed: u64,
-    /// How many have none.
-    pub no_route: u64,
-    /// How many were stopped by a budget.
-    pub stopped: u64,
-    /// How many were bad input.
-    pub bad: u64,
-    /// They are written row by row, and so are done before there is an outcome.
-    pub(super) files: Vec<Written>,
-}
 
 impl Tally {
     /// How many rows there were.

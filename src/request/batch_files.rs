@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::batch::Row;
 use super::json::of_error;
-use super::writing::{Written, keep_all};
+use super::results::{Row, Written, keep_all};
 use crate::error::{Error, Result};
 use crate::io::export::csv::{number_field, text_field};
 use crate::io::export::regions::require_crs;

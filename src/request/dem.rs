@@ -4,40 +4,13 @@ use super::fields::missing;
 use super::ground::maybe;
 use super::input::Input;
 use super::outcome::Answer;
+use super::results::{DemInfo, Spot};
 use super::runner::Run;
 use super::task::Task;
 use super::value::AUTO;
 use crate::error::{Error, Result};
 use crate::message::Setting;
-use crate::{DemOptions, GridPoint, LatLon, MapPoint, Request, Statistics, Terrain};
-
-/// A DEM, and what it holds.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct DemInfo {
-    /// The DEM.
-    pub terrain: Terrain,
-    /// The range of its heights, and how much of it has no data.
-    pub statistics: Statistics,
-    /// The places that were asked about.
-    pub spots: Vec<Spot>,
-}
-
-/// The ground at one place.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Spot {
-    /// Where it is in the DEM's cells.
-    pub cell: GridPoint,
-    /// Where it is in the DEM's coordinates.
-    pub map: MapPoint,
-    /// Where it is in WGS84, if the DEM has a known CRS.
-    pub lat_lon: Option<LatLon>,
-    /// The height of the ground, unless there is no data.
-    pub height_m: Option<f64>,
-    /// Its slope in the steepest direction.
-    pub slope_deg: Option<f64>,
-}
+use crate::{DemOptions, Request, Terrain};
 
 impl Request {
     /// Whether its DEM is downloaded round its places, so that another request's may differ.

@@ -2,10 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::analyses::{CostTable, SiteReach};
-use super::batch::Row;
-use super::dem::{DemInfo, Spot};
 use super::outcome::{Answer, Outcome, Status};
+use super::results::{CostTable, DemInfo, Row, SiteReach, Spot};
 use crate::error::Error;
 use crate::io::export::Subject;
 use crate::io::export::json::{self, figures, key, path, point};

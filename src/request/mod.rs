@@ -7,7 +7,7 @@
 //! | `runner` | [`Runner`], which runs a request and tells a [`Watcher`] how it is going |
 //! | `ground`, `places`, `memory` | From a request to its terrain, vehicle, planner and trip |
 //! | `routes`, `analyses`, `batch`, `dem`, `download` | The tasks |
-//! | `outcome`, `json`, `words`, `summary`, `writing` | The answer as a value, as JSON, in words and in files |
+//! | `outcome`, `results`, `json`, `words`, `summary`, `writing` | The answer as a value, as JSON, in words and in files |
 
 mod analyses;
 mod batch;
@@ -25,6 +25,7 @@ mod json;
 mod memory;
 mod outcome;
 mod places;
+mod results;
 mod routes;
 mod runner;
 mod summary;
@@ -33,14 +34,14 @@ mod value;
 mod words;
 mod writing;
 
-pub use analyses::{CostTable, SiteReach};
-pub use batch::{Row, Tally};
-pub use dem::{DemInfo, Spot};
 pub use fields::Request;
 pub use input::{Input, Obstacle, Shard, Site};
 pub use outcome::{Answer, Outcome, Status};
+pub use results::Written;
+pub use results::{CostTable, SiteReach};
+pub use results::{DemInfo, Spot};
+pub use results::{Row, Tally};
 pub use runner::{Progress, Runner, Watcher};
 pub use summary::comparison;
 pub use task::Task;
 pub use value::{Form, Value};
-pub use writing::Written;

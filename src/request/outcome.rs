@@ -2,12 +2,9 @@
 
 use nalgebra::Point3;
 
-use super::analyses::{CostTable, SiteReach};
-use super::batch::Tally;
-use super::dem::DemInfo;
+use super::results::{CostTable, DemInfo, SiteReach, Tally, Written};
 use super::summary;
 use super::task::Task;
-use super::writing::Written;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, message};
 use crate::{

@@ -9,7 +9,7 @@ use super::runner::Run;
 use super::task::Task;
 use crate::error::{Error, Result};
 use crate::io::export::csv::queries::Queries;
-use crate::io::vector::gather::Purpose;
+use crate::io::vector::found::Purpose;
 use crate::io::vector::points;
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::route::wgs84;

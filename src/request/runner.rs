@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::batch::Row;
 use super::fields::Request;
 use super::outcome::{Answer, Outcome};
+use super::results::Row;
 use super::task::Task;
 use crate::error::Result;
 use crate::message::Notice;

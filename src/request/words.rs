@@ -1,8 +1,7 @@
 //! An outcome in words.
 
-use super::analyses::{CostTable, SiteReach};
-use super::dem::{DemInfo, Spot};
 use super::outcome::{Answer, Outcome};
+use super::results::{CostTable, DemInfo, SiteReach, Spot};
 use super::summary::{self, angle, place};
 use crate::message::{Message, message};
 use crate::{Breach, Corridor, Frame, Report};

@@ -1,11 +1,12 @@
 //! A request's outputs: what is refused before any work, and the writing of an outcome.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::fields::Request;
 use super::ground::maybe;
 use super::input::without_choices;
 use super::outcome::{Answer, Outcome};
+use super::results::{Written, keep_all};
 use super::task::Task;
 use super::value::{Form, Value};
 use crate::error::{Error, Result};
@@ -15,24 +16,6 @@ use crate::io::output::{Staged, refuse_to_write};
 use crate::message::{Notice, Setting, message};
 use crate::picture::render_report;
 use crate::{Autopilot, ExportOptions, InputFile, MissionOptions, Output};
-
-/// An output that was written.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Written {
-    /// Its path, or its name if it went to memory.
-    pub name: PathBuf,
-    /// Its content, if it went to memory.
-    pub bytes: Option<Vec<u8>>,
-}
-
-/// Moves every file into place. They are all complete by now, so a failure to make one has left none.
-pub(super) fn keep_all(staged: Vec<Staged>) -> Result<Vec<Written>> {
-    let written = Staged::keep_all(staged)?.into_iter();
-    Ok(written
-        .map(|(name, bytes)| Written { name, bytes })
-        .collect())
-}
 
 impl Request {
     /// What flies its mission: the autopilot that is named, or the one that an output's format implies.

@@ -2,13 +2,13 @@
 
 use nalgebra::Point3;
 
+use super::allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, LEG_ALLOWANCE, RADIUS_ALLOWANCE};
 use super::banks::Banks;
-use super::corners::{Corner, corners};
+use super::corners::{Corner, corners, seen_from_above};
 use super::curves::eased_legs;
 use super::ends::{STRIP_SLACK_M, without_take_off_and_landing};
 use super::fault::{Breach, Fault};
 use super::measure::measure;
-use super::seen_from_above;
 use super::staircase::{Staircase, without_creep};
 use super::survey::{Peak, Survey};
 use crate::layers::Stay;
@@ -17,11 +17,6 @@ use crate::vehicle::Limit;
 
 /// A point this far beyond the outermost centres is still on the DEM.
 const OUTER_HALF_CELL: f64 = 0.5;
-/// What a file's rounding may add to an angle, a height, a radius and a leg.
-pub(crate) const ANGLE_ALLOWANCE_DEG: f64 = 0.1;
-pub(crate) const HEIGHT_ALLOWANCE_M: f64 = 0.05;
-const RADIUS_ALLOWANCE: f64 = 0.02;
-const LEG_ALLOWANCE: f64 = 0.01;
 /// The most that an arc turns at one of its points.
 const ARC_STEP_DEG: f64 = 10.0;
 

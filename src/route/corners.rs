@@ -1,6 +1,7 @@
 //! The points at which a track turns, with collinear legs joined.
 
 use nalgebra::Point2;
+use nalgebra::Point3;
 
 use crate::legs::Constraints;
 use crate::terrain::TOUCH_CELLS;
@@ -47,4 +48,9 @@ pub(super) fn corners(legs: &Constraints, track: &[Point2<f64>]) -> Vec<Corner> 
         });
     }
     corners
+}
+
+/// The ground track of a path.
+pub(crate) fn seen_from_above(path: &[Point3<f64>]) -> Vec<Point2<f64>> {
+    path.iter().map(|point| point.xy()).collect()
 }

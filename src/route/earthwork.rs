@@ -8,7 +8,7 @@ use std::ops::AddAssign;
 
 use nalgebra::{Point3, Rotation2, Vector2};
 
-use super::{Route, Sample};
+use super::sample::Sample;
 use crate::terrain::{Metric, TOUCH_CELLS, Terrain};
 use crate::vehicle::CrossSection;
 
@@ -57,29 +57,15 @@ impl Station {
     }
 }
 
-impl Route {
-    /// For a road to be built, a station every 10 m and at each of its points. Any other route has none.
-    ///
-    /// ```
-    /// use switchback::nalgebra::Point3;
-    /// use switchback::{Frame, Planner, Terrain, Vehicle};
-    ///
-    /// let flat = Terrain::from_fn(Frame::local(30, 30, 10.0)?, |_, _| 0.0);
-    /// let embankment = [Point3::new(100.0, 150.0, 2.0), Point3::new(200.0, 150.0, 2.0)];
-    /// let stations = Planner::new(&flat, Vehicle::road()).route(&embankment)?.stations();
-    /// assert_eq!(stations[5].fill_m2.round(), 16.0);
-    /// assert_eq!(stations[10].fill_m3.round(), 1600.0);
-    /// # Ok::<(), switchback::Error>(())
-    /// ```
-    pub fn stations(&self) -> Vec<Station> {
-        let Some(section) = CrossSection::of(&self.vehicle) else {
-            return Vec::new();
-        };
-        let site = Site::new(&self.terrain, section, &self.in_cells);
-        let mut stations = Vec::new();
-        site.dig(|mark| stations.push(site.station(mark)));
-        stations
-    }
+pub(super) fn stations(
+    terrain: &Terrain,
+    section: CrossSection,
+    path: &[Point3<f64>],
+) -> Vec<Station> {
+    let site = Site::new(terrain, section, path);
+    let mut stations = Vec::new();
+    site.dig(|mark| stations.push(site.station(mark)));
+    stations
 }
 
 /// Volumes and a length of wall, or for one metre of road, areas and a count of walls.

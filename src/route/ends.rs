@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use nalgebra::{Point3, Vector2};
 
-use super::check::HEIGHT_ALLOWANCE_M;
+use super::allowance::HEIGHT_ALLOWANCE_M;
 use super::survey::FORGIVEN_CELLS;
 use crate::legs::LegValidator;
 use crate::vehicle::Limit;

@@ -2,11 +2,11 @@
 
 use nalgebra::Point3;
 
+use super::corners::seen_from_above;
 use super::curves::hairpins;
 use super::earthwork::Earth;
 use super::ends::without_take_off_and_landing;
 use super::pivots::tilt_grade;
-use super::seen_from_above;
 use super::staircase::Staircase;
 use super::survey::Survey;
 use crate::legs::LegValidator;

@@ -1,5 +1,6 @@
 //! A path over a terrain: its points, its measures, its profile and its check.
 
+mod allowance;
 mod banks;
 mod check;
 mod corners;
@@ -12,6 +13,7 @@ mod pace;
 mod pivots;
 mod refusal;
 mod report;
+mod sample;
 mod simplify;
 mod staircase;
 mod survey;
@@ -22,8 +24,10 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
+pub(crate) use allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M};
 pub(crate) use banks::{Banks, Post};
-pub(crate) use check::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, check, check_leg, check_whole};
+pub(crate) use check::{check, check_leg, check_whole};
+pub(crate) use corners::seen_from_above;
 pub(crate) use curves::{SHARP_CORNER, TIGHT_RADIUS_M, eased_legs};
 pub(crate) use earthwork::Earth;
 pub use earthwork::Station;
@@ -37,13 +41,9 @@ pub(crate) use simplify::{distance_from_leg_m, simplified};
 use survey::FORGIVEN_CELLS;
 
 use crate::legs::{LegValidator, Obstacles};
-use crate::terrain::{GridPoint, Terrain};
-use crate::vehicle::Vehicle;
-
-/// The ground track of a path.
-pub(crate) fn seen_from_above(path: &[Point3<f64>]) -> Vec<Point2<f64>> {
-    path.iter().map(|point| point.xy()).collect()
-}
+use crate::terrain::Terrain;
+use crate::vehicle::{CrossSection, Vehicle};
+pub use sample::Sample;
 
 /// A path for one vehicle over one terrain. Its legs are straight in the DEM's grid.
 #[derive(Debug, Clone)]
@@ -57,26 +57,6 @@ pub struct Route {
     on_map: Vec<Point3<f64>>,
     measures: Measures,
     low_point: Option<LowPoint>,
-}
-
-/// A place on a route's profile.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Sample {
-    /// The distance from the start, seen from above.
-    pub distance_m: f64,
-    /// The place.
-    pub at: GridPoint,
-    /// The route's altitude.
-    pub altitude_m: f64,
-    /// The height of the ground; NaN where there is no data.
-    pub ground_m: f64,
-    /// The grade along the route, positive uphill: 0.1 is 10%.
-    pub grade: f64,
-    /// The grade of the ground across the route.
-    pub side_grade: f64,
-    /// The index of the route's point, if this is one.
-    pub waypoint: Option<usize>,
 }
 
 impl Route {
@@ -213,6 +193,26 @@ impl Route {
     /// Where it is nearest to the ground, take-off and landing aside, if it has its own heights.
     pub fn low_point(&self) -> Option<LowPoint> {
         self.low_point
+    }
+
+    /// For a road to be built, a station every 10 m and at each of its points. Any other route has none.
+    ///
+    /// ```
+    /// use switchback::nalgebra::Point3;
+    /// use switchback::{Frame, Planner, Terrain, Vehicle};
+    ///
+    /// let flat = Terrain::from_fn(Frame::local(30, 30, 10.0)?, |_, _| 0.0);
+    /// let embankment = [Point3::new(100.0, 150.0, 2.0), Point3::new(200.0, 150.0, 2.0)];
+    /// let stations = Planner::new(&flat, Vehicle::road()).route(&embankment)?.stations();
+    /// assert_eq!(stations[5].fill_m2.round(), 16.0);
+    /// assert_eq!(stations[10].fill_m3.round(), 1600.0);
+    /// # Ok::<(), switchback::Error>(())
+    /// ```
+    pub fn stations(&self) -> Vec<Station> {
+        let Some(section) = CrossSection::of(&self.vehicle) else {
+            return Vec::new();
+        };
+        earthwork::stations(&self.terrain, section, &self.in_cells)
     }
 
     /// What it had to keep out of.

@@ -2,8 +2,9 @@
 
 use nalgebra::Point3;
 
+use super::Route;
 use super::measure::measure;
-use super::{Route, Sample};
+use super::sample::Sample;
 use crate::legs::{Constraints, LegValidator};
 
 impl Route {

@@ -2,7 +2,8 @@
 
 use std::ops::Add;
 
-use super::{Breach, LowPoint, Measures, Route, Sample};
+use super::sample::Sample;
+use super::{Breach, LowPoint, Measures, Route};
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::vehicle::{CrossSection, Limit, Objective, Spec};

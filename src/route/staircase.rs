@@ -2,7 +2,7 @@
 
 use nalgebra::Point3;
 
-use super::check::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M};
+use super::allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M};
 use crate::legs::LegValidator;
 use crate::terrain::TOUCH_CELLS;
 use crate::vehicle::Limit;

@@ -2,6 +2,7 @@
 
 use nalgebra::Point3;
 
+use super::allowance::HEIGHT_ALLOWANCE_M;
 use crate::legs::{LegValidator, Strictness};
 
 /// Rounding in a file may make a leg clip a patch that it was planned to miss.
@@ -129,7 +130,7 @@ impl Survey {
                 self.depth.see(ground_m - end.z, t);
                 self.height.see(end.z - ground_m, t);
             }
-            if (to.z - from.z).abs() > super::check::HEIGHT_ALLOWANCE_M {
+            if (to.z - from.z).abs() > HEIGHT_ALLOWANCE_M {
                 if to.z > from.z {
                     &mut self.climb
                 } else {

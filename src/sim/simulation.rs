@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use nalgebra::Point3;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +9,7 @@ use super::agent::{Agent, Mode};
 use super::fleet::{Fleet, Order, Report, Roads};
 use super::hunt::{Chase, Situation, share_searches};
 use super::scenario::{resting_point, spot};
-use super::{Body, Crowd, Follower, Scenario, Unit};
+use super::{Body, Crowd, Follower, Scenario};
 use crate::{GridPoint, Reach};
 
 /// Each vehicle decides about this often, on a tick of its own.
@@ -232,14 +231,6 @@ impl Simulation {
         &self.scenario
     }
 
-    /// Its vehicles, in the scenario's order.
-    pub fn vehicles(&self) -> impl ExactSizeIterator<Item = Unit<'_>> {
-        (0..self.state.agents.len()).map(|index| Unit {
-            simulation: self,
-            index,
-        })
-    }
-
     /// How many searches packs of hunters have shared.
     pub fn shared_searches(&self) -> u64 {
         self.state.shared_searches
@@ -355,32 +346,6 @@ impl Simulation {
                 note.reason,
             )
         });
-    }
-
-    fn take_events(&mut self) -> Vec<Event> {
-        let (tick, time_s, mut events) = (self.state.tick, self.time_s(), Vec::new());
-        for index in 0..self.state.agents.len() {
-            for deed in std::mem::take(&mut self.state.agents[index].deeds) {
-                let (name, at): (_, Point3<f64>) = (
-                    |index: usize| self.scenario.roles[index].name.clone(),
-                    Unit {
-                        simulation: self,
-                        index,
-                    }
-                    .point(),
-                );
-                events.push(Event {
-                    tick,
-                    time_s,
-                    vehicle: name(index),
-                    event: deed.event,
-                    other: deed.other.map(name),
-                    reason: deed.reason,
-                    at: at.into(),
-                });
-            }
-        }
-        events
     }
 }
 

@@ -4,6 +4,7 @@ use nalgebra::Point3;
 
 use super::agent::Agent;
 use super::scenario::Role;
+use super::simulation::Event;
 use super::{Body, Mode, Neighbour, Ranges, Simulation};
 use crate::{GridPoint, Planner};
 
@@ -175,5 +176,41 @@ impl<'a> Unit<'a> {
 
     fn member(&self) -> Option<usize> {
         self.simulation.members.binary_search(&self.index).ok()
+    }
+}
+
+impl Simulation {
+    /// Its vehicles, in the scenario's order.
+    pub fn vehicles(&self) -> impl ExactSizeIterator<Item = Unit<'_>> {
+        (0..self.state.agents.len()).map(|index| Unit {
+            simulation: self,
+            index,
+        })
+    }
+
+    pub(super) fn take_events(&mut self) -> Vec<Event> {
+        let (tick, time_s, mut events) = (self.state.tick, self.time_s(), Vec::new());
+        for index in 0..self.state.agents.len() {
+            for deed in std::mem::take(&mut self.state.agents[index].deeds) {
+                let (name, at): (_, Point3<f64>) = (
+                    |index: usize| self.scenario.roles[index].name.clone(),
+                    Unit {
+                        simulation: self,
+                        index,
+                    }
+                    .point(),
+                );
+                events.push(Event {
+                    tick,
+                    time_s,
+                    vehicle: name(index),
+                    event: deed.event,
+                    other: deed.other.map(name),
+                    reason: deed.reason,
+                    at: at.into(),
+                });
+            }
+        }
+        events
     }
 }

@@ -1,11 +1,10 @@
 //! A photograph or a map that lies over the ground. It is for pictures, and has no bearing on any route.
 
 use std::fmt::Debug;
-use std::sync::Arc;
 
 use nalgebra::{Matrix2, Point2, Vector2};
 
-use super::{Frame, Terrain};
+use super::Frame;
 use crate::error::Result;
 
 /// Red, green, blue, and how far they hide the ground.
@@ -25,25 +24,4 @@ pub(crate) struct Lattice {
 pub(crate) trait Drape: Debug + Send + Sync {
     /// The colour at each place of a lattice in the cells of `frame`, row by row.
     fn colours(&self, frame: &Frame, lattice: Lattice) -> Result<Vec<Rgba>>;
-}
-
-impl Terrain {
-    pub(crate) fn draped_with(self, drape: impl Drape + 'static) -> Self {
-        Self {
-            drape: Some(Arc::new(drape)),
-            ..self
-        }
-    }
-
-    pub(crate) fn has_imagery(&self) -> bool {
-        self.drape.is_some()
-    }
-
-    /// The colour of its imagery at each place of a lattice, if it has any.
-    pub(crate) fn imagery_at(&self, lattice: Lattice) -> Result<Option<Vec<Rgba>>> {
-        let drape = self.drape.as_ref();
-        drape
-            .map(|drape| drape.colours(self.frame(), lattice))
-            .transpose()
-    }
 }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
 
-use super::{Frame, Layer, Source, Terrain, Window};
+use super::{Footing, Frame, Layer, Source, Terrain, Window};
 use crate::message::Setting;
 use crate::{Error, Result};
 
@@ -22,17 +22,6 @@ const WIDEST_CELLS: f64 = 1000.0;
 const BAND_ROWS: usize = 512;
 /// Lets a centre that lies on the footprint's rim count as under it.
 const RIM_FRACTION: f64 = 1.000_001;
-
-/// What a terrain was smoothed for.
-#[derive(Debug)]
-pub(crate) struct Footing {
-    pub size_m: f64,
-    pub step_m: f64,
-    /// At each mark the roughness in metres, and 0 elsewhere. `None` if the DEM is too coarse to show any.
-    pub roughness: Option<Layer>,
-    /// The ground before it was smoothed, and how many of its columns and rows make a new cell.
-    pub unsmoothed: Option<(Terrain, Vector2<usize>)>,
-}
 
 impl Terrain {
     pub(crate) fn footing(&self) -> Option<&Footing> {

@@ -17,6 +17,7 @@ mod walk;
 mod water;
 mod zeros;
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point2, Vector2};
@@ -33,7 +34,6 @@ pub(crate) use raster::{Raster, Stored};
 pub use raster::{Source, Statistics, Window};
 pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
 pub use water::WaterLevel;
-pub(crate) use zeros::UnmarkedZeros;
 
 use crate::message::{Message, Notice, NoticeKind, Setting};
 use crate::{Error, Result};
@@ -52,7 +52,7 @@ pub struct Terrain {
     late_warning: LateWarning,
     /// The frame as the DEM is stored, before any coarsening.
     native: Arc<Frame>,
-    footing: Option<Arc<footprint::Footing>>,
+    footing: Option<Arc<Footing>>,
     drape: Option<Arc<dyn Drape>>,
     /// Whether the user has said where the water stands, or that there is none.
     is_water_known: bool,
@@ -148,32 +148,6 @@ impl Terrain {
         self.heights().health()
     }
 
-    /// The slope of the ground in its steepest direction, in degrees, or `None` where there is no ground.
-    pub fn slope_deg(&self, at: GridPoint) -> Option<f64> {
-        self.height_m(at)?;
-        let at = self.frame.clamp(at.into());
-        let (metric, last) = (self.frame.metric(at), self.frame.last().add_scalar(-1.0));
-        // On a border or a corner, the worst of the patches that meet there.
-        let grades = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| {
-            let patch = (at.coords + Vector2::new(x, y) * TOUCH_CELLS)
-                .map(f64::floor)
-                .sup(&Vector2::zeros())
-                .inf(&last);
-            metric.grade(
-                self.patch(patch.x as i64, patch.y as i64)
-                    .gradient(at.coords - patch),
-            )
-        });
-        Some(
-            grades
-                .into_iter()
-                .fold(f64::NAN, f64::max)
-                .atan()
-                .to_degrees(),
-        )
-        .filter(|slope| !slope.is_nan())
-    }
-
     /// The height at a place, or NaN. A missing corner matters only where it has weight.
     pub(crate) fn ground_m(&self, at: Point2<f64>) -> f64 {
         let patch = at.map(f64::floor);
@@ -227,6 +201,47 @@ impl Terrain {
             ..self
         }
     }
+}
+
+impl Terrain {
+    pub(crate) fn draped_with(self, drape: impl Drape + 'static) -> Self {
+        Self {
+            drape: Some(Arc::new(drape)),
+            ..self
+        }
+    }
+
+    pub(crate) fn has_imagery(&self) -> bool {
+        self.drape.is_some()
+    }
+
+    /// The colour of its imagery at each place of a lattice, if it has any.
+    pub(crate) fn imagery_at(&self, lattice: Lattice) -> Result<Option<Vec<Rgba>>> {
+        let drape = self.drape.as_ref();
+        drape
+            .map(|drape| drape.colours(self.frame(), lattice))
+            .transpose()
+    }
+}
+
+/// What a terrain was smoothed for.
+#[derive(Debug)]
+pub(crate) struct Footing {
+    pub size_m: f64,
+    pub step_m: f64,
+    /// At each mark the roughness in metres, and 0 elsewhere. `None` if the DEM is too coarse to show any.
+    pub roughness: Option<Layer>,
+    /// The ground before it was smoothed, and how many of its columns and rows make a new cell.
+    pub unsmoothed: Option<(Terrain, Vector2<usize>)>,
+}
+
+/// A DEM as its file has it, before it was flooded, coarsened or brought to sea level.
+#[derive(Debug)]
+pub(crate) struct UnmarkedZeros {
+    file: PathBuf,
+    stored: Terrain,
+    /// The height that a stored 0 is read as.
+    zero_m: f32,
 }
 
 /// A value for each cell of a terrain: a mask of blocked cells, or cost factors. It is cheap to clone.

@@ -6,6 +6,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::Terrain;
 use super::metric::Heading;
+use super::position::GridPoint;
 
 /// A leg that stays this near a patch border runs along it.
 const ON_BORDER_CELLS: f64 = 1e-5;
@@ -363,5 +364,33 @@ impl Terrain {
                 heading: &heading,
             })
         })
+    }
+}
+
+impl Terrain {
+    /// The slope of the ground in its steepest direction, in degrees, or `None` where there is no ground.
+    pub fn slope_deg(&self, at: GridPoint) -> Option<f64> {
+        self.height_m(at)?;
+        let at = self.frame.clamp(at.into());
+        let (metric, last) = (self.frame.metric(at), self.frame.last().add_scalar(-1.0));
+        // On a border or a corner, the worst of the patches that meet there.
+        let grades = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| {
+            let patch = (at.coords + Vector2::new(x, y) * TOUCH_CELLS)
+                .map(f64::floor)
+                .sup(&Vector2::zeros())
+                .inf(&last);
+            metric.grade(
+                self.patch(patch.x as i64, patch.y as i64)
+                    .gradient(at.coords - patch),
+            )
+        });
+        Some(
+            grades
+                .into_iter()
+                .fold(f64::NAN, f64::max)
+                .atan()
+                .to_degrees(),
+        )
+        .filter(|slope| !slope.is_nan())
     }
 }

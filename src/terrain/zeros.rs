@@ -2,12 +2,12 @@
 //!
 //! The sea is at exactly 0 too. They are told apart by their edge: a hole cuts through ground of any height.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::{TOUCH_CELLS, Terrain};
+use super::{TOUCH_CELLS, Terrain, UnmarkedZeros};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 
@@ -19,15 +19,6 @@ const HIGHEST_STRAIT_CLIFF_M: f32 = 50.0;
 const EDGE_CELLS: i64 = 8;
 /// How far the edges are looked for from a path that lies wholly on zeros.
 const FARTHEST_EDGE_CELLS: i64 = 512;
-
-/// A DEM as its file has it, before it was flooded, coarsened or brought to sea level.
-#[derive(Debug)]
-pub(crate) struct UnmarkedZeros {
-    file: PathBuf,
-    stored: Terrain,
-    /// The height that a stored 0 is read as.
-    zero_m: f32,
-}
 
 /// Where a path passes between zeros and other ground.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use nalgebra::Vector2;
 
-use super::description::Vehicle;
+use super::description::{Conditions, Vehicle};
 use super::spec::Spec;
 use super::wind::Wind;
 use crate::error::{Error, Result};
@@ -11,13 +11,6 @@ use crate::units::{self, JOULES_PER_WATT_HOUR};
 
 /// What drone pilots commonly land with, and what keeps a lithium cell from harm.
 const USUAL_RESERVE_FRACTION: f64 = 0.2;
-
-#[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub(super) struct Conditions {
-    wind: Wind,
-    battery_j: Option<f64>,
-    reserve_fraction: Option<f64>,
-}
 
 impl Vehicle {
     /// Flies in this wind, which changes its time and energy, its climb over the ground and the room for its turns.

@@ -1,9 +1,9 @@
 //! A vehicle as users describe it: data only, with no terrain in it.
 
-use super::conditions::Conditions;
 use super::limit::Limit;
 use super::objective::Objective;
 use super::spec::Spec;
+use super::wind::Wind;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 
@@ -34,6 +34,13 @@ pub struct Vehicle {
     specs: [f64; Spec::COUNT],
     objective: Objective,
     pub(super) conditions: Conditions,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub(super) struct Conditions {
+    pub(super) wind: Wind,
+    pub(super) battery_j: Option<f64>,
+    pub(super) reserve_fraction: Option<f64>,
 }
 
 impl Vehicle {

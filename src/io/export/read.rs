@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::io::vector;
 use crate::io::vector::VectorFile;
 use crate::io::vector::format::Format;
-use crate::io::vector::gather::Purpose;
+use crate::io::vector::found::Purpose;
 use crate::io::vector::opened_file::OpenedFile;
 use crate::message::{Message, Setting, message};
 use crate::mission::Mission;

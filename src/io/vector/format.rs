@@ -1,5 +1,8 @@
 //! The one place that tells files of shapes, routes and missions apart. It goes by their content wherever it can.
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use super::opened_file::OpenedFile;
 use super::{fence, json, openair};
 use crate::io::archive::Member;
@@ -41,7 +44,7 @@ pub(crate) enum Format {
 impl Format {
     pub fn of(input: &OpenedFile) -> Result<Self, Message> {
         match Self::by_start(input) {
-            Self::GeoJson => json::format(input.text()?),
+            Self::GeoJson => json_format(input.text()?),
             Self::Zip if is_dji_mission(input)? => Ok(Self::DjiMission),
             format => Ok(format),
         }
@@ -110,4 +113,39 @@ pub(super) fn holds_shapes(file: &crate::InputFile) -> bool {
         Format::Text => false,
         _ => true,
     }
+}
+
+/// The keys that tell the formats in JSON apart.
+#[derive(Deserialize)]
+struct Signature {
+    #[serde(rename = "fileType")]
+    file_type: Option<IgnoredAny>,
+    r#type: Option<IgnoredAny>,
+    features: Option<IgnoredAny>,
+    #[serde(rename = "UASZoneList")]
+    zones: Option<IgnoredAny>,
+    items: Option<IgnoredAny>,
+}
+
+/// Which of the formats in JSON a text is in.
+fn json_format(text: &str) -> Result<Format, Message> {
+    let has_features = match text.trim_start().strip_prefix('[') {
+        Some(list) => list.trim_start().starts_with('{'),
+        None => {
+            let keys: Signature = json::parse(text)?;
+            if keys.file_type.is_some() {
+                return Ok(Format::QgcPlan);
+            }
+            keys.r#type
+                .or(keys.features)
+                .or(keys.zones)
+                .or(keys.items)
+                .is_some()
+        }
+    };
+    Ok(if has_features {
+        Format::GeoJson
+    } else {
+        Format::RouteJson
+    })
 }

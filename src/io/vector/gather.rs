@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::feature::{Feature, Fence, Geometry, Part};
 use super::filter::Filter;
+use super::found::{Found, Purpose};
 use super::locate::{Coordinates, Distance, Locator};
 use super::tidy;
 use super::values::{letters, text_of};
@@ -29,24 +30,6 @@ const RADIUS_UNITS: [(&str, f64); 5] = [
 
 pub(super) const NO_SHAPES: &str =
     "holds no polygon, circle or line. Check that it is the right file";
-
-/// What a file is read for. Where it can be read in two ways, this tells which is safe.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Avoid,
-    KeepWithin,
-    Roads,
-    /// Destinations and sites.
-    Places,
-    /// Every line and point is kept, corner for corner, however far from the terrain.
-    Route,
-}
-
-/// A sound feature, in places that the terrain knows.
-pub(crate) struct Found {
-    pub feature: Feature<Location>,
-    pub distance: Distance,
-}
 
 /// What a file holds near a terrain.
 pub(crate) struct Gathered {

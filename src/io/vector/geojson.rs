@@ -7,7 +7,8 @@ use nalgebra::{Point2, Point3};
 use serde_json::{Map, Value};
 
 use super::feature::{Feature, Geometry, flat};
-use super::gather::{Gatherer, Purpose};
+use super::found::Purpose;
+use super::gather::Gatherer;
 use super::heights::Heights;
 use crate::io::number;
 use crate::layers::level::FOOT_M;

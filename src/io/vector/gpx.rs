@@ -4,7 +4,8 @@ use nalgebra::Point3;
 use roxmltree::Node;
 
 use super::feature::Feature;
-use super::gather::{Gatherer, Purpose};
+use super::found::Purpose;
+use super::gather::Gatherer;
 use super::locate::Coordinates;
 use crate::io::{number, xml};
 use crate::message::Message;

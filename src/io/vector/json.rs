@@ -9,7 +9,6 @@ use serde::de::{
 };
 use serde_json::Value;
 
-use super::format::Format;
 use super::gather::Gatherer;
 use super::geojson;
 use super::locate::Coordinates;
@@ -23,18 +22,6 @@ const LOCAL_CRS: &str = "LOCAL";
 
 const ONE_PAGE: &str = "is only one page of a server's answer, so features are missing. \
                         Ask for a smaller area, or for a higher limit";
-
-/// The keys that tell the formats in JSON apart.
-#[derive(Deserialize)]
-struct Signature {
-    #[serde(rename = "fileType")]
-    file_type: Option<IgnoredAny>,
-    r#type: Option<IgnoredAny>,
-    features: Option<IgnoredAny>,
-    #[serde(rename = "UASZoneList")]
-    zones: Option<IgnoredAny>,
-    items: Option<IgnoredAny>,
-}
 
 /// What a document says of itself.
 #[derive(Deserialize, Default)]
@@ -92,29 +79,6 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Message> {
 
 fn not_json(cause: serde_json::Error) -> Message {
     message!("is not JSON: {cause}. Export it again")
-}
-
-/// Which of the formats in JSON a text is in.
-pub(super) fn format(text: &str) -> Result<Format, Message> {
-    let has_features = match text.trim_start().strip_prefix('[') {
-        Some(list) => list.trim_start().starts_with('{'),
-        None => {
-            let keys: Signature = parse(text)?;
-            if keys.file_type.is_some() {
-                return Ok(Format::QgcPlan);
-            }
-            keys.r#type
-                .or(keys.features)
-                .or(keys.zones)
-                .or(keys.items)
-                .is_some()
-        }
-    };
-    Ok(if has_features {
-        Format::GeoJson
-    } else {
-        Format::RouteJson
-    })
 }
 
 pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {

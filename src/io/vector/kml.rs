@@ -5,7 +5,8 @@ use roxmltree::Node;
 use serde_json::Value;
 
 use super::feature::{Feature, Geometry, flat};
-use super::gather::{Gatherer, Purpose};
+use super::found::Purpose;
+use super::gather::Gatherer;
 use super::heights::Heights;
 use super::locate::Coordinates;
 use crate::io::{number, xml};

@@ -8,6 +8,7 @@ pub(crate) mod feature;
 pub(crate) mod fence;
 mod filter;
 pub(crate) mod format;
+pub(crate) mod found;
 pub(crate) mod gather;
 mod geojson;
 #[cfg(feature = "geopackage")]

@@ -1,7 +1,7 @@
 //! From features to roads, with the speeds that their attributes give.
 
 use super::feature::{Feature, Geometry};
-use super::gather::Found;
+use super::found::Found;
 use super::locate::Distance;
 use super::values::{letters, text_of};
 use super::warnings::Warnings;

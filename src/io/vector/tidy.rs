@@ -1,7 +1,7 @@
 //! Shapes that ordinary layers have and that are no zones as they stand: flat outlines, and pins that label an area.
 
 use super::feature::{Feature, Geometry};
-use super::gather::{Found, Purpose};
+use super::found::{Found, Purpose};
 use super::heights::Heights;
 use super::locate::numbers;
 use crate::geometry::{encloses, sides};

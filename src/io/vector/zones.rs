@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::extent::Datums;
 use super::feature::{Feature, Fence, Geometry, Part};
-use super::gather::Found;
+use super::found::Found;
 use super::heights::{Heights, KnownHeights};
 use super::locate::Distance;
 use super::warnings::Warnings;

@@ -6,7 +6,7 @@ use proj_core::{
     SelectionOptions, Transform, ellipsoid,
 };
 
-use super::{convert, in_space_m, wrapped_deg};
+use super::coordinates::{convert, in_space_m, wrapped_deg};
 
 /// Every ellipsoid and sphere used for the Earth has its semi-major axis in here, and Venus does not.
 const EARTH_RADII_M: std::ops::Range<f64> = 6.3e6..6.45e6;

@@ -2,9 +2,11 @@
 
 mod arc_info;
 mod common;
+mod coordinates;
 mod datum;
 mod geo_keys;
 mod parameters;
+mod parse;
 mod projection;
 #[cfg(test)]
 mod tests;
@@ -14,22 +16,17 @@ mod vertical;
 mod wkt;
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Matrix2, Vector2, Vector3};
-use proj_core::{
-    CrsDef, Datum, Ellipsoid, GeographicCrsDef, LinearUnit, ProjectedCrsDef, ProjectionMethod,
-    Transform,
-};
+use proj_core::{CrsDef, Datum, GeographicCrsDef, LinearUnit, ProjectedCrsDef, ProjectionMethod};
 
 use self::datum::Shift;
 use self::projection::Projection;
 pub(crate) use self::to_geo_keys::GeoKey;
 pub(crate) use self::vertical::Vertical;
 use super::{LatLon, MapPoint};
-use crate::message::Setting;
-use crate::{Error, Result};
+use coordinates::{in_space_m, wrapped_deg};
 
 /// Half the step of the differences that measure a projection's scale.
 const PROBE_M: f64 = 10.0;
@@ -59,38 +56,6 @@ enum Kind {
 }
 
 impl Crs {
-    /// Reads an EPSG code, WKT (version 1, ESRI's or version 2), Arc/Info's keywords or a PROJ string.
-    ///
-    /// ```
-    /// assert_eq!(switchback::Crs::parse("epsg:32610")?.name(), "EPSG:32610");
-    /// # Ok::<(), switchback::Error>(())
-    /// ```
-    pub fn parse(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}').trim();
-        let crs = if arc_info::is_arc_info(text) {
-            arc_info::read(text).ok_or_else(|| "its unit, datum or shift is not known".to_owned())
-        } else if text.contains('[') && !text.starts_with('{') {
-            wkt::read(text)
-        } else if let Some(crs) = epsg_code(text).and_then(Self::from_epsg) {
-            Ok(crs)
-        } else {
-            proj_wkt::parse_crs(&with_proj_defaults(text))
-                .map_err(|cause| cause.to_string())
-                .and_then(|definition| {
-                    Self::from_definition(&definition)
-                        .ok_or_else(|| "it is not a map, nor degrees from Greenwich".to_owned())
-                })
-        };
-        crs.map_err(|cause| {
-            let start: String = text.chars().take(60).collect();
-            let fix = "Give an EPSG code (as EPSG:32610), WKT or a PROJ string";
-            Error::setting(
-                Setting::Crs,
-                format!("{start:?} is not a usable CRS: {cause}. {fix}"),
-            )
-        })
-    }
-
     /// `EPSG:26710` where there is a code, or else the name in its definition.
     pub fn name(&self) -> &str {
         &self.name
@@ -436,14 +401,6 @@ impl Crs {
     }
 }
 
-impl FromStr for Crs {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::parse(text)
-    }
-}
-
 impl fmt::Debug for Crs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Crs({})", self.name)
@@ -455,43 +412,4 @@ fn epsg_code(text: &str) -> Option<u32> {
     code.parse()
         .ok()
         .filter(|_| authority.eq_ignore_ascii_case("EPSG"))
-}
-
-fn convert(transform: &Transform, at: Vector2<f64>) -> Option<Vector2<f64>> {
-    let (x, y) = transform.convert((at.x, at.y)).ok()?;
-    (x.is_finite() && y.is_finite()).then(|| Vector2::new(x, y))
-}
-
-/// PROJ takes a Lambert cone with an origin and one parallel to touch there, where `proj_wkt` would cut it at the equator.
-fn with_proj_defaults(text: &str) -> String {
-    let value = |key: &str| {
-        text.split_whitespace()
-            .find_map(|term| term.strip_prefix(key))
-    };
-    match (
-        value("+proj="),
-        value("+lat_1="),
-        value("+lat_2="),
-        value("+lat_0="),
-    ) {
-        (Some("lcc"), Some(parallel), None, Some(_)) => format!("{text} +lat_2={parallel}"),
-        _ => text.to_owned(),
-    }
-}
-
-fn wrapped_deg(lon: f64) -> f64 {
-    if lon.abs() <= 180.0 {
-        lon
-    } else {
-        (lon + 180.0).rem_euclid(360.0) - 180.0
-    }
-}
-
-fn in_space_m(ellipsoid: Ellipsoid, degrees: Vector2<f64>) -> Vector3<f64> {
-    let (lon, lat) = (degrees.x.to_radians(), degrees.y.to_radians());
-    Vector3::new(
-        lat.cos() * lon.cos(),
-        lat.cos() * lon.sin(),
-        (1.0 - ellipsoid.e2()) * lat.sin(),
-    ) * ellipsoid.n_radius(lat)
 }

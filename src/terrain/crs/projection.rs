@@ -3,7 +3,7 @@
 use nalgebra::{Complex, Matrix2, Vector2};
 use proj_core::{CrsDef, Datum, DatumToWgs84, GeographicCrsDef, ProjectedCrsDef, Transform};
 
-use super::{convert, wrapped_deg};
+use super::coordinates::{convert, wrapped_deg};
 
 /// Newton's method needs about five from a start that is hundreds of kilometres off.
 const NEWTON_STEPS: usize = 12;

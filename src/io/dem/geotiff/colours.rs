@@ -10,9 +10,9 @@ use tiff::tags::{ByteOrder, Tag};
 use super::band::Band;
 use super::jpeg::JpegImage;
 use super::meaning::Meaning;
-use super::tags::Tags;
+use super::tags::{Tags, unreadable};
 use super::{MOST_DIRECTORIES, PALETTE, size};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::dem::bytes::Bytes;
 use crate::io::dem::grid::{Grid, Unread};
 use crate::io::dem::imagery::Level;
@@ -283,10 +283,4 @@ fn from_y_cb_cr([luma, blue, red]: [f32; 3]) -> [f32; 3] {
         luma - 0.344_136 * blue - 0.714_136 * red,
         luma + 1.772 * blue,
     ]
-}
-
-pub(super) fn unreadable(bytes: &Bytes, what: &str) -> Error {
-    let fix = "Convert it, as with gdal_translate -of COG";
-    let problem = format!("uses {what}, which cannot be read. {fix}");
-    Error::file(bytes.path(), problem)
 }

@@ -4,8 +4,7 @@ use nalgebra::Vector2;
 use tiff::decoder::{Decoder, DecodingResult};
 use tiff::tags::Tag;
 
-use super::colours::unreadable;
-use super::tags::Tags;
+use super::tags::{Tags, unreadable};
 use crate::error::Result;
 use crate::io::dem::bytes::Bytes;
 use crate::terrain::Window;

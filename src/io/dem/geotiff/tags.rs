@@ -4,6 +4,7 @@ use tiff::decoder::IfdDecoder;
 use tiff::tags::Tag;
 
 use crate::Result;
+use crate::error::Error;
 use crate::io::dem::bytes::Bytes;
 
 pub(super) struct Tags<'a> {
@@ -79,4 +80,10 @@ pub(super) fn unsupported(bytes: &Bytes, what: impl std::fmt::Display) -> crate:
         bytes.path(),
         format!("uses {what}, which cannot be read. {fix}"),
     )
+}
+
+pub(super) fn unreadable(bytes: &Bytes, what: &str) -> Error {
+    let fix = "Convert it, as with gdal_translate -of COG";
+    let problem = format!("uses {what}, which cannot be read. {fix}");
+    Error::file(bytes.path(), problem)
 }

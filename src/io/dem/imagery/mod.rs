@@ -3,28 +3,18 @@
 //! Nothing is kept but the file's header. Each picture reads only the part that it shows, from the smallest overview
 //! that is fine enough, so a mosaic of many gigabytes costs about as much as a small one.
 
+mod level;
 mod plain;
 mod warp;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use nalgebra::Vector2;
-
 use super::bytes::Bytes;
 use super::{completion, geotiff, layer};
 use crate::error::{Error, Result};
-use crate::terrain::{Drape, Frame, Lattice, Rgba, Terrain, Window};
-
-/// An image at one of its resolutions.
-pub(super) trait Level: Send + Sync {
-    /// In pixels.
-    fn size(&self) -> Vector2<usize>;
-    /// How many rows are decoded together.
-    fn rows_at_once(&self) -> usize;
-    /// Row by row.
-    fn read(&self, window: Window) -> Result<Vec<Rgba>>;
-}
+use crate::terrain::{Drape, Frame, Lattice, Rgba, Terrain};
+pub(super) use level::Level;
 
 struct Imagery {
     path: PathBuf,

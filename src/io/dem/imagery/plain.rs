@@ -3,7 +3,7 @@
 use image::{DynamicImage, GenericImageView, ImageDecoder, ImageFormat, ImageReader};
 use nalgebra::Vector2;
 
-use super::Level;
+use super::level::Level;
 use crate::error::{Error, Result};
 use crate::io::dem::bytes::Bytes;
 use crate::io::dem::grid::{Grid, Unread};

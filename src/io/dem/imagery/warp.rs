@@ -3,7 +3,7 @@
 use nalgebra::{Point2, Vector2, Vector4};
 use rayon::prelude::*;
 
-use super::Level;
+use super::level::Level;
 use crate::error::Result;
 use crate::terrain::{Lattice, Rgba, Window};
 

@@ -15,6 +15,7 @@ mod area;
 mod cache;
 mod client;
 mod copernicus;
+mod decode;
 mod downloads;
 mod file;
 mod proxy;
@@ -28,12 +29,12 @@ pub use self::copernicus::COPERNICUS_CREDIT;
 pub use self::downloads::Downloads;
 pub(super) use self::file::RemoteFile;
 use self::url::Url;
-use super::bytes::Bytes;
-use super::grid::{Grid, Purpose};
+use super::grid::Purpose;
+use super::ground;
 use super::options::DemOptions;
-use super::{geotiff, ground};
 use crate::error::Result;
-use crate::terrain::{Source, Terrain, Window};
+use crate::terrain::Terrain;
+use decode::read;
 
 impl Terrain {
     /// Opens a GeoTIFF at an `http` or `https` address. Only the parts that are used are downloaded, which is little
@@ -52,46 +53,6 @@ impl Terrain {
         let purpose = options.encoding.map_or(Purpose::Heights, Purpose::Colours);
         let file = Arc::new(file);
         file.reject_if_unreadable(ground::terrain(read(&file, purpose)?, options))
-    }
-}
-
-/// What cannot be decoded, now or later, leaves the cache. It may be a hotel's sign-in page, or damaged on the way.
-fn read(file: &Arc<RemoteFile>, purpose: Purpose) -> Result<Grid> {
-    let grid = file.reject_if_unreadable(read_geotiff(file, purpose))?;
-    let source = RejectOnDamage {
-        cells: grid.source,
-        file: file.clone(),
-    };
-    Ok(Grid {
-        source: Box::new(source),
-        is_remote: true,
-        ..grid
-    })
-}
-
-fn read_geotiff(file: &Arc<RemoteFile>, purpose: Purpose) -> Result<Grid> {
-    let bytes = Bytes::remote(file.clone());
-    if !geotiff::is_tiff(&bytes.start()?) {
-        return Err(file.url().error(
-            "is not a GeoTIFF. It may be a web page or a sign-in; a DEM in another format must be downloaded first",
-        ));
-    }
-    geotiff::read(bytes, purpose)
-}
-
-struct RejectOnDamage {
-    cells: Box<dyn Source>,
-    file: Arc<RemoteFile>,
-}
-
-impl Source for RejectOnDamage {
-    fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
-        self.file
-            .reject_if_unreadable(self.cells.read(window, values))
-    }
-
-    fn block(&self) -> (usize, usize) {
-        self.cells.block()
     }
 }
 

@@ -103,17 +103,3 @@ pub(super) fn encode(mission: &Mission, format: Format, path: &Path) -> Result<E
         notes,
     })
 }
-
-/// A pattern that lists no waypoints has no MAVLink items to write.
-fn refuse_patterns(mission: &Mission) -> Result<(), Message> {
-    let pattern = mission
-        .items
-        .iter()
-        .find(|item| item.command == crate::mission::model::command::PATTERN);
-    pattern.map_or(Ok(()), |item| {
-        Err(message!(
-            "cannot be written, as {}. Remove it first",
-            item.describe()
-        ))
-    })
-}

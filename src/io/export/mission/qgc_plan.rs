@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::refuse_patterns;
+use super::waypoints::refuse_patterns;
 use crate::io::vector::fence::{FenceOutline, areas_of_plan};
 use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::{Item, Kept, command, frame, given};

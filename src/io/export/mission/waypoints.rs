@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
-use super::refuse_patterns;
+use crate::error::Result;
 use crate::io::vector::waypoints::{HEADER, rows};
-use crate::message::Message;
+use crate::message::{Message, message};
 use crate::mission::Mission;
 use crate::mission::model::{Item, command, frame, given};
 use crate::terrain::LatLon;
@@ -58,4 +58,18 @@ pub(super) fn read(text: &str) -> Result<Mission, Message> {
     }
     mission.aim_jumps(&indices);
     Ok(mission)
+}
+
+/// A pattern that lists no waypoints has no MAVLink items to write.
+pub(super) fn refuse_patterns(mission: &Mission) -> Result<(), Message> {
+    let pattern = mission
+        .items
+        .iter()
+        .find(|item| item.command == crate::mission::model::command::PATTERN);
+    pattern.map_or(Ok(()), |item| {
+        Err(message!(
+            "cannot be written, as {}. Remove it first",
+            item.describe()
+        ))
+    })
 }

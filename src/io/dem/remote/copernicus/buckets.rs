@@ -124,7 +124,7 @@ impl Bucket {
 
     fn open(&self, file: RemoteFile, square: Square) -> Result<Tile> {
         let file = Arc::new(file);
-        let grid = crate::io::dem::remote::read(&file, Purpose::Heights);
+        let grid = crate::io::dem::remote::decode::read(&file, Purpose::Heights);
         let tile = grid.and_then(|grid| as_tile(grid, square, file.url()));
         // A tile in the cache is not asked about again, and no setting mends one.
         if let Err(error) = &tile
