@@ -39,7 +39,7 @@ pub struct Corridor {
     best_path: Route,
     best_cost: f64,
     within_percent: f64,
-    /// By how many percent the cheapest route through each cell is dearer than the best, beyond the corridor too.
+    /// By how many percent the cheapest route through each cell is more expensive than the best, beyond the corridor too.
     excess: Field<f32>,
 }
 
@@ -152,7 +152,7 @@ impl Corridor {
     }
 
     /// For each cell of the terrain's frame, row by row from the top left, by how many percent the cheapest route
-    /// through it is dearer than the best. It is NaN outside the corridor.
+    /// through it is more expensive than the best. It is NaN outside the corridor.
     pub fn excess_percent(&self) -> Result<Vec<f32>> {
         let frame = self.terrain().frame();
         let within = |excess| self.within(excess).unwrap_or(f32::NAN);

@@ -44,7 +44,7 @@ impl Planner {
         query.everywhere(origins)
     }
 
-    /// Refuses what a map of costs cannot keep.
+    /// Makes a query, or refuses a vehicle or a setting that a map of costs cannot honour.
     pub(super) fn cost_query(&self, max_cost: f64, direction: Direction) -> Result<CostQuery> {
         if !(0.0..).contains(&max_cost) {
             let problem = format!("{max_cost} is not allowed; give 0 or more");
@@ -116,7 +116,7 @@ impl Planner {
     }
 }
 
-/// All that a search needs but its origins.
+/// The graph, direction and bounds of a cost-distance search, without its origins.
 #[derive(Clone)]
 pub(super) struct CostQuery {
     pub grid: Arc<Grid>,
@@ -135,7 +135,7 @@ impl CostQuery {
         self.into_reach(origins, costs)
     }
 
-    /// Searches no further than `overshoot` times the cost of the dearest of `targets`, once all are reached.
+    /// Searches no further than `overshoot` times the cost of the most expensive of `targets`, once all are reached.
     pub fn up_to(
         mut self,
         origin: Point2<f64>,

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::grid::{AREA, Cell, Direction, Flood, Grid, SIDE};
 use crate::planner::SearchLimits;
 
-/// Those under the search's last bound are the least. Others may be too high, where it has reached past that.
+/// The costs that a flood found. Those under its last bound are exact, and any above that may be too high.
 pub(super) struct Costs {
     flood: Flood,
 }

@@ -1,4 +1,4 @@
-//! The costs between sites. One search from a site gives its costs to all the others, and ends at the dearest.
+//! The costs between sites. One search from a site gives its costs to all the others, and ends at the most expensive.
 
 use nalgebra::Point2;
 use rayon::prelude::*;
@@ -96,7 +96,8 @@ fn search_from_each(
     Ok(())
 }
 
-/// `approaches` are those of the targets from the graph alone, which all origins share.
+/// The costs from one origin to each target. `approaches` holds each target's last legs from the graph, which all
+/// origins share.
 fn costs_from(
     query: &CostQuery,
     origin: Point2<f64>,

@@ -1,4 +1,4 @@
-//! The cost between some places and everywhere, and the analyses that are made of it.
+//! Analyses of cost: reach, isochrones, catchments, corridors and matrices.
 //!
 //! | File | Holds |
 //! | --- | --- |

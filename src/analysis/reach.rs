@@ -241,7 +241,7 @@ impl Reach {
         cheapest.filter(|join| join.cost <= self.max_cost)
     }
 
-    /// The index of the origin that a way starts at, and the cells that it passes.
+    /// The index of the origin that a path starts at, and the cells that it passes.
     pub(super) fn origin_and_cells(&self, last_leg: LastLeg) -> Option<(usize, Vec<Cell>)> {
         match last_leg {
             LastLeg::Direct(origin) => Some((origin, Vec::new())),

@@ -12,7 +12,7 @@ const SIDE: i64 = 8;
 pub(super) struct Squares(FxHashMap<Square, u64>);
 
 impl Squares {
-    /// Says whether it is new.
+    /// Returns whether it is new.
     pub fn insert(&mut self, square: Square) -> bool {
         let (block, bit) = split(square);
         let bits = self.0.entry(block).or_default();

@@ -19,7 +19,7 @@ use crate::vehicle::Limit;
 #[derive(Debug, Clone)]
 pub struct Explanation {
     pub(super) failure: NoRoute,
-    /// With the ends of the stage that it is about.
+    /// The proof that there is no route, with the two ends of the stage that it is about.
     pub(super) proof: Option<(Proof, [TripPoint; 2])>,
     pub(super) sides: [Surroundings; 2],
     pub(super) shut_in: Option<usize>,
@@ -32,7 +32,7 @@ pub struct Explanation {
     pub(super) working_snap_m: Option<f64>,
     pub(super) finding: Finding,
     pub(super) was_cut_short: bool,
-    /// What its remedies give, in words: a route or a mission.
+    /// What the remedies give, in words: "a route" or "a mission".
     pub(super) wanted: &'static str,
 }
 

@@ -1,4 +1,5 @@
-//! Why a trip has no route: what is shut in, what is proved, and what would give one.
+//! Explains why a trip has no route or no mission: which end is shut in, what can be proved, and which change of a
+//! setting was tried and works.
 
 mod cells;
 mod diagnosis;

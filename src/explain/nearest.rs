@@ -12,7 +12,7 @@ use crate::planner::{Itinerary, SearchLimits, Stop, Stopped, lift_partial};
 use crate::route::seen_from_above;
 use crate::search::{Engine, Weight};
 
-/// A greedy search that has not joined the ends by now is taken not to.
+/// If a greedy search has not joined the ends after this many expansions, they are assumed to be apart.
 const JOINING_EXPANSIONS: u64 = 50_000;
 /// The flood of one stage goes no further than this.
 const MOST_EXPANSIONS: u64 = 20_000_000;
@@ -37,7 +37,7 @@ pub(super) struct NearestSearch<'a> {
 }
 
 impl NearestSearch<'_> {
-    /// A path as it is.
+    /// Measures how near a path comes, without extending it.
     pub fn measured(&self, path: Vec<Point3<f64>>) -> Nearest {
         let (stage, _) = self.last_stage_of(&path);
         let end = path[path.len() - 1].xy();
@@ -49,8 +49,8 @@ impl NearestSearch<'_> {
         }
     }
 
-    /// The nearest of a failed search's `partial` path, what the grid adds to it, and what it reaches from the
-    /// `moved_starts` that snapping allows.
+    /// The nearest of three paths: a failed search's `partial` path, the grid's best from the start of its last stage,
+    /// and the grid's best from the `moved_starts` that snapping allows.
     pub fn best(&self, partial: Nearest, moved_starts: &[Point3<f64>]) -> Result<Nearest> {
         let (stage, first) = self.last_stage_of(&partial.path);
         let from = self.itinerary.ends_of(stage).0.point;

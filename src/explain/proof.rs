@@ -1,5 +1,5 @@
-//! Proves that no route exists. Two breadth-first floods, one from each end, are let through
-//! wherever a route might pass. If one runs dry before they meet, nothing joins the ends.
+//! Proves that no route exists. Two breadth-first searches, one from each end, pass through every square where a route
+//! might be. If one runs out of squares before they meet, nothing joins the ends.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::f64::consts::FRAC_PI_2;
@@ -12,9 +12,9 @@ use crate::legs::{LegValidator, Strictness};
 use crate::planner::{Cancel, Stop, Stopped};
 use crate::terrain::Patch;
 
-/// Floods that have not ended by now prove nothing.
+/// Searches that have not ended after this many squares prove nothing.
 const MOST_SQUARES: usize = 8_000_000;
-/// The cancel signal is looked at after so many squares.
+/// The cancel signal is looked at after this many squares.
 const SLICE: usize = 4096;
 /// Ends this near each other are one place, and need no way between them.
 const COINCIDENT_ENDS_CELLS: f64 = 1e-3;
@@ -49,7 +49,7 @@ pub(super) enum Barrier {
 pub(super) enum Proof {
     /// The stage's first place, or else each of its last, is on an obstacle or within the margin of one.
     OnObstacle { is_first: bool },
-    /// These, with the DEM's edge, close round one end.
+    /// These barriers and the DEM's edge enclose one end.
     Parted(BTreeSet<Barrier>),
 }
 
@@ -163,8 +163,8 @@ impl<'a> Relaxed<'a> {
         (0..2).all(|axis| (0..last[axis] as i64 * self.split).contains(&square[axis]))
     }
 
-    /// Corners are open, but for the middle of a patch: any blocked cell there closes it, and with
-    /// none a side will do.
+    /// The squares that a route could enter from this one. Diagonal steps are allowed except through the middle of a
+    /// patch: a blocked cell there closes that point, and otherwise two steps by the sides do as well.
     fn neighbours(&self, [x, y]: Square) -> impl Iterator<Item = Square> {
         let split = self.split;
         let leaves_patch = move |from: i64, to: i64| from.div_euclid(split) != to.div_euclid(split);

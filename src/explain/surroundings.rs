@@ -15,7 +15,7 @@ use crate::terrain::GridPoint;
 const MOST_EXPANSIONS: u64 = 1_500_000;
 /// ...or than this, where the grid joins the ends and so cannot be what parts them.
 const MOST_EXPANSIONS_IF_JOINED: u64 = 100_000;
-/// Limits are looked at after so many expansions.
+/// Limits are looked at after this many expansions.
 const SLICE: u64 = 4096;
 
 /// The ground that the planner's moves join to one end of the stage that failed.

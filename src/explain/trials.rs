@@ -16,23 +16,22 @@ use crate::vehicle::{Limit, Vehicle};
 /// No trial begins once all of them have done this much work.
 const ALL_TRIALS: u64 = 4_000_000;
 const ONE_TRIAL: u64 = 700_000;
-/// A plan with the user's own settings, which shows that a value will work for them.
+/// The work allowed for a confirmation: a plan with the user's own settings, which shows that a value works for them.
 const CONFIRMATION: u64 = 3_000_000;
-/// The expansions of a look back from the goal, which finds a small pocket out at once.
+/// The expansions of a short search back from the goal, which detects a small pocket at once.
 const BACKWARD_LOOK: u64 = 40_000;
 /// What is added to a heading that binds, the least change first.
 const HEADING_CHANGES_DEG: [f64; 9] = [20.0, -20.0, 45.0, -45.0, 90.0, -90.0, 135.0, -135.0, 180.0];
-/// If the tightest value that a quick plan found is not confirmed, one so many rungs looser is
-/// tried.
+/// If the tightest value that a quick plan found is not confirmed, the value this many steps looser is tried.
 const SPARE_RUNGS: usize = 2;
 
-/// Places are moved by up to so many cells...
+/// Places are moved by up to this many cells...
 const SNAP_CELLS: f64 = 10.0;
 /// ...or, where cells are small or large, by a distance in this range...
 const SNAP_RANGE_M: [f64; 2] = [100.0, 1000.0];
 /// ...but by no more than this fraction of the shortest stage, or it would be another trip.
 const SNAP_STAGE_FRACTION: f64 = 0.25;
-/// Snapping is given up after so many slices, each of about 500 units of work.
+/// Snapping is given up after this many slices, each of about 500 units of work.
 const SNAP_SLICES: u32 = 8_000;
 
 /// Altitudes are raised in steps of this...

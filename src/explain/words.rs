@@ -198,7 +198,7 @@ impl Surroundings {
 }
 
 impl Barrier {
-    /// For one that no limit is the cause of.
+    /// The advice for a barrier that no limit causes.
     fn fix(self) -> Message {
         match self {
             Self::Void => message!("give {} (0 for the sea)", Setting::VoidHeight),

@@ -1,5 +1,5 @@
-//! A query may search more than once: with other points on the lines and areas that it may end on, or with its
-//! places snapped. Each search is a *round*, and the driver keeps the best plan of them all.
+//! A query may search more than once: with other sample points on the lines and areas that it may end on, or with its
+//! places snapped. Each such search is an *attempt*, and the driver keeps the best plan of them all.
 
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use crate::legs::LegValidator;
 use crate::message::Setting;
 use crate::route::seen_from_above;
 
-/// How a round's goals are spread over the trip's destinations.
+/// How an attempt samples the trip's lines and areas for goals.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Sampling {
     Sparse,
@@ -68,7 +68,7 @@ impl Attempt {
         self.planner.settings.snap_m > 0.0 && self.snaps.is_empty()
     }
 
-    /// Whether another round might follow this one, given whether it found a route.
+    /// Whether another attempt might follow this one, given whether it found a route.
     pub fn may_be_followed(&self, has_route: bool) -> bool {
         match self.sampling {
             Sampling::Close => false,
@@ -78,12 +78,12 @@ impl Attempt {
         }
     }
 
-    /// The round that follows this one, which found this plan or none.
+    /// The attempt that follows this one. `plan` is the best plan so far, if there is one.
     pub async fn next(mut self, plan: Option<Plan>) -> Option<Self> {
         let legs = self.planner.legs().ok()?;
         if let Some(plan) = plan {
             let mut track = seen_from_above(plan.route.in_cells());
-            // What the route meets before its last via point does not end it.
+            // A destination that the route crosses before its last via point does not count as reached.
             let origin = self.origin(&legs).ok()?;
             track.drain(..track.iter().rposition(|&at| at == origin).unwrap_or(0));
             let samples = self.sampler(&legs).ok()?.close_to(&track);
@@ -99,7 +99,7 @@ impl Attempt {
         self.snapped(within_m).await
     }
 
-    /// The same with its places moved by up to so much, if that might give a route.
+    /// The same attempt with its places moved by up to `within_m`, if that might give a route.
     pub async fn snapped(mut self, within_m: f64) -> Option<Self> {
         let grid = self.planner.grid().ok()?;
         let snapped = snap(&grid, &self.trip, within_m, !self.has_destinations()).await?;
@@ -112,7 +112,7 @@ impl Attempt {
         &self.snaps
     }
 
-    /// Puts a plan of this round's in terms of the trip that was asked for.
+    /// Restates a plan of this attempt in terms of the trip that was asked for.
     pub fn annotate(&self, plan: &mut Plan) {
         plan.trip = Some(self.trip.with_goals(vec![self.trip.goals()[plan.goal]]));
         plan.snaps.clone_from(&self.snaps);

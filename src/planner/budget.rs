@@ -1,4 +1,4 @@
-//! What bounds a query: its limits as a whole, and the allowance for one slice of it.
+//! What bounds a query: its limits as a whole, and the budget for one slice of it.
 
 use std::fmt;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::search::{Engine, Expansion};
 
-/// Limits and the cancel signal are looked at after so many expansions.
+/// Limits and the cancel signal are looked at after this many expansions.
 pub(crate) const SLICE: u64 = 1024;
 
 /// Stops a search from another thread. Clones share the signal.
@@ -118,7 +118,7 @@ pub(super) struct Budget {
     pub is_watched: bool,
     pub seen: Option<Expansion>,
     pub expanded: u64,
-    /// The same in units of about one expansion of the grid, a microsecond or so.
+    /// The work done, in units of one expansion of the grid, which takes about a microsecond.
     pub work: u64,
 }
 
@@ -133,7 +133,7 @@ impl Budget {
         }
     }
 
-    /// For one node, which is then `seen`.
+    /// A budget of one expansion, whose node is then stored in `seen`.
     pub fn watched() -> Self {
         Self {
             is_watched: true,
@@ -141,8 +141,8 @@ impl Budget {
         }
     }
 
-    /// Runs a search until the allowance is used or it has expanded `until` nodes in all, each of
-    /// which is so much `work`. Says whether the search is over.
+    /// Runs a search until this budget is spent or the search has expanded `until` nodes in all. Each expansion counts
+    /// as `work` units. Returns whether the search is over.
     pub fn spend_on(&mut self, engine: &mut dyn Engine, until: u64, work: u64) -> bool {
         let before = engine.expanded();
         let count = self.allowance.min(until.saturating_sub(before));

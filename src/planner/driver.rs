@@ -1,5 +1,5 @@
-//! The driver of a query. It runs the passes that [`strategy`] lists, one after another on one
-//! budget, has each candidate finished, and keeps the best route.
+//! The driver of a query, which is an anytime search. It runs the passes that [`strategy`] lists one after another on
+//! one budget, turns each path that they find into a route, and keeps the best route so far.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -24,16 +24,16 @@ use crate::message::{Setting, message};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
 
-/// One round of finishing is about so much work.
+/// The work that one slice of finishing counts as.
 const ROUND_OF_FINISHING: u64 = 500;
-/// A query that fills the memory is begun again on fresh tiles if those of earlier queries took
-/// more than one part in so many of it.
+/// A query that runs out of memory starts again on fresh tiles if earlier queries' tiles took more than the limit
+/// divided by this.
 const INHERITED_PART: usize = 16;
 
 enum Phase {
     Searching(Pass),
     Finishing(Job<'static, Option<Finished>>),
-    /// Working out what the next round is to search, if there is to be one.
+    /// Working out the places for the next attempt, if there is to be one.
     Preparing(Job<'static, Option<Attempt>>),
     /// The trip was refused before any search, for this reason.
     Refused(Rejection),
@@ -56,30 +56,30 @@ enum Phase {
 /// ```
 pub struct Search {
     query: Query,
-    /// Where fresh tiles can be had, if the query began with so many of others' that they may be
-    /// what fills the memory.
+    /// The source of a fresh grid. It is set only if the query inherited enough tiles from earlier queries to fill the
+    /// memory.
     renewal: Option<GraphCache>,
     /// The query to make instead, if the route takes more than the battery has.
     energy_saver: Option<(Planner, Trip)>,
-    /// `None` for a query that is asked in the course of another, and once no round can follow.
+    /// `None` for a query that is nested in another, and once no attempt can follow.
     attempt: Option<Attempt>,
     /// What follows, if this search is on coarse ground or in a strip.
     refinement: Option<Box<Refinement>>,
     earlier: Earlier,
     passes: VecDeque<Pass>,
     phase: Phase,
-    /// That of the latest pass.
+    /// The solver of the latest pass.
     solver: Option<Box<dyn Solver>>,
     heuristics: HeuristicCache,
     progress: Progress,
     ledger: Ledger,
 }
 
-/// What the rounds before this one came to.
+/// The results of the earlier attempts.
 #[derive(Default)]
 struct Earlier {
     best: Option<Plan>,
-    /// That of the trip as it was asked for.
+    /// The failure of the first attempt, which searched the trip as it was asked for.
     failure: Option<NoRoute>,
 }
 
@@ -130,8 +130,8 @@ impl Search {
         }
     }
 
-    /// Lets it begin again on fresh tiles, if the `inherited_bytes` of earlier queries' may be what
-    /// fills the memory.
+    /// Lets the search start again on fresh tiles, if the `inherited_bytes` from earlier queries may be what fills the
+    /// memory.
     pub(super) fn renewable_from(
         mut self,
         graph_cache: &GraphCache,
@@ -173,7 +173,7 @@ impl Search {
         seen
     }
 
-    /// Expands up to `expansions` nodes, and says whether the search is over. When a pass finds a
+    /// Expands up to `expansions` nodes, and returns whether the search is over. When a pass finds a
     /// path, that is smoothed too, however long it takes.
     pub fn run(&mut self, expansions: u64) -> bool {
         let end = self.ledger.expanded.saturating_add(expansions);
@@ -187,7 +187,7 @@ impl Search {
         self.is_over()
     }
 
-    /// Works for about this long, at searching or at smoothing, and says whether the search is over.
+    /// Works for about this long, at searching or at smoothing, and returns whether the search is over.
     /// It always does a little. However the work is sliced, the plan is the same.
     pub fn run_for(&mut self, duration: Duration) -> bool {
         let began = Instant::now();
@@ -244,7 +244,7 @@ impl Search {
         })
     }
 
-    /// That of this round, with nothing of what the query has spent.
+    /// The best plan of this attempt, without the counts and times of the whole query.
     fn own_best(&self) -> Option<Plan> {
         let best = self
             .progress
@@ -339,7 +339,7 @@ impl Search {
         self.phase = Phase::Over;
         let search = attempt.map(|attempt| attempt.planner.clone().search_attempt(attempt));
         let Some(Ok(mut next)) = search else {
-            // The plan of this round is among the earlier ones, which win a tie.
+            // This attempt's plan is already stored with the earlier ones, which win a tie.
             self.attempt = None;
             return;
         };
@@ -376,7 +376,7 @@ impl Search {
         self.ledger.work
     }
 
-    /// The next slice, which stops when so many nodes have been expanded in all.
+    /// The budget of the next slice, which stops when `end` nodes have been expanded in all.
     fn slice_until(&self, end: u64) -> Budget {
         let end = end.min(self.query.settings.limits.max_expansions);
         Budget::of(end.saturating_sub(self.ledger.expanded).min(SLICE))
@@ -466,7 +466,7 @@ impl Search {
                     self.progress.approach(&self.query, solver.nearest());
                 }
                 if is_exhausted && pass.is_complete && self.progress.best.is_none() {
-                    // That there is no way without roads says nothing of those with them.
+                    // A complete pass without roads rules out every later pass except those that follow roads.
                     self.passes
                         .retain(|later| later.follows_roads() && !pass.follows_roads());
                 }
@@ -532,7 +532,7 @@ impl Search {
     }
 }
 
-/// The route of a query that is asked in the course of finishing another.
+/// Answers a query that is nested in the finishing of another, pausing between slices.
 async fn route_in_rounds(query: Query) -> Option<Stages> {
     let mut search = Search::new(query);
     while !search.run(ROUND_OF_FINISHING) {

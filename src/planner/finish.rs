@@ -1,5 +1,5 @@
-//! From what a pass found to a raw path and a route: heights, smoothing, arcs and long legs, and
-//! the cap on waypoints. Whatever comes out has passed [`check`].
+//! Finishing: turns what a pass found into a raw path and a route. That takes heights, smoothing, arcs and long legs,
+//! and the cap on waypoints. Every route that comes out has passed [`check`].
 
 use nalgebra::{Point2, Point3};
 
@@ -27,11 +27,11 @@ pub(super) struct Finished {
     /// `None` if the raw path could not be given its arcs or long legs.
     pub route: Option<Stages>,
     pub goal: usize,
-    /// What the route cost before it was given those, if it was.
+    /// The route's cost before it was given arcs or long legs, if it needed them.
     pub pivoting_cost: Option<f64>,
 }
 
-/// `None` if the candidate turns out to have no heights.
+/// Finishes a candidate. `None` if no altitudes over its ground track keep the limits.
 pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Finished> {
     let targets = query.targets.ending_at(candidate.goal);
     let finisher = Finisher::new(query.legs(), &query.settings, &targets);
@@ -54,7 +54,7 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
     pause().await;
 
     let mut pivoting_cost = None;
-    // A path that was found with no thought of headings may keep every limit, and still set off backwards.
+    // A path from a search that ignores headings may keep every limit and still leave in the wrong direction.
     let ignores_headings = targets.has_heading() && matches!(turns, Turns::Loose | Turns::Lattice);
     let is_enough = query.settings.takes_any_route && query.settings.max_waypoints == usize::MAX;
     let route = match turns {
@@ -104,7 +104,7 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
     })
 }
 
-/// The steps of finishing, for a course with one goal.
+/// The steps of finishing, for a trip with one goal.
 pub(super) struct Finisher<'a> {
     legs: &'a LegValidator,
     /// The same with no turn radius and no least leg.
@@ -254,7 +254,7 @@ impl<'a> Finisher<'a> {
         route
     }
 
-    /// Gives a smoothed path its turn radius and least leg, if that can be done near its own course.
+    /// Gives a smoothed path its turn radius and least leg, if that can be done without leaving its track by much.
     pub async fn shaped(&self, smoothed: Stages) -> Option<Stages> {
         if !self.targets.has_heading() && keeps_limits(self.legs, &smoothed) {
             return Some(smoothed);
@@ -296,7 +296,7 @@ impl<'a> Finisher<'a> {
         route
     }
 
-    /// The route that swings round these corners, if it keeps the limits.
+    /// The route that rounds these corners with arcs, if it keeps the limits.
     async fn rounded(&self, corners: &Tracks) -> Option<Stages> {
         let plane = Plane::over(self.legs, self.targets);
         let piece_m = DubinsPrimitives::new(self.legs, plane, self.targets, 1.0).step_m();
@@ -343,7 +343,7 @@ impl<'a> Finisher<'a> {
         Some(self.tidied(&stages)).filter(|route| keeps_limits(self.legs, route))
     }
 
-    /// On the ground there is no profile to bend, and straights are left whole.
+    /// The length of the pieces of a straight. On the ground there is no profile to bend, so straights are left whole.
     fn piece_m(&self, piece_m: f64) -> f64 {
         self.legs.raised().map_or(f64::INFINITY, |_| piece_m)
     }

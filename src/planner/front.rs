@@ -247,7 +247,7 @@ impl Planner {
             .map(|stop| stop.point.z))
     }
 
-    /// The legs of its vehicle.
+    /// The validator for its vehicle's legs.
     pub(crate) fn legs(&self) -> Result<LegValidator> {
         Ok(self.grid()?.legs(Direction::Forwards).clone())
     }
@@ -264,7 +264,7 @@ impl Planner {
         })
     }
 
-    /// Refuses a cap on waypoints that is under so many places.
+    /// Refuses a cap on waypoints that is under this many places.
     pub(super) fn make_room_for(&self, places: usize) -> Result<()> {
         let most = self.settings.max_waypoints;
         if most >= places {
@@ -277,7 +277,7 @@ impl Planner {
         Err(Error::setting(Setting::MaxWaypoints, problem))
     }
 
-    /// A planner that no longer shares this one's graph.
+    /// A planner with a changed configuration, which no longer shares this one's graph.
     pub(super) fn with_config(self, change: impl FnOnce(&mut GraphConfig)) -> Self {
         let mut config = self.graph_cache.config;
         change(&mut config);

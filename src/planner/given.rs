@@ -171,7 +171,7 @@ fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
     let most_cost = costs.iter().sum();
     let mut route = run(query, smoother.smooth_priced(&path, costs, most_cost))?;
 
-    // Shortcuts see neither a road's earthwork nor its curves, so its own way is looked for too.
+    // Shortcuts ignore a road's earthwork and its curves, so a fresh search between the ends competes with them.
     let is_graded = legs.earth.is_some() || legs.curve_grade.is_finite();
     if is_graded || legs.needs_shaping() && check(&finisher.pivoting, &route).is_empty() {
         let shaped = run(query, finisher.shaped(vec![route.clone()]))?;

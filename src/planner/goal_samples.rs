@@ -1,4 +1,4 @@
-//! Turns goals that are lines and areas into points, which the searches take.
+//! Goal sampling: turns goals that are lines and areas into points, since the searches take only points.
 //!
 //! A route cares little where on a distant line it ends, so the points are spaced in proportion to their distance.
 //! A second search then chooses among close points round the end that the first one found.
@@ -17,9 +17,9 @@ use crate::terrain::{Frame, GridPoint};
 const FIRST_FRACTION: f64 = 1.0 / 16.0;
 /// No two are nearer.
 const LEAST_SPACING_CELLS: f64 = 0.5;
-/// Each goal slows a search a little, so the first has no more than this...
+/// Each goal slows a search a little, so the first attempt has no more than this many...
 const MOST_AT_FIRST: usize = 256;
-/// ...and one that follows a failure no more than this.
+/// ...and an attempt that follows a failure no more than this many.
 const MOST_AFTER_FAILURE: usize = 4096;
 /// The points round a route's end reach this fraction of its distance to either side.
 const CLOSE_REACH_FRACTION: f64 = 1.0 / 8.0;
@@ -54,18 +54,18 @@ impl<'a> GoalSampler<'a> {
         }
     }
 
-    /// Those of a first search.
+    /// The samples for the first attempt.
     pub fn sparse(&self) -> Vec<GoalSample> {
         let spacing = |at: Point2<f64>| Some(FIRST_FRACTION * (at - self.origin).norm());
         self.spaced(spacing, MOST_AT_FIRST)
     }
 
-    /// Those of a search for any way at all.
+    /// The samples for an attempt after a failure, as close together as they can be.
     pub fn dense(&self) -> Vec<GoalSample> {
         self.spaced(|_| Some(LEAST_SPACING_CELLS), MOST_AFTER_FAILURE)
     }
 
-    /// Those round the end of a track that has been found, and wherever it meets a destination sooner.
+    /// Samples around the end of a track that has been found, and one where it first meets a destination.
     pub fn close_to(&self, track: &[Point2<f64>]) -> Vec<GoalSample> {
         let end = track[track.len() - 1];
         let reach = (CLOSE_REACH_FRACTION * (end - self.origin).norm()).max(1.0);
@@ -95,14 +95,14 @@ impl<'a> GoalSampler<'a> {
         })
     }
 
-    /// Unless the vehicle cannot be there.
+    /// The sample at a place, or `None` if the vehicle cannot be there.
     fn sample(&self, destination: usize, at: Point2<f64>) -> Option<GoalSample> {
         let place = Place::new(GridPoint::from(at));
         let stop = place.settle_as_end(self.legs, Setting::To).ok()?;
         (!stop.is_blocked).then_some(GoalSample { place, destination })
     }
 
-    /// The nearest point of all, and others about `spacing` cells apart wherever it gives that.
+    /// The nearest point, and others about `spacing` cells apart. Where `spacing` returns `None` there are no samples.
     fn spaced(&self, spacing: impl Fn(Point2<f64>) -> Option<f64>, most: usize) -> Vec<GoalSample> {
         let mut enclosing = self.borders.iter();
         if let Some(destination) = enclosing.position(|border| border.encloses(self.origin))

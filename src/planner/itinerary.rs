@@ -13,7 +13,7 @@ use crate::profile::Interval;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Stop {
     pub point: Point3<f64>,
-    /// If not, a route with its own heights may pass at any altitude.
+    /// Whether its altitude is fixed. If not, a route with its own heights may pass at any altitude.
     has_altitude: bool,
     pub is_blocked: bool,
 }
@@ -74,7 +74,7 @@ impl Itinerary {
         (self.rows[stage][0], &self.rows[stage + 1])
     }
 
-    /// Why no route can be at one of its places, for the first that is so.
+    /// The first of its places at which no route can be, with the reason.
     pub fn first_blocked(&self, legs: &LegValidator) -> Option<Rejection> {
         let is_blocked = |row: &Vec<Stop>| row.iter().all(|stop| stop.is_blocked);
         let row = self.rows.iter().position(is_blocked)?;

@@ -18,9 +18,9 @@ const SEED_COUNT: u32 = 24;
 /// Those places step by these fractions of the raster, which spreads any number of them evenly
 /// (the R2 sequence: Roberts, 2018).
 const SEED_STEPS: [f64; 2] = [0.754_877_666, 0.569_840_291];
-/// About so many cells of that ground are looked at for its rim.
+/// About this many cells of that ground are looked at for its rim.
 const SAMPLED_CELLS: usize = 200_000;
-/// All the landmarks together take about so many times the memory of one search.
+/// All the landmarks together take about this many times the memory of one search.
 const SEARCHES_OF_MEMORY: usize = 5;
 
 /// `None` for a route with its own heights, whose cost the grid does not know.

@@ -1,4 +1,4 @@
-//! The front door: puts terrain, vehicle, search and smoothing together.
+//! One query: puts terrain, vehicle, search and smoothing together.
 //!
 //! In the order of a query:
 //!

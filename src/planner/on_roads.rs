@@ -219,7 +219,7 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
         rivals.push(raw);
     }
     rivals.retain(|route| keeps_limits(legs, route));
-    // The raw path is taken only if smoothing has really made it dearer, and not by rounding.
+    // The raw path is taken only if smoothing has really made it more expensive, and not by rounding.
     let is_much_cheaper = |one: &Stages, other: &Stages| {
         price(legs, one) < price(legs, other) * (1.0 - LEAST_GAIN_FRACTION)
     };

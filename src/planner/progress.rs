@@ -15,7 +15,7 @@ use crate::route::Route;
 use crate::smooth::Connector;
 use crate::vehicle::Limit;
 
-/// A route is a scribble if the price of its reversals is over this fraction of its cost.
+/// A route counts as a zigzag if the penalty for its reversals is over this fraction of its cost.
 const ZIGZAG_FRACTION: f64 = 0.1;
 
 /// The best route so far. It keeps every limit, but may have more points than the cap.
@@ -52,13 +52,13 @@ pub(super) struct Progress {
     pub failure: Option<Failure>,
     /// Why the passes were cut short, if they were.
     pub stopped: Option<Stopped>,
-    /// Whether an informed pass has found a path. A greedy probe's pays no heed to its reversals.
+    /// Whether a pass with a cost-to-go has found a path. A greedy probe's path may have many needless reversals.
     pub has_informed_path: bool,
-    /// No route costs much less.
+    /// A lower bound, or nearly, on the cost of any route.
     least_cost: f64,
     /// The least that a route was found to cost without its arcs and long legs.
     pivoting_cost: Option<f64>,
-    /// A cost-to-go's estimate of the same.
+    /// The heuristic's estimate of the same.
     heuristic_cost: Option<f64>,
     /// With fixed moves, the path that those gave and its goal. It stays the raw path.
     fixed_raw: Option<(Stages, usize)>,
@@ -83,7 +83,7 @@ impl Progress {
         }
     }
 
-    /// Whether a pass that is run at such times is worth running now.
+    /// Whether a pass with this condition is worth running now.
     pub fn calls_for(&self, query: &Query, when: When) -> bool {
         let Some(best) = &self.best else {
             let was_dead_end = self.failure.is_some_and(|failure| failure.is_exhausted);
@@ -111,7 +111,7 @@ impl Progress {
         }
     }
 
-    /// A later pass need find nothing that costs this much.
+    /// The bound for later passes: a path that costs this much or more cannot improve the route.
     pub fn cutoff(&self) -> f64 {
         let within_cap = self.best.as_ref().filter(|best| best.excess_points == 0);
         within_cap.map_or(f64::INFINITY, Best::priced_cost)
@@ -123,7 +123,7 @@ impl Progress {
         self.least_cost = self.least_cost.max(findings.least_cost);
     }
 
-    /// Takes in a finished candidate. A route that has been found is only ever traded for a better.
+    /// Considers a finished candidate. It replaces the best route so far only if it is better.
     pub fn consider(&mut self, query: &Query, finished: Finished) {
         let Finished {
             mut raw,
@@ -292,7 +292,7 @@ pub(super) fn over_cap(legs: &LegValidator, route: &Stages, most: usize) -> NoRo
     )
 }
 
-/// Of two partial ways, the one that has come further through the trip.
+/// Of two partial paths, the one that has come further through the trip.
 fn nearer(query: &Query, first: Tracks, second: Tracks) -> Tracks {
     let targets = &query.targets;
     let left = |tracks: &Tracks| {

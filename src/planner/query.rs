@@ -23,7 +23,7 @@ pub(crate) struct Settings {
     pub limits: SearchLimits,
     /// Whether the first route that keeps the limits will do, as it does for a trial.
     pub takes_any_route: bool,
-    /// Not for the part of a trip that lies between two roads.
+    /// Whether roads are used. They are not for the part of a trip that lies between two roads.
     pub follows_roads: bool,
 }
 
@@ -42,7 +42,7 @@ impl Default for Settings {
     }
 }
 
-/// It is cheap to clone.
+/// The graph, the targets and the settings of one search. It is cheap to clone.
 #[derive(Clone)]
 pub(super) struct Query {
     pub grid: Arc<Grid>,
@@ -60,7 +60,7 @@ impl Query {
         }
     }
 
-    /// The legs as the vehicle travels them.
+    /// The validator for legs in the direction of travel.
     pub fn legs(&self) -> &LegValidator {
         self.grid.legs(Direction::Forwards)
     }

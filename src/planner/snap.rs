@@ -1,8 +1,8 @@
 //! Moves the places of a trip, each as little as it can, to where the trip can be made.
 //!
-//! Each place has *candidates* round it, the nearest first. A candidate will do if the grid joins it to the place
-//! before, and to some candidate of each place after. That test is one search for a whole set of candidates, so the
-//! nearest that passes is found by bisection.
+//! Each place has *candidates* around it, the nearest first. A candidate is acceptable if the grid joins it to the
+//! place before, and to some candidate of each place after. One search can test a whole set of candidates, so the
+//! nearest acceptable one is found by bisection.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,21 +24,21 @@ use crate::message::Setting;
 use crate::search::{Engine, Weight, pause};
 use crate::terrain::{Frame, GridPoint};
 
-/// A place that has to go further is another place.
+/// The greatest distance that a place may be moved. Any further, and it would be another trip.
 const FARTHEST_M: f64 = 10_000.0;
 /// The candidates nearest to a place are this far apart...
 const FINEST_SPACING_CELLS: f64 = 0.125;
-/// ...and each ring of them is twice as coarse as the one inside it, and ends so many spacings out.
+/// ...and each ring of them is twice as coarse as the one inside it, and ends this many spacings out.
 const RING_SPACINGS: f64 = 8.0;
 /// The same few tiles are searched again and again, so their edges are kept whatever the planner keeps.
 const CACHE_BYTES: usize = 64 << 20;
-/// Two searches take turns of so many expansions.
+/// The two halves of a bidirectional search take turns of this many expansions.
 const TURN: u64 = 256;
-/// Sets of places that are not known to be apart after so many turns are taken to be joined.
+/// Sets of places that are not known to be apart after this many turns are taken to be joined.
 const MOST_TURNS: u32 = 8_000;
-/// Ground of so many cells is open country, and no pocket...
+/// A place that is joined to this many cells is not shut in...
 const OPEN_CELLS: u64 = 10_000;
-/// ...and so is one part in so many of a small DEM.
+/// ...and nor is one that is joined to the cells of a small DEM divided by this.
 const OPEN_PART: u64 = 8;
 
 impl Planner {
@@ -167,7 +167,7 @@ impl Candidate {
     }
 }
 
-/// Those of any of the `places` at which the vehicle can be, the nearest first.
+/// The candidates around any of the `places` at which the vehicle can be, the nearest first.
 fn candidates(
     legs: &LegValidator,
     point: TripPoint,
@@ -283,7 +283,8 @@ impl Snapper<'_> {
         let mut first = 0;
         while first < count {
             if !self.is_joined(row, first..first + 1).await {
-                // The set may owe its ways in and out to different candidates, so its last is tried alone.
+                // One candidate of the set may have the way in and another the way out, so the last is then tested
+                // alone.
                 first = self.last_of_least_joined_set(row, first + 1..count).await?;
             } else if self.is_dead_end(row, first).await {
                 first += 1;
@@ -406,7 +407,7 @@ async fn probes_end(grid: &Arc<Grid>, trip: &Trip, direction: Direction, is_sure
         targets: Arc::new(itinerary.targets(legs)),
         settings: Settings::default(),
     };
-    // The finer probe is slow, and is spent only to leave a place where it was asked for.
+    // The finer probe is slow, so it is run only where it could save moving a place at all.
     let count = if is_sure { 2 } else { 1 };
     for pass in dead_end_probes(direction).into_iter().take(count) {
         let mut solver = solver_for(&pass, &query, &mut HeuristicCache::default(), f64::INFINITY);

@@ -1,7 +1,7 @@
 //! The passes of a query, from the quickest to the most thorough. This is the one place where a
 //! kind of search is picked, and where its budget is set.
 //!
-//! Patience is counted in expansions and not in seconds, so the answer is the same on any computer.
+//! Budgets are counted in expansions and not in seconds, so the answer is the same on any computer.
 
 mod pass;
 
@@ -32,23 +32,23 @@ const BAND_NODES: f64 = 90.0;
 const LEVEL_NODES: f64 = 40.0;
 /// ...and of the first cost-to-go for arcs and long legs.
 const COST_TO_GO_NODES: f64 = 120.0;
-/// A second lattice has so many times the nodes each way.
+/// A second lattice has this many times the nodes each way.
 const REFINEMENT: f64 = 2.5;
-/// A band too thin to set the stride still gets nodes so many cells apart.
+/// A band too thin to set the stride still gets nodes this many cells apart.
 const LEAST_BAND_STRIDE: f64 = 2.0;
 
-/// On a trip of up to so many cells, a gap between centres may matter, and is cheap to look for...
+/// On a trip of up to this many cells, a gap between centres may matter, and is cheap to look for...
 const SHORT_TRIP_CELLS: f64 = 48.0;
 /// ...with nodes this fraction of a cell apart.
 const SUB_CELL_STRIDE: f64 = 1.0 / 3.0;
 
 /// The fineness of the last search with arcs, past which more are not tried.
 const FINEST: f64 = 3.0;
-/// A cost-to-go is close to the truth, so a little weight is enough to follow it without straying.
+/// The cost-to-go is close to the true cost, so a small weight is enough to keep the search on its path.
 const INFORMED: Weight = Weight(1.05);
 /// With arcs, far more states are nearly as good as each other.
 const INFORMED_WITH_ARCS: Weight = Weight(1.15);
-/// A cost-to-go knows only what earthwork is typical of a hillside, and is further from the truth.
+/// The cost-to-go knows only the typical earthwork of a hillside, so it is less accurate and needs more weight.
 const INFORMED_BY_EARTH: Weight = Weight(1.4);
 /// Once a pass has failed, finding a route matters more than its last few percent.
 const DETERMINED: Weight = Weight(1.5);
@@ -72,29 +72,29 @@ mod expansions {
     pub const FIRST_PROBE: u64 = 300;
     /// ...but one that seems to be is followed through.
     pub const CONFIRMING_PROBE: u64 = 20_000;
-    /// A place is not snapped into a pocket that so many fill.
+    /// A place is not snapped into a pocket that this many expansions fill.
     pub const SNAPPING_PROBE: u64 = 2_000;
 }
 const MOST_STAGES_PAID_FOR: u64 = 8;
 
-/// The patience of the passes with arcs or long legs.
+/// The budgets of the passes with arcs or long legs, in expansions.
 #[derive(Clone, Copy)]
 struct DubinsEffort {
-    /// Of one that follows its cost-to-go.
+    /// The budget of a pass that follows its cost-to-go.
     quick: u64,
-    /// How many of those go round the snags of the ones before.
+    /// How many such passes detour around the places where earlier ones got stuck.
     detours: usize,
-    /// Of the first that explores.
+    /// The budget of the first pass that explores.
     exploring: u64,
 }
 
-/// A flight or a road tries 41 moves from each pose, and its false leads are whole hillsides.
+/// A flight or a road tries 41 primitives from each pose, and its local minima are whole hillsides.
 const LONG_MOVES: DubinsEffort = DubinsEffort {
     quick: 3_500,
     detours: 1,
     exploring: 32_000,
 };
-/// A vehicle on the ground tries about 7, and its false leads are single gullies.
+/// A vehicle on the ground tries about 7, and its local minima are single gullies.
 const SHORT_MOVES: DubinsEffort = DubinsEffort {
     quick: 30_000,
     detours: 4,
@@ -227,7 +227,7 @@ fn with_own_heights(legs: &RaisedValidator, targets: &Targets, moves: Moves) -> 
         });
     }
     if legs.custom.is_some() {
-        // All of those ask the cost only at the floor, where it may be closed or dearer.
+        // All of those ask the cost only at the floor, where it may be closed or more expensive.
         for pass in &mut passes {
             pass.is_complete = false;
         }
@@ -319,7 +319,7 @@ fn lattice_passes(legs: &RaisedValidator, targets: &Targets, moves: Moves) -> Ve
     passes
 }
 
-/// These refute an end from which no arcs lead far, such as a heading that faces a cliff.
+/// Short probes that detect an end from which no arcs lead far, such as a heading that faces a cliff.
 fn dubins_probes() -> Vec<Pass> {
     let mut passes = Vec::new();
     for direction in [Direction::Forwards, Direction::Backwards] {
@@ -345,10 +345,9 @@ pub(super) fn dead_end_probes(direction: Direction) -> [Pass; 2] {
 
 /// For a turn radius or a least leg.
 ///
-/// Most trips fall to the first pass in a few hundred expansions. One that does not has met a place
-/// where the cost-to-go's way cannot be taken. It is tried with finer moves, then round that snag, and
-/// last by exploring searches. A hard part is found out sooner from the end that it is nearer to, so
-/// those run from both.
+/// The first pass solves most trips in a few hundred expansions. If it fails, the cost-to-go's path has a place that
+/// the vehicle cannot pass. The next passes try finer primitives, then a penalty on that place, and last exploration. A
+/// search gets through a hard part sooner from the nearer end, so the exploring passes run from both ends.
 fn dubins_passes(legs: &Constraints, field_cells: f64, effort: DubinsEffort) -> Vec<Pass> {
     // A cost-to-go need not see much finer than the shortest leg.
     let least_stride = legs.min_leg_m / 2.0 / legs.terrain.frame().middle_metric().cell_m();

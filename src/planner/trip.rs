@@ -58,7 +58,7 @@ impl Place {
         }
     }
 
-    /// The same place, so many metres above the ground.
+    /// The same place, this many metres above the ground.
     #[must_use]
     pub fn above_ground_m(self, height_m: f64) -> Self {
         Self {

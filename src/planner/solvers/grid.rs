@@ -12,21 +12,21 @@ use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::search::{Engine, Weight};
 
-/// A stage of more than so many cells is flooded from the first.
+/// A stage of more than this many cells is flooded from the first.
 const LONG_STAGE_CELLS: f64 = 48.0;
 /// On a shorter one, A* gives way to a flood once the search proves not to be a small one.
 const FLOOD_AFTER: u64 = 1024;
-/// The first probe comes after so many expansions of A*, or of a flood, which are quicker...
+/// The first probe comes after this many expansions of A*, or of a flood, which are quicker...
 const FIRST_PROBE: u64 = 16_384;
 const FIRST_PROBE_IN_FLOOD: u64 = 65_536;
 /// ...and another each time that they have grown by this factor.
 const PROBE_GROWTH: u64 = 4;
-/// A probe may take one expansion for each so many of the search's.
+/// A probe may take one expansion for each this many of the search's.
 const PROBE_ONE_IN: u64 = 32;
-/// To show how near a goal that is cut off can be approached, a greedy search may expand so many
+/// To show how near a goal that is cut off can be approached, a greedy search may expand this many
 /// nodes...
 const APPROACH_EXPANSIONS: u64 = 2000;
-/// ...and so many more for each cell between the ends.
+/// ...and this many more for each cell between the ends.
 const APPROACH_EXPANSIONS_A_CELL: u64 = 20;
 /// A path of 16 moves or more is at most this many times as long as the best at any angle.
 const GRID_EXCESS: f64 = 1.03;
@@ -43,7 +43,7 @@ pub(super) struct GridSolver {
     /// The stages that are done.
     found: Vec<GridTrack>,
     phase: Phase,
-    /// The count of expansions at which this phase next stops to take stock.
+    /// The count of expansions at which this phase next pauses to probe, or to switch to a flood.
     next_stop: u64,
     may_flood: bool,
 }
@@ -77,7 +77,7 @@ impl GridSolver {
         }
     }
 
-    /// Looks for a cut-off goal, and for a reason to flood.
+    /// Probes for a goal that is cut off, and switches to a flood if A* has proved slow.
     fn take_stock(&mut self) {
         let stage = self.found.len();
         let expanded = self.engine_mut().expanded();
@@ -101,7 +101,7 @@ impl GridSolver {
         }
     }
 
-    /// Whether the landmarks, or a probe of so many expansions, show that no goal can be reached.
+    /// Whether the landmarks, or a probe of this many expansions, show that no goal can be reached.
     fn is_cut_off(&self, expansions: u64) -> bool {
         let grid = &self.query.grid;
         let (start, goals) = ends_of(&self.query, self.found.len());

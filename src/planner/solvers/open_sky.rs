@@ -10,14 +10,14 @@ use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::search::{AStar, Engine};
 
-/// An expansion walks 16 long legs, which takes about as long as so many of the grid's.
+/// An expansion walks 16 long legs, which takes about as long as this many of the grid's.
 const WORK: u64 = 15;
 
 pub(super) struct SkySolver {
     query: Query,
     stride: f64,
     moves: Moves,
-    /// What is left of the pass's.
+    /// The expansions that the pass has left.
     max_expansions: u64,
     cutoff: f64,
     /// The stages of each section that has not been begun, the last first.
@@ -45,7 +45,7 @@ impl SkySolver {
         solver
     }
 
-    /// Says false if there is none left.
+    /// Starts the search of the next section. Returns false if there is none left.
     fn begin_section(&mut self) -> bool {
         let (Some(stages), Some(legs)) = (self.sections_left.pop(), self.query.legs().raised())
         else {

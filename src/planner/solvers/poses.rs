@@ -1,4 +1,4 @@
-//! A pass over poses: first its cost-to-go, unless an earlier pass has made the same, then its search.
+//! A pass over poses. It builds its cost-to-go, unless an earlier pass has built the same one, and then searches.
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,18 +16,18 @@ use crate::planner::strategy::{Motion, PosePass};
 use crate::search::{AStar, Engine, ExplorationPenalty, Located};
 use crate::smooth::ArcTrack;
 
-/// A cost-to-go that has not covered the trip by now is of no use.
+/// A cost-to-go that has not covered the trip after this many expansions is given up.
 const MOST_COST_TO_GO_EXPANSIONS: u64 = 6_000_000;
-/// An exploring search has so many expansions free in each region...
+/// An exploring search has this many expansions free in each region...
 const EXPLORATION_ALLOWANCE: u32 = 6;
-/// ...and pays this fraction of the trip's cost each time that they double. A region is full after
-/// three or four doublings, so a basin as deep as most of the trip is left before that.
+/// ...and pays this fraction of the trip's cost each time that they double. A region is full after three or four
+/// doublings, so the search leaves even a deep local minimum before it has filled it.
 const EXPLORATION_FRACTION: f64 = 0.2;
 /// Checking a move takes about as long as an expansion of the grid, and pricing it at each of its
-/// levels takes so many times that.
+/// levels takes this many times that.
 const LEVELS_WORK: u64 = 4;
 
-/// What the passes of a query hand on to each other.
+/// The heuristic that the passes of a query share, and the places where they got stuck.
 #[derive(Default)]
 pub(in crate::planner) struct HeuristicCache {
     /// The latest cost-to-go, which the next pass uses again if it wants the same.
@@ -35,7 +35,8 @@ pub(in crate::planner) struct HeuristicCache {
     pub penalties: PenaltyRegions,
 }
 
-/// A cost-to-go's direction and extent, how many snags it knows of, and whether it prices earthwork.
+/// What identifies a cost-to-go: its direction, its extent, its number of penalty regions, and whether it prices
+/// earthwork.
 type HeuristicKey = (Direction, CostToGoExtent, usize, bool);
 /// Empty until a pass has made the cost-to-go.
 type HeuristicSlot = Arc<OnceLock<Arc<CostToGo>>>;
@@ -58,7 +59,7 @@ impl HeuristicCache {
 pub(super) struct PoseSolver {
     query: Query,
     pass: PosePass,
-    /// The trip as the search runs.
+    /// The targets in the order that the search meets them, which is reversed for a backward search.
     targets: Targets,
     plane: Plane,
     max_expansions: u64,
@@ -150,7 +151,7 @@ impl PoseSolver {
         PoseSearch::start(setup, weight, self.cutoff, exploration)
     }
 
-    /// Whether a cost-to-go with room between its nodes has found no way. A finer one may.
+    /// Whether a coarse cost-to-go found no path. A finer one may.
     fn is_too_coarse(&self) -> bool {
         let has_failed = self
             .heuristic
@@ -163,7 +164,7 @@ impl PoseSolver {
                 .is_some_and(|extent| extent.stride > 1.0)
     }
 
-    /// Where a search that followed a cost-to-go to no route came nearest.
+    /// Where an informed search that found no route came nearest to the goal.
     fn stuck_at(&self) -> Option<Point2<f64>> {
         let search = self.search.as_ref()?;
         let has_failed = self.heuristic.get().is_some() && search.solution().is_none();

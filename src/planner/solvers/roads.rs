@@ -14,11 +14,11 @@ use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::search::{AStar, Engine, Located, Problem, Successors};
 
-/// A node of a road is joined to the cells within so many columns and rows.
+/// A node of a road is joined to the cells within this many columns and rows.
 const JOIN_CELLS: f64 = 2.0;
 /// Leaving a road is charged as this fraction of a cell, so that a route does not hop on and off for nothing.
 const LEAVING_CELLS: f64 = 0.5;
-/// An expansion here takes about as long as so many of the grid's own search.
+/// An expansion here takes about as long as this many of the grid's own search.
 const WORK: u64 = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -97,7 +97,7 @@ impl Stage {
         weighted.sum()
     }
 
-    /// The cells that are within so many columns and rows of a place.
+    /// The cells that are within this many columns and rows of a place.
     fn cells_near(&self, at: Point2<f64>, reach_cells: f64) -> impl Iterator<Item = State> {
         let last = self.query.legs().terrain.frame().last();
         let span = move |axis: usize| {

@@ -27,7 +27,7 @@ pub(in crate::planner) enum Status {
     Found(Box<Candidate>),
     /// It has tried all that its moves reach.
     Exhausted,
-    /// It ran out of patience.
+    /// It reached its limit of expansions before it had tried everything.
     GaveUp,
 }
 
@@ -44,7 +44,7 @@ pub(in crate::planner) struct Findings {
     pub stuck_at: Option<Point2<f64>>,
 }
 
-/// A way to a goal. It may yet turn out to have no heights, or no room for its turns.
+/// A path to a goal. It may yet turn out to have no valid altitudes, or no room for its turns.
 pub(in crate::planner) struct Candidate {
     pub tracks: Tracks,
     /// The index of the goal that it ends at.

@@ -14,7 +14,7 @@ const WIDE_COVERAGE: f64 = 2.0;
 /// The ground tracks that a search over poses tries.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::planner) enum Motion {
-    /// Straight legs between nodes so many cells apart.
+    /// Straight legs between nodes this many cells apart.
     Lattice { stride: f64, moves: Moves },
     /// Arcs and straights.
     Dubins { fineness: f64 },
@@ -26,7 +26,8 @@ pub(in crate::planner) struct PosePass {
     pub altitudes: Altitudes,
     pub direction: Direction,
     pub heuristic: Option<CostToGoExtent>,
-    /// Whether it puts off the regions that it has worked hard in: see [`ExplorationPenalty`](crate::search::ExplorationPenalty).
+    /// Whether it delays the regions that it has expanded most: see
+    /// [`ExplorationPenalty`](crate::search::ExplorationPenalty).
     pub explores: bool,
     /// Whether its cost-to-go steers clear of where earlier passes got stuck.
     pub uses_penalties: bool,
@@ -37,7 +38,7 @@ pub(in crate::planner) struct PosePass {
 pub(in crate::planner) enum Method {
     /// The grid of cells. Off the ground it finds only a ground track, which may have no heights.
     Grid,
-    /// Ground tracks under a taut string, between nodes so many cells apart.
+    /// Ground tracks under a taut string, between nodes this many cells apart.
     OpenSky {
         stride: f64,
         moves: Moves,
@@ -49,18 +50,18 @@ pub(in crate::planner) enum Method {
     },
 }
 
-/// When a pass is run. With no route yet, all but the last two of these hold.
+/// The condition on which a pass is run. While there is no route, every pass runs but those of the last two kinds.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::planner) enum When {
-    /// Only then.
+    /// Only if there is no route yet.
     NoRoute,
-    /// Or if the route costs more than so many times the least possible.
+    /// Also if the route costs more than this many times the lower bound.
     AboveLeast(f64),
     /// The same, if an obstacle has been met or costs vary, so that a gap or a lane may be missed.
     InDoubt(f64),
-    /// Or if it costs more than so many times what it would without its arcs and long legs.
+    /// Also if the route costs more than this many times what it would without its arcs and long legs.
     AbovePivoting(f64),
-    /// Only if there is a route, and it costs more than so many times the least possible.
+    /// Only if there is a route, and it costs more than this many times the least possible.
     ToPolish(f64),
     /// Only if there is no route and the pass before was exhausted.
     AfterDeadEnd,
@@ -70,11 +71,11 @@ pub(in crate::planner) enum When {
 pub(in crate::planner) struct Pass {
     pub method: Method,
     pub when: When,
-    /// It gives up after so many expansions, those of its cost-to-go aside.
+    /// It gives up after this many expansions, not counting those that build its cost-to-go.
     pub max_expansions: u64,
-    /// It leaves out all that costs more than so many times the best route so far.
+    /// It prunes every path that costs more than this many times the best route so far.
     pub leeway: f64,
-    /// Whether its being exhausted shows that no later pass can find a route.
+    /// Whether the pass is complete: if it is exhausted, no later pass can find a route.
     pub is_complete: bool,
     /// Whether it looks for the shortest road, though earthwork is what is minimised.
     pub ignores_earth: bool,
@@ -92,12 +93,12 @@ impl Pass {
         }
     }
 
-    /// If it finds no ground track, there is none for a vehicle with more limits either.
+    /// The pass on the grid. It is complete, since a vehicle with more constraints has no track that the grid lacks.
     pub(super) fn grid(when: When) -> Self {
         Self::new(Method::Grid, when, u64::MAX).complete()
     }
 
-    /// As the first of its kind, whose path smoothing may well make better than the best so far.
+    /// The same pass with a looser bound, because smoothing may make its path better than the best route so far.
     pub(super) fn with_leeway(self) -> Self {
         Self {
             leeway: SMOOTHING_GAIN,
@@ -150,7 +151,7 @@ impl PosePass {
         }
     }
 
-    /// For when the cost-to-go's own way has proved a false lead: the search looks further afield.
+    /// The same pass with exploration and a wider cost-to-go, for when the heuristic's own path is a dead end.
     pub(super) fn exploring(self) -> Self {
         let widened = |extent: CostToGoExtent| CostToGoExtent {
             coverage: WIDE_COVERAGE,
