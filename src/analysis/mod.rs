@@ -8,7 +8,7 @@
 //! | `field` | The costs as a dense raster |
 //! | `nearest` | Which origin each cell is cheapest from |
 //! | `region` | Polygons round the cells of a raster, such as isochrones |
-//! | `corridor`, `matrix` | Analyses of two searches, and of one a site |
+//! | `corridor`, `matrix` | The least-cost corridor between two places, and the costs between sites |
 //! | `first_obstacle` | Where a straight line first meets an obstacle |
 
 mod corridor;

@@ -12,11 +12,11 @@ use super::query::{Joins, centre, ends_without_reaching};
 use super::tile::Cell;
 use super::whole::{Direction, Grid};
 
-/// The first flood back comes after so many expansions...
+/// The first flood back comes after this many expansions...
 const FIRST_PROBE: u64 = 65_536;
 /// ...and another each time that they have grown by this factor.
 const PROBE_GROWTH: u64 = 4;
-/// A flood back may take one expansion for each so many of the other's.
+/// A flood back may take the other's expansions divided by this.
 const PROBE_ONE_IN: u64 = 4;
 
 /// A ground track from one of the starts.

@@ -347,7 +347,7 @@ pub(crate) fn is_shut_in(
     ends_without_reaching(grid, entries.collect(), exits, most_expansions)
 }
 
-/// Whether a flood back from `entries` ends within so many expansions, and has reached none of the `cells`.
+/// Whether a flood back from `entries` ends within `most_expansions`, and has reached none of the `cells`.
 pub(super) fn ends_without_reaching(
     grid: &Grid,
     entries: Vec<(Cell, f32)>,

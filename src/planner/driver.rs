@@ -393,7 +393,7 @@ impl Search {
             .flat_map(move |engine| engine.nodes(which))
     }
 
-    /// Does one slice of a search or one round of finishing. Gives the node that was watched.
+    /// Does one slice of a search or of finishing. Returns the node that was expanded, if the budget is watched.
     fn advance(&mut self, mut budget: Budget) -> Option<Expansion> {
         let began = Instant::now();
         match &mut self.phase {

@@ -19,10 +19,10 @@ use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{StepCost, Vehicle};
 
 const DEFAULT_CACHE_BYTES: usize = 1 << 30;
-/// Kept edges may take one part in this many of a memory limit, and so may rasters that are shared
-/// with the caller, which are never evicted.
+/// Kept edges may take the memory limit divided by this. So may rasters that are shared with the caller, which are
+/// never evicted.
 const PARTS_OF_THE_LIMIT: usize = 4;
-/// Tiles are evicted before a query if they take more than one part in this many of the limit.
+/// Tiles are evicted before a query if they take more than the limit divided by this.
 const EVICTED_OVER_PART: usize = 2;
 
 /// The settings of a planner that its graph depends on.

@@ -21,7 +21,7 @@ const FIRST_PROBE: u64 = 16_384;
 const FIRST_PROBE_IN_FLOOD: u64 = 65_536;
 /// ...and another each time that they have grown by this factor.
 const PROBE_GROWTH: u64 = 4;
-/// A probe may take one expansion for each this many of the search's.
+/// A probe may take the search's expansions divided by this.
 const PROBE_ONE_IN: u64 = 32;
 /// To show how near a goal that is cut off can be approached, a greedy search may expand this many
 /// nodes...
