@@ -20,9 +20,11 @@
 extern crate self as switchback;
 
 mod analysis;
-#[cfg(feature = "cli")]
+// The front ends are tested in `tests/front_ends.rs`, where only the public API is in their reach.
+#[cfg(all(feature = "cli", not(test)))]
 #[doc(hidden)]
 pub mod cli;
+pub mod drawing;
 mod error;
 mod explain;
 mod geometry;
@@ -46,8 +48,10 @@ mod terrain;
 mod track;
 mod units;
 mod vehicle;
-#[cfg(feature = "viewer")]
+#[cfg(all(feature = "viewer", not(test)))]
 mod viewer;
+#[cfg(all(feature = "viewer", not(test)))]
+mod viewing;
 
 pub use {nalgebra, petgraph};
 
@@ -66,8 +70,8 @@ pub use io::vector::{Loaded, VectorFile};
 pub use layers::{Classes, Destination, LandCover, Road, Zone};
 pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
 pub use mission::{
-    Altitude, Autopilot, Command, Fence, FenceShape, Mission, MissionItem, MissionOptions,
-    MissionPlan, SmoothedMission,
+    Airframe, Altitude, Autopilot, Command, Fence, FenceShape, Mission, MissionItem,
+    MissionOptions, MissionPlan, SmoothedMission,
 };
 pub use planner::{
     Cancel, Cause, NoRoute, Place, Plan, Planner, Search, Snap, Stopped, Trip, TripPoint,
@@ -85,7 +89,7 @@ pub use terrain::{
 };
 pub use track::Line;
 pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
-#[cfg(feature = "viewer")]
+#[cfg(all(feature = "viewer", not(test)))]
 pub use viewer::Viewer;
 
 /// The ids of the sound rows of a table of trips or sites. It lets a fuzz target reach a parser that only the command line uses.

@@ -80,7 +80,8 @@ fn quantity(text: &str, units: &[Unit]) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-pub(crate) fn duration(seconds: f64) -> String {
+/// A time in words, such as `4 min 05 s`.
+pub fn duration(seconds: f64) -> String {
     match seconds.round() as u64 {
         whole @ ..60 => format!("{whole} s"),
         whole @ ..3600 => format!("{} min {:02} s", whole / 60, whole % 60),
@@ -88,7 +89,8 @@ pub(crate) fn duration(seconds: f64) -> String {
     }
 }
 
-pub(crate) fn energy(joules: f64) -> String {
+/// An energy in words, such as `61.5 Wh`.
+pub fn energy(joules: f64) -> String {
     let watt_hours = joules / JOULES_PER_WATT_HOUR;
     if watt_hours < 1e3 {
         format!("{watt_hours:.1} Wh")

@@ -14,9 +14,8 @@ pub(crate) use quick::{Ends, crosses_itself, ends_from_line, segments_cross, tra
 pub(crate) use ring::{
     encloses, is_anticlockwise, ring_crosses_itself, sides, weighted_area, winding_change,
 };
-pub(crate) use segment::{
-    clipped, crossing_fraction, first_contact, nearest_fraction, nearest_point,
-};
+pub use segment::clipped;
+pub(crate) use segment::{crossing_fraction, first_contact, nearest_fraction, nearest_point};
 
 /// A straight line between two points.
 pub(crate) type Segment = [Point2<f64>; 2];

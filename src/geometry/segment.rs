@@ -59,7 +59,7 @@ pub(crate) fn nearest_point([from, to]: Segment, point: Point2<f64>) -> Point2<f
 }
 
 /// The part of a segment in the box from 0,0 to `last`, and the fractions of the segment at its ends.
-pub(crate) fn clipped([from, to]: Segment, last: Vector2<f64>) -> Option<(Segment, [f64; 2])> {
+pub fn clipped([from, to]: Segment, last: Vector2<f64>) -> Option<(Segment, [f64; 2])> {
     let (change, mut span) = (to - from, [0.0_f64, 1.0]);
     for axis in 0..2 {
         if !change[axis].is_finite()

@@ -14,10 +14,12 @@ use crate::terrain::Terrain;
 /// The most rows and columns that are sampled to find ground under a zone's top.
 const MOST_SAMPLES_A_SIDE: f64 = 1024.0;
 
+/// What a shape of a zone is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FigureKind {
+pub enum FigureKind {
     /// An area to keep out of.
     Closed,
+    /// A line not to cross.
     Barrier,
     /// One of the areas to keep within.
     Open,

@@ -51,10 +51,12 @@ pub(crate) struct ZoneSpan {
 
 /// What zones make of one place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Cover {
+pub enum Cover {
+    /// It is open at every height.
     Open,
-    /// At some heights.
+    /// It is closed at some heights.
     Partly,
+    /// It is closed at every height.
     Closed,
 }
 

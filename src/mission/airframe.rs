@@ -4,12 +4,14 @@ use nalgebra::Vector2;
 
 use crate::vehicle::{Limit, Spec, Vehicle};
 
+/// The kind of vehicle that a mission is planned for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Airframe {
+pub enum Airframe {
     /// It needs speed to stay up: it climbs out, turns in arcs, circles to wait and glides in.
     Aeroplane,
     /// It rises and lands vertically, and keeps to straight legs.
     Rotorcraft,
+    /// It stays on the ground.
     Rover,
 }
 

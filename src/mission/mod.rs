@@ -43,7 +43,7 @@ mod sequencer;
 mod simulate;
 mod smooth;
 
-pub(crate) use airframe::Airframe;
+pub use airframe::Airframe;
 pub use altitude::Altitude;
 pub use autopilot::Autopilot;
 pub use fence::{Fence, FenceShape};

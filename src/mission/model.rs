@@ -108,6 +108,11 @@ impl Mission {
         &self.fences
     }
 
+    /// What was assumed or found doubtful as it was read or made.
+    pub fn notes(&self) -> &[Notice] {
+        &self.notes
+    }
+
     /// The same mission with these items in place of its own. It refuses an item that its file could not hold.
     pub fn with_items(self, items: impl IntoIterator<Item = Item>) -> Result<Self> {
         let items: Vec<_> = items.into_iter().collect();
@@ -199,7 +204,7 @@ impl Mission {
     }
 
     /// The places of the items that move the vehicle.
-    pub(crate) fn places(&self) -> impl Iterator<Item = LatLon> {
+    pub fn places(&self) -> impl Iterator<Item = LatLon> {
         let moves = |item: &&Item| {
             !command::is_aside(item.command) && item.command != command::RETURN_TO_LAUNCH
         };

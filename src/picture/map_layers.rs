@@ -9,13 +9,13 @@ use super::window::MapWindow;
 use crate::layers::{Figure, FigureKind};
 use crate::legs::Obstacles;
 
-pub(crate) const ZONE: Rgb = [122, 48, 150];
+pub(super) use super::palette::ZONE;
 /// The fraction of the zone's colour in ground that is closed at every height, and at only some.
 pub(super) const CLOSED_FRACTION: f32 = 0.32;
 const PARTLY_CLOSED_FRACTION: f32 = 0.14;
 const BORDER: Pen = Pen::new(ZONE, 2.0);
-pub(crate) const KEPT_BORDER: Pen = Pen::new([0, 96, 72], 2.5);
-pub(crate) const BARRIER: Pen = Pen::new([0, 60, 170], 3.5);
+pub(super) const KEPT_BORDER: Pen = Pen::new(super::palette::KEPT_AREA, 2.5);
+pub(super) const BARRIER: Pen = Pen::new(super::palette::BARRIER_LINE, 3.5);
 pub(super) const ROAD: Pen = Pen::new([70, 62, 52], 2.0);
 /// Wider than a route's own casing, so that a road still shows where the route follows it.
 const ROAD_CASING: Pen = Pen::new([255, 236, 170], 9.0);

@@ -4,17 +4,29 @@ use nalgebra::{Vector2, Vector3};
 
 use crate::terrain::{GridPoint, Rgba, Terrain};
 
-pub(crate) type Rgb = [u8; 3];
+/// Red, green and blue.
+pub type Rgb = [u8; 3];
 
 // From Okabe and Ito's palette, which people with any common colour blindness can tell apart.
-pub(crate) const RAW: Rgb = [0, 114, 178];
-pub(crate) const SMOOTHED: Rgb = [213, 94, 0];
-pub(crate) const START: Rgb = [0, 158, 115];
-pub(crate) const GOAL: Rgb = [204, 121, 167];
-pub(crate) const BREACH: Rgb = [190, 20, 50];
+/// The raw path.
+pub const RAW: Rgb = [0, 114, 178];
+/// The finished route.
+pub const SMOOTHED: Rgb = [213, 94, 0];
+/// The start.
+pub const START: Rgb = [0, 158, 115];
+/// The goal.
+pub const GOAL: Rgb = [204, 121, 167];
+/// A breach of a limit.
+pub const BREACH: Rgb = [190, 20, 50];
+/// A zone to keep out of.
+pub const ZONE: Rgb = [122, 48, 150];
+/// An area to keep within.
+pub const KEPT_AREA: Rgb = [0, 96, 72];
+/// A line not to cross.
+pub const BARRIER_LINE: Rgb = [0, 60, 170];
 
 /// For further paths, in turn.
-pub(crate) const OTHERS: [Rgb; 4] = [[0, 0, 0], [226, 196, 0], [86, 180, 233], [51, 34, 136]];
+pub const OTHERS: [Rgb; 4] = [[0, 0, 0], [226, 196, 0], [86, 180, 233], [51, 34, 136]];
 
 /// Muted, so that the paths stand out.
 const HEIGHTS: [Rgb; 5] = [
@@ -25,7 +37,8 @@ const HEIGHTS: [Rgb; 5] = [
     [246, 244, 240],
 ];
 
-pub(crate) fn mix(from: Rgb, to: Rgb, fraction: f64) -> Rgb {
+/// The colour at a fraction, from 0 to 1, of the way between two.
+pub fn mix(from: Rgb, to: Rgb, fraction: f64) -> Rgb {
     std::array::from_fn(|i| {
         (f64::from(from[i]) + (f64::from(to[i]) - f64::from(from[i])) * fraction.clamp(0.0, 1.0))
             .round() as u8
@@ -33,19 +46,19 @@ pub(crate) fn mix(from: Rgb, to: Rgb, fraction: f64) -> Rgb {
 }
 
 /// The colour at a fraction, from 0 to 1, of a ramp of two or more colours.
-pub(crate) fn ramp(stops: &[Rgb], fraction: f64) -> Rgb {
+pub fn ramp(stops: &[Rgb], fraction: f64) -> Rgb {
     let place = fraction.clamp(0.0, 1.0) * (stops.len() - 1) as f64;
     let before = (place as usize).min(stops.len() - 2);
     mix(stops[before], stops[before + 1], place - before as f64)
 }
 
 /// The colour of a fraction, from 0 to 1, of the range of heights.
-pub(crate) fn height_colour(fraction: f64) -> Rgb {
+pub fn height_colour(fraction: f64) -> Rgb {
     ramp(&HEIGHTS, fraction)
 }
 
 /// The height at a place, and the rise in metres a column and a row, measured over `spread` cells to each side.
-pub(crate) fn relief(terrain: &Terrain, at: GridPoint, spread: f64) -> Option<(f64, Vector2<f64>)> {
+pub fn relief(terrain: &Terrain, at: GridPoint, spread: f64) -> Option<(f64, Vector2<f64>)> {
     let height_m = terrain.height_m(at)?;
     let rise = |right: f64, down: f64| {
         let [before, after] = [-1.0, 1.0].map(|sign| {
@@ -61,7 +74,7 @@ pub(crate) fn relief(terrain: &Terrain, at: GridPoint, spread: f64) -> Option<(f
 }
 
 /// A colour on ground whose grades to the east and the north are given, lit from the north-west.
-pub(crate) fn shaded(colour: Rgb, grades: Vector2<f64>) -> Rgb {
+pub fn shaded(colour: Rgb, grades: Vector2<f64>) -> Rgb {
     let light = Vector3::new(-0.5, 0.5, std::f64::consts::FRAC_1_SQRT_2);
     let lit = Vector3::new(-grades.x, -grades.y, 1.0)
         .normalize()
@@ -76,7 +89,7 @@ pub(crate) fn shaded(colour: Rgb, grades: Vector2<f64>) -> Rgb {
 }
 
 /// Shaded ground with a pixel of imagery over it. A photograph has shadows of its own, so it is shaded only lightly.
-pub(crate) fn draped(ground: Rgb, [red, green, blue, alpha]: Rgba, grades: Vector2<f64>) -> Rgb {
+pub fn draped(ground: Rgb, [red, green, blue, alpha]: Rgba, grades: Vector2<f64>) -> Rgb {
     const SHADED_FRACTION: f64 = 0.5;
     let photo = [red, green, blue];
     let lit = mix(photo, shaded(photo, grades), SHADED_FRACTION);

@@ -159,8 +159,8 @@ fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {
     }
 }
 
-/// It ends where it starts.
-pub(crate) fn fence_outline(fence: &Fence, grid: &Frame) -> Vec<GridPoint> {
+/// A mission's fence on a grid. It ends where it starts.
+pub fn fence_outline(fence: &Fence, grid: &Frame) -> Vec<GridPoint> {
     let in_cells = |&at: &LatLon| Some(grid.to_grid(grid.from_lat_lon(at)?));
     match &fence.shape {
         FenceShape::Polygon(corners) => corners

@@ -199,7 +199,7 @@ impl Planner {
     }
 
     /// How far it may move a place.
-    pub(crate) fn snap_distance_m(&self) -> f64 {
+    pub fn snap_distance_m(&self) -> f64 {
         self.settings.snap_m
     }
 

@@ -90,7 +90,7 @@ impl Place {
     }
 
     /// The same height at another location.
-    pub(crate) fn moved_to(self, location: impl Into<Location>) -> Self {
+    pub fn moved_to(self, location: impl Into<Location>) -> Self {
         Self {
             location: location.into(),
             ..self
@@ -98,19 +98,20 @@ impl Place {
     }
 
     /// The same place, in a form that does not change its meaning with the grid, as a cell does.
-    pub(crate) fn off_the_grid(self, frame: &crate::terrain::Frame) -> Self {
+    pub fn off_the_grid(self, frame: &crate::terrain::Frame) -> Self {
         match self.location {
             Location::Grid(cell) => self.moved_to(frame.to_map(cell)),
             _ => self,
         }
     }
 
-    pub(crate) fn has_height(&self) -> bool {
+    /// Whether it has a height, above the ground or the sea.
+    pub fn has_height(&self) -> bool {
         self.height.is_some()
     }
 
     /// Its altitude where the ground is this high, if it has a height.
-    pub(crate) fn altitude_over_m(&self, ground_m: f64) -> Option<f64> {
+    pub fn altitude_over_m(&self, ground_m: f64) -> Option<f64> {
         Some(match self.height? {
             Height::AboveGround(height_m) => ground_m + height_m,
             Height::AboveSea(altitude_m) => altitude_m,

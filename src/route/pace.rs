@@ -10,7 +10,7 @@ use crate::legs::{Constraints, LegValidator};
 impl Route {
     /// The speed from each sample of its profile to the next, by the model that gives its time. Where the next is no
     /// further on, and at the last, it is the speed before.
-    pub(crate) fn speeds_m_s(&self, samples: &[Sample]) -> Vec<f64> {
+    pub fn speeds_m_s(&self, samples: &[Sample]) -> Vec<f64> {
         let constraints =
             Constraints::new(&self.terrain, &self.vehicle, self.obstacles.clone(), None);
         let legs = LegValidator::new(constraints);

@@ -22,6 +22,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// That of a route which was planned, and so has no breach.
+    pub fn of_planned(route: Route) -> Self {
+        Self {
+            routes: vec![route],
+            ..Self::default()
+        }
+    }
+
     /// Whether all of it was checked, and no limit is broken.
     pub fn keeps_every_limit(&self) -> bool {
         self.breaches.is_empty() && self.unchecked.is_empty()
@@ -30,6 +38,11 @@ impl Report {
     /// The path that is travelled, in as many parts as it has.
     pub fn routes(&self) -> &[Route] {
         &self.routes
+    }
+
+    /// For each breach, its leg or its item as its file numbers it.
+    pub fn labels(&self) -> &[String] {
+        &self.labels
     }
 
     /// Each fault of each leg, at its worst. For a mission, [`Breach::leg`] is the index of the item being flown to.

@@ -12,7 +12,7 @@ pub(crate) type Rgba = [u8; 4];
 
 /// Evenly spaced places on a terrain, as the pixels of a picture are.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Lattice {
+pub struct Lattice {
     /// How many there are across and down.
     pub size: Vector2<usize>,
     /// The first place, in cells.

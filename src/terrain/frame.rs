@@ -141,7 +141,7 @@ impl Frame {
     }
 
     /// Gravity on the body that the map is of. It is the Earth's if the body is not known.
-    pub(crate) fn gravity_m_s2(&self) -> f64 {
+    pub fn gravity_m_s2(&self) -> f64 {
         self.crs
             .as_ref()
             .and_then(Crs::gravity_m_s2)
@@ -311,11 +311,12 @@ impl Frame {
     }
 
     /// The last cell's column and row, where the ground ends.
-    pub(crate) fn last(&self) -> Vector2<f64> {
+    pub fn last(&self) -> Vector2<f64> {
         Vector2::new(self.width as f64 - 1.0, self.height as f64 - 1.0)
     }
 
-    pub(crate) fn clamp(&self, at: Point2<f64>) -> Point2<f64> {
+    /// The nearest column and row that are on the ground.
+    pub fn clamp(&self, at: Point2<f64>) -> Point2<f64> {
         Point2::new(
             at.x.clamp(0.0, self.last().x),
             at.y.clamp(0.0, self.last().y),
@@ -330,6 +331,11 @@ impl Frame {
     #[inline]
     pub(crate) fn metric(&self, at: Point2<f64>) -> Metric {
         self.metric.at(at)
+    }
+
+    /// How many columns and rows a circle of this radius reaches to each side of a place.
+    pub fn span_cells(&self, at: Point2<f64>, radius_m: f64) -> Vector2<f64> {
+        self.metric(at).span(radius_m)
     }
 
     pub(crate) fn middle_metric(&self) -> Metric {
@@ -360,13 +366,13 @@ impl Frame {
     }
 
     /// A point of a path, from cells to the DEM's coordinates.
-    pub(crate) fn point_to_map(&self, at: Point3<f64>) -> Point3<f64> {
+    pub fn point_to_map(&self, at: Point3<f64>) -> Point3<f64> {
         let map = self.to_map(at.xy().into());
         Point3::new(map.x, map.y, at.z)
     }
 
     /// A point of a path, from the DEM's coordinates to cells.
-    pub(crate) fn point_to_grid(&self, at: Point3<f64>) -> Point3<f64> {
+    pub fn point_to_grid(&self, at: Point3<f64>) -> Point3<f64> {
         let cells = self.to_grid(MapPoint::new(at.x, at.y));
         Point3::new(cells.column, cells.row, at.z)
     }

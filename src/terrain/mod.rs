@@ -25,7 +25,8 @@ use nalgebra::{Point2, Vector2};
 pub(crate) use body::EARTH_GRAVITY_M_S2;
 pub use crs::Crs;
 pub(crate) use crs::{GeoKey, Vertical};
-pub(crate) use drape::{Drape, Lattice, Rgba};
+pub use drape::Lattice;
+pub(crate) use drape::{Drape, Rgba};
 pub use frame::Frame;
 pub(crate) use geoid::{AboveGeoid, geoid_height_m};
 pub(crate) use metric::{Heading, Metric};
@@ -211,12 +212,13 @@ impl Terrain {
         }
     }
 
-    pub(crate) fn has_imagery(&self) -> bool {
+    /// Whether it has [imagery](Terrain::with_imagery).
+    pub fn has_imagery(&self) -> bool {
         self.drape.is_some()
     }
 
     /// The colour of its imagery at each place of a lattice, if it has any.
-    pub(crate) fn imagery_at(&self, lattice: Lattice) -> Result<Option<Vec<Rgba>>> {
+    pub fn imagery_at(&self, lattice: Lattice) -> Result<Option<Vec<Rgba>>> {
         let drape = self.drape.as_ref();
         drape
             .map(|drape| drape.colours(self.frame(), lattice))

@@ -44,17 +44,20 @@ impl Vehicle {
         Some(self.battery_j()? * (1.0 - self.reserve_fraction()))
     }
 
-    pub(crate) fn battery_j(&self) -> Option<f64> {
+    /// The joules that its battery holds, if it has one.
+    pub fn battery_j(&self) -> Option<f64> {
         self.conditions.battery_j
     }
 
-    pub(crate) fn reserve_fraction(&self) -> f64 {
+    /// The fraction of the battery that must be left at the end.
+    pub fn reserve_fraction(&self) -> f64 {
         self.conditions
             .reserve_fraction
             .unwrap_or(USUAL_RESERVE_FRACTION)
     }
 
-    pub(crate) fn without_battery(mut self) -> Self {
+    /// Lifts the limit on its energy.
+    pub fn without_battery(mut self) -> Self {
         self.conditions = Conditions {
             wind: self.wind(),
             ..Conditions::default()

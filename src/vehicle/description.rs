@@ -66,7 +66,8 @@ impl Vehicle {
         self.kind == Kind::Air
     }
 
-    pub(crate) fn walks(&self) -> bool {
+    /// Whether it goes on foot.
+    pub fn walks(&self) -> bool {
         self.kind == Kind::Foot
     }
 
@@ -77,7 +78,7 @@ impl Vehicle {
     }
 
     /// Whether it stands for a road to be built.
-    pub(crate) fn is_road(&self) -> bool {
+    pub fn is_road(&self) -> bool {
         self.has_own_heights() && !self.flies()
     }
 

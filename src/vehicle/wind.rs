@@ -43,7 +43,8 @@ impl Wind {
         self.speed_m_s
     }
 
-    pub(crate) fn blows(&self) -> bool {
+    /// Whether it is anything but a calm.
+    pub fn blows(&self) -> bool {
         self.speed_m_s > 0.0
     }
 

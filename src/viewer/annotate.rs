@@ -2,12 +2,12 @@
 
 use kiss3d::egui::{self, Align2, Color32, Context, FontId, Painter, Pos2, Rect, Shape, vec2};
 use nalgebra::{Point3, Vector3};
+use switchback::drawing::mix;
 
 use super::model::Model;
 use super::scene::Scene;
 use super::sketch::{INK, Line, Mark, Sketch};
 use super::widgets::colour;
-use crate::picture::palette::mix;
 
 /// How strongly a line shows through the ground.
 const GHOST_OPACITY: f32 = 0.42;

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, TryRecvError, channel};
 
-use crate::Cancel;
+use switchback::Cancel;
 
 pub(super) struct Background<T> {
     running: Option<(Cancel, Receiver<T>)>,

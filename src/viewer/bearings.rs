@@ -1,11 +1,11 @@
 //! Where the view is: a north arrow, a scale, and the ground under the pointer.
 
 use kiss3d::egui::{self, Align2, Color32, Context, FontId, Pos2, Sense, Shape, Ui, vec2};
+use switchback::drawing::{length, round_step};
 
 use super::scene::Scene;
 use super::sketch::INK;
 use super::widgets::{GAP, colour, notice_board};
-use crate::picture::scale::{length, round_step};
 
 const COMPASS_PX: f32 = 46.0;
 const LONGEST_BAR_PX: f64 = 130.0;

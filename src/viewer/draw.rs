@@ -10,6 +10,7 @@ use kiss3d::prelude::{
     Vec2, Vec3, Window, WindowEvent,
 };
 use nalgebra::{Matrix4, Point3};
+use switchback::drawing::Rgb;
 use wgpu::FilterMode;
 use wgpu::TextureFormat::{Rgba8Unorm, Rgba8UnormSrgb};
 
@@ -19,7 +20,6 @@ use super::scene::Scene;
 use super::sketch::{Line, Veil};
 use super::skin::{Skin, Texel};
 use super::stage::{Cells, Stage};
-use crate::picture::palette::Rgb;
 
 /// Lines are drawn this share of the way to the eye, which changes their depth and not their place on the screen...
 const PULL: f64 = 0.005;

@@ -2,9 +2,9 @@
 
 use kiss3d::event::{Action, Key, Modifiers, MouseButton, WindowEvent};
 use nalgebra::{Point2, Point3, Vector2};
+use switchback::GridPoint;
 
 use super::scene::{Scene, unused_name};
-use crate::terrain::GridPoint;
 
 /// A press that moves further than this is a drag and not a click.
 const CLICK_PX: f64 = 5.0;

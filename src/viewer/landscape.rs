@@ -4,13 +4,13 @@
 //! stage, and a close-up of the ground round the camera's target, which is made again as that moves.
 
 use nalgebra::{Point2, Vector2};
+use switchback::Result;
 
 use super::background::Background;
 use super::camera::Camera;
 use super::mesh::{self, Mesh};
 use super::skin::{Look, Skin};
 use super::stage::{Cells, Stage};
-use crate::error::Result;
 
 /// The side of the close-up, for each unit of the camera's distance.
 const CLOSE_UP_SHARE: f64 = 2.0;
@@ -135,8 +135,11 @@ fn close_up_for(stage: &Stage, camera: &Camera) -> Option<Cells> {
     if share > WIDEST_CLOSE_UP_SHARE {
         return None;
     }
-    let metric = stage.terrain.frame().middle_metric();
-    let size = metric.span(share * stage.size_m);
+    let middle = nalgebra::center(&stage.cells[0], &stage.cells[1]);
+    let size = stage
+        .terrain
+        .frame()
+        .span_cells(middle, share * stage.size_m);
     let size = size
         .sup(&Vector2::repeat(FEWEST_CLOSE_UP_CELLS))
         .inf(&stage.size());

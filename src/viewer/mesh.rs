@@ -2,9 +2,9 @@
 
 use nalgebra::{Point2, Point3, Vector2};
 use rustc_hash::{FxHashMap, FxHashSet};
+use switchback::Cancel;
 
 use super::stage::{Cells, Stage};
-use crate::Cancel;
 
 /// A corner of a square, in half cells from the stage's first cell.
 type Corner = Vector2<u32>;
@@ -194,7 +194,7 @@ impl Builder<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::terrain::{Frame, Terrain};
+    use switchback::{Frame, Terrain};
 
     #[test]
     fn a_thinned_mesh_has_no_crack_and_lies_under_the_route() {

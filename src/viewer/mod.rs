@@ -17,7 +17,7 @@ mod scene;
 mod sketch;
 mod skin;
 mod stage;
-mod watching;
+pub(crate) mod watching;
 mod widgets;
 mod window;
 
@@ -173,12 +173,5 @@ impl Viewer {
         let mut view = Planning::new(opening, graphics.detail(false))?;
         window::screenshot(&mut view, graphics, size_px, path)?;
         Ok(view.into_outcome())
-    }
-}
-
-impl Planner {
-    /// Opens the [`Viewer`] on a trip.
-    pub fn view(&self, trip: &Trip) -> Result<()> {
-        Viewer::new(self.clone()).trip(trip.clone()).show()
     }
 }

@@ -3,10 +3,8 @@
 use std::f64::consts::TAU;
 
 use nalgebra::{Point3, Rotation3, Vector3};
-
-use crate::mission::Airframe;
-use crate::picture::palette::Rgb;
-use crate::vehicle::{Spec, Vehicle};
+use switchback::drawing::Rgb;
+use switchback::{Airframe, Spec, Vehicle};
 
 const BODY: Rgb = [250, 250, 248];
 const TRIM: Rgb = [240, 190, 30];

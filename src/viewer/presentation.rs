@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Error, Result};
-use crate::message::Setting;
-use crate::planner::Place;
+use switchback::{Error, Place, Result, Setting};
 
 pub(super) const WINDOW_PX: [u32; 2] = [1400, 860];
 /// wgpu promises no larger textures on every adapter.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use kiss3d::egui;
 use nalgebra::{Point2, Point3, Vector2};
+use switchback::Error;
 
 use super::camera::Camera;
 use super::input::{Gesture, Pointer};
@@ -13,7 +14,6 @@ use super::presentation::{EXAGGERATIONS, Viewpoint};
 use super::sketch::{Sketch, Veil};
 use super::skin::Skin;
 use super::stage::Stage;
-use crate::error::Error;
 
 /// The tilts from which a subject is tried, in radians, the lowest first.
 const TILTS: [f64; 3] = [0.62, 0.85, 1.1];

@@ -1,9 +1,9 @@
 //! What a view wants drawn over the ground, as plain data in cells and metres.
 
 use nalgebra::Point3;
+use switchback::drawing::Rgb;
 
 use super::model::Model;
-use crate::picture::palette::Rgb;
 
 pub(super) const WHITE: Rgb = [255; 3];
 pub(super) const INK: Rgb = [30, 30, 35];

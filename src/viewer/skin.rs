@@ -2,15 +2,13 @@
 
 use nalgebra::{Matrix2, Point2, Vector2};
 use rayon::prelude::*;
+use switchback::drawing::{
+    Cover, Crossing, Hindrance, Lattice, Overlays, Rgb, ZONE, draped, height_colour, mix, ramp,
+    relief, shaded,
+};
+use switchback::{GridPoint, Result};
 
 use super::stage::{Cells, Stage};
-use crate::error::Result;
-use crate::layers::Cover;
-use crate::legs::LegValidator;
-use crate::picture::map_layers::ZONE;
-use crate::picture::palette::{Rgb, draped, height_colour, mix, ramp, relief, shaded};
-use crate::terrain::{GridPoint, Lattice};
-use crate::vehicle::Limit;
 
 /// The least and the most texels along a side of bare ground, which has two to a cell between those.
 const BARE_TEXELS: [f64; 2] = [1200.0, 2400.0];
@@ -226,67 +224,28 @@ impl Skin {
     }
 
     /// Marks the ground that the vehicle cannot cross, and that which it can cross only on some headings.
-    pub fn with_closed_ground(self, legs: &LegValidator) -> Self {
-        let (climb, descent) = if legs.raised().is_some() {
-            (f64::INFINITY, f64::INFINITY)
-        } else {
-            (legs.climb_grade, legs.descent_grade)
-        };
-        let steepest = climb
-            .max(descent)
-            .hypot(legs.side_grade)
-            .min(legs.slope_grade);
-        let ceiling_m = legs.vehicle.limit(Limit::Ceiling);
-        self.painted(|at| {
-            let grade = legs.terrain.slope_deg(at)?.to_radians().tan();
-            if grade > steepest
-                || ceiling_m
-                    .zip(legs.terrain.height_m(at))
-                    .is_some_and(|(top_m, ground_m)| {
-                        ground_m + legs.band().map_or(0.0, |band| band.lowest_m) > top_m
-                    })
-            {
-                return Some(texel(CLOSED, 190));
-            }
-            (grade > climb.min(descent).min(legs.side_grade)).then_some(texel(SOME_HEADINGS, 110))
+    pub fn with_closed_ground(self, overlays: &Overlays) -> Self {
+        self.painted(|at| match overlays.crossing(at)? {
+            Crossing::Open => None,
+            Crossing::SomeHeadings => Some(texel(SOME_HEADINGS, 110)),
+            Crossing::Closed => Some(texel(CLOSED, 190)),
         })
     }
 
     /// Marks blocked cells, slow land cover, and where the vehicle at its lowest would break a rule of sight.
-    pub fn with_obstacles(self, legs: &LegValidator) -> Self {
-        let obstacles = &legs.obstacles;
-        if !obstacles.may_block && obstacles.sights.is_empty() && obstacles.slowness.is_none() {
-            return self;
-        }
-        let lowest_m = legs.vehicle.limit(Limit::Clearance).unwrap_or(0.0);
+    pub fn with_obstacles(self, overlays: &Overlays) -> Self {
         self.painted(|at| {
-            let cell = Point2::from(at).map(f64::round);
-            let lowest = cell
-                .coords
-                .push(legs.terrain.height_m(at)? + lowest_m)
-                .into();
-            if legs.broken_sight(lowest, lowest).is_some() {
-                return Some(texel(OUT_OF_BOUNDS, 130));
-            }
-            if obstacles.blocks(cell.x as i64, cell.y as i64) {
-                return Some(texel(OBSTACLE, 215));
-            }
-            let slowness = obstacles
-                .slowness
-                .as_ref()?
-                .value(cell.x as usize, cell.y as usize)?;
-            let lost_share = 1.0 - 1.0 / slowness;
-            (lost_share > 0.0).then_some(texel(SLOW, (170.0 * lost_share) as u8))
+            Some(match overlays.hindrance(at)? {
+                Hindrance::Sight => texel(OUT_OF_BOUNDS, 130),
+                Hindrance::Blocked => texel(OBSTACLE, 215),
+                Hindrance::Slow(lost_fraction) => texel(SLOW, (170.0 * lost_fraction) as u8),
+            })
         })
     }
 
     /// Marks the ground in and under zones, for when they are not all drawn as volumes.
-    pub fn with_zones(self, legs: &LegValidator) -> Self {
-        let zones = &legs.obstacles.zones;
-        if zones.figures().is_empty() {
-            return self;
-        }
-        self.painted(|at| match zones.cover(at.into()) {
+    pub fn with_zones(self, overlays: &Overlays) -> Self {
+        self.painted(|at| match overlays.zone_cover(at) {
             Cover::Open => None,
             Cover::Partly => Some(texel(ZONE, 70)),
             Cover::Closed => Some(texel(ZONE, 170)),

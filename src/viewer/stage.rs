@@ -1,10 +1,8 @@
 //! The part of a terrain that is shown, and its place in the 3D world.
 
 use nalgebra::{Matrix2, Point2, Point3, Vector2, Vector3};
-
-use crate::geometry::clipped;
-use crate::planner::Place;
-use crate::terrain::{Frame, GridPoint, LatLon, Location, MapPoint, Terrain};
+use switchback::drawing::clipped;
+use switchback::{Frame, GridPoint, LatLon, Location, MapPoint, Place, Terrain};
 
 /// A larger DEM is shown only around the trip, so that it need not all be read.
 const MOST_CELLS_A_SIDE: f64 = 6000.0;

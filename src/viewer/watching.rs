@@ -7,6 +7,9 @@ use std::time::{Duration, Instant};
 use kiss3d::egui::{self, Align2, vec2};
 use kiss3d::event::Key;
 use nalgebra::{Point2, Point3, Vector2};
+use switchback::drawing::{GOAL, Overlays, RAW, Rgb, SMOOTHED, START, mix};
+use switchback::sim::{Mode, Simulation, Unit};
+use switchback::{GridPoint, Result};
 
 use super::bearings;
 use super::input::Gesture;
@@ -17,9 +20,6 @@ use super::skin::Skin;
 use super::stage::Stage;
 use super::widgets::{self, GAP, card, heading, swatch};
 use super::window::{self, Graphics};
-use crate::picture::palette::{GOAL, RAW, Rgb, SMOOTHED, START, mix};
-use crate::sim::{Mode, Simulation, Unit};
-use crate::{GridPoint, Result};
 
 const TEAMS: [Rgb; 5] = [RAW, SMOOTHED, START, GOAL, [226, 196, 0]];
 /// A frame spends no longer than this on steps, so that a slow simulation does not freeze the window.
@@ -37,30 +37,17 @@ const HELP: [(&str, &str); 6] = [
     ("C", "Chase camera"),
 ];
 
-impl Simulation {
-    /// Runs it in a window, and returns when that is closed. Call it on the main thread.
-    pub fn view(&mut self) -> Result<()> {
-        let graphics = Graphics::find(true)?;
-        window::run(
-            &mut Watching::new(self, graphics.detail(true)),
-            graphics,
-            WINDOW_PX,
-        )
-    }
+pub(crate) fn show(simulation: &mut Simulation) -> Result<()> {
+    let graphics = Graphics::find(true)?;
+    let mut view = Watching::new(simulation, graphics.detail(true));
+    window::run(&mut view, graphics, WINDOW_PX)
+}
 
-    /// Saves a view of it as it is now, as a PNG. It needs a graphics adapter and no display.
-    pub fn screenshot(&mut self, path: impl AsRef<Path>) -> Result<()> {
-        let graphics = Graphics::find(false)?;
-        window::screenshot(
-            &mut Watching {
-                is_running: false,
-                ..Watching::new(self, graphics.detail(false))
-            },
-            graphics,
-            WINDOW_PX,
-            path.as_ref(),
-        )
-    }
+pub(crate) fn screenshot(simulation: &mut Simulation, path: &Path) -> Result<()> {
+    let graphics = Graphics::find(false)?;
+    let mut view = Watching::new(simulation, graphics.detail(false));
+    view.is_running = false;
+    window::screenshot(&mut view, graphics, WINDOW_PX, path)
 }
 
 struct Watching<'a> {
@@ -87,14 +74,14 @@ impl<'a> Watching<'a> {
             Vector2::from(WINDOW_PX).cast(),
             detail,
         );
-        let legs = simulation
+        let overlays = simulation
             .vehicles()
             .next()
-            .and_then(|vehicle| vehicle.planner().legs().ok());
-        scene.new_overlay = legs.map(|legs| {
+            .and_then(|vehicle| Overlays::of(vehicle.planner()).ok());
+        scene.new_overlay = overlays.map(|overlays| {
             Skin::clear(&scene.stage)
-                .with_obstacles(&legs)
-                .with_zones(&legs)
+                .with_obstacles(&overlays)
+                .with_zones(&overlays)
         });
 
         Self {
@@ -453,7 +440,7 @@ impl Show for Watching<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::Scenario;
+    use switchback::sim::Scenario;
 
     #[test]
     fn keys_pause_step_hurry_and_drive() {

@@ -2,10 +2,10 @@
 
 use kiss3d::egui::{self, Align2, Color32, Context, Pos2, Ui, vec2};
 use nalgebra::{Point2, Vector2};
+use switchback::drawing::Rgb;
 
 use super::presentation::EXAGGERATIONS;
 use super::scene::Scene;
-use crate::picture::palette::Rgb;
 
 pub(super) const GAP: f32 = 10.0;
 pub(super) const SIDE_WIDTH: f32 = 290.0;

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use kiss3d::post_processing::Tonemap;
 use kiss3d::prelude::{CanvasSetup, Color, NumSamples, SceneNode3d, Window};
+use switchback::{Error, Mention, Message, Result, Setting, write_whole};
 
 use super::annotate::annotate;
 use super::draw::{Lens, Solids, draw_lines};
 use super::scene::Show;
 use super::widgets;
-use switchback::{Error, Mention, Message, Result, Setting, write_whole};
 
 const TITLE: &str = "Switchback";
 /// The panels take some frames to learn their sizes, and the camera another to fit between them.

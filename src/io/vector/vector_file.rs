@@ -76,7 +76,7 @@ impl VectorFile {
     }
 
     /// From `FILE`, `FILE::LAYER` or `FILE::LAYER::KEY=VALUE`. A path that exists is never split.
-    pub(crate) fn with_choices(argument: &InputFile) -> Self {
+    pub fn with_choices(argument: &InputFile) -> Self {
         let name = argument.name();
         let may_have_choices = matches!(argument, InputFile::Path(_)) && !name.exists();
         let Some(text) = name.to_str().filter(|_| may_have_choices) else {

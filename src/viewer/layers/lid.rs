@@ -2,10 +2,11 @@
 
 use nalgebra::Point2;
 
-use crate::layers::place::Ring;
 use crate::viewer::stage::{Cells, bounds};
 
 type Convex = Vec<Point2<f64>>;
+/// An outline or a hole, as one loop or several.
+type Ring = Vec<Vec<Point2<f64>>>;
 
 /// `rings` are an outline and its holes. With a step, no triangle spans more than a square of that side.
 pub(super) fn triangles(
@@ -40,18 +41,15 @@ fn ears(rings: &[Ring]) -> Vec<[Point2<f64>; 3]> {
     };
     let mut triangles = Vec::new();
     for outline in outlines {
-        let mut points: Vec<_> = outline.iter().map(|corner| corner.at).collect();
+        let mut points = outline.clone();
         let Some([low, high]) = bounds(points.iter().copied()) else {
             continue;
         };
         let mut hole_starts = Vec::new();
         for hole in holes.iter().flatten() {
-            if hole
-                .first()
-                .is_some_and(|corner| corner.at >= low && corner.at <= high)
-            {
+            if hole.first().is_some_and(|&at| at >= low && at <= high) {
                 hole_starts.push(points.len());
-                points.extend(hole.iter().map(|corner| corner.at));
+                points.extend(hole);
             }
         }
         let mut indices: Vec<usize> = Vec::new();

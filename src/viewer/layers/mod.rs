@@ -5,12 +5,10 @@ mod volume;
 
 use nalgebra::{Point2, Point3};
 use rustc_hash::FxHashSet;
+use switchback::drawing::{Overlays, Rgb};
 
 use super::sketch::{INK, Rank, Sketch, Veil};
 use super::stage::Stage;
-use crate::layers::{Figure, Stay};
-use crate::legs::LegValidator;
-use crate::picture::palette::Rgb;
 use volume::Volume;
 
 pub(super) const ROAD: Rgb = [255, 236, 170];
@@ -47,14 +45,12 @@ impl Interest {
             .fold(f64::INFINITY, f64::min)
     }
 
-    fn nearest_first<'a, Thing, Points: Iterator<Item = Point2<f64>>>(
+    fn nearest_first<Thing, Points: Iterator<Item = Point2<f64>>>(
         &self,
-        things: &'a [Thing],
-        points: impl Fn(&'a Thing) -> Points,
-    ) -> Vec<&'a Thing> {
-        let measured = things
-            .iter()
-            .map(|thing| (self.distance_to(points(thing)), thing));
+        things: impl Iterator<Item = Thing>,
+        points: impl Fn(&Thing) -> Points,
+    ) -> Vec<Thing> {
+        let measured = things.map(|thing| (self.distance_to(points(&thing)), thing));
         let mut measured: Vec<_> = measured.collect();
         measured.sort_by(|a, b| a.0.total_cmp(&b.0));
         measured.into_iter().map(|(_, thing)| thing).collect()
@@ -62,16 +58,16 @@ impl Interest {
 }
 
 impl Layers {
-    pub fn of(legs: &LegValidator, stage: &Stage, interest: Interest) -> Self {
+    pub fn of(overlays: &Overlays, flies: bool, stage: &Stage, interest: Interest) -> Self {
         let mut layers = Self::default();
-        layers.add_zones(legs, stage, interest);
-        layers.add_roads(legs, stage, interest);
+        layers.add_zones(overlays, flies, stage, interest);
+        layers.add_roads(overlays, stage, interest);
         let mut names = FxHashSet::default();
         let marks = &mut layers.sketch.marks;
         marks.retain(|mark| names.len() < MOST_NAMES && names.insert(mark.label.clone()));
         // The nearest get the first choice of a place.
         marks.reverse();
-        layers.add_lookouts(legs, stage);
+        layers.add_lookouts(overlays, stage);
         layers
     }
 
@@ -89,33 +85,32 @@ impl Layers {
         &mut self.veils[index].triangles
     }
 
-    fn add_zones(&mut self, legs: &LegValidator, stage: &Stage, interest: Interest) {
+    fn add_zones(&mut self, overlays: &Overlays, flies: bool, stage: &Stage, interest: Interest) {
         let mut corners_left = MOST_ZONE_CORNERS;
-        let figures = interest.nearest_first(legs.obstacles.zones.figures(), Figure::points);
+        let figures = interest.nearest_first(overlays.zones(), |figure| figure.points());
         for (number, figure) in figures.into_iter().enumerate() {
             match corners_left.checked_sub(figure.points().count()) {
                 Some(left) if number < MOST_ZONES => {
                     corners_left = left;
-                    Volume::new(figure, legs, stage, interest.highest_m).add_to(self);
+                    Volume::new(figure, flies, stage, interest.highest_m).add_to(self);
                 }
                 _ => self.zones_left_out += 1,
             }
         }
     }
 
-    fn add_roads(&mut self, legs: &LegValidator, stage: &Stage, interest: Interest) {
-        let Some(roads) = &legs.obstacles.roads else {
-            return;
-        };
+    fn add_roads(&mut self, overlays: &Overlays, stage: &Stage, interest: Interest) {
         let mut points_drawn = 0;
-        for road in interest.nearest_first(roads.set.roads(), |road| road.line.iter().copied()) {
+        for (name, line) in
+            interest.nearest_first(overlays.roads(), |&(_, line)| line.iter().copied())
+        {
             if points_drawn > MOST_ROAD_POINTS {
                 self.roads_left_out += 1;
                 continue;
             }
-            for run in stage.draped(&road.line, 1.0) {
+            for run in stage.draped(line, 1.0) {
                 points_drawn += run.len();
-                if let Some(name) = &road.name {
+                if let Some(name) = name {
                     self.sketch.name(run[run.len() / 2], INK, name);
                 }
                 self.sketch
@@ -126,11 +121,12 @@ impl Layers {
         }
     }
 
-    fn add_lookouts(&mut self, legs: &LegValidator, stage: &Stage) {
-        for sight in legs.obstacles.sights.iter() {
-            let label = match sight.stay {
-                Stay::Visible => "stay in sight of",
-                Stay::Hidden => "stay hidden from",
+    fn add_lookouts(&mut self, overlays: &Overlays, stage: &Stage) {
+        for sight in overlays.lookouts() {
+            let label = if sight.must_see {
+                "stay in sight of"
+            } else {
+                "stay hidden from"
             };
             let mast = [stage.on_ground(sight.eye.xy()), sight.eye];
             self.sketch.line(mast, LOOKOUT, 2.5);

@@ -1,12 +1,9 @@
 //! One zone or barrier as walls between its floor and its top, with lids where it has them.
 
 use nalgebra::{Point2, Point3};
+use switchback::drawing::{FigureKind, Rgb, ZoneFigure, mix};
 
 use super::{Layers, lid};
-use crate::layers::{Figure, FigureKind};
-use crate::legs::LegValidator;
-use crate::picture::map_layers::{BARRIER, KEPT_BORDER, ZONE, words};
-use crate::picture::palette::{Rgb, mix};
 use crate::viewer::sketch::WHITE;
 use crate::viewer::stage::{Stage, bounds};
 
@@ -41,8 +38,8 @@ enum Top {
 }
 
 pub(super) struct Volume<'a> {
-    figure: &'a Figure,
-    legs: &'a LegValidator,
+    figure: ZoneFigure<'a>,
+    flies: bool,
     stage: &'a Stage,
     colour: Rgb,
     /// The parts of its border that are on the stage, on the ground.
@@ -53,26 +50,21 @@ pub(super) struct Volume<'a> {
 
 impl<'a> Volume<'a> {
     /// `highest_m` is the greatest altitude of the routes.
-    pub fn new(
-        figure: &'a Figure,
-        legs: &'a LegValidator,
-        stage: &'a Stage,
-        highest_m: f64,
-    ) -> Self {
+    pub fn new(figure: ZoneFigure<'a>, flies: bool, stage: &'a Stage, highest_m: f64) -> Self {
         let [low, high] = bounds(figure.points().map(|at| stage.clamp(at))).unwrap_or(stage.cells);
         let step_cells = ((high - low).max() / PIECES_ACROSS).max(0.5);
         let mut borders = Vec::new();
-        for line in border_lines(figure) {
+        for line in figure.borders() {
             borders.extend(stage.draped(&line, step_cells));
         }
         let width_m = (stage.metres_per_cell * (high - low)).amax();
         let floors_m = borders.iter().flatten().map(|at| floor_m(figure, at.z));
         let over_all_m = floors_m.fold(highest_m, f64::max);
         let most_over_m = NEAR_TOP_M.max(HIGHEST_TOP_SHARE * stage.size_m);
-        let top = if !legs.vehicle.flies() {
+        let top = if !flies {
             let height_m = FENCE_SHARE * stage.size_m.min(10.0 * width_m);
             Top::Fence { height_m }
-        } else if figure.extent.top.altitude_m(stage.heights_m[0]) <= over_all_m + most_over_m {
+        } else if figure.top().altitude_m(stage.heights_m[0]) <= over_all_m + most_over_m {
             Top::Own
         } else {
             let over_m = OPEN_TOP_SHARE * width_m.min(stage.size_m / 4.0);
@@ -80,16 +72,11 @@ impl<'a> Volume<'a> {
                 altitude_m: over_all_m + over_m,
             }
         };
-        let colour = match figure.kind {
-            FigureKind::Closed => ZONE,
-            FigureKind::Barrier => BARRIER.colour,
-            FigureKind::Open => KEPT_BORDER.colour,
-        };
         Self {
             figure,
-            legs,
+            flies,
             stage,
-            colour,
+            colour: figure.colour(),
             borders,
             step_cells,
             top,
@@ -102,7 +89,7 @@ impl<'a> Volume<'a> {
             self.add_edges(layers, border);
         }
         self.add_uprights(layers);
-        if self.figure.kind == FigureKind::Closed {
+        if self.figure.kind() == FigureKind::Closed {
             self.add_lids(layers);
         }
         self.add_name(layers);
@@ -115,7 +102,7 @@ impl<'a> Volume<'a> {
             _ => floor_m(self.figure, ground.z),
         };
         let top_m = match self.top {
-            Top::Own => self.figure.extent.top.altitude_m(ground.z),
+            Top::Own => self.figure.top().altitude_m(ground.z),
             Top::Fence { height_m } => ground.z + height_m,
             Top::Open { altitude_m } => altitude_m,
         };
@@ -131,7 +118,7 @@ impl<'a> Volume<'a> {
     }
 
     fn floats(&self) -> bool {
-        self.legs.vehicle.flies() && self.figure.extent.floor.exists()
+        self.flies && self.figure.floor().exists()
     }
 
     /// Lighter than its edges, so that what is seen through it stays bright.
@@ -145,7 +132,7 @@ impl<'a> Volume<'a> {
         } else {
             &FADING
         };
-        let strength = if self.figure.kind == FigureKind::Open {
+        let strength = if self.figure.kind() == FigureKind::Open {
             OPEN_AREA_SHARE
         } else {
             1.0
@@ -163,7 +150,7 @@ impl<'a> Volume<'a> {
 
     fn add_edges(&self, layers: &mut Layers, border: &[Point3<f64>]) {
         let edge = |share: f64| border.iter().map(move |&ground| self.over(ground, share));
-        let is_barrier = self.figure.kind == FigureKind::Barrier;
+        let is_barrier = self.figure.kind() == FigureKind::Barrier;
         layers
             .sketch
             .line(edge(0.0), self.colour, if is_barrier { 3.5 } else { 1.8 });
@@ -184,7 +171,7 @@ impl<'a> Volume<'a> {
 
     fn add_uprights(&self, layers: &mut Layers) {
         let mut corners = Vec::new();
-        for line in border_lines(self.figure) {
+        for line in self.figure.borders() {
             // With the second point again, so that a ring's first corner is found too.
             let again = line.get(1).filter(|_| line.first() == line.last());
             let line: Vec<_> = line.iter().chain(again).copied().collect();
@@ -211,21 +198,20 @@ impl<'a> Volume<'a> {
     }
 
     fn add_lids(&self, layers: &mut Layers) {
-        let extent = self.figure.extent;
         let is_fence = matches!(self.top, Top::Fence { .. });
         let lids = [
-            (self.floats(), extent.floor, 0.0),
-            (self.is_closed_above(), extent.top, 1.0),
+            (self.floats(), self.figure.floor(), 0.0),
+            (self.is_closed_above(), self.figure.top(), 1.0),
         ];
         for (_, level, share) in lids.into_iter().filter(|&(exists, ..)| exists) {
             let is_level = !is_fence && !level.follows_ground();
             let step_cells = (!is_level).then_some(self.step_cells);
             let raised = |at: Point2<f64>| match is_level {
                 // Where a hill rises through it, the hill hides it.
-                true => Point3::new(at.x, at.y, level.height_m),
+                true => Point3::new(at.x, at.y, level.altitude_m(0.0)),
                 false => self.over(self.stage.on_ground(at), share),
             };
-            let triangles = lid::triangles(&self.figure.rings, self.stage.cells, step_cells);
+            let triangles = lid::triangles(&self.figure.rings(), self.stage.cells, step_cells);
             let veil = layers.veil(self.tint(), LID_OPACITY);
             veil.extend(triangles.into_iter().map(|corners| corners.map(raised)));
         }
@@ -233,16 +219,14 @@ impl<'a> Volume<'a> {
 
     /// Over its middle, or over its border if the middle is not in it.
     fn add_name(&self, layers: &mut Layers) {
-        let words = words(self.figure).join("\n");
+        let words = self.figure.label().join("\n");
         let points = || self.borders.iter().flatten();
         let Some([low, high]) = bounds(points().map(|at| at.xy())).filter(|_| !words.is_empty())
         else {
             return;
         };
         let middle = nalgebra::center(&low, &high);
-        let zones = &self.legs.obstacles.zones;
-        let is_own = |&number: &usize| std::ptr::eq(&zones.figures()[number], self.figure);
-        let ground = if zones.figures_around(middle).iter().any(is_own) {
+        let ground = if self.figure.contains(middle) {
             Some(self.stage.on_ground(middle))
         } else {
             let off = |at: &&Point3<f64>| (at.xy() - middle).norm();
@@ -258,22 +242,6 @@ impl<'a> Volume<'a> {
 }
 
 /// The altitude of a zone's floor, or of the ground if that is higher.
-fn floor_m(figure: &Figure, ground_m: f64) -> f64 {
-    figure.extent.floor.altitude_m(ground_m).max(ground_m)
-}
-
-/// A barrier's lines, and the sides of an area that are not mere cuts.
-fn border_lines(figure: &Figure) -> Vec<Vec<Point2<f64>>> {
-    let mut lines = figure.lines.clone();
-    for corners in figure.rings.iter().flatten() {
-        let mut line = Vec::new();
-        for corner in corners.iter().chain(corners.first()) {
-            line.push(corner.at);
-            if !corner.starts_border {
-                lines.push(std::mem::take(&mut line));
-            }
-        }
-        lines.push(line);
-    }
-    lines
+fn floor_m(figure: ZoneFigure, ground_m: f64) -> f64 {
+    figure.floor().altitude_m(ground_m).max(ground_m)
 }

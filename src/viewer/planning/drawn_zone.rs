@@ -57,7 +57,8 @@ impl DrawnZone {
         let position = |corner: &Location| match *corner {
             Location::LatLon(at) => [at.lon, at.lat],
             Location::Map(at) => [at.x, at.y],
-            Location::Grid(at) => [at.column, at.row],
+            // No click gives any other kind, and a zone that had one would be refused.
+            _ => [f64::NAN; 2],
         };
         let ring = self.corners.iter().chain(self.corners.first());
         let ring = Vec::from_iter(ring.map(position));

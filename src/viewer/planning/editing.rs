@@ -2,14 +2,13 @@
 
 use kiss3d::event::Key;
 use nalgebra::{Point2, Rotation2, Vector2};
+use switchback::{GridPoint, Place};
 
 use super::draft::{Draft, Stop};
 use super::drawn_zone::DrawnZone;
 use super::history::Run;
 use super::shown::Role;
 use super::{Overlay, Planning};
-use crate::planner::Place;
-use crate::terrain::GridPoint;
 use crate::viewer::input::Gesture;
 use crate::viewer::presentation::Colouring;
 

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use nalgebra::{Point2, Vector2};
+use switchback::drawing::{OTHERS, RAW, SMOOTHED, Straight};
 use switchback::{
     Answer, Cancel, Error, Expansion, Frame, Line, Message, Mission, NoRoute, Outcome, Plan,
     Planner, Remedy, Request, Result, Route, Runner, Search, Watcher,
@@ -10,8 +11,6 @@ use switchback::{
 
 use super::request::planner_of;
 use super::shown::{Role, Shown, Travelled};
-use super::straight::Straight;
-use crate::picture::palette::{OTHERS, RAW, SMOOTHED};
 use crate::viewer::dialect::Dialect;
 use crate::viewer::skin::{SEARCHED, Skin, Texel, texel};
 use crate::viewer::stage::Stage;

@@ -17,7 +17,6 @@ mod saving;
 mod shading;
 mod shown;
 mod sketch;
-mod straight;
 #[cfg(test)]
 mod tests;
 mod work;
@@ -26,7 +25,10 @@ use std::sync::Arc;
 
 use kiss3d::egui;
 use nalgebra::{Point2, Point3, Vector2};
-use switchback::{Location, Outcome, Plan, Planner, Remedy, Result, Runner, Setting, Terrain};
+use switchback::drawing::{Rgb, round_step};
+use switchback::{
+    Limit, Location, Outcome, Plan, Planner, Remedy, Result, Runner, Setting, Terrain,
+};
 
 use super::Viewer;
 use super::dialect::Dialect;
@@ -35,8 +37,6 @@ use super::presentation::{Colouring, Viewpoint};
 use super::scene::{Scene, Show};
 use super::sketch::Sketch;
 use super::stage::Stage;
-use crate::picture::palette::Rgb;
-use crate::picture::scale::round_step;
 use draft::{Draft, Stop};
 use editing::Tool;
 use history::History;
@@ -307,12 +307,21 @@ impl Planning {
     }
 
     fn apply_remedy(&mut self, remedy: &Remedy) {
-        self.edit(None, |draft| match *remedy {
-            Remedy::Snap { within_m } => draft.snap_m = Some(within_m),
-            Remedy::Limits(ref values) => draft.vehicle = draft.vehicle.clone().with_limits(values),
-            Remedy::Headings(headings_deg) => draft.headings_deg = headings_deg,
-            Remedy::MaxWaypoints(count) => draft.max_waypoints = Some(count),
-        });
+        let mut draft = self.draft().clone();
+        for (setting, value) in remedy.changes() {
+            match setting {
+                Setting::Snap => draft.snap_m = value,
+                Setting::FromHeading => draft.headings_deg[0] = value,
+                Setting::ToHeading => draft.headings_deg[1] = value,
+                Setting::MaxWaypoints => draft.max_waypoints = value.map(|most| most as usize),
+                _ => {
+                    let limit = Limit::ALL.iter().find(|it| it.setting() == setting);
+                    let change = limit.copied().zip(value);
+                    draft.vehicle = draft.vehicle.with_limits(change.as_slice());
+                }
+            }
+        }
+        self.edit(None, |present| *present = draft);
     }
 
     fn plan(&self) -> Option<&Plan> {
@@ -338,8 +347,7 @@ impl Planning {
         else {
             return;
         };
-        let nearest_m =
-            SPOT_DISTANCE_CELLS * self.scene.stage.terrain.frame().middle_metric().cell_m();
+        let nearest_m = SPOT_DISTANCE_CELLS * self.scene.stage.terrain.frame().cell_m()[0];
         self.scene
             .look_at(at, (SPOT_DISTANCE_SHARE * run_m).max(nearest_m));
         self.chosen_spot = Some(index);

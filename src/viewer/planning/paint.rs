@@ -36,7 +36,7 @@ struct Disc {
 impl Dab {
     fn on(&self, frame: &Frame) -> Disc {
         let centre = frame.to_grid(self.centre).into();
-        let radius = frame.metric(centre).span(self.radius_m);
+        let radius = frame.span_cells(centre, self.radius_m);
         Disc {
             centre,
             radius: radius.map(|cells| cells.max(LEAST_RADIUS_CELLS)),

@@ -3,11 +3,11 @@
 use std::time::{Duration, Instant};
 
 use nalgebra::Point2;
+use switchback::{Expansion, GridPoint, Planner, Result, Search, Trip};
 
 use super::job::paint_node;
 use crate::viewer::skin::{OPEN, SEARCHED, Skin, texel};
 use crate::viewer::stage::Stage;
-use crate::{Expansion, GridPoint, Planner, Result, Search, Trip};
 
 /// A frame spends no longer than this on the search.
 const MOST_TIME_A_FRAME: Duration = Duration::from_millis(25);

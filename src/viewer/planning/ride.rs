@@ -1,9 +1,9 @@
 //! The vehicle on its way along a path.
 
 use nalgebra::{Point3, Vector2};
+use switchback::Limit;
 
 use super::shown::{Shown, Station};
-use crate::vehicle::Limit;
 use crate::viewer::model::{Attitude, Model, Shape};
 use crate::viewer::scene::Scene;
 use crate::viewer::stage::Stage;

@@ -1,7 +1,8 @@
 //! The colours of a route by its grade, its clearance or its speed.
 
+use switchback::drawing::{Rgb, ramp};
+
 use super::shown::{Shown, Station};
-use crate::picture::palette::{Rgb, ramp};
 use crate::viewer::presentation::Colouring;
 
 /// From the least to the greatest. Both ends are dark enough to show in a white casing.
@@ -53,7 +54,7 @@ impl Shading {
                 .stations
                 .iter()
                 .filter(|station| station.pitch_deg.abs() < VERTICAL_DEG);
-            let [least, most] = crate::picture::scale::span(sloping.map(value))?;
+            let [least, most] = switchback::drawing::span(sloping.map(value))?;
             // At least 1 wide, so that rounding is not painted as a difference.
             let reach = most.max(-least).max(1.0);
             let range = if stops == RISING {

@@ -1,15 +1,11 @@
 //! A route or a mission, ready to be drawn on a stage.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
+use switchback::drawing::{Passed, Rgb, fence_outline, zones_passed};
+use switchback::{Airframe, Fault, Limit, Measures, Mission, Report, Route, Spec, Vehicle};
 
-use crate::mission::{Airframe, Mission};
-use crate::picture::palette::Rgb;
-use crate::picture::report::fence_outline;
-use crate::route::{Fault, Measures, Report, Route};
-use crate::vehicle::{Limit, Spec, Vehicle};
 use crate::viewer::stage::Stage;
 
 /// Each is matched with the nearest of all the stations, so their number is bounded. A check lists every breach.
@@ -35,12 +31,8 @@ pub(super) struct Travelled {
 
 impl Travelled {
     pub fn of(route: &Route) -> Self {
-        let report = Report {
-            routes: vec![route.clone()],
-            ..Report::default()
-        };
         Self {
-            report,
+            report: Report::of_planned(route.clone()),
             mission: None,
         }
     }
@@ -81,22 +73,6 @@ pub(super) struct Spot {
     pub fault: Fault,
     /// The leg or the item, as its file numbers it.
     pub label: String,
-}
-
-/// A stretch of a path, and the altitudes that are closed over it.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Block {
-    pub distances_m: [f64; 2],
-    pub floor_m: f64,
-    pub top_m: f64,
-}
-
-/// A zone or a rule of sight that a flight passes over, under or through.
-#[derive(Clone)]
-pub(super) struct Passed {
-    pub name: String,
-    pub is_of_sight: bool,
-    pub blocks: Vec<Block>,
 }
 
 #[derive(Clone)]
@@ -317,49 +293,18 @@ impl Shown {
             }
         }
         if route.vehicle().flies() {
-            self.add_passed(route, &samples, before_m);
-        }
-    }
-
-    fn add_passed(&mut self, route: &Route, samples: &[crate::route::Sample], before_m: f64) {
-        let zones = &route.obstacles().zones;
-        let margin_m = route.vehicle().limit(Limit::Margin).unwrap_or(0.0);
-        let mut blocks = BTreeMap::<usize, Vec<Block>>::new();
-        for [from, to] in samples
-            .array_windows()
-            .filter(|[from, to]| to.distance_m > from.distance_m)
-        {
-            let leg = [from.at.into(), to.at.into()];
-            let along_m =
-                |share: f64| before_m + from.distance_m + (to.distance_m - from.distance_m) * share;
-            zones.met(
-                leg,
-                &route.terrain().frame().metric(leg[0]),
-                margin_m,
-                |span| {
-                    blocks.entry(span.zone).or_default().push(Block {
-                        distances_m: span.fractions.map(along_m),
-                        floor_m: span.floor_m,
-                        top_m: span.top_m,
-                    });
-                },
-            );
-        }
-        for (zone, blocks) in blocks {
-            // Rules of sight come as zones too, and have no figures.
-            let figure = zones.figures().iter().find(|figure| figure.zone == zone);
-            let name = figure.map_or(Some("sight limit".to_owned()), |figure| figure.name.clone());
-            self.passed.push(Passed {
-                name: name.unwrap_or_default(),
-                is_of_sight: figure.is_none(),
-                blocks,
-            });
+            self.passed.extend(zones_passed(route, &samples, before_m));
         }
     }
 
     fn add_spots(&mut self, stage: &Stage) {
         let report = &self.travelled.report;
-        for (breach, label) in report.breaches.iter().zip(&report.labels).take(MOST_SPOTS) {
+        for (breach, label) in report
+            .breaches()
+            .iter()
+            .zip(report.labels())
+            .take(MOST_SPOTS)
+        {
             let mut at = stage.terrain.frame().point_to_grid(breach.at);
             let nearest = self.nearest(at.xy());
             if !at.z.is_finite() {
@@ -386,7 +331,7 @@ impl Shown {
             let altitude_m = self.nearest(at).at.z;
             self.waypoints.push(Point3::new(at.x, at.y, altitude_m));
         }
-        for fence in &mission.fences {
+        for fence in mission.fences() {
             let outline: Vec<_> = fence_outline(fence, frame)
                 .into_iter()
                 .map(Point2::from)

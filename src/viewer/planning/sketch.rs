@@ -1,14 +1,12 @@
 //! The paths and marks that the planning view draws over the ground.
 
 use nalgebra::{Point2, Point3, Vector2};
+use switchback::drawing::{BREACH, GOAL, Rgb, START, ZONE, lookouts, mix};
 
 use super::Planning;
 use super::draft::Stop;
 use super::shading::{CUT, FILL, Shading, runs_by};
 use super::shown::{Role, Shown, Station};
-use crate::layers::Stay;
-use crate::picture::map_layers::ZONE;
-use crate::picture::palette::{BREACH, GOAL, Rgb, START, mix};
 use crate::viewer::layers::LOOKOUT;
 use crate::viewer::sketch::{INK, Rank, Sketch, WHITE};
 use crate::viewer::skin::OPEN;
@@ -185,12 +183,7 @@ fn towards(stage: &Stage, from: Point2<f64>, bearing_deg: f64, distance_m: f64) 
 /// From each lookout that must see the route, to some of its points.
 fn add_sight_lines(sketch: &mut Sketch, path: &Shown, stage: &Stage) {
     let route = &path.report().routes()[0];
-    for sight in route
-        .obstacles()
-        .sights
-        .iter()
-        .filter(|sight| sight.stay == Stay::Visible)
-    {
+    for sight in lookouts(route).iter().filter(|sight| sight.must_see) {
         let eye = stage.adopt(route.terrain().frame(), sight.eye);
         for step in 0..=SIGHT_LINES {
             let seen = path.at_share(f64::from(step) / f64::from(SIGHT_LINES));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use nalgebra::Point2;
-
+use switchback::drawing::Overlays;
 use switchback::{Answer, Crs, Error, Limit, Planner, Result, Runner};
 
 use super::draft::Draft;
@@ -183,20 +183,20 @@ impl Planning {
         let stage = self.scene.stage.clone();
         self.work.tinting.start(move |_| {
             let skin = Skin::clear(&stage);
-            let Ok(legs) = planner.legs() else {
+            let Ok(overlays) = Overlays::of(&planner) else {
                 return skin;
             };
             let skin = match overlay {
                 Overlay::Slope => skin.with_slopes(&stage),
-                Overlay::Closed => skin.with_closed_ground(&legs),
+                Overlay::Closed => skin.with_closed_ground(&overlays),
                 Overlay::Height | Overlay::Searched => skin,
             };
             let skin = if shows_zones {
-                skin.with_zones(&legs)
+                skin.with_zones(&overlays)
             } else {
                 skin
             };
-            skin.with_obstacles(&legs)
+            skin.with_obstacles(&overlays)
         });
     }
 
@@ -269,9 +269,8 @@ impl Planning {
         };
         let planner = self.planner.clone();
         self.work.layering.start(move |_| {
-            let layers = planner
-                .legs()
-                .map(|legs| Layers::of(&legs, &stage, interest));
+            let flies = planner.vehicle().flies();
+            let layers = Overlays::of(&planner).map(|it| Layers::of(&it, flies, &stage, interest));
             layers.unwrap_or_default()
         });
         if self.work.should_frame && !self.history.can_undo() {

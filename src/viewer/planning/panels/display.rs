@@ -1,15 +1,14 @@
 //! The tab that chooses what is shown, and how.
 
 use kiss3d::egui::{self, Ui};
+use switchback::drawing::{height_colour, ramp};
+use switchback::{Place, Setting};
 
 use super::optional_number;
-use crate::picture::palette::{height_colour, ramp};
-use crate::planner::Place;
 use crate::viewer::planning::{Overlay, Planning};
 use crate::viewer::presentation::{CONTOURS_M, Colouring};
 use crate::viewer::skin::{CLOSED, SEARCHED, SLOPE_RAMP, SOME_HEADINGS, STEEPEST_SHOWN_DEG};
 use crate::viewer::widgets::{self, heading, legend, ramp_legend};
-use switchback::Setting;
 
 pub(super) fn show(view: &mut Planning, ui: &mut Ui) {
     ui.label("Colour the route by");

@@ -1,9 +1,8 @@
 //! What the colours in the view mean.
 
 use kiss3d::egui::{Align2, Context, Pos2, vec2};
+use switchback::drawing::{BREACH, Rgb, has_slow_ground, length, lookouts};
 
-use crate::picture::palette::{BREACH, Rgb};
-use crate::picture::scale::length;
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::shading::{CUT, FILL, Shading};
 use crate::viewer::sketch::INK;
@@ -56,14 +55,14 @@ fn entries(view: &Planning, is_shaded: bool) -> Vec<(Rgb, String)> {
         entries.extend(view.spots().next().map(|_| (BREACH, "breach".to_owned())));
     }
     let Some(path) = focused else { return entries };
-    let obstacles = path.report().routes()[0].obstacles();
+    let route = &path.report().routes()[0];
     let kinds = [
         (path.is_built_road(), CUT, "cut"),
         (path.is_built_road(), FILL, "fill"),
         (!path.fences.is_empty(), INK, "mission's fence"),
-        (obstacles.slowness.is_some(), SLOW, "slow ground"),
+        (has_slow_ground(route), SLOW, "slow ground"),
         (
-            !obstacles.sights.is_empty(),
+            !lookouts(route).is_empty(),
             OUT_OF_BOUNDS,
             "closed by sight, at the least height",
         ),

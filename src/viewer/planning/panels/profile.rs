@@ -3,16 +3,14 @@
 use kiss3d::egui::{
     self, Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Shape, Ui, pos2, vec2,
 };
+use switchback::Limit;
+use switchback::drawing::{BREACH, Passed, Rgb, ZONE, mix, span, ticks};
 
-use crate::picture::map_layers::ZONE;
-use crate::picture::palette::{BREACH, Rgb, mix};
-use crate::picture::scale::{span, ticks};
-use crate::vehicle::Limit;
 use crate::viewer::layers::LOOKOUT;
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::draft::Stop;
 use crate::viewer::planning::shading::{CUT, FILL, Shading, runs_by};
-use crate::viewer::planning::shown::{Passed, Role, Shown, Station};
+use crate::viewer::planning::shown::{Role, Shown, Station};
 use crate::viewer::sketch::{INK, WHITE};
 use crate::viewer::widgets::colour;
 

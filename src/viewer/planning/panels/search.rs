@@ -1,8 +1,8 @@
 //! The tab that shows how the search went.
 
 use kiss3d::egui::{self, Ui};
+use switchback::GridPoint;
 
-use crate::terrain::GridPoint;
 use crate::viewer::planning::Planning;
 use crate::viewer::skin::{OPEN, SEARCHED};
 use crate::viewer::widgets::legend;

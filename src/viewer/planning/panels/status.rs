@@ -1,9 +1,9 @@
 //! The card that says what to do next, why there is no route, and where limits are broken.
 
 use kiss3d::egui::{self, RichText, Ui};
+use switchback::drawing::BREACH;
 use switchback::{Level, Notice};
 
-use crate::picture::palette::BREACH;
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::shown::Role;
 use crate::viewer::widgets::colour;
@@ -75,7 +75,7 @@ fn notices(view: &Planning, level: Level) -> Vec<String> {
     let of_plan = view.answer.iter().flat_map(|reply| &reply.outcome.notices);
     let mut all: Vec<(String, &Notice)> = of_plan.map(|it| (String::new(), it)).collect();
     for path in view.visible_paths().filter(|path| path.role == Role::Other) {
-        let of_mission = path.travelled.mission.iter().flat_map(|it| &it.notes);
+        let of_mission = path.travelled.mission.iter().flat_map(|it| it.notes());
         for notice in of_mission.chain(path.report().notes()) {
             let named = (format!("{}: ", path.name), notice);
             if !all.contains(&named) {

@@ -1,10 +1,8 @@
 //! The figures of each path, side by side.
 
 use kiss3d::egui::{self, RichText, Ui};
+use switchback::drawing::{BREACH, duration, energy, length};
 
-use crate::picture::palette::BREACH;
-use crate::picture::scale::length;
-use crate::units::{duration, energy};
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::shown::{Role, Shown};
 use crate::viewer::widgets::{colour, swatch};

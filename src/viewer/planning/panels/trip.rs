@@ -1,11 +1,9 @@
 //! The tab in which the trip is edited.
 
 use kiss3d::egui::{self, Ui};
+use switchback::{Altitude, Autopilot, Limit, Place, Wind};
 
 use super::{optional_number, vehicle};
-use crate::mission::{Altitude, Autopilot};
-use crate::planner::Place;
-use crate::vehicle::{Limit, Wind};
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::draft::{Draft, Stop};
 use crate::viewer::planning::drawn_zone::DrawnZone;
@@ -242,7 +240,7 @@ fn indented(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 }
 
 /// A field in which a place is typed as it is in a request. It is read when the typing ends.
-fn location(place: &mut Place, dem: &switchback::Frame, ui: &mut Ui) -> crate::Result<()> {
+fn location(place: &mut Place, dem: &switchback::Frame, ui: &mut Ui) -> switchback::Result<()> {
     let id = ui.id().with("typed");
     let typed = ui.data_mut(|data| data.remove_temp::<String>(id));
     let mut text = typed.unwrap_or_else(|| place.location().to_string());

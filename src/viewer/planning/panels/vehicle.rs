@@ -1,14 +1,14 @@
 //! The tab in which the vehicle's limits are set.
 
 use kiss3d::egui::{self, Ui};
+use switchback::{Limit, Objective, Spec, Vehicle};
 
 use super::optional_number;
-use crate::units::JOULES_PER_WATT_HOUR;
-use crate::vehicle::{Limit, Objective, Spec, Vehicle};
 use crate::viewer::planning::draft::Draft;
 use crate::viewer::stage::Stage;
 use crate::viewer::widgets::heading;
 
+const JOULES_PER_WATT_HOUR: f64 = 3600.0;
 const NAME_WIDTH: f32 = 124.0;
 const USUAL_BATTERY_WH: f64 = 100.0;
 const USUAL_MAX_WAYPOINTS: f64 = 50.0;

@@ -4,11 +4,11 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use kiss3d::event::Key;
+use switchback::{GridPoint, Limit, Vehicle, Wind};
 
 use super::rig::{LEFT, Rig};
 use super::{NORTH, cone};
 use crate::cli::{run_as_program, viewer_of};
-use crate::{GridPoint, Limit, Vehicle, Wind};
 
 const TRIP: &str = "--from cell:10,40 --to cell:70,40";
 

@@ -2,13 +2,13 @@
 
 use kiss3d::event::{Action, Key, Modifiers, WindowEvent};
 use nalgebra::{Point2, Vector2};
+use switchback::{GridPoint, Place, Trip, Vehicle};
 
 use super::rig::{LEFT, RIGHT, Rig, is_at};
 use super::{EAST, NORTH, SOUTH, WEST, across, planner};
 use crate::viewer::Viewer;
 use crate::viewer::scene::Show;
 use crate::viewer::skin::{OPEN, SEARCHED};
-use crate::{GridPoint, Place, Trip, Vehicle};
 
 fn empty() -> Rig {
     Rig::new(Viewer::new(planner(Vehicle::rover())))
@@ -19,7 +19,7 @@ fn rover() -> Rig {
 }
 
 fn ends(rig: &Rig) -> [Point2<f64>; 2] {
-    let points = rig.plan().route().in_cells();
+    let points = rig.route_in_cells();
     [points[0].xy(), points[points.len() - 1].xy()]
 }
 
@@ -141,7 +141,7 @@ fn a_drawn_zone_is_kept_out_of_until_it_is_undone() {
     let free_m = rig.length_m();
     rig.draw_zone(&[(55.0, 18.0), (62.0, 18.0), (62.0, 62.0), (55.0, 62.0)]);
     assert!(rig.has_label("zone 1"));
-    let points = rig.plan().route().in_cells();
+    let points = rig.route_in_cells();
     assert!(points.iter().any(|at| at.y < 18.05 || at.y > 61.95));
     rig.control(Key::Z);
     assert!(!rig.has_label("zone 1"));
@@ -160,7 +160,7 @@ fn a_painted_wall_stops_the_route_until_a_gap_is_erased() {
     rig.press(Key::E);
     rig.view.brush_m = 40.0;
     rig.click(LEFT, GridPoint::new(60.0, 10.0));
-    assert!(rig.plan().route().in_cells().iter().any(|at| at.y < 15.0));
+    assert!(rig.route_in_cells().iter().any(|at| at.y < 15.0));
 }
 
 #[test]

@@ -8,8 +8,9 @@ mod rig;
 mod saving;
 mod showing;
 
+use switchback::{Crs, Frame, GridPoint, Planner, Terrain, Trip, Vehicle};
+
 use crate::viewer::Viewer;
-use crate::{Crs, Frame, GridPoint, Planner, Terrain, Trip, Vehicle};
 use rig::Rig;
 
 const WEST: GridPoint = GridPoint::new(10.0, 40.0);

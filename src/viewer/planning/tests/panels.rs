@@ -1,6 +1,7 @@
 //! What the panels say, and what their buttons do.
 
 use kiss3d::event::Key;
+use switchback::{GridPoint, Limit, Trip, Vehicle};
 
 use super::rig::{RIGHT, Rig};
 use super::showing::given;
@@ -8,7 +9,6 @@ use super::{EAST, PEAK, WEST, across, planner};
 use crate::viewer::Viewer;
 use crate::viewer::scene::Show;
 use crate::viewer::skin::CLOSED;
-use crate::{GridPoint, Limit, Trip, Vehicle};
 
 #[test]
 fn looking_at_each_tab_changes_nothing() {
@@ -46,7 +46,10 @@ fn the_table_has_a_flights_time_battery_and_heights() {
     let measures = rig.view.focused().unwrap().measures;
     let used_wh = measures.energy_j / 3600.0;
     assert_eq!(rig.figure("above ground"), "35 to 115 m");
-    assert_eq!(rig.figure("time"), crate::units::duration(measures.time_s));
+    assert_eq!(
+        rig.figure("time"),
+        switchback::drawing::duration(measures.time_s)
+    );
     assert_eq!(rig.figure("energy"), format!("{used_wh:.1} Wh"));
     assert_eq!(
         rig.figure("battery left"),

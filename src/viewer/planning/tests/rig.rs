@@ -3,10 +3,9 @@
 use kiss3d::egui::{self, Pos2};
 use kiss3d::event::{Action, Key, Modifiers, MouseButton, WindowEvent};
 use nalgebra::{Point2, Point3};
+use switchback::drawing::Rgb;
+use switchback::{GridPoint, Place, Plan};
 
-use crate::picture::palette::Rgb;
-use crate::planner::{Place, Plan};
-use crate::terrain::GridPoint;
 use crate::viewer::planning::{Opening, Planning};
 use crate::viewer::presentation::WINDOW_PX;
 use crate::viewer::scene::Show;
@@ -218,6 +217,12 @@ impl Rig {
     #[track_caller]
     pub fn length_m(&self) -> f64 {
         self.plan().route().length_m()
+    }
+
+    pub fn route_in_cells(&self) -> Vec<Point3<f64>> {
+        let route = self.plan().route();
+        let in_cells = |&at| route.terrain().frame().point_to_grid(at);
+        route.points().iter().map(in_cells).collect()
     }
 
     /// Whether the route comes within a twentieth of a cell of a place.

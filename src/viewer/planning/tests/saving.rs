@@ -1,11 +1,11 @@
 //! Saving from the window.
 
 use kiss3d::event::Key;
+use switchback::{Mission, Vehicle, read_route};
 
 use super::rig::{RIGHT, Rig};
 use super::{NORTH, PEAK, across, cone, planner};
 use crate::viewer::planning::saving::FORMATS;
-use crate::{Mission, Vehicle, read_route};
 
 #[test]
 fn the_route_is_saved_and_a_strangers_file_is_replaced_only_when_asked_twice() {

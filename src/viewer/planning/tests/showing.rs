@@ -3,12 +3,11 @@
 use std::f64::consts::FRAC_PI_2;
 
 use kiss3d::event::Key;
+use switchback::drawing::{BARRIER_LINE, RAW, SMOOTHED, span};
+use switchback::{Fault, GridPoint, Limit, Line, Place, Road, Spec, Trip, Vehicle, Zone};
 
 use super::rig::{Rig, is_at};
 use super::{EAST, NORTH, PEAK, PLAIN_M, WEST, across, cone, planner, strip};
-use crate::picture::map_layers::BARRIER;
-use crate::picture::palette::{RAW, SMOOTHED};
-use crate::picture::scale::span;
 use crate::viewer::layers::{LOOKOUT, ROAD};
 use crate::viewer::model::{Attitude, Shape};
 use crate::viewer::planning::shading::{CUT, FILL, Shading};
@@ -16,7 +15,6 @@ use crate::viewer::presentation::Colouring;
 use crate::viewer::scene::Show;
 use crate::viewer::skin::OUT_OF_BOUNDS;
 use crate::viewer::{Viewer, bearings};
-use crate::{Fault, GridPoint, Limit, Line, Place, Road, Spec, Trip, Vehicle, Zone};
 
 /// A view of one line, whose points are a column, a row and a height over the plain.
 pub fn given(vehicle: Vehicle, points: impl IntoIterator<Item = [f64; 3]>) -> Rig {
@@ -85,7 +83,7 @@ fn roads_barriers_and_limits_of_sight_are_drawn() {
             .avoid_zones([river])
             .roads([bridge]),
     );
-    assert!(rig.has_line(BARRIER.colour) && rig.has_label("river"));
+    assert!(rig.has_line(BARRIER_LINE) && rig.has_label("river"));
     assert!(rig.has_line(ROAD) && rig.has_label("bridge"));
     assert!(rig.passes(GridPoint::new(60.0, 20.0)));
 

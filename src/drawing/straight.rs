@@ -7,16 +7,21 @@ use crate::planner::{Place, Planner};
 use crate::route::Fault;
 use crate::vehicle::Limit;
 
-/// The share of the line to within which its first fault is found.
+/// The fraction of the line to within which its first fault is found.
 const PRECISION: f64 = 1e-6;
 
-pub(super) struct Straight {
+/// The straight line from a start towards a goal, and where a vehicle on it would first break a limit.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Straight {
+    /// All of the line, at the heights that the vehicle would have.
     pub line: Vec<Point3<f64>>,
+    /// The first fault and its place, if it has one.
     pub stop: Option<(Point3<f64>, Fault)>,
 }
 
 impl Straight {
-    /// By bisection, since a check gives the worst place of a fault and not the first.
+    /// Finds the first fault by bisection, since a check gives the worst place of a fault and not the first.
     pub fn attempt(planner: &Planner, start: Place, goal: Place) -> Result<Self> {
         let planner = planner.trying(planner.vehicle().clone().without(Limit::MinLeg));
         let legs = planner.legs()?;
@@ -32,7 +37,7 @@ impl Straight {
         let start = point(start)?;
         let end = point(goal)?;
         let as_far_as =
-            |share: f64| [start, start.lerp(&end, share)].map(|at| frame.point_to_map(at));
+            |fraction: f64| [start, start.lerp(&end, fraction)].map(|at| frame.point_to_map(at));
         let mut fault = planner
             .check(&as_far_as(1.0))?
             .first()
@@ -40,13 +45,13 @@ impl Straight {
         let mut kept = 0.0;
         let mut broken = 1.0;
         while fault.is_some() && broken - kept > PRECISION {
-            let share = f64::midpoint(kept, broken);
-            match planner.check(&as_far_as(share))?.first() {
+            let fraction = f64::midpoint(kept, broken);
+            match planner.check(&as_far_as(fraction))?.first() {
                 Some(breach) => {
-                    broken = share;
+                    broken = fraction;
                     fault = Some(breach.fault);
                 }
-                None => kept = share,
+                None => kept = fraction,
             }
         }
         let stopped = planner.route(&as_far_as(broken))?.in_cells()[1];
