@@ -23,13 +23,15 @@ class Result:
 
     details: dict[str, Any]
     """All that the command's `--json` gives."""
+    summary: str
+    """The result in words and tables, as the command prints it."""
     notes: tuple[str, ...]
     """What was assumed, and any warnings, for whoever uses the result."""
 
     def __init__(self, done: Done) -> None:
         self._job = done.job
         self._outcome: _native.Outcome | None = done.outcome
-        self._summary = done.facts.summary
+        self.summary = done.facts.summary
         self.details = done.facts.details
         self.notes = tuple(done.facts.notes)
 
@@ -46,7 +48,7 @@ class Result:
         return self._file_content(".png")
 
     def __str__(self) -> str:
-        return "\n".join([self._summary, *self.notes])
+        return "\n".join([self.summary, *self.notes])
 
     def _repr_png_(self) -> bytes | None:
         return self.picture()

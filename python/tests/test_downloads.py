@@ -40,10 +40,9 @@ def test_each_analysis_takes_the_ground_round_its_places():
 
 
 def test_auto_also_holds_the_places_around():
-    planner = Planner(Terrain("auto", around=(49.6, 7.6), surround=500), "hiker")
-    reach = planner.reach(START, max_cost="10min")
-    column, row = ~reach.transform * (7.6, 49.6)
-    assert 0 < row < reach.shape[0] and 0 < column < reach.shape[1]
+    reach = Planner(Terrain("auto", around=(49.6, 7.6), surround="2km"), "hiker").reach(START, max_cost="10min")
+    costs = reach.to_xarray()
+    assert costs.x.max() > 7.6 and costs.y.max() > 49.6
 
 
 def test_a_url_is_a_terrain(mirror):

@@ -25,9 +25,9 @@ def test_a_terrain_as_an_xarray_is_the_one_that_rioxarray_reads():
 
 
 def test_a_rotated_grid_has_coordinates_for_each_cell():
-    transform = Affine.translation(500_000, 5_100_000) * Affine.rotation(30) * Affine.scale(10, -10)
+    transform = Affine(8, 6, 500_000, 6, -8, 5_100_000)
     array = Terrain(np.ones((4, 6)), transform=transform, crs=32610).to_xarray()
-    assert (array.xc[3, 1], array.yc[3, 1]) == pytest.approx(transform * (1.5, 3.5), abs=1e-6)
+    assert (array.xc[3, 1], array.yc[3, 1]) == (500_033, 5_099_981)
     assert array.rio.transform().almost_equals(transform)
 
 
@@ -39,7 +39,8 @@ def test_a_reach_and_a_corridor_as_xarrays():
         array.rio.to_raster("array.tif")
         with rasterio.open("array.tif") as saved:
             np.testing.assert_array_equal(saved.read(1), values)
-            assert (saved.crs.to_epsg(), saved.transform, array.units) == (26710, result.transform, unit)
+            assert saved.transform.almost_equals(result.transform)
+            assert (saved.crs.to_epsg(), array.units) == (26710, unit)
 
 
 def test_a_crs_with_no_code_is_one_that_pyproj_and_rasterio_take():

@@ -240,8 +240,8 @@ class Run:
     def report(self, result: Any) -> None:
         """Logs a result's summary. Its warnings are in the log already."""
         self.feedback.setProgress(_PERCENT_WHEN_FOUND)
-        lines = (line for line in str(result).splitlines() if not line.startswith("warning: "))
-        self.feedback.pushConsoleInfo("\n".join(lines))
+        notes = (it["text"] for it in result.details.get("notices", ()) if it["level"] == "note")
+        self.feedback.pushConsoleInfo("\n".join([result.summary, *notes]))
 
     def save(self, name: str, result: Any) -> dict[str, str]:
         """Writes the file of a parameter, if one is asked for."""

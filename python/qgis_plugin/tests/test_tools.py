@@ -226,9 +226,9 @@ def test_a_task_in_the_background_shows_progress_and_is_cancelled():
 
 
 def test_the_vehicles_are_the_packages_presets():
-    from switchback._flags import FLAGS
+    from switchback._settings import SETTINGS
 
-    presets = FLAGS["planner"]["vehicle"].help.split("preset: ")[1].split(", ")
+    presets = SETTINGS["vehicle"].help.split("preset: ")[1].split(", ")
     assert sorted(tool("plan").parameterDefinition("VEHICLE").options()) == sorted(presets)
 
 
