@@ -108,3 +108,11 @@ pub fn sound_query_ids(bytes: &[u8], has_crs: bool) -> Vec<String> {
 /// Whether a server's text parses as a list of tiles, and as a `Content-Range`. It lets a fuzz target reach both.
 #[cfg(all(feature = "fuzzing", feature = "download"))]
 pub use io::dem::parses_as_server_text;
+
+/// The manual's Rust programs run as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/analyses.md")]
+#[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/sensors.md")]
+struct Manual;

@@ -1,8 +1,8 @@
 //! The same ground on other grids: in other CRSs.
 
-use switchback::{Crs, Error, Frame, GridPoint, LatLon, Planner, Terrain, Vehicle};
+use switchback::{Crs, Error, Frame, LatLon, Planner, Terrain, Vehicle};
 
-use crate::support::{assert_keeps_limits, assert_near, between, cell, climber, hills};
+use crate::support::{assert_keeps_limits, assert_near, cell, climber, hills};
 
 const SUMMIT: LatLon = LatLon::new(47.0, -122.0);
 
