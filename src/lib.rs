@@ -64,7 +64,7 @@ pub use grid::{GraphEdge, Moves, Node, TerrainGraph};
 pub use io::dem::{Area, COPERNICUS_CREDIT, Downloads};
 pub use io::dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use io::export::{ExportOptions, Travel, read_lines, read_route};
-pub use io::input_file::{Array, InputFile, SharedBytes};
+pub use io::input_file::{Array, AsInputFile, InputFile, SharedBytes};
 pub use io::output::{Output, discard_unfinished_files, refuse_to_write, write_whole};
 pub use io::vector::{Loaded, VectorFile};
 pub use layers::{Classes, Destination, LandCover, Road, Zone};

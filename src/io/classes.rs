@@ -16,8 +16,8 @@ const PRESETS: [(&str, &str); 2] = [
 
 impl Classes {
     /// Reads a CSV file with the columns `class` and `speed`. A speed may be written as `0.5` or `50%`.
-    pub fn open(file: impl Into<InputFile>) -> Result<Self> {
-        let file = file.into();
+    pub fn open(file: impl crate::AsInputFile) -> Result<Self> {
+        let file = file.as_input_file();
         let path = file.name();
         Self::parse(&path.display().to_string(), &file.text()?)
             .map_err(|problem| Error::file(path, problem))

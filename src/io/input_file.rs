@@ -88,15 +88,29 @@ impl InputFile {
     }
 }
 
-impl<P: AsRef<Path>> From<P> for InputFile {
-    fn from(path: P) -> Self {
-        Self::Path(path.as_ref().to_owned())
+/// What a reader takes: a path of any kind, or an [`InputFile`].
+///
+/// It is not `Into`, since that would drop a temporary file, and so delete it, before it was opened.
+pub trait AsInputFile {
+    /// The file that it stands for.
+    fn as_input_file(&self) -> InputFile;
+}
+
+impl<P: AsRef<Path>> AsInputFile for P {
+    fn as_input_file(&self) -> InputFile {
+        InputFile::Path(self.as_ref().to_owned())
     }
 }
 
-impl From<&InputFile> for InputFile {
-    fn from(file: &InputFile) -> Self {
-        file.clone()
+impl AsInputFile for InputFile {
+    fn as_input_file(&self) -> InputFile {
+        self.clone()
+    }
+}
+
+impl AsInputFile for &InputFile {
+    fn as_input_file(&self) -> InputFile {
+        InputFile::clone(self)
     }
 }
 

@@ -20,8 +20,12 @@ impl LandCover {
     ///
     /// A cell of the terrain takes the mean time over its square. It is closed if any part of it is closed or has no
     /// data, or if the file does not cover it. A class that is not in the table is an error.
-    pub fn open(path: impl Into<InputFile>, classes: &Classes, terrain: &Terrain) -> Result<Self> {
-        let file = path.into();
+    pub fn open(
+        path: impl crate::AsInputFile,
+        classes: &Classes,
+        terrain: &Terrain,
+    ) -> Result<Self> {
+        let file = path.as_input_file();
         let table = classes.clone();
         let slowness = dem::open_classes(&file, terrain, move |value| slowness(&table, value))?;
         match slowness.values().statistics()?.range {

@@ -19,8 +19,8 @@ const NO_BREAK_SPACE: char = '\u{a0}';
 
 impl Vehicle {
     /// Reads a vehicle file.
-    pub fn open(file: impl Into<InputFile>) -> Result<Self> {
-        let file = file.into();
+    pub fn open(file: impl crate::AsInputFile) -> Result<Self> {
+        let file = file.as_input_file();
         let path = file.name();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let text = file.text()?.replace(NO_BREAK_SPACE, " ");

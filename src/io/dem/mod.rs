@@ -61,16 +61,16 @@ impl Terrain {
     ///
     /// A file that can be read in more than one way is an [`Error::Ambiguous`](crate::Error::Ambiguous), for
     /// [`Terrain::open_with`] to settle.
-    pub fn open(path: impl Into<InputFile>) -> Result<Self> {
+    pub fn open(path: impl crate::AsInputFile) -> Result<Self> {
         Self::open_with(path, &DemOptions::default())
     }
 
     /// Opens a DEM with settings that add to or replace what its file says.
-    pub fn open_with(path: impl Into<InputFile>, options: &DemOptions) -> Result<Self> {
+    pub fn open_with(path: impl crate::AsInputFile, options: &DemOptions) -> Result<Self> {
         options.check()?;
         ground::terrain(
             read(
-                &path.into(),
+                &path.as_input_file(),
                 options.encoding.map_or(Purpose::Heights, Purpose::Colours),
                 options.nodata,
             )?,
@@ -82,9 +82,9 @@ impl Terrain {
 impl Layer {
     /// Opens a mask of blocked cells, on any grid and CRS. A cell of the terrain is blocked if any part of it is.
     /// Ground that the file does not cover is open.
-    pub fn open_mask(path: impl Into<InputFile>, terrain: &Terrain) -> Result<Self> {
+    pub fn open_mask(path: impl crate::AsInputFile, terrain: &Terrain) -> Result<Self> {
         layer::layer(
-            read(&path.into(), Purpose::Layer, None)?,
+            read(&path.as_input_file(), Purpose::Layer, None)?,
             terrain,
             layer::Meaning::Mask,
         )
@@ -92,9 +92,9 @@ impl Layer {
 
     /// Opens a raster of cost factors, on any grid and CRS. A cell of the terrain takes their mean over its square.
     /// Ground that the file does not cover has no data, which blocks it.
-    pub fn open_factors(path: impl Into<InputFile>, terrain: &Terrain) -> Result<Self> {
+    pub fn open_factors(path: impl crate::AsInputFile, terrain: &Terrain) -> Result<Self> {
         layer::layer(
-            read(&path.into(), Purpose::Layer, None)?,
+            read(&path.as_input_file(), Purpose::Layer, None)?,
             terrain,
             layer::Meaning::Factors,
         )

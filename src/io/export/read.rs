@@ -52,8 +52,8 @@ pub fn read_lines(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Vec<Line>
 
 impl Travel {
     /// Reads any file that [`read_lines`] or [`Mission::open`] does.
-    pub fn open(file: impl Into<crate::InputFile>, terrain: &Terrain) -> Result<Self> {
-        let file = VectorFile::with_choices(&file.into());
+    pub fn open(file: impl crate::AsInputFile, terrain: &Terrain) -> Result<Self> {
+        let file = VectorFile::with_choices(&file.as_input_file());
         let input = OpenedFile::open_file_or_pipe(file.file())?;
         let content = Self::parse(&input, &file, terrain);
         terrain.heights().health()?;

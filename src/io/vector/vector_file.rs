@@ -63,9 +63,9 @@ pub struct Loaded<T> {
 
 impl VectorFile {
     /// All the features of a file.
-    pub fn new(file: impl Into<InputFile>) -> Self {
+    pub fn new(file: impl crate::AsInputFile) -> Self {
         Self {
-            file: file.into(),
+            file: file.as_input_file(),
             layer: None,
             filters: Vec::new(),
             speed_attribute: None,

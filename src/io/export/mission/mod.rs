@@ -25,8 +25,8 @@ const MOST_ITEMS: usize = 100_000;
 impl Mission {
     /// Reads a QGroundControl `.plan`, a Mission Planner `.waypoints`, a DJI `.kmz` or a Litchi `.csv`.
     /// The content tells the format.
-    pub fn open(file: impl Into<crate::InputFile>) -> Result<Self> {
-        let input = OpenedFile::open_file_or_pipe(&file.into())?;
+    pub fn open(file: impl crate::AsInputFile) -> Result<Self> {
+        let input = OpenedFile::open_file_or_pipe(&file.as_input_file())?;
         let not_one = "is not a mission. Give a .plan, a .waypoints, a DJI .kmz or a Litchi .csv";
         InputFormat::of(&input)
             .and_then(|format| parse(&input, format)?.ok_or(not_one.into()))
