@@ -193,7 +193,7 @@ fn a_request_is_not_saved_over_its_vehicle_or_with_a_value_in_it() {
 
     let request = on(flat(9, 9), Vehicle::land(), [cell(1, 1), cell(5, 5)]);
     let error = request.save(folder.0.path().join("job.toml")).unwrap_err();
-    assert_eq!(error.blamed_setting(), Some(Setting::Vehicle));
+    assert_eq!(error.blamed_setting(), Some(Setting::Dem));
 }
 
 #[test]
@@ -219,10 +219,10 @@ fn no_route_has_a_cause() {
     let ring = masked(|column, row| column.abs_diff(50).max(row.abs_diff(20)) == 3);
     assert_eq!(cause(ring), Cause::WalledIn(TripPoint::Goal));
 
-    let cliff = || shaped(60, 40, |x, _| if x > 300.0 { 200.0 } else { 0.0 });
+    let cliff = || shaped(60, 40, |column, _| if column > 30.0 { 200.0 } else { 0.0 });
     assert_eq!(cause(on(cliff(), Vehicle::rover(), ends)), Cause::TooSteep);
-    let ridge = shaped(60, 40, |x, _| {
-        if (280.0..320.0).contains(&x) {
+    let ridge = shaped(60, 40, |column, _| {
+        if (28.0..32.0).contains(&column) {
             200.0
         } else {
             0.0

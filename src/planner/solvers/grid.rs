@@ -94,7 +94,9 @@ impl GridSolver {
             self.next_stop = FLOOD_AFTER;
         } else {
             let first_probe = match self.phase {
-                Phase::Tiles(_) => FIRST_PROBE_IN_FLOOD,
+                // A probe that came after the last expansion allowed would never be made.
+                Phase::Tiles(_) => (self.query.settings.limits.max_expansions / 2)
+                    .clamp(FIRST_PROBE, FIRST_PROBE_IN_FLOOD),
                 _ => FIRST_PROBE,
             };
             self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(first_probe);

@@ -51,8 +51,8 @@ fn all_outputs_of_a_mission_show_one_route_and_pass_the_check() {
     assert_eq!(plan.status, 0, "{}", plan.said);
     assert_eq!(
         plan.said.matches("inside each limit").count(),
-        2,
-        "once in the JSON, and once as a note"
+        3,
+        "once in the mission's notes, once in the notices, and once on standard error"
     );
     for file in files {
         let check = run(folder.path(), "check", &format!("{file} {flags}"));

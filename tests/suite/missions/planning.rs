@@ -326,7 +326,10 @@ fn altitudes_above_the_terrain_keep_the_limits_and_px4_has_none() {
         let refusal = planner
             .plan_mission(&across(), &options.clone().autopilot(Autopilot::Px4))
             .unwrap_err();
-        assert!(refusal.to_string().contains("--altitude"), "{refusal}");
+        assert_eq!(
+            refusal.blamed_setting(),
+            Some(switchback::Setting::Altitude)
+        );
     }
 }
 
@@ -338,7 +341,7 @@ fn a_cap_on_waypoints_is_kept_or_there_is_no_mission() {
         &across().leaving_deg(270.0).arriving_deg(270.0),
         &MissionOptions::new().max_waypoints(3),
     );
-    assert!(reason.contains("--max-waypoints"), "{reason}");
+    assert!(reason.contains("`max-waypoints` allows 3"), "{reason}");
 }
 
 #[test]
