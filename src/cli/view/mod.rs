@@ -161,12 +161,16 @@ fn request(matches: &ArgMatches) -> Result<(Request, Option<PathBuf>)> {
         Some(Input::File(InputFile::Path(path))) if is_toml(path) => path.clone(),
         _ if request.has(Setting::From) == request.has(Setting::To) => return Ok((request, None)),
         _ => {
+            let (given, missing) = match request.has(Setting::From) {
+                true => (Setting::From, Setting::To),
+                false => (Setting::To, Setting::From),
+            };
             let problem: [Message; 3] = [
-                "and".into(),
-                Setting::To.into(),
-                "are given together, or not at all".into(),
+                "needs ".into(),
+                missing.into(),
+                " too. Give both, or neither to pick them in the window".into(),
             ];
-            return Err(Error::setting(Setting::From, Message::join(problem, " ")));
+            return Err(Error::setting(given, Message::join(problem, "")));
         }
     };
     let saved = Request::open(&path)?;

@@ -69,7 +69,7 @@ impl Draft {
     pub fn of(mut request: Request, runner: &Runner) -> Result<Self> {
         if request.task != Task::Plan {
             let task = request.task.name();
-            let problem = format!("the viewer opens a plan, and this request's task is {task}");
+            let problem = format!("this request's task is `{task}`. Give one whose task is `plan`");
             return Err(Error::Viewer(problem.into()));
         }
         let vehicle = request.read_vehicle()?;
