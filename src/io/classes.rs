@@ -2,7 +2,6 @@
 
 use csv::StringRecord;
 
-use crate::InputFile;
 use crate::error::{Error, Result};
 use crate::io::number;
 use crate::io::table::{self, TOO_MANY_FIELDS, Table};

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use crate::InputFile;
 use crate::error::{Error, Result};
 use crate::io::dem;
 use crate::layers::{Classes, HIGHEST_CLASS, LandCover};

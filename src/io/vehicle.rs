@@ -5,7 +5,6 @@ use std::fmt::Display;
 
 use toml::{Spanned, Value};
 
-use crate::InputFile;
 use crate::error::{Error, Result};
 use crate::io::text::{line_of, require_intact_toml};
 use crate::message::{Mention, message};

@@ -126,7 +126,10 @@ pub(super) fn viewer(matches: &ArgMatches, teller: Arc<Teller>) -> Result<(Viewe
 
     let mut ground = request.clone();
     if ground.has_auto_dem() {
-        let routes = own.route.iter().map(|path| Site::File(path.into()));
+        let routes = own
+            .route
+            .iter()
+            .map(|path| Site::File(InputFile::Path(path.clone())));
         ground
             .around
             .extend(routes.chain(presentation.viewpoint.target.map(Site::at)));
