@@ -272,7 +272,7 @@ struct Projected {
 fn project(vicinity: &Vicinity, degrees: Point2<f64>) -> Placed<Projected> {
     match vicinity.to_cells(degrees) {
         Some(cells) => Ok(Projected { degrees, cells }),
-        None => Err(unplaced(LatLon::new(degrees.y, degrees.x).into()).into()),
+        None => Err(unplaced(LatLon::new(degrees.y, degrees.x).into())),
     }
 }
 

@@ -425,8 +425,7 @@ fn allow_heading(legs: &LegValidator, degrees: f64) -> Result<(), Message> {
         return Err(message!(
             "a vehicle with no {} turns on the spot. Give one, or no heading",
             Setting::TurnRadius
-        )
-        .into());
+        ));
     }
     Ok(())
 }

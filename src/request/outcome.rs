@@ -27,7 +27,6 @@ pub struct Outcome {
 
 /// The result of a request.
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "there is one for each request")]
 pub enum Answer {
     /// A route that was planned or smoothed.
     Plan(Plan),

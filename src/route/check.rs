@@ -20,14 +20,17 @@ const OUTER_HALF_CELL: f64 = 0.5;
 /// The most that an arc turns at one of its points.
 const ARC_STEP_DEG: f64 = 10.0;
 
+type CornerTest = fn(&LegValidator, &[Corner], &mut dyn FnMut(usize, Fault));
+type PathTest = fn(&LegValidator, &[Point3<f64>], &mut dyn FnMut(usize, f64, Fault));
+
 /// How a limit is checked.
 enum Test {
     /// By the worst value on each leg, in degrees or metres. That of a least height is negated.
     OnEachLeg(fn(&Survey, [Point3<f64>; 2]) -> Peak),
     /// On each run of corners off the roads. It reports the index of a point.
-    AtCorners(fn(&LegValidator, &[Corner], &mut dyn FnMut(usize, Fault))),
+    AtCorners(CornerTest),
     /// On the whole path. It reports the index of a leg and a fraction of that.
-    OnPath(fn(&LegValidator, &[Point3<f64>], &mut dyn FnMut(usize, f64, Fault))),
+    OnPath(PathTest),
     /// It widens the obstacles or adds to them, and [`first_obstacle`] finds those.
     AsObstacle,
 }

@@ -87,7 +87,7 @@ pub(crate) fn line(
     along
         .chain(path.last().map(|&end| fix(end, true)))
         .collect::<Option<_>>()
-        .ok_or_else(|| no_crs())
+        .ok_or_else(no_crs)
 }
 
 /// Into how many equal pieces a leg must be cut, so that no reader draws one more than `allowed_m` off it.

@@ -256,7 +256,7 @@ impl Reader<'_> {
             search_budget: self.count(&script.search_budget, 1 << 30)?.unwrap_or(2000) as u64,
             ticks: script.ticks.unwrap_or(600),
             planners,
-            files: self.files(&script),
+            files: self.files(script),
         })
     }
 

@@ -38,7 +38,7 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
     };
     if let Some(link) = xml::all(document.root(), "NetworkLink").find(is_picked) {
         let problem = "a NetworkLink is not followed. Save what it links to, and give that";
-        return Err(xml::blame(link, problem.to_owned()).into());
+        return Err(xml::blame(link, problem));
     }
     let mut placemarks: Vec<_> = xml::all(document.root(), "Placemark").collect();
     if placemarks.is_empty() {

@@ -140,7 +140,9 @@ impl Saving {
 /// The mission that some files ask for, when `present` is the one that is chosen.
 fn mission_of(paths: &[PathBuf], present: Option<MissionChoice>) -> Result<Option<MissionChoice>> {
     let mut request = Request::default();
-    request.output = paths.iter().cloned().map(Output::Path).collect();
+    request
+        .output
+        .extend(paths.iter().cloned().map(Output::Path));
     MissionChoice::put(present, &mut request);
     MissionChoice::of(&request)
 }

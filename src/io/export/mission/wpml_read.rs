@@ -161,7 +161,7 @@ fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, Message> {
     let coordinates = text_of(placemark, "coordinates").unwrap_or_default();
     let [Some(lon), Some(lat), ..] = coordinates.split(',').map(finite).collect::<Vec<_>>()[..]
     else {
-        return Err(lacks("longitude and latitude").into());
+        return Err(lacks("longitude and latitude"));
     };
     let altitude_m =
         number_of(placemark, "executeHeight")?.ok_or_else(|| lacks("executeHeight"))?;
