@@ -70,8 +70,8 @@ pub use io::vector::{Loaded, VectorFile};
 pub use layers::{Classes, Destination, LandCover, Road, Zone};
 pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
 pub use mission::{
-    Airframe, Altitude, Autopilot, Command, Fence, FenceShape, Mission, MissionItem,
-    MissionOptions, MissionPlan, SmoothedMission,
+    Airframe, Altitude, Autopilot, Command, DjiAircraft, Fence, FenceShape, Mission, MissionItem,
+    MissionOptions, MissionPlan, ParameterChange, Parameters, RallyPoint, SmoothedMission,
 };
 pub use planner::{
     Cancel, Cause, NoRoute, Place, Plan, Planner, Search, Snap, Stopped, Trip, TripPoint,
@@ -80,7 +80,10 @@ pub use request::{
     Answer, CostTable, DemInfo, Form, Input, Obstacle, Outcome, Progress, Request, Row, Runner,
     Shard, Site, SiteReach, Spot, Status, Tally, Task, Value, Watcher, Written, comparison,
 };
-pub use route::{Breach, Fault, LowPoint, Measures, Refusal, Report, Route, Sample, Station};
+pub use route::{
+    Breach, Fault, LowPoint, Measures, Refusal, Report, ReturnHazard, ReturnStretch, Returns,
+    Route, Sample, Station, TemperatureRange,
+};
 pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
 pub use terrain::{
@@ -88,7 +91,7 @@ pub use terrain::{
     WaterLevel, Window,
 };
 pub use track::Line;
-pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Vehicle, Wind};
+pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Temperature, Vehicle, Wind};
 #[cfg(all(feature = "viewer", not(test)))]
 pub use viewer::Viewer;
 

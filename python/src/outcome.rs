@@ -51,11 +51,19 @@ impl Outcome {
         })
     }
 
-    fn encode(&self, py: Python, request: &Request, name: PathBuf) -> PyResult<Option<Vec<u8>>> {
+    fn encode(
+        &self,
+        py: Python,
+        request: &Request,
+        name: PathBuf,
+    ) -> PyResult<Vec<(String, Vec<u8>)>> {
         let (outcome, mut request) = (self.0.clone(), request.0.clone());
         request.output = vec![Output::Memory(name)];
         call::run(py, move |_| {
-            Ok(outcome.write(&request)?.0.pop().and_then(|file| file.bytes))
+            let files = outcome.write(&request)?.0.into_iter();
+            Ok(files
+                .filter_map(|file| Some((file.name.to_string_lossy().into_owned(), file.bytes?)))
+                .collect())
         })
     }
 

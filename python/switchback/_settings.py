@@ -34,7 +34,8 @@ def _names_in(*groups: str) -> list[str]:
 OF_TERRAIN = _names_in("Dem", "Downloads")
 OF_PLANNER = _names_in("Vehicle", "Ground", "Conditions", "Search")
 OF_FETCH = _names_in("Downloads")
-OF_SAVE = ["autopilot", "altitude", "max_waypoints", "legs"]
+OF_MISSIONS = ["autopilot", "altitude", "params", "return_altitude", "rally", "safe_return", "aircraft"]
+OF_SAVE = [*OF_MISSIONS, "max_waypoints", "legs"]
 
 
 def of_task(task: str) -> list[str]:

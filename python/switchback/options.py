@@ -71,6 +71,7 @@ class PlannerOptions(TypedDict, total=False):
     max_step: Quantity
     minimize: Literal["distance", "time", "energy", "earthwork"] | None
     speed: Quantity
+    max_airspeed: Quantity
     mass: Quantity
     power: Quantity
     rolling_resistance: Quantity
@@ -96,6 +97,7 @@ class PlannerOptions(TypedDict, total=False):
     resolution: Quantity
 
     wind: tuple[float, float | str] | str | None
+    temperature: Quantity
     water_level: Quantity
     stay_visible: Places | None
     stay_hidden: Places | None
@@ -108,10 +110,33 @@ class PlannerOptions(TypedDict, total=False):
     max_memory: int | str | None
 
 
-class AutopilotOptions(TypedDict, total=False):
-    """What a mission's file leaves open."""
+class AircraftOptions(TypedDict, total=False):
+    """What flies a mission, and how it is set."""
 
     autopilot: Autopilot | None
+    params: File | Sequence[File] | None
+    return_altitude: Quantity
+    rally: Places | None
+
+
+class CheckOptions(AircraftOptions, total=False):
+    """What the file of a route or a mission leaves open."""
+
+    line: int | None
+    home: Place | None
+
+
+class LiftOptions(CheckOptions, total=False):
+    """The same, and the model that a DJI file is to name."""
+
+    aircraft: str | None
+
+
+class AutopilotOptions(AircraftOptions, total=False):
+    """What a mission's file leaves open."""
+
+    safe_return: bool
+    aircraft: str | None
     altitude: Literal["sea", "home", "terrain"] | None
     max_waypoints: int | None
 

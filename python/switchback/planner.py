@@ -12,12 +12,12 @@ from . import _native
 from ._arguments import Arguments, Value, absolute, convert, named_sites
 from ._documents import features_in_degrees, features_of, geojson, is_shapes, route_json
 from ._jobs import Done, Job, Setup
-from ._settings import OF_PLANNER, OF_TERRAIN, describe, of_task
+from ._settings import OF_MISSIONS, OF_PLANNER, OF_TERRAIN, describe, of_task
 from .analyses import Corridor, Matrix, Reach
 from .errors import ArgumentError, SwitchbackError
 from .options import (
-    Autopilot,
-    File,
+    CheckOptions,
+    LiftOptions,
     MissionOptions,
     Places,
     PlannerOptions,
@@ -39,7 +39,6 @@ if TYPE_CHECKING:
 
 Path: TypeAlias = Route | Plan | Shapes | ArrayLike
 """A route of any planner, a file, lines in longitude and latitude, or rows of x, y and perhaps altitude."""
-_ONLY_FOR_MISSIONS = ("autopilot", "altitude")
 
 
 class Planner:
@@ -84,7 +83,9 @@ class Planner:
         """Plans from take-off to landing, within the limits as an autopilot flies them.
 
         With no `autopilot` it suits both ArduPilot and PX4. `altitude` is what the file's altitudes are measured from,
-        which is home unless given. The other options are those of `plan`.
+        which is home unless given. `params` is a file of the aircraft's parameters, `return_altitude` the metres above
+        home that it is set to return at, and `rally` other places to return to. With `safe_return=True` the route suits
+        the return, and no parameter is changed for it. The other options are those of `plan`.
         """
         return Mission(self._run("plan", {"start": start, "goal": goal, **options}, (("mission", "yes"),)))
 
@@ -114,32 +115,26 @@ class Planner:
                 results[index] = error
         return [results[index] for index in range(len(results))]
 
-    def check(
-        self,
-        route: Path | Mission,
-        *,
-        line: int | None = None,
-        autopilot: Autopilot | None = None,
-        home: Place | None = None,
-    ) -> Report:
+    def check(self, route: Path | Mission, **options: Unpack[CheckOptions]) -> Report:
         """Measures a route, a track or a mission, and lists each breach of the limits.
 
-        `line` picks one of a file's lines, from 1. `autopilot` and `home` replace what a mission's file says.
+        `line` picks one of a file's lines, from 1. `autopilot` and `home` replace what a mission's file says, and `rally`
+        adds to it. `params` is a file of the aircraft's parameters, and `return_altitude` is in metres above home.
         """
-        options = {"line": line, "autopilot": autopilot, "home": home}
-        return Report(self._run("check", options, (("route", self._readable(route, "route")),)))
+        return Report(self._run("check", options, self._route_arguments(route, "route", options)))
 
     def smooth(self, route: Path, *, line: int | None = None, max_waypoints: int | None = None) -> Plan:
         """Shortens and simplifies a path. Raises `BreachError` if it breaks limits that this cannot mend."""
         options = {"line": line, "max_waypoints": max_waypoints}
         return Plan(self._run("smooth", options, (("route", self._readable(route, "route")),)))
 
-    def lift(
-        self, mission: File | Mission, *, autopilot: Autopilot | None = None, home: Place | None = None
-    ) -> Mission:
-        """Changes only a mission's heights, so that it keeps the limits. Raises `BreachError` if none do."""
-        options = {"autopilot": autopilot, "home": home}
-        return Mission(self._run("lift", options, (("route", self._readable(mission, "mission")),)))
+    def lift(self, mission: Path | Mission, **options: Unpack[LiftOptions]) -> Mission:
+        """Changes only a mission's heights, so that it keeps the limits. Raises `BreachError` if none do.
+
+        With another `autopilot` than its own it is converted, and a plain line is made a mission. The other options are
+        those of `check`.
+        """
+        return Mission(self._run("lift", options, self._route_arguments(mission, "mission", options)))
 
     def reach(self, start: Sites | None = None, *, goal: Sites | None = None, max_cost: Quantity = None) -> Reach:
         """The cost from the cheapest start to everywhere, or from everywhere to the cheapest goal, on the ground.
@@ -167,7 +162,7 @@ class Planner:
         return f"<Planner for {self._vehicle} on {self.terrain!r}>"
 
     def _trip(self, start: Place, goal: Places | Shapes, options: Mapping[str, Any]) -> Job:
-        for name in _ONLY_FOR_MISSIONS:
+        for name in OF_MISSIONS:
             if name in options:
                 raise TypeError(f"unexpected keyword argument {name!r}. Give it to plan_mission() or Plan.save()")
         return self._job("plan", {"start": start, "goal": goal, **options})
@@ -178,12 +173,24 @@ class Planner:
     def _run(self, task: str, options: Mapping[str, Any], others: Arguments = ()) -> Done:
         return self._job(task, options, others).run()
 
+    def _route_arguments(self, route: Any, argument: str, options: Mapping[str, Any]) -> Arguments:
+        """A mission brings its parameters with it, as its file does."""
+        if not isinstance(route, Mission):
+            return (("route", self._readable(route, argument)),)
+        own, *beside = route._documents(argument)
+        arguments: list[tuple[str, Value]] = [("route", own)]
+        if options.get("params") is None:
+            arguments += [("params", it) for it in beside]
+        if options.get("return_altitude") is None and route.autopilot == "litchi" and route.returns:
+            arguments.append(("return-altitude", str(route.returns["altitude_m"])))
+        return tuple(arguments)
+
     def _readable(self, route: Any, argument: str) -> Value:
         """Any kind of route as a file."""
         if isinstance(route, str | os.PathLike):
             return absolute(route)
         if isinstance(route, Mission):
-            return route._document(argument)
+            return route._documents(argument)[0]
         if isinstance(route, Plan):
             route = route.route
         if isinstance(route, Route) and self.terrain._has_grid() and route.crs == self.terrain.crs:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import os
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -83,7 +84,7 @@ class Plan(_Routed):
 class Mission(_Routed):
     """What an autopilot is told, and how it flies that. Read its `notes`: an aeroplane's give the launch heading.
 
-    `save` writes the mission in a format of its autopilot, or its flight in any other.
+    `save` writes the mission in a format of its autopilot, with its parameters beside it, or its flight in any other.
     """
 
     route: Route
@@ -91,19 +92,26 @@ class Mission(_Routed):
     autopilot: str | None
     """None if it suits both ArduPilot and PX4."""
     items: int
+    parameters: tuple[dict[str, Any], ...]
+    """Those that the aircraft must be given, each with its `autopilot`, `name`, `value` and `reason`."""
+    returns: dict[str, Any] | None
+    """What the autopilot's return would do from each point. A land vehicle has none."""
 
     def __init__(self, done: Done) -> None:
         super().__init__(done)
         self.route = self._route(self.details["route"], 0)
         self.autopilot = self.details["mission"]["autopilot"]
         self.items = self.details["mission"]["items"]
+        self.parameters = tuple(self.details["mission"]["parameters"])
+        self.returns = self.details.get("returns")
 
     def __repr__(self) -> str:
         return f"<Mission for {self.details['vehicle']}: {self.items} items, {self.route.length_m:.0f} m>"
 
-    def _document(self, argument: str) -> Document:
-        extension = _OWN_EXTENSIONS.get((self.autopilot or "").lower(), ".plan")
-        return Document(f"<{argument}>{extension}", self._file_content(extension))
+    def _documents(self, argument: str) -> list[Document]:
+        """Its own file, and then those of its parameters."""
+        files = self._files(_OWN_EXTENSIONS.get((self.autopilot or "").lower(), ".plan"))
+        return [Document(f"<{argument}>{os.path.splitext(name)[1]}", content) for name, content in files]
 
 
 class Report(Result):
@@ -116,6 +124,8 @@ class Report(Result):
     """The path that is travelled, in as many parts as it has."""
     figures: dict[str, Any]
     """Those of all its parts together."""
+    returns: dict[str, Any] | None
+    """For an aircraft's mission, what the autopilot's return would do from each point."""
 
     def __init__(self, done: Done) -> None:
         super().__init__(done)
@@ -125,6 +135,7 @@ class Report(Result):
         self.unchecked = tuple(self.details["unchecked"])
         self.routes = tuple(self._route(path, index) for index, path in enumerate(json.loads(done.outcome.routes())))
         self.figures = self.details["route"]
+        self.returns = self.details.get("returns")
 
     def to_geodataframe(self) -> geopandas.GeoDataFrame:
         """A point for each breach, in the DEM's CRS, with the fields of `Breach` as columns. It needs geopandas."""

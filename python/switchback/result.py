@@ -57,7 +57,11 @@ class Result:
         return {**self.__dict__, "_outcome": None}
 
     def _file_content(self, extension: str) -> bytes:
-        return self._native().encode(self._job.request(), "result" + extension) or b""
+        return next((content for _, content in self._files(extension)), b"")
+
+    def _files(self, extension: str) -> list[tuple[str, bytes]]:
+        """The name and the content of the file itself, and then of any that go beside it."""
+        return self._native().encode(self._job.request(), "result" + extension)
 
     def _ground(self) -> _native.Terrain:
         terrain = self._native().terrain()

@@ -126,11 +126,16 @@ fn help(task: Task, setting: Setting) -> &'static str {
         (_, Trips) => {
             "A CSV file with the columns id,from_lat,from_lon,to_lat,to_lon or id,from_x,from_y,to_x,to_y; - is standard input"
         }
-        (Task::Lift, Route) => "The mission: a .plan, a .waypoints, a DJI .kmz or a Litchi .csv",
+        (Task::Lift, Route) => {
+            "The mission: a .plan, a .waypoints, a DJI .kmz or a Litchi .csv; or a plain line"
+        }
+        (Task::Lift, Autopilot) => {
+            "What is to fly the mission, which is converted if it is another's [default: its own, or that of the output]"
+        }
         (_, Route) => {
             "The route, track or mission: a .json, .geojson, .gpx, .kml, .kmz, .csv, .shp, .gpkg, .plan or .waypoints file"
         }
-        (Task::Check | Task::Lift, Autopilot) => {
+        (Task::Check, Autopilot) => {
             "What flies the mission. Without it, that is whichever the file names, or else both ArduPilot and PX4"
         }
         (Task::Reach, From) => {
@@ -144,7 +149,7 @@ fn help(task: Task, setting: Setting) -> &'static str {
         (Task::Corridor, To) => "The goal",
         (Task::Check, Output) => "Draw the map and the profile as a .png, with each breach marked",
         (Task::Lift, Output) => {
-            "Write the mission, in a format of its own autopilot; or its flight as .json, .geojson, .gpx, .kml or .png"
+            "Write the mission as .plan, .waypoints, DJI's .kmz or Litchi's .csv; or its flight as .json, .geojson, .gpx, .kml or .png"
         }
         (Task::Reach, Output) => {
             "Write the costs as a GeoTIFF (.tif), isochrones as polygons (.geojson), or a map (.png)"

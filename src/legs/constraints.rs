@@ -86,6 +86,8 @@ pub(crate) struct Constraints {
     pub min_leg_m: f64,
     /// Legs are given end first, as a search from the goal meets them.
     pub backwards: bool,
+    /// A trip's ends must be open all the way down, for a vertical take-off and landing.
+    pub ends_on_ground: bool,
 }
 
 impl Constraints {
@@ -131,6 +133,7 @@ impl Constraints {
             turn_radius_m: metres(Limit::TurnRadius) * vehicle.turn_widening_in_wind(),
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
+            ends_on_ground: false,
         }
         .with_road_constraints()
     }

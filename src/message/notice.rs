@@ -47,6 +47,10 @@ pub enum NoticeKind {
     Interpretation,
     /// How a mission must be launched and flown.
     Operation,
+    /// Where an aircraft's parameters were read from.
+    Parameters,
+    /// The autopilot's return to home or to a rally point.
+    Return,
     /// The fences of a mission.
     Fence,
     /// An autopilot would refuse the mission.

@@ -10,7 +10,7 @@ pub enum Group {
     Vehicle,
     /// Zones, roads and costs.
     Ground,
-    /// Wind, water and sight.
+    /// The air, water and sight.
     Conditions,
     /// What steers and bounds the search.
     Search,
@@ -76,6 +76,16 @@ settings! {
         Autopilot "autopilot" "ardupilot|px4|dji|litchi",
         /// What a mission's altitudes are measured from [default: home]
         Altitude "altitude" "sea|home|terrain",
+        /// The aircraft's parameters, as Mission Planner or QGroundControl saves them [default: the file beside the mission, or else the firmware's own]
+        Params "params" "FILE",
+        /// The metres above home at which the aircraft is set to return
+        ReturnAltitude "return-altitude" "METRES",
+        /// A place that the aircraft may return to instead of home. Only a .plan holds it
+        Rally "rally" "POINT",
+        /// Plan a mission from which the aircraft's return is safe everywhere, with no parameter changed for it
+        SafeReturn "safe-return" "",
+        /// The model that a DJI file names: m3e, m3t, m3m, m3d, m3td, m30, m30t, m300, m350 or mini4pro [default: m3e]
+        Aircraft "aircraft" "MODEL",
         /// Return a route of at most this many points that keeps every limit, or none
         MaxWaypoints "max-waypoints" "N",
         /// In a .geojson, write a feature for each leg, with its grade
@@ -134,6 +144,8 @@ settings! {
         Minimize "minimize" "WHAT",
         /// The top speed, in metres a second
         Speed "speed" "M/S",
+        /// Rotorcraft: how many metres a second it can make against a wind, where that is more than its speed
+        MaxAirspeed "max-airspeed" "M/S",
         /// The mass, in kilograms
         Mass "mass" "KG",
         /// In watts: the most power at the wheels, or what an aircraft or a walker uses on the level
@@ -184,6 +196,8 @@ settings! {
     Conditions {
         /// Air: a steady wind, by the degrees that it blows from and its speed in metres a second, as 270,6 or 270,12kt
         Wind "wind" "FROM_DEG,SPEED",
+        /// Air: the temperature at home in degrees Celsius, or `standard`. A mission's altitudes are corrected for it [default: within 15 degrees of standard]
+        Temperature "temperature" "DEGREES",
         /// The height in metres of the water's surface (0 for the sea) where the DEM holds its bed, or `none` for dry land below sea level. Aircraft clear it, and land vehicles keep out of it
         WaterLevel "water-level" "METRES",
         /// Keep the whole route in line of sight of this pilot or mast

@@ -30,7 +30,7 @@ impl Airframe {
 }
 
 /// A value for going up and one for going down, both positive.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct UpDown {
     pub up: f64,
     pub down: f64,

@@ -8,6 +8,7 @@ use std::ops::RangeInclusive;
 
 use super::airframe::UpDown;
 use crate::profile::Interval;
+use crate::vehicle::Limit;
 
 /// Where a profile must leave the line that was asked for, it keeps this far off the edge, so that long legs fit.
 const COMFORT_M: f64 = 8.0;
@@ -111,9 +112,10 @@ pub(super) struct Knot {
     pub altitude_m: f64,
 }
 
-/// A knot for each setpoint and for each waypoint to be added, or else a station at which no altitude is open.
+/// A knot for each setpoint and for each waypoint to be added, or else a station at which no altitude is open,
+/// with the limit of pitch that would have to be broken to reach one.
 /// The first leg is the first setpoint alone.
-pub(super) fn profile(stations: &[Station], legs: &[Leg]) -> Result<Vec<Knot>, usize> {
+pub(super) fn profile(stations: &[Station], legs: &[Leg]) -> Result<Vec<Knot>, (usize, Limit)> {
     let mut envelope: Vec<_> = stations.iter().map(|station| station.open).collect();
     narrow(&mut envelope, stations, 0..=stations.len() - 1)?;
     let mut knots = Vec::new();
@@ -148,7 +150,7 @@ fn narrow(
     envelope: &mut [Interval],
     stations: &[Station],
     range: RangeInclusive<usize>,
-) -> Result<(), usize> {
+) -> Result<(), (usize, Limit)> {
     let (first, last) = range.into_inner();
     for index in first..=last {
         if index > first {
@@ -156,7 +158,15 @@ fn narrow(
                 envelope[index].and(envelope[index - 1].onwards(stations[index].change_m));
         }
         if envelope[index].is_empty() {
-            return Err(index);
+            let must_climb = envelope[index].low_m == stations[index].open.low_m;
+            return Err((
+                index,
+                if must_climb {
+                    Limit::MaxClimb
+                } else {
+                    Limit::MaxDescent
+                },
+            ));
         }
     }
     for index in (first..last).rev() {

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point2, Point3, Rotation2, Vector2, Vector3};
 
-use super::aeroplane::{HEIGHT_LAG_S, NIMBLE_TAKE_OFF_GRADE, look_ahead_m, turn_rad};
+use super::aeroplane::{HEIGHT_LAG_S, NIMBLE_TAKE_OFF_GRADE, aim_point_m, look_ahead_m, turn_rad};
 use super::airframe::{UpDown, aeroplane_grades};
 use super::allowance::Allowance;
 use super::altitude_solver::{approach_grade, asked_grades, open_air};
@@ -230,7 +230,16 @@ impl Runway<'_> {
             0.0
         };
         let highest = moved([self.point, steepest_top], lag_m + self.allowance.height_m);
-        for line in [lowest, highest] {
+        let mut lines = vec![lowest, highest];
+        if self.end == End::Landing {
+            let [landing, top] = lowest;
+            let run_m = self.given.terrain().frame().run_m(landing.xy(), top.xy());
+            let [before_m, height_m] = aim_point_m(run_m, top.z - landing.z, ground_speed_m_s);
+            let mut aim = landing.lerp(&top, before_m / run_m);
+            aim.z = landing.z + height_m;
+            lines.extend([[landing, aim], [aim, top]]);
+        }
+        for line in lines {
             if !self.given.check_near_ground(line)?.is_empty() {
                 return Ok(false);
             }

@@ -11,7 +11,7 @@ use crate::vehicle::{Spec, Vehicle};
 /// PX4's default `FW_LND_ANG`.
 pub(super) const STEEPEST_APPROACH_DEG: f64 = 5.0;
 /// The most that DJI's waypoint missions take.
-const DJI_FASTEST_M_S: f64 = 15.0;
+pub(super) const DJI_FASTEST_M_S: f64 = 15.0;
 
 /// What flies a mission. It parses from `ardupilot`, `px4`, `dji` and `litchi`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +41,7 @@ impl Autopilot {
     }
 
     /// Its name in a sentence.
-    pub(super) fn title(self) -> &'static str {
+    pub fn title(self) -> &'static str {
         match self {
             Self::ArduPilot => "ArduPilot",
             Self::Px4 => "PX4",
@@ -54,10 +54,10 @@ impl Autopilot {
         matches!(self, Self::ArduPilot | Self::Px4)
     }
 
-    /// How many items it holds, as it comes.
+    /// How many items it holds besides home. ArduPilot's is that of a copter on a board with 16 KB of storage.
     pub(super) fn most_items(self) -> usize {
         match self {
-            Self::ArduPilot => 700,
+            Self::ArduPilot => 648,
             Self::Px4 => 500,
             Self::Dji => usize::from(u16::MAX),
             Self::Litchi => 99,

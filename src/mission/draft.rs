@@ -3,10 +3,12 @@
 use nalgebra::Point3;
 
 use super::airframe::rates_m_s;
+use super::altimeter::Altimeter;
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::flight_plan::{Action, Setpoint};
 use super::model::{Finish, Item, Mission, command, frame};
+use super::sequencer::speeds::{AIRSPEED, CLIMB_SPEED, DESCENT_SPEED, GROUND_SPEED};
 use crate::message::{Message, Notice, NoticeKind};
 use crate::mission::Airframe;
 use crate::route::wgs84;
@@ -17,15 +19,16 @@ use crate::vehicle::{Spec, Vehicle};
 const NOT_ZERO_M: f64 = 0.01;
 /// The pitch that ArduPlane holds at take-off, as flown in its simulator. With 0 it would take 4 degrees.
 const TAKE_OFF_PITCH_DEG: f64 = 15.0;
-/// DJI's waypoint API refuses a leg of over 2 km.
-const LITCHI_LONGEST_LEG_M: f64 = 1990.0;
+/// Litchi's longest leg, less what rounding and a correction for the temperature may add.
+const LITCHI_LONGEST_LEG_M: f64 = 1950.0;
+/// DJI flies through a waypoint only if it may cut the corner, from this far before it. That stays within the allowance.
+const DJI_CURVE_M: f64 = 2.0;
+/// It takes no smaller distance, and the two on one leg must be less than its length.
+const DJI_LEAST_CURVE_M: f64 = 0.2;
+const MOST_OF_A_LEG: f64 = 0.45;
 /// How far an aeroplane's leg may be flown from the line that is straight in the grid: a fifth of its allowance.
 const AEROPLANE_STRAY_M: f64 = 1.0;
-/// `DO_CHANGE_SPEED`'s kinds, and its value for leaving the throttle alone.
-const AIRSPEED: f64 = 0.0;
-const GROUND_SPEED: f64 = 1.0;
-const CLIMB_SPEED: f64 = 2.0;
-const DESCENT_SPEED: f64 = 3.0;
+/// `DO_CHANGE_SPEED`'s value for leaving the throttle alone.
 const UNCHANGED: f64 = -1.0;
 const NO_GROUND: &str =
     "a mission needs the ground's height, and the route meets no data. Keep it on the DEM";
@@ -131,31 +134,51 @@ impl MissionDraft {
         self
     }
 
+    /// `blank` is the mission with all but its items.
     pub fn to_mission(
         &self,
         terrain: &Terrain,
         vehicle: &Vehicle,
-        autopilot: Option<Autopilot>,
+        blank: &Mission,
         altitude: Altitude,
     ) -> Result<Mission, Message> {
+        let (autopilot, airframe) = (blank.autopilot, Airframe::of(vehicle));
+        let is_dji_over_ground = autopilot == Some(Autopilot::Dji) && altitude == Altitude::Terrain;
         let writer = ItemWriter {
             terrain,
             home_m: self.home.z,
+            altimeter: match is_dji_over_ground {
+                true => Altimeter::exact(),
+                false => blank.altimeter(self.home.z, vehicle, blank.autopilots()[0]),
+            },
         };
-        let airframe = Airframe::of(vehicle);
+        // At the ends the ground is known, so they need no terrain data on board.
+        let end_frame = if altitude == Altitude::Sea {
+            frame::SEA
+        } else {
+            frame::HOME
+        };
         let speed_m_s = vehicle.spec(Spec::Speed);
-        let waypoints = self
-            .waypoints
-            .iter()
-            .map(|&point| writer.item(command::WAYPOINT, frame::of(altitude), point));
+        let waypoints = (1..).zip(&self.waypoints).map(|(number, &point)| {
+            // ArduPlane dives on an approach that starts in another frame than it ends in.
+            let starts_approach = airframe == Airframe::Aeroplane && number == self.waypoints.len();
+            writer.item(
+                command::WAYPOINT,
+                if starts_approach {
+                    end_frame
+                } else {
+                    frame::of(altitude)
+                },
+                point,
+            )
+        });
         let waypoints = waypoints.collect::<Result<Vec<_>, _>>()?;
         let mut mission = Mission {
             home: Some(writer.item(command::WAYPOINT, frame::SEA, self.home)?.at),
             home_m: Some(wgs84::rounded_m(self.home.z)),
-            autopilot,
             airframe: Some(airframe),
             speed_m_s: Some(speed_m_s),
-            ..Mission::default()
+            ..blank.clone()
         };
         if !mission.is_mavlink() {
             mission.items = waypoints
@@ -166,14 +189,9 @@ impl MissionDraft {
                 })
                 .collect();
             mission.finish = Finish::Land;
+            mission.fit_curves(terrain);
             return Ok(mission);
         }
-        // At the ends the ground is known, so they need no terrain data on board.
-        let end_frame = if altitude == Altitude::Sea {
-            frame::SEA
-        } else {
-            frame::HOME
-        };
         if let Some(point) = self.take_off {
             let mut take_off = writer.item(command::TAKE_OFF, end_frame, point)?;
             take_off.params[0] = if airframe == Airframe::Aeroplane {
@@ -183,10 +201,7 @@ impl MissionDraft {
             };
             mission.items.push(take_off);
         }
-        let speed = |kind: f64, speed_m_s: f64| {
-            Item::aside(command::CHANGE_SPEED, [kind, speed_m_s, UNCHANGED, 0.0])
-        };
-        mission.items.push(speed(
+        mission.items.push(Item::speed(
             if airframe == Airframe::Aeroplane {
                 AIRSPEED
             } else {
@@ -198,8 +213,8 @@ impl MissionDraft {
         if airframe == Airframe::Rotorcraft && autopilot == Some(Autopilot::ArduPilot) {
             let rates = rates_m_s(vehicle);
             mission.items.extend([
-                speed(CLIMB_SPEED, rates.up),
-                speed(DESCENT_SPEED, rates.down),
+                Item::speed(CLIMB_SPEED, rates.up),
+                Item::speed(DESCENT_SPEED, rates.down),
             ]);
         }
         mission.items.extend(waypoints);
@@ -212,9 +227,17 @@ impl MissionDraft {
     }
 }
 
+impl Item {
+    pub(super) fn speed(kind: f64, speed_m_s: f64) -> Self {
+        Self::aside(command::CHANGE_SPEED, [kind, speed_m_s, UNCHANGED, 0.0])
+    }
+}
+
+/// Makes items of points in cells and true metres.
 pub(super) struct ItemWriter<'a> {
     pub terrain: &'a Terrain,
     pub home_m: f64,
+    pub altimeter: Altimeter,
 }
 
 impl ItemWriter<'_> {
@@ -223,11 +246,13 @@ impl ItemWriter<'_> {
         let zero_m = match frame::plain(frame) {
             frame::SEA => 0.0,
             frame::TERRAIN => self.terrain.height_m(point.xy().into()).ok_or(NO_GROUND)?,
-            _ => self.home_m,
+            _ => self.altimeter.indicated_m(self.home_m),
         };
-        let altitude_m = Some(wgs84::rounded_m(point.z - zero_m))
-            .filter(|it| it.is_finite())
-            .ok_or(NO_GROUND)?;
+        let altitude_m = Some(wgs84::rounded_m(
+            self.altimeter.indicated_m(point.z) - zero_m,
+        ))
+        .filter(|it| it.is_finite())
+        .ok_or(NO_GROUND)?;
         let is_misread = altitude_m == 0.0 && command != command::LAND;
         Ok(Item::new(
             command,
@@ -239,6 +264,30 @@ impl ItemWriter<'_> {
 }
 
 impl Mission {
+    /// Lets DJI fly through each new waypoint that it has no work at, and keeps every curve within its legs.
+    pub(super) fn fit_curves(&mut self, terrain: &Terrain) {
+        let place = |item: &Item| wgs84::in_cells(terrain, item.at).ok();
+        let leg_m = |[from, to]: &[Item; 2]| {
+            place(from)
+                .zip(place(to))
+                .map_or(0.0, |(from, to)| terrain.frame().run_m(from, to))
+        };
+        let legs_m = Vec::from_iter(self.items.array_windows().map(leg_m));
+        let is_dji = self.autopilot == Some(Autopilot::Dji);
+        for (item, [before_m, after_m]) in self.items.iter_mut().skip(1).zip(legs_m.array_windows())
+        {
+            let may_pass =
+                is_dji && item.kept.is_empty() && item.params[0] == 0.0 && !item.camera.takes_photo;
+            let wanted_m = if may_pass { DJI_CURVE_M } else { item.curve_m };
+            let most_m = (MOST_OF_A_LEG * before_m.min(*after_m) * 100.0).floor() / 100.0;
+            item.curve_m = if may_pass && most_m < DJI_LEAST_CURVE_M {
+                0.0
+            } else {
+                wanted_m.min(most_m)
+            };
+        }
+    }
+
     /// What whoever flies it must know.
     pub(super) fn caution(&self, altitude: Altitude) -> Notice {
         let datum = match altitude {

@@ -2,6 +2,7 @@
 
 use nalgebra::Point2;
 
+use super::airframe::Airframe;
 use crate::geometry::{Segment, encloses, first_contact, nearest_fraction, sides};
 use crate::message::Message;
 use crate::route::wgs84::in_cells;
@@ -40,54 +41,65 @@ impl FenceShape {
     }
 }
 
+/// The storage that ArduPilot has for fences on a usual board, for a copter and for a plane.
+const STORAGE_BYTES: [usize; 2] = [560, 672];
+
+/// What fences take of ArduPilot's storage, and what that holds.
+pub(super) fn storage_bytes<'a>(
+    fences: impl IntoIterator<Item = &'a Fence>,
+    airframe: Airframe,
+) -> [usize; 2] {
+    const HEADER_BYTES: usize = 4;
+    let bytes = |fence: &Fence| match &fence.shape {
+        FenceShape::Polygon(corners) => 2 + 8 * corners.len(),
+        FenceShape::Circle { .. } => 13,
+    };
+    let most_bytes = STORAGE_BYTES[usize::from(airframe == Airframe::Aeroplane)];
+    [
+        HEADER_BYTES + fences.into_iter().map(bytes).sum::<usize>(),
+        most_bytes,
+    ]
+}
+
 impl Fence {
-    /// The index of each leg of a path that breaks the fence, with the fraction of the leg at which it first does.
-    pub(super) fn breaks(
-        &self,
-        terrain: &Terrain,
-        path: &[Point2<f64>],
-    ) -> Result<Vec<(usize, f64)>, Message> {
-        let legs = path.array_windows().enumerate();
-        Ok(match &self.shape {
-            FenceShape::Polygon(corners) => {
-                let corners = corners
-                    .iter()
-                    .map(|&at| in_cells(terrain, at))
-                    .collect::<Result<Vec<_>, _>>()?;
-                legs.filter_map(|(index, &leg)| Some((index, self.breaks_polygon(&corners, leg)?)))
-                    .collect()
-            }
-            &FenceShape::Circle { centre, radius_m } => {
-                let centre = in_cells(terrain, centre)?;
-                let broken = |leg| self.breaks_circle(terrain.frame(), centre, radius_m, leg);
-                legs.filter_map(|(index, &leg)| Some((index, broken(leg)?)))
-                    .collect()
-            }
+    pub(super) fn placed<'a>(&'a self, terrain: &'a Terrain) -> Result<PlacedFence<'a>, Message> {
+        let places = match &self.shape {
+            FenceShape::Polygon(corners) => &corners[..],
+            FenceShape::Circle { centre, .. } => std::slice::from_ref(centre),
+        };
+        let corners = places.iter().map(|&at| in_cells(terrain, at));
+        Ok(PlacedFence {
+            fence: self,
+            grid: terrain.frame(),
+            corners: corners.collect::<Result<_, _>>()?,
         })
     }
+}
 
-    /// Touching a side breaks either kind of fence.
-    fn breaks_polygon(&self, corners: &[Point2<f64>], leg: Segment) -> Option<f64> {
-        if encloses(sides(corners), leg[0]) != self.is_inclusion {
-            return Some(0.0);
-        }
-        let contacts = sides(corners).filter_map(|side| first_contact(leg, side));
-        contacts.reduce(f64::min)
-    }
+/// A fence on a DEM's grid.
+pub(super) struct PlacedFence<'a> {
+    fence: &'a Fence,
+    grid: &'a Frame,
+    /// A circle has its centre.
+    pub corners: Vec<Point2<f64>>,
+}
 
-    fn breaks_circle(
-        &self,
-        grid: &Frame,
-        centre: Point2<f64>,
-        radius_m: f64,
-        leg: [Point2<f64>; 2],
-    ) -> Option<f64> {
-        let [from_m, to_m] = leg.map(|end| grid.offset_m(centre.into(), end.into()));
+impl PlacedFence<'_> {
+    /// The fraction of a leg at which it first breaks the fence. Touching a side breaks either kind.
+    pub fn first_break(&self, leg: Segment) -> Option<f64> {
+        let is_inclusion = self.fence.is_inclusion;
+        let FenceShape::Circle { radius_m, .. } = self.fence.shape else {
+            if encloses(sides(&self.corners), leg[0]) != is_inclusion {
+                return Some(0.0);
+            }
+            let contacts = sides(&self.corners).filter_map(|side| first_contact(leg, side));
+            return contacts.reduce(f64::min);
+        };
+        let [from_m, to_m] = leg.map(|end| self.grid.offset_m(self.corners[0].into(), end.into()));
         let travel_m = to_m - from_m;
         let nearest = nearest_fraction(-from_m, travel_m);
-        let is_wrong = |fraction: &f64| {
-            ((from_m + travel_m * *fraction).norm() <= radius_m) != self.is_inclusion
-        };
+        let is_wrong =
+            |fraction: &f64| ((from_m + travel_m * *fraction).norm() <= radius_m) != is_inclusion;
         [0.0, nearest, 1.0].into_iter().find(is_wrong)
     }
 }

@@ -2,16 +2,16 @@
 
 use nalgebra::Point2;
 
-use super::fence::{Fence, FenceShape};
+use super::airframe::Airframe;
+use super::fence::{Fence, FenceShape, storage_bytes};
 use crate::geometry::{is_anticlockwise, ring_crosses_itself};
 use crate::layers::{Shape, Zone};
 use crate::message::{Notice, NoticeKind};
-use crate::route::Route;
-use crate::route::wgs84::in_cells;
+use crate::route::{Route, STRIP_SLACK_M, Sample};
 use crate::terrain::{Frame, LatLon, Location};
 
-/// What ArduPilot's wiki gives for all of its polygon fences together.
-const MOST_CORNERS: usize = 70;
+/// More corners than any autopilot has storage for.
+const MOST_CORNERS: usize = 100;
 
 /// The fences for the zones that are on the DEM, the nearest to the route first, and a note on them.
 /// `items` are the mission's places in cells: PX4 refuses one that breaks a fence.
@@ -30,70 +30,66 @@ pub(super) fn fences(
         .map(|figure| figure.zone)
         .collect();
     on_the_dem.dedup();
+    let mut flight = route.profile();
+    flight.retain(|sample| sample.altitude_m > sample.ground_m + STRIP_SLACK_M);
     let mut candidates = Vec::new();
     for fence in on_the_dem
         .iter()
-        .filter_map(|&index| fence_of(zones.get(index)?, terrain.frame()))
+        .filter_map(|&index| fence_of(zones.get(index)?, terrain.frame(), &flight))
     {
-        let corners = match &fence.shape {
-            FenceShape::Polygon(corners) => corners.clone(),
-            FenceShape::Circle { centre, .. } => vec![*centre],
-        };
-        let Ok(corners) = corners
-            .into_iter()
-            .map(|at| in_cells(terrain, at))
-            .collect::<Result<Vec<_>, _>>()
-        else {
+        let Ok(placed) = fence.placed(terrain) else {
             continue;
         };
-        let gaps = corners
-            .iter()
-            .flat_map(|corner| items.iter().map(move |item| (corner - item).norm()));
-        let gap = if fence.is_inclusion {
-            0.0
-        } else {
-            gaps.fold(f64::INFINITY, f64::min)
-        };
-        if !ring_crosses_itself(&corners) {
-            candidates.push((gap, fence));
+        let legs = path
+            .array_windows()
+            .copied()
+            .chain(items.iter().map(|&item| [item, item]));
+        let is_kept = legs
+            .into_iter()
+            .all(|leg| placed.first_break(leg).is_none());
+        if is_kept && !ring_crosses_itself(&placed.corners) {
+            let gaps = placed
+                .corners
+                .iter()
+                .flat_map(|corner| items.iter().map(move |item| (corner - item).norm()));
+            let gap = gaps.fold(f64::INFINITY, f64::min);
+            candidates.push((if fence.is_inclusion { 0.0 } else { gap }, fence));
         }
     }
     candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut fences = Vec::new();
-    let mut corners = 0;
     for (_, fence) in candidates {
-        let is_kept_by = |path: &[Point2<f64>]| {
-            fence
-                .breaks(terrain, path)
-                .is_ok_and(|breaks| breaks.is_empty())
-        };
-        let is_kept_at_items = || items.iter().all(|&item| is_kept_by(&[item, item]));
-        if corners + fence.shape.corner_count() <= MOST_CORNERS
-            && is_kept_by(&path)
-            && is_kept_at_items()
-        {
-            corners += fence.shape.corner_count();
+        let [bytes, most_bytes] =
+            storage_bytes(fences.iter().chain([&fence]), Airframe::of(route.vehicle()));
+        if bytes <= most_bytes {
             fences.push(fence);
         }
     }
     let note = (!on_the_dem.is_empty()).then(|| {
         let mut note = format!("{} of the {} zones are fences in a .plan", fences.len(), on_the_dem.len());
         if fences.len() < on_the_dem.len() {
-            note += &format!(". A fence has no floor, top or hole, and all of them have up to {MOST_CORNERS} corners");
+            note += ". A fence has no floor, top or hole, and an autopilot has room for about 65 corners in all";
         }
-        if !fences.is_empty() {
- note += ". ArduPilot heeds fences only with FENCE_ENABLE";
- }
- Notice::note(NoticeKind::Fence, note)
+        Notice::note(NoticeKind::Fence, note)
     });
     (fences, note)
 }
 
-fn fence_of(zone: &Zone, grid: &Frame) -> Option<Fence> {
+/// Whether a zone is closed at every height that is flown, over any ground that the flight crosses.
+fn closes_every_height_of(zone: &Zone, flight: &[Sample]) -> bool {
+    let closes = |sample: &Sample| {
+        let [floor_m, top_m] =
+            [zone.extent.floor, zone.extent.top].map(|it| it.altitude_m(sample.ground_m));
+        (floor_m..=top_m).contains(&sample.altitude_m)
+    };
+    zone.extent.is_every_height() || !flight.is_empty() && flight.iter().all(closes)
+}
+
+fn fence_of(zone: &Zone, grid: &Frame, flight: &[Sample]) -> Option<Fence> {
     let (area, is_inclusion) = match &zone.shape {
         // The vehicle must be inside every inclusion fence, so a choice of areas cannot be said.
         Shape::Outside(areas) => (areas.first().filter(|_| areas.len() == 1)?, true),
-        _ if zone.extent.is_every_height() => (zone, false),
+        _ if closes_every_height_of(zone, flight) => (zone, false),
         _ => return None,
     };
     let in_degrees = |at: &Location| match *at {

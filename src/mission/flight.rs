@@ -3,6 +3,7 @@
 use nalgebra::{Point2, Point3};
 
 use super::flight_plan::FlightPlan;
+use crate::profile::Interval;
 
 /// A flight is followed this far: 5,000 km of an aeroplane's, which is beyond any that flies such a mission.
 pub(super) const MOST_FIXES: usize = 500_000;
@@ -23,8 +24,10 @@ pub(super) enum Phase {
 pub(super) struct Fix {
     /// In cells and metres.
     pub point: Point3<f64>,
-    /// How far above that it may be instead, or below if this is negative, when it leads its leg's altitude.
-    pub lead_m: f64,
+    /// How far under and over that it may be instead, when it leads its leg's altitude or holds coarser ground.
+    pub stray: Interval,
+    /// Since the launch.
+    pub time_s: f64,
     /// The index of the setpoint that it is making for.
     pub setpoint: usize,
     /// How far along the leg to that setpoint it is, from 0 to 1.
@@ -38,11 +41,11 @@ impl Fix {
     }
 
     pub fn lowest_m(&self) -> f64 {
-        self.point.z + self.lead_m.min(0.0)
+        self.point.z + self.stray.low_m
     }
 
     pub fn highest_m(&self) -> f64 {
-        self.point.z + self.lead_m.max(0.0)
+        self.point.z + self.stray.high_m
     }
 }
 
@@ -56,7 +59,8 @@ impl Flight {
     pub fn from_home(flight_plan: &FlightPlan) -> Self {
         let home = Fix {
             point: flight_plan.home,
-            lead_m: 0.0,
+            stray: Interval::only(0.0),
+            time_s: 0.0,
             setpoint: 0,
             fraction: 0.0,
             phase: Phase::Gap,
@@ -69,6 +73,24 @@ impl Flight {
 
     pub fn last(&self) -> Fix {
         self.fixes[self.fixes.len() - 1]
+    }
+
+    /// Goes on to a point, which it reaches now.
+    pub fn push(
+        &mut self,
+        point: Point3<f64>,
+        setpoint: usize,
+        fraction: f64,
+        phase: Phase,
+    ) -> &mut Fix {
+        self.fixes.push_mut(Fix {
+            point,
+            stray: Interval::only(0.0),
+            time_s: self.time_s,
+            setpoint,
+            fraction,
+            phase,
+        })
     }
 
     pub fn is_cut_short(&self) -> bool {

@@ -2,6 +2,10 @@
 
 use nalgebra::{Point2, Point3, Vector2};
 
+use super::airframe::UpDown;
+use super::altimeter::Altimeter;
+use super::autopilot::Autopilot;
+use super::parameters::{Parameter, Parameters};
 use crate::message::{Message, Notice};
 use crate::mission::Airframe;
 use crate::terrain::Frame;
@@ -64,13 +68,19 @@ pub(super) struct Setpoint {
     pub action: Action,
     /// In cells.
     pub at: Point2<f64>,
-    /// Above sea level.
+    /// The true altitude above sea level, in the air that is assumed.
     pub altitude_m: f64,
     /// On the way here it is the height above the ground that changes evenly, not the altitude.
     pub follows_ground: bool,
     /// The way here is unknown.
     pub follows_gap: bool,
     pub speed_m_s: f64,
+    /// A rotorcraft's fastest climb and descent on the way here.
+    pub rates_m_s: UpDown,
+    /// A rotorcraft comes to rest here, even if it goes straight on.
+    pub stops: bool,
+    /// Where home is when the vehicle is on its way here, since an item may move it.
+    pub home: Point3<f64>,
     pub hold_s: f64,
     /// The index in [`FlightPlan::steps`] of the item that it belongs to, or comes before.
     pub step: usize,
@@ -104,8 +114,21 @@ impl Setpoint {
 #[derive(Debug, Clone)]
 pub(super) struct FlightPlan {
     pub airframe: Airframe,
-    /// On the ground, in cells and metres.
+    pub autopilot: Autopilot,
+    pub parameters: Parameters,
+    pub altimeter: Altimeter,
+    /// Where it is launched: on the ground, in cells and metres.
     pub home: Point3<f64>,
+    /// In cells, with the altitude above home that each is given.
+    pub rally_points: Vec<Point3<f64>>,
+    /// Where the mission's own landing is, if it has one.
+    pub landing: Option<Point3<f64>>,
+    /// The item that marks a landing or a return path for ArduPlane, and whether all of the cruise comes after it.
+    pub marks: Vec<(u16, bool)>,
+    /// Whether a DJI file says to go on when the link is lost.
+    pub goes_on_by_its_file: bool,
+    /// The speed that is flown when none is commanded, as in a return.
+    pub usual_speed_m_s: f64,
     pub setpoints: Vec<Setpoint>,
     /// The indices of the items in the order in which they are carried out, with each repeat of a jump.
     pub steps: Vec<usize>,
@@ -118,6 +141,16 @@ pub(super) struct FlightPlan {
 }
 
 impl FlightPlan {
+    /// A parameter of the aircraft, in metres and seconds.
+    pub fn get(&self, parameter: Parameter) -> f64 {
+        self.parameters.get(parameter, self.airframe)
+    }
+
+    /// Whether a bit of a parameter is set.
+    pub fn has_bit(&self, parameter: Parameter, bit: u32) -> bool {
+        self.get(parameter) as i64 >> bit & 1 == 1
+    }
+
     /// The index of the item that a setpoint belongs to; `usize::MAX` for what follows the last.
     pub fn item_of(&self, setpoint: usize) -> usize {
         self.steps

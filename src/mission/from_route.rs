@@ -6,7 +6,7 @@ use super::allowance::at_altitude;
 use super::draft::MissionDraft;
 use super::mission_plan::MissionPlan;
 use super::model::Mission;
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, has_levels};
 use crate::error::{Error, Result};
 use crate::message::{Mention, Notice, NoticeKind, Setting, message};
 use crate::mission::Airframe;
@@ -37,7 +37,7 @@ impl Plan {
             .planner()?
             .plan_mission(trip, &options.clone().max_waypoints(most))?;
         plan.goal = self.goal();
-        plan.cruise.take_snaps_of(self);
+        plan.cruise.set_snaps(self.snaps());
         Ok(plan)
     }
 }
@@ -70,8 +70,14 @@ pub(super) fn mission_along(
     }
     let path = plan.route().in_cells();
     let trip = Trip::new(place_of(path[0]), place_of(path[path.len() - 1]));
-    let pipeline = Pipeline::new(&planner, trip, options)?;
-    Pipeline { source, ..pipeline }.follow(plan)
+    let mut pipeline = Pipeline::new(&planner, trip, options)?;
+    if let Some(source) = source {
+        pipeline.blank.fences.clone_from(&source.fences);
+        if pipeline.blank.is_mavlink() {
+            pipeline.blank.rally_points.clone_from(&source.rally_points);
+        }
+    }
+    pipeline.follow(plan)
 }
 
 impl Pipeline<'_> {
@@ -95,10 +101,8 @@ impl Pipeline<'_> {
         let cruise = smoothed_again(plan, &narrowed)?;
         let breaches = narrowed.check(cruise.route().points())?;
         let mut path = self.moved_off_obstacles(&narrowed, cruise.route(), &breaches)?;
-        // A route's check knows no allowance over or under a zone.
-        let zones = &cruise.route().obstacles().zones;
-        let draft = if breaches.is_empty() && !zones.has_floors() && !zones.has_tops() {
-            self.draft_along(&path)?
+        let draft = if breaches.is_empty() && !has_levels(cruise.route()) {
+            self.improved(self.draft_along(&path)?)?
         } else {
             self.with_altitudes(&narrowed, &mut path)?
         };
@@ -125,7 +129,7 @@ impl Pipeline<'_> {
                 Err(trouble) => trouble,
             };
             let legs = spans.next().ok_or_else(|| self.no_heights(trouble))?;
-            let off = |index: &usize| (path[*index].xy() - trouble).norm();
+            let off = |index: &usize| (path[*index].xy() - trouble.at).norm();
             let nearest = (0..path.len())
                 .min_by(|a, b| off(a).total_cmp(&off(b)))
                 .unwrap_or(0);

@@ -93,10 +93,16 @@ pub(crate) mod command {
     pub const JUMP: u16 = 177;
     pub const CHANGE_SPEED: u16 = 178;
     pub const SET_HOME: u16 = 179;
+    pub const RETURN_PATH_START: u16 = 188;
     pub const LAND_START: u16 = 189;
+    pub const SHOOT: u16 = 203;
+    pub const AIM_MOUNT: u16 = 205;
     pub const CAMERA_BY_DISTANCE: u16 = 206;
+    pub const CAMERA_MODE: u16 = 530;
     pub const TAG: u16 = 600;
     pub const JUMP_TO_TAG: u16 = 601;
+    pub const AIM_GIMBAL: u16 = 1000;
+    pub const TAKE_PHOTOS: u16 = 2000;
     pub const STOP_PHOTOS: u16 = 2001;
     pub const STOP_VIDEO: u16 = 2501;
     /// Not MAVLink's: a pattern of a ground station's own, whose file does not list its waypoints.
@@ -128,7 +134,19 @@ pub(crate) mod command {
             .map(|&(_, name)| name)
     }
 
-    /// Whether a command leaves the path as it is: a camera's, a servo's, a change of speed.
+    /// Whether a command is known to leave the path as it is. Any other may end the flight or change it, as one for a
+    /// parachute, a switch or a transition does.
+    pub fn is_harmless(command: u16) -> bool {
+        matches!(
+            command,
+            // Conditions and yaw; relays, servos and marks; points of interest, cameras and mounts.
+            112 | 114 | 115 | 181..=184 | 187..=189 | 195..=198 | 200..=206
+            // A gripper, a sprayer and a winch, and more of cameras and gimbals.
+            | 211 | 214..=216 | 220 | 260 | 530..=534 | TAG | 1000 | 1001 | 2000..=2005 | 2500..=2503 | 4501 | 42600
+        )
+    }
+
+    /// Whether a command moves the vehicle to no place of its own: a camera's, a servo's, a change of speed.
     pub fn is_aside(command: u16) -> bool {
         command != PATTERN
             && name(command).is_none()
@@ -180,8 +198,22 @@ pub struct Item {
     pub(crate) curve_m: f64,
     /// DJI and Litchi: the speed from here on.
     pub(crate) speed_m_s: Option<f64>,
+    /// DJI and Litchi: what its camera does.
+    pub(crate) camera: CameraWork,
     /// What else its file said of it, to be written back: actions, a heading, a pattern's name.
     pub(crate) kept: Vec<String>,
+}
+
+/// What is done at a waypoint of DJI's or Litchi's. MAVLink has items of their own for this.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub(crate) struct CameraWork {
+    /// The gimbal is turned to this pitch first. Straight down is -90.
+    pub pitch_deg: Option<f64>,
+    pub takes_photo: bool,
+    /// From here to the next waypoint.
+    pub photo_every_m: Option<f64>,
+    /// The name of any further action, which only its own file can hold.
+    pub other: Option<String>,
 }
 
 impl Item {
@@ -246,6 +278,7 @@ impl Item {
             continues: true,
             curve_m: 0.0,
             speed_m_s: None,
+            camera: CameraWork::default(),
             kept: Vec::new(),
         }
     }
@@ -260,6 +293,17 @@ impl Item {
 
     pub(crate) fn is_take_off(&self) -> bool {
         matches!(self.command, command::TAKE_OFF | command::VTOL_TAKE_OFF)
+    }
+
+    /// Whether its altitude is one that the vehicle goes to.
+    pub(crate) fn has_altitude(&self) -> bool {
+        let has_none = [
+            command::RETURN_TO_LAUNCH,
+            command::JUMP,
+            command::JUMP_TO_TAG,
+            command::SET_HOME,
+        ];
+        !command::is_aside(self.command) && !has_none.contains(&self.command)
     }
 
     /// Its place. An item with none is carried out wherever the vehicle is.

@@ -1,12 +1,19 @@
 //! A mission as a list of MAVLink items. DJI's and Litchi's files are read into the same list.
 
 use super::autopilot::Autopilot;
+use super::dji_aircraft::DjiAircraft;
 use super::fence::{Fence, FenceShape};
-pub(crate) use super::item::{Item, command, frame, given};
+pub(crate) use super::item::{CameraWork, Item, command, frame, given};
+use super::parameters::{ParameterChange, Parameters};
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, Setting};
 use crate::mission::Airframe;
 use crate::terrain::LatLon;
+
+/// The most that ArduCopter's `RTL_ALT` takes.
+pub(super) const HIGHEST_RETURN_M: f64 = 3000.0;
+/// What ArduPilot holds on a usual board.
+const MOST_RALLY_POINTS: usize = 10;
 
 /// How a vehicle that has no take-off item gets to its first waypoint.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -23,9 +30,7 @@ pub(crate) enum Finish {
     #[default]
     Unsaid,
     Land,
-    ReturnHome {
-        least_height_m: f64,
-    },
+    ReturnHome,
     FirstWaypoint,
 }
 
@@ -35,13 +40,18 @@ pub(crate) enum Kept {
     #[default]
     Nothing,
     Plan(serde_json::Value),
-    /// The rally points of the `.plan` that it was smoothed from.
-    RallyPoints(serde_json::Value),
     LitchiHeader(Vec<String>),
-    Dji {
-        namespace: String,
-        config: String,
-    },
+    /// The path and the content of each file in its archive.
+    Dji(Vec<(String, Vec<u8>)>),
+}
+
+/// A place that an aircraft may return to instead of home.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct RallyPoint {
+    /// Where it is.
+    pub at: LatLon,
+    /// Above home. ArduPilot returns there at no less than this, and PX4 takes it for the ground.
+    pub altitude_m: f64,
 }
 
 /// What an autopilot is told to do. Read one with [`Mission::open`], plan one with
@@ -75,8 +85,18 @@ pub struct Mission {
     pub(crate) items: Vec<Item>,
     pub(crate) launch: Launch,
     pub(crate) finish: Finish,
+    /// Only a DJI file holds this. For the others it is a parameter.
+    pub(crate) goes_on_without_link: bool,
     pub(crate) fences: Vec<Fence>,
+    pub(crate) rally_points: Vec<RallyPoint>,
     pub(crate) autopilot: Option<Autopilot>,
+    /// What the aircraft is set to do, with the `changes` made.
+    pub(crate) parameters: Parameters,
+    pub(crate) changes: Vec<ParameterChange>,
+    /// The model that a DJI file is to name, in place of any that it had.
+    pub(crate) aircraft: Option<DjiAircraft>,
+    /// The later routes of a DJI file. Each is a flight of its own.
+    pub(crate) further_routes: Vec<Mission>,
     pub(crate) airframe: Option<Airframe>,
     /// The speed that it was planned for.
     pub(crate) speed_m_s: Option<f64>,
@@ -106,6 +126,89 @@ impl Mission {
     /// The areas that it must stay in or out of.
     pub fn fences(&self) -> &[Fence] {
         &self.fences
+    }
+
+    /// The places that it may return to instead of home.
+    pub fn rally_points(&self) -> &[RallyPoint] {
+        &self.rally_points
+    }
+
+    /// The parameters that it is checked under.
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+
+    /// The parameters that planning or lifting it had to change. They are written beside its file.
+    pub fn parameter_changes(&self) -> &[ParameterChange] {
+        &self.changes
+    }
+
+    /// The same mission, for an aircraft with these parameters, in place of any that were beside its file.
+    pub fn with_parameters(self, mut parameters: Parameters) -> Result<Self> {
+        let mut theirs = parameters.autopilots.iter();
+        if let (Some(own), Some(other)) = (self.autopilot, theirs.next_back())
+            && !parameters.autopilots.contains(&own)
+        {
+            let (own, other) = (own.title(), other.title());
+            let problem = format!(
+                "are {other}'s, and the mission is for {own}. Give those of its own aircraft"
+            );
+            return Err(Error::setting(Setting::Params, problem));
+        }
+        match parameters.return_altitude_m {
+            Some(altitude_m) if !(0.0..=HIGHEST_RETURN_M).contains(&altitude_m) => {
+                let problem =
+                    format!("is {altitude_m}; give 0 to {HIGHEST_RETURN_M} metres above home");
+                return Err(Error::setting(Setting::ReturnAltitude, problem));
+            }
+            // It is all that changes, so what lay beside the file still holds.
+            Some(_) if parameters.autopilots.is_empty() => {
+                parameters = self.parameters.clone().and(parameters)
+            }
+            _ => {}
+        }
+        Ok(Self {
+            parameters,
+            changes: Vec::new(),
+            ..self
+        })
+    }
+
+    /// The same mission with these rally points in place of its own. Only a `.plan` file holds them.
+    pub fn with_rally_points(
+        mut self,
+        points: impl IntoIterator<Item = RallyPoint>,
+    ) -> Result<Self> {
+        self.rally_points = points.into_iter().collect();
+        let is_sound = |point: &RallyPoint| is_on_earth(point.at) && point.altitude_m.is_finite();
+        let problem = match self.rally_points.len() {
+            1.. if !self.is_mavlink() => {
+                "is for ArduPilot and PX4. DJI's and Litchi's missions return only to home"
+                    .to_owned()
+            }
+            count if count > MOST_RALLY_POINTS => {
+                format!("{count} points were given, and an autopilot holds {MOST_RALLY_POINTS}")
+            }
+            _ if !self.rally_points.iter().all(is_sound) => {
+                "is not on Earth. Give WGS84 degrees and metres".to_owned()
+            }
+            _ => return Ok(self),
+        };
+        Err(Error::setting(Setting::Rally, problem))
+    }
+
+    /// The same mission, whose DJI file names this model.
+    pub fn for_aircraft(self, aircraft: DjiAircraft) -> Result<Self> {
+        if self.autopilot != Some(Autopilot::Dji) {
+            return Err(Error::setting(
+                Setting::Aircraft,
+                "is for a DJI mission. Write a .kmz, or drop it",
+            ));
+        }
+        Ok(Self {
+            aircraft: Some(aircraft),
+            ..self
+        })
     }
 
     /// What was assumed or found doubtful as it was read or made.
@@ -205,10 +308,39 @@ impl Mission {
 
     /// The places of the items that move the vehicle.
     pub fn places(&self) -> impl Iterator<Item = LatLon> {
-        let moves = |item: &&Item| {
-            !command::is_aside(item.command) && item.command != command::RETURN_TO_LAUNCH
-        };
-        self.items.iter().filter(moves).filter_map(Item::place)
+        let routes = std::iter::once(self).chain(&self.further_routes);
+        let items = routes.flat_map(|route| &route.items);
+        items
+            .filter(|item| item.has_altitude())
+            .filter_map(Item::place)
+    }
+
+    /// Each of the further routes of its file, for the same aircraft.
+    pub(super) fn further_routes(&self) -> impl Iterator<Item = Self> {
+        self.further_routes.iter().map(|route| Self {
+            home: self.home,
+            parameters: self.parameters.clone(),
+            ..route.clone()
+        })
+    }
+
+    /// Puts an item before the one at `index`. Jumps still go where they did.
+    pub(super) fn insert(&mut self, index: usize, item: Item) {
+        self.items.insert(index, item);
+        self.move_jumps_beyond(index, 1.0);
+    }
+
+    pub(super) fn remove(&mut self, index: usize) {
+        self.items.remove(index);
+        self.move_jumps_beyond(index + 1, -1.0);
+    }
+
+    fn move_jumps_beyond(&mut self, number: usize, by: f64) {
+        let is_moved =
+            |jump: &&mut Item| jump.command == command::JUMP && jump.params[0] > number as f64;
+        for jump in self.items.iter_mut().filter(is_moved) {
+            jump.params[0] += by;
+        }
     }
 
     /// Turns each jump's target from its file's own number, one for each item, into a place in the list.
@@ -231,9 +363,10 @@ impl Mission {
         }
     }
 
-    /// The autopilots that may fly it.
-    pub(super) fn autopilots(&self) -> Vec<Autopilot> {
+    /// The autopilots that may fly it. Where it names none, the aircraft's parameters may.
+    pub(crate) fn autopilots(&self) -> Vec<Autopilot> {
         self.autopilot
+            .or(self.parameters.autopilot())
             .map_or(vec![Autopilot::ArduPilot, Autopilot::Px4], |only| {
                 vec![only]
             })

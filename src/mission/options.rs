@@ -2,14 +2,21 @@
 
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
+use super::dji_aircraft::DjiAircraft;
+use super::parameters::Parameters;
+use crate::planner::Place;
 
 /// How [`Planner::plan_mission`](crate::Planner::plan_mission) plans.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct MissionOptions {
-    pub(super) autopilot: Option<Autopilot>,
-    pub(super) altitude: Altitude,
+    pub(crate) autopilot: Option<Autopilot>,
+    pub(crate) altitude: Altitude,
     pub(crate) max_waypoints: Option<usize>,
+    pub(crate) parameters: Parameters,
+    pub(crate) rally: Vec<Place>,
+    pub(crate) has_safe_return: bool,
+    pub(crate) aircraft: Option<DjiAircraft>,
 }
 
 impl MissionOptions {
@@ -29,6 +36,34 @@ impl MissionOptions {
     /// Sets what altitudes are measured from.
     pub fn altitude(self, altitude: Altitude) -> Self {
         Self { altitude, ..self }
+    }
+
+    /// Plans for an aircraft that has these parameters. Those that would not do are changed, and written beside the
+    /// mission's file.
+    pub fn parameters(self, parameters: Parameters) -> Self {
+        Self { parameters, ..self }
+    }
+
+    /// Adds a place that the aircraft may return to instead of home.
+    pub fn rally(mut self, place: impl Into<Place>) -> Self {
+        self.rally.push(place.into());
+        self
+    }
+
+    /// Plans a mission from which the return is safe everywhere as the aircraft is set, and changes no parameter for it.
+    pub fn safe_return(self, has_safe_return: bool) -> Self {
+        Self {
+            has_safe_return,
+            ..self
+        }
+    }
+
+    /// Sets the model that a DJI file names.
+    pub fn aircraft(self, aircraft: DjiAircraft) -> Self {
+        Self {
+            aircraft: Some(aircraft),
+            ..self
+        }
     }
 
     /// Keeps to this many waypoints, besides take-off, speed and landing. The autopilot's own cap always holds.

@@ -2,19 +2,23 @@
 
 use super::allowance::{Allowance, within};
 use super::altitude::Altitude;
-use super::altitude_solver::{AltitudeSolver, Outcome, Side};
+use super::altitude_solver::{Aims, Outcome, Trouble, solve};
 use super::autopilot::Autopilot;
+use super::check::Scope;
 use super::draft::MissionDraft;
 use super::fence_in::fences;
+use super::flight_plan::FlightPlan;
 use super::mission_plan::MissionPlan;
-use super::model::{Kept, Mission, command};
+use super::model::{Item, Mission, command};
+use super::onboard_terrain::OnboardTerrain;
+use super::sequencer::speeds::CLIMB_SPEED;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::mission::Airframe;
 use crate::mission::MissionOptions;
-use crate::planner::{NoRoute, Place, Plan, Planner, Search, Trip};
-use crate::route::{Fault, Route, wgs84};
-use crate::terrain::Location;
+use crate::planner::{Cause, NoRoute, Place, Plan, Planner, Search, Trip};
+use crate::route::{Breach, Fault, Route, wgs84};
+use crate::terrain::{Frame, Location};
 use crate::vehicle::Limit;
 use nalgebra::{Point2, Point3, Vector3};
 
@@ -28,10 +32,9 @@ pub(super) struct Pipeline<'a> {
     pub planner: &'a Planner,
     pub trip: Trip,
     pub options: &'a MissionOptions,
-    pub autopilot: Option<Autopilot>,
     pub allowance: Allowance,
-    /// The mission that it is smoothed from, whose fences and rally points it keeps.
-    pub source: Option<&'a Mission>,
+    /// The mission with all but its items: its autopilot, its parameters, and any fences and rally points that it keeps.
+    pub blank: Mission,
 }
 
 impl<'a> Pipeline<'a> {
@@ -46,20 +49,38 @@ impl<'a> Pipeline<'a> {
                 ),
             ));
         }
-        let needs_ardupilot = options.altitude == Altitude::Terrain && options.autopilot.is_none();
-        let autopilot = if needs_ardupilot {
-            Some(Autopilot::ArduPilot)
-        } else {
-            options.autopilot
-        };
-        autopilot.map_or(Ok(()), |it| it.suits(planner.vehicle(), options.altitude))?;
+        let (vehicle, airframe) = (planner.vehicle(), Airframe::of(planner.vehicle()));
+        let needs_ardupilot =
+            (options.altitude == Altitude::Terrain).then_some(Autopilot::ArduPilot);
+        let autopilot = options
+            .autopilot
+            .or(options.parameters.autopilot())
+            .or(needs_ardupilot);
+        autopilot.map_or(Ok(()), |it| it.suits(vehicle, options.altitude))?;
+        let mut blank = Mission {
+            autopilot,
+            goes_on_without_link: true,
+            ..Mission::default()
+        }
+        .with_parameters(options.parameters.clone())?;
+        if let Some(aircraft) = options.aircraft {
+            blank = blank.for_aircraft(aircraft)?;
+        }
+        // A mission that is ArduPilot's alone commands its own rates.
+        blank.items.extend(
+            (autopilot == Some(Autopilot::ArduPilot)).then(|| Item::speed(CLIMB_SPEED, 0.0)),
+        );
+        blank.set_handling(vehicle, airframe);
+        blank.items.clear();
+        if !options.rally.is_empty() && !options.has_safe_return {
+            blank.use_rally_points(airframe);
+        }
         Ok(Self {
             planner,
             trip,
             options,
-            autopilot,
-            allowance: Allowance::for_flight(planner.vehicle(), Airframe::of(planner.vehicle())),
-            source: None,
+            allowance: Allowance::for_flight(vehicle, airframe),
+            blank,
         })
     }
 
@@ -92,18 +113,53 @@ impl<'a> Pipeline<'a> {
         let trip = self
             .trip
             .with_places(|place| within(&narrowed, self.planner, place))?;
-        let cruise = self.search(&narrowed, &trip)?.finish()?;
+        let cruise = self
+            .search(&self.with_safe_returns(narrowed)?, &trip)?
+            .finish();
+        let cruise = cruise.map_err(|error| self.blame_returns(error))?;
         let draft = self.draft_along(&self.path_of(&cruise))?;
-        let zones = &cruise.route().obstacles().zones;
-        let is_exact = !(zones.has_floors() || zones.has_tops());
-        if is_exact || !self.planner.vehicle().flies() {
-            return self.finish(draft, cruise, Vec::new());
+        let draft = match self.planner.vehicle().flies() {
+            false => draft,
+            true if has_levels(cruise.route())
+                || self.follows_terrain()
+                || self.options.has_safe_return =>
+            {
+                self.solve_altitudes(&draft, &[])?
+                    .map_err(|trouble| self.no_heights(trouble))?
+            }
+            true => self.improved(draft)?,
+        };
+        self.finish(draft, cruise, Vec::new())
+    }
+
+    /// A draft that keeps the limits, with other altitudes if it needs them to keep those in other air too.
+    pub fn improved(&self, draft: MissionDraft) -> Result<MissionDraft> {
+        let mission = self.mission_of(&draft)?;
+        let (report, _) = self.planner.check_within(&mission, Scope::OtherAir)?;
+        let spread_k = self
+            .flight_plan(&mission, mission.autopilots()[0])?
+            .altimeter
+            .spread_k;
+        let is_enough = report.temperatures.is_none_or(|it| {
+            (it.assumed_c - it.coldest_c)
+                .min(it.warmest_c - it.assumed_c)
+                .round()
+                >= spread_k
+        });
+        if is_enough && !self.follows_terrain() && !self.options.has_safe_return {
+            return Ok(draft);
         }
-        // The search knows no allowance over or under a zone.
-        match self.solve_altitudes(&draft, &[])? {
-            Ok(solved) => self.finish(solved, cruise, Vec::new()),
-            Err(at) => Err(self.no_heights(at)),
-        }
+        Ok(self.solve_altitudes(&draft, &[])?.unwrap_or(draft))
+    }
+
+    fn follows_terrain(&self) -> bool {
+        self.options.altitude == Altitude::Terrain && self.planner.vehicle().flies()
+    }
+
+    pub fn flight_plan(&self, mission: &Mission, autopilot: Autopilot) -> Result<FlightPlan> {
+        let flight_plan =
+            mission.flight_plan(self.planner.terrain(), self.planner.vehicle(), autopilot);
+        flight_plan.map_err(|problem| self.no_mission(problem))
     }
 
     /// Starts a search under narrowed limits, which may shut out an end that the user's own allow.
@@ -138,7 +194,7 @@ impl<'a> Pipeline<'a> {
         draft.with_long_legs_split(
             self.planner.terrain(),
             self.planner.vehicle(),
-            self.autopilot,
+            self.blank.autopilot,
         )
     }
 
@@ -147,29 +203,55 @@ impl<'a> Pipeline<'a> {
         &self,
         draft: &MissionDraft,
         pinned: &[Point3<f64>],
-    ) -> Result<Result<MissionDraft, Point2<f64>>> {
+    ) -> Result<Result<MissionDraft, Trouble>> {
+        let returns = match self.options.has_safe_return {
+            true => self.return_rules(draft)?,
+            false => Vec::new(),
+        };
+        self.solve_with_returns(draft, pinned, returns)
+    }
+
+    /// The same, so that every return by these rules is safe.
+    pub fn solve_with_returns(
+        &self,
+        draft: &MissionDraft,
+        pinned: &[Point3<f64>],
+        returns: Vec<FlightPlan>,
+    ) -> Result<Result<MissionDraft, Trouble>> {
+        /// A place moves by less than this on its way through latitude and longitude.
+        const SAME_CELLS: f64 = 1e-3;
         let terrain = self.planner.terrain();
-        let mission = draft.to_mission(terrain, self.planner.vehicle(), None, Altitude::Sea);
-        let flight_plan = mission.and_then(|mission| {
-            mission.flight_plan(terrain, self.planner.vehicle(), Autopilot::ArduPilot)
-        });
-        let flight_plan = flight_plan.map_err(|problem| self.no_mission(problem))?;
-        let mut solver =
-            AltitudeSolver::new(self.planner, self.allowance, &flight_plan, Side::Nearer);
-        for (index, setpoint) in flight_plan.setpoints.iter().enumerate() {
-            /// A place moves by less than this on its way through latitude and longitude.
-            const SAME_CELLS: f64 = 1e-3;
-            if pinned
+        // DJI's and Litchi's missions have no take-off of their own to set.
+        let blank = Mission {
+            autopilot: self.blank.autopilot.filter(|it| it.speaks_mavlink()),
+            ..self.blank.clone()
+        };
+        let mission = draft.to_mission(terrain, self.planner.vehicle(), &blank, Altitude::Sea);
+        let flight_plan = self.flight_plan(
+            &mission.map_err(|problem| self.no_mission(problem))?,
+            blank.autopilots()[0],
+        )?;
+        let is_pinned = |index: &usize| {
+            pinned
                 .iter()
-                .any(|point| (point - setpoint.point()).norm() < SAME_CELLS)
-            {
-                solver.pin(index);
-            }
-        }
-        Ok(match solver.solve()? {
-            Outcome::Solved(setpoints) => Ok(draft.with_setpoints(&setpoints)),
-            Outcome::Stuck(at) => Err(at),
-        })
+                .any(|point| (point - flight_plan.setpoints[*index].point()).norm() < SAME_CELLS)
+        };
+        let aims = Aims {
+            autopilots: blank.autopilots(),
+            pinned: (0..flight_plan.setpoints.len()).filter(is_pinned).collect(),
+            onboard: (self.follows_terrain() && self.blank.is_mavlink())
+                .then(|| OnboardTerrain::new(terrain, &flight_plan)),
+            returns,
+            // The take-off and the landing are no waypoints.
+            most_setpoints: self.most_waypoints().saturating_add(2),
+            ..Aims::default()
+        };
+        Ok(
+            match solve(self.planner, self.allowance, &flight_plan, &aims)? {
+                Outcome::Solved(setpoints) => Ok(draft.with_setpoints(&setpoints)),
+                Outcome::Stuck(trouble) => Err(trouble),
+            },
+        )
     }
 
     /// Writes the draft as a mission, which is returned only if it passes the check that anyone's would get.
@@ -179,8 +261,7 @@ impl<'a> Pipeline<'a> {
         cruise: Plan,
         notes: Vec<Notice>,
     ) -> Result<MissionPlan> {
-        let follows_terrain =
-            self.options.altitude == Altitude::Terrain && self.planner.vehicle().flies();
+        let follows_terrain = self.follows_terrain();
         let allowance = if follows_terrain {
             self.allowance.halved()
         } else {
@@ -201,14 +282,23 @@ impl<'a> Pipeline<'a> {
             return Err(self.no_mission(reason));
         }
         let mut mission = self.mission_of(&draft)?;
-        let (mut report, refusals) = self.planner.check_with_refusals(&mission)?;
-        let mut breaches = report.breaches.iter();
+        let (flown, _) = self.planner.check_within(&mission, Scope::Flight)?;
+        if let Some(route) = flown.routes.first().filter(|_| flown.breaches.is_empty()) {
+            self.add_fences(&mut mission, &draft, route)?;
+            mission.set_fences(Airframe::of(self.planner.vehicle()));
+            if !self.options.has_safe_return {
+                self.planner
+                    .make_returns_safe(&mut mission, flown.measures().energy_j)?;
+            }
+        }
+        let (mut report, refusals) = self.planner.check_within(&mission, Scope::Returns)?;
+        let is_of_return = |breach: &&Breach| matches!(breach.fault, Fault::Return { .. });
+        let mut breaches = report
+            .breaches
+            .iter()
+            .filter(|breach| !is_of_return(breach));
         if let Some(breach) = breaches.find(|&breach| !refusals.contains(breach)) {
-            let place = self.name(self.planner.terrain().frame().point_to_grid(breach.at).xy());
-            return Err(self.no_mission(format!(
-                "the best mission found breaks a limit at {place}: {}",
-                breach.fault
-            )));
+            return Err(self.breaks(breach));
         }
         // With no autopilot named, a planned mission must suit both.
         if let Some(refusal) = refusals.first() {
@@ -217,6 +307,7 @@ impl<'a> Pipeline<'a> {
         if let Some(part) = report.unchecked.first() {
             return Err(self.no_mission(part));
         }
+        self.allow_returns(&mut mission, &report)?;
         if report.routes.is_empty() {
             report
                 .routes
@@ -227,15 +318,17 @@ impl<'a> Pipeline<'a> {
             .notes
             .extend(self.planner.vehicle().flies().then(|| allowance.note()));
         mission.notes.extend(notes);
-        mission.notes.extend(report.routes[0].below_sea_warning());
+        mission.notes.extend(
+            report
+                .notes
+                .iter()
+                .filter(|it| it.kind == NoticeKind::Operation && !mission.notes.contains(it))
+                .cloned()
+                .collect::<Vec<_>>(),
+        );
         mission
             .notes
             .extend(report.routes[0].datum_note(allowance.side_m));
-        if mission.fences.is_empty() && mission.is_mavlink() {
-            self.add_fences(&mut mission, &draft, &report.routes[0])?;
-        } else if !mission.fences.is_empty() && self.planner.zones().len() > mission.fences.len() {
-            mission.notes.push(Notice::note(NoticeKind::Fence, "the mission keeps its own fences. The other zones are avoided, and are not added as fences"));
-        }
         Ok(MissionPlan {
             mission,
             report,
@@ -245,7 +338,30 @@ impl<'a> Pipeline<'a> {
         })
     }
 
+    fn breaks(&self, breach: &Breach) -> Error {
+        let grid = self.planner.terrain().frame();
+        let place = name_of(grid, grid.point_to_grid(breach.at).xy());
+        let reason = message!(
+            "the best mission found breaks a limit at {place}: {}",
+            breach.fault.message()
+        );
+        match breach.fault {
+            Fault::Temperature { .. } => self.failure(
+                Cause::Temperature,
+                message!("{}. {}", reason, temperature_advice(self.planner)),
+            ),
+            _ => self.no_mission(reason),
+        }
+    }
+
     fn add_fences(&self, mission: &mut Mission, draft: &MissionDraft, route: &Route) -> Result<()> {
+        if !mission.fences.is_empty() && self.planner.zones().len() > mission.fences.len() {
+            let words = "the mission keeps its own fences. The other zones are avoided, and are not added as fences";
+            mission.notes.push(Notice::note(NoticeKind::Fence, words));
+        }
+        if !mission.fences.is_empty() || !mission.is_mavlink() {
+            return Ok(());
+        }
         let points = [draft.home]
             .into_iter()
             .chain(draft.take_off)
@@ -255,7 +371,13 @@ impl<'a> Pipeline<'a> {
         let (fences, note) = fences(self.planner.zones(), route, &places);
         mission.fences = fences;
         // A fence's long side is not quite the zone's, so a flight that skirts the one may touch the other.
-        if !mission.fences.is_empty() && !self.planner.check_mission(mission)?.keeps_every_limit() {
+        if !mission.fences.is_empty()
+            && !self
+                .planner
+                .check_within(mission, Scope::Flight)?
+                .0
+                .keeps_every_limit()
+        {
             mission.fences.clear();
             mission.notes.push(Notice::warning(
                 NoticeKind::Fence,
@@ -284,7 +406,7 @@ impl<'a> Pipeline<'a> {
                 .iter()
                 .position(|item| item.command == command::WAYPOINT)
                 .unwrap_or(0);
-            let report = narrowed.check_mission(&mission)?;
+            let (report, _) = narrowed.check_within(&mission, Scope::Flight)?;
             let waypoints = report
                 .breaches
                 .iter()
@@ -310,25 +432,19 @@ impl<'a> Pipeline<'a> {
         Ok(draft)
     }
 
-    fn mission_of(&self, draft: &MissionDraft) -> Result<Mission> {
+    pub fn mission_of(&self, draft: &MissionDraft) -> Result<Mission> {
         let mission = draft.to_mission(
             self.planner.terrain(),
             self.planner.vehicle(),
-            self.autopilot,
+            &self.blank,
             self.options.altitude,
         );
-        let mut mission = mission.map_err(|problem| self.no_mission(problem))?;
-        if let Some(source) = self.source {
-            mission.fences.clone_from(&source.fences);
-            if let Kept::Plan(document) = &source.kept {
-                mission.kept = Kept::RallyPoints(document["rallyPoints"].clone());
-            }
-        }
-        Ok(mission)
+        let mission = mission.map_err(|problem| self.no_mission(problem))?;
+        self.planner.with_rally_places(mission, &self.options.rally)
     }
 
     fn most_waypoints(&self) -> usize {
-        let autopilot = self.autopilot.unwrap_or(Autopilot::Px4);
+        let autopilot = self.blank.autopilot.unwrap_or(Autopilot::Px4);
         let others = if autopilot.speaks_mavlink() {
             MOST_OTHER_ITEMS
         } else {
@@ -350,30 +466,59 @@ impl<'a> Pipeline<'a> {
         Ok(Point3::new(at.column, at.row, ground_m))
     }
 
-    pub fn no_heights(&self, at: Point2<f64>) -> Error {
-        self.no_mission(format!(
-            "no heights were found that keep the limits, as the track is flown, near {}",
-            self.name(at)
-        ))
+    pub fn no_heights(&self, trouble: Trouble) -> Error {
+        let mut reason = message!(
+            "no heights were found that keep the limits, as the track is flown, near {}: {}",
+            self.name(trouble.at),
+            trouble.fault.message()
+        );
+        if self.follows_terrain() && self.blank.is_mavlink() {
+            reason.push(message!(". The coarse ground that the aircraft holds takes up some of the room, and with {} it takes none", Setting::Altitude.at("home")));
+        }
+        self.blame_returns(self.no_mission(reason))
     }
 
     pub fn no_mission(&self, reason: impl Into<Message>) -> Error {
+        self.failure(Cause::Mission, reason)
+    }
+
+    pub fn failure(&self, cause: Cause, reason: impl Into<Message>) -> Error {
         let home = self
             .ground_at(self.trip.start())
             .map(|home| self.planner.on_map(home));
         match home.and_then(|home| self.planner.route(&[home, home])) {
-            Ok(at_home) => Error::NoRoute(Box::new(NoRoute::new(
-                crate::Cause::Mission,
-                reason,
-                at_home,
-            ))),
+            Ok(at_home) => Error::NoRoute(Box::new(NoRoute::new(cause, reason, at_home))),
             Err(error) => error,
         }
     }
 
     pub fn name(&self, at: Point2<f64>) -> String {
-        let place = wgs84::lat_lon(self.planner.terrain().frame(), at)
-            .map_or(Location::Grid(at.into()), Location::from);
-        format!("{place:.5}")
+        name_of(self.planner.terrain().frame(), at)
+    }
+}
+
+/// A place in cells, as it can be typed.
+pub(super) fn name_of(grid: &Frame, at: Point2<f64>) -> String {
+    let place = wgs84::lat_lon(grid, at).map_or(Location::Grid(at.into()), Location::from);
+    format!("{place:.5}")
+}
+
+/// Whether a route may pass over or under a zone, where neither its search nor its check knows of the allowance.
+pub(super) fn has_levels(route: &Route) -> bool {
+    let zones = &route.obstacles().zones;
+    zones.has_floors() || zones.has_tops()
+}
+
+/// What to do about a breach named `temperature`.
+fn temperature_advice(planner: &Planner) -> Message {
+    match planner.vehicle().temperature() {
+        None => message!(
+            "Give {} in degrees Celsius at home, so that the altitudes can be corrected for it",
+            Setting::Temperature
+        ),
+        Some(_) => message!(
+            "Widen the band of heights, or give {} that take heights from GPS",
+            Setting::Params
+        ),
     }
 }

@@ -16,6 +16,9 @@ impl Planner {
     /// An aircraft with a turn radius gets a climb-out and an approach, on the trip's headings or on ones that suit
     /// the ground and the wind. Any other rises and lands vertically. Finding no mission is [`Error::NoRoute`].
     ///
+    /// The mission holds the [parameters](crate::Mission::parameter_changes) that make its returns safe. The one case in
+    /// which none may is an aeroplane with no autopilot named: see [`MissionPlan::report`].
+    ///
     /// ```
     /// use switchback::{LatLon, MissionOptions, Planner, Terrain, Trip, Vehicle};
     ///
@@ -31,14 +34,15 @@ impl Planner {
             let problem = "plans on smoothed ground, and a mission on the DEM's own. Drop it, or save the route as .gpx";
             return Err(Error::setting(Setting::Footprint, problem));
         }
-        let pipeline = Pipeline::new(self, trip.clone(), options)?;
         if self.may_change_places_of(trip) {
-            // The places are settled by a bare route, since a take-off and a landing are laid out from them.
-            let bare = self.plan_trip(trip)?;
-            let settled = bare.trip().unwrap_or(trip);
-            let mut plan = self.clone().snap_m(0.0).plan_mission(settled, options)?;
-            plan.goal = bare.goal();
-            plan.cruise.take_snaps_of(&bare);
+            // The places are settled first, since a take-off and a landing are laid out from them.
+            let settled = Pipeline::new(self, trip.clone(), options)?.settle()?;
+            let mut plan = self
+                .clone()
+                .snap_m(0.0)
+                .plan_mission(&settled.trip, options)?;
+            plan.goal = settled.goal;
+            plan.cruise.set_snaps(&settled.snaps);
             return Ok(plan);
         }
         // Bad input is named in the user's own limits, before any is narrowed.
@@ -46,10 +50,7 @@ impl Planner {
         let mut best: Option<MissionPlan> = None;
         let mut first_failure = None;
         for (goal, &place) in trip.goals().iter().enumerate() {
-            let pipeline = Pipeline {
-                trip: trip.clone().between(trip.start(), place),
-                ..pipeline
-            };
+            let pipeline = Pipeline::new(self, trip.clone().between(trip.start(), place), options)?;
             match pipeline.run() {
                 Ok(plan)
                     if best

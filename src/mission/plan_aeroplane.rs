@@ -16,7 +16,7 @@ use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
 use crate::layers::Zone;
 use crate::message::{Notice, NoticeKind, Setting, message};
-use crate::planner::{Place, Plan, Planner, Search};
+use crate::planner::{Cause, Place, Plan, Planner, Search};
 use crate::terrain::Location;
 use crate::vehicle::{Limit, Spec};
 
@@ -70,8 +70,6 @@ const MOST_CHOICES: usize = 3;
 const MOST_DETOURS: usize = 2;
 /// Half the side of the square that is closed.
 const CLOSED_M: f64 = 50.0;
-/// A landing on steeper ground than this is warned of.
-const NOTICED_SLOPE_DEG: f64 = 8.0;
 /// A lighter tail wind than this is not worth a warning.
 const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
 
@@ -97,6 +95,10 @@ impl Pipeline<'_> {
         for attempt in self.quick_attempts() {
             match self.make(attempt) {
                 Ok(Some(plan)) => return Ok(plan),
+                // More room makes the barometer no better.
+                Err(Error::NoRoute(why)) if why.cause == Cause::Temperature => {
+                    return Err(Error::NoRoute(why));
+                }
                 // The best headings with the least room say best what is in the way.
                 Err(Error::NoRoute(why)) if attempt.choice == 0 => failure = Some(why),
                 Ok(None) if attempt.choice == 0 => failure = None,
@@ -172,6 +174,26 @@ impl Pipeline<'_> {
         planner.trying(padded).max_waypoints(usize::MAX)
     }
 
+    /// A planner whose every route leaves a mission some room.
+    pub(super) fn with_least_room(&self) -> Planner {
+        self.padded(self.planner, LEAST_ROOM)
+    }
+
+    /// Whether an aeroplane can take off from a place, or land at it, on the trip's heading or on any.
+    pub(super) fn has_approach_path(&self, place: Place, end: End) -> Result<bool> {
+        let heading_deg = self.trip.headings_deg()[usize::from(end == End::Landing)];
+        match self.approach_paths_at(
+            end,
+            place,
+            heading_deg,
+            place,
+            &self.padded(self.planner, ROOMS[0]),
+        ) {
+            Err(Error::NoRoute(_)) => Ok(false),
+            found => found.map(|_| true),
+        }
+    }
+
     /// The climb-outs and the approaches, the best first. Neither list is empty.
     fn approach_paths(&self, padded: &Planner) -> Result<[Vec<ApproachPath>; 2]> {
         let start = self.trip.start();
@@ -238,7 +260,7 @@ impl Pipeline<'_> {
         [climb_out, approach]: [ApproachPath; 2],
         attempt: Attempt,
     ) -> Result<Option<MissionPlan>> {
-        let mut searcher = self.padded(attempt.searcher, attempt.room);
+        let mut searcher = self.with_safe_returns(self.padded(attempt.searcher, attempt.room))?;
         let grid = self.planner.terrain().frame();
         let gate = |approach_path: &ApproachPath| {
             at_altitude(
@@ -265,8 +287,8 @@ impl Pipeline<'_> {
         loop {
             let search = self.search(&searcher, &trip);
             let cruise = search.and_then(|search| run_for(search, attempt.most_expansions));
-            let Some(cruise) =
-                cruise.map_err(|error| blame_cruise(error, [climb_out, approach]))?
+            let Some(cruise) = cruise
+                .map_err(|error| blame_cruise(self.blame_returns(error), [climb_out, approach]))?
             else {
                 return Ok(None);
             };
@@ -288,22 +310,34 @@ impl Pipeline<'_> {
                 .zip(self.trip.vias())
                 .filter(|(_, via)| via.has_height());
             let pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
-            let trouble = match self.solve_altitudes(&self.split(draft), &pinned)? {
+            let draft = self.split(draft);
+            let trouble = match self.solve_altitudes(&draft, &pinned)? {
                 Ok(solved) => {
-                    return self
-                        .finish(solved, cruise, self.notes(climb_out, approach)?)
-                        .map(Some);
+                    let finish =
+                        |solved| self.finish(solved, cruise.clone(), notes(climb_out, approach));
+                    let plan = finish(solved)?;
+                    if plan.report.breaches.is_empty() {
+                        return Ok(Some(plan));
+                    }
+                    let raised = self
+                        .raised_for_returns(&draft, &pinned)?
+                        .and_then(|it| finish(it).ok());
+                    return Ok(Some(
+                        raised
+                            .filter(|it| it.report.breaches.is_empty())
+                            .unwrap_or(plan),
+                    ));
                 }
                 Err(trouble) => trouble,
             };
             let is_at_an_end = [climb_out, approach].iter().any(|approach_path| {
-                grid.distance_m(approach_path.gate.xy().into(), trouble.into()) < 2.0 * radius_m
+                grid.distance_m(approach_path.gate.xy().into(), trouble.at.into()) < 2.0 * radius_m
             });
             if detours == MOST_DETOURS || attempt.choice > 0 || is_at_an_end {
                 return Err(self.no_heights(trouble));
             }
             detours += 1;
-            searcher = searcher.avoid_zones([self.square_round(trouble)]);
+            searcher = searcher.avoid_zones([self.square_round(trouble.at)]);
         }
     }
 
@@ -328,50 +362,38 @@ impl Pipeline<'_> {
             Location::from(grid.to_map(grid.moved(at.into(), Vector2::from(corner) * CLOSED_M)))
         }))
     }
+}
 
-    fn notes(&self, climb_out: ApproachPath, approach: ApproachPath) -> Result<Vec<Notice>> {
-        let mut notes = vec![Notice::note(
-            NoticeKind::Operation,
-            format!(
-                "launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
-                climb_out.heading_deg.rem_euclid(360.0),
-                approach.heading_deg.rem_euclid(360.0)
-            ),
-        )];
-        for (approach_path, what) in [(climb_out, "climb-out"), (approach, "approach")] {
-            if approach_path.spare_deg < WANTED_SPARE_DEG {
-                notes.push(Notice::warning(
-                    NoticeKind::Operation,
-                    format!(
-                        "the {what} clears the ground by only {:.1}°",
-                        approach_path.spare_deg.max(0.0)
-                    ),
-                ));
-            }
-            if approach_path.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
-                notes.push(Notice::warning(
-                    NoticeKind::Operation,
-                    format!(
-                        "the {what} has a tail wind of {:.1} m/s",
-                        approach_path.tail_wind_m_s
-                    ),
-                ));
-            }
-        }
-        let landing = self.ground_at(self.trip.goals()[0])?;
-        let slope_deg = self
-            .planner
-            .terrain()
-            .slope_deg(landing.xy().into())
-            .unwrap_or(0.0);
-        if slope_deg > NOTICED_SLOPE_DEG {
+fn notes(climb_out: ApproachPath, approach: ApproachPath) -> Vec<Notice> {
+    let mut notes = vec![Notice::note(
+        NoticeKind::Operation,
+        format!(
+            "launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
+            climb_out.heading_deg.rem_euclid(360.0),
+            approach.heading_deg.rem_euclid(360.0)
+        ),
+    )];
+    for (approach_path, what) in [(climb_out, "climb-out"), (approach, "approach")] {
+        if approach_path.spare_deg < WANTED_SPARE_DEG {
             notes.push(Notice::warning(
                 NoticeKind::Operation,
-                format!("the ground at the landing slopes at {slope_deg:.0}°"),
+                format!(
+                    "the {what} clears the ground by only {:.1}°",
+                    approach_path.spare_deg.max(0.0)
+                ),
             ));
         }
-        Ok(notes)
+        if approach_path.tail_wind_m_s > NOTICED_TAIL_WIND_M_S {
+            notes.push(Notice::warning(
+                NoticeKind::Operation,
+                format!(
+                    "the {what} has a tail wind of {:.1} m/s",
+                    approach_path.tail_wind_m_s
+                ),
+            ));
+        }
     }
+    notes
 }
 
 /// The search's plan, or `None` if it has none after so many expansions.

@@ -4,12 +4,13 @@ use std::f64::consts::TAU;
 
 use nalgebra::{Point3, Rotation2, Vector2, Vector3};
 
-use super::airframe::rates_m_s;
-use super::flight::{Fix, Flight, Phase};
+use super::flight::{Flight, Phase};
 use super::flight_plan::{Action, Circle, FlightPlan, SAME_PLACE_M, Setpoint, Until};
+use super::parameters::LAND_SPEED;
+use super::ramp::Ramp;
 use crate::mission::Airframe;
 use crate::terrain::{TOUCH_CELLS, Terrain};
-use crate::vehicle::{Spec, Vehicle};
+use crate::vehicle::Vehicle;
 
 /// ArduCopter's default `CIRCLE_RADIUS`.
 const USUAL_CIRCLE_M: f64 = 10.0;
@@ -18,12 +19,19 @@ const SIDES_OF_A_CIRCLE: f64 = 72.0;
 const SIDES_OF_A_CURVE: u32 = 24;
 /// How far a line that follows the ground may be from doing so: under what `check` forgives.
 const FOLLOWING_SLACK_M: f64 = 0.02;
+/// ArduCopter's `LAND_ALT_LOW`: the last of a landing, which is flown at the landing's own speed.
+const SLOW_LANDING_M: f64 = 10.0;
+const SLOWEST_LANDING_M_S: f64 = 0.1;
+/// The time to spin up, and again to notice the ground.
+const ON_THE_GROUND_S: f64 = 1.5;
 
 /// Whether curves are flown is a matter of speed, or of a setting that is not in the file, so both ways are.
+/// A leg that follows the ground has a fix at least every `step_m`.
 pub(super) fn flights(
     flight_plan: &FlightPlan,
     terrain: &Terrain,
     vehicle: &Vehicle,
+    step_m: f64,
 ) -> Vec<Flight> {
     let has_curves = flight_plan
         .setpoints
@@ -36,6 +44,8 @@ pub(super) fn flights(
             terrain,
             vehicle,
             flies_curves,
+            step_m,
+            last_leg: None,
             flight: Flight::from_home(flight_plan),
         };
         // A rover that starts at its first waypoint has no leg from home, whatever height a built road has there.
@@ -70,6 +80,9 @@ struct Pilot<'a> {
     terrain: &'a Terrain,
     vehicle: &'a Vehicle,
     flies_curves: bool,
+    step_m: f64,
+    /// The leg before, unless the vehicle has stopped since, and how far its last corner may be cut.
+    last_leg: Option<(Ramp, f64)>,
     flight: Flight,
 }
 
@@ -77,14 +90,9 @@ impl Pilot<'_> {
     fn visit(&mut self, index: usize) {
         let setpoint = &self.flight_plan.setpoints[index];
         if setpoint.follows_gap {
-            self.flight.fixes.push(Fix {
-                point: setpoint.point(),
-                lead_m: 0.0,
-                setpoint: index,
-                fraction: 1.0,
-                phase: Phase::Gap,
-            });
+            self.flight.push(setpoint.point(), index, 1.0, Phase::Gap);
         }
+        let began_s = self.flight.time_s;
         match setpoint.action {
             Action::Circle(circle) => self.circle(index, circle),
             _ if setpoint.follows_gap => {}
@@ -94,7 +102,42 @@ impl Pilot<'_> {
             }
             _ => self.leg(index, setpoint.point(), 1.0),
         }
+        if self.flight_plan.airframe == Airframe::Rotorcraft {
+            self.add_lost_time(index, self.flight.time_s - began_s);
+        }
         self.flight.time_s += setpoint.hold_s;
+    }
+
+    /// Adds what the leg to a setpoint takes beyond `steady_s`, its time at a steady speed.
+    fn add_lost_time(&mut self, index: usize, steady_s: f64) {
+        let setpoints = &self.flight_plan.setpoints;
+        let setpoint = &setpoints[index];
+        let from = index
+            .checked_sub(1)
+            .map_or(self.flight_plan.home, |before| setpoints[before].point());
+        let run_m = self
+            .terrain
+            .frame()
+            .offset_m(from.xy().into(), setpoint.at.into());
+        let leg_m = run_m.push(setpoint.altitude_m - from.z);
+        if leg_m.norm() > SAME_PLACE_M && steady_s > 0.0 && steady_s.is_finite() {
+            let ramp = Ramp::of(leg_m, steady_s, self.flight_plan);
+            let before = self.last_leg.filter(|_| !setpoint.action.touches_ground());
+            let saved_s = before.map_or(0.0, |(before, curve_m)| before.overlap_s(&ramp, curve_m));
+            self.flight.time_s += ramp.extra_s - saved_s;
+            self.last_leg = Some((ramp, curve_m(setpoint)));
+        }
+        if setpoint.action.touches_ground() {
+            self.flight.time_s += ON_THE_GROUND_S;
+        }
+        if setpoint.action == Action::Sink {
+            let slow_m_s = self.flight_plan.get(LAND_SPEED).max(SLOWEST_LANDING_M_S);
+            let slower_s_per_m = (1.0 / slow_m_s - 1.0 / setpoint.rates_m_s.down).max(0.0);
+            self.flight.time_s += slower_s_per_m * (-leg_m.z).clamp(0.0, SLOW_LANDING_M);
+        }
+        if setpoint.stops || setpoint.hold_s > 0.0 || setpoint.action.touches_ground() {
+            self.last_leg = None;
+        }
     }
 
     /// Goes straight to a point, as seen from above, which is `fraction` of the way to the setpoint.
@@ -113,10 +156,8 @@ impl Pilot<'_> {
             for t in self.bends_of_ground(from, to) {
                 let mut point = from.lerp(&to, t);
                 let even_m = start_m + (end_m - start_m) * t;
-                point.z += self
-                    .terrain
-                    .height_m(point.xy().into())
-                    .map_or(0.0, |ground_m| ground_m - even_m);
+                let over_even_m = ground_m(point).map_or(0.0, |ground_m| ground_m - even_m);
+                point.z += over_even_m * self.flight_plan.altimeter.scale();
                 self.reach(index, point, from_fraction + (fraction - from_fraction) * t);
             }
         }
@@ -140,6 +181,9 @@ impl Pilot<'_> {
                 true
             });
         fractions.pop();
+        let steps = (self.terrain.frame().run_m(from.xy(), to.xy()) / self.step_m).ceil();
+        fractions.extend((1..steps as u32).map(|step| f64::from(step) / steps));
+        fractions.sort_by(f64::total_cmp);
         fractions
     }
 
@@ -272,9 +316,13 @@ impl Pilot<'_> {
         let fastest_m_s = self
             .vehicle
             .wind()
-            .ground_speed_m_s(course, self.vehicle.spec(Spec::Speed));
-        let along_s = self.length_m(from, point) / setpoint.speed_m_s.min(fastest_m_s);
-        let rates = rates_m_s(self.vehicle);
+            .ground_speed_m_s(course, self.vehicle.top_airspeed_m_s());
+        let along_m = match self.flight_plan.airframe {
+            Airframe::Rover => self.length_m(from, point),
+            _ => course.norm(),
+        };
+        let along_s = along_m / setpoint.speed_m_s.min(fastest_m_s);
+        let rates = setpoint.rates_m_s;
         let rise_m = point.z - from.z;
         self.flight.time_s += along_s.max(rise_m / rates.up).max(-rise_m / rates.down);
         let phase = if setpoint.action.touches_ground() {
@@ -282,13 +330,7 @@ impl Pilot<'_> {
         } else {
             Phase::Cruise
         };
-        self.flight.fixes.push(Fix {
-            point,
-            lead_m: 0.0,
-            setpoint: index,
-            fraction,
-            phase,
-        });
+        self.flight.push(point, index, fraction, phase);
     }
 }
 

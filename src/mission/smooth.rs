@@ -5,7 +5,8 @@ use super::check::bad_mission;
 use super::fence::{Fence, FenceShape};
 use super::from_route::{mission_along, run_m};
 use super::mission_plan::MissionPlan;
-use super::model::{Item, Kept, Mission, command};
+use super::model::{CameraWork, Item, Mission, command};
+use super::parameters::Parameters;
 use crate::error::Result;
 use crate::layers::Zone;
 use crate::message::{Mention, Message, message};
@@ -43,6 +44,10 @@ impl SmoothedMission {
         if self.source.is_mavlink() && options.altitude != Altitude::Terrain {
             options.autopilot = options.autopilot.or(self.source.autopilot);
         }
+        if options.parameters == Parameters::default() && options.autopilot == self.source.autopilot
+        {
+            options.parameters = self.source.parameters.clone();
+        }
         mission_along(&self.plan, &options, Some(&self.source))
     }
 }
@@ -56,6 +61,12 @@ impl Planner {
         if mission.has_work_on_the_way() {
             return Err(bad_mission(message!(
                 "has camera or other commands along its way, which smoothing would drop. {}",
+                use_lift()
+            )));
+        }
+        if !mission.further_routes.is_empty() {
+            return Err(bad_mission(message!(
+                "holds several routes. {}",
                 use_lift()
             )));
         }
@@ -100,19 +111,16 @@ fn zone_of(fence: &Fence) -> Zone {
 
 impl Mission {
     /// Whether it works a camera or a payload as it goes, so that where it goes matters.
-    fn has_work_on_the_way(&self) -> bool {
-        let has_actions = |item: &Item| match &self.kept {
-            Kept::LitchiHeader(names) => names.iter().zip(&item.kept).any(|(name, field)| {
-                let name = name.to_lowercase();
-                let value = field.parse().unwrap_or(-1.0);
-                name.starts_with("actiontype") && value >= 0.0
-                    || name.starts_with("photo_") && value > 0.0
-            }),
-            _ => item.kept.iter().any(|xml| xml.contains("actionGroup")),
-        };
+    pub(super) fn has_work_on_the_way(&self) -> bool {
+        let has_actions = |item: &Item| item.camera != CameraWork::default();
         let is_work = |number| {
             command::is_aside(number)
-                && ![command::CHANGE_SPEED, command::LAND_START].contains(&number)
+                && ![
+                    command::CHANGE_SPEED,
+                    command::LAND_START,
+                    command::RETURN_PATH_START,
+                ]
+                .contains(&number)
         };
         self.items
             .iter()

@@ -2,6 +2,7 @@
 
 use nalgebra::{Vector2, Vector3};
 
+use crate::route::ReturnHazard;
 use crate::terrain::{GridPoint, Rgba, Terrain};
 
 /// Red, green and blue.
@@ -20,6 +21,13 @@ pub const GOAL: Rgb = [204, 121, 167];
 pub const BREACH: Rgb = [190, 20, 50];
 /// A zone to keep out of.
 pub const ZONE: Rgb = [122, 48, 150];
+/// The hazards of a return that are drawn, the gravest first.
+pub const RETURN_HAZARDS: [(ReturnHazard, Rgb); 4] = [
+    (ReturnHazard::Ground, BREACH),
+    (ReturnHazard::Clearance, [240, 200, 40]),
+    (ReturnHazard::NoData, [90, 90, 90]),
+    (ReturnHazard::Zone, ZONE),
+];
 /// An area to keep within.
 pub const KEPT_AREA: Rgb = [0, 96, 72];
 /// A line not to cross.

@@ -1,6 +1,6 @@
 //! A checked route or mission: its map and its profile, with each breach marked on both.
 
-use nalgebra::{Point2, Rotation2, Vector2};
+use nalgebra::{Point2, Point3, Rotation2, Vector2};
 
 use super::canvas::{INK, Pen, pixel};
 use super::legend::{LegendRow, Symbol};
@@ -11,12 +11,14 @@ use super::{LEFT_PX, MAP_TOP_PX, page, palette, scale};
 use crate::error::{Error, Result};
 use crate::message::Setting;
 use crate::mission::{Fence, FenceShape, Mission};
-use crate::route::Report;
+use crate::route::{Report, Returns};
 use crate::terrain::{Frame, GridPoint, LatLon};
 
 const ROUTE_PEN: Pen = Pen::new(palette::SMOOTHED, 2.8);
 /// Wide enough to show on both sides of the flight, which lies over it.
 const ITEMS_PEN: Pen = Pen::new(palette::RAW, 5.0);
+/// Wider still, for the stretches from which a return has a hazard.
+const HAZARD_WIDTH_PX: f64 = 12.0;
 const FENCE_PEN: Pen = Pen::new(INK, 1.8).dashed();
 /// More labels than this would hide the map. The profile marks every breach.
 const MOST_NAMED_BREACHES: usize = 8;
@@ -44,10 +46,20 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
             pen: ROUTE_PEN,
         })
         .collect();
-    let mut map = Map::around(
-        first.terrain(),
-        &paths.iter().flat_map(NamedPath::places).collect::<Vec<_>>(),
+    let rally_points = mission.iter().flat_map(|it| it.rally_points());
+    let rally_places = rally_points.filter_map(|it| Some(grid.to_grid(grid.from_lat_lon(it.at)?)));
+    let places = Vec::from_iter(
+        paths
+            .iter()
+            .flat_map(NamedPath::places)
+            .chain(rally_places.clone()),
     );
+    let mut map = Map::around(first.terrain(), &places);
+    map.markers.extend(rally_places.map(|at| Marker {
+        at,
+        colour: palette::RAW,
+        label: "Rally".to_owned(),
+    }));
     map.obstacles = Some(first.obstacles());
     map.lines = paths
         .iter()
@@ -64,6 +76,9 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
     });
     if let Some(mission) = mission {
         add_mission(&mut map, mission, grid);
+    }
+    if let Some(returns) = report.returns() {
+        add_returns(&mut map, returns, grid);
     }
     let ends = [
         (first.in_cells()[0], palette::START, "Start"),
@@ -118,6 +133,44 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
         &marks,
     )?;
     page.png()
+}
+
+/// Each stretch from which a return is unsafe or crosses a zone, with its lowest return, and the point of no return.
+fn add_returns(map: &mut Map, returns: &Returns, grid: &Frame) {
+    let line = |points: &[Point3<f64>], pen| Line {
+        places: points
+            .iter()
+            .map(|&point| grid.point_to_grid(point).xy().into())
+            .collect(),
+        pen,
+        marks_waypoints: false,
+    };
+    for (hazard, colour) in palette::RETURN_HAZARDS {
+        let stretches = Vec::from_iter(returns.stretches.iter().filter(|it| it.hazard == hazard));
+        let pen = Pen::new(colour, HAZARD_WIDTH_PX).faded(0.75);
+        for stretch in &stretches {
+            map.lines.splice(
+                ..0,
+                [
+                    line(&stretch.flight, pen),
+                    line(&stretch.lowest_return, Pen::new(colour, 2.0).dashed()),
+                ],
+            );
+        }
+        if !stretches.is_empty() {
+            let detail = hazard.words().to_owned();
+            map.legend.push(LegendRow {
+                detail,
+                ..LegendRow::new(Symbol::Line(pen), "A return from here")
+            });
+        }
+    }
+    map.markers
+        .extend(returns.point_of_no_return().map(|stretch| Marker {
+            at: grid.point_to_grid(stretch.flight[0]).xy().into(),
+            colour: INK,
+            label: "Point of no return".to_owned(),
+        }));
 }
 
 fn add_mission(map: &mut Map, mission: &Mission, grid: &Frame) {

@@ -52,6 +52,10 @@ pub enum Cause {
     Battery,
     /// The wind is too strong for the aircraft.
     Wind,
+    /// The limits leave no room for what the barometer may be wrong by in cold or warm air.
+    Temperature,
+    /// No mission was found from which every return is safe.
+    Return,
     /// No take-off, landing or altitudes were found that make a mission of the route.
     Mission,
 }
@@ -72,6 +76,8 @@ impl Cause {
             Self::TooManyWaypoints => "too-many-waypoints",
             Self::Battery => "battery",
             Self::Wind => "wind",
+            Self::Temperature => "temperature",
+            Self::Return => "return",
             Self::Mission => "mission",
         }
     }

@@ -264,6 +264,11 @@ impl Planner {
         })
     }
 
+    /// The same planner, for trips that start and end straight above open ground.
+    pub(crate) fn ending_on_ground(self) -> Self {
+        self.with_config(|config| config.ends_on_ground = true)
+    }
+
     /// Refuses a cap on waypoints that is under this many places.
     pub(super) fn make_room_for(&self, places: usize) -> Result<()> {
         let most = self.settings.max_waypoints;

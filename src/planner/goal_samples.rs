@@ -31,13 +31,13 @@ const THINNING: f64 = 1.5;
 
 /// A place at which a route may end, and the index of the destination that it is on.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct GoalSample {
+pub(crate) struct GoalSample {
     pub place: Place,
     pub destination: usize,
 }
 
 /// The destinations of a trip on the terrain.
-pub(super) struct GoalSampler<'a> {
+pub(crate) struct GoalSampler<'a> {
     legs: &'a LegValidator,
     borders: Vec<Border>,
     /// Where the trip's last stage starts.

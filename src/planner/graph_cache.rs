@@ -39,6 +39,7 @@ pub(super) struct GraphConfig {
     pub moves: Moves,
     pub cache_bytes: usize,
     pub wants_landmarks: bool,
+    pub ends_on_ground: bool,
 }
 
 impl GraphConfig {
@@ -55,6 +56,7 @@ impl GraphConfig {
             moves: Moves::default(),
             cache_bytes: DEFAULT_CACHE_BYTES,
             wants_landmarks: false,
+            ends_on_ground: false,
         }
     }
 
@@ -104,12 +106,9 @@ impl GraphConfig {
         let objective = self.custom.is_none().then(|| vehicle.objective());
         let obstacles = obstacles.with_surfaces(terrain, vehicle, objective, &self.surfaces)?;
         let obstacles = obstacles.with_rough_spots(terrain, vehicle)?;
-        Ok(Constraints::new(
-            terrain,
-            vehicle,
-            obstacles,
-            self.custom.clone(),
-        ))
+        let mut constraints = Constraints::new(terrain, vehicle, obstacles, self.custom.clone());
+        constraints.ends_on_ground = self.ends_on_ground;
+        Ok(constraints)
     }
 }
 

@@ -49,6 +49,7 @@ pub use cause::TripPoint;
 pub use driver::Search;
 pub(crate) use finish::lift_partial;
 pub use front::Planner;
+pub(crate) use goal_samples::GoalSampler;
 pub(crate) use itinerary::{Itinerary, Stop};
 pub use outcome::Snap;
 pub use outcome::{NoRoute, Plan};

@@ -55,9 +55,9 @@ impl Plan {
         self.trip.as_ref()
     }
 
-    /// The same, as the sequel of a plan that moved its places.
-    pub(crate) fn take_snaps_of(&mut self, earlier: &Self) {
-        self.snaps.clone_from(&earlier.snaps);
+    /// The same, as the sequel of work that moved its places.
+    pub(crate) fn set_snaps(&mut self, snaps: &[Snap]) {
+        self.snaps = snaps.to_vec();
     }
 
     /// How many nodes the search expanded.
@@ -85,10 +85,10 @@ impl Plan {
 /// A place of a trip that was moved. See [`Planner::snap_m`](crate::Planner::snap_m).
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Snap {
-    pub(super) point: TripPoint,
-    pub(super) from: MapPoint,
-    pub(super) to: MapPoint,
-    pub(super) distance_m: f64,
+    pub(crate) point: TripPoint,
+    pub(crate) from: MapPoint,
+    pub(crate) to: MapPoint,
+    pub(crate) distance_m: f64,
 }
 
 impl Snap {
@@ -144,7 +144,10 @@ impl NoRoute {
 
     /// Whether its reason says all there is to say, so that no looser limit of the ground's would mend it.
     pub(crate) fn is_explained(&self) -> bool {
-        matches!(self.cause, Cause::Sight(_) | Cause::Battery | Cause::Wind)
+        matches!(
+            self.cause,
+            Cause::Sight(_) | Cause::Battery | Cause::Wind | Cause::Temperature | Cause::Return
+        )
     }
 
     /// Whether it is a search back from the goal that came to a dead end.

@@ -9,7 +9,7 @@ use super::cause::TripPoint;
 use super::itinerary::{Itinerary, Stop};
 use crate::error::{Error, Result};
 use crate::layers::Destination;
-use crate::legs::{HEIGHT_SLACK_M, LegValidator};
+use crate::legs::{HEIGHT_SLACK_M, LegValidator, Strictness};
 use crate::message::{Message, Setting, message};
 use crate::terrain::{GridPoint, LatLon, Location, MapPoint};
 use crate::units;
@@ -120,7 +120,14 @@ impl Place {
 
     /// As a start or a goal, where a route has one altitude whether or not that was given.
     pub(crate) fn settle_as_end(&self, legs: &LegValidator, setting: Setting) -> Result<Stop> {
-        Ok(Stop::new(legs, self.point(legs, setting)?, true))
+        let mut stop = Stop::new(legs, self.point(legs, setting)?, true);
+        if legs.ends_on_ground {
+            let ground = legs.on_ground(stop.point.xy());
+            stop.is_blocked |= legs
+                .first_obstacle(ground, stop.point, Strictness::Planning)
+                .is_some();
+        }
+        Ok(stop)
     }
 
     pub(super) fn settle_as_via(&self, legs: &LegValidator) -> Result<Stop> {
@@ -347,6 +354,10 @@ impl Trip {
     /// The lines and areas on which it may end. [`Plan::goal`](crate::Plan::goal) counts them after its goals.
     pub fn destinations(&self) -> &[Destination] {
         &self.destinations
+    }
+
+    pub(crate) fn starting_at(self, from: Place) -> Self {
+        Self { from, ..self }
     }
 
     /// The same trip to these points alone.

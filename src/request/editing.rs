@@ -1,9 +1,9 @@
 //! Puts the library's own values into a request, for a front end that edits those.
 
 use super::fields::Request;
-use super::input::Site;
+use super::input::{Input, Site};
 use crate::units::JOULES_PER_WATT_HOUR;
-use crate::{ExportOptions, Limit, Result, Setting, Spec, Trip, Vehicle};
+use crate::{ExportOptions, Limit, Parameters, Result, Setting, Spec, Trip, Vehicle};
 
 impl Request {
     /// Replaces its places and its headings.
@@ -20,13 +20,19 @@ impl Request {
 
     /// Replaces its choices for the files that it writes.
     pub fn set_export_options(&mut self, options: &ExportOptions) {
-        self.altitude = Some(options.altitude);
-        self.autopilot = options.autopilot;
+        let mission = options.mission.clone();
+        self.altitude = Some(mission.altitude);
+        self.autopilot = mission.autopilot;
+        let parameters = Some(mission.parameters).filter(|it| *it != Parameters::new());
+        self.params = Vec::from_iter(parameters.map(Input::Value));
+        self.rally = mission.rally;
+        self.safe_return = mission.has_safe_return.then_some(true);
+        self.aircraft = mission.aircraft;
         self.max_waypoints = Some(options.max_waypoints).filter(|&most| most < usize::MAX);
         self.legs = options.feature_per_leg.then_some(true);
     }
 
-    /// Adds the changes and the wind that turn its vehicle into this one, which must be of the same kind.
+    /// Adds the changes, the wind and the temperature that turn its vehicle into this one, which must be of the same kind.
     /// It still names its preset or its file, so it can still be saved.
     pub fn change_vehicle_to(&mut self, wanted: &Vehicle) -> Result<()> {
         let present = self.read_vehicle()?;
@@ -35,6 +41,9 @@ impl Request {
             .extend(changes.filter(|(new, old)| new != old).map(|(new, _)| new));
         if wanted.battery_j().is_none() {
             self.clear(Setting::Reserve);
+        }
+        if wanted.temperature() != present.temperature() {
+            self.temperature = wanted.temperature();
         }
         if wanted.wind() != present.wind() {
             self.wind = None;

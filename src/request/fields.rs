@@ -10,8 +10,9 @@ use super::value::{self, Field, Form, Item, Parser, Value};
 use crate::error::{Error, Result};
 use crate::message::{Group, Setting, message};
 use crate::{
-    Altitude, Autopilot, Classes, Encoding, HeightDatum, HeightUnit, InputFile, LandCover, Layer,
-    Moves, Output, Place, Road, Terrain, Travel, Vehicle, WaterLevel, Wind, Zone,
+    Altitude, Autopilot, Classes, DjiAircraft, Encoding, HeightDatum, HeightUnit, InputFile,
+    LandCover, Layer, Moves, Output, Parameters, Place, Road, Temperature, Terrain, Travel,
+    Vehicle, WaterLevel, Wind, Zone,
 };
 
 /// Each row is a setting, its field, and what reads its value.
@@ -115,6 +116,11 @@ request! {
     Mission mission: Option<bool> = value::switch(false),
     Autopilot autopilot: Option<Autopilot> = value::word(),
     Altitude altitude: Option<Altitude> = value::word(),
+    Params params: Vec<Input<Parameters>> = value::input(),
+    ReturnAltitude return_altitude_m: Option<f64> = value::LENGTH,
+    Rally rally: Vec<Place> = value::PLACE,
+    SafeReturn safe_return: Option<bool> = value::switch(false),
+    Aircraft aircraft: Option<DjiAircraft> = value::word(),
     MaxWaypoints max_waypoints: Option<usize> = value::whole(),
     Legs legs: Option<bool> = value::switch(false),
     Nearest nearest: Vec<Output> = value::OUTPUT,
@@ -142,6 +148,7 @@ request! {
     Resolution resolution_m: Option<f64> = value::LENGTH,
 
     Wind wind: Option<Wind> = value::word(),
+    Temperature temperature: Option<Temperature> = value::word(),
     WaterLevel water_level: Option<WaterLevel> = value::word(),
     StayVisible stay_visible: Vec<Place> = value::PLACE,
     StayHidden stay_hidden: Vec<Place> = value::PLACE,

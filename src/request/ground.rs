@@ -29,7 +29,7 @@ pub(super) fn no_presets(setting: Setting, name: &str) -> Error {
 }
 
 impl Request {
-    /// Its vehicle, with its changes and its wind.
+    /// Its vehicle, with its changes, its wind and its temperature.
     pub fn read_vehicle(&self) -> Result<Vehicle> {
         let mut vehicle = match self
             .vehicle
@@ -44,6 +44,7 @@ impl Request {
             vehicle = vehicle.with_setting(setting.key(), value)?;
         }
         let vehicle = maybe(vehicle, self.wind, Vehicle::in_wind);
+        let vehicle = maybe(vehicle, self.temperature, Vehicle::at_temperature);
         vehicle.validate().map(|()| vehicle)
     }
 

@@ -36,9 +36,10 @@ impl Outcome {
         match answer {
             Answer::Plan(plan) => with_timings(json::plan(plan), plan, spelling),
             Answer::SmoothedMission(it) => with_timings(json::plan(it.plan()), it.plan(), spelling),
-            Answer::Mission(plan) => {
-                with_timings(Subject::Mission(plan).json(), plan.cruise(), spelling)
-            }
+            Answer::Mission(plan) => with_breaches(
+                with_timings(Subject::Mission(plan).json(), plan.cruise(), spelling),
+                plan.report(),
+            ),
             Answer::NoRoute(why) => of_diagnosis(why, spelling),
             Answer::Checked { report, .. } => of_report(report, spelling),
             Answer::Lifted {
@@ -48,7 +49,7 @@ impl Outcome {
             } => {
                 let mut document = Subject::Lifted(mission, report).json();
                 document["mission"]["items_before"] = (*items_before).into();
-                document
+                with_breaches(document, report)
             }
             Answer::Unmended {
                 breaches, labels, ..
@@ -126,6 +127,16 @@ fn with_timings(mut document: Value, plan: &Plan, spelling: Spelling) -> Value {
     document
 }
 
+fn with_breaches(mut document: Value, report: &Report) -> Value {
+    if !report.breaches().is_empty() {
+        merge(
+            &mut document,
+            of_breaches(report.breaches(), report.labels()),
+        );
+    }
+    document
+}
+
 fn of_no_route(failure: &NoRoute, spelling: Spelling) -> Value {
     json!({
         "cause": failure.cause().name(), "cause_at": failure.cause().point().map(key), "proved": failure.proved(), "gave_up": failure.gave_up(),
@@ -189,6 +200,7 @@ fn of_report(report: &Report, spelling: Spelling) -> Value {
     document["route"] = figures(&report.measures());
     document["route"]["least_clearance_at"] = report.low_point().map(|low| point(low.at)).into();
     document["route"]["parts"] = report.routes().len().into();
+    json::add_mission_figures(&mut document, report);
     document
 }
 

@@ -28,6 +28,7 @@ mod places;
 mod results;
 mod routes;
 mod runner;
+mod safety;
 mod summary;
 mod task;
 mod value;

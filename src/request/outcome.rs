@@ -6,10 +6,10 @@ use super::results::{CostTable, DemInfo, SiteReach, Tally, Written};
 use super::summary;
 use super::task::Task;
 use crate::error::{Error, Result};
-use crate::message::{Message, Notice, NoticeKind, message};
+use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::{
-    Breach, Corridor, Diagnosis, Mission, MissionPlan, Plan, Report, Route, SmoothedMission, Snap,
-    Terrain, Vehicle,
+    Breach, Corridor, Diagnosis, Fault, Mission, MissionPlan, Plan, Report, Route, SmoothedMission,
+    Snap, Terrain, Vehicle,
 };
 
 /// What came of a request.
@@ -53,7 +53,7 @@ pub enum Answer {
     Lifted {
         /// The mission.
         mission: Mission,
-        /// Its check, which has one route.
+        /// Its check, which has a route for each of its own.
         report: Report,
         /// How many items the mission had as it was given.
         items_before: usize,
@@ -148,7 +148,12 @@ impl Outcome {
             Err(error) => Status::of_error(error),
             Ok(Answer::NoRoute(_)) => Status::NoRoute,
             Ok(Answer::Unmended { .. }) => Status::Breach,
-            Ok(Answer::Checked { report, .. }) if !report.breaches().is_empty() => Status::Breach,
+            Ok(Answer::Mission(plan)) if !plan.report().breaches().is_empty() => Status::Breach,
+            Ok(Answer::Checked { report, .. } | Answer::Lifted { report, .. })
+                if !report.breaches().is_empty() =>
+            {
+                Status::Breach
+            }
             Ok(Answer::Checked { report, .. }) if !report.unchecked().is_empty() => {
                 Status::Incomplete
             }
@@ -161,10 +166,29 @@ impl Outcome {
         Some(match &self.answer {
             Err(error) => error.message(),
             Ok(Answer::NoRoute(why)) => Error::NoRoute(Box::new(why.failure().clone())).message(),
-            Ok(Answer::Unmended { task: Task::Lift, .. }) => {
-                "no heights were found that keep the limits on this track; the first breach is the nearest to the \
-                 trouble. Move the track there, or loosen the limit"
-                    .into()
+            Ok(Answer::Unmended {
+                task: Task::Lift,
+                breaches,
+                labels,
+                ..
+            }) => {
+                let trouble = breaches
+                    .iter()
+                    .position(|it| matches!(it.fault, Fault::NoAltitude { .. }));
+                let (breach, label) = breaches.iter().zip(labels).nth(trouble.unwrap_or(0))?;
+                let fix = match breach.fault {
+                    Fault::NoAltitude { .. } => "Move the track there, or loosen the limit".into(),
+                    Fault::Temperature { .. } => message!(
+                        "Give {}, or widen the band of heights",
+                        Setting::Temperature
+                    ),
+                    _ => "Other heights do not mend that".into(),
+                };
+                message!(
+                    "no heights were found that keep the limits. At {label}, {}. {}",
+                    breach.fault.message(),
+                    fix
+                )
             }
             Ok(Answer::Unmended { breaches, .. }) => Error::Breaches(breaches.clone()).message(),
             Ok(_) => return None,

@@ -8,6 +8,7 @@ use super::input::{Input, Site};
 use super::runner::Run;
 use super::task::Task;
 use crate::error::{Error, Result};
+use crate::io::export::Format;
 use crate::io::export::csv::queries::Queries;
 use crate::io::vector::found::Purpose;
 use crate::io::vector::points;
@@ -144,13 +145,19 @@ impl Run<'_> {
 
     /// With what its file may leave unsaid.
     fn as_flown(&self, mut mission: Mission, dem: &Terrain) -> Result<Mission> {
-        // For a mission that is smoothed, the autopilot is that of the output.
-        if let Some(autopilot) = self
-            .request
-            .autopilot
-            .filter(|_| self.request.task != Task::Smooth)
-        {
+        // For a mission that is smoothed or lifted, the autopilot is that of the output.
+        let is_remade = matches!(self.request.task, Task::Smooth | Task::Lift);
+        if let Some(autopilot) = self.request.autopilot.filter(|_| !is_remade) {
             mission = mission.flown_by(autopilot)?;
+        }
+        if let Some(parameters) = self.request.read_parameters()?.filter(|_| !is_remade) {
+            mission = mission.with_parameters(parameters)?;
+        }
+        if is_remade && self.request.writes(Format::Waypoints) && !mission.rally_points().is_empty()
+        {
+            let words = "a .waypoints file holds no rally points, so the mission's are dropped and it returns to home";
+            self.tell([Notice::warning(NoticeKind::Return, words)]);
+            mission = mission.with_rally_points([])?;
         }
         let Some(home) = self.request.home else {
             return Ok(mission);
@@ -193,7 +200,14 @@ impl Run<'_> {
     /// Every place that the request names, read before there is any terrain.
     pub fn all_places(&self) -> Result<Vec<Location>> {
         let request = self.request;
-        let mut places = Vec::from_iter(request.via.iter().chain(&request.at).map(Place::location));
+        let mut places = Vec::from_iter(
+            request
+                .via
+                .iter()
+                .chain(&request.at)
+                .chain(&request.rally)
+                .map(Place::location),
+        );
         for site in request
             .from
             .iter()
@@ -269,6 +283,7 @@ fn places_on(travel: &Travel) -> Vec<Location> {
         Travel::Mission(mission) => mission
             .places()
             .chain(mission.home)
+            .chain(mission.rally_points().iter().map(|it| it.at))
             .map(Location::from)
             .collect(),
         Travel::Lines(lines) => {

@@ -6,8 +6,12 @@ use super::ground::maybe;
 use super::outcome::Answer;
 use super::runner::{Progress, Run};
 use crate::error::{Error, Result};
+use crate::io::export::Format;
 use crate::message::Setting;
-use crate::{Breach, Mission, MissionOptions, NoRoute, Plan, Planner, Terrain, Travel, Trip};
+use crate::{
+    Airframe, Breach, Mission, MissionOptions, NoRoute, Plan, Planner, Request, Terrain, Travel,
+    Trip,
+};
 
 const TIME_PER_REPORT: Duration = Duration::from_millis(100);
 
@@ -104,9 +108,12 @@ impl Run<'_> {
         let planner = self.planner()?;
         self.doing("checking");
         let (report, mission) = match travel {
-            Travel::Mission(mission) => (planner.check_mission(&mission), Some(*mission)),
+            Travel::Mission(mission) => {
+                let mission = planner.with_rally_places(*mission, &self.request.rally)?;
+                (planner.check_mission(&mission), Some(mission))
+            }
             Travel::Lines(lines) => {
-                let mut of_missions = [Setting::Autopilot, Setting::Home].into_iter();
+                let mut of_missions = Request::OF_MISSIONS.into_iter();
                 if let Some(setting) = of_missions.find(|&it| self.request.has(it)) {
                     return Err(Error::setting(
                         setting,
@@ -127,12 +134,10 @@ impl Run<'_> {
     pub fn lift(&self) -> Result<Answer> {
         let refusal = |problem| self.blame_route(Error::setting(Setting::Route, problem));
         let dem = self.dem()?;
-        let Travel::Mission(given) = self.travel(&dem)? else {
-            return Err(refusal(
-                "is a plain line, and not a mission. Give a .plan, a .waypoints, a DJI .kmz or a Litchi .csv",
-            ));
-        };
         let planner = self.planner()?;
+        let given = self
+            .to_lift(&planner, &dem)
+            .map_err(|error| self.blame_route(error))?;
         self.doing("lifting");
         let answer = planner.lift(&given).and_then(|mission| {
             let report = planner.check_mission(&mission)?;
@@ -146,6 +151,44 @@ impl Run<'_> {
             })
         });
         self.unmended_or(answer, dem, Some(&given))
+    }
+
+    /// The mission or the line that is given, as a mission for the autopilot that is named or that an output implies.
+    fn to_lift(&self, planner: &Planner, dem: &Terrain) -> Result<Mission> {
+        let request = self.request;
+        let autopilot = request.implied_autopilot()?;
+        let is_converted = autopilot.is_some()
+            || request.writes(Format::QgcPlan)
+            || request.writes(Format::Waypoints);
+        let mut mission = match self.travel(dem)? {
+            Travel::Mission(mission) if is_converted => {
+                planner.convert_mission(&mission, autopilot)?
+            }
+            Travel::Mission(mission) => *mission,
+            _ if request.home.is_some() => {
+                return Err(Error::setting(
+                    Setting::Home,
+                    "is for a mission. A plain line takes off at its start",
+                ));
+            }
+            lines => {
+                let points = lines
+                    .into_points(dem)
+                    .map_err(|problem| Error::setting(Setting::Route, problem))?;
+                planner.mission_of_line(&points, autopilot)?
+            }
+        };
+        if let Some(parameters) = request.read_parameters()? {
+            mission = mission.with_parameters(parameters)?;
+        }
+        if let Some(aircraft) = request.aircraft {
+            mission = mission.for_aircraft(aircraft)?;
+        }
+        mission = planner.with_rally_places(mission, &request.rally)?;
+        if !request.rally.is_empty() {
+            mission.use_rally_points(Airframe::of(planner.vehicle()));
+        }
+        Ok(mission)
     }
 
     /// Breaches that could not be mended are an answer, with where each is in the path or the mission that was given.

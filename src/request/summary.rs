@@ -2,6 +2,7 @@
 
 use nalgebra::Point3;
 
+use super::safety;
 use crate::mission::Mission;
 use crate::planner::Plan;
 use crate::route::{Measures, Report, Route};
@@ -94,7 +95,8 @@ pub(super) fn of_mission(mission: &Mission, report: &Report) -> String {
         .first()
         .map(|route| vehicle(route.vehicle()));
     format!(
-        "{}\n\n{}\nThe mission has {} items.",
+        "{}{}\n\n{}\nThe mission has {} items.",
+        safety::of_changes(mission.parameter_changes()),
         limits.unwrap_or_default(),
         of_report(report),
         mission.item_count()
@@ -119,7 +121,7 @@ pub(super) fn of_report(report: &Report) -> String {
             place(first.terrain().frame(), low.at)
         );
     }
-    text
+    text + &safety::of_report(report)
 }
 
 struct Column<'a> {

@@ -9,8 +9,8 @@ use crate::error::{Error, Result};
 use crate::io::number;
 use crate::message::Setting;
 use crate::{
-    Altitude, Autopilot, Encoding, HeightDatum, HeightUnit, InputFile, Moves, Output, Place,
-    WaterLevel, Wind, units,
+    Altitude, Autopilot, DjiAircraft, Encoding, HeightDatum, HeightUnit, InputFile, Moves, Output,
+    Place, Temperature, WaterLevel, Wind, units,
 };
 
 const MOST_THREADS: usize = 1024;
@@ -126,6 +126,8 @@ items_as_text! {
     Wind => |it| format!("{},{}", it.from_deg(), it.speed_m_s()),
     Moves => |it| it.list().len(),
     Autopilot => |it| it.name(),
+    DjiAircraft => |it| it.name(),
+    Temperature => |it| it,
     Altitude => |it| it.name(),
     Option<f64> => |it| it.map_or("none".to_owned(), |number| number.to_string()),
     WaterLevel => |it| match it {

@@ -1,10 +1,11 @@
 //! A request's outputs: what is refused before any work, and the writing of an outcome.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::fields::Request;
-use super::ground::maybe;
-use super::input::without_choices;
+use super::ground::{maybe, no_presets};
+use super::input::{Input, without_choices};
 use super::outcome::{Answer, Outcome};
 use super::results::{Written, keep_all};
 use super::task::Task;
@@ -15,7 +16,7 @@ use crate::io::export::{Format, Subject, raster, reach};
 use crate::io::output::{Staged, refuse_to_write};
 use crate::message::{Notice, Setting, message};
 use crate::picture::render_report;
-use crate::{Autopilot, ExportOptions, InputFile, MissionOptions, Output};
+use crate::{Autopilot, ExportOptions, InputFile, MissionOptions, Output, Parameters};
 
 impl Request {
     /// What flies its mission: the autopilot that is named, or the one that an output's format implies.
@@ -27,7 +28,7 @@ impl Request {
         })
     }
 
-    /// `None` unless it asks for a mission: by its autopilot, or by the format of an output.
+    /// `None` unless it asks for a mission: by a setting that only a mission has, or by the format of an output.
     pub fn mission_options(&self) -> Result<Option<MissionOptions>> {
         let autopilot = self.implied_autopilot()?;
         let is_mission =
@@ -39,19 +40,63 @@ impl Request {
         );
         let options = maybe(options, self.max_waypoints, MissionOptions::max_waypoints);
         let options = maybe(options, autopilot, MissionOptions::autopilot);
-        let is_asked_for =
-            self.mission == Some(true) || autopilot.is_some() || self.output.iter().any(is_mission);
+        let options = maybe(options, self.read_parameters()?, MissionOptions::parameters);
+        let options = maybe(options, self.safe_return, MissionOptions::safe_return);
+        let options = maybe(options, self.aircraft, MissionOptions::aircraft);
+        let options = self
+            .rally
+            .iter()
+            .copied()
+            .fold(options, MissionOptions::rally);
+        let is_asked_for = self.mission == Some(true)
+            || self.safe_return == Some(true)
+            || Self::OF_MISSIONS
+                .iter()
+                .any(|&it| it != Setting::SafeReturn && self.has(it))
+            || self.output.iter().any(is_mission);
         Ok(is_asked_for.then_some(options))
+    }
+
+    /// The settings that mean nothing for a bare route or a plain line.
+    pub const OF_MISSIONS: [Setting; 7] = [
+        Setting::Autopilot,
+        Setting::Home,
+        Setting::Params,
+        Setting::ReturnAltitude,
+        Setting::Rally,
+        Setting::SafeReturn,
+        Setting::Aircraft,
+    ];
+
+    /// What it says of the aircraft's parameters, if anything.
+    pub(super) fn read_parameters(&self) -> Result<Option<Parameters>> {
+        let mut all = self
+            .return_altitude_m
+            .map(|it| Parameters::new().with_return_altitude_m(it));
+        for input in &self.params {
+            let more = match input {
+                Input::File(file) => Parameters::open(file)?,
+                Input::Value(parameters) => parameters.clone(),
+                Input::Named(name) => return Err(no_presets(Setting::Params, name)),
+            };
+            all = Some(all.unwrap_or_default().and(more));
+        }
+        Ok(all)
+    }
+
+    pub(super) fn writes(&self, format: Format) -> bool {
+        self.output
+            .iter()
+            .any(|it| Format::of(it).is_ok_and(|own| own == format))
     }
 
     fn export_options(&self) -> Result<ExportOptions> {
         let options = ExportOptions::new().feature_per_leg(self.legs == Some(true));
-        let options = maybe(options, self.altitude, ExportOptions::altitude);
-        let options = maybe(options, self.max_waypoints, ExportOptions::max_waypoints);
+        let options = maybe(options, self.mission_options()?, ExportOptions::mission);
         Ok(maybe(
             options,
-            self.implied_autopilot()?,
-            ExportOptions::autopilot,
+            self.max_waypoints,
+            ExportOptions::max_waypoints,
         ))
     }
 
@@ -73,10 +118,13 @@ impl Request {
         if matches!(self.task, Task::Plan | Task::Smooth) {
             self.implied_autopilot()?;
         }
-        let has_geojson = self
-            .output
-            .iter()
-            .any(|it| matches!(Format::of(it), Ok(Format::GeoJson)));
+        if !self.rally.is_empty() && self.writes(Format::Waypoints) {
+            return Err(Error::setting(
+                Setting::Rally,
+                "cannot be held by a .waypoints file. Write a .plan",
+            ));
+        }
+        let has_geojson = self.writes(Format::GeoJson);
         let of_geojson = [
             (Setting::Legs, self.legs == Some(true)),
             (Setting::Isochrones, !self.isochrones.is_empty()),
@@ -145,9 +193,22 @@ impl Outcome {
         request.validate_outputs()?;
         let mut notices = Vec::new();
         let mut staged = Vec::new();
+        // Two files of one mission share the file of its parameters, and those of a .plan are the fuller.
+        let mut beside = BTreeMap::new();
         for output in &request.output {
-            staged.extend(self.stage(answer, output, request, &mut notices)?);
+            let mut files = self
+                .stage(answer, output, request, &mut notices)?
+                .into_iter();
+            staged.extend(files.next());
+            for file in files {
+                if matches!(Format::of(output), Ok(Format::QgcPlan))
+                    || !beside.contains_key(file.name())
+                {
+                    beside.insert(file.name().to_owned(), file);
+                }
+            }
         }
+        staged.extend(beside.into_values());
         if let Answer::Reach(sites) = answer {
             let names = Vec::from_iter(sites.names.iter().map(String::as_str));
             for output in &request.nearest {
@@ -157,13 +218,14 @@ impl Outcome {
         Ok((keep_all(staged)?, notices))
     }
 
+    /// The output itself, if the answer has one of its kind, and then any files that go beside it.
     fn stage(
         &self,
         answer: &Answer,
         output: &Output,
         request: &Request,
         notices: &mut Vec<Notice>,
-    ) -> Result<Option<Staged>> {
+    ) -> Result<Vec<Staged>> {
         let beside = Vec::from_iter(
             self.beside
                 .iter()
@@ -171,20 +233,26 @@ impl Outcome {
         );
         let mut encode = |subject: Subject, options: ExportOptions| {
             let file = subject.encode(output, &options)?;
-            notices.extend(file.notes);
-            Staged::of_bytes(output, &file.bytes)
+            notices.extend_from_slice(&file.notes);
+            file.stage(output)
         };
         let staged = match answer {
-            Answer::Plan(plan) => encode(Subject::Plan(plan, &beside), request.export_options()?),
-            Answer::SmoothedMission(it) => encode(Subject::Smoothed(it), request.export_options()?),
+            Answer::Plan(plan) => {
+                return encode(Subject::Plan(plan, &beside), request.export_options()?);
+            }
+            Answer::SmoothedMission(it) => {
+                return encode(Subject::Smoothed(it), request.export_options()?);
+            }
             // The cap was on the mission's waypoints, and the line that it flies has more points.
-            Answer::Mission(plan) => encode(
-                Subject::Mission(plan),
-                request.export_options()?.max_waypoints(usize::MAX),
-            ),
+            Answer::Mission(plan) => {
+                return encode(
+                    Subject::Mission(plan),
+                    request.export_options()?.max_waypoints(usize::MAX),
+                );
+            }
             Answer::Lifted {
                 mission, report, ..
-            } => encode(Subject::Lifted(mission, report), ExportOptions::new()),
+            } => return encode(Subject::Lifted(mission, report), ExportOptions::new()),
             Answer::Checked {
                 report, mission, ..
             } => Staged::of_bytes(output, &render_report(report, mission.as_ref())?),
@@ -192,7 +260,7 @@ impl Outcome {
                 (Some(explanation), Format::Png) => {
                     Staged::of_bytes(output, &explanation.to_png()?)
                 }
-                _ => return Ok(None),
+                _ => return Ok(Vec::new()),
             },
             Answer::Reach(sites) => {
                 let is_chosen = !request.isochrones.is_empty();
@@ -207,8 +275,8 @@ impl Outcome {
                 Staged::of_bytes(output, csv.as_bytes())
             }
             Answer::Fetched { terrain, .. } => terrain.stage(output),
-            Answer::Unmended { .. } | Answer::Batch(_) | Answer::Info(_) => return Ok(None),
+            Answer::Unmended { .. } | Answer::Batch(_) | Answer::Info(_) => return Ok(Vec::new()),
         };
-        staged.map(Some)
+        Ok(vec![staged?])
     }
 }

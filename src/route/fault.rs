@@ -7,7 +7,7 @@ use nalgebra::Point3;
 use super::refusal::Refusal;
 use crate::message::{Message, Setting, message};
 use crate::units::JOULES_PER_WATT_HOUR;
-use crate::vehicle::{Limit, Spec, Vehicle};
+use crate::vehicle::{Limit, Vehicle};
 
 /// What a path does wrong.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -29,7 +29,7 @@ pub enum Fault {
     NoData,
     /// It touches a blocked cell or a zone, or comes within the margin of one or of ground that is too steep.
     Obstacle,
-    /// It breaks one of its mission's own fences.
+    /// It breaks one of its mission's own fences, or one that the aircraft's parameters set.
     Fence,
     /// It is hidden from a place that must see it.
     OutOfSight,
@@ -57,6 +57,32 @@ pub enum Fault {
         /// Its height above the ground there.
         height_m: f64,
     },
+    /// An aeroplane's last waypoint is above the terrain and its landing is not, which makes ArduPlane dive.
+    ApproachFrame,
+    /// The autopilot's return from here hits the ground, or loses the clearance under parameters that were given.
+    #[non_exhaustive]
+    Return {
+        /// The least height above the ground that is allowed.
+        allowed_m: f64,
+        /// The return's least height above the ground, which is negative under it.
+        clearance_m: f64,
+    },
+    /// In air that is as cold or as warm as it may be, the aircraft has under half of its clearance.
+    #[non_exhaustive]
+    Temperature {
+        /// Half of the clearance.
+        allowed_m: f64,
+        /// Its height above the ground in that air.
+        clearance_m: f64,
+        /// The temperature of that air at home.
+        celsius: f64,
+    },
+    /// No altitude here keeps this limit together with the others. With no limit, it is a zone that cannot be passed.
+    #[non_exhaustive]
+    NoAltitude {
+        /// The limit that binds.
+        limit: Option<Limit>,
+    },
     /// The autopilot would not accept the mission.
     #[non_exhaustive]
     Refused {
@@ -77,19 +103,21 @@ pub enum Fault {
 
 impl Fault {
     /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`,
-    /// `landing`, `autopilot` or `banks`.
+    /// `landing`, `return`, `temperature`, `autopilot` or `banks`.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Limit { limit, .. } => limit.name(),
+            Self::Limit { limit, .. } | Self::NoAltitude { limit: Some(limit) } => limit.name(),
             Self::OffMap => "off-map",
             Self::NoData => "no-data",
-            Self::Obstacle => "avoid",
+            Self::Obstacle | Self::NoAltitude { limit: None } => "avoid",
             Self::Fence => "fence",
             Self::OutOfSight => "stay-visible",
             Self::InSight => "stay-hidden",
             Self::Battery { .. } => "battery",
             Self::Wind { .. } => "wind",
-            Self::Landing { .. } => "landing",
+            Self::Landing { .. } | Self::ApproachFrame => "landing",
+            Self::Return { .. } => "return",
+            Self::Temperature { .. } => "temperature",
             Self::Refused { .. } => "autopilot",
             Self::Banks { .. } => "banks",
         }
@@ -105,6 +133,15 @@ impl Fault {
                 wind_m_s,
             } => Some((airspeed_m_s, wind_m_s)),
             Self::Landing { height_m } => Some((0.0, height_m)),
+            Self::Return {
+                allowed_m,
+                clearance_m,
+            }
+            | Self::Temperature {
+                allowed_m,
+                clearance_m,
+                ..
+            } => Some((allowed_m, clearance_m)),
             Self::Banks { needed_m, apart_m } => Some((needed_m, apart_m)),
             _ => None,
         }
@@ -112,7 +149,7 @@ impl Fault {
 
     /// Whatever its course, an aircraft that cannot hold its place against the wind is not under control.
     pub(crate) fn of_wind(vehicle: &Vehicle) -> Option<Self> {
-        let airspeed_m_s = vehicle.spec(Spec::Speed);
+        let airspeed_m_s = vehicle.top_airspeed_m_s();
         let wind_m_s = vehicle.wind().speed_m_s();
         (wind_m_s >= airspeed_m_s).then_some(Self::Wind {
             airspeed_m_s,
@@ -149,7 +186,7 @@ impl Fault {
             Self::OffMap => "the route leaves the DEM".into(),
             Self::NoData => "the route crosses ground with no data".into(),
             Self::Obstacle => "the route meets an obstacle, or its margin".into(),
-            Self::Fence => "the route breaks one of the mission's own fences".into(),
+            Self::Fence => "the route breaks a fence of the mission or of the aircraft".into(),
             Self::OutOfSight => {
                 message!(
                     "the route is out of sight of the {} point",
@@ -178,6 +215,27 @@ impl Fault {
             Self::Refused { autopilot, reason } => {
                 message!("{autopilot} would not accept the mission: {reason}")
             }
+            Self::ApproachFrame => "the last waypoint is above the terrain and the landing is not, so ArduPlane dives on the approach. Give both in one frame".into(),
+            Self::Return { clearance_m, .. } if clearance_m < 0.0 => {
+                let depth_m = -clearance_m;
+                message!("a return from here hits the ground, where it is up to {depth_m:.0} m too low")
+            }
+            Self::Return { allowed_m, clearance_m } => message!(
+                "a return from here comes within {clearance_m:.1} m of the ground, and the clearance is {allowed_m} m"
+            ),
+            Self::Temperature { allowed_m, clearance_m, celsius } => message!(
+                "at {celsius:.0} °C the barometer would leave the aircraft {clearance_m:.1} m above the ground, and half of its clearance is {allowed_m} m"
+            ),
+            Self::NoAltitude { limit: None } => "no altitude within the limits passes over or under the obstacle here".into(),
+            Self::NoAltitude { limit: Some(limit @ (Limit::MaxClimb | Limit::MaxDescent)) } => message!(
+                "the limits of height change faster here than the aircraft can follow within {} and its rates",
+                limit.setting()
+            ),
+            Self::NoAltitude { limit: Some(limit) } => message!(
+                "no altitude here is both under {} and clear of the ground by {}, with the allowance",
+                limit.setting(),
+                Setting::Clearance
+            ),
             Self::Landing { height_m } => {
                 message!("the aeroplane is still {height_m:.0} m up where it is to land")
             }

@@ -234,7 +234,7 @@ impl Travel {
                 .terrain
                 .frame()
                 .offset_m(from.xy().into(), to.xy().into());
-            let air_run_m = run_m * legs.vehicle.air_metres_per_m(course);
+            let air_run_m = run_m * legs.vehicle.slowness_in_wind(course);
             for objective in [Objective::Time, Objective::Energy] {
                 totals[objective as usize] = models[objective as usize].cost(air_run_m, rise_m);
             }

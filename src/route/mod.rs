@@ -13,6 +13,7 @@ mod pace;
 mod pivots;
 mod refusal;
 mod report;
+mod returns;
 mod sample;
 mod simplify;
 mod staircase;
@@ -36,7 +37,8 @@ pub use fault::{Breach, Fault};
 use measure::measure;
 pub use measure::{LowPoint, Measures};
 pub use refusal::Refusal;
-pub use report::Report;
+pub use report::{Report, TemperatureRange};
+pub use returns::{ReturnHazard, ReturnStretch, Returns};
 pub(crate) use simplify::{distance_from_leg_m, simplified};
 use survey::FORGIVEN_CELLS;
 

@@ -36,6 +36,42 @@ pub enum Refusal {
     },
     /// An aeroplane's mission has no landing.
     NoLanding,
+    /// An aeroplane's approach starts from an item that is neither a waypoint nor a loiter to an altitude.
+    ApproachStart,
+    /// The autopilot does not know a command, or does not take it in the frame that it has.
+    #[non_exhaustive]
+    Command {
+        /// Its number in `MAV_CMD`.
+        number: u16,
+        /// Its number in `MAV_FRAME`.
+        frame: u16,
+    },
+    /// An aeroplane's mission marks a landing or a return path, and ArduPlane is set to use neither.
+    UnusedMark,
+    /// A leg is too short or too long.
+    #[non_exhaustive]
+    LegLength {
+        /// Its length.
+        length_m: f64,
+        /// The shortest and the longest that are accepted.
+        allowed_m: [f64; 2],
+    },
+    /// A speed is too high.
+    #[non_exhaustive]
+    Speed {
+        /// The speed.
+        speed_m_s: f64,
+        /// The highest that is accepted.
+        most_m_s: f64,
+    },
+    /// Its fences take more storage than the autopilot has for them.
+    #[non_exhaustive]
+    FenceSize {
+        /// What they take.
+        bytes: usize,
+        /// What it has.
+        most_bytes: usize,
+    },
 }
 
 impl fmt::Display for Refusal {
@@ -63,6 +99,12 @@ impl fmt::Display for Refusal {
                 "its approach slopes at {slope_deg:.1}°, not between 0° and {steepest_deg}°"
             ),
             Self::NoLanding => f.write_str("it has no landing"),
+            Self::ApproachStart => f.write_str("its approach starts from neither a waypoint nor a loiter to an altitude"),
+            Self::Command { number, frame } => write!(f, "it takes no command {number} in frame {frame}"),
+            Self::UnusedMark => f.write_str("it does not arm with DO_LAND_START or DO_RETURN_PATH_START while RTL_AUTOLAND is 0"),
+            Self::LegLength { length_m, allowed_m: [least_m, most_m] } => write!(f, "a leg is {length_m:.2} m long, not {least_m} to {most_m} m"),
+            Self::Speed { speed_m_s, most_m_s } => write!(f, "a speed is {speed_m_s} m/s, over the cap of {most_m_s}"),
+            Self::FenceSize { bytes, most_bytes } => write!(f, "its fences take {bytes} bytes, and there is room for {most_bytes}"),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Add;
 
 use super::sample::Sample;
-use super::{Breach, LowPoint, Measures, Route};
+use super::{Breach, LowPoint, Measures, Returns, Route};
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::vehicle::{CrossSection, Limit, Objective, Spec};
@@ -19,6 +19,20 @@ pub struct Report {
     pub(crate) unchecked: Vec<Message>,
     pub(crate) notes: Vec<Notice>,
     pub(crate) low_point: Option<LowPoint>,
+    pub(crate) returns: Option<Returns>,
+    pub(crate) temperatures: Option<TemperatureRange>,
+}
+
+/// The temperatures at home between which a mission keeps its limits in full, in degrees Celsius.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct TemperatureRange {
+    /// The one that its heights are reported for.
+    pub assumed_c: f64,
+    /// The coldest. No more than 40 degrees either way are tried.
+    pub coldest_c: f64,
+    /// The warmest.
+    pub warmest_c: f64,
 }
 
 impl Report {
@@ -65,6 +79,22 @@ impl Report {
         self.low_point
     }
 
+    /// For an aircraft's mission, what the autopilot's return would do from each point.
+    pub fn returns(&self) -> Option<&Returns> {
+        self.returns.as_ref()
+    }
+
+    /// For a mission that keeps its limits of height by a barometer, the temperatures in which it does.
+    pub fn temperatures(&self) -> Option<TemperatureRange> {
+        self.temperatures
+    }
+
+    /// The percentage of a full battery that is left at the end, if the vehicle has one.
+    pub fn battery_left_percent(&self) -> Option<f64> {
+        let full_j = self.routes.first()?.vehicle.battery_j()?;
+        Some(100.0 * (1.0 - self.measures().energy_j / full_j))
+    }
+
     /// The figures of all its parts together.
     pub fn measures(&self) -> Measures {
         let parts = self.routes.iter().map(|route| *route.measures());
@@ -74,6 +104,34 @@ impl Report {
     pub(crate) fn add(&mut self, breach: Breach, label: String) {
         self.breaches.push(breach);
         self.labels.push(label);
+    }
+
+    /// Takes in the check of another route of the same file, whose labels start with `name`.
+    pub(crate) fn append(&mut self, other: Self, name: &str) {
+        self.routes.extend(other.routes);
+        self.breaches.extend(other.breaches);
+        self.labels
+            .extend(other.labels.iter().map(|label| format!("{name}, {label}")));
+        self.unchecked.extend(
+            other
+                .unchecked
+                .iter()
+                .map(|part| message!("{name}: {}", part)),
+        );
+        self.notes.extend(other.notes);
+        self.low_point = LowPoint::lower(self.low_point, other.low_point);
+        self.returns = self
+            .returns
+            .take()
+            .into_iter()
+            .chain(other.returns)
+            .reduce(Returns::and);
+        let ranges = self.temperatures.zip(other.temperatures);
+        self.temperatures = ranges.map(|(one, other)| TemperatureRange {
+            coldest_c: one.coldest_c.max(other.coldest_c),
+            warmest_c: one.warmest_c.min(other.warmest_c),
+            ..one
+        });
     }
 }
 

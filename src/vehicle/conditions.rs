@@ -1,9 +1,11 @@
-//! What a vehicle has on the day: the wind that it flies in, and the charge that it carries.
+//! What a vehicle has on the day: the air that it flies in, and the charge that it carries.
 
 use nalgebra::Vector2;
 
 use super::description::{Conditions, Vehicle};
+use super::limit::Limit;
 use super::spec::Spec;
+use super::temperature::Temperature;
 use super::wind::Wind;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -23,6 +25,19 @@ impl Vehicle {
     /// The wind that it flies in: calm, unless one was given.
     pub fn wind(&self) -> Wind {
         self.conditions.wind
+    }
+
+    /// Flies in air of this temperature at home. A mission's altitudes are corrected for it. A bare route has true
+    /// heights, and does not depend on it.
+    #[must_use]
+    pub fn at_temperature(mut self, temperature: Temperature) -> Self {
+        self.conditions.temperature = Some(temperature);
+        self
+    }
+
+    /// The temperature at home, if one was given.
+    pub fn temperature(&self) -> Option<Temperature> {
+        self.conditions.temperature
     }
 
     /// Limits a route's energy to what a battery of this many watt-hours holds, less the reserve.
@@ -58,10 +73,8 @@ impl Vehicle {
 
     /// Lifts the limit on its energy.
     pub fn without_battery(mut self) -> Self {
-        self.conditions = Conditions {
-            wind: self.wind(),
-            ..Conditions::default()
-        };
+        self.conditions.battery_j = None;
+        self.conditions.reserve_fraction = None;
         self
     }
 
@@ -97,9 +110,11 @@ impl Vehicle {
     pub(super) fn validate_conditions(&self) -> Result<()> {
         let Conditions {
             wind,
+            temperature,
             battery_j,
             reserve_fraction,
         } = self.conditions;
+        temperature.map(Temperature::validate).transpose()?;
         if wind.blows() && !self.flies() {
             let problem = message!(
                 "is for an aircraft, and {} does not fly. Drop one of the two",
@@ -153,12 +168,22 @@ impl Vehicle {
         }
     }
 
-    /// The metres flown through the air for each made good on a course; 1 if the course cannot be held.
-    pub(crate) fn air_metres_per_m(&self, course: Vector2<f64>) -> f64 {
-        let airspeed_m_s = self.spec(Spec::Speed);
-        let ground_speed_m_s = self.wind().ground_speed_m_s(course, airspeed_m_s);
+    /// The fastest that it goes through the air. A rotorcraft that is told to go slowly still has all of its speed to
+    /// set against a wind, while an aeroplane holds its airspeed.
+    pub(crate) fn top_airspeed_m_s(&self) -> f64 {
+        let is_rotorcraft = self.limit(Limit::TurnRadius).unwrap_or(0.0) == 0.0;
+        let top_m_s = self.spec(Spec::MaxAirspeed) * f64::from(is_rotorcraft);
+        self.spec(Spec::Speed).max(top_m_s)
+    }
+
+    /// How many times longer than in still air a course takes; 1 if the course cannot be held.
+    pub(crate) fn slowness_in_wind(&self, course: Vector2<f64>) -> f64 {
+        let speed_m_s = self.spec(Spec::Speed);
+        let made_good = |airspeed_m_s| self.wind().ground_speed_m_s(course, airspeed_m_s);
+        let ground_speed_m_s =
+            made_good(speed_m_s).max(made_good(self.top_airspeed_m_s()).min(speed_m_s));
         if ground_speed_m_s > 0.0 {
-            airspeed_m_s / ground_speed_m_s
+            speed_m_s / ground_speed_m_s
         } else {
             1.0
         }

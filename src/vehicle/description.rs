@@ -3,6 +3,7 @@
 use super::limit::Limit;
 use super::objective::Objective;
 use super::spec::Spec;
+use super::temperature::Temperature;
 use super::wind::Wind;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -39,6 +40,7 @@ pub struct Vehicle {
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub(super) struct Conditions {
     pub(super) wind: Wind,
+    pub(super) temperature: Option<Temperature>,
     pub(super) battery_j: Option<f64>,
     pub(super) reserve_fraction: Option<f64>,
 }

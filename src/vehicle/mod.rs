@@ -10,6 +10,7 @@ mod section;
 mod settings;
 mod spec;
 mod step;
+mod temperature;
 mod wind;
 
 pub(crate) use cost::{CostModel, GAUSS_FRACTIONS};
@@ -19,4 +20,5 @@ pub use objective::Objective;
 pub(crate) use section::CrossSection;
 pub use spec::Spec;
 pub use step::{Step, StepCost};
+pub use temperature::Temperature;
 pub use wind::Wind;

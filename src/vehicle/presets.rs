@@ -30,6 +30,8 @@ const UNUSED_ROLLING_RESISTANCE: f64 = 0.05;
 const BRAKING_GRADE: f64 = 0.15;
 /// The top speed in Tobler's function, 6 km/h.
 const WALKING_M_S: f64 = 6.0 / 3.6;
+const MULTIROTOR_M_S: f64 = 12.0;
+const HELICOPTER_M_S: f64 = 50.0;
 
 /// The figures of a land vehicle or a walker. See [`Spec`].
 struct Driven {
@@ -202,7 +204,7 @@ impl Vehicle {
     /// Climb and descent 25°, clearance 50 m.
     pub fn helicopter() -> Self {
         let figures = Flown {
-            speed_m_s: 50.0,
+            speed_m_s: HELICOPTER_M_S,
             mass_kg: 2_200.0,
             power_w: 350_000.0,
             climb_m_s: 8.0,
@@ -210,6 +212,7 @@ impl Vehicle {
         };
         figures
             .named("helicopter")
+            .with_spec(Spec::MaxAirspeed, HELICOPTER_M_S)
             .pitched(25.0)
             .with(Clearance, 50.0)
     }
@@ -217,7 +220,7 @@ impl Vehicle {
     /// A drone that stays 30 to 120 m above the ground. Minimises time, climbing at 3 m/s and descending at 1.5.
     pub fn multirotor() -> Self {
         let figures = Flown {
-            speed_m_s: 12.0,
+            speed_m_s: MULTIROTOR_M_S,
             mass_kg: 4.0,
             power_w: 450.0,
             climb_m_s: 3.0,
@@ -225,6 +228,7 @@ impl Vehicle {
         };
         figures
             .named("multirotor")
+            .with_spec(Spec::MaxAirspeed, MULTIROTOR_M_S)
             .pitched(90.0)
             .with(Clearance, 30.0)
             .with(MaxAgl, 120.0)

@@ -19,6 +19,8 @@ const FLATTEST_BANK: f64 = 20.0;
 pub enum Spec {
     /// The top speed, in metres a second.
     Speed,
+    /// How fast a rotorcraft can go through the air, where that is more than its speed. It is 0 unless set.
+    MaxAirspeed,
     /// The mass, in kilograms.
     Mass,
     /// In watts: the most at the wheels of a land vehicle, or what an aircraft or a walker uses on the level.
@@ -44,6 +46,7 @@ impl Spec {
     /// Every figure.
     pub const ALL: &[Self] = &[
         Self::Speed,
+        Self::MaxAirspeed,
         Self::Mass,
         Self::Power,
         Self::RollingResistance,
@@ -64,6 +67,7 @@ impl Spec {
     pub fn setting(self) -> Setting {
         match self {
             Self::Speed => Setting::Speed,
+            Self::MaxAirspeed => Setting::MaxAirspeed,
             Self::Mass => Setting::Mass,
             Self::Power => Setting::Power,
             Self::RollingResistance => Setting::RollingResistance,
@@ -89,7 +93,7 @@ impl Spec {
     /// Reads a value as users write it.
     pub(super) fn parse(self, text: &str) -> Result<f64> {
         let (value, wanted) = match self {
-            Self::Speed | Self::ClimbRate | Self::DescentRate => (
+            Self::Speed | Self::MaxAirspeed | Self::ClimbRate | Self::DescentRate => (
                 units::speed_m_s(text),
                 "a number such as 12.5, 45km/h or 110kt",
             ),
@@ -114,7 +118,7 @@ impl Spec {
         if value > most {
             return Err(self.refuse(format!("{value} is not allowed; give {most} or less")));
         }
-        if ALLOWED.contains(&value) {
+        if ALLOWED.contains(&value) || (self, value) == (Self::MaxAirspeed, 0.0) {
             return Ok(());
         }
         Err(self.refuse(format!("{value} is not allowed; give a number above 0")))

@@ -95,7 +95,7 @@ fn rays_measure_a_ramp_and_a_wall_at_every_heading() {
             .rays(0)
             .read(&planner, &Body::new(MIDDLE, 0.0, 0.0, 0.0))
             .unwrap_err();
-        assert!(error.to_string().starts_with("rays: "));
+        assert!(error.to_string().contains("rays"), "{error}");
     }
     assert_eq!(
         RangeFinder::new(9.0)

@@ -512,8 +512,8 @@ fn a_prepared_planner_stays_prepared_when_it_is_given_other_settings() {
             .unwrap()
             .expanded()
     };
-    // Under a budget it counts single nodes, and not whole tiles.
-    let planner = || Planner::new(&terrain, Vehicle::land()).max_expansions(1_000_000);
+    // With a weight it counts single nodes, and not whole tiles.
+    let planner = || Planner::new(&terrain, Vehicle::land()).heuristic_weight(1.001);
     let prepared_last = expanded(
         planner()
             .moves(Moves::Sixteen)

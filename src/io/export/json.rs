@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::ABOVE_SEA;
 use crate::message::{Message, message};
-use crate::mission::{Autopilot, Mission, MissionPlan};
+use crate::mission::{Autopilot, Mission, MissionPlan, ParameterChange};
 use crate::planner::{Plan, Snap, TripPoint};
-use crate::route::{Measures, Route};
+use crate::route::{Measures, Report, ReturnStretch, Returns, Route};
 use crate::terrain::Frame;
 
 const VERSION: u64 = 1;
@@ -108,16 +108,60 @@ pub(super) fn mission_plan(plan: &MissionPlan) -> Value {
     document["raw"] = path(plan.cruise().raw());
     document["search"] = json!({"expanded": plan.cruise().expanded()});
     document["mission"] = mission(plan.mission());
+    add_mission_figures(&mut document, plan.report());
     document["mission"]["height_allowance_m"] = plan.height_allowance_m().into();
     document["mission"]["side_allowance_m"] = plan.side_allowance_m().into();
     document
 }
 
+/// Adds the battery that is left, the returns and the temperatures, as far as a check has them.
+pub(crate) fn add_mission_figures(document: &mut Value, report: &Report) {
+    if let Some(percent) = report.battery_left_percent() {
+        document["route"]["battery_left_percent"] = percent.into();
+    }
+    if let Some(found) = report.returns() {
+        document["returns"] = returns(found);
+    }
+    if let Some(range) = report.temperatures() {
+        document["temperature"] = json!({"assumed_c": range.assumed_c, "coldest_c": range.coldest_c, "warmest_c": range.warmest_c});
+    }
+}
+
+fn returns(returns: &Returns) -> Value {
+    let stretch = |it: &ReturnStretch| {
+        let [from, to] = [0, it.flight.len() - 1].map(|end| point(it.flight[end]));
+        json!({
+            "hazard": it.hazard.name(), "autopilot": it.autopilot, "from_m": it.along_m[0], "to_m": it.along_m[1],
+            "from": from, "to": to, "least_clearance_m": it.least_clearance_m,
+            "lowest_at": point(it.lowest_return[0]), "lowest_at_s": it.lowest_at_s,
+        })
+    };
+    let others = returns.stretches.iter().filter(|it| !it.hazard.is_unsafe());
+    let no_return = returns
+        .point_of_no_return()
+        .map(|it| json!({"along_m": it.along_m[0], "at": point(it.flight[0])}));
+    json!({
+        "parameters": if returns.has_parameters { "given" } else { "defaults" },
+        "altitude_m": returns.altitude_m,
+        "least_safe_altitude_m": returns.least_safe_altitude_m,
+        "goes_on_without_link": returns.goes_on_without_link,
+        "least_clearance_m": returns.least_clearance_m,
+        "greatest_height_m": returns.greatest_height_m,
+        "unsafe": Value::from_iter(returns.unsafe_stretches().map(stretch)),
+        "other_hazards": Value::from_iter(others.map(stretch)),
+        "zones_crossed": returns.zones_crossed,
+        "point_of_no_return": no_return,
+    })
+}
+
 pub(super) fn mission(mission: &Mission) -> Value {
+    let change = |it: &ParameterChange| json!({"autopilot": it.autopilot.name(), "name": it.name, "value": it.value, "reason": it.reason});
     json!({
         "autopilot": mission.autopilot().map(Autopilot::name),
         "items": mission.item_count(),
         "fences": mission.fences.len(),
+        "rally_points": mission.rally_points.len(),
+        "parameters": Value::from_iter(mission.changes.iter().map(change)),
         "notes": Vec::from_iter(mission.notes.iter().map(ToString::to_string)),
     })
 }

@@ -19,12 +19,13 @@ mod write;
 
 use std::path::Path;
 
+use self::mission::ParameterFile;
 pub use self::options::ExportOptions;
 pub use self::read::{Travel, read_lines, read_route};
 pub(crate) use self::{format::Format, write::Subject};
 use crate::error::Result;
-use crate::io::output::write_whole;
-use crate::message::{Message, Notice, message};
+use crate::io::output::{Output, Staged};
+use crate::message::{Message, Notice, NoticeKind, message};
 
 const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";
 
@@ -32,11 +33,34 @@ const ABOVE_SEA: &str = "metres above sea level, on the DEM's datum";
 pub(crate) struct Encoded {
     pub bytes: Vec<u8>,
     pub notes: Vec<Notice>,
+    pub beside: Vec<ParameterFile>,
 }
 
 impl Encoded {
-    fn save(self, path: &Path) -> Result<Vec<Notice>> {
-        write_whole(&[(path, &self.bytes)]).map(|()| self.notes)
+    fn alone(bytes: Vec<u8>, notes: Vec<Notice>) -> Self {
+        Self {
+            bytes,
+            notes,
+            beside: Vec::new(),
+        }
+    }
+
+    /// The file itself comes first.
+    pub fn stage(&self, output: &Output) -> Result<Vec<Staged>> {
+        let mut staged = vec![Staged::of_bytes(output, &self.bytes)?];
+        for file in &self.beside {
+            staged.extend(file.stage_beside(output)?);
+        }
+        Ok(staged)
+    }
+
+    fn save(mut self, path: &Path) -> Result<Vec<Notice>> {
+        for (name, _) in Staged::keep_all(self.stage(&path.into())?)?.iter().skip(1) {
+            let words = format!("load the parameters in {} before you fly", name.display());
+            self.notes
+                .push(Notice::warning(NoticeKind::Parameters, words));
+        }
+        Ok(self.notes)
     }
 }
 

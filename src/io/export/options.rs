@@ -5,8 +5,7 @@ use crate::mission::{Altitude, Autopilot, MissionOptions};
 /// How [`Plan::save_with`](crate::Plan::save_with) and [`Route::save_with`](crate::Route::save_with) write a file.
 #[derive(Debug, Clone)]
 pub struct ExportOptions {
-    pub(crate) altitude: Altitude,
-    pub(crate) autopilot: Option<Autopilot>,
+    pub(crate) mission: MissionOptions,
     pub(crate) max_waypoints: usize,
     pub(crate) feature_per_leg: bool,
 }
@@ -14,8 +13,7 @@ pub struct ExportOptions {
 impl Default for ExportOptions {
     fn default() -> Self {
         Self {
-            altitude: Altitude::default(),
-            autopilot: None,
+            mission: MissionOptions::new(),
             max_waypoints: usize::MAX,
             feature_per_leg: false,
         }
@@ -31,16 +29,25 @@ impl ExportOptions {
     /// Sets what a mission's altitudes are measured from.
     #[must_use]
     pub fn altitude(self, altitude: Altitude) -> Self {
-        Self { altitude, ..self }
+        Self {
+            mission: self.mission.altitude(altitude),
+            ..self
+        }
     }
 
     /// Writes a mission for this autopilot alone. With Litchi, a `.csv` is its mission and not a profile.
     #[must_use]
     pub fn autopilot(self, autopilot: Autopilot) -> Self {
         Self {
-            autopilot: Some(autopilot),
+            mission: self.mission.autopilot(autopilot),
             ..self
         }
+    }
+
+    /// Makes a mission's file with these options, in place of any altitude and autopilot that were set before.
+    #[must_use]
+    pub fn mission(self, mission: MissionOptions) -> Self {
+        Self { mission, ..self }
     }
 
     /// In GeoJSON, writes a feature for each leg in place of the route and the raw path, so that a map can be styled
@@ -64,8 +71,7 @@ impl ExportOptions {
     }
 
     pub(super) fn for_mission(&self, autopilot: Option<Autopilot>) -> MissionOptions {
-        let options = MissionOptions::new().altitude(self.altitude);
-        let options = options.max_waypoints(self.max_waypoints);
+        let options = self.mission.clone().max_waypoints(self.max_waypoints);
         autopilot
             .into_iter()
             .fold(options, MissionOptions::autopilot)

@@ -83,7 +83,7 @@ pub(crate) enum Subject<'a> {
     Plan(&'a Plan, &'a [(&'a str, &'a Route)]),
     Mission(&'a MissionPlan),
     Smoothed(&'a SmoothedMission),
-    /// A mission, and its check, which has one route.
+    /// A mission, and its check. The flight of its first route stands for it.
     Lifted(&'a Mission, &'a Report),
 }
 
@@ -109,17 +109,21 @@ impl Subject<'_> {
     pub fn encode(self, path: &Path, options: &ExportOptions) -> Result<Encoded> {
         let format = Format::of(path)?;
         let route = self.route();
-        if format.is_mission(self.mission().map_or(options.autopilot, Mission::autopilot)) {
+        if format.is_mission(
+            self.mission()
+                .map_or(options.mission.autopilot, Mission::autopilot),
+        ) {
             if let Some(mission) = self.mission() {
-                return mission::encode(mission, format, path);
+                return mission::encode_checked(mission, format, path);
             }
-            let options = options.for_mission(Format::autopilot_of(path, options.autopilot)?);
+            let options =
+                options.for_mission(Format::autopilot_of(path, options.mission.autopilot)?);
             let made = match self {
                 Self::Plan(plan, _) => plan.to_mission(&options),
                 Self::Smoothed(smoothed) => smoothed.to_mission(&options),
                 _ => route.to_mission(&options),
             };
-            return mission::encode(made?.mission(), format, path);
+            return mission::encode_checked(made?.mission(), format, path);
         }
         let mut notes = Vec::new();
         let mut line = || wgs84::line(route, options.max_waypoints, &mut notes);
@@ -137,19 +141,11 @@ impl Subject<'_> {
             Format::Kml => line().map(|line| kml::write(route, &line)),
             Format::Csv => Ok(csv::write(route, options.max_waypoints)),
             Format::Dxf => dxf::write(route, &mut notes),
-            Format::Png => {
-                return Ok(Encoded {
-                    bytes: self.picture(path)?,
-                    notes,
-                });
-            }
+            Format::Png => return Ok(Encoded::alone(self.picture(path)?, notes)),
             _ => Ok(format!("{}\n", self.json())),
         };
         let text = text.map_err(|problem| Error::file(path, problem))?;
-        Ok(Encoded {
-            bytes: text.into_bytes(),
-            notes,
-        })
+        Ok(Encoded::alone(text.into_bytes(), notes))
     }
 
     pub fn json(self) -> serde_json::Value {
@@ -158,8 +154,9 @@ impl Subject<'_> {
             Self::Plan(plan, _) => json::plan(plan),
             Self::Smoothed(smoothed) => json::plan(smoothed.plan()),
             Self::Mission(plan) => json::mission_plan(plan),
-            Self::Lifted(mission, _) => {
+            Self::Lifted(mission, report) => {
                 let mut document = json::route(self.route());
+                json::add_mission_figures(&mut document, report);
                 document["mission"] = json::mission(mission);
                 document
             }

@@ -107,6 +107,10 @@ impl Staged {
         Ok(staged)
     }
 
+    pub fn name(&self) -> &Path {
+        &self.path
+    }
+
     fn writer(&mut self) -> &mut dyn Write {
         match &mut self.content {
             Content::Beside(file, _) => file.as_file_mut(),

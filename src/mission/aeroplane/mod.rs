@@ -11,8 +11,9 @@ use nalgebra::{Point2, Point3, Vector2};
 
 use super::airframe::{UpDown, rates_m_s};
 use super::autopilot::Autopilot;
-use super::flight::{Fix, Flight, Phase};
+use super::flight::{Flight, Phase};
 use super::flight_plan::{Action, Circle, FlightPlan, SAME_PLACE_M, Setpoint, Until};
+use super::parameters::NAV_ACC_RAD;
 use crate::terrain::Terrain;
 use crate::vehicle::{Spec, Vehicle};
 
@@ -28,10 +29,15 @@ const ARDUPLANE_CIRCLE_M: f64 = 60.0;
 /// Under this height above home ArduPlane climbs at once, not along the leg.
 pub(super) const ARDUPLANE_LOW_M: f64 = 20.0;
 /// What ArduPlane asks of an airframe that can give it: a bank of 45 degrees, 5 m/s up and down, and 15 degrees at take-off.
-const NIMBLE_TURN_M_S2: f64 = 9.81;
+pub(super) const NIMBLE_TURN_M_S2: f64 = 9.81;
 const NIMBLE_RATE_M_S: f64 = 5.0;
 pub(super) const NIMBLE_TAKE_OFF_GRADE: f64 = 0.268;
-const PX4_TURN_M: f64 = 70.0;
+/// Some versions of PX4 turn `NAV_ACC_RAD` before a waypoint, and others at least this far before it.
+const PX4_EARLY_TURN_M: f64 = 45.0;
+/// `LAND_FLARE_SEC`, twice `LAND_FLARE_ALT`, and `TECS_LAND_SINK`.
+const FLARE_S: f64 = 2.0;
+const HIGHEST_AIM_M: f64 = 6.0;
+const FLARE_SINK_M_S: f64 = 0.25;
 /// `NAV_LOITER_RAD`, which is also how far before a waypoint PX4 means to have its altitude.
 pub(super) const PX4_CIRCLE_M: f64 = 80.0;
 /// `FW_T_CLMB_R_SP` and `FW_T_SINK_R_SP`.
@@ -53,6 +59,8 @@ enum Handling {
     Nimble,
     /// As rated, and faster over the ground by the thinness of the air, which widens its turns.
     InThinAir,
+    /// As rated, in a version of PX4 that turns early whatever its parameter.
+    TurningEarly,
 }
 
 pub(super) fn flights(
@@ -66,6 +74,9 @@ pub(super) fn flights(
     let others = autopilots[1..]
         .iter()
         .map(|&autopilot| (autopilot, Handling::Rated));
+    let may_turn_late =
+        autopilots.contains(&Autopilot::Px4) && flight_plan.get(NAV_ACC_RAD) < PX4_EARLY_TURN_M;
+    let others = others.chain(may_turn_late.then_some((Autopilot::Px4, Handling::TurningEarly)));
     let fly = |(autopilot, handling)| {
         let mut aeroplane = Aeroplane {
             flight_plan,
@@ -100,8 +111,17 @@ pub(super) fn look_ahead_m(ground_speed_m_s: f64) -> f64 {
     GUIDANCE_DAMPING * GUIDANCE_PERIOD_S * ground_speed_m_s / PI
 }
 
+/// The point that ArduPlane's glide aims at, where it means to flare: how far before the landing, and how far above it.
+/// It lies under the straight glide, since the flare sinks more slowly.
+pub(super) fn aim_point_m(run_m: f64, drop_m: f64, ground_speed_m_s: f64) -> [f64; 2] {
+    let sink_m_s = (drop_m / run_m * ground_speed_m_s).max(FLARE_SINK_M_S);
+    let height_m = (FLARE_S * sink_m_s).min(HIGHEST_AIM_M);
+    let before_m = ground_speed_m_s * height_m / sink_m_s.midpoint(FLARE_SINK_M_S);
+    [before_m.min(run_m / 2.0), height_m.min(drop_m / 2.0)]
+}
+
 /// The density of the International Standard Atmosphere, as a fraction of that at sea level.
-fn air_density_fraction(altitude_m: f64) -> f64 {
+pub(super) fn air_density_fraction(altitude_m: f64) -> f64 {
     const LAPSE_PER_M: f64 = 2.255_77e-5;
     const EXPONENT: f64 = 4.255_9;
     const TROPOPAUSE_M: f64 = 11_000.0;
@@ -116,7 +136,7 @@ struct Demand {
     /// The curvature of that line.
     curvature_per_m: f64,
     altitude_m: f64,
-    /// The altitude that PX4 would be aiming for.
+    /// The altitude that PX4 would be aiming for, or on a glide the lowest that is aimed for.
     leading_m: f64,
     fraction: f64,
 }
@@ -267,7 +287,22 @@ impl Aeroplane<'_> {
             let flown_m = length_m - ahead_m;
             let even_m = self.altitude_along_m(start, &setpoint, flown_m / length_m);
             let leading_m = match setpoint.action {
-                Action::Glide => even_m,
+                Action::Glide => {
+                    let drop_m = start.z - setpoint.altitude_m;
+                    let [before_m, height_m] =
+                        aim_point_m(length_m, drop_m, self.velocity_m_s().norm());
+                    let above_m = match ahead_m > before_m {
+                        true => {
+                            height_m
+                                + (drop_m - height_m) * (ahead_m - before_m) / (length_m - before_m)
+                        }
+                        false => height_m * ahead_m / before_m,
+                    };
+                    match self.autopilot {
+                        Autopilot::Px4 => even_m,
+                        _ => even_m.min(setpoint.altitude_m + above_m),
+                    }
+                }
                 Action::Circle(Circle {
                     until: Until::Altitude,
                     ..
@@ -319,7 +354,8 @@ impl Aeroplane<'_> {
         } else {
             None
         };
-        even(start.z, setpoint.altitude_m) + over_ground_m.unwrap_or(0.0)
+        even(start.z, setpoint.altitude_m)
+            + over_ground_m.unwrap_or(0.0) * self.flight_plan.altimeter.scale()
     }
 
     /// How far from a setpoint the autopilot turns its mind to what comes next.
@@ -328,7 +364,8 @@ impl Aeroplane<'_> {
         match (setpoint.action, self.autopilot) {
             (Action::Glide, _) => 0.0,
             (Action::Circle(circle), _) => self.radius_m(circle) + look_ahead_m,
-            (_, Autopilot::Px4) => PX4_TURN_M,
+            _ if self.handling == Handling::TurningEarly => PX4_EARLY_TURN_M,
+            (_, Autopilot::Px4) => self.flight_plan.get(NAV_ACC_RAD),
             (Action::Pass { curve_m }, _) if curve_m > 0.0 => curve_m,
             _ => ARDUPLANE_TURN_M.min(look_ahead_m) * (corner_rad / FRAC_PI_2).min(1.0),
         }
@@ -399,19 +436,18 @@ impl Aeroplane<'_> {
     fn record(&mut self, setpoint: usize, fraction: f64, leading_m: f64, phase: Phase) {
         self.ticks = 0;
         self.recorded_heading = self.heading;
-        let lead_m = if self.may_lead {
+        let is_gliding = self.flight_plan.setpoints[setpoint].action == Action::Glide;
+        let lead_m = if self.may_lead || is_gliding {
             leading_m - self.point.z
         } else {
             0.0
         };
         if self.point != self.flight.last().point {
-            self.flight.fixes.push(Fix {
-                point: self.point,
-                lead_m,
-                setpoint,
-                fraction,
-                phase,
-            });
+            let stray = &mut self
+                .flight
+                .push(self.point, setpoint, fraction, phase)
+                .stray;
+            (stray.low_m, stray.high_m) = (lead_m.min(0.0), lead_m.max(0.0));
         }
     }
 }

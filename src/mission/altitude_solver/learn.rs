@@ -6,6 +6,7 @@ use crate::mission::Airframe;
 use crate::mission::altitude_envelope::Knot;
 use crate::mission::flight::{Fix, Flight, Phase};
 use crate::mission::flight_plan::{Action, FlightPlan};
+use crate::mission::returns::{Judge, starts};
 use crate::profile::Interval;
 use crate::route::Fault;
 use crate::route::STRIP_SLACK_M;
@@ -28,10 +29,6 @@ impl AltitudeSolver<'_> {
         knots: &[Knot],
         corrects: bool,
     ) -> Result<Option<usize>> {
-        let station_of = |fix: &Fix| {
-            let from = knots[fix.setpoint.saturating_sub(1)].station as f64;
-            from + (knots[fix.setpoint].station as f64 - from) * fix.fraction
-        };
         let mut first_fault = None;
         for [from, to] in flight.fixes.array_windows() {
             if to.phase != Phase::Cruise {
@@ -44,7 +41,7 @@ impl AltitudeSolver<'_> {
                 }
                 continue;
             }
-            let span = [from, to].map(station_of);
+            let span = [from, to].map(|fix| station_of(knots, fix));
             // An aeroplane's stretches are short already. A long one is taken a station at a time.
             let is_whole = flight_plan.airframe == Airframe::Aeroplane;
             let pieces = if is_whole {
@@ -56,7 +53,7 @@ impl AltitudeSolver<'_> {
                 let fractions = [piece, piece + 1].map(|end| end as f64 / pieces);
                 let ends = fractions.map(|t| Fix {
                     point: from.point.lerp(&to.point, t),
-                    lead_m: from.lead_m + (to.lead_m - from.lead_m) * t,
+                    stray: if t == 0.0 { from.stray } else { to.stray },
                     ..*to
                 });
                 let [start, end] = fractions.map(|t| span[0] + (span[1] - span[0]) * t);
@@ -90,7 +87,10 @@ impl AltitudeSolver<'_> {
             low_m: ends[0].lowest_m().min(ends[1].lowest_m()),
             high_m: ends[0].highest_m().max(ends[1].highest_m()),
         };
-        let mut open = open_air(&self.narrowed, leg)?;
+        let setpoint = self
+            .leg_of(span[1].ceil() as usize)
+            .min(self.legs.len() - 1);
+        let mut open = self.aimed(open_air(&self.narrowed, leg)?, leg, setpoint);
         if self.meets_zone(leg, flown)? {
             open = open.and(self.way_past_zone(leg, flown, open)?);
         }
@@ -116,6 +116,46 @@ impl AltitudeSolver<'_> {
             station.open = station.open.and(bound);
         }
         Ok((too_low_m.max(too_high_m) > OVERSHOOT_M / 10.0).then_some(first))
+    }
+
+    /// Raises the floor wherever a return starts too low. Gives the first such station.
+    pub(super) fn learn_from_returns(
+        &mut self,
+        flight: &Flight,
+        flight_plan: &FlightPlan,
+        knots: &[Knot],
+    ) -> Result<Option<usize>> {
+        let mut first_fault = None;
+        for rule in &self.aims.returns {
+            let legs = self.given.legs()?;
+            let judge = Judge {
+                legs: &legs,
+                flight_plan: rule,
+                allowance_m: self.allowance.height_m / 2.0,
+            };
+            let starts = starts(flight_plan, flight, self.given.terrain().frame());
+            let verdicts = self
+                .given
+                .verdicts(&judge, starts.filter(|it| !it.is_near_ground()).collect())?;
+            for (index, verdict) in verdicts
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.raise_m > 0.0)
+            {
+                let next = verdicts.get(index + 1).unwrap_or(verdict);
+                let [first, last] = [verdict, next].map(|it| station_of(knots, &it.start.fix));
+                for station in first.floor() as usize..=first.max(last).ceil() as usize {
+                    let open = &mut self.stations[station].open;
+                    open.low_m = open.low_m.max(
+                        (altitude_at_m(knots, station) + verdict.raise_m + OVERSHOOT_M)
+                            .min(f64::MAX),
+                    );
+                    open.high_m = open.high_m.min(f64::MAX / 2.0);
+                    first_fault = first_fault.or(Some(station));
+                }
+            }
+        }
+        Ok(first_fault)
     }
 
     /// An approach that meets the ground can only start higher.
@@ -147,8 +187,20 @@ impl AltitudeSolver<'_> {
         if !self.narrowed.has_obstacles() {
             return Ok(false);
         }
-        let low_m = altitudes.low_m - self.allowance.height_m;
-        let high_m = altitudes.high_m + self.allowance.height_m;
+        let altimeter = self.flight_plan.altimeter;
+        let in_other_air = altimeter.widened(
+            altitudes,
+            self.effort.air_fraction.unwrap_or(0.0) * altimeter.spread_k,
+        );
+        let error = self
+            .aims
+            .onboard
+            .as_ref()
+            .map_or(Interval::only(0.0), |it| it.error_m(leg[0]));
+        let low_m =
+            (altitudes.low_m - self.allowance.height_m).min(in_other_air.low_m) + error.low_m;
+        let high_m =
+            (altitudes.high_m + self.allowance.height_m).max(in_other_air.high_m) + error.high_m;
         let point = |end: usize, altitude_m| {
             self.narrowed
                 .on_map(Point3::new(leg[end].x, leg[end].y, altitude_m))
@@ -175,7 +227,7 @@ impl AltitudeSolver<'_> {
         open: Interval,
     ) -> Result<Interval> {
         let middle_m = (flown.low_m + flown.high_m) / 2.0;
-        let signs: &[f64] = match self.side {
+        let signs: &[f64] = match self.aims.side {
             Side::Nearer => &[1.0, -1.0],
             Side::Over => &[1.0],
             Side::Under => &[-1.0],
@@ -203,6 +255,12 @@ impl AltitudeSolver<'_> {
             high_m: f64::MIN,
         })
     }
+}
+
+/// Where a fix is among the stations.
+fn station_of(knots: &[Knot], fix: &Fix) -> f64 {
+    let from = knots[fix.setpoint.saturating_sub(1)].station as f64;
+    from + (knots[fix.setpoint].station as f64 - from) * fix.fraction
 }
 
 /// The profile's altitude at a station.

@@ -3,15 +3,18 @@
 //! This is iterative learning control: fly the flight plan, see where and by how much each flight leaves the open air,
 //! close that much more of the envelope there, draw the profile again, and repeat. The envelope only ever narrows.
 
+mod aims;
 mod learn;
 
 use nalgebra::{Point2, Point3, Vector2};
 
+use self::aims::Effort;
+pub(super) use self::aims::{Aims, solve};
 use super::aeroplane::{ARDUPLANE_LOW_M, PX4_CIRCLE_M, PX4_RATES_M_S, look_ahead_m};
 use super::airframe::{UpDown, aeroplane_grades, pitch_grades};
-use super::allowance::Allowance;
+use super::allowance::{Allowance, height_range_m};
 use super::altitude_envelope::{AltitudeLead, Knot, Leg, Station, profile};
-use super::autopilot::{Autopilot, STEEPEST_APPROACH_DEG};
+use super::autopilot::STEEPEST_APPROACH_DEG;
 use super::flight::Flight;
 use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::simulate::flights;
@@ -19,12 +22,16 @@ use crate::error::Result;
 use crate::mission::Airframe;
 use crate::planner::Planner;
 use crate::profile::Interval;
+use crate::route::Fault;
 use crate::vehicle::{Limit, Vehicle, Wind};
 
 /// Most flight plans settle in under ten rounds.
 const MOST_ROUNDS: usize = 40;
 /// Stations are half a cell apart, within these bounds, and further only to keep to the most stations.
 const STATION_SPACING_M: std::ops::RangeInclusive<f64> = 1.0..=10.0;
+/// On a slope, the ground between two stations takes up some of the open air. So there are this many stations at least
+/// in a run as long as that air is deep.
+const STATIONS_PER_DEPTH: f64 = 12.0;
 const MOST_STATIONS: f64 = 200_000.0;
 /// A flight that is further than this from its profile needs other waypoints, not a narrower envelope.
 const MOST_CORRECTION_M: f64 = 20.0;
@@ -37,8 +44,9 @@ pub(super) const AEROPLANE_GRADE_FRACTIONS: UpDown = UpDown {
 const ROTORCRAFT_GRADE_FRACTION: f64 = 0.998;
 
 /// Which way a zone that is in the way is passed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub(super) enum Side {
+    #[default]
     Nearer,
     Over,
     Under,
@@ -47,8 +55,15 @@ pub(super) enum Side {
 pub(super) enum Outcome {
     /// The setpoints with their new altitudes, and those added.
     Solved(Vec<Setpoint>),
-    /// No heights were found, because of this place in cells.
-    Stuck(Point2<f64>),
+    Stuck(Trouble),
+}
+
+/// Why no heights were found.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Trouble {
+    /// In cells.
+    pub at: Point2<f64>,
+    pub fault: Fault,
 }
 
 /// The altitudes that keep the clearance, the greatest height and the ceiling all along a leg, given in cells.
@@ -88,30 +103,34 @@ pub(super) fn approach_grade(vehicle: &Vehicle, course: Vector2<f64>) -> f64 {
         .min(STEEPEST_APPROACH_DEG.to_radians().tan())
 }
 
-pub(super) struct AltitudeSolver<'a> {
+struct AltitudeSolver<'a> {
+    given: &'a Planner,
     /// With the allowance in its limits.
     narrowed: Planner,
     allowance: Allowance,
     flight_plan: &'a FlightPlan,
-    side: Side,
+    aims: &'a Aims,
+    effort: Effort,
     stations: Vec<Station>,
     legs: Vec<Leg>,
 }
 
 impl<'a> AltitudeSolver<'a> {
-    /// `flight_plan` has a setpoint, and no gap.
-    pub fn new(
-        planner: &Planner,
+    fn new(
+        planner: &'a Planner,
         allowance: Allowance,
         flight_plan: &'a FlightPlan,
-        side: Side,
+        aims: &'a Aims,
+        effort: Effort,
     ) -> Self {
         let narrowed = allowance.narrow_planner(planner);
         let mut solver = Self {
             narrowed,
             allowance,
             flight_plan,
-            side,
+            given: planner,
+            aims,
+            effort,
             stations: Vec::new(),
             legs: Vec::new(),
         };
@@ -124,14 +143,25 @@ impl<'a> AltitudeSolver<'a> {
         let [width_m, height_m] = grid.cell_m();
         let spacing_m = (width_m.min(height_m) / 2.0)
             .clamp(*STATION_SPACING_M.start(), *STATION_SPACING_M.end());
+        let meant_depth_m = effort
+            .meant_fraction
+            .map_or(f64::INFINITY, |_| 2.0 * solver.least_room_m());
+        let depth_m = height_range_m(solver.narrowed.vehicle()).min(meant_depth_m);
+        let spacing_m = match flight_plan.airframe {
+            Airframe::Aeroplane => spacing_m,
+            _ => spacing_m.min(depth_m / STATIONS_PER_DEPTH),
+        };
         for index in 0..flight_plan.setpoints.len() {
             solver.add_leg(index, spacing_m.max(length_m / MOST_STATIONS));
         }
+        aims.pinned
+            .iter()
+            .for_each(|&setpoint| solver.pin(setpoint));
         solver
     }
 
     /// Keeps a setpoint at the altitude that it has.
-    pub fn pin(&mut self, setpoint: usize) {
+    fn pin(&mut self, setpoint: usize) {
         self.stations[*self.legs[setpoint].stations.end()].open =
             Interval::only(self.flight_plan.setpoints[setpoint].altitude_m);
     }
@@ -197,16 +227,25 @@ impl<'a> AltitudeSolver<'a> {
             prompt_climb_m: aeroplane_grades(vehicle, UpDown::UNLIMITED, Vector2::zeros()).up
                 * step_m,
         };
+        let ground_m = self.narrowed.terrain().height_m(setpoint.at.into());
+        let meant_m = self.meant_m(index).zip(ground_m).filter(|_| {
+            !matches!(
+                setpoint.action,
+                Action::Sink | Action::Glide | Action::ClimbOut
+            )
+        });
         self.legs.push(Leg {
             stations: first..=self.stations.len() - 1,
-            wanted_m: setpoint.altitude_m,
+            wanted_m: meant_m.map_or(setpoint.altitude_m, |(meant_m, ground_m)| {
+                ground_m + meant_m
+            }),
             stations_in_turn: ((turn_m + curve_m) / step_m).min(count).ceil() as usize,
             lead: is_aeroplane.then_some(lead),
         });
         // An aeroplane's take-off ends elsewhere if it is given another altitude, and its return has none to give.
         let is_return = matches!(setpoint.action, Action::Circle(_))
             && self.flight_plan.setpoints.len() == index + 1
-            && setpoint.at == self.flight_plan.home.xy();
+            && self.flight_plan.is_endless;
         if matches!(
             setpoint.action,
             Action::Sink | Action::Glide | Action::ClimbOut
@@ -216,7 +255,7 @@ impl<'a> AltitudeSolver<'a> {
         }
     }
 
-    pub fn solve(mut self) -> Result<Outcome> {
+    fn solve(mut self) -> Result<Outcome> {
         let own = |leg: &Leg| Knot {
             station: *leg.stations.end(),
             altitude_m: leg.wanted_m,
@@ -229,9 +268,14 @@ impl<'a> AltitudeSolver<'a> {
                 ..self.flight_plan.clone()
             };
             let mut first_fault = None;
-            for flight in self.flights(&flight_plan) {
+            let flights = self.flights(&flight_plan);
+            for flight in &flights {
                 first_fault =
-                    first_fault.or(self.learn(&flight, &flight_plan, &knots, round > 0)?);
+                    first_fault.or(self.learn(flight, &flight_plan, &knots, round > 0)?);
+            }
+            if round > 0 {
+                first_fault =
+                    first_fault.or(self.learn_from_returns(&flights[0], &flight_plan, &knots)?);
             }
             match first_fault {
                 None if round > 0 => return Ok(Outcome::Solved(flight_plan.setpoints)),
@@ -239,22 +283,45 @@ impl<'a> AltitudeSolver<'a> {
             }
             knots = match profile(&self.stations, &self.legs) {
                 Ok(knots) => knots,
-                Err(station) => return Ok(Outcome::Stuck(self.place_of(station))),
+                Err((station, limit)) => return self.stuck(station, limit),
             };
         }
-        Ok(Outcome::Stuck(self.place_of(trouble)))
+        self.stuck(trouble, Limit::MaxClimb)
     }
 
-    /// An aeroplane is flown by both autopilots, and in calm air too, since a forecast wind may not come.
+    /// `limit` is the one of pitch that is to blame, if there is open air at the station.
+    fn stuck(&self, station: usize, limit: Limit) -> Result<Outcome> {
+        let at = self.place_of(station);
+        let open = open_air(&self.narrowed, [at; 2])?;
+        let vehicle = self.narrowed.vehicle();
+        let has_pitch = self.flight_plan.airframe == Airframe::Aeroplane
+            || self.stations[station].change_m.up.is_finite();
+        let limit = match vehicle.limit(Limit::Ceiling) {
+            _ if !self.stations[station].air.is_empty() && has_pitch => Some(limit),
+            _ if self.stations[station].air.low_m == f64::MAX => None,
+            Some(ceiling_m) if open.high_m == ceiling_m => Some(Limit::Ceiling),
+            _ => Some(Limit::MaxAgl).filter(|&it| vehicle.limit(it).is_some()),
+        };
+        let fault = Fault::NoAltitude { limit };
+        Ok(Outcome::Stuck(Trouble { at, fault }))
+    }
+
+    /// An aeroplane is flown in calm air too, since a forecast wind may not come.
     fn flights(&self, flight_plan: &FlightPlan) -> Vec<Flight> {
         let mut vehicles = vec![self.narrowed.vehicle().clone()];
         if vehicles[0].wind().blows() && flight_plan.airframe == Airframe::Aeroplane {
             vehicles.push(vehicles[0].clone().in_wind(Wind::default()));
         }
-        let autopilots = [Autopilot::ArduPilot, Autopilot::Px4];
         vehicles
             .iter()
-            .flat_map(|vehicle| flights(flight_plan, self.narrowed.terrain(), vehicle, &autopilots))
+            .flat_map(|vehicle| {
+                flights(
+                    flight_plan,
+                    self.narrowed.terrain(),
+                    vehicle,
+                    &self.aims.autopilots,
+                )
+            })
             .collect()
     }
 

@@ -1,8 +1,10 @@
 //! What a mission asks of an aeroplane that it cannot do. The model flies no such thing, so the items are judged.
 
 use super::{Checker, HIGHEST_FLARE_M, ROUTE_TOLERANCE_M};
+use crate::mission::Altitude;
 use crate::mission::airframe::pitch_grades;
 use crate::mission::flight_plan::{Action, Circle, FlightPlan, Setpoint};
+use crate::mission::model::Item;
 use crate::route::{ANGLE_ALLOWANCE_DEG, Fault, HEIGHT_ALLOWANCE_M, simplified};
 use crate::vehicle::Limit;
 use nalgebra::Point3;
@@ -16,6 +18,10 @@ impl Checker<'_> {
             let at = self.planner.on_map(to.point());
             if to.action == Action::Glide {
                 self.check_flare(item, to.point(), HIGHEST_FLARE_M);
+                let landing = self.mission.items.get(item).and_then(Item::frame);
+                if from.follows_ground && landing != Some(Altitude::Terrain) {
+                    self.add(item, Fault::ApproachFrame, at);
+                }
             }
             match to.action {
                 Action::Circle(Circle {

@@ -1,24 +1,28 @@
 //! Holds each way in which a mission may be flown to the vehicle's limits and the mission's own fences.
 
+mod air;
 mod asked;
+mod fences;
 
 use std::collections::BTreeMap;
 
 use nalgebra::Point3;
 
+use self::air::Tolerance;
 use super::aeroplane::HEIGHT_LAG_S;
 use super::airframe::rates_m_s;
 use super::autopilot::Autopilot;
+use super::ends::slope_warnings;
 use super::flight::{Fix, Flight, MOST_FIXES, Phase};
-use super::flight_plan::{Action, FlightPlan};
+use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::Mission;
 use super::refusals::refusals;
 use super::simulate::flights;
 use crate::error::{Error, Result};
-use crate::message::{Message, Notice, NoticeKind, Setting, message};
+use crate::message::{Message, Notice, NoticeKind, Setting};
 use crate::mission::Airframe;
 use crate::planner::Planner;
-use crate::route::{Breach, Fault, LowPoint, Report, Route, check_leg, simplified};
+use crate::route::{Breach, Fault, LowPoint, Report, Returns, Route, check_leg, simplified};
 use crate::vehicle::{Limit, Wind};
 
 /// An aeroplane that is told to land higher than this above the ground flares there, and floats far beyond.
@@ -26,22 +30,44 @@ const HIGHEST_FLARE_M: f64 = 5.0;
 /// The route that is reported stays this close to the flight, and so turns by under 10 degrees at a point.
 const ROUTE_TOLERANCE_M: f64 = 0.15;
 
+/// An altitude at which a fix may be flown.
+type Edge = fn(&Fix) -> f64;
+
+/// How much of a check is made. Each holds those before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Scope {
+    Flight,
+    OtherAir,
+    Returns,
+}
+
 impl Planner {
     /// Follows a mission from home as it would be flown, and finds each place where it breaks a limit or a fence.
     ///
     /// An aeroplane's is flown in several ways, and must keep the limits in all. The route reported is the likeliest.
+    /// The autopilot's return is flown from every point too, and the flight is tried in colder and warmer air.
     ///
     /// A mission that its autopilot would refuse has the breach [`Fault::Refused`]. One that names no autopilot has it
     /// only if both ArduPilot and PX4 would refuse it; if only one would, that is a warning.
     pub fn check_mission(&self, mission: &Mission) -> Result<Report> {
-        Ok(self.check_with_refusals(mission)?.0)
+        let mut report = self.check_within(mission, Scope::Returns)?.0;
+        for (number, route) in (2..).zip(mission.further_routes()) {
+            report.append(self.check_mission(&route)?, &format!("route {number}"));
+        }
+        Ok(report)
     }
 
     /// The check, and the refusals of any autopilot that may fly the mission, even if another would accept it.
-    pub(super) fn check_with_refusals(&self, mission: &Mission) -> Result<(Report, Vec<Breach>)> {
+    pub(super) fn check_within(
+        &self,
+        mission: &Mission,
+        scope: Scope,
+    ) -> Result<(Report, Vec<Breach>)> {
         let mut checker = Checker {
             planner: self,
             mission,
+            scope,
+            tolerance: None,
             worst: BTreeMap::new(),
             report: Report::default(),
             highest_m: None,
@@ -101,6 +127,8 @@ fn excess(fault: Fault) -> f64 {
     match fault {
         Fault::Limit { allowed, value, .. } => (value - allowed).abs(),
         Fault::Landing { height_m } => height_m,
+        Fault::Return { clearance_m, .. } | Fault::Temperature { clearance_m, .. } => -clearance_m,
+        Fault::Battery { used_j, .. } => used_j,
         _ => 0.0,
     }
 }
@@ -108,6 +136,8 @@ fn excess(fault: Fault) -> f64 {
 struct Checker<'a> {
     planner: &'a Planner,
     mission: &'a Mission,
+    scope: Scope,
+    tolerance: Option<Tolerance>,
     /// By the index of the item and the name of the fault.
     worst: BTreeMap<(usize, &'static str), Breach>,
     report: Report,
@@ -129,7 +159,8 @@ impl Checker<'_> {
             vehicle
         };
         let autopilots = self.mission.autopilots();
-        let mut first_setpoints = Vec::new();
+        // The setpoints that were last flown, with their likeliest flight and its energy.
+        let mut flown: Option<(Vec<Setpoint>, Flight, f64)> = None;
         for &autopilot in &autopilots {
             let flight_plan = self
                 .mission
@@ -141,20 +172,60 @@ impl Checker<'_> {
                 ));
             }
             self.check_acceptance(autopilot, &flight_plan);
-            if flight_plan.setpoints == first_setpoints && autopilot != autopilots[0] {
-                continue;
+            let (setpoints, flight, energy_j) =
+                match flown.take().filter(|it| it.0 == flight_plan.setpoints) {
+                    Some(same) => same,
+                    None => {
+                        let mut flights = flights(&flight_plan, terrain, &vehicle, &autopilots);
+                        for flight in &flights {
+                            self.check_flight(&flight_plan, flight)?;
+                        }
+                        if flight_plan.airframe == Airframe::Aeroplane {
+                            self.check_what_is_asked(&flight_plan);
+                        }
+                        let energy_j =
+                            self.measure(&flight_plan, &flights[0], autopilot == autopilots[0])?;
+                        (
+                            flight_plan.setpoints.clone(),
+                            flights.swap_remove(0),
+                            energy_j,
+                        )
+                    }
+                };
+            if self.scope == Scope::Returns && flight_plan.airframe != Airframe::Rover {
+                self.check_returns(&flight_plan, &flight, energy_j)?;
             }
-            let flights = flights(&flight_plan, terrain, &vehicle, &autopilots);
-            for flight in &flights {
-                self.check_flight(&flight_plan, flight)?;
-            }
-            if flight_plan.airframe == Airframe::Aeroplane {
-                self.check_what_is_asked(&flight_plan);
-            }
-            if autopilot == autopilots[0] {
-                self.measure(&flight_plan, &flights[0])?;
-                gale.inspect(|&fault| self.add(0, fault, self.planner.on_map(flight_plan.home)));
-                first_setpoints = flight_plan.setpoints;
+            gale.inspect(|&fault| self.add(0, fault, self.planner.on_map(flight_plan.home)));
+            flown = Some((setpoints, flight, energy_j));
+        }
+        Ok(())
+    }
+
+    fn check_returns(
+        &mut self,
+        flight_plan: &FlightPlan,
+        flight: &Flight,
+        energy_j: f64,
+    ) -> Result<()> {
+        if flight_plan.setpoints.is_empty() || self.mission.home_place().is_none() {
+            return Ok(());
+        }
+        let findings = self
+            .planner
+            .fly_returns(self.mission, flight_plan, flight, energy_j)?;
+        for breach in findings.breaches {
+            self.add(flight_plan.item_of(breach.leg), breach.fault, breach.at);
+        }
+        match findings.unchecked {
+            Some(why) => self.skip(format!("the returns are not checked: {why}")),
+            None => {
+                let all = self
+                    .report
+                    .returns
+                    .take()
+                    .into_iter()
+                    .chain([findings.returns]);
+                self.report.returns = all.reduce(Returns::and);
             }
         }
         Ok(())
@@ -206,22 +277,28 @@ impl Checker<'_> {
     }
 
     fn check_cruise(&mut self, flight_plan: &FlightPlan, fixes: &[Fix]) -> Result<()> {
-        let has_lead = fixes.iter().any(|fix| fix.lead_m != 0.0);
-        let edges: &[fn(&Fix) -> f64] = if has_lead {
-            &[Fix::lowest_m, Fix::highest_m]
-        } else {
-            &[Fix::lowest_m]
-        };
-        for altitude_m in edges {
-            let point = |fix: &Fix| {
-                self.planner
-                    .on_map(Point3::new(fix.point.x, fix.point.y, altitude_m(fix)))
-            };
-            let points: Vec<_> = fixes.iter().map(point).collect();
+        let strays = fixes.iter().any(|fix| fix.lowest_m() != fix.highest_m());
+        let is_aeroplane = flight_plan.airframe == Airframe::Aeroplane;
+        // Only a rotorcraft's own path has a shape that can break a limit.
+        let mut edges: Vec<(Edge, bool)> = Vec::new();
+        if strays {
+            edges.extend([Fix::lowest_m, Fix::highest_m].map(|edge| (edge, false)));
+        }
+        if !(strays && is_aeroplane) {
+            edges.push((|fix| fix.point.z, !is_aeroplane));
+        }
+        for (altitude_m, has_shape) in edges {
+            let path = Vec::from_iter(
+                fixes
+                    .iter()
+                    .map(|fix| Point3::new(fix.point.x, fix.point.y, altitude_m(fix))),
+            );
+            if self.scope >= Scope::OtherAir {
+                self.check_in_other_air(flight_plan, fixes, &path)?;
+            }
+            let points = Vec::from_iter(path.iter().map(|&point| self.planner.on_map(point)));
             for breach in self.planner.check(&points)? {
-                let is_asked_only =
-                    flight_plan.airframe == Airframe::Aeroplane && is_of_shape(breach.fault);
-                if !is_asked_only && !is_of_the_whole(breach.fault) {
+                if (has_shape || !is_of_shape(breach.fault)) && !is_of_the_whole(breach.fault) {
                     let setpoint = fixes[(breach.leg + 1).min(fixes.len() - 1)].setpoint;
                     self.add(flight_plan.item_of(setpoint), breach.fault, breach.at);
                 }
@@ -276,35 +353,16 @@ impl Checker<'_> {
         }
     }
 
-    fn check_fences(&mut self, flight_plan: &FlightPlan, fixes: &[Fix]) {
-        let path: Vec<_> = fixes.iter().map(Fix::place).collect();
-        for (index, fence) in self.mission.fences.iter().enumerate() {
-            match fence.breaks(self.planner.terrain(), &path) {
-                Ok(breaks) => {
-                    for (leg, fraction) in breaks {
-                        let at = self
-                            .planner
-                            .on_map(fixes[leg].point.lerp(&fixes[leg + 1].point, fraction));
-                        self.add(
-                            flight_plan.item_of(fixes[leg + 1].setpoint),
-                            Fault::Fence,
-                            at,
-                        );
-                    }
-                }
-                Err(problem) => {
-                    self.skip(message!("fence {} is not checked: {}", index + 1, problem))
-                }
-            }
+    /// Holds a flight to the battery, and gives its energy. The first autopilot's is the route that is reported.
+    fn measure(
+        &mut self,
+        flight_plan: &FlightPlan,
+        flight: &Flight,
+        is_first: bool,
+    ) -> Result<f64> {
+        for part in &flight_plan.unchecked {
+            self.skip(part);
         }
-    }
-
-    /// Reports the likeliest flight as the route, and holds it to the battery.
-    fn measure(&mut self, flight_plan: &FlightPlan, flight: &Flight) -> Result<()> {
-        self.report
-            .unchecked
-            .extend_from_slice(&flight_plan.unchecked);
-        self.report.notes.extend_from_slice(&flight_plan.notes);
         let parts = flight
             .fixes
             .chunk_by(|_, next| next.phase != Phase::Gap)
@@ -320,13 +378,17 @@ impl Checker<'_> {
                 .map(|route| route.delayed_by(extra_s.unwrap_or(0.0)));
             routes.extend(last);
         }
-        routes.iter().try_for_each(Route::refuse_under_sea)?;
-        self.report
-            .notes
-            .extend(routes.iter().find_map(Route::below_sea_warning));
-        self.report.routes = routes;
+        let energy_j = routes.iter().map(|route| route.measures().energy_j).sum();
         let vehicle = self.planner.vehicle();
-        if let Some(fault) = Fault::of_battery(vehicle, self.report.measures().energy_j) {
+        if is_first {
+            routes.iter().try_for_each(Route::refuse_under_sea)?;
+            let notes = &mut self.report.notes;
+            notes.extend_from_slice(&flight_plan.notes);
+            notes.extend(routes.iter().find_map(Route::below_sea_warning));
+            notes.extend(slope_warnings(self.planner.terrain(), flight_plan));
+            self.report.routes = routes;
+        }
+        if let Some(fault) = Fault::of_battery(vehicle, energy_j) {
             self.add(
                 flight_plan.item_of(flight.last().setpoint),
                 fault,
@@ -338,7 +400,7 @@ impl Checker<'_> {
                     .to_owned(),
             );
         }
-        Ok(())
+        Ok(energy_j)
     }
 
     fn route_of(&self, flight_plan: &FlightPlan, fixes: &[Fix]) -> Result<Route> {
@@ -390,8 +452,20 @@ impl Checker<'_> {
 
     fn into_report(self) -> Report {
         let mut report = self.report;
-        for breach in self.worst.into_values() {
-            report.add(breach, self.mission.label(breach.leg));
+        let breaks = |wanted: &[Limit]| {
+            self.worst
+                .values()
+                .any(|it| limit_of(it.fault).is_some_and(|limit| wanted.contains(&limit)))
+        };
+        if !breaks(&[Limit::Clearance, Limit::MaxAgl, Limit::Ceiling]) {
+            report.temperatures = self.tolerance.as_ref().map(Tolerance::range);
+        }
+        for (&(item, _), &breach) in &self.worst {
+            // Where the clearance is broken in any case, the air is not to blame.
+            let is_low = self.worst.contains_key(&(item, Limit::Clearance.name()));
+            if !(is_low && matches!(breach.fault, Fault::Temperature { .. })) {
+                report.add(breach, self.mission.label(breach.leg));
+            }
         }
         for refusal in self.refusals {
             if self.is_accepted {

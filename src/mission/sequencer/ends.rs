@@ -1,18 +1,17 @@
 //! How a vehicle leaves the ground and comes back to it, asked or unasked.
 
 use super::Sequencer;
-use crate::message::{Setting, message};
+use crate::message::{Message, Setting, message};
 use crate::mission::Airframe;
 use crate::mission::airframe::{UpDown, aeroplane_grades};
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::{Action, Circle, SAME_PLACE_M, Setpoint, Until};
 use crate::mission::model::{Finish, command, frame};
+use crate::mission::returns::Manner;
 use crate::route::wgs84::in_cells;
 
-/// ArduPlane's default `RTL_ALTITUDE`, at which it circles home.
-const AEROPLANE_RETURN_M: f64 = 100.0;
-/// A rotorcraft that is this close to home lands without climbing to return.
-const AT_HOME_M: f64 = 5.0;
+/// `RTL_LOIT_TIME`: how long ArduCopter waits above home before it lands.
+const ARDUCOPTER_WAIT_S: f64 = 5.0;
 /// Keeps a take-off finite for a vehicle that is not allowed to climb.
 const LEAST_CLIMB_GRADE: f64 = 0.001;
 
@@ -137,17 +136,54 @@ impl Sequencer<'_> {
         });
     }
 
-    pub(super) fn return_home(&mut self, least_height_m: f64, step: usize) {
-        let here = self.here();
-        let home = self.flight_plan.home;
-        let at_home = Setpoint {
-            step,
-            ..self.setpoint(Action::PASS, home.xy(), here.z)
+    /// Moves home to where the vehicle is, or to the item's own place.
+    pub(super) fn set_home(&mut self, index: usize) -> Result<(), Message> {
+        let item = &self.mission.items[index];
+        let altimeter = self.flight_plan.altimeter;
+        self.home = match item.place().filter(|_| item.params[0] != 1.0) {
+            None => (!self.is_in_gap).then(|| self.here()),
+            Some(place) => {
+                let altitude_m = match frame::plain(item.frame) {
+                    frame::SEA | frame::NONE => Some(altimeter.true_m(item.altitude_m)),
+                    frame::HOME => self
+                        .home
+                        .map(|home| home.z + item.altitude_m * altimeter.scale()),
+                    _ => None,
+                };
+                let at = in_cells(self.terrain, place)?;
+                altitude_m
+                    .filter(|it| it.is_finite())
+                    .map(|it| at.coords.push(it).into())
+            }
         };
-        match self.flight_plan.airframe {
-            Airframe::Rover => self.push(at_home),
+        if self.home.is_none() {
+            self.name(index, "it moves home to an unknown place, so no later altitude above home or return is followed");
+        }
+        Ok(())
+    }
+
+    /// The autopilot's own return, which the item at `index` or the end of the mission calls for.
+    pub(super) fn return_home(&mut self, index: usize, step: usize) {
+        let here = self.here();
+        let home = self.home.unwrap_or(self.flight_plan.home);
+        let (grid, airframe) = (self.terrain.frame(), self.flight_plan.airframe);
+        let haven = self.flight_plan.haven(grid, here, home);
+        let there = Setpoint {
+            step,
+            ..self.setpoint(Action::PASS, haven.at, haven.level_m)
+        };
+        match (airframe, self.flight_plan.manner_of_return()) {
+            (Airframe::Rover, _) => self.push(Setpoint {
+                at: home.xy(),
+                altitude_m: here.z,
+                ..there
+            }),
             _ if self.is_on_ground() => {}
-            Airframe::Aeroplane => {
+            (_, Manner::AlongMission) => {
+                self.skip(index, "the aircraft is set to return along the mission")
+            }
+            (_, Manner::Unknown(why)) => self.skip(index, why),
+            (Airframe::Aeroplane, _) => {
                 let action = Action::Circle(Circle {
                     radius_m: None,
                     is_clockwise: true,
@@ -156,32 +192,20 @@ impl Sequencer<'_> {
                 self.flight_plan.is_endless = true;
                 self.push(Setpoint {
                     action,
-                    altitude_m: home.z + AEROPLANE_RETURN_M,
                     is_listed: true,
-                    ..at_home
+                    ..there
                 });
             }
-            Airframe::Rotorcraft => {
-                let is_away = self.distance_m(here.xy(), home.xy()) > AT_HOME_M;
-                let altitude_m = if is_away {
-                    here.z.max(home.z + least_height_m)
-                } else {
-                    here.z
-                };
-                if altitude_m > here.z && !self.is_in_gap {
+            (Airframe::Rotorcraft, _) => {
+                if haven.level_m > here.z && !self.is_in_gap {
                     self.push(Setpoint {
                         at: here.xy(),
-                        altitude_m,
-                        ..at_home
+                        stops: true,
+                        ..there
                     });
                 }
-                self.land(
-                    Setpoint {
-                        altitude_m,
-                        ..at_home
-                    },
-                    true,
-                );
+                self.land(there, true);
+                self.hold(f64::from(self.autopilot == Autopilot::ArduPilot) * ARDUCOPTER_WAIT_S);
             }
         }
     }
@@ -200,7 +224,7 @@ impl Sequencer<'_> {
         };
         match self.mission.finish {
             Finish::Land => self.land(afterwards, false),
-            Finish::ReturnHome { least_height_m } => self.return_home(least_height_m, step),
+            Finish::ReturnHome => self.return_home(usize::MAX, step),
             Finish::FirstWaypoint => {
                 let first = self
                     .flight_plan

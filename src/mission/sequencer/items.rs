@@ -6,6 +6,7 @@ use crate::mission::Airframe;
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::{Action, Circle, Setpoint, Until};
 use crate::mission::model::{Item, command, frame};
+use crate::mission::parameters::TERRAIN_SPACING;
 use crate::route::wgs84::in_cells;
 use nalgebra::Point2;
 
@@ -32,8 +33,19 @@ impl Sequencer<'_> {
             follows_ground: frame::plain(item.frame) == frame::TERRAIN
                 && self.autopilot != Autopilot::Litchi,
             is_listed: true,
+            stops: !self.mission.is_mavlink()
+                && item.command == command::WAYPOINT
+                && item.curve_m == 0.0,
             ..self.setpoint(Action::PASS, at, altitude_m)
         };
+        if setpoint.follows_ground && self.autopilot == Autopilot::ArduPilot && self.vehicle.flies()
+        {
+            let spacing_m = self.flight_plan.get(TERRAIN_SPACING);
+            self.note(format!(
+                "the aircraft holds the ground on a grid of {spacing_m} m (TERRAIN_SPACING), so its heights are \
+                 checked over that, at the grid's worst offset"
+            ));
+        }
         let is_take_off = item.is_take_off();
         if self.flight_plan.airframe == Airframe::Rover {
             if !is_take_off {
@@ -63,7 +75,7 @@ impl Sequencer<'_> {
         let is_blank = item.altitude_m.is_nan()
             || item.altitude_m == 0.0
                 && self.flight_plan.airframe == Airframe::Rotorcraft
-                && self.mission.is_mavlink();
+                && self.autopilot == Autopilot::ArduPilot;
         let sinks = lands && !(is_aeroplane && item.command == command::LAND);
         let keeps_altitude = !self.vehicle.has_own_heights() || is_blank || sinks;
         let ground_m = |at: Point2<f64>| {
@@ -71,7 +83,7 @@ impl Sequencer<'_> {
                 .height_m(at.into())
                 .ok_or("the ground beneath it is unknown")
         };
-        let here = self.here();
+        let (here, altimeter) = (self.here(), self.flight_plan.altimeter);
         let altitude_m = match frame::plain(item.frame) {
             _ if item.command == command::RETURN_TO_LAUNCH => {
                 return Err("it returns to a home that is unknown".into());
@@ -81,15 +93,21 @@ impl Sequencer<'_> {
             }
             frame::TERRAIN if keeps_altitude => here.z - ground_m(here.xy())? + ground_m(at)?,
             _ if keeps_altitude => here.z,
-            frame::SEA => item.altitude_m,
-            frame::HOME if self.knows_home => self.flight_plan.home.z + item.altitude_m,
-            frame::HOME => return Err("its altitude is above a home that is unknown".into()),
+            frame::SEA => altimeter.true_m(item.altitude_m),
+            frame::HOME => {
+                let home = self
+                    .home
+                    .ok_or("its altitude is above a home that is unknown")?;
+                home.z + item.altitude_m * altimeter.scale()
+            }
             // Litchi takes the take-off to be level with the ground at the first waypoint.
             frame::TERRAIN if self.autopilot == Autopilot::Litchi => {
                 let first = in_cells(self.terrain, self.mission.items[0].at)?;
-                self.flight_plan.home.z - ground_m(first)? + ground_m(at)? + item.altitude_m
+                altimeter.true_m(
+                    self.flight_plan.home.z - ground_m(first)? + ground_m(at)? + item.altitude_m,
+                )
             }
-            frame::TERRAIN => ground_m(at)? + item.altitude_m,
+            frame::TERRAIN => altimeter.true_m(ground_m(at)? + item.altitude_m),
             other => {
                 return Err(message!(
                     "frame {other} is not above sea (0), home (3) or terrain (10)"
@@ -117,6 +135,15 @@ impl Sequencer<'_> {
             })
         };
         self.flight_plan.is_endless |= item.command == command::LOITER;
+        if matches!(item.command, command::LAND | command::VTOL_LAND) {
+            let ground_m = self
+                .terrain
+                .height_m(setpoint.at.into())
+                .unwrap_or(setpoint.altitude_m);
+            self.flight_plan
+                .landing
+                .get_or_insert(setpoint.at.coords.push(ground_m).into());
+        }
         let action = match (item.command, is_aeroplane) {
             (command::LAND, true) => Action::Glide,
             (command::LAND | command::VTOL_LAND, _) => {

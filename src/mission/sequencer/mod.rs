@@ -2,13 +2,17 @@
 
 mod ends;
 mod items;
+pub(super) mod speeds;
 
 use nalgebra::{Point2, Point3};
 
+use super::airframe::{UpDown, rates_m_s};
+use super::altimeter::Altimeter;
 use super::altitude::Altitude;
 use super::autopilot::Autopilot;
 use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::{Item, Mission, command};
+use super::parameters::{EK3_SRC1_POSZ, EKF2_HGT_REF, MIS_OPTIONS};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::mission::Airframe;
 use crate::route::wgs84::{self, in_cells};
@@ -17,16 +21,17 @@ use crate::vehicle::{Spec, Vehicle};
 
 /// More than any autopilot holds. Jumps are followed until this many items have been carried out.
 const MOST_STEPS: usize = 100_000;
-/// ArduCopter's default `RTL_ALT`: it returns at its present height, or at this if that is more.
-const ROTORCRAFT_RETURN_M: f64 = 15.0;
 /// Commands that put fences and rally points among the items.
 const FENCE_COMMANDS: std::ops::RangeInclusive<u16> = 5000..=5100;
-/// An autopilot ignores a commanded airspeed that is outside these fractions of its usual one.
-const AIRSPEED_FRACTIONS: std::ops::RangeInclusive<f64> = 0.5..=2.0;
+/// The bit of `MIS_OPTIONS` that stops ArduPilot from counting a loop afresh each time that it is entered.
+const KEEPS_JUMP_COUNTS: u32 = 3;
+/// The values of `EK3_SRC1_POSZ` and `EKF2_HGT_REF` that take heights from GPS.
+const ARDUPILOT_GPS: f64 = 3.0;
+const PX4_GPS: f64 = 1.0;
 
 impl Mission {
     /// The file's home, or else the place of its take-off. DJI and Litchi take off under the first waypoint.
-    fn home_place(&self) -> Option<LatLon> {
+    pub(super) fn home_place(&self) -> Option<LatLon> {
         let start = self
             .items
             .iter()
@@ -35,7 +40,7 @@ impl Mission {
     }
 
     /// Home on the ground, in cells: an autopilot measures from where it is armed, whatever height the file gives.
-    fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, Message> {
+    pub(super) fn home_point(&self, terrain: &Terrain) -> Result<Point3<f64>, Message> {
         let home = self.home_place();
         let at = in_cells(
             terrain,
@@ -118,6 +123,29 @@ impl Mission {
         Ok(path)
     }
 
+    /// How the vehicle tells its altitude, when it is launched from ground of this height.
+    pub(super) fn altimeter(
+        &self,
+        home_m: f64,
+        vehicle: &Vehicle,
+        autopilot: Autopilot,
+    ) -> Altimeter {
+        let is_exact = match autopilot {
+            Autopilot::ArduPilot => self.parameters.given(EK3_SRC1_POSZ) == Some(ARDUPILOT_GPS),
+            Autopilot::Px4 => self.parameters.given(EKF2_HGT_REF) == Some(PX4_GPS),
+            // It sees the ground that it follows.
+            Autopilot::Dji => self
+                .items
+                .first()
+                .is_some_and(|it| it.frame() == Some(Altitude::Terrain)),
+            Autopilot::Litchi => false,
+        };
+        if is_exact || !vehicle.flies() {
+            return Altimeter::exact();
+        }
+        Altimeter::barometric(home_m, vehicle.temperature())
+    }
+
     pub(super) fn flight_plan(
         &self,
         terrain: &Terrain,
@@ -133,9 +161,24 @@ impl Mission {
             Some(first) => self.clone().launched_from(first).home_point(terrain)?,
             None => self.home_point(terrain)?,
         };
+        let rally_point = |point: &super::RallyPoint| {
+            Ok(in_cells(terrain, point.at)?
+                .coords
+                .push(point.altitude_m)
+                .into())
+        };
+        let rally_points: Result<_, Message> = self.rally_points.iter().map(rally_point).collect();
         let mut flight_plan = FlightPlan {
             airframe,
+            autopilot,
+            parameters: self.parameters.clone(),
+            altimeter: self.altimeter(home.z, vehicle, autopilot),
             home,
+            rally_points: rally_points.map_err(|problem| message!("a rally point {}", problem))?,
+            landing: None,
+            marks: Vec::new(),
+            usual_speed_m_s: vehicle.spec(Spec::Speed),
+            goes_on_by_its_file: self.goes_on_without_link,
             setpoints: Vec::new(),
             steps: Vec::new(),
             is_endless: false,
@@ -158,9 +201,11 @@ impl Mission {
             autopilot,
             flight_plan,
             speed_m_s: vehicle.spec(Spec::Speed),
+            rates_m_s: rates_m_s(vehicle),
             is_in_gap: first.is_some(),
-            knows_home: first.is_none(),
+            home: first.is_none().then_some(home),
         };
+        sequencer.start_at_usual_speeds();
         sequencer.run()?;
         Ok(sequencer.flight_plan)
     }
@@ -173,9 +218,11 @@ struct Sequencer<'a> {
     autopilot: Autopilot,
     flight_plan: FlightPlan,
     speed_m_s: f64,
+    rates_m_s: UpDown,
     /// An item has taken the vehicle to an unknown place.
     is_in_gap: bool,
-    knows_home: bool,
+    /// Where it now is, if that is known.
+    home: Option<Point3<f64>>,
 }
 
 impl Sequencer<'_> {
@@ -231,6 +278,11 @@ impl Sequencer<'_> {
             *taken += 1.0;
             return target;
         }
+        if self.autopilot == Autopilot::ArduPilot
+            && !self.flight_plan.has_bit(MIS_OPTIONS, KEEPS_JUMP_COUNTS)
+        {
+            *taken = 0.0;
+        }
         index + 1
     }
 
@@ -260,16 +312,14 @@ impl Sequencer<'_> {
         match item.command {
             command::CHANGE_SPEED => self.change_speed(item),
             command::DELAY => self.hold(item.params[0]),
-            command::SET_HOME => {
-                self.knows_home = false;
-                self.name(
-                    index,
-                    "it moves home, so no later altitude above home or return is followed",
-                );
+            command::SET_HOME => self.set_home(index)?,
+            command::RETURN_TO_LAUNCH if self.home.is_some() => {
+                self.return_home(index, self.step())
             }
-            command::RETURN_TO_LAUNCH if self.knows_home => {
-                self.note("a return to launch is flown as ArduPilot does by default, whatever the vehicle is set to");
-                self.return_home(ROTORCRAFT_RETURN_M, self.step());
+            command::LAND_START | command::RETURN_PATH_START => {
+                let setpoints = &self.flight_plan.setpoints;
+                let is_first = setpoints.iter().all(|it| it.action.touches_ground());
+                self.flight_plan.marks.push((item.command, is_first));
             }
             command::WAYPOINT..=command::TAKE_OFF
             | command::LOITER_TO_ALTITUDE
@@ -279,29 +329,17 @@ impl Sequencer<'_> {
             number if FENCE_COMMANDS.contains(&number) => {
                 self.name(index, "fences are read only from a .plan's geoFence")
             }
-            number if command::is_aside(number) => {}
+            number if command::is_harmless(number) => {}
+            number if command::is_aside(number) => self.name(
+                index,
+                format!("command {number} may end the flight or change it"),
+            ),
             _ => self.skip(index, item.describe()),
         }
         if let Some(speed_m_s) = item.speed_m_s.filter(|&speed_m_s| speed_m_s > 0.0) {
             self.speed_m_s = speed_m_s;
         }
         Ok(())
-    }
-
-    fn change_speed(&mut self, item: &Item) {
-        let [kind, speed_m_s, ..] = item.params;
-        let usual_m_s = self.vehicle.spec(Spec::Speed);
-        // Kinds 2 and 3 are rates of climb and descent, which PX4 takes for the cruising speed all the same.
-        let is_level_speed = kind < 2.0 || self.autopilot == Autopilot::Px4;
-        let is_taken = match self.flight_plan.airframe {
-            Airframe::Aeroplane => AIRSPEED_FRACTIONS.contains(&(speed_m_s / usual_m_s)),
-            _ => speed_m_s > 0.0,
-        };
-        if is_level_speed && is_taken {
-            self.speed_m_s = speed_m_s;
-        } else if is_level_speed && speed_m_s == -2.0 {
-            self.speed_m_s = usual_m_s;
-        }
     }
 
     fn hold(&mut self, seconds: f64) {
@@ -344,6 +382,9 @@ impl Sequencer<'_> {
             follows_ground: false,
             follows_gap: false,
             speed_m_s: self.speed_m_s,
+            rates_m_s: self.rates_m_s,
+            stops: false,
+            home: self.home.unwrap_or(self.flight_plan.home),
             hold_s: 0.0,
             step: self.step(),
             is_listed: false,

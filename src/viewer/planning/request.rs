@@ -58,8 +58,13 @@ impl MissionChoice {
     pub fn put(choice: Option<Self>, request: &mut Request) {
         request.mission = choice.map(|_| true);
         request.autopilot = choice.and_then(|it| it.autopilot);
-        if let Some(choice) = choice {
-            request.altitude = Some(choice.altitude).filter(|&it| it != Altitude::default());
+        match choice {
+            Some(choice) => {
+                request.altitude = Some(choice.altitude).filter(|&it| it != Altitude::default())
+            }
+            None => Request::OF_MISSIONS
+                .into_iter()
+                .for_each(|it| request.clear(it)),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The paths and marks that the planning view draws over the ground.
 
 use nalgebra::{Point2, Point3, Vector2};
-use switchback::drawing::{BREACH, GOAL, Rgb, START, ZONE, lookouts, mix};
+use switchback::drawing::{BREACH, GOAL, RETURN_HAZARDS, Rgb, START, ZONE, lookouts, mix};
 
 use super::Planning;
 use super::draft::Stop;
@@ -91,6 +91,9 @@ fn add_path(sketch: &mut Sketch, view: &Planning, path: &Shown, is_focused: bool
         add_curtain(sketch, path);
     }
     add_take_off_and_landing(sketch, view, path);
+    if is_focused {
+        add_returns(sketch, view, path);
+    }
     for fence in &path.fences {
         sketch.line(fence.iter().copied(), INK, 1.6);
     }
@@ -103,6 +106,23 @@ fn add_path(sketch: &mut Sketch, view: &Planning, path: &Shown, is_focused: bool
 }
 
 /// The track on the ground, and lines down to it, by which the eye can tell a flight's height.
+/// Each stretch from which a return has a hazard, with its lowest return, and the point of no return.
+fn add_returns(sketch: &mut Sketch, view: &Planning, path: &Shown) {
+    let Some(returns) = path.report().returns() else {
+        return;
+    };
+    let in_cells = |&point: &Point3<f64>| view.scene.stage.terrain.frame().point_to_grid(point);
+    for (hazard, colour) in RETURN_HAZARDS.into_iter().rev() {
+        for stretch in returns.stretches.iter().filter(|it| it.hazard == hazard) {
+            sketch.line(stretch.flight.iter().map(in_cells), colour, 7.0);
+            sketch.line(stretch.lowest_return.iter().map(in_cells), colour, 1.8);
+        }
+    }
+    if let Some(stretch) = returns.point_of_no_return() {
+        sketch.mark(in_cells(&stretch.flight[0]), INK, 6.0, "point of no return");
+    }
+}
+
 fn add_curtain(sketch: &mut Sketch, path: &Shown) {
     for part in path.parts() {
         sketch.line(

@@ -116,6 +116,6 @@ fn a_footprint_is_never_ignored_in_silence() {
         Vehicle::road().with(Limit::Footprint, 2.0),
     ] {
         let error = terrain.for_vehicle(&vehicle).unwrap_err();
-        assert!(error.to_string().contains("--footprint"), "{error}");
+        assert!(error.to_string().contains("`footprint`"), "{error}");
     }
 }

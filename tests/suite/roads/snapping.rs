@@ -147,6 +147,6 @@ fn a_bad_distance_is_refused() {
         let error = rover(within_m)
             .plan(at(50.0, 50.0), at(90.0, 50.0))
             .unwrap_err();
-        assert!(error.to_string().starts_with("--snap"), "{error}");
+        assert!(error.to_string().starts_with("`snap`"), "{error}");
     }
 }

@@ -16,6 +16,14 @@ const BEFORE_ACTIONS: &str = "latitude,longitude,altitude(m),heading(deg),curves
 const AFTER_ACTIONS: &str = "altitudemode,speed(m/s),poi_latitude,poi_longitude,poi_altitude(m),poi_altitudemode,photo_timeinterval,photo_distinterval";
 /// For an action or an interval that is not used.
 const UNUSED: &str = "-1";
+/// The types of action that every autopilot has.
+const WAIT: f64 = 0.0;
+const PHOTO: f64 = 1.0;
+const TILT: f64 = 5.0;
+/// Litchi's longest wait in one action.
+const LONGEST_WAIT_MS: f64 = 32_000.0;
+/// The `gimbalmode` that turns the gimbal to each waypoint's own pitch. With 1 it looks at a point of interest.
+const OWN_PITCH: f64 = 2.0;
 
 /// A column's name without its unit, and the unit.
 fn split(name: &str) -> (String, &str) {
@@ -111,13 +119,69 @@ fn waypoint(columns: &Columns, row: &StringRecord) -> Result<Item, Message> {
         }
     };
     let at = LatLon::new(needed("latitude")?, needed("longitude")?);
-    let item = Item::new(command::WAYPOINT, frame, at, needed("altitude")?);
+    let mut item = Item::new(command::WAYPOINT, frame, at, needed("altitude")?);
+    item.curve_m = columns.value(&fields, "curvesize")?.unwrap_or(0.0);
+    item.speed_m_s = columns.value(&fields, "speed")?;
+    read_actions(
+        &|name| columns.value(&fields, name).ok().flatten(),
+        &mut item,
+    );
     Ok(Item {
-        curve_m: columns.value(&fields, "curvesize")?.unwrap_or(0.0),
-        speed_m_s: columns.value(&fields, "speed")?,
         kept: fields,
         ..item
     })
+}
+
+fn read_actions(value: &dyn Fn(&str) -> Option<f64>, item: &mut Item) {
+    let camera = &mut item.camera;
+    let interval = |name| value(name).filter(|&it| it > 0.0);
+    camera.photo_every_m = interval("photo_distinterval");
+    camera.other = interval("photo_timeinterval").map(|_| "photo_timeinterval".to_owned());
+    match value("gimbalmode") {
+        Some(OWN_PITCH) => camera.pitch_deg = value("gimbalpitchangle"),
+        Some(1.0) => camera.other = Some("gimbalmode 1".to_owned()),
+        _ => {}
+    }
+    for number in 1..=ACTIONS {
+        let param = value(&format!("actionparam{number}")).unwrap_or(0.0);
+        match value(&format!("actiontype{number}")) {
+            None | Some(..0.0) => {}
+            Some(WAIT) => item.params[0] += param.max(0.0) / 1e3,
+            Some(PHOTO) => camera.takes_photo = true,
+            Some(TILT) => camera.pitch_deg = Some(param),
+            Some(other) => camera.other = Some(format!("of type {other}")),
+        }
+    }
+}
+
+/// The columns of a new waypoint that hold its wait and its camera's work. The gimbal keeps `pitch_deg` between actions.
+fn work_values(item: &Item, pitch_deg: &mut Option<f64>) -> Vec<(String, f64)> {
+    let mut actions = Vec::from_iter(item.camera.pitch_deg.map(|pitch_deg| (TILT, pitch_deg)));
+    let mut wait_ms = (item.params[0] * 1e3).round();
+    while wait_ms > 0.0 && actions.len() + 1 < ACTIONS {
+        actions.push((WAIT, wait_ms.min(LONGEST_WAIT_MS)));
+        wait_ms -= LONGEST_WAIT_MS;
+    }
+    actions.extend(item.camera.takes_photo.then_some((PHOTO, 0.0)));
+    let columns = |(number, (kind, param))| {
+        [
+            (format!("actiontype{number}"), kind),
+            (format!("actionparam{number}"), param),
+        ]
+    };
+    let mut values = Vec::from_iter((1..).zip(actions).flat_map(columns));
+    *pitch_deg = item.camera.pitch_deg.or(*pitch_deg);
+    values.extend(pitch_deg.iter().flat_map(|&it| {
+        [
+            ("gimbalmode".to_owned(), OWN_PITCH),
+            ("gimbalpitchangle".to_owned(), it),
+        ]
+    }));
+    values.push((
+        "photo_distinterval".to_owned(),
+        item.camera.photo_every_m.unwrap_or(-1.0),
+    ));
+    values
 }
 
 pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<Vec<u8>, Message> {
@@ -146,6 +210,7 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<Vec<u8
         .map_err(|cause| cause.to_string())?;
     let mut row: Vec<String> = Vec::new();
     let is_new = !matches!(mission.kept, Kept::LitchiHeader(_));
+    let mut pitch_deg = None;
     for (index, item) in mission.items.iter().enumerate() {
         row = if item.kept.is_empty() {
             carried_on(&names, &row)
@@ -161,11 +226,21 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<Vec<u8
             ("altitudemode", is_above_ground),
             ("speed", item.speed_m_s.unwrap_or(0.0)),
         ];
-        if let Some(column) = columns.find("heading").filter(|_| is_new) {
-            row[column] = course_deg(&mission.items, index).to_string();
+        let mut values = Vec::from_iter(values.map(|(name, value)| (name.to_owned(), value)));
+        if is_new {
+            values.push(("heading".to_owned(), course_deg(&mission.items, index)));
+            values.extend(work_values(item, &mut pitch_deg));
+        }
+        if columns
+            .value(&row, "curvesize")
+            .ok()
+            .flatten()
+            .is_some_and(|own_m| own_m > item.curve_m)
+        {
+            values.push(("curvesize".to_owned(), item.curve_m));
         }
         for (name, value) in values {
-            if let Some(column) = columns.find(name) {
+            if let Some(column) = columns.find(&name) {
                 row[column] = (value / columns.unit(column)?).to_string();
             }
         }

@@ -6,7 +6,7 @@ use super::waypoints::refuse_patterns;
 use crate::io::vector::fence::{FenceOutline, areas_of_plan};
 use crate::message::{Message, Notice, NoticeKind, message};
 use crate::mission::model::{Item, Kept, command, frame, given};
-use crate::mission::{Airframe, Autopilot, Fence, FenceShape, Mission};
+use crate::mission::{Airframe, Autopilot, Fence, FenceShape, Mission, RallyPoint};
 use crate::terrain::LatLon;
 
 /// MAVLink's `MAV_AUTOPILOT`. Any other is written as 0, for generic.
@@ -31,8 +31,15 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<String
     if document["geoFence"].is_null() && !mission.fences.is_empty() {
         document["geoFence"] = blank(mission)["geoFence"].take();
     }
-    if let Kept::RallyPoints(rally_points @ Value::Object(_)) = &mission.kept {
-        document["rallyPoints"] = rally_points.clone();
+    if rally_points(&document, mission.home_m).is_ok_and(|own| own != mission.rally_points) {
+        let points = mission
+            .rally_points
+            .iter()
+            .map(|it| json!([it.at.lat, it.at.lon, it.altitude_m]));
+        document["rallyPoints"] = json!({"version": 2, "points": Value::from_iter(points)});
+    }
+    if let Some((number, _)) = FIRMWARES.iter().find(|it| Some(it.1) == mission.autopilot) {
+        document["mission"]["firmwareType"] = (*number).into();
     }
     let entries = document["mission"]["items"].as_array();
     if entries.is_some_and(|entries| entries.iter().any(|entry| entry["type"] == "ComplexItem")) {
@@ -60,13 +67,11 @@ pub(super) fn write(mission: &Mission, notes: &mut Vec<Notice>) -> Result<String
 }
 
 fn blank(mission: &Mission) -> Value {
-    let firmware = FIRMWARES
-        .iter()
-        .find(|(_, autopilot)| Some(*autopilot) == mission.autopilot());
     let vehicle_type = VEHICLE_TYPES
         .iter()
         .find(|(_, airframe)| Some(*airframe) == mission.airframe);
-    let mut plan = json!({"version": 2, "firmwareType": firmware.map_or(0, |it| it.0), "vehicleType": vehicle_type.map_or(0, |it| it.0)});
+    let mut plan =
+        json!({"version": 2, "firmwareType": 0, "vehicleType": vehicle_type.map_or(0, |it| it.0)});
     if let Some(speed_m_s) = mission.speed_m_s {
         plan["cruiseSpeed"] = speed_m_s.into();
         plan["hoverSpeed"] = speed_m_s.into();
@@ -99,9 +104,7 @@ fn altitude_mode(item: &Item) -> Option<u8> {
     let mode = ALTITUDE_MODES
         .iter()
         .find(|(frame, _)| *frame == frame::plain(item.frame));
-    let has_altitude =
-        !command::is_aside(item.command) && item.command != command::RETURN_TO_LAUNCH;
-    mode.filter(|_| has_altitude).map(|&(_, mode)| mode)
+    mode.filter(|_| item.has_altitude()).map(|&(_, mode)| mode)
 }
 
 fn entry(number: usize, item: &Item) -> Value {
@@ -162,8 +165,41 @@ pub(super) fn read(document: Value) -> Result<Mission, Message> {
         .find(|(number, _)| plan["vehicleType"] == *number)
         .map(|it| it.1);
     read_fences(&document["geoFence"], &mut mission);
+    match rally_points(&document, mission.home_m) {
+        Ok(points) => mission.rally_points = points,
+        Err(number) => mission.unread.push(message!(
+            "rally point {number} is not checked: it has no place and altitude above home"
+        )),
+    }
     mission.kept = Kept::Plan(document);
     Ok(mission)
+}
+
+/// They are above home in version 2, and have a frame in version 3. The error is the number of one that is unreadable.
+fn rally_points(document: &Value, home_m: Option<f64>) -> Result<Vec<RallyPoint>, usize> {
+    let point = |entry: &Value| {
+        let place = entry.get("coordinate").unwrap_or(entry);
+        let zero_m = match entry
+            .get("frame")
+            .map(|it| Some(frame::plain(u16::try_from(it.as_u64()?).ok()?)))
+        {
+            None | Some(Some(frame::HOME)) => 0.0,
+            Some(Some(frame::SEA)) => home_m?,
+            _ => return None,
+        };
+        Some(RallyPoint {
+            at: lat_lon(place)?,
+            altitude_m: place[2].as_f64()? - zero_m,
+        })
+    };
+    let entries = document["rallyPoints"]["points"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    (1..)
+        .zip(entries)
+        .map(|(number, entry)| point(entry).ok_or(number))
+        .collect()
 }
 
 fn item(entry: &Value) -> Option<Item> {

@@ -5,8 +5,8 @@ use std::fmt::Write;
 use crate::error::Result;
 use crate::io::vector::waypoints::{HEADER, rows};
 use crate::message::{Message, message};
-use crate::mission::Mission;
 use crate::mission::model::{Item, command, frame, given};
+use crate::mission::{Airframe, Autopilot, Mission};
 use crate::terrain::LatLon;
 
 pub(super) fn write(mission: &Mission) -> Result<String, Message> {
@@ -19,14 +19,23 @@ pub(super) fn write(mission: &Mission) -> Result<String, Message> {
         mission.home_m.unwrap_or(0.0),
     );
     let mut text = format!("{HEADER}\n");
-    // Not every reader takes NaN, and to ArduPilot 0 means the same.
+    // Not every reader takes NaN, and to ArduPilot 0 means the same. To PX4 a yaw of 0 means north.
+    let has_yaw = mission.autopilots().contains(&Autopilot::Px4)
+        && mission.airframe.is_none_or(|it| it == Airframe::Rotorcraft);
     let or_zero = |value: f64| if value.is_finite() { value } else { 0.0 };
     for (index, item) in [&home].into_iter().chain(&mission.items).enumerate() {
         let is_current = u8::from(index == 0);
-        let params = item
-            .params
-            .map(|param| or_zero(param).to_string())
-            .join("\t");
+        let mut params = item.params.map(or_zero);
+        if has_yaw
+            && index > 0
+            && matches!(
+                item.command,
+                command::WAYPOINT | command::LAND | command::TAKE_OFF
+            )
+        {
+            params[3] = item.params[3];
+        }
+        let params = params.map(|param| param.to_string()).join("\t");
         let [lat, lon, altitude_m] = [item.at.lat, item.at.lon, item.altitude_m].map(or_zero);
         let _ = writeln!(
             text,

@@ -7,73 +7,90 @@ use crate::io::text::decode;
 use crate::io::vector::format::LARGEST_WPML_BYTES;
 use crate::io::vector::opened_file::OpenedFile;
 use crate::io::xml;
-use crate::message::{Message, Notice, NoticeKind, message};
+use crate::message::{Message, message};
 use crate::mission::model::{Finish, Item, Kept, Launch, command, frame};
 use crate::mission::{Autopilot, Mission};
 use crate::terrain::{LatLon, geoid_height_m};
 
+pub(super) const TEMPLATE: &str = "template.kml";
+pub(super) const WAYLINES: &str = "waylines.wpml";
 /// The elements of a waypoint that are written anew.
 const REWRITTEN: [&str; 3] = ["Point", "index", "executeHeight"];
 
 pub(super) fn read(input: &OpenedFile) -> Result<Mission, Message> {
     let mut archive = input.archive()?;
-    let mut unzipped = |name| {
-        archive
-            .content_named(name, LARGEST_WPML_BYTES)
-            .map(|it| it.map(|bytes| decode(&bytes)))
+    let (mut files, mut bytes_left) = (Vec::new(), LARGEST_WPML_BYTES);
+    for member in archive
+        .members()
+        .to_vec()
+        .iter()
+        .filter(|it| !it.path.ends_with('/'))
+    {
+        let content = archive.content(member, bytes_left)?;
+        bytes_left -= content.len() as u64;
+        files.push((member.path.clone(), content));
+    }
+    let unzipped = |name| {
+        files
+            .iter()
+            .find(|it| is_named(&it.0, name))
+            .map(|it| decode(&it.1))
     };
-    let template = unzipped("template.kml")?.filter(|text| text.contains("dji.com/wpmz"));
-    let waylines = unzipped("waylines.wpml")?.ok_or(
+    let template = unzipped(TEMPLATE).filter(|text| text.contains("dji.com/wpmz"));
+    let waylines = unzipped(WAYLINES).ok_or(
         "is a DJI mission with no waylines.wpml, which holds what is flown. Open it in DJI Pilot, and export it again",
     )?;
     let waylines = xml::parse(&waylines)?;
     let template = template.as_deref().map(xml::parse).transpose()?;
-    let roots = [
-        Some(waylines.root_element()),
-        template.as_ref().map(|template| template.root_element()),
-    ];
-    let configs: Vec<Node> = roots
-        .into_iter()
-        .flatten()
-        .flat_map(|root| xml::all(root, "missionConfig"))
-        .collect();
-
-    let folders: Vec<Node> = xml::all(waylines.root_element(), "Folder").collect();
-    let &folder = folders
-        .first()
-        .ok_or("has no route in its waylines.wpml. Export it again")?;
-    let mut mission = Mission {
+    let roots = [Some(&waylines), template.as_ref()].into_iter().flatten();
+    let configs = Vec::from_iter(roots.flat_map(|it| xml::all(it.root_element(), "missionConfig")));
+    let mut blank = Mission {
         autopilot: Some(Autopilot::Dji),
-        items: waypoints(folder)?,
         ..Mission::default()
     };
-    if folders.len() > 1 {
-        mission.unread.push(message!(
-            "its routes 2 to {} are not checked: save each in a file of its own",
-            folders.len()
-        ));
-    }
-    read_config(&configs, &mut mission)?;
-    let namespace = waylines.root_element().lookup_namespace_uri(Some("wpml"));
-    if let Some((namespace, &config)) = namespace.zip(configs.first()) {
-        mission.kept = Kept::Dji {
-            namespace: namespace.to_owned(),
-            config: source(config),
-        };
-    }
-    Ok(mission)
+    read_config(&configs, &mut blank)?;
+    let route = |folder| {
+        Ok(Mission {
+            items: waypoints(folder)?,
+            ..blank.clone()
+        })
+    };
+    let routes: Result<Vec<_>, Message> = xml::all(waylines.root_element(), "Folder")
+        .map(route)
+        .collect();
+    let mut routes = routes?.into_iter();
+    let first = routes
+        .next()
+        .ok_or("has no route in its waylines.wpml. Export it again")?;
+    // Each is marked as read from a file, and the first holds that.
+    let further = routes.map(|route| Mission {
+        kept: Kept::Dji(Vec::new()),
+        ..route
+    });
+    Ok(Mission {
+        further_routes: further.collect(),
+        kept: Kept::Dji(files),
+        ..first
+    })
+}
+
+/// Whether a path in the archive is that of this file, in any folder.
+pub(super) fn is_named(path: &str, name: &str) -> bool {
+    path.rsplit('/')
+        .next()
+        .is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
 /// An element as the file spells it.
-fn source(node: Node) -> String {
+pub(super) fn source(node: Node) -> String {
     node.document().input_text()[node.range()].to_owned()
 }
 
-fn text_of(node: Node, name: &'static str) -> Option<String> {
+pub(super) fn text_of(node: Node, name: &'static str) -> Option<String> {
     xml::all(node, name).next().map(xml::text)
 }
 
-fn number_of(node: Node, name: &'static str) -> Result<Option<f64>, Message> {
+pub(super) fn number_of(node: Node, name: &'static str) -> Result<Option<f64>, Message> {
     let number = |text: String| {
         finite(&text)
             .ok_or_else(|| xml::blame(node, format!("{name} is '{text:.40}'; give a number")))
@@ -93,19 +110,13 @@ fn read_config(configs: &[Node], mission: &mut Mission) -> Result<(), Message> {
         least_height_m: height_m("takeOffSecurityHeight")?.unwrap_or(0.0),
         is_direct: text("flyToWaylineMode").is_some_and(|mode| mode == "pointToPoint"),
     };
+    mission.parameters.return_altitude_m = height_m("globalRTHHeight")?;
+    mission.goes_on_without_link = text("exitOnRCLost").is_some_and(|it| it == "goContinue");
     mission.finish = match text("finishAction").as_deref() {
         None | Some("noAction") => Finish::Unsaid,
         Some("autoLand") => Finish::Land,
         Some("gotoFirstWaypoint") => Finish::FirstWaypoint,
-        Some("goHome") => {
-            let return_m = height_m("globalRTHHeight")?;
-            if return_m.is_none() {
-                mission.notes.push(Notice::note(NoticeKind::Interpretation, "the file gives no height for the return home, so it is flown at that of the last waypoint"));
-            }
-            Finish::ReturnHome {
-                least_height_m: return_m.unwrap_or(0.0),
-            }
-        }
+        Some("goHome") => Finish::ReturnHome,
         Some(other) => {
             mission.unread.push(message!(
                 "the finishing action is not checked: '{other:.40}' is unknown"
@@ -148,7 +159,41 @@ fn waypoints(folder: Node) -> Result<Vec<Item>, Message> {
         return Err("has no waypoints in its waylines.wpml. Export it again".into());
     }
     indexed.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for group in xml::all(folder, "startActionGroup").chain(xml::all(folder, "actionGroup")) {
+        read_actions(group, &mut indexed)?;
+    }
     Ok(indexed.into_iter().map(|(_, item)| item).collect())
+}
+
+/// Gives each waypoint the camera's work of a group that covers it. `indexed` is in the order of its indices.
+fn read_actions(group: Node, indexed: &mut [(f64, Item)]) -> Result<(), Message> {
+    let first = number_of(group, "actionGroupStartIndex")?.unwrap_or(indexed[0].0);
+    let last = number_of(group, "actionGroupEndIndex")?.unwrap_or(first);
+    let trigger = text_of(group, "actionTriggerType");
+    let every = number_of(group, "actionTriggerParam")?;
+    let covered = indexed.partition_point(|it| it.0 < first)
+        ..indexed.partition_point(|it| it.0 <= last.max(first));
+    for action in xml::all(group, "action") {
+        let function = text_of(action, "actionActuatorFunc").unwrap_or_default();
+        let pitch_deg = number_of(action, "gimbalPitchRotateAngle")?;
+        for (index, item) in &mut indexed[covered.clone()] {
+            let camera = &mut item.camera;
+            match (function.as_str(), trigger.as_deref()) {
+                ("takePhoto", Some("multipleDistance" | "multipleTiming")) if *index == last => {}
+                ("takePhoto", Some("multipleDistance")) => camera.photo_every_m = every,
+                ("takePhoto", Some("multipleTiming")) => {
+                    camera.photo_every_m = every
+                        .zip(item.speed_m_s)
+                        .map(|(seconds, speed_m_s)| seconds * speed_m_s)
+                }
+                ("takePhoto", _) => camera.takes_photo = true,
+                ("gimbalRotate", _) => camera.pitch_deg = pitch_deg,
+                ("hover", _) => {}
+                (other, _) => camera.other = Some(format!("{other:.40}")),
+            }
+        }
+    }
+    Ok(())
 }
 
 fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, Message> {
@@ -173,6 +218,7 @@ fn waypoint(placemark: Node, frame: u16, index: f64) -> Result<Item, Message> {
     let keeps_straight = text_of(placemark, "useStraightLine").is_some_and(|flag| flag == "1");
     match text_of(placemark, "waypointTurnMode").as_deref() {
         None | Some("toPointAndStopWithDiscontinuityCurvature") => {}
+        Some("toPointAndStopWithContinuityCurvature") if keeps_straight => {}
         Some(mode) if mode == "coordinateTurn" || keeps_straight => {
             item.curve_m = number_of(placemark, "waypointTurnDampingDist")?.unwrap_or(0.0);
         }

@@ -1,7 +1,7 @@
 //! What the colours in the view mean.
 
 use kiss3d::egui::{Align2, Context, Pos2, vec2};
-use switchback::drawing::{BREACH, Rgb, has_slow_ground, length, lookouts};
+use switchback::drawing::{BREACH, RETURN_HAZARDS, Rgb, has_slow_ground, length, lookouts};
 
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::shading::{CUT, FILL, Shading};
@@ -69,6 +69,18 @@ fn entries(view: &Planning, is_shaded: bool) -> Vec<(Rgb, String)> {
     ];
     let shown = kinds.into_iter().filter(|&(is_shown, ..)| is_shown);
     entries.extend(shown.map(|(_, colour, meaning)| (colour, meaning.to_owned())));
+    let stretches = || {
+        path.report()
+            .returns()
+            .into_iter()
+            .flat_map(|it| &it.stretches)
+    };
+    let hazards = RETURN_HAZARDS
+        .iter()
+        .filter(|(hazard, _)| stretches().any(|it| it.hazard == *hazard));
+    entries.extend(
+        hazards.map(|&(hazard, colour)| (colour, format!("a return from here {}", hazard.words()))),
+    );
     entries
 }
 

@@ -2,7 +2,7 @@
 
 use kiss3d::egui::{self, RichText, Ui};
 use switchback::drawing::BREACH;
-use switchback::{Level, Notice};
+use switchback::{Answer, Level, Notice};
 
 use crate::viewer::planning::Planning;
 use crate::viewer::planning::shown::Role;
@@ -85,7 +85,25 @@ fn notices(view: &Planning, level: Level) -> Vec<String> {
     }
     all.retain(|(_, notice)| notice.level == level);
     let words = |(name, notice): (String, &Notice)| name + &view.dialect.say(&notice.message);
-    all.into_iter().map(words).collect()
+    let of_mission = view
+        .answer
+        .iter()
+        .filter(|_| level == Level::Warning)
+        .filter_map(|reply| match &reply.outcome.answer {
+            Ok(Answer::Mission(plan)) => Some(plan.mission().parameter_changes()),
+            _ => None,
+        });
+    let names = Vec::from_iter(of_mission.flatten().map(|it| it.name));
+    let changes = (!names.is_empty()).then(|| {
+        format!(
+            "the aircraft needs the parameters that are saved beside the mission: {}",
+            names.join(", ")
+        )
+    });
+    changes
+        .into_iter()
+        .chain(all.into_iter().map(words))
+        .collect()
 }
 
 /// What must be seen without a click, since the picture alone would mislead.
