@@ -135,6 +135,15 @@ impl Mission {
         }
     }
 
+    /// The same mission for one of its two autopilots, without the changes that the other needed.
+    pub(super) fn only_for(mut self, autopilot: Autopilot) -> Self {
+        self.changes.retain(|it| it.autopilot == autopilot);
+        Self {
+            autopilot: Some(autopilot),
+            ..self
+        }
+    }
+
     /// Makes ArduPilot heed the mission's fences, and none that it was not set to have.
     pub(super) fn set_fences(&mut self, airframe: Airframe) {
         if self.fences.is_empty() || !self.autopilots().contains(&Autopilot::ArduPilot) {

@@ -27,8 +27,8 @@ impl MissionPlan {
         &self.report.routes[0]
     }
 
-    /// Its check. That has no breach, unless the mission is an aeroplane's for both ArduPilot and PX4, and ArduPlane
-    /// cannot climb over the ground on some return. Naming the autopilot mends that.
+    /// Its check. That has no breach, unless a request wrote an aeroplane's `.waypoints` for no autopilot in particular,
+    /// and ArduPlane cannot climb over the ground on some return.
     pub fn report(&self) -> &Report {
         &self.report
     }

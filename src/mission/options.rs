@@ -17,6 +17,8 @@ pub struct MissionOptions {
     pub(crate) rally: Vec<Place>,
     pub(crate) has_safe_return: bool,
     pub(crate) aircraft: Option<DjiAircraft>,
+    /// Its file cannot say which autopilot it is for, so with none named it must stay one that both accept.
+    pub(crate) stays_for_both: bool,
 }
 
 impl MissionOptions {

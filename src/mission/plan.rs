@@ -16,8 +16,8 @@ impl Planner {
     /// An aircraft with a turn radius gets a climb-out and an approach, on the trip's headings or on ones that suit
     /// the ground and the wind. Any other rises and lands vertically. Finding no mission is [`Error::NoRoute`].
     ///
-    /// The mission holds the [parameters](crate::Mission::parameter_changes) that make its returns safe. The one case in
-    /// which none may is an aeroplane with no autopilot named: see [`MissionPlan::report`].
+    /// The mission holds the [parameters](crate::Mission::parameter_changes) that make its returns safe. An
+    /// aeroplane's may have to be for ArduPilot alone for that, unless another autopilot is named.
     ///
     /// ```
     /// use switchback::{LatLon, MissionOptions, Planner, Terrain, Trip, Vehicle};

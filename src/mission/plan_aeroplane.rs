@@ -313,20 +313,12 @@ impl Pipeline<'_> {
             let draft = self.split(draft);
             let trouble = match self.solve_altitudes(&draft, &pinned)? {
                 Ok(solved) => {
-                    let finish =
-                        |solved| self.finish(solved, cruise.clone(), notes(climb_out, approach));
-                    let plan = finish(solved)?;
-                    if plan.report.breaches.is_empty() {
-                        return Ok(Some(plan));
-                    }
-                    let raised = self
-                        .raised_for_returns(&draft, &pinned)?
-                        .and_then(|it| finish(it).ok());
-                    return Ok(Some(
-                        raised
-                            .filter(|it| it.report.breaches.is_empty())
-                            .unwrap_or(plan),
-                    ));
+                    let finish = |pipeline: &Pipeline, solved| {
+                        pipeline.finish(solved, cruise.clone(), notes(climb_out, approach))
+                    };
+                    return self
+                        .finish_with_returns(finish, [&draft, &solved], &pinned)
+                        .map(Some);
                 }
                 Err(trouble) => trouble,
             };

@@ -26,6 +26,11 @@ impl Autopilot {
     }
 }
 
+/// Litchi's longest leg is known only from DJI's older API, which not all of its aircraft use.
+pub(super) fn is_doubtful(reason: Refusal) -> bool {
+    matches!(reason, Refusal::LegLength { length_m, allowed_m: [_, most_m] } if length_m > most_m)
+}
+
 /// Whether PX4 takes an item's command in the frame that it has, by `parse_mavlink_mission_item`.
 pub(super) fn px4_takes(item: &Item) -> bool {
     match frame::plain(item.frame) {
@@ -144,17 +149,24 @@ fn dji_refusals(
             },
         )
     }));
-    let mut legs_m = listed.array_windows().map(|[from, to]| {
+    let leg_m = |[from, to]: &[&Setpoint; 2]| {
         (
             to.step,
             from.run_to_m(to, grid)
                 .hypot(to.altitude_m - from.altitude_m),
         )
-    });
-    let bad_leg =
-        legs_m.find(|(_, length_m)| !(LITCHI_LEGS_M[0]..=LITCHI_LEGS_M[1]).contains(length_m));
-    let bad_leg = bad_leg.filter(|_| autopilot == Autopilot::Litchi);
-    found.extend(bad_leg.map(|(item, length_m)| {
+    };
+    let legs_m = || {
+        listed
+            .array_windows()
+            .map(leg_m)
+            .filter(|_| autopilot == Autopilot::Litchi)
+    };
+    let bad_legs = [
+        legs_m().find(|leg| leg.1 < LITCHI_LEGS_M[0]),
+        legs_m().find(|leg| leg.1 > LITCHI_LEGS_M[1]),
+    ];
+    found.extend(bad_legs.into_iter().flatten().map(|(item, length_m)| {
         (
             item,
             Refusal::LegLength {

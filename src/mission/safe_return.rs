@@ -6,6 +6,7 @@ use super::airframe::Airframe;
 use super::autopilot::Autopilot;
 use super::draft::MissionDraft;
 use super::flight_plan::FlightPlan;
+use super::mission_plan::MissionPlan;
 use super::model::{HIGHEST_RETURN_M, Mission};
 use super::pipeline::Pipeline;
 use super::returns::Manner;
@@ -48,18 +49,37 @@ impl Pipeline<'_> {
         Ok(searcher.avoid(self.planner.cells_with_no_return(rules, self.allowance)?))
     }
 
-    /// Altitudes from which ArduPlane can climb over the ground on any return, if there are any.
-    pub(super) fn raised_for_returns(
+    /// An aeroplane's mission for both autopilots, from its draft as it was and as it was solved. If ArduPlane cannot
+    /// climb over the ground on some return, the flight is raised. Failing that, the mission becomes ArduPlane's own.
+    pub(super) fn finish_with_returns(
         &self,
-        draft: &MissionDraft,
+        finish: impl Fn(&Pipeline, MissionDraft) -> Result<MissionPlan>,
+        [draft, solved]: [&MissionDraft; 2],
         pinned: &[Point3<f64>],
-    ) -> Result<Option<MissionDraft>> {
+    ) -> Result<MissionPlan> {
+        let plan = finish(self, solved.clone())?;
+        if plan.report.breaches.is_empty() {
+            return Ok(plan);
+        }
         let mut rules = self.return_rules(draft)?;
         rules.retain(|rule| rule.autopilot == Autopilot::ArduPilot);
         for rule in &mut rules {
             rule.parameters.return_altitude_m = Some(HIGHEST_RETURN_M);
         }
-        Ok(self.solve_with_returns(draft, pinned, rules)?.ok())
+        let raised = self.solve_with_returns(draft, pinned, rules)?.ok();
+        match raised.map(|raised| finish(self, raised)) {
+            Some(Ok(raised)) if raised.report.breaches.is_empty() => Ok(raised),
+            _ if self.options.stays_for_both => Ok(plan),
+            _ => {
+                let options = self.options.clone().autopilot(Autopilot::ArduPilot);
+                let mut plan = finish(
+                    &Pipeline::new(self.planner, self.trip.clone(), &options)?,
+                    solved.clone(),
+                )?;
+                plan.mission.notes.insert(0, ardupilot_alone());
+                Ok(plan)
+            }
+        }
     }
 
     /// Where a safe return is asked for, a failure may well be its doing, and a bare route says nothing of that.
@@ -111,6 +131,15 @@ impl Pipeline<'_> {
     }
 }
 
+/// The warning for an aeroplane's mission that was to suit both autopilots, and has had to mark its return path.
+pub(super) fn ardupilot_alone() -> Notice {
+    let words = message!(
+        "this mission is for ArduPilot alone, since its returns are safe only with an item that PX4 refuses. For PX4, give {}",
+        Setting::Autopilot.at("px4")
+    );
+    Notice::warning(NoticeKind::Return, words)
+}
+
 fn no_safe_return(fault: &str) -> Message {
     message!(
         "no mission was found from which the return is safe everywhere as the aircraft is set. {fault}End at the start \
@@ -123,7 +152,7 @@ fn no_safe_return(fault: &str) -> Message {
 }
 
 /// What to do about the unsafe returns of a mission that has been given all the parameters that help. It is only a
-/// warning for an aeroplane's mission that has to suit both autopilots.
+/// warning for an aeroplane's mission that is still for both autopilots.
 pub(super) fn unsafe_return_advice(
     mission: &Mission,
     report: &Report,

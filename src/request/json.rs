@@ -49,7 +49,7 @@ impl Outcome {
             } => {
                 let mut document = Subject::Lifted(mission, report).json();
                 document["mission"]["items_before"] = (*items_before).into();
-                with_breaches(document, report)
+                document
             }
             Answer::Unmended {
                 breaches, labels, ..

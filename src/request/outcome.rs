@@ -149,11 +149,7 @@ impl Outcome {
             Ok(Answer::NoRoute(_)) => Status::NoRoute,
             Ok(Answer::Unmended { .. }) => Status::Breach,
             Ok(Answer::Mission(plan)) if !plan.report().breaches().is_empty() => Status::Breach,
-            Ok(Answer::Checked { report, .. } | Answer::Lifted { report, .. })
-                if !report.breaches().is_empty() =>
-            {
-                Status::Breach
-            }
+            Ok(Answer::Checked { report, .. }) if !report.breaches().is_empty() => Status::Breach,
             Ok(Answer::Checked { report, .. }) if !report.unchecked().is_empty() => {
                 Status::Incomplete
             }

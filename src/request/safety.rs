@@ -79,7 +79,11 @@ fn of_returns(returns: &Returns) -> String {
         let spans_m = spans_m(returns, hazard);
         let mut spans =
             Vec::from_iter(spans_m.iter().take(MOST_STRETCHES).map(|&[from_m, to_m]| {
-                format!("{} to {}", length(from_m.round()), length(to_m.round()))
+                format!(
+                    "{} to {}",
+                    length(from_m.round()),
+                    length(to_m.ceil().max(from_m.round() + 10.0))
+                )
             }));
         spans.extend(
             (spans_m.len() > MOST_STRETCHES)

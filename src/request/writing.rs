@@ -48,6 +48,10 @@ impl Request {
             .iter()
             .copied()
             .fold(options, MissionOptions::rally);
+        let options = MissionOptions {
+            stays_for_both: self.writes(Format::Waypoints),
+            ..options
+        };
         let is_asked_for = self.mission == Some(true)
             || self.safe_return == Some(true)
             || Self::OF_MISSIONS

@@ -11,12 +11,11 @@ use nalgebra::Point3;
 use self::air::Tolerance;
 use super::aeroplane::HEIGHT_LAG_S;
 use super::airframe::rates_m_s;
-use super::autopilot::Autopilot;
 use super::ends::slope_warnings;
 use super::flight::{Fix, Flight, MOST_FIXES, Phase};
 use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::Mission;
-use super::refusals::refusals;
+use super::refusals::{is_doubtful, refusals};
 use super::simulate::flights;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting};
@@ -158,10 +157,8 @@ impl Checker<'_> {
         } else {
             vehicle
         };
-        let autopilots = self.mission.autopilots();
-        // The setpoints that were last flown, with their likeliest flight and its energy.
-        let mut flown: Option<(Vec<Setpoint>, Flight, f64)> = None;
-        for &autopilot in &autopilots {
+        let mut flight_plans = Vec::new();
+        for autopilot in self.mission.autopilots() {
             let flight_plan = self
                 .mission
                 .flight_plan(terrain, &vehicle, autopilot)
@@ -171,7 +168,15 @@ impl Checker<'_> {
                     "has no item that moves the vehicle. Add waypoints",
                 ));
             }
-            self.check_acceptance(autopilot, &flight_plan);
+            flight_plans.push((self.check_acceptance(&flight_plan), flight_plan));
+        }
+        // One that would refuse it does not fly it, if another will.
+        self.is_accepted = flight_plans.iter().any(|&(is_accepted, _)| is_accepted);
+        flight_plans.retain(|&(is_accepted, _)| is_accepted || !self.is_accepted);
+        let autopilots = Vec::from_iter(flight_plans.iter().map(|(_, it)| it.autopilot));
+        // The setpoints that were last flown, with their likeliest flight and its energy.
+        let mut flown: Option<(Vec<Setpoint>, Flight, f64)> = None;
+        for (_, flight_plan) in flight_plans {
             let (setpoints, flight, energy_j) =
                 match flown.take().filter(|it| it.0 == flight_plan.setpoints) {
                     Some(same) => same,
@@ -183,8 +188,11 @@ impl Checker<'_> {
                         if flight_plan.airframe == Airframe::Aeroplane {
                             self.check_what_is_asked(&flight_plan);
                         }
-                        let energy_j =
-                            self.measure(&flight_plan, &flights[0], autopilot == autopilots[0])?;
+                        let energy_j = self.measure(
+                            &flight_plan,
+                            &flights[0],
+                            flight_plan.autopilot == autopilots[0],
+                        )?;
                         (
                             flight_plan.setpoints.clone(),
                             flights.swap_remove(0),
@@ -231,14 +239,22 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn check_acceptance(&mut self, autopilot: Autopilot, flight_plan: &FlightPlan) {
-        let found = refusals(
+    /// Says whether its autopilot would accept the mission.
+    fn check_acceptance(&mut self, flight_plan: &FlightPlan) -> bool {
+        let autopilot = flight_plan.autopilot;
+        let mut found = refusals(
             autopilot,
             self.mission,
             flight_plan,
             self.planner.terrain().frame(),
         );
-        self.is_accepted |= found.is_empty();
+        for (_, reason) in found.extract_if(.., |(_, reason)| is_doubtful(*reason)) {
+            let words = format!("{} may not accept the mission: {reason}", autopilot.title());
+            self.report
+                .notes
+                .push(Notice::warning(NoticeKind::AutopilotRejects, words));
+        }
+        let is_accepted = found.is_empty();
         for (item, reason) in found {
             let setpoint = (0..flight_plan.setpoints.len())
                 .find(|&setpoint| flight_plan.item_of(setpoint) >= item);
@@ -254,6 +270,7 @@ impl Checker<'_> {
                 leg: item.min(self.mission.items.len()),
             });
         }
+        is_accepted
     }
 
     fn check_flight(&mut self, flight_plan: &FlightPlan, flight: &Flight) -> Result<()> {

@@ -15,7 +15,7 @@ use super::check::{Scope, bad_mission};
 use super::draft::ItemWriter;
 use super::flight_plan::{Action, FlightPlan};
 use super::model::{Item, Mission, command, frame};
-use super::safe_return::unsafe_return_advice;
+use super::safe_return::{ardupilot_alone, unsafe_return_advice};
 use crate::error::{Error, Result};
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::mission::Airframe;
@@ -67,28 +67,24 @@ impl Planner {
                 part
             )));
         }
-        // What only one autopilot would take shows whose it is.
-        if let (Some(Fault::Refused { autopilot, .. }), true) = (
-            refusals.first().map(|it| it.fault),
-            report.breaches.iter().all(|it| !refusals.contains(it)),
-        ) {
-            let other = mission
-                .autopilots()
-                .into_iter()
-                .find(|it| it.title() != autopilot);
-            let is_mended = |it: &Breach| {
-                matches!(
+        // What only one autopilot would take shows whose it is, unless other heights will mend that.
+        let is_lasting = |it: &&Breach| {
+            report.breaches.is_empty()
+                || !matches!(
                     it.fault,
                     Fault::Refused {
                         reason: Refusal::TerrainFrame | Refusal::Approach { .. },
                         ..
                     }
                 )
-            };
-            if report.breaches.is_empty() || !refusals.iter().all(is_mended) {
-                mission.changes.retain(|it| Some(it.autopilot) == other);
-                mission.autopilot = other;
-            }
+        };
+        let is_refused_by = |own: &Autopilot| {
+            refusals.iter().filter(is_lasting).any(|it| matches!(it.fault, Fault::Refused { autopilot, .. } if autopilot == own.title()))
+        };
+        if let [one, other] = mission.autopilots()[..]
+            && is_refused_by(&one) != is_refused_by(&other)
+        {
+            mission = mission.only_for(if is_refused_by(&one) { other } else { one });
         }
         if report.breaches.is_empty() && mission.has_frames_of_its_autopilot() {
             match self.with_safe_returns(mission.clone(), &report, airframe) {
@@ -195,7 +191,15 @@ impl Planner {
                     route.clone(),
                 ))));
             }
-            (warning, _) => mission.notes.extend(warning.ok().flatten()),
+            (Ok(Some(_)), _) => {
+                mission.notes.push(ardupilot_alone());
+                return self.with_safe_returns(
+                    mission.only_for(Autopilot::ArduPilot),
+                    &report,
+                    airframe,
+                );
+            }
+            _ => {}
         }
         Ok(mission)
     }

@@ -105,7 +105,6 @@ fn add_path(sketch: &mut Sketch, view: &Planning, path: &Shown, is_focused: bool
     }
 }
 
-/// The track on the ground, and lines down to it, by which the eye can tell a flight's height.
 /// Each stretch from which a return has a hazard, with its lowest return, and the point of no return.
 fn add_returns(sketch: &mut Sketch, view: &Planning, path: &Shown) {
     let Some(returns) = path.report().returns() else {
@@ -123,6 +122,7 @@ fn add_returns(sketch: &mut Sketch, view: &Planning, path: &Shown) {
     }
 }
 
+/// The track on the ground, and lines down to it, by which the eye can tell a flight's height.
 fn add_curtain(sketch: &mut Sketch, path: &Shown) {
     for part in path.parts() {
         sketch.line(

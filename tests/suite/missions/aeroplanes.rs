@@ -54,7 +54,7 @@ fn height_lags_on_a_climb_and_px4_sinks_early() {
         go(WAYPOINT, 1800.0, 0.0, 52.0),
     ]);
     let flown_by = |autopilot| {
-        names(
+        flight_faults(
             &aeroplane(&hill)
                 .check_mission(&down.clone().flown_by(autopilot).unwrap())
                 .unwrap(),

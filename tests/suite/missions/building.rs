@@ -59,7 +59,7 @@ fn a_built_mission_is_saved_read_back_and_checked() {
     assert_eq!(waypoint.params(), [5.0, 0.0, 0.0, 90.0]);
 
     let faults = |terrain, mission: &Mission| {
-        names(
+        flight_faults(
             &Planner::new(&terrain, Vehicle::multirotor())
                 .check_mission(mission)
                 .unwrap(),

@@ -46,7 +46,10 @@ fn all_outputs_of_a_mission_show_one_route_and_pass_the_check() {
     let plan = run(
         folder.path(),
         "plan",
-        &format!("{TRIP} {flags} -o a.png -o {}", files.join(" -o ")),
+        &format!(
+            "{TRIP} {flags} --autopilot px4 -o a.png -o {}",
+            files.join(" -o ")
+        ),
     );
     assert_eq!(plan.status, 0, "{}", plan.said);
     assert_eq!(

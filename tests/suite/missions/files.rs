@@ -3,19 +3,24 @@
 use std::io::{Cursor, Read, Write};
 
 use serde_json::json;
-use switchback::{Altitude, Autopilot, MissionOptions, Trip, Vehicle};
+use switchback::{Altitude, Autopilot, MissionOptions, Parameters, Trip, Vehicle};
 
 use super::*;
 use crate::support::{assert_near, in_repository, mutate};
 
-fn drone(terrain: &Terrain) -> Planner {
-    Planner::new(terrain, Vehicle::multirotor())
+fn returning_at(altitude_m: f64) -> Parameters {
+    Parameters::new().with_return_altitude_m(altitude_m)
 }
 
 fn planned_for(autopilot: Autopilot, altitude: Altitude) -> Mission {
     let options = MissionOptions::new()
         .autopilot(autopilot)
-        .altitude(altitude);
+        .altitude(altitude)
+        .parameters(returning_at(if autopilot == Autopilot::Litchi {
+            140.0
+        } else {
+            20.0
+        }));
     drone(&ridge())
         .plan_mission(&Trip::new(at(-2500.0, 0.0), at(2500.0, 0.0)), &options)
         .unwrap()
@@ -88,7 +93,7 @@ fn litchi(unit: &str, altitude: f64, mode: u8) -> String {
 
 #[track_caller]
 fn faults_of(terrain: &Terrain, content: impl AsRef<[u8]>) -> Vec<&'static str> {
-    names(
+    flight_faults(
         &drone(terrain)
             .check_mission(&open(content).unwrap())
             .unwrap(),
@@ -226,7 +231,14 @@ fn a_litchi_mission_faces_along_its_course() {
 fn lifting_keeps_the_actions_of_dji_and_litchi() {
     let lifted = |content: &[u8], extension| {
         saved(
-            &drone(&ridge()).lift(&open(content).unwrap()).unwrap(),
+            &drone(&ridge())
+                .lift(
+                    &open(content)
+                        .unwrap()
+                        .with_parameters(returning_at(150.0))
+                        .unwrap(),
+                )
+                .unwrap(),
             extension,
         )
     };
@@ -303,7 +315,7 @@ fn a_landing_pattern_is_flown_and_an_unlisted_one_is_named() {
     };
     let (flat, hilly) = (plain(), ridge());
     assert!(check(&flat, pattern.clone()).keeps_every_limit());
-    assert_eq!(names(&check(&hilly, pattern)), ["clearance"]);
+    assert_eq!(flight_faults(&check(&hilly, pattern)), ["clearance"]);
     let report = check(
         &flat,
         json!({"type": "ComplexItem", "complexItemType": "StructureScan"}),
@@ -323,12 +335,17 @@ fn stored_missions_still_open() {
     ];
     for (name, vehicle) in stored {
         let mission = Mission::open(in_repository(&format!("tests/fixtures/{name}"))).unwrap();
+        let report = Planner::new(&terrain, vehicle)
+            .check_mission(&mission)
+            .unwrap();
+        assert_eq!(report.unchecked(), [], "{name}");
+        // They were planned with no thought for cold air or for the way home.
         assert!(
-            Planner::new(&terrain, vehicle)
-                .check_mission(&mission)
-                .unwrap()
-                .keeps_every_limit(),
-            "{name}"
+            names(&report)
+                .iter()
+                .all(|it| ["return", "temperature"].contains(it)),
+            "{name}: {:?}",
+            report.breaches()
         );
     }
 }

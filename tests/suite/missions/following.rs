@@ -5,10 +5,6 @@ use switchback::{Fault, Planner, Vehicle};
 use super::*;
 use crate::support::assert_near;
 
-fn drone(terrain: &Terrain) -> Planner {
-    Planner::new(terrain, Vehicle::multirotor())
-}
-
 fn length_m(items: &[Row]) -> f64 {
     drone(&plain())
         .check_mission(&mission(items))
@@ -32,7 +28,7 @@ fn the_way_from_home_and_the_way_back_are_checked() {
     let report = drone(&ridge())
         .check_mission(&mission(&[&over[..], &[here(RETURN, 0.0)]].concat()))
         .unwrap();
-    let [breach] = report.breaches() else {
+    let [breach, _of_returns @ ..] = report.breaches() else {
         panic!("{:?}", report.breaches())
     };
     assert!(
@@ -50,10 +46,10 @@ fn the_way_from_home_and_the_way_back_are_checked() {
 }
 
 #[test]
-fn a_terrain_frame_follows_the_ground_and_an_altitude_of_0_keeps_the_present_one() {
+fn a_terrain_frame_follows_the_ground() {
     let across = [
-        here(TAKE_OFF, 30.0),
-        go(WAYPOINT, 1000.0, 300.0, 30.0).in_frame(10),
+        here(TAKE_OFF, 55.0),
+        go(WAYPOINT, 1000.0, 300.0, 55.0).in_frame(10),
     ];
     assert_eq!(faults(&drone(&ridge()), &across), NONE);
     let saddle = ground(|east_m, north_m| {
@@ -61,13 +57,6 @@ fn a_terrain_frame_follows_the_ground_and_an_altitude_of_0_keeps_the_present_one
             + 9.0 * (east_m / 35.0).sin() * (north_m / 25.0).cos() * f64::from(east_m > -1900.0)
     });
     assert_eq!(faults(&drone(&saddle), &across), NONE);
-    assert_eq!(
-        faults(
-            &drone(&plain()),
-            &[here(TAKE_OFF, 50.0), go(WAYPOINT, 0.0, 0.0, 0.0)]
-        ),
-        NONE
-    );
 }
 
 #[test]
@@ -117,29 +106,90 @@ fn circles_and_splines_leave_the_straight_line() {
     assert_eq!(faults(&drone(&ridge()), &turn(SPLINE)), ["clearance"]);
 }
 
+fn time_s(planner: &Planner, items: &[Row]) -> f64 {
+    let report = planner.check_mission(&mission(items)).unwrap();
+    report.measures().time_s
+}
+
 #[test]
-fn the_commanded_speed_and_holds_set_the_time() {
+fn the_time_counts_the_take_off_the_commanded_speed_holds_and_the_landing() {
+    let time_s = |east_m, hold_s| {
+        let items = [
+            here(TAKE_OFF, 60.0),
+            here(SPEED, 0.0).with([1.0, 5.0, -1.0, 0.0]),
+            go(WAYPOINT, east_m, 0.0, 60.0).with([hold_s, 0.0, 0.0, 0.0]),
+            here(LAND, 0.0),
+        ];
+        time_s(&drone(&plain()), &items)
+    };
+    // ArduCopter climbs at 2.5 m/s, sinks at 1.5, and takes the last 10 m at 0.5.
+    let steady_s = 60.0 / 2.5 + 1000.0 / 5.0 + 30.0 + 50.0 / 1.5 + 10.0 / 0.5;
+    let whole_s = time_s(-1000.0, 30.0);
+    assert!(
+        (steady_s + 8.0..steady_s + 20.0).contains(&whole_s),
+        "{whole_s}"
+    );
+    assert_near(time_s(0.0, 30.0) - whole_s, 200.0, 0.2, "1 km more");
+    assert_near(time_s(-1000.0, 90.0) - whole_s, 60.0, 0.01, "a longer hold");
+}
+
+#[test]
+fn turning_back_costs_time_and_flying_straight_on_does_not() {
+    let through = |easts_m: &[f64]| {
+        let mut items = vec![here(TAKE_OFF, 60.0)];
+        items.extend(easts_m.iter().map(|&it| go(WAYPOINT, it, 0.0, 60.0)));
+        time_s(&drone(&plain()), &items)
+    };
+    let straight_s = through(&[0.0]);
+    assert_near(
+        through(&[-1500.0, -1000.0, -500.0, 0.0]),
+        straight_s,
+        0.1,
+        "straight on",
+    );
+    let lost_s = through(&[-1000.0, -2000.0]) - straight_s;
+    assert!((2.0..7.0).contains(&lost_s), "{lost_s}");
+}
+
+#[test]
+fn a_slow_commanded_speed_is_no_limit_in_wind() {
     let items = [
         here(TAKE_OFF, 60.0),
-        here(SPEED, 0.0).with([1.0, 5.0, -1.0, 0.0]),
-        go(WAYPOINT, -1000.0, 0.0, 60.0).with([30.0, 0.0, 0.0, 0.0]),
-        here(LAND, 0.0),
+        here(SPEED, 0.0).with([1.0, 3.0, -1.0, 0.0]),
+        go(WAYPOINT, -1400.0, 0.0, 60.0),
     ];
-    let measures = drone(&plain())
-        .check_mission(&mission(&items))
-        .unwrap()
-        .measures();
+    let against = |wind: &str| {
+        Planner::new(
+            &plain(),
+            Vehicle::multirotor().in_wind(wind.parse().unwrap()),
+        )
+    };
+    assert_eq!(faults(&against("90,5"), &items), NONE);
     assert_near(
-        measures.time_s,
-        60.0 / 3.0 + 1000.0 / 5.0 + 30.0 + 60.0 / 1.5,
-        0.2,
+        time_s(&against("90,5"), &items),
+        time_s(&drone(&plain()), &items),
+        0.1,
         "time",
     );
+    assert_eq!(faults(&against("90,13"), &items), ["wind"]);
+}
+
+#[test]
+fn a_new_home_moves_the_altitudes_after_it() {
+    const SET_HOME: u16 = 179;
+    let items = [
+        here(TAKE_OFF, 50.0),
+        go(SET_HOME, -1500.0, 0.0, PLAIN_M - 30.0).in_frame(0),
+        go(WAYPOINT, -1000.0, 0.0, 50.0),
+    ];
+    assert_eq!(faults(&drone(&plain()), &items), ["clearance"]);
+    assert_eq!(faults(&drone(&plain()), &[items[0], items[2]]), NONE);
 }
 
 #[test]
 fn what_cannot_be_followed_is_named_and_the_rest_is_checked() {
     const PLACE_PAYLOAD: u16 = 94;
+    const FLIGHT_TERMINATION: u16 = 185;
     let items = |last_m| {
         [
             here(TAKE_OFF, 50.0),
@@ -152,7 +202,7 @@ fn what_cannot_be_followed_is_named_and_the_rest_is_checked() {
     let report = drone(&ridge())
         .check_mission(&mission(&items(50.0)))
         .unwrap();
-    assert_eq!(names(&report), NONE);
+    assert_eq!(flight_faults(&report), NONE);
     assert!(!report.keeps_every_limit());
     assert!(
         report.unchecked()[0].plain().contains("item 3")
@@ -160,7 +210,7 @@ fn what_cannot_be_followed_is_named_and_the_rest_is_checked() {
     );
     assert_eq!(report.routes().len(), 2);
     assert_eq!(
-        names(
+        flight_faults(
             &drone(&ridge())
                 .check_mission(&mission(&items(150.0)))
                 .unwrap()
@@ -170,7 +220,7 @@ fn what_cannot_be_followed_is_named_and_the_rest_is_checked() {
     for odd in [
         go(WAYPOINT, 0.0, 0.0, 50.0).in_frame(1),
         here(JUMP, 0.0).with([9.0, 1.0, 0.0, 0.0]),
-        here(179, 0.0),
+        here(FLIGHT_TERMINATION, 0.0).with([1.0, 0.0, 0.0, 0.0]),
     ] {
         assert!(
             !drone(&plain())

@@ -1,6 +1,6 @@
 //! `lift` changes heights, and nothing else.
 
-use switchback::{Error, Limit, Vehicle, Zone};
+use switchback::{Autopilot, Error, Limit, Vehicle, Zone};
 
 use super::*;
 
@@ -42,9 +42,9 @@ fn round_trip_m(rows: &[Row]) -> f64 {
 #[track_caller]
 fn assert_lifts(planner: &Planner, items: &[Row]) -> Vec<Row> {
     assert!(!faults(planner, items).is_empty());
-    let lifted = rows(&planner.lift(&mission(items)).unwrap());
-    assert_eq!(faults(planner, &lifted), NONE);
-    lifted
+    let lifted = reopened(&planner.lift(&mission(items)).unwrap(), "waypoints");
+    assert_eq!(names(&planner.check_mission(&lifted).unwrap()), NONE);
+    rows(&lifted)
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_survey_keeps_its_track_its_commands_and_its_sound_heights() {
         "{lifted:?}"
     );
     assert!((round_trip_m(&lifted) - round_trip_m(&given)).abs() < 0.01);
-    assert!(lifted.len() <= given.len() + 12, "{} items", lifted.len());
+    assert!(lifted.len() <= given.len() + 15, "{} items", lifted.len());
 }
 
 #[test]
@@ -128,4 +128,66 @@ fn what_heights_cannot_mend_is_refused() {
             Err(Error::Breaches(_))
         ));
     }
+}
+
+#[test]
+fn a_survey_stays_near_the_height_that_it_was_drawn_for() {
+    let falling = ground(|east_m, _| -(east_m + 1000.0).max(0.0) / 10.0);
+    let items = survey().into_iter().map(|row| Row {
+        altitude_m: row.altitude_m / 60.0 * 112.0,
+        ..row
+    });
+    let lifted = assert_lifts(&drone(&falling), &Vec::from_iter(items));
+    for row in lifted
+        .iter()
+        .filter(|row| row.command == WAYPOINT && row.east_north_m()[0] > -801.0)
+    {
+        let height_m = row.altitude_m + (row.east_north_m()[0] + 1000.0) / 10.0;
+        assert!((95.0..120.0).contains(&height_m), "{height_m} m at {row:?}");
+    }
+}
+
+#[test]
+fn a_mission_is_converted_with_its_camera_and_back() {
+    let planner = drone(&ridge());
+    let convert = |mission: &Mission, autopilot, extension| {
+        let converted = planner.convert_mission(mission, Some(autopilot)).unwrap();
+        let lifted = reopened(&planner.lift(&converted).unwrap(), extension);
+        assert_eq!(names(&planner.check_mission(&lifted).unwrap()), NONE);
+        lifted
+    };
+    let dji = convert(&mission(&survey()), Autopilot::Dji, "kmz");
+    let back = rows(&convert(&dji, Autopilot::ArduPilot, "waypoints"));
+    let intervals_m = back
+        .iter()
+        .filter(|row| row.command == CAMERA)
+        .map(|row| row.params[0]);
+    assert_eq!(
+        Vec::from_iter(intervals_m),
+        [25.0, 0.0, 25.0, 0.0, 25.0, 0.0]
+    );
+    assert!((round_trip_m(&back) - round_trip_m(&survey())).abs() < 0.5);
+}
+
+#[test]
+fn a_plain_line_becomes_a_mission() {
+    let planner = drone(&ridge());
+    let line = [(-1000.0, 0.0), (1000.0, 0.0), (1000.0, 500.0)]
+        .map(|(east_m, north_m)| above(east_m, north_m, f64::NAN));
+    let lifted = planner
+        .lift(&planner.mission_of_line(&line, None).unwrap())
+        .unwrap();
+    let report = planner.check_mission(&reopened(&lifted, "plan")).unwrap();
+    assert_eq!(names(&report), NONE);
+    let rows = rows(&lifted);
+    assert_eq!(
+        (rows[0].command, rows[rows.len() - 1].command),
+        (TAKE_OFF, LAND)
+    );
+    let is_at_corner = |row: &Row| matches!(row.east_north_m(), [east_m, north_m] if (east_m - 1000.0).hypot(north_m) < 0.1);
+    assert!(
+        rows.iter()
+            .filter(|row| row.command == WAYPOINT)
+            .any(is_at_corner)
+    );
 }

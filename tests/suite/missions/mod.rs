@@ -2,19 +2,24 @@
 
 mod advice;
 mod aeroplanes;
+mod altimeter;
 mod building;
 #[cfg(feature = "cli")]
 mod commands;
 mod conditions;
+mod ends;
 mod files;
 mod following;
 mod from_routes;
 mod lifting;
+mod parameters;
 mod planning;
+mod refusals;
+mod returns;
 mod tracks;
 
 use switchback::nalgebra::Point3;
-use switchback::{Crs, Frame, GridPoint, LatLon, Mission, Planner, Report, Terrain};
+use switchback::{Crs, Frame, GridPoint, LatLon, Mission, Planner, Report, Terrain, Vehicle};
 
 const WAYPOINT: u16 = 16;
 const LOITER: u16 = 17;
@@ -66,6 +71,10 @@ fn plain() -> Terrain {
 /// Runs north and south through the middle, 100 m high and 800 m wide.
 fn ridge() -> Terrain {
     ground(|east_m, _| (100.0 - east_m.abs() / 4.0).max(0.0))
+}
+
+fn drone(terrain: &Terrain) -> Planner {
+    Planner::new(terrain, Vehicle::multirotor())
 }
 
 fn cell_at(east_m: f64, north_m: f64) -> GridPoint {
@@ -173,6 +182,14 @@ fn saved(mission: &Mission, extension: &str) -> Vec<u8> {
     std::fs::read(path).unwrap()
 }
 
+/// Saved and opened again, with the parameters that go beside its file.
+fn reopened(mission: &Mission, extension: &str) -> Mission {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join(format!("mission.{extension}"));
+    mission.save(&path).unwrap();
+    Mission::open(&path).unwrap()
+}
+
 /// A mission's rows as they are written, without home, read with none of the library's code.
 fn rows(mission: &Mission) -> Vec<Row> {
     let text = String::from_utf8(saved(mission, "waypoints")).unwrap();
@@ -204,11 +221,18 @@ fn names(report: &Report) -> Vec<&'static str> {
     names
 }
 
+/// Those of the flight itself. Most missions here have no parameters, so their returns are low.
+fn flight_faults(report: &Report) -> Vec<&'static str> {
+    let mut names = names(report);
+    names.retain(|&name| name != "return");
+    names
+}
+
 #[track_caller]
 fn faults(planner: &Planner, items: &[Row]) -> Vec<&'static str> {
     let report = planner.check_mission(&mission(items)).unwrap();
     assert_eq!(report.unchecked(), []);
-    names(&report)
+    flight_faults(&report)
 }
 
 const NONE: [&str; 0] = [];

@@ -115,7 +115,7 @@ fn random_missions_pass_their_check_and_keep_off_the_ground() {
         found += 1;
         for extension in ["plan", "waypoints"] {
             let report = planner
-                .check_mission(&open(saved(plan.mission(), extension)).unwrap())
+                .check_mission(&reopened(plan.mission(), extension))
                 .unwrap();
             assert!(
                 report.keeps_every_limit(),
@@ -207,7 +207,7 @@ fn home_is_on_the_real_ground_when_the_search_is_coarse() {
         .plan_mission(&across(), &MissionOptions::new())
         .unwrap();
     assert!(
-        full.check_mission(&open(saved(plan.mission(), "waypoints")).unwrap())
+        full.check_mission(&reopened(plan.mission(), "waypoints"))
             .unwrap()
             .keeps_every_limit()
     );
@@ -311,15 +311,18 @@ fn altitudes_above_the_terrain_keep_the_limits_and_px4_has_none() {
     ] {
         let planner = Planner::new(&ridge(), vehicle);
         let plan = planner.plan_mission(&across(), &options).unwrap();
-        assert!(
-            rows(plan.mission())
-                .iter()
-                .filter(|row| row.command == WAYPOINT)
-                .all(|row| row.frame == 10)
-        );
+        let waypoints = rows(plan.mission())
+            .into_iter()
+            .filter(|row| row.command == WAYPOINT);
+        let mut frames = Vec::from_iter(waypoints.map(|row| row.frame));
+        // An approach starts in the frame of its landing.
+        if planner.vehicle().limit(Limit::TurnRadius).is_some() {
+            assert_eq!(frames.pop(), Some(3));
+        }
+        assert!(frames.iter().all(|&frame| frame == 10), "{frames:?}");
         assert!(
             planner
-                .check_mission(&open(saved(plan.mission(), "plan")).unwrap())
+                .check_mission(&reopened(plan.mission(), "plan"))
                 .unwrap()
                 .keeps_every_limit()
         );

@@ -42,12 +42,13 @@ impl Columns<'_> {
         self.0.iter().position(|name| split(name).0 == wanted)
     }
 
-    /// The metres, or metres a second, in a column's unit.
+    /// The metres, metres a second or degrees in a column's unit.
     fn unit(&self, column: usize) -> Result<f64, Message> {
         let name = &self.0[column];
         let one = format!("1{}", split(name).1);
         units::length_m(&one)
             .or(units::speed_m_s(&one))
+            .or((one == "1deg").then_some(1.0))
             .ok_or_else(|| message!("the unit of '{name}' is unknown. Use (m) or (ft)"))
     }
 
