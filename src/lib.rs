@@ -44,6 +44,7 @@ mod route;
 mod search;
 pub mod sim;
 mod smooth;
+mod survey;
 mod terrain;
 mod track;
 mod units;
@@ -82,10 +83,11 @@ pub use request::{
 };
 pub use route::{
     Breach, Fault, LowPoint, Measures, Refusal, Report, ReturnHazard, ReturnStretch, Returns,
-    Route, Sample, Station, TemperatureRange,
+    Route, Sample, Station, TemperatureRange, Waypoint,
 };
 pub use search::{AStar, Expansion, Problem, Successors};
 pub use smooth::Smoothing;
+pub use survey::{Camera, PhotoCover, Photography, Scale, Survey, SurveyPlan, SurveyShape};
 pub use terrain::{
     Crs, Frame, GridPoint, LatLon, Layer, Location, MapPoint, Source, Statistics, Terrain,
     WaterLevel, Window,

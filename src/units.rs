@@ -16,6 +16,15 @@ const LENGTHS: &[Unit] = &[
     (&["ft", "feet"], METRES_PER_FOOT),
 ];
 
+const PIXELS: &[Unit] = &[
+    (&["", "m", "m/px"], 1.0),
+    (&["cm", "cm/px"], 0.01),
+    (&["mm", "mm/px"], 0.001),
+    (&["in", "in/px"], METRES_PER_FOOT / 12.0),
+];
+
+const DURATIONS: &[Unit] = &[(&["", "s", "sec"], 1.0), (&["min"], 60.0)];
+
 const SPEEDS: &[Unit] = &[
     (&["", "m/s", "mps"], 1.0),
     (&["km/h", "kmh", "kph"], 1000.0 / SECONDS_PER_HOUR),
@@ -38,6 +47,16 @@ const ENERGIES: &[Unit] = &[
 /// Metres, from `150`, `150 m`, `1.2km` or `500ft`.
 pub(crate) fn length_m(text: &str) -> Option<f64> {
     quantity(text, LENGTHS)
+}
+
+/// The metres of ground in a pixel, from `0.03`, `3cm`, `30 mm/px` or `1in`.
+pub(crate) fn pixel_m(text: &str) -> Option<f64> {
+    quantity(text, PIXELS)
+}
+
+/// Seconds, from `5`, `5 s` or `2min`.
+pub(crate) fn duration_s(text: &str) -> Option<f64> {
+    quantity(text, DURATIONS)
 }
 
 /// Metres a second, from `20`, `72km/h`, `110kt`, `45mph` or `500fpm`.

@@ -25,7 +25,7 @@ from .errors import (
 )
 from .places import XY, Cell
 from .planner import Planner, plan
-from .plans import Mission, Plan, Report
+from .plans import Mission, Plan, Report, Sorties
 from .route import Route
 from .terrain import Terrain, fetch
 
@@ -48,6 +48,7 @@ __all__ = [
     "Region",
     "Report",
     "Route",
+    "Sorties",
     "StoppedError",
     "SwitchbackError",
     "SwitchbackWarning",

@@ -19,6 +19,7 @@ from ._documents import (
     geojson,
     is_shapes,
     own_crs,
+    settings_toml,
     vehicle_toml,
 )
 from ._settings import OF_PLANNER, OF_TERRAIN, SETTINGS, Setting
@@ -77,6 +78,8 @@ def _values(setting: Setting, value: Any, is_local: bool, task: str) -> list[Val
 
 
 def _preset_or_file(name: str, value: Any) -> Value:
+    if isinstance(value, Mapping) and name == "sensor":
+        return settings_toml({"name": "camera", **value}, name)
     if isinstance(value, Mapping):
         return vehicle_toml(value) if name == "vehicle" else classes_csv(value)
     is_file = isinstance(value, os.PathLike) or os.path.splitext(str(value))[1] or os.path.dirname(str(value))

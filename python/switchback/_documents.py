@@ -86,8 +86,12 @@ def vehicle_toml(vehicle: Mapping[Any, Any]) -> Document:
     if "base" not in given:
         raise ArgumentError('`vehicle`: has no "base". Name the preset to start from, such as "land"', "vehicle")
     given.setdefault("name", given["base"])
-    lines = (" = ".join(json.dumps(str(part), ensure_ascii=False) for part in item) for item in given.items())
-    return Document("<vehicle>", "\n".join(lines).encode())
+    return settings_toml(given, "vehicle")
+
+
+def settings_toml(settings: Mapping[Any, Any], argument: str) -> Document:
+    lines = (" = ".join(json.dumps(str(part), ensure_ascii=False) for part in item) for item in settings.items())
+    return Document(f"<{argument}>", "\n".join(lines).encode())
 
 
 def classes_csv(speeds: Mapping[Any, Any]) -> Document:

@@ -23,6 +23,8 @@ Sites: TypeAlias = Places | Shapes
 """Places, a GeoDataFrame of points, or a file of them. The last two keep their names."""
 Vehicle: TypeAlias = File | Mapping[str, Any]
 """A preset, a file, or what a file would hold, as `{"base": "tank", "max_climb": 25}`."""
+Sensor: TypeAlias = File | Mapping[str, Any]
+"""A camera's preset, its file, or what the file would hold."""
 Autopilot: TypeAlias = Literal["ardupilot", "px4", "dji", "litchi"]
 
 
@@ -74,6 +76,7 @@ class PlannerOptions(TypedDict, total=False):
     max_airspeed: Quantity
     mass: Quantity
     power: Quantity
+    hover_power: Quantity
     rolling_resistance: Quantity
     climb_rate: Quantity
     descent_rate: Quantity
@@ -150,7 +153,8 @@ class SaveOptions(AutopilotOptions, total=False):
 class TripOptions(TypedDict, total=False):
     """The rest of a trip."""
 
-    via: Places | None
+    via: Sites | None
+    any_order: bool
     start_heading: float | None
     goal_heading: float | None
     max_waypoints: int | None
@@ -159,6 +163,23 @@ class TripOptions(TypedDict, total=False):
 
 class MissionOptions(TripOptions, AutopilotOptions, total=False):
     """A trip, and what flies it."""
+
+
+class SurveyOptions(AircraftOptions, total=False):
+    """The photos of a survey, and what flies it. It needs either `gsd` or `height`."""
+
+    gsd: Quantity
+    height: Quantity
+    overlap: tuple[float, float] | str | None
+    width: Quantity
+    angle: float | None
+    crosshatch: bool
+    start_heading: float | None
+    goal_heading: float | None
+    safe_return: bool
+    aircraft: str | None
+    altitude: Literal["sea", "home", "terrain"] | None
+    max_waypoints: int | None
 
 
 class PlanOptions(TerrainOptions, PlannerOptions, TripOptions, total=False):

@@ -23,13 +23,15 @@ from .options import (
     PlannerOptions,
     PlanOptions,
     Quantity,
+    Sensor,
     Shapes,
     Sites,
+    SurveyOptions,
     TripOptions,
     Vehicle,
 )
 from .places import Place
-from .plans import Mission, Plan, Report
+from .plans import Mission, Plan, Report, Sorties
 from .route import Route
 from .terrain import Source, Terrain
 
@@ -73,7 +75,8 @@ class Planner:
     def plan(self, start: Place, goal: Places | Shapes, **options: Unpack[TripOptions]) -> Plan:
         """Plans a route. With a list of goals it ends at the cheapest, and with lines or areas anywhere on them.
 
-        `via` is places to pass in order. Headings are degrees clockwise from north, for a vehicle with a turn radius.
+        `via` is places to pass in order, or in the cheapest order with `any_order=True`. Headings are degrees clockwise
+        from north, for a vehicle with a turn radius.
         `max_waypoints` gives up cost for fewer points. With `explain=False`, `NoRouteError` is raised at once, with no
         proof and no trial of looser limits.
         """
@@ -87,7 +90,28 @@ class Planner:
         home that it is set to return at, and `rally` other places to return to. With `safe_return=True` the route suits
         the return, and no parameter is changed for it. The other options are those of `plan`.
         """
-        return Mission(self._run("plan", {"start": start, "goal": goal, **options}, (("mission", "yes"),)))
+        done = self._missions(start, goal, options)
+        if "sorties" in done.facts.details:
+            count = len(done.facts.details["sorties"])
+            raise ArgumentError(f"`via`: the sites take {count} sorties. Give them to plan_sorties()", "via")
+        return Mission(done)
+
+    def plan_sorties(self, home: Place, **options: Unpack[MissionOptions]) -> Sorties:
+        """Plans a round of the sites in `via`, as several missions if it is too much for the battery or the autopilot.
+
+        The sites are visited in the cheapest order. With `any_order=False` they keep their own, and are shared between
+        sorties only if they are a file or a GeoDataFrame. The other options are those of `plan_mission`.
+        """
+        return Sorties(self._missions(home, home, {"any_order": True, **options}))
+
+    def survey(self, shape: Shapes, home: Place, *, sensor: Sensor, **options: Unpack[SurveyOptions]) -> Sorties:
+        """Plans the flights that photograph polygons, or corridors of a `width` along lines.
+
+        `gsd` is the ground that a pixel takes in, as "3cm", and `height` is the other way to give the scale. `overlap`
+        is the percentages along a line and between lines, which are 75 and 70 unless given. `angle` is the lines'
+        direction, which is otherwise that of least flight time. The other options are those of `plan_mission`.
+        """
+        return Sorties(self._run("survey", {"shape": shape, "start": home, "sensor": sensor, **options}))
 
     def batch(
         self, trips: Iterable[tuple[Place, Places]], *, threads: int | None = None, **options: Unpack[TripOptions]
@@ -151,7 +175,7 @@ class Planner:
         return Corridor(self._run("corridor", {"start": start, "goal": goal, "within": within}))
 
     def matrix(self, start: Sites, goal: Sites | None = None, *, max_cost: Quantity = None) -> Matrix:
-        """The cost from each start to each goal, on the ground. With no `goal` it is between the starts.
+        """The cost from each start to each goal. With no `goal` it is between the starts.
 
         `max_cost` is metres, seconds or joules, as for `reach`.
         """
@@ -165,7 +189,10 @@ class Planner:
         for name in OF_MISSIONS:
             if name in options:
                 raise TypeError(f"unexpected keyword argument {name!r}. Give it to plan_mission() or Plan.save()")
-        return self._job("plan", {"start": start, "goal": goal, **options})
+        return self._job("plan", _trip_options(start, goal, options))
+
+    def _missions(self, start: Place, goal: Places | Shapes, options: Mapping[str, Any]) -> Done:
+        return self._run("plan", _trip_options(start, goal, options), (("mission", "yes"),))
 
     def _job(self, task: str, options: Mapping[str, Any], others: Arguments = ()) -> Job:
         return Job(self._setup, task, convert(options, of_task(task), self._is_local, task) + others)
@@ -203,6 +230,10 @@ class Planner:
         if len(features) != 1 or features[0]["geometry"]["type"] != "LineString":
             raise ArgumentError(f"`{argument}`: on a DEM with no CRS, give a single LineString", argument)
         return route_json(features[0]["geometry"]["coordinates"], argument)
+
+
+def _trip_options(start: Place, goal: Places | Shapes, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {"start": start, "goal": goal, **options, "via": named_sites("via", options.get("via"))}
 
 
 def plan(

@@ -1,4 +1,4 @@
-"""Plans, missions and the reports of checks."""
+"""Plans, missions, sorties and the reports of checks."""
 
 from __future__ import annotations
 
@@ -114,8 +114,32 @@ class Mission(_Routed):
         return [Document(f"<{argument}>{os.path.splitext(name)[1]}", content) for name, content in files]
 
 
+class Sorties(Result):
+    """A job as one mission or more, each from home and back.
+
+    `save` writes a mission's format once for each, as `NAME-1.plan`, and all of them in one `.html`, `.kml`, `.geojson`,
+    `.json` or `.png`.
+    """
+
+    routes: tuple[Route, ...]
+    """Each flight, from take-off to landing."""
+    survey: dict[str, Any] | None
+    """The figures of the photos, if it is a survey."""
+
+    def __init__(self, done: Done) -> None:
+        super().__init__(done)
+        self.routes = self._routes()
+        self.survey = self.details.get("survey")
+
+    def __repr__(self) -> str:
+        return f"<Sorties: {len(self.routes)}, {sum(route.length_m for route in self.routes):.0f} m>"
+
+
 class Report(Result):
-    """What a check found. It is true only if all was checked and no limit is broken. `save` writes a `.png`."""
+    """What a check found. It is true only if all was checked and no limit is broken.
+
+    `save` writes a `.png` or an `.html`.
+    """
 
     breaches: tuple[Breach, ...]
     unchecked: tuple[str, ...]
@@ -133,7 +157,7 @@ class Report(Result):
         self._crs = json.loads(ground.frame())["crs"]
         self.breaches = tuple(read_breach(it, ground.lat_lon(*it["at"][:2])) for it in self.details["breaches"])
         self.unchecked = tuple(self.details["unchecked"])
-        self.routes = tuple(self._route(path, index) for index, path in enumerate(json.loads(done.outcome.routes())))
+        self.routes = self._routes()
         self.figures = self.details["route"]
         self.returns = self.details.get("returns")
 

@@ -71,6 +71,9 @@ class Result:
     def _route(self, path: dict[str, Any], index: int) -> Route:
         return Route(path, json.loads(self._ground().frame())["crs"], partial(_geometry, self._native(), index))
 
+    def _routes(self) -> tuple[Route, ...]:
+        return tuple(self._route(path, index) for index, path in enumerate(json.loads(self._native().routes())))
+
     def _native(self) -> _native.Outcome:
         if self._outcome is None:
             done = self._job.run()

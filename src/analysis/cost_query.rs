@@ -11,6 +11,16 @@ use crate::grid::{Direction, Grid};
 use crate::message::{Setting, message};
 use crate::planner::{Place, Planner, SearchLimits};
 
+pub(super) fn allow_max_cost(max_cost: f64) -> Result<()> {
+    match max_cost {
+        0.0.. => Ok(()),
+        _ => Err(Error::setting(
+            Setting::MaxCost,
+            format!("{max_cost} is not allowed; give 0 or more"),
+        )),
+    }
+}
+
 impl Planner {
     /// The cost from a place to everywhere. Turn radius and least leg are ignored; see [`Reach::warnings`].
     pub fn reach(&self, from: impl Into<Place>) -> Result<Reach> {
@@ -46,10 +56,7 @@ impl Planner {
 
     /// Makes a query, or refuses a vehicle or a setting that a map of costs cannot honour.
     pub(super) fn cost_query(&self, max_cost: f64, direction: Direction) -> Result<CostQuery> {
-        if !(0.0..).contains(&max_cost) {
-            let problem = format!("{max_cost} is not allowed; give 0 or more");
-            return Err(Error::setting(Setting::MaxCost, problem));
-        }
+        allow_max_cost(max_cost)?;
         if self.legs()?.on_road.is_some() {
             let problem =
                 "a map of costs does not follow roads. Drop them, or plan to each place with batch";
@@ -65,7 +72,7 @@ impl Planner {
             return Err(Error::setting(Setting::Battery, problem));
         }
         if self.vehicle().flies() {
-            let problem = "a map of costs is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad, or plan to each place with batch";
+            let problem = "a map of costs is for vehicles on the ground, and this one flies. Choose one such as hiker or offroad, or tabulate its costs with matrix";
             return Err(Error::setting(Setting::Vehicle, problem));
         }
         if self.vehicle().has_own_heights() {

@@ -4,14 +4,17 @@ use nalgebra::Point2;
 use rayon::prelude::*;
 
 use super::cost_kind::CostKind;
-use super::cost_query::CostQuery;
+use super::cost_query::{CostQuery, allow_max_cost};
 use super::field::filled;
 use super::reach::Approach;
 use crate::error::{Error, Result};
 use crate::grid::Direction;
-use crate::message::Notice;
-use crate::planner::{Place, Planner, Stopped};
+use crate::message::{Notice, Setting};
+use crate::planner::{Place, Planner, Stopped, Trip};
 use crate::vehicle::Limit;
+
+/// Each takes a search of its own.
+const MOST_FLIGHTS: usize = 250_000;
 
 /// The cost of the best raw path from each of some places to each of some others.
 ///
@@ -37,7 +40,12 @@ impl Planner {
     ///
     /// It is for the vehicles that [`Planner::reach`] is for. It searches once for each start, or once for each goal
     /// if those are fewer, on all cores. [`Planner::max_expansions`] holds for each search.
+    ///
+    /// It also takes an aircraft, for which it plans the route of each pair.
     pub fn matrix(&self, starts: &[Place], goals: &[Place], max_cost: f64) -> Result<CostMatrix> {
+        if self.vehicle().flies() {
+            return self.matrix_of_flights(starts, goals, max_cost);
+        }
         let direction = if goals.len() < starts.len() {
             Direction::Backwards
         } else {
@@ -61,6 +69,37 @@ impl Planner {
             costs,
             cost_kind: self.cost_kind()?,
             ignored_limits: super::reach::ignored_limits(self.vehicle()),
+        })
+    }
+
+    fn matrix_of_flights(
+        &self,
+        starts: &[Place],
+        goals: &[Place],
+        max_cost: f64,
+    ) -> Result<CostMatrix> {
+        let pairs = starts.len().saturating_mul(goals.len());
+        if !(1..=MOST_FLIGHTS).contains(&pairs) {
+            let problem = format!(
+                "makes {pairs} pairs, and an aircraft's matrix takes 1 to {MOST_FLIGHTS}. Give other sites"
+            );
+            return Err(Error::setting(Setting::From, problem));
+        }
+        allow_max_cost(max_cost)?;
+        let trip = |pair: usize| Trip::new(starts[pair / goals.len()], goals[pair % goals.len()]);
+        let costs = self.costs_of((0..pairs).into_par_iter().map(trip))?;
+        let within = |cost: f64| {
+            if cost <= max_cost.min(f64::MAX) {
+                cost
+            } else {
+                f64::NAN
+            }
+        };
+        Ok(CostMatrix {
+            goals: goals.len(),
+            costs: costs.into_iter().map(within).collect(),
+            cost_kind: self.cost_kind()?,
+            ignored_limits: Vec::new(),
         })
     }
 }

@@ -19,8 +19,10 @@ mod field;
 mod first_obstacle;
 mod matrix;
 mod nearest;
+mod order;
 mod reach;
 mod region;
+mod tour;
 
 pub use corridor::Corridor;
 pub use cost_kind::CostKind;

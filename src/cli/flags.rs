@@ -6,10 +6,15 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use switchback::{Form, Group, InputFile, Mention, Request, Result, Setting, Task, Value};
 
 /// What `-h` shows. `--help` shows every flag.
-const COMMON: [Setting; 20] = [
+const COMMON: [Setting; 25] = [
     Setting::From,
     Setting::To,
     Setting::Via,
+    Setting::Gsd,
+    Setting::Height,
+    Setting::Overlap,
+    Setting::Width,
+    Setting::Angle,
     Setting::Output,
     Setting::Autopilot,
     Setting::Vehicle,
@@ -38,7 +43,10 @@ fn long(setting: Setting) -> String {
 }
 
 fn is_positional(setting: Setting) -> bool {
-    matches!(setting, Setting::Dem | Setting::Route | Setting::Trips)
+    matches!(
+        setting,
+        Setting::Dem | Setting::Route | Setting::Shape | Setting::Trips
+    )
 }
 
 /// How the command line writes what a message mentions.
@@ -146,8 +154,14 @@ fn help(task: Task, setting: Setting) -> &'static str {
         }
         (Task::Matrix, From) => "A start, or a file of them, in place of SITES",
         (Task::Matrix, To) => "A goal, or a file of them [default: the starts themselves]",
+        (Task::Survey, From) => "Home, where each sortie takes off and lands",
+        (Task::Survey, Output) => {
+            "Write the missions as .plan, .waypoints, DJI's .kmz or Litchi's .csv, numbered if there are several; the whole job as .json, .geojson, .kml or .png; or its brief as .html"
+        }
         (Task::Corridor, To) => "The goal",
-        (Task::Check, Output) => "Draw the map and the profile as a .png, with each breach marked",
+        (Task::Check, Output) => {
+            "Draw the map and the profile as a .png, with each breach marked; or write a brief as .html"
+        }
         (Task::Lift, Output) => {
             "Write the mission as .plan, .waypoints, DJI's .kmz or Litchi's .csv; or its flight as .json, .geojson, .gpx, .kml or .png"
         }

@@ -20,6 +20,7 @@ pub(super) fn command(task: Task) -> Command {
         Task::Info => "Describe a DEM, and give its height at points",
         Task::Fetch => "Download an area of the Copernicus DEM as a GeoTIFF",
         Task::Plan => "Plan a route or a mission",
+        Task::Survey => "Plan the missions that photograph an area or a corridor",
         Task::Smooth => "Shorten and simplify a path of your own, within the vehicle's limits",
         Task::Check => {
             "List each place where a route, a track or a mission breaks the vehicle's limits"
@@ -31,7 +32,7 @@ pub(super) fn command(task: Task) -> Command {
         Task::Corridor => {
             "Map all the ground on routes within some percent of the best, for a vehicle on the ground"
         }
-        Task::Matrix => "Tabulate the costs between sites, for a vehicle on the ground",
+        Task::Matrix => "Tabulate the costs between sites",
         Task::Batch => "Plan a route for each row of a CSV file, and print a line of JSON for each",
     };
     let command = Command::new(task.name())

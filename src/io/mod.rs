@@ -5,12 +5,13 @@
 //! | `dem` | Rasters: elevation, masks, cost factors and imagery, from disk, memory or a web server |
 //! | `vector` | Shapes: zones, roads, destinations and sites |
 //! | `export` | Routes, missions and the results of analyses |
-//! | `classes`, `land_cover`, `vehicle` | Tables of classes, rasters of land cover and vehicle files |
+//! | `classes`, `land_cover`, `vehicle`, `camera` | Tables of classes, rasters of land cover, and the files of vehicles and cameras |
 //! | `input_file`, `output` | A file to read, and files that are written whole or not at all |
 //! | `text`, `number`, `table`, `xml`, `archive` | What several formats have in common |
 //! | `foreign` | Names the format of a file that is not what was expected |
 
 pub(crate) mod archive;
+mod camera;
 mod classes;
 pub(crate) mod dem;
 pub(crate) mod export;
@@ -22,5 +23,5 @@ pub(crate) mod output;
 pub(crate) mod table;
 pub(crate) mod text;
 pub(crate) mod vector;
-mod vehicle;
+pub(crate) mod vehicle;
 pub(crate) mod xml;

@@ -125,6 +125,15 @@ pub(crate) fn line_of(text: &str, offset: usize) -> usize {
         .count()
 }
 
+/// Yes or no, as people and spreadsheets write it.
+pub(crate) fn truth(text: &str) -> Option<bool> {
+    match &*text.trim().to_lowercase() {
+        "true" | "yes" | "y" | "1" | "1.0" | "x" => Some(true),
+        "false" | "no" | "n" | "0" | "0.0" => Some(false),
+        _ => None,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::decode;

@@ -22,22 +22,21 @@ impl Vehicle {
         let file = file.as_input_file();
         let path = file.name();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let text = file.text()?.replace(NO_BREAK_SPACE, " ");
-        from_toml(&text, &name).map_err(|problem| Error::file(path, problem))
+        from_toml(&file.text()?, &name).map_err(|problem| Error::file(path, problem))
     }
 }
 
 /// One `key = value` of a file.
-struct Entry {
+pub(crate) struct Entry {
     /// In its normal spelling.
-    key: String,
+    pub key: String,
     /// As a user would type it, whether the file has a number or a string.
-    value: String,
+    pub value: String,
     line: usize,
 }
 
 impl Entry {
-    fn blame(&self, problem: impl Display) -> String {
+    pub fn blame(&self, problem: impl Display) -> String {
         format!("line {}: {problem}", self.line)
     }
 }
@@ -53,23 +52,15 @@ fn in_a_file(error: &Error) -> String {
 
 /// `name` is the vehicle's unless the text gives another.
 fn from_toml(text: &str, name: &str) -> Result<Vehicle, String> {
-    require_intact_toml(text).map_err(|it| it.plain())?;
-    let settings = read_settings(text)?;
+    let settings = read_settings(text, "max-climb = 12.5 or max-climb = \"10%\"")?;
     let find = |key: &str| settings.iter().find(|setting| setting.key == key);
-    if let Some(version) = find("version")
-        && version.value != VERSION
-    {
-        let given = &version.value;
-        let problem = format!("version {given} is not {VERSION}; use a newer Switchback");
-        return Err(version.blame(problem));
-    }
     let base = find("base")
         .ok_or("has no base. Add base = \"land\", base = \"air\" or the name of another preset")?;
     let mut vehicle = Vehicle::preset(&base.value)
         .map_err(|error| base.blame(message!("base: {}", error.problem()).plain()))?;
     vehicle.name = name.to_owned();
     for setting in &settings {
-        if setting.key != "version" && setting.key != "base" {
+        if setting.key != "base" {
             let changed = vehicle.with_setting(&setting.key, &setting.value);
             vehicle = changed.map_err(|error| setting.blame(in_a_file(&error)))?;
         }
@@ -80,12 +71,15 @@ fn from_toml(text: &str, name: &str) -> Result<Vehicle, String> {
     }
 }
 
-/// A file's settings in the order of their lines. No two have the same key.
-fn read_settings(text: &str) -> Result<Vec<Entry>, String> {
+/// A file's settings in the order of their lines. No two have the same key, and its version is left out.
+/// `example` shows how a line is written.
+pub(crate) fn read_settings(text: &str, example: &str) -> Result<Vec<Entry>, String> {
+    let text = &text.replace(NO_BREAK_SPACE, " ");
+    require_intact_toml(text).map_err(|it| it.plain())?;
     let table: BTreeMap<String, Spanned<Value>> = toml::from_str(text).map_err(|error| {
         let line = line_of(text, error.span().map_or(0, |span| span.start));
         let cause = error.message().trim();
-        format!("line {line}: {cause}. Write lines such as max-climb = 12.5 or max-climb = \"10%\"")
+        format!("line {line}: {cause}. Write lines such as {example}")
     })?;
     let mut entries: Vec<_> = table.into_iter().collect();
     entries.sort_by_key(|(_, value)| value.span().start);
@@ -106,5 +100,12 @@ fn read_settings(text: &str) -> Result<Vec<Entry>, String> {
         }
         settings.push(setting);
     }
-    Ok(settings)
+    let version = settings.iter().position(|it| it.key == "version");
+    match version.map(|index| settings.remove(index)) {
+        Some(version) if version.value != VERSION => Err(version.blame(format!(
+            "version {} is not {VERSION}; use a newer Switchback",
+            version.value
+        ))),
+        _ => Ok(settings),
+    }
 }

@@ -6,7 +6,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::zone::Shape;
 use crate::geometry::{clipped, encloses};
-use crate::terrain::{Frame, Location, MapPoint};
+use crate::terrain::{Frame, Location};
 
 /// A circle is followed as a polygon of so many sides, whose corners lie on it.
 const CIRCLE_SIDES: u32 = 128;
@@ -49,8 +49,25 @@ impl Destination {
 
     /// Its line or its outlines on a grid.
     pub(crate) fn border(&self, frame: &Frame) -> Border {
+        let mut sides = Vec::new();
+        for line in self.0.lines(frame) {
+            sides.extend(line.array_windows().copied());
+            if let [point] = line[..] {
+                sides.push([point; 2]);
+            }
+        }
+        Border {
+            sides,
+            is_closed: !matches!(self.0, Shape::Barrier(_)),
+        }
+    }
+}
+
+impl Shape {
+    /// Its line, or its outlines, in cells. An outline ends where it starts.
+    pub(crate) fn lines(&self, frame: &Frame) -> Vec<Vec<Point2<f64>>> {
         let mut lines = Vec::new();
-        match &self.0 {
+        match self {
             Shape::Barrier(line) => lines.push(in_cells(frame, line)),
             Shape::Polygon(rings) => {
                 for ring in rings.iter().filter(|ring| !ring.is_empty()) {
@@ -69,17 +86,7 @@ impl Destination {
             }
             Shape::Outside(_) => {}
         }
-        let mut sides = Vec::new();
-        for line in lines {
-            sides.extend(line.array_windows().copied());
-            if let [point] = line[..] {
-                sides.push([point; 2]);
-            }
-        }
-        Border {
-            sides,
-            is_closed: !matches!(self.0, Shape::Barrier(_)),
-        }
+        lines
     }
 }
 
@@ -101,13 +108,8 @@ fn in_cells(frame: &Frame, places: &[Location]) -> Vec<Point2<f64>> {
         }
         followed.push(to);
     }
-    let on_grid = |at: MapPoint| Point2::from(frame.to_grid(at));
-    let located = followed.into_iter().filter_map(|place| match place {
-        Location::LatLon(at) => frame.from_lat_lon(at).map(on_grid),
-        Location::Map(at) => Some(on_grid(at)),
-        Location::Grid(at) => Some(at.into()),
-    });
-    located.filter(|at| (at.x + at.y).is_finite()).collect()
+    let located = followed.into_iter().map(|place| frame.position(place));
+    located.flatten().collect()
 }
 
 /// The sides of a destination, in cells. A route from outside an area meets these first.

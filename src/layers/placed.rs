@@ -6,6 +6,7 @@ use super::globe::Bounds;
 use super::level::{Datum, Extent, LOWEST_AIRSPACE_TOP_M, Level};
 use super::outlines::OutlinesBuilder;
 use super::place::{Erring, Placer, Ring};
+use super::spans::Spans;
 use super::zone::{Shape, Zone};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
@@ -37,6 +38,7 @@ pub(crate) struct Figure {
     pub rings: Vec<Ring>,
     /// A barrier's parts.
     pub lines: Vec<Vec<Point2<f64>>>,
+    pub spans: Spans,
 }
 
 impl Figure {
@@ -81,7 +83,10 @@ pub(super) fn place_zone(
         if figure.points().next().is_some() {
             check_heights(terrain, &figure, part.buffer_m)
                 .map_err(|problem| blame(part, is_open, &problem))?;
-            figures.push(figure);
+            figures.push(Figure {
+                spans: Spans::of(part, terrain),
+                ..figure
+            });
         }
     }
     Ok(figures)
@@ -108,6 +113,7 @@ fn figure(placer: &Placer, zone: &Zone, number: usize, is_open: bool) -> Result<
         extent: zone.extent,
         rings: Vec::new(),
         lines: Vec::new(),
+        spans: Spans::default(),
     };
     match &zone.shape {
         Shape::Polygon(rings) => figure.rings = placer.polygon(rings)?,

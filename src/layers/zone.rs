@@ -26,6 +26,8 @@ pub struct Zone {
     pub(crate) extent: Extent,
     /// How much its top has been raised from what was given.
     pub(crate) buffer_m: f64,
+    /// Each corner of its line is a tower, and its top hangs between them.
+    pub(crate) is_spanned: bool,
     pub(crate) name: Option<String>,
     /// The file that it was read from, for messages.
     pub(crate) file: Option<Arc<Path>>,
@@ -42,7 +44,9 @@ impl PartialEq for Zone {
                 )
             })
         };
-        self.shape == other.shape && levels(self) == levels(other)
+        self.shape == other.shape
+            && self.is_spanned == other.is_spanned
+            && levels(self) == levels(other)
     }
 }
 
@@ -87,6 +91,7 @@ impl Zone {
             shape,
             extent: Extent::EVERY_HEIGHT,
             buffer_m: 0.0,
+            is_spanned: false,
             name: None,
             file: None,
         }
@@ -126,6 +131,14 @@ impl Zone {
     #[must_use]
     pub fn top_agl_m(mut self, top_m: f64) -> Self {
         self.extent.top = Level::new(top_m, Datum::Ground);
+        self
+    }
+
+    /// Makes a barrier a wire with a tower at each corner. Its top above the ground is then the towers' height, and
+    /// between two towers it is no lower than the straight line from one's top to the other's.
+    #[must_use]
+    pub fn as_spans(mut self) -> Self {
+        self.is_spanned = true;
         self
     }
 

@@ -329,7 +329,12 @@ impl ZoneSet {
             parts(
                 fractions,
                 extent.follows_ground(),
-                &mut |fractions, relief| {
+                &mut |fractions, mut relief| {
+                    let part = fractions.map(|t| leg[0].lerp(&leg[1], t));
+                    let within_cells = frame.span_cells(part[0], room_m).max() + 1.0;
+                    relief.highest_m = relief
+                        .highest_m
+                        .max(self.figures[shape].spans.highest_near_m(part, within_cells));
                     close(zone, fractions, extent.anywhere_m(relief));
                 },
             );

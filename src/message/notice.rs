@@ -51,6 +51,8 @@ pub enum NoticeKind {
     Parameters,
     /// The autopilot's return to home or to a rally point.
     Return,
+    /// What a survey photographs, or fails to.
+    Photos,
     /// The fences of a mission.
     Fence,
     /// An autopilot would refuse the mission.

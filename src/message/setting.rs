@@ -54,8 +54,26 @@ settings! {
         From "from" "POINT",
         /// The goal, or a file of lines and areas to end anywhere on. Of several, the route ends at the cheapest
         To "to" "POINT|FILE",
-        /// A place to pass on the way
-        Via "via" "POINT",
+        /// A place to pass on the way, or a table or a layer of sites, which may each have a hold and a photo
+        Via "via" "POINT|FILE",
+        /// Pass the via points in whichever order costs least
+        AnyOrder "any-order" "",
+        /// What to photograph: polygons as areas, and lines as corridors, in any format of zones
+        Shape "shape" "SHAPE",
+        /// The camera: a .toml file, or a preset: m3e, phantom4pro, p1, mini4pro
+        Sensor "sensor" "NAME|FILE",
+        /// The ground that a pixel takes in, as 3cm
+        Gsd "gsd" "LENGTH",
+        /// The metres above the ground to photograph from, as the other way to give the scale
+        Height "height" "METRES",
+        /// The percentages by which photos overlap along a line and between lines [default: 75,70]
+        Overlap "overlap" "FRONT,SIDE",
+        /// The whole width of a corridor, in metres
+        Width "width" "METRES",
+        /// The direction of an area's lines, in degrees clockwise from north [default: that of least flight time]
+        Angle "angle" "DEGREES",
+        /// Fly a second grid, at right angles to the first
+        Crosshatch "crosshatch" "",
         /// With a turn radius: the heading at the start, in degrees clockwise from north
         FromHeading "from-heading" "DEGREES",
         /// With a turn radius: the heading at the goal, in degrees clockwise from north
@@ -68,7 +86,7 @@ settings! {
         Line "line" "N",
         /// Where the mission takes off, in place of the file's home. DJI's and Litchi's files have none
         Home "home" "POINT",
-        /// Write the result, in the format that the extension names: .json, .geojson, .gpx, .kml, .csv, .dxf; .plan, .waypoints or DJI's .kmz for a mission; or .png for a picture
+        /// Write the result, in the format that the extension names: .json, .geojson, .gpx, .kml, .csv, .dxf; .plan, .waypoints or DJI's .kmz for a mission; .png for a picture; or .html for a brief
         Output "output" "FILE",
         /// Plan from take-off to landing, as an autopilot flies it. A mission's file or an autopilot implies this
         Mission "mission" "",
@@ -110,7 +128,7 @@ settings! {
         Prepare "prepare" "yes|no",
     }
     Vehicle {
-        /// A .toml file, or a preset: land, tank, offroad, rover, hiker, truck, road, air, helicopter, multirotor, fixed-wing
+        /// A .toml file, or a preset: land, tank, offroad, rover, hiker, truck, road, air, helicopter, multirotor, fixed-wing, vtol
         Vehicle "vehicle" "VEHICLE",
         /// The steepest climb, in degrees or as a grade such as 10%. For any limit, `none` lifts the preset's
         MaxClimb "max-climb" "ANGLE",
@@ -150,6 +168,8 @@ settings! {
         Mass "mass" "KG",
         /// In watts: the most power at the wheels, or what an aircraft or a walker uses on the level
         Power "power" "WATTS",
+        /// Aeroplane: the watts that it uses on rotors of its own, which make it a VTOL
+        HoverPower "hover-power" "WATTS",
         /// Land: the rolling resistance, as a share of the weight
         RollingResistance "rolling-resistance" "SHARE",
         /// Air: the rate of climb, in metres a second
@@ -286,8 +306,8 @@ settings! {
         Area "area" "",
         /// A window of a raster
         Window "window" "",
-        /// The settings of a sensor
-        Sensor "sensor" "",
+        /// The settings of a simulated sensor
+        RangeFinder "range finder" "",
         /// The proxy that the environment names
         Proxy "proxy" "",
         /// The items and fences of a mission that is built in code

@@ -21,7 +21,7 @@ const ROTORCRAFT: Allowance = Allowance {
 const MOST_OF_THE_RANGE: f64 = 0.125;
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-pub(super) struct Allowance {
+pub(crate) struct Allowance {
     /// Above the clearance, and under the greatest height and the ceiling.
     pub height_m: f64,
     /// Added to the margin.
@@ -95,7 +95,7 @@ pub(super) fn within(narrowed: &Planner, given: &Planner, place: Place) -> Resul
         .resting_altitude_m(place)?
         .filter(|_| place.has_height())
     {
-        Some(altitude_m) => at_altitude(narrowed, Place::new(place.location()), altitude_m),
+        Some(altitude_m) => at_altitude(narrowed, place.without_height(), altitude_m),
         None => Ok(place),
     }
 }

@@ -6,6 +6,7 @@ use super::aeroplane::{HEIGHT_LAG_S, NIMBLE_TAKE_OFF_GRADE, aim_point_m, look_ah
 use super::airframe::{UpDown, aeroplane_grades};
 use super::allowance::Allowance;
 use super::altitude_solver::{approach_grade, asked_grades, open_air};
+use super::vtol::transition_m;
 use crate::error::Result;
 use crate::planner::Planner;
 use crate::route::STRIP_SLACK_M;
@@ -39,6 +40,8 @@ pub(super) const WANTED_SPARE_DEG: f64 = 1.5;
 const PRICE_PER_DEG_M: f64 = 2000.0;
 const PRICE_PER_TAIL_WIND_M: f64 = 500.0;
 const PRICE_PER_CLOSED_WAY_M: f64 = 400.0;
+/// And for each metre that a VTOL rises or sinks on its rotors.
+const PRICE_PER_HOVERED_M: f64 = 40.0;
 const WAYS_ON_DEG: [f64; 5] = [-80.0, -40.0, 0.0, 40.0, 80.0];
 /// In turn radii.
 const WAY_ON_LENGTH: f64 = 4.0;
@@ -94,6 +97,7 @@ impl Runway<'_> {
         for index in 0..HEADINGS_TRIED {
             let heading_deg = 360.0 * f64::from(index) / f64::from(HEADINGS_TRIED);
             if self.end == End::Landing
+                && !self.given.vehicle().is_vtol()
                 && self.lands_into_a_slope(heading_deg, STEEPEST_CHOSEN_OVERRUN_GRADE)
             {
                 continue;
@@ -122,6 +126,9 @@ impl Runway<'_> {
 
     pub fn approach_path(&self, heading_deg: f64) -> Result<Option<ApproachPath>> {
         let vehicle = self.given.vehicle();
+        if vehicle.is_vtol() {
+            return self.transition(heading_deg);
+        }
         if self.end == End::TakeOff {
             let grade = aeroplane_grades(vehicle, UpDown::UNLIMITED, course(heading_deg)).up;
             return self.approach_path_at(heading_deg, grade, NIMBLE_TAKE_OFF_GRADE.max(grade));
@@ -136,6 +143,37 @@ impl Runway<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// A VTOL's: straight up from the ground, and then level until it has settled on its wing. Its landing is the reverse.
+    fn transition(&self, heading_deg: f64) -> Result<Option<ApproachPath>> {
+        let (vehicle, grid) = (self.given.vehicle(), self.given.terrain().frame());
+        let run_m = transition_m(vehicle)
+            + look_ahead_m(vehicle.spec(Spec::Speed) + vehicle.wind().speed_m_s());
+        let level = [
+            self.point.xy(),
+            grid.moved(self.point.xy().into(), self.outwards(heading_deg) * run_m)
+                .into(),
+        ];
+        if !grid.holds(level[1]) {
+            return Ok(None);
+        }
+        let open = open_air(self.padded, level)?;
+        let altitude_m = open
+            .low_m
+            .max(self.least_top_m)
+            .max(self.point.z + LEAST_HEIGHT_M);
+        let [top, gate] = level.map(|at| Point3::from(at.coords.push(altitude_m)));
+        let is_clear = open.contains(altitude_m)
+            && self.given.check_near_ground([self.point, top])?.is_empty()
+            && self.padded.check_near_ground([top, gate])?.is_empty();
+        Ok(is_clear.then(|| ApproachPath {
+            heading_deg,
+            top,
+            gate,
+            spare_deg: f64::INFINITY,
+            tail_wind_m_s: vehicle.wind().velocity_m_s().dot(&course(heading_deg)),
+        }))
     }
 
     /// Whether the ground just beyond the landing rises too steeply to slide up.
@@ -277,6 +315,9 @@ impl Runway<'_> {
             + onwards_m.norm();
         price_m += radius_m * turn_rad(outwards, onwards_m).abs();
         price_m += PRICE_PER_DEG_M * (WANTED_SPARE_DEG - approach_path.spare_deg).max(0.0);
+        price_m += PRICE_PER_HOVERED_M
+            * (approach_path.top.z - self.point.z)
+            * f64::from(vehicle.is_vtol());
         price_m += PRICE_PER_TAIL_WIND_M * approach_path.tail_wind_m_s;
         let grades = asked_grades(self.given.vehicle(), course(approach_path.heading_deg));
         let rise_m = WAY_ON_LENGTH

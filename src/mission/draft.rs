@@ -30,6 +30,8 @@ const MOST_OF_A_LEG: f64 = 0.45;
 const AEROPLANE_STRAY_M: f64 = 1.0;
 /// `DO_CHANGE_SPEED`'s value for leaving the throttle alone.
 const UNCHANGED: f64 = -1.0;
+/// A place moves by less than this on its way through latitude and longitude.
+pub(super) const SAME_CELLS: f64 = 1e-3;
 const NO_GROUND: &str =
     "a mission needs the ground's height, and the route meets no data. Keep it on the DEM";
 
@@ -89,9 +91,18 @@ impl MissionDraft {
     pub fn with_setpoints(&self, setpoints: &[Setpoint]) -> Self {
         let is_take_off =
             |setpoint: &&Setpoint| matches!(setpoint.action, Action::Rise | Action::ClimbOut);
+        let is_unasked = |it: &Setpoint| {
+            let ends = [self.waypoints.first().copied(), self.landing];
+            !it.is_listed
+                && ends
+                    .iter()
+                    .flatten()
+                    .any(|end| (end.xy() - it.at).norm() < SAME_CELLS)
+        };
         let waypoints = setpoints
             .iter()
-            .filter(|setpoint| !setpoint.action.touches_ground())
+            // A landing goes to its place by itself, and PX4 to that of its take-off.
+            .filter(|setpoint| !setpoint.action.touches_ground() && !is_unasked(setpoint))
             .map(Setpoint::point)
             .collect();
         Self {
@@ -193,13 +204,21 @@ impl MissionDraft {
             return Ok(mission);
         }
         if let Some(point) = self.take_off {
-            let mut take_off = writer.item(command::TAKE_OFF, end_frame, point)?;
-            take_off.params[0] = if airframe == Airframe::Aeroplane {
-                TAKE_OFF_PITCH_DEG
-            } else {
-                0.0
-            };
-            mission.items.push(take_off);
+            mission.items.push(match airframe {
+                // PX4 changes to its wing towards the item's place.
+                _ if vehicle.is_vtol() => {
+                    let towards = self.waypoints.first().unwrap_or(&point);
+                    writer.item(
+                        command::VTOL_TAKE_OFF,
+                        end_frame,
+                        Point3::new(towards.x, towards.y, point.z),
+                    )?
+                }
+                Airframe::Aeroplane => writer
+                    .item(command::TAKE_OFF, end_frame, point)?
+                    .with_params([TAKE_OFF_PITCH_DEG, 0.0, 0.0, f64::NAN]),
+                _ => writer.item(command::TAKE_OFF, end_frame, point)?,
+            });
         }
         mission.items.push(Item::speed(
             if airframe == Airframe::Aeroplane {
@@ -218,9 +237,14 @@ impl MissionDraft {
             ]);
         }
         mission.items.extend(waypoints);
+        let landing = if vehicle.is_vtol() {
+            command::VTOL_LAND
+        } else {
+            command::LAND
+        };
         mission.items.extend(
             self.landing
-                .map(|point| writer.item(command::LAND, end_frame, point))
+                .map(|point| writer.item(landing, end_frame, point))
                 .transpose()?,
         );
         Ok(mission)
@@ -253,7 +277,8 @@ impl ItemWriter<'_> {
         ))
         .filter(|it| it.is_finite())
         .ok_or(NO_GROUND)?;
-        let is_misread = altitude_m == 0.0 && command != command::LAND;
+        let is_misread =
+            altitude_m == 0.0 && !matches!(command, command::LAND | command::VTOL_LAND);
         Ok(Item::new(
             command,
             frame,

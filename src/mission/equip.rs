@@ -341,7 +341,9 @@ impl Equipper<'_> {
     /// ArduPlane needs a mark in the mission for this, which PX4 would refuse.
     fn return_along_mission(&mut self) {
         let items = &self.mission.items;
-        let lands = items.iter().any(|it| it.command == command::LAND);
+        let lands = items
+            .iter()
+            .any(|it| matches!(it.command, command::LAND | command::VTOL_LAND));
         let reason = "A return follows the mission to its landing, since the aeroplane cannot climb over the ground on a straight one";
         match self.autopilot {
             Autopilot::Px4 if lands => self.set(RTL_TYPE, PX4_ALONG_MISSION, reason),

@@ -2,6 +2,7 @@
 
 use super::allowance::Allowance;
 use super::model::Mission;
+use super::work::Photo;
 use crate::message::Notice;
 use crate::planner::Plan;
 use crate::route::{Report, Route};
@@ -14,6 +15,8 @@ pub struct MissionPlan {
     pub(super) cruise: Plan,
     pub(super) goal: usize,
     pub(super) allowance: Allowance,
+    /// Those of its passes, if it is a sortie of a survey.
+    pub(crate) photos: Vec<Photo>,
 }
 
 impl MissionPlan {

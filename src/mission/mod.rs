@@ -7,13 +7,14 @@
 //! | `item`, `model`, `fence`, `altitude`, `autopilot`, `dji_aircraft` | The mission itself, and what it is for |
 //! | `parameters`, `altimeter`, `onboard_terrain` | What the aircraft is set to, and how it knows its height |
 //! | `sequencer`, `flight_plan` | Follows the items, through jumps and returns, into the setpoints that are visited |
-//! | `simulate`, `aeroplane`, `rotorcraft`, `ramp`, `flight` | Flies a flight plan in each way that an autopilot might |
+//! | `simulate`, `aeroplane`, `rotorcraft`, `vtol`, `ramp`, `flight` | Flies a flight plan in each way that an autopilot might |
 //! | `returns` | Flies the autopilot's return from every point of a flight |
 //! | `check`, `refusals` | Holds those flights to the limits, and the items to what the autopilot accepts |
 //! | `altitude_solver`, `altitude_envelope` | Chooses altitudes under which every flight keeps the limits |
 //! | `equip` | Chooses the parameters that a mission needs |
 //! | `pipeline`, `allowance`, `draft`, `ends`, `fence_in`, `safe_return` | The steps that every mission that is made goes through, ending in its check |
 //! | `plan`, `plan_aeroplane`, `from_route`, `smooth` | The ways into the pipeline: a trip, a route or another mission |
+//! | `work`, `transits`, `estimate`, `sorties` | A job: holds and photos, the ways between a survey's passes, and its split into missions |
 //! | `lift`, `convert` | New altitudes, or another autopilot, for a mission whose items are otherwise kept |
 
 mod aeroplane;
@@ -32,6 +33,7 @@ mod dji_aircraft;
 mod draft;
 mod ends;
 mod equip;
+mod estimate;
 mod fence;
 mod fence_in;
 mod flight;
@@ -55,6 +57,10 @@ mod safe_return;
 mod sequencer;
 mod simulate;
 mod smooth;
+mod sorties;
+mod transits;
+mod vtol;
+mod work;
 
 pub use airframe::Airframe;
 pub use altitude::Altitude;
@@ -67,3 +73,10 @@ pub use model::{Mission, RallyPoint};
 pub use options::MissionOptions;
 pub use parameters::{ParameterChange, Parameters};
 pub use smooth::SmoothedMission;
+pub(crate) use {
+    allowance::Allowance,
+    estimate::{Estimator, Load, TIME},
+    pipeline::name_of,
+    sorties::{Piece, notes_of_sorties},
+    work::{Datum, ITEMS_OF_A_PASS, Pass, Photo},
+};

@@ -19,6 +19,8 @@ pub struct MissionOptions {
     pub(crate) aircraft: Option<DjiAircraft>,
     /// Its file cannot say which autopilot it is for, so with none named it must stay one that both accept.
     pub(crate) stays_for_both: bool,
+    /// It may be split, so a failure says whether the battery or the cap on items is to blame.
+    pub(crate) is_sortie: bool,
 }
 
 impl MissionOptions {

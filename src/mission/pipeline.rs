@@ -5,13 +5,14 @@ use super::altitude::Altitude;
 use super::altitude_solver::{Aims, Outcome, Trouble, solve};
 use super::autopilot::Autopilot;
 use super::check::Scope;
-use super::draft::MissionDraft;
+use super::draft::{MissionDraft, SAME_CELLS};
 use super::fence_in::fences;
 use super::flight_plan::FlightPlan;
 use super::mission_plan::MissionPlan;
 use super::model::{Item, Mission, command};
 use super::onboard_terrain::OnboardTerrain;
 use super::sequencer::speeds::CLIMB_SPEED;
+use super::work::Pass;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::mission::Airframe;
@@ -35,6 +36,8 @@ pub(super) struct Pipeline<'a> {
     pub allowance: Allowance,
     /// The mission with all but its items: its autopilot, its parameters, and any fences and rally points that it keeps.
     pub blank: Mission,
+    /// Those of a survey. Their corners are the trip's via points.
+    pub passes: &'a [Pass],
 }
 
 impl<'a> Pipeline<'a> {
@@ -81,6 +84,7 @@ impl<'a> Pipeline<'a> {
             options,
             allowance: Allowance::for_flight(vehicle, airframe),
             blank,
+            passes: &[],
         })
     }
 
@@ -113,15 +117,16 @@ impl<'a> Pipeline<'a> {
         let trip = self
             .trip
             .with_places(|place| within(&narrowed, self.planner, place))?;
-        let cruise = self
-            .search(&self.with_safe_returns(narrowed)?, &trip)?
-            .finish();
-        let cruise = cruise.map_err(|error| self.blame_returns(error))?;
+        let cruise = self.cruise(&self.with_safe_returns(narrowed)?, &trip, u64::MAX);
+        let cruise = cruise
+            .map_err(|error| self.blame_returns(error))?
+            .ok_or_else(|| self.no_mission("no route was found"))?;
         let draft = self.draft_along(&self.path_of(&cruise))?;
         let draft = match self.planner.vehicle().flies() {
             false => draft,
             true if has_levels(cruise.route())
                 || self.follows_terrain()
+                || !self.passes.is_empty()
                 || self.options.has_safe_return =>
             {
                 self.solve_altitudes(&draft, &[])?
@@ -218,8 +223,6 @@ impl<'a> Pipeline<'a> {
         pinned: &[Point3<f64>],
         returns: Vec<FlightPlan>,
     ) -> Result<Result<MissionDraft, Trouble>> {
-        /// A place moves by less than this on its way through latitude and longitude.
-        const SAME_CELLS: f64 = 1e-3;
         let terrain = self.planner.terrain();
         // DJI's and Litchi's missions have no take-off of their own to set.
         let blank = Mission {
@@ -236,7 +239,7 @@ impl<'a> Pipeline<'a> {
                 .iter()
                 .any(|point| (point - flight_plan.setpoints[*index].point()).norm() < SAME_CELLS)
         };
-        let aims = Aims {
+        let mut aims = Aims {
             autopilots: blank.autopilots(),
             pinned: (0..flight_plan.setpoints.len()).filter(is_pinned).collect(),
             onboard: (self.follows_terrain() && self.blank.is_mavlink())
@@ -246,6 +249,7 @@ impl<'a> Pipeline<'a> {
             most_setpoints: self.most_waypoints().saturating_add(2),
             ..Aims::default()
         };
+        self.aim_at_passes(&mut aims, &flight_plan)?;
         Ok(
             match solve(self.planner, self.allowance, &flight_plan, &aims)? {
                 Outcome::Solved(setpoints) => Ok(draft.with_setpoints(&setpoints)),
@@ -279,9 +283,10 @@ impl<'a> Pipeline<'a> {
                 Setting::MaxWaypoints,
                 self.most_waypoints()
             );
-            return Err(self.no_mission(reason));
+            return Err(self.too_much(Cause::TooManyWaypoints, reason));
         }
         let mut mission = self.mission_of(&draft)?;
+        self.add_work(&mut mission)?;
         let (flown, _) = self.planner.check_within(&mission, Scope::Flight)?;
         if let Some(route) = flown.routes.first().filter(|_| flown.breaches.is_empty()) {
             self.add_fences(&mut mission, &draft, route)?;
@@ -335,6 +340,7 @@ impl<'a> Pipeline<'a> {
             cruise,
             goal: 0,
             allowance,
+            photos: self.photos(&draft)?,
         })
     }
 
@@ -350,8 +356,20 @@ impl<'a> Pipeline<'a> {
                 Cause::Temperature,
                 message!("{}. {}", reason, temperature_advice(self.planner)),
             ),
+            Fault::Battery { .. } => self.too_much(Cause::Battery, reason),
             _ => self.no_mission(reason),
         }
+    }
+
+    fn too_much(&self, cause: Cause, reason: Message) -> Error {
+        self.failure(
+            if self.options.is_sortie {
+                cause
+            } else {
+                Cause::Mission
+            },
+            reason,
+        )
     }
 
     fn add_fences(&self, mission: &mut Mission, draft: &MissionDraft, route: &Route) -> Result<()> {
@@ -443,14 +461,17 @@ impl<'a> Pipeline<'a> {
         self.planner.with_rally_places(mission, &self.options.rally)
     }
 
-    fn most_waypoints(&self) -> usize {
+    pub fn most_waypoints(&self) -> usize {
         let autopilot = self.blank.autopilot.unwrap_or(Autopilot::Px4);
         let others = if autopilot.speaks_mavlink() {
-            MOST_OTHER_ITEMS
+            MOST_OTHER_ITEMS + self.items_of_work()
         } else {
             0
         };
-        (autopilot.most_items() - others).min(self.options.max_waypoints.unwrap_or(usize::MAX))
+        autopilot
+            .most_items()
+            .saturating_sub(others)
+            .min(self.options.max_waypoints.unwrap_or(usize::MAX))
     }
 
     /// The ground at a place, in cells and metres.
@@ -498,7 +519,7 @@ impl<'a> Pipeline<'a> {
 }
 
 /// A place in cells, as it can be typed.
-pub(super) fn name_of(grid: &Frame, at: Point2<f64>) -> String {
+pub(crate) fn name_of(grid: &Frame, at: Point2<f64>) -> String {
     let place = wgs84::lat_lon(grid, at).map_or(Location::Grid(at.into()), Location::from);
     format!("{place:.5}")
 }

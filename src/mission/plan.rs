@@ -68,7 +68,8 @@ impl Planner {
 }
 
 impl Pipeline<'_> {
-    fn run(&self) -> Result<MissionPlan> {
+    pub(super) fn run(&self) -> Result<MissionPlan> {
+        self.allow_work()?;
         let vehicle = self.planner.vehicle();
         if let Some(fault) = Fault::of_wind(vehicle) {
             return Err(self.no_mission(fault.message()));

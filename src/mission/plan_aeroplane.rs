@@ -13,12 +13,13 @@ use super::corners::fly_by;
 use super::draft::MissionDraft;
 use super::mission_plan::MissionPlan;
 use super::pipeline::Pipeline;
+use super::sorties::excess_of;
 use crate::error::{Error, Result};
 use crate::layers::Zone;
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::{Cause, Place, Plan, Planner, Search};
 use crate::terrain::Location;
-use crate::vehicle::{Limit, Spec};
+use crate::vehicle::{Limit, Spec, Vehicle};
 
 /// What the cruise is planned with, beyond the allowance.
 #[derive(Debug, Clone, Copy)]
@@ -95,8 +96,11 @@ impl Pipeline<'_> {
         for attempt in self.quick_attempts() {
             match self.make(attempt) {
                 Ok(Some(plan)) => return Ok(plan),
-                // More room makes the barometer no better.
-                Err(Error::NoRoute(why)) if why.cause == Cause::Temperature => {
+                // Other room makes the barometer no better, and a sortie no shorter.
+                Err(Error::NoRoute(why))
+                    if why.cause == Cause::Temperature
+                        || self.options.is_sortie && excess_of(why.cause).is_some() =>
+                {
                     return Err(Error::NoRoute(why));
                 }
                 // The best headings with the least room say best what is in the way.
@@ -285,8 +289,7 @@ impl Pipeline<'_> {
             * searcher.vehicle().turn_widening_in_wind();
         let mut detours = 0;
         loop {
-            let search = self.search(&searcher, &trip);
-            let cruise = search.and_then(|search| run_for(search, attempt.most_expansions));
+            let cruise = self.cruise(&searcher, &trip, attempt.most_expansions);
             let Some(cruise) = cruise
                 .map_err(|error| blame_cruise(self.blame_returns(error), [climb_out, approach]))?
             else {
@@ -298,23 +301,16 @@ impl Pipeline<'_> {
                 vec![approach.top],
             ]
             .concat();
-            let vias = self.via_indices(&path)?;
-            let draft = MissionDraft {
-                home: self.ground_at(self.trip.start())?,
-                take_off: Some(climb_out.top),
-                waypoints: fly_by(grid, &path, &vias, radius_m).split_off(1),
-                landing: Some(self.ground_at(self.trip.goals()[0])?),
-            };
-            let with_heights = vias
-                .iter()
-                .zip(self.trip.vias())
-                .filter(|(_, via)| via.has_height());
-            let pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
+            let (draft, pinned) = self.draft_between_runways(path, radius_m)?;
             let draft = self.split(draft);
             let trouble = match self.solve_altitudes(&draft, &pinned)? {
                 Ok(solved) => {
                     let finish = |pipeline: &Pipeline, solved| {
-                        pipeline.finish(solved, cruise.clone(), notes(climb_out, approach))
+                        pipeline.finish(
+                            solved,
+                            cruise.clone(),
+                            notes(self.planner.vehicle(), climb_out, approach),
+                        )
                     };
                     return self
                         .finish_with_returns(finish, [&draft, &solved], &pinned)
@@ -331,6 +327,40 @@ impl Pipeline<'_> {
             detours += 1;
             searcher = searcher.avoid_zones([self.square_round(trouble.at)]);
         }
+    }
+
+    /// The corners of a path from the top of the climb-out to that of the approach, and the points that keep their altitudes.
+    fn draft_between_runways(
+        &self,
+        mut path: Vec<Point3<f64>>,
+        radius_m: f64,
+    ) -> Result<(MissionDraft, Vec<Point3<f64>>)> {
+        let mut kept = self.via_indices(&path)?;
+        let with_heights = kept
+            .iter()
+            .zip(self.trip.vias())
+            .filter(|(_, via)| via.has_height());
+        let mut pinned: Vec<_> = with_heights.map(|(&index, _)| path[index]).collect();
+        let last = path.len() - 1;
+        if self.planner.vehicle().is_vtol() {
+            // Each transition is straight and level.
+            (path[0].z, path[last].z) = (path[1].z, path[last - 1].z);
+            kept.extend([1, last - 1]);
+            pinned.extend([0, 1, last - 1, last].map(|index| path[index]));
+        }
+        let mut waypoints =
+            fly_by(self.planner.terrain().frame(), &path, &kept, radius_m).split_off(1);
+        if self.planner.vehicle().is_vtol() {
+            // Its landing takes it there, braking on the way.
+            waypoints.pop();
+        }
+        let draft = MissionDraft {
+            home: self.ground_at(self.trip.start())?,
+            take_off: Some(path[0]),
+            waypoints,
+            landing: Some(self.ground_at(self.trip.goals()[0])?),
+        };
+        Ok((draft, pinned))
     }
 
     /// The index in the path of each via point.
@@ -356,15 +386,17 @@ impl Pipeline<'_> {
     }
 }
 
-fn notes(climb_out: ApproachPath, approach: ApproachPath) -> Vec<Notice> {
-    let mut notes = vec![Notice::note(
-        NoticeKind::Operation,
-        format!(
-            "launch on a heading of {:.0}°, as ArduPlane holds whichever it is launched on. It lands on {:.0}°",
-            climb_out.heading_deg.rem_euclid(360.0),
-            approach.heading_deg.rem_euclid(360.0)
+fn notes(vehicle: &Vehicle, climb_out: ApproachPath, approach: ApproachPath) -> Vec<Notice> {
+    let [first_deg, last_deg] = [climb_out, approach].map(|it| it.heading_deg.rem_euclid(360.0));
+    let headings = match vehicle.is_vtol() {
+        true => format!(
+            "it changes to its wing on a heading of {first_deg:.0}°, and brakes for its landing on {last_deg:.0}°"
         ),
-    )];
+        false => format!(
+            "launch on a heading of {first_deg:.0}°, as ArduPlane holds whichever it is launched on. It lands on {last_deg:.0}°"
+        ),
+    };
+    let mut notes = vec![Notice::note(NoticeKind::Operation, headings)];
     for (approach_path, what) in [(climb_out, "climb-out"), (approach, "approach")] {
         if approach_path.spare_deg < WANTED_SPARE_DEG {
             notes.push(Notice::warning(
@@ -389,7 +421,7 @@ fn notes(climb_out: ApproachPath, approach: ApproachPath) -> Vec<Notice> {
 }
 
 /// The search's plan, or `None` if it has none after so many expansions.
-fn run_for(mut search: Search, most_expansions: u64) -> Result<Option<Plan>> {
+pub(super) fn run_for(mut search: Search, most_expansions: u64) -> Result<Option<Plan>> {
     while !search.run(EXPANSIONS_PER_SLICE) {
         // Under a margin, polishing takes seconds, and the attempt may yet be thrown away.
         if let Some(plan) = search.best().filter(|_| most_expansions < u64::MAX) {

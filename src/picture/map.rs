@@ -53,6 +53,8 @@ pub(crate) struct Map<'a> {
     pub lines: Vec<Line>,
     /// A mission's, which are marked over every line.
     pub waypoints: Vec<GridPoint>,
+    /// Each is written beside its place, where there is room.
+    pub numbers: Vec<(GridPoint, usize)>,
     pub markers: Vec<Marker>,
     /// A place to enlarge beside the map, if the legend leaves room.
     pub close_up: Option<GridPoint>,
@@ -73,6 +75,7 @@ impl<'a> Map<'a> {
             close_up: None,
             lines: vec![],
             waypoints: vec![],
+            numbers: vec![],
             markers: vec![],
             legend: vec![],
         }
@@ -99,6 +102,7 @@ impl<'a> Map<'a> {
         };
         let routes: Vec<_> = self.lines.iter().map(on_page).collect();
         map_layers::write_labels(&mut canvas, &self.window, &layers.labels, &routes);
+        self.draw_numbers(&mut canvas);
         self.draw_markers(&mut canvas);
         let left = corner.x + size_px.x + 28.0;
         let rows_end = legend::draw_rows(page, pixel(left, corner.y), &rows);
@@ -140,6 +144,7 @@ impl<'a> Map<'a> {
             window: self.window.enlarged(at, REACH_PX, CLOSE_UP_PX),
             lines: self.lines.iter().map(thin).collect(),
             waypoints: self.waypoints.clone(),
+            numbers: Vec::new(),
             markers: self.markers.clone(),
             legend: Vec::new(),
             ..*self
@@ -311,6 +316,21 @@ impl<'a> Map<'a> {
             .map(|&at| self.window.pixel(at))
             .collect();
         draw_dots(canvas, &waypoints);
+    }
+
+    fn draw_numbers(&self, canvas: &mut Canvas) {
+        const ROOM_PX: Vector2<f64> = Vector2::new(28.0, 16.0);
+        let mut taken = Vec::<Pixel>::new();
+        for &(at, number) in &self.numbers {
+            let at = self.window.pixel(at) + Vector2::new(8.0, -9.0);
+            if !taken.iter().any(|other| (other - at).abs() < ROOM_PX) {
+                canvas.text(
+                    &number.to_string(),
+                    *taken.push_mut(at),
+                    Lettering::new(14.0, INK).bold().haloed(),
+                );
+            }
+        }
     }
 
     fn draw_markers(&self, canvas: &mut Canvas) {

@@ -16,6 +16,7 @@ mod profile_layers;
 pub(crate) mod reach;
 pub(crate) mod report;
 pub(crate) mod scale;
+pub(crate) mod sorties;
 pub(crate) mod window;
 
 use canvas::{Canvas, FAINT_INK, INK, Lettering, Pen, pixel};

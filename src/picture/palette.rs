@@ -3,6 +3,7 @@
 use nalgebra::{Vector2, Vector3};
 
 use crate::route::ReturnHazard;
+use crate::survey::{MISSED_FRACTION, THIN_FRACTION};
 use crate::terrain::{GridPoint, Rgba, Terrain};
 
 /// Red, green and blue.
@@ -35,6 +36,34 @@ pub const BARRIER_LINE: Rgb = [0, 60, 170];
 
 /// For further paths, in turn.
 pub const OTHERS: [Rgb; 4] = [[0, 0, 0], [226, 196, 0], [86, 180, 233], [51, 34, 136]];
+
+/// The colour of a job's sortie, counted from 0.
+pub fn sortie_colour(index: usize) -> Rgb {
+    const SORTIES: [Rgb; 6] = [
+        SMOOTHED,
+        RAW,
+        [51, 34, 136],
+        [0, 0, 0],
+        [136, 34, 85],
+        [86, 180, 233],
+    ];
+    SORTIES[index % SORTIES.len()]
+}
+
+/// The grades of a survey's cover, the best first: the least fraction of the photos of level ground, a colour and a name.
+pub const COVER_GRADES: [(f64, Rgb, &str); 3] = [
+    (THIN_FRACTION, [110, 200, 120], "well covered"),
+    (MISSED_FRACTION, [250, 215, 60], "thinly covered"),
+    (0.0, BREACH, "missed"),
+];
+
+/// The colour of ground that is in this fraction of the photos of level ground.
+pub fn cover_colour(fraction: f64) -> Rgb {
+    COVER_GRADES
+        .iter()
+        .find(|grade| fraction >= grade.0)
+        .map_or(BREACH, |grade| grade.1)
+}
 
 /// Muted, so that the paths stand out.
 const HEIGHTS: [Rgb; 5] = [

@@ -11,7 +11,7 @@ use super::{LEFT_PX, MAP_TOP_PX, page, palette, scale};
 use crate::error::{Error, Result};
 use crate::message::Setting;
 use crate::mission::{Fence, FenceShape, Mission};
-use crate::route::{Report, Returns};
+use crate::route::{Report, Returns, Waypoint};
 use crate::terrain::{Frame, GridPoint, LatLon};
 
 const ROUTE_PEN: Pen = Pen::new(palette::SMOOTHED, 2.8);
@@ -26,6 +26,15 @@ const SIDES_OF_A_CIRCLE: u32 = 72;
 
 /// As a PNG. A mission's items and fences are drawn too.
 pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Result<Vec<u8>> {
+    render_numbered(report, mission, &[])
+}
+
+/// The same, with the numbers of some waypoints.
+pub(crate) fn render_numbered(
+    report: &Report,
+    mission: Option<&Mission>,
+    waypoints: &[Waypoint],
+) -> Result<Vec<u8>> {
     let (Some(first), Some(last)) = (report.routes.first(), report.routes.last()) else {
         return Err(Error::setting(
             Setting::Output,
@@ -61,6 +70,10 @@ pub(crate) fn render_report(report: &Report, mission: Option<&Mission>) -> Resul
         label: "Rally".to_owned(),
     }));
     map.obstacles = Some(first.obstacles());
+    map.numbers = waypoints
+        .iter()
+        .map(|it| (grid.point_to_grid(it.at).xy().into(), it.number))
+        .collect();
     map.lines = paths
         .iter()
         .map(|path| Line {

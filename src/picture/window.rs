@@ -27,10 +27,7 @@ impl MapWindow {
         let points = || places.iter().map(|&at| Point2::from(at).coords);
         let [low, high] = bounds(points());
         let origin = frame.clamp(((low + high) / 2.0).into());
-        let step_m =
-            |cells: Vector2<f64>| frame.offset_m((origin - cells).into(), (origin + cells).into());
-        let to_metres =
-            Matrix2::from_columns(&[step_m(Vector2::x() / 2.0), step_m(Vector2::y() / 2.0)]);
+        let to_metres = frame.to_metres(origin);
         let to_cells = to_metres.try_inverse().unwrap_or_else(Matrix2::zeros);
         let metres = |cells: Vector2<f64>| to_metres * (cells - origin.coords);
 

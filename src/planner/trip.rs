@@ -23,6 +23,8 @@ pub(crate) const HEADINGS: [Setting; 2] = [Setting::FromHeading, Setting::ToHead
 pub struct Place {
     location: Location,
     height: Option<Height>,
+    pub(crate) hold_s: f64,
+    pub(crate) takes_photo: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -55,6 +57,35 @@ impl Place {
         Self {
             location: location.into(),
             height: None,
+            hold_s: 0.0,
+            takes_photo: false,
+        }
+    }
+
+    /// As a via point of a mission, the vehicle waits here for so many seconds.
+    #[must_use]
+    pub fn holding_s(self, hold_s: f64) -> Self {
+        Self { hold_s, ..self }
+    }
+
+    /// As a via point of a mission, a photo is taken here.
+    #[must_use]
+    pub fn taking_photo(self) -> Self {
+        Self {
+            takes_photo: true,
+            ..self
+        }
+    }
+
+    /// Whether a mission has more to do here than pass.
+    pub(crate) fn has_work(&self) -> bool {
+        self.takes_photo || self.hold_s != 0.0
+    }
+
+    pub(crate) fn without_height(self) -> Self {
+        Self {
+            height: None,
+            ..self
         }
     }
 
@@ -356,6 +387,15 @@ impl Trip {
         &self.destinations
     }
 
+    /// The same ends, with these via points in place of its own.
+    #[must_use]
+    pub fn with_vias(self, vias: impl IntoIterator<Item = Place>) -> Self {
+        Self {
+            via: vias.into_iter().collect(),
+            ..self
+        }
+    }
+
     pub(crate) fn starting_at(self, from: Place) -> Self {
         Self { from, ..self }
     }
@@ -417,8 +457,15 @@ impl Trip {
             }
         }
         let mut rows = vec![vec![self.from.settle_as_end(legs, Setting::From)?]];
-        for via in &self.via {
-            rows.push(vec![via.settle_as_via(legs)?]);
+        for (number, via) in (1..).zip(&self.via) {
+            let named = |error| match error {
+                Error::Setting {
+                    setting: Setting::Via,
+                    problem,
+                } => Error::setting(Setting::Via, message!("at point {number}, {}", problem)),
+                other => other,
+            };
+            rows.push(vec![via.settle_as_via(legs).map_err(named)?]);
         }
         let goals = self.to.iter().map(|to| to.settle_as_end(legs, Setting::To));
         rows.push(goals.collect::<Result<_>>()?);

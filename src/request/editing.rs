@@ -9,7 +9,7 @@ impl Request {
     /// Replaces its places and its headings.
     pub fn set_trip(&mut self, trip: &Trip) {
         self.from = vec![Site::at(trip.start())];
-        self.via = trip.vias().to_vec();
+        self.via = trip.vias().iter().copied().map(Site::at).collect();
         self.to = trip.goals().iter().copied().map(Site::at).collect();
         if !trip.destinations().is_empty() {
             self.to

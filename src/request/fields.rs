@@ -10,9 +10,9 @@ use super::value::{self, Field, Form, Item, Parser, Value};
 use crate::error::{Error, Result};
 use crate::message::{Group, Setting, message};
 use crate::{
-    Altitude, Autopilot, Classes, DjiAircraft, Encoding, HeightDatum, HeightUnit, InputFile,
-    LandCover, Layer, Moves, Output, Parameters, Place, Road, Temperature, Terrain, Travel,
-    Vehicle, WaterLevel, Wind, Zone,
+    Altitude, Autopilot, Camera, Classes, DjiAircraft, Encoding, HeightDatum, HeightUnit,
+    InputFile, LandCover, Layer, Moves, Output, Parameters, Place, Road, SurveyShape, Temperature,
+    Terrain, Travel, Vehicle, WaterLevel, Wind, Zone,
 };
 
 /// Each row is a setting, its field, and what reads its value.
@@ -105,7 +105,16 @@ macro_rules! request {
 request! {
     From from: Vec<Site> = value::SITE,
     To to: Vec<Site> = value::SITE,
-    Via via: Vec<Place> = value::PLACE,
+    Via via: Vec<Site> = value::SITE,
+    AnyOrder any_order: Option<bool> = value::switch(false),
+    Shape shape: Option<Input<Vec<SurveyShape>>> = value::input(),
+    Sensor sensor: Option<Input<Camera>> = value::preset(),
+    Gsd gsd_m: Option<f64> = value::PIXEL,
+    Height height_m: Option<f64> = value::LENGTH,
+    Overlap overlap_percent: Option<(f64, f64)> = value::OVERLAP,
+    Width width_m: Option<f64> = value::LENGTH,
+    Angle angle_deg: Option<f64> = value::NUMBER,
+    Crosshatch crosshatch: Option<bool> = value::switch(false),
     FromHeading from_heading_deg: Option<f64> = value::NUMBER,
     ToHeading to_heading_deg: Option<f64> = value::NUMBER,
     Explain explain: Option<bool> = value::switch(true),

@@ -5,9 +5,9 @@ use serde_json::{Map, Value, json};
 use super::outcome::{Answer, Outcome, Status};
 use super::results::{CostTable, DemInfo, Row, SiteReach, Spot};
 use crate::error::Error;
-use crate::io::export::Subject;
 use crate::io::export::json::{self, figures, key, path, point};
 use crate::io::export::reach::noting_ignored;
+use crate::io::export::{Sorties, Subject};
 use crate::message::{Message, Notice, Setting, Spelling};
 use crate::{Breach, Corridor, Crs, Diagnosis, NoRoute, Plan, Remedy, Report, Terrain};
 
@@ -25,6 +25,9 @@ impl Outcome {
             },
         );
         document["status"] = self.status().name().into();
+        if !self.sites.is_empty() {
+            document["sites"] = self.sites.clone().into();
+        }
         if !self.notices.is_empty() {
             let entry = |notice: &Notice| json!({"level": notice.level, "kind": notice.kind, "text": notice.message.spelled(spelling)});
             document["notices"] = self.notices.iter().map(entry).collect();
@@ -40,6 +43,10 @@ impl Outcome {
                 with_timings(Subject::Mission(plan).json(), plan.cruise(), spelling),
                 plan.report(),
             ),
+            Answer::Sorties {
+                sorties,
+                photography,
+            } => Sorties(sorties, photography.as_deref()).json(),
             Answer::NoRoute(why) => of_diagnosis(why, spelling),
             Answer::Checked { report, .. } => of_report(report, spelling),
             Answer::Lifted {

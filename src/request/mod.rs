@@ -6,12 +6,13 @@
 //! | `file` | The request as a TOML file |
 //! | `runner` | [`Runner`], which runs a request and tells a [`Watcher`] how it is going |
 //! | `ground`, `places`, `memory` | From a request to its terrain, vehicle, planner and trip |
-//! | `routes`, `analyses`, `batch`, `dem`, `download` | The tasks |
-//! | `outcome`, `results`, `json`, `words`, `summary`, `writing` | The answer as a value, as JSON, in words and in files |
+//! | `routes`, `jobs`, `analyses`, `batch`, `dem`, `download` | The tasks |
+//! | `outcome`, `results`, `json`, `words`, `summary`, `safety`, `sorties`, `brief`, `writing` | The answer as a value, as JSON, in words and in files |
 
 mod analyses;
 mod batch;
 mod batch_files;
+mod brief;
 mod dem;
 #[cfg(feature = "download")]
 mod download;
@@ -21,6 +22,7 @@ mod file;
 mod ground;
 mod in_order;
 mod input;
+mod jobs;
 mod json;
 mod memory;
 mod outcome;
@@ -29,6 +31,7 @@ mod results;
 mod routes;
 mod runner;
 mod safety;
+mod sorties;
 mod summary;
 mod task;
 mod value;

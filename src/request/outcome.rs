@@ -8,8 +8,8 @@ use super::task::Task;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::{
-    Breach, Corridor, Diagnosis, Fault, Mission, MissionPlan, Plan, Report, Route, SmoothedMission,
-    Snap, Terrain, Vehicle,
+    Breach, Corridor, Diagnosis, Fault, Mission, MissionPlan, Photography, Plan, Report, Route,
+    SmoothedMission, Snap, Terrain, Vehicle,
 };
 
 /// What came of a request.
@@ -21,17 +21,28 @@ pub struct Outcome {
     pub notices: Vec<Notice>,
     /// The outputs that were written.
     pub files: Vec<Written>,
+    /// The names of a plan's via points in the order in which they are passed, if they are from a file or in any order.
+    pub sites: Vec<String>,
     /// Other routes for a plan's picture to show, each with its name.
     pub beside: Vec<(String, Route)>,
 }
 
 /// The result of a request.
 #[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "a request has only one")]
 pub enum Answer {
     /// A route that was planned or smoothed.
     Plan(Plan),
     /// A mission that was planned, or made from a path that was smoothed.
     Mission(MissionPlan),
+    /// The missions of a survey, or of a round of sites that is too much for one.
+    #[non_exhaustive]
+    Sorties {
+        /// In the order of flying. There is at least one.
+        sorties: Vec<MissionPlan>,
+        /// What they photograph, if they are a survey.
+        photography: Option<Box<Photography>>,
+    },
     /// A mission's path that was smoothed, and that keeps its fences.
     SmoothedMission(SmoothedMission),
     /// There is no route. This says why, and what is known to give one.
@@ -138,6 +149,7 @@ impl Outcome {
             answer,
             notices: Vec::new(),
             files: Vec::new(),
+            sites: Vec::new(),
             beside: Vec::new(),
         }
     }
@@ -152,6 +164,11 @@ impl Outcome {
             Ok(Answer::Checked { report, .. }) if !report.breaches().is_empty() => Status::Breach,
             Ok(Answer::Checked { report, .. }) if !report.unchecked().is_empty() => {
                 Status::Incomplete
+            }
+            Ok(Answer::Sorties { sorties, .. })
+                if sorties.iter().any(|it| !it.report().breaches().is_empty()) =>
+            {
+                Status::Breach
             }
             Ok(_) => Status::Done,
         }
@@ -214,6 +231,7 @@ impl Answer {
             Self::Lifted { report, .. } | Self::Checked { report, .. } => {
                 report.routes().iter().collect()
             }
+            Self::Sorties { sorties, .. } => sorties.iter().map(MissionPlan::route).collect(),
             Self::NoRoute(why) => vec![why.failure().partial()],
             Self::Corridor(corridor) => vec![corridor.best_path()],
             _ => Vec::new(),
@@ -227,6 +245,15 @@ impl Answer {
             Self::SmoothedMission(smoothed) => of_route(smoothed.plan()),
             Self::Mission(plan) => [plan.notes().to_vec(), of_search(plan.cruise())].concat(),
             Self::Lifted { report, .. } | Self::Checked { report, .. } => report.notes().to_vec(),
+            Self::Sorties {
+                sorties,
+                photography,
+            } => {
+                let warnings = photography.iter().flat_map(|it| it.warnings(sorties));
+                warnings
+                    .chain(crate::mission::notes_of_sorties(sorties))
+                    .collect()
+            }
             Self::Reach(sites) => {
                 let moved = sites.snaps.iter().map(|(index, snap)| {
                     let name = sites.names[*index].replace(char::is_control, " ");

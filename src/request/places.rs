@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::io::export::Format;
 use crate::io::export::csv::queries::Queries;
 use crate::io::vector::found::Purpose;
-use crate::io::vector::points;
+use crate::io::vector::{ListedSite, points};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::route::wgs84;
 use crate::{
@@ -36,7 +36,11 @@ impl Run<'_> {
                 Site::Destinations(shapes) => trip.or_towards(shapes.iter().cloned()),
             };
         }
-        trip = request.via.iter().copied().fold(trip, Trip::via);
+        trip = trip.with_vias(
+            self.sites(Setting::Via, &request.via, Some(dem))?
+                .iter()
+                .map(|it| it.place),
+        );
         trip = maybe(trip, request.from_heading_deg, Trip::leaving_deg);
         trip = maybe(trip, request.to_heading_deg, Trip::arriving_deg);
         trip.with_places(|place| self.on_the_dem(place, dem))
@@ -67,7 +71,9 @@ impl Run<'_> {
                     name: name.clone(),
                     place: dem.map_or(Ok(*place), |dem| self.on_the_dem(*place, dem))?,
                 }),
-                Site::File(file) => all.extend(self.sites_in(file, dem.map(Terrain::frame))?),
+                Site::File(file) => {
+                    all.extend(self.sites_in(setting, file, dem.map(Terrain::frame))?)
+                }
                 Site::Destinations(_) => {
                     return Err(Error::setting(
                         setting,
@@ -79,7 +85,12 @@ impl Run<'_> {
         Ok(all)
     }
 
-    fn sites_in(&self, file: &InputFile, frame: Option<&Frame>) -> Result<Vec<NamedPlace>> {
+    fn sites_in(
+        &self,
+        setting: Setting,
+        file: &InputFile,
+        frame: Option<&Frame>,
+    ) -> Result<Vec<NamedPlace>> {
         let shapes = VectorFile::with_choices(file);
         let named =
             if shapes.holds_shapes() {
@@ -101,11 +112,18 @@ impl Run<'_> {
                 "holds no site. Add a row for each",
             ));
         }
-        let site = |(name, at): (String, Location)| NamedPlace {
-            name,
-            place: at.into(),
+        let site = |site: ListedSite| {
+            let place = if setting == Setting::Via {
+                site.to_via()
+            } else {
+                Ok(site.at.into())
+            };
+            Ok(NamedPlace {
+                place: place.map_err(|problem| Error::file(file.name(), problem))?,
+                name: site.name,
+            })
         };
-        Ok(named.into_iter().map(site).collect())
+        named.into_iter().map(site).collect()
     }
 
     /// The request's route or mission, with its line picked and its home and autopilot applied.
@@ -200,14 +218,26 @@ impl Run<'_> {
     /// Every place that the request names, read before there is any terrain.
     pub fn all_places(&self) -> Result<Vec<Location>> {
         let request = self.request;
-        let mut places = Vec::from_iter(
-            request
-                .via
+        let mut places =
+            Vec::from_iter(request.at.iter().chain(&request.rally).map(Place::location));
+        places.extend(
+            self.sites(Setting::Via, &request.via, None)?
                 .iter()
-                .chain(&request.at)
-                .chain(&request.rally)
-                .map(Place::location),
+                .map(|it| it.place.location()),
         );
+        if request.shape.is_some() {
+            let globe = globe()?;
+            let lines = self
+                .survey_shapes(&globe)?
+                .into_iter()
+                .flat_map(|it| it.0.shape.lines(globe.frame()));
+            places.extend(
+                lines
+                    .flatten()
+                    .filter_map(|at| wgs84::lat_lon(globe.frame(), at))
+                    .map(Location::from),
+            );
+        }
         for site in request
             .from
             .iter()
@@ -233,7 +263,7 @@ impl Run<'_> {
         if request.task != Task::Plan {
             for file in [files(&request.from), files(&request.to)].concat() {
                 places.extend(
-                    self.sites_in(&file, None)?
+                    self.sites_in(Setting::From, &file, None)?
                         .iter()
                         .map(|site| site.place.location()),
                 );
@@ -266,9 +296,17 @@ pub(super) fn one_place(setting: Setting, sites: &[Site]) -> Result<Place> {
     }
 }
 
-fn sites_in_table(text: &str, has_crs: bool) -> Result<Vec<(String, Location)>, Message> {
+fn sites_in_table(text: &str, has_crs: bool) -> Result<Vec<ListedSite>, Message> {
     let table = Queries::of_sites(text, has_crs)?;
-    table.rows().map(|row| Ok((row.id, row.ends?[0]))).collect()
+    let rows = table.rows().zip(table.fields());
+    rows.map(|(row, fields)| {
+        Ok(ListedSite {
+            name: row.id,
+            at: row.ends?[0],
+            fields,
+        })
+    })
+    .collect()
 }
 
 /// Level ground all over the world, whose coordinates are longitude and latitude.

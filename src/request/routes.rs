@@ -24,7 +24,7 @@ impl Run<'_> {
         let answer = match &options {
             Some(options) => {
                 self.doing("planning the mission");
-                planner.plan_mission(&trip, options).map(Answer::Mission)
+                self.mission_or_sorties(&planner, &trip, options)
             }
             None => self.search(&planner, &trip).map(Answer::Plan),
         };
@@ -36,7 +36,11 @@ impl Run<'_> {
 
     pub fn query(&self) -> Result<Query> {
         let trip = self.trip(&self.dem()?)?;
-        let planner = self.planner_for_one_search()?;
+        let planner = match self.request.any_order {
+            Some(true) => self.planner()?,
+            _ => self.planner_for_one_search()?,
+        };
+        let trip = self.ordered(&planner, trip)?;
         // A mission's cap is on its waypoints, and is among its options.
         Ok(match self.request.mission_options()? {
             None => (self.capped(planner), trip, None),

@@ -11,7 +11,7 @@ use super::results::Row;
 use super::task::Task;
 use crate::error::Result;
 use crate::message::Notice;
-use crate::{Cancel, InputFile, NoRoute, Planner, Search, Terrain, Travel, Trip};
+use crate::{Cancel, InputFile, NoRoute, Place, Planner, Search, Setting, Terrain, Travel, Trip};
 
 /// What a run is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -196,6 +196,13 @@ impl Runner {
         run.trip(&run.dem()?)
     }
 
+    /// A request's via points, with its files of sites read.
+    pub fn vias(&self, request: &Request) -> Result<Vec<Place>> {
+        let run = self.begin(request);
+        let sites = run.sites(Setting::Via, &request.via, Some(&run.dem()?))?;
+        Ok(sites.into_iter().map(|it| it.place).collect())
+    }
+
     /// A request's route or mission, with its line picked and its home and autopilot applied.
     pub fn travel(&self, request: &Request) -> Result<Travel> {
         let run = self.begin(request);
@@ -228,6 +235,7 @@ impl Runner {
             notices: Mutex::new(self.notices.clone()),
             opened: Mutex::new(self.dem.clone()),
             piped: OnceLock::new(),
+            order: OnceLock::new(),
         }
     }
 }
@@ -240,6 +248,8 @@ pub(super) struct Run<'a> {
     /// The DEM, once it is open.
     opened: Mutex<Option<Terrain>>,
     piped: OnceLock<InputFile>,
+    /// The index and the name of each site, in the order in which they are passed.
+    pub order: OnceLock<Vec<(usize, String)>>,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -250,6 +260,7 @@ impl Run<'_> {
     fn answer(&self) -> Result<Answer> {
         match self.request.task {
             Task::Plan => self.plan(),
+            Task::Survey => self.survey(),
             Task::Smooth => self.smooth(),
             Task::Check => self.check(),
             Task::Lift => self.lift(),
@@ -265,6 +276,15 @@ impl Run<'_> {
     /// Writes the request's outputs. If they cannot be written, that is the outcome.
     pub fn conclude(self, answer: Result<Answer>) -> Outcome {
         let mut outcome = Outcome::of(answer);
+        outcome.sites = self
+            .order
+            .get()
+            .into_iter()
+            .flatten()
+            .map(|it| it.1.clone())
+            .collect();
+        // A brief lists them.
+        outcome.notices.clone_from(&lock(&self.notices));
         if let Ok(answer) = &outcome.answer {
             self.doing("writing");
             let notices = answer.notices();

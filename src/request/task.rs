@@ -8,6 +8,8 @@ pub enum Task {
     /// A route from one place to another. It is a mission if an output or the autopilot calls for one.
     #[default]
     Plan,
+    /// The missions that photograph an area or a corridor.
+    Survey,
     /// A shorter and simpler form of a given path.
     Smooth,
     /// Each place where a route, a track or a mission breaks a limit.
@@ -34,6 +36,7 @@ impl Task {
         Self::Info,
         Self::Fetch,
         Self::Plan,
+        Self::Survey,
         Self::Smooth,
         Self::Check,
         Self::Lift,
@@ -47,6 +50,7 @@ impl Task {
     pub fn name(self) -> &'static str {
         match self {
             Self::Plan => "plan",
+            Self::Survey => "survey",
             Self::Smooth => "smooth",
             Self::Check => "check",
             Self::Lift => "lift",
@@ -91,6 +95,7 @@ impl Task {
                 From,
                 To,
                 Via,
+                AnyOrder,
                 FromHeading,
                 ToHeading,
                 Explain,
@@ -105,6 +110,30 @@ impl Task {
                 Aircraft,
                 MaxWaypoints,
                 Legs,
+            ],
+            Self::Survey => &[
+                From,
+                Shape,
+                Sensor,
+                Gsd,
+                Height,
+                Overlap,
+                Width,
+                Angle,
+                Crosshatch,
+                FromHeading,
+                ToHeading,
+                Output,
+                Autopilot,
+                Altitude,
+                Params,
+                ReturnAltitude,
+                Rally,
+                SafeReturn,
+                Aircraft,
+                MaxWaypoints,
+                MaxExpansions,
+                MaxMemory,
             ],
             Self::Smooth => &[
                 Route,
@@ -168,6 +197,7 @@ impl Task {
         match self {
             Self::Plan | Self::Corridor => &[Dem, Vehicle, From, To],
             Self::Smooth | Self::Check | Self::Lift => &[Dem, Vehicle, Route],
+            Self::Survey => &[Dem, Vehicle, Shape, From, Sensor],
             Self::Reach => &[Dem, Vehicle],
             Self::Matrix => &[Dem, Vehicle, From],
             Self::Batch => &[Dem, Vehicle, Trips],
@@ -180,7 +210,7 @@ impl Task {
     pub fn takes_only_one(self, setting: Setting) -> bool {
         matches!(
             (self, setting),
-            (Self::Plan | Self::Corridor, Setting::From)
+            (Self::Plan | Self::Survey | Self::Corridor, Setting::From)
                 | (Self::Corridor, Setting::To)
                 | (Self::Fetch, Setting::Output)
         )

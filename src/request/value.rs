@@ -119,7 +119,6 @@ items_as_text! {
     f64 => |it| it,
     u64 => |it| it,
     usize => |it| it,
-    Place => |it| it,
     Duration => |it| it.as_secs_f64(),
     (f64, f64) => |(low, high)| format!("{low},{high}"),
     Shard => |it| format!("{}/{}", it.number, it.of),
@@ -147,6 +146,13 @@ items_as_text! {
         Encoding::Terrarium => "terrarium",
         Encoding::TerrainRgb => "terrain-rgb",
     },
+}
+
+impl Item for Place {
+    /// A hold and a photo cannot be typed.
+    fn value(&self) -> Option<Value> {
+        (!self.has_work()).then(|| self.to_string().into())
+    }
 }
 
 impl Item for PathBuf {
@@ -233,11 +239,7 @@ fn file_or_name<T>(value: Value, is_name: fn(&str) -> bool) -> Result<Input<T>> 
 }
 
 fn truth(value: Value) -> Result<bool> {
-    read_as(value, "yes or no", |text| match &*text.to_lowercase() {
-        "true" | "yes" => Some(true),
-        "false" | "no" => Some(false),
-        _ => None,
-    })
+    read_as(value, "yes or no", crate::io::text::truth)
 }
 
 fn length_m(value: Value) -> Result<f64> {
@@ -343,6 +345,23 @@ pub(super) const PERCENT: Parser<f64> = Parser(Form::Text, |value| {
 pub(super) const RANGE: Parser<(f64, f64)> = Parser(Form::Text, |value| {
     let wanted = "LOW,HIGH in metres, such as 450,4810";
     read_as(value, wanted, |text| pair(text, ','))
+});
+pub(super) const PIXEL: Parser<f64> = Parser(Form::Text, |value| {
+    read_as(value, "a length such as 3cm", units::pixel_m)
+});
+pub(super) const OVERLAP: Parser<(f64, f64)> = Parser(Form::Text, |value| {
+    read_as(
+        value,
+        "two percentages, front and side, such as 75,70",
+        |text| {
+            let text = text.replace('%', "");
+            pair(&text, ',').or(pair(&text, '/')).or(text
+                .trim()
+                .parse()
+                .ok()
+                .map(|both| (both, both)))
+        },
+    )
 });
 pub(super) const THREADS: Parser<usize> = Parser(Form::Text, |value| {
     read_as(value, "a number from 1 to 1024", |text| {

@@ -12,10 +12,24 @@ const MOST_COLUMNS_SHOWN: usize = 12;
 impl Outcome {
     /// Its result in words and tables, if it has one. See [`Outcome::failure`] for why it has none.
     pub fn summary(&self) -> Option<Message> {
+        let order = self.sites.join(", ").replace(char::is_control, " ");
+        let order =
+            (!order.is_empty()).then(|| message!("The sites are passed in this order: {order}."));
+        Some(Message::join(
+            [self.summary_of_answer()?].into_iter().chain(order),
+            "\n",
+        ))
+    }
+
+    fn summary_of_answer(&self) -> Option<Message> {
         Some(match self.answer.as_ref().ok()? {
             Answer::Plan(plan) => summary::of_plan(plan).into(),
             Answer::SmoothedMission(smoothed) => summary::of_plan(smoothed.plan()).into(),
             Answer::Mission(plan) => summary::of_mission(plan.mission(), plan.report()).into(),
+            Answer::Sorties {
+                sorties,
+                photography,
+            } => super::sorties::summary(sorties, photography.as_deref()).into(),
             Answer::NoRoute(_) => return None,
             Answer::Checked {
                 report,
@@ -64,7 +78,7 @@ impl Outcome {
     }
 }
 
-fn verdict(report: &Report, frame: &Frame) -> Message {
+pub(super) fn verdict(report: &Report, frame: &Frame) -> Message {
     let conclusion = match report.breaches() {
         _ if report.keeps_every_limit() => "The route keeps every limit.".into(),
         [] => "The check is incomplete. No breach was found in the rest.".into(),
@@ -147,7 +161,7 @@ fn of_matrix(table: &CostTable) -> String {
 }
 
 /// In columns: the first to the left, and the others to the right.
-fn aligned(lines: &[Vec<String>]) -> String {
+pub(super) fn aligned(lines: &[Vec<String>]) -> String {
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
     let widths: Vec<_> = (0..lines[0].len()).filter_map(width).collect();
     let mut text = String::new();

@@ -12,7 +12,7 @@ use super::task::Task;
 use super::value::{Form, Value};
 use crate::error::{Error, Result};
 use crate::io::export::csv::{number_field, text_field};
-use crate::io::export::{Format, Subject, raster, reach};
+use crate::io::export::{Format, Sorties, Subject, raster, reach};
 use crate::io::output::{Staged, refuse_to_write};
 use crate::message::{Notice, Setting, message};
 use crate::picture::render_report;
@@ -49,10 +49,11 @@ impl Request {
             .copied()
             .fold(options, MissionOptions::rally);
         let options = MissionOptions {
-            stays_for_both: self.writes(Format::Waypoints),
+            stays_for_both: self.writes(Format::Waypoints) && self.task != Task::Survey,
             ..options
         };
         let is_asked_for = self.mission == Some(true)
+            || self.task == Task::Survey
             || self.safe_return == Some(true)
             || Self::OF_MISSIONS
                 .iter()
@@ -108,8 +109,15 @@ impl Request {
     pub fn validate_outputs(&self) -> Result<()> {
         for output in &self.output {
             match self.task {
-                Task::Plan | Task::Smooth | Task::Lift => Format::of(output).map(drop),
-                Task::Check => require_extension(output, "png", "a check is drawn as a picture"),
+                Task::Plan | Task::Survey | Task::Smooth | Task::Lift => {
+                    Format::of(output).map(drop)
+                }
+                Task::Check if matches!(Format::of(output), Ok(Format::Html)) => Ok(()),
+                Task::Check => require_extension(
+                    output,
+                    "png",
+                    "a check is an .html brief, or is drawn as a picture",
+                ),
                 Task::Matrix => require_extension(output, "csv", "is written as CSV"),
                 Task::Reach | Task::Corridor => reach::Format::of(output).map(drop),
                 Task::Batch => super::batch_files::Format::of(output).map(drop),
@@ -119,7 +127,7 @@ impl Request {
         self.nearest
             .iter()
             .try_for_each(|output| reach::Format::of_nearest(output).map(drop))?;
-        if matches!(self.task, Task::Plan | Task::Smooth) {
+        if matches!(self.task, Task::Plan | Task::Survey | Task::Smooth) {
             self.implied_autopilot()?;
         }
         if !self.rally.is_empty() && self.writes(Format::Waypoints) {
@@ -230,6 +238,13 @@ impl Outcome {
         request: &Request,
         notices: &mut Vec<Notice>,
     ) -> Result<Vec<Staged>> {
+        if matches!(Format::of(output), Ok(Format::Html)) {
+            let brief = self.brief(answer, request)?;
+            return brief
+                .iter()
+                .map(|it| Staged::of_bytes(output, it.as_bytes()))
+                .collect();
+        }
         let beside = Vec::from_iter(
             self.beside
                 .iter()
@@ -253,6 +268,16 @@ impl Outcome {
                     Subject::Mission(plan),
                     request.export_options()?.max_waypoints(usize::MAX),
                 );
+            }
+            Answer::Sorties {
+                sorties,
+                photography,
+            } => {
+                let job = Sorties(sorties, photography.as_deref());
+                let outputs = job.outputs(output);
+                let on_disk = outputs.iter().filter(|it| matches!(it, Output::Path(_)));
+                request.refuse_to_write(&Vec::from_iter(on_disk.map(|it| &**it)))?;
+                return job.stage(output, notices);
             }
             Answer::Lifted {
                 mission, report, ..

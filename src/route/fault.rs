@@ -91,6 +91,14 @@ pub enum Fault {
         /// Why not.
         reason: Refusal,
     },
+    /// A VTOL has too short a straight after its take-off, or before its landing.
+    #[non_exhaustive]
+    Transition {
+        /// What it takes to gather speed, or to brake.
+        needed_m: f64,
+        /// The straight that it has.
+        run_m: f64,
+    },
     /// A road to be built comes too near another stretch of itself for the bank between them.
     #[non_exhaustive]
     Banks {
@@ -103,7 +111,7 @@ pub enum Fault {
 
 impl Fault {
     /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`,
-    /// `landing`, `return`, `temperature`, `autopilot` or `banks`.
+    /// `landing`, `return`, `temperature`, `transition`, `autopilot` or `banks`.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Limit { limit, .. } | Self::NoAltitude { limit: Some(limit) } => limit.name(),
@@ -119,6 +127,7 @@ impl Fault {
             Self::Return { .. } => "return",
             Self::Temperature { .. } => "temperature",
             Self::Refused { .. } => "autopilot",
+            Self::Transition { .. } => "transition",
             Self::Banks { .. } => "banks",
         }
     }
@@ -142,6 +151,7 @@ impl Fault {
                 clearance_m,
                 ..
             } => Some((allowed_m, clearance_m)),
+            Self::Transition { needed_m, run_m } => Some((needed_m, run_m)),
             Self::Banks { needed_m, apart_m } => Some((needed_m, apart_m)),
             _ => None,
         }
@@ -209,6 +219,7 @@ impl Fault {
                     "the wind of {wind_m_s:.1} m/s is not under the aircraft's speed of {airspeed_m_s:.1} m/s"
                 )
             }
+            Self::Transition { needed_m, run_m } => message!("the change between rotors and wing needs a straight of {needed_m:.0} m, and has {run_m:.0} m"),
             Self::Banks { needed_m, apart_m } => message!(
                 "the road lies {apart_m:.1} m from another stretch of itself, and the bank between them needs {needed_m:.1} m"
             ),

@@ -18,6 +18,7 @@ mod sample;
 mod simplify;
 mod staircase;
 mod survey;
+mod waypoints;
 pub(crate) mod wgs84;
 
 use std::any::Any;
@@ -41,6 +42,7 @@ pub use report::{Report, TemperatureRange};
 pub use returns::{ReturnHazard, ReturnStretch, Returns};
 pub(crate) use simplify::{distance_from_leg_m, simplified};
 use survey::FORGIVEN_CELLS;
+pub use waypoints::Waypoint;
 
 use crate::legs::{LegValidator, Obstacles};
 use crate::terrain::Terrain;

@@ -21,6 +21,8 @@ pub struct Report {
     pub(crate) low_point: Option<LowPoint>,
     pub(crate) returns: Option<Returns>,
     pub(crate) temperatures: Option<TemperatureRange>,
+    /// Those of a mission.
+    pub(crate) waypoints: Vec<super::Waypoint>,
 }
 
 /// The temperatures at home between which a mission keeps its limits in full, in degrees Celsius.
@@ -109,6 +111,7 @@ impl Report {
     /// Takes in the check of another route of the same file, whose labels start with `name`.
     pub(crate) fn append(&mut self, other: Self, name: &str) {
         self.routes.extend(other.routes);
+        self.waypoints.extend(other.waypoints);
         self.breaches.extend(other.breaches);
         self.labels
             .extend(other.labels.iter().map(|label| format!("{name}, {label}")));
@@ -170,8 +173,9 @@ fn total<T: Add<Output = T>>(one: Option<T>, other: Option<T>) -> Option<T> {
 
 impl Route {
     /// The same path, taking `extra_s` longer than its legs alone, as with holds or a lower commanded speed.
-    pub(crate) fn delayed_by(mut self, extra_s: f64) -> Self {
-        let extra_j = extra_s * self.vehicle.spec(Spec::Power);
+    /// `hovering_j` is what it takes beyond its usual power.
+    pub(crate) fn delayed_by(mut self, extra_s: f64, hovering_j: f64) -> Self {
+        let extra_j = extra_s * self.vehicle.spec(Spec::Power) + hovering_j;
         self.measures.time_s += extra_s;
         self.measures.energy_j += extra_j;
         self.measures.cost += match self.vehicle.objective() {

@@ -277,6 +277,22 @@ impl Frame {
         self.east_north_per_cell(nalgebra::center(&from, &to)) * (to - from)
     }
 
+    /// From columns and rows to metres east and north, near a place.
+    pub(crate) fn to_metres(&self, at: Point2<f64>) -> Matrix2<f64> {
+        let step_m = |cells: Vector2<f64>| self.offset_m((at - cells).into(), (at + cells).into());
+        Matrix2::from_columns(&[step_m(Vector2::x() / 2.0), step_m(Vector2::y() / 2.0)])
+    }
+
+    /// A place in cells, on the raster or beyond it, if the CRS can hold it.
+    pub(crate) fn position(&self, at: Location) -> Option<Point2<f64>> {
+        let cell = match at {
+            Location::LatLon(at) => self.to_grid(self.from_lat_lon(at)?),
+            Location::Map(at) => self.to_grid(at),
+            Location::Grid(at) => at,
+        };
+        (cell.column + cell.row).is_finite().then(|| cell.into())
+    }
+
     /// The metres from one place to another seen from above: the length of [`Frame::offset_m`].
     pub fn distance_m(&self, from: GridPoint, to: GridPoint) -> f64 {
         self.offset_m(from, to).norm()

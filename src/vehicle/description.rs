@@ -126,6 +126,13 @@ impl Vehicle {
         Self { objective, ..self }
     }
 
+    /// Whether it is an aeroplane that takes off and lands on rotors.
+    pub fn is_vtol(&self) -> bool {
+        self.flies()
+            && self.limit(Limit::TurnRadius) > Some(0.0)
+            && self.spec(Spec::HoverPower) > 0.0
+    }
+
     /// Checks that each value is in range, fits this kind of vehicle, and contradicts no other.
     pub fn validate(&self) -> Result<()> {
         for &limit in Limit::ALL {

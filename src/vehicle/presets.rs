@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::message::Setting;
 use crate::names::{normal_name, suggest};
 
-const ALL: [fn() -> Vehicle; 11] = [
+const ALL: [fn() -> Vehicle; 12] = [
     Vehicle::land,
     Vehicle::tank,
     Vehicle::offroad,
@@ -22,6 +22,7 @@ const ALL: [fn() -> Vehicle; 11] = [
     Vehicle::helicopter,
     Vehicle::multirotor,
     Vehicle::fixed_wing,
+    Vehicle::vtol,
 ];
 
 /// Every vehicle has every figure. This one is for those whose models do not use it.
@@ -249,6 +250,15 @@ impl Vehicle {
             .pitched(8.5)
             .with(Clearance, 50.0)
             .with(TurnRadius, 80.0)
+    }
+
+    /// An aeroplane with the limits of [`Vehicle::fixed_wing`], which takes off and lands on rotors that use 1,200 W.
+    pub fn vtol() -> Self {
+        let mut vtol = Self::fixed_wing()
+            .with_spec(Spec::Mass, 8.0)
+            .with_spec(Spec::Power, 250.0);
+        "vtol".clone_into(&mut vtol.name);
+        vtol.with_spec(Spec::HoverPower, 1200.0)
     }
 
     /// With the same limit on climb and on descent.

@@ -25,6 +25,8 @@ pub enum Spec {
     Mass,
     /// In watts: the most at the wheels of a land vehicle, or what an aircraft or a walker uses on the level.
     Power,
+    /// In watts, what an aeroplane uses on rotors of its own. One that has this is a VTOL. It is 0 unless set.
+    HoverPower,
     /// The rolling resistance of a land vehicle, as a fraction of its weight.
     RollingResistance,
     /// How fast an aircraft climbs, in metres a second.
@@ -49,6 +51,7 @@ impl Spec {
         Self::MaxAirspeed,
         Self::Mass,
         Self::Power,
+        Self::HoverPower,
         Self::RollingResistance,
         Self::ClimbRate,
         Self::DescentRate,
@@ -70,6 +73,7 @@ impl Spec {
             Self::MaxAirspeed => Setting::MaxAirspeed,
             Self::Mass => Setting::Mass,
             Self::Power => Setting::Power,
+            Self::HoverPower => Setting::HoverPower,
             Self::RollingResistance => Setting::RollingResistance,
             Self::ClimbRate => Setting::ClimbRate,
             Self::DescentRate => Setting::DescentRate,
@@ -118,7 +122,9 @@ impl Spec {
         if value > most {
             return Err(self.refuse(format!("{value} is not allowed; give {most} or less")));
         }
-        if ALLOWED.contains(&value) || (self, value) == (Self::MaxAirspeed, 0.0) {
+        if ALLOWED.contains(&value)
+            || matches!(self, Self::MaxAirspeed | Self::HoverPower) && value == 0.0
+        {
             return Ok(());
         }
         Err(self.refuse(format!("{value} is not allowed; give a number above 0")))

@@ -244,8 +244,8 @@ fn bad_input_is_named_and_leaves_no_file() {
             "line 2",
         ),
         (
-            "matrix dem.tif sites.csv --vehicle helicopter".to_owned(),
-            "batch",
+            "matrix dem.tif sites.csv --vehicle road".to_owned(),
+            "--max-cut-fill",
         ),
         (
             "matrix dem.tif sites.csv --vehicle hiker -o sites.csv".to_owned(),

@@ -21,6 +21,8 @@ mod graph;
 mod grids;
 mod heightmap;
 mod imagery;
+#[cfg(feature = "cli")]
+mod jobs;
 mod known_answers;
 mod layers;
 mod leg_check;

@@ -40,7 +40,7 @@ class PlanRoute(Tool):
         self.addParameter(QgsProcessingParameterFeatureSink("OUTPUT", "Route", QgsProcessing.SourceType.TypeVectorLine))
         for name, title, types in (
             ("FILE", "File for a device", _FILE_TYPES),
-            ("PICTURE", "Map and profile", "PNG (*.png)"),
+            ("PICTURE", "Map and profile", "PNG (*.png);;Brief (*.html)"),
         ):
             self.addParameter(
                 QgsProcessingParameterFileDestination(name, title, types, optional=True, createByDefault=False)

@@ -9,6 +9,7 @@ from .check import CheckRoute
 from .corridor import FindCorridor
 from .plan import PlanRoute
 from .reach import ReachAndIsochrones
+from .survey import PlanSurvey
 
 
 class Provider(QgsProcessingProvider):
@@ -22,7 +23,7 @@ class Provider(QgsProcessingProvider):
         return package.trouble()
 
     def loadAlgorithms(self) -> None:
-        for tool in (PlanRoute, ReachAndIsochrones, FindCorridor, CheckRoute):
+        for tool in (PlanRoute, PlanSurvey, ReachAndIsochrones, FindCorridor, CheckRoute):
             self.addAlgorithm(tool())
 
 

@@ -24,7 +24,8 @@ from . import layers, package
 from .styles import Styler
 
 LAND_VEHICLES = ("hiker", "offroad", "tank", "truck", "rover", "land")
-VEHICLES = (*LAND_VEHICLES, "road", "multirotor", "helicopter", "fixed-wing", "air")
+AIRCRAFT = ("multirotor", "helicopter", "fixed-wing", "air", "vtol")
+VEHICLES = (*LAND_VEHICLES, "road", *AIRCRAFT)
 
 # Each parameter is named for the package's argument, in capitals.
 _LAND_LIMITS = {

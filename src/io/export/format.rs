@@ -19,10 +19,12 @@ pub(crate) enum Format {
     Kmz,
     Png,
     Dxf,
+    /// A brief.
+    Html,
 }
 
 impl Format {
-    const BY_EXTENSION: [(&str, Self); 10] = [
+    const BY_EXTENSION: [(&str, Self); 11] = [
         ("json", Self::Json),
         ("geojson", Self::GeoJson),
         ("gpx", Self::Gpx),
@@ -33,6 +35,7 @@ impl Format {
         ("waypoints", Self::Waypoints),
         ("kmz", Self::Kmz),
         ("png", Self::Png),
+        ("html", Self::Html),
     ];
 
     pub fn of(path: &Path) -> Result<Self> {

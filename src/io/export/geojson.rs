@@ -72,7 +72,7 @@ pub(super) fn write_legs(route: &Route, line: &[Fix]) -> String {
     )
 }
 
-fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
+pub(super) fn feature(name: &str, route: &Route, line: &[Fix]) -> Value {
     let mut properties = figures(route.measures());
     properties["name"] = name.into();
     properties["vehicle"] = route.vehicle().name().into();

@@ -75,6 +75,13 @@ pub(crate) fn path(route: &Route) -> Value {
 }
 
 pub(super) fn route(route: &Route) -> Value {
+    let mut document = heading(route);
+    document["route"] = path(route);
+    document
+}
+
+/// What every document about a route starts with.
+pub(super) fn heading(route: &Route) -> Value {
     json!({
         "status": "ok",
         "version": VERSION,
@@ -82,7 +89,6 @@ pub(super) fn route(route: &Route) -> Value {
         "heights": ABOVE_SEA,
         "vehicle": route.vehicle().name(),
         "minimize": route.vehicle().objective().name(),
-        "route": path(route),
     })
 }
 

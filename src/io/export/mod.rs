@@ -15,6 +15,7 @@ pub(crate) mod raster;
 pub(crate) mod reach;
 mod read;
 pub(crate) mod regions;
+mod sorties;
 mod write;
 
 use std::path::Path;
@@ -22,7 +23,7 @@ use std::path::Path;
 use self::mission::ParameterFile;
 pub use self::options::ExportOptions;
 pub use self::read::{Travel, read_lines, read_route};
-pub(crate) use self::{format::Format, write::Subject};
+pub(crate) use self::{format::Format, sorties::Sorties, write::Subject};
 use crate::error::Result;
 use crate::io::output::{Output, Staged};
 use crate::message::{Message, Notice, NoticeKind, message};

@@ -10,7 +10,7 @@ use crate::message::Notice;
 use crate::mission::{Mission, MissionPlan, SmoothedMission};
 use crate::picture;
 use crate::planner::Plan;
-use crate::route::{Report, Route, wgs84};
+use crate::route::{Report, Route, Waypoint, wgs84};
 
 impl Plan {
     /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpx`,
@@ -106,6 +106,14 @@ impl Subject<'_> {
         }
     }
 
+    fn waypoints(&self) -> Vec<Waypoint> {
+        match self {
+            Self::Mission(plan) => plan.report().waypoints(),
+            Self::Lifted(_, report) => report.waypoints(),
+            _ => Report::of_planned(self.route().clone()).waypoints(),
+        }
+    }
+
     pub fn encode(self, path: &Path, options: &ExportOptions) -> Result<Encoded> {
         let format = Format::of(path)?;
         let route = self.route();
@@ -138,7 +146,10 @@ impl Subject<'_> {
             }
             Format::GeoJson => line().and_then(|line| geojson::write(route, &line, raw)),
             Format::Gpx => line().map(|line| gpx::write(route, &line)),
-            Format::Kml => line().map(|line| kml::write(route, &line)),
+            Format::Kml => line().map(|line| kml::write(&[(route, line, self.waypoints())])),
+            Format::Html => {
+                Err("a brief tells of a whole request. Make it an output of one".into())
+            }
             Format::Csv => Ok(csv::write(route, options.max_waypoints)),
             Format::Dxf => dxf::write(route, &mut notes),
             Format::Png => return Ok(Encoded::alone(self.picture(path)?, notes)),

@@ -172,6 +172,25 @@ impl<P> Feature<P> {
         self.text("name").is_some_and(|name| name == "raw") && self.text("heights").is_some()
     }
 
+    /// Whether it is a zone or a waypoint that Switchback drew beside a route, only to be looked at.
+    pub fn is_for_show(&self) -> bool {
+        self.text("switchback")
+            .is_some_and(|kind| kind == "zone" || kind == "waypoint")
+    }
+
+    /// Whether its line is a wire with a tower at each corner, by its own word or by OpenStreetMap's tags.
+    pub fn has_spans(&self) -> bool {
+        let is_wire = || {
+            self.text("aerialway").is_some()
+                || self
+                    .text("power")
+                    .is_some_and(|it| it == "line" || it == "minor_line")
+        };
+        // A word that is not understood closes the more.
+        self.text("spans")
+            .map_or_else(is_wire, |word| crate::io::text::truth(&word) != Some(false))
+    }
+
     /// Whether it is a leg, after the first, of a route that Switchback wrote with a feature for each.
     pub fn is_later_leg(&self) -> bool {
         let leg = self.text("leg").and_then(|leg| leg.parse::<f64>().ok());

@@ -144,7 +144,7 @@ impl<'a> Gatherer<'a> {
         self.features_seen += 1;
         let is_picked_by_name = self.filters.iter().any(|filter| filter.is_on("name"));
         let is_aside = self.features_seen > 1 && !is_picked_by_name && feature.is_raw_path();
-        if is_aside || !self.passes_filters(&feature)? {
+        if is_aside || feature.is_for_show() || !self.passes_filters(&feature)? {
             return Ok(());
         }
         self.features_passed += 1;

@@ -32,5 +32,5 @@ pub(crate) mod waypoints;
 mod wording;
 mod zones;
 
-pub(crate) use points::points;
+pub(crate) use points::{ListedSite, points};
 pub use vector_file::{Loaded, VectorFile};

@@ -6,7 +6,7 @@ use super::extent::{Datums, POSSIBLE_QNH_HPA};
 use super::feature::Geometry;
 use super::filter::Filter;
 use super::format::{self, Format};
-use super::found::Purpose;
+use super::found::{Found, Purpose};
 use super::gather::{Gathered, Gatherer};
 use super::locate::Distance;
 use super::opened_file::OpenedFile;
@@ -18,6 +18,7 @@ use crate::error::{Error, Result};
 use crate::io::text::with_encoding_advice;
 use crate::layers::{Destination, Road, Shape, Zone};
 use crate::message::{Message, Notice, NoticeKind, Setting};
+use crate::survey::SurveyShape;
 use crate::terrain::{Frame, Location, Terrain};
 
 /// Parts a path from the choices that follow it on a command line.
@@ -184,6 +185,48 @@ impl VectorFile {
         });
         let destinations = Ok(destinations.collect());
         self.loaded(destinations, gathered, Warnings::default())
+    }
+
+    /// Its polygons and circles as areas to survey, and its lines as corridors. Points are passed over.
+    pub fn survey_shapes(&self, terrain: &Terrain) -> Result<Loaded<SurveyShape>> {
+        let gathered = self.gather(Some(terrain.frame()), Purpose::Places)?;
+        let mut warnings = Warnings::default();
+        let mut shapes = Vec::new();
+        for found in &gathered.found {
+            let mut found = Found {
+                feature: found.feature.clone(),
+                distance: found.distance,
+            };
+            found
+                .feature
+                .parts
+                .retain(|part| !matches!(part.geometry, Geometry::Point(_)));
+            found.feature.fence = None;
+            let mut zoner = Zoner {
+                file: self.file.name().into(),
+                purpose: Use::Avoid,
+                doubts: if found.feature.has_spans() {
+                    Doubts::Refuse
+                } else {
+                    Doubts::Ignore
+                },
+                datums: Datums {
+                    frame: Some(terrain.frame()),
+                    qnh_hpa: None,
+                },
+                warnings: &mut warnings,
+            };
+            shapes.push(zoner.zones(&[found]));
+        }
+        let shapes = shapes.into_iter().collect::<Result<Vec<_>, _>>().and_then(|zones| {
+            let is_of_no_height = |zone: &Zone| zone.is_spanned && matches!(zone.shape, Shape::Barrier(_)) && !zone.extent.top.exists();
+            match gathered.passed_over {
+                0 if zones.iter().flatten().any(is_of_no_height) => Err("has a wire of no height. Give its towers' as top, as '30 m AGL'".into()),
+                0 => Ok(zones.into_iter().flatten().map(SurveyShape).collect()),
+                count => Err(crate::message::message!("{count} of its shapes are far from the DEM. Remove them, and check that longitude comes before latitude")),
+            }
+        });
+        self.loaded(shapes, gathered, warnings)
     }
 
     fn read_zones(&self, frame: Option<&Frame>, purpose: Use) -> Result<Loaded<Zone>> {

@@ -161,6 +161,7 @@ impl Zoner<'_> {
         }
         Ok(Some(Zone {
             extent,
+            is_spanned: feature.has_spans(),
             name: feature.name(),
             file: Some(self.file.clone()),
             ..Zone::of(shape)

@@ -9,7 +9,7 @@ use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use nalgebra::{Point2, Point3, Vector2};
 
-use super::airframe::{UpDown, rates_m_s};
+use super::airframe::UpDown;
 use super::autopilot::Autopilot;
 use super::flight::{Flight, Phase};
 use super::flight_plan::{Action, Circle, FlightPlan, SAME_PLACE_M, Setpoint, Until};
@@ -170,14 +170,9 @@ impl Aeroplane<'_> {
         self.airspeed_m_s = setpoint.speed_m_s / thinness.sqrt();
         match setpoint.action {
             _ if setpoint.follows_gap => self.appear(index, setpoint.point(), Phase::Gap),
-            Action::Rise => {
+            Action::Rise | Action::Sink => {
                 self.flight.time_s +=
-                    (setpoint.altitude_m - self.point.z).abs() / rates_m_s(self.vehicle).up;
-                self.appear(index, setpoint.point(), Phase::NearGround);
-            }
-            Action::Sink => {
-                self.flight.time_s +=
-                    (setpoint.altitude_m - self.point.z).abs() / rates_m_s(self.vehicle).down;
+                    super::vtol::delay_s(self.vehicle, setpoint.altitude_m - self.point.z);
                 self.appear(index, setpoint.point(), Phase::NearGround);
             }
             Action::ClimbOut => self.climb_out(index),

@@ -9,6 +9,7 @@ use crate::mission::allowance::Allowance;
 use crate::mission::autopilot::Autopilot;
 use crate::mission::flight_plan::FlightPlan;
 use crate::mission::onboard_terrain::OnboardTerrain;
+use crate::mission::work::Datum;
 use crate::planner::Planner;
 use crate::profile::Interval;
 use crate::vehicle::Limit;
@@ -32,6 +33,8 @@ pub(in crate::mission) struct Aims {
     pub returns: Vec<FlightPlan>,
     /// For the leg to each setpoint, the height above the ground that was meant.
     pub meant_m: Vec<Option<f64>>,
+    /// For the leg to each setpoint of a survey, what that height is measured from in place of the ground.
+    pub datums: Vec<Option<Datum>>,
     /// More setpoints than this are not spent on a wish.
     pub most_setpoints: usize,
 }
@@ -42,6 +45,8 @@ pub(super) struct Effort {
     /// With none, other air is ignored. Otherwise half of the clearance holds in all of it.
     pub air_fraction: Option<f64>,
     pub meant_fraction: Option<f64>,
+    /// It may fly any amount higher than was meant, where it cannot follow the ground down.
+    pub is_only_floor: bool,
 }
 
 /// The altitudes that go furthest towards the wishes. `flight_plan` has a setpoint, and no gap.
@@ -63,14 +68,23 @@ pub(in crate::mission) fn solve(
     let meant_fractions = MEANT_FRACTIONS
         .iter()
         .filter(|_| aims.meant_m.iter().any(Option::is_some));
+    let meaning = |fraction, is_only_floor| Effort {
+        air_fraction: Some(1.0),
+        meant_fraction: Some(fraction),
+        is_only_floor,
+    };
+    // A survey that is too high is only coarse, while one that is too low has gaps.
+    let floors = (!aims.datums.is_empty()).then(|| meaning(MEANT_FRACTIONS[0], true));
     let efforts = meant_fractions
-        .map(|&it| Effort {
-            air_fraction: Some(1.0),
-            meant_fraction: Some(it),
-        })
+        .map(|&it| meaning(it, false))
+        .chain(floors)
+        .chain(floors.map(|it| Effort {
+            air_fraction: Some(0.0),
+            ..it
+        }))
         .chain(air_fractions.map(|&it| Effort {
             air_fraction: Some(it),
-            meant_fraction: None,
+            ..Effort::default()
         }));
     for effort in efforts {
         match solve_with(effort)? {
@@ -94,6 +108,18 @@ impl AltitudeSolver<'_> {
         self.aims.meant_m.get(setpoint).copied()?
     }
 
+    fn datum(&self, setpoint: usize) -> Option<&Datum> {
+        self.aims.datums.get(setpoint)?.as_ref()
+    }
+
+    /// The altitude from which that height is measured, at a place.
+    pub(super) fn datum_m(&self, setpoint: usize, at: Point2<f64>) -> Option<f64> {
+        match self.datum(setpoint) {
+            Some(datum) => datum(at),
+            None => self.narrowed.terrain().height_m(at.into()),
+        }
+    }
+
     /// Narrows the open air over a short leg by the aims. `setpoint` is the flight plan's own that the leg leads to.
     pub(super) fn aimed(
         &self,
@@ -107,12 +133,10 @@ impl AltitudeSolver<'_> {
             open.high_m -= first.high_m.max(last.high_m);
         }
         if let Some(fraction) = self.effort.air_fraction.filter(|_| !open.is_empty()) {
-            open = self.in_other_air(open, fraction);
+            // A survey's scale comes before room for other air.
+            open = self.in_other_air(open, fraction * f64::from(self.datum(setpoint).is_none()));
         }
-        let ground_m = self
-            .narrowed
-            .terrain()
-            .height_m(nalgebra::center(&leg[0], &leg[1]).into());
+        let ground_m = self.datum_m(setpoint, nalgebra::center(&leg[0], &leg[1]));
         if let (Some(meant_m), Some(fraction), Some(ground_m)) =
             (self.meant_m(setpoint), self.effort.meant_fraction, ground_m)
         {
@@ -123,7 +147,11 @@ impl AltitudeSolver<'_> {
                     .max(open.low_m + half_m);
                 open = Interval {
                     low_m: middle_m - half_m,
-                    high_m: middle_m + half_m,
+                    high_m: if self.effort.is_only_floor {
+                        open.high_m
+                    } else {
+                        middle_m + half_m
+                    },
                 };
             }
         }

@@ -227,7 +227,7 @@ impl<'a> AltitudeSolver<'a> {
             prompt_climb_m: aeroplane_grades(vehicle, UpDown::UNLIMITED, Vector2::zeros()).up
                 * step_m,
         };
-        let ground_m = self.narrowed.terrain().height_m(setpoint.at.into());
+        let ground_m = self.datum_m(index, setpoint.at);
         let meant_m = self.meant_m(index).zip(ground_m).filter(|_| {
             !matches!(
                 setpoint.action,

@@ -3,6 +3,8 @@
 mod air;
 mod asked;
 mod fences;
+mod transitions;
+mod waypoints;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +19,7 @@ use super::flight_plan::{Action, FlightPlan, Setpoint};
 use super::model::Mission;
 use super::refusals::{is_doubtful, refusals};
 use super::simulate::flights;
+use super::vtol::hovering_j;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting};
 use crate::mission::Airframe;
@@ -187,6 +190,7 @@ impl Checker<'_> {
                         }
                         if flight_plan.airframe == Airframe::Aeroplane {
                             self.check_what_is_asked(&flight_plan);
+                            self.check_transitions(&flight_plan)?;
                         }
                         let energy_j = self.measure(
                             &flight_plan,
@@ -390,9 +394,11 @@ impl Checker<'_> {
         if flight_plan.airframe != Airframe::Rover {
             let moving_s: f64 = routes.iter().map(|route| route.measures().time_s).sum();
             let extra_s = Some(flight.time_s - moving_s).filter(|extra_s| extra_s.is_finite());
+            let is_aeroplane = flight_plan.airframe == Airframe::Aeroplane;
+            let extra_j = hovering_j(self.planner.vehicle(), flight_plan) * f64::from(is_aeroplane);
             let last = routes
                 .pop()
-                .map(|route| route.delayed_by(extra_s.unwrap_or(0.0)));
+                .map(|route| route.delayed_by(extra_s.unwrap_or(0.0), extra_j));
             routes.extend(last);
         }
         let energy_j = routes.iter().map(|route| route.measures().energy_j).sum();
@@ -404,6 +410,7 @@ impl Checker<'_> {
             notes.extend(routes.iter().find_map(Route::below_sea_warning));
             notes.extend(slope_warnings(self.planner.terrain(), flight_plan));
             self.report.routes = routes;
+            self.report.waypoints = self.waypoints(flight_plan, flight, energy_j);
         }
         if let Some(fault) = Fault::of_battery(vehicle, energy_j) {
             self.add(

@@ -105,7 +105,7 @@ impl Sequencer<'_> {
             is_listed: false,
             ..first
         };
-        if self.flight_plan.airframe == Airframe::Aeroplane {
+        if self.flight_plan.airframe == Airframe::Aeroplane && !self.vehicle.is_vtol() {
             return self.climb_out(take_off);
         }
         self.push(Setpoint {

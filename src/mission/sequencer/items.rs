@@ -52,7 +52,10 @@ impl Sequencer<'_> {
                 self.push(setpoint);
             }
         } else if is_take_off && self.is_on_ground() {
-            self.take_off(setpoint, item.command == command::VTOL_TAKE_OFF);
+            self.take_off(
+                setpoint,
+                item.command == command::VTOL_TAKE_OFF || self.vehicle.is_vtol(),
+            );
         } else {
             if self.is_on_ground() {
                 self.launch(setpoint);
@@ -76,7 +79,8 @@ impl Sequencer<'_> {
             || item.altitude_m == 0.0
                 && self.flight_plan.airframe == Airframe::Rotorcraft
                 && self.autopilot == Autopilot::ArduPilot;
-        let sinks = lands && !(is_aeroplane && item.command == command::LAND);
+        let sinks =
+            lands && !(is_aeroplane && item.command == command::LAND && !self.vehicle.is_vtol());
         let keeps_altitude = !self.vehicle.has_own_heights() || is_blank || sinks;
         let ground_m = |at: Point2<f64>| {
             self.terrain
@@ -145,7 +149,8 @@ impl Sequencer<'_> {
                 .get_or_insert(setpoint.at.coords.push(ground_m).into());
         }
         let action = match (item.command, is_aeroplane) {
-            (command::LAND, true) => Action::Glide,
+            // Both autopilots land a VTOL on its rotors, unless they are set otherwise.
+            (command::LAND, true) if !self.vehicle.is_vtol() => Action::Glide,
             (command::LAND | command::VTOL_LAND, _) => {
                 return self.land(
                     Setpoint {

@@ -96,7 +96,7 @@ impl RangeFinder {
             return Ok(());
         };
         Err(Error::setting(
-            Setting::Sensor,
+            Setting::RangeFinder,
             format!("a {setting} of {value} is not allowed for a range finder; give {fix}"),
         ))
     }

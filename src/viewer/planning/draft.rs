@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use switchback::{Altitude, Autopilot, Limit, Location, Place, Vehicle, Wind};
+use switchback::{
+    Altitude, Autopilot, Camera, Input, InputFile, Limit, Location, Place, Request, Scale, Vehicle,
+    Wind,
+};
 
-use super::drawn_zone::DrawnZone;
+use super::drawn_zone::{DrawnZone, to_geojson};
 use super::paint::Paint;
 use super::request::Base;
 
@@ -28,6 +31,64 @@ pub(super) struct Draft {
     pub max_waypoints: Option<usize>,
     pub zones: Vec<DrawnZone>,
     pub paint: Paint,
+    /// With one, it plans that from the start, and no trip.
+    pub survey: Option<SurveyDraft>,
+}
+
+#[derive(Clone, PartialEq)]
+pub(super) struct SurveyDraft {
+    /// With none, the shapes are those of its base.
+    pub corners: Vec<Location>,
+    /// With none, the camera is that of its base.
+    pub camera: Option<&'static str>,
+    pub scale: Scale,
+    pub overlap_percent: (f64, f64),
+    pub angle_deg: Option<f64>,
+    pub is_crosshatched: bool,
+}
+
+impl SurveyDraft {
+    /// What a request does not say is what suits a small multirotor.
+    pub fn of(request: &Request) -> Self {
+        Self {
+            corners: Vec::new(),
+            camera: request
+                .sensor
+                .is_none()
+                .then_some(Camera::preset_names()[0]),
+            scale: request.gsd_m.map_or(
+                Scale::HeightM(request.height_m.unwrap_or(100.0)),
+                Scale::GsdM,
+            ),
+            overlap_percent: request.overlap_percent.unwrap_or((75.0, 70.0)),
+            angle_deg: request.angle_deg,
+            is_crosshatched: request.crosshatch == Some(true),
+        }
+    }
+
+    pub fn area_text(&self) -> Option<String> {
+        let area = [DrawnZone::new(self.corners.clone())];
+        (!self.corners.is_empty()).then(|| format!("{}\n", to_geojson(&area)))
+    }
+
+    pub fn put(&self, request: &mut Request) {
+        if let Some(text) = self.area_text() {
+            (request.shape, request.width_m) = (
+                Some(Input::File(InputFile::bytes("drawn-area.geojson", text))),
+                None,
+            );
+        }
+        if let Some(name) = self.camera {
+            request.sensor = Some(Input::Named(name.to_owned()));
+        }
+        (request.gsd_m, request.height_m) = match self.scale {
+            Scale::GsdM(gsd_m) => (Some(gsd_m), None),
+            Scale::HeightM(height_m) => (None, Some(height_m)),
+        };
+        request.overlap_percent = Some(self.overlap_percent);
+        (request.angle_deg, request.crosshatch) =
+            (self.angle_deg, self.is_crosshatched.then_some(true));
+    }
 }
 
 /// One of the places of a trip.
@@ -50,7 +111,7 @@ impl Draft {
     }
 
     pub fn has_goal(&self) -> bool {
-        !self.goals.is_empty() || self.ends_on_shapes
+        !self.goals.is_empty() || self.ends_on_shapes || self.survey.is_some()
     }
 
     /// In the order of travel.
@@ -58,7 +119,8 @@ impl Draft {
         let start = self.start.map(|place| (Stop::Start, place));
         let vias = (0..).map(Stop::Via).zip(self.vias.iter().copied());
         let goals = (0..).map(Stop::Goal).zip(self.goals.iter().copied());
-        start.into_iter().chain(vias).chain(goals).collect()
+        let others = vias.chain(goals).filter(|_| self.survey.is_none());
+        start.into_iter().chain(others).collect()
     }
 
     pub fn place_mut(&mut self, stop: Stop) -> Option<&mut Place> {

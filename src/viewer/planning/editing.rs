@@ -4,7 +4,7 @@ use kiss3d::event::Key;
 use nalgebra::{Point2, Rotation2, Vector2};
 use switchback::{GridPoint, Place};
 
-use super::draft::{Draft, Stop};
+use super::draft::{Draft, Stop, SurveyDraft};
 use super::drawn_zone::DrawnZone;
 use super::history::Run;
 use super::shown::Role;
@@ -21,8 +21,15 @@ pub(super) enum Tool {
     Ends,
     Via,
     Zone,
+    Area,
     Paint,
     Erase,
+}
+
+impl Tool {
+    pub fn draws_outline(self) -> bool {
+        matches!(self, Self::Zone | Self::Area)
+    }
 }
 
 impl Planning {
@@ -35,10 +42,10 @@ impl Planning {
 
     pub(super) fn obey(&mut self, gesture: Gesture) {
         match (gesture, self.tool) {
-            (Gesture::Click(at) | Gesture::ShiftClick(at), Tool::Zone) => {
+            (Gesture::Click(at) | Gesture::ShiftClick(at), Tool::Zone | Tool::Area) => {
                 self.outline.push(self.scene.stage.location(at))
             }
-            (Gesture::RightClick(_), Tool::Zone) => self.close_zone(),
+            (Gesture::RightClick(_), Tool::Zone | Tool::Area) => self.close_zone(),
             (Gesture::Click(at), Tool::Via) | (Gesture::ShiftClick(at), _) => self.add_via(at),
             (Gesture::Click(at), _) => {
                 let lacks_only_goal = self.draft().start.is_some() && !self.draft().has_goal();
@@ -90,7 +97,7 @@ impl Planning {
         self.outline.clear();
     }
 
-    /// Makes a zone of the corners that have been clicked.
+    /// Makes a zone, or an area to survey, of the corners that have been clicked.
     pub(super) fn close_zone(&mut self) {
         let mut corners = std::mem::take(&mut self.outline);
         corners.dedup();
@@ -98,7 +105,18 @@ impl Planning {
             self.outline = corners;
             return;
         }
-        self.edit(None, |draft| draft.zones.push(DrawnZone::new(corners)));
+        let (is_area, mission) = (self.tool == Tool::Area, self.mission_or_usual());
+        self.edit(None, |draft| match is_area {
+            true => {
+                let before = draft
+                    .survey
+                    .take()
+                    .unwrap_or_else(|| SurveyDraft::of(&draft.base.request));
+                (draft.survey, draft.mission) =
+                    (Some(SurveyDraft { corners, ..before }), Some(mission));
+            }
+            false => draft.zones.push(DrawnZone::new(corners)),
+        });
         self.set_tool(Tool::Ends);
     }
 
@@ -183,7 +201,7 @@ impl Planning {
             Key::Right => self.nudge(shift, Vector2::x()),
             Key::Up => self.nudge(shift, Vector2::y()),
             Key::Down => self.nudge(shift, -Vector2::y()),
-            Key::Back if self.tool == Tool::Zone => _ = self.outline.pop(),
+            Key::Back if self.tool.draws_outline() => _ = self.outline.pop(),
             Key::Delete | Key::Back => self.remove(self.chosen_stop),
             Key::Return | Key::NumpadEnter => self.close_zone(),
             Key::Escape => {

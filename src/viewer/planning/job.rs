@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use nalgebra::{Point2, Vector2};
 use switchback::drawing::{OTHERS, RAW, SMOOTHED, Straight};
+use switchback::drawing::{cover_colour, sortie_colour};
 use switchback::{
     Answer, Cancel, Error, Expansion, Frame, Line, Message, Mission, NoRoute, Outcome, Plan,
     Planner, Remedy, Request, Result, Route, Runner, Search, Watcher,
@@ -21,6 +22,8 @@ pub(super) struct Reply {
     /// Raw and finished, or the path to the nearest point reached.
     pub paths: Vec<Shown>,
     pub searched: Option<Skin>,
+    /// The photos that a survey's ground is in.
+    pub cover: Option<Skin>,
     pub straight: Option<Straight>,
 }
 
@@ -51,7 +54,10 @@ impl Reply {
         stage: &Stage,
         cancel: &Cancel,
     ) -> Result<Self> {
-        request.explain = Some(false);
+        request.explain = request
+            .task
+            .takes(switchback::Setting::Explain)
+            .then_some(false);
         let painter = Arc::new(SearchPainter {
             stage: stage.clone(),
             planner: planner_of(&runner)?,
@@ -61,6 +67,7 @@ impl Reply {
         let mut reply = Self::of(runner.run(&request));
         if !cancel.is_cancelled() {
             reply.paths = paths_of(&reply.outcome.answer, stage);
+            reply.cover = cover_of(&reply.outcome.answer, stage);
             reply.searched = painter.skin.lock().ok().and_then(|mut skin| skin.take());
             let trip = runner.trip(&request)?;
             let attempt = |&goal| Straight::attempt(&painter.planner, trip.start(), goal).ok();
@@ -74,6 +81,7 @@ impl Reply {
             outcome,
             paths: Vec::new(),
             searched: None,
+            cover: None,
             straight: None,
         }
     }
@@ -87,6 +95,7 @@ impl Reply {
         match &self.outcome.answer {
             Ok(Answer::Plan(plan)) => Some(plan),
             Ok(Answer::Mission(plan)) => Some(plan.cruise()),
+            Ok(Answer::Sorties { sorties, .. }) => sorties.first().map(|it| it.cruise()),
             _ => None,
         }
     }
@@ -108,6 +117,21 @@ impl Reply {
     }
 }
 
+fn cover_of(answer: &Result<Answer>, stage: &Stage) -> Option<Skin> {
+    const OPACITY: u8 = 140;
+    let Ok(Answer::Sorties {
+        photography: Some(it),
+        ..
+    }) = answer
+    else {
+        return None;
+    };
+    Some(
+        Skin::clear(stage)
+            .painted(|at| Some(texel(cover_colour(it.cover.fraction_at(at)?), OPACITY))),
+    )
+}
+
 fn paths_of(answer: &Result<Answer>, stage: &Stage) -> Vec<Shown> {
     let raw =
         |name: &str, route: &Route| Shown::new(name, Role::Raw, RAW, Travelled::of(route), stage);
@@ -127,6 +151,23 @@ fn paths_of(answer: &Result<Answer>, stage: &Stage) -> Vec<Shown> {
                 raw("raw cruise", plan.cruise().raw()),
                 finished("mission", flight),
             ]
+        }
+        Ok(Answer::Sorties { sorties, .. }) => {
+            let shown = |(index, sortie): (usize, &switchback::MissionPlan)| {
+                let flight = Travelled {
+                    report: sortie.report().clone(),
+                    mission: Some(sortie.mission().clone()),
+                };
+                Shown::new(
+                    &format!("sortie {}", index + 1),
+                    Role::Finished,
+                    sortie_colour(index),
+                    flight,
+                    stage,
+                )
+            };
+            // The last path is the first that is listed, and is drawn strongest.
+            sorties.iter().enumerate().rev().map(shown).collect()
         }
         Err(Error::NoRoute(failure)) => {
             let partial = Travelled::of(failure.partial());

@@ -144,7 +144,9 @@ impl Opening {
         if draft.has_trip() {
             let request = draft.request()?;
             request.validate()?;
-            planner.search(&runner.trip(&request)?)?;
+            if draft.survey.is_none() {
+                planner.search(&runner.trip(&request)?)?;
+            }
         }
         let mut saving = Saving::new(&viewer.request, viewer.request_file.as_deref());
         if viewer.saves_request {
@@ -280,7 +282,7 @@ impl Planning {
         let points = self
             .stop_points()
             .into_iter()
-            .filter(|_| self.tool != Tool::Zone);
+            .filter(|_| !self.tool.draws_outline());
         self.scene.handles = points.map(|(_, at)| at).collect();
     }
 

@@ -8,7 +8,7 @@ use switchback::{
     Setting, Site, Task, Terrain, VectorFile,
 };
 
-use super::draft::{Draft, MissionChoice};
+use super::draft::{Draft, MissionChoice, SurveyDraft};
 use super::drawn_zone;
 use super::paint::Paint;
 
@@ -23,9 +23,22 @@ const CACHE_BYTES: usize = 256 << 20;
 pub(super) struct Base {
     /// Of the goals, it keeps only the lines and areas.
     pub request: Request,
+    /// Its via points, with any files read.
+    vias: Vec<Place>,
     /// It keeps the DEM, and the planner too if that is the caller's own.
     pub runner: Runner,
     pub dem: Terrain,
+}
+
+impl Base {
+    fn has_vias(&self, vias: &[Place]) -> bool {
+        self.vias == vias
+            && self
+                .request
+                .via
+                .iter()
+                .any(|it| matches!(it, Site::File(_)))
+    }
 }
 
 impl PartialEq for Base {
@@ -72,9 +85,11 @@ impl MissionChoice {
 impl Draft {
     /// It opens the request's DEM, unless the runner keeps one.
     pub fn of(mut request: Request, runner: &Runner) -> Result<Self> {
-        if request.task != Task::Plan {
+        if !matches!(request.task, Task::Plan | Task::Survey) {
             let task = request.task.name();
-            let problem = format!("this request's task is `{task}`. Give one whose task is `plan`");
+            let problem = format!(
+                "this request's task is `{task}`. Give one whose task is `plan` or `survey`"
+            );
             return Err(Error::Viewer(problem.into()));
         }
         let vehicle = request.read_vehicle()?;
@@ -95,6 +110,7 @@ impl Draft {
             [Site::Place(place, _)] => Some(fixed(place)),
             _ => return Err(Error::setting(Setting::From, "takes a single point here")),
         };
+        let vias = Vec::from_iter(runner.vias(&request)?.into_iter().map(fixed));
         let goals = request.to.iter().filter_map(place_of).collect();
         request.to.retain(|site| place_of(site).is_none());
 
@@ -111,7 +127,8 @@ impl Draft {
         });
         Ok(Self {
             start,
-            vias: request.via.iter().copied().map(fixed).collect(),
+            vias: vias.clone(),
+            survey: (request.task == Task::Survey).then(|| SurveyDraft::of(&request)),
             goals,
             ends_on_shapes: !request.to.is_empty(),
             snap_m: request.snap_m.filter(|&within_m| within_m != 0.0),
@@ -124,6 +141,7 @@ impl Draft {
             paint,
             base: Arc::new(Base {
                 request,
+                vias,
                 runner,
                 dem,
             }),
@@ -136,7 +154,10 @@ impl Draft {
         request.output.clear();
         request.legs = None;
         request.from = Vec::from_iter(self.start.map(Site::at));
-        request.via.clone_from(&self.vias);
+        // A file of sites is kept until they are edited, since it alone can hold their names, holds and photos.
+        if !self.base.has_vias(&self.vias) {
+            request.via = self.vias.iter().copied().map(Site::at).collect();
+        }
         request.to.retain(|_| self.ends_on_shapes);
         request
             .to
@@ -150,7 +171,13 @@ impl Draft {
             request.vehicle_changes.clear();
         }
         request.change_vehicle_to(&self.vehicle)?;
-        Ok(request)
+        Ok(match &self.survey {
+            Some(survey) => {
+                survey.put(&mut request);
+                request.for_task(Task::Survey)
+            }
+            None => request.for_task(Task::Plan),
+        })
     }
 
     pub fn zones_text(&self) -> Option<String> {

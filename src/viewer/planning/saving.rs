@@ -10,7 +10,7 @@ use super::request::PAINTED;
 use crate::viewer::scene::unused_name;
 
 /// Each with its extension, and the autopilot that it needs if the extension does not say.
-pub(super) const FORMATS: [(&str, &str, Option<Autopilot>); 11] = [
+pub(super) const FORMATS: [(&str, &str, Option<Autopilot>); 12] = [
     ("JSON", "json", None),
     ("GeoJSON", "geojson", None),
     ("GPX", "gpx", None),
@@ -18,6 +18,7 @@ pub(super) const FORMATS: [(&str, &str, Option<Autopilot>); 11] = [
     ("CSV profile", "csv", None),
     ("DXF", "dxf", None),
     ("picture", "png", None),
+    ("brief", "html", None),
     ("QGroundControl mission", "plan", None),
     ("Mission Planner mission", "waypoints", None),
     ("DJI mission", "kmz", None),
@@ -231,8 +232,8 @@ impl Planning {
         request.validate_outputs()?;
         let paths = Vec::from_iter(request.output.iter().map(|it| it.to_path_buf()));
         self.saving.allow_replacing(&paths)?;
-        let (_, notices) = reply.outcome.write(&request)?;
-        let mut lines = vec![saved(&paths)];
+        let (files, notices) = reply.outcome.write(&request)?;
+        let mut lines = vec![saved(&Vec::from_iter(files.into_iter().map(|it| it.name)))];
         lines.extend(notices.iter().map(|it| it.spelled(&self.dialect.spell)));
         Ok(lines.join("\n"))
     }
@@ -290,6 +291,12 @@ impl Planning {
                 write_whole(&[(&path, &bytes)])?;
                 request.avoid.push(Input::path(path));
             }
+        }
+        if let Some(text) = draft.survey.as_ref().and_then(|it| it.area_text()) {
+            let path = name("area", "geojson");
+            request.refuse_to_write(&[&path])?;
+            write_whole(&[(&path, text.as_bytes())])?;
+            request.shape = Some(Input::path(path));
         }
         Ok(
             words(&request)

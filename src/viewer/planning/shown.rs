@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 use switchback::drawing::{Passed, Rgb, fence_outline, zones_passed};
-use switchback::{Airframe, Fault, Limit, Measures, Mission, Report, Route, Spec, Vehicle};
+use switchback::{
+    Airframe, Fault, Limit, Measures, Mission, Report, Route, Spec, Vehicle, Waypoint,
+};
 
 use crate::viewer::stage::Stage;
 
@@ -85,6 +87,7 @@ pub(super) struct Shown {
     /// There are at least two.
     pub stations: Vec<Station>,
     pub waypoints: Vec<Point3<f64>>,
+    pub listed: Vec<Waypoint>,
     pub spots: Vec<Spot>,
     pub passed: Vec<Passed>,
     pub fences: Vec<Vec<Point3<f64>>>,
@@ -108,6 +111,11 @@ impl Shown {
             travelled: Arc::clone(&travelled),
             stations: Vec::new(),
             waypoints: Vec::new(),
+            listed: if role == Role::Raw {
+                Vec::new()
+            } else {
+                travelled.report.waypoints()
+            },
             spots: Vec::new(),
             passed: Vec::new(),
             fences: Vec::new(),

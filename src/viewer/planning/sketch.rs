@@ -336,7 +336,10 @@ fn add_moves(sketch: &mut Sketch, view: &Planning) {
             .showing_through();
         sketch.mark(to, INK, 4.5, format!("moved {:.1} m", snap.distance_m()));
     }
-    if let Some(path) = view.finished().filter(|_| view.draft().goals.is_empty()) {
+    if let Some(path) = view
+        .finished()
+        .filter(|_| view.draft().goals.is_empty() && view.draft().survey.is_none())
+    {
         sketch.mark(path.last().at, GOAL, 7.0, "goal");
     }
 }

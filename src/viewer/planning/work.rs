@@ -207,8 +207,13 @@ impl Planning {
         let mut has_new_paths = false;
         if let Some(answer) = self.work.planning.poll() {
             self.start_explaining(&answer);
+            let has_cover = self
+                .answer
+                .iter()
+                .chain([&answer])
+                .any(|it| it.cover.is_some());
             self.answer = Some(answer);
-            self.needs_repaint |= self.overlay == Overlay::Searched;
+            self.needs_repaint |= self.overlay == Overlay::Searched || has_cover;
             has_new_paths = true;
         }
         if let Some(others) = self.work.checking.poll() {
@@ -238,6 +243,7 @@ impl Planning {
     fn start_explaining(&mut self, reply: &Reply) {
         if let (Err(Error::NoRoute(failure)), Some(draft)) =
             (&reply.outcome.answer, &self.work.draft)
+            && draft.survey.is_none()
         {
             let (failure, draft, runner) = (failure.clone(), draft.clone(), self.runner.clone());
             self.work.explaining.start(move |cancel| {
@@ -286,6 +292,9 @@ impl Planning {
             .answer
             .as_ref()
             .and_then(|answer| answer.searched.as_ref());
+        if let Some(cover) = self.answer.as_ref().and_then(|it| it.cover.as_ref()) {
+            skin.cover_with(cover);
+        }
         match (&self.replay, searched) {
             (Some(replay), _) => skin.cover_with(&replay.skin()),
             (None, Some(searched)) if self.overlay == Overlay::Searched => {

@@ -166,6 +166,19 @@ impl<'a, const PLACES: usize> Queries<'a, PLACES> {
         })
     }
 
+    /// For each row, the name and the text of each field.
+    pub fn fields(&self) -> impl Iterator<Item = Vec<(String, String)>> {
+        let named = |row: StringRecord| {
+            self.table
+                .header
+                .iter()
+                .zip(&row)
+                .map(|(key, text)| (key.to_owned(), text.to_owned()))
+                .collect()
+        };
+        self.table.rows().map(named)
+    }
+
     /// By a vote, so that one bad row does not spoil the rest.
     fn usual_mark(&self) -> Option<char> {
         let (mut points, mut commas) = (0, 0);

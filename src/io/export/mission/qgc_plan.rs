@@ -17,6 +17,8 @@ const VEHICLE_TYPES: [(u64, Airframe); 3] = [
     (2, Airframe::Rotorcraft),
     (10, Airframe::Rover),
 ];
+/// The same for a VTOL with separate rotors for hovering.
+const VTOL_TYPE: u64 = 22;
 /// QGroundControl's own numbers for frames. It has 0 for a mission that mixes them.
 const ALTITUDE_MODES: [(u16, u8); 3] = [(frame::HOME, 1), (frame::SEA, 2), (frame::TERRAIN, 4)];
 /// Each fix of a flight is tested against each side. No autopilot holds this many.
@@ -70,8 +72,16 @@ fn blank(mission: &Mission) -> Value {
     let vehicle_type = VEHICLE_TYPES
         .iter()
         .find(|(_, airframe)| Some(*airframe) == mission.airframe);
-    let mut plan =
-        json!({"version": 2, "firmwareType": 0, "vehicleType": vehicle_type.map_or(0, |it| it.0)});
+    let is_vtol = mission
+        .items
+        .iter()
+        .any(|it| it.command == command::VTOL_TAKE_OFF);
+    let vehicle_type = if is_vtol {
+        VTOL_TYPE
+    } else {
+        vehicle_type.map_or(0, |it| it.0)
+    };
+    let mut plan = json!({"version": 2, "firmwareType": 0, "vehicleType": vehicle_type});
     if let Some(speed_m_s) = mission.speed_m_s {
         plan["cruiseSpeed"] = speed_m_s.into();
         plan["hoverSpeed"] = speed_m_s.into();

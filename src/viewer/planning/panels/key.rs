@@ -69,6 +69,11 @@ fn entries(view: &Planning, is_shaded: bool) -> Vec<(Rgb, String)> {
     ];
     let shown = kinds.into_iter().filter(|&(is_shown, ..)| is_shown);
     entries.extend(shown.map(|(_, colour, meaning)| (colour, meaning.to_owned())));
+    let has_cover = view.answer.as_ref().is_some_and(|it| it.cover.is_some());
+    let grades = switchback::drawing::COVER_GRADES
+        .iter()
+        .filter(|_| has_cover);
+    entries.extend(grades.map(|&(_, colour, name)| (colour, name.to_owned())));
     let stretches = || {
         path.report()
             .returns()

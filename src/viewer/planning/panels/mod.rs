@@ -6,9 +6,11 @@ mod profile;
 mod save;
 mod search;
 mod status;
+mod survey;
 mod table;
 mod trip;
 mod vehicle;
+mod waypoints;
 
 use kiss3d::egui::{self, Align2, Context, Rect, Ui, pos2, vec2};
 
@@ -57,6 +59,7 @@ enum Tab {
     Vehicle,
     Show,
     Search,
+    Waypoints,
 }
 
 #[derive(Default)]
@@ -117,21 +120,29 @@ fn cards(view: &mut Planning, context: &Context) -> (Rect, egui::Pos2) {
         let status = card(context, "status", Align2::RIGHT_TOP, offset, |ui| {
             status::show(view, ui, height)
         });
-        if status.height() > 0.2 * free.height() {
-            free.max.x = status.left();
-        }
+        // The routes get whichever is the larger: the room beside it, or that under it.
+        let [beside, under] = [
+            free.with_max_x(status.left()),
+            free.with_min_y(status.bottom()),
+        ];
+        free = if beside.area() > under.area() {
+            beside
+        } else {
+            under
+        };
     }
     free.max.y -= KEPT_FOR_BEARINGS_PX;
     (free, corner)
 }
 
 fn controls(view: &mut Planning, ui: &mut Ui) {
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         let tabs = [
             (Tab::Trip, "Trip"),
             (Tab::Vehicle, "Vehicle"),
             (Tab::Show, "Show"),
             (Tab::Search, "Search"),
+            (Tab::Waypoints, "Points"),
         ];
         for (tab, name) in tabs {
             ui.selectable_value(
@@ -150,6 +161,7 @@ fn controls(view: &mut Planning, ui: &mut Ui) {
         Tab::Vehicle => vehicle::show(&mut draft, &view.scene.stage, ui),
         Tab::Show => display::show(view, ui),
         Tab::Search => search::show(view, ui),
+        Tab::Waypoints => waypoints::show(view, ui),
     }
     if draft != before {
         view.edit(Some(Run::OnPanel), |present| *present = draft);

@@ -91,6 +91,9 @@ fn notices(view: &Planning, level: Level) -> Vec<String> {
         .filter(|_| level == Level::Warning)
         .filter_map(|reply| match &reply.outcome.answer {
             Ok(Answer::Mission(plan)) => Some(plan.mission().parameter_changes()),
+            Ok(Answer::Sorties { sorties, .. }) => {
+                sorties.first().map(|it| it.mission().parameter_changes())
+            }
             _ => None,
         });
     let names = Vec::from_iter(of_mission.flatten().map(|it| it.name));

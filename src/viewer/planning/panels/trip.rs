@@ -12,7 +12,7 @@ use crate::viewer::planning::paint::Paint;
 use crate::viewer::stage::Stage;
 use crate::viewer::widgets::heading;
 
-const TOOLS: [(Tool, &str, &str); 5] = [
+const TOOLS: [(Tool, &str, &str); 6] = [
     (
         Tool::Ends,
         "ends",
@@ -27,6 +27,11 @@ const TOOLS: [(Tool, &str, &str); 5] = [
         Tool::Zone,
         "zone",
         "Click its corners. Enter or a right click closes it.",
+    ),
+    (
+        Tool::Area,
+        "survey",
+        "Click the corners of an area to photograph. Enter or a right click closes it.",
     ),
     (Tool::Paint, "paint", "Drag to block the ground."),
     (Tool::Erase, "erase", "Drag to clear what was painted."),
@@ -76,6 +81,10 @@ pub(super) fn show(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
     }
     heading(ui, "Pointer");
     tools(view, draft, ui);
+    if draft.survey.is_some() {
+        heading(ui, "Survey");
+        super::survey::show(draft, ui);
+    }
     heading(ui, "Places");
     for (stop, _) in draft.stops() {
         ui.push_id(stop, |ui| place(view, draft, stop, ui));
@@ -121,7 +130,7 @@ pub(super) fn show(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
     }
 }
 
-fn choose<Choice: Copy + PartialEq>(
+pub(super) fn choose<Choice: Copy + PartialEq>(
     ui: &mut Ui,
     id: &str,
     chosen: &mut Choice,
@@ -161,7 +170,7 @@ fn wind(draft: &mut Draft, ui: &mut Ui) {
 }
 
 fn tools(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for (tool, name, _) in TOOLS {
             if ui.selectable_label(view.tool == tool, name).clicked() {
                 view.set_tool(tool);
