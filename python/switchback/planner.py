@@ -142,8 +142,8 @@ class Planner:
     def check(self, route: Path | Mission, **options: Unpack[CheckOptions]) -> Report:
         """Measures a route, a track or a mission, and lists each breach of the limits.
 
-        `line` picks one of a file's lines, from 1. `autopilot` and `home` replace what a mission's file says, and `rally`
-        adds to it. `params` is a file of the aircraft's parameters, and `return_altitude` is in metres above home.
+        `line` picks one of a file's lines, from 1. `autopilot` and `home` replace what a mission's file says, and
+        `rally` adds to it. `params` is a file of the aircraft's parameters. `return_altitude` is in metres above home.
         """
         return Report(self._run("check", options, self._route_arguments(route, "route", options)))
 

@@ -117,8 +117,8 @@ class Mission(_Routed):
 class Sorties(Result):
     """A job as one mission or more, each from home and back.
 
-    `save` writes a mission's format once for each, as `NAME-1.plan`, and all of them in one `.html`, `.kml`, `.geojson`,
-    `.json` or `.png`.
+    `save` writes a mission's format once for each, as `NAME-1.plan`, and all of them in one `.html`, `.kml`,
+    `.geojson`, `.json` or `.png`.
     """
 
     routes: tuple[Route, ...]

@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGES = ["README.md", *sorted(page.relative_to(ROOT).as_posix() for page in ROOT.glob("docs/**/*.md"))]
 PROMISED_FILES = {
     "docs/guides/drone-mission.md": "flight.plan flight.png",
+    "docs/guides/survey.md": "job-1.plan job-2.plan job-1.param job.kml job.html",
     "docs/guides/forest-road.md": "shortest.png road.png road.dxf road.csv road.geojson",
 }
 # These build, install or measure. CI runs them, or the plugin's tests do.

@@ -1,7 +1,8 @@
 //! The cheapest order of a trip's via points, by the costs of planned routes.
 //!
-//! With few sites, every pair is planned. With more, each site's nearest neighbours are, and the other costs are guessed
-//! from distance. Whichever guesses the best order leans on are then planned too, until it leans on none.
+//! With few sites, every pair is planned. With more, the costs come from a matrix if a flood can make one. If not, each
+//! site's nearest neighbours are planned, and the other costs are guessed from distance. Whichever guesses the best order
+//! leans on are then planned too, until it leans on none.
 
 use nalgebra::Point2;
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use crate::planner::{Place, Planner, Trip};
 use crate::vehicle::Limit;
 
 const MOST_SITES: usize = 1000;
-const NEIGHBOURS: usize = 4;
+const NEIGHBOURS: usize = 8;
 const MOST_ROUNDS: usize = 10;
 /// Stands for a pair with no route, as so many times the dearest route.
 const NO_ROUTE_FACTOR: f64 = 1e4;
@@ -51,6 +52,9 @@ impl Planner {
         let mut stops = Stops::new(self.trying(vehicle).max_waypoints(usize::MAX), trip);
         let given = Vec::from_iter(0..count + 2);
         let (mut path, mut best) = (given.clone(), (f64::INFINITY, given));
+        if count > MOST_SOLVED_EXACTLY && !self.vehicle().flies() {
+            stops.flood();
+        }
         stops.plan(stops.first_pairs())?;
         for _ in 0..MOST_ROUNDS {
             path = tour::cheapest(&stops.costs(), path);
@@ -122,6 +126,21 @@ impl<'a> Stops<'a> {
             distances_m,
             known: vec![vec![None; count]; count],
             planner,
+        }
+    }
+
+    /// Fills in all but the costs to the end. Whatever a matrix refuses, such as roads, is left to be planned.
+    fn flood(&mut self) {
+        let Ok(matrix) = self
+            .planner
+            .matrix(&self.places, &self.places, f64::INFINITY)
+        else {
+            return;
+        };
+        for (from, row) in self.known.iter_mut().enumerate().take(self.places.len()) {
+            for (to, known) in row.iter_mut().enumerate().take(self.places.len()) {
+                *known = Some(matrix.cost(from, to).unwrap_or(f64::INFINITY));
+            }
         }
     }
 

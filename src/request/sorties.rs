@@ -7,7 +7,12 @@ use crate::units::{duration, energy};
 use crate::{MissionPlan, Photography};
 
 pub(super) fn summary(sorties: &[MissionPlan], photography: Option<&Photography>) -> String {
-    let changes = |sortie: &MissionPlan| safety::of_changes(sortie.mission().parameter_changes());
+    let changes = |sortie: &MissionPlan| {
+        // Sorties that need the same changes then read the same.
+        let mut changes = sortie.mission().parameter_changes().to_vec();
+        changes.sort_by(|one, next| one.reason.cmp(&next.reason));
+        safety::of_changes(&changes)
+    };
     let each = |words: &dyn Fn(&MissionPlan) -> String| match sorties
         .iter()
         .all(|it| words(it) == words(&sorties[0]))

@@ -32,7 +32,8 @@ fn rolling_ground(seed: u64) -> Terrain {
 }
 
 fn random_vehicle(seed: u64, rng: &mut Rng) -> Vehicle {
-    let presets = Vehicle::presets();
+    // On a bare route a VTOL is an aeroplane like any other.
+    let presets = Vec::from_iter(Vehicle::presets().into_iter().filter(|it| !it.is_vtol()));
     let mut vehicle = presets[seed as usize % presets.len()].clone();
     let extras = [
         (Limit::MaxClimb, 8.0, 30.0),

@@ -115,6 +115,22 @@ def test_a_route_is_the_packages_with_its_figures_and_a_style():
     assert log.progress() == 100
 
 
+def test_a_survey_gives_a_line_and_a_mission_for_each_sortie(tmp_path):
+    area = "POLYGON((-118.153 34.266, -118.149 34.266, -118.149 34.269, -118.153 34.269, -118.153 34.266))"
+    job = {
+        "DEM": DEM,
+        "SHAPE": memory_layer("Polygon?crs=EPSG:4326", (area,)),
+        "START": "-118.1536,34.2703 [EPSG:4326]",
+    }
+    photos = {"SENSOR": "m3e", "GSD": "2.5cm", "OVERLAP": "75,70", "SETTINGS": "battery=110Wh"}
+    files = {"FILE": str(tmp_path / "job.plan"), "BRIEF": str(tmp_path / "job.html")}
+    results = run("survey", job | photos | files)
+    sorties = list(results["OUTPUT"].getFeatures())
+    assert len(sorties) == results["SORTIES"] == len(list(tmp_path.glob("job-*.plan"))) >= 2
+    assert all(sortie["photos"] > 10 for sortie in sorties)
+    assert "Sortie 2" in (tmp_path / "job.html").read_text()
+
+
 def test_zones_keep_their_attributes_their_selection_and_their_curves():
     flight = TRIP | {"VEHICLE": "helicopter"}
     direct_m = run("plan", flight)["LENGTH_M"]

@@ -28,6 +28,8 @@ pub(super) struct Draft {
     pub is_preset: bool,
     /// With none, a bare route is planned.
     pub mission: Option<MissionChoice>,
+    /// What the aircraft is set to. With none, the plan chooses it.
+    pub return_altitude_m: Option<f64>,
     pub max_waypoints: Option<usize>,
     pub zones: Vec<DrawnZone>,
     pub paint: Paint,

@@ -136,6 +136,7 @@ impl Draft {
             vehicle,
             is_preset: false,
             mission: MissionChoice::of(&request)?,
+            return_altitude_m: request.return_altitude_m,
             max_waypoints: request.max_waypoints,
             zones,
             paint,
@@ -164,6 +165,7 @@ impl Draft {
             .splice(..0, self.goals.iter().copied().map(Site::at));
         [request.from_heading_deg, request.to_heading_deg] = self.headings_deg;
         request.snap_m = self.snap_m;
+        request.return_altitude_m = self.return_altitude_m;
         request.max_waypoints = self.max_waypoints;
         MissionChoice::put(self.mission, &mut request);
         if self.is_preset {

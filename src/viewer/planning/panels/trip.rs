@@ -50,6 +50,7 @@ const ALTITUDES: [(Altitude, &str); 3] = [
 ];
 const NAME_WIDTH: f32 = 42.0;
 const USUAL_SNAP_M: f64 = 50.0;
+const USUAL_RETURN_M: f64 = 100.0;
 const USUAL_WIND_M_S: f64 = 5.0;
 
 /// What a place's height is measured from.
@@ -75,6 +76,18 @@ pub(super) fn show(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
             choose(ui, "autopilot", &mut choice.autopilot, &AUTOPILOTS);
             choose(ui, "altitude", &mut choice.altitude, &ALTITUDES);
         });
+        // Litchi's file cannot hold it, so its user has to say what the app is set to.
+        if choice.autopilot == Some(Autopilot::Litchi) || draft.return_altitude_m.is_some() {
+            ui.horizontal(|ui| {
+                optional_number(
+                    ui,
+                    "set to return at",
+                    &mut draft.return_altitude_m,
+                    USUAL_RETURN_M,
+                    |field| field.range(1.0..=8000.0).suffix(" m"),
+                );
+            });
+        }
     }
     if draft.vehicle.flies() {
         ui.horizontal(|ui| wind(draft, ui));

@@ -210,3 +210,18 @@ fn the_chase_camera_follows_the_vehicle_to_the_goal() {
     assert!(!rig.view.ride.is_moving);
     assert!(is_at(scene.stage.to_cells(scene.camera.target).xy(), EAST));
 }
+
+#[test]
+fn a_drawn_area_is_surveyed_until_it_is_undone() {
+    let mut rig = super::across(planner(Vehicle::preset("multirotor").unwrap()));
+    let trip_m = rig.length_m();
+    rig.choose("survey");
+    for (column, row) in [(15.0, 25.0), (30.0, 25.0), (30.0, 55.0), (15.0, 55.0)] {
+        rig.click(LEFT, GridPoint::new(column, row));
+    }
+    rig.press(Key::Return);
+    assert!(rig.says("well covered") && rig.has_label("take-off"));
+    rig.control(Key::Z);
+    assert!(!rig.says("well covered"));
+    assert_eq!(rig.length_m(), trip_m);
+}

@@ -1,7 +1,7 @@
 //! Saving from the window.
 
 use kiss3d::event::Key;
-use switchback::{Mission, Vehicle, read_route};
+use switchback::{Mission, Parameters, Vehicle, read_route};
 
 use super::rig::{RIGHT, Rig};
 use super::{NORTH, PEAK, across, cone, planner};
@@ -59,11 +59,19 @@ fn every_format_is_saved_and_each_mission_passes_its_check() {
         let path = folder.path().join(name).with_extension(extension);
         rig.view.saving.name = folder.path().join(name).display().to_string();
         rig.view.pick_format(extension, autopilot);
+        let return_altitude_m = name.starts_with("Litchi").then_some(500.0);
+        rig.view
+            .edit(None, |draft| draft.return_altitude_m = return_altitude_m);
         rig.settle();
         rig.press(Key::W);
         assert!(path.exists(), "{name}: {}", rig.view.scene.notice);
         if name.ends_with("mission") {
-            let mission = Mission::open(&path).unwrap().launched_from(home);
+            let mut mission = Mission::open(&path).unwrap().launched_from(home);
+            if let Some(altitude_m) = return_altitude_m {
+                mission = mission
+                    .with_parameters(Parameters::new().with_return_altitude_m(altitude_m))
+                    .unwrap();
+            }
             let report = rig.view.planner.check_mission(&mission).unwrap();
             assert!(
                 report.keeps_every_limit(),
