@@ -159,8 +159,8 @@ fn a_route_is_clicked_toggled_and_saved() {
         assert_eq!(path_pixels(), [0, 0]);
     }
     // The help is still up, and the first click is on it.
-    window.at([680, 480], "click 1");
-    window.at([1080, 480], "click 1");
+    window.at([660, 290], "click 1");
+    window.at([1090, 290], "click 1");
     eventually("both paths", || {
         let [raw, finished] = path_pixels();
         (raw >= 20 && finished >= 500).then_some(())
@@ -191,7 +191,15 @@ fn a_via_point_is_dragged_and_undone_and_the_mission_passes_its_check() {
     let trip = "--from 46.16,-122.22 --via 46.165,-122.19 --to 46.16,-122.16";
     let window = Window::open(&format!("{trip} {VEHICLE} --camera 0,70 -o flight.plan"));
     window.press("Escape");
-    let at_first = window.save("flight.plan");
+    let parameters = || {
+        ["flight.param", "flight.params"].map(|name| {
+            (
+                name,
+                std::fs::read(window.folder.path().join(name)).unwrap(),
+            )
+        })
+    };
+    let (at_first, first_parameters) = (window.save("flight.plan"), parameters());
     // The camera has its place once the panels have theirs.
     let mut last_seen = None;
     let via = eventually("a still via point", || {
@@ -204,7 +212,7 @@ fn a_via_point_is_dragged_and_undone_and_the_mission_passes_its_check() {
     window.at([via[0] + 30, via[1] + 45], "");
     window.at(dragged_to, "mouseup 1");
     window.wait_for_via_point_at(dragged_to);
-    let after_drag = window.save("flight.plan");
+    let (after_drag, dragged_parameters) = (window.save("flight.plan"), parameters());
     assert_ne!(after_drag, at_first);
 
     window.press("ctrl+z");
@@ -233,7 +241,13 @@ fn a_via_point_is_dragged_and_undone_and_the_mission_passes_its_check() {
         after_drag,
         "{command}"
     );
-    for mission in [at_first, after_drag] {
+    for (mission, parameters) in [
+        (at_first, first_parameters),
+        (after_drag, dragged_parameters),
+    ] {
+        for (name, bytes) in parameters {
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+        }
         std::fs::write(&path, mission).unwrap();
         let check = ["check", DEM, "flight.plan"]
             .into_iter()

@@ -83,9 +83,13 @@ fn a_browser_asks_the_network_for_nothing_and_shows_markup_as_text() {
         page.matches(" src=\"data:image/png").count()
     );
     assert!(
-        ["href=", "<script", "url(", "@import"]
+        ["<script", "url(", "@import"]
             .iter()
             .all(|it| !page.contains(it))
+    );
+    assert_eq!(
+        page.matches("href=").count(),
+        page.matches("href=\"data:").count()
     );
     assert!(calls.try_recv().is_err());
 
