@@ -25,7 +25,7 @@ from switchback import XY, ArgumentError, Planner, Terrain
         ({"start": [WEST, EAST]}, "start", "one value"),
         ({"start": 46.2}, "start", "not a place"),
         ({"start": (float("nan"), 1.0)}, "start", "not a point"),
-        ({"via": shapely.box(0, 0, 1, 1)}, "via", "Polygon"),
+        ({"via": shapely.box(-122.2, 46.2, -122.19, 46.21)}, "via", "polygon"),
         ({"resolution": "coarse"}, "resolution", "give a length"),
         ({"max_expansions": -1}, "max_expansions", "'-1'"),
         ({"moves": 7}, "moves", "16"),

@@ -107,7 +107,11 @@ def test_a_notebook_gets_the_picture_and_print_the_summary():
     [
         ({}, [], "flight.plan"),
         ({"autopilot": "ardupilot", "altitude": "sea"}, ["--autopilot=ardupilot", "--altitude=sea"], "f.waypoints"),
-        ({"autopilot": "litchi"}, ["--autopilot=litchi"], "flight.csv"),
+        (
+            {"autopilot": "litchi", "return_altitude": 490},
+            ["--autopilot=litchi", "--return-altitude=490"],
+            "flight.csv",
+        ),
         ({"autopilot": "dji"}, [], "flight.kmz"),
     ],
 )

@@ -152,6 +152,7 @@ def test_places_to_pass_come_from_a_layer_in_any_crs():
     assert route.geometry().distance(QgsGeometry.fromWkt("POINT(-118.1294 34.2504)")) < 2e-4
 
 
+@pytest.mark.filterwarnings("ignore:the ground at the .* slopes")
 def test_a_missions_file_makes_the_layer_its_flight(tmp_path):
     files = {"FILE": str(tmp_path / "flight.plan"), "PICTURE": str(tmp_path / "flight.png")}
     results = run("plan", TRIP | {"VEHICLE": "multirotor"} | files)
