@@ -17,6 +17,8 @@ mod dem;
 #[cfg(feature = "download")]
 mod download;
 mod editing;
+#[cfg(feature = "download")]
+mod extent;
 mod fields;
 mod file;
 mod ground;

@@ -1,7 +1,5 @@
 //! From a request to its places: a trip, a list of named sites, or a path that is given.
 
-use nalgebra::Point3;
-
 use super::fields::missing;
 use super::ground::{maybe, no_presets};
 use super::input::{Input, Site};
@@ -14,9 +12,7 @@ use crate::io::vector::found::Purpose;
 use crate::io::vector::{ListedSite, points};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::route::wgs84;
-use crate::{
-    Frame, InputFile, Location, MapPoint, Mission, Place, Terrain, Travel, Trip, VectorFile,
-};
+use crate::{Frame, InputFile, Location, Mission, Place, Terrain, Travel, Trip, VectorFile};
 
 pub(super) struct NamedPlace {
     pub name: String,
@@ -85,7 +81,7 @@ impl Run<'_> {
         Ok(all)
     }
 
-    fn sites_in(
+    pub fn sites_in(
         &self,
         setting: Setting,
         file: &InputFile,
@@ -148,7 +144,7 @@ impl Run<'_> {
         }
     }
 
-    fn travel_as_given(&self, dem: &Terrain) -> Result<Travel> {
+    pub fn travel_as_given(&self, dem: &Terrain) -> Result<Travel> {
         match self
             .request
             .route
@@ -214,75 +210,6 @@ impl Run<'_> {
             _ => error,
         }
     }
-
-    /// Every place that the request names, read before there is any terrain.
-    pub fn all_places(&self) -> Result<Vec<Location>> {
-        let request = self.request;
-        let mut places =
-            Vec::from_iter(request.at.iter().chain(&request.rally).map(Place::location));
-        places.extend(
-            self.sites(Setting::Via, &request.via, None)?
-                .iter()
-                .map(|it| it.place.location()),
-        );
-        if request.shape.is_some() {
-            let globe = globe()?;
-            let lines = self
-                .survey_shapes(&globe)?
-                .into_iter()
-                .flat_map(|it| it.0.shape.lines(globe.frame()));
-            places.extend(
-                lines
-                    .flatten()
-                    .filter_map(|at| wgs84::lat_lon(globe.frame(), at))
-                    .map(Location::from),
-            );
-        }
-        for site in request
-            .from
-            .iter()
-            .chain(&request.to)
-            .chain(&request.around)
-        {
-            match site {
-                Site::Place(place, _) => places.push(place.location()),
-                Site::File(_) | Site::Destinations(_) => {}
-            }
-        }
-        let files = |sites: &[Site]| -> Vec<InputFile> {
-            let file = |site: &Site| {
-                if let Site::File(file) = site {
-                    Some(file.clone())
-                } else {
-                    None
-                }
-            };
-            sites.iter().filter_map(file).collect()
-        };
-        // A plan's lines and areas may cover a continent, of which only the part near the start matters.
-        if request.task != Task::Plan {
-            for file in [files(&request.from), files(&request.to)].concat() {
-                places.extend(
-                    self.sites_in(Setting::From, &file, None)?
-                        .iter()
-                        .map(|site| site.place.location()),
-                );
-            }
-        }
-        for file in files(&request.around) {
-            places.extend(places_on(&Travel::open(&file, &globe()?)?));
-        }
-        if request.route.is_some() {
-            places.extend(places_on(&self.travel_as_given(&globe()?)?));
-        }
-        if let Some(file) = &request.trips {
-            let text = self.rereadable(file)?.text()?;
-            let table =
-                Queries::new(&text, true).map_err(|problem| Error::file(file.name(), problem))?;
-            places.extend(table.rows().flat_map(|row| row.ends).flatten());
-        }
-        Ok(places)
-    }
 }
 
 pub(super) fn one_place(setting: Setting, sites: &[Site]) -> Result<Place> {
@@ -307,28 +234,4 @@ fn sites_in_table(text: &str, has_crs: bool) -> Result<Vec<ListedSite>, Message>
         })
     })
     .collect()
-}
-
-/// Level ground all over the world, whose coordinates are longitude and latitude.
-fn globe() -> Result<Terrain> {
-    const DEGREE_CELLS: [f64; 6] = [-180.5, 1.0, 0.0, 89.5, 0.0, -1.0];
-    let frame = Frame::new(361, 179, DEGREE_CELLS, Some("EPSG:4326".parse()?))?;
-    Ok(Terrain::from_fn(frame, |_, _| 0.0))
-}
-
-fn places_on(travel: &Travel) -> Vec<Location> {
-    match travel {
-        Travel::Mission(mission) => mission
-            .places()
-            .chain(mission.home)
-            .chain(mission.rally_points().iter().map(|it| it.at))
-            .map(Location::from)
-            .collect(),
-        Travel::Lines(lines) => {
-            let points = lines.iter().flat_map(|line| &line.segments).flatten();
-            points
-                .map(|at: &Point3<f64>| MapPoint::new(at.x, at.y).into())
-                .collect()
-        }
-    }
 }
