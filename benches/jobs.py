@@ -5,17 +5,17 @@ python3 benches/jobs.py direction|speed|order [--dem DEM] [--count N]
 `order` compares with the LKH solver, and needs `pip install elkai`.
 """
 
-import argparse
 import cmath
 import json
 import math
 import random
 import statistics
 import tempfile
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
 
-from missions import moved, random_places
+from missions import moved, random_places, run_chosen
 from roads import SEED, run
 
 DRONE = ["--vehicle", "multirotor"]
@@ -95,18 +95,7 @@ def order(binary: Path, dem: str, count: int, folder: Path) -> None:
 
 TRIALS = {"direction": (direction, 20), "speed": (speed, 5), "order": (order, 5)}
 
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=TRIALS)
-    parser.add_argument("--bin", type=Path, default=Path("target/release/switchback"))
-    parser.add_argument("--dem", default="dem/san_gabriel.tif")
-    parser.add_argument("--count", type=int)
-    options = parser.parse_args()
-    trial, count = TRIALS[options.trial]
-    with tempfile.TemporaryDirectory() as folder:
-        trial(options.bin, options.dem, options.count or count, Path(folder))
-
-
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as scratch:
+        in_scratch = {name: (partial(trial, folder=Path(scratch)), count) for name, (trial, count) in TRIALS.items()}
+        run_chosen(__doc__, in_scratch)

@@ -10,7 +10,7 @@ import random
 import statistics
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -108,19 +108,17 @@ def snap(binary: Path, dem: str, count: int) -> None:
     print(dict(outcomes))
 
 
-TRIALS = {"plan": (plan, 200), "lift": (lift, 80), "snap": (snap, 30)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=TRIALS)
+def run_chosen(description: str | None, trials: dict[str, tuple[Callable[[Path, str, int], None], int]]) -> None:
+    """Runs the trial that the command line names. Each comes with its usual count."""
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("trial", choices=trials)
     parser.add_argument("--bin", type=Path, default=Path("target/release/switchback"))
     parser.add_argument("--dem", default="dem/san_gabriel.tif")
     parser.add_argument("--count", type=int)
     options = parser.parse_args()
-    trial, count = TRIALS[options.trial]
+    trial, count = trials[options.trial]
     trial(options.bin, options.dem, options.count or count)
 
 
 if __name__ == "__main__":
-    main()
+    run_chosen(__doc__, {"plan": (plan, 200), "lift": (lift, 80), "snap": (snap, 30)})
