@@ -56,7 +56,7 @@ mod viewing;
 
 pub use {nalgebra, petgraph};
 
-pub use analysis::{Corridor, CostKind, CostMatrix, Reach, Region};
+pub use analysis::{Amounts, Corridor, CostKind, CostMatrix, Reach, Region, Served};
 pub use error::{Error, Result};
 pub use explain::Diagnosis;
 pub use explain::{Explanation, Remedy, Surroundings};
@@ -67,8 +67,8 @@ pub use io::dem::{DemOptions, Encoding, HeightDatum, HeightUnit};
 pub use io::export::{ExportOptions, Travel, read_lines, read_route};
 pub use io::input_file::{Array, AsInputFile, InputFile, SharedBytes};
 pub use io::output::{Output, discard_unfinished_files, refuse_to_write, write_whole};
-pub use io::vector::{Loaded, VectorFile};
-pub use layers::{Classes, Destination, LandCover, Road, Zone};
+pub use io::vector::{Loaded, RoadKinds, VectorFile};
+pub use layers::{Classes, Destination, LandCover, Road, Traffic, Zone};
 pub use message::{Group, Level, Mention, Message, Notice, NoticeKind, Setting, Spelling};
 pub use mission::{
     Airframe, Altitude, Autopilot, Command, DjiAircraft, Fence, FenceShape, Mission, MissionItem,

@@ -2,6 +2,7 @@
 
 pub(crate) const METRES_PER_FOOT: f64 = 0.3048;
 pub(crate) const JOULES_PER_WATT_HOUR: f64 = 3600.0;
+pub(crate) const KM_H_M_S: f64 = 1.0 / 3.6;
 const METRES_PER_NAUTICAL_MILE: f64 = 1852.0;
 const METRES_PER_MILE: f64 = 1609.344;
 const SECONDS_PER_HOUR: f64 = 3600.0;

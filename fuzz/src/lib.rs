@@ -85,9 +85,9 @@ pub fn open_shapes(path: &std::path::Path) {
             .check(&leg);
     }
     if let Ok(roads) = file.roads(&terrain) {
-        let _ = Planner::new(&terrain, Vehicle::truck())
-            .roads(roads.items)
-            .check(&leg);
+        let planner = Planner::new(&terrain, Vehicle::truck()).roads(roads.items);
+        let _ = planner.check(&leg);
+        let _ = planner.reach(switchback::GridPoint::new(5.0, 5.0));
     }
 }
 

@@ -75,12 +75,15 @@ class Reach(Result, Gridded):
     area_m2: float
     sites: list[str]
     """The names of the starts, or of the goals."""
+    count: dict[str, Any] | None
+    """What was counted: `total`, `levels`, `by_band`, `by_site` and `unreached`."""
 
     def __init__(self, done: Done) -> None:
         super().__init__(done)
         self.unit = self.details["unit"]
         self.area_m2 = self.details["area_m2"]
         self.sites = self.details["sites"]
+        self.count = self.details.get("count")
 
     @cached_property
     def costs(self) -> NDArray[np.float32]:

@@ -71,6 +71,8 @@ class PlannerOptions(TypedDict, total=False):
     max_curve_grade: Quantity
     footprint: Quantity
     max_step: Quantity
+    tolerance: Quantity
+    safe_pivots: bool | None
     minimize: Literal["distance", "time", "energy", "earthwork"] | None
     speed: Quantity
     max_airspeed: Quantity
@@ -94,6 +96,8 @@ class PlannerOptions(TypedDict, total=False):
     roads: Shapes | Sequence[Shapes] | None
     road_speed: Quantity
     road_speed_from: str | None
+    road_kinds: File | None
+    ride: bool | None
     land_cover: Raster | None
     classes: File | Mapping[int, float] | None
     cost: Raster | None

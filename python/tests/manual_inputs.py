@@ -75,6 +75,7 @@ _TRACK = """<gpx version="1.1" creator="test" xmlns="http://www.topografix.com/G
 MAKERS = {
     "dem.tif": _raster(_slope(100, 140)),
     "worldcover.tif": _raster(np.full((100, 140), 30, "uint8")),
+    "people.tif": _raster(np.full((100, 140), 0.5, "float32")),
     "osm.gpkg": _open_street_map,
     "airspace.txt": _text(_AIRSPACE),
     "permit.kml": _text(_PERMIT),

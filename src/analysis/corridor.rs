@@ -6,10 +6,10 @@ use nalgebra::Point2;
 use super::cost_kind::CostKind;
 use super::cost_query::CostQuery;
 use super::field::Field;
-use super::reach::{Approach, Reach};
+use super::reach::Reach;
 use super::region::Region;
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Direction, centre};
+use crate::grid::{Cell, Direction, LastLegs, Leaning, Spot, centre};
 use crate::legs::LegValidator;
 use crate::message::{Notice, Setting};
 use crate::planner::{NoRoute, Place, Planner, SearchLimits};
@@ -61,28 +61,28 @@ impl Planner {
         let start = self.settle_origins(&query.grid, &[from.into()], Direction::Forwards)?[0];
         let goal = self.settle_origins(&query.grid, &[to.into()], Direction::Backwards)?[0];
         let overshoot = (1.0 + (within_percent + ROUNDING_PERCENT) / 100.0) as f32;
-        let approach = Approach::new(&query.grid, Direction::Forwards, &[start], goal);
+        let approach = LastLegs::to(&query.grid, Direction::Forwards, goal, Leaning::default());
         let outward = query.clone().up_to(start, &[approach], overshoot)?;
         let best = outward.join(goal).zip(outward.path(GridPoint::from(goal)));
-        let Some((best, best_path)) = best else {
+        let Some(((_, best_cost), best_path)) = best else {
             return Err(no_route(&outward, goal)?);
         };
-        if best.cost == 0.0 {
+        if best_cost == 0.0 {
             let problem = "costs nothing to reach, so no route is a percentage dearer. Move it, or raise the cost factors";
             return Err(Error::setting(Setting::To, problem));
         }
         let inward = CostQuery {
             direction: Direction::Backwards,
-            max_cost: (best.cost * overshoot).min(f32::MAX),
+            max_cost: (best_cost * overshoot).min(f32::MAX),
             ..query
         };
-        let mut excess = excess_percent(outward, inward, goal, best.cost)?;
+        let mut excess = excess_percent(outward, inward, goal, best_cost)?;
         clear_along(&mut excess, &best_path);
         Ok(Corridor {
             legs: self.legs()?,
             limits: self.settings.limits.clone(),
             best_path,
-            best_cost: best.cost.into(),
+            best_cost: best_cost.into(),
             within_percent,
             excess,
         })
@@ -96,14 +96,49 @@ fn excess_percent(
     goal: Point2<f64>,
     best_cost: f32,
 ) -> Result<Field<f32>> {
-    let mut excess = outward.field(outward.reached_window())?;
+    let window = outward.reached_window();
+    let mut so_far = outward.fields_by_facing(window)?;
+    let on_roads = Vec::from_iter(
+        outward
+            .costs
+            .search
+            .reached_roads()
+            .map(|(node, cost, _)| (node, cost)),
+    );
     drop(outward);
-    let onward = inward.everywhere(vec![goal])?.field(excess.window)?;
-    for (value, onward_cost) in excess.values.iter_mut().zip(onward.values) {
-        let through = f64::from(*value) + f64::from(onward_cost);
-        *value = (100.0 * (through / f64::from(best_cost) - 1.0)).max(0.0) as f32;
+    let inward = inward.everywhere(vec![goal])?;
+    let search = &inward.costs.search;
+    let onward = inward.fields_by_facing(window)?;
+    let mut through = so_far.remove(0);
+    for index in 0..through.values.len() {
+        let mut cost = through.values[index] + onward[0].values[index];
+        if let ([second_so_far], [first_onward, second_onward]) = (&so_far[..], &onward[..]) {
+            let first = through.cell(index);
+            let [mut with_first, mut with_second] =
+                [first_onward, second_onward].map(|it| it.values[index]);
+            if with_first.min(with_second).is_finite()
+                && search.edges().turned_round(first) != first
+            {
+                (with_first, with_second) = (with_second, with_first);
+            }
+            cost =
+                (through.values[index] + with_first).min(second_so_far.values[index] + with_second);
+        }
+        through.values[index] = cost;
     }
-    Ok(excess)
+    for (node, cost) in on_roads {
+        let cell = search
+            .place(Spot::Road(node))
+            .coords
+            .map(|cells| cells.round() as u32);
+        if let Some((index, more)) = through.index(cell).zip(search.cost_to(Spot::Road(node))) {
+            through.values[index] = through.values[index].min(cost + more);
+        }
+    }
+    for value in &mut through.values {
+        *value = (100.0 * (f64::from(*value) / f64::from(best_cost) - 1.0)).max(0.0) as f32;
+    }
+    Ok(through)
 }
 
 /// A long move passes over cells without stopping at their centres. Those under the best path are on it all the same,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use nalgebra::Point2;
 
 use super::costs::Costs;
-use super::reach::{Approach, Reach};
+use super::reach::Reach;
 use crate::error::{Error, Result};
-use crate::grid::{Direction, Grid};
+use crate::grid::{Direction, Grid, LastLegs, RoadFlood};
 use crate::message::{Setting, message};
 use crate::planner::{Place, Planner, SearchLimits};
 
@@ -57,11 +57,6 @@ impl Planner {
     /// Makes a query, or refuses a vehicle or a setting that a map of costs cannot honour.
     pub(super) fn cost_query(&self, max_cost: f64, direction: Direction) -> Result<CostQuery> {
         allow_max_cost(max_cost)?;
-        if self.legs()?.on_road.is_some() {
-            let problem =
-                "a map of costs does not follow roads. Drop them, or plan to each place with batch";
-            return Err(Error::setting(Setting::Roads, problem));
-        }
         if self.vehicle().usable_energy_j().is_some() {
             let problem = message!(
                 "is no limit to a map of costs. Give {}, with {} and {} in joules",
@@ -146,15 +141,16 @@ impl CostQuery {
     pub fn up_to(
         mut self,
         origin: Point2<f64>,
-        targets: &[Approach],
+        targets: &[LastLegs],
         overshoot: f32,
     ) -> Result<Reach> {
         let mut unreached = targets.iter().peekable();
         // A target's first cost may not be its least, so this errs on the far side.
         let mut dearest = 0.0_f32;
-        let bound = |costs: &Costs| {
-            while let Some(join) = unreached.peek().and_then(|target| target.cheapest(costs)) {
-                dearest = dearest.max(join.cost);
+        let bound = |search: &RoadFlood| {
+            while let Some((_, cost)) = unreached.peek().and_then(|target| target.cheapest(search))
+            {
+                dearest = dearest.max(cost);
                 unreached.next();
             }
             if unreached.peek().is_none() {

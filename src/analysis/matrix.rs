@@ -6,9 +6,8 @@ use rayon::prelude::*;
 use super::cost_kind::CostKind;
 use super::cost_query::{CostQuery, allow_max_cost};
 use super::field::filled;
-use super::reach::Approach;
 use crate::error::{Error, Result};
-use crate::grid::Direction;
+use crate::grid::{Direction, LastLegs, Leaning};
 use crate::message::{Notice, Setting};
 use crate::planner::{Place, Planner, Stopped, Trip};
 use crate::vehicle::Limit;
@@ -113,7 +112,7 @@ fn search_from_each(
 ) -> Result<()> {
     let approaches: Vec<_> = targets
         .iter()
-        .map(|&target| Approach::new(&query.grid, query.direction, &[], target))
+        .map(|&target| LastLegs::to(&query.grid, query.direction, target, Leaning::default()))
         .collect();
     let threads = rayon::current_num_threads();
     let mut shared = query.clone();
@@ -141,13 +140,20 @@ fn costs_from(
     query: &CostQuery,
     origin: Point2<f64>,
     targets: &[Point2<f64>],
-    approaches: &[Approach],
+    approaches: &[LastLegs],
 ) -> Result<Vec<f64>> {
     let reach = query.clone().up_to(origin, approaches, 1.0)?;
-    let cost = |(&target, approach): (&Point2<f64>, &Approach)| {
-        let direct = super::reach::direct_cost(&query.grid, query.direction, origin, target);
-        let by_graph = approach.cheapest(&reach.costs).map(|join| join.cost);
-        let least = direct.into_iter().chain(by_graph).reduce(f32::min);
+    let search = &reach.costs.search;
+    let cost = |(&target, approach): (&Point2<f64>, &LastLegs)| {
+        let ways = [
+            LastLegs::direct(search, target).cheapest(search),
+            approach.cheapest(search),
+        ];
+        let least = ways
+            .into_iter()
+            .flatten()
+            .map(|(_, cost)| cost)
+            .reduce(f32::min);
         least
             .filter(|&cost| cost <= query.max_cost)
             .map_or(f64::NAN, f64::from)

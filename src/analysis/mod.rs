@@ -22,6 +22,7 @@ mod nearest;
 mod order;
 mod reach;
 mod region;
+mod served;
 mod tour;
 
 pub use corridor::Corridor;
@@ -29,3 +30,4 @@ pub use cost_kind::CostKind;
 pub use matrix::CostMatrix;
 pub use reach::Reach;
 pub use region::Region;
+pub use served::{Amounts, Served};

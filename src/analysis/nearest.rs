@@ -9,10 +9,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::field::{Field, filled};
-use super::reach::{LastLeg, Reach};
+use super::reach::Reach;
 use super::region::Region;
-use crate::error::Result;
-use crate::grid::{Cell, HeldTiles, SIDE};
+use crate::error::{Error, Result};
+use crate::grid::{Cell, HeldTiles, SIDE, Spot, cell_of, twin_of};
 use crate::terrain::Window;
 
 /// The origin of a cell that was not reached.
@@ -21,13 +21,13 @@ const NO_PARENT: usize = usize::MAX;
 /// A stored edge's cost is rounded, by less than this fraction of it.
 const EDGE_ROUNDING: f32 = 1.0 / 4096.0;
 
-/// An edge of a cheapest path, between two indices of a [`Field`].
+/// An edge of a cheapest path, between two numbers of [`NodeCosts`].
 struct Link {
     from: usize,
     to: usize,
 }
 
-/// The cheapest paths, by the indices of a [`Field`].
+/// The cheapest paths, by the numbers of [`NodeCosts`].
 struct Forest {
     /// A parent costs less than its child, so they form no circle.
     parents: Vec<usize>,
@@ -63,12 +63,32 @@ impl Reach {
     }
 
     pub(crate) fn nearest_field(&self) -> Result<Field<i32>> {
-        let costs = self.field(self.reached_window())?;
-        let mut forest = self.forest(&costs)?;
-        let mut nearest = Field::new(costs.window, NO_ORIGIN, &self.limits)?;
-        let origins = &mut nearest.values;
+        let nodes = NodeCosts {
+            by_facing: self.fields_by_facing(self.reached_window())?,
+            max_cost: self.max_cost,
+        };
+        let search = &self.costs.search;
+        let road_count = search.network().map_or(0, |network| network.node_count());
+        let mut forest = self.forest(&nodes, road_count)?;
+        let mut origins = filled(forest.parents.len(), NO_ORIGIN, &self.limits)?;
+        let from_roads = search
+            .reached_roads()
+            .map(|(node, _, parent)| (Spot::Road(node), parent));
+        for (spot, parent) in search
+            .entries()
+            .map(|(node, parent)| (Spot::Node(node), parent))
+            .chain(from_roads)
+        {
+            match (nodes.index(spot), parent) {
+                (Some(index), Spot::Origin(origin)) => origins[index] = origin as i32,
+                (Some(index), _) => {
+                    forest.parents[index] = nodes.index(parent).unwrap_or(NO_PARENT)
+                }
+                (None, _) => {}
+            }
+        }
         let mut unlabelled = Vec::new();
-        for index in (0..origins.len()).filter(|&index| costs.values[index] <= self.max_cost) {
+        let mut origin_of = |index: usize| {
             let mut at = index;
             while origins[at] == NO_ORIGIN && forest.parents[at] != NO_PARENT {
                 unlabelled.push(at);
@@ -76,38 +96,59 @@ impl Reach {
             }
             let mut origin = origins[at];
             if origin == NO_ORIGIN {
-                // Only a cell beside an origin has no parent, or one that is entered for nothing.
+                // Only a node that is entered for nothing has no parent.
                 self.limits.allow(0, || 0)?;
-                let origin_and_cells = self.origin_and_cells(LastLeg::Cell(costs.cell(at)));
-                origin = origin_and_cells.map_or(NO_ORIGIN, |(origin, _)| origin as i32);
+                origin = search
+                    .path_to(nodes.spot(at))
+                    .map_or(NO_ORIGIN, |(origin, _)| origin as i32);
                 unlabelled.push(at);
             }
-            while let Some(cell) = unlabelled.pop() {
-                if origins[cell] == NO_ORIGIN {
-                    origins[cell] = origin;
-                    unlabelled.extend(forest.free_edges.remove(&cell).unwrap_or_default());
+            while let Some(node) = unlabelled.pop() {
+                if origins[node] == NO_ORIGIN {
+                    origins[node] = origin;
+                    unlabelled.extend(forest.free_edges.remove(&node).unwrap_or_default());
                 }
+            }
+            Ok::<_, Error>(origin)
+        };
+        let mut nearest = Field::new(nodes.by_facing[0].window, NO_ORIGIN, &self.limits)?;
+        for (cell, origin) in nearest.values.iter_mut().enumerate() {
+            let facings = (cell..nodes.count()).step_by(nodes.cell_count());
+            if let Some(index) = facings
+                .filter(|&it| nodes.cost(it) <= self.max_cost)
+                .min_by(|&a, &b| nodes.cost(a).total_cmp(&nodes.cost(b)))
+            {
+                *origin = origin_of(index)?;
+            }
+        }
+        for (cell, node) in self
+            .costs
+            .roadside()
+            .filter(|&(cell, _)| self.cost_of(cell).is_some())
+        {
+            if let Some(index) = nearest.index(cell) {
+                nearest.values[index] = origin_of(nodes.count() + node as usize)?;
             }
         }
         self.legs().health()?;
         Ok(nearest)
     }
 
-    fn forest(&self, costs: &Field<f32>) -> Result<Forest> {
+    fn forest(&self, nodes: &NodeCosts, road_count: usize) -> Result<Forest> {
         let mut forest = Forest {
-            parents: filled(costs.values.len(), NO_PARENT, &self.limits)?,
+            parents: filled(nodes.count() + road_count, NO_PARENT, &self.limits)?,
             free_edges: FxHashMap::default(),
         };
         let tiles = |first: usize, count: usize| first / SIDE..(first + count).div_ceil(SIDE);
-        let window = costs.window;
+        let window = nodes.by_facing[0].window;
         for down in tiles(window.row, window.height) {
             self.limits.allow(0, || 0)?;
             let row_of_tiles = tiles(window.column, window.width).into_par_iter();
             let links: Vec<_> = row_of_tiles
-                .map(|across| self.links_from_tile(costs, Vector2::new(across, down)))
+                .map(|across| self.links_from_tile(nodes, Vector2::new(across, down)))
                 .collect();
             for Link { from, to } in links.into_iter().flatten() {
-                if costs.values[from] < costs.values[to] {
+                if nodes.cost(from) < nodes.cost(to) {
                     forest.parents[to] = from;
                 } else {
                     forest.free_edges.entry(from).or_default().push(to);
@@ -117,26 +158,74 @@ impl Reach {
         Ok(forest)
     }
 
-    fn links_from_tile(&self, costs: &Field<f32>, tile: Vector2<usize>) -> Vec<Link> {
+    fn links_from_tile(&self, nodes: &NodeCosts, tile: Vector2<usize>) -> Vec<Link> {
         let edges = self.grid.edges(self.direction);
-        let reached = |cell: Cell| {
-            costs
-                .index(cell)
-                .filter(|&index| costs.values[index] <= self.max_cost)
-        };
         let mut held = HeldTiles::default();
         let mut links = Vec::new();
-        for within in 0..SIDE * SIDE {
-            let cell = (tile * SIDE + Vector2::new(within % SIDE, within / SIDE)).cast();
-            let Some(from) = reached(cell) else { continue };
-            held.leaving(edges, cell, |target, edge_cost| {
-                let offered = costs.values[from] + edge_cost as f32 * (1.0 - EDGE_ROUNDING);
-                if let Some(to) = reached(target).filter(|&to| offered <= costs.values[to]) {
+        let cells = (0..SIDE * SIDE)
+            .map(|within| (tile * SIDE + Vector2::new(within % SIDE, within / SIDE)).cast());
+        for node in cells.flat_map(|cell| edges.nodes_of(cell)) {
+            let Some((from, cost)) = nodes.reached(node) else {
+                continue;
+            };
+            held.leaving(edges, node, |target, edge_cost| {
+                let offered = cost + edge_cost as f32 * (1.0 - EDGE_ROUNDING);
+                if let Some((to, _)) = nodes.reached(target).filter(|&(_, known)| offered <= known)
+                {
                     links.push(Link { from, to });
                 }
             });
         }
         links
+    }
+}
+
+/// Numbers the nodes of a window, facing by facing, and after them the road nodes.
+struct NodeCosts {
+    by_facing: Vec<Field<f32>>,
+    max_cost: f32,
+}
+
+impl NodeCosts {
+    fn cell_count(&self) -> usize {
+        self.by_facing[0].values.len()
+    }
+
+    /// Of the grid's nodes.
+    fn count(&self) -> usize {
+        self.cell_count() * self.by_facing.len()
+    }
+
+    fn cost(&self, index: usize) -> f32 {
+        let facing = usize::from(index >= self.cell_count());
+        self.by_facing[facing].values[index - facing * self.cell_count()]
+    }
+
+    /// The number and the cost of a node of the grid, if it is within the greatest cost.
+    #[inline]
+    fn reached(&self, node: Cell) -> Option<(usize, f32)> {
+        let facing = usize::from(node != cell_of(node));
+        let field = self.by_facing.get(facing)?;
+        let index = field.index(cell_of(node))?;
+        let cost = field.values[index];
+        (cost <= self.max_cost).then_some((facing * field.values.len() + index, cost))
+    }
+
+    fn index(&self, spot: Spot) -> Option<usize> {
+        match spot {
+            Spot::Origin(_) => None,
+            Spot::Node(node) => Some(self.reached(node)?.0),
+            Spot::Road(node) => Some(self.count() + node as usize),
+        }
+    }
+
+    fn spot(&self, index: usize) -> Spot {
+        let cell = self.by_facing[0].cell(index % self.cell_count());
+        match index.checked_sub(self.count()) {
+            Some(node) => Spot::Road(node as u32),
+            None if index < self.cell_count() => Spot::Node(cell),
+            None => Spot::Node(twin_of(cell)),
+        }
     }
 }
 

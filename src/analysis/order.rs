@@ -53,7 +53,7 @@ impl Planner {
         let given = Vec::from_iter(0..count + 2);
         let (mut path, mut best) = (given.clone(), (f64::INFINITY, given));
         if count > MOST_SOLVED_EXACTLY && !self.vehicle().flies() {
-            stops.flood();
+            stops.flood()?;
         }
         stops.plan(stops.first_pairs())?;
         for _ in 0..MOST_ROUNDS {
@@ -130,18 +130,21 @@ impl<'a> Stops<'a> {
     }
 
     /// Fills in all but the costs to the end. Whatever a matrix refuses, such as roads, is left to be planned.
-    fn flood(&mut self) {
-        let Ok(matrix) = self
+    fn flood(&mut self) -> Result<()> {
+        let matrix = match self
             .planner
             .matrix(&self.places, &self.places, f64::INFINITY)
-        else {
-            return;
+        {
+            // The pairs of a vehicle or a place that it refuses are planned one by one.
+            Err(Error::Setting { .. }) => return Ok(()),
+            matrix => matrix?,
         };
         for (from, row) in self.known.iter_mut().enumerate().take(self.places.len()) {
             for (to, known) in row.iter_mut().enumerate().take(self.places.len()) {
                 *known = Some(matrix.cost(from, to).unwrap_or(f64::INFINITY));
             }
         }
+        Ok(())
     }
 
     fn first_pairs(&self) -> Vec<[usize; 2]> {

@@ -9,7 +9,7 @@ use super::costs::Costs;
 use super::field::{Field, filled};
 use super::region::Region;
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Direction, Grid, centre};
+use crate::grid::{Cell, Direction, Grid, LastLegs, Leaning, Spot};
 use crate::legs::LegValidator;
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::{Place, SearchLimits};
@@ -42,20 +42,6 @@ pub struct Reach {
     pub(super) limits: SearchLimits,
 }
 
-/// How a place is joined to an origin.
-pub(super) struct Join {
-    by: LastLeg,
-    pub(super) cost: f32,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum LastLeg {
-    /// One leg from the origin with this index.
-    Direct(usize),
-    /// The graph as far as this cell, and then one leg.
-    Cell(Cell),
-}
-
 /// How much was reached.
 pub(crate) struct Coverage {
     pub cells: u64,
@@ -68,22 +54,20 @@ pub(crate) struct Coverage {
 impl Reach {
     /// The cost for a place, which need not be a cell's centre. `None` if it was not reached or is off the DEM.
     pub fn cost_at(&self, place: impl Into<Place>) -> Option<f64> {
-        let join = self.join(self.locate(place.into())?)?;
-        Some(join.cost.into())
+        let (_, cost) = self.join(self.locate(place.into())?)?;
+        Some(cost.into())
     }
 
     /// The index of the origin that is cheapest for a place. `None` if it was not reached or is off the DEM.
     pub fn nearest_at(&self, place: impl Into<Place>) -> Option<usize> {
-        let join = self.join(self.locate(place.into())?)?;
-        Some(self.origin_and_cells(join.by)?.0)
+        let (spot, _) = self.join(self.locate(place.into())?)?;
+        Some(self.costs.search.path_to(spot)?.0)
     }
 
     /// The raw path for a place, in the direction of travel. [`Planner::smooth`](crate::Planner::smooth) can finish it.
     pub fn path(&self, place: impl Into<Place>) -> Option<Route> {
         let at = self.locate(place.into())?;
-        let (origin, cells) = self.origin_and_cells(self.join(at)?.by)?;
-        let mut places = vec![self.origins[origin]];
-        places.extend(cells.into_iter().map(centre));
+        let (_, mut places) = self.costs.search.path_to(self.join(at)?.0)?;
         places.push(at);
         if self.is_inward() {
             places.reverse();
@@ -216,7 +200,10 @@ impl Reach {
     }
 
     pub(crate) fn cost_of(&self, cell: Cell) -> Option<f32> {
-        self.costs.of(cell).filter(|cost| *cost <= self.max_cost)
+        self.costs
+            .of(cell)
+            .map(|(_, cost)| cost)
+            .filter(|cost| *cost <= self.max_cost)
     }
 
     pub(crate) fn copy_row(&self, row: usize, unreached: f32, costs: &mut [f32]) {
@@ -234,39 +221,18 @@ impl Reach {
         Some(at.into())
     }
 
-    /// The cheapest way between an origin and a place, unless it costs too much.
-    pub(super) fn join(&self, at: Point2<f64>) -> Option<Join> {
-        let approach = Approach::new(&self.grid, self.direction, &self.origins, at);
-        let cheapest = approach.cheapest(&self.costs);
-        cheapest.filter(|join| join.cost <= self.max_cost)
-    }
-
-    /// The index of the origin that a path starts at, and the cells that it passes.
-    pub(super) fn origin_and_cells(&self, last_leg: LastLeg) -> Option<(usize, Vec<Cell>)> {
-        match last_leg {
-            LastLeg::Direct(origin) => Some((origin, Vec::new())),
-            LastLeg::Cell(cell) => {
-                let cells = self.costs.path_to(cell);
-                Some((self.origin_joining(*cells.first()?)?, cells))
-            }
-        }
-    }
-
-    /// The index of the origin from which one leg to this cell costs least.
-    fn origin_joining(&self, cell: Cell) -> Option<usize> {
-        if self.origins.len() == 1 {
-            return Some(0);
-        }
-        let edges = self.grid.edges(self.direction);
-        let is_near = |at: Point2<f64>| (at - centre(cell)).amax() <= edges.moves.reach().into();
-        let near = (0..self.origins.len()).filter(|&origin| is_near(self.origins[origin]));
-        let legs = near.filter_map(|origin| {
-            let joins = edges.joins(self.origins[origin], true);
-            let (_, cost) = joins.into_iter().find(|&(joined, _)| joined == cell)?;
-            Some((origin, cost))
-        });
-        let (origin, _) = legs.min_by(|a, b| a.1.total_cmp(&b.1))?;
-        Some(origin)
+    /// The spot before a place on the cheapest way from an origin, and the cost of that way, unless it costs too much.
+    pub(super) fn join(&self, at: Point2<f64>) -> Option<(Spot, f32)> {
+        let search = &self.costs.search;
+        let last_legs = LastLegs::direct(search, at).and(&LastLegs::to(
+            &self.grid,
+            self.direction,
+            at,
+            Leaning::default(),
+        ));
+        last_legs
+            .cheapest(search)
+            .filter(|&(_, cost)| cost <= self.max_cost)
     }
 
     pub(super) fn route_through(&self, mut places: Vec<Point2<f64>>) -> Route {
@@ -308,57 +274,29 @@ impl Reach {
         }
         Ok(field)
     }
-}
 
-/// The last legs by which a search can arrive at a place, each with its cost.
-pub(super) struct Approach {
-    last_legs: Vec<(LastLeg, f32)>,
-}
-
-impl Approach {
-    pub(super) fn new(
-        grid: &Grid,
-        direction: Direction,
-        origins: &[Point2<f64>],
-        at: Point2<f64>,
-    ) -> Self {
-        let direct = origins.iter().enumerate().filter_map(|(index, &origin)| {
-            Some((
-                LastLeg::Direct(index),
-                direct_cost(grid, direction, origin, at)?,
-            ))
-        });
-        let joins = grid.edges(direction).joins(at, false).into_iter();
-        let from_cells = joins.map(|(cell, cost)| (LastLeg::Cell(cell), cost));
-        Self {
-            last_legs: direct.chain(from_cells).collect(),
-        }
+    /// The same for the nodes of each facing in turn.
+    pub(super) fn fields_by_facing(&self, window: Window) -> Result<Vec<Field<f32>>> {
+        let mut whole_row = vec![0.0; self.terrain().frame().width()];
+        let field = |corner: Cell| {
+            let mut field = Field::new(window, f32::INFINITY, &self.limits)?;
+            for (row, costs) in
+                (window.row as u32..).zip(field.values.chunks_exact_mut(window.width))
+            {
+                whole_row.fill(f32::INFINITY);
+                self.costs
+                    .lower_to_row_of(corner + Cell::y() * row, &mut whole_row);
+                costs.copy_from_slice(&whole_row[window.column..][..window.width]);
+            }
+            Ok(field)
+        };
+        self.costs
+            .search
+            .edges()
+            .nodes_of(Cell::zeros())
+            .map(field)
+            .collect()
     }
-
-    /// The cheapest that the search has found so far.
-    pub(super) fn cheapest(&self, costs: &Costs) -> Option<Join> {
-        let joins = self.last_legs.iter().filter_map(|&(by, last_cost)| {
-            let cost = match by {
-                LastLeg::Direct(_) => last_cost,
-                LastLeg::Cell(cell) => costs.of(cell)? + last_cost,
-            };
-            Some(Join { by, cost })
-        });
-        joins.min_by(|a, b| a.cost.total_cmp(&b.cost))
-    }
-}
-
-/// The cost of one leg between an origin and a place that is too near it for the graph to join them.
-pub(super) fn direct_cost(
-    grid: &Grid,
-    direction: Direction,
-    origin: Point2<f64>,
-    at: Point2<f64>,
-) -> Option<f32> {
-    if origin == at {
-        return Some(0.0);
-    }
-    Some(grid.edges(direction).direct_cost(origin, at)? as f32)
 }
 
 pub(super) fn ignored_limits(vehicle: &Vehicle) -> Vec<Limit> {

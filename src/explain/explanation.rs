@@ -164,7 +164,7 @@ impl Planner {
     /// # Ok::<(), switchback::Error>(())
     /// ```
     pub fn explain(&self, trip: &Trip, failure: &NoRoute) -> Result<Explanation> {
-        let grid = self.grid()?;
+        let grid = self.grid()?.preferred().clone();
         let legs = grid.legs(Direction::Forwards);
         let limits = &self.settings.limits;
         let asked_start = trip.start();

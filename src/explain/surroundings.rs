@@ -6,7 +6,7 @@ use nalgebra::Point2;
 
 use super::cells::Squares;
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
+use crate::grid::{Cell, Direction, Grid, GridQuery, cell_of, centre};
 use crate::planner::{SearchLimits, Stop, Stopped, TripPoint};
 use crate::search::{Engine, Weight};
 use crate::terrain::GridPoint;
@@ -68,8 +68,10 @@ impl Surroundings {
         };
         let frame = grid.legs(direction).terrain.frame();
         for visit in query.search.reached() {
-            let cell_m = frame.metric(centre(visit.cell)).cell_m();
-            surroundings.add(visit.cell, cell_m * cell_m);
+            let at = centre(visit.cell);
+            if !surroundings.contains(at.into()) {
+                surroundings.add(cell_of(visit.cell), frame.metric(at).cell_m().powi(2));
+            }
         }
         Ok(surroundings)
     }

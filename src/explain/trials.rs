@@ -6,7 +6,7 @@
 
 use super::proof::{Barrier, Proof, prove};
 use crate::error::{Error, Result};
-use crate::grid::{Direction, GridQuery};
+use crate::grid::{Direction, GridQuery, Siting};
 use crate::message::Message;
 use crate::planner::{Attempt, Planner, SLICE, Snap, Stopped, Trip};
 use crate::search::{Engine, Job, Weight};
@@ -135,7 +135,9 @@ impl<'a> Trials<'a> {
                 working_deg,
             });
         }
-        let limits: Vec<Limit> = loosest.iter().map(|&(limit, _)| limit).collect();
+        let mut limits: Vec<Limit> = loosest.iter().map(|&(limit, _)| limit).collect();
+        // Steering more closely is the change that asks least of the vehicle.
+        limits.sort_by_key(|&limit| limit != Limit::Tolerance);
         for group in groups(&limits) {
             if let Some(values) = self.loosen(&group)? {
                 return Ok(Finding::Limits(values));
@@ -275,6 +277,10 @@ impl<'a> Trials<'a> {
             Limit::MaxCutFill if now > 0.0 => rungs_up(now, 1.0, DEEPEST_CUT_M),
             // The last two have shaped the terrain, which a trial does not make again.
             Limit::MaxCutFill | Limit::Footprint | Limit::MaxStep => Vec::new(),
+            Limit::Tolerance => rungs_down(now * 10.0, 0.0)
+                .into_iter()
+                .map(|tenths| tenths / 10.0)
+                .collect(),
             // A heading means nothing without a radius.
             Limit::TurnRadius if has_heading => rungs_down(now, 1.0),
             _ => rungs_down(now, 0.0),
@@ -318,10 +324,19 @@ impl<'a> Trials<'a> {
             return Ok(false);
         };
         let [start, goal] = [[from.point.xy()], [to.point.xy()]];
-        let mut look = GridQuery::new(&grid, Direction::Backwards, &goal, &start, Weight::INFLATED);
-        let is_over = look.run(BACKWARD_LOOK);
-        self.work_left = self.work_left.saturating_sub(look.expanded());
-        Ok(is_grid_complete && is_over && look.found().is_none())
+        let is_shut_in = |&siting: &Siting| {
+            let mut look = GridQuery::new(
+                grid.sited(siting),
+                Direction::Backwards,
+                &goal,
+                &start,
+                Weight::INFLATED,
+            );
+            let is_over = look.run(BACKWARD_LOOK);
+            self.work_left = self.work_left.saturating_sub(look.expanded());
+            is_over && look.found().is_none()
+        };
+        Ok(is_grid_complete && grid.sitings().iter().all(is_shut_in))
     }
 
     /// Whether the user's own settings give a route.

@@ -8,7 +8,7 @@ use nalgebra::{Point2, Vector2};
 
 use super::flood::Flood;
 use super::heuristic::Heuristic;
-use super::query::{Joins, centre, ends_without_reaching};
+use super::query::{Joins, ends_without_reaching};
 use super::tile::Cell;
 use super::whole::{Direction, Grid};
 
@@ -74,7 +74,10 @@ pub(crate) fn approach(
             next_probe *= PROBE_GROWTH;
             let track = nearest_track(&flood);
             let nearer = cells_nearer(grid, goals, track[track.len() - 1], most);
-            let entries = joins.entries.iter().map(|&(cell, _)| cell);
+            let entries = joins
+                .entries
+                .iter()
+                .flat_map(|&(cell, _)| edges.nodes_of(cell));
             if !nearer.is_some_and(|cells| ends_without_reaching(grid, cells, entries, most)) {
                 continue;
             }
@@ -95,7 +98,8 @@ fn cells_nearer(
     at: Point2<f64>,
     most: u64,
 ) -> Option<Vec<(Cell, f32)>> {
-    let frame = grid.legs(Direction::Forwards).terrain.frame();
+    let edges = grid.edges(Direction::Forwards);
+    let frame = edges.legs.terrain.frame();
     let metric = frame.metric(goals[0]);
     let distances_m = goals.iter().map(|goal| metric.metres(goal - at).norm());
     let left_m = distances_m.fold(f64::INFINITY, f64::min);
@@ -108,8 +112,13 @@ fn cells_nearer(
         let [first, last] = [goal - reach, goal + reach].map(|corner| frame.clamp(corner));
         for row in first.y as u32..=last.y as u32 {
             let in_row = (first.x as u32..=last.x as u32).map(|column| Cell::new(column, row));
-            let nearer = in_row.filter(|&cell| metric.metres(goal - centre(cell)).norm() < left_m);
-            cells.extend(nearer.map(|cell| (cell, 0.0)));
+            let nearer =
+                in_row.filter(|&cell| metric.metres(goal - edges.place(cell)).norm() < left_m);
+            cells.extend(
+                nearer
+                    .flat_map(|cell| edges.nodes_of(cell))
+                    .map(|cell| (cell, 0.0)),
+            );
         }
     }
     Some(cells)

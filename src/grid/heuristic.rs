@@ -12,14 +12,14 @@
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
-use nalgebra::{Matrix2, Point3, Vector2};
+use nalgebra::{Matrix2, Point2, Point3, Vector2};
 
 use super::edges::Edges;
 use super::landmarks::{LandmarkBound, Landmarks};
 use super::moves::Moves;
-use super::tile::{Cell, LANES, SIDE, Tile};
+use super::tile::{Cell, LANES, SIDE, Siting, Tile, first_tile_of};
 use crate::legs::LegValidator;
-use crate::terrain::Metric;
+use crate::terrain::{Metric, Raster};
 
 /// Keeps rounding, in estimates and in edges, from lifting an estimate over the truth.
 const SAFETY: f32 = 1.0 - 2e-6;
@@ -27,13 +27,16 @@ const SAFETY: f32 = 1.0 - 2e-6;
 /// The estimates for one query. They are worked out a tile at a time.
 pub(crate) struct Heuristic {
     legs: LegValidator,
-    /// Columns, rows and metres.
+    siting: Siting,
+    /// Columns and rows from the first node, and metres.
     goals: Vec<Point3<f64>>,
     /// The run of an offset by the graph's moves is the greatest of its products with these. See [`facets`].
     facets: Vec<Vector2<f32>>,
     /// What the last leg, which may take any heading, can save on that run.
     last_leg_saving_m: f32,
     landmarks: Option<(Arc<Landmarks>, Vec<LandmarkBound>)>,
+    /// With roads, all that is known: no metre of run costs less than this.
+    by_road_per_m: Option<f32>,
 }
 
 /// The figures of the terrain and the vehicle that an estimate needs, in single precision.
@@ -63,7 +66,10 @@ impl Figures {
 }
 
 impl Heuristic {
-    pub fn new(edges: &Edges, goals: Vec<Point3<f64>>) -> Self {
+    pub fn new(edges: &Edges, mut goals: Vec<Point3<f64>>) -> Self {
+        for goal in &mut goals {
+            *goal -= edges.siting.shift().push(0.0);
+        }
         let metric = edges.legs.terrain.frame().metric_field().least;
         let is_off_centre = |goal: &Point3<f64>| goal.xy() != goal.xy().map(f64::round);
         let last_leg_cells = if goals.iter().any(is_off_centre) {
@@ -74,11 +80,32 @@ impl Heuristic {
         let across_and_down_m = metric.column_m + metric.skew_m.abs() + metric.row_m;
         Self {
             legs: edges.legs.clone(),
+            siting: edges.siting,
+            by_road_per_m: None,
             goals,
             facets: facets(edges.moves, metric),
             last_leg_saving_m: (last_leg_cells * across_and_down_m) as f32,
             landmarks: None,
         }
+    }
+
+    /// The estimates where roads may be used, on which a metre costs at least `per_m`.
+    pub fn by_road(self, per_m: f64) -> Self {
+        Self {
+            by_road_per_m: Some(per_m as f32),
+            facets: Vec::new(),
+            ..self
+        }
+    }
+
+    /// The estimate at a place on a road.
+    pub fn on_road(&self, at: Point2<f64>) -> f32 {
+        let metric = self.legs.terrain.frame().metric_field().least;
+        let runs_m = self
+            .goals
+            .iter()
+            .map(|goal| metric.length_m(goal.xy() - at + self.siting.shift()));
+        runs_m.fold(f64::INFINITY, f64::min) as f32 * self.by_road_per_m.unwrap_or(0.0) * SAFETY
     }
 
     /// Sharpens it for a search from about `start` that leaves the graph by any of `exits`, each with its last cost.
@@ -101,6 +128,7 @@ impl Heuristic {
 
     /// Writes the estimates of a tile's cells, row by row.
     pub fn fill(&self, tile: Tile, estimates: &mut [f32]) {
+        let tile = first_tile_of(tile);
         dispatch!(Level::new(), simd => self.fill_rows(simd, tile, estimates));
         if let Some((landmarks, bounds)) = &self.landmarks {
             dispatch!(Level::new(), _simd => landmarks.raise(bounds, tile, estimates));
@@ -115,11 +143,17 @@ impl Heuristic {
         let scale = legs.least_factor as f32 * SAFETY;
         let lanes = f32x8::from_fn(simd, |lane| lane as f32);
         // A ground track is level: its heights, and its goals', stay at 0.
-        let rises = legs.raised().is_none();
+        let rises = legs.raised().is_none() && self.by_road_per_m.is_none();
         let ground = legs.terrain.heights();
         let mut ground_m = [[0.0; SIDE]; SIDE];
-        if rises {
-            ground.copy_square(corner.x as usize, corner.y as usize, &mut ground_m);
+        match self.siting {
+            _ if !rises => {}
+            Siting::Centres => {
+                ground.copy_square(corner.x as usize, corner.y as usize, &mut ground_m)
+            }
+            Siting::Middles => {
+                copy_middles(ground, corner.map(|cells| cells as i64), &mut ground_m)
+            }
         }
 
         estimates.fill(f32::MAX);
@@ -135,7 +169,10 @@ impl Heuristic {
                     let rise_m = goal_m - f32x8::from_slice(simd, &heights_m[x..x + LANES]);
                     let run_m = self.least_run_m(&figures, columns, rows, rise_m);
                     let rise_m = rise_m * legs.sense() as f32;
-                    let least = legs.model.least_of_eight(run_m, rise_m) * scale;
+                    let least = match self.by_road_per_m {
+                        Some(per_m) => run_m * (per_m * SAFETY),
+                        None => legs.model.least_of_eight(run_m, rise_m) * scale,
+                    };
                     // A cell with no height gives NaN, which the precise minimum passes over.
                     let nearest = least.min_precise(f32x8::from_slice(simd, estimates));
                     nearest.store_slice(estimates);
@@ -165,6 +202,20 @@ impl Heuristic {
             run_m = run_m.max(by_moves_m - self.last_leg_saving_m);
         }
         run_m
+    }
+}
+
+/// The heights in the middles of a tile's patches.
+#[inline(always)]
+fn copy_middles(ground: &Raster, corner: Vector2<i64>, heights_m: &mut [[f32; SIDE]; SIDE]) {
+    let mut rows = [[0.0; SIDE + 1]; SIDE + 1];
+    for (row, line) in (corner.y..).zip(&mut rows) {
+        ground.copy_row(corner.x, row, line);
+    }
+    for (line, [upper, lower]) in heights_m.iter_mut().zip(rows.array_windows()) {
+        for (x, height_m) in line.iter_mut().enumerate() {
+            *height_m = (upper[x] + upper[x + 1] + lower[x] + lower[x + 1]) / 4.0;
+        }
     }
 }
 

@@ -9,7 +9,7 @@
 //!
 //! Unlike a straight line, these bounds know of the cliffs and detours on the way.
 
-use super::tile::{AREA, Cell, Tile, cell_at, index_of, tile_of};
+use super::tile::{AREA, Cell, Tile, cell_at, cell_of, index_of, tile_of};
 
 /// Stands for an infinite cost, which is what a cast to `u16` turns into it.
 const UNREACHED: u16 = u16::MAX;
@@ -55,7 +55,7 @@ impl Field {
 
     /// A cell's cost, if it is reached.
     pub fn cost(&self, cell: Cell) -> Option<f32> {
-        let units = self.units(tile_of(cell))?[index_of(cell)];
+        let units = self.units(tile_of(cell_of(cell)))?[index_of(cell)];
         (units != UNREACHED).then(|| f32::from(units) * self.unit)
     }
 

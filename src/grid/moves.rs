@@ -12,6 +12,7 @@ use std::sync::LazyLock;
 
 use nalgebra::{Point2, Vector2};
 
+use super::tile::Siting;
 use crate::error::Error;
 use crate::message::Setting;
 use crate::terrain::{TOUCH_CELLS, crossings};
@@ -64,6 +65,14 @@ impl Moves {
         &ALL[..count]
     }
 
+    /// The same moves between nodes that are sited so.
+    pub(crate) fn list_for(self, siting: Siting) -> &'static [Move] {
+        match siting {
+            Siting::Centres => self.list(),
+            Siting::Middles => &ALL_FROM_MIDDLES[..self.list().len()],
+        }
+    }
+
     /// How many of the list's first moves are kept wherever they are allowed.
     pub(crate) fn always_kept(self) -> usize {
         match self {
@@ -107,9 +116,11 @@ impl FromStr for Moves {
 pub(crate) struct Move {
     /// The cell at which it ends.
     pub offset: Vector2<i32>,
+    /// Its place in the list.
+    pub index: usize,
     /// The patches that it crosses, in order.
     pub parts: Vec<Part>,
-    /// The cells whose squares it touches, if only at a corner.
+    /// The cells whose squares it touches, if only at a corner. Between middles, a margin deals with the corners.
     pub touched: Vec<Vector2<i32>>,
     /// The indices of the two shorter moves, one to each side, that add up to it.
     pub halves: Option<[usize; 2]>,
@@ -154,21 +165,47 @@ impl Stretch {
 }
 
 /// All moves, the shortest first, so that each smaller set is a prefix.
-static ALL: LazyLock<Vec<Move>> = LazyLock::new(|| {
+static ALL: LazyLock<Vec<Move>> = LazyLock::new(|| all(Siting::Centres));
+static ALL_FROM_MIDDLES: LazyLock<Vec<Move>> = LazyLock::new(|| all(Siting::Middles));
+
+fn all(siting: Siting) -> Vec<Move> {
     let offsets = offsets();
     let to_move = |(index, &offset): (usize, &Vector2<i32>)| Move {
         offset,
-        parts: parts(offset),
-        touched: touched(offset),
+        index,
+        parts: parts(offset, siting),
+        touched: touched(offset, siting),
         halves: halves(offset, &offsets[..index]),
         reverse: offsets
             .iter()
             .take_while(|&&other| other != -offset)
             .count(),
-        sector: sector_sides().partition_point(|side| bearing(side) <= bearing(&offset)) - 1,
+        sector: sector_of(offset.cast()),
     };
     offsets.iter().enumerate().map(to_move).collect()
-});
+}
+
+/// The sector that a step's heading is in. The side that a sector starts at is in it.
+#[inline]
+pub(super) fn sector_of(step: Vector2<f64>) -> usize {
+    let heads_down = step.y > 0.0 || step.y == 0.0 && step.x > 0.0;
+    let (first, x, y) = if heads_down {
+        (0, step.x, step.y)
+    } else {
+        (SECTOR_COUNT / 2, -step.x, -step.y)
+    };
+    // One test for each of the sides from (2, 1) round to (-2, 1).
+    let passed = [
+        2.0 * y >= x,
+        y >= x,
+        y >= 2.0 * x,
+        0.0 >= x,
+        -2.0 * x >= y,
+        -x >= y,
+        -x >= 2.0 * y,
+    ];
+    first + passed.into_iter().map(usize::from).sum::<usize>()
+}
 
 /// The offsets of the short moves in order round the compass, from that along the rows.
 pub(super) fn sector_sides() -> &'static [Vector2<i32>] {
@@ -220,12 +257,12 @@ fn halves(offset: Vector2<i32>, shorter: &[Vector2<i32>]) -> Option<[usize; 2]> 
     None
 }
 
-fn parts(offset: Vector2<i32>) -> Vec<Part> {
+fn parts(offset: Vector2<i32>, siting: Siting) -> Vec<Part> {
     // Traced in the middle of a raster, where a border has a patch on both sides.
     const MIDDLE: i64 = 2 * LONGEST_REACH as i64;
     let relative =
         |column: i64, row: i64| Vector2::new((column - MIDDLE) as i32, (row - MIDDLE) as i32);
-    let start = Point2::new(MIDDLE as f64, MIDDLE as f64);
+    let start = Point2::new(MIDDLE as f64, MIDDLE as f64) + siting.shift();
     let leg = [start, start + offset.cast()];
     let last_cell = start.coords * 2.0;
 
@@ -255,7 +292,12 @@ fn parts(offset: Vector2<i32>) -> Vec<Part> {
 }
 
 /// The cells whose centres are no farther from the move's line than a square's corner can reach across it.
-fn touched(offset: Vector2<i32>) -> Vec<Vector2<i32>> {
+fn touched(offset: Vector2<i32>, siting: Siting) -> Vec<Vector2<i32>> {
+    if siting == Siting::Middles {
+        // It starts at a corner of a cell's square, and is the same there as a move between centres is on the patches.
+        let squares = parts(offset, Siting::Centres).into_iter();
+        return squares.map(|part| part.patch.add_scalar(1)).collect();
+    }
     let between = |end: i32| end.min(0)..=end.max(0);
     rectangle(between(offset.x), between(offset.y))
         .filter(|cell| 2 * cell.perp(&offset).abs() <= offset.abs().sum())

@@ -16,7 +16,6 @@ use rustc_hash::FxHashMap;
 
 use super::edges::{EdgeTile, Edges};
 use super::moves::LONGEST_REACH;
-use super::query::centre;
 use super::tile::{AREA, Cell, Tile, cell_at, index_of, tile_of};
 use crate::search::{Engine, Expansion, Nodes};
 
@@ -172,7 +171,7 @@ impl PivotField {
         let runs_m = self
             .goals
             .iter()
-            .map(|goal| metric.length_m(goal - centre(cell)));
+            .map(|goal| metric.length_m(goal - self.edges.place(cell)));
         (legs.least_factor * legs.model.least(runs_m.fold(f64::MAX, f64::min), 0.0)) as f32
     }
 
@@ -293,7 +292,7 @@ impl PivotField {
         if let Some(last_cost) = self.exits.get(&cell) {
             self.arrival = Some((cost + last_cost).min(self.arrival.unwrap_or(f32::INFINITY)));
         }
-        let factor = (self.factor_at)(centre(cell)) as f32;
+        let factor = (self.factor_at)(self.edges.place(cell)) as f32;
         let free = self.free_turns(open, sector.into());
         let turn_price = self.any_turn_price(open);
         for edge in edges.leaving(index) {
@@ -319,7 +318,7 @@ impl PivotField {
         }
         self.expanded += 1;
         Some(Expansion {
-            at: centre(cell).into(),
+            at: self.edges.place(cell).into(),
             parent: None,
             g: cost.into(),
             h: (f32::from_bits(f_bits.0) - cost).into(),
@@ -359,7 +358,7 @@ impl Engine for PivotField {
         let cells = slots.flat_map(|slot| (0..AREA).map(|index| cell_at(slot.tile, index)));
         Box::new(cells.filter_map(|cell| {
             Some(Expansion {
-                at: centre(cell).into(),
+                at: self.edges.place(cell).into(),
                 parent: None,
                 g: self.cost_to(cell, None)?,
                 h: self.estimate(cell).into(),

@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector2};
 
 use super::astar::{GridSearch, Visit};
 use super::edges::Edges;
 use super::flood::Flood;
 use super::heuristic::Heuristic;
-use super::tile::Cell;
+use super::tile::{Cell, Siting, cell_of};
 use super::whole::{Direction, Grid};
 use crate::search::{Engine, Expansion, Nodes, Weight};
 
@@ -18,8 +18,9 @@ const TYPICAL_FRACTION_OF_MEAN: f64 = 0.25;
 /// Distances that differ by less may be equal but for rounding.
 const TIE_M: f64 = 1e-6;
 
+/// The centre of a node's cell.
 pub(crate) fn centre(cell: Cell) -> Point2<f64> {
-    cell.cast().into()
+    Siting::Centres.place(cell)
 }
 
 /// A ground track to one of the goals.
@@ -38,7 +39,10 @@ struct Exit {
 }
 
 /// How a stage's ends are joined to the graph.
-pub(super) struct Joins {
+pub(crate) struct Joins {
+    siting: Siting,
+    /// The step by which the vehicle came to the start, if that limits its first.
+    arriving: Option<Vector2<f64>>,
     start: Point2<f64>,
     goals: Vec<Point2<f64>>,
     pub entries: Vec<(Cell, f32)>,
@@ -64,12 +68,44 @@ impl Joins {
         };
         let (entries, entered_from) = starts.iter().flat_map(entries_of).unzip();
         Self {
+            siting: edges.siting,
+            arriving: None,
             start: starts[0],
             goals: goals.to_vec(),
             entries,
             entered_from,
             exits,
         }
+    }
+
+    /// From some nodes, heading for a place. It has no exits.
+    pub fn between_nodes(edges: &Edges, entries: &[Cell], aim: Point2<f64>) -> Self {
+        Self {
+            siting: edges.siting,
+            arriving: None,
+            start: edges.place(entries[0]),
+            goals: vec![aim],
+            entries: entries.iter().map(|&node| (node, 0.0)).collect(),
+            entered_from: entries.iter().map(|&node| edges.place(node)).collect(),
+            exits: Vec::new(),
+        }
+    }
+
+    /// Keeps the ways out of its one start that a vehicle may turn onto, which came there by the step `arriving`.
+    pub fn after(mut self, edges: &Edges, arriving: Option<Vector2<f64>>) -> Self {
+        self.arriving = arriving.filter(|_| edges.has_facings);
+        if let Some(arriving) = self.arriving {
+            let start = self.start;
+            self.entries
+                .retain(|&(node, _)| match edges.place(node) - start {
+                    step if step == Vector2::zeros() => {
+                        edges.node_facing(cell_of(node), arriving) == Some(node)
+                    }
+                    step => edges.legs.may_pivot(start, [arriving, step]),
+                });
+            self.entered_from.truncate(self.entries.len());
+        }
+        self
     }
 
     fn heuristic(&self, grid: &Grid, edges: &Edges) -> Heuristic {
@@ -86,7 +122,15 @@ impl Joins {
     /// The cheapest single leg from the start to a goal. Ends that both lie between centres may
     /// have no centre to share.
     pub fn direct(&self, edges: &Edges) -> Option<GridTrack> {
-        let goals = self.goals.iter().enumerate();
+        let may_turn = |at: Point2<f64>| {
+            self.arriving
+                .is_none_or(|it| edges.legs.may_pivot(self.start, [it, at - self.start]))
+        };
+        let goals = self
+            .goals
+            .iter()
+            .enumerate()
+            .filter(|&(_, &at)| may_turn(at));
         let tracks = goals.filter_map(|(goal, &at)| {
             Some(GridTrack {
                 cost: edges.direct_cost(self.start, at)?,
@@ -101,7 +145,7 @@ impl Joins {
         let mut entries = self.entries.iter();
         let entry = entries.position(|(cell, _)| cells.first() == Some(cell));
         let mut places = vec![entry.map_or(self.start, |entry| self.entered_from[entry])];
-        places.extend(cells.into_iter().map(centre));
+        places.extend(cells.into_iter().map(|cell| self.siting.place(cell)));
         places.dedup();
         places
     }
@@ -132,7 +176,7 @@ impl Joins {
         // measuring where there are many goals.
         let mut last = (self.start, least_m);
         for cell in cells {
-            let at = centre(cell);
+            let at = self.siting.place(cell);
             if last.1 - metric.metres(at - last.0).norm() > least_m + TIE_M {
                 continue;
             }
@@ -177,12 +221,20 @@ impl GridQuery {
         goals: &[Point2<f64>],
         weight: Weight,
     ) -> Self {
+        Self::joined_by(
+            grid,
+            direction,
+            Joins::new(grid.edges(direction), starts, goals),
+            weight,
+        )
+    }
+
+    pub fn joined_by(grid: &Arc<Grid>, direction: Direction, joins: Joins, weight: Weight) -> Self {
         let edges = grid.edges(direction).clone();
-        let joins = Joins::new(&edges, starts, goals);
-        let is_steered = weight.0 > 0.0 && !goals.is_empty();
+        let is_steered = weight.0 > 0.0 && !joins.goals.is_empty();
         let heuristic = is_steered.then(|| joins.heuristic(grid, &edges));
         let legs = &edges.legs;
-        let cell_m = legs.terrain.frame().metric(starts[0]).cell_m();
+        let cell_m = legs.terrain.frame().metric(joins.start).cell_m();
         let factor = (legs.obstacles.mean_factor * TYPICAL_FRACTION_OF_MEAN).max(legs.least_factor);
         let typical_cost = factor * legs.model.cost(cell_m, 0.0);
         let memory = grid.borrow_memory();
@@ -239,7 +291,7 @@ impl Engine for GridQuery {
     }
 
     fn step(&mut self) -> Option<Expansion> {
-        self.search.step().map(expansion)
+        self.search.step().map(expansion(self.edges.siting))
     }
 
     fn expanded(&self) -> u64 {
@@ -252,16 +304,16 @@ impl Engine for GridQuery {
 
     fn nodes(&self, which: Nodes) -> Box<dyn Iterator<Item = Expansion> + '_> {
         match which {
-            Nodes::Open => Box::new(self.search.open().map(expansion)),
-            Nodes::Reached => Box::new(self.search.reached().map(expansion)),
+            Nodes::Open => Box::new(self.search.open().map(expansion(self.edges.siting))),
+            Nodes::Reached => Box::new(self.search.reached().map(expansion(self.edges.siting))),
         }
     }
 }
 
-fn expansion(visit: Visit) -> Expansion {
-    Expansion {
-        at: centre(visit.cell).into(),
-        parent: visit.parent.map(|cell| centre(cell).into()),
+pub(super) fn expansion(siting: Siting) -> impl Fn(Visit) -> Expansion {
+    move |visit| Expansion {
+        at: siting.place(visit.cell).into(),
+        parent: visit.parent.map(|cell| siting.place(cell).into()),
         g: visit.g.into(),
         h: visit.h.into(),
     }
@@ -278,9 +330,8 @@ pub(crate) struct FloodQuery {
 }
 
 impl FloodQuery {
-    pub fn new(grid: &Grid, start: Point2<f64>, goals: &[Point2<f64>]) -> Self {
+    pub fn new(grid: &Grid, joins: Joins) -> Self {
         let edges = grid.edges(Direction::Forwards).clone();
-        let joins = Joins::new(&edges, &[start], goals);
         let heuristic = joins.heuristic(grid, &edges);
         Self {
             flood: Flood::new(edges.clone(), joins.entries.clone(), Some(heuristic)),
@@ -330,7 +381,7 @@ impl Engine for FloodQuery {
     }
 
     fn nodes(&self, which: Nodes) -> Box<dyn Iterator<Item = Expansion> + '_> {
-        Box::new(self.flood.visits(which).map(expansion))
+        Box::new(self.flood.visits(which).map(expansion(self.edges.siting)))
     }
 }
 

@@ -7,7 +7,11 @@ use super::astar::GridMemory;
 use super::edges::Edges;
 use super::landmarks::Landmarks;
 use super::moves::Moves;
-use crate::legs::LegValidator;
+use super::tile::Siting;
+use crate::legs::{LegValidator, Strictness};
+
+/// A vehicle that strays further from the middle of a patch is on the patches round it too.
+const WIDEST_STRAY_CELLS: f64 = 0.44;
 
 /// The way that a search runs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -31,6 +35,8 @@ pub(crate) struct Grid {
     forwards: Arc<Edges>,
     /// The same graph with every edge turned round.
     backwards: Arc<Edges>,
+    /// The graph with its nodes in the middles of patches, for a vehicle that gains by it.
+    middles: Option<Arc<Grid>>,
     pub landmarks: Option<Arc<Landmarks>>,
     spare_memory: Mutex<Vec<GridMemory>>,
 }
@@ -38,20 +44,83 @@ pub(crate) struct Grid {
 impl Grid {
     /// It keeps up to `cache_bytes` of edges between queries.
     pub fn new(legs: LegValidator, moves: Moves, cache_bytes: usize) -> Self {
-        let forwards = Edges::new(legs, moves, cache_bytes);
+        let centres = Edges::new(legs, moves, cache_bytes);
+        let legs = &centres.legs;
+        let stray_cells = legs
+            .terrain
+            .frame()
+            .middle_metric()
+            .span(legs.stray_m(Strictness::Planning))
+            .max();
+        let fits_in_a_patch = stray_cells > 0.0 && stray_cells < WIDEST_STRAY_CELLS;
+        let has_middles = moves == Moves::Adaptive && fits_in_a_patch && legs.has_slope_limit();
+        let middles = || {
+            Arc::new(Self::of(
+                centres.with_nodes(Siting::Middles, centres.has_facings),
+            ))
+        };
+        Self {
+            middles: has_middles.then(middles),
+            ..Self::of(centres)
+        }
+    }
+
+    fn of(forwards: Edges) -> Self {
         Self {
             backwards: Arc::new(forwards.reversed()),
             forwards: Arc::new(forwards),
+            middles: None,
             landmarks: None,
             spare_memory: Mutex::default(),
         }
     }
 
-    /// The same graph, and the edges that it has kept, with these landmarks.
-    pub fn with_landmarks(&self, landmarks: Option<Arc<Landmarks>>) -> Self {
+    /// The sitings of its nodes that are worth searching, the most promising first.
+    pub fn sitings(&self) -> &'static [Siting] {
+        let obstacles = &self.forwards.legs.obstacles;
+        match self.middles {
+            None => &[Siting::Centres],
+            // A lane or a gap in a raster may be one cell wide.
+            Some(_) if obstacles.may_block || obstacles.factors.is_some() => {
+                &[Siting::Centres, Siting::Middles]
+            }
+            Some(_) => &[Siting::Middles, Siting::Centres],
+        }
+    }
+
+    /// The same graph with its nodes sited so.
+    pub fn sited(self: &Arc<Self>, siting: Siting) -> &Arc<Self> {
+        self.middles
+            .as_ref()
+            .filter(|_| siting == Siting::Middles)
+            .unwrap_or(self)
+    }
+
+    /// The graph that is searched first.
+    pub fn preferred(self: &Arc<Self>) -> &Arc<Self> {
+        self.sited(self.sitings()[0])
+    }
+
+    /// The same graph for a vehicle that may pivot anywhere, so that a cell has one node. No path on it costs more.
+    pub fn without_facings(self: &Arc<Self>) -> Arc<Self> {
+        match self.forwards.has_facings {
+            true => Arc::new(Self::of(
+                self.forwards.with_nodes(self.forwards.siting, false),
+            )),
+            false => self.clone(),
+        }
+    }
+
+    /// The same graphs, and the edges that they have kept, with these landmarks for the preferred one.
+    pub fn with_landmarks(&self, mut landmarks: Option<Arc<Landmarks>>) -> Self {
+        let of_middles = landmarks.take_if(|_| self.sitings()[0] == Siting::Middles);
         Self {
             forwards: self.forwards.clone(),
             backwards: self.backwards.clone(),
+            middles: self
+                .middles
+                .as_ref()
+                .map(|it| Arc::new(it.with_landmarks(of_middles))),
             landmarks,
             spare_memory: Mutex::default(),
         }
@@ -81,7 +150,13 @@ impl Grid {
 
     /// The memory that is held between queries: terrain, layers, edges and landmarks.
     pub fn bytes(&self) -> usize {
-        let landmark_bytes = self.landmarks.as_ref().map_or(0, |all| all.bytes);
+        let of_middles = self.middles.iter().flat_map(|it| &it.landmarks);
+        let landmark_bytes: usize = self
+            .landmarks
+            .iter()
+            .chain(of_middles)
+            .map(|all| all.bytes)
+            .sum();
         self.forwards.legs.bytes() + self.forwards.bytes() + landmark_bytes
     }
 

@@ -7,14 +7,23 @@ use crate::io::number;
 use crate::io::table::{self, TOO_MANY_FIELDS, Table};
 use crate::layers::{Classes, HIGHEST_CLASS};
 use crate::message::{Message, Setting};
+use crate::units;
 
 const PRESETS: [(&str, &str); 2] = [
     ("worldcover", include_str!("../../tables/worldcover.csv")),
     ("nlcd", include_str!("../../tables/nlcd.csv")),
 ];
 
+const IN_KM_H: &str = "speed_kmh";
+
+enum Speed {
+    Fraction(f64),
+    MetresPerSecond(f64),
+}
+
 impl Classes {
-    /// Reads a CSV file with the columns `class` and `speed`. A speed may be written as `0.5` or `50%`.
+    /// Reads a CSV file with the columns `class` and `speed`. A speed may be written as `0.5`, `50%` or `4km/h`,
+    /// and a column named `speed_kmh` is in km/h. A table with those needs [`Classes::for_vehicle`].
     pub fn open(file: impl crate::AsInputFile) -> Result<Self> {
         let file = file.as_input_file();
         let path = file.name();
@@ -48,10 +57,13 @@ impl Classes {
         let is_listed = |row: &StringRecord| !row[0].starts_with("# ") && &row[0] != "#";
         for row in table.rows().filter(is_listed) {
             entry(&row, &table.header, columns)
-                .and_then(|(class, speed)| classes.add(class, speed))
+                .and_then(|(class, speed)| match speed {
+                    Speed::Fraction(fraction) => classes.add(class, fraction),
+                    Speed::MetresPerSecond(speed_m_s) => classes.add_m_s(class, speed_m_s),
+                })
                 .map_err(|problem| table::blame(&row, problem))?;
         }
-        if classes.speeds.is_empty() {
+        if classes.speeds.is_empty() && classes.speeds_m_s.is_empty() {
             return Err("has no rows under its header. Add one for each class".into());
         }
         Ok(classes)
@@ -64,14 +76,14 @@ fn columns(row: &StringRecord) -> Option<[usize; 2]> {
         row.iter()
             .position(|field| field.eq_ignore_ascii_case(name))
     };
-    Some([column("class")?, column("speed")?])
+    Some([column("class")?, column("speed").or(column(IN_KM_H))?])
 }
 
 fn entry(
     row: &StringRecord,
     header: &StringRecord,
     columns: [usize; 2],
-) -> Result<(u32, f64), Message> {
+) -> Result<(u32, Speed), Message> {
     let [class, speed] = columns.map(|column| row.get(column).unwrap_or_default());
     // In `42,0,5` the speed would be read as 0.
     let next = row.get(columns[1] + 1).unwrap_or_default();
@@ -84,6 +96,21 @@ fn entry(
     let class = whole.ok_or_else(|| {
         format!("the class is '{class:.40}'; give the whole number that the raster has for it")
     })?;
+    let has_unit = speed.ends_with(char::is_alphabetic);
+    if has_unit || header[columns[1]].eq_ignore_ascii_case(IN_KM_H) {
+        let speed_m_s = if has_unit {
+            units::speed_m_s(speed)
+        } else {
+            number::plain(speed).map(|km_h| km_h * units::KM_H_M_S)
+        };
+        let speed_m_s = speed_m_s.filter(|it| (0.0..f64::INFINITY).contains(it));
+        let problem =
+            || format!("the speed is '{speed:.40}'; give one such as 4.5km/h, or 0 for closed");
+        return Ok((
+            class as u32,
+            Speed::MetresPerSecond(speed_m_s.ok_or_else(problem)?),
+        ));
+    }
     let fraction = match speed.strip_suffix('%') {
         Some(percent) => number::plain(percent.trim()).map(|percent| percent / 100.0),
         None => number::plain(speed),
@@ -91,5 +118,5 @@ fn entry(
     let fraction = fraction.ok_or_else(|| {
         format!("the speed is '{speed:.40}'; give a share such as 0.5, or 0 for closed")
     })?;
-    Ok((class as u32, fraction))
+    Ok((class as u32, Speed::Fraction(fraction)))
 }

@@ -24,6 +24,12 @@ impl LandCover {
         classes: &Classes,
         terrain: &Terrain,
     ) -> Result<Self> {
+        if !classes.speeds_m_s.is_empty() {
+            return Err(Error::setting(
+                Setting::Classes,
+                "has speeds in km/h. Make them shares with Classes::for_vehicle",
+            ));
+        }
         let file = path.as_input_file();
         let table = classes.clone();
         let slowness = dem::open_classes(&file, terrain, move |value| slowness(&table, value))?;

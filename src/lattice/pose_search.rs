@@ -568,6 +568,15 @@ impl Problem for PoseSearch {
                 &primitive.dubins,
                 &mut scratch.places,
             );
+            if legs.checks_pivots
+                && let (Some(heading), [at, next, ..]) = (from.pose.heading, &scratch.places[..])
+                && !legs.may_pivot(
+                    *at,
+                    [self.setup.plane.metric.cells(unit(heading)), next - at],
+                )
+            {
+                continue;
+            }
             if legs.curve_grade.is_finite() && legs.turn_radius_m == 0.0 {
                 let Some(eased) = self.ease_corner(from, &primitive.pose, scratch) else {
                     continue;

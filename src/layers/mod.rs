@@ -2,7 +2,9 @@
 
 mod capsule;
 mod classes;
+mod deck;
 mod destination;
+mod diagonal_bridge;
 mod enclosure;
 pub(crate) mod globe;
 mod land_cover;
@@ -21,17 +23,18 @@ pub(crate) mod vicinity;
 mod zone;
 mod zone_set;
 
-pub(crate) use capsule::{within_capsule, within_disc};
+pub(crate) use capsule::{within_capsule, within_disc, within_slab};
 pub use classes::Classes;
 pub(crate) use classes::HIGHEST_CLASS;
 pub(crate) use destination::Border;
 pub use destination::Destination;
 pub use land_cover::LandCover;
-pub(crate) use network::Network;
+pub(crate) use network::{Link, Network};
 pub(crate) use placed::Figure;
 pub use placed::FigureKind;
-pub use road::Road;
-pub(crate) use road_set::{LegPart, ON_ROAD_M, RoadSet};
+pub(crate) use road::Structure;
+pub use road::{Road, Traffic};
+pub(crate) use road_set::{LegPart, ON_ROAD_M, OnRoad, Pace, RoadSet};
 pub(crate) use sight::{SEEN_HEIGHT_M, Sight, Stay};
 pub(crate) use spans::Spans;
 pub(crate) use zone::Shape;

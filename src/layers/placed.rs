@@ -15,6 +15,9 @@ use crate::terrain::Terrain;
 /// The most rows and columns that are sampled to find ground under a zone's top.
 const MOST_SAMPLES_A_SIDE: f64 = 1024.0;
 
+/// An area is as narrow as a river if it is about this many times as long as it is wide.
+const NARROWNESS: f64 = 5.0;
+
 /// What a shape of a zone is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FigureKind {
@@ -39,6 +42,8 @@ pub(crate) struct Figure {
     /// A barrier's parts.
     pub lines: Vec<Vec<Point2<f64>>>,
     pub spans: Spans,
+    /// It is said to be water, or is as narrow as a river.
+    pub is_water: bool,
 }
 
 impl Figure {
@@ -47,6 +52,18 @@ impl Figure {
         for line in &self.lines {
             outlines.add_line(shape, line);
         }
+    }
+
+    fn is_narrow(&self) -> bool {
+        let outline = self.rings.iter().take(1).flatten();
+        let sides = outline.flat_map(|corners| corners.iter().zip(corners.iter().cycle().skip(1)));
+        let area_cells = sides
+            .map(|(from, to)| from.at.coords.perp(&to.at.coords))
+            .sum::<f64>()
+            .abs()
+            / 2.0;
+        let bounds = Bounds::around(self.points());
+        (bounds.high - bounds.low).norm_squared() >= NARROWNESS * area_cells
     }
 
     pub fn points(&self) -> impl Iterator<Item = Point2<f64>> {
@@ -85,6 +102,7 @@ pub(super) fn place_zone(
                 .map_err(|problem| blame(part, is_open, &problem))?;
             figures.push(Figure {
                 spans: Spans::of(part, terrain),
+                is_water: part.is_water || figure.is_narrow(),
                 ..figure
             });
         }
@@ -103,6 +121,7 @@ fn blame(zone: &Zone, is_open: bool, problem: &Message) -> Error {
 
 fn figure(placer: &Placer, zone: &Zone, number: usize, is_open: bool) -> Result<Figure, Message> {
     let mut figure = Figure {
+        is_water: false,
         zone: number,
         kind: if is_open {
             FigureKind::Open

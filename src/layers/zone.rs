@@ -28,6 +28,7 @@ pub struct Zone {
     pub(crate) buffer_m: f64,
     /// Each corner of its line is a tower, and its top hangs between them.
     pub(crate) is_spanned: bool,
+    pub(crate) is_water: bool,
     pub(crate) name: Option<String>,
     /// The file that it was read from, for messages.
     pub(crate) file: Option<Arc<Path>>,
@@ -80,6 +81,15 @@ impl Zone {
         Self::of(Shape::Barrier(locations(line)))
     }
 
+    /// Marks it as a lake or a river, which a [bridge](crate::Road::bridge) or a tunnel passes.
+    #[must_use]
+    pub fn water(self) -> Self {
+        Self {
+            is_water: true,
+            ..self
+        }
+    }
+
     /// Everything outside these polygons and circles, so that routes keep within them. A route may pass from one to
     /// another where they touch, and an aircraft keeps between their floors and tops.
     pub fn outside(areas: impl IntoIterator<Item = Self>) -> Self {
@@ -92,6 +102,7 @@ impl Zone {
             extent: Extent::EVERY_HEIGHT,
             buffer_m: 0.0,
             is_spanned: false,
+            is_water: false,
             name: None,
             file: None,
         }

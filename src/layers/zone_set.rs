@@ -74,6 +74,8 @@ pub(crate) struct ZoneSet {
     sights: Arc<[Sight]>,
     /// Barriers are passed over, as on a road.
     is_bridged: bool,
+    /// So is water, as on a bridge.
+    spans_water: bool,
     has_floors: bool,
     has_tops: bool,
 }
@@ -121,6 +123,7 @@ impl ZoneSet {
             has_floors: any_has(has_floor, has_top),
             has_tops: any_has(has_top, has_floor),
             is_bridged: false,
+            spans_water: false,
             terrain: terrain.clone(),
             figures: figures.into(),
             closed: Arc::new(closed.index()),
@@ -156,8 +159,18 @@ impl ZoneSet {
         }
     }
 
+    /// The same zones as a vehicle on a bridge or in a tunnel meets them: without the water too.
+    pub fn spanned(&self) -> Self {
+        Self {
+            spans_water: true,
+            ..self.bridged()
+        }
+    }
+
     fn holds(&self, shape: usize) -> bool {
-        !(self.is_bridged && self.figures[shape].kind == FigureKind::Barrier)
+        let figure = &self.figures[shape];
+        !(self.is_bridged && figure.kind == FigureKind::Barrier
+            || self.spans_water && figure.is_water)
     }
 
     pub fn is_empty(&self) -> bool {

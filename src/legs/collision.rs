@@ -13,9 +13,9 @@ use crate::vehicle::Limit;
 /// rounded in a file.
 const GAP_CELLS: f64 = 1e-3;
 /// The planner keeps this many margins away, since the map's scale changes along a leg.
-const PLANNED_MARGIN_FRACTION: f64 = 1.001;
+pub(super) const PLANNED_MARGIN_FRACTION: f64 = 1.001;
 /// A check asks for this fraction of the margin...
-const CHECKED_MARGIN_FRACTION: f64 = 0.995;
+pub(super) const CHECKED_MARGIN_FRACTION: f64 = 0.995;
 /// ...and with no margin for this much, so that a touch counts.
 const TOUCH_GAP_CELLS: f64 = 1e-9;
 /// How far into a zone's floor or top a checked route may be rounded.
@@ -23,7 +23,7 @@ const CHECKED_HEIGHT_SLACK_M: f64 = 0.05;
 /// Ground at the greatest slope may be computed this much over it, as a fraction and as a grade.
 const STEEP_SLACK: f64 = 1e-4;
 /// The corners of a cell's square or of a patch, in order round it.
-const SQUARE: [Vector2<f64>; 4] = [
+pub(crate) const SQUARE: [Vector2<f64>; 4] = [
     Vector2::new(0.0, 0.0),
     Vector2::new(1.0, 0.0),
     Vector2::new(1.0, 1.0),
@@ -81,7 +81,7 @@ impl Constraints {
         if !zones.is_empty() {
             let middle = nalgebra::center(&leg[0], &leg[1]);
             let metric = self.terrain.frame().metric(middle);
-            let room_m = self.room_m(metric.cell_m(), strictness);
+            let room_m = self.zone_room_m(metric.cell_m(), strictness);
             match strictness {
                 Strictness::Planning => zones.met(leg, &metric, room_m, visit),
                 Strictness::Checking => zones.met_finely(leg, &metric, room_m, visit),
@@ -135,17 +135,26 @@ impl Constraints {
         zones.shuts(
             leg,
             &metric,
-            self.room_m(metric.cell_m(), Strictness::Planning),
+            self.zone_room_m(metric.cell_m(), Strictness::Planning),
         )
     }
 
-    /// How far a leg must keep from an obstacle.
+    /// How far a leg must keep from a closed cell.
     pub fn room_m(&self, cell_m: f64, strictness: Strictness) -> f64 {
+        self.room_for_m(self.margin_m, cell_m, strictness)
+    }
+
+    /// How far a leg must keep from a zone. It is no less.
+    pub fn zone_room_m(&self, cell_m: f64, strictness: Strictness) -> f64 {
+        self.room_for_m(self.zone_margin_m, cell_m, strictness)
+    }
+
+    fn room_for_m(&self, margin_m: f64, cell_m: f64, strictness: Strictness) -> f64 {
         match strictness {
-            Strictness::Planning => self.margin_m * PLANNED_MARGIN_FRACTION + GAP_CELLS * cell_m,
-            Strictness::Checking => {
-                self.margin_m * CHECKED_MARGIN_FRACTION + TOUCH_GAP_CELLS * cell_m
+            Strictness::Planning => {
+                margin_m * PLANNED_MARGIN_FRACTION + GAP_CELLS * cell_m + self.rounding_m()
             }
+            Strictness::Checking => margin_m * CHECKED_MARGIN_FRACTION + TOUCH_GAP_CELLS * cell_m,
         }
     }
 

@@ -25,8 +25,11 @@ const REVERSAL_LEGS: f64 = 1.6;
 const REVERSAL_CELLS: f64 = 1.0;
 /// The price of a road's turns is that of travel across such ground.
 const TYPICAL_HILLSIDE_GRADE: f64 = 0.2;
+/// A vehicle pivots on all the patches within this, so its legs must keep their limits on those too.
+const PIVOT_CELLS: f64 = 2e-3;
 /// The limits that a road is trusted to keep, since a DEM does not resolve it.
-const WAIVED: [Limit; 6] = [
+const WAIVED: [Limit; 7] = [
+    Limit::Tolerance,
     Limit::MaxClimb,
     Limit::MaxDescent,
     Limit::MaxSideSlope,
@@ -80,8 +83,14 @@ pub(crate) struct Constraints {
     pub side_grade: f64,
     pub slope_grade: f64,
     pub curve_grade: f64,
-    /// From the centre line, so half of any footprint is in it.
+    /// From the centre line, so the tolerance and half of any footprint are in it.
     pub margin_m: f64,
+    /// The same for zones, from which a rover's mission keeps further.
+    pub zone_margin_m: f64,
+    /// How far from a leg on the ground its limits of slope hold.
+    pub tolerance_m: f64,
+    /// Whether they hold on each heading of a turn on the spot.
+    pub checks_pivots: bool,
     pub turn_radius_m: f64,
     pub min_leg_m: f64,
     /// Legs are given end first, as a search from the goal meets them.
@@ -108,6 +117,23 @@ impl Constraints {
             None => vehicle.objective(),
         };
         let least_custom_factor = custom.as_ref().map_or(1.0, |cost| cost.least_per_m());
+        let is_on_ground = !vehicle.has_own_heights();
+        let limits_by_heading = [Limit::MaxClimb, Limit::MaxDescent, Limit::MaxSideSlope];
+        let checks_pivots = is_on_ground
+            && vehicle.has_safe_pivots()
+            && metres(Limit::TurnRadius) == 0.0
+            && limits_by_heading
+                .into_iter()
+                .any(|limit| grade(limit).is_finite());
+        let margin_m =
+            metres(Limit::Margin) + metres(Limit::Tolerance) + metres(Limit::Footprint) / 2.0;
+        let mut tolerance_m = metres(Limit::Tolerance);
+        if !terrain.resolves_footprint() {
+            tolerance_m += metres(Limit::Footprint) / 2.0;
+        }
+        if checks_pivots {
+            tolerance_m = tolerance_m.max(PIVOT_CELLS * terrain.frame().middle_metric().cell_m());
+        }
         Self {
             route_environment: Environment {
                 terrain: terrain.clone(),
@@ -129,7 +155,10 @@ impl Constraints {
             side_grade: grade(Limit::MaxSideSlope),
             slope_grade: grade(Limit::MaxSlope),
             curve_grade: grade(Limit::MaxCurveGrade),
-            margin_m: metres(Limit::Margin) + metres(Limit::Footprint) / 2.0,
+            margin_m,
+            zone_margin_m: margin_m,
+            tolerance_m: if is_on_ground { tolerance_m } else { 0.0 },
+            checks_pivots,
             turn_radius_m: metres(Limit::TurnRadius) * vehicle.turn_widening_in_wind(),
             min_leg_m: metres(Limit::MinLeg),
             backwards: false,
@@ -229,6 +258,19 @@ impl Constraints {
         if self.backwards { -1.0 } else { 1.0 }
     }
 
+    /// Only slopes close parts of a cell. A mask closes all of it.
+    pub fn has_slope_limit(&self) -> bool {
+        self.gentlest_grade().is_finite()
+    }
+
+    /// Ground that is no steeper keeps every limit on every heading.
+    pub fn gentlest_grade(&self) -> f64 {
+        self.climb_grade
+            .min(self.descent_grade)
+            .min(self.side_grade)
+            .min(self.slope_grade)
+    }
+
     /// Whether a route must be given arcs or long legs, which a path on the grid lacks.
     pub fn needs_shaping(&self) -> bool {
         self.turn_radius_m > 0.0 || self.min_leg_m > 0.0
@@ -295,6 +337,10 @@ pub(crate) struct RoadConstraints {
     pub set: Arc<RoadSet>,
     /// They say what is closed on a road. Their cost is a length times its cost factors, or a custom cost.
     pub(super) constraints: Arc<Constraints>,
+    /// The same on a bridge or in a tunnel.
+    pub(super) on_a_deck: Arc<Constraints>,
+    /// Those of distance, time and energy.
+    pub(super) models: [CostModel; 3],
 }
 
 impl RoadConstraints {
@@ -303,15 +349,31 @@ impl RoadConstraints {
         let unlimited = WAIVED
             .into_iter()
             .fold(constraints.vehicle.clone(), Vehicle::without);
-        let vehicle = unlimited.minimizing(Objective::Distance);
-        let custom = constraints.custom.clone();
-        let constraints = Arc::new(Constraints::new(
-            &constraints.terrain,
-            &vehicle,
-            obstacles,
-            custom,
-        ));
-        Some(Arc::new(Self { set, constraints }))
+        let vehicle = unlimited
+            .with_safe_pivots(false)
+            .minimizing(Objective::Distance);
+        let terrain = &constraints.terrain;
+        let among = |obstacles| {
+            Arc::new(Constraints::new(
+                terrain,
+                &vehicle,
+                obstacles,
+                constraints.custom.clone(),
+            ))
+        };
+        let model = |objective| {
+            CostModel::new(
+                &constraints.vehicle,
+                objective,
+                terrain.frame().gravity_m_s2(),
+            )
+        };
+        Some(Arc::new(Self {
+            set,
+            on_a_deck: among(obstacles.on_a_deck()),
+            constraints: among(obstacles),
+            models: [Objective::Distance, Objective::Time, Objective::Energy].map(model),
+        }))
     }
 }
 

@@ -25,6 +25,11 @@ fn is_for(terrain: &Terrain, footprint: [f64; 2]) -> bool {
 }
 
 impl Terrain {
+    /// Whether it was made for a footprint that spans several of the DEM's cells.
+    pub(crate) fn resolves_footprint(&self) -> bool {
+        self.footing().is_some_and(|it| it.roughness.is_some())
+    }
+
     /// The ground to plan on for a vehicle that has a [`Limit::Footprint`]. For any other it is this ground.
     ///
     /// It is smoothed over the footprint, on cells of about a third of that, and closed where it is rougher than

@@ -30,7 +30,7 @@ impl GroundValidator {
             return None;
         }
         let cost = self.cost_within_slopes(leg, budget)?;
-        (cost.is_finite() && self.is_clear(leg)).then_some(cost)
+        (cost.is_finite() && self.holds_when_strayed(leg) && self.is_clear(leg)).then_some(cost)
     }
 
     /// The cost of a leg whatever limits it breaks.

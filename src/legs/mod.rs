@@ -20,11 +20,14 @@ mod hazards;
 mod margin;
 mod obstacles;
 mod peaks;
+mod pivot;
 mod pricing;
 mod raised;
+mod road_legs;
 mod sight;
 mod surfaces;
 mod swept;
+mod tolerance;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -32,7 +35,7 @@ use std::sync::Arc;
 use nalgebra::{Point2, Point3};
 
 pub(crate) use band::{HEIGHT_SLACK_M, HeightBand};
-pub(crate) use collision::Strictness;
+pub(crate) use collision::{SQUARE, Strictness};
 pub(crate) use constraints::{Constraints, GRADE_SLACK, run_to_rise_m};
 pub(crate) use corridor::{Bound, VerticalCorridor};
 pub(crate) use earth::EarthPrice;
@@ -40,7 +43,8 @@ pub(crate) use ground::GroundValidator;
 pub(crate) use hazards::Hazard;
 pub(crate) use obstacles::Obstacles;
 pub(crate) use raised::RaisedValidator;
-pub(crate) use surfaces::{SurfacePart, Surfaces};
+pub(crate) use road_legs::SurfacePart;
+pub(crate) use surfaces::Surfaces;
 pub(crate) use swept::{Run, Swept, runs_along};
 
 /// The legs of one vehicle on one terrain. It is cheap to clone.

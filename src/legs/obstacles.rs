@@ -34,6 +34,14 @@ pub(crate) struct Obstacles {
 }
 
 impl Obstacles {
+    /// Those of a road, as a vehicle on a bridge or in a tunnel meets them.
+    pub(super) fn on_a_deck(&self) -> Self {
+        Self {
+            zones: self.zones.spanned(),
+            ..self.clone()
+        }
+    }
+
     pub fn new(
         terrain: &Terrain,
         vehicle: &Vehicle,

@@ -86,7 +86,7 @@ settings! {
         Line "line" "N",
         /// Where the mission takes off, in place of the file's home. DJI's and Litchi's files have none
         Home "home" "POINT",
-        /// Write the result, in the format that the extension names: .json, .geojson, .gpx, .kml, .csv, .dxf; .plan, .waypoints or DJI's .kmz for a mission; .png for a picture; or .html for a brief
+        /// Write the result, in the format that the extension names: .json, .geojson, .gpkg, .gpx, .kml, .csv, .dxf; .plan, .waypoints or DJI's .kmz for a mission; .png for a picture; or .html for a brief
         Output "output" "FILE",
         /// Plan from take-off to landing, as an autopilot flies it. A mission's file or an autopilot implies this
         Mission "mission" "",
@@ -108,9 +108,11 @@ settings! {
         MaxWaypoints "max-waypoints" "N",
         /// In a .geojson, write a feature for each leg, with its grade
         Legs "legs" "",
-        /// Write which start or goal is cheapest, numbered from 1, as a GeoTIFF (.tif) or polygons (.geojson)
+        /// Write which start or goal is cheapest, numbered from 1, as a GeoTIFF (.tif) or polygons (.geojson or .gpkg)
         Nearest "nearest" "FILE",
-        /// The costs of the polygons in a .geojson, as in 30min,1h,2h [default: up to ten round steps]
+        /// A raster of people, or of any amount in each cell, to total by band of cost and by nearest site. An output .csv holds the table
+        Count "count" "RASTER",
+        /// The costs at which the bands of polygons, pictures and counts end, as in 30min,1h,2h [default: up to ten round steps]
         Isochrones "isochrones" "COST,...",
         /// Go no further than this: metres, seconds or joules, or with a unit, as in 5km, 90min, 2h or 3kWh
         MaxCost "max-cost" "COST",
@@ -148,6 +150,10 @@ settings! {
         Ceiling "ceiling" "METRES",
         /// The metres kept from obstacles; in the air also the radius within which the clearance holds
         Margin "margin" "METRES",
+        /// Land: how many metres the vehicle may be off its line. Its slope limits hold, and it keeps out of obstacles, wherever it strays within this
+        Tolerance "tolerance" "METRES",
+        /// Land: whether the slope limits hold on every heading that the vehicle swings through at a corner [default: yes for tank and offroad]
+        SafePivots "safe-pivots" "yes|no",
         /// The radius of the tightest turn, in metres
         TurnRadius "turn-radius" "METRES",
         /// The shortest leg seen from above, in metres
@@ -198,15 +204,19 @@ settings! {
         VerticalBuffer "vertical-buffer" "METRES",
         /// Air: the pressure at sea level in hPa, or its lowest and highest, which places the flight levels of zones [default: 950,1050]
         Qnh "qnh" "HPA[,HPA]",
-        /// Land: lines that may be followed whatever the slope, and that bridge barriers
+        /// Land: lines that may be followed whatever the slope, and that bridge barriers, or an .osm.pbf. OpenStreetMap's tags say who may use each, and how
         Roads "roads" "FILE",
         /// The speed on a road that gives none, in metres a second or as 50km/h [default: the vehicle's own]
         RoadSpeed "road-speed" "M/S",
         /// The attribute that holds each road's speed, as KEY or KEY:km/h [default: speed_kmh, speed_mph or maxspeed]
         RoadSpeedFrom "road-speed-from" "KEY",
+        /// A CSV file of kind,speed_kmh that replaces the speeds of OpenStreetMap's kinds of road, for those with no maxspeed. 0 closes a kind
+        RoadKinds "road-kinds" "FILE",
+        /// A walker rides along the roads that are open to cars, at their speed
+        Ride "ride" "",
         /// Land: a raster of land cover classes, which slow the vehicle or close the ground
         LandCover "land-cover" "FILE",
-        /// The speed on each class: worldcover, nlcd, or a CSV file of class,speed (a share of the vehicle's; 0 is closed)
+        /// The speed on each class: worldcover, nlcd, or a CSV file of class,speed (a share of the vehicle's, or as 4km/h; 0 is closed)
         Classes "classes" "TABLE",
         /// A raster of factors, 0 or more, that multiply the cost. No data blocks a cell
         Cost "cost" "FILE",

@@ -17,6 +17,11 @@ const ROTORCRAFT: Allowance = Allowance {
     height_m: 2.0,
     side_m: 2.0,
 };
+/// ArduRover cut a corner by 2.5 m in its simulator.
+const ROVER: Allowance = Allowance {
+    height_m: 0.0,
+    side_m: 3.0,
+};
 /// At each edge of a narrow band, the allowance takes no more than this fraction of it.
 const MOST_OF_THE_RANGE: f64 = 0.125;
 
@@ -24,7 +29,7 @@ const MOST_OF_THE_RANGE: f64 = 0.125;
 pub(crate) struct Allowance {
     /// Above the clearance, and under the greatest height and the ceiling.
     pub height_m: f64,
-    /// Added to the margin.
+    /// Added to an aircraft's margin. It is the least that a rover keeps from zones.
     pub side_m: f64,
 }
 
@@ -33,7 +38,7 @@ impl Allowance {
         let usual = match airframe {
             Airframe::Aeroplane => AEROPLANE,
             Airframe::Rotorcraft => ROTORCRAFT,
-            Airframe::Rover => return Self::default(),
+            Airframe::Rover => return ROVER,
         };
         Self {
             height_m: usual
@@ -69,7 +74,11 @@ impl Allowance {
     }
 
     pub fn narrow_planner(self, planner: &Planner) -> Planner {
-        planner.trying(self.narrow(planner.vehicle()))
+        let narrowed = planner.trying(self.narrow(planner.vehicle()));
+        match planner.vehicle().flies() {
+            true => narrowed,
+            false => narrowed.off_zones_by_m(self.side_m),
+        }
     }
 
     pub fn note(self) -> Notice {

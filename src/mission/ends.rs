@@ -39,7 +39,7 @@ impl Pipeline<'_> {
         let mut trip = self.trip.clone();
         let mut snaps = Vec::new();
         let searcher = match Airframe::of(vehicle) {
-            Airframe::Rover => self.planner.clone(),
+            Airframe::Rover => self.allowance.narrow_planner(self.planner),
             Airframe::Rotorcraft => self
                 .allowance
                 .narrow_planner(self.planner)

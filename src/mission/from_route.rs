@@ -90,11 +90,7 @@ impl Pipeline<'_> {
             )));
         }
         if !self.planner.vehicle().flies() {
-            return self.finish(
-                self.draft_along(&self.path_of(plan))?,
-                plan.clone(),
-                Vec::new(),
-            );
+            return self.finish_for_rover(plan.clone());
         }
         self.check_vertical_ends()?;
         let narrowed = self.allowance.narrow_planner(self.planner);

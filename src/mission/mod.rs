@@ -53,6 +53,7 @@ mod ramp;
 mod refusals;
 mod returns;
 mod rotorcraft;
+mod rover;
 mod safe_return;
 mod sequencer;
 mod simulate;

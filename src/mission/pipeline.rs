@@ -121,18 +121,19 @@ impl<'a> Pipeline<'a> {
         let cruise = cruise
             .map_err(|error| self.blame_returns(error))?
             .ok_or_else(|| self.no_mission("no route was found"))?;
+        if !self.planner.vehicle().flies() {
+            return self.finish_for_rover(cruise);
+        }
         let draft = self.draft_along(&self.path_of(&cruise))?;
-        let draft = match self.planner.vehicle().flies() {
-            false => draft,
-            true if has_levels(cruise.route())
-                || self.follows_terrain()
-                || !self.passes.is_empty()
-                || self.options.has_safe_return =>
-            {
-                self.solve_altitudes(&draft, &[])?
-                    .map_err(|trouble| self.no_heights(trouble))?
-            }
-            true => self.improved(draft)?,
+        let needs_solving = has_levels(cruise.route())
+            || self.follows_terrain()
+            || !self.passes.is_empty()
+            || self.options.has_safe_return;
+        let draft = match needs_solving {
+            true => self
+                .solve_altitudes(&draft, &[])?
+                .map_err(|trouble| self.no_heights(trouble))?,
+            false => self.improved(draft)?,
         };
         self.finish(draft, cruise, Vec::new())
     }

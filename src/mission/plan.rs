@@ -8,7 +8,6 @@ use crate::mission::Airframe;
 use crate::mission::MissionOptions;
 use crate::planner::{Planner, Trip};
 use crate::route::Fault;
-use crate::vehicle::Limit;
 
 impl Planner {
     /// Plans a trip from the ground to the ground, as a mission that keeps the limits as it is flown.
@@ -30,10 +29,6 @@ impl Planner {
     /// # Ok::<(), switchback::Error>(())
     /// ```
     pub fn plan_mission(&self, trip: &Trip, options: &MissionOptions) -> Result<MissionPlan> {
-        if self.vehicle().limit(Limit::Footprint).is_some() {
-            let problem = "plans on smoothed ground, and a mission on the DEM's own. Drop it, or save the route as .gpx";
-            return Err(Error::setting(Setting::Footprint, problem));
-        }
         if self.may_change_places_of(trip) {
             // The places are settled first, since a take-off and a landing are laid out from them.
             let settled = Pipeline::new(self, trip.clone(), options)?.settle()?;

@@ -6,6 +6,8 @@ use nalgebra::Vector2;
 
 use super::canvas::{Canvas, INK, Lettering, PAPER, Pen, Pixel, pixel, rectangle};
 use super::close_up::REACH_PX;
+use super::contours::{Sampled, with_gaps};
+use super::labels::{Label, write_labels};
 use super::legend::{self, LegendRow, Symbol};
 use super::map_layers::{self, CLOSED_FRACTION, Drawn, ZONE};
 use super::palette::{RAW, Rgb, draped, height_colour, mix, relief, shaded};
@@ -23,6 +25,8 @@ const BLOCKED: Rgb = [58, 50, 66];
 const SLOW: Rgb = [20, 84, 40];
 /// The fraction of that colour in ground on which a vehicle all but stops.
 const SLOWEST_FRACTION: f64 = 0.55;
+const CONTOUR: Pen = Pen::new([92, 64, 36], 0.8).faded(0.45);
+const LEAST_CONTOURS: f64 = 8.0;
 /// Flat ground is not painted with the whole ramp for the sake of a ripple.
 const LEAST_RANGE_M: f64 = 10.0;
 
@@ -51,6 +55,11 @@ pub(crate) struct Map<'a> {
     pub shows_ramp: bool,
     /// The last is on top.
     pub lines: Vec<Line>,
+    /// Lines of equal cost, with gaps between their strokes.
+    pub isolines: Vec<Pixel>,
+    pub labels: Vec<Label>,
+    /// Small dots over the lines, each with its colour.
+    pub dots: Vec<(GridPoint, Rgb)>,
     /// A mission's, which are marked over every line.
     pub waypoints: Vec<GridPoint>,
     /// Each is written beside its place, where there is room.
@@ -74,6 +83,9 @@ impl<'a> Map<'a> {
             shows_ramp: true,
             close_up: None,
             lines: vec![],
+            isolines: vec![],
+            labels: vec![],
+            dots: vec![],
             waypoints: vec![],
             numbers: vec![],
             markers: vec![],
@@ -90,20 +102,16 @@ impl<'a> Map<'a> {
         rows.extend(self.draw_ground(&mut canvas, heights_m, imagery.as_deref()));
         self.terrain.heights().health()?;
         self.obstacles.map_or(Ok(()), Obstacles::health)?;
+        if self.tint.is_none() && imagery.is_none() {
+            rows.extend(self.draw_contours(&mut canvas, heights_m));
+        }
+        canvas.line(&self.isolines, Pen::new(INK, 1.2));
         let layers = self.draw_layers(&mut canvas);
         rows.extend(layers.legend);
         self.draw_scale_and_north(&mut canvas);
         self.draw_lines(&mut canvas);
-        let on_page = |line: &Line| {
-            line.places
-                .iter()
-                .map(|&at| self.window.pixel(at))
-                .collect()
-        };
-        let routes: Vec<_> = self.lines.iter().map(on_page).collect();
-        map_layers::write_labels(&mut canvas, &self.window, &layers.labels, &routes);
         self.draw_numbers(&mut canvas);
-        self.draw_markers(&mut canvas);
+        self.draw_markers(&mut canvas, &[&self.labels[..], &layers.labels].concat());
         let left = corner.x + size_px.x + 28.0;
         let rows_end = legend::draw_rows(page, pixel(left, corner.y), &rows);
         let beside = pixel(left, corner.y + size_px.y - 84.0 - CLOSE_UP_PX);
@@ -145,6 +153,9 @@ impl<'a> Map<'a> {
             lines: self.lines.iter().map(thin).collect(),
             waypoints: self.waypoints.clone(),
             numbers: Vec::new(),
+            isolines: Vec::new(),
+            labels: Vec::new(),
+            dots: self.dots.clone(),
             markers: self.markers.clone(),
             legend: Vec::new(),
             ..*self
@@ -154,7 +165,7 @@ impl<'a> Map<'a> {
         enlarged.draw_ground(&mut canvas, heights_m, imagery.as_deref());
         enlarged.draw_layers(&mut canvas);
         enlarged.draw_lines(&mut canvas);
-        enlarged.draw_markers(&mut canvas);
+        enlarged.draw_markers(&mut canvas, &[]);
         page.inset(&canvas, corner);
         let title = format!(
             "In the square, {} across",
@@ -215,12 +226,16 @@ impl<'a> Map<'a> {
                     NO_DATA
                 };
             };
-            let slowness = self.obstacles.and_then(|obstacles| {
-                obstacles
-                    .slowness
-                    .as_ref()?
-                    .value(cell.x as usize, cell.y as usize)
-            });
+            // Under a tint, land cover would muddy its colours.
+            let slowness = self
+                .obstacles
+                .filter(|_| self.tint.is_none())
+                .and_then(|obstacles| {
+                    obstacles
+                        .slowness
+                        .as_ref()?
+                        .value(cell.x as usize, cell.y as usize)
+                });
             let lost_fraction = slowness.map_or(0.0, |slowness| 1.0 - 1.0 / f64::from(slowness));
             shows_slow.set(shows_slow.get() || lost_fraction > 0.0);
             let tint = self.tint.and_then(|tint| tint(at));
@@ -281,6 +296,19 @@ impl<'a> Map<'a> {
             .collect()
     }
 
+    fn draw_contours(&self, canvas: &mut Canvas, [low_m, high_m]: [f64; 2]) -> Option<LegendRow> {
+        let step_m = round_step((high_m - low_m) / LEAST_CONTOURS);
+        let heights_m = Sampled::over(&self.window, |at| {
+            self.terrain.height_m(at).unwrap_or(f64::NAN)
+        });
+        let levels = (low_m / step_m).floor() as i64 + 1..=(high_m / step_m) as i64;
+        let strokes =
+            Vec::from_iter(levels.flat_map(|level| heights_m.line_at(level as f64 * step_m)));
+        canvas.line(&Vec::from_iter(with_gaps(&strokes)), CONTOUR);
+        (!strokes.is_empty())
+            .then(|| LegendRow::new(Symbol::Line(CONTOUR), &format!("Contours every {step_m} m")))
+    }
+
     /// Zones, barriers and roads.
     fn draw_layers(&self, canvas: &mut Canvas) -> Drawn {
         let drawn = self
@@ -316,6 +344,10 @@ impl<'a> Map<'a> {
             .map(|&at| self.window.pixel(at))
             .collect();
         draw_dots(canvas, &waypoints);
+        for &(at, colour) in &self.dots {
+            canvas.disc(self.window.pixel(at), 5.0, INK);
+            canvas.disc(self.window.pixel(at), 3.8, colour);
+        }
     }
 
     fn draw_numbers(&self, canvas: &mut Canvas) {
@@ -333,40 +365,32 @@ impl<'a> Map<'a> {
         }
     }
 
-    fn draw_markers(&self, canvas: &mut Canvas) {
-        let mut labelled = Vec::<Pixel>::new();
-        for marker in &self.markers {
-            let at = self.window.pixel(marker.at);
-            Symbol::Marker(marker.colour).draw(canvas, at);
-            // Over or under the marker, whichever is further from the lines and from the other labels.
-            let on_lines = self
-                .lines
+    /// Their names are placed first, and then the `others`.
+    fn draw_markers(&self, canvas: &mut Canvas, others: &[Label]) {
+        let places = Vec::from_iter(
+            self.markers
                 .iter()
-                .flat_map(|line| &line.places)
-                .map(|&at| self.window.pixel(at));
-            let others: Vec<_> = on_lines
-                .filter(|other| (other - at).norm() > 15.0)
-                .chain(labelled.clone())
-                .collect();
-            let room_px = |place: Pixel| {
-                others
-                    .iter()
-                    .map(|other| (other - place).norm())
-                    .fold(f64::MAX, f64::min)
-            };
-            let [over, under] = [-24.0, 24.0].map(|down| pixel(at.x, at.y + down));
-            let place = if room_px(over) >= room_px(under) {
-                over
-            } else {
-                under
-            };
-            canvas.text(
-                &marker.label,
-                place,
-                Lettering::new(18.0, INK).bold().haloed().centred(),
-            );
-            labelled.push(place);
+                .map(|marker| self.window.pixel(marker.at)),
+        );
+        let mut labels = Vec::new();
+        for (marker, &at) in self.markers.iter().zip(&places) {
+            Symbol::Marker(marker.colour).draw(canvas, at);
+            labels.extend((!marker.label.is_empty()).then(|| Label::of_marker(&marker.label, at)));
         }
+        labels.extend_from_slice(others);
+        let on_page = |line: &Line| {
+            line.places
+                .iter()
+                .map(|&at| self.window.pixel(at))
+                .collect()
+        };
+        write_labels(
+            canvas,
+            &self.window,
+            &labels,
+            &places,
+            &Vec::from_iter(self.lines.iter().map(on_page)),
+        );
     }
 
     fn draw_scale_and_north(&self, canvas: &mut Canvas) {

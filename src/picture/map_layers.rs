@@ -2,11 +2,12 @@
 
 use nalgebra::{Point2, Vector2};
 
-use super::canvas::{Canvas, INK, Lettering, PAPER, Pen, Pixel, pixel};
+use super::canvas::{Canvas, INK, PAPER, Pen, Pixel, pixel};
+use super::labels::Label;
 use super::legend::{LegendRow, Symbol};
 use super::palette::{Rgb, mix};
 use super::window::MapWindow;
-use crate::layers::{Figure, FigureKind};
+use crate::layers::{Figure, FigureKind, Structure};
 use crate::legs::Obstacles;
 
 pub(super) use super::palette::ZONE;
@@ -19,25 +20,16 @@ pub(super) const BARRIER: Pen = Pen::new(super::palette::BARRIER_LINE, 3.5);
 pub(super) const ROAD: Pen = Pen::new([70, 62, 52], 2.0);
 /// Wider than a route's own casing, so that a road still shows where the route follows it.
 const ROAD_CASING: Pen = Pen::new([255, 236, 170], 9.0);
+const BRIDGE: Pen = Pen::new(ROAD.colour, 7.0);
+const TUNNEL: Pen = Pen::new(ROAD.colour, 7.0).dashed();
 /// More roads than this in view are drawn thin, or they would hide the ground.
 const MOST_CASED_ROADS: usize = 60;
 
 /// More would hide the map.
 const MOST_LABELS: usize = 16;
 const MOST_LABEL_LETTERS: usize = 36;
-const LETTER_PX: f64 = 15.0;
-/// About the mean width of a letter, and the spacing of lines, as fractions of their size.
-const LETTER_WIDTH: f64 = 0.52;
-const LINE_HEIGHT: f64 = 1.2;
 /// Places for a label are tried this far apart.
 const LABEL_STEP_PX: f64 = 20.0;
-
-/// A name, and the places where it may go, the best first.
-pub(super) struct Label {
-    lines: Vec<String>,
-    colour: Rgb,
-    places: Vec<Pixel>,
-}
 
 /// What was drawn.
 #[derive(Default)]
@@ -57,11 +49,7 @@ impl Drawn {
     fn label(&mut self, lines: Vec<String>, colour: Rgb, places: impl FnOnce() -> Vec<Pixel>) {
         let is_new = self.labels.iter().all(|label| label.lines != lines);
         if !lines.is_empty() && is_new && self.labels.len() < MOST_LABELS {
-            self.labels.push(Label {
-                lines,
-                colour,
-                places: places(),
-            });
+            self.labels.push(Label::new(lines, colour, places()));
         }
     }
 }
@@ -143,6 +131,14 @@ pub(super) fn draw(canvas: &mut Canvas, window: &MapWindow, obstacles: &Obstacle
             canvas.line(line, ROAD);
             drawn.list(Symbol::Line(ROAD), "Road");
         }
+        if let Some(structure) = road.structure {
+            let (pen, name) = match structure {
+                Structure::Bridge => (BRIDGE, "Bridge"),
+                Structure::Tunnel => (TUNNEL, "Tunnel"),
+            };
+            canvas.line(line, pen);
+            drawn.list(Symbol::Line(pen), name);
+        }
         drawn.label(
             road.name.iter().map(|name| shortened(name)).collect(),
             INK,
@@ -163,7 +159,7 @@ pub(crate) fn words(figure: &Figure) -> Vec<String> {
         .collect()
 }
 
-fn shortened(name: &str) -> String {
+pub(super) fn shortened(name: &str) -> String {
     match name.char_indices().nth(MOST_LABEL_LETTERS) {
         Some((end, _)) => format!("{}...", &name[..end]),
         None => name.to_owned(),
@@ -177,7 +173,7 @@ fn is_in_view(window: &MapWindow, points: &[Pixel]) -> bool {
     })
 }
 
-fn is_on_page(window: &MapWindow, at: &Pixel) -> bool {
+pub(super) fn is_on_page(window: &MapWindow, at: &Pixel) -> bool {
     at.coords >= Vector2::zeros() && at.coords <= window.size_px
 }
 
@@ -217,7 +213,7 @@ fn places_beside(window: &MapWindow, line: &[Pixel]) -> Vec<Pixel> {
 }
 
 /// Points along the part of a line that is in view, at most half a step apart.
-fn along_in_view(window: &MapWindow, line: &[Pixel]) -> Vec<Pixel> {
+pub(super) fn along_in_view(window: &MapWindow, line: &[Pixel]) -> Vec<Pixel> {
     /// Bounds the work on a side that runs far out of view.
     const MOST_STEPS: f64 = 4096.0;
     let mut points: Vec<Pixel> = Vec::new();
@@ -236,69 +232,4 @@ fn along_in_view(window: &MapWindow, line: &[Pixel]) -> Vec<Pixel> {
         }
     }
     points
-}
-
-/// Writes each label at the first of its places where it hides no route and no other label.
-pub(super) fn write_labels(
-    canvas: &mut Canvas,
-    window: &MapWindow,
-    labels: &[Label],
-    routes: &[Vec<Pixel>],
-) {
-    // The north arrow and the scale bar have two of the corners.
-    let mut taken = vec![
-        (pixel(window.size_px.x, 0.0), Vector2::new(50.0, 75.0)),
-        (pixel(0.0, window.size_px.y), Vector2::new(310.0, 40.0)),
-    ];
-    for route in routes {
-        taken.extend(
-            along_in_view(window, route)
-                .into_iter()
-                .map(|at| (at, Vector2::repeat(4.0))),
-        );
-        // The ends have markers, with names over or under them.
-        taken.extend(
-            route
-                .first()
-                .into_iter()
-                .chain(route.last())
-                .map(|&at| (at, Vector2::repeat(34.0))),
-        );
-    }
-    for label in labels {
-        let letters = label
-            .lines
-            .iter()
-            .map(|line| line.chars().count())
-            .max()
-            .unwrap_or(0);
-        let half = Vector2::new(
-            letters as f64 * LETTER_WIDTH,
-            label.lines.len() as f64 * LINE_HEIGHT,
-        ) * LETTER_PX
-            / 2.0;
-        let is_free = |at: &&Pixel| {
-            let is_clear_of = |(other, reach): &(Pixel, Vector2<f64>)| {
-                (0..2).any(|axis| (other[axis] - at[axis]).abs() > half[axis] + reach[axis])
-            };
-            is_on_page(window, &(**at - half))
-                && is_on_page(window, &(**at + half))
-                && taken.iter().all(is_clear_of)
-        };
-        let Some(&at) = label.places.iter().find(is_free) else {
-            continue;
-        };
-        for (index, line) in label.lines.iter().enumerate() {
-            let y = at.y - half.y + (index as f64 + 0.5) * LINE_HEIGHT * LETTER_PX;
-            canvas.text(
-                line,
-                pixel(at.x, y),
-                Lettering::new(LETTER_PX, label.colour)
-                    .bold()
-                    .haloed()
-                    .centred(),
-            );
-        }
-        taken.push((at, half));
-    }
 }

@@ -3,8 +3,11 @@
 pub(crate) mod canvas;
 mod chart;
 mod close_up;
+mod contours;
 pub(crate) mod corridor;
 mod earthwork;
+mod job;
+mod labels;
 pub(crate) mod legend;
 pub(crate) mod map;
 pub(crate) mod map_layers;
@@ -19,8 +22,8 @@ pub(crate) mod scale;
 pub(crate) mod sorties;
 pub(crate) mod window;
 
-use canvas::{Canvas, FAINT_INK, INK, Lettering, Pen, pixel};
-use map::{Line, Map, Marker};
+use canvas::{Canvas, FAINT_INK, INK, Lettering, Pen, Pixel, pixel};
+use map::{Line, Map};
 pub(crate) use report::render_report;
 
 use crate::analysis::CostKind;
@@ -72,27 +75,23 @@ pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
         map.close_up = close_up::most_winding(&map.window, &map.lines[raw + 1].places);
     }
     map.legend = paths.iter().rev().map(NamedPath::legend_row).collect();
-    let points = route.in_cells();
-    for (end, colour, label) in [
-        (points.first(), palette::START, "Start"),
-        (points.last(), palette::GOAL, "Goal"),
-    ] {
-        map.markers.extend(end.map(|end| Marker {
-            at: end.xy().into(),
-            colour,
-            label: label.to_owned(),
-        }));
-    }
+    job::add_to(&mut map, plan)?;
+    page_with_profile(route.vehicle(), &map, |page, corner| {
+        profile::draw(page, corner, &paths)
+    })
+}
 
-    let mut page = page(
-        route.vehicle(),
-        &map,
-        profile::height_px(route.vehicle()) + 8.0,
-    )?;
-    profile::draw(
+/// A map with a profile under it, as a PNG. `draw` is given the profile's corner.
+fn page_with_profile(
+    vehicle: &Vehicle,
+    map: &Map,
+    draw: impl FnOnce(&mut Canvas, Pixel) -> Result<()>,
+) -> Result<Vec<u8>> {
+    const GAP_PX: f64 = 8.0;
+    let mut page = page(vehicle, map, profile::height_px(vehicle) + GAP_PX)?;
+    draw(
         &mut page,
-        pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + 8.0),
-        &paths,
+        pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + GAP_PX),
     )?;
     page.png()
 }

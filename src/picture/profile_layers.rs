@@ -174,7 +174,7 @@ pub(super) fn shade_roads(
         for part in roads
             .parts(leg)
             .into_iter()
-            .filter(|part| part.road_speed_m_s.is_some())
+            .filter(|part| part.road.is_some())
         {
             let [left, right] =
                 at_fractions(distances_m, part.fractions).map(|at_m| chart.pixel(at_m, 0.0).x);

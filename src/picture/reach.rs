@@ -1,19 +1,20 @@
 //! A map tinted in bands of cost, with a labelled line between each band and the next.
 
-use super::canvas::{INK, Lettering, PAPER, Pen, Pixel, pixel, rectangle};
+use super::canvas::{INK, PAPER, Pixel};
+use super::contours::{Sampled, with_gaps};
+use super::labels::Label;
 use super::legend::{LegendRow, Symbol};
-use super::map::{Line, Map, Marker, SIZE_PX};
+use super::map::{Map, Marker, SIZE_PX};
+use super::page_of_costs;
 use super::palette::{self, Rgb, mix, ramp};
 use super::scale::round_step;
 use super::window::MapWindow;
-use super::{LEFT_PX, MAP_TOP_PX, page_of_costs};
 use crate::grid::Cell;
-use crate::{CostKind, GridPoint, Objective, Reach, Result};
+use crate::{CostKind, GridPoint, Objective, Place, Reach, Result};
 
 const MOST_BANDS: f64 = 10.0;
 /// The bands are fitted to this fraction of the ground, so that a few costly corners do not take them all.
 const FITTED_FRACTION: f64 = 0.98;
-const LATTICE_PX: f64 = 3.0;
 /// From light to dark, so that the order holds without colour.
 const COSTS: [Rgb; 5] = [
     [255, 246, 150],
@@ -25,8 +26,8 @@ const COSTS: [Rgb; 5] = [
 const UNREACHED: Rgb = [186, 188, 190];
 const TINT_FRACTION: f64 = 0.88;
 
-/// The reach as a PNG.
-pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
+/// The reach as a PNG. `levels` are the costs at which its bands end, and `names` are those of its origins.
+pub(crate) fn render(reach: &Reach, levels: Option<&[f64]>, names: &[String]) -> Result<Vec<u8>> {
     let coverage = reach.coverage();
     let mut map = Map::around(reach.terrain(), &coverage.outline);
     // A reach is about as tall as it is wide.
@@ -36,62 +37,64 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
         [SIZE_PX.x; 2].into(),
     );
     map.shows_ramp = false;
-    let [columns, rows] = [0, 1].map(|axis| (map.window.size_px[axis] / LATTICE_PX) as usize + 1);
-    let nodes = (0..rows * columns)
-        .map(|index| pixel((index % columns) as f64, (index / columns) as f64) * LATTICE_PX);
-    let lattice: Vec<_> = nodes
-        .map(|at| (at, cost_near(reach, map.window.place(at))))
-        .collect();
-
-    let mut costs: Vec<f64> = lattice
-        .iter()
-        .map(|node| node.1)
-        .filter(|cost| cost.is_finite())
-        .collect();
-    costs.sort_unstable_by(f64::total_cmp);
-    let fitted = costs
-        .get((costs.len() as f64 * FITTED_FRACTION) as usize)
-        .copied()
-        .filter(|cost| *cost > 0.0);
-    let fitted = fitted.unwrap_or(1.0);
-    let step = band_step(fitted / MOST_BANDS, reach.cost_kind());
-    let last = (fitted / step).ceil().max(1.0) as usize - 1;
-    let colour = |band: usize| ramp(&COSTS, band as f64 / last.max(1) as f64);
-    let words = |level: usize| reach.cost_kind().show(level as f64 * step);
+    let costs = Sampled::over(&map.window, |at| cost_near(reach, at));
+    let mut levels =
+        levels.map_or_else(|| fitted_levels(&costs, reach.cost_kind()), <[f64]>::to_vec);
+    levels.sort_by(f64::total_cmp);
+    levels.dedup();
+    levels.truncate(levels.partition_point(|&level| level < coverage.greatest_cost) + 1);
+    let has_more = levels
+        .last()
+        .is_none_or(|&last| coverage.greatest_cost > last);
+    let last_band = (levels.len() + usize::from(has_more)).saturating_sub(1);
+    let colour = |band: usize| ramp(&COSTS, band as f64 / last_band.max(1) as f64);
+    let words = |level: f64| reach.cost_kind().show(level);
 
     let tint = |at: GridPoint| {
         let cost = cost_near(reach, at);
+        let band = levels.partition_point(|&level| level < cost).min(last_band);
         Some((
             if cost.is_nan() {
                 UNREACHED
             } else {
-                colour(last.min((cost / step) as usize))
+                colour(band)
             },
             TINT_FRACTION,
         ))
     };
     map.tint = Some(&tint);
     map.obstacles = Some(&reach.legs().obstacles);
-    let end = if reach.is_inward() {
+    let (marker_colour, role) = if reach.is_inward() {
         (palette::GOAL, "Goal")
     } else {
         (palette::START, "Start")
     };
-    for (number, at) in (1..).zip(reach.origins()) {
-        let label = match reach.origins().len() {
-            1 => end.1.to_owned(),
-            _ => format!("{} {number}", end.1),
+    for (index, at) in reach.origins().enumerate() {
+        // A point that was typed is named by its own text.
+        let label = match names
+            .get(index)
+            .filter(|name| name.parse::<Place>().is_err() && !name.is_empty())
+        {
+            Some(name) => name.clone(),
+            None if reach.origins().len() == 1 => role.to_owned(),
+            None => format!("{role} {}", index + 1),
         };
-        let colour = end.0;
-        map.markers.push(Marker { at, colour, label });
+        map.markers.push(Marker {
+            at,
+            colour: marker_colour,
+            label,
+        });
     }
-    for band in 0..=last {
-        let name = match band {
-            _ if band == last && coverage.greatest_cost > (last + 1) as f64 * step => {
-                format!("Over {}", words(band))
-            }
-            _ => format!("Up to {}", words(band + 1)),
-        };
+    let beyond = levels
+        .last()
+        .filter(|_| has_more)
+        .map(|&last| format!("Over {}", words(last)));
+    for (band, name) in levels
+        .iter()
+        .map(|&level| format!("Up to {}", words(level)))
+        .chain(beyond)
+        .enumerate()
+    {
         map.legend.push(LegendRow::new(
             Symbol::Area(mix(PAPER, colour(band), TINT_FRACTION)),
             &name,
@@ -100,39 +103,38 @@ pub(crate) fn render(reach: &Reach) -> Result<Vec<u8>> {
     map.legend
         .push(LegendRow::new(Symbol::Area(UNREACHED), "Not reached"));
 
-    let isochrones: Vec<_> = (1..=last)
-        .map(|level| isochrone(&lattice, columns, level as f64 * step))
-        .collect();
-    let strokes = isochrones
-        .iter()
-        .flatten()
-        .flat_map(|&[from, to]| [from, to, pixel(f64::NAN, f64::NAN)]);
-    let places = strokes.map(|at| map.window.place(at)).collect();
-    map.lines.push(Line {
-        places,
-        pen: Pen::new(INK, 1.2),
-        marks_waypoints: false,
-    });
-
-    let mut page = page_of_costs(
+    let origins = Vec::from_iter(reach.origins().map(|at| map.window.pixel(at)));
+    for &level in &levels {
+        let strokes = costs.line_at(level);
+        map.isolines.extend(with_gaps(&strokes));
+        map.labels.push(Label::new(
+            vec![words(level)],
+            INK,
+            label_places(&strokes, &origins),
+        ));
+    }
+    page_of_costs(
         reach.vehicle(),
         reach.cost_kind(),
         &reach.ignored_limits(),
         &map,
         28.0,
-    )?;
-    for (level, at) in label_places(&map, &isochrones) {
-        let lettering = Lettering::new(16.0, INK).bold().centred();
-        let (label, at) = (words(level), pixel(LEFT_PX + at.x, MAP_TOP_PX + at.y));
-        let width_px = 8.0 * label.len() as f64 + 10.0;
-        page.polygon(
-            &rectangle(pixel(at.x - width_px / 2.0, at.y - 10.0), width_px, 20.0),
-            PAPER,
-            0.95,
-        );
-        page.text(&label, at, lettering);
-    }
-    page.png()
+    )?
+    .png()
+}
+
+/// Round costs in even steps.
+fn fitted_levels(costs: &Sampled, kind: CostKind) -> Vec<f64> {
+    let mut costs = Vec::from_iter(costs.known());
+    costs.sort_unstable_by(f64::total_cmp);
+    let fitted = costs
+        .get((costs.len() as f64 * FITTED_FRACTION) as usize)
+        .copied();
+    let fitted = fitted.filter(|cost| *cost > 0.0).unwrap_or(1.0);
+    let step = band_step(fitted / MOST_BANDS, kind);
+    (1..=(fitted / step).ceil() as u32)
+        .map(|band| f64::from(band) * step)
+        .collect()
 }
 
 /// The smallest round cost that is at least `least`.
@@ -175,61 +177,14 @@ fn cost_near(reach: &Reach, at: GridPoint) -> f64 {
     }
 }
 
-/// Marching squares. A line stops at ground that was not reached.
-fn isochrone(lattice: &[(Pixel, f64)], columns: usize, level: f64) -> Vec<[Pixel; 2]> {
-    let mut strokes = Vec::new();
-    for first in
-        (0..lattice.len().saturating_sub(columns)).filter(|index| (index + 1) % columns != 0)
-    {
-        let corners = [0, 1, columns + 1, columns, 0].map(|offset| lattice[first + offset]);
-        let mut crossings = corners
-            .array_windows()
-            .filter(|&&[(_, a), (_, b)]| a < level && b >= level || b < level && a >= level)
-            .map(|&[(from, a), (to, b)]| from + (to - from) * ((level - a) / (b - a)));
-        while let (Some(from), Some(to)) = (crossings.next(), crossings.next()) {
-            strokes.push([from, to]);
-        }
-    }
-    strokes
-}
-
-/// Places on each line, with its number from 1, that are clear of each other, the marker and the map's edges.
-fn label_places(map: &Map, isochrones: &[Vec<[Pixel; 2]>]) -> Vec<(usize, Pixel)> {
-    const APART_ON_A_LINE_PX: f64 = 420.0;
-    let origins: Vec<_> = map
-        .markers
-        .iter()
-        .map(|marker| map.window.pixel(marker.at))
-        .collect();
-    let size_px = map.window.size_px;
-    let mut labels = Vec::<(usize, Pixel)>::new();
-    for (level, strokes) in (1..).zip(isochrones) {
-        // Level with the marker first, so that the labels read along a row.
-        let mut places: Vec<_> = strokes.iter().map(|stroke| stroke[0]).collect();
-        let slant = |at: &Pixel| {
-            origins
-                .iter()
-                .map(|from| (at.y - from.y).abs() / (at - from).norm())
-                .sum::<f64>()
-        };
-        places.sort_by(|a, b| slant(a).total_cmp(&slant(b)));
-        for at in places {
-            let is_clear = |other: Pixel, y_px: f64| {
-                (other.x - at.x).abs() > 62.0 || (other.y - at.y).abs() > y_px
-            };
-            let is_apart = |&(its_level, other): &(usize, Pixel)| {
-                is_clear(other, 26.0)
-                    && (its_level != level || (other - at).norm() > APART_ON_A_LINE_PX)
-            };
-            let is_inside = (50.0..size_px.x - 70.0).contains(&at.x)
-                && (20.0..size_px.y - 44.0).contains(&at.y);
-            if is_inside
-                && origins.iter().all(|&origin| is_clear(origin, 42.0))
-                && labels.iter().all(is_apart)
-            {
-                labels.push((level, at));
-            }
-        }
-    }
-    labels
+/// The places on an isochrone, those level with the origins first, so that the labels read along a row.
+fn label_places(strokes: &[[Pixel; 2]], origins: &[Pixel]) -> Vec<Pixel> {
+    let slant = |at: &Pixel| {
+        origins
+            .first()
+            .map_or(0.0, |from| (at.y - from.y).abs() / (at - from).norm())
+    };
+    let mut places = Vec::from_iter(strokes.iter().map(|stroke| stroke[0]));
+    places.sort_by(|a, b| slant(a).total_cmp(&slant(b)));
+    places
 }

@@ -2,12 +2,12 @@
 
 use nalgebra::{Point2, Point3, Rotation2, Vector2};
 
-use super::canvas::{INK, Pen, pixel};
+use super::canvas::{INK, Pen};
 use super::legend::{LegendRow, Symbol};
 use super::map::{Line, Map, Marker};
 use super::named_path::NamedPath;
 use super::profile::{self, Mark};
-use super::{LEFT_PX, MAP_TOP_PX, page, palette, scale};
+use super::{page_with_profile, palette, scale};
 use crate::error::{Error, Result};
 use crate::message::Setting;
 use crate::mission::{Fence, FenceShape, Mission};
@@ -134,18 +134,9 @@ pub(crate) fn render_numbered(
             ..LegendRow::new(Symbol::Area(palette::BREACH), "Breaches")
         });
     }
-    let mut page = page(
-        first.vehicle(),
-        &map,
-        profile::height_px(first.vehicle()) + 8.0,
-    )?;
-    profile::draw_in_a_row(
-        &mut page,
-        pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + 8.0),
-        &paths,
-        &marks,
-    )?;
-    page.png()
+    page_with_profile(first.vehicle(), &map, |page, corner| {
+        profile::draw_in_a_row(page, corner, &paths, &marks)
+    })
 }
 
 /// Each stretch from which a return is unsafe or crosses a zone, with its lowest return, and the point of no return.

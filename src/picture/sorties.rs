@@ -1,11 +1,11 @@
 //! A job: its sorties on a map of its photos' cover, above their profiles.
 
-use super::canvas::{INK, Pen, pixel};
+use super::canvas::{INK, Pen};
 use super::legend::{LegendRow, Symbol};
 use super::map::{Line, Map, Marker};
 use super::named_path::NamedPath;
 use super::palette::{COVER_GRADES, START, cover_colour, sortie_colour};
-use super::{LEFT_PX, MAP_TOP_PX, page, profile, scale};
+use super::{profile, scale};
 use crate::error::Result;
 use crate::mission::MissionPlan;
 use crate::survey::Photography;
@@ -74,16 +74,7 @@ pub(crate) fn render_sorties(
             LegendRow::new(Symbol::Area(colour), &format!("Ground {name}"))
         }),
     );
-    let mut page = page(
-        first.vehicle(),
-        &map,
-        profile::height_px(first.vehicle()) + 8.0,
-    )?;
-    profile::draw_in_a_row(
-        &mut page,
-        pixel(LEFT_PX, MAP_TOP_PX + map.window.size_px.y + 8.0),
-        &paths,
-        &[],
-    )?;
-    page.png()
+    super::page_with_profile(first.vehicle(), &map, |page, corner| {
+        profile::draw_in_a_row(page, corner, &paths, &[])
+    })
 }

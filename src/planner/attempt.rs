@@ -115,6 +115,7 @@ impl Attempt {
     /// Restates a plan of this attempt in terms of the trip that was asked for.
     pub fn annotate(&self, plan: &mut Plan) {
         plan.trip = Some(self.trip.with_goals(vec![self.trip.goals()[plan.goal]]));
+        plan.destinations = self.destinations.clone();
         plan.snaps.clone_from(&self.snaps);
         let point_count = self.point_count();
         if let Some(sample) = plan.goal.checked_sub(point_count) {

@@ -98,9 +98,14 @@ impl Search {
         let began = Instant::now();
         let mut search = Self::idle(query, Phase::Over);
         let query = &search.query;
-        let mut passes = strategy(query.legs(), &query.targets, query.grid.moves());
+        let mut passes = strategy(
+            query.legs(),
+            &query.targets,
+            query.grid.moves(),
+            query.grid.sitings(),
+        );
         if query.settings.follows_roads && query.legs().on_road.is_some() {
-            passes = with_roads(query.legs(), passes);
+            passes = with_roads(query.legs(), passes, query.grid.sitings());
         }
         search.passes = passes.into();
         search.begin_next_pass();
@@ -264,6 +269,7 @@ impl Search {
             route,
             goal: best.goal,
             trip: None,
+            destinations: Default::default(),
             snaps: Vec::new(),
             expanded: 0,
             search_time: Duration::ZERO,
@@ -491,9 +497,11 @@ impl Search {
                 // The last solver's memory is freed before the next takes its own.
                 self.solver = None;
                 let cutoff = self.progress.cutoff() * pass.leeway;
-                self.solver = Some(solver_for(&pass, &self.query, &mut self.heuristics, cutoff));
-                self.phase = Phase::Searching(pass);
-                return;
+                self.solver = solver_for(&pass, &self.query, &mut self.heuristics, cutoff);
+                if self.solver.is_some() {
+                    self.phase = Phase::Searching(pass);
+                    return;
+                }
             }
         }
     }

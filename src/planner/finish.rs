@@ -19,6 +19,9 @@ use crate::smooth::{
 /// fractions of its pitch, in turn.
 const PITCH_FRACTIONS: [f64; 3] = [0.99, 0.95, 0.85];
 
+/// The fraction of its cost that a route may give to be rid of legs of next to no length.
+const SPENT_ON_SPECKS: f64 = 0.003;
+
 /// A path for each stage of a trip, each starting where the one before ends.
 pub(super) type Stages = Vec<Vec<Point3<f64>>>;
 
@@ -94,7 +97,11 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
         route = Some(finisher.tidied(&raw)).filter(is_sound);
     }
     if let Some(uncapped) = route {
-        route = Some(finisher.capped(uncapped).await);
+        route = Some(
+            finisher
+                .capped(finisher.without_specks(uncapped).await)
+                .await,
+        );
     }
     Some(Finished {
         raw,
@@ -260,7 +267,10 @@ impl<'a> Finisher<'a> {
             return Some(smoothed);
         }
         if self.legs.turn_radius_m == 0.0 {
-            return Some(self.without_short_legs(&smoothed).await);
+            return Some(
+                self.without_short_legs(&smoothed, self.legs.min_leg_m)
+                    .await,
+            );
         }
         let corners: Tracks = smoothed
             .iter()
@@ -280,14 +290,35 @@ impl<'a> Finisher<'a> {
         None
     }
 
-    async fn without_short_legs(&self, stages: &Stages) -> Stages {
+    /// A steered vehicle's route with no leg shorter than its tolerance, where that costs next to nothing.
+    async fn without_specks(&self, route: Stages) -> Stages {
         let frame = self.legs.terrain.frame();
-        let smoother = self.smoother(self.legs.min_leg_m);
+        let least_m = self.legs.tolerance_m.min(frame.middle_metric().cell_m());
+        let is_speck = |[from, to]: &[Point3<f64>; 2]| frame.run_m(from.xy(), to.xy()) < least_m;
+        let may_mend = self.settings.smoothing != Smoothing::Off
+            && !self.legs.needs_shaping()
+            && !self.settings.takes_any_route;
+        if !may_mend || !joined(&route).array_windows().any(is_speck) {
+            return route;
+        }
+        let mended = self.without_short_legs(&route, least_m).await;
+        let is_cheap =
+            price(self.legs, &mended) <= price(self.legs, &route) * (1.0 + SPENT_ON_SPECKS);
+        if is_cheap && keeps_limits(self.legs, &mended) {
+            mended
+        } else {
+            route
+        }
+    }
+
+    async fn without_short_legs(&self, stages: &Stages, least_m: f64) -> Stages {
+        let frame = self.legs.terrain.frame();
+        let smoother = self.smoother(least_m);
         let mut route = Stages::new();
         for stage in stages {
             let mut costs = smoother.prices(stage);
             for (cost, [from, to]) in costs.iter_mut().zip(stage.array_windows()) {
-                if frame.run_m(from.xy(), to.xy()) < self.legs.min_leg_m {
+                if frame.run_m(from.xy(), to.xy()) < least_m {
                     *cost = f64::INFINITY;
                 }
             }

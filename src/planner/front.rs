@@ -76,7 +76,7 @@ impl Planner {
 
     /// Also follows these roads wherever that costs less. The vehicle must stay on the ground.
     ///
-    /// [`Planner::graph`] leaves them out, and [`Planner::reach`] refuses them.
+    /// [`Planner::graph`] leaves them out.
     #[must_use]
     pub fn roads(self, roads: impl IntoIterator<Item = Road>) -> Self {
         self.with_config(|config| {
@@ -89,6 +89,18 @@ impl Planner {
     #[must_use]
     pub fn road_speed_m_s(self, speed_m_s: f64) -> Self {
         self.with_config(|config| config.surfaces.road_speed_m_s = Some(speed_m_s))
+    }
+
+    /// Lets a walker ride along the roads that are open to cars, at their speed, getting on and off anywhere.
+    /// [`Planner::road_speed_m_s`] is then the top speed of a ride.
+    #[must_use]
+    pub fn riding(self) -> Self {
+        self.with_config(|config| config.surfaces.rides = true)
+    }
+
+    /// Keeps at least this far from zones, whatever the vehicle's margin.
+    pub(crate) fn off_zones_by_m(self, margin_m: f64) -> Self {
+        self.with_config(|config| config.least_zone_margin_m = margin_m)
     }
 
     /// Slows a land vehicle by the land cover off roads, and keeps it out of what that closes.
@@ -233,7 +245,12 @@ impl Planner {
 
     /// The graph that a land search runs on, for petgraph's algorithms.
     pub fn graph(&self) -> Result<TerrainGraph> {
-        TerrainGraph::new(self.grid()?.edges(Direction::Forwards).clone())
+        TerrainGraph::new(
+            self.grid()?
+                .without_facings()
+                .edges(Direction::Forwards)
+                .clone(),
+        )
     }
 
     /// The altitude in metres at which a route would start at a place, unless the vehicle cannot be

@@ -100,6 +100,7 @@ impl Plan {
             route,
             goal: 0,
             trip: None,
+            destinations: Default::default(),
             snaps: Vec::new(),
             expanded: 0,
             search_time: Duration::ZERO,
@@ -147,7 +148,7 @@ fn smoothed_off_roads(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point
             Err(error) => return Err(error),
         }
     }
-    let route = rejoined(runs);
+    let route = rejoined(legs, runs);
     let points = joined(&route);
     let breaches = [check(legs, &points), check_whole(legs, &points)].concat();
     if !breaches.is_empty() {

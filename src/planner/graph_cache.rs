@@ -16,7 +16,7 @@ use crate::layers::Zone;
 use crate::legs::{Constraints, LegValidator, Obstacles, Surfaces};
 use crate::message::Setting;
 use crate::terrain::{Layer, Terrain};
-use crate::vehicle::{StepCost, Vehicle};
+use crate::vehicle::{Limit, StepCost, Vehicle};
 
 const DEFAULT_CACHE_BYTES: usize = 1 << 30;
 /// Kept edges may take the memory limit divided by this. So may rasters that are shared with the caller, which are
@@ -40,6 +40,8 @@ pub(super) struct GraphConfig {
     pub cache_bytes: usize,
     pub wants_landmarks: bool,
     pub ends_on_ground: bool,
+    /// Off the roads, the whole vehicle keeps at least this far from zones.
+    pub least_zone_margin_m: f64,
 }
 
 impl GraphConfig {
@@ -57,6 +59,7 @@ impl GraphConfig {
             cache_bytes: DEFAULT_CACHE_BYTES,
             wants_landmarks: false,
             ends_on_ground: false,
+            least_zone_margin_m: 0.0,
         }
     }
 
@@ -107,6 +110,11 @@ impl GraphConfig {
         let obstacles = obstacles.with_surfaces(terrain, vehicle, objective, &self.surfaces)?;
         let obstacles = obstacles.with_rough_spots(terrain, vehicle)?;
         let mut constraints = Constraints::new(terrain, vehicle, obstacles, self.custom.clone());
+        constraints.allow_tolerance()?;
+        let half_width_m = vehicle.limit(Limit::Footprint).unwrap_or(0.0) / 2.0;
+        constraints.zone_margin_m = constraints
+            .margin_m
+            .max(self.least_zone_margin_m + half_width_m);
         constraints.ends_on_ground = self.ends_on_ground;
         Ok(constraints)
     }
@@ -183,7 +191,7 @@ impl GraphCache {
         if config.wants_landmarks {
             // Landmarks are kept only if all of the ground was read, so those of the old grid hold.
             let landmarks = match old {
-                Some(old) => old.landmarks.clone(),
+                Some(old) => old.preferred().landmarks.clone(),
                 None => find_landmarks(&grid, limits)?,
             };
             grid = Arc::new(grid.with_landmarks(landmarks));

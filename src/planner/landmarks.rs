@@ -28,6 +28,7 @@ pub(super) fn find_landmarks(
     grid: &Arc<Grid>,
     limits: &SearchLimits,
 ) -> Result<Option<Arc<Landmarks>>> {
+    let grid = &grid.preferred().without_facings();
     let legs = grid.legs(Direction::Forwards);
     if legs.raised().is_some() {
         return Ok(None);

@@ -56,7 +56,8 @@ impl Run {
         self.points.push(end);
     }
 
-    fn drop_straight_points(&mut self) {
+    /// A portal stays, since the grade changes there.
+    fn drop_straight_points(&mut self, legs: &LegValidator) {
         let mut kept = vec![self.points[0]];
         for &[point, next] in self.points[1..].array_windows() {
             let from = kept[kept.len() - 1].at.xy();
@@ -64,13 +65,19 @@ impl Run {
             let leaving = next.at.xy() - point.at.xy();
             let is_straight = arriving.dot(&leaving) >= 0.0
                 && arriving.perp(&leaving).abs() <= STRAIGHT_CELLS * (arriving + leaving).norm();
-            if point.is_via || !is_straight {
+            if point.is_via || !is_straight || is_at_a_portal(legs, point) {
                 kept.push(point);
             }
         }
         kept.extend(self.points.last());
         self.points = kept;
     }
+}
+
+fn is_at_a_portal(legs: &LegValidator, point: Waypoint) -> bool {
+    legs.on_road
+        .iter()
+        .any(|roads| roads.set.is_at_a_portal(point.at.xy()))
 }
 
 fn waypoints(stages: &Stages) -> impl Iterator<Item = Waypoint> {
@@ -111,11 +118,11 @@ pub(super) fn runs(legs: &LegValidator, stages: &Stages) -> Vec<Run> {
 }
 
 /// The stages that some runs make up.
-pub(super) fn rejoined(mut runs: Vec<Run>) -> Stages {
+pub(super) fn rejoined(legs: &LegValidator, mut runs: Vec<Run>) -> Stages {
     let mut points = vec![runs[0].points[0]];
     for run in &mut runs {
         if run.is_on_road {
-            run.drop_straight_points();
+            run.drop_straight_points(legs);
         }
         points.extend(&run.points[1..]);
     }
@@ -213,7 +220,7 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
     }
     let mut rivals = Vec::new();
     if query.settings.smoothing != Smoothing::Off {
-        rivals.push(rejoined(runs));
+        rivals.push(rejoined(legs, runs));
     }
     if !targets.has_heading() {
         rivals.push(raw);
@@ -261,14 +268,18 @@ fn slide_junction(legs: &LegValidator, before: &mut Run, after: &mut Run) {
     let mut replaced_cost = legs.path_price(&travelled(off_road.points[0], corner));
     let mut best = (0.0, road.points.len() - 1);
     for index in (1..road.points.len() - 1).rev().take(MOST_SLIDE_NODES) {
-        if road.points[index + 1].is_via {
+        if road.points[index + 1].is_via || is_at_a_portal(legs, road.points[index + 1]) {
             break;
         }
         replaced_cost +=
             legs.path_price_with_roads(&travelled(road.points[index], road.points[index + 1]));
         let [from, to] = travelled(road.points[index], corner);
         let gain = legs.cost(from, to).map_or(0.0, |cost| replaced_cost - cost);
-        if gain > best.0 + LEAST_GAIN_FRACTION * replaced_cost {
+        // The turn at the far end of the leg must stay safe.
+        let steps = [off_road.points[0], road.points[index]].map(|it| corner.at.xy() - it.at.xy());
+        if legs.may_pivot(corner.at.xy(), steps)
+            && gain > best.0 + LEAST_GAIN_FRACTION * replaced_cost
+        {
             best = (gain, index);
         }
     }

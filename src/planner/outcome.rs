@@ -1,17 +1,19 @@
 //! How a query ends: with a plan, with no route, or stopped.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 
 use super::budget::Stopped;
 use super::cause::{Cause, TripPoint};
 use super::query::Settings;
 use super::trip::Trip;
+use crate::layers::Destination;
 use crate::message::Message;
 use crate::route::Route;
-use crate::terrain::MapPoint;
+use crate::terrain::{MapPoint, TOUCH_CELLS};
 
 /// A route, and the raw path that it was made from.
 #[derive(Debug, Clone)]
@@ -20,6 +22,8 @@ pub struct Plan {
     pub(super) route: Route,
     pub(super) goal: usize,
     pub(super) trip: Option<Trip>,
+    /// The lines and areas that it might have ended on.
+    pub(crate) destinations: Arc<[Destination]>,
     pub(super) snaps: Vec<Snap>,
     pub(super) expanded: u64,
     pub(super) search_time: Duration,
@@ -56,6 +60,24 @@ impl Plan {
     }
 
     /// The same, as the sequel of work that moved its places.
+    /// The name of its start, of each via point and of its goal, with the index of that in the route.
+    pub(crate) fn stops(&self) -> Vec<(usize, String)> {
+        let (frame, path) = (self.route.terrain().frame(), self.route.in_cells());
+        let Some(mut named) = self.trip.as_ref().map(Trip::named_stops) else {
+            return self.route.stops();
+        };
+        let goal = named.pop().map(|(_, name)| (path.len() - 1, name));
+        let mut index = 0;
+        let found = named.into_iter().filter_map(|(place, name)| {
+            let at = Point2::from(frame.locate(place).ok()?);
+            index += path[index..]
+                .iter()
+                .position(|point| (point.xy() - at).norm() < TOUCH_CELLS)?;
+            Some((index, name))
+        });
+        found.chain(goal).collect()
+    }
+
     pub(crate) fn set_snaps(&mut self, snaps: &[Snap]) {
         self.snaps = snaps.to_vec();
     }

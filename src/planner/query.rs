@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::budget::SearchLimits;
-use crate::grid::{Direction, Grid};
+use crate::grid::{Direction, Grid, Siting};
 use crate::lattice::Targets;
 use crate::legs::LegValidator;
 use crate::search::Weight;
@@ -56,6 +56,14 @@ impl Query {
         let legs = LegValidator::new(self.legs().by_length());
         Self {
             grid: Arc::new(Grid::new(legs, self.grid.moves(), 0)),
+            ..self.clone()
+        }
+    }
+
+    /// The same on the graph whose nodes are sited so.
+    pub fn sited(&self, siting: Siting) -> Self {
+        Self {
+            grid: self.grid.sited(siting).clone(),
             ..self.clone()
         }
     }

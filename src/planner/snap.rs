@@ -18,7 +18,7 @@ use super::solvers::{HeuristicCache, Status, solver_for};
 use super::strategy::dead_end_probes;
 use super::trip::{Place, Trip};
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Direction, Grid, GridQuery, centre};
+use crate::grid::{Cell, Direction, Grid, GridQuery, Joins, LastLegs, Leaning, RoadFlood};
 use crate::legs::LegValidator;
 use crate::message::Setting;
 use crate::search::{Engine, Weight, pause};
@@ -34,6 +34,8 @@ const RING_SPACINGS: f64 = 8.0;
 const CACHE_BYTES: usize = 64 << 20;
 /// The two halves of a bidirectional search take turns of this many expansions.
 const TURN: u64 = 256;
+/// With roads, a turn is this many tiles or runs of road nodes.
+const ADVANCES_A_TURN: u32 = 4;
 /// Sets of places that are not known to be apart after this many turns are taken to be joined.
 const MOST_TURNS: u32 = 8_000;
 /// A place that is joined to this many cells is not shut in...
@@ -72,8 +74,13 @@ impl Planner {
         let enough = OPEN_CELLS.min((frame.width() * frame.height()) as u64 / OPEN_PART);
         for candidate in candidates(legs, point, &[place], within_m) {
             self.settings.limits.allow(0, || 0)?;
-            let mut flood = GridQuery::new(&grid, direction, &[candidate.at], &[], Weight::EXACT);
-            if !flood.run(enough) {
+            let mut search =
+                RoadFlood::new(&grid, direction, &[candidate.at], &[], Leaning::default())
+                    .started();
+            let is_out =
+                |search: &RoadFlood| search.expanded() >= enough || search.has_reached_a_road();
+            while !is_out(&search) && search.advance(f32::INFINITY) {}
+            if is_out(&search) {
                 legs.health()?;
                 return Ok(candidate.snap(frame, point));
             }
@@ -105,7 +112,7 @@ pub(super) async fn snap(
     within_m: f64,
     moves_goals: bool,
 ) -> Option<Snapped> {
-    let grid = cached(grid);
+    let grid = cached(grid).preferred().clone();
     let legs = grid.legs(Direction::Forwards);
     let mut rows = vec![Row::new(legs, TripPoint::Start, &[trip.start()], within_m)];
     for (index, &via) in trip.vias().iter().enumerate() {
@@ -319,23 +326,40 @@ impl Snapper<'_> {
 
     /// Whether the place before leads to one of the `candidates`, and one of them to each row after.
     async fn is_joined(&mut self, row: usize, candidates: Range<usize>) -> bool {
-        let grid = self.grid;
-        if let Some(&chosen) = self.chosen.last() {
-            let starts = self.rows[row - 1].cells(grid, chosen..chosen + 1, true);
-            let goals = self.rows[row].cells(grid, candidates.clone(), false);
-            if !are_joined(grid, &starts, &goals).await {
-                return false;
-            }
+        if let Some(&chosen) = self.chosen.last()
+            && !self
+                .leads(row - 1, chosen..chosen + 1, row, candidates.clone())
+                .await
+        {
+            return false;
         }
         for later in row + 1..self.rows.len() {
             let all = 0..self.rows[later].candidates.len();
-            let starts = self.rows[row].cells(grid, candidates.clone(), true);
-            let goals = self.rows[later].cells(grid, all, false);
-            if !are_joined(grid, &starts, &goals).await {
+            if !self.leads(row, candidates.clone(), later, all).await {
                 return false;
             }
         }
         true
+    }
+
+    /// Whether any of some candidates of one row leads to any of some of another.
+    async fn leads(
+        &mut self,
+        from_row: usize,
+        from: Range<usize>,
+        to_row: usize,
+        to: Range<usize>,
+    ) -> bool {
+        let grid = self.grid;
+        if grid.legs(Direction::Forwards).on_road.is_some() {
+            let places = |row: usize, some: Range<usize>| {
+                Vec::from_iter(self.rows[row].candidates[some].iter().map(|it| it.at))
+            };
+            return are_joined_with_roads(grid, [places(from_row, from), places(to_row, to)]).await;
+        }
+        let starts = self.rows[from_row].cells(grid, from, true);
+        let goals = self.rows[to_row].cells(grid, to, false);
+        are_joined(grid, &starts, &goals).await
     }
 
     /// Whether a vehicle has no room for its turns on the way into a candidate, or out of it.
@@ -370,18 +394,26 @@ async fn are_joined(grid: &Arc<Grid>, starts: &[Cell], goals: &[Cell]) -> bool {
         return false;
     }
     let search = |direction: Direction, from: &[Cell], to: &[Cell]| {
-        let from: Vec<_> = from.iter().copied().map(centre).collect();
+        let edges = grid.edges(direction);
         // One goal is enough to steer by, and an estimate costs more for each.
-        let aim = [centre(to[to.len() / 2])];
-        let mut query = GridQuery::new(grid, direction, &from, &aim, Weight::INFLATED);
+        let aim = edges.place(to[to.len() / 2]);
+        let joins = Joins::between_nodes(edges, from, aim);
+        let mut query = GridQuery::joined_by(grid, direction, joins, Weight::INFLATED);
         for &cell in to {
             query.search.add_exit(cell, 0, 0.0);
         }
         query
     };
+    let edges = grid.edges(Direction::Forwards);
+    let turned_round =
+        |nodes: &[Cell]| Vec::from_iter(nodes.iter().map(|&node| edges.turned_round(node)));
     let mut searches = [
         search(Direction::Forwards, starts, goals),
-        search(Direction::Backwards, goals, starts),
+        search(
+            Direction::Backwards,
+            &turned_round(goals),
+            &turned_round(starts),
+        ),
     ];
     for _ in 0..MOST_TURNS {
         pause().await;
@@ -394,6 +426,34 @@ async fn are_joined(grid: &Arc<Grid>, starts: &[Cell], goals: &[Cell]) -> bool {
         }
     }
     true
+}
+
+/// As [`are_joined`], between places, for a vehicle that has roads.
+async fn are_joined_with_roads(grid: &Arc<Grid>, [starts, goals]: [Vec<Point2<f64>>; 2]) -> bool {
+    if starts.is_empty() || goals.is_empty() {
+        return false;
+    }
+    let search = |direction: Direction, from: &[Point2<f64>], to: &[Point2<f64>]| {
+        let last_legs = to
+            .iter()
+            .map(|&at| LastLegs::to(grid, direction, at, Leaning::default()));
+        let search = RoadFlood::new(grid, direction, from, &to[..1], Leaning::default()).started();
+        (search, last_legs.reduce(|all, more| all.and(&more)))
+    };
+    let mut searches = [
+        search(Direction::Forwards, &starts, &goals),
+        search(Direction::Backwards, &goals, &starts),
+    ];
+    loop {
+        pause().await;
+        for (search, last_legs) in &mut searches {
+            let is_over = (0..ADVANCES_A_TURN).any(|_| !search.advance(f32::INFINITY));
+            let has_arrived = last_legs.iter().any(|it| it.cheapest(search).is_some());
+            if is_over || has_arrived {
+                return has_arrived;
+            }
+        }
+    }
 }
 
 /// Whether short searches with arcs and long legs, from one end of a trip, all run out of ways.
@@ -410,7 +470,11 @@ async fn probes_end(grid: &Arc<Grid>, trip: &Trip, direction: Direction, is_sure
     // The finer probe is slow, so it is run only where it could save moving a place at all.
     let count = if is_sure { 2 } else { 1 };
     for pass in dead_end_probes(direction).into_iter().take(count) {
-        let mut solver = solver_for(&pass, &query, &mut HeuristicCache::default(), f64::INFINITY);
+        let Some(mut solver) =
+            solver_for(&pass, &query, &mut HeuristicCache::default(), f64::INFINITY)
+        else {
+            return false;
+        };
         loop {
             match solver.run(&mut Budget::of(SLICE)) {
                 Status::Running => {}

@@ -7,7 +7,7 @@ mod pass;
 
 pub(super) use pass::{Method, Motion, Pass, PosePass, When};
 
-use crate::grid::{Direction, Moves};
+use crate::grid::{Direction, Moves, Siting};
 use crate::lattice::{Altitudes, Targets};
 use crate::legs::{Constraints, LegValidator, RaisedValidator};
 use crate::search::Weight;
@@ -37,10 +37,9 @@ const REFINEMENT: f64 = 2.5;
 /// A band too thin to set the stride still gets nodes this many cells apart.
 const LEAST_BAND_STRIDE: f64 = 2.0;
 
-/// On a trip of up to this many cells, a gap between centres may matter, and is cheap to look for...
-const SHORT_TRIP_CELLS: f64 = 48.0;
-/// ...with nodes this fraction of a cell apart.
-const SUB_CELL_STRIDE: f64 = 1.0 / 3.0;
+/// On a short trip a gap between nodes may matter, and is cheap to look for. Each row is the most cells of a trip, and
+/// the parts that a cell is then cut into each way.
+const FINER_GRIDS: [(f64, usize); 2] = [(32.0, 5), (64.0, 3)];
 
 /// The fineness of the last search with arcs, past which more are not tried.
 const FINEST: f64 = 3.0;
@@ -61,8 +60,6 @@ const RELUCTANCES: [f64; 2] = [3.0, 100.0];
 mod expansions {
     pub const OPEN_SKY: u64 = 30_000;
     pub const LATTICE: u64 = 60_000;
-    /// This one only improves on a route, and must not take much longer than that did.
-    pub const SUB_CELL: u64 = 6_000;
     /// Each of these nodes tries 176 moves.
     pub const WIDEST_LATTICE: u64 = 8_000;
     pub const LEVELS: u64 = 15_000;
@@ -101,10 +98,15 @@ const SHORT_MOVES: DubinsEffort = DubinsEffort {
     exploring: 200_000,
 };
 
-/// The passes that might answer a query. `moves` are the planner's.
-pub(super) fn strategy(legs: &LegValidator, targets: &Targets, moves: Moves) -> Vec<Pass> {
+/// The passes that might answer a query. `moves` and `sitings` are the grid's.
+pub(super) fn strategy(
+    legs: &LegValidator,
+    targets: &Targets,
+    moves: Moves,
+    sitings: &[Siting],
+) -> Vec<Pass> {
     let mut passes = match legs {
-        LegValidator::Ground(_) => on_the_ground(legs, targets, moves),
+        LegValidator::Ground(_) => on_the_ground(legs, targets, moves, sitings),
         LegValidator::Raised(legs) => with_own_heights(legs, targets, moves),
     };
     if legs.earth.is_some() {
@@ -118,11 +120,22 @@ pub(super) fn strategy(legs: &LegValidator, targets: &Targets, moves: Moves) -> 
 }
 
 /// The passes for a vehicle that has roads, given those that it would have without them.
-pub(super) fn with_roads(legs: &LegValidator, mut off_road: Vec<Pass>) -> Vec<Pass> {
-    let by_road = |reluctance| Pass::new(Method::Roads { reluctance }, When::NoRoute, u64::MAX);
+pub(super) fn with_roads(
+    legs: &LegValidator,
+    mut off_road: Vec<Pass>,
+    sitings: &[Siting],
+) -> Vec<Pass> {
+    let siting = sitings[0];
+    let by_road = |reluctance| {
+        Pass::new(
+            Method::Roads { reluctance, siting },
+            When::NoRoute,
+            u64::MAX,
+        )
+    };
     // A road is straight where the grid's moves zigzag, so it can seem the shorter way when it is not.
     off_road[0].when = When::AboveLeast(NEARLY_LEAST);
-    let mut passes = vec![by_road(1.0).complete()];
+    let mut passes = by_road(1.0).complete().on_each(sitings, When::AfterDeadEnd);
     if legs.needs_shaping() {
         let [somewhat, very] = RELUCTANCES.map(by_road);
         passes.push(somewhat);
@@ -158,8 +171,18 @@ fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
     passes
 }
 
-fn on_the_ground(legs: &LegValidator, targets: &Targets, moves: Moves) -> Vec<Pass> {
-    let mut passes = vec![Pass::grid(When::NoRoute)];
+fn on_the_ground(
+    legs: &LegValidator,
+    targets: &Targets,
+    moves: Moves,
+    sitings: &[Siting],
+) -> Vec<Pass> {
+    // Centres go first only for the gaps in a raster, and may have gone a long way round rough ground.
+    let later = match sitings[0] {
+        Siting::Centres if !legs.needs_shaping() => When::AboveLeast(FAR_ABOVE),
+        _ => When::AfterDeadEnd,
+    };
+    let mut passes = Pass::grid(When::NoRoute).on_each(sitings, later);
     if legs.needs_shaping() {
         let effort = if legs.min_leg_m > 0.0 {
             LONG_MOVES
@@ -169,19 +192,21 @@ fn on_the_ground(legs: &LegValidator, targets: &Targets, moves: Moves) -> Vec<Pa
         passes.extend(dubins_probes());
         passes.extend(dubins_passes(legs, 1.0, effort));
     } else if moves == Moves::Adaptive
-        && targets.cells() <= SHORT_TRIP_CELLS
-        && has_slope_limit(legs)
+        && legs.has_slope_limit()
+        && legs.custom.is_none()
+        && !legs.terrain.resolves_footprint()
     {
-        let motion = Motion::Lattice {
-            stride: SUB_CELL_STRIDE,
-            moves: Moves::ThirtyTwo,
-        };
-        // The grid, which is the only cost-to-go there is on the ground, is what misses such gaps.
-        let uninformed = PosePass {
-            heuristic: None,
-            ..PosePass::informed(motion, 1.0, Weight::EXACT)
-        };
-        passes.push(uninformed.pass(When::AboveLeast(FAR_ABOVE), expansions::SUB_CELL));
+        let parts = FINER_GRIDS
+            .iter()
+            .find(|&&(cells, _)| targets.cells() <= cells);
+        if let Some(&(_, parts)) = parts {
+            passes.iter_mut().for_each(|pass| pass.is_complete = false);
+            passes.push(Pass::new(
+                Method::Finer { parts },
+                When::AboveLeast(FAR_ABOVE),
+                u64::MAX,
+            ));
+        }
     }
     passes
 }
@@ -401,17 +426,6 @@ fn levels(legs: &RaisedValidator, cells: f64, moves: Moves) -> Vec<Pass> {
         pass(1.0, INFORMED_WITH_ARCS, When::AboveLeast(NEARLY_LEAST)).with_leeway(),
         pass(REFINEMENT, DETERMINED, When::NoRoute),
     ]
-}
-
-/// Only slopes close parts of a cell. A mask closes all of it.
-fn has_slope_limit(legs: &LegValidator) -> bool {
-    let grades = [
-        legs.climb_grade,
-        legs.descent_grade,
-        legs.side_grade,
-        legs.slope_grade,
-    ];
-    grades.into_iter().any(f64::is_finite)
 }
 
 /// Nodes lie on cell centres.

@@ -299,6 +299,8 @@ pub struct Trip {
     to: Vec<Place>,
     destinations: Vec<Destination>,
     headings_deg: [Option<f64>; 2],
+    /// Those of its places that have names.
+    names: Vec<(Location, String)>,
 }
 
 impl Trip {
@@ -318,6 +320,7 @@ impl Trip {
             to: Vec::new(),
             destinations: destinations.into_iter().collect(),
             headings_deg: [None; 2],
+            names: Vec::new(),
         }
     }
 
@@ -367,6 +370,30 @@ impl Trip {
         self
     }
 
+    /// Gives one of its places a name, for pictures and GPX files.
+    #[must_use]
+    pub fn naming(mut self, place: Place, name: impl Into<String>) -> Self {
+        self.names.push((place.location(), name.into()));
+        self
+    }
+
+    /// The start, each via point and the first goal, each with its name or else with its role.
+    pub(crate) fn named_stops(&self) -> Vec<(Location, String)> {
+        let vias = (1..)
+            .zip(&self.via)
+            .map(|(number, &via)| (via, format!("Via {number}")));
+        let goal = self.to.first().map(|&goal| (goal, "Goal".to_owned()));
+        let stops = [(self.from, "Start".to_owned())]
+            .into_iter()
+            .chain(vias)
+            .chain(goal);
+        let named = |(place, role): (Place, String)| {
+            let own = self.names.iter().find(|(at, _)| *at == place.location());
+            (place.location(), own.map_or(role, |(_, name)| name.clone()))
+        };
+        stops.map(named).collect()
+    }
+
     /// Where it starts.
     pub fn start(&self) -> Place {
         self.from
@@ -408,6 +435,7 @@ impl Trip {
             to: goals,
             destinations: Vec::new(),
             headings_deg: self.headings_deg,
+            names: self.names.clone(),
         }
     }
 
@@ -439,6 +467,7 @@ impl Trip {
             to: changed(&self.to)?,
             destinations: self.destinations.clone(),
             headings_deg: self.headings_deg,
+            names: self.names.clone(),
         })
     }
 

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use super::input::Site;
+use super::ground::no_presets;
+use super::input::{Input, Site};
 use super::outcome::Answer;
 use super::places::{NamedPlace, one_place};
 use super::results::{CostTable, SiteReach};
@@ -11,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::io::export::reach::Format;
 use crate::io::export::regions::require_crs;
 use crate::message::{Notice, NoticeKind, Setting, message};
-use crate::{CostKind, Frame, Place, Planner, Reach, Snap};
+use crate::{Amounts, CostKind, Frame, Place, Planner, Reach, Snap};
 
 const USUAL_WITHIN_PERCENT: f64 = 5.0;
 
@@ -35,6 +36,13 @@ impl Run<'_> {
         let (names, mut places) = split(self.sites(setting, sites, Some(&dem))?);
         let planner = self.planner_for_analysis()?;
 
+        let amounts = match &request.count {
+            None => None,
+            Some(Input::File(file)) => Some(Amounts::open(file, planner.terrain())?),
+            Some(Input::Value(amounts)) => Some(amounts.clone()),
+            Some(Input::Named(name)) => return Err(no_presets(Setting::Count, name)),
+        };
+
         let began = Instant::now();
         let snaps = self.snap_all(&planner, setting, &mut places)?;
         self.doing("searching");
@@ -51,7 +59,9 @@ impl Run<'_> {
             );
             self.tell([Notice::warning(NoticeKind::SearchCutShort, words)]);
         }
+        let served = amounts.map(|it| reach.served(&it, &reach.parse_levels(&request.isochrones)?));
         Ok(Answer::Reach(SiteReach {
+            served: served.transpose()?,
             reach,
             names,
             snaps,
@@ -81,6 +91,24 @@ impl Run<'_> {
         Ok(moves)
     }
 
+    fn snap_and_tell(
+        &self,
+        planner: &Planner,
+        setting: Setting,
+        names: &[String],
+        places: &mut [Place],
+    ) -> Result<()> {
+        for (index, snap) in self.snap_all(planner, setting, places)? {
+            let words = format!(
+                "{} was shut in, and is moved by {:.1} m",
+                names[index],
+                snap.distance_m()
+            );
+            self.tell([Notice::note(NoticeKind::Interpretation, words)]);
+        }
+        Ok(())
+    }
+
     pub fn corridor(&self) -> Result<Answer> {
         let from = one_place(Setting::From, &self.request.from)?;
         let to = one_place(Setting::To, &self.request.to)?;
@@ -88,12 +116,16 @@ impl Run<'_> {
         self.require_crs_for_polygons(dem.frame())?;
         let planner = self.planner_for_analysis()?;
         let within_percent = self.request.within_percent.unwrap_or(USUAL_WITHIN_PERCENT);
+        let [mut from, mut to] = [[self.on_the_dem(from, &dem)?], [self.on_the_dem(to, &dem)?]];
+        self.snap_and_tell(
+            &planner,
+            Setting::From,
+            &["the start".to_owned()],
+            &mut from,
+        )?;
+        self.snap_and_tell(&planner, Setting::To, &["the goal".to_owned()], &mut to)?;
         self.doing("searching");
-        let corridor = planner.corridor(
-            self.on_the_dem(from, &dem)?,
-            self.on_the_dem(to, &dem)?,
-            within_percent,
-        );
+        let corridor = planner.corridor(from[0], to[0], within_percent);
         corridor.map(Answer::Corridor)
     }
 
@@ -101,13 +133,15 @@ impl Run<'_> {
         let request = self.request;
         let max_cost = self.max_cost()?;
         let dem = self.dem()?;
-        let (starts, from) = split(self.sites(Setting::From, &request.from, Some(&dem))?);
-        let (goals, to) = match &request.to[..] {
-            [] => (starts.clone(), from.clone()),
-            goals => split(self.sites(Setting::To, goals, Some(&dem))?),
-        };
+        let (starts, mut from) = split(self.sites(Setting::From, &request.from, Some(&dem))?);
+        let others =
+            (!request.to.is_empty()).then(|| self.sites(Setting::To, &request.to, Some(&dem)));
+        let others = others.transpose()?.map(split);
         self.note_unused_resolution();
         let planner = self.planner()?;
+        self.snap_and_tell(&planner, Setting::From, &starts, &mut from)?;
+        let (goals, mut to) = others.unwrap_or_else(|| (starts.clone(), from.clone()));
+        self.snap_and_tell(&planner, Setting::To, &goals, &mut to)?;
         self.doing("searching");
         let matrix =
             planner

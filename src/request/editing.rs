@@ -70,6 +70,15 @@ fn settings_of(vehicle: &Vehicle) -> Vec<(Setting, String)> {
     let reserve_percent = (100.0 * vehicle.reserve_fraction()) as f32;
     let others = [
         (Setting::Minimize, vehicle.objective().name().to_owned()),
+        (
+            Setting::SafePivots,
+            if vehicle.has_safe_pivots() {
+                "yes"
+            } else {
+                "no"
+            }
+            .to_owned(),
+        ),
         (Setting::Battery, or_none(battery_wh, "Wh")),
         (Setting::Reserve, format!("{reserve_percent}%")),
     ];

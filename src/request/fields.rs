@@ -10,9 +10,9 @@ use super::value::{self, Field, Form, Item, Parser, Value};
 use crate::error::{Error, Result};
 use crate::message::{Group, Setting, message};
 use crate::{
-    Altitude, Autopilot, Camera, Classes, DjiAircraft, Encoding, HeightDatum, HeightUnit,
-    InputFile, LandCover, Layer, Moves, Output, Parameters, Place, Road, SurveyShape, Temperature,
-    Terrain, Travel, Vehicle, WaterLevel, Wind, Zone,
+    Altitude, Amounts, Autopilot, Camera, Classes, DjiAircraft, Encoding, HeightDatum, HeightUnit,
+    InputFile, LandCover, Layer, Moves, Output, Parameters, Place, Road, RoadKinds, SurveyShape,
+    Temperature, Terrain, Travel, Vehicle, WaterLevel, Wind, Zone,
 };
 
 /// Each row is a setting, its field, and what reads its value.
@@ -133,6 +133,7 @@ request! {
     MaxWaypoints max_waypoints: Option<usize> = value::whole(),
     Legs legs: Option<bool> = value::switch(false),
     Nearest nearest: Vec<Output> = value::OUTPUT,
+    Count count: Option<Input<Amounts>> = value::input(),
     Isochrones isochrones: Vec<String> = value::TEXT,
     MaxCost max_cost: Option<String> = value::TEXT,
     Within within_percent: Option<f64> = value::PERCENT,
@@ -151,6 +152,8 @@ request! {
     Roads roads: Vec<Input<Vec<Road>>> = value::input(),
     RoadSpeed road_speed_m_s: Option<f64> = value::SPEED,
     RoadSpeedFrom road_speed_from: Option<String> = value::TEXT,
+    RoadKinds road_kinds: Option<Input<RoadKinds>> = value::input(),
+    Ride ride: Option<bool> = value::switch(false),
     LandCover land_cover: Option<Input<LandCover>> = value::input(),
     Classes classes: Option<Input<Classes>> = value::preset(),
     Cost cost: Option<Input<Layer>> = value::input(),
@@ -190,7 +193,9 @@ request! {
 }
 
 /// Each setting that means nothing without another.
-const DEPENDENCIES: [(Setting, Setting); 3] = [
+const DEPENDENCIES: [(Setting, Setting); 5] = [
+    (Setting::RoadKinds, Setting::Roads),
+    (Setting::Ride, Setting::Roads),
     (Setting::RoadSpeed, Setting::Roads),
     (Setting::RoadSpeedFrom, Setting::Roads),
     (Setting::Classes, Setting::LandCover),

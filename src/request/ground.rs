@@ -7,8 +7,8 @@ use super::runner::Run;
 use crate::error::{Error, Result};
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::{
-    Classes, InputFile, LandCover, Layer, Limit, Loaded, Location, Planner, Request, Smoothing,
-    Terrain, VectorFile, Vehicle, WaterLevel, Zone,
+    Classes, InputFile, LandCover, Layer, Limit, Loaded, Location, Planner, Request, RoadKinds,
+    Smoothing, Terrain, VectorFile, Vehicle, WaterLevel, Zone,
 };
 
 /// Applies a builder's method if its setting is given.
@@ -106,7 +106,7 @@ impl Run<'_> {
         let request = self.request;
         let vehicle = request.read_vehicle()?;
         let terrain = self.surface(dem, &vehicle)?.for_vehicle(&vehicle)?;
-        self.warn_of_unseen_steps(&terrain, &vehicle);
+        self.tell_of_small_footprint(&terrain, &vehicle);
         self.doing("reading the ground");
         let mut planner = self.with_obstacles(Planner::new(&terrain, vehicle), self.home(dem)?)?;
         planner = self.with_roads(self.with_costs(planner)?)?;
@@ -140,9 +140,21 @@ impl Run<'_> {
         }
     }
 
-    fn warn_of_unseen_steps(&self, terrain: &Terrain, vehicle: &Vehicle) {
-        let shows_steps = terrain.footing().is_some_and(|it| it.roughness.is_some());
-        if vehicle.limit(Limit::MaxStep).is_some() && !shows_steps {
+    fn tell_of_small_footprint(&self, terrain: &Terrain, vehicle: &Vehicle) {
+        let Some(footprint_m) = vehicle
+            .limit(Limit::Footprint)
+            .filter(|&it| it > 0.0 && !terrain.resolves_footprint())
+        else {
+            return;
+        };
+        let half_m = footprint_m / 2.0;
+        let words = message!(
+            "the DEM's cells are over half of {}, so slopes are not taken over it. Its {half_m} m on each side are added to {}",
+            Setting::Footprint,
+            Setting::Tolerance
+        );
+        self.tell([Notice::note(NoticeKind::Interpretation, words)]);
+        if vehicle.limit(Limit::MaxStep).is_some() {
             let words = message!(
                 "{} is not checked: the DEM's cells are over half of {}, so it shows no steps",
                 Setting::MaxStep,
@@ -208,7 +220,16 @@ impl Run<'_> {
         Ok(match &self.request.land_cover {
             None => planner,
             Some(Input::File(file)) => {
-                planner.land_cover(LandCover::open(file, &self.classes()?, terrain)?)
+                let classes = self.classes()?;
+                self.tell(classes.too_fast_for(planner.vehicle()));
+                let cover =
+                    LandCover::open(file, &classes.for_vehicle(planner.vehicle()), terrain)?;
+                self.tell(
+                    cover
+                        .diagonal_bridge(terrain.frame())
+                        .map(|it| it.about(file.name().display())),
+                );
+                planner.land_cover(cover)
             }
             Some(Input::Value(cover)) => planner.land_cover(cover.clone()),
             Some(Input::Named(name)) => return Err(no_presets(Setting::LandCover, name)),
@@ -231,6 +252,15 @@ impl Run<'_> {
     }
 
     fn with_roads(&self, mut planner: Planner) -> Result<Planner> {
+        let kinds = match &self.request.road_kinds {
+            None => RoadKinds::default(),
+            Some(Input::File(file)) => RoadKinds::open(file)?,
+            Some(Input::Value(kinds)) => kinds.clone(),
+            Some(Input::Named(name)) => return Err(no_presets(Setting::RoadKinds, name)),
+        };
+        if self.request.ride == Some(true) {
+            planner = planner.riding();
+        }
         for input in &self.request.roads {
             let roads = match input {
                 Input::File(file) => {
@@ -240,7 +270,7 @@ impl Run<'_> {
                         key,
                         VectorFile::speed_attribute,
                     );
-                    self.told(file.roads(planner.terrain())?)
+                    self.told(file.road_kinds(kinds.clone()).roads(planner.terrain())?)
                 }
                 Input::Value(roads) => roads.clone(),
                 Input::Named(name) => return Err(no_presets(Setting::Roads, name)),

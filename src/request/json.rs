@@ -221,6 +221,12 @@ fn of_reach(sites: &SiteReach) -> Value {
         "area_m2": coverage.area_m2, "greatest_cost": coverage.greatest_cost,
         "search": {"seconds": sites.search_time.as_secs_f64()},
     });
+    if let Some(served) = &sites.served {
+        document["count"] = json!({
+            "total": served.total(), "levels": served.levels, "by_band": served.by_band(),
+            "by_site": served.by_site, "unreached": served.unreached,
+        });
+    }
     if !sites.snaps.is_empty() {
         let moves = sites.snaps.iter().map(|(index, snap)| {
             let mut entry = json::snap(snap);

@@ -32,11 +32,15 @@ impl Run<'_> {
                 Site::Destinations(shapes) => trip.or_towards(shapes.iter().cloned()),
             };
         }
-        trip = trip.with_vias(
-            self.sites(Setting::Via, &request.via, Some(dem))?
-                .iter()
-                .map(|it| it.place),
-        );
+        let vias = self.sites(Setting::Via, &request.via, Some(dem))?;
+        trip = trip.with_vias(vias.iter().map(|it| it.place));
+        // A point that was typed is named by its own text.
+        for via in vias
+            .into_iter()
+            .filter(|it| it.name.parse::<Place>().is_err() && !it.name.is_empty())
+        {
+            trip = trip.naming(via.place, via.name);
+        }
         trip = maybe(trip, request.from_heading_deg, Trip::leaving_deg);
         trip = maybe(trip, request.to_heading_deg, Trip::arriving_deg);
         trip.with_places(|place| self.on_the_dem(place, dem))

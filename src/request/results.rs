@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use crate::error::Result;
 use crate::io::output::Staged;
-use crate::{CostMatrix, GridPoint, LatLon, MapPoint, Plan, Reach, Snap, Statistics, Terrain};
+use crate::{
+    CostMatrix, GridPoint, LatLon, MapPoint, Plan, Reach, Served, Snap, Statistics, Terrain,
+};
 
 /// A reach, with the sites that it is from or to.
 #[non_exhaustive]
@@ -16,6 +18,8 @@ pub struct SiteReach {
     pub names: Vec<String>,
     /// Each site that was moved, by its index.
     pub snaps: Vec<(usize, Snap)>,
+    /// The totals, if the request has something to count.
+    pub served: Option<Served>,
     /// How long the search took.
     pub search_time: Duration,
 }

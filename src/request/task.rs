@@ -2,6 +2,18 @@
 
 use crate::message::{Group, Setting};
 
+/// The settings of each task that can make a mission.
+const OF_A_NEW_MISSION: [Setting; 8] = [
+    Setting::Autopilot,
+    Setting::Altitude,
+    Setting::Params,
+    Setting::ReturnAltitude,
+    Setting::Rally,
+    Setting::SafeReturn,
+    Setting::Aircraft,
+    Setting::MaxWaypoints,
+];
+
 /// What a [`Request`](crate::Request) asks for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Task {
@@ -83,6 +95,12 @@ impl Task {
                 !matches!(self, Self::Info | Self::Fetch)
             }
             Group::Search if matches!(self, Self::Plan | Self::Batch) => true,
+            Group::Task
+                if matches!(self, Self::Plan | Self::Survey | Self::Smooth)
+                    && OF_A_NEW_MISSION.contains(&setting) =>
+            {
+                true
+            }
             Group::Search | Group::Task => self.own_settings().contains(&setting),
             Group::Tool | Group::Argument => false,
         }
@@ -101,14 +119,6 @@ impl Task {
                 Explain,
                 Output,
                 Mission,
-                Autopilot,
-                Altitude,
-                Params,
-                ReturnAltitude,
-                Rally,
-                SafeReturn,
-                Aircraft,
-                MaxWaypoints,
                 Legs,
             ],
             Self::Survey => &[
@@ -124,32 +134,10 @@ impl Task {
                 FromHeading,
                 ToHeading,
                 Output,
-                Autopilot,
-                Altitude,
-                Params,
-                ReturnAltitude,
-                Rally,
-                SafeReturn,
-                Aircraft,
-                MaxWaypoints,
                 MaxExpansions,
                 MaxMemory,
             ],
-            Self::Smooth => &[
-                Route,
-                Line,
-                Output,
-                Mission,
-                Autopilot,
-                Altitude,
-                Params,
-                ReturnAltitude,
-                Rally,
-                SafeReturn,
-                Aircraft,
-                MaxWaypoints,
-                Legs,
-            ],
+            Self::Smooth => &[Route, Line, Output, Mission, Legs],
             Self::Check => &[
                 Route,
                 Line,
@@ -176,6 +164,7 @@ impl Task {
                 To,
                 Output,
                 Nearest,
+                Count,
                 Isochrones,
                 MaxCost,
                 Snap,
@@ -183,8 +172,26 @@ impl Task {
                 MaxExpansions,
                 MaxMemory,
             ],
-            Self::Corridor => &[From, To, Within, Output, Moves, MaxExpansions, MaxMemory],
-            Self::Matrix => &[From, To, Output, MaxCost, Moves, MaxExpansions, MaxMemory],
+            Self::Corridor => &[
+                From,
+                To,
+                Within,
+                Output,
+                Snap,
+                Moves,
+                MaxExpansions,
+                MaxMemory,
+            ],
+            Self::Matrix => &[
+                From,
+                To,
+                Output,
+                MaxCost,
+                Snap,
+                Moves,
+                MaxExpansions,
+                MaxMemory,
+            ],
             Self::Batch => &[Trips, Output, Threads, Shard, Prepare],
             Self::Info => &[At],
             Self::Fetch => &[Output],

@@ -104,7 +104,7 @@ fn of_reach(sites: &SiteReach) -> String {
     let frame = reach.terrain().frame();
     let cells = frame.width() as u64 * frame.height() as u64;
     let kind = reach.cost_kind();
-    format!(
+    let summary = format!(
         "Reached {}{}{} of {cells} cells ({:.1}%), {:.2} km². The greatest {} is {}.",
         if reach.is_inward() { "from " } else { "" },
         if reach.ignored_limits().is_empty() {
@@ -117,6 +117,42 @@ fn of_reach(sites: &SiteReach) -> String {
         coverage.area_m2 / 1e6,
         kind.name(),
         kind.show(coverage.greatest_cost),
+    );
+    summary
+        + &sites
+            .served
+            .as_ref()
+            .map_or_else(String::new, |served| of_served(served, kind))
+}
+
+/// A line for each band, with its count and its share of all.
+fn of_served(served: &crate::Served, kind: crate::CostKind) -> String {
+    let total = served.total();
+    let mut names = Vec::from_iter(
+        served
+            .levels
+            .iter()
+            .map(|&level| format!("up to {}", kind.show(level))),
+    );
+    names.extend(["beyond that", "not reached"].map(str::to_owned));
+    let decimals = if total.abs() < 1000.0 { 2 } else { 0 };
+    let rows = names
+        .iter()
+        .zip(served.by_band().into_iter().chain([served.unreached]));
+    let shown = rows
+        .enumerate()
+        .filter(|&(band, (_, amount))| band < served.levels.len() || amount != 0.0);
+    let lines = shown.map(|(_, (name, amount))| {
+        let percent = if total == 0.0 {
+            0.0
+        } else {
+            100.0 * amount / total
+        };
+        format!("\n  {name:<16}{amount:>12.decimals$}{percent:>7.1}%")
+    });
+    format!(
+        "\nOf the {total:.decimals$} counted on the DEM:{}",
+        String::from_iter(lines)
     )
 }
 

@@ -119,7 +119,12 @@ impl Request {
                     "a check is an .html brief, or is drawn as a picture",
                 ),
                 Task::Matrix => require_extension(output, "csv", "is written as CSV"),
-                Task::Reach | Task::Corridor => reach::Format::of(output).map(drop),
+                Task::Reach | Task::Corridor => match reach::Format::of(output)? {
+                    reach::Format::Csv if self.count.is_none() => {
+                        Err(reach::nothing_counted(output))
+                    }
+                    _ => Ok(()),
+                },
                 Task::Batch => super::batch_files::Format::of(output).map(drop),
                 Task::Info | Task::Fetch => raster::check_name(output),
             }?;
@@ -136,15 +141,16 @@ impl Request {
                 "cannot be held by a .waypoints file. Write a .plan",
             ));
         }
-        let has_geojson = self.writes(Format::GeoJson);
-        let of_geojson = [
-            (Setting::Legs, self.legs == Some(true)),
-            (Setting::Isochrones, !self.isochrones.is_empty()),
+        let has_features = self.writes(Format::GeoJson);
+        let has_bands = has_features || self.writes(Format::Png) || self.count.is_some();
+        let unused = [
+            (Setting::Legs, self.legs == Some(true) && !has_features),
+            (
+                Setting::Isochrones,
+                !self.isochrones.is_empty() && !has_bands,
+            ),
         ];
-        if let Some((setting, _)) = of_geojson
-            .into_iter()
-            .find(|&(_, is_given)| is_given && !has_geojson)
-        {
+        if let Some((setting, _)) = unused.into_iter().find(|&(_, is_unused)| is_unused) {
             let problem = message!(
                 "shapes a GeoJSON file. Give {} too",
                 Setting::Output.at("FILE.geojson")
@@ -191,6 +197,16 @@ fn require_extension(path: &Path, extension: &str, why: &str) -> Result<()> {
     ))
 }
 
+impl crate::SiteReach {
+    fn details<'a>(&'a self, levels: Option<&'a [f64]>) -> reach::Details<'a> {
+        reach::Details {
+            levels,
+            names: &self.names,
+            served: self.served.as_ref(),
+        }
+    }
+}
+
 impl Outcome {
     /// Writes it to the outputs of a request, with that request's choices for them: every file, or none.
     /// Gives the files, and what their user should know.
@@ -222,9 +238,8 @@ impl Outcome {
         }
         staged.extend(beside.into_values());
         if let Answer::Reach(sites) = answer {
-            let names = Vec::from_iter(sites.names.iter().map(String::as_str));
             for output in &request.nearest {
-                staged.push(sites.reach.stage_nearest(output, &names)?);
+                staged.push(sites.reach.stage_nearest(output, sites.details(None))?);
             }
         }
         Ok((keep_all(staged)?, notices))
@@ -294,7 +309,9 @@ impl Outcome {
             Answer::Reach(sites) => {
                 let is_chosen = !request.isochrones.is_empty();
                 let levels = is_chosen.then(|| sites.reach.parse_levels(&request.isochrones));
-                sites.reach.stage(output, levels.transpose()?.as_deref())
+                sites
+                    .reach
+                    .stage(output, sites.details(levels.transpose()?.as_deref()))
             }
             Answer::Corridor(corridor) => corridor.stage(output),
             Answer::Matrix(table) => {

@@ -1,6 +1,6 @@
 //! Finds each place where a path breaks a limit, allowing for rounding in files.
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 
 use super::allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, LEG_ALLOWANCE, RADIUS_ALLOWANCE};
 use super::banks::Banks;
@@ -31,6 +31,8 @@ enum Test {
     AtCorners(CornerTest),
     /// On the whole path. It reports the index of a leg and a fraction of that.
     OnPath(PathTest),
+    /// It widens the ground on which the limits of slope hold, and the obstacles.
+    Beside,
     /// It widens the obstacles or adds to them, and [`first_obstacle`] finds those.
     AsObstacle,
 }
@@ -54,6 +56,7 @@ fn test_of(limit: Limit) -> Test {
         Limit::MinLeg => Test::AtCorners(check_leg_lengths),
         Limit::MaxCurveGrade => Test::OnPath(check_curve_grades),
         Limit::Margin | Limit::Footprint | Limit::MaxStep => Test::AsObstacle,
+        Limit::Tolerance => Test::Beside,
     }
 }
 
@@ -72,13 +75,27 @@ pub(crate) fn check(legs: &LegValidator, path: &[Point3<f64>]) -> Vec<Breach> {
         });
     };
     let mut staircases = Staircase::up_and_down();
+    let mut was_on_a_deck = None;
     for (leg, &[from, to]) in path.array_windows().enumerate() {
         let is_near_ground = !(flown.contains(&leg) && flown.contains(&(leg + 1)));
         for part in legs.surface_parts(from, to) {
             let [first, last] = part.fractions;
             let mut report = |t: f64, fault| report(leg, first + (last - first) * t, fault);
             let holding = &legs.holding_on(&part);
-            check_leg(holding, part.ends, is_near_ground, &mut report);
+            let is_on_a_deck = part.deck_m().is_some();
+            check_leg(holding, part.ends, is_near_ground, |t, fault| {
+                if !(is_on_a_deck && fault == Fault::NoData) {
+                    report(t, fault);
+                }
+            });
+            if was_on_a_deck.replace(is_on_a_deck) == Some(!is_on_a_deck)
+                && !legs
+                    .on_road
+                    .iter()
+                    .any(|roads| roads.set.is_at_a_portal(part.ends[0].xy()))
+            {
+                report(0.0, Fault::Deck);
+            }
             for staircase in staircases.iter_mut().filter(|_| !is_near_ground) {
                 let limit = staircase.limit;
                 let allowed = allowed(holding, limit, part.ends);
@@ -122,12 +139,47 @@ pub(crate) fn check(legs: &LegValidator, path: &[Point3<f64>]) -> Vec<Breach> {
                 }
             }
             Test::OnPath(test) => test(legs, path, &mut report),
-            Test::OnEachLeg(_) | Test::AsObstacle => {}
+            Test::OnEachLeg(_) | Test::Beside | Test::AsObstacle => {}
+        }
+    }
+    if legs.checks_pivots {
+        for [before, corner, after] in corners.array_windows().filter(|[_, it, _]| !is_by_road(it))
+        {
+            let places = [before, corner, after].map(|it| path[it.index].xy());
+            pivot_fault(legs, places)
+                .into_iter()
+                .for_each(|fault| report(corner.index, 0.0, fault));
         }
     }
     check_banks(legs, path, &mut report);
     breaches.sort_by_key(|breach| breach.leg);
     breaches
+}
+
+/// The limit that a turn on the spot breaks by the most, if it breaks any.
+fn pivot_fault(legs: &LegValidator, [before, at, after]: [Point2<f64>; 3]) -> Option<Fault> {
+    let mut worst = (ANGLE_ALLOWANCE_DEG, None);
+    legs.barred_between(
+        at,
+        [at - before, after - at],
+        Strictness::Checking,
+        |barred| {
+            let limit = barred.limit;
+            let allowed = legs.vehicle.limit(limit).unwrap_or(f64::INFINITY);
+            let value = barred.grade.atan().to_degrees();
+            if value - allowed > worst.0 {
+                worst = (
+                    value - allowed,
+                    Some(Fault::Pivot {
+                        limit,
+                        allowed,
+                        value,
+                    }),
+                );
+            }
+        },
+    );
+    worst.1
 }
 
 fn check_curve_grades(
@@ -209,7 +261,15 @@ pub(crate) fn check_leg(
     }
     let [from, to] = ends;
     let survey = Survey::of(legs, from, to);
-    if let Some(t) = survey.first_void_t {
+    let mut beside = Survey::default();
+    if legs.tolerance_m > 0.0 {
+        beside = Survey::beside(legs, [from.xy(), to.xy()]);
+        let may_leave = |&end: &usize| !legs.stays_on_the_dem(ends[end].xy(), Strictness::Checking);
+        if let Some(end) = (0..2).find(may_leave) {
+            report(end as f64, Fault::OffMap);
+        }
+    }
+    if let Some(t) = survey.first_void_t.or(beside.first_void_t) {
         report(t, Fault::NoData);
     }
     if let Some((t, fault)) = first_obstacle(legs, from, to) {
@@ -254,6 +314,18 @@ pub(crate) fn check_leg(
                     value: sign * peak.value,
                 },
             );
+        } else if legs.tolerance_m > 0.0 && limit.is_angle() {
+            let Peak { value, t } = worst(&beside, ends);
+            if value - allowed > rounding {
+                report(
+                    t,
+                    Fault::Strayed {
+                        limit,
+                        allowed,
+                        value,
+                    },
+                );
+            }
         }
     }
 }

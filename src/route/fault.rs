@@ -23,12 +23,34 @@ pub enum Fault {
         /// The path's worst value there.
         value: f64,
     },
+    /// It keeps a limit of slope on its line, and breaks it within its tolerance.
+    #[non_exhaustive]
+    Strayed {
+        /// The limit.
+        limit: Limit,
+        /// The limit's value, in degrees.
+        allowed: f64,
+        /// The worst value within the tolerance.
+        value: f64,
+    },
+    /// It breaks a limit of slope on a heading that it swings through at a corner.
+    #[non_exhaustive]
+    Pivot {
+        /// The limit.
+        limit: Limit,
+        /// The limit's value, in degrees.
+        allowed: f64,
+        /// The worst value in the turn.
+        value: f64,
+    },
     /// It leaves the DEM.
     OffMap,
     /// It crosses ground with no data.
     NoData,
     /// It touches a blocked cell or a zone, or comes within the margin of one or of ground that is too steep.
     Obstacle,
+    /// It enters or leaves a bridge or a tunnel between the ends of that.
+    Deck,
     /// It breaks one of its mission's own fences, or one that the aircraft's parameters set.
     Fence,
     /// It is hidden from a place that must see it.
@@ -110,14 +132,18 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// The limit's name, or `off-map`, `no-data`, `avoid`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`,
+    /// The limit's name, or `off-map`, `no-data`, `avoid`, `roads`, `fence`, `stay-visible`, `stay-hidden`, `battery`, `wind`,
     /// `landing`, `return`, `temperature`, `transition`, `autopilot` or `banks`.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Limit { limit, .. } | Self::NoAltitude { limit: Some(limit) } => limit.name(),
+            Self::Limit { limit, .. }
+            | Self::Strayed { limit, .. }
+            | Self::Pivot { limit, .. }
+            | Self::NoAltitude { limit: Some(limit) } => limit.name(),
             Self::OffMap => "off-map",
             Self::NoData => "no-data",
             Self::Obstacle | Self::NoAltitude { limit: None } => "avoid",
+            Self::Deck => "roads",
             Self::Fence => "fence",
             Self::OutOfSight => "stay-visible",
             Self::InSight => "stay-hidden",
@@ -135,7 +161,9 @@ impl Fault {
     /// What is allowed and what the path has, for a fault that is a matter of degree.
     pub(crate) fn figures(&self) -> Option<(f64, f64)> {
         match *self {
-            Self::Limit { allowed, value, .. } => Some((allowed, value)),
+            Self::Limit { allowed, value, .. }
+            | Self::Strayed { allowed, value, .. }
+            | Self::Pivot { allowed, value, .. } => Some((allowed, value)),
             Self::Battery { usable_j, used_j } => Some((usable_j, used_j)),
             Self::Wind {
                 airspeed_m_s,
@@ -193,9 +221,18 @@ impl Fault {
                 let [allowed, value] = [allowed, value].map(|figure| limit.show(figure));
                 message!("{} is {allowed}, the route has {value}", limit.name())
             }
+            Self::Strayed { limit, allowed, value } => {
+                let [allowed, value] = [allowed, value].map(|figure| limit.show(figure));
+                message!("{} is {allowed}, and the ground within {} of the route has {value}", limit.name(), Setting::Tolerance)
+            }
+            Self::Pivot { limit, allowed, value } => {
+                let [allowed, value] = [allowed, value].map(|figure| limit.show(figure));
+                message!("{} is {allowed}, and the vehicle meets {value} as it turns at this corner", limit.name())
+            }
             Self::OffMap => "the route leaves the DEM".into(),
             Self::NoData => "the route crosses ground with no data".into(),
             Self::Obstacle => "the route meets an obstacle, or its margin".into(),
+            Self::Deck => "the route enters or leaves a bridge or a tunnel between its ends".into(),
             Self::Fence => "the route breaks a fence of the mission or of the aircraft".into(),
             Self::OutOfSight => {
                 message!(

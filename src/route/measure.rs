@@ -127,10 +127,10 @@ pub(super) fn measure(legs: &LegValidator, path: &[Point3<f64>]) -> (Measures, O
                 measures.greatest_clearance_m = Some(greatest_m.max(survey.height.value));
             }
         }
-        let travel = match part.road_speed_m_s {
-            Some(speed_m_s) => {
+        let travel = match part.road {
+            Some(road) => {
                 let [length_m, time_s, energy_j] =
-                    legs.road_totals([from.xy(), to.xy()], speed_m_s);
+                    legs.road_totals([from.xy(), to.xy()], road).by_objective;
                 on_road_m += length_m;
                 Travel {
                     length_m,
@@ -145,7 +145,9 @@ pub(super) fn measure(legs: &LegValidator, path: &[Point3<f64>]) -> (Measures, O
         measures.time_s += travel.time_s;
         measures.energy_j += travel.energy_j;
         measures.cost += travel.cost;
-        measures.ascent_m += survey.ascent_m;
+        measures.ascent_m += part.deck_m().map_or(survey.ascent_m, |[first_m, last_m]| {
+            (last_m - first_m).max(0.0)
+        });
     }
     measures.climb_deg = degrees(climb_grade);
     measures.descent_deg = degrees(descent_grade);

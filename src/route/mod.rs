@@ -2,6 +2,7 @@
 
 mod allowance;
 mod banks;
+mod binding;
 mod check;
 mod corners;
 mod curves;
@@ -28,6 +29,7 @@ use nalgebra::{Point2, Point3};
 
 pub(crate) use allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M};
 pub(crate) use banks::{Banks, Post};
+pub(crate) use binding::binding_slopes;
 pub(crate) use check::{check, check_leg, check_whole};
 pub(crate) use corners::seen_from_above;
 pub(crate) use curves::{SHARP_CORNER, TIGHT_RADIUS_M, eased_legs};
@@ -69,6 +71,7 @@ impl Route {
         for point in &mut path {
             *point = legs.settled(*point);
         }
+        legs.raise_to_decks(&mut path);
         let (measures, low_point) = measure(legs, &path);
         Self {
             terrain: legs.route_environment.terrain.clone(),
@@ -147,8 +150,17 @@ impl Route {
             }
         };
         let mut last_grades = [0.0; 2];
+        let roads = self.obstacles.roads.as_ref().map(|roads| &roads.set);
         for (index, [from, to]) in self.in_cells.array_windows().enumerate() {
             let mut waypoint = Some(index);
+            let parts = roads.map_or_else(Vec::new, |set| set.parts([from.xy(), to.xy()]));
+            // The altitude and the rise along the whole leg, where it is on a bridge or in a tunnel.
+            let on_deck = |t: f64| {
+                let part = parts.iter().find(|part| t < part.fractions[1])?;
+                let ([first_t, last_t], [first_m, last_m]) = (part.fractions, part.road?.deck_m?);
+                let rise_m = (last_m - first_m) / (last_t - first_t);
+                Some((first_m + rise_m * (t - first_t), rise_m))
+            };
             self.terrain
                 .walk([from.xy(), to.xy()], FORGIVEN_CELLS, |piece| {
                     if !piece.crossing.is_twin {
@@ -173,6 +185,16 @@ impl Route {
                             [along[0], across[0]],
                             waypoint.take(),
                         ));
+                        if let (Some(sample), Some((altitude_m, rise_m))) =
+                            (samples.last_mut(), on_deck(piece.crossing.t[0]))
+                        {
+                            *sample = Sample {
+                                altitude_m,
+                                grade: rise_m / piece.heading.run_m,
+                                side_grade: 0.0,
+                                ..*sample
+                            };
+                        }
                         (distance_m, last_grades) =
                             (distance_m + piece.run_m(), [along[1], across[1]]);
                     }
@@ -217,6 +239,11 @@ impl Route {
             return Vec::new();
         };
         earthwork::stations(&self.terrain, section, &self.in_cells)
+    }
+
+    /// The indices and the names of its two ends.
+    pub(crate) fn stops(&self) -> Vec<(usize, String)> {
+        vec![(0, "Start".to_owned()), (self.len() - 1, "Goal".to_owned())]
     }
 
     /// What it had to keep out of.

@@ -1,6 +1,6 @@
 //! The worst of everything along one leg, and where it occurs.
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 
 use super::allowance::HEIGHT_ALLOWANCE_M;
 use crate::legs::{LegValidator, Strictness};
@@ -109,6 +109,22 @@ impl Survey {
                 true
             });
         }
+        survey
+    }
+
+    /// The slopes within the tolerance of a leg on the ground, wherever they may be over a limit.
+    pub fn beside(legs: &LegValidator, leg: [Point2<f64>; 2]) -> Self {
+        let mut survey = Self::default();
+        legs.ground_in_doubt(leg, Strictness::Checking, |it| {
+            if it.along.is_nan() {
+                survey.first_void_t.get_or_insert(it.t);
+            }
+            survey.climb.see(it.along, it.t);
+            survey.descent.see(-it.along, it.t);
+            survey.side.see(it.across.abs(), it.t);
+            survey.slope.see(it.along.hypot(it.across), it.t);
+            true
+        });
         survey
     }
 

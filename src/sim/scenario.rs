@@ -354,7 +354,10 @@ impl Reader<'_> {
         } else {
             Vehicle::preset(group.vehicle.get_ref())
         };
-        let mut vehicle = base.map_err(|error| self.blame(&group.vehicle, error))?;
+        // A simulated vehicle follows its line exactly, unless the group's settings say otherwise.
+        let mut vehicle = base
+            .map_err(|error| self.blame(&group.vehicle, error))?
+            .on_its_line();
         for (key, value) in &group.settings {
             let words = value
                 .get_ref()

@@ -151,7 +151,14 @@ impl Chain {
                 ]
                 .concat()
             };
-            if connector.is_road() && connector.is_tangled(&road()) {
+            let joints = [
+                &whole.points[whole.points.len().saturating_sub(2)..],
+                &stretch.points[1..],
+                &self.points[last + 1..][..usize::from(last < leg_count)],
+            ];
+            if connector.is_road() && connector.is_tangled(&road())
+                || connector.legs.has_unsafe_pivot(&joints.concat())
+            {
                 stretch = self.stretch(first, last);
             }
             whole.points.extend(&stretch.points[1..]);
@@ -370,6 +377,9 @@ impl<'a> Table<'a> {
                 continue;
             }
             left_to_try -= 1;
+            if self.connector.legs.checks_pivots && !self.may_pivot(approach.from, &best) {
+                continue;
+            }
             let Some(cost) = self.connector.join(from.point, best.point, f64::INFINITY) else {
                 self.layers[from.layer].refusals += 1;
                 continue;
@@ -383,6 +393,24 @@ impl<'a> Table<'a> {
             }
         }
         best
+    }
+
+    /// Whether the vehicle may turn onto the leg from one candidate to another, and off it again. At a waypoint of the
+    /// present chain it keeps its facing, so that the present legs can still be used there.
+    fn may_pivot(&self, from: usize, to: &Candidate) -> bool {
+        let points = &self.chain.points;
+        let start = &self.candidates[from];
+        let leg = [start.point, to.point];
+        let known = match from == self.layers[start.layer].first {
+            true => [start.point, points[start.layer + 1]],
+            false => [self.candidates[start.before].point, start.point],
+        };
+        let is_variant = self.candidates.len() > self.layers[to.layer].first;
+        self.connector.may_pivot(start.point, [known, leg])
+            && (is_variant
+                || self
+                    .connector
+                    .may_pivot(to.point, [leg, [points[to.layer - 1], to.point]]))
     }
 
     fn best_chain(&self) -> Chain {

@@ -50,6 +50,16 @@ impl<'a> Connector<'a> {
         self.legs.quick_cost(from, to, budget)
     }
 
+    /// Whether the vehicle may turn at a place from the heading of one leg to that of another.
+    ///
+    /// If a new leg passes this test against the leg that it replaces, it nearly always passes against that leg's
+    /// neighbour too. [`Self::is_tangled`] finds the rest.
+    #[inline]
+    pub fn may_pivot(&self, at: Point3<f64>, legs: [[Point3<f64>; 2]; 2]) -> bool {
+        self.legs
+            .may_pivot(at.xy(), legs.map(|[from, to]| to.xy() - from.xy()))
+    }
+
     /// A quick estimate, roughly proportional to that cost.
     #[inline(always)]
     pub fn estimate(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
@@ -95,9 +105,10 @@ impl<'a> Connector<'a> {
         self.legs.raised().is_some_and(RaisedValidator::is_road)
     }
 
-    /// Whether these are the points of a road that crosses itself, or crowds its own banks.
+    /// Whether these are the points of a road that crosses itself, or crowds its own banks, or of a route with an unsafe pivot.
     pub fn is_tangled(&self, points: &[Point3<f64>]) -> bool {
         self.is_road() && (crosses_itself(&seen_from_above(points)) || self.is_crowded(points))
+            || self.legs.has_unsafe_pivot(points)
     }
 
     fn is_crowded(&self, points: &[Point3<f64>]) -> bool {

@@ -96,7 +96,15 @@ impl<'a> LineOfSight<'a> {
         }
         let points = &self.path.points;
         let budget = replaced * (1.0 + ROUNDING);
-        self.connector.join(points[from], points[to], budget)
+        let leg = [points[from], points[to]];
+        let cost = self.connector.join(leg[0], leg[1], budget)?;
+        let may_turn = self
+            .connector
+            .may_pivot(leg[0], [[leg[0], points[from + 1]], leg])
+            && self
+                .connector
+                .may_pivot(leg[1], [leg, [points[to - 1], leg[1]]]);
+        may_turn.then_some(cost)
     }
 
     /// The later points that are tried.

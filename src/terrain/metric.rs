@@ -56,12 +56,17 @@ impl Metric {
 
     /// The steepest grade of ground that rises by `gradient` metres a column and a row.
     pub fn grade(&self, gradient: Vector2<f64>) -> f64 {
+        self.uphill(gradient).norm()
+    }
+
+    /// The way up such ground, in metres. Its length is the grade.
+    #[inline]
+    pub fn uphill(&self, gradient: Vector2<f64>) -> Vector2<f64> {
         let along_rows = gradient.x / self.column_m;
         Vector2::new(
             along_rows,
             (gradient.y - self.skew_m * along_rows) / self.row_m,
         )
-        .norm()
     }
 
     /// What turns a gradient into grades along and across `step`, which must not be zero.

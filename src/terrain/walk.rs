@@ -55,6 +55,12 @@ impl Patch {
         }
     }
 
+    /// How the rise along `step` changes, for each column and each row that its place is moved.
+    #[inline]
+    pub fn change_of_rise(&self, step: Vector2<f64>) -> Vector2<f64> {
+        step.yx() * self.twist
+    }
+
     /// The rise in metres a column and a row.
     #[inline]
     pub fn gradient(&self, at: Vector2<f64>) -> Vector2<f64> {

@@ -5,7 +5,7 @@ mod jitter;
 use nalgebra::Point3;
 
 use crate::error::{Error, Result};
-use crate::message::{Notice, NoticeKind, Setting};
+use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::Planner;
 use crate::route::{Breach, Fault, LowPoint, Report};
 use crate::vehicle::Limit;
@@ -19,6 +19,8 @@ pub struct Line {
     pub(crate) segments: Vec<Vec<Point3<f64>>>,
     /// Its format is one that GPS receivers write.
     pub(crate) may_be_recorded: bool,
+    /// Its points have times, so it was recorded.
+    pub(crate) has_times: bool,
     /// What was doubtful in reading its file.
     pub(crate) notes: Vec<Notice>,
 }
@@ -35,6 +37,7 @@ impl Line {
         Self {
             segments,
             may_be_recorded: false,
+            has_times: false,
             notes: Vec::new(),
         }
     }
@@ -103,8 +106,22 @@ impl Planner {
         let mut is_spent = false;
         for (first, points) in segments.iter().filter(|(_, points)| points.len() > 1) {
             let route = self.route(points)?;
-            let mut breaches = self.check(points)?;
-            if let Some(jitter_m) = jitter::estimate_m(&route).filter(|_| line.may_be_recorded) {
+            let jitter_m = jitter::estimate_m(&route).filter(|_| line.may_be_recorded);
+            let is_recorded = line.has_times || jitter_m.is_some();
+            let on_its_line = self.vehicle().clone().on_its_line();
+            let mut breaches = if is_recorded && on_its_line != *self.vehicle() {
+                let words = message!(
+                    "{prefix}a recorded track shows where the vehicle really went, so it is checked with no {} and its pivots are not",
+                    Setting::Tolerance
+                );
+                report
+                    .notes
+                    .push(Notice::note(NoticeKind::Interpretation, words));
+                self.trying(on_its_line).check(points)?
+            } else {
+                self.check(points)?
+            };
+            if let Some(jitter_m) = jitter_m {
                 let is_of_shape = |fault| {
                     matches!(
                         fault,

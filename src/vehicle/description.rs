@@ -34,6 +34,7 @@ pub struct Vehicle {
     /// Indexed by [`Spec`].
     specs: [f64; Spec::COUNT],
     objective: Objective,
+    has_safe_pivots: bool,
     pub(super) conditions: Conditions,
 }
 
@@ -54,6 +55,7 @@ impl Vehicle {
             limits: [None; Limit::COUNT],
             specs: std::array::from_fn(|index| Spec::ALL[index].usual()),
             objective: Objective::Distance,
+            has_safe_pivots: false,
             conditions: Conditions::default(),
         }
     }
@@ -101,6 +103,26 @@ impl Vehicle {
     pub fn without(mut self, limit: Limit) -> Self {
         self.limits[limit as usize] = None;
         self
+    }
+
+    /// Whether its limits of slope hold on every heading that it swings through as it turns on the spot.
+    pub fn has_safe_pivots(&self) -> bool {
+        self.has_safe_pivots
+    }
+
+    /// Sets [`Vehicle::has_safe_pivots`]. It means nothing for a vehicle with a turn radius or with heights of its own.
+    #[must_use]
+    pub fn with_safe_pivots(self, has_safe_pivots: bool) -> Self {
+        Self {
+            has_safe_pivots,
+            ..self
+        }
+    }
+
+    /// The same vehicle held to its limits only on the exact line of each leg: with no tolerance, and free to pivot.
+    #[must_use]
+    pub fn on_its_line(self) -> Self {
+        self.without(Limit::Tolerance).with_safe_pivots(false)
     }
 
     /// A figure of its time and energy model.
@@ -167,6 +189,14 @@ impl Vehicle {
                 Setting::RoadWidth
             );
             (Limit::Footprint.setting(), problem)
+        } else if self.has_safe_pivots && self.flies() {
+            (
+                Setting::SafePivots,
+                message!(
+                    "is for a land vehicle, and {} flies. Drop one of the two",
+                    Setting::Vehicle.at(&self.name)
+                ),
+            )
         } else if has(Limit::MaxStep) && self.limit(Limit::Footprint).unwrap_or(0.0) == 0.0 {
             let problem = message!(
                 "is measured within the vehicle's footprint. Give {} too",

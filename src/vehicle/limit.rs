@@ -60,6 +60,8 @@ listed! {
         Footprint,
         /// The most that the ground within the footprint may vary about a plane.
         MaxStep,
+        /// How far a land vehicle may be off its line. The limits of slope and the obstacles hold that far from it.
+        Tolerance,
     }
 }
 
@@ -88,6 +90,7 @@ impl Limit {
             Self::MaxCurveGrade => Setting::MaxCurveGrade,
             Self::Footprint => Setting::Footprint,
             Self::MaxStep => Setting::MaxStep,
+            Self::Tolerance => Setting::Tolerance,
         }
     }
 
@@ -107,7 +110,7 @@ impl Limit {
     pub fn applies(self, flies: bool) -> bool {
         match self {
             Self::MaxSideSlope | Self::MaxSlope | Self::MaxCutFill => !flies,
-            Self::MaxCurveGrade | Self::Footprint | Self::MaxStep => !flies,
+            Self::MaxCurveGrade | Self::Footprint | Self::MaxStep | Self::Tolerance => !flies,
             Self::Clearance | Self::MaxAgl | Self::Ceiling => flies,
             _ => true,
         }
@@ -146,7 +149,7 @@ impl Limit {
     pub(super) fn validate(self, value: f64) -> Result<()> {
         let range = match self {
             Self::Ceiling => -LONGEST_M..=LONGEST_M,
-            Self::Margin | Self::Footprint => 0.0..=WIDEST_MARGIN_M,
+            Self::Margin | Self::Footprint | Self::Tolerance => 0.0..=WIDEST_MARGIN_M,
             _ if self.is_angle() => 0.0..=VERTICAL_DEG,
             _ => 0.0..=LONGEST_M,
         };
@@ -161,7 +164,7 @@ impl Limit {
     fn refuse(self, value: &str) -> Error {
         let wanted = match self {
             Self::Ceiling => "an altitude in metres, such as 2400".to_owned(),
-            Self::Margin | Self::Footprint => {
+            Self::Margin | Self::Footprint | Self::Tolerance => {
                 format!("metres from 0 to {WIDEST_MARGIN_M}, such as 12.5")
             }
             _ if self.is_angle() => {

@@ -2,7 +2,8 @@
 
 use super::description::{Kind, Vehicle};
 use super::limit::Limit::{
-    Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg, TurnRadius,
+    Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg, Tolerance,
+    TurnRadius,
 };
 use super::objective::Objective;
 use super::spec::Spec;
@@ -31,6 +32,10 @@ const UNUSED_ROLLING_RESISTANCE: f64 = 0.05;
 const BRAKING_GRADE: f64 = 0.15;
 /// The top speed in Tobler's function, 6 km/h.
 const WALKING_M_S: f64 = 6.0 / 3.6;
+/// How far a driver or a walker strays from a line that a GPS shows...
+const STEERED_M: f64 = 2.0;
+/// ...and how far a robot does.
+const GUIDED_M: f64 = 0.5;
 const MULTIROTOR_M_S: f64 = 12.0;
 const HELICOPTER_M_S: f64 = 50.0;
 
@@ -105,7 +110,7 @@ impl Vehicle {
         figures.named("land")
     }
 
-    /// A tracked vehicle: climb and descent 31°, side slope 17°.
+    /// A tracked vehicle: climb and descent 31°, side slope 17°, tolerance 2 m, and safe pivots.
     pub fn tank() -> Self {
         let figures = Driven {
             speed_m_s: 11.0,
@@ -113,10 +118,15 @@ impl Vehicle {
             power_w: 800_000.0,
             rolling_resistance: 0.08,
         };
-        figures.named("tank").pitched(31.0).with(MaxSideSlope, 17.0)
+        figures
+            .named("tank")
+            .pitched(31.0)
+            .with(MaxSideSlope, 17.0)
+            .with(Tolerance, STEERED_M)
+            .with_safe_pivots(true)
     }
 
-    /// A four-wheel drive: climb and descent 25°, side slope 20°, any slope 25°.
+    /// A four-wheel drive: climb and descent 25°, side slope 20°, any slope 25°, tolerance 2 m, and safe pivots.
     pub fn offroad() -> Self {
         let figures = Driven {
             speed_m_s: 8.0,
@@ -129,9 +139,11 @@ impl Vehicle {
             .pitched(25.0)
             .with(MaxSideSlope, 20.0)
             .with(MaxSlope, 25.0)
+            .with(Tolerance, STEERED_M)
+            .with_safe_pivots(true)
     }
 
-    /// A slow robot: any slope 20°.
+    /// A slow robot: any slope 20°, tolerance 0.5 m.
     pub fn rover() -> Self {
         let figures = Driven {
             speed_m_s: 1.0,
@@ -139,10 +151,13 @@ impl Vehicle {
             power_w: 500.0,
             rolling_resistance: 0.12,
         };
-        figures.named("rover").with(MaxSlope, 20.0)
+        figures
+            .named("rover")
+            .with(MaxSlope, 20.0)
+            .with(Tolerance, GUIDED_M)
     }
 
-    /// A walker: climb and descent 30°, side slope 35°. Minimises time, by Tobler's function.
+    /// A walker: climb and descent 30°, side slope 35°, tolerance 2 m. Minimises time, by Tobler's function.
     pub fn hiker() -> Self {
         let figures = Driven {
             speed_m_s: WALKING_M_S,
@@ -155,10 +170,11 @@ impl Vehicle {
         walker
             .pitched(30.0)
             .with(MaxSideSlope, 35.0)
+            .with(Tolerance, STEERED_M)
             .minimizing(Objective::Time)
     }
 
-    /// A lorry: climb and descent 12°, side slope 10°, turn radius 15 m.
+    /// A lorry: climb and descent 12°, side slope 10°, turn radius 15 m, tolerance 2 m.
     pub fn truck() -> Self {
         let figures = Driven {
             speed_m_s: 8.0,
@@ -171,6 +187,7 @@ impl Vehicle {
             .pitched(12.0)
             .with(MaxSideSlope, 10.0)
             .with(TurnRadius, 15.0)
+            .with(Tolerance, STEERED_M)
     }
 
     /// A road to be built: grade 10%, side slope 35°, legs of 60 m or more, cut and fill 4 m.

@@ -23,6 +23,14 @@ impl Vehicle {
         }
         match key.as_str() {
             "minimize" | "minimise" => Ok(self.minimizing(value.parse()?)),
+            "safe-pivots" => match value.trim().to_lowercase().as_str() {
+                "yes" | "true" => Ok(self.with_safe_pivots(true)),
+                "no" | "false" | "none" => Ok(self.with_safe_pivots(false)),
+                _ => Err(Error::setting(
+                    Setting::SafePivots,
+                    format!("'{value}' is neither yes nor no"),
+                )),
+            },
             "battery" => self.with_battery_text(value),
             "reserve" => self.with_reserve_text(value),
             "name" => {
@@ -35,7 +43,15 @@ impl Vehicle {
 }
 
 fn unknown_setting(key: &str) -> Error {
-    let mut known = vec!["version", "name", "base", "minimize", "battery", "reserve"];
+    let mut known = vec![
+        "version",
+        "name",
+        "base",
+        "minimize",
+        "battery",
+        "reserve",
+        "safe-pivots",
+    ];
     known.extend(Limit::ALL.iter().map(|limit| limit.name()));
     known.extend(Spec::ALL.iter().map(|spec| spec.name()));
     let help = suggest(key, &known);

@@ -57,6 +57,7 @@ fn case(limit: Limit) -> Case {
             let room_m = if limit == Limit::Margin { 45.0 } else { 90.0 };
             (level(), land, east(0.0), [0.6 * room_m, 1.4 * room_m])
         }
+        Limit::Tolerance => (level(), land, east(0.0), [27.0, 63.0]),
         Limit::TurnRadius => (level(), land, arc.collect(), [100.0, 110.0]),
         Limit::MinLeg => (level(), land, corner, [100.0, 102.0]),
         Limit::MaxCurveGrade => (level(), road, corner, [2.3, 2.1]),
@@ -76,8 +77,8 @@ fn case(limit: Limit) -> Case {
 fn each_limit_is_broken_by_a_path_and_kept_with_a_looser_value() {
     for &limit in Limit::ALL {
         let case = case(limit);
-        // These two are distances from an obstacle, here a row of cells that begins 45 m from the path.
-        let is_room = matches!(limit, Limit::Margin | Limit::Footprint);
+        // These are distances from an obstacle, here a row of cells that begins 45 m from the path.
+        let is_room = matches!(limit, Limit::Margin | Limit::Footprint | Limit::Tolerance);
         let faults_with = |value: f64| {
             let vehicle = case.vehicle.clone().with(limit, value);
             let terrain = case.terrain.for_vehicle(&vehicle).unwrap();

@@ -45,6 +45,7 @@ mod sight;
 mod simulation;
 mod smoothing;
 mod support;
+mod tolerance;
 mod vehicle_files;
 mod vehicles;
 mod whole_trip;

@@ -145,7 +145,8 @@ impl Batch {
         // An entry with no edges is sifted too, as `pack` marks the end of its offers from that.
         loop {
             let edges = u32x8::from_slice(simd, &bits[first..first + LANES]);
-            let targets = targets(simd, node, edges, neighbours).to_array();
+            let facings = ((edges >> Edge::TWIN_SHIFT) & Hop::TO_TWIN) ^ (node & nodes.facing_bit);
+            let targets = (targets(simd, node, edges, neighbours) | facings).to_array();
             let offered = f32x8::from_bits(edges & Edge::COST_BITS) + g;
             let mut known = [0.0; LANES];
             for (known, &target) in known.iter_mut().zip(&targets) {

@@ -3,7 +3,9 @@
 //! Each touched tile gets the next slot, and a cell's node is the number `slot * AREA + its index in the tile`.
 //! A slot remembers its neighbours' first nodes, so following an edge needs no hashing.
 //!
-//! Slot 0 stands for every tile that has not been touched. All of its cells are unreached, so an edge into such a tile
+//! Where nodes have facings, a tile gets two slots in a row, so that one bit of a node's number is its facing.
+//!
+//! Slots 0 and 1 stand for every tile that has not been touched. All of their cells are unreached, so an edge into such a tile
 //! always looks like an improvement, and only then is the tile made.
 
 use std::sync::Arc;
@@ -12,10 +14,13 @@ use rustc_hash::FxHashMap;
 
 use crate::grid::edges::{EdgeTile, Edges, Hop, PaddedEdges};
 use crate::grid::heuristic::Heuristic;
-use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, index_of, tile_of};
+use crate::grid::tile::{
+    AREA, Cell, SIDE, Tile, cell_at, first_tile_of, index_of, tile_of, twin_tile_of,
+};
 
 /// The first node of slot 0, and the neighbour that a slot has where it has not met one yet.
 const UNTOUCHED: u32 = 0;
+const STAND_INS: u32 = 2 * AREA as u32;
 
 /// A node as the search expanded it, or as it waits.
 #[derive(Debug, Clone, Copy)]
@@ -77,16 +82,20 @@ pub(super) struct Nodes {
     pub arrived_by: Vec<Hop>,
     /// The memory of the tiles of edges that the slots hold.
     edge_bytes: usize,
+    /// The bit of a node's number that marks its second facing, or 0 if there are no facings.
+    pub facing_bit: u32,
 }
 
 impl Nodes {
     /// Forgets every node, and keeps the memory for a new search.
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, has_facings: bool) {
+        self.facing_bit = if has_facings { Hop::TO_TWIN } else { 0 };
         self.slots.clear();
         self.slot_of.clear();
         self.costs.clear();
         self.arrived_by.clear();
         self.edge_bytes = 0;
+        self.add_slot(Tile::zeros(), None);
         self.add_slot(Tile::zeros(), None);
     }
 
@@ -98,18 +107,23 @@ impl Nodes {
 
     /// A cell's node, whose tile is made if this is its first touch.
     pub fn touch(&mut self, cell: Cell, heuristic: Option<&Heuristic>) -> u32 {
-        if let Some(node) = self.find(cell) {
-            return node;
+        loop {
+            if let Some(node) = self.find(cell) {
+                return node;
+            }
+            let first = first_tile_of(tile_of(cell));
+            let count = 1 + usize::from(self.facing_bit != 0);
+            for tile in [first, twin_tile_of(first)].into_iter().take(count) {
+                let slot = self.add_slot(tile, heuristic);
+                self.slot_of.insert(tile, slot);
+            }
         }
-        let slot = self.add_slot(tile_of(cell), heuristic);
-        self.slot_of.insert(tile_of(cell), slot);
-        slot * AREA as u32 + index_of(cell) as u32
     }
 
-    /// Whether a node is only slot 0's stand-in, which [`Self::link`] must replace.
+    /// Whether a node is only a stand-in, which [`Self::link`] must replace.
     #[inline(always)]
     pub fn is_stand_in(node: u32) -> bool {
-        node < AREA as u32
+        node < STAND_INS
     }
 
     /// The node at the end of a hop into a tile that the source's has not met yet. They are neighbours from now on.
@@ -117,16 +131,16 @@ impl Nodes {
     pub fn link(&mut self, source: u32, hop: Hop, heuristic: Option<&Heuristic>) -> u32 {
         let cell = hop.after(self.cell(source));
         let target = self.touch(cell, heuristic);
-        let tile = tile_of(cell);
+        let tile = first_tile_of(tile_of(cell));
         let slot = &mut self.slots[source as usize / AREA];
         let neighbours = &mut slot.neighbours[quarter(source)];
-        let neighbour = match (tile.x == slot.tile.x, tile.y == slot.tile.y) {
+        let neighbour = match (tile.x == slot.tile.x, tile.y == first_tile_of(slot.tile).y) {
             (true, true) => &mut neighbours.own,
             (false, true) => &mut neighbours.beside,
             (true, false) => &mut neighbours.stacked,
             (false, false) => &mut neighbours.diagonal,
         };
-        *neighbour = target - target % AREA as u32;
+        *neighbour = (target - target % AREA as u32) & !self.facing_bit;
         target
     }
 
@@ -153,7 +167,7 @@ impl Nodes {
 
     /// Every node that has been reached.
     pub fn reached(&self) -> impl Iterator<Item = Visit> + '_ {
-        (AREA..self.costs.len())
+        (STAND_INS as usize..self.costs.len())
             .filter(|&node| self.costs[node].g.is_finite())
             .map(|node| self.visit(node as u32))
     }
@@ -234,7 +248,7 @@ impl Nodes {
         self.costs.extend(estimates.iter().map(unreached));
         self.arrived_by.resize(first + AREA, Hop::STAY);
         let alone = Neighbours {
-            own: first as u32,
+            own: first as u32 & !self.facing_bit,
             beside: UNTOUCHED,
             stacked: UNTOUCHED,
             diagonal: UNTOUCHED,

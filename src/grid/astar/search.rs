@@ -122,7 +122,7 @@ impl GridSearch {
         memory
             .queue
             .reset(if has_buckets { buckets_per_cost } else { 0.0 });
-        memory.nodes.reset();
+        memory.nodes.reset(edges.has_facings);
         let (g_scale, h_scale) = weight.scales();
         Self {
             edges,

@@ -1,23 +1,27 @@
 //! Builds a tile of edges: the [`Choices`] are made, and the [`Kernel`] prices those edges that were chosen.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
+use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, f32x8, mask32x8, prelude::*};
 use nalgebra::Vector2;
 
 use super::choices::Choices;
 use super::dense::DenseTile;
+use super::facings::Facings;
 use super::grades::SLAB_ROWS;
+use super::graph::Edges;
 use super::kernel::Kernel;
 use super::links::LinkLists;
 use super::neighbourhood::{APRON, Flags, Neighbourhood, OWN, OWN_COLUMNS};
 use super::packed::{Edge, Hop};
 use super::sparse::EdgeTile;
+use super::swath::Swaths;
 use crate::grid::bits::{ALL_LANES, Group, Groups, SetBits, bits_in};
 use crate::grid::lines::Lines;
 use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{AREA, LANES, SIDE, Tile};
-use crate::legs::LegValidator;
 
 const SLAB_CELLS: usize = SLAB_ROWS * SIDE;
 
@@ -47,87 +51,159 @@ fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
 }
 
 /// A tile's edges for A*. Every `level` of SIMD gives the same bits.
-pub(super) fn build_sparse(
-    level: Level,
-    legs: &LegValidator,
-    moves: Moves,
-    tile: Tile,
-) -> EdgeTile {
-    with_workspace(|space| dispatch!(level, simd => sparse(simd, space, legs, moves, tile)))
+pub(super) fn build_sparse(level: Level, graph: &Edges, tile: Tile) -> EdgeTile {
+    with_workspace(|space| dispatch!(level, simd => sparse(simd, space, graph, tile)))
 }
 
 /// The same edges for the flood.
-pub(super) fn build_dense(
-    level: Level,
-    legs: &LegValidator,
-    moves: Moves,
-    tile: Tile,
-) -> DenseTile {
-    with_workspace(|space| dispatch!(level, simd => dense(simd, space, legs, moves, tile)))
+pub(super) fn build_dense(level: Level, graph: &Edges, tile: Tile) -> DenseTile {
+    with_workspace(|space| dispatch!(level, simd => dense(simd, space, graph, tile)))
 }
 
 /// The cells around a tile that must be read to build it.
 #[inline(always)]
-fn cells_around(moves: Moves) -> usize {
-    match moves {
+fn cells_around(graph: &Edges) -> usize {
+    match graph.moves {
+        _ if graph.legs.tolerance_m > 0.0 => APRON,
         Moves::Adaptive => APRON,
         // One more than a move spans, for the patch beside a border that it runs along.
         fixed => fixed.reach() as usize + 1,
     }
 }
 
+/// Reads the ground round a tile and chooses its edges. Gives the kernel that prices them.
 #[inline(always)]
-fn sparse<S: Simd>(
+fn choose<'a, S: Simd>(
     simd: S,
-    space: &mut Workspace,
-    legs: &LegValidator,
-    moves: Moves,
+    around: &'a mut Neighbourhood,
+    choices: &mut Choices,
+    graph: &'a Edges,
     tile: Tile,
-) -> EdgeTile {
-    space.around.read(legs, tile, cells_around(moves));
-    let kernel = Kernel::new(simd, legs, &space.around);
-    space.choices.choose(&kernel, moves);
-    let kept = &space.choices.kept;
-    space.cell_lists.list(&kernel, moves.list(), kept)
+) -> (Kernel<'a, S>, Option<Box<Facings>>) {
+    let legs = &graph.legs;
+    around.read(legs, graph.siting, tile, cells_around(graph));
+    let swaths = Swaths::of(legs, around);
+    if let Some(swaths) = &swaths {
+        // A vehicle may stray over the outer half of the outermost cells.
+        around.keep_inside(legs.terrain.frame().last(), swaths.span().add_scalar(-0.5));
+    }
+    let facings = graph.has_facings.then(|| Facings::read(graph, around));
+    let kernel = Kernel::new(simd, legs, around, swaths);
+    choices.choose(&kernel, graph.moves, graph.list(), facings.as_deref());
+    (kernel, facings)
+}
+
+/// For each move, the cells from which it is an edge that leaves a node of one facing.
+struct Leaving<'a> {
+    /// It ends at a node of the same facing...
+    alike: Cow<'a, [Flags]>,
+    /// ...or of the other. This is empty if there are no facings.
+    to_twins: Vec<Flags>,
+}
+
+impl<'a> Leaving<'a> {
+    /// The second facing, if there are two, and then the first.
+    fn each(list: &[Move], kept: &'a [Flags], facings: Option<&Facings>) -> Vec<Self> {
+        let Some(facings) = facings else {
+            return vec![Self {
+                alike: kept.into(),
+                to_twins: Vec::new(),
+            }];
+        };
+        let leaving = |is_second: bool| {
+            let split = list
+                .iter()
+                .zip(kept)
+                .map(|(grid_move, kept)| facings.split(grid_move, kept, is_second));
+            let (alike, to_twins): (Vec<_>, _) = split.map(Into::<(Flags, Flags)>::into).unzip();
+            Self {
+                alike: alike.into(),
+                to_twins,
+            }
+        };
+        vec![leaving(true), leaving(false)]
+    }
 }
 
 #[inline(always)]
-fn dense<S: Simd>(
+fn sparse<S: Simd>(simd: S, space: &mut Workspace, graph: &Edges, tile: Tile) -> EdgeTile {
+    let (kernel, facings) = choose(simd, &mut space.around, &mut space.choices, graph, tile);
+    let mut twin = None;
+    let mut each = Leaving::each(graph.list(), &space.choices.kept, facings.as_deref());
+    loop {
+        let mut built = space
+            .cell_lists
+            .list(&kernel, graph.list(), &each.remove(0));
+        built.twin = twin;
+        if each.is_empty() {
+            return built;
+        }
+        twin = Some(Arc::new(built));
+    }
+}
+
+#[inline(always)]
+fn dense<S: Simd>(simd: S, space: &mut Workspace, graph: &Edges, tile: Tile) -> DenseTile {
+    let (kernel, facings) = choose(simd, &mut space.around, &mut space.choices, graph, tile);
+    let mut twin = None;
+    let mut each = Leaving::each(graph.list(), &space.choices.kept, facings.as_deref());
+    loop {
+        let mut built =
+            fans_and_links(simd, &kernel, graph, &each.remove(0), &mut space.link_lists);
+        built.twin = twin;
+        if each.is_empty() {
+            return built;
+        }
+        twin = Some(Arc::new(built));
+    }
+}
+
+#[inline(always)]
+fn fans_and_links<S: Simd>(
     simd: S,
-    space: &mut Workspace,
-    legs: &LegValidator,
-    moves: Moves,
-    tile: Tile,
+    kernel: &Kernel<S>,
+    graph: &Edges,
+    leaving: &Leaving,
+    links: &mut LinkLists,
 ) -> DenseTile {
-    space.around.read(legs, tile, cells_around(moves));
-    let kernel = Kernel::new(simd, legs, &space.around);
-    space.choices.choose(&kernel, moves);
-    let links = &mut space.link_lists;
+    let moves = graph.moves;
     let short_count = moves.swept().len();
-    let chosen = || moves.list().iter().zip(&space.choices.kept);
+    let chosen = || graph.list().iter().zip(&leaving.alike[..]);
 
     let mut dense = DenseTile::closed(moves);
     let mut rows = [[0.0; SIDE]; SIDE];
     let mut columns = [[0.0; SIDE]; SIDE];
     for (grid_move, kept) in chosen().take(short_count) {
-        price_everywhere(simd, &kernel, grid_move, kept, &mut rows);
+        price_everywhere(simd, kernel, grid_move, kept, &mut rows);
         dense.set(simd, grid_move.offset, &rows, &mut columns);
         link_those_leaving(grid_move.offset, kept, &rows, links);
     }
     for (grid_move, kept) in chosen().skip(short_count) {
-        for first_row in OWN.step_by(SLAB_ROWS) {
-            price_slab(
-                &kernel,
-                grid_move,
-                kept,
-                first_row,
-                #[inline(always)]
-                |column, row, cost| links.add(column, row, grid_move.offset, cost),
-            );
-        }
+        link_all(kernel, grid_move, kept, links);
     }
     dense.links = links.take();
+    if graph.has_facings {
+        for (grid_move, kept) in graph.list().iter().zip(&leaving.to_twins) {
+            link_all(kernel, grid_move, kept, links);
+        }
+        dense.links_to_twins = Some(Box::new(links.take()));
+    }
     dense
+}
+
+/// Links each cell from which a move is `kept`.
+#[inline(always)]
+fn link_all<S: Simd>(kernel: &Kernel<S>, grid_move: &Move, kept: &Flags, links: &mut LinkLists) {
+    for first_row in OWN.step_by(SLAB_ROWS) {
+        price_slab(
+            kernel,
+            grid_move,
+            kept,
+            first_row,
+            #[inline(always)]
+            |column, row, cost| links.add(column, row, grid_move.offset, cost),
+        );
+    }
 }
 
 /// Fills `rows` with the cost of a move from every cell of the tile, or infinity where it is not `kept`.
@@ -148,6 +224,10 @@ fn price_everywhere<S: Simd>(
                 first: APRON,
                 lanes: (kept[row] & OWN_COLUMNS) >> APRON,
             };
+            if open.lanes == 0 {
+                *line = [f32::INFINITY; SIDE];
+                continue;
+            }
             let costs: [_; SIDE / LANES] =
                 kernel.costs(grid_move, &headings.of_row(in_slab), row, &open);
             for (vector, line) in line.chunks_exact_mut(LANES).enumerate() {
@@ -221,14 +301,14 @@ struct CellLists {
 
 impl CellLists {
     #[inline(always)]
-    fn list<S: Simd>(&mut self, kernel: &Kernel<S>, list: &[Move], kept: &[Flags]) -> EdgeTile {
+    fn list<S: Simd>(&mut self, kernel: &Kernel<S>, list: &[Move], leaving: &Leaving) -> EdgeTile {
         self.edges.clear();
         self.slab_edges.resize(SLAB_CELLS * list.len(), 0);
         let mut starts = [0; AREA + 1];
         // A cell's edges end where the next one's start.
         let ends_by_slab = starts[1..].chunks_exact_mut(SLAB_CELLS);
         for (first_row, ends) in OWN.step_by(SLAB_ROWS).zip(ends_by_slab) {
-            let counts = self.fill_slab(kernel, list, kept, first_row);
+            let counts = self.fill_slab(kernel, list, leaving, first_row);
             let cells = self.slab_edges.chunks_exact(list.len()).zip(counts);
             for ((room, count), end) in cells.zip(ends) {
                 self.edges.extend_from_slice(&room[..count]);
@@ -244,12 +324,20 @@ impl CellLists {
         &mut self,
         kernel: &Kernel<S>,
         list: &[Move],
-        kept: &[Flags],
+        leaving: &Leaving,
         first_row: usize,
     ) -> [usize; SLAB_CELLS] {
         let mut counts = [0; SLAB_CELLS];
-        for (grid_move, kept) in list.iter().zip(kept) {
-            let hop = Hop::new(grid_move.offset.x, grid_move.offset.y);
+        let hop = |grid_move: &Move| Hop::new(grid_move.offset.x, grid_move.offset.y);
+        let alike = list
+            .iter()
+            .zip(&leaving.alike[..])
+            .map(|(it, kept)| (it, hop(it), kept));
+        let to_twins = list
+            .iter()
+            .zip(&leaving.to_twins)
+            .map(|(it, kept)| (it, hop(it).to_twin(), kept));
+        for (grid_move, hop, kept) in alike.chain(to_twins) {
             price_slab(
                 kernel,
                 grid_move,

@@ -8,22 +8,29 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 
-use crate::grid::tile::Tile;
+use crate::grid::tile::{Siting, Tile};
+
+/// Which of the graphs that share a cache is meant.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    pub backwards: bool,
+    pub siting: Siting,
+    pub has_facings: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
     /// Sparse or dense. Both forms share one budget.
     form: TypeId,
-    /// Whether the edges are turned round.
-    backwards: bool,
+    graph: Variant,
     tile: Tile,
 }
 
 impl Key {
-    fn new<Form: Any>(backwards: bool, tile: Tile) -> Self {
+    fn new<Form: Any>(graph: Variant, tile: Tile) -> Self {
         Self {
             form: TypeId::of::<Form>(),
-            backwards,
+            graph,
             tile,
         }
     }
@@ -50,8 +57,8 @@ impl Cache {
         }
     }
 
-    pub fn get<Form: Any + Send + Sync>(&self, backwards: bool, tile: Tile) -> Option<Arc<Form>> {
-        let key = Key::new::<Form>(backwards, tile);
+    pub fn get<Form: Any + Send + Sync>(&self, graph: Variant, tile: Tile) -> Option<Arc<Form>> {
+        let key = Key::new::<Form>(graph, tile);
         let found = self.kept().tiles.get(&key)?.clone();
         found.downcast().ok()
     }
@@ -59,12 +66,12 @@ impl Cache {
     /// Adds a tile, and lets the oldest go until the rest fit.
     pub fn keep<Form: Any + Send + Sync>(
         &self,
-        backwards: bool,
+        graph: Variant,
         tile: Tile,
         built: &Arc<Form>,
         bytes: usize,
     ) {
-        let key = Key::new::<Form>(backwards, tile);
+        let key = Key::new::<Form>(graph, tile);
         let mut kept = self.kept();
         // Two threads may have built the same tile.
         let is_new = kept.tiles.insert(key, built.clone()).is_none();

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
+use super::facings::Facings;
 use super::kernel::Kernel;
 use super::neighbourhood::{
     Flags, NO_FLAGS, OWN, OWN_COLUMNS, SPAN, WITHIN_REACH, and_shifted, beside_shifted,
@@ -41,8 +42,13 @@ impl Choices {
     }
 
     #[inline(always)]
-    pub fn choose<S: Simd>(&mut self, kernel: &Kernel<S>, moves: Moves) {
-        let list = moves.list();
+    pub fn choose<S: Simd>(
+        &mut self,
+        kernel: &Kernel<S>,
+        moves: Moves,
+        list: &[Move],
+        facings: Option<&Facings>,
+    ) {
         for flags in [&mut self.kept, &mut self.joined] {
             flags.clear();
             flags.resize(list.len(), NO_FLAGS);
@@ -65,8 +71,11 @@ impl Choices {
                 cells[WITHIN_REACH].fill(bits_in(WITHIN_REACH));
                 WITHIN_REACH
             } else {
-                self.find_unjoined(list, index, in_pairs, &mut cells)
+                self.find_unjoined(list, index, in_pairs, facings, &mut cells)
             };
+            if let Some(facings) = facings {
+                facings.keep_faced(grid_move, &mut cells);
+            }
             if cells.iter().fold(0, |any, row| any | row) == 0 {
                 continue;
             }
@@ -91,14 +100,15 @@ impl Choices {
         list: &[Move],
         index: usize,
         in_pairs: bool,
+        facings: Option<&Facings>,
         cells: &mut Flags,
     ) -> Range<usize> {
         let grid_move = &list[index];
-        *cells = self.join_by_halves(list, index);
+        *cells = self.join_by_halves(list, index, facings);
         if !in_pairs {
             return OWN;
         }
-        let from_ends = self.join_by_halves(list, grid_move.reverse);
+        let from_ends = self.join_by_halves(list, grid_move.reverse, facings);
         for (cells, ends) in beside_shifted(cells, OWN_AND_ABOVE, &from_ends, grid_move.offset) {
             *cells |= ends;
         }
@@ -107,13 +117,19 @@ impl Choices {
 
     /// Records where a long move's halves join its ends, in either order. Gives the tile's cells where they do not.
     #[inline(always)]
-    fn join_by_halves(&mut self, list: &[Move], index: usize) -> Flags {
+    fn join_by_halves(&mut self, list: &[Move], index: usize, facings: Option<&Facings>) -> Flags {
         let (shorter, rest) = self.joined.split_at_mut(index);
         let joined = &mut rest[0];
         if let Some([one, other]) = list[index].halves {
+            // The second half is of use only where the vehicle may turn onto it.
+            let turnable = facings
+                .map(|it| [one, other].map(|half| it.free_in(list[index].sector, &shorter[half])));
+            let [one_second, other_second] = turnable
+                .as_ref()
+                .map_or([&shorter[one], &shorter[other]], <[_; 2]>::each_ref);
             joined[INNER_ROWS].copy_from_slice(&shorter[one][INNER_ROWS]);
-            and_shifted(joined, INNER_ROWS, &shorter[other], list[one].offset);
-            let other_first = beside_shifted(joined, INNER_ROWS, &shorter[one], list[other].offset);
+            and_shifted(joined, INNER_ROWS, other_second, list[one].offset);
+            let other_first = beside_shifted(joined, INNER_ROWS, one_second, list[other].offset);
             for ((joined, second), first) in other_first.zip(&shorter[other][INNER_ROWS]) {
                 *joined |= first & second;
             }

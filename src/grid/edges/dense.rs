@@ -3,6 +3,8 @@
 //! The short moves are laid out in *fans*, so that a whole line of cells is relaxed at once. Each has its place there,
 //! and a closed one costs infinity, so relaxing needs no branch. The rest are few, and are listed as [`Links`].
 
+use std::sync::Arc;
+
 use fearless_simd::prelude::*;
 use nalgebra::Vector2;
 
@@ -30,6 +32,10 @@ pub(in crate::grid) struct DenseTile {
     first: usize,
     fan_width: usize,
     pub links: Links,
+    /// The edges that end at a node of the other facing.
+    pub links_to_twins: Option<Box<Links>>,
+    /// The edges that leave the second facings of the same cells, if this is of the first.
+    pub twin: Option<Arc<Self>>,
 }
 
 impl DenseTile {
@@ -49,11 +55,15 @@ impl DenseTile {
             first: bytes_to_cache_line / size_of::<f32>(),
             fan_width,
             links: Links::default(),
+            links_to_twins: None,
+            twin: None,
         }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.values[..]) + self.links.bytes()
+        size_of_val(&self.values[..])
+            + self.links.bytes()
+            + self.links_to_twins.as_ref().map_or(0, |it| it.bytes())
     }
 
     pub fn has_wide_fans(&self) -> bool {

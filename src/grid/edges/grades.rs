@@ -12,10 +12,10 @@ use nalgebra::Vector2;
 
 use super::headings::{RowHeading, RowHeadings};
 use super::limits::GradeLimits;
-use super::neighbourhood::{Flags, Neighbourhood, STRIDE, WITHIN_REACH};
+use super::neighbourhood::{Flags, Neighbourhood, SPAN, STRIDE, WITHIN_REACH};
 use super::sectors::Sector;
 use crate::grid::bits::SetBits;
-use crate::grid::moves::{LONGEST_REACH, Move, Part};
+use crate::grid::moves::Part;
 use crate::grid::tile::LANES;
 
 /// The rows in a slab, and the runs that each one's word has room for.
@@ -91,8 +91,8 @@ impl<S: Simd> Slab<S> {
 
     /// Drops the cells from which a move crosses a patch that is closed to its sector.
     #[inline(always)]
-    pub fn sift(&mut self, grid_move: &Move, sector: &Sector) {
-        for part in &grid_move.parts {
+    pub fn sift(&mut self, parts: &[Part], sector: &Sector) {
+        for part in parts {
             self.cells &= !self.flags_of(&sector.closed, part.patch);
         }
     }
@@ -103,14 +103,14 @@ impl<S: Simd> Slab<S> {
         &mut self,
         around: &Neighbourhood,
         limits: GradeLimits,
-        grid_move: &Move,
+        parts: &[Part],
         sector: &Sector,
         headings: &RowHeadings,
     ) {
         let simd = self.cells.simd;
         let mut runs = self.cells.bitcast::<u8x64<S>>().to_array();
         let mut runs_left = runs_with_any(self.cells);
-        for part in &grid_move.parts {
+        for part in parts {
             let undecided = self.cells & !self.flags_of(&sector.open, part.patch);
             for run in SetBits(runs_with_any(undecided) & runs_left) {
                 let row = run / SLAB_ROWS;
@@ -126,10 +126,10 @@ impl<S: Simd> Slab<S> {
     #[inline(always)]
     fn flags_of(&self, flags: &Flags, by: Vector2<i32>) -> u64x8<S> {
         // Shifted up first, so that the shift by a varying amount is always down.
-        const HEADROOM: i32 = LONGEST_REACH - FIRST_COLUMN as i32;
+        const HEADROOM: i32 = (STRIDE - SPAN) as i32;
         let rows = &flags[self.first_row.wrapping_add_signed(by.y as isize)..][..SLAB_ROWS];
         let words = u64x8::from_slice(self.cells.simd, rows) << HEADROOM as u32;
-        words >> (LONGEST_REACH + by.x) as u32
+        words >> (HEADROOM + FIRST_COLUMN as i32 + by.x) as u32
     }
 }
 

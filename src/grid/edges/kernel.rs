@@ -4,6 +4,7 @@
 //! over each patch by two-point Gauss-Legendre quadrature.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use fearless_simd::{f32x8, prelude::*};
 use nalgebra::Vector2;
@@ -14,8 +15,10 @@ use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, Neighbourhood, STRIDE, Sheet, and_not_shifted, and_shifted};
 use super::obstacle_filter::NearObstacleFilter;
 use super::sectors::{Sector, survey};
+use super::swath::Swaths;
+use super::wide_swath::WideGround;
 use crate::grid::bits::{Group, SetBits};
-use crate::grid::moves::{Move, SECTOR_COUNT, Stretch};
+use crate::grid::moves::{Move, Part, SECTOR_COUNT, Stretch};
 use crate::grid::tile::LANES;
 use crate::legs::LegValidator;
 use crate::vehicle::GAUSS_FRACTIONS;
@@ -28,12 +31,24 @@ pub(super) struct Kernel<'a, S: Simd> {
     filter: Option<NearObstacleFilter>,
     scales: Scales,
     limits: Option<GradeLimits>,
+    /// For a tolerance of under a cell...
+    swaths: Option<Rc<Swaths>>,
+    /// ...and for a wider one.
+    wide: Option<WideGround>,
 }
 
 impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
-    pub fn new(simd: S, legs: &'a LegValidator, around: &'a Neighbourhood) -> Self {
+    pub fn new(
+        simd: S,
+        legs: &'a LegValidator,
+        around: &'a Neighbourhood,
+        swaths: Option<Rc<Swaths>>,
+    ) -> Self {
+        let wide = swaths.as_ref().filter(|it| !it.is_narrow());
         Self {
+            wide: wide.and_then(|swaths| WideGround::read(legs, around, swaths)),
+            swaths: swaths.filter(|it| it.is_narrow()),
             simd,
             legs,
             around,
@@ -81,7 +96,11 @@ impl<'a, S: Simd> Kernel<'a, S> {
         rows: Range<usize>,
         cells: &mut Flags,
     ) {
-        self.keep_unobstructed(grid_move, rows.clone(), cells);
+        let parts = match &self.swaths {
+            Some(swaths) => swaths.corners(grid_move),
+            None => &grid_move.parts,
+        };
+        self.keep_unobstructed(grid_move, parts, rows.clone(), cells);
         if let Some(filter) = &self.filter {
             for row in rows.clone() {
                 if cells[row] != 0 {
@@ -95,18 +114,25 @@ impl<'a, S: Simd> Kernel<'a, S> {
                 if slab.is_empty() {
                     continue;
                 }
-                slab.sift(grid_move, sector);
+                slab.sift(parts, sector);
                 if !slab.is_empty() {
                     slab.test(
                         self.around,
                         limits,
-                        grid_move,
+                        parts,
                         sector,
                         &self.headings(grid_move, first_row),
                     );
                 }
                 slab.store(cells);
             }
+        }
+        if let Some(wide) = self
+            .wide
+            .as_ref()
+            .filter(|_| cells.iter().any(|&row| row != 0))
+        {
+            wide.keep_allowed(self.limits, grid_move.offset, rows.clone(), cells);
         }
         if self.filter.is_some() || self.legs.custom.is_some() {
             for row in rows {
@@ -163,12 +189,18 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     /// Keeps those of `cells` from which a move has ground at both ends, crosses no void and touches no blocked cell.
     #[inline(always)]
-    fn keep_unobstructed(&self, grid_move: &Move, rows: Range<usize>, cells: &mut Flags) {
+    fn keep_unobstructed(
+        &self,
+        grid_move: &Move,
+        parts: &[Part],
+        rows: Range<usize>,
+        cells: &mut Flags,
+    ) {
         let standing = &self.around.standing;
         and_shifted(cells, rows.clone(), standing, Vector2::zeros());
         and_shifted(cells, rows.clone(), standing, grid_move.offset);
         if let Some(void) = &self.around.void_patches {
-            for part in &grid_move.parts {
+            for part in parts {
                 and_not_shifted(cells, rows.clone(), void, part.patch);
             }
         }
@@ -211,7 +243,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
             _ => cells,
         };
         for column in SetBits(cells & uncertain) {
-            let from = self.around.place(column, row);
+            let from = self.around.node(column, row);
             let is_open = match self.legs {
                 LegValidator::Ground(legs) if legs.custom.is_none() => {
                     let filter = self.filter.as_ref();
@@ -246,7 +278,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
 
     #[inline(never)]
     fn exact_cost(&self, grid_move: &Move, column: usize, row: usize) -> Option<f64> {
-        let from = self.around.place(column, row);
+        let from = self.around.node(column, row);
         self.legs.track_cost(from, from + grid_move.offset.cast())
     }
 }

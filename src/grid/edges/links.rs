@@ -35,6 +35,11 @@ impl Default for RowStarts {
 }
 
 impl Links {
+    /// The offsets of a tile itself and of its neighbours.
+    pub fn block() -> impl Iterator<Item = Vector2<i32>> {
+        [Vector2::zeros()].into_iter().chain(Self::neighbours())
+    }
+
     /// The offsets, in tiles, of the eight around one.
     pub fn neighbours() -> impl Iterator<Item = Vector2<i32>> {
         let others = (0..BLOCK as i32).filter(|&place| place != MIDDLE as i32);

@@ -10,7 +10,7 @@ use nalgebra::{Point2, Vector2};
 
 use crate::grid::bits::bits_in;
 use crate::grid::moves::LONGEST_REACH;
-use crate::grid::tile::{SIDE, Tile};
+use crate::grid::tile::{SIDE, Siting, Tile};
 use crate::legs::LegValidator;
 use crate::terrain::Raster;
 
@@ -44,6 +44,7 @@ pub(super) const NO_FLAGS: Flags = [0; SPAN];
 pub(super) struct Neighbourhood {
     /// The raster's cell at index 0.
     origin: Vector2<i64>,
+    pub siting: Siting,
     heights_m: Sheet,
     /// The rise along each patch's top side.
     pub east_m: Sheet,
@@ -112,6 +113,7 @@ impl Neighbourhood {
         let sheet = [0.0; SHEET_LENGTH];
         Box::new(Self {
             origin: Vector2::zeros(),
+            siting: Siting::Centres,
             heights_m: sheet,
             east_m: sheet,
             south_m: sheet,
@@ -125,7 +127,8 @@ impl Neighbourhood {
 
     /// Reads a tile and `reach` cells around it. What lies farther out is left from other tiles.
     #[inline(always)]
-    pub fn read(&mut self, legs: &LegValidator, tile: Tile, reach: usize) {
+    pub fn read(&mut self, legs: &LegValidator, siting: Siting, tile: Tile, reach: usize) {
+        self.siting = siting;
         self.origin = tile.map(|index| i64::from(index) * SIDE as i64 - APRON as i64);
         let extent = Extent::new(legs, self.origin, reach);
         self.read_layers(legs, &extent);
@@ -140,6 +143,26 @@ impl Neighbourhood {
             (self.origin.x + column as i64) as f64,
             (self.origin.y + row as i64) as f64,
         )
+    }
+
+    /// Where the node of one of its cells is.
+    pub fn node(&self, column: usize, row: usize) -> Point2<f64> {
+        self.place(column, row) + self.siting.shift()
+    }
+
+    /// Closes the nodes that are past the outermost centres, or that are under `inset` columns and rows inside them.
+    pub fn keep_inside(&mut self, last: Vector2<f64>, inset: Vector2<f64>) {
+        let first_node = self.node(0, 0);
+        let inside = |axis: usize| {
+            let inset = inset[axis].max(0.0);
+            let start = (inset - first_node[axis]).ceil() as usize;
+            let end = (last[axis] - inset - first_node[axis] + 1.0) as usize;
+            start.min(SPAN)..end.clamp(start.min(SPAN), SPAN)
+        };
+        let (columns, rows) = (bits_in(inside(0)), inside(1));
+        for (row, standing) in self.standing.iter_mut().enumerate() {
+            *standing &= if rows.contains(&row) { columns } else { 0 };
+        }
     }
 
     /// Reads the masks and the cost factors. The masks pass through the sheet of heights, so this comes first.

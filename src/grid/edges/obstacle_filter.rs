@@ -7,18 +7,17 @@
 
 use std::rc::Rc;
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::Vector2;
 
+use super::dilation::{Dilation, Squares};
 use super::neighbourhood::{Flags, NO_FLAGS, Neighbourhood, SPAN, shifted};
 use super::stencil::{SCALE_TOLERANCE, Stencils};
 use super::walls::{Passage, Walls};
-use crate::grid::bits::{SetBits, bits_in};
-use crate::grid::moves::LONGEST_REACH;
-use crate::legs::{Hazard, LegValidator, Run, Strictness};
+use crate::grid::bits::SetBits;
+use crate::legs::{Hazard, LegValidator, Strictness};
 
 /// An aircraft clears the ground within a polygon round its margin, whose corners are 2% further out.
 const CLEARED_MARGIN_FRACTION: f64 = 1.03;
-const WORD: usize = u64::BITS as usize;
 
 /// The hazards in and around one neighbourhood.
 pub(super) struct NearObstacleFilter {
@@ -28,21 +27,6 @@ pub(super) struct NearObstacleFilter {
     closed_cells: Flags,
     /// The sides of zones, if they are all that is in doubt.
     walls: Option<Walls>,
-}
-
-/// One hazard's squares, and the moves that come within some distance of them.
-struct Dilation {
-    squares: Rc<Squares>,
-    stencils: Rc<Stencils>,
-    /// The cells that are that near.
-    cells: Flags,
-}
-
-/// A copy of a hazard's bits, reaching `border` squares past the neighbourhood all round.
-struct Squares {
-    words: Vec<u64>,
-    words_a_row: usize,
-    border: usize,
 }
 
 impl NearObstacleFilter {
@@ -74,13 +58,18 @@ impl NearObstacleFilter {
         let sure_fraction =
             stretches.into_iter().fold(1.0, f64::min).powi(2) * (1.0 - 2.0 * SCALE_TOLERANCE);
         let room_m = legs.room_m(metric.cell_m(), Strictness::Planning);
-        let widest_m = room_m * CLEARED_MARGIN_FRACTION / sure_fraction;
-        let border = metric.span(widest_m / sure_fraction).max() as usize + 2;
+        let zone_room_m = legs.zone_room_m(metric.cell_m(), Strictness::Planning);
+        let widest_m = zone_room_m * CLEARED_MARGIN_FRACTION / sure_fraction;
+        let border = metric.span(widest_m / sure_fraction).max() as usize + 3;
         let read = |hazard| Squares::read(legs, hazard, around.place(0, 0), border);
         let dilation = |squares: &Rc<Squares>, hazard: Hazard, room_m: f64| {
             Dilation::new(
                 squares.clone(),
-                Stencils::shared(metric, room_m, hazard.shift().into()),
+                Stencils::shared(
+                    metric,
+                    room_m,
+                    (hazard.shift() + around.siting.shift()).into(),
+                ),
             )
         };
 
@@ -90,8 +79,10 @@ impl NearObstacleFilter {
             let Some(squares) = read(hazard) else {
                 continue;
             };
-            closing.push(dilation(&squares, hazard, room_m * sure_fraction));
-            if hazard != Hazard::InZone {
+            if hazard == Hazard::InZone {
+                closing.push(dilation(&squares, hazard, zone_room_m * sure_fraction));
+            } else {
+                closing.push(dilation(&squares, hazard, room_m * sure_fraction));
                 borderline.push(dilation(&squares, hazard, room_m / sure_fraction));
             }
         }
@@ -106,7 +97,7 @@ impl NearObstacleFilter {
         }
         let mut walls = None;
         if has_zones && let Some(squares) = read(Hazard::NearZone) {
-            let near = dilation(&squares, Hazard::NearZone, room_m / sure_fraction);
+            let near = dilation(&squares, Hazard::NearZone, zone_room_m / sure_fraction);
             if borderline.is_empty() {
                 walls = Walls::read(legs, around, near.stencils.clone(), widest_m);
             }
@@ -145,10 +136,7 @@ impl NearObstacleFilter {
     /// The cells of a row from which the move by `offset` is not surely open.
     pub fn uncertain(&self, row: usize, offset: Vector2<i32>) -> u64 {
         self.borderline.iter().fold(0, |uncertain, dilation| {
-            uncertain
-                | dilation.cells[row]
-                | shifted(&dilation.cells, row, offset)
-                | dilation.met_between(row, offset)
+            uncertain | dilation.met(row, offset)
         })
     }
 }
@@ -171,89 +159,9 @@ fn close_cells_in_zones(
             let is_closed = if has_neighbour && walls.is_some_and(is_apart) {
                 closed[row] >> (column - 1) & 1 == 1
             } else {
-                legs.is_shut_by_zone([around.place(column, row); 2])
+                legs.is_shut_by_zone([around.node(column, row); 2])
             };
             closed[row] |= u64::from(is_closed) << column;
         }
     }
-}
-
-impl Dilation {
-    fn new(squares: Rc<Squares>, stencils: Rc<Stencils>) -> Self {
-        let cells = std::array::from_fn(|row| squares.met(&stencils.disc, row) & bits_in(0..SPAN));
-        Self {
-            squares,
-            stencils,
-            cells,
-        }
-    }
-
-    #[inline]
-    fn met_between(&self, row: usize, offset: Vector2<i32>) -> u64 {
-        self.squares.met(self.stencils.between(offset), row)
-    }
-}
-
-impl Squares {
-    /// `None` if there are none. `origin` is the neighbourhood's first cell.
-    fn read(
-        legs: &LegValidator,
-        hazard: Hazard,
-        origin: Point2<f64>,
-        margin_cells: usize,
-    ) -> Option<Rc<Self>> {
-        // A stencil is slid along whole rows, also from cells whose moves would leave the neighbourhood.
-        let border = margin_cells + LONGEST_REACH as usize;
-        let side = SPAN + 2 * border;
-        let first = origin.map(|cells| cells as i64 - border as i64);
-        // Two spare words let any run be read as a pair.
-        let words_a_row = side.div_ceil(WORD) + 2;
-        let mut words = vec![0; words_a_row * side];
-        for (row, line) in (first.y..).zip(words.chunks_exact_mut(words_a_row)) {
-            for (start, word) in (0..side).step_by(WORD).zip(line) {
-                let wanted = u64::MAX >> (start + WORD).saturating_sub(side);
-                *word = legs.hazard_bits(hazard, first.x + start as i64, row) & wanted;
-            }
-        }
-        words.iter().any(|&word| word != 0).then(|| {
-            Rc::new(Self {
-                words,
-                words_a_row,
-                border,
-            })
-        })
-    }
-
-    /// The cells of a row from which a stencil covers any square.
-    #[inline]
-    fn met(&self, stencil: &[Run], row: usize) -> u64 {
-        let mut met = 0;
-        for run in stencil {
-            let line = &self.words
-                [(row + self.border).wrapping_add_signed(run.row as isize) * self.words_a_row..];
-            let mut start = self.border.wrapping_add_signed(run.first as isize);
-            let end = self.border.wrapping_add_signed(run.last as isize) + 1;
-            while start < end {
-                // What is left of the pair after the shift must hold a row of cells and the run's width.
-                let width = (end - start).min(WORD - start % WORD);
-                let pair =
-                    u128::from(line[start / WORD]) | u128::from(line[start / WORD + 1]) << WORD;
-                met |= smeared(pair >> (start % WORD), width);
-                start += width;
-            }
-        }
-        met
-    }
-}
-
-/// Bit `i` of the result returns whether any of the `width` bits from `i` up is set. Each step doubles the reach.
-#[inline]
-fn smeared(mut bits: u128, width: usize) -> u64 {
-    let mut reach = 1;
-    while reach < width {
-        let step = reach.min(width - reach);
-        bits |= bits >> step;
-        reach += step;
-    }
-    bits as u64
 }

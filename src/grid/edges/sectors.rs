@@ -233,7 +233,7 @@ fn classify_by_slope<S: Simd>(
 }
 
 /// The fraction of a patch's steepest grade by which any grade on it may differ between two metrics.
-fn scale_error(one: &Metric, other: &Metric) -> f64 {
+pub(super) fn scale_error(one: &Metric, other: &Metric) -> f64 {
     /// A change of scale both stretches a move and turns it, and the cells may be oblong.
     const EFFECTS: f64 = 2.0;
     let stretch = one.least_stretch(other).min(other.least_stretch(one));

@@ -1,5 +1,7 @@
 //! A tile's open edges in compressed sparse row form: all in one list, cell by cell, with the start of each cell's.
 
+use std::sync::Arc;
+
 use prefetch_index::prefetch_index;
 
 use super::packed::{Edge, Hop};
@@ -17,6 +19,8 @@ pub(in crate::grid) struct EdgeTile {
     starts: [u32; AREA + 1],
     /// The bits of each [`Edge`], then [`PADDING`].
     edges: Box<[u32]>,
+    /// Those that leave the second facings of the same cells, if this is of the first.
+    pub twin: Option<Arc<Self>>,
 }
 
 /// The edges that leave one cell, ready to be loaded as vectors.
@@ -32,6 +36,7 @@ impl EdgeTile {
         Self {
             starts,
             edges: [edges, &PADDING].concat().into(),
+            twin: None,
         }
     }
 

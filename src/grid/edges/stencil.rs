@@ -28,7 +28,7 @@ thread_local! {
 pub(super) struct Stencils {
     metric: Metric,
     room_m: f64,
-    /// Where a cell's centre is within its square.
+    /// Where a node is within its square.
     centre: Point2<f64>,
     pub disc: Vec<Run>,
     /// By offset. Each is made on first use.
@@ -36,6 +36,16 @@ pub(super) struct Stencils {
 }
 
 impl Stencils {
+    pub fn new(metric: Metric, room_m: f64, centre: Point2<f64>) -> Self {
+        Self {
+            metric,
+            room_m,
+            centre,
+            disc: runs(&Swept::new([centre; 2], metric, room_m)),
+            between: vec![OnceCell::new(); OFFSETS * OFFSETS],
+        }
+    }
+
     /// A set whose scale is within [`SCALE_TOLERANCE`] of `metric`.
     pub fn shared(metric: Metric, room_m: f64, centre: Point2<f64>) -> Rc<Self> {
         let serves = |kept: &&Rc<Self>| {
@@ -51,13 +61,7 @@ impl Stencils {
             if let Some(found) = kept.iter().find(serves) {
                 return found.clone();
             }
-            let made = Rc::new(Self {
-                metric,
-                room_m,
-                centre,
-                disc: runs(&Swept::new([centre; 2], metric, room_m)),
-                between: vec![OnceCell::new(); OFFSETS * OFFSETS],
-            });
+            let made = Rc::new(Self::new(metric, room_m, centre));
             kept.insert(0, made.clone());
             kept.truncate(MOST_SETS_KEPT);
             made

@@ -140,7 +140,13 @@ fn the_kernel_equals_the_exact_check() {
 fn every_instruction_set_builds_the_same_tile() {
     for seed in 0..5 {
         let legs = random_legs(seed);
-        let build = |level| build_sparse(level, &legs, Moves::Adaptive, Tile::zeros());
+        let build = |level| {
+            build_sparse(
+                level,
+                &Edges::new(legs.clone(), Moves::Adaptive, 0),
+                Tile::zeros(),
+            )
+        };
         assert!(
             build(Level::new()) == build(Level::baseline()),
             "seed {seed}"

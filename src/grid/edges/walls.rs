@@ -29,7 +29,7 @@ pub(super) enum Passage {
 
 #[derive(Clone, Copy)]
 struct Wall {
-    /// In the neighbourhood's columns and rows.
+    /// In columns and rows from the neighbourhood's first node.
     segment: Segment,
     /// It is no mere cut in a ring.
     is_border: bool,
@@ -72,7 +72,7 @@ impl Walls {
             let in_squares = [from, to].map(|end| end + Hazard::ZoneSide.shift());
             let squares = runs_along(in_squares, metric).flat_map(listed_squares);
             squares_and_walls.extend(squares.map(|square| (square, walls.len() as u32)));
-            let segment = [from, to];
+            let segment = [from, to].map(|end| end - around.siting.shift());
             walls.push(Wall { segment, is_border });
         });
         let (listed, starts) = by_square(&squares_and_walls);

@@ -12,7 +12,9 @@ use super::slot::Slot;
 use crate::grid::astar::Visit;
 use crate::grid::edges::{DenseTile, Links};
 use crate::grid::lines::Marks;
-use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
+use crate::grid::tile::{
+    AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of, twin_tile_of,
+};
 use crate::search::Nodes;
 
 /// A path seldom comes back to a tile that it has left, so the edges of only this many are kept along it.
@@ -93,7 +95,7 @@ impl<'a> Backtrack<'a> {
     /// The parent of each cell of a tile. A start has none, and nor has a cell that is not reached.
     pub fn parents_in(&mut self, tile: Tile) -> Vec<Option<Cell>> {
         let mut parents = vec![None; AREA];
-        for offset in around() {
+        for offset in Links::block() {
             self.visit_linked(tile, offset, |_| true, |to, from| parents[to] = Some(from));
         }
         for (index, parent) in parents.iter_mut().enumerate() {
@@ -139,7 +141,7 @@ impl<'a> Backtrack<'a> {
             tile_of(cell_beyond(cell, -offset * reach)) == cell_beyond(tile, -offset)
         };
         let is_this = |to| to == index_of(cell);
-        around().filter(is_in_reach).find_map(|offset| {
+        Links::block().filter(is_in_reach).find_map(|offset| {
             let mut parent = None;
             self.visit_linked(tile, offset, is_this, |_, from| {
                 parent = parent.or(may_serve(from).then_some(from));
@@ -156,17 +158,23 @@ impl<'a> Backtrack<'a> {
         is_wanted: impl Fn(usize) -> bool,
         mut visit: impl FnMut(usize, Cell),
     ) {
-        let source = cell_beyond(tile, -offset);
-        let costs = self.flood.tile(tile);
-        let Some((costs, costs_before)) = costs.zip(self.flood.passed_on_from(source)) else {
-            return;
-        };
-        for link in self.edges_of(source).links.leading_into(offset) {
-            let from = usize::from(link.from);
-            let to = usize::from(link.to);
-            if is_wanted(to) && costs[to].is_finite() && costs_before[from] + link.cost <= costs[to]
-            {
-                visit(to, cell_at(source, from));
+        let beside = cell_beyond(tile, -offset);
+        for source in [beside, twin_tile_of(beside)] {
+            let costs = self.flood.tile(tile);
+            let Some((costs, costs_before)) = costs.zip(self.flood.passed_on_from(source)) else {
+                continue;
+            };
+            let edges = self.edges_of(source);
+            let links = edges.links_to_twins.as_deref().filter(|_| source != beside);
+            for link in links.unwrap_or(&edges.links).leading_into(offset) {
+                let from = usize::from(link.from);
+                let to = usize::from(link.to);
+                if is_wanted(to)
+                    && costs[to].is_finite()
+                    && costs_before[from] + link.cost <= costs[to]
+                {
+                    visit(to, cell_at(source, from));
+                }
             }
         }
     }
@@ -175,9 +183,4 @@ impl<'a> Backtrack<'a> {
         let fetched = self.edges.entry(tile);
         fetched.or_insert_with(|| self.flood.edges_of(tile))
     }
-}
-
-/// The offsets of a tile itself and of its neighbours.
-fn around() -> impl Iterator<Item = Vector2<i32>> {
-    [Vector2::zeros()].into_iter().chain(Links::neighbours())
 }

@@ -45,6 +45,11 @@ impl Rounds {
         self.number
     }
 
+    /// The greatest `f` that the next round takes, if it follows on from this one.
+    pub fn horizon(&self) -> f32 {
+        self.limit + self.window
+    }
+
     /// Adds an offer to those that a slot has, and lists the slot for this round or a later one.
     pub fn offer(&mut self, slots: &mut [Slot], index: usize, offer: Offer) {
         let slot = &mut slots[index];

@@ -14,7 +14,9 @@ use crate::grid::bits::bits_in;
 use crate::grid::edges::{DenseTile, Edges, Link, Links};
 use crate::grid::heuristic::Heuristic;
 use crate::grid::moves::Moves;
-use crate::grid::tile::{AREA, Cell, SIDE, Tile, cell_at, cell_beyond, index_of, tile_of};
+use crate::grid::tile::{
+    AREA, Cell, SIDE, Tile, cell_at, cell_beyond, first_tile_of, index_of, tile_of, twin_tile_of,
+};
 
 /// A flood holds this much of edges however long they have rested, as its way back will need some again...
 const ALWAYS_HELD_BYTES: usize = 24 << 20;
@@ -31,12 +33,12 @@ const LEAST_NARROW_TILES_PER_THREAD: usize = 2;
 pub(crate) struct Flood {
     graph: Arc<Edges>,
     /// With none it spreads evenly.
-    pub(super) heuristic: Option<Heuristic>,
+    pub(in crate::grid) heuristic: Option<Heuristic>,
     level: Level,
     pub(super) slots: Vec<Slot>,
     slot_of: FxHashMap<Tile, usize>,
-    /// Each with the cost that a path has there.
-    starts: FxHashMap<Cell, f32>,
+    /// Each with the cost that a path has there, and the tag that it was given.
+    starts: FxHashMap<Cell, (f32, u32)>,
     rounds: Rounds,
     /// The slots that hold their edges.
     holding: Vec<usize>,
@@ -73,18 +75,28 @@ impl Flood {
             columns: Box::new(Block::UNREACHED),
         };
         for (cell, cost) in starts {
-            flood.add_start(cell, cost);
+            flood.add_start(cell, cost, 0, 0.0);
         }
         flood
     }
 
     /// Relaxes one tile, unless no path through any that waits can cost less than `bound`. Returns whether it did.
     pub fn advance(&mut self, bound: f32) -> bool {
+        self.relax_next(bound).is_some()
+    }
+
+    /// The greatest estimate of a whole path that the next round is likely to take.
+    pub fn horizon(&self) -> f32 {
+        self.rounds.horizon()
+    }
+
+    /// As [`Self::advance`], and gives the tile.
+    pub fn relax_next(&mut self, bound: f32) -> Option<Tile> {
         loop {
             if let Some(slot) = self.rounds.next_due(&self.slots, bound) {
                 let edges = self.hold_edges(slot, bound);
                 dispatch!(self.level, simd => self.relax(simd, slot, &edges));
-                return true;
+                return Some(self.slots[slot].tile);
             }
             let is_over = !self.rounds.begin(&mut self.slots, bound);
             self.is_long |= self.held_bytes > ALWAYS_HELD_BYTES;
@@ -92,7 +104,7 @@ impl Flood {
                 self.release_resting_edges(is_over);
             }
             if is_over {
-                return false;
+                return None;
             }
         }
     }
@@ -131,10 +143,21 @@ impl Flood {
         self.graph.moves
     }
 
-    /// Whether a cell's cost is still that with which it was made a start.
+    /// The tag of a cell whose cost is still that with which it was made a start.
+    pub fn start_tag(&self, cell: Cell) -> Option<u32> {
+        let &(cost, tag) = self.starts.get(&cell)?;
+        (self.cost_to(cell) == Some(cost)).then_some(tag)
+    }
+
+    /// Each cell that has a [`Self::start_tag`], with that.
+    pub fn tagged_starts(&self) -> impl Iterator<Item = (Cell, u32)> + '_ {
+        self.starts
+            .keys()
+            .filter_map(|&cell| Some((cell, self.start_tag(cell)?)))
+    }
+
     pub(super) fn is_start(&self, cell: Cell) -> bool {
-        let cost = self.starts.get(&cell);
-        cost.is_some_and(|&cost| self.cost_to(cell) == Some(cost))
+        self.start_tag(cell).is_some()
     }
 
     /// A tile's costs, if it has been relaxed, so that other costs may have come from them.
@@ -152,14 +175,24 @@ impl Flood {
         Some(&self.slots[*self.slot_of.get(&tile)?])
     }
 
-    fn add_start(&mut self, cell: Cell, cost: f32) {
+    /// Paths may start at a cell, having cost `cost` already. No whole path through it costs under `least_whole`.
+    pub fn add_start(&mut self, cell: Cell, cost: f32, tag: u32, least_whole: f32) {
         let index = self.touch(tile_of(cell));
         let slot = &mut self.slots[index];
         let known = &mut slot.block.rows.as_flattened_mut()[index_of(cell)];
-        *known = known.min(cost);
-        self.starts.insert(cell, *known);
-        slot.lowered.add_cell(index_of(cell));
-        self.rounds.offer(&mut self.slots, index, Offer::START);
+        if cost < *known {
+            *known = cost;
+            self.starts.insert(cell, (cost, tag));
+            slot.lowered.add_cell(index_of(cell));
+            self.rounds.offer(
+                &mut self.slots,
+                index,
+                Offer {
+                    g: cost.min(least_whole),
+                    f: least_whole,
+                },
+            );
+        }
     }
 
     /// A tile's slot, which is made if this is its first touch.
@@ -175,21 +208,33 @@ impl Flood {
         if let Some(held) = &self.slots[slot].edges {
             return held.clone();
         }
-        let found = match self.graph.kept_dense_tile(self.slots[slot].tile) {
-            Some(edges) => vec![(slot, edges)],
+        let first = first_tile_of(self.slots[slot].tile);
+        let found = match self.graph.kept_dense_tile(first) {
+            Some(edges) => vec![(first, edges)],
             None => self.build_edges(slot, bound),
         };
-        for (index, edges) in found {
-            self.held_bytes += edges.bytes();
-            self.slots[index].edges = Some(edges);
-            self.slots[index].used_in_round = self.rounds.number();
-            self.holding.push(index);
+        for (tile, edges) in found {
+            if let Some(twin) = &edges.twin {
+                self.hold(twin_tile_of(tile), twin.clone());
+            }
+            self.hold(tile, edges);
         }
         self.edges_of(self.slots[slot].tile)
     }
 
-    /// The edges of a slot, and of the others in its round that have none.
-    fn build_edges(&self, slot: usize, bound: f32) -> Vec<(usize, Arc<DenseTile>)> {
+    fn hold(&mut self, tile: Tile, edges: Arc<DenseTile>) {
+        let index = self.touch(tile);
+        let slot = &mut self.slots[index];
+        slot.used_in_round = self.rounds.number();
+        if slot.edges.is_none() {
+            self.held_bytes += edges.bytes();
+            slot.edges = Some(edges);
+            self.holding.push(index);
+        }
+    }
+
+    /// The edges of a slot, and of the others in its round that have none, by the tiles of their first facings.
+    fn build_edges(&self, slot: usize, bound: f32) -> Vec<(Tile, Arc<DenseTile>)> {
         let mut wanted: Vec<_> = self.rounds.due().chain([slot]).collect();
         let least_per_thread = if self.moves().are_to_neighbours() {
             LEAST_NARROW_TILES_PER_THREAD
@@ -200,9 +245,14 @@ impl Flood {
             let slot = &self.slots[index];
             slot.edges.is_none() && slot.waiting.f < bound
         });
-        wanted.sort_unstable();
+        let mut wanted = Vec::from_iter(
+            wanted
+                .into_iter()
+                .map(|index| first_tile_of(self.slots[index].tile)),
+        );
+        wanted.sort_unstable_by_key(|tile| (tile.y, tile.x));
         wanted.dedup();
-        let build = |&index: &usize| (index, self.graph.dense_tile(self.slots[index].tile));
+        let build = |&tile: &Tile| (tile, self.graph.dense_tile(tile));
         let shared_out = wanted.par_iter().with_min_len(least_per_thread);
         shared_out.map(build).collect()
     }
@@ -237,24 +287,38 @@ impl Flood {
         }
 
         let reach = self.moves().reach() as usize;
-        for offset in Links::neighbours() {
-            let is_near = changed.columns & lines_towards(offset.x, reach) != 0
-                && changed.rows & lines_towards(offset.y, reach) != 0;
-            if is_near {
-                self.pass_on(index, offset, edges.links.leading_into(offset));
+        let tile = self.slots[index].tile;
+        let is_near = |offset: &Vector2<i32>| {
+            changed.columns & lines_towards(offset.x, reach) != 0
+                && changed.rows & lines_towards(offset.y, reach) != 0
+        };
+        for offset in Links::neighbours().filter(is_near) {
+            self.pass_on(
+                index,
+                cell_beyond(tile, offset),
+                edges.links.leading_into(offset),
+            );
+        }
+        if let Some(links) = &edges.links_to_twins {
+            for offset in Links::block().filter(is_near) {
+                self.pass_on(
+                    index,
+                    cell_beyond(twin_tile_of(tile), offset),
+                    links.leading_into(offset),
+                );
             }
         }
     }
 
-    /// Follows `links` from a slot's tile into the one that lies `offset` from it.
+    /// Follows `links` from a slot's tile into another.
     #[inline(always)]
-    fn pass_on(&mut self, index: usize, offset: Vector2<i32>, links: &[Link]) {
+    fn pass_on(&mut self, index: usize, into: Tile, links: &[Link]) {
         let costs = self.slots[index].costs();
         let is_reached = |link: &Link| costs[usize::from(link.from) % AREA].is_finite();
         let Some(first) = links.iter().position(is_reached) else {
             return;
         };
-        let next = self.touch(cell_beyond(self.slots[index].tile, offset));
+        let next = self.touch(into);
         let Ok([own, other]) = self.slots.get_disjoint_mut([index, next]) else {
             return;
         };

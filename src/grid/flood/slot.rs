@@ -22,8 +22,6 @@ impl Offer {
         g: f32::INFINITY,
         f: f32::INFINITY,
     };
-    /// Puts a tile in the first round.
-    pub const START: Self = Self { g: 0.0, f: 0.0 };
 
     pub fn is_some(self) -> bool {
         self.f.is_finite()

@@ -1,5 +1,6 @@
 //! Files to terrain. Each format's reader describes its file as a [`Grid`], and `ground` or `layer` interprets that.
 
+mod amounts;
 mod archive;
 mod array;
 mod ascii;
@@ -110,6 +111,17 @@ pub(crate) fn open_classes(
 ) -> Result<Layer> {
     let grid = layer::mapped(read(path, Purpose::Layer, None)?, factor);
     layer::layer(grid, terrain, layer::Meaning::Factors)
+}
+
+impl crate::Amounts {
+    /// Opens a raster that holds an amount in each cell, such as its people, on any grid and CRS. A cell with no data
+    /// holds none.
+    ///
+    /// Each of its cells is shared among the terrain's by area, so the total over the terrain is kept.
+    pub fn open(file: impl crate::AsInputFile, terrain: &Terrain) -> Result<Self> {
+        let grid = read(&file.as_input_file(), Purpose::Layer, None)?;
+        Self::new(terrain.frame(), amounts::on_cells(grid, terrain)?)
+    }
 }
 
 /// Every path that opening this one may read: itself, the files that a VRT names, and the sidecars of each.

@@ -8,6 +8,7 @@ use crate::mission::Autopilot;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Format {
     Json,
+    /// Features, which a `.gpkg` holds as a GeoPackage.
     GeoJson,
     Gpx,
     Kml,
@@ -24,9 +25,10 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    const BY_EXTENSION: [(&str, Self); 11] = [
+    const BY_EXTENSION: [(&str, Self); 12] = [
         ("json", Self::Json),
         ("geojson", Self::GeoJson),
+        ("gpkg", Self::GeoJson),
         ("gpx", Self::Gpx),
         ("kml", Self::Kml),
         ("csv", Self::Csv),

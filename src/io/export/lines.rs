@@ -35,7 +35,10 @@ pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>,
             // Legs that were written one to a feature are one line, whose turns must be checked too.
             Some(line) if feature.is_later_leg() => line.segments.extend(own.segments),
             _ => lines.push(if feature.is_recorded {
-                own.recorded()
+                Line {
+                    has_times: feature.has_times,
+                    ..own.recorded()
+                }
             } else {
                 own
             }),

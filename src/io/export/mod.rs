@@ -4,6 +4,7 @@ pub(crate) mod csv;
 mod dxf;
 mod format;
 pub(crate) mod geojson;
+mod geopackage;
 pub(crate) mod geotiff;
 mod gpx;
 pub(crate) mod json;

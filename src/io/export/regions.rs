@@ -86,7 +86,7 @@ pub(super) fn stage(
     let mut bytes = serde_json::to_vec(&FeatureCollection { features })
         .map_err(|cause| Error::file(path, cause.to_string()))?;
     bytes.push(b'\n');
-    Staged::of_bytes(path, &bytes)
+    Staged::of_bytes(path, &super::geopackage::as_named(path, bytes)?)
 }
 
 /// An outline anticlockwise and its holes clockwise. Longitudes run on past 180 degrees, so that a ring stays whole.

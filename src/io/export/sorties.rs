@@ -67,11 +67,9 @@ impl Sorties<'_> {
                 let features = parts.map(|((number, it), line)| {
                     geojson::feature(&format!("sortie {number}"), it.route(), &line)
                 });
-                format!(
-                    "{}\n",
-                    json!({"type": "FeatureCollection", "features": Value::from_iter(features)})
-                )
-                .into_bytes()
+                let collection =
+                    json!({"type": "FeatureCollection", "features": Value::from_iter(features)});
+                super::geopackage::as_named(output, format!("{collection}\n").into_bytes())?
             }
             _ => return self.stage_each(output, notes),
         };

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::format::Format;
+use super::geopackage::as_named;
 use super::options::ExportOptions;
 use super::{Encoded, csv, dxf, geojson, gpx, json, kml, mission};
 use crate::error::{Error, Result};
@@ -13,7 +14,7 @@ use crate::planner::Plan;
 use crate::route::{Report, Route, Waypoint, wgs84};
 
 impl Plan {
-    /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpx`,
+    /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpkg`, `.gpx`,
     /// `.kml`, `.csv`, `.dxf`, `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
     ///
     /// A mission's file holds what [`Plan::to_mission`] gives: a flight with its allowance, which has passed its check.
@@ -98,6 +99,13 @@ impl Subject<'_> {
         }
     }
 
+    fn stops(&self) -> Vec<(usize, String)> {
+        match self {
+            Self::Plan(plan, _) => plan.stops(),
+            _ => self.route().stops(),
+        }
+    }
+
     fn mission(&self) -> Option<&Mission> {
         match self {
             Self::Mission(plan) => Some(plan.mission()),
@@ -145,7 +153,7 @@ impl Subject<'_> {
                 line().map(|line| geojson::write_legs(route, &line))
             }
             Format::GeoJson => line().and_then(|line| geojson::write(route, &line, raw)),
-            Format::Gpx => line().map(|line| gpx::write(route, &line)),
+            Format::Gpx => line().map(|line| gpx::write(route, &line, &self.stops())),
             Format::Kml => line().map(|line| kml::write(&[(route, line, self.waypoints())])),
             Format::Html => {
                 Err("a brief tells of a whole request. Make it an output of one".into())
@@ -156,7 +164,7 @@ impl Subject<'_> {
             _ => Ok(format!("{}\n", self.json())),
         };
         let text = text.map_err(|problem| Error::file(path, problem))?;
-        Ok(Encoded::alone(text.into_bytes(), notes))
+        Ok(Encoded::alone(as_named(path, text.into_bytes())?, notes))
     }
 
     pub fn json(self) -> serde_json::Value {

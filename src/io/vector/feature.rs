@@ -73,6 +73,8 @@ pub(crate) struct Feature<P = Point2<f64>> {
     pub assumption: Option<&'static str>,
     /// It is a track, as a GPS receiver writes them.
     pub is_recorded: bool,
+    /// Its points have times too.
+    pub has_times: bool,
 }
 
 impl Feature {
@@ -85,6 +87,7 @@ impl Feature {
             problem: None,
             assumption: None,
             is_recorded: false,
+            has_times: false,
         }
     }
 
@@ -127,6 +130,7 @@ impl Feature {
             problem: self.problem,
             assumption: self.assumption,
             is_recorded: self.is_recorded,
+            has_times: self.has_times,
         }
     }
 

@@ -22,6 +22,7 @@ pub(crate) enum Format {
     DjiMission,
     Shapefile,
     GeoPackage,
+    OsmPbf,
     /// GeoJSON, or one of the airspace formats that borrow its geometry.
     GeoJson,
     /// QGroundControl's `.plan`, or its fence saved alone.
@@ -60,6 +61,7 @@ impl Format {
             ([b'P', b'K', 3, 4, ..], _) => Self::Zip,
             ([0, 0, 0x27, 0x0a, 0, ..], _) if extension != "shx" => Self::Shapefile,
             _ if start.starts_with(b"SQLite format 3") => Self::GeoPackage,
+            _ if start.get(6..15) == Some(b"OSMHeader") => Self::OsmPbf,
             _ if text.starts_with(['{', '[']) => Self::GeoJson,
             _ if is_xml && text.contains("<kml") => Self::Kml,
             _ if is_xml && (text.contains("<gpx") || text.contains(":gpx ")) => Self::Gpx,

@@ -142,6 +142,9 @@ impl<'a> Gatherer<'a> {
 
     pub fn add(&mut self, mut feature: Feature) -> Result<(), Message> {
         self.features_seen += 1;
+        if self.purpose == Purpose::Roads {
+            super::osm_tags::unpack_other_tags(&mut feature);
+        }
         let is_picked_by_name = self.filters.iter().any(|filter| filter.is_on("name"));
         let is_aside = self.features_seen > 1 && !is_picked_by_name && feature.is_raw_path();
         if is_aside || feature.is_for_show() || !self.passes_filters(&feature)? {

@@ -41,6 +41,8 @@ pub(super) fn read(text: &str, gatherer: &mut Gatherer) -> Result<(), Message> {
                 feature.properties.extend(value);
             }
             let nodes: Vec<_> = xml::all(node, point_tag).collect();
+            feature.has_times =
+                tag == "trk" && nodes.iter().all(|&it| xml::child(it, "time").is_some());
             for segment in nodes.chunk_by(|one, next| one.parent() == next.parent()) {
                 let points = segment
                     .iter()

@@ -88,6 +88,7 @@ fn feature(placemark: Node, number: usize, purpose: Purpose) -> Feature {
     // A point beside another shape only carries its label.
     let is_point_a_label = has("Polygon") || has("LineString") || has("Track");
     feature.is_recorded = has("Track");
+    feature.has_times = has("Track") && has("when");
     let mut drawn = Vec::new();
     for node in placemark.descendants() {
         let is_in_polygon = || {

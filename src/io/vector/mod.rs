@@ -20,7 +20,11 @@ mod kml;
 mod locate;
 mod openair;
 pub(crate) mod opened_file;
+#[cfg(feature = "osm")]
+mod osm_pbf;
+mod osm_tags;
 mod points;
+mod road_kinds;
 mod roads;
 mod shapes;
 mod shp;
@@ -33,4 +37,5 @@ mod wording;
 mod zones;
 
 pub(crate) use points::{ListedSite, points};
+pub use road_kinds::RoadKinds;
 pub use vector_file::{Loaded, VectorFile};

@@ -15,9 +15,9 @@ use crate::message::{Message, message};
 /// How much of a file tells its format. OpenAir files open with long comments.
 const START_BYTES: usize = 1 << 16;
 
-pub(crate) trait Seekable: Read + Seek {}
+pub(crate) trait Seekable: Read + Seek + Send {}
 
-impl<T: Read + Seek> Seekable for T {}
+impl<T: Read + Seek + Send> Seekable for T {}
 
 pub(crate) struct OpenedFile {
     name: PathBuf,
@@ -109,12 +109,15 @@ impl OpenedFile {
         Ok(self.text.get_or_init(|| text))
     }
 
-    pub fn archive(&self) -> Result<Archive<Box<dyn Seekable + '_>>, Message> {
-        let reader: Box<dyn Seekable> = match self.path_on_disk() {
+    pub fn reader(&self) -> Result<Box<dyn Seekable + '_>, Message> {
+        Ok(match self.path_on_disk() {
             Some(path) => Box::new(File::open(path).map_err(unreadable)?),
             None => Box::new(Cursor::new(&self.bytes)),
-        };
-        Archive::open(reader).map_err(archive::damaged)
+        })
+    }
+
+    pub fn archive(&self) -> Result<Archive<Box<dyn Seekable + '_>>, Message> {
+        Archive::open(self.reader()?).map_err(archive::damaged)
     }
 
     /// The content of the file with the same name and this extension, if there is one.

@@ -3,6 +3,8 @@
 use super::feature::{Feature, Geometry};
 use super::found::Found;
 use super::locate::Distance;
+use super::osm_tags;
+use super::road_kinds::RoadKinds;
 use super::values::{letters, text_of};
 use super::warnings::Warnings;
 use crate::io::number;
@@ -10,11 +12,13 @@ use crate::io::text::{require_comparable, require_intact};
 use crate::layers::Road;
 use crate::message::{Message, Setting, message};
 use crate::terrain::Location;
+use crate::units::KM_H_M_S;
 
-const KM_H_M_S: f64 = 1.0 / 3.6;
 const MPH_M_S: f64 = 0.44704;
+const KNOT_M_S: f64 = 1.852 * KM_H_M_S;
 /// Each without its punctuation.
-const UNITS: [(&str, f64); 6] = [
+const UNITS: [(&str, f64); 7] = [
+    ("knots", KNOT_M_S),
     ("kmh", KM_H_M_S),
     ("kph", KM_H_M_S),
     ("kmph", KM_H_M_S),
@@ -26,6 +30,7 @@ const UNITS: [(&str, f64); 6] = [
 pub(super) fn roads(
     found: &[Found],
     speed_key: Option<&str>,
+    kinds: &RoadKinds,
     warnings: &mut Warnings,
 ) -> Result<Vec<Road>, Message> {
     let named = speed_key.map(Source::named);
@@ -42,37 +47,90 @@ pub(super) fn roads(
             Setting::RoadSpeedFrom
         ));
     }
+    let is_known_kind = |found: &Found| {
+        osm_tags::kind_of(&found.feature).is_some_and(|kind| kinds.get(&kind).is_some())
+    };
+    // In an extract, what is not tagged as a highway is a stream, a wall or a border.
+    let is_extract = found.iter().any(is_known_kind);
+    let is_road = |feature: &Feature<Location>| {
+        !osm_tags::is_other_line(feature) && (!is_extract || osm_tags::kind_of(feature).is_some())
+    };
     let mut roads = Vec::new();
     for Found { feature, .. } in found
         .iter()
-        .filter(|found| found.distance == Distance::Over)
+        .filter(|found| found.distance == Distance::Over && is_road(&found.feature))
     {
+        let mut road = osm_tags::described(feature, kinds);
         let usual = named.is_none().then(|| Source::usual(feature)).flatten();
-        let source = named.as_ref().or(usual.as_ref());
-        let given = source.and_then(|source| Some((source, feature.text(&source.key)?)));
-        given
-            .iter()
-            .try_for_each(|(_, text)| require_intact(text))?;
-        let speed_m_s = given.map_or(Ok(None), |(source, text)| speed_m_s(source, &text));
-        let speed_m_s = speed_m_s.unwrap_or_else(|problem| {
-            warnings.add(
-                feature,
-                message!("{}, so the road has the default speed", problem),
-            );
-            None
-        });
+        let both_ways = given_speed_m_s(feature, named.as_ref().or(usual.as_ref()), warnings)?;
+        for (speed_m_s, key) in road
+            .speeds_m_s
+            .iter_mut()
+            .zip(["maxspeed:forward", "maxspeed:backward"])
+        {
+            let one_way = named.is_none().then(|| Source {
+                key: key.to_owned(),
+                unit_m_s: Some(KM_H_M_S),
+            });
+            *speed_m_s = given_speed_m_s(feature, one_way.as_ref(), warnings)?
+                .or(both_ways)
+                .or(speed_m_s.filter(|it| *it > 0.0));
+        }
+        let runs_along = osm_tags::one_way(feature);
+        road.is_one_way = runs_along.is_some();
         for part in &feature.parts {
             match &part.geometry {
-                Geometry::Line(line) if line.len() > 1 => roads.push(Road {
-                    line: line.clone(),
-                    speed_m_s,
-                    name: feature.name(),
-                }),
+                Geometry::Line(line) if line.len() > 1 => {
+                    let road = roads.push_mut(Road {
+                        line: line.clone(),
+                        ..road.clone()
+                    });
+                    if runs_along == Some(false) {
+                        road.line.reverse();
+                        road.speeds_m_s.reverse();
+                    }
+                }
+                // Bus stops and squares are highways too.
+                _ if is_extract => {}
                 _ => warnings.add(feature, "it is not a line, and is passed over".to_owned()),
             }
         }
     }
+    if roads.is_empty()
+        && found
+            .iter()
+            .any(|found| found.distance == Distance::Over && !is_road(&found.feature))
+    {
+        return Err("has no road over the DEM: its lines there are tagged as other things. Check that it is the right layer".into());
+    }
     Ok(roads)
+}
+
+/// A feature's own speed. One that is not understood gets a warning.
+fn given_speed_m_s(
+    feature: &Feature<Location>,
+    source: Option<&Source>,
+    warnings: &mut Warnings,
+) -> Result<Option<f64>, Message> {
+    let Some((source, text)) = source.and_then(|source| Some((source, feature.text(&source.key)?)))
+    else {
+        return Ok(None);
+    };
+    require_intact(&text)?;
+    // Of several limits, as for the lanes of a road, the lowest is safe.
+    let speeds_m_s = text
+        .split([';', '|'])
+        .map(|text| speed_m_s(source, text.trim()));
+    match speeds_m_s.collect::<Result<Vec<_>, _>>() {
+        Ok(speeds_m_s) => Ok(speeds_m_s.into_iter().flatten().reduce(f64::min)),
+        Err(problem) => {
+            warnings.add(
+                feature,
+                message!("{}, so the road has the default speed", problem),
+            );
+            Ok(None)
+        }
+    }
 }
 
 /// An attribute that holds speeds.
@@ -137,6 +195,9 @@ fn unit_m_s(name: &str) -> Option<f64> {
 }
 
 fn speed_m_s(source: &Source, text: &str) -> Result<Option<f64>, Message> {
+    if let Some(speed_m_s) = osm_tags::worded_speed_m_s(text) {
+        return Ok(speed_m_s);
+    }
     let key = &source.key;
     let (digits, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
     let number =

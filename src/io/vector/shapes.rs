@@ -24,6 +24,10 @@ pub(super) fn read(
         Format::GeoPackage => super::geopackage::read(input, gatherer),
         #[cfg(not(feature = "geopackage"))]
         Format::GeoPackage => Err("is a GeoPackage, and this program was built without the Cargo feature `geopackage`. Turn that on, or convert the file with ogr2ogr".into()),
+        #[cfg(feature = "osm")]
+        Format::OsmPbf => super::osm_pbf::read(input, gatherer),
+        #[cfg(not(feature = "osm"))]
+        Format::OsmPbf => Err("is an OpenStreetMap PBF file, and this program was built without the Cargo feature `osm`. Turn that on, or convert the file with ogr2ogr".into()),
         Format::Shapefile => shp::read(&input.bytes()?, |it| input.sidecar(it), gatherer),
         Format::GeoJson => json::read(input.text()?, gatherer),
         Format::Kml => kml::read(input.text()?, gatherer),

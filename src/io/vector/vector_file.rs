@@ -10,6 +10,7 @@ use super::found::{Found, Purpose};
 use super::gather::{Gathered, Gatherer};
 use super::locate::Distance;
 use super::opened_file::OpenedFile;
+use super::road_kinds::RoadKinds;
 use super::warnings::Warnings;
 use super::zones::{Doubts, Use, Zoner};
 use super::{roads, shapes};
@@ -47,6 +48,7 @@ pub struct VectorFile {
     layer: Option<String>,
     filters: Vec<String>,
     speed_attribute: Option<String>,
+    road_kinds: Option<RoadKinds>,
     home: Option<Location>,
     doubts: Doubts,
     qnh_hpa: Option<[f64; 2]>,
@@ -70,6 +72,7 @@ impl VectorFile {
             layer: None,
             filters: Vec::new(),
             speed_attribute: None,
+            road_kinds: None,
             home: None,
             doubts: Doubts::Close,
             qnh_hpa: None,
@@ -112,6 +115,12 @@ impl VectorFile {
     /// Unless it is set, `speed_kmh`, `speed_mph`, `speed_m_s` and OpenStreetMap's `maxspeed` are looked for.
     pub fn speed_attribute(mut self, attribute: impl Into<String>) -> Self {
         self.speed_attribute = Some(attribute.into());
+        self
+    }
+
+    /// Reads OpenStreetMap's kinds of road by this table, and not by the one that is built in.
+    pub fn road_kinds(mut self, kinds: RoadKinds) -> Self {
+        self.road_kinds = Some(kinds);
         self
     }
 
@@ -168,6 +177,7 @@ impl VectorFile {
         let roads = roads::roads(
             &gathered.found,
             self.speed_attribute.as_deref(),
+            &self.road_kinds.clone().unwrap_or_default(),
             &mut warnings,
         );
         self.loaded(roads, gathered, warnings)

@@ -162,6 +162,7 @@ impl Zoner<'_> {
         Ok(Some(Zone {
             extent,
             is_spanned: feature.has_spans(),
+            is_water: super::osm_tags::is_water(feature),
             name: feature.name(),
             file: Some(self.file.clone()),
             ..Zone::of(shape)

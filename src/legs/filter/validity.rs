@@ -30,7 +30,7 @@ impl GroundValidator {
         match filter_leg(Level::new(), self, leg[0], leg[1]) {
             Validity::Invalid => None,
             Validity::Valid(cost) if cost * (1.0 + COST_ERROR) <= budget => {
-                self.is_clear(leg).then_some(cost)
+                (self.holds_when_strayed(leg) && self.is_clear(leg)).then_some(cost)
             }
             Validity::Valid(cost) if cost * (1.0 - COST_ERROR) > budget => None,
             _ => self.cost_within(leg, budget),

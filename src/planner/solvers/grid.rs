@@ -4,10 +4,10 @@
 //! A search whose goal is shut in would have to cover all the ground that it can reach to learn
 //! that. So a long one now and then runs a short *probe* back from its goal.
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector2};
 
 use super::solver::{Candidate, Findings, Solver, Status, Tracks};
-use crate::grid::{Direction, FloodQuery, GridQuery, GridTrack, Moves, is_shut_in};
+use crate::grid::{AREA, Direction, FloodQuery, GridQuery, GridTrack, Joins, Moves, is_shut_in};
 use crate::planner::budget::Budget;
 use crate::planner::query::Query;
 use crate::search::{Engine, Weight};
@@ -52,7 +52,7 @@ impl GridSolver {
     pub fn new(query: &Query) -> Self {
         let may_flood = query.settings.weight == Weight::EXACT;
         Self {
-            phase: first_phase(query, 0, may_flood),
+            phase: first_phase(query, &[], may_flood),
             query: query.clone(),
             found: Vec::new(),
             next_stop: 0,
@@ -66,7 +66,7 @@ impl GridSolver {
     }
 
     fn begin_by_nodes(&mut self) {
-        let search = stage_search(&self.query, self.found.len(), self.query.settings.weight);
+        let search = stage_search(&self.query, &self.found, self.query.settings.weight);
         self.begin(Phase::Nodes(search));
     }
 
@@ -86,9 +86,9 @@ impl GridSolver {
             && matches!(self.phase, Phase::Nodes(_))
             && !is_within_a_move(&self.query, stage);
         if will_flood && expanded > 0 {
-            self.begin(stage_flood(&self.query, stage));
+            self.begin(stage_flood(&self.query, &self.found));
         } else if self.is_cut_off(expanded / PROBE_ONE_IN) {
-            self.phase = Phase::Approach(stage_search(&self.query, stage, Weight::INFLATED));
+            self.phase = Phase::Approach(stage_search(&self.query, &self.found, Weight::INFLATED));
             self.next_stop = APPROACH_EXPANSIONS + APPROACH_EXPANSIONS_A_CELL * cells as u64;
         } else if will_flood {
             self.next_stop = FLOOD_AFTER;
@@ -113,6 +113,10 @@ impl GridSolver {
         if expansions > 0 {
             return is_shut_in(grid, &goals, start, expansions);
         }
+        // A vehicle that strays often has no way into the very place that was asked for.
+        if grid.landmarks.is_none() && self.query.legs().tolerance_m > 0.0 {
+            return is_shut_in(grid, &goals, start, 1 + AREA as u64 / 2);
+        }
         grid.landmarks.as_ref().is_some_and(|landmarks| {
             let cells = |at: Point2<f64>, is_leaving: bool| {
                 let joins = grid.edges(Direction::Forwards).joins(at, is_leaving);
@@ -135,7 +139,7 @@ impl GridSolver {
         let goal = track.goal;
         self.found.push(track);
         if self.found.len() < self.query.targets.stage_count() {
-            self.begin(first_phase(&self.query, self.found.len(), self.may_flood));
+            self.begin(first_phase(&self.query, &self.found, self.may_flood));
             return Status::Running;
         }
         Status::Found(Box::new(Candidate::loose(self.tracks(), goal)))
@@ -214,23 +218,42 @@ fn is_within_a_move(query: &Query, stage: usize) -> bool {
     goals.iter().any(|goal| (goal - start).amax() <= reach)
 }
 
-fn first_phase(query: &Query, stage: usize, may_flood: bool) -> Phase {
-    let (start, goals) = ends_of(query, stage);
+/// For the stage that follows those which are `found`, as are the next three.
+fn first_phase(query: &Query, found: &[GridTrack], may_flood: bool) -> Phase {
+    let (start, goals) = ends_of(query, found.len());
     let is_far = |goal: &Point2<f64>| (goal - start).norm() > LONG_STAGE_CELLS;
     if may_flood && goals.iter().all(is_far) {
-        stage_flood(query, stage)
+        stage_flood(query, found)
     } else {
-        Phase::Nodes(stage_search(query, stage, query.settings.weight))
+        Phase::Nodes(stage_search(query, found, query.settings.weight))
     }
 }
 
-fn stage_flood(query: &Query, stage: usize) -> Phase {
-    let (start, goals) = ends_of(query, stage);
-    Phase::Tiles(Box::new(FloodQuery::new(&query.grid, start, &goals)))
+fn stage_flood(query: &Query, found: &[GridTrack]) -> Phase {
+    Phase::Tiles(Box::new(FloodQuery::new(
+        &query.grid,
+        stage_joins(query, found),
+    )))
 }
 
-fn stage_search(query: &Query, stage: usize, weight: Weight) -> Box<GridQuery> {
-    let (start, goals) = ends_of(query, stage);
-    let search = GridQuery::new(&query.grid, Direction::Forwards, &[start], &goals, weight);
-    Box::new(search)
+fn stage_search(query: &Query, found: &[GridTrack], weight: Weight) -> Box<GridQuery> {
+    Box::new(GridQuery::joined_by(
+        &query.grid,
+        Direction::Forwards,
+        stage_joins(query, found),
+        weight,
+    ))
+}
+
+fn stage_joins(query: &Query, found: &[GridTrack]) -> Joins {
+    let (start, goals) = ends_of(query, found.len());
+    let edges = query.grid.edges(Direction::Forwards);
+    Joins::new(edges, &[start], &goals).after(edges, last_step(found))
+}
+
+/// The step by which some stages come to their end, unless they never move.
+pub(super) fn last_step(stages: &[GridTrack]) -> Option<Vector2<f64>> {
+    let mut legs = stages.iter().flat_map(|track| track.places.array_windows());
+    legs.rfind(|[from, to]| from != to)
+        .map(|[from, to]| to - from)
 }

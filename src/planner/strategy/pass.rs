@@ -1,6 +1,6 @@
 //! What a pass is: a kind of search, when it is run, and how long it may take.
 
-use crate::grid::{Direction, Moves};
+use crate::grid::{Direction, Moves, Siting};
 use crate::lattice::{Altitudes, CostToGoExtent};
 use crate::search::Weight;
 
@@ -37,7 +37,11 @@ pub(in crate::planner) struct PosePass {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(in crate::planner) enum Method {
     /// The grid of cells. Off the ground it finds only a ground track, which may have no heights.
-    Grid,
+    Grid(Siting),
+    /// The grid round a short trip, with each cell cut into so many parts each way.
+    Finer {
+        parts: usize,
+    },
     /// Ground tracks under a taut string, between nodes this many cells apart.
     OpenSky {
         stride: f64,
@@ -47,6 +51,7 @@ pub(in crate::planner) enum Method {
     /// The grid and the roads together, with the cost of going off the road multiplied by this.
     Roads {
         reluctance: f64,
+        siting: Siting,
     },
 }
 
@@ -95,7 +100,24 @@ impl Pass {
 
     /// The pass on the grid. It is complete, since a vehicle with more constraints has no track that the grid lacks.
     pub(super) fn grid(when: When) -> Self {
-        Self::new(Method::Grid, when, u64::MAX).complete()
+        Self::new(Method::Grid(Siting::Centres), when, u64::MAX).complete()
+    }
+
+    /// The same pass on the grid or the roads for each of the sitings in turn. Only the last may be complete, and a
+    /// later one runs on the condition `later`.
+    pub(super) fn on_each(self, sitings: &[Siting], later: When) -> Vec<Self> {
+        let sited = |(index, &siting): (usize, &Siting)| Self {
+            method: match self.method {
+                Method::Roads { reluctance, .. } => Method::Roads { reluctance, siting },
+                _ => Method::Grid(siting),
+            },
+            when: if index == 0 { self.when } else { later },
+            is_complete: self.is_complete
+                && index + 1 == sitings.len()
+                && (index == 0 || later == When::AfterDeadEnd),
+            ..self
+        };
+        sitings.iter().enumerate().map(sited).collect()
     }
 
     /// The same pass with a looser bound, because smoothing may make its path better than the best route so far.

@@ -1,7 +1,7 @@
 //! The strategy as a table.
 
 use super::{Method, Motion, Pass, strategy};
-use crate::grid::{Direction, Moves};
+use crate::grid::{Direction, Moves, Siting};
 use crate::planner::{Planner, Trip};
 use crate::terrain::{Frame, GridPoint, Terrain};
 use crate::vehicle::Vehicle;
@@ -10,7 +10,9 @@ use crate::vehicle::Vehicle;
 /// its exhaustion ends the query.
 fn word(pass: &Pass) -> String {
     let mut word = match pass.method {
-        Method::Grid => "grid".to_owned(),
+        Method::Grid(Siting::Centres) => "grid".to_owned(),
+        Method::Grid(Siting::Middles) => "middles".to_owned(),
+        Method::Finer { parts } => format!("finer{parts}"),
         Method::Roads { .. } => "roads".to_owned(),
         Method::OpenSky { stride, .. } => format!("sky{stride}"),
         Method::Poses(poses) => {
@@ -39,10 +41,14 @@ fn word(pass: &Pass) -> String {
 
 fn passes(vehicle: Vehicle, cells: f64, moves: Moves) -> String {
     let terrain = Terrain::from_fn(Frame::local(1000, 10, 10.0).unwrap(), |_, _| 0.0);
-    let legs = Planner::new(&terrain, vehicle).legs().unwrap();
+    let planner = Planner::new(&terrain, vehicle).moves(moves);
+    let (legs, sitings) = (planner.legs().unwrap(), planner.grid().unwrap().sitings());
     let trip = Trip::new(GridPoint::new(0.0, 5.0), GridPoint::new(cells, 5.0));
     let targets = trip.settle(&legs).unwrap().targets(&legs);
-    let words: Vec<_> = strategy(&legs, &targets, moves).iter().map(word).collect();
+    let words: Vec<_> = strategy(&legs, &targets, moves, sitings)
+        .iter()
+        .map(word)
+        .collect();
     words.join(" ")
 }
 
@@ -52,13 +58,15 @@ fn each_kind_of_vehicle_goes_from_the_quickest_pass_to_the_most_thorough() {
     let exploring = "dubins1 <dubins2 dubins3!";
     let lattice = "lattice1? lattice1?! <lattice1? <lattice1?!";
     let table = [
-        (Vehicle::tank(), 800.0, "grid!".to_owned()),
-        (Vehicle::tank(), 30.0, "grid! lattice0".to_owned()),
+        (Vehicle::tank(), 800.0, "middles grid!".to_owned()),
+        (Vehicle::tank(), 30.0, "middles grid finer5".to_owned()),
         (Vehicle::land(), 30.0, "grid!".to_owned()),
         (
             Vehicle::truck(),
             800.0,
-            format!("grid! {probes} dubins1 dubins2 dubins1 dubins1 dubins1 dubins1 {exploring}"),
+            format!(
+                "middles grid! {probes} dubins1 dubins2 dubins1 dubins1 dubins1 dubins1 {exploring}"
+            ),
         ),
         (
             Vehicle::road(),

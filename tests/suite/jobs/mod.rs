@@ -1,6 +1,9 @@
-//! Whole jobs through the binary: surveys, rounds of sites, VTOLs, wires and briefs.
+//! Whole jobs through the binary: surveys, rounds of sites, networks of roads, who is served, rovers, VTOLs, wires and briefs.
 
 mod briefs;
+mod networks;
+mod rovers;
+mod served;
 mod sites;
 mod surveys;
 mod wings_and_wires;
@@ -56,6 +59,15 @@ fn xy(east_m: f64, north_m: f64) -> String {
 fn shape(kind: &str, coordinates: Value, properties: Value) -> String {
     let feature = json!({"type": "Feature", "properties": properties, "geometry": {"type": kind, "coordinates": coordinates}});
     json!({"type": "FeatureCollection", "crs": {"type": "name", "properties": {"name": "EPSG:32632"}}, "features": [feature]}).to_string()
+}
+
+/// Lines in metres east and north, each with its properties.
+fn lines(features: &[(&[[f64; 2]], Value)]) -> String {
+    let features = features.iter().map(|(line, properties)| {
+        let coordinates = Vec::from_iter(line.iter().copied().map(utm));
+        json!({"type": "Feature", "properties": properties, "geometry": {"type": "LineString", "coordinates": coordinates}})
+    });
+    json!({"type": "FeatureCollection", "crs": {"type": "name", "properties": {"name": "EPSG:32632"}}, "features": Vec::from_iter(features)}).to_string()
 }
 
 fn number(value: &Value) -> f64 {
