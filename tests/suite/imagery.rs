@@ -114,7 +114,9 @@ fn the_ground_shows_where_an_image_is_clear() {
     let bare = map(&plain()).unwrap();
     let draped = map(&plain().with_imagery(path).unwrap()).unwrap();
     assert_eq!(colour_at(&draped, [-200, -200]), NORTH_WEST);
-    assert_eq!(colour_at(&draped, [200, 200]), colour_at(&bare, [200, 200]));
+    // Only the bare map has contours.
+    let is_same = |&down: &i32| colour_at(&draped, [200, down]) == colour_at(&bare, [200, down]);
+    assert!((100..200).filter(is_same).count() > 70);
 }
 
 #[test]

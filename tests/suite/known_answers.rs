@@ -47,7 +47,7 @@ fn switchbacks_climb_a_plane_that_eight_moves_cannot() {
 #[test]
 fn no_route_gives_the_nearest_point_reached() {
     let cliff = shaped(30, 9, |column, _| if column > 15.0 { 80.0 } else { 0.0 });
-    let result = Planner::new(&cliff, Vehicle::tank()).plan(cell(2, 4), cell(27, 4));
+    let result = Planner::new(&cliff, Vehicle::tank().on_its_line()).plan(cell(2, 4), cell(27, 4));
     let Err(Error::NoRoute(failure)) = result else {
         panic!("{result:?}")
     };

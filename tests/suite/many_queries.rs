@@ -15,7 +15,7 @@ fn a_prepared_planner_finds_the_same_costs_with_fewer_expansions() {
         .with(Limit::MaxClimb, 9.0)
         .with(Limit::MaxSideSlope, 14.0);
     for (vehicle, moves) in [
-        (Vehicle::rover().with(Limit::MaxSlope, 16.0), Moves::Eight),
+        (Vehicle::rover().with(Limit::MaxSlope, 22.0), Moves::Eight),
         (uphill_shy, Moves::Adaptive),
         (Vehicle::hiker(), Moves::Sixteen),
     ] {
@@ -101,7 +101,7 @@ fn floods_over_many_tiles_cost_what_petgraphs_dijkstra_finds() {
             Moves::Sixteen,
             Moves::FortyEight,
         ][seed as usize % 5];
-        let planner = Planner::new(&terrain, vehicle[seed as usize % 2].clone())
+        let planner = Planner::new(&terrain, vehicle[seed as usize % 2].clone().on_its_line())
             .avoid(maze)
             .moves(moves)
             .smoothing(Smoothing::Off);

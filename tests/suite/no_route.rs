@@ -47,7 +47,7 @@ fn explain(planner: &Planner, trip: &Trip) -> Explanation {
 
 #[test]
 fn a_step_over_the_greatest_slope_shuts_in_the_smaller_side() {
-    let planner = Planner::new(&step(), Vehicle::rover());
+    let planner = Planner::new(&step(), Vehicle::rover().on_its_line());
     let why = explain(&planner, &across());
     assert!(why.proved());
     assert_eq!(why.working_limits(), [(Limit::MaxSlope, 27.0)]);

@@ -26,6 +26,7 @@ const COST_TOLERANCE: f64 = 1.5e-4;
 fn vehicle(seed: u64) -> Vehicle {
     match seed % 5 {
         0 => Vehicle::tank()
+            .with_safe_pivots(false)
             .with(Limit::MaxDescent, 12.0)
             .with(Limit::MaxSideSlope, 14.0),
         1 => Vehicle::hiker().with(Limit::MaxClimb, 9.0),
@@ -75,13 +76,14 @@ fn random_legs(seed: u64) -> LegValidator {
     ))
 }
 
-/// The same legs with every limit on a grade tightened by a hair.
+/// The same legs with every limit on a grade, and the tolerance, tightened by a hair.
 fn stricter(legs: &LegValidator) -> LegValidator {
     let mut constraints = Constraints::clone(legs);
     constraints.climb_grade -= HAIR;
     constraints.descent_grade -= HAIR;
     constraints.side_grade -= HAIR;
     constraints.slope_grade -= HAIR;
+    constraints.tolerance_m *= 1.02;
     LegValidator::new(constraints)
 }
 

@@ -47,6 +47,8 @@ fn random_constraints(seed: u64) -> Constraints {
         2 => Vehicle::hiker(),
         _ => Vehicle::land(),
     };
+    // The filter tests the line alone, and the ground beside it is tested after that.
+    let vehicle = vehicle.on_its_line();
     let terrain = rough_ground(seed);
     let obstacles = Obstacles::new(&terrain, &vehicle, &[], None, &[]).unwrap();
     let constraints = Constraints::new(&terrain, &vehicle, obstacles, None);

@@ -60,7 +60,7 @@ fn planned_routes_pass_check_in_every_format() {
             Vehicle::multirotor(),
             Vehicle::air(),
             Vehicle::tank(),
-            Vehicle::rover(),
+            Vehicle::rover().on_its_line(),
         ] {
             let planner = Planner::new(&terrain, vehicle);
             let plan = planner.plan(cell(10, 20), cell(90, 12)).unwrap();

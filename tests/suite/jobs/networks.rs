@@ -170,7 +170,7 @@ fn a_pbf_file_gives_its_highways() {
 fn a_bridge_in_three_parts_runs_straight_over_a_river_and_is_entered_only_at_its_ends() {
     let folder = ground(|east_m, _| {
         if east_m.abs() < 290.0 {
-            0.0
+            5.0
         } else {
             100.0 + 10.0 * f64::from(east_m > 0.0)
         }

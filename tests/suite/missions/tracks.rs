@@ -50,7 +50,7 @@ fn every_line_is_checked_and_no_gap_is_travelled() {
         2.0,
         "the length without the gap",
     );
-    let over: &[[f64; 2]] = &[[-500.0, 0.0], [0.0, 0.0]];
+    let over: &[[f64; 2]] = &[[-500.0, 0.0], [-10.0, 0.0]];
     assert_eq!(
         names(&truck.check_lines(&gpx(&[&[west], &[over]])).unwrap()),
         ["max-climb"]

@@ -5,6 +5,7 @@ use crate::support::{assert_keeps_limits, assert_near, faults};
 
 fn rover() -> Vehicle {
     Vehicle::rover()
+        .on_its_line()
         .with(Limit::Footprint, 2.0)
         .with(Limit::MaxStep, 0.2)
 }

@@ -9,7 +9,7 @@ fn valley() -> Terrain {
 }
 
 fn rover(within_m: f64) -> Planner {
-    Planner::new(&valley(), Vehicle::rover()).snap_m(within_m)
+    Planner::new(&valley(), Vehicle::rover().on_its_line()).snap_m(within_m)
 }
 
 #[test]
@@ -58,7 +58,7 @@ fn a_trip_that_has_a_route_is_left_alone() {
 fn level_ground_that_is_cut_off_is_passed_over_for_ground_that_is_joined() {
     // The goal is on a level shelf 20 m up the wall.
     let shelf = ground(500.0, 10.0, |x, _| (x - 305.0).clamp(0.0, 20.0));
-    let planner = Planner::new(&shelf, Vehicle::rover()).snap_m(60.0);
+    let planner = Planner::new(&shelf, Vehicle::rover().on_its_line()).snap_m(60.0);
     let plan = planner.plan(at(50.0, 255.0), at(345.0, 255.0)).unwrap();
     assert_eq!(plan.snaps()[0].to(), at(305.0, 255.0));
 }

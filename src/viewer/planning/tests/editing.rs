@@ -177,7 +177,7 @@ fn a_pinned_route_stays_beside_the_next() {
 
 #[test]
 fn the_replay_steps_and_runs_to_the_end() {
-    let mut rig = rover();
+    let mut rig = across(planner(Vehicle::rover().on_its_line()));
     rig.press(Key::Period);
     let replay = rig.view.replay.as_ref().unwrap();
     let (first, is_open) = replay.node_at(WEST).unwrap();

@@ -101,8 +101,9 @@ fn a_failure_shows_at_once_and_then_offers_the_change_that_works() {
 #[test]
 fn a_goal_on_steep_ground_is_snapped_by_the_setting_or_by_the_button() {
     let on_the_cone = GridPoint::new(32.0, 40.0);
-    let mut snapping = across(planner(Vehicle::rover()).snap_m(50.0));
-    let mut plain = across(planner(Vehicle::rover()));
+    let rover = planner(Vehicle::rover().on_its_line());
+    let mut snapping = across(rover.clone().snap_m(50.0));
+    let mut plain = across(rover);
     snapping.click(RIGHT, on_the_cone);
     plain.click(RIGHT, on_the_cone);
     assert!(plain.view.plan().is_none());

@@ -199,7 +199,7 @@ fn the_pointer_gives_the_place_the_height_and_the_slope() {
 
 #[test]
 fn the_straight_attempt_stops_at_the_foot_of_the_cone() {
-    let rig = across(planner(Vehicle::rover()));
+    let rig = across(planner(Vehicle::rover().on_its_line()));
     let (at, fault) = rig.view.answer.unwrap().straight.unwrap().stop.unwrap();
     assert!((at.x - 30.0).abs() < 0.05, "{at}");
     assert!(matches!(
