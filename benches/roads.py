@@ -1,5 +1,6 @@
-"""Two trials of the binary: earthwork against the shortest road, and snapping between random points.
+"""Trials of the binary: earthwork against the shortest road, how still a road holds, and snapping.
 
+python3 benches/roads.py still [--dem DEM] [--other BINARY]
 python3 benches/roads.py earthwork [--cases SUITE.jsonl] [-- FLAG...]
 python3 benches/roads.py snap [--dem DEM] [-- FLAG...]
 """
@@ -19,6 +20,8 @@ from typing import Any
 
 SEED = 1980
 APART_M = (2000.0, 5000.0)
+STILL_APART_M = (1500.0, 3000.0)
+HAUL_ROAD = "--vehicle road --turn-radius 15 --max-curve-grade 6% --minimize earthwork --no-explain".split()
 # A plan exits with this when it has no route. Any other failure is an error.
 NO_ROUTE = 1
 
@@ -33,6 +36,10 @@ class Run:
         return bool(self.result["status"] == "ok")
 
     @property
+    def cost(self) -> float:
+        return float(self.result["route"]["cost"]) if self.has_route else math.inf
+
+    @property
     def earth_m3(self) -> float:
         return float(self.result["route"]["cut_m3"] + self.result["route"]["fill_m3"])
 
@@ -45,14 +52,14 @@ def run(binary: Path, arguments: list[str]) -> Run:
     return Run(json.loads(done.stdout), time.perf_counter() - began)
 
 
-def random_trips(binary: Path, dem: str, count: int) -> Iterator[list[str]]:
+def random_trips(binary: Path, dem: str, count: int, range_m: tuple[float, float] = APART_M) -> Iterator[list[str]]:
     """Between places anywhere in a cell, as clicks on a map are."""
     info = run(binary, ["info", dem]).result
     generator = random.Random(SEED)
     while count > 0:
         ends = [[generator.uniform(0, info[side] - 1) for side in ("width", "height")] for _ in range(2)]
         apart_m = math.hypot(*((a - b) * cell_m for a, b, cell_m in zip(*ends, info["cell_m"], strict=True)))
-        if APART_M[0] <= apart_m <= APART_M[1]:
+        if range_m[0] <= apart_m <= range_m[1]:
             count -= 1
             start, goal = (f"cell:{column:.3f},{row:.3f}" for column, row in ends)
             yield ["plan", dem, "--from", start, "--to", goal, "--no-explain"]
@@ -92,6 +99,34 @@ def earthwork(binary: Path, roads: Iterator[tuple[str, list[str]]], flags: list[
     print(f"Times as long: median {statistics.median(slowdowns):.1f}, worst {max(slowdowns):.1f}.")
 
 
+def still(binary: Path, other: Path | None, dem: str, count: int) -> None:
+    """Plans each road six ways. `other` is an earlier binary, which is compared under the limits that it knows."""
+    cell_m = run(binary, ["info", dem]).result["cell_m"][0]
+    print("| Cost | Backwards | 1 m | 2 m | Cut of 8 m | Legs of 40 m | Worst | Time (s) | Against the other: cost, time |")
+    print("| --- | --- | --- | --- | --- | --- | --- | --- | --- |")
+    for command, _, _, start, _, goal, _ in random_trips(binary, dem, 20 * count, STILL_APART_M):
+
+        def plan(program: Path, *flags: str, start: str = start, goal: str = goal, command: str = command) -> Run:
+            return run(program, [command, dem, "--from", start, "--to", goal, *HAUL_ROAD, *flags])
+
+        first = plan(binary)
+        if not first.has_route:
+            continue
+        column, row = map(float, start.removeprefix("cell:").split(","))
+        moved = [plan(binary, start=f"cell:{column + move_m / cell_m},{row}") for move_m in (1, 2)]
+        looser = [plan(binary, "--max-cut-fill", "8"), plan(binary, "--min-leg", "40")]
+        costs = [it.cost for it in (first, plan(binary, start=goal, goal=start), *moved, *looser)]
+        against = ""
+        if other:
+            ours, theirs = plan(binary, "--vertical-radius", "none", "--max-end-grade", "none"), plan(other)
+            against = f"{ours.cost / theirs.cost:.3f}, {ours.seconds / theirs.seconds:.1f}"
+        cells = " | ".join(f"{cost:.0f}" for cost in costs)
+        print(f"| {cells} | {max(costs) / min(costs[:4]) - 1:.1%} | {first.seconds:.2f} | {against} |", flush=True)
+        count -= 1
+        if count == 0:
+            return
+
+
 def snap(binary: Path, trips: Iterator[list[str]], flags: list[str]) -> None:
     plans = [[*trip, *flags] if "--vehicle" in flags else [*trip, "--vehicle", "tank", *flags] for trip in trips]
     print("| `--snap` | Routed | Median move (m) | Median time (s) | Longest time (s) |")
@@ -109,15 +144,18 @@ def snap(binary: Path, trips: Iterator[list[str]], flags: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("trial", choices=["earthwork", "snap"])
+    parser.add_argument("trial", choices=["earthwork", "still", "snap"])
     parser.add_argument("flags", nargs="*", help="further flags for every plan, after --")
     parser.add_argument("--bin", default="target/release/switchback", type=Path)
     parser.add_argument("--dem", default="dem/san_gabriel.tif")
-    parser.add_argument("--pairs", type=int, help="60 for snap and 12 for earthwork unless given")
+    parser.add_argument("--pairs", type=int, help="60 for snap, 12 for earthwork and 4 for still unless given")
+    parser.add_argument("--other", type=Path, help="an earlier binary to compare with")
     parser.add_argument("--cases", type=Path, help="an acceptance suite whose roads replace the random pairs")
     options = parser.parse_intermixed_args()
     if options.trial == "snap":
         snap(options.bin, random_trips(options.bin, options.dem, options.pairs or 60), options.flags)
+    elif options.trial == "still":
+        still(options.bin, options.other, options.dem, options.pairs or 4)
     elif options.cases:
         earthwork(options.bin, roads_of(options.cases), options.flags)
     else:

@@ -24,6 +24,7 @@ mod analysis;
 #[cfg(all(feature = "cli", not(test)))]
 #[doc(hidden)]
 pub mod cli;
+mod design;
 pub mod drawing;
 mod error;
 mod explain;

@@ -64,7 +64,7 @@ def _values(setting: Setting, value: Any, is_local: bool, task: str) -> list[Val
             raise ArgumentError(f"`{name}`: is {value!r:.80}; give True or False", name)
         return [] if value == setting.default else [str(value)]
     if setting.form in ("Place", "PlaceOrFile"):
-        takes_shapes = setting.form == "PlaceOrFile" and task not in setting.only_one_in
+        takes_shapes = setting.form == "PlaceOrFile" and (task == "plan" or task not in setting.only_one_in)
         values = places(name, value, is_local, takes_shapes)
     elif setting.form == "File":
         values = _layers(name, value, is_local)

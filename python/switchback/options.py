@@ -69,6 +69,8 @@ class PlannerOptions(TypedDict, total=False):
     turn_radius: Quantity
     min_leg: Quantity
     max_curve_grade: Quantity
+    vertical_radius: Quantity
+    max_end_grade: Quantity
     footprint: Quantity
     max_step: Quantity
     tolerance: Quantity
@@ -162,6 +164,7 @@ class TripOptions(TypedDict, total=False):
     start_heading: float | None
     goal_heading: float | None
     max_waypoints: int | None
+    alternatives: int | None
     explain: bool
 
 

@@ -73,11 +73,12 @@ class Planner:
         self._setup = Setup(arguments, self.terrain._setup, is_kept=is_reused)
         self._setup.runner()
 
-    def plan(self, start: Place, goal: Places | Shapes, **options: Unpack[TripOptions]) -> Plan:
+    def plan(self, start: Place | Shapes, goal: Places | Shapes, **options: Unpack[TripOptions]) -> Plan:
         """Plans a route. With a list of goals it ends at the cheapest, and with lines or areas anywhere on them.
 
         `via` is places to pass in order, or in the cheapest order with `any_order=True`. Headings are degrees clockwise
         from north, for a vehicle with a turn radius.
+        The start may be lines or areas too. `alternatives` is how many other routes to look for.
         `max_waypoints` gives up cost for fewer points. With `explain=False`, `NoRouteError` is raised at once, with no
         proof and no trial of looser limits.
         """
@@ -160,6 +161,10 @@ class Planner:
         those of `check`.
         """
         return Mission(self._run("lift", options, self._route_arguments(mission, "mission", options)))
+
+    def fit_profile(self, route: Path, *, line: int | None = None) -> Plan:
+        """Gives a road's line the profile of least earthwork. Raises `BreachError` if none keeps the limits."""
+        return Plan(self._run("lift", {"line": line}, (("route", self._readable(route, "route")),)))
 
     def reach(
         self,

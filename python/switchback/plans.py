@@ -49,6 +49,8 @@ class Plan(_Routed):
     """It keeps every limit."""
     raw: Route
     """As the search found it, or as it was given to `smooth`."""
+    alternatives: tuple[Route, ...]
+    """Other routes that really differ, the cheapest first, if `alternatives` were asked for."""
     goal: int
     """Which of the goals it ends at, from 0."""
 
@@ -56,6 +58,8 @@ class Plan(_Routed):
         super().__init__(done)
         self.route = self._route(self.details["route"], 0)
         self.raw = self._route(self.details["raw"], 1)
+        others = enumerate(self.details.get("alternatives", ()), start=2)
+        self.alternatives = tuple(self._route(path, index) for index, path in others)
         self.goal = self.details["goal"]
 
     def save(self, path: File, **options: Unpack[SaveOptions]) -> tuple[str, ...]:
@@ -72,6 +76,14 @@ class Plan(_Routed):
             # Run as a request, it can be cancelled, and a failure is explained.
             return tuple(job.run().facts.notes)
         return tuple(self._native().write(request))
+
+    def save_curves(self, path: File) -> tuple[str, ...]:
+        """Writes a road's horizontal and vertical curves as `.csv`, in the CRS and the unit of its DXF."""
+        return tuple(self._native().write(self._job.writing(path, key="curves").request()))
+
+    def save_stakes(self, path: File) -> tuple[str, ...]:
+        """The same for its slope stakes."""
+        return tuple(self._native().write(self._job.writing(path, key="stakes").request()))
 
     def profile(self) -> NDArray[Any]:
         """A structured array with the columns of the `.csv` file, such as `distance_m`, `ground_m`, `grade_percent`."""

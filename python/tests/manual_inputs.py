@@ -80,5 +80,6 @@ MAKERS = {
     "airspace.txt": _text(_AIRSPACE),
     "permit.kml": _text(_PERMIT),
     "survey.plan": _text(_SURVEY),
+    "line.geojson": _text('{"type": "LineString", "coordinates": [[-122.2, 46.145], [-122.198, 46.1447]]}'),
     "other.gpx": _text(_TRACK),
 }

@@ -46,9 +46,15 @@ impl Planner {
             self.search(trip)?;
         }
         let vehicle = self.vehicle().clone().without_battery();
-        let vehicle = [Limit::TurnRadius, Limit::MinLeg, Limit::MaxCurveGrade]
-            .into_iter()
-            .fold(vehicle, |it, limit| it.without(limit));
+        let vehicle = [
+            Limit::TurnRadius,
+            Limit::MinLeg,
+            Limit::MaxCurveGrade,
+            Limit::VerticalRadius,
+            Limit::MaxEndGrade,
+        ]
+        .into_iter()
+        .fold(vehicle, |it, limit| it.without(limit));
         let mut stops = Stops::new(self.trying(vehicle).max_waypoints(usize::MAX), trip);
         let given = Vec::from_iter(0..count + 2);
         let (mut path, mut best) = (given.clone(), (f64::INFINITY, given));

@@ -263,13 +263,13 @@ impl<'a> Trials<'a> {
     fn ladder(&self, group: &[Limit]) -> Vec<f64> {
         let values = group
             .iter()
-            .filter_map(|&limit| self.planner.vehicle().limit(limit));
+            .filter_map(|&limit| self.planner.vehicle().limit_in_force(limit));
         let Some(now) = values.reduce(f64::min) else {
             return Vec::new();
         };
         let has_heading = self.trip.headings_deg() != [None; 2];
         match group[0] {
-            limit if limit.is_angle() => rungs_up(now, 1.0, 90.0),
+            limit if limit.is_angle() && limit != Limit::MaxEndGrade => rungs_up(now, 1.0, 90.0),
             Limit::Ceiling | Limit::MaxAgl => {
                 let top_m = (now.max(0.0) + GREATEST_RISE_M).min(GREATEST_LIMIT_M);
                 rungs_up(now, ALTITUDE_STEP_M, top_m)
@@ -277,6 +277,8 @@ impl<'a> Trials<'a> {
             Limit::MaxCutFill if now > 0.0 => rungs_up(now, 1.0, DEEPEST_CUT_M),
             // The last two have shaped the terrain, which a trial does not make again.
             Limit::MaxCutFill | Limit::Footprint | Limit::MaxStep => Vec::new(),
+            // These seldom bar a road alone, and a trial without a turn radius has neither.
+            Limit::VerticalRadius | Limit::MaxEndGrade => Vec::new(),
             Limit::Tolerance => rungs_down(now * 10.0, 0.0)
                 .into_iter()
                 .map(|tenths| tenths / 10.0)

@@ -84,7 +84,7 @@ pub(crate) fn blame(node: Node, problem: impl Into<Message>) -> Message {
     )
 }
 
-/// Text as an element's content. Characters that XML cannot hold become spaces.
+/// Text as an element's content or an attribute's value. Characters that XML cannot hold become spaces.
 pub(crate) fn escaped(text: &str) -> String {
     let text = text.replace(
         |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}'),
@@ -93,4 +93,5 @@ pub(crate) fn escaped(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

@@ -78,7 +78,7 @@ impl CostToGo {
 
     /// The cost-to-go from a place in a stage. `heights` holds the vehicle's reachable altitudes there, and `facing`
     /// its direction as a vector in cells.
-    pub(super) fn estimate(
+    pub fn estimate(
         &self,
         stage: usize,
         at: Point2<f64>,

@@ -22,6 +22,13 @@ pub(crate) struct PenaltyRegions {
 }
 
 impl PenaltyRegions {
+    pub fn around(places: Vec<Point2<f64>>, reach_cells: f64) -> Self {
+        Self {
+            places,
+            reach_cells,
+        }
+    }
+
     pub fn add(&mut self, constraints: &Constraints, at: Point2<f64>) {
         let cell_m = constraints.terrain.frame().metric(at).cell_m();
         let reach_m = REACH_TURNS * (constraints.turn_radius_m + constraints.min_leg_m);

@@ -2,11 +2,11 @@
 
 use std::f64::consts::TAU;
 
-use nalgebra::{Point2, Vector2};
+use nalgebra::{Point2, Point3, Vector2};
 
 use super::zone::Shape;
-use crate::geometry::{clipped, encloses};
-use crate::terrain::{Frame, Location};
+use crate::geometry::{clipped, encloses, nearest_fraction};
+use crate::terrain::{Frame, Location, MapPoint};
 
 /// A circle is followed as a polygon of so many sides, whose corners lie on it.
 const CIRCLE_SIDES: u32 = 128;
@@ -27,30 +27,63 @@ const MOST_PARTS_OF_A_SIDE: f64 = 2000.0;
 /// # Ok::<(), switchback::Error>(())
 /// ```
 #[derive(Debug, Clone, PartialEq)]
-pub struct Destination(pub(crate) Shape);
+pub struct Destination {
+    pub(crate) shape: Shape,
+    /// A line's points with their altitudes, in the DEM's coordinates and metres, if it has any.
+    profile: Vec<Point3<f64>>,
+}
 
 impl Destination {
     /// Anywhere on the line through these places. A single place is a point.
     pub fn line(places: impl IntoIterator<Item = impl Into<Location>>) -> Self {
-        Self(Shape::Barrier(places.into_iter().map(Into::into).collect()))
+        Self::of(Shape::Barrier(places.into_iter().map(Into::into).collect()))
+    }
+
+    /// Anywhere on a line that has heights of its own, as a road on a bank has. A road to be built meets it at its height.
+    /// The points are in the DEM's coordinates, and metres above sea level.
+    pub fn line_with_heights(points: impl IntoIterator<Item = Point3<f64>>) -> Self {
+        let profile = Vec::from_iter(points);
+        let line = Self::line(profile.iter().map(|it| MapPoint::new(it.x, it.y)));
+        Self { profile, ..line }
+    }
+
+    pub(crate) fn of(shape: Shape) -> Self {
+        Self {
+            shape,
+            profile: Vec::new(),
+        }
+    }
+
+    pub(crate) fn has_heights(&self) -> bool {
+        !self.profile.is_empty()
+    }
+
+    /// The altitude of the line where it is nearest to a place, if it has heights.
+    pub(crate) fn altitude_m(&self, frame: &Frame, at: Point2<f64>) -> Option<f64> {
+        let feet = self.profile.array_windows().map(|ends: &[_; 2]| {
+            let [from, to] = ends.map(|it| frame.point_to_grid(it));
+            from.lerp(&to, nearest_fraction(at - from.xy(), to.xy() - from.xy()))
+        });
+        let nearest = feet.min_by(|a, b| (a.xy() - at).norm().total_cmp(&(b.xy() - at).norm()));
+        nearest.map(|it| it.z).filter(|it| it.is_finite())
     }
 
     /// Anywhere inside this outline, which need not be closed.
     pub fn area(outline: impl IntoIterator<Item = impl Into<Location>>) -> Self {
         let outline = outline.into_iter().map(Into::into).collect();
-        Self(Shape::Polygon(vec![outline]))
+        Self::of(Shape::Polygon(vec![outline]))
     }
 
     /// Anywhere within `radius_m` of a place, measured on the ground.
     pub fn circle(centre: impl Into<Location>, radius_m: f64) -> Self {
         let centre = centre.into();
-        Self(Shape::Circle { centre, radius_m })
+        Self::of(Shape::Circle { centre, radius_m })
     }
 
     /// Its line or its outlines on a grid.
     pub(crate) fn border(&self, frame: &Frame) -> Border {
         let mut sides = Vec::new();
-        for line in self.0.lines(frame) {
+        for line in self.shape.lines(frame) {
             sides.extend(line.array_windows().copied());
             if let [point] = line[..] {
                 sides.push([point; 2]);
@@ -58,7 +91,7 @@ impl Destination {
         }
         Border {
             sides,
-            is_closed: !matches!(self.0, Shape::Barrier(_)),
+            is_closed: !matches!(self.shape, Shape::Barrier(_)),
         }
     }
 }

@@ -83,6 +83,9 @@ pub(crate) struct Constraints {
     pub side_grade: f64,
     pub slope_grade: f64,
     pub curve_grade: f64,
+    /// These two hold only for a road that has a turn radius.
+    pub end_grade: f64,
+    pub vertical_radius_m: f64,
     /// From the centre line, so the tolerance and half of any footprint are in it.
     pub margin_m: f64,
     /// The same for zones, from which a rover's mission keeps further.
@@ -106,11 +109,11 @@ impl Constraints {
         obstacles: Obstacles,
         custom: Option<Arc<dyn StepCost>>,
     ) -> Self {
-        let grade = |limit| match vehicle.limit(limit) {
+        let grade = |limit| match vehicle.limit_in_force(limit) {
             Some(degrees) if degrees < 90.0 => degrees.to_radians().tan(),
             _ => f64::INFINITY,
         };
-        let metres = |limit| vehicle.limit(limit).unwrap_or(0.0);
+        let metres = |limit| vehicle.limit_in_force(limit).unwrap_or(0.0);
         // A custom cost states its least cost by the metre, so its model is one of distance.
         let objective = match custom {
             Some(_) => Objective::Distance,
@@ -155,6 +158,8 @@ impl Constraints {
             side_grade: grade(Limit::MaxSideSlope),
             slope_grade: grade(Limit::MaxSlope),
             curve_grade: grade(Limit::MaxCurveGrade),
+            end_grade: grade(Limit::MaxEndGrade),
+            vertical_radius_m: metres(Limit::VerticalRadius),
             margin_m,
             zone_margin_m: margin_m,
             tolerance_m: if is_on_ground { tolerance_m } else { 0.0 },
@@ -187,16 +192,29 @@ impl Constraints {
         Self {
             turn_radius_m: 0.0,
             min_leg_m: 0.0,
+            end_grade: f64::INFINITY,
+            vertical_radius_m: 0.0,
             ..self.clone()
         }
     }
 
-    /// The same constraints with no price on earthwork.
+    /// The same constraints with no price on earthwork, and with a profile that may bend as it likes.
     pub fn by_length(&self) -> Self {
         Self {
             earth: None,
+            end_grade: f64::INFINITY,
+            vertical_radius_m: 0.0,
             ..self.clone()
         }
+    }
+
+    /// Whether it is a road whose cost, or whose profile, only [`crate::design`] can see to.
+    pub fn needs_design(&self) -> bool {
+        let eases_corners = self.curve_grade.is_finite() && self.turn_radius_m == 0.0;
+        self.earth.is_some()
+            || eases_corners
+            || self.end_grade.is_finite()
+            || self.vertical_radius_m > 0.0
     }
 
     /// The steepest climb and descent, which are less on a leg that `is_eased` for a tight curve.
@@ -208,12 +226,6 @@ impl Constraints {
             f64::INFINITY
         };
         [self.climb_grade.min(most), self.descent_grade.min(most)]
-    }
-
-    /// Whether a leg with its own heights is gentle enough for a tight curve.
-    pub fn suits_a_curve(&self, from: Point3<f64>, to: Point3<f64>) -> bool {
-        let run_m = self.terrain.frame().run_m(from.xy(), to.xy());
-        (to.z - from.z).abs() <= with_slack(self.curve_grade) * run_m + NO_RISE_M
     }
 
     /// The same constraints on tiles that have read nothing yet, and so hold no failed read.

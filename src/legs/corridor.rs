@@ -34,8 +34,6 @@ pub(crate) struct VerticalCorridor {
     /// What cost factors or a custom cost multiply the model's cost by, on average. A custom cost
     /// is asked at the floor.
     pub factor: f64,
-    /// The mean grade of the ground across it, if earthwork is priced.
-    pub side_grade: f64,
     /// Whether it is in a tight curve of a road. That takes its neighbours to tell, so the caller sets it.
     pub is_eased: bool,
 }
@@ -85,7 +83,6 @@ impl RaisedValidator {
         let cost_varies = self.cost_varies();
         let mut run_m = 0.0;
         let mut cost = 0.0;
-        let mut side_rise_m = 0.0;
         let is_open = self.terrain.walk(leg, TOUCH_CELLS, |piece| {
             let ground = piece.ground();
             // Ground with no data is NaN, and fails the comparison.
@@ -107,10 +104,6 @@ impl RaisedValidator {
                 });
             }
             run_m += piece.run_m();
-            if self.earth.is_some() {
-                let (_, [entry, exit]) = piece.grades();
-                side_rise_m += piece.run_m() * entry.midpoint(exit).abs();
-            }
             if cost_varies {
                 let altitude_m = |t| ground.at(t) + band.lowest_m.max(0.0);
                 cost += self.piece_cost(piece, [0.0; 2], altitude_m);
@@ -118,7 +111,6 @@ impl RaisedValidator {
             true
         });
         corridor.run_m = run_m;
-        corridor.side_grade = side_rise_m / run_m.max(f64::MIN_POSITIVE);
         corridor.factor = if cost_varies && run_m > 0.0 {
             cost / self.model.cost(run_m, 0.0)
         } else {

@@ -38,7 +38,6 @@ pub(crate) use band::{HEIGHT_SLACK_M, HeightBand};
 pub(crate) use collision::{SQUARE, Strictness};
 pub(crate) use constraints::{Constraints, GRADE_SLACK, run_to_rise_m};
 pub(crate) use corridor::{Bound, VerticalCorridor};
-pub(crate) use earth::EarthPrice;
 pub(crate) use ground::GroundValidator;
 pub(crate) use hazards::Hazard;
 pub(crate) use obstacles::Obstacles;

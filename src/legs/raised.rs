@@ -102,7 +102,7 @@ impl RaisedValidator {
 
     /// Whether the ground of a piece is level enough. An aircraft does not care.
     #[inline]
-    pub(super) fn tilt_allows_piece(&self, piece: &Piece) -> bool {
+    pub fn tilt_allows_piece(&self, piece: &Piece) -> bool {
         if self.vehicle.flies() {
             return true;
         }

@@ -50,8 +50,8 @@ macro_rules! settings {
 
 settings! {
     Task {
-        /// The start
-        From "from" "POINT",
+        /// The start, or for a plan a file of lines and areas to start anywhere on
+        From "from" "POINT|FILE",
         /// The goal, or a file of lines and areas to end anywhere on. Of several, the route ends at the cheapest
         To "to" "POINT|FILE",
         /// A place to pass on the way, or a table or a layer of sites, which may each have a hold and a photo
@@ -108,6 +108,12 @@ settings! {
         MaxWaypoints "max-waypoints" "N",
         /// In a .geojson, write a feature for each leg, with its grade
         Legs "legs" "",
+        /// Also find up to this many routes that really differ. Each goes to a numbered file, and the picture shows them all
+        Alternatives "alternatives" "N",
+        /// Road: write a table of its horizontal and vertical curves, as CSV
+        Curves "curves" "FILE",
+        /// Road: write its slope stakes by station, as CSV
+        Stakes "stakes" "FILE",
         /// Write which start or goal is cheapest, numbered from 1, as a GeoTIFF (.tif) or polygons (.geojson or .gpkg)
         Nearest "nearest" "FILE",
         /// A raster of people, or of any amount in each cell, to total by band of cost and by nearest site. An output .csv holds the table
@@ -160,6 +166,10 @@ settings! {
         MinLeg "min-leg" "METRES",
         /// Road: the steepest grade in a tight curve, in degrees or as a grade
         MaxCurveGrade "max-curve-grade" "ANGLE",
+        /// Road with a turn radius: the least radius of a crest or a sag in metres, which is 100 times K
+        VerticalRadius "vertical-radius" "METRES",
+        /// Road with a turn radius: the steepest grade within 15 m of either end
+        MaxEndGrade "max-end-grade" "ANGLE",
         /// Land: the vehicle's size in metres. Slopes are taken over it, and all of it keeps clear of obstacles
         Footprint "footprint" "METRES",
         /// Land: the roughest ground within the footprint, in metres [default: a quarter of the footprint]

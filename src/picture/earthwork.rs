@@ -8,8 +8,8 @@ use super::scale::span;
 use crate::error::Result;
 use crate::route::{Route, Station};
 
-const CUT: Rgb = [205, 92, 40];
-const FILL: Rgb = [52, 120, 190];
+pub(super) const CUT: Rgb = [205, 92, 40];
+pub(super) const FILL: Rgb = [52, 120, 190];
 const WALL_PEN: Pen = Pen::new(INK, 4.0);
 /// A chart shows this fraction more than its values span...
 const ROOM_FRACTION: f64 = 0.12;

@@ -37,7 +37,7 @@ pub(super) fn add_to(map: &mut Map, plan: &Plan) -> Result<()> {
     let lines = plan
         .destinations
         .iter()
-        .flat_map(|it| it.0.lines(route.terrain().frame()));
+        .flat_map(|it| it.shape.lines(route.terrain().frame()));
     map.lines.splice(
         ..0,
         lines.map(|line| Line {

@@ -19,6 +19,7 @@ mod profile_layers;
 pub(crate) mod reach;
 pub(crate) mod report;
 pub(crate) mod scale;
+mod sections;
 pub(crate) mod sorties;
 pub(crate) mod window;
 
@@ -38,21 +39,30 @@ const MAP_TOP_PX: f64 = 92.0;
 /// The plan as a PNG. `extra` are further named paths over the same terrain.
 pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
     let route = plan.route();
-    let extra = extra.iter().zip(palette::OTHERS.into_iter().cycle());
+    let names =
+        Vec::from_iter((1..=plan.alternatives().len()).map(|it| format!("Alternative {it}")));
+    let alternatives = names.iter().map(String::as_str).zip(plan.alternatives());
+    let extra = extra
+        .iter()
+        .copied()
+        .chain(alternatives)
+        .zip(palette::OTHERS.into_iter().cycle());
     let mut paths: Vec<_> = extra
-        .map(|(&(name, route), colour)| NamedPath {
+        .map(|((name, route), colour)| NamedPath {
             name,
             route,
             pen: Pen::new(colour, 2.2),
         })
         .collect();
-    paths.push(NamedPath {
+    // Beside alternatives, or a road's stations, the raw path would only be in the way.
+    let shows_raw = names.is_empty() && route.pvis.is_none();
+    paths.extend(shows_raw.then(|| NamedPath {
         name: "Raw path",
         route: plan.raw(),
         pen: Pen::new(palette::RAW, 2.4),
-    });
+    }));
     paths.push(NamedPath {
-        name: "Smoothed route",
+        name: if shows_raw { "Smoothed route" } else { "Route" },
         route,
         pen: Pen::new(palette::SMOOTHED, 3.2),
     });
@@ -68,14 +78,15 @@ pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
         marks_waypoints: true,
     };
     map.lines = paths.iter().map(line).collect();
-    let raw = paths.len() - 2;
-    if close_up::is_crowded(&map.window, &map.lines[raw].places) {
+    let raw = paths.len().saturating_sub(2);
+    if shows_raw && close_up::is_crowded(&map.window, &map.lines[raw].places) {
         // The paths all but coincide at this scale, so the raw one is widened to show on both sides of the route.
         (map.lines[raw].pen.width_px, map.lines[raw + 1].pen.width_px) = (5.4, 2.8);
         map.close_up = close_up::most_winding(&map.window, &map.lines[raw + 1].places);
     }
     map.legend = paths.iter().rev().map(NamedPath::legend_row).collect();
     job::add_to(&mut map, plan)?;
+    sections::add_stations(&mut map, route);
     page_with_profile(route.vehicle(), &map, |page, corner| {
         profile::draw(page, corner, &paths)
     })
@@ -130,7 +141,7 @@ fn page_of_costs(
     );
 
     let named = |&limit: &Limit| {
-        let value = limit.show(vehicle.limit(limit)?);
+        let value = limit.show(vehicle.limit_in_force(limit)?);
         let caveat = if ignored.contains(&limit) {
             " is not applied"
         } else {

@@ -21,11 +21,11 @@ impl NamedPath<'_> {
     }
 
     pub(super) fn legend_row(&self) -> LegendRow {
-        let detail = format!(
-            "{} points, {}",
-            self.route.len(),
-            scale::length(self.route.length_m())
-        );
+        let (measures, length) = (self.route.measures(), scale::length(self.route.length_m()));
+        let detail = match measures.cut_m3.zip(measures.fill_m3) {
+            Some((cut_m3, fill_m3)) => format!("{length}, {:.0} m³ of earth", cut_m3 + fill_m3),
+            None => format!("{} points, {length}", self.route.len()),
+        };
         LegendRow {
             detail,
             ..LegendRow::new(Symbol::Line(self.pen), self.name)

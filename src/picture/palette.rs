@@ -35,7 +35,16 @@ pub const KEPT_AREA: Rgb = [0, 96, 72];
 pub const BARRIER_LINE: Rgb = [0, 60, 170];
 
 /// For further paths, in turn.
-pub const OTHERS: [Rgb; 4] = [[0, 0, 0], [226, 196, 0], [86, 180, 233], [51, 34, 136]];
+pub const OTHERS: [Rgb; 8] = [
+    [0, 0, 0],
+    [226, 196, 0],
+    [86, 180, 233],
+    [51, 34, 136],
+    [0, 130, 120],
+    [136, 34, 85],
+    [110, 110, 20],
+    [130, 130, 130],
+];
 
 /// The colour of a job's sortie, counted from 0.
 pub fn sortie_colour(index: usize) -> Rgb {

@@ -14,14 +14,15 @@ use super::named_path::NamedPath;
 use super::palette::{BREACH, Rgb, mix};
 use super::profile_layers::{Airspace, shade_roads};
 use super::scale::span;
+use super::sections;
 use crate::{Limit, Result, Sample, Station, Vehicle};
 
 const HEIGHTS_PX: f64 = 230.0;
 const STRIP_PX: f64 = 110.0;
 const TITLE_PX: f64 = 40.0;
 const AXIS_PX: f64 = 58.0;
-const GROUND: Rgb = [214, 204, 184];
-const GROUND_EDGE: Rgb = [132, 118, 96];
+pub(super) const GROUND: Rgb = [214, 204, 184];
+pub(super) const GROUND_EDGE: Rgb = [132, 118, 96];
 const UNDER_CLEARANCE: Rgb = [250, 226, 150];
 const ALLOWED: Rgb = [176, 222, 208];
 
@@ -36,7 +37,15 @@ pub(super) fn height_px(vehicle: &Vehicle) -> f64 {
         (false, false) => 2.0,
         (false, true) => 4.0,
     };
-    TITLE_PX + HEIGHTS_PX + strips * (TITLE_PX + STRIP_PX) + AXIS_PX
+    TITLE_PX
+        + HEIGHTS_PX
+        + strips * (TITLE_PX + STRIP_PX)
+        + AXIS_PX
+        + if vehicle.is_road() {
+            sections::HEIGHT_PX
+        } else {
+            0.0
+        }
 }
 
 /// A breach, in cells and metres.
@@ -112,7 +121,15 @@ fn draw_traces(
     let limits = [(Limit::MaxClimb, 1.0), (Limit::MaxDescent, -1.0)];
     let mut chart = slopes(traces, length_m, vehicle, &limits, |sample| sample.grade)?;
     shade_roads(&mut chart, main.path.route, &main.samples);
-    chart.place(page, corner, "Climb and descent (°)");
+    chart.place(
+        page,
+        corner,
+        if vehicle.is_road() {
+            "Grade (%)"
+        } else {
+            "Climb and descent (°)"
+        },
+    );
     if !vehicle.flies() {
         corner.y += STRIP_PX + TITLE_PX;
         chart = slopes(
@@ -123,7 +140,15 @@ fn draw_traces(
             |sample| sample.side_grade,
         )?;
         shade_roads(&mut chart, main.path.route, &main.samples);
-        chart.place(page, corner, "Side slope (°)");
+        chart.place(
+            page,
+            corner,
+            if vehicle.is_road() {
+                "Side slope (%)"
+            } else {
+                "Side slope (°)"
+            },
+        );
     }
     if vehicle.is_road() {
         for draw in [draw_depths, draw_mass_haul] {
@@ -132,6 +157,11 @@ fn draw_traces(
         }
     }
     chart.label_distances(page, corner);
+    sections::draw(
+        page,
+        pixel(corner.x, corner.y + STRIP_PX + AXIS_PX),
+        main.path.route,
+    )?;
     Ok(())
 }
 
@@ -275,12 +305,16 @@ fn heights(
         [] => others.last().map(|raw| {
             (
                 Symbol::Line(raw.path.pen),
-                "the raw path, on its own ground".to_owned(),
+                if others.len() == 1 {
+                    format!("the {}, on its own ground", raw.path.name.to_lowercase())
+                } else {
+                    "each other path, on its own ground".to_owned()
+                },
             )
         }),
         [raw] => Some((
             Symbol::Line(ground_pen(raw)),
-            "ground under the raw path".to_owned(),
+            format!("ground under the {}", raw.path.name.to_lowercase()),
         )),
         _ => Some((
             Symbol::Line(Pen::new(FAINT_INK, 1.1).dashed()),
@@ -333,27 +367,30 @@ fn slopes(
         Some((limit, sign, vehicle.limit(limit).filter(|&deg| deg < 90.0)?))
     };
     let limits: Vec<_> = limits.iter().filter_map(set).collect();
-    let degrees = |sample: &Sample| grade(sample).atan().to_degrees();
-    let values = traces.iter().flat_map(|trace| &trace.samples).map(degrees);
-    let values = values
-        .chain(limits.iter().map(|&(_, sign, deg)| sign * deg))
-        .chain([0.0, 1.0]);
-    let [low_deg, high_deg] = span(values).unwrap_or_default();
-    // Room for the limits' names.
-    let room_deg = (high_deg - low_deg) * if is_signed { 0.32 } else { 0.25 };
-    let range_deg = [
-        if is_signed {
-            low_deg - room_deg
+    // A road's engineer thinks in percent.
+    let in_unit = |deg: f64| {
+        if vehicle.is_road() {
+            100.0 * deg.to_radians().tan()
         } else {
-            -0.1 * room_deg
-        },
-        high_deg + room_deg,
+            deg
+        }
+    };
+    let shown = |sample: &Sample| in_unit(grade(sample).atan().to_degrees());
+    let values = traces.iter().flat_map(|trace| &trace.samples).map(shown);
+    let values = values
+        .chain(limits.iter().map(|&(_, sign, deg)| sign * in_unit(deg)))
+        .chain([0.0, 1.0]);
+    let [low, high] = span(values).unwrap_or_default();
+    // Room for the limits' names.
+    let room = (high - low) * if is_signed { 0.32 } else { 0.25 };
+    let range = [
+        if is_signed { low - room } else { -0.1 * room },
+        high + room,
     ];
-    let mut chart = Chart::new(STRIP_PX, length_m, range_deg)?;
+    let mut chart = Chart::new(STRIP_PX, length_m, range)?;
     for (index, trace) in traces.iter().enumerate() {
         let steps = trace.samples.array_windows().flat_map(|[from, to]| {
-            [from.distance_m, to.distance_m]
-                .map(|distance_m| chart.pixel(distance_m, degrees(from)))
+            [from.distance_m, to.distance_m].map(|distance_m| chart.pixel(distance_m, shown(from)))
         });
         let (points, colour) = (steps.collect::<Vec<_>>(), trace.path.pen.colour);
         let width_px = if trace.path.route.len() > 30 {
@@ -369,7 +406,7 @@ fn slopes(
         chart.canvas.line(&points, pen);
     }
     for (limit, sign, deg) in limits {
-        chart.limit(sign * deg, &named(limit, deg), sign > 0.0);
+        chart.limit(sign * in_unit(deg), &named(limit, deg), sign > 0.0);
     }
     Ok(chart)
 }

@@ -13,8 +13,9 @@ use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::layers::Destination;
 use crate::legs::LegValidator;
-use crate::message::Setting;
+use crate::message::{Setting, message};
 use crate::route::seen_from_above;
+use crate::vehicle::Objective;
 
 /// How an attempt samples the trip's lines and areas for goals.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,9 +52,13 @@ impl Attempt {
         }
         if attempt.trip.goals().is_empty() {
             legs.health()?;
-            let problem = format!(
-                "no part of it is open to the vehicle within the DEM, which covers {}",
-                legs.terrain.frame().extent()
+            let has_heights =
+                legs.vehicle.is_road() && attempt.destinations.iter().any(Destination::has_heights);
+            let of_heights = has_heights.then(|| message!(". A road meets it at its heights, which must be within {} of the ground. If they are wrong, save it without them", Setting::MaxCutFill));
+            let problem = message!(
+                "no part of it is open to the vehicle within the DEM, which covers {}{}",
+                legs.terrain.frame().extent().to_string(),
+                of_heights.unwrap_or_default()
             );
             return Err(Error::setting(Setting::To, problem));
         }
@@ -72,6 +77,8 @@ impl Attempt {
     pub fn may_be_followed(&self, has_route: bool) -> bool {
         match self.sampling {
             Sampling::Close => false,
+            // A design takes too long to be done twice, so it has close samples from the first.
+            _ if has_route && self.planner.vehicle().objective() == Objective::Earthwork => false,
             _ if has_route => self.has_destinations() && !self.planner.settings.takes_any_route,
             Sampling::Sparse => self.has_destinations() || self.may_snap(),
             Sampling::Dense => self.may_snap(),
@@ -138,7 +145,7 @@ impl Attempt {
         Ok(at.map_err(|error| error.for_setting(setting))?.into())
     }
 
-    fn sampler<'a>(&self, legs: &'a LegValidator) -> Result<GoalSampler<'a>> {
+    fn sampler<'a>(&'a self, legs: &'a LegValidator) -> Result<GoalSampler<'a>> {
         Ok(GoalSampler::new(
             legs,
             &self.destinations,

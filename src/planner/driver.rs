@@ -8,7 +8,7 @@ use super::attempt::Attempt;
 use super::budget::{Budget, SLICE, Stopped};
 use super::cause::Cause;
 use super::coarse_to_fine::Refinement;
-use super::finish::{Finished, Stages, finish, joined};
+use super::finish::{Finished, Stages, finish, finish_design, joined};
 use super::front::Planner;
 use super::graph_cache::GraphCache;
 use super::itinerary::Rejection;
@@ -17,7 +17,7 @@ use super::outcome::{NoRoute, Plan};
 use super::progress::{Failure, Progress};
 use super::query::Query;
 use super::solvers::{HeuristicCache, Solver, Status, solver_for};
-use super::strategy::{Pass, strategy, with_roads};
+use super::strategy::{Pass, strategy, with_design, with_roads};
 use super::trip::Trip;
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
@@ -106,6 +106,9 @@ impl Search {
         );
         if query.settings.follows_roads && query.legs().on_road.is_some() {
             passes = with_roads(query.legs(), passes, query.grid.sitings());
+        }
+        if query.legs().needs_design() {
+            passes = with_design(query.legs(), passes, query.settings.takes_any_route);
         }
         search.passes = passes.into();
         search.begin_next_pass();
@@ -266,7 +269,9 @@ impl Search {
         legs.health().ok()?;
         let mut plan = Plan {
             raw,
-            route,
+            route: route.with_pvis(best.pvis.clone()),
+            alternatives: Vec::new(),
+            next_best_fraction: best.next_best_fraction,
             goal: best.goal,
             trip: None,
             destinations: Default::default(),
@@ -450,6 +455,15 @@ impl Search {
         let is_exhausted = matches!(status, Status::Exhausted);
         match status {
             Status::Running => {}
+            Status::Found(_) if pass.only_refutes => {
+                self.progress.failure = None;
+                self.begin_next_pass();
+            }
+            Status::Designed(design) => {
+                self.progress.failure = None;
+                self.progress.has_informed_path = true;
+                self.phase = Phase::Finishing(Job::new(finish_design(self.query.clone(), *design)));
+            }
             Status::Found(candidate) => {
                 self.progress.learn(solver.findings());
                 self.progress.failure = None;

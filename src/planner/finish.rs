@@ -1,19 +1,21 @@
 //! Finishing: turns what a pass found into a raw path and a route. That takes heights, smoothing, arcs and long legs,
 //! and the cap on waypoints. Every route that comes out has passed [`check`].
 
+use std::sync::Arc;
+
 use nalgebra::{Point2, Point3};
 
 use super::query::{Query, Settings};
 use super::solvers::{Candidate, Tracks, Turns};
+use crate::design::{Design, Site, redesign};
 use crate::geometry::crosses_itself;
 use crate::lattice::{DubinsPrimitives, Plane, PrimitiveSet, Target, Targets};
 use crate::legs::{LegValidator, RaisedValidator};
 use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
-use crate::route::{Earth, check, seen_from_above};
+use crate::route::{Pvi, check, price_with_earth, seen_from_above};
 use crate::search::pause;
-use crate::smooth::{
-    ArcOptimizer, ArcTrack, Connector, EarthworkOptimizer, Smoother, Smoothing, without_idle_points,
-};
+use crate::smooth::{ArcOptimizer, ArcTrack, Connector, Smoother, Smoothing, without_idle_points};
+use crate::terrain::TOUCH_CELLS;
 
 /// Arcs shift a flight a little, so one that climbs at its limit is planned again with only these
 /// fractions of its pitch, in turn.
@@ -25,6 +27,7 @@ const SPENT_ON_SPECKS: f64 = 0.003;
 /// A path for each stage of a trip, each starting where the one before ends.
 pub(super) type Stages = Vec<Vec<Point3<f64>>>;
 
+#[derive(Default)]
 pub(super) struct Finished {
     pub raw: Stages,
     /// `None` if the raw path could not be given its arcs or long legs.
@@ -32,10 +35,87 @@ pub(super) struct Finished {
     pub goal: usize,
     /// The route's cost before it was given arcs or long legs, if it needed them.
     pub pivoting_cost: Option<f64>,
+    /// The profile of a road that was designed.
+    pub pvis: Option<Arc<[Pvi]>>,
+    /// See [`Plan::next_best_fraction`](crate::Plan::next_best_fraction).
+    pub next_best_fraction: Option<f64>,
 }
 
 /// Finishes a candidate. `None` if no altitudes over its ground track keep the limits.
 pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Finished> {
+    if !query.legs().needs_design() || query.settings.smoothing == Smoothing::Off {
+        return finish_line(query, candidate).await;
+    }
+    let mut finished = finish_line(query.by_length(), candidate).await?;
+    let Some(shortest) = finished.route.take() else {
+        return Some(finished);
+    };
+    let (legs, targets) = (query.legs(), query.targets.ending_at(finished.goal));
+    let site = Site::new(
+        legs,
+        [0, targets.stage_count()].map(|row| targets.rows[row][0].at),
+    )?;
+    let tracks: Tracks = shortest
+        .iter()
+        .map(|stage| seen_from_above(stage))
+        .collect();
+    Some(
+        match redesign(&site, &targets, &tracks, query.settings.takes_any_route).await {
+            Some(design) => {
+                let designed = finish_design(
+                    query.clone(),
+                    Design {
+                        goal: finished.goal,
+                        ..design
+                    },
+                )
+                .await?;
+                Finished {
+                    raw: finished.raw,
+                    pivoting_cost: finished.pivoting_cost,
+                    ..designed
+                }
+            }
+            None => Finished {
+                route: Some(shortest).filter(|it| keeps_limits(legs, it)),
+                ..finished
+            },
+        },
+    )
+}
+
+/// A design lacks only the cap on waypoints.
+pub(super) async fn finish_design(query: Query, design: Design) -> Option<Finished> {
+    let targets = query.targets.ending_at(design.goal);
+    let in_stages = |points: &[Point3<f64>]| {
+        let mut stages = Stages::new();
+        let mut first = 0;
+        for row in &targets.rows[1..targets.stage_count()] {
+            let last = first
+                + points[first..]
+                    .iter()
+                    .position(|it| (it.xy() - row[0].at).norm() <= TOUCH_CELLS)?;
+            stages.push(points[first..=last].to_vec());
+            first = last;
+        }
+        stages.push(points[first..].to_vec());
+        Some(stages)
+    };
+    let whole = in_stages(&design.road.points)?;
+    let route = Finisher::new(query.legs(), &query.settings, &targets)
+        .capped(whole.clone())
+        .await;
+    Some(Finished {
+        raw: in_stages(&design.first)?,
+        pvis: (route == whole).then_some(design.road.pvis),
+        route: Some(route),
+        goal: design.goal,
+        pivoting_cost: None,
+        next_best_fraction: design.next_best_fraction,
+    })
+}
+
+async fn finish_line(query: Query, candidate: Box<Candidate>) -> Option<Finished> {
     let targets = query.targets.ending_at(candidate.goal);
     let finisher = Finisher::new(query.legs(), &query.settings, &targets);
     let Candidate {
@@ -67,14 +147,6 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
             finisher.shaped(smoothed).await
         }
         _ if is_enough => None,
-        turns if finisher.needs_grading() && !has_own_points => {
-            let plane = Plane::over(query.legs(), &query.targets);
-            let bends = match turns {
-                Turns::Arcs { bends, .. } => bends,
-                _ => ArcTrack::round(plane, &tracks, &finisher.row_targets),
-            };
-            finisher.graded(bends, &raw).await
-        }
         Turns::Loose | Turns::Lattice => Some(finisher.smoothed(&tracks, &raw, is_loose).await),
         Turns::LongLegs => Some(
             finisher
@@ -108,6 +180,7 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
         route,
         goal,
         pivoting_cost,
+        ..Finished::default()
     })
 }
 
@@ -347,27 +420,6 @@ impl<'a> Finisher<'a> {
         self.traced(&optimizer.refine(self.settings.smoothing).await, piece_m)
     }
 
-    /// Whether it is a road whose cost, or whose grade at corners, the other smoothers cannot see.
-    fn needs_grading(&self) -> bool {
-        let eases_corners = self.legs.curve_grade.is_finite() && self.legs.turn_radius_m == 0.0;
-        (self.legs.earth.is_some() || eases_corners) && self.settings.smoothing != Smoothing::Off
-    }
-
-    /// The road along a track that has been fitted to the ground, if it costs no more than `raw`.
-    async fn graded(&self, bends: Option<ArcTrack>, raw: &Stages) -> Option<Stages> {
-        let optimizer =
-            EarthworkOptimizer::new(self.legs, &self.row_targets, bends?, &joined(raw))?;
-        let graded = optimizer.refine(self.settings.smoothing).await;
-        let stages = graded.iter();
-        let tidied = stages
-            .map(|it| without_idle_points(self.legs, it))
-            .collect();
-        let route = Some(tidied)
-            .filter(|it| keeps_limits(self.legs, it))
-            .unwrap_or(graded);
-        (price(self.legs, &route) <= price(self.legs, raw)).then_some(route)
-    }
-
     /// The route along a track of arcs, if it keeps the limits.
     fn traced(&self, bends: &ArcTrack, piece_m: f64) -> Option<Stages> {
         let stages = self.lift(&bends.tracks(self.piece_m(piece_m)), false)?;
@@ -444,14 +496,8 @@ fn is_tangled(legs: &LegValidator, stages: &Stages) -> bool {
         && crosses_itself(&seen_from_above(&joined(stages)))
 }
 
-/// In the units of the searches, which count earthwork in metres of road.
 pub(super) fn price(legs: &LegValidator, stages: &Stages) -> f64 {
-    let earth_price = legs.earth.map_or(0.0, |price| {
-        let earth = Earth::of(&legs.terrain, price.section, &joined(stages));
-        (earth.cut + earth.fill) / price.m3_a_metre
-    });
-    let prices = stages.iter().map(|stage| legs.path_price_with_roads(stage));
-    earth_price + prices.sum::<f64>()
+    price_with_earth(legs, &joined(stages))
 }
 
 /// Stages end to end, with the point that two share given once.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 
 use super::budget::{Cancel, Stopped};
 use super::driver::Search;
@@ -15,14 +15,18 @@ use super::outcome::Plan;
 use super::progress::over_cap;
 use super::query::{Query, Settings};
 use super::strategy::SHAPING_EXCESS;
+use crate::design::{Graded, Site, fit_profile};
 use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::lattice::{Target, Targets};
 use crate::legs::LegValidator;
 use crate::message::{Mention, Setting, message};
 use crate::profile::Interval;
-use crate::route::{Breach, Route, check, check_whole, without_take_off_and_landing};
+use crate::route::{
+    Breach, Route, check, check_whole, seen_from_above, without_take_off_and_landing,
+};
 use crate::search::Job;
+use crate::terrain::TOUCH_CELLS;
 
 /// A path further out than this many times the raster's size is in other coordinates.
 const FARTHEST_OUTSIDE: f64 = 2.0;
@@ -45,6 +49,57 @@ impl Planner {
         Ok(route)
     }
 
+    /// Gives a line of your own the profile of least earthwork for a road to be built, and measures that road.
+    ///
+    /// An end keeps its height if it has one, and is otherwise on the ground. If no profile keeps the limits, the road
+    /// keeps its grades as far as it can, and [`Planner::check`] says where it lies too far from the ground.
+    pub fn fit_profile(&self, points: &[Point3<f64>]) -> Result<Route> {
+        let legs = self.legs()?;
+        let level: Vec<_> = points
+            .iter()
+            .map(|it| Point3::new(it.x, it.y, 0.0))
+            .collect();
+        let track = seen_from_above(&in_cells(&legs, &level)?);
+        let ends = [0, track.len() - 1];
+        let problem = message!(
+            "is not a road to be built, so it has no profile of its own. Give {}",
+            Setting::Vehicle.at("road")
+        );
+        let site = Site::new(&legs, ends.map(|end| track[end]))
+            .ok_or_else(|| Error::setting(Setting::Vehicle, problem))?;
+        let is_on_ground = |at: &Point2<f64>| {
+            legs.terrain.frame().holds(*at) && legs.terrain.ground_m(*at).is_finite()
+        };
+        if let Some(index) = track.iter().position(|at| !is_on_ground(at)) {
+            legs.health()?;
+            let problem = format!(
+                "point {} has no ground under it to fit a profile to. Move it, or use a DEM that covers it",
+                index + 1
+            );
+            return Err(Error::setting(Setting::Route, problem));
+        }
+        if track.iter().all(|at| (at - track[0]).norm() <= TOUCH_CELLS) {
+            return Err(Error::setting(Setting::Route, "goes nowhere. Add points"));
+        }
+        let has_heights = !lacks_heights(points);
+        let altitude_m = |end: usize| {
+            Some(points[end].z)
+                .filter(|it| has_heights && it.is_finite())
+                .unwrap_or_else(|| legs.terrain.ground_m(track[end]))
+        };
+        let Graded { points, pvis } = fit_profile(&site, &track, ends.map(altitude_m));
+        let route = Route::new(&legs, points).with_pvis(Some(pvis));
+        legs.health()?;
+        self.terrain().refuse_unmarked_zeros(route.points())?;
+        Ok(route)
+    }
+
+    /// The road that is fitted to a line, if the vehicle is a road and the line has no heights.
+    pub(crate) fn fitted_if_flat(&self, points: &[Point3<f64>]) -> Result<Option<Route>> {
+        let is_flat = self.vehicle().is_road() && points.iter().all(|it| it.z.is_nan());
+        is_flat.then(|| self.fit_profile(points)).transpose()
+    }
+
     /// Every place where a path breaks a limit: none if the vehicle can follow it.
     pub fn check(&self, points: &[Point3<f64>]) -> Result<Vec<Breach>> {
         let legs = self.legs()?;
@@ -60,6 +115,8 @@ impl Planner {
     /// Legs that break a limit are bypassed; if one cannot be, the result is [`Error::Breaches`].
     pub fn smooth(&self, points: &[Point3<f64>]) -> Result<Plan> {
         self.make_room_for(2)?;
+        let fitted = self.fitted_if_flat(points)?;
+        let points = fitted.as_ref().map_or(points, Route::points);
         let began = Instant::now();
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards).clone();
@@ -98,6 +155,8 @@ impl Plan {
         Self {
             raw: route.clone(),
             route,
+            alternatives: Vec::new(),
+            next_best_fraction: None,
             goal: 0,
             trip: None,
             destinations: Default::default(),
@@ -173,7 +232,7 @@ fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
     let mut route = run(query, smoother.smooth_priced(&path, costs, most_cost))?;
 
     // Shortcuts ignore a road's earthwork and its curves, so a fresh search between the ends competes with them.
-    let is_graded = legs.earth.is_some() || legs.curve_grade.is_finite();
+    let is_graded = legs.needs_design() || legs.curve_grade.is_finite();
     if is_graded || legs.needs_shaping() && check(&finisher.pivoting, &route).is_empty() {
         let shaped = run(query, finisher.shaped(vec![route.clone()]))?;
         let mut rivals = Vec::from_iter(shaped.map(|stages| joined(&stages)));
@@ -211,6 +270,11 @@ fn run<Output>(query: &Query, work: impl Future<Output = Output> + Send) -> Resu
     let cancel = &query.settings.limits.cancel;
     let output = Job::new(work).finish_unless(|| cancel.is_cancelled());
     output.ok_or(Error::Stopped(Stopped::Cancelled))
+}
+
+/// A drawing in two dimensions is often saved with every height at 0.
+fn lacks_heights(points: &[Point3<f64>]) -> bool {
+    points.iter().all(|it| it.z.is_nan() || it.z == 0.0)
 }
 
 fn targets_between(start: Point3<f64>, goal: Point3<f64>) -> Targets {

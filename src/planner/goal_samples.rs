@@ -15,6 +15,8 @@ use crate::terrain::{Frame, GridPoint};
 
 /// Points are at first this fraction of their distance apart.
 const FIRST_FRACTION: f64 = 1.0 / 16.0;
+/// The same for a road of least earthwork, which has no second search.
+const DESIGN_FRACTION: f64 = 1.0 / 100.0;
 /// No two are nearer.
 const LEAST_SPACING_CELLS: f64 = 0.5;
 /// Each goal slows a search a little, so the first attempt has no more than this many...
@@ -39,16 +41,22 @@ pub(crate) struct GoalSample {
 /// The destinations of a trip on the terrain.
 pub(crate) struct GoalSampler<'a> {
     legs: &'a LegValidator,
+    destinations: &'a [Destination],
     borders: Vec<Border>,
     /// Where the trip's last stage starts.
     origin: Point2<f64>,
 }
 
 impl<'a> GoalSampler<'a> {
-    pub fn new(legs: &'a LegValidator, destinations: &[Destination], origin: Point2<f64>) -> Self {
+    pub fn new(
+        legs: &'a LegValidator,
+        destinations: &'a [Destination],
+        origin: Point2<f64>,
+    ) -> Self {
         let frame = legs.terrain.frame();
         Self {
             legs,
+            destinations,
             borders: destinations.iter().map(|it| it.border(frame)).collect(),
             origin,
         }
@@ -56,7 +64,12 @@ impl<'a> GoalSampler<'a> {
 
     /// The samples for the first attempt.
     pub fn sparse(&self) -> Vec<GoalSample> {
-        let spacing = |at: Point2<f64>| Some(FIRST_FRACTION * (at - self.origin).norm());
+        let fraction = if self.legs.earth.is_some() {
+            DESIGN_FRACTION
+        } else {
+            FIRST_FRACTION
+        };
+        let spacing = |at: Point2<f64>| Some(fraction * (at - self.origin).norm());
         self.spaced(spacing, MOST_AT_FIRST)
     }
 
@@ -97,7 +110,12 @@ impl<'a> GoalSampler<'a> {
 
     /// The sample at a place, or `None` if the vehicle cannot be there.
     fn sample(&self, destination: usize, at: Point2<f64>) -> Option<GoalSample> {
-        let place = Place::new(GridPoint::from(at));
+        let mut place = Place::new(GridPoint::from(at));
+        if self.legs.vehicle.is_road()
+            && let Some(altitude_m) = self.destinations[destination].altitude_m(self.frame(), at)
+        {
+            place = place.above_sea_m(altitude_m);
+        }
         let stop = place.settle_as_end(self.legs, Setting::To).ok()?;
         (!stop.is_blocked).then_some(GoalSample { place, destination })
     }

@@ -17,12 +17,14 @@
 //!
 //! `given` measures, checks and smooths a path of the caller's own.
 
+mod alternatives;
 mod attempt;
 mod budget;
 mod cause;
 mod coarse_to_fine;
 mod driver;
 mod finish;
+mod free_start;
 mod front;
 mod given;
 mod goal_samples;

@@ -177,9 +177,8 @@ pub(super) async fn finish_on_roads<Planning: Future<Output = Option<Stages>>>(
     }
     let mut finished = Finished {
         raw: raw.clone(),
-        route: None,
         goal: candidate.goal,
-        pivoting_cost: None,
+        ..Finished::default()
     };
     let mut runs = runs(legs, &raw);
     if query.settings.smoothing != Smoothing::Off {

@@ -20,6 +20,8 @@ use crate::terrain::{MapPoint, TOUCH_CELLS};
 pub struct Plan {
     pub(super) raw: Route,
     pub(super) route: Route,
+    pub(super) alternatives: Vec<Route>,
+    pub(super) next_best_fraction: Option<f64>,
     pub(super) goal: usize,
     pub(super) trip: Option<Trip>,
     /// The lines and areas that it might have ended on.
@@ -43,6 +45,16 @@ impl Plan {
         &self.route
     }
 
+    /// Other routes that really differ, the cheapest first. See [`Planner::with_alternatives`](crate::Planner::with_alternatives).
+    pub fn alternatives(&self) -> &[Route] {
+        &self.alternatives
+    }
+
+    /// For a road of least earthwork, about what fraction more the best road in another corridor costs, if one was found.
+    pub fn next_best_fraction(&self) -> Option<f64> {
+        self.next_best_fraction
+    }
+
     /// Which of the trip's goals it ends at, from 0. Lines and areas are counted after the points.
     pub fn goal(&self) -> usize {
         self.goal
@@ -59,7 +71,6 @@ impl Plan {
         self.trip.as_ref()
     }
 
-    /// The same, as the sequel of work that moved its places.
     /// The name of its start, of each via point and of its goal, with the index of that in the route.
     pub(crate) fn stops(&self) -> Vec<(usize, String)> {
         let (frame, path) = (self.route.terrain().frame(), self.route.in_cells());

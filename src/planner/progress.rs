@@ -1,6 +1,8 @@
 //! What the passes of a query have found so far, and from that, which pass is worth running next
 //! and how the query ends.
 
+use std::sync::Arc;
+
 use super::budget::Stopped;
 use super::cause::{Cause, TripPoint};
 use super::finish::{Finished, Stages, joined, lift_partial, price};
@@ -11,7 +13,7 @@ use super::strategy::{Method, Motion, Pass, When};
 use crate::grid::{Direction, Moves};
 use crate::legs::LegValidator;
 use crate::message::{Message, Setting, message};
-use crate::route::Route;
+use crate::route::{Pvi, Route};
 use crate::smooth::Connector;
 use crate::vehicle::Limit;
 
@@ -28,6 +30,8 @@ pub(super) struct Best {
     reversals_price: f64,
     /// How many points it has over the cap.
     pub excess_points: usize,
+    pub pvis: Option<Arc<[Pvi]>>,
+    pub next_best_fraction: Option<f64>,
 }
 
 impl Best {
@@ -130,6 +134,8 @@ impl Progress {
             route,
             goal,
             pivoting_cost,
+            pvis,
+            next_best_fraction,
         } = finished;
         if let Some(cost) = pivoting_cost {
             self.pivoting_cost = Some(self.pivoting_cost.map_or(cost, |least| least.min(cost)));
@@ -156,6 +162,8 @@ impl Progress {
             raw,
             route,
             goal,
+            pvis,
+            next_best_fraction,
         };
         let rank = |best: &Best| (best.excess_points, best.priced_cost());
         if self

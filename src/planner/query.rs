@@ -51,7 +51,7 @@ pub(super) struct Query {
 }
 
 impl Query {
-    /// The same with no price on earthwork.
+    /// The same with no price on earthwork, and with a profile that may bend as it likes.
     pub fn by_length(&self) -> Self {
         let legs = LegValidator::new(self.legs().by_length());
         Self {

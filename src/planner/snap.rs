@@ -479,7 +479,7 @@ async fn probes_end(grid: &Arc<Grid>, trip: &Trip, direction: Direction, is_sure
             match solver.run(&mut Budget::of(SLICE)) {
                 Status::Running => {}
                 Status::Exhausted => break,
-                Status::Found(_) | Status::GaveUp => return false,
+                Status::Found(_) | Status::Designed(_) | Status::GaveUp => return false,
             }
             pause().await;
         }

@@ -47,8 +47,6 @@ const FINEST: f64 = 3.0;
 const INFORMED: Weight = Weight(1.05);
 /// With arcs, far more states are nearly as good as each other.
 const INFORMED_WITH_ARCS: Weight = Weight(1.15);
-/// The cost-to-go knows only the typical earthwork of a hillside, so it is less accurate and needs more weight.
-const INFORMED_BY_EARTH: Weight = Weight(1.4);
 /// Once a pass has failed, finding a route matters more than its last few percent.
 const DETERMINED: Weight = Weight(1.5);
 
@@ -109,9 +107,6 @@ pub(super) fn strategy(
         LegValidator::Ground(_) => on_the_ground(legs, targets, moves, sitings),
         LegValidator::Raised(legs) => with_own_heights(legs, targets, moves),
     };
-    if legs.earth.is_some() {
-        passes = for_least_earthwork(passes);
-    }
     let stages = (targets.stage_count() as u64).min(MOST_STAGES_PAID_FOR);
     for pass in &mut passes {
         pass.max_expansions = pass.max_expansions.saturating_mul(stages);
@@ -145,29 +140,32 @@ pub(super) fn with_roads(
     passes
 }
 
-/// The passes for a road that minimises earthwork, given those for the shortest. Those stay as the
-/// last resort, so that it finds a road wherever they do. Finishing then fits that to the ground.
-fn for_least_earthwork(mut passes: Vec<Pass>) -> Vec<Pass> {
-    let Some(first_informed) = passes.iter().position(Pass::is_informed) else {
-        return passes;
-    };
-    let mut priced = Pass {
-        when: When::AboveLeast(NEARLY_LEAST),
-        // Its cost-to-go overprices smooth ground, so a route that is known is no reason to stop it.
-        leeway: f64::INFINITY,
-        is_complete: false,
-        ..passes[first_informed]
-    };
-    if let Method::Poses(poses) = &mut priced.method {
-        poses.weight = INFORMED_BY_EARTH;
-    }
-    for pass in &mut passes {
-        pass.ignores_earth = true;
-        if pass.when != When::AfterDeadEnd {
-            pass.when = When::NoRoute;
+/// The passes for a road that needs a design, given those for the shortest. What those find is refined as a design.
+///
+/// For the least earthwork the design of the whole road goes first, after any probes for a dead end, and they are the
+/// last resort. Otherwise it is.
+pub(super) fn with_design(
+    legs: &LegValidator,
+    mut passes: Vec<Pass>,
+    takes_any_route: bool,
+) -> Vec<Pass> {
+    let mut place = passes.len();
+    if legs.earth.is_some() {
+        for pass in &mut passes {
+            pass.ignores_earth = true;
+            if pass.when != When::AfterDeadEnd {
+                pass.when = When::NoRoute;
+            }
         }
+        place = passes.iter().position(Pass::is_informed).unwrap_or(0);
     }
-    passes.insert(first_informed, priced);
+    // A trial is held to a few times the work of a search, of which this pass would take it all.
+    if !takes_any_route {
+        for probe in passes[..place].iter_mut().filter(|_| legs.earth.is_some()) {
+            probe.only_refutes = true;
+        }
+        passes.insert(place, Pass::new(Method::Design, When::NoRoute, u64::MAX));
+    }
     passes
 }
 

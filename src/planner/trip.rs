@@ -17,7 +17,7 @@ use crate::units;
 /// Those of the headings at the start and at the goal.
 pub(crate) const HEADINGS: [Setting; 2] = [Setting::FromHeading, Setting::ToHeading];
 
-/// A place of a trip, with a height if an aircraft must be at one. It parses from `POINT[@HEIGHT]`, where the
+/// A place of a trip, with a height if an aircraft or a road to be built must be at one. It parses from `POINT[@HEIGHT]`, where the
 /// height is above the ground as in `80` or `400ft`, or above sea level as in `1500msl`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Place {
@@ -198,6 +198,18 @@ impl Place {
         let Some(band) = legs.band().filter(|_| legs.vehicle.flies()) else {
             return match self.height {
                 None => Ok(ground_m),
+                Some(_) if let Some(band) = legs.band() => {
+                    let altitude_m = self.altitude_over_m(ground_m).unwrap_or(ground_m);
+                    match (altitude_m - ground_m).abs() <= band.highest_m + HEIGHT_SLACK_M {
+                        true => Ok(altitude_m),
+                        false => Err(message!(
+                            "{:.1} m above the ground is more than {} {} m allows",
+                            altitude_m - ground_m,
+                            Setting::MaxCutFill,
+                            band.highest_m
+                        )),
+                    }
+                }
                 Some(Height::AboveGround(height_m) | Height::AboveSea(height_m)) => Err(message!(
                     "{place} has a height, but the vehicle does not fly. Drop the @{height_m}"
                 )),

@@ -9,9 +9,7 @@
 //! carried on separately, so every zone is passed by its own choice.
 
 use crate::layers::ZoneSpan;
-use crate::legs::{
-    Bound, EarthPrice, HEIGHT_SLACK_M, HeightBand, RaisedValidator, VerticalCorridor,
-};
+use crate::legs::{Bound, HEIGHT_SLACK_M, HeightBand, RaisedValidator, VerticalCorridor};
 use crate::vehicle::{Objective, Spec};
 
 /// A bound is kept within this, so that a profile that touches it survives rounding.
@@ -26,9 +24,6 @@ const CORNER_ROOM: usize = MOST_CORNERS + MOST_CORNERS / 2;
 const AT_START: f64 = 1e-9;
 /// Height that is owed is priced as if it were spread over this many times as much run.
 const GENTLE_RUN_PER_RISE: f64 = 5.0;
-/// A profile that is planned with knowledge of the ground ahead stays closer to it, by about this factor, than one that
-/// only reacts.
-const FORESEEN_FRACTION: f64 = 0.7;
 
 /// A range of altitudes.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -219,39 +214,6 @@ impl AltitudeState {
             cost: self.cost + factor * legs.model.cost(run_m, paid_m * legs.sense()),
         }
     }
-
-    /// As [`Self::after`] for a road that minimises earthwork. Its nominal altitude stays as near to the ground as its
-    /// grade allows.
-    fn after_digging(
-        self,
-        legs: &RaisedValidator,
-        earth: EarthPrice,
-        corridor: &VerticalCorridor,
-        reachable: Interval,
-    ) -> Self {
-        let Some(last) = corridor.floor.last() else {
-            return Self { reachable, ..self };
-        };
-        let side_grade = corridor.side_grade;
-        let best_depth_m = earth.section.best_depth_m(side_grade);
-        let best_m = |floor: &Bound| floor.altitude_m - legs.band.lowest_m - best_depth_m;
-        let in_time = Interval::only(self.nominal_m).after_leg(legs, corridor);
-        let nominal_m = reachable.nearest_m(in_time.nearest_m(best_m(last)));
-        let rise_m = nominal_m - self.nominal_m;
-        let mut earth_per_m = 0.0;
-        for [from, to] in corridor.floor.array_windows() {
-            let altitude_m = self.nominal_m + rise_m * from.t.midpoint(to.t);
-            let off_m = FORESEEN_FRACTION * (best_m(from).midpoint(best_m(to)) - altitude_m);
-            earth_per_m += (to.t - from.t) * earth.per_m(best_depth_m + off_m, side_grade);
-        }
-        let length_cost = corridor.factor * legs.model.cost(corridor.run_m, rise_m);
-        Self {
-            reachable,
-            nominal_m,
-            spare: Interval::only(0.0),
-            cost: self.cost + length_cost + earth_per_m * corridor.run_m,
-        }
-    }
 }
 
 /// The rises in a metre of run that cost next to nothing: those within an aircraft's rates, where
@@ -294,10 +256,7 @@ pub(crate) fn propagate_altitudes(
         end: Interval::ANY,
     };
     narrow(legs, corridor, wanted, ROUNDING_M, &mut |ends| {
-        visit(match legs.earth {
-            Some(earth) => from.after_digging(legs, earth, corridor, ends.end),
-            None => from.after(legs, corridor.run_m, corridor.factor, ends.end),
-        });
+        visit(from.after(legs, corridor.run_m, corridor.factor, ends.end));
     });
 }
 

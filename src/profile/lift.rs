@@ -43,23 +43,6 @@ pub(crate) fn lift_within_band(
     (path.len() == track.len()).then_some(path)
 }
 
-/// The same with each place as near to its altitude in `wanted_m` as it can be, and with the legs
-/// that are `eased` for curves as given.
-pub(crate) fn lift_towards(
-    legs: &RaisedValidator,
-    track: &[Point2<f64>],
-    allowed: &[Interval],
-    eased: &[bool],
-    wanted_m: &[f64],
-    start_m: f64,
-) -> Option<Vec<Point3<f64>>> {
-    let sweep = Sweep::easing(legs, track, start_m, allowed, eased);
-    if sweep.branches.len() < track.len() {
-        return None;
-    }
-    sweep.lift_towards(track, &sweep.narrowed_intervals()?, wanted_m)
-}
-
 /// For each place of such a track, the altitudes that it can have there.
 pub(crate) fn intervals_within_band(
     legs: &RaisedValidator,
@@ -96,16 +79,7 @@ impl<'a> Sweep<'a> {
         start_m: f64,
         allowed: &[Interval],
     ) -> Self {
-        Self::easing(legs, track, start_m, allowed, &eased_legs(legs, track))
-    }
-
-    fn easing(
-        legs: &'a RaisedValidator,
-        track: &[Point2<f64>],
-        start_m: f64,
-        allowed: &[Interval],
-        eased: &[bool],
-    ) -> Self {
+        let eased = eased_legs(legs, track);
         let start = Branch {
             heights: AltitudeState::at(start_m),
             before: 0,

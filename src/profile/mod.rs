@@ -4,20 +4,15 @@
 //! | --- | --- | --- |
 //! | Nothing but a ceiling | A string pulled taut over the floor, and circuits where run is lacking | `string`, `track`, `circuit` |
 //! | A band's top, or zones | Intervals of altitude, carried from leg to leg | `band`, `lift` |
-//! | The same, for a road that moves little earth | A line that hugs the ground, which is then lifted within those | `fit` |
 
 mod band;
 mod circuit;
-mod fit;
 mod lift;
 mod straighten;
 mod string;
 mod track;
 
 pub(crate) use band::{AltitudeState, Interval, propagate_altitudes};
-pub(crate) use fit::GroundSamples;
-pub(crate) use lift::{
-    intervals_within_band, lift_as_far_as_it_goes, lift_towards, lift_within_band,
-};
+pub(crate) use lift::{intervals_within_band, lift_as_far_as_it_goes, lift_within_band};
 pub(crate) use string::{HullVertex, Skyline, passes_over};
 pub(crate) use track::SkyTrack;

@@ -261,7 +261,7 @@ fn add_limits(page: &mut Page, vehicle: &Vehicle, request: &Request) -> Result<(
     };
     let limits = Limit::ALL
         .iter()
-        .filter_map(|&it| Some((it.setting(), it.show(vehicle.limit(it)?))));
+        .filter_map(|&it| Some((it.setting(), it.show(vehicle.limit_in_force(it)?))));
     let battery = vehicle.battery_j().into_iter().flat_map(|it| {
         [
             (Setting::Battery, energy(it)),

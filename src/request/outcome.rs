@@ -8,8 +8,8 @@ use super::task::Task;
 use crate::error::{Error, Result};
 use crate::message::{Message, Notice, NoticeKind, Setting, message};
 use crate::{
-    Breach, Corridor, Diagnosis, Fault, Mission, MissionPlan, Photography, Plan, Report, Route,
-    SmoothedMission, Snap, Terrain, Vehicle,
+    Breach, Corridor, Diagnosis, Fault, Limit, Mission, MissionPlan, Photography, Plan, Report,
+    Route, SmoothedMission, Snap, Terrain, Vehicle,
 };
 
 /// What came of a request.
@@ -190,7 +190,11 @@ impl Outcome {
                     .position(|it| matches!(it.fault, Fault::NoAltitude { .. }));
                 let (breach, label) = breaches.iter().zip(labels).nth(trouble.unwrap_or(0))?;
                 let fix = match breach.fault {
-                    Fault::NoAltitude { .. } => "Move the track there, or loosen the limit".into(),
+                    Fault::NoAltitude { .. }
+                    | Fault::Limit {
+                        limit: Limit::MaxCutFill,
+                        ..
+                    } => "Move the track there, or loosen the limit".into(),
                     Fault::Temperature { .. } => message!(
                         "Give {}, or widen the band of heights",
                         Setting::Temperature
@@ -222,10 +226,13 @@ impl Answer {
         }
     }
 
-    /// The route and then any raw path; or each part of what was checked; or the way to the nearest point reached.
+    /// The route, any raw path and any alternatives; or each part of what was checked; or the way to the nearest point reached.
     pub fn routes(&self) -> Vec<&Route> {
         match self {
-            Self::Plan(plan) => vec![plan.route(), plan.raw()],
+            Self::Plan(plan) => [plan.route(), plan.raw()]
+                .into_iter()
+                .chain(plan.alternatives())
+                .collect(),
             Self::SmoothedMission(smoothed) => vec![smoothed.plan().route(), smoothed.plan().raw()],
             Self::Mission(plan) => vec![plan.route(), plan.cruise().raw()],
             Self::Lifted { report, .. } | Self::Checked { report, .. } => {

@@ -21,8 +21,25 @@ pub(super) struct NamedPlace {
 
 impl Run<'_> {
     pub fn trip(&self, dem: &Terrain) -> Result<Trip> {
+        let trip = self.trip_to_start(dem)?;
+        let starts = match &self.request.from[..] {
+            [Site::File(file)] => self.told(VectorFile::with_choices(file).destinations(dem)?),
+            [Site::Destinations(shapes)] => shapes.clone(),
+            _ => return Ok(trip),
+        };
+        self.doing("choosing the start");
+        let start = self.planner()?.best_start(&starts, &trip)?;
+        Ok(trip.starting_at(start))
+    }
+
+    fn trip_to_start(&self, dem: &Terrain) -> Result<Trip> {
         let request = self.request;
-        let mut trip = Trip::towards(one_place(Setting::From, &request.from)?, []);
+        // A start on lines and areas is chosen later, by a planner.
+        let start = match request.from[..] {
+            [Site::File(_) | Site::Destinations(_)] => Place::new(crate::GridPoint::new(0.0, 0.0)),
+            _ => one_place(Setting::From, &request.from)?,
+        };
+        let mut trip = Trip::towards(start, []);
         for goal in &request.to {
             trip = match goal {
                 Site::Place(place, _) => trip.or_to(*place),

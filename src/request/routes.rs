@@ -5,9 +5,11 @@ use std::time::Duration;
 use super::ground::maybe;
 use super::outcome::Answer;
 use super::runner::{Progress, Run};
+use super::task::Task;
 use crate::error::{Error, Result};
 use crate::io::export::Format;
-use crate::message::Setting;
+use crate::message::{Mention, Notice, NoticeKind, Setting, message};
+use crate::units::station_name;
 use crate::{
     Airframe, Breach, Mission, MissionOptions, NoRoute, Plan, Planner, Request, Terrain, Travel,
     Trip,
@@ -22,6 +24,13 @@ impl Run<'_> {
     pub fn plan(&self) -> Result<Answer> {
         let (planner, trip, options) = self.query()?;
         let answer = match &options {
+            Some(_) if self.request.alternatives > Some(0) => {
+                let problem = message!(
+                    "compares routes, and not missions. Write them as .json, and make a mission of the one that you choose with {}",
+                    Mention::Task("lift")
+                );
+                return Err(Error::setting(Setting::Alternatives, problem));
+            }
             Some(options) => {
                 self.doing("planning the mission");
                 self.mission_or_sorties(&planner, &trip, options)
@@ -71,7 +80,20 @@ impl Run<'_> {
             self.progress(Progress::Searching(search.expanded()));
         }
         self.runner.watcher.searched(&search);
-        search.finish()
+        let plan = search.finish()?;
+        let Some(count) = self.request.alternatives else {
+            return Ok(plan);
+        };
+        self.doing("looking for alternatives");
+        let plan = planner.with_alternatives(plan, trip, count)?;
+        let found = plan.alternatives().len();
+        if found < count {
+            let words = format!(
+                "{found} of the {count} alternatives were found. No other route really differs, at up to 3 times the cost"
+            );
+            self.tell([Notice::note(NoticeKind::Interpretation, words)]);
+        }
+        Ok(plan)
     }
 
     pub fn smooth(&self) -> Result<Answer> {
@@ -139,6 +161,11 @@ impl Run<'_> {
         let refusal = |problem| self.blame_route(Error::setting(Setting::Route, problem));
         let dem = self.dem()?;
         let planner = self.planner()?;
+        if planner.vehicle().is_road() {
+            return self
+                .fit_profile(&planner, dem)
+                .map_err(|error| self.blame_route(error));
+        }
         let given = self
             .to_lift(&planner, &dem)
             .map_err(|error| self.blame_route(error))?;
@@ -155,6 +182,28 @@ impl Run<'_> {
             })
         });
         self.unmended_or(answer, dem, Some(&given))
+    }
+
+    fn fit_profile(&self, planner: &Planner, dem: Terrain) -> Result<Answer> {
+        let points = self
+            .travel(&dem)?
+            .into_points(&dem)
+            .map_err(|problem| Error::setting(Setting::Route, problem))?;
+        self.doing("fitting the profile");
+        let route = planner.fit_profile(&points)?;
+        let breaches = planner.check(route.points())?;
+        if breaches.is_empty() {
+            return Ok(Answer::Plan(Plan::of(route)));
+        }
+        let stations_m = route.stations_of_points_m();
+        let label =
+            |breach: &Breach| format!("station {}", station_name(stations_m[breach.leg], 1.0, 0));
+        Ok(Answer::Unmended {
+            task: Task::Lift,
+            labels: breaches.iter().map(label).collect(),
+            breaches,
+            terrain: dem,
+        })
     }
 
     /// The mission or the line that is given, as a mission for the autopilot that is named or that an output implies.

@@ -33,7 +33,7 @@ pub(super) fn vehicle(vehicle: &Vehicle) -> String {
         Some(format!(
             "{} {}",
             limit.name(),
-            limit.show(vehicle.limit(limit)?)
+            limit.show(vehicle.limit_in_force(limit)?)
         ))
     };
     let mut limits: Vec<_> = Limit::ALL.iter().filter_map(named).collect();
@@ -81,9 +81,29 @@ pub(super) fn of_plan(plan: &Plan) -> String {
             milliseconds(plan.search_time())
         ),
     };
-    let table = comparison(&[("raw", plan.raw()), ("smoothed", plan.route())]);
+    let names =
+        Vec::from_iter((1..=plan.alternatives().len()).map(|it| format!("alternative {it}")));
+    let mut routes = match names.is_empty() && !plan.smoothing_time().is_zero() {
+        true => vec![("raw", plan.raw()), ("smoothed", plan.route())],
+        false => vec![("route", plan.route())],
+    };
+    routes.extend(names.iter().map(String::as_str).zip(plan.alternatives()));
+    if plan.smoothing_time().is_zero() {
+        return comparison(&routes).trim_end().to_owned();
+    }
+    let has_corridors =
+        plan.route().vehicle().objective() == Objective::Earthwork && plan.expanded() > 0;
+    let none = has_corridors.then(|| "No road was found in another corridor.\n".to_owned());
+    let next_best = plan.next_best_fraction().map(|it| {
+        format!(
+            "The best road in another corridor costs about {:.0}% more.\n",
+            100.0 * it
+        )
+    });
     format!(
-        "{table}\n{searched} in {:.1} ms.",
+        "{}\n{}{searched} in {:.1} ms.",
+        comparison(&routes),
+        next_best.or(none).unwrap_or_default(),
         milliseconds(plan.smoothing_time())
     )
 }

@@ -26,7 +26,7 @@ pub enum Task {
     Smooth,
     /// Each place where a route, a track or a mission breaks a limit.
     Check,
-    /// A given mission with heights that keep the limits.
+    /// A given mission, or a road's line, with heights that keep the limits.
     Lift,
     /// The cost between some sites and everywhere.
     Reach,
@@ -120,6 +120,9 @@ impl Task {
                 Output,
                 Mission,
                 Legs,
+                Alternatives,
+                Curves,
+                Stakes,
             ],
             Self::Survey => &[
                 From,
@@ -137,7 +140,7 @@ impl Task {
                 MaxExpansions,
                 MaxMemory,
             ],
-            Self::Smooth => &[Route, Line, Output, Mission, Legs],
+            Self::Smooth => &[Route, Line, Output, Mission, Legs, Curves, Stakes],
             Self::Check => &[
                 Route,
                 Line,
@@ -158,6 +161,8 @@ impl Task {
                 ReturnAltitude,
                 Rally,
                 Aircraft,
+                Curves,
+                Stakes,
             ],
             Self::Reach => &[
                 From,

@@ -12,7 +12,7 @@ use super::task::Task;
 use super::value::{Form, Value};
 use crate::error::{Error, Result};
 use crate::io::export::csv::{number_field, text_field};
-use crate::io::export::{Format, Sorties, Subject, raster, reach};
+use crate::io::export::{Format, RoadTable, Sorties, Subject, numbered, raster, reach};
 use crate::io::output::{Staged, refuse_to_write};
 use crate::message::{Notice, Setting, message};
 use crate::picture::render_report;
@@ -132,6 +132,9 @@ impl Request {
         self.nearest
             .iter()
             .try_for_each(|output| reach::Format::of_nearest(output).map(drop))?;
+        for output in self.curves.iter().chain(&self.stakes) {
+            require_extension(output, "csv", "is written as CSV")?;
+        }
         if matches!(self.task, Task::Plan | Task::Survey | Task::Smooth) {
             self.implied_autopilot()?;
         }
@@ -157,7 +160,12 @@ impl Request {
             );
             return Err(Error::setting(setting, problem));
         }
-        let outputs = self.output.iter().chain(&self.nearest);
+        let outputs = self
+            .output
+            .iter()
+            .chain(&self.nearest)
+            .chain(&self.curves)
+            .chain(&self.stakes);
         let on_disk = outputs.filter(|output| matches!(output, Output::Path(_)));
         self.refuse_to_write(&Vec::from_iter(on_disk.map(|output| &**output)))
     }
@@ -237,6 +245,18 @@ impl Outcome {
             }
         }
         staged.extend(beside.into_values());
+        for (table, output) in [
+            (RoadTable::Curves, &request.curves),
+            (RoadTable::Stakes, &request.stakes),
+        ] {
+            let has_route = !matches!(answer, Answer::NoRoute(_) | Answer::Unmended { .. });
+            if let (Some(output), Some(route), true) = (output, answer.routes().first(), has_route)
+            {
+                let file = table.encode(route, output)?;
+                staged.extend(file.stage(output)?);
+                notices.extend(file.notes);
+            }
+        }
         if let Answer::Reach(sites) = answer {
             for output in &request.nearest {
                 staged.push(sites.reach.stage_nearest(output, sites.details(None))?);
@@ -272,7 +292,22 @@ impl Outcome {
         };
         let staged = match answer {
             Answer::Plan(plan) => {
-                return encode(Subject::Plan(plan, &beside), request.export_options()?);
+                let mut staged = encode(Subject::Plan(plan, &beside), request.export_options()?)?;
+                for (number, route) in (1..)
+                    .zip(plan.alternatives())
+                    .filter(|_| !matches!(Format::of(output), Ok(Format::Png)))
+                {
+                    let output = numbered(output, number);
+                    if let Output::Path(path) = &output {
+                        request.refuse_to_write(&[path])?;
+                    }
+                    staged.extend(
+                        Subject::Route(route)
+                            .encode(&output, &request.export_options()?)?
+                            .stage(&output)?,
+                    );
+                }
+                return Ok(staged);
             }
             Answer::SmoothedMission(it) => {
                 return encode(Subject::Smoothed(it), request.export_options()?);

@@ -5,9 +5,9 @@ use nalgebra::{Point2, Point3};
 use super::allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M, LEG_ALLOWANCE, RADIUS_ALLOWANCE};
 use super::banks::Banks;
 use super::corners::{Corner, corners, seen_from_above};
-use super::curves::eased_legs;
 use super::ends::{STRIP_SLACK_M, without_take_off_and_landing};
 use super::fault::{Breach, Fault};
+use super::grades::{check_curve_grades, check_end_grades, check_vertical_curves};
 use super::measure::measure;
 use super::staircase::{Staircase, without_creep};
 use super::survey::{Peak, Survey};
@@ -18,7 +18,7 @@ use crate::vehicle::Limit;
 /// A point this far beyond the outermost centres is still on the DEM.
 const OUTER_HALF_CELL: f64 = 0.5;
 /// The most that an arc turns at one of its points.
-const ARC_STEP_DEG: f64 = 10.0;
+pub(crate) const ARC_STEP_DEG: f64 = 10.0;
 
 type CornerTest = fn(&LegValidator, &[Corner], &mut dyn FnMut(usize, Fault));
 type PathTest = fn(&LegValidator, &[Point3<f64>], &mut dyn FnMut(usize, f64, Fault));
@@ -55,6 +55,8 @@ fn test_of(limit: Limit) -> Test {
         Limit::TurnRadius => Test::AtCorners(check_turns),
         Limit::MinLeg => Test::AtCorners(check_leg_lengths),
         Limit::MaxCurveGrade => Test::OnPath(check_curve_grades),
+        Limit::VerticalRadius => Test::OnPath(check_vertical_curves),
+        Limit::MaxEndGrade => Test::OnPath(check_end_grades),
         Limit::Margin | Limit::Footprint | Limit::MaxStep => Test::AsObstacle,
         Limit::Tolerance => Test::Beside,
     }
@@ -180,33 +182,6 @@ fn pivot_fault(legs: &LegValidator, [before, at, after]: [Point2<f64>; 3]) -> Op
         },
     );
     worst.1
-}
-
-fn check_curve_grades(
-    legs: &LegValidator,
-    path: &[Point3<f64>],
-    report: &mut dyn FnMut(usize, f64, Fault),
-) {
-    let limit = Limit::MaxCurveGrade;
-    let Some(allowed) = legs.vehicle.limit(limit) else {
-        return;
-    };
-    let eased = eased_legs(legs, &seen_from_above(path));
-    for (leg, [from, to]) in path.array_windows().enumerate() {
-        let run_m = legs.terrain.frame().run_m(from.xy(), to.xy());
-        let value = (to.z - from.z).abs().atan2(run_m).to_degrees();
-        if eased[leg] && value > allowed + ANGLE_ALLOWANCE_DEG {
-            report(
-                leg,
-                0.5,
-                Fault::Limit {
-                    limit,
-                    allowed,
-                    value,
-                },
-            );
-        }
-    }
 }
 
 fn check_banks(

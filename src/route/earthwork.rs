@@ -4,11 +4,11 @@
 //! corner the strips are mitred on the inside, and a fan of sections fills the wedge on the outside,
 //! so each part of the ground belongs to the nearest part of the centre line.
 
-use std::ops::AddAssign;
-
 use nalgebra::{Point3, Rotation2, Vector2};
 
+use super::cross_section::{Earth, half_section, section_step_m};
 use super::sample::Sample;
+use crate::legs::LegValidator;
 use crate::terrain::{Metric, TOUCH_CELLS, Terrain};
 use crate::vehicle::CrossSection;
 
@@ -21,14 +21,8 @@ const LEAST_STATION_GAP_M: f64 = 1.0;
 /// A strip is about this long.
 const STRIP_CELLS: f64 = 0.5;
 const MOST_STRIPS_A_STATION: f64 = 20.0;
-/// The ground is read across the road in steps of this...
-const STEP_CELLS: f64 = 0.25;
-/// ...kept within this range.
-const STEP_RANGE_M: [f64; 2] = [0.25, 2.5];
 /// The sections of a fan are this far apart, in radians.
 const FAN_STEP: f64 = 0.25;
-/// A roadway's edge that is this near the ground needs no bank.
-const NO_BANK_M: f64 = 1e-3;
 /// The sign of a turn towards each side of the road.
 const SIDES: [f64; 2] = [1.0, -1.0];
 
@@ -68,42 +62,20 @@ pub(super) fn stations(
     stations
 }
 
-/// Volumes and a length of wall, or for one metre of road, areas and a count of walls.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Earth {
-    pub cut: f64,
-    pub fill: f64,
-    pub wall: f64,
-}
-
 impl Earth {
     /// That of a whole road. `path` is in cells. Ground with no data adds nothing.
     pub fn of(terrain: &Terrain, section: CrossSection, path: &[Point3<f64>]) -> Self {
         Site::new(terrain, section, path).dig(|_| {})
     }
-
-    /// Adds a slice whose depth under the ground changes linearly. Seen from above it has this `area`.
-    fn add_slice(&mut self, [inner_m, outer_m]: [f64; 2], area: f64) {
-        let [cut_m, fill_m] = [1.0, -1.0].map(|sign: f64| {
-            let high_m = (sign * inner_m).max(sign * outer_m);
-            let low_m = (sign * inner_m).min(sign * outer_m);
-            match (low_m >= 0.0, high_m > 0.0) {
-                (true, _) => high_m.midpoint(low_m),
-                (false, true) => high_m * high_m / (2.0 * (high_m - low_m)),
-                (false, false) => 0.0,
-            }
-        });
-        self.cut += cut_m * area;
-        self.fill += fill_m * area;
-    }
 }
 
-impl AddAssign for Earth {
-    fn add_assign(&mut self, other: Self) {
-        self.cut += other.cut;
-        self.fill += other.fill;
-        self.wall += other.wall;
-    }
+/// In the units of the searches, which count earthwork in metres of road.
+pub(crate) fn price_with_earth(legs: &LegValidator, path: &[Point3<f64>]) -> f64 {
+    let earth_price = legs.earth.map_or(0.0, |price| {
+        let earth = Earth::of(&legs.terrain, price.section, path);
+        (earth.cut + earth.fill) / price.m3_a_metre
+    });
+    earth_price + legs.path_price_with_roads(path)
 }
 
 /// A leg that has some run.
@@ -292,56 +264,14 @@ impl<'a> Site<'a> {
         outwards: Vector2<f64>,
         length_m: impl Fn(f64) -> f64,
     ) -> Earth {
-        let section = &self.section;
-        let [least_m, most_m] = STEP_RANGE_M;
-        let step_m = (STEP_CELLS * leg.metric.cell_m()).clamp(least_m, most_m);
         let depth_at_m =
             |out_m: f64| self.terrain.ground_m(centre.xy() + outwards * out_m) - centre.z;
-        let edge_m = section.width_m / 2.0;
-        let mut earth = Earth::default();
-        let mut depth_m = depth_at_m(0.0);
-
-        let steps = (edge_m / step_m).ceil();
-        for step in 0..steps as u32 {
-            let [middle_m, out_m] =
-                [0.5, 1.0].map(|part| edge_m * (f64::from(step) + part) / steps);
-            let next_m = depth_at_m(out_m);
-            earth.add_slice([depth_m, next_m], edge_m / steps * length_m(middle_m));
-            depth_m = next_m;
-        }
-        if depth_m.abs() <= NO_BANK_M {
-            return earth;
-        }
-
-        let is_cut = depth_m > 0.0;
-        let bank_grade = if is_cut {
-            1.0 / section.cut_slope
-        } else {
-            -1.0 / section.fill_slope
-        };
-        let mut bank_m = 0.0;
-        while bank_m < section.bank_m {
-            let width_m = step_m.min(section.bank_m - bank_m);
-            let next_m = depth_at_m(edge_m + bank_m + width_m) - bank_grade * (bank_m + width_m);
-            if next_m.is_nan() {
-                break;
-            }
-            if (next_m > 0.0) != is_cut {
-                let last_m = width_m * depth_m / (depth_m - next_m);
-                earth.add_slice(
-                    [depth_m, 0.0],
-                    last_m * length_m(edge_m + bank_m + last_m / 3.0),
-                );
-                return earth;
-            }
-            earth.add_slice(
-                [depth_m, next_m],
-                width_m * length_m(edge_m + bank_m + width_m / 2.0),
-            );
-            depth_m = next_m;
-            bank_m += width_m;
-        }
-        earth.wall = length_m(edge_m);
-        earth
+        half_section(
+            &self.section,
+            section_step_m(&leg.metric),
+            depth_at_m,
+            length_m,
+        )
+        .0
     }
 }

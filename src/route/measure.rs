@@ -3,8 +3,8 @@
 use nalgebra::Point3;
 
 use super::corners::seen_from_above;
+use super::cross_section::Earth;
 use super::curves::hairpins;
-use super::earthwork::Earth;
 use super::ends::without_take_off_and_landing;
 use super::pivots::tilt_grade;
 use super::staircase::Staircase;

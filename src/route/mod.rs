@@ -5,10 +5,12 @@ mod banks;
 mod binding;
 mod check;
 mod corners;
+mod cross_section;
 mod curves;
 mod earthwork;
 mod ends;
 mod fault;
+mod grades;
 mod measure;
 mod pace;
 mod pivots;
@@ -30,13 +32,15 @@ use nalgebra::{Point2, Point3};
 pub(crate) use allowance::{ANGLE_ALLOWANCE_DEG, HEIGHT_ALLOWANCE_M};
 pub(crate) use banks::{Banks, Post};
 pub(crate) use binding::binding_slopes;
-pub(crate) use check::{check, check_leg, check_whole};
+pub(crate) use check::{ARC_STEP_DEG, check, check_leg, check_whole};
 pub(crate) use corners::seen_from_above;
+pub(crate) use cross_section::{Staked, half_section, section_step_m};
 pub(crate) use curves::{SHARP_CORNER, TIGHT_RADIUS_M, eased_legs};
-pub(crate) use earthwork::Earth;
 pub use earthwork::Station;
+pub(crate) use earthwork::price_with_earth;
 pub(crate) use ends::{STRIP_SLACK_M, without_take_off_and_landing};
 pub use fault::{Breach, Fault};
+pub(crate) use grades::{EASED_END_M, Pvi, VERTICAL_CHORD_M};
 use measure::measure;
 pub use measure::{LowPoint, Measures};
 pub use refusal::Refusal;
@@ -63,6 +67,8 @@ pub struct Route {
     on_map: Vec<Point3<f64>>,
     measures: Measures,
     low_point: Option<LowPoint>,
+    /// The profile that a road's points were taken from, if it was designed.
+    pub(crate) pvis: Option<Arc<[Pvi]>>,
 }
 
 impl Route {
@@ -85,7 +91,12 @@ impl Route {
             measures,
             low_point,
             in_cells: path,
+            pvis: None,
         }
+    }
+
+    pub(crate) fn with_pvis(self, pvis: Option<Arc<[Pvi]>>) -> Self {
+        Self { pvis, ..self }
     }
 
     /// Its points: x and y in the DEM's coordinates, and altitude in metres.

@@ -47,3 +47,24 @@ impl<'a, Output> Job<'a, Output> {
         None
     }
 }
+
+/// Runs two pieces of work side by side, a slice of each at a time.
+pub(crate) async fn together<One: Send, Other: Send>(
+    one: impl Future<Output = One> + Send,
+    other: impl Future<Output = Other> + Send,
+) -> (One, Other) {
+    /// A few slices go to each turn, so that waking a thread costs little beside them.
+    const SLICES: usize = 8;
+    fn advance<Output>(job: &mut Job<Output>, done: Option<Output>) -> Option<Output> {
+        done.or_else(|| (0..SLICES).find_map(|_| job.resume()))
+    }
+    let (mut one, mut other) = (Job::new(one), Job::new(other));
+    let mut done = (None, None);
+    loop {
+        done = match rayon::join(|| advance(&mut one, done.0), || advance(&mut other, done.1)) {
+            (Some(one), Some(other)) => return (one, other),
+            done => done,
+        };
+        pause().await;
+    }
+}

@@ -41,8 +41,6 @@ const OVERLAP_SLACK_M: f64 = 1e-6;
 const ON_LINE_M: f64 = 1e-7;
 /// ...with this fraction of the line's length added, for the rounding of far places.
 const ON_LINE_FRACTION: f64 = 1e-9;
-/// A bend of a profile that was fitted to the ground is needed if it lifts the road by more than this.
-const ON_GRADE_M: f64 = 0.05;
 /// One leg replaces two if it costs the same to within this fraction.
 const ROUNDING: f64 = 1e-9;
 
@@ -366,15 +364,11 @@ pub(crate) fn without_idle_points(legs: &LegValidator, points: &[Point3<f64>]) -
         let whole = metric.metres(after.xy() - before.xy());
         let fraction = part.dot(&whole) / whole.norm_squared();
         let off_line_m = (part - whole * fraction).norm();
-        let off_grade_m = (before.z + (after.z - before.z) * fraction - at.z).abs();
         let is_in_line = (0.0..=1.0).contains(&fraction)
             && off_line_m < ON_LINE_M + ON_LINE_FRACTION * whole.norm();
         let is_idle = is_in_line
             && match legs {
                 LegValidator::Ground(_) => true,
-                LegValidator::Raised(_) if legs.earth.is_some() && off_grade_m > ON_GRADE_M => {
-                    false
-                }
                 LegValidator::Raised(raised) => {
                     let budget = legs.path_price(&[before, at, after]) * (1.0 + ROUNDING);
                     raised.cost_within(before, after, budget).is_some()

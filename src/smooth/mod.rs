@@ -5,16 +5,13 @@
 //! | --- | --- | --- |
 //! | Straight legs | Shortcuts, then waypoints moved by dynamic programming | `straight`, `shortcut`, `refine`, `variants`, `chain`, `connector` |
 //! | Arcs and straights | Turning circles moved by local search | `bends`, `bend_moves`, `arc_optimizer` |
-//! | A road that minimises earthwork | The same, with its profile fitted at every step | `earthwork_optimizer`, `road_moves` |
 
 mod arc_optimizer;
 mod bend_moves;
 mod bends;
 mod chain;
 mod connector;
-mod earthwork_optimizer;
 mod refine;
-mod road_moves;
 mod shortcut;
 mod straight;
 mod variants;
@@ -22,6 +19,5 @@ mod variants;
 pub(crate) use arc_optimizer::{ArcOptimizer, without_idle_points};
 pub(crate) use bends::ArcTrack;
 pub(crate) use connector::Connector;
-pub(crate) use earthwork_optimizer::EarthworkOptimizer;
 pub(crate) use straight::Smoother;
 pub use straight::Smoothing;

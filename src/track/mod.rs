@@ -8,6 +8,7 @@ use crate::error::{Error, Result};
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::Planner;
 use crate::route::{Breach, Fault, LowPoint, Report};
+use crate::units::station_name;
 use crate::vehicle::Limit;
 
 /// Segments whose ends are this close, in cells, were cut for some reason other than a gap.
@@ -105,7 +106,18 @@ impl Planner {
         let mut energy_j = 0.0;
         let mut is_spent = false;
         for (first, points) in segments.iter().filter(|(_, points)| points.len() > 1) {
-            let route = self.route(points)?;
+            let fitted = self.fitted_if_flat(points)?;
+            let is_fitted = fitted.is_some();
+            let route = fitted.map_or_else(|| self.route(points), Ok)?;
+            let points = if is_fitted { route.points() } else { points };
+            if is_fitted {
+                let words = format!(
+                    "{prefix}the line has no heights, so it is given the profile of least earthwork"
+                );
+                report
+                    .notes
+                    .push(Notice::note(NoticeKind::Interpretation, words));
+            }
             let jitter_m = jitter::estimate_m(&route).filter(|_| line.may_be_recorded);
             let is_recorded = line.has_times || jitter_m.is_some();
             let on_its_line = self.vehicle().clone().on_its_line();
@@ -159,9 +171,18 @@ impl Planner {
                     leg: route.len() - 2,
                 });
             }
+            let stations_m = route.stations_of_points_m();
             for breach in breaches {
                 let leg = first + breach.leg;
-                report.add(Breach { leg, ..breach }, format!("{prefix}leg {}", leg + 1));
+                // A fitted road has more points than the line.
+                let label = match is_fitted {
+                    true => format!(
+                        "{prefix}station {}",
+                        station_name(stations_m[breach.leg], 1.0, 0)
+                    ),
+                    false => format!("{prefix}leg {}", leg + 1),
+                };
+                report.add(Breach { leg, ..breach }, label);
             }
             report.low_point = LowPoint::lower(report.low_point, route.low_point());
             report.routes.push(route);

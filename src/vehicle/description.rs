@@ -91,6 +91,14 @@ impl Vehicle {
         self.limits[limit as usize]
     }
 
+    /// The same, unless the limit is one of an alignment and the vehicle is not a road with a turn radius.
+    pub(crate) fn limit_in_force(&self, limit: Limit) -> Option<f64> {
+        let is_of_an_alignment = matches!(limit, Limit::VerticalRadius | Limit::MaxEndGrade);
+        let has_alignment = self.is_road() && self.limit(Limit::TurnRadius) > Some(0.0);
+        self.limit(limit)
+            .filter(|_| has_alignment || !is_of_an_alignment)
+    }
+
     /// Sets a limit, in degrees or metres. A bad value is reported when the vehicle is used.
     #[must_use]
     pub fn with(mut self, limit: Limit, value: f64) -> Self {
@@ -179,10 +187,30 @@ impl Vehicle {
             Setting::MaxCutFill
         );
         let has = |limit: Limit| self.limit(limit).is_some();
+        // The preset's own wait for a turn radius.
+        let is_idle = |&&limit: &&Limit| {
+            let is_the_presets = |value: f64| {
+                Self::road()
+                    .limit(limit)
+                    .is_some_and(|it| (it - value).abs() < 0.01)
+            };
+            self.limit_in_force(limit).is_none()
+                && self
+                    .limit(Limit::TurnRadius)
+                    .is_none_or(|_| !self.is_road())
+                && self.limit(limit).is_some_and(|it| !is_the_presets(it))
+        };
         let (setting, problem) = if self.objective == Objective::Earthwork && !self.is_road() {
             (Setting::Minimize, message!("earthwork {}", for_roads))
         } else if has(Limit::MaxCurveGrade) && !self.is_road() {
             (Limit::MaxCurveGrade.setting(), for_roads)
+        } else if let Some(limit) = Limit::ALL.iter().find(is_idle) {
+            let problem = message!(
+                "is for a road to be built that has arcs. Give {} and {}",
+                Setting::Vehicle.at("road"),
+                Setting::TurnRadius
+            );
+            (limit.setting(), problem)
         } else if has(Limit::Footprint) && self.is_road() {
             let problem = message!(
                 "is for a vehicle on the ground as it is. A road to be built has {}",

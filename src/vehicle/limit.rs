@@ -62,6 +62,10 @@ listed! {
         MaxStep,
         /// How far a land vehicle may be off its line. The limits of slope and the obstacles hold that far from it.
         Tolerance,
+        /// The least radius of a crest or a sag of a road to be built, if that has a turn radius.
+        VerticalRadius,
+        /// The steepest grade, up or down, within 15 m of either end of such a road.
+        MaxEndGrade,
     }
 }
 
@@ -91,6 +95,8 @@ impl Limit {
             Self::Footprint => Setting::Footprint,
             Self::MaxStep => Setting::MaxStep,
             Self::Tolerance => Setting::Tolerance,
+            Self::VerticalRadius => Setting::VerticalRadius,
+            Self::MaxEndGrade => Setting::MaxEndGrade,
         }
     }
 
@@ -103,6 +109,7 @@ impl Limit {
                 | Self::MaxSideSlope
                 | Self::MaxSlope
                 | Self::MaxCurveGrade
+                | Self::MaxEndGrade
         )
     }
 
@@ -111,6 +118,7 @@ impl Limit {
         match self {
             Self::MaxSideSlope | Self::MaxSlope | Self::MaxCutFill => !flies,
             Self::MaxCurveGrade | Self::Footprint | Self::MaxStep | Self::Tolerance => !flies,
+            Self::VerticalRadius | Self::MaxEndGrade => !flies,
             Self::Clearance | Self::MaxAgl | Self::Ceiling => flies,
             _ => true,
         }

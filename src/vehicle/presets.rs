@@ -2,8 +2,8 @@
 
 use super::description::{Kind, Vehicle};
 use super::limit::Limit::{
-    Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxSideSlope, MaxSlope, MinLeg, Tolerance,
-    TurnRadius,
+    Clearance, MaxAgl, MaxClimb, MaxCutFill, MaxDescent, MaxEndGrade, MaxSideSlope, MaxSlope,
+    MinLeg, Tolerance, TurnRadius, VerticalRadius,
 };
 use super::objective::Objective;
 use super::spec::Spec;
@@ -205,6 +205,8 @@ impl Vehicle {
             .with(MaxSideSlope, 35.0)
             .with(MinLeg, 60.0)
             .with(MaxCutFill, 4.0)
+            .with(VerticalRadius, 200.0)
+            .with(MaxEndGrade, 0.06_f64.atan().to_degrees())
     }
 
     /// An aircraft with no limits.

@@ -45,6 +45,8 @@ fn case(limit: Limit) -> Case {
     let kerb = ground(0.1, |column, _| if column < 30 { 0.0 } else { 0.2 });
     let (land, air) = (Vehicle::land(), Vehicle::air());
     let road = land.clone().with(Limit::MaxCutFill, 10.0);
+    let curved_road = road.clone().with(Limit::TurnRadius, 15.0);
+    let crest = vec![[10.0, 30.0, 0.0], [15.0, 30.0, 5.0], [20.0, 30.0, 0.0]];
     let rover = land.clone().with(Limit::Footprint, 1.2);
     let (terrain, vehicle, path, [kept, broken]) = match limit {
         Limit::MaxClimb | Limit::MaxSlope => (ramp(), land, east(0.0), [27.0, 26.0]),
@@ -61,6 +63,9 @@ fn case(limit: Limit) -> Case {
         Limit::TurnRadius => (level(), land, arc.collect(), [100.0, 110.0]),
         Limit::MinLeg => (level(), land, corner, [100.0, 102.0]),
         Limit::MaxCurveGrade => (level(), road, corner, [2.3, 2.1]),
+        // From 10% up to 10% down at one point, which a chord of 6 m turns on a radius of 30 m.
+        Limit::VerticalRadius => (level(), curved_road, crest, [30.0, 32.0]),
+        Limit::MaxEndGrade => (level(), curved_road, crest, [5.8, 5.5]),
         Limit::MaxStep => (kerb, rover, east(0.0), [0.3, 0.1]),
         _ => panic!("{} needs a path that breaks it", limit.name()),
     };

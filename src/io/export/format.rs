@@ -20,12 +20,13 @@ pub(crate) enum Format {
     Kmz,
     Png,
     Dxf,
+    LandXml,
     /// A brief.
     Html,
 }
 
 impl Format {
-    const BY_EXTENSION: [(&str, Self); 12] = [
+    const BY_EXTENSION: [(&str, Self); 13] = [
         ("json", Self::Json),
         ("geojson", Self::GeoJson),
         ("gpkg", Self::GeoJson),
@@ -33,6 +34,7 @@ impl Format {
         ("kml", Self::Kml),
         ("csv", Self::Csv),
         ("dxf", Self::Dxf),
+        ("xml", Self::LandXml),
         ("plan", Self::QgcPlan),
         ("waypoints", Self::Waypoints),
         ("kmz", Self::Kmz),

@@ -99,6 +99,12 @@ pub(crate) fn plan(plan: &Plan) -> Value {
     if !plan.snaps().is_empty() {
         document["snapped"] = snaps(plan.snaps());
     }
+    if !plan.alternatives().is_empty() {
+        document["alternatives"] = plan.alternatives().iter().map(path).collect();
+    }
+    if let Some(fraction) = plan.next_best_fraction() {
+        document["next_best_corridor_percent"] = (100.0 * fraction).into();
+    }
     document["raw"] = path(plan.raw());
     document["search"] = json!({"expanded": plan.expanded()});
     document

@@ -24,7 +24,7 @@ pub(super) fn lines(gathered: &Gathered, terrain: &Terrain) -> Result<Vec<Line>,
             .iter()
             .filter(|part| is_wanted(&part.geometry));
         let segments = parts
-            .map(|part| points(part, crs, terrain))
+            .map(|part| points_of(part, crs, terrain))
             .collect::<Result<Vec<_>, _>>();
         segments.map_err(|problem| message!("{}: {}", feature.title(), problem))
     };
@@ -84,7 +84,7 @@ fn height_unit_m(crs: Option<&Crs>) -> Option<f64> {
 }
 
 /// In the DEM's coordinates, and metres above sea level. A height that is not known is NaN.
-fn points(
+pub(crate) fn points_of(
     part: &Part<Location>,
     crs: Option<&Crs>,
     terrain: &Terrain,

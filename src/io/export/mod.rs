@@ -1,7 +1,7 @@
 //! Routes, missions, zones and rasters to and from files.
 
 pub(crate) mod csv;
-mod dxf;
+mod drawing;
 mod format;
 pub(crate) mod geojson;
 mod geopackage;
@@ -25,6 +25,7 @@ use self::mission::ParameterFile;
 pub use self::options::ExportOptions;
 pub use self::read::{Travel, read_lines, read_route};
 pub(crate) use self::{format::Format, sorties::Sorties, write::Subject};
+pub(crate) use self::{lines::points_of, sorties::numbered, write::RoadTable};
 use crate::error::Result;
 use crate::io::output::{Output, Staged};
 use crate::message::{Message, Notice, NoticeKind, message};

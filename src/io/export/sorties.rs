@@ -131,7 +131,7 @@ impl Sorties<'_> {
     }
 }
 
-fn numbered(output: &Output, number: usize) -> Output {
+pub(crate) fn numbered(output: &Output, number: usize) -> Output {
     let mut name = output.file_stem().unwrap_or_default().to_owned();
     name.push(format!("-{number}."));
     name.push(output.extension().unwrap_or_default());

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use super::drawing::{Drawing, dxf, landxml, tables};
 use super::format::Format;
 use super::geopackage::as_named;
 use super::options::ExportOptions;
-use super::{Encoded, csv, dxf, geojson, gpx, json, kml, mission};
+use super::{Encoded, csv, geojson, gpx, json, kml, mission};
 use crate::error::{Error, Result};
-use crate::message::Notice;
+use crate::message::{Notice, Setting, message};
 use crate::mission::{Mission, MissionPlan, SmoothedMission};
 use crate::picture;
 use crate::planner::Plan;
@@ -15,7 +16,7 @@ use crate::route::{Report, Route, Waypoint, wgs84};
 
 impl Plan {
     /// Writes the plan, whole or not at all, in the format that the extension names: `.json`, `.geojson`, `.gpkg`, `.gpx`,
-    /// `.kml`, `.csv`, `.dxf`, `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
+    /// `.kml`, `.csv`, `.dxf`, `.xml` (LandXML), `.plan`, `.waypoints`, `.kmz`, or `.png` for a picture of its map and profile.
     ///
     /// A mission's file holds what [`Plan::to_mission`] gives: a flight with its allowance, which has passed its check.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -48,6 +49,49 @@ impl Route {
     ) -> Result<Vec<Notice>> {
         Subject::Route(self)
             .encode(path.as_ref(), options)?
+            .save(path.as_ref())
+    }
+}
+
+/// A table for setting out a road.
+#[derive(Clone, Copy)]
+pub(crate) enum RoadTable {
+    Curves,
+    Stakes,
+}
+
+impl RoadTable {
+    pub fn encode(self, route: &Route, path: &Path) -> Result<Encoded> {
+        if !route.vehicle().is_road() {
+            let problem = message!(
+                "is a table of a road to be built. Give {}",
+                Setting::Vehicle.at("road")
+            );
+            return Err(Error::file(path, problem));
+        }
+        let mut notes = Vec::new();
+        let drawing =
+            Drawing::of(route, &mut notes).map_err(|problem| Error::file(path, problem))?;
+        let text = match self {
+            Self::Curves => tables::curves(&drawing),
+            Self::Stakes => tables::stakes(&drawing),
+        };
+        Ok(Encoded::alone(text.into_bytes(), notes))
+    }
+}
+
+impl Route {
+    /// Writes a road's horizontal and vertical curves as CSV, in the CRS and the unit of its DXF. Returns a note of those.
+    pub fn save_curves(&self, path: impl AsRef<Path>) -> Result<Vec<Notice>> {
+        RoadTable::Curves
+            .encode(self, path.as_ref())?
+            .save(path.as_ref())
+    }
+
+    /// The same for its slope stakes.
+    pub fn save_stakes(&self, path: impl AsRef<Path>) -> Result<Vec<Notice>> {
+        RoadTable::Stakes
+            .encode(self, path.as_ref())?
             .save(path.as_ref())
     }
 }
@@ -159,7 +203,8 @@ impl Subject<'_> {
                 Err("a brief tells of a whole request. Make it an output of one".into())
             }
             Format::Csv => Ok(csv::write(route, options.max_waypoints)),
-            Format::Dxf => dxf::write(route, &mut notes),
+            Format::Dxf => Drawing::of(route, &mut notes).map(|it| dxf::write(&it)),
+            Format::LandXml => Drawing::of(route, &mut notes).and_then(|it| landxml::write(&it)),
             Format::Png => return Ok(Encoded::alone(self.picture(path)?, notes)),
             _ => Ok(format!("{}\n", self.json())),
         };

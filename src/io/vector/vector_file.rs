@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::extent::{Datums, POSSIBLE_QNH_HPA};
 use super::feature::Geometry;
+use super::feature::{Feature, Part};
 use super::filter::Filter;
 use super::format::{self, Format};
 use super::found::{Found, Purpose};
@@ -16,6 +17,7 @@ use super::zones::{Doubts, Use, Zoner};
 use super::{roads, shapes};
 use crate::InputFile;
 use crate::error::{Error, Result};
+use crate::io::export::points_of;
 use crate::io::text::with_encoding_advice;
 use crate::layers::{Destination, Road, Shape, Zone};
 use crate::message::{Message, Notice, NoticeKind, Setting};
@@ -186,11 +188,24 @@ impl VectorFile {
     /// Its lines, polygons, circles and points as places at which a trip may end.
     pub fn destinations(&self, terrain: &Terrain) -> Result<Loaded<Destination>> {
         let gathered = self.gather(Some(terrain.frame()), Purpose::Places)?;
-        let parts = gathered.found.iter().flat_map(|found| &found.feature.parts);
-        let destinations = parts.map(|part| match part.geometry.clone() {
+        let features = gathered.found.iter().map(|found| &found.feature);
+        let parts =
+            features.flat_map(|feature| feature.parts.iter().map(move |part| (feature, part)));
+        // A receiver's heights are too rough to build to, and a drawing in two dimensions often has all of its at 0.
+        let surveyed = |feature: &Feature<Location>, part: &Part<Location>| {
+            let has_heights =
+                !feature.is_recorded && part.altitudes.values.iter().any(|it| it.is_normal());
+            has_heights
+                .then(|| points_of(part, gathered.crs.as_ref(), terrain).ok())
+                .flatten()
+        };
+        let destinations = parts.map(|(feature, part)| match part.geometry.clone() {
+            Geometry::Line(_) if let Some(points) = surveyed(feature, part) => {
+                Destination::line_with_heights(points)
+            }
             Geometry::Point(at) => Destination::line([at]),
             Geometry::Line(line) => Destination::line(line),
-            Geometry::Polygon(rings) => Destination(Shape::Polygon(rings)),
+            Geometry::Polygon(rings) => Destination::of(Shape::Polygon(rings)),
             Geometry::Circle { centre, radius_m } => Destination::circle(centre, radius_m),
         });
         let destinations = Ok(destinations.collect());

@@ -1,5 +1,6 @@
 //! The search of each kind of pass, behind one trait.
 
+mod design;
 mod finer;
 mod grid;
 mod open_sky;
@@ -23,6 +24,7 @@ pub(super) fn solver_for(
     let by_length = pass.ignores_earth.then(|| query.by_length());
     let query = by_length.as_ref().unwrap_or(query);
     Some(match pass.method {
+        Method::Design => Box::new(design::DesignSolver::new(query)?),
         Method::Finer { parts } => Box::new(finer::FinerSolver::new(query, parts)?),
         Method::Roads { reluctance, siting } => {
             Box::new(roads::RoadSolver::new(query.sited(siting), reluctance))

@@ -35,9 +35,8 @@ pub(in crate::planner) struct HeuristicCache {
     pub penalties: PenaltyRegions,
 }
 
-/// What identifies a cost-to-go: its direction, its extent, its number of penalty regions, and whether it prices
-/// earthwork.
-type HeuristicKey = (Direction, CostToGoExtent, usize, bool);
+/// What identifies a cost-to-go: its direction, its extent and its number of penalty regions.
+type HeuristicKey = (Direction, CostToGoExtent, usize);
 /// Empty until a pass has made the cost-to-go.
 type HeuristicSlot = Arc<OnceLock<Arc<CostToGo>>>;
 
@@ -89,8 +88,7 @@ impl PoseSolver {
             } else {
                 PenaltyRegions::default()
             };
-            let prices_earth = query.legs().earth.is_some();
-            heuristic = heuristics.slot((pass.direction, extent, penalties.count(), prices_earth));
+            heuristic = heuristics.slot((pass.direction, extent, penalties.count()));
             if heuristic.get().is_none() {
                 heuristic_search = Some(CostToGoSearch::new(
                     &query.grid,

@@ -2,6 +2,7 @@
 
 use nalgebra::{Point2, Point3};
 
+use crate::design::Design;
 use crate::planner::budget::Budget;
 use crate::search::Engine;
 use crate::smooth::ArcTrack;
@@ -25,6 +26,7 @@ pub(in crate::planner) trait Solver: Send {
 pub(in crate::planner) enum Status {
     Running,
     Found(Box<Candidate>),
+    Designed(Box<Design>),
     /// It has tried all that its moves reach.
     Exhausted,
     /// It reached its limit of expansions before it had tried everything.

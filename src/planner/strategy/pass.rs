@@ -48,6 +48,8 @@ pub(in crate::planner) enum Method {
         moves: Moves,
     },
     Poses(PosePass),
+    /// A road's line and profile together: see [`crate::design`].
+    Design,
     /// The grid and the roads together, with the cost of going off the road multiplied by this.
     Roads {
         reluctance: f64,
@@ -84,6 +86,8 @@ pub(in crate::planner) struct Pass {
     pub is_complete: bool,
     /// Whether it looks for the shortest road, though earthwork is what is minimised.
     pub ignores_earth: bool,
+    /// Whether it is run only to show that there is no route, so that any that it finds is dropped.
+    pub only_refutes: bool,
 }
 
 impl Pass {
@@ -95,6 +99,7 @@ impl Pass {
             leeway: 1.0,
             is_complete: false,
             ignores_earth: false,
+            only_refutes: false,
         }
     }
 

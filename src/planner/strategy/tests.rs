@@ -12,6 +12,7 @@ fn word(pass: &Pass) -> String {
     let mut word = match pass.method {
         Method::Grid(Siting::Centres) => "grid".to_owned(),
         Method::Grid(Siting::Middles) => "middles".to_owned(),
+        Method::Design => "design".to_owned(),
         Method::Finer { parts } => format!("finer{parts}"),
         Method::Roads { .. } => "roads".to_owned(),
         Method::OpenSky { stride, .. } => format!("sky{stride}"),

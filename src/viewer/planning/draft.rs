@@ -21,6 +21,7 @@ pub(super) struct Draft {
     pub ends_on_shapes: bool,
     /// How far a place may be moved to where there is a route.
     pub snap_m: Option<f64>,
+    pub alternatives: Option<usize>,
     /// At the start and at the goal.
     pub headings_deg: [Option<f64>; 2],
     pub vehicle: Vehicle,

@@ -138,10 +138,31 @@ fn paths_of(answer: &Result<Answer>, stage: &Stage) -> Vec<Shown> {
     let finished =
         |name: &str, travelled| Shown::new(name, Role::Finished, SMOOTHED, travelled, stage);
     let paths = match answer {
-        Ok(Answer::Plan(plan)) => vec![
-            raw("raw", plan.raw()),
-            finished("route", Travelled::of(plan.route())),
-        ],
+        Ok(Answer::Plan(plan)) => {
+            let alternative = |(index, route): (usize, &Route)| {
+                // Pins take the same colours, from the other end.
+                let colour = super::PINS[super::PINS.len() - 1 - index % super::PINS.len()];
+                Shown::new(
+                    &format!("alternative {}", index + 1),
+                    Role::Other,
+                    colour,
+                    Travelled::of(route),
+                    stage,
+                )
+            };
+            let alternatives = plan
+                .alternatives()
+                .iter()
+                .enumerate()
+                .rev()
+                .map(alternative);
+            alternatives
+                .chain([
+                    raw("raw", plan.raw()),
+                    finished("route", Travelled::of(plan.route())),
+                ])
+                .collect()
+        }
         Ok(Answer::Mission(plan)) => {
             let flight = Travelled {
                 report: plan.report().clone(),

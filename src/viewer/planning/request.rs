@@ -108,7 +108,7 @@ impl Draft {
         let start = match request.from[..] {
             [] => None,
             [Site::Place(place, _)] => Some(fixed(place)),
-            _ => return Err(Error::setting(Setting::From, "takes a single point here")),
+            _ => Some(fixed(runner.trip(&request)?.start())),
         };
         let vias = Vec::from_iter(runner.vias(&request)?.into_iter().map(fixed));
         let goals = request.to.iter().filter_map(place_of).collect();
@@ -132,6 +132,7 @@ impl Draft {
             goals,
             ends_on_shapes: !request.to.is_empty(),
             snap_m: request.snap_m.filter(|&within_m| within_m != 0.0),
+            alternatives: request.alternatives,
             headings_deg: [request.from_heading_deg, request.to_heading_deg],
             vehicle,
             is_preset: false,
@@ -165,6 +166,8 @@ impl Draft {
             .splice(..0, self.goals.iter().copied().map(Site::at));
         [request.from_heading_deg, request.to_heading_deg] = self.headings_deg;
         request.snap_m = self.snap_m;
+        request.alternatives = self.alternatives.filter(|_| self.mission.is_none());
+        (request.curves, request.stakes) = (None, None);
         request.return_altitude_m = self.return_altitude_m;
         request.max_waypoints = self.max_waypoints;
         MissionChoice::put(self.mission, &mut request);

@@ -21,7 +21,7 @@ pub(super) enum Role {
     Partial,
     Finished,
     Pinned,
-    /// From a file, or from the caller.
+    /// An alternative, or from a file or the caller.
     Other,
 }
 

@@ -30,11 +30,12 @@ fn last_in_column(table: &str, name: &str) -> f64 {
     rows[rows.len() - 1][column].parse().unwrap()
 }
 
-/// The values of a DXF's vertices that have this group code.
+/// The values of the vertices of a DXF's centre line that have this group code.
 fn coordinates(dxf: &str, code: &str) -> Vec<f64> {
     let lines: Vec<&str> = dxf.lines().map(str::trim).collect();
     let groups = lines.chunks(2).skip_while(|group| group[1] != "VERTEX");
     groups
+        .take_while(|group| group[1] != "SEQEND")
         .filter(|group| group[0] == code)
         .map(|group| group[1].parse().unwrap())
         .collect()
@@ -243,7 +244,7 @@ fn a_drawing_of_a_dem_in_degrees_is_in_its_utm_zone() {
 
 #[test]
 #[ignore = "needs GDAL"]
-fn gdal_reads_the_drawing_as_one_line_with_heights() {
+fn gdal_reads_the_centre_line_with_its_heights() {
     let folder = Folder::with_dem();
     let plan = folder.json(&format!("{ROAD} -o r.dxf"), 0);
     let output = Command::new("ogrinfo")
@@ -253,8 +254,22 @@ fn gdal_reads_the_drawing_as_one_line_with_heights() {
         .unwrap();
     let printed = String::from_utf8(output.stdout).unwrap();
     let (_, line) = printed.split_once("LINESTRING Z (").expect(&printed);
+    let (line, _) = line.split_once(')').unwrap();
     let points = plan["route"]["points"].as_array().unwrap();
     assert_eq!(line.split(',').count(), points.len());
     let height_m = line.split([' ', ',']).nth(2).unwrap().parse().unwrap();
     assert_near(height_m, number(&points[0][2]), 1e-5, "the first height");
+}
+
+#[test]
+fn each_alternative_gets_a_column_and_a_file_of_its_own() {
+    let folder = Folder::with_dem();
+    let (summary, _) = folder.run(&format!("{ROAD} --alternatives 1 -o r.json -o r.png"), 0);
+    assert!(summary.contains("alternative 1"), "{summary}");
+    assert_eq!(
+        folder.read("r.json")["alternatives"][0],
+        folder.read("r-1.json")["route"]
+    );
+    assert!(!folder.path("r-1.png").exists());
+    folder.run("check dem.tif r-1.json --vehicle road --turn-radius 18", 0);
 }

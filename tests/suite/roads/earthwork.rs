@@ -152,7 +152,11 @@ fn a_road_that_climbs_at_its_limits_all_the_way_is_fitted_to_the_ground_too() {
     let plan = planner.plan(LatLon::new(46.145, -122.20), LatLon::new(46.175, -122.19));
     let plan = plan.unwrap();
     assert_keeps_limits(&planner, plan.route());
-    let share = earth_m3(plan.route()) / earth_m3(plan.raw());
+    let shortest = planner
+        .clone()
+        .with_vehicle(planner.vehicle().clone().minimizing(Objective::Distance));
+    let shortest = shortest.plan_trip(plan.trip().unwrap()).unwrap();
+    let share = earth_m3(plan.route()) / earth_m3(shortest.route());
     assert!(share < 0.7, "{share}");
 }
 

@@ -1,5 +1,7 @@
 //! Routes that a driver would follow, and roads that an engineer would cost.
 
+mod alignment;
+mod alternatives;
 #[cfg(feature = "cli")]
 mod commands;
 mod curves;

@@ -114,6 +114,15 @@ pub(super) fn show(view: &mut Planning, draft: &mut Draft, ui: &mut Ui) {
             |field| field.range(0.1..=10_000.0).suffix(" m"),
         );
     });
+    if draft.mission.is_none() && draft.survey.is_none() {
+        ui.horizontal(|ui| {
+            let mut count = draft.alternatives.map(|it| it as f64);
+            optional_number(ui, "alternatives", &mut count, 2.0, |field| {
+                field.range(1..=8).max_decimals(0)
+            });
+            draft.alternatives = count.map(|it| it as usize);
+        });
+    }
     ui.horizontal(|ui| {
         if ui
             .add_enabled(view.history.can_undo(), egui::Button::new("undo"))

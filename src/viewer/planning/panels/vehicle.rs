@@ -82,6 +82,7 @@ fn slider(vehicle: &mut Vehicle, limit: Limit, stage: &Stage, ui: &mut Ui) {
         Limit::Ceiling => (low_m.floor()..=(high_m + 500.0).ceil(), high_m.round()),
         Limit::MaxCutFill => (0.0..=20.0, 4.0),
         Limit::Footprint | Limit::Tolerance => (0.0..=10.0, 2.0),
+        Limit::VerticalRadius => (0.0..=2000.0, 200.0),
         Limit::MaxStep => (0.0..=2.0, 0.3),
         Limit::MaxAgl => (
             0.0..=500.0,

@@ -1,0 +1,59 @@
+//! The pass that designs a road over the whole country.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::solver::{Findings, Solver, Status, Tracks};
+use crate::design::{Design, Site, design};
+use crate::planner::budget::Budget;
+use crate::planner::query::Query;
+use crate::search::{Engine, Job};
+
+/// The work that one slice counts as.
+const SLICE_WORK: u64 = 1_500;
+
+pub(super) struct DesignSolver {
+    job: Job<'static, Option<Design>>,
+    /// Since the last slice.
+    expanded: Arc<AtomicU64>,
+}
+
+impl DesignSolver {
+    pub fn new(query: &Query) -> Option<Self> {
+        let (grid, targets) = (query.grid.clone(), query.targets.clone());
+        let site = Site::new(
+            query.legs(),
+            [0, targets.stage_count()].map(|row| targets.rows[row][0].at),
+        )?;
+        Some(Self {
+            expanded: site.expanded.clone(),
+            job: Job::new(async move { design(&site, &grid, &targets).await }),
+        })
+    }
+}
+
+impl Solver for DesignSolver {
+    fn run(&mut self, budget: &mut Budget) -> Status {
+        let result = self.job.resume();
+        budget.expanded += self.expanded.swap(0, Ordering::Relaxed);
+        budget.work += SLICE_WORK;
+        match result {
+            None => Status::Running,
+            Some(Some(design)) => Status::Designed(Box::new(design)),
+            Some(None) => Status::GaveUp,
+        }
+    }
+
+    /// Its states are circles, and not places that could be shown.
+    fn engine(&self) -> Option<&dyn Engine> {
+        None
+    }
+
+    fn nearest(&self) -> Tracks {
+        Tracks::new()
+    }
+
+    fn findings(&self) -> Findings {
+        Findings::default()
+    }
+}
