@@ -54,7 +54,7 @@ class AmbiguousError(ArgumentError):
 
 
 class StoppedError(SwitchbackError):
-    """The search reached `max_expansions` or `max_memory` before it had an answer."""
+    """The search reached `max_expansions`, `max_time` or `max_memory` before it had an answer."""
 
 
 class BreachError(SwitchbackError):

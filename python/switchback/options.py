@@ -116,6 +116,7 @@ class PlannerOptions(TypedDict, total=False):
     smooth: bool
     weight: float | None
     max_expansions: int | None
+    max_time: float | None
     max_memory: int | str | None
 
 

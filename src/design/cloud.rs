@@ -192,14 +192,16 @@ pub(super) struct Cloud<'a> {
 }
 
 impl<'a> Cloud<'a> {
-    /// `offset` is the typical one, as a fraction of a typical straight.
-    pub fn new(site: &Site, guide: &'a Guide, offset: f64, random: &mut Rng) -> Self {
+    /// `offset` is the typical one, as a fraction of a typical straight. `growth` multiplies the number of circles, and
+    /// its root their offsets.
+    pub fn new(site: &Site, guide: &'a Guide, offset: f64, growth: f64, random: &mut Rng) -> Self {
         let straight_m = site
             .legs
             .min_leg_m
             .max(TYPICAL_STRAIGHT_M)
             .max(site.legs.turn_radius_m);
-        let offset_m = offset * straight_m;
+        let offset_m = offset * growth.sqrt() * straight_m;
+        let count = CIRCLES_A_STRAIGHT * growth;
         let mut scatter = Scatter {
             site,
             random,
@@ -228,7 +230,7 @@ impl<'a> Cloud<'a> {
                 });
             };
             add(anchor.bend, anchor.station_m, beyond + straight_m);
-            for _ in 0..(CIRCLES_A_STRAIGHT * (1.0 - SCATTERED_FRACTION)) as usize {
+            for _ in 0..(count * (1.0 - SCATTERED_FRACTION)) as usize {
                 if let Some((bend, along_m)) = scatter.near(anchor) {
                     add(
                         bend,
@@ -238,7 +240,7 @@ impl<'a> Cloud<'a> {
                 }
             }
             let length_m = next_m - anchor.station_m;
-            for _ in 0..(CIRCLES_A_STRAIGHT * SCATTERED_FRACTION * length_m / straight_m) as usize {
+            for _ in 0..(count * SCATTERED_FRACTION * length_m / straight_m) as usize {
                 let station_m = anchor.station_m + length_m * scatter.random.f64();
                 add(scatter.beside(guide.pose_at(station_m)), station_m, next_m);
             }

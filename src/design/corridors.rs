@@ -12,8 +12,9 @@ use super::refinement::Refinement;
 use super::search::{Effort, LineSearch, ROUND_M};
 use super::site::Site;
 use super::{DEEP_BAND_M, Design};
-use crate::grid::{Direction, Grid};
+use crate::grid::{Direction, Grid, Moves};
 use crate::lattice::{CostToGo, CostToGoExtent, CostToGoSearch, PenaltyRegions, Targets};
+use crate::legs::LegValidator;
 use crate::search::{Engine, pause, together};
 
 /// The cost-to-go has this many nodes along the trip, no nearer than this, and covers roads of so many times the best.
@@ -36,9 +37,14 @@ const SECOND_BEAM_FRACTION: f64 = 0.5;
 const CLOSE_SECOND: f64 = 1.02;
 
 /// The road of least cost that is found in the whole country.
-pub(crate) async fn design(site: &Site, grid: &Arc<Grid>, targets: &Targets) -> Option<Design> {
+pub(crate) async fn design(site: &Site, targets: &Targets) -> Option<Design> {
+    // Whatever is minimised, a road is likeliest to be found where it lies near the ground.
+    let by_earth = LegValidator::new(site.legs.by_earthwork());
+    let grid = &Arc::new(Grid::new(by_earth.clone(), Moves::Adaptive, 0));
+    let mut on_the_lattice = Site::new(&by_earth, targets.ends())?;
+    on_the_lattice.expanded = site.expanded.clone();
     let country = Country {
-        site,
+        site: &on_the_lattice,
         grid,
         targets,
     };
@@ -52,6 +58,9 @@ pub(crate) async fn design(site: &Site, grid: &Arc<Grid>, targets: &Targets) -> 
             ..design
         })
     };
+    if site.legs.earth.is_none() {
+        return refined(&line).await;
+    }
     let (first, other) = together(refined(&line), country.best_away_from(&line)).await;
     let Some(other) = other else { return first };
     let mut gap = other.cost() / line.cost();

@@ -19,6 +19,8 @@ use crate::route::{check, price_with_earth, seen_from_above};
 use crate::search::pause;
 
 const ROUNDS: i32 = 13;
+/// Until there is a road, a cloud that holds no line is made wider up to so many times in a row.
+const MOST_WIDENINGS: u32 = 3;
 /// The typical offsets of the first cloud and the last, as fractions of a typical straight.
 const OFFSETS: [f64; 2] = [0.2, 0.02];
 /// A search drops a road that falls behind the last line by this many metres of typical road.
@@ -136,13 +138,20 @@ impl<'a> Refinement<'a> {
         let mut caution = 1;
         let mut ladder = Ladder::<COUNT>::new(site, caution);
         let mut most_cost = f64::INFINITY;
-        for round in 0..ROUNDS {
-            if self.is_any_enough && self.best.is_some() {
+        let (mut round, mut widenings) = (0, 0);
+        while round < ROUNDS {
+            if self.is_any_enough && self.best.is_some() || widenings > MOST_WIDENINGS {
                 return;
             }
             let offset = OFFSETS[0]
                 * (OFFSETS[1] / OFFSETS[0]).powf(f64::from(round) / f64::from(ROUNDS - 1));
-            let cloud = Cloud::new(site, &guide, offset, &mut random);
+            let cloud = Cloud::new(
+                site,
+                &guide,
+                offset,
+                1.0 + f64::from(widenings),
+                &mut random,
+            );
             let effort = Effort {
                 steps_a_round: MOST_STEPS,
                 most_steps: MOST_STEPS,
@@ -157,8 +166,14 @@ impl<'a> Refinement<'a> {
             let Some((line, traced)) =
                 line.and_then(|it| it.traced(site).map(|traced| (it, traced)))
             else {
+                // The guide may need more room or more length than a close cloud gives.
+                match self.best {
+                    None => widenings += 1,
+                    Some(_) => round += 1,
+                }
                 continue;
             };
+            (round, widenings) = (round + 1, 0);
             match self.consider(&traced.track) {
                 Verdict::Sound => most_cost = line.cost() + SLACK_M * site.typical_cost_per_m,
                 Verdict::Misfit => {

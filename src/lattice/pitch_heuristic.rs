@@ -137,7 +137,7 @@ impl PitchHeuristic {
         let legs = &self.legs;
         let leg = [from.at, to];
         let band = Interval::of_band(self.band, legs.terrain.ground_m(to))?;
-        let mut room = self.room_past_zones(leg, band)?;
+        let mut room = band.past_zones(legs, leg)?;
         if legs.first_closed_cell(leg, Strictness::Planning).is_some() {
             return None;
         }
@@ -165,24 +165,6 @@ impl PitchHeuristic {
         let run_m = metric.length_m(to - from.at);
         let wanted = room.overlap(allowed, f64::INFINITY)?;
         Some(self.zigzag(from.heights, run_m, factor, wanted, surcharge))
-    }
-
-    /// The part of `room` that the zones on a leg leave. Where one can be passed both over and
-    /// under, the choice is left to the search itself.
-    fn room_past_zones(&self, leg: [Point2<f64>; 2], mut room: Interval) -> Option<Interval> {
-        let mut is_open = true;
-        self.legs.zones_met(leg, Strictness::Planning, |span| {
-            let fits_over = span.top_m.is_finite() && span.top_m <= room.high_m;
-            let fits_under = span.floor_m >= room.low_m;
-            is_open &= self.legs.can_pass(&span) && (fits_over || fits_under);
-            if !fits_under {
-                room.low_m = room.low_m.max(span.top_m);
-            }
-            if !fits_over {
-                room.high_m = room.high_m.min(span.floor_m);
-            }
-        });
-        is_open.then_some(room)
     }
 
     fn tilts_too_much(&self, metric: &Metric, gradient: Vector2<f64>, step: Vector2<f64>) -> bool {

@@ -557,8 +557,23 @@ impl Problem for PoseSearch {
             };
             let charged = cost + primitive.penalty_m * typical_cost_per_m;
             let has_one_key = self.setup.altitudes == Altitudes::Intervals;
-            if has_one_key && next.is_beaten(&best, charged + primitive.run_m * least_cost_per_m) {
+            let least_cost = charged + primitive.run_m * least_cost_per_m;
+            if has_one_key && next.is_beaten(&best, least_cost) {
                 continue;
+            }
+            // No real state has the heights that a margin or a zone takes away, so none could beat one that keeps them.
+            if has_one_key && legs.vehicle.flies() {
+                let Some(room) = scratch
+                    .propagator
+                    .room_at(best.pose.at, best.heights.reachable)
+                else {
+                    continue;
+                };
+                if std::mem::replace(&mut best.heights.reachable, room) != room
+                    && next.is_beaten(&best, least_cost)
+                {
+                    continue;
+                }
             }
             scratch.places.clear();
             scratch.places.push(from.pose.at);

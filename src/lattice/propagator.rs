@@ -3,9 +3,11 @@
 use nalgebra::Point2;
 
 use super::dubins::ARC_STEP;
-use crate::legs::{LegValidator, VerticalCorridor};
+use crate::legs::{HEIGHT_SLACK_M, LegValidator, RaisedValidator, Strictness, VerticalCorridor};
+use crate::profile::Interval;
 use crate::profile::{AltitudeState, propagate_altitudes};
 use crate::route::TIGHT_RADIUS_M;
+use rustc_hash::FxHashMap;
 
 /// Points of two tracks that are closer than this count as part of their common prefix.
 const COMMON_PREFIX_CELLS: f64 = 1e-9;
@@ -24,12 +26,32 @@ pub(crate) struct Propagator {
     heights: Vec<AltitudeState>,
     /// Working memory.
     corridor: VerticalCorridor,
+    highest: HighestGround,
     /// A leg up to this long is part of a tight curve, so the lower grade limit for curves applies to it.
     pub eased_within_m: f64,
     /// The highest floor, or top of a zone, that any leg has met.
     pub highest_floor_m: f64,
     /// Whether any leg was closed at every height.
     pub met_obstacle: bool,
+}
+
+/// The highest ground within the margin of the places that were asked about lately. Most legs begin at one of those, and
+/// on a lattice most end at one.
+#[derive(Default)]
+struct HighestGround(FxHashMap<[u64; 2], f64>);
+
+impl HighestGround {
+    fn near_m(&mut self, legs: &RaisedValidator, at: Point2<f64>) -> f64 {
+        const MOST_KEPT: usize = 14_000;
+        if self.0.len() >= MOST_KEPT {
+            self.0.clear();
+        }
+        let key = [at.x, at.y].map(f64::to_bits);
+        *self
+            .0
+            .entry(key)
+            .or_insert_with(|| legs.highest_in_margin_m(at, Strictness::Planning))
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -50,9 +72,29 @@ impl Propagator {
             checkpoints: Vec::new(),
             heights: Vec::new(),
             corridor: VerticalCorridor::default(),
+            highest: HighestGround::default(),
             highest_floor_m: f64::NEG_INFINITY,
             met_obstacle: false,
         }
+    }
+
+    /// The part of some altitudes that the margin and the zones leave at a place. `None` if they leave none.
+    pub fn room_at(&mut self, at: Point2<f64>, mut wanted: Interval) -> Option<Interval> {
+        let Some(legs) = self.legs.raised() else {
+            return Some(wanted);
+        };
+        if legs.has_margin() {
+            let low_m = self.highest.near_m(legs, at) + legs.band.lowest_m;
+            wanted = wanted.overlap(
+                Interval {
+                    low_m,
+                    high_m: f64::INFINITY,
+                },
+                HEIGHT_SLACK_M,
+            )?;
+        }
+        // A place that a zone closes is left to the check of the leg, which records that it met an obstacle.
+        Some(wanted.past_zones(legs, [at; 2]).unwrap_or(wanted))
     }
 
     /// Sets where the tracks that follow begin.
@@ -106,7 +148,9 @@ impl Propagator {
                 }
             }
             LegValidator::Raised(legs) => {
-                if !legs.corridor([from.at, to], &mut self.corridor) {
+                if !legs.unsorted_corridor([from.at, to], &mut self.corridor, |at| {
+                    self.highest.near_m(legs, at)
+                }) {
                     self.met_obstacle = true;
                     return;
                 }

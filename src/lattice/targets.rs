@@ -30,6 +30,11 @@ impl Targets {
         self.rows.len() - 1
     }
 
+    /// Its first start and its first goal.
+    pub fn ends(&self) -> [Point2<f64>; 2] {
+        [0, self.stage_count()].map(|row| self.rows[row][0].at)
+    }
+
     pub fn starts_of(&self, stage: usize) -> &[Target] {
         &self.rows[stage]
     }

@@ -208,6 +208,20 @@ impl Constraints {
         }
     }
 
+    /// The same constraints with a price on earthwork, if they are a road's.
+    pub fn by_earthwork(&self) -> Self {
+        let vehicle = self.vehicle.clone().minimizing(Objective::Earthwork);
+        Self {
+            earth: EarthPrice::of(&vehicle),
+            model: CostModel::new(
+                &vehicle,
+                Objective::Earthwork,
+                self.terrain.frame().gravity_m_s2(),
+            ),
+            ..self.clone()
+        }
+    }
+
     /// Whether it is a road whose cost, or whose profile, only [`crate::design`] can see to.
     pub fn needs_design(&self) -> bool {
         let eases_corners = self.curve_grade.is_finite() && self.turn_radius_m == 0.0;

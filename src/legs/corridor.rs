@@ -51,6 +51,23 @@ impl VerticalCorridor {
 impl RaisedValidator {
     /// Fills in the corridor of a leg. Returns false if the leg is plainly closed at every height.
     pub fn corridor(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
+        let is_open = self.unsorted_corridor(leg, corridor, |at| {
+            self.highest_in_margin_m(at, Strictness::Planning)
+        });
+        if self.has_margin() {
+            corridor.floor.sort_unstable_by(|a, b| a.t.total_cmp(&b.t));
+        }
+        is_open
+    }
+
+    /// The same with only the last of its floor in order. The caller gives [`Self::highest_in_margin_m`], which it may
+    /// have kept.
+    pub fn unsorted_corridor(
+        &self,
+        leg: [Point2<f64>; 2],
+        corridor: &mut VerticalCorridor,
+        highest_m: impl FnMut(Point2<f64>) -> f64,
+    ) -> bool {
         corridor.floor.clear();
         corridor.roof.clear();
         corridor.zones.clear();
@@ -60,7 +77,7 @@ impl RaisedValidator {
             && frame.holds(leg[1])
             && self.add_ground_beneath(leg, corridor)
             && self.first_closed_cell(leg, Strictness::Planning).is_none()
-            && self.add_ground_beside(leg, corridor)
+            && (!self.has_margin() || self.add_ground_beside(leg, leg.map(highest_m), corridor))
             && self.add_zones(leg, corridor)
     }
 
@@ -119,18 +136,27 @@ impl RaisedValidator {
         is_open && cost.is_finite()
     }
 
-    fn add_ground_beside(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
-        let bounds_beneath = corridor.floor.len();
-        let is_open = self.ground_beside(leg, Strictness::Planning, |t, ground_m| {
-            let altitude_m = ground_m + self.band.lowest_m;
-            corridor.floor.push(Bound { t, altitude_m });
-            ground_m <= self.highest_ground_m()
-        });
-        if is_open && corridor.floor.len() > bounds_beneath {
-            let floor = &mut corridor.floor;
-            floor.sort_unstable_by(|a, b| a.t.total_cmp(&b.t));
+    fn add_ground_beside(
+        &self,
+        leg: [Point2<f64>; 2],
+        highest_m: [f64; 2],
+        corridor: &mut VerticalCorridor,
+    ) -> bool {
+        let floor = &mut corridor.floor;
+        let [first_m, last_m] = highest_m.map(|ground_m| ground_m + self.band.lowest_m);
+        if (first_m + last_m).is_finite() {
+            floor.retain(|it| it.altitude_m > first_m + (last_m - first_m) * it.t);
         }
-        is_open
+        let mut add = |t: f64, ground_m: f64| {
+            floor.extend(ground_m.is_finite().then_some(Bound {
+                t,
+                altitude_m: ground_m + self.band.lowest_m,
+            }));
+            ground_m <= self.highest_ground_m()
+        };
+        add(0.0, highest_m[0])
+            && self.ground_between(leg, highest_m, Strictness::Planning, &mut add)
+            && add(1.0, highest_m[1])
     }
 
     fn add_zones(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {

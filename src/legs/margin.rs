@@ -8,7 +8,7 @@ use nalgebra::{Point2, Vector2};
 use super::collision::Strictness;
 use super::raised::RaisedValidator;
 use crate::layers::within_disc;
-use crate::terrain::TOUCH_CELLS;
+use crate::terrain::{Parabola, TOUCH_CELLS, crossings};
 
 /// The margin's disc is taken as a polygon of this many sides, which is 2% too wide at its corners.
 const SIDES: usize = 16;
@@ -17,7 +17,7 @@ const INNER_FRACTION: f64 = 0.999;
 /// Curved ground is bounded by straight lines that lie within this of it.
 const CURVE_SLACK_M: f64 = 0.01;
 /// Within a narrower margin it is quicker to read every centre than to search for the highest.
-const WIDE_MARGIN_CELLS: f64 = 6.0;
+const WIDE_MARGIN_CELLS: f64 = 16.0;
 
 /// The corners of that polygon on the unit circle.
 static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
@@ -40,69 +40,137 @@ impl RaisedValidator {
         strictness: Strictness,
         mut visit: impl FnMut(f64, f64) -> bool,
     ) -> bool {
-        if self.margin_m == 0.0 || !self.vehicle.flies() {
+        if !self.has_margin() {
             return true;
         }
-        let radius_m = match strictness {
-            Strictness::Planning => self.margin_m / (PI / SIDES as f64).cos(),
-            Strictness::Checking => self.margin_m * INNER_FRACTION,
-        };
-        self.visit_outline(leg, radius_m, &mut visit) && self.visit_centres(leg, radius_m, visit)
+        let highest_m = leg.map(|end| self.highest_in_margin_m(end, strictness));
+        let mut ends = [0.0, 1.0]
+            .into_iter()
+            .zip(highest_m)
+            .filter(|(_, ground_m)| ground_m.is_finite());
+        ends.all(|(t, ground_m)| visit(t, ground_m))
+            && self.ground_between(leg, highest_m, strictness, visit)
     }
 
     /// The highest ground within an aircraft's margin of a place.
     pub fn highest_near_m(&self, at: Point2<f64>) -> f64 {
-        let mut highest_m = self.terrain.ground_m(at);
-        self.ground_beside([at, at], Strictness::Planning, |_, ground_m| {
-            highest_m = highest_m.max(ground_m);
-            true
-        });
-        highest_m
+        let ground_m = self.terrain.ground_m(at);
+        let near_m = self
+            .has_margin()
+            .then(|| self.highest_in_margin_m(at, Strictness::Planning));
+        near_m
+            .filter(|it| it.is_finite())
+            .map_or(ground_m, |it| it.max(ground_m))
     }
 
-    fn visit_outline(
+    pub fn has_margin(&self) -> bool {
+        self.margin_m > 0.0 && self.vehicle.flies()
+    }
+
+    fn radius_m(&self, strictness: Strictness) -> f64 {
+        match strictness {
+            Strictness::Planning => self.margin_m / (PI / SIDES as f64).cos(),
+            Strictness::Checking => self.margin_m * INNER_FRACTION,
+        }
+    }
+
+    fn corners(&self, at: Point2<f64>, strictness: Strictness) -> [Point2<f64>; SIDES] {
+        let (radius_m, metric) = (self.radius_m(strictness), self.terrain.frame().metric(at));
+        let [east, north] = [Vector2::x(), Vector2::y()].map(|axis| metric.cells(axis * radius_m));
+        std::array::from_fn(|it| at + east * CORNERS[it].x + north * CORNERS[it].y)
+    }
+
+    /// It is infinitely low if there is no data.
+    pub fn highest_in_margin_m(&self, at: Point2<f64>, strictness: Strictness) -> f64 {
+        let corners = self.corners(at, strictness);
+        let mut highest_m = f64::MIN;
+        for corner in 0..SIDES {
+            self.ground_along(
+                [corners[corner], corners[(corner + 1) % SIDES]],
+                |_, ground| {
+                    // Missing data is NaN, and fails the comparison.
+                    if ground.entry.max(ground.exit) + ground.bulge.abs() > highest_m {
+                        highest_m = highest_m.max(ground.highest().1);
+                    }
+                    true
+                },
+            );
+        }
+        self.visit_centres(
+            [at; 2],
+            self.radius_m(strictness),
+            [highest_m; 2],
+            |_, ground_m| {
+                highest_m = highest_m.max(ground_m);
+                true
+            },
+        );
+        if highest_m > f64::MIN {
+            highest_m
+        } else {
+            f64::NEG_INFINITY
+        }
+    }
+
+    /// The ground beside a leg, without that at its ends. A planned profile is straight or arched and clears both ends, so
+    /// it is not given what lies under the line between their highest grounds. That is nearly all there is.
+    pub(super) fn ground_between(
         &self,
         leg: [Point2<f64>; 2],
-        radius_m: f64,
-        visit: &mut impl FnMut(f64, f64) -> bool,
+        highest_m: [f64; 2],
+        strictness: Strictness,
+        mut visit: impl FnMut(f64, f64) -> bool,
     ) -> bool {
-        let [first, last] = leg.map(|end| {
-            let metric = self.terrain.frame().metric(end);
-            CORNERS.map(|corner| end + metric.cells(corner * radius_m))
+        let is_cleared =
+            strictness == Strictness::Planning && (highest_m[0] + highest_m[1]).is_finite();
+        let cleared_m = if is_cleared { highest_m } else { [f64::MIN; 2] };
+        let cleared_at_m = |t: f64| cleared_m[0] + (cleared_m[1] - cleared_m[0]) * t;
+        let mut visit = |t: f64, ground_m: f64| ground_m <= cleared_at_m(t) || visit(t, ground_m);
+        let mut tracks = self
+            .corners(leg[0], strictness)
+            .into_iter()
+            .zip(self.corners(leg[1], strictness));
+        let is_clear = tracks.all(|(from, to)| {
+            self.ground_along([from, to], |[entry_t, exit_t], ground| {
+                let over_m =
+                    (ground.entry - cleared_at_m(entry_t)).max(ground.exit - cleared_at_m(exit_t));
+                let may_matter = over_m + ground.bulge.max(0.0) / 4.0 > 0.0;
+                if !may_matter {
+                    return true;
+                }
+                let mut goes_on = visit(entry_t, ground.entry) && visit(exit_t, ground.exit);
+                ground.cover(CURVE_SLACK_M, |t, ground_m| {
+                    goes_on = goes_on && visit(entry_t + (exit_t - entry_t) * t, ground_m)
+                });
+                goes_on
+            })
         });
-        (0..SIDES).all(|corner| {
-            let next = (corner + 1) % SIDES;
-            self.visit_line([first[corner], last[corner]], [0.0, 1.0], visit)
-                && self.visit_line([first[corner], first[next]], [0.0; 2], visit)
-                && self.visit_line([last[corner], last[next]], [1.0; 2], visit)
-        })
+        is_clear && self.visit_centres(leg, self.radius_m(strictness), cleared_m, visit)
     }
 
-    /// Visits the ground along a line whose ends belong to these fractions of the leg.
-    fn visit_line(
+    /// Visits the ground in each patch along a line, with its fractions of the line. Unlike a walk it measures nothing.
+    #[inline]
+    fn ground_along(
         &self,
         line: [Point2<f64>; 2],
-        [first_t, last_t]: [f64; 2],
-        visit: &mut impl FnMut(f64, f64) -> bool,
+        mut visit: impl FnMut([f64; 2], Parabola) -> bool,
     ) -> bool {
-        self.terrain.walk(line, TOUCH_CELLS, |piece| {
-            if piece.patch.is_void() {
-                return true;
-            }
-            let ground = piece.ground();
-            let leg_t = |t| first_t + (last_t - first_t) * piece.t(t);
-            let mut goes_on = visit(leg_t(0.0), ground.entry) && visit(leg_t(1.0), ground.exit);
-            ground.cover(CURVE_SLACK_M, |t, ground_m| {
-                goes_on = goes_on && visit(leg_t(t), ground_m);
-            });
-            goes_on
+        crossings(line, self.terrain.frame().last(), TOUCH_CELLS, |crossing| {
+            visit(
+                crossing.t,
+                self.terrain
+                    .patch(crossing.column, crossing.row)
+                    .along(crossing.within),
+            )
         })
     }
 
+    /// It may leave out what lies under a line between the heights that are `cleared_m` at the ends.
     fn visit_centres(
         &self,
         leg: [Point2<f64>; 2],
         radius_m: f64,
+        cleared_m: [f64; 2],
         mut visit: impl FnMut(f64, f64) -> bool,
     ) -> bool {
         let frame = self.terrain.frame();
@@ -111,14 +179,21 @@ impl RaisedValidator {
             let both_ends = |[first_t, last_t]: [f64; 2], ground_m| {
                 visit(first_t, ground_m) && visit(last_t, ground_m)
             };
-            return self
-                .hazards
-                .peaks
-                .visit(&self.terrain, leg, metric, radius_m, both_ends);
+            return self.hazards.peaks.visit(
+                &self.terrain,
+                leg,
+                metric,
+                radius_m,
+                cleared_m,
+                both_ends,
+            );
         }
         let travel = metric.metres(leg[1] - leg[0]);
         cells_near(leg, metric.span(radius_m), frame.last(), |column, row| {
             let ground_m = f64::from(self.terrain.heights().get(column, row));
+            if ground_m <= cleared_m[0].min(cleared_m[1]) {
+                return true;
+            }
             let centre = metric.metres(Point2::new(column as f64, row as f64) - leg[0]);
             match within_disc(travel, centre, radius_m) {
                 Some([first_t, last_t]) if !ground_m.is_nan() => {

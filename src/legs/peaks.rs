@@ -37,13 +37,15 @@ impl Peaks {
     }
 
     /// Visits centres within `radius_m` of a leg, each with the fractions of the leg between which it is that near,
-    /// until `visit` returns false. A straight or arched profile that clears these clears the others too.
+    /// until `visit` returns false. A straight or arched profile that clears these, and the heights that are given for its
+    /// two ends, clears the others too.
     pub fn visit(
         &self,
         terrain: &Terrain,
         leg: [Point2<f64>; 2],
         metric: Metric,
         radius_m: f64,
+        [first_m, last_m]: [f64; 2],
         visit: impl FnMut([f64; 2], f64) -> bool,
     ) -> bool {
         let frame = terrain.frame();
@@ -59,7 +61,9 @@ impl Peaks {
             half_diagonal_m: metric
                 .length_m(Vector2::new(0.5, 0.5))
                 .max(metric.length_m(Vector2::new(0.5, -0.5))),
-            cleared_m: [f64::NEG_INFINITY; PARTS + 1],
+            cleared_m: std::array::from_fn(|part| {
+                first_m + (last_m - first_m) * (part as f64 / PARTS as f64)
+            }),
             visit,
         };
         let mut tiles =
@@ -220,11 +224,18 @@ mod tests {
                 ground_m - (rise_m * fractions[0]).min(rise_m * fractions[1])
             };
             let mut found_m = f64::NEG_INFINITY;
-            peaks.visit(&terrain, leg, metric, 150.0, |fractions, ground_m| {
-                visited += 1;
-                found_m = found_m.max(depth_m(fractions, ground_m));
-                true
-            });
+            peaks.visit(
+                &terrain,
+                leg,
+                metric,
+                150.0,
+                [f64::MIN; 2],
+                |fractions, ground_m| {
+                    visited += 1;
+                    found_m = found_m.max(depth_m(fractions, ground_m));
+                    true
+                },
+            );
             let mut expected_m = f64::NEG_INFINITY;
             for (column, row) in (0..300 * 300).map(|index| (index % 300, index / 300)) {
                 let centre = metric.metres(Point2::new(column as f64, row as f64) - start);

@@ -256,6 +256,8 @@ settings! {
         Weight "weight" "W",
         /// Stop a search after it has expanded this many nodes
         MaxExpansions "max-expansions" "N",
+        /// Stop a search after this many seconds, with the best route so far
+        MaxTime "max-time" "SECONDS",
         /// Stop a search that needs more bytes of memory than this, such as 500M or 2G [default: 80% of what is free]
         MaxMemory "max-memory" "SIZE",
     }

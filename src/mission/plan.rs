@@ -1,5 +1,7 @@
 //! Plans a trip as a mission: from the ground to the ground, and within the limits as it is flown.
 
+use std::borrow::Cow;
+
 use super::mission_plan::MissionPlan;
 use super::pipeline::Pipeline;
 use crate::error::{Error, Result};
@@ -29,6 +31,9 @@ impl Planner {
     /// # Ok::<(), switchback::Error>(())
     /// ```
     pub fn plan_mission(&self, trip: &Trip, options: &MissionOptions) -> Result<MissionPlan> {
+        if let Cow::Owned(timed) = self.timed() {
+            return timed.plan_mission(trip, options);
+        }
         if self.may_change_places_of(trip) {
             // The places are settled first, since a take-off and a landing are laid out from them.
             let settled = Pipeline::new(self, trip.clone(), options)?.settle()?;

@@ -38,7 +38,7 @@ const MAP_TOP_PX: f64 = 92.0;
 
 /// The plan as a PNG. `extra` are further named paths over the same terrain.
 pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
-    let route = plan.route();
+    let (route, extra_count) = (plan.route(), extra.len());
     let names =
         Vec::from_iter((1..=plan.alternatives().len()).map(|it| format!("Alternative {it}")));
     let alternatives = names.iter().map(String::as_str).zip(plan.alternatives());
@@ -54,6 +54,8 @@ pub(crate) fn render(plan: &Plan, extra: &[(&str, &Route)]) -> Result<Vec<u8>> {
             pen: Pen::new(colour, 2.2),
         })
         .collect();
+    // The legend lists the last first.
+    paths[extra_count..].reverse();
     // Beside alternatives, or a road's stations, the raw path would only be in the way.
     let shows_raw = names.is_empty() && route.pvis.is_none();
     paths.extend(shows_raw.then(|| NamedPath {

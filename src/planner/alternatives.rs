@@ -2,6 +2,7 @@
 
 use nalgebra::Point2;
 
+use super::budget::Stopped;
 use super::front::Planner;
 use super::outcome::Plan;
 use super::trip::Trip;
@@ -17,16 +18,17 @@ const APART_FRACTION: f64 = 0.04;
 const LEAST_APART_CELLS: f64 = 2.0;
 /// ...and they differ if each new one is apart from all the others for this fraction of its length.
 const DIFFERENT_FRACTION: f64 = 1.0 / 3.0;
-/// The parts of the routes that are closed, in turn. The later ones leave open a pass that every route needs.
+/// The parts of the routes that are closed, in turn. The later ones leave open a pass that every route needs, and are
+/// tried only while there is no alternative.
 const CLOSED_PARTS: [[f64; 2]; 3] = [[0.25, 0.75], [0.1, 0.5], [0.5, 0.9]];
 /// A route that costs more than this many times the best is no alternative.
-const MOST_COST: f64 = 3.0;
+const MOST_COST: f64 = 2.0;
 
 impl Planner {
     /// Adds up to `count` other routes to a plan that it made for this trip. Each keeps every limit, and for a third of
     /// its length or more is far from all that were found before it: by 4% of the best route's length.
     ///
-    /// Each takes up to three more searches. There may be fewer than were asked for, or none.
+    /// Each takes another search. There may be fewer than were asked for, or none.
     pub fn with_alternatives(&self, mut plan: Plan, trip: &Trip, count: usize) -> Result<Plan> {
         if count > MOST_ALTERNATIVES {
             return Err(Error::setting(
@@ -69,6 +71,10 @@ impl Planner {
             let found = match detouring.plan_trip(&trip) {
                 Ok(other) => Some(other.route),
                 Err(Error::NoRoute(_)) => None,
+                Err(Error::Stopped(why)) if why != Stopped::Cancelled => {
+                    plan.stopped = Some(why);
+                    break;
+                }
                 Err(error) => return Err(error),
             };
             let differs = |route: &Route| {
@@ -85,7 +91,8 @@ impl Planner {
                     let measured = Route::new(&self.legs()?, route.in_cells().to_vec());
                     plan.alternatives.push(measured.with_pvis(route.pvis));
                 }
-                None => drop(parts.next()),
+                None if plan.alternatives.is_empty() => drop(parts.next()),
+                None => break,
             }
         }
         plan.alternatives

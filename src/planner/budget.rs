@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
@@ -42,6 +43,8 @@ pub enum Stopped {
     Budget(u64),
     /// It reached this limit, in bytes.
     Memory(usize),
+    /// It ran for this long.
+    Time(Duration),
 }
 
 impl Stopped {
@@ -52,6 +55,11 @@ impl Stopped {
             Self::Budget(count) => message!(
                 "the search used its budget of {count} expansions. Raise {}",
                 Setting::MaxExpansions
+            ),
+            Self::Time(time) => message!(
+                "the search used its {} s. Raise {}",
+                time.as_secs_f64(),
+                Setting::MaxTime
             ),
             Self::Memory(bytes) => message!(
                 "the search reached its memory limit of {} MB. Raise {}, or look for a route on a coarser grid first with {}",
@@ -74,6 +82,9 @@ impl fmt::Display for Stopped {
 pub(crate) struct SearchLimits {
     pub max_expansions: u64,
     pub max_memory_bytes: usize,
+    pub max_time: Option<Duration>,
+    /// When the query began, if it has a limit of time. The searches that it nests keep this.
+    pub began: Option<Instant>,
     pub cancel: Cancel,
 }
 
@@ -82,6 +93,8 @@ impl Default for SearchLimits {
         Self {
             max_expansions: u64::MAX,
             max_memory_bytes: usize::MAX,
+            max_time: None,
+            began: None,
             cancel: Cancel::new(),
         }
     }
@@ -98,8 +111,13 @@ impl SearchLimits {
         } else if self.max_memory_bytes < usize::MAX && bytes() > self.max_memory_bytes {
             Some(Stopped::Memory(self.max_memory_bytes))
         } else {
-            None
+            self.lateness()
         }
+    }
+
+    pub fn lateness(&self) -> Option<Stopped> {
+        let (most, began) = self.max_time.zip(self.began)?;
+        (began.elapsed() >= most).then_some(Stopped::Time(most))
     }
 
     /// The same as an error.

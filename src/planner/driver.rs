@@ -418,6 +418,12 @@ impl Search {
             {
                 self.stop(Stopped::Cancelled);
             }
+            Phase::Finishing(_) | Phase::Preparing(_)
+                if let Some(why) = self.query.settings.limits.lateness()
+                    && (self.progress.best.is_some() || self.earlier.best.is_some()) =>
+            {
+                self.stop(why);
+            }
             Phase::Preparing(job) => {
                 let attempt = job.resume();
                 self.ledger.work += ROUND_OF_FINISHING;

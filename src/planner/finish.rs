@@ -51,10 +51,7 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
         return Some(finished);
     };
     let (legs, targets) = (query.legs(), query.targets.ending_at(finished.goal));
-    let site = Site::new(
-        legs,
-        [0, targets.stage_count()].map(|row| targets.rows[row][0].at),
-    )?;
+    let site = Site::new(legs, targets.ends())?;
     let tracks: Tracks = shortest
         .iter()
         .map(|stage| seen_from_above(stage))

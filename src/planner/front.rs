@@ -1,6 +1,8 @@
 //! [`Planner`]: its settings.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::budget::Cancel;
 use super::graph_cache::{GraphCache, GraphConfig};
@@ -176,6 +178,23 @@ impl Planner {
     pub fn max_expansions(mut self, max_expansions: u64) -> Self {
         self.settings.limits.max_expansions = max_expansions;
         self
+    }
+
+    /// Stops a plan or a mission in the same way after this long. A path that has been found is still made into a route,
+    /// which may take a little longer. Unlike the other limits, it makes the answer depend on the machine.
+    #[must_use]
+    pub fn max_time(mut self, max_time: Duration) -> Self {
+        self.settings.limits.max_time = Some(max_time);
+        self
+    }
+
+    /// The same planner with its time counted from now, unless it is being counted already.
+    pub(crate) fn timed(&self) -> Cow<'_, Self> {
+        let mut planner = Cow::Borrowed(self);
+        if self.settings.limits.max_time.is_some() && self.settings.limits.began.is_none() {
+            planner.to_mut().settings.limits.began = Some(Instant::now());
+        }
+        planner
     }
 
     /// Stops a query in the same way when its search and the terrain that it has read take this

@@ -185,6 +185,7 @@ impl Plan {
                 config.wants_landmarks = false;
             });
         planner.settings = self.settings.clone();
+        planner.settings.limits.began = None;
         Ok(planner.snap_m(0.0).cancel_with(&Cancel::new()))
     }
 

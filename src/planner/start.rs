@@ -32,6 +32,10 @@ impl Planner {
 
     /// Starts a search that the caller runs a step or a slice at a time.
     pub fn search(&self, trip: &Trip) -> Result<Search> {
+        self.timed().search_in_time(trip)
+    }
+
+    fn search_in_time(&self, trip: &Trip) -> Result<Search> {
         self.validate()?;
         self.make_room_for(2 + trip.vias().len())?;
         let legs = self.legs()?;

@@ -8,8 +8,12 @@
 //! A zone with a floor and a top cuts the polygon in two: over it, and under it. Each half is
 //! carried on separately, so every zone is passed by its own choice.
 
+use nalgebra::Point2;
+
 use crate::layers::ZoneSpan;
-use crate::legs::{Bound, HEIGHT_SLACK_M, HeightBand, RaisedValidator, VerticalCorridor};
+use crate::legs::{
+    Bound, HEIGHT_SLACK_M, HeightBand, RaisedValidator, Strictness, VerticalCorridor,
+};
 use crate::vehicle::{Objective, Spec};
 
 /// A bound is kept within this, so that a profile that touches it survives rounding.
@@ -56,6 +60,25 @@ impl Interval {
         let high_m = (ground_m + band.highest_m).min(band.ceiling_m);
         // Ground with no data is NaN, and fails.
         (low_m <= high_m + HEIGHT_SLACK_M).then_some(Self { low_m, high_m })
+    }
+
+    /// The part of it that the zones on a leg leave. Where one can be passed both over and
+    /// under, the choice is left to the search itself.
+    pub fn past_zones(self, legs: &RaisedValidator, leg: [Point2<f64>; 2]) -> Option<Self> {
+        let mut room = self;
+        let mut is_open = true;
+        legs.zones_met(leg, Strictness::Planning, |span| {
+            let fits_over = span.top_m.is_finite() && span.top_m <= room.high_m;
+            let fits_under = span.floor_m >= room.low_m;
+            is_open &= legs.can_pass(&span) && (fits_over || fits_under);
+            if !fits_under {
+                room.low_m = room.low_m.max(span.top_m);
+            }
+            if !fits_over {
+                room.high_m = room.high_m.min(span.floor_m);
+            }
+        });
+        is_open.then_some(room)
     }
 
     pub fn is_single(self) -> bool {

@@ -173,6 +173,7 @@ request! {
     Smooth smooth: Option<bool> = value::switch(true),
     Weight weight: Option<f64> = value::NUMBER,
     MaxExpansions max_expansions: Option<u64> = value::whole(),
+    MaxTime max_time: Option<Duration> = value::SECONDS,
     MaxMemory max_memory_bytes: Option<usize> = value::SIZE,
 
     Dem dem: Option<Input<Terrain>> = value::dem(),

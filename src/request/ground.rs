@@ -94,6 +94,7 @@ impl Run<'_> {
         planner = maybe(planner, request.moves, Planner::moves);
         planner = maybe(planner, request.snap_m, Planner::snap_m);
         planner = maybe(planner, request.weight, Planner::heuristic_weight);
+        planner = maybe(planner, request.max_time, Planner::max_time);
         planner = maybe(planner, request.max_expansions, Planner::max_expansions);
         planner.cancel_with(&self.runner.cancel)
     }

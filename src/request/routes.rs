@@ -23,6 +23,8 @@ type Query = (Planner, Trip, Option<MissionOptions>);
 impl Run<'_> {
     pub fn plan(&self) -> Result<Answer> {
         let (planner, trip, options) = self.query()?;
+        // Its alternatives and its explanation have only the time that is left.
+        let planner = planner.timed().into_owned();
         let answer = match &options {
             Some(_) if self.request.alternatives > Some(0) => {
                 let problem = message!(
@@ -89,7 +91,7 @@ impl Run<'_> {
         let found = plan.alternatives().len();
         if found < count {
             let words = format!(
-                "{found} of the {count} alternatives were found. No other route really differs, at up to 3 times the cost"
+                "{found} of the {count} alternatives were found. No other route really differs, at up to twice the cost"
             );
             self.tell([Notice::note(NoticeKind::Interpretation, words)]);
         }

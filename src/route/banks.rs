@@ -200,7 +200,13 @@ impl Banks {
         if least_apart_m >= most_needed_m {
             return None;
         }
-        self.crowding_by_steps(leg, other)
+        // Legs that meet at a corner of under 120 degrees never come back to within half of the way between them.
+        let [ahead, other_ahead] = [leg, other].map(|[from, to]| to.at - from.at);
+        let do_meet = leg[0].at == other[1].at || leg[1].at == other[0].at;
+        if do_meet && ahead.dot(&other_ahead) > -0.49 * run_m * other_run_m {
+            return None;
+        }
+        self.crowding_by_steps(leg, other, most_needed_m)
     }
 
     fn needed_m(&self, rise_m: f64, along_m: f64) -> f64 {
@@ -209,7 +215,12 @@ impl Banks {
     }
 
     /// Compares each step of the leg with the nearest place of the other that is not in the same turn.
-    fn crowding_by_steps(&self, leg: [Post; 2], other: [Post; 2]) -> Option<Crowding> {
+    fn crowding_by_steps(
+        &self,
+        leg: [Post; 2],
+        other: [Post; 2],
+        most_needed_m: f64,
+    ) -> Option<Crowding> {
         let side = other[1].at - other[0].at;
         let other_run_m = side.norm().max(f64::MIN_POSITIVE);
         let is_other_earlier = other[0].along_m < leg[0].along_m;
@@ -217,9 +228,17 @@ impl Banks {
             .ceil()
             .clamp(1.0, MOST_STEPS);
         let mut worst = None;
-        for step in 0..=steps as u32 {
-            let fraction = f64::from(step) / steps;
+        let step_m = (leg[1].along_m - leg[0].along_m) / steps;
+        let mut step = 0.0;
+        while step <= steps {
+            let fraction = step / steps;
             let post = leg[0].towards(&leg[1], fraction);
+            let foot_m = (post.at - other[0].at).dot(&side) / other_run_m;
+            let spare_m = (post.at - other[0].at - side * (foot_m / other_run_m).clamp(0.0, 1.0))
+                .norm()
+                - most_needed_m;
+            // No step within the room that there is to spare can lack any.
+            step += (spare_m / step_m).floor().max(0.0) + 1.0;
             let passed_m = post.along_m - other[0].along_m;
             let [first_m, last_m] = match is_other_earlier {
                 true => [0.0, other_run_m.min(passed_m - self.one_turn_m)],
@@ -228,7 +247,6 @@ impl Banks {
             if first_m > last_m {
                 continue;
             }
-            let foot_m = (post.at - other[0].at).dot(&side) / other_run_m;
             let nearest =
                 other[0].towards(&other[1], foot_m.max(first_m).min(last_m) / other_run_m);
             let apart_m = (post.at - nearest.at).norm();

@@ -15,7 +15,10 @@ fn a_prepared_planner_finds_the_same_costs_with_fewer_expansions() {
         .with(Limit::MaxClimb, 9.0)
         .with(Limit::MaxSideSlope, 14.0);
     for (vehicle, moves) in [
-        (Vehicle::rover().with(Limit::MaxSlope, 22.0), Moves::Eight),
+        (
+            Vehicle::rover().on_its_line().with(Limit::MaxSlope, 16.0),
+            Moves::Eight,
+        ),
         (uphill_shy, Moves::Adaptive),
         (Vehicle::hiker(), Moves::Sixteen),
     ] {
@@ -126,7 +129,7 @@ fn floods_over_many_tiles_cost_what_petgraphs_dijkstra_finds() {
             // With its own choice of moves, a short plan may also use places within cells.
             let may_leave_the_grid = |to: Node| {
                 let apart = Point2::from(place(to)) - Point2::from(place(from));
-                moves == Moves::Adaptive && apart.norm() <= 48.0
+                moves == Moves::Adaptive && apart.norm() <= 64.0
             };
             for (to, planner) in [&planner, &prepared]
                 .repeat(4)

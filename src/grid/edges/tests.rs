@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use fearless_simd::Level;
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector2};
 
 use super::build::build_sparse;
 use super::graph::Edges;
@@ -76,14 +76,15 @@ fn random_legs(seed: u64) -> LegValidator {
     ))
 }
 
-/// The same legs with every limit on a grade, and the tolerance, tightened by a hair.
+/// The same legs with every limit on a grade tightened by a hair, and a little more tolerance.
 fn stricter(legs: &LegValidator) -> LegValidator {
     let mut constraints = Constraints::clone(legs);
     constraints.climb_grade -= HAIR;
     constraints.descent_grade -= HAIR;
     constraints.side_grade -= HAIR;
     constraints.slope_grade -= HAIR;
-    constraints.tolerance_m *= 1.02;
+    // The kernel takes the round ends of a swath as an octagon, whose corners lie 8% outside them.
+    constraints.tolerance_m *= 1.1;
     LegValidator::new(constraints)
 }
 
@@ -94,6 +95,15 @@ fn cells() -> impl Iterator<Item = Cell> {
 fn exact_cost(legs: &LegValidator, cell: Cell, grid_move: &Move) -> Option<f64> {
     let from = Point2::from(cell.cast());
     legs.track_cost(from, from + grid_move.offset.cast())
+}
+
+/// With a tolerance the grid leaves out the outermost centres, though a leg may stray into the half cell beyond them.
+fn sure_cost(legs: &LegValidator, cell: Cell, grid_move: &Move) -> Option<f64> {
+    let is_inside =
+        |at: Vector2<i32>| at.min() > 0 && at.x < WIDTH as i32 - 1 && at.y < HEIGHT as i32 - 1;
+    let is_tested = legs.tolerance_m == 0.0
+        || is_inside(cell.cast()) && is_inside(cell.cast() + grid_move.offset);
+    exact_cost(legs, cell, grid_move).filter(|_| is_tested)
 }
 
 fn find_edge(edges: &Edges, cell: Cell, grid_move: &Move) -> Option<Edge> {
@@ -117,7 +127,7 @@ fn the_kernel_equals_the_exact_check() {
             for grid_move in Moves::FortyEight.list() {
                 let case = || format!("seed {seed}: {cell:?} by {:?}", grid_move.offset);
                 let Some(edge) = find_edge(&edges, cell, grid_move) else {
-                    let exact = exact_cost(&strict, cell, grid_move);
+                    let exact = sure_cost(&strict, cell, grid_move);
                     assert_eq!(exact, None, "wrongly closed: {}", case());
                     closed += 1;
                     continue;
@@ -184,7 +194,7 @@ fn each_allowed_long_move_is_an_edge_or_can_be_made_of_shorter_edges() {
                 {
                     left_out += 1;
                 } else {
-                    let exact = exact_cost(&strict, cell, grid_move);
+                    let exact = sure_cost(&strict, cell, grid_move);
                     assert_eq!(exact, None, "wrongly closed: {}", case());
                     continue;
                 }

@@ -20,14 +20,11 @@ pub(super) struct DesignSolver {
 
 impl DesignSolver {
     pub fn new(query: &Query) -> Option<Self> {
-        let (grid, targets) = (query.grid.clone(), query.targets.clone());
-        let site = Site::new(
-            query.legs(),
-            [0, targets.stage_count()].map(|row| targets.rows[row][0].at),
-        )?;
+        let targets = query.targets.clone();
+        let site = Site::new(query.legs(), targets.ends())?;
         Some(Self {
             expanded: site.expanded.clone(),
-            job: Job::new(async move { design(&site, &grid, &targets).await }),
+            job: Job::new(async move { design(&site, &targets).await }),
         })
     }
 }

@@ -188,7 +188,7 @@ fn a_bridge_in_three_parts_runs_straight_over_a_river_and_is_entered_only_at_its
             (&[at(120.0), at(-120.0)], bridge.clone()),
             (&[at(120.0), at(300.0)], bridge),
             (&[at(300.0), at(800.0)], road.clone()),
-            (&[[-120.0, -500.0], at(-120.0), [-120.0, 500.0]], road),
+            (&[[-120.0, -500.0], [-120.0, 500.0]], road),
         ]),
     );
     let area = |north_m: f64| {

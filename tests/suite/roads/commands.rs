@@ -273,3 +273,17 @@ fn each_alternative_gets_a_column_and_a_file_of_its_own() {
     assert!(!folder.path("r-1.png").exists());
     folder.run("check dem.tif r-1.json --vehicle road --turn-radius 18", 0);
 }
+
+#[test]
+fn no_time_gives_no_route_and_ample_time_the_usual_one() {
+    let folder = Folder::with_dem();
+    let stopped = folder.json(&format!("{ROAD} --max-time 0"), 3);
+    assert!(
+        stopped["status"] == "stopped"
+            && stopped["reason"].as_str().unwrap().contains("--max-time")
+    );
+    assert_eq!(
+        folder.json(&format!("{ROAD} --max-time 3600"), 0)["route"],
+        folder.json(ROAD, 0)["route"]
+    );
+}

@@ -190,10 +190,19 @@ impl Judge {
             return Some("crosses itself");
         }
         if radius_m == 0.0 {
-            return steps
-                .iter()
-                .any(|step| step.norm() < least_leg_m)
-                .then_some("short leg");
+            // Points at which only the grade changes are within one leg.
+            let mut legs_m = vec![0.0];
+            for (index, step) in steps.iter().enumerate() {
+                *legs_m.last_mut()? += step.norm();
+                legs_m.extend(
+                    turns
+                        .get(index)
+                        .filter(|turn| turn.abs() > 1e-6)
+                        .map(|_| 0.0),
+                );
+            }
+            let is_short = |leg_m: &f64| *leg_m < least_leg_m;
+            return (!steps.is_empty() && legs_m.iter().any(is_short)).then_some("short leg");
         }
         // What has been turned beyond what the length so far has earned, and the way since the last turn.
         let mut owed: f64 = 0.0;
