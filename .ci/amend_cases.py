@@ -10,7 +10,11 @@ from pathlib import Path
 from typing import Any
 
 # Their bounds are those of a route that swings through a heading steeper than its max-descent, which a tank may not.
-SWING_DOWNHILL = {"least-energy-is-no-worse-than-shortest", "least-time-is-no-worse-than-shortest", "the-way-back-is-as-short"}
+SWING_DOWNHILL = {
+    "least-energy-is-no-worse-than-shortest",
+    "least-time-is-no-worse-than-shortest",
+    "the-way-back-is-as-short",
+}
 
 
 def amend(case: dict[str, Any]) -> str | None:

@@ -25,7 +25,10 @@ def roads(south: float, west: float) -> str:
         wind = [0.001 * math.sin(math.pi * step * LINES_EACH_WAY) for step in steps]
         across = [line / LINES_EACH_WAY + offset for offset in wind]
         for pairs in (zip(steps, across, strict=True), zip(across, steps, strict=True)):
-            geometry = {"type": "LineString", "coordinates": [[round(west + x, 7), round(south + y, 7)] for x, y in pairs]}
+            geometry = {
+                "type": "LineString",
+                "coordinates": [[round(west + x, 7), round(south + y, 7)] for x, y in pairs],
+            }
             features.append({"type": "Feature", "properties": {"highway": "tertiary"}, "geometry": geometry})
     return json.dumps({"type": "FeatureCollection", "features": features})
 
@@ -41,8 +44,14 @@ def main(binary: str, dem: str, south: float, west: float) -> None:
         layer = Path(folder) / "roads.geojson"
         layer.write_text(roads(south, west))
         command = [binary, "reach", dem, "--from", f"{south + 0.7},{west + 0.7}", "--vehicle", "hiker", "--snap", "100"]
-        cases = {"no roads": [], "walking on roads": ["--roads", str(layer)], "riding": ["--roads", str(layer), "--ride"]}
-        medians = {name: statistics.median(seconds(command + flags) for _ in range(RUNS)) for name, flags in cases.items()}
+        cases = {
+            "no roads": [],
+            "walking on roads": ["--roads", str(layer)],
+            "riding": ["--roads", str(layer), "--ride"],
+        }
+        medians = {
+            name: statistics.median(seconds(command + flags) for _ in range(RUNS)) for name, flags in cases.items()
+        }
     for name, median in medians.items():
         print(f"{name}: {median:.1f} s, {median / medians['no roads']:.2f} times")
 

@@ -102,7 +102,9 @@ def earthwork(binary: Path, roads: Iterator[tuple[str, list[str]]], flags: list[
 def still(binary: Path, other: Path | None, dem: str, count: int) -> None:
     """Plans each road six ways. `other` is an earlier binary, which is compared under the limits that it knows."""
     cell_m = run(binary, ["info", dem]).result["cell_m"][0]
-    print("| Cost | Backwards | 1 m | 2 m | Cut of 8 m | Legs of 40 m | Worst | Time (s) | Against the other: cost, time |")
+    print(
+        "| Cost | Backwards | 1 m | 2 m | Cut of 8 m | Legs of 40 m | Worst | Time (s) | Against the other: cost, time |"
+    )
     print("| --- | --- | --- | --- | --- | --- | --- | --- | --- |")
     for command, _, _, start, _, goal, _ in random_trips(binary, dem, 20 * count, STILL_APART_M):
 

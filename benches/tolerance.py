@@ -39,7 +39,9 @@ def main() -> None:
     for name, side in zip(("ours", "theirs"), zip(*runs, strict=True), strict=True):
         seconds = [run[0] for run in side]
         routed = sum(run[1] is not None for run in side)
-        print(f"{name}: {routed} of {PAIRS} routed, {sum(seconds):.1f} s in all, median {statistics.median(seconds):.3f} s")
+        print(
+            f"{name}: {routed} of {PAIRS} routed, {sum(seconds):.1f} s in all, median {statistics.median(seconds):.3f} s"
+        )
     extras = [ours / theirs - 1 for (_, ours), (_, theirs) in runs if ours and theirs]
     print(f"extra length: median {statistics.median(extras):.1%}, most {max(extras):.1%}")
 

@@ -119,6 +119,15 @@ pub fn energy(joules: f64) -> String {
     }
 }
 
+/// A station as surveyors write it, given in units of `unit_m`: `1+250` in metres, and `12+50` in feet.
+pub(crate) fn station_name(station: f64, unit_m: f64, decimals: usize) -> String {
+    let digits = if unit_m == 1.0 { 3 } else { 2 };
+    let width = digits + 1 + decimals + usize::from(decimals > 0);
+    let mut name = format!("{station:0width$.decimals$}");
+    name.insert(name.len() + 1 - width, '+');
+    name
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -140,13 +149,4 @@ mod tests {
             assert_eq!(wrong, None);
         }
     }
-}
-
-/// A station as surveyors write it, given in units of `unit_m`: `1+250` in metres, and `12+50` in feet.
-pub(crate) fn station_name(station: f64, unit_m: f64, decimals: usize) -> String {
-    let digits = if unit_m == 1.0 { 3 } else { 2 };
-    let width = digits + 1 + decimals + usize::from(decimals > 0);
-    let mut name = format!("{station:0width$.decimals$}");
-    name.insert(name.len() + 1 - width, '+');
-    name
 }

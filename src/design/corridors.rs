@@ -11,7 +11,7 @@ use super::line::Line;
 use super::refinement::Refinement;
 use super::search::{Effort, LineSearch, ROUND_M};
 use super::site::Site;
-use super::{DEEP_BAND_M, Design};
+use super::{Design, USUAL_BAND_M};
 use crate::grid::{Direction, Grid, Moves};
 use crate::lattice::{CostToGo, CostToGoExtent, CostToGoSearch, PenaltyRegions, Targets};
 use crate::legs::LegValidator;
@@ -121,18 +121,21 @@ impl Country<'_> {
             is_final: false,
         };
         let lattice = Lattice::new(site, self.targets, &cost_to_go, &closed);
-        match site.legs.band.highest_m > DEEP_BAND_M {
-            true => {
-                LineSearch::new(site, &Ladder::<32>::new(site, 0), &lattice, effort)
-                    .run()
-                    .await
-            }
-            false => {
-                LineSearch::new(site, &Ladder::<16>::new(site, 0), &lattice, effort)
-                    .run()
-                    .await
-            }
+        let shallow = Ladder::<16>::within(site, USUAL_BAND_M, 0);
+        let near_the_ground = LineSearch::new(site, &shallow, &lattice, effort).run();
+        if site.legs.band.highest_m <= USUAL_BAND_M {
+            return near_the_ground.await;
         }
+        // A deep band fills the beam with dear roads, so the search that leaves it unused is made too.
+        let deep = Ladder::<32>::new(site, 0);
+        let (one, other) = together(
+            near_the_ground,
+            LineSearch::new(site, &deep, &lattice, effort).run(),
+        )
+        .await;
+        one.into_iter()
+            .chain(other)
+            .min_by(|a, b| a.cost().total_cmp(&b.cost()))
     }
 
     async fn best_away_from(&self, line: &Line) -> Option<Line> {

@@ -15,7 +15,7 @@ const PVI_SPACING_M: f64 = 20.0;
 const LEAST_PVI_GAP_M: f64 = 2.0;
 /// A PVI stays only if it saves as much earth as this length of typical road moves.
 const PVI_PRICE_M: f64 = 2.5;
-const LEAST_PVI_PRICE_M3: f64 = 5.0;
+const LEAST_PVI_PRICE_M3: f64 = 2.0;
 /// Each pass of thinning drops those that save less than this fraction of that price...
 const THINNING_FRACTIONS: [f64; 3] = [0.2, 0.6, 1.0];
 /// ...once so many to either side have been fitted again.

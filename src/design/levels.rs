@@ -37,8 +37,13 @@ impl<const COUNT: usize> Ladder<COUNT> {
     /// Each degree of `caution` leaves more of the band and the grade unused, for what samples miss and for vertical
     /// curves.
     pub fn new(site: &Site, caution: u32) -> Self {
+        Self::within(site, DEEPEST_M, caution)
+    }
+
+    /// The same, for no more of the band than `depth_m` to either side of the ground.
+    pub fn within(site: &Site, depth_m: f64, caution: u32) -> Self {
         let margin_m = BAND_MARGIN_M * f64::from(caution);
-        let band_m = site.legs.band.highest_m.clamp(SHALLOWEST_M, DEEPEST_M);
+        let band_m = site.legs.band.highest_m.clamp(SHALLOWEST_M, depth_m);
         let spacing_m = 2.0 * band_m / COUNT as f64;
         let row = |index: usize| {
             let side_grade = (index / PHASES) as f64 / SIDE_GRADES as f64;
@@ -98,8 +103,8 @@ impl<const COUNT: usize> Ladder<COUNT> {
     /// Takes some of the climb and the descent from the steps that follow.
     #[inline]
     pub fn withhold(&self, levels: &mut Levels<COUNT>, heights_m: [f64; 2]) {
-        for way in 0..2 {
-            levels.spare[way] -= heights_m[way] as f32 * self.levels_a_metre;
+        for (spare, height_m) in levels.spare.iter_mut().zip(heights_m) {
+            *spare -= height_m as f32 * self.levels_a_metre;
         }
     }
 

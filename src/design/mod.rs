@@ -31,7 +31,7 @@ pub(crate) use site::Site;
 use crate::route::Pvi;
 
 /// A band that is deeper than this gets twice the levels.
-const DEEP_BAND_M: f64 = 5.0;
+const USUAL_BAND_M: f64 = 4.0;
 
 /// A line with its profile.
 #[derive(Clone)]

@@ -10,7 +10,7 @@ use super::line::Line;
 use super::search::{Effort, LineSearch};
 use super::site::Site;
 use super::vertical::Solution;
-use super::{DEEP_BAND_M, Design, Graded};
+use super::{Design, Graded, USUAL_BAND_M};
 use crate::geometry::crosses_itself;
 use crate::lattice::Targets;
 use crate::legs::LegValidator;
@@ -23,6 +23,8 @@ const ROUNDS: i32 = 13;
 const MOST_WIDENINGS: u32 = 3;
 /// The typical offsets of the first cloud and the last, as fractions of a typical straight.
 const OFFSETS: [f64; 2] = [0.2, 0.02];
+/// See [`Effort::spread_m`].
+const SPREAD_M: f64 = 20.0;
 /// A search drops a road that falls behind the last line by this many metres of typical road.
 const SLACK_M: f64 = 20.0;
 const WIDENING_LEEWAY: f64 = 1.005;
@@ -107,7 +109,7 @@ impl<'a> Refinement<'a> {
     }
 
     pub async fn run(mut self, guide: Guide) -> Option<Design> {
-        match self.site.legs.band.highest_m > DEEP_BAND_M {
+        match self.site.legs.band.highest_m > USUAL_BAND_M {
             true => self.improve::<64>(guide).await,
             false => self.improve::<32>(guide).await,
         }
@@ -138,6 +140,12 @@ impl<'a> Refinement<'a> {
         let mut caution = 1;
         let mut ladder = Ladder::<COUNT>::new(site, caution);
         let mut most_cost = f64::INFINITY;
+        // Where only the length counts, a road that is higher by the whole band may be longer by all that takes to climb.
+        let gentlest = site.legs.climb_grade.min(site.legs.descent_grade);
+        let spread_m = match site.legs.earth {
+            Some(_) => SPREAD_M,
+            None => (site.legs.band.depth_m() / gentlest).max(SPREAD_M),
+        };
         let (mut round, mut widenings) = (0, 0);
         while round < ROUNDS {
             if self.is_any_enough && self.best.is_some() || widenings > MOST_WIDENINGS {
@@ -157,7 +165,7 @@ impl<'a> Refinement<'a> {
                 most_steps: MOST_STEPS,
                 gain_m: 0.3,
                 most_cost: std::mem::replace(&mut most_cost, f64::INFINITY),
-                spread_m: 20.0,
+                spread_m,
                 greed: 0.0,
                 trust: 1.0,
                 is_final: true,

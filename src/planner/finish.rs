@@ -56,32 +56,31 @@ pub(super) async fn finish(query: Query, candidate: Box<Candidate>) -> Option<Fi
         .iter()
         .map(|stage| seen_from_above(stage))
         .collect();
-    Some(
-        match redesign(&site, &targets, &tracks, query.settings.takes_any_route).await {
-            Some(design) => {
-                let designed = finish_design(
-                    query.clone(),
-                    Design {
-                        goal: finished.goal,
-                        ..design
-                    },
-                )
-                .await?;
-                Finished {
-                    raw: finished.raw,
-                    pivoting_cost: finished.pivoting_cost,
-                    ..designed
-                }
-            }
-            None => Finished {
-                route: Some(shortest).filter(|it| keeps_limits(legs, it)),
-                ..finished
+    let mut designed = None;
+    if let Some(design) = redesign(&site, &targets, &tracks, query.settings.takes_any_route).await {
+        designed = finish_design(
+            query.clone(),
+            Design {
+                goal: finished.goal,
+                ..design
             },
+        )
+        .await;
+    }
+    Some(match designed {
+        Some(designed) => Finished {
+            raw: finished.raw,
+            pivoting_cost: finished.pivoting_cost,
+            ..designed
         },
-    )
+        None => Finished {
+            route: Some(shortest).filter(|it| keeps_limits(legs, it)),
+            ..finished
+        },
+    })
 }
 
-/// A design lacks only the cap on waypoints.
+/// A design lacks only the cap on waypoints. `None` if it is over that and has no arcs, since the shortest road may not be.
 pub(super) async fn finish_design(query: Query, design: Design) -> Option<Finished> {
     let targets = query.targets.ending_at(design.goal);
     let in_stages = |points: &[Point3<f64>]| {
@@ -102,6 +101,9 @@ pub(super) async fn finish_design(query: Query, design: Design) -> Option<Finish
     let route = Finisher::new(query.legs(), &query.settings, &targets)
         .capped(whole.clone())
         .await;
+    if query.legs().turn_radius_m == 0.0 && joined(&route).len() > query.settings.max_waypoints {
+        return None;
+    }
     Some(Finished {
         raw: in_stages(&design.first)?,
         pvis: (route == whole).then_some(design.road.pvis),

@@ -143,13 +143,14 @@ pub(super) fn with_roads(
 /// The passes for a road that needs a design, given those for the shortest. What those find is refined as a design.
 ///
 /// For the least earthwork the design of the whole road goes first, after any probes for a dead end, and they are the
-/// last resort. Otherwise it is.
+/// last resort. Otherwise it goes after the quick passes, whose roads may have no room to ease their grades.
 pub(super) fn with_design(
     legs: &LegValidator,
     mut passes: Vec<Pass>,
     takes_any_route: bool,
 ) -> Vec<Pass> {
-    let mut place = passes.len();
+    let explores = |pass: &Pass| matches!(pass.method, Method::Poses(poses) if poses.explores);
+    let mut place = passes.iter().position(explores).unwrap_or(passes.len());
     if legs.earth.is_some() {
         for pass in &mut passes {
             pass.ignores_earth = true;
