@@ -21,7 +21,17 @@ from typing import Any
 SEED = 1980
 APART_M = (2000.0, 5000.0)
 STILL_APART_M = (1500.0, 3000.0)
-HAUL_ROAD = "--vehicle road --turn-radius 15 --max-curve-grade 6% --minimize earthwork --no-explain".split()
+HAUL_ROAD = [
+    "--vehicle",
+    "road",
+    "--turn-radius",
+    "15",
+    "--max-curve-grade",
+    "6%",
+    "--minimize",
+    "earthwork",
+    "--no-explain",
+]
 # A plan exits with this when it has no route. Any other failure is an error.
 NO_ROUTE = 1
 

@@ -16,8 +16,8 @@ from ._settings import OF_MISSIONS, OF_PLANNER, OF_TERRAIN, describe, of_task
 from .analyses import Corridor, Matrix, Reach
 from .errors import ArgumentError, SwitchbackError
 from .options import (
-    File,
     CheckOptions,
+    File,
     LiftOptions,
     MissionOptions,
     Places,
@@ -201,7 +201,7 @@ class Planner:
     def __repr__(self) -> str:
         return f"<Planner for {self._vehicle} on {self.terrain!r}>"
 
-    def _trip(self, start: Place, goal: Places | Shapes, options: Mapping[str, Any]) -> Job:
+    def _trip(self, start: Place | Shapes, goal: Places | Shapes, options: Mapping[str, Any]) -> Job:
         for name in OF_MISSIONS:
             if name in options:
                 raise TypeError(f"unexpected keyword argument {name!r}. Give it to plan_mission() or Plan.save()")
@@ -248,7 +248,7 @@ class Planner:
         return route_json(features[0]["geometry"]["coordinates"], argument)
 
 
-def _trip_options(start: Place, goal: Places | Shapes, options: Mapping[str, Any]) -> dict[str, Any]:
+def _trip_options(start: Place | Shapes, goal: Places | Shapes, options: Mapping[str, Any]) -> dict[str, Any]:
     return {"start": start, "goal": goal, **options, "via": named_sites("via", options.get("via"))}
 
 

@@ -9,9 +9,10 @@ import ezdxf
 import numpy as np
 import pytest
 import rasterio
-import switchback
 from affine import Affine
 from shapely import LineString, Point
+
+import switchback
 
 LANDXML = "{http://www.landxml.org/schema/LandXML-1.2}"
 SURVEY_FOOT_M = 1200 / 3937

@@ -121,13 +121,13 @@ impl Country<'_> {
             is_final: false,
         };
         let lattice = Lattice::new(site, self.targets, &cost_to_go, &closed);
-        let shallow = Ladder::<16>::within(site, USUAL_BAND_M, 0);
+        let shallow = Ladder::<16>::within(site, USUAL_BAND_M);
         let near_the_ground = LineSearch::new(site, &shallow, &lattice, effort).run();
         if site.legs.band.highest_m <= USUAL_BAND_M {
             return near_the_ground.await;
         }
         // A deep band fills the beam with dear roads, so the search that leaves it unused is made too.
-        let deep = Ladder::<32>::new(site, 0);
+        let deep = Ladder::<32>::within(site, f64::INFINITY);
         let (one, other) = together(
             near_the_ground,
             LineSearch::new(site, &deep, &lattice, effort).run(),

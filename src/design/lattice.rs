@@ -15,10 +15,9 @@ use crate::profile::AltitudeState;
 
 /// Points are at least this far apart...
 const LEAST_SPACING_M: f64 = 20.0;
-/// ...and this fraction of the least leg, of the turn radius and of a cell.
+/// ...and this fraction of the least leg and of the turn radius.
 const SPACING_LEGS: f64 = 1.0 / 3.0;
 const SPACING_RADII: f64 = 0.7;
-const SPACING_CELLS: f64 = 0.5;
 /// Straights are at least this many spacings long, so that they have enough headings...
 const SHORTEST_SPACINGS: f64 = 2.0;
 /// ...and up to this many longer than the shortest.
@@ -53,8 +52,7 @@ impl<'a> Lattice<'a> {
         let legs = &site.legs;
         let spacing_m = LEAST_SPACING_M
             .max(SPACING_LEGS * legs.min_leg_m)
-            .max(SPACING_RADII * legs.turn_radius_m)
-            .max(SPACING_CELLS * site.metric.cell_m());
+            .max(SPACING_RADII * legs.turn_radius_m);
         // The DEM's own scale, which no trip changes.
         let spacing_cells = legs.terrain.frame().middle_metric().span(spacing_m);
         let shortest_m = legs.min_leg_m.max(SHORTEST_SPACINGS * spacing_m);

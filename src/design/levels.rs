@@ -12,6 +12,9 @@ const SHALLOWEST_M: f64 = 0.05;
 /// What is left unused for each degree of caution: of the band, and as a fraction of a grade.
 const BAND_MARGIN_M: f64 = 0.1;
 const GRADE_MARGIN: f64 = 0.005;
+/// A soft band is this many times as deep, and each metre too deep costs this many times a typical road.
+const SOFT_BAND: f64 = 1.12;
+const EXCESS_PRICE: f64 = 100.0;
 /// Stands in for no limit on the grade.
 const STEEPEST: f64 = 10.0;
 const CLOSED: f32 = f32::INFINITY;
@@ -34,26 +37,37 @@ pub(super) struct Ladder<const COUNT: usize> {
 }
 
 impl<const COUNT: usize> Ladder<COUNT> {
-    /// Each degree of `caution` leaves more of the band and the grade unused, for what samples miss and for vertical
-    /// curves.
-    pub fn new(site: &Site, caution: u32) -> Self {
-        Self::within(site, DEEPEST_M, caution)
+    /// For no more of the band than `depth_m` to either side of the ground.
+    pub fn within(site: &Site, depth_m: f64) -> Self {
+        Self::reaching(site, site.legs.band.highest_m.min(depth_m), 0.0, 0)
     }
 
-    /// The same, for no more of the band than `depth_m` to either side of the ground.
-    pub fn within(site: &Site, depth_m: f64, caution: u32) -> Self {
-        let margin_m = BAND_MARGIN_M * f64::from(caution);
-        let band_m = site.legs.band.highest_m.clamp(SHALLOWEST_M, depth_m);
+    /// Each degree of `caution` keeps a road further inside its band and its grade, for what samples miss and for vertical
+    /// curves. The band is soft, so that one place with no room to spare does not hold up the rest of the road.
+    pub fn cautious(site: &Site, caution: u32) -> Self {
+        let band_m = site.legs.band.highest_m;
+        let margin_m = (BAND_MARGIN_M * f64::from(caution)).min(band_m / 2.0);
+        Self::reaching(
+            site,
+            band_m * SOFT_BAND,
+            band_m * (SOFT_BAND - 1.0) + margin_m,
+            caution,
+        )
+    }
+
+    /// Its levels reach `band_m` from the ground, and the outer `dear_m` of that are charged for.
+    fn reaching(site: &Site, band_m: f64, dear_m: f64, caution: u32) -> Self {
+        let cheap_m = band_m - dear_m;
+        let band_m = band_m.clamp(SHALLOWEST_M, DEEPEST_M);
         let spacing_m = 2.0 * band_m / COUNT as f64;
         let row = |index: usize| {
             let side_grade = (index / PHASES) as f64 / SIDE_GRADES as f64;
             let phase = ((index % PHASES) as f64 + 0.5) / PHASES as f64;
             std::array::from_fn(|level| {
                 let depth_m = band_m + (phase - 1.0 - level as f64) * spacing_m;
-                match depth_m.abs() <= band_m - margin_m.min(band_m / 2.0) {
-                    true => (site.section.area_m2(depth_m, side_grade) / site.m3_a_metre) as f32,
-                    false => CLOSED,
-                }
+                let penalty =
+                    EXCESS_PRICE * (depth_m.abs() - cheap_m).max(0.0) * site.typical_cost_per_m;
+                (site.section.area_m2(depth_m, side_grade) / site.m3_a_metre + penalty) as f32
             })
         };
         Self {
@@ -132,8 +146,6 @@ impl<const COUNT: usize> Ladder<COUNT> {
                 *cost = lesser(*cost, before);
             }
         }
-        // A run of 0 would turn a closed level into no number.
-        let run_m = run_m.max(f32::EPSILON);
         let mut is_open = false;
         for (cost, earth_per_m) in costs.iter_mut().zip(earth_per_m) {
             *cost += run_m * (ground.cost_per_m + earth_per_m);

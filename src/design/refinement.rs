@@ -138,7 +138,7 @@ impl<'a> Refinement<'a> {
         let site = self.site;
         let mut random = Rng::with_seed(0);
         let mut caution = 1;
-        let mut ladder = Ladder::<COUNT>::new(site, caution);
+        let mut ladder = Ladder::<COUNT>::cautious(site, caution);
         let mut most_cost = f64::INFINITY;
         // Where only the length counts, a road that is higher by the whole band may be longer by all that takes to climb.
         let gentlest = site.legs.climb_grade.min(site.legs.descent_grade);
@@ -186,7 +186,7 @@ impl<'a> Refinement<'a> {
                 Verdict::Sound => most_cost = line.cost() + SLACK_M * site.typical_cost_per_m,
                 Verdict::Misfit => {
                     caution += 1;
-                    ladder = Ladder::new(site, caution);
+                    ladder = Ladder::cautious(site, caution);
                 }
                 // The next cloud is round the last sound line, and offers other circles.
                 Verdict::Breach if self.best.is_some() => continue,

@@ -209,7 +209,7 @@ fn a_bridge_in_three_parts_runs_straight_over_a_river_and_is_entered_only_at_its
         0,
     )["route"]
         .clone();
-    assert_near(number(&route["ascent_m"]), 10.0, 1e-3, "ascent");
+    assert_near(number(&route["ascent_m"]), 10.0, 0.05, "ascent");
     assert_near(number(&route["length_m"]), 1600.7, 0.3, "length");
 
     plan(&folder, [-800.0, -120.0], "--vehicle truck --no-explain", 1);

@@ -6,7 +6,7 @@ use super::{at, ground};
 use crate::support::assert_keeps_limits;
 
 #[test]
-fn each_gap_in_a_wall_gives_one_route_for_any_vehicle() {
+fn every_gap_in_a_wall_is_offered_to_any_vehicle() {
     let flat = ground(2000.0, 20.0, |_, _| 0.0);
     let wall = |from_m: f64, to_m: f64| {
         Zone::new([
@@ -48,6 +48,12 @@ fn each_gap_in_a_wall_gives_one_route_for_any_vehicle() {
                 .chain(plan.alternatives())
                 .map(gap),
         );
-        assert_eq!(gaps, [2.0, 3.0, 1.0], "{}", vehicle.name());
+        // A gap may be offered twice, with different ways to it.
+        let first_through = [2.0, 3.0, 1.0].map(|gap| gaps.iter().position(|&it| it == gap));
+        assert!(
+            first_through[0] == Some(0) && first_through.is_sorted(),
+            "{}: {gaps:?}",
+            vehicle.name()
+        );
     }
 }
