@@ -5,6 +5,8 @@ use switchback::{LatLon, Planner, Terrain, Vehicle};
 fn main() -> switchback::Result<()> {
     let terrain = Terrain::open("dem/san_gabriel.tif")?;
     let plan = Planner::new(&terrain, Vehicle::tank())
+        // The start is on a steep bank, a few metres from ground that a tank can leave.
+        .snap_m(10.0)
         .plan(LatLon::new(34.25, -118.15), LatLon::new(34.35, -118.05))?;
 
     for (name, route) in [("raw", plan.raw()), ("smoothed", plan.route())] {

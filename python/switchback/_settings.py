@@ -40,7 +40,7 @@ OF_SAVE = [*OF_MISSIONS, "max_waypoints", "legs"]
 
 def of_task(task: str) -> list[str]:
     """Those that a task's method takes, as opposed to its terrain, its planner or its result."""
-    later = ("path", "legs", "mission", "nearest", "costs", "curves", "stakes")
+    later = ("path", "legs", "mission", "nearest", "curves", "stakes")
     return [name for name in _names_in("Task") if task in SETTINGS[name].tasks and name not in later]
 
 

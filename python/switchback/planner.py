@@ -173,18 +173,18 @@ class Planner:
         goal: Sites | None = None,
         max_cost: Quantity = None,
         count: File | None = None,
-        isochrones: str | None = None,
+        costs: str | None = None,
     ) -> Reach:
         """The cost from the cheapest start to everywhere, or from everywhere to the cheapest goal, on the ground.
 
         `max_cost` is metres, seconds or joules, by what the vehicle minimises, or as "5km", "90min" or "3kWh".
         `count` is a raster of people, or of any amount. `Reach.count` then has its totals by nearest site and by the
-        bands of cost that end at `isochrones`, such as "30min,1h".
+        bands of cost that end at `costs`, such as "30min,1h".
         """
         if (start is None) == (goal is None):
             raise ArgumentError("`start`: give either that or a `goal`", "start")
         sites = {"start": named_sites("start", start), "goal": named_sites("goal", goal)}
-        return Reach(self._run("reach", {**sites, "max_cost": max_cost, "count": count, "isochrones": isochrones}))
+        return Reach(self._run("reach", {**sites, "max_cost": max_cost, "count": count, "costs": costs}))
 
     def corridor(self, start: Place, goal: Place, *, within: Quantity = None) -> Corridor:
         """The ground on routes that cost at most `within` percent more than the best, which is 5 unless given."""
@@ -254,7 +254,7 @@ def _trip_options(start: Place | Shapes, goal: Places | Shapes, options: Mapping
 
 def plan(
     terrain: Terrain | Source,
-    start: Place,
+    start: Place | Shapes,
     goal: Places | Shapes,
     *,
     vehicle: Vehicle,

@@ -92,7 +92,10 @@ def test_a_corridor():
     assert corridor.details == expected
     np.testing.assert_array_equal(corridor.excess_percent, band("excess.tif", np.nan))
     assert [corridor.__geo_interface__["geometry"]] == geometries("area.geojson")
-    assert shapely.geometry.shape(corridor).contains(shapely.geometry.shape(corridor.best))
+    # A long move may pass half a cell from the centres that the outline is drawn round.
+    half_cell_deg = 0.0005
+    outline = shapely.geometry.shape(corridor).buffer(half_cell_deg)
+    assert outline.contains(shapely.geometry.shape(corridor.best))
     assert corridor.picture().startswith(b"\x89PNG")
 
 

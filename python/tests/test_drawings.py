@@ -132,6 +132,6 @@ def test_each_slope_stake_is_on_its_side_and_on_its_bank(road):
 
 
 def test_the_line_alone_is_given_a_profile_that_moves_no_more_earth(road):
-    fitted = road.planner.fit_profile(LineString(road.points[:, :2]))
+    fitted = road.planner.fit_profile(road.points[:, :2])
     earth_m3 = [it.route.figures["cut_m3"] + it.route.figures["fill_m3"] for it in (fitted, road.plan)]
     assert earth_m3[0] == pytest.approx(earth_m3[1], rel=0.05)
