@@ -30,6 +30,17 @@ const CIRCLES_A_STRAIGHT: f64 = 9.0;
 const SCATTERED_FRACTION: f64 = 0.3;
 /// A bend is moved this many times as far along the road as across it.
 const ELONGATION: f64 = 2.0;
+/// A moved bend reaches this many typical offsets past the next bend, whose own copies lie about that far along.
+const REACH_OFFSETS: f64 = 3.0;
+/// One moved bend in so many is given a new radius.
+const NEW_RADIUS_ONE_IN: u8 = 3;
+/// A bend of under so many radians might as well turn the other way, and one in so many does.
+const SLIGHT_TURN: f64 = 0.3;
+const OTHER_WAY_ONE_IN: u8 = 4;
+/// Past so many radians a bend's straights meet too far off for a wider curve to lie between them.
+const HAIRPIN_TURN: f64 = 2.0;
+/// A bend of so many radians is moved twice as far across the road as a slight one.
+const DOUBLING_TURN: f64 = 3.0;
 
 /// The road that a cloud is spread round.
 pub(super) struct Guide {
@@ -235,7 +246,7 @@ impl<'a> Cloud<'a> {
                     add(
                         bend,
                         (anchor.station_m + along_m).clamp(0.0, guide.length_m()),
-                        next_m + 3.0 * offset_m,
+                        next_m + REACH_OFFSETS * offset_m,
                     );
                 }
             }
@@ -336,11 +347,11 @@ impl Scatter<'_> {
     /// A bend like an anchor's, and how much further along the road it is.
     fn near(&mut self, anchor: &Anchor) -> Option<(Bend, f64)> {
         let circle = anchor.bend.circle;
-        let mut radius_m = match self.random.u8(..3) {
+        let mut radius_m = match self.random.u8(..NEW_RADIUS_ONE_IN) {
             0 => circle.side() * self.radius_m(anchor.turn),
             _ => circle.radius_m,
         };
-        if anchor.turn < 0.3 && self.random.u8(..4) == 0 {
+        if anchor.turn < SLIGHT_TURN && self.random.u8(..OTHER_WAY_ONE_IN) == 0 {
             radius_m = -radius_m;
         }
         // Offsets of all sizes up to the typical one, since some bends have far less room than others.
@@ -355,13 +366,13 @@ impl Scatter<'_> {
             None => {
                 let ahead = unit(anchor.heading);
                 // A wider curve lies inside a tighter one between the same straights.
-                let inwards = if anchor.turn < 2.0 && self.random.bool() {
+                let inwards = if anchor.turn < HAIRPIN_TURN && self.random.bool() {
                     1.0 / (anchor.turn / 2.0).cos() - 1.0
                 } else {
                     0.0
                 };
                 let along_m = ELONGATION * offset_m * self.deviate();
-                let across_m = offset_m * self.deviate() * (1.0 + anchor.turn / 3.0)
+                let across_m = offset_m * self.deviate() * (1.0 + anchor.turn / DOUBLING_TURN)
                     + inwards * (radius_m - circle.radius_m);
                 let at = circle.facing(ahead) + ahead * along_m + across(ahead) * across_m;
                 Some((

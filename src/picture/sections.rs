@@ -21,17 +21,22 @@ const BEYOND_M: f64 = 3.0;
 const STEPS: i32 = 80;
 /// The sections are chosen from so many.
 const TRIED: u32 = 400;
-const STATIONS_ON_A_MAP: f64 = 10.0;
+/// A map's stations are a round step apart, chosen for a road of so many steps.
+const STEPS_ON_A_MAP: f64 = 5.0;
+/// A station within this fraction of a step of the goal would print over it.
+const CLEAR_OF_GOAL_STEPS: f64 = 0.3;
+/// Where a station's label is tried, in turn: to the left and to the right, ever further off.
+const LABEL_SIDES: [f64; 6] = [1.0, -1.0, 1.6, -1.6, 2.2, -2.2];
 
 pub(super) fn add_stations(map: &mut Map, route: &Route) {
-    let step_m = round_step(route.length_m() / STATIONS_ON_A_MAP * 2.0).max(1.0);
-    let stations_m =
-        (1..(route.length_m() / step_m - 0.3).ceil() as u32).map(|index| step_m * f64::from(index));
+    let step_m = round_step(route.length_m() / STEPS_ON_A_MAP).max(1.0);
+    let stations_m = (1..(route.length_m() / step_m - CLEAR_OF_GOAL_STEPS).ceil() as u32)
+        .map(|index| step_m * f64::from(index));
     for staked in route.staked(stations_m) {
         let at = map.window.pixel(staked.centre.xy().into());
         let left = (map.window.pixel((staked.centre.xy() + staked.left).into()) - at).normalize();
-        let places = [1.0, -1.0, 1.6, -1.6, 2.2, -2.2]
-            .map(|side| at + left.component_mul(&pixel(36.0, 18.0).coords) * side);
+        let places =
+            LABEL_SIDES.map(|side| at + left.component_mul(&pixel(36.0, 18.0).coords) * side);
         map.dots.push((staked.centre.xy().into(), INK));
         map.labels.push(Label::new(
             vec![station_name(staked.station_m, 1.0, 0)],

@@ -17,6 +17,30 @@ const OTHER_LINES: [&str; 7] = [
     "natural",
     "man_made",
 ];
+/// The values of Geofabrik's `fclass` for waterways and railways.
+const OTHER_CLASSES: [&str; 9] = [
+    "river",
+    "stream",
+    "canal",
+    "drain",
+    "rail",
+    "tram",
+    "subway",
+    "light_rail",
+    "narrow_gauge",
+];
+/// The values by which a tag names open water.
+const WATERS: [&str; 9] = [
+    "water",
+    "wetland",
+    "bay",
+    "strait",
+    "reservoir",
+    "basin",
+    "river",
+    "riverbank",
+    "lake",
+];
 /// The keys that say who has access, for each kind of [`Traffic`], the most particular first.
 const ACCESS_KEYS: [&[&str]; Traffic::ALL.len()] = [
     &["foot", "access"],
@@ -81,42 +105,15 @@ pub(super) fn kind_of<P>(feature: &Feature<P>) -> Option<String> {
 
 /// Whether its tags say that it is some other kind of line than a road.
 pub(super) fn is_other_line<P>(feature: &Feature<P>) -> bool {
-    let is_waterway = |kind: String| {
-        [
-            "river",
-            "stream",
-            "canal",
-            "drain",
-            "rail",
-            "tram",
-            "subway",
-            "light_rail",
-            "narrow_gauge",
-        ]
-        .contains(&&*kind)
-    };
     match kind_of(feature) {
-        Some(kind) => feature.text("highway").is_none() && is_waterway(kind),
+        Some(kind) => feature.text("highway").is_none() && OTHER_CLASSES.contains(&&*kind),
         None => OTHER_LINES.iter().any(|key| feature.text(key).is_some()),
     }
 }
 
 /// Whether its tags say that it is a lake or a river.
 pub(super) fn is_water<P>(feature: &Feature<P>) -> bool {
-    let is_wet = |value: String| {
-        [
-            "water",
-            "wetland",
-            "bay",
-            "strait",
-            "reservoir",
-            "basin",
-            "river",
-            "riverbank",
-            "lake",
-        ]
-        .contains(&&*value.to_lowercase())
-    };
+    let is_wet = |value: String| WATERS.contains(&&*value.to_lowercase());
     ["water", "waterway"]
         .iter()
         .any(|key| feature.text(key).is_some())
