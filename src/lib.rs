@@ -47,6 +47,7 @@ pub mod sim;
 mod smooth;
 mod survey;
 mod terrain;
+mod threads;
 mod track;
 mod units;
 mod vehicle;

@@ -140,7 +140,7 @@ impl Heuristic {
         let legs = &self.legs;
         let figures = Figures::of(legs);
         let corner: Vector2<f64> = tile.cast() * SIDE as f64;
-        let scale = legs.least_factor as f32 * SAFETY;
+        let scale = (legs.least_factor * legs.least_slowness()) as f32 * SAFETY;
         let lanes = f32x8::from_fn(simd, |lane| lane as f32);
         // A ground track is level: its heights, and its goals', stay at 0.
         let rises = legs.raised().is_none() && self.by_road_per_m.is_none();

@@ -15,7 +15,7 @@ use super::penalty_regions::PenaltyRegions;
 use super::pitch_heuristic::{PitchHeuristic, PitchNode};
 use super::targets::Targets;
 use crate::grid::{Direction, Grid, PivotField};
-use crate::legs::LegValidator;
+use crate::legs::{LegValidator, Rate};
 use crate::profile::AltitudeState;
 use crate::search::{AStar, Engine, Expansion, Nodes, Weight};
 
@@ -72,6 +72,14 @@ impl CostToGo {
         })
     }
 
+    /// The expansions that it took to build.
+    pub fn expanded(&self) -> u64 {
+        self.fields
+            .iter()
+            .map(|field| field.engine().expanded())
+            .sum()
+    }
+
     pub fn bytes(&self) -> usize {
         self.fields.iter().map(|field| field.engine().bytes()).sum()
     }
@@ -110,9 +118,12 @@ impl CostToGo {
                         continue;
                     };
                     let run_m = metric.length_m(label.state.at - at);
-                    let factor = self.legs.least_factor;
+                    let rate = Rate {
+                        factor: self.legs.least_factor,
+                        slowness: self.legs.slowness(label.state.at - at),
+                    };
                     let joined =
-                        heuristic.bridge(label.state.heights, run_m, factor, heights.reachable);
+                        heuristic.bridge(label.state.heights, run_m, rate, heights.reachable);
                     least = least.min(joined.cost);
                 }
             }
@@ -121,7 +132,8 @@ impl CostToGo {
             return least;
         }
         let starts = self.targets.starts_of(stage).iter();
-        let from_starts_m = starts.map(|start| metric.length_m(at - start.at));
+        let from_starts_m =
+            starts.map(|start| metric.length_m(at - start.at) * self.legs.slowness(at - start.at));
         field.covered_cost - cost_per_m * from_starts_m.fold(f64::MAX, f64::min)
     }
 }
@@ -309,8 +321,7 @@ impl Engine for CostToGoSearch {
     }
 
     fn expanded(&self) -> u64 {
-        let fields = self.heuristic.fields.iter();
-        fields.map(|field| field.engine().expanded()).sum()
+        self.heuristic.expanded()
     }
 
     fn bytes(&self) -> usize {

@@ -9,12 +9,12 @@
 
 use std::cell::{Cell, RefCell};
 
-use nalgebra::Point2;
+use nalgebra::{Point2, Vector2};
 
 use super::STAGE_DISTANCE_M;
 use super::lattice_primitives::LatticePrimitives;
 use super::targets::Targets;
-use crate::legs::{RaisedValidator, VerticalCorridor, run_to_rise_m};
+use crate::legs::{RaisedValidator, Rate, VerticalCorridor, run_to_rise_m};
 use crate::profile::{HullVertex, Skyline, passes_over};
 use crate::search::{AStar, Located, Problem, Successors, Weight};
 
@@ -33,7 +33,7 @@ pub(crate) struct Flight {
     pub target: usize,
     /// The horizontal distance flown, including circuits.
     run_m: f64,
-    /// The same, times the cost factors.
+    /// The same through the air, times the cost factors.
     weighted_m: f64,
     /// The lowest that the aircraft can have come down to.
     lowest_m: f64,
@@ -49,6 +49,14 @@ struct Contact {
     before: usize,
 }
 
+/// The straight way from a flight, through any via points, to a goal.
+struct WayLeft {
+    /// The goal's altitude.
+    goal_m: f64,
+    run_m: f64,
+    air_run_m: f64,
+}
+
 pub(crate) struct OpenSky {
     legs: RaisedValidator,
     /// Only its start and its goals have altitudes.
@@ -57,6 +65,8 @@ pub(crate) struct OpenSky {
     start_m: f64,
     /// For each stage, the least run from its end to the start of the last stage.
     between_m: Vec<f64>,
+    /// The same through the air.
+    air_between_m: Vec<f64>,
     contacts: RefCell<Vec<Contact>>,
     /// Working memory.
     scratch: RefCell<(VerticalCorridor, Skyline)>,
@@ -79,6 +89,10 @@ impl OpenSky {
         let problem = Self {
             legs: legs.clone(),
             between_m: before_last.later_sums(|stage| stage.run_m(legs.terrain.frame())),
+            air_between_m: before_last.later_sums(|stage| {
+                let [from, to] = stage.ends();
+                stage.run_m(legs.terrain.frame()) * legs.slowness(to - from)
+            }),
             targets,
             primitives,
             start_m,
@@ -122,18 +136,25 @@ impl OpenSky {
     /// Orders states by how near they have come to the goal.
     pub fn distance_left_m(&self, flight: &Flight) -> f64 {
         let stages_left = self.targets.stage_count() - flight.stage;
-        self.least_run_left_m(flight) + STAGE_DISTANCE_M * stages_left as f64
+        self.least_air_run_left_m(flight) + STAGE_DISTANCE_M * stages_left as f64
     }
 
-    /// The altitude of each goal that the flight may end at, and the least run to it.
-    fn runs_left_m(&self, flight: &Flight) -> impl Iterator<Item = (f64, f64)> {
-        let frame = self.legs.terrain.frame();
+    /// The least way to each goal that the flight may end at.
+    fn ways_left(&self, flight: &Flight) -> impl Iterator<Item = WayLeft> {
+        let legs = &self.legs;
+        let runs_m = |from: Point2<f64>, to: Point2<f64>| {
+            Vector2::new(1.0, legs.slowness(to - from)) * legs.terrain.frame().run_m(from, to)
+        };
         let last_stage = self.targets.stage_count() - 1;
         let mut last_place = flight.at;
-        let mut before_m = 0.0;
+        let mut before_m = Vector2::zeros();
         if flight.stage < last_stage {
             let via = self.targets.ends_of(flight.stage)[0].at;
-            before_m = frame.run_m(flight.at, via) + self.between_m[flight.stage];
+            let between_m = Vector2::new(
+                self.between_m[flight.stage],
+                self.air_between_m[flight.stage],
+            );
+            before_m = runs_m(flight.at, via) + between_m;
             last_place = self.targets.starts_of(last_stage)[0].at;
         }
         let mut goals = self.targets.ends_of(last_stage);
@@ -141,13 +162,17 @@ impl OpenSky {
             goals = &goals[flight.target..=flight.target];
         }
         goals.iter().map(move |goal| {
-            let run_m = before_m + frame.run_m(last_place, goal.at);
-            (goal.altitudes.low_m, run_m)
+            let [run_m, air_run_m] = (before_m + runs_m(last_place, goal.at)).into();
+            WayLeft {
+                goal_m: goal.altitudes.low_m,
+                run_m,
+                air_run_m,
+            }
         })
     }
 
-    fn least_run_left_m(&self, flight: &Flight) -> f64 {
-        let runs_m = self.runs_left_m(flight).map(|(_, run_m)| run_m);
+    fn least_air_run_left_m(&self, flight: &Flight) -> f64 {
+        let runs_m = self.ways_left(flight).map(|way| way.air_run_m);
         runs_m.fold(f64::INFINITY, f64::min)
     }
 
@@ -194,7 +219,9 @@ impl OpenSky {
             next.last_contact = contacts.len() - 1;
         }
         next.run_m += skyline.run_m;
-        next.weighted_m += (next.run_m - flown_before_m) * skyline.factor;
+        let circuits_m = next.run_m - flown_before_m - skyline.run_m;
+        next.weighted_m +=
+            (circuits_m + skyline.run_m * skyline.rate.slowness) * skyline.rate.factor;
         next
     }
 
@@ -202,11 +229,17 @@ impl OpenSky {
     fn optimistic_cost(&self, flight: &Flight) -> f64 {
         let legs = &self.legs;
         let contacts = self.contacts.borrow();
-        let costs = self.runs_left_m(flight).map(|(goal_m, left_m)| {
+        let costs = self.ways_left(flight).map(|way| {
+            let WayLeft {
+                goal_m,
+                run_m: left_m,
+                ..
+            } = way;
             let descending_m = run_to_rise_m(flight.lowest_m - goal_m, legs.descent_grade);
             let climbing_m = run_to_rise_m(goal_m - self.start_m, legs.climb_grade);
             let run_m = (flight.run_m + left_m.max(descending_m)).max(climbing_m);
-            let weighted_m = flight.weighted_m + (run_m - flight.run_m) * legs.least_factor;
+            let air_left_m = run_m - flight.run_m + (way.air_run_m - left_m);
+            let weighted_m = flight.weighted_m + air_left_m * legs.least_factor;
             let factor = if run_m > 0.0 { weighted_m / run_m } else { 1.0 };
             let end = self.extend_string(
                 &contacts,
@@ -235,7 +268,7 @@ impl Problem for OpenSky {
 
     fn estimate(&self, flight: &Flight) -> f64 {
         let legs = &self.legs;
-        legs.least_factor * legs.model.cost(self.least_run_left_m(flight), 0.0)
+        legs.least_factor * legs.model.cost(self.least_air_run_left_m(flight), 0.0)
     }
 
     fn is_goal(&self, flight: &Flight) -> bool {
@@ -260,13 +293,16 @@ impl Problem for OpenSky {
             let no_ground = Skyline {
                 vertices: Vec::new(),
                 run_m: frame.run_m(from.at, at),
-                factor: self.legs.least_factor,
+                rate: Rate {
+                    factor: self.legs.least_factor,
+                    slowness: self.legs.slowness(at - from.at),
+                },
             };
             let at_best = self.fly(moved, &no_ground);
             if next.is_beaten(&at_best, self.cost_so_far(&at_best)) {
                 return;
             }
-            if !skyline.survey(&self.legs, [from.at, at], corridor) {
+            if !skyline.survey_roughly(&self.legs, [from.at, at], corridor) {
                 self.met_obstacle.set(true);
                 return;
             }

@@ -15,7 +15,7 @@ use super::levels::sample_custom_cost;
 use super::penalty_regions::PenaltyRegions;
 use super::targets::Target;
 use crate::grid::Moves;
-use crate::legs::{HeightBand, RaisedValidator, Strictness, run_to_rise_m};
+use crate::legs::{HeightBand, RaisedValidator, Rate, Strictness, run_to_rise_m};
 use crate::profile::{AltitudeState, Interval};
 use crate::search::{Located, Problem, Successors};
 use crate::terrain::Metric;
@@ -105,10 +105,10 @@ impl PitchHeuristic {
         &self,
         from: AltitudeState,
         run_m: f64,
-        factor: f64,
+        rate: Rate,
         wanted: Interval,
     ) -> AltitudeState {
-        self.zigzag(from, run_m, factor, wanted, ZIGZAG_SURCHARGE)
+        self.zigzag(from, run_m, rate, wanted, ZIGZAG_SURCHARGE)
     }
 
     /// The same, with any run that is lacking charged `surcharge` times.
@@ -116,7 +116,7 @@ impl PitchHeuristic {
         &self,
         from: AltitudeState,
         run_m: f64,
-        factor: f64,
+        rate: Rate,
         wanted: Interval,
         surcharge: f64,
     ) -> AltitudeState {
@@ -129,7 +129,7 @@ impl PitchHeuristic {
             high_m: wanted.nearest_m(in_time.high_m),
         };
         let whole_run_m = run_m + surcharge * climbing_m.max(descending_m);
-        from.after(legs, whole_run_m, factor, reachable)
+        from.after(legs, whole_run_m, rate, reachable)
     }
 
     /// The state at the end of one edge, which must end within the `allowed` altitudes. `None` if the edge is blocked.
@@ -164,7 +164,14 @@ impl PitchHeuristic {
         };
         let run_m = metric.length_m(to - from.at);
         let wanted = room.overlap(allowed, f64::INFINITY)?;
-        Some(self.zigzag(from.heights, run_m, factor, wanted, surcharge))
+        let slowness = legs.slowness(to - from.at);
+        Some(self.zigzag(
+            from.heights,
+            run_m,
+            Rate { factor, slowness },
+            wanted,
+            surcharge,
+        ))
     }
 
     fn tilts_too_much(&self, metric: &Metric, gradient: Vector2<f64>, step: Vector2<f64>) -> bool {
@@ -197,7 +204,8 @@ impl PitchHeuristic {
         let legs = &self.legs;
         let frame = legs.terrain.frame();
         let run_m = frame.metric_field().least.length_m(to.at - from.at);
-        let least_cost = from.heights.cost + self.least_cost_per_m * run_m;
+        let least_cost =
+            from.heights.cost + self.least_cost_per_m * run_m * legs.slowness(to.at - from.at);
         if !frame.holds(to.at) || next.is_beaten(&to, least_cost) {
             return;
         }
@@ -242,10 +250,13 @@ impl Problem for PitchHeuristic {
                 run_to_rise_m(start.altitudes.low_m - reachable.high_m, legs.climb_grade);
             let descending_m =
                 run_to_rise_m(reachable.low_m - start.altitudes.high_m, legs.descent_grade);
-            shortest
-                .length_m(start.at - point.at)
-                .max(climbing_m)
-                .max(descending_m)
+            let step = start.at - point.at;
+            let straight_m = shortest.length_m(step);
+            legs.least_air_run_m(
+                step,
+                straight_m,
+                straight_m.max(climbing_m).max(descending_m),
+            )
         });
         let run_m = runs_m.fold(f64::MAX, f64::min);
         self.least_cost_per_m * run_m

@@ -9,7 +9,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use nalgebra::{Point2, Point3};
+use nalgebra::{Point2, Point3, Vector2};
 use rustc_hash::FxBuildHasher;
 
 use super::STAGE_DISTANCE_M;
@@ -136,8 +136,12 @@ impl PoseSearch {
                 eased: None,
             })
             .collect();
-        let mut propagator = Propagator::new(&setup.legs);
         let targets = setup.targets.rows.iter().flatten();
+        let resting = targets
+            .clone()
+            .filter(|target| target.altitudes.is_single());
+        let mut propagator =
+            Propagator::new(&setup.legs).rough_but_near(resting.map(|it| it.at).collect());
         let floors_m = targets.map(|target| target.altitudes.low_m);
         propagator.highest_floor_m = floors_m.fold(f64::NEG_INFINITY, f64::max);
         let problem = Self {
@@ -264,7 +268,18 @@ impl PoseSearch {
         }
         let end_m = target.altitudes.nearest_m(heights.nominal_m);
         let rise_m = heights.paid_rise_m(end_m);
-        legs.least_factor * legs.model.least(run_m, rise_m * legs.sense())
+        legs.least_factor
+            * legs.model.least(
+                self.least_air_run_m(target.at - state.pose.at, run_m),
+                rise_m * legs.sense(),
+            )
+    }
+
+    fn least_air_run_m(&self, step: Vector2<f64>, run_m: f64) -> f64 {
+        let Setup { legs, plane, .. } = &self.setup;
+        legs.wind.map_or(run_m, |_| {
+            legs.least_air_run_m(step, plane.metric.length_m(step), run_m)
+        })
     }
 
     /// The best state that a primitive could lead to, ignoring obstacles. `None` if its end is off the map or out of
@@ -557,7 +572,9 @@ impl Problem for PoseSearch {
             };
             let charged = cost + primitive.penalty_m * typical_cost_per_m;
             let has_one_key = self.setup.altitudes == Altitudes::Intervals;
-            let least_cost = charged + primitive.run_m * least_cost_per_m;
+            let least_cost = charged
+                + self.least_air_run_m(primitive.pose.at - from.pose.at, primitive.run_m)
+                    * least_cost_per_m;
             if has_one_key && next.is_beaten(&best, least_cost) {
                 continue;
             }

@@ -15,6 +15,8 @@ const COMMON_PREFIX_CELLS: f64 = 1e-9;
 const MOST_BRANCHES: usize = 8;
 /// An arc is written as straight sides. Each is at most this many times as long as its part of the arc.
 const LONGEST_ARC_SIDE: f64 = 1.05;
+/// A start or a goal may rest on the exact floor, so the legs that end this near one are checked against that.
+const EXACT_WITHIN_CELLS: f64 = 2.0;
 
 /// Checks many tracks from one start. It remembers the last track, so a prefix that the next has in common with it,
 /// such as the start of a longer arc, is not checked again.
@@ -27,6 +29,8 @@ pub(crate) struct Propagator {
     /// Working memory.
     corridor: VerticalCorridor,
     highest: HighestGround,
+    /// If it may use the rough floor: the places near which it may not.
+    exact_near: Option<Vec<Point2<f64>>>,
     /// A leg up to this long is part of a tight curve, so the lower grade limit for curves applies to it.
     pub eased_within_m: f64,
     /// The highest floor, or top of a zone, that any leg has met.
@@ -73,9 +77,25 @@ impl Propagator {
             heights: Vec::new(),
             corridor: VerticalCorridor::default(),
             highest: HighestGround::default(),
+            exact_near: None,
             highest_floor_m: f64::NEG_INFINITY,
             met_obstacle: false,
         }
+    }
+
+    /// The same for a search, which may lose the lowest metre or so of an interval, except near these places.
+    pub fn rough_but_near(self, places: Vec<Point2<f64>>) -> Self {
+        Self {
+            exact_near: Some(places),
+            ..self
+        }
+    }
+
+    fn may_be_rough_at(&self, at: Point2<f64>) -> bool {
+        let is_far = |place: &Point2<f64>| (place - at).amax() > EXACT_WITHIN_CELLS;
+        self.exact_near
+            .as_ref()
+            .is_some_and(|places| places.iter().all(is_far))
     }
 
     /// The part of some altitudes that the margin and the zones leave at a place. `None` if they leave none.
@@ -84,7 +104,17 @@ impl Propagator {
             return Some(wanted);
         };
         if legs.has_margin() {
-            let low_m = self.highest.near_m(legs, at) + legs.band.lowest_m;
+            let floor = legs.floor().filter(|_| self.may_be_rough_at(at));
+            let rough =
+                floor.and_then(|floor| Some((floor.at(at)? + legs.band.lowest_m, floor.doubt_m)));
+            let low_m = match rough {
+                Some((low_m, doubt_m))
+                    if low_m <= wanted.high_m || low_m - doubt_m > wanted.high_m =>
+                {
+                    low_m
+                }
+                _ => self.highest.near_m(legs, at) + legs.band.lowest_m,
+            };
             wanted = wanted.overlap(
                 Interval {
                     low_m,
@@ -148,22 +178,47 @@ impl Propagator {
                 }
             }
             LegValidator::Raised(legs) => {
-                if !legs.unsorted_corridor([from.at, to], &mut self.corridor, |at| {
-                    self.highest.near_m(legs, at)
-                }) {
+                let leg = [from.at, to];
+                let mut doubt_m = None;
+                let mut is_open = None;
+                if let Some(floor) = legs.floor()
+                    && leg.iter().all(|&end| self.may_be_rough_at(end))
+                {
+                    is_open = legs.rough_corridor(leg, &mut self.corridor);
+                    doubt_m = is_open.and(Some(floor.doubt_m));
+                }
+                let mut exact = |corridor: &mut VerticalCorridor| {
+                    legs.unsorted_corridor(leg, corridor, |at| self.highest.near_m(legs, at))
+                };
+                if !is_open.unwrap_or_else(|| exact(&mut self.corridor)) {
                     self.met_obstacle = true;
                     return;
                 }
-                self.corridor.is_eased = self.corridor.run_m <= self.eased_within_m;
+                let follow = |corridor: &mut VerticalCorridor, heights: &mut Vec<AltitudeState>| {
+                    corridor.is_eased = corridor.run_m <= self.eased_within_m;
+                    heights.truncate(from.end);
+                    for index in from.first..from.end {
+                        propagate_altitudes(legs, corridor, heights[index], |it| heights.push(it));
+                    }
+                    heights.truncate(from.end + MOST_BRANCHES);
+                    heights.len() > from.end
+                };
                 if !legs.band.follows_ground() {
                     self.highest_floor_m = self.highest_floor_m.max(self.corridor.highest_m());
                 }
-                for index in from.first..from.end {
-                    propagate_altitudes(legs, &self.corridor, self.heights[index], |heights| {
-                        self.heights.push(heights);
-                    });
+                if !follow(&mut self.corridor, &mut self.heights)
+                    && let Some(doubt_m) = doubt_m
+                {
+                    // A leg that only just fails over the rough floor gets the exact one.
+                    for bound in &mut self.corridor.floor {
+                        bound.altitude_m -= doubt_m;
+                    }
+                    let is_in_doubt = follow(&mut self.corridor, &mut self.heights);
+                    self.heights.truncate(from.end);
+                    if is_in_doubt && exact(&mut self.corridor) {
+                        follow(&mut self.corridor, &mut self.heights);
+                    }
                 }
-                self.heights.truncate(from.end + MOST_BRANCHES);
             }
         }
     }

@@ -49,6 +49,10 @@ impl Spans {
         altitudes_m.fold(f64::NEG_INFINITY, f64::max)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The altitude of the nearest point of any span.
     pub fn nearest_m(&self, at: Point2<f64>) -> Option<f64> {
         let off = |span: &&[Point3<f64>; 2]| off_cells(span.map(|foot| foot.xy()), at);

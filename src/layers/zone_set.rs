@@ -6,7 +6,7 @@ use nalgebra::Point2;
 
 use super::enclosure::Enclosure;
 use super::globe::Bounds;
-use super::level::{Extent, Relief};
+use super::level::{Datum, Extent, Relief};
 use super::outlines::{Outlines, OutlinesBuilder, Stretch, joined};
 use super::place::Placer;
 use super::placed::{Figure, FigureKind, place_zone};
@@ -68,6 +68,8 @@ pub(crate) struct ZoneSet {
     figures: Arc<[Figure]>,
     /// The closed polygons and the barriers. A shape's number is that of its figure.
     closed: Arc<Outlines>,
+    /// The same without those that begin above the vehicle's greatest height, such as the cells of a facility map.
+    within_band: Arc<Outlines>,
     /// Each with the number of its zone.
     enclosures: Arc<[(usize, Enclosure)]>,
     /// Each is one more zone to an aircraft. They are numbered down from `usize::MAX`.
@@ -81,9 +83,23 @@ pub(crate) struct ZoneSet {
 }
 
 impl ZoneSet {
-    /// The zones as an aircraft meets them.
-    pub fn new(terrain: &Terrain, zones: &[Zone]) -> Result<Self> {
-        Self::build(terrain, zones, true)
+    /// The zones as an aircraft meets them, which keeps within `max_agl_m` of the ground.
+    pub fn new(terrain: &Terrain, zones: &[Zone], max_agl_m: f64) -> Result<Self> {
+        let mut set = Self::build(terrain, zones, true)?;
+        let is_overhead = |figure: &Figure| {
+            let floor = figure.extent.floor;
+            floor.datum == Datum::Ground && floor.height_m > max_agl_m + PLANNING.gap_m
+        };
+        if set.figures.iter().any(is_overhead) {
+            let mut outlines = OutlinesBuilder::default();
+            for (shape, figure) in set.figures.iter().enumerate() {
+                if figure.kind != FigureKind::Open && !is_overhead(figure) {
+                    figure.add_to(&mut outlines, shape);
+                }
+            }
+            set.within_band = Arc::new(outlines.index());
+        }
+        Ok(set)
     }
 
     /// The zones as a vehicle on the ground meets them: their floors and tops make no difference.
@@ -117,6 +133,7 @@ impl ZoneSet {
                 _ => of_closed(figure.extent),
             })
         };
+        let closed = Arc::new(closed.index());
         let has_floor = |extent: Extent| extent.floor.exists();
         let has_top = |extent: Extent| extent.top.exists();
         Ok(Self {
@@ -126,7 +143,8 @@ impl ZoneSet {
             spans_water: false,
             terrain: terrain.clone(),
             figures: figures.into(),
-            closed: Arc::new(closed.index()),
+            within_band: closed.clone(),
+            closed,
             enclosures: enclosures.into(),
             sights: Arc::new([]),
         })
@@ -279,7 +297,18 @@ impl ZoneSet {
         room_m: f64,
         visit: impl FnMut(ZoneSpan),
     ) {
-        self.met_in_steps(leg, metric, room_m, PLANNING, visit);
+        self.met_in_steps(&self.closed, leg, metric, room_m, PLANNING, visit);
+    }
+
+    /// As [`Self::met`], for a leg that keeps within the vehicle's greatest height.
+    pub fn met_within_band(
+        &self,
+        leg: [Point2<f64>; 2],
+        metric: &Metric,
+        room_m: f64,
+        visit: impl FnMut(ZoneSpan),
+    ) {
+        self.met_in_steps(&self.within_band, leg, metric, room_m, PLANNING, visit);
     }
 
     /// As [`Self::met`], but slower, and true to within what a check allows for rounding.
@@ -290,20 +319,18 @@ impl ZoneSet {
         room_m: f64,
         visit: impl FnMut(ZoneSpan),
     ) {
-        self.met_in_steps(leg, metric, room_m, CHECKING, visit);
+        self.met_in_steps(&self.closed, leg, metric, room_m, CHECKING, visit);
     }
 
     fn met_in_steps(
         &self,
+        closed: &Outlines,
         leg: [Point2<f64>; 2],
         metric: &Metric,
         room_m: f64,
         Fineness { step_m, gap_m }: Fineness,
         mut visit: impl FnMut(ZoneSpan),
     ) {
-        if self.is_empty() {
-            return;
-        }
         let frame = self.terrain.frame();
         let parts = |fractions, follows_ground: bool, visit: &mut dyn FnMut([f64; 2], Relief)| {
             if follows_ground {
@@ -333,9 +360,10 @@ impl ZoneSet {
             sight.met(leg, |fractions, closed_m| close(zone, fractions, closed_m));
         }
         let mut stretches = Vec::new();
-        self.closed.add_inside(leg, &mut stretches);
-        self.closed
-            .add_near(frame, leg, metric, room_m, &mut stretches);
+        if !closed.is_empty() {
+            closed.add_inside(leg, &mut stretches);
+            closed.add_near(frame, leg, metric, room_m, &mut stretches);
+        }
         stretches.retain(|stretch| self.holds(stretch.shape));
         for Stretch { shape, fractions } in joined(stretches) {
             let Figure { zone, extent, .. } = self.figures[shape];
@@ -343,11 +371,14 @@ impl ZoneSet {
                 fractions,
                 extent.follows_ground(),
                 &mut |fractions, mut relief| {
-                    let part = fractions.map(|t| leg[0].lerp(&leg[1], t));
-                    let within_cells = frame.span_cells(part[0], room_m).max() + 1.0;
-                    relief.highest_m = relief
-                        .highest_m
-                        .max(self.figures[shape].spans.highest_near_m(part, within_cells));
+                    let spans = &self.figures[shape].spans;
+                    if !spans.is_empty() {
+                        let part = fractions.map(|t| leg[0].lerp(&leg[1], t));
+                        let within_cells = frame.span_cells(part[0], room_m).max() + 1.0;
+                        relief.highest_m = relief
+                            .highest_m
+                            .max(spans.highest_near_m(part, within_cells));
+                    }
                     close(zone, fractions, extent.anywhere_m(relief));
                 },
             );

@@ -69,7 +69,8 @@ impl Constraints {
         first_t
     }
 
-    /// Visits each stretch of the leg that is within the margin of a zone, seen from above.
+    /// Visits each stretch of the leg that is within the margin of a zone, seen from above. A plan is not shown
+    /// the zones that begin above the vehicle's greatest height.
     #[inline]
     pub fn zones_met(
         &self,
@@ -83,7 +84,7 @@ impl Constraints {
             let metric = self.terrain.frame().metric(middle);
             let room_m = self.zone_room_m(metric.cell_m(), strictness);
             match strictness {
-                Strictness::Planning => zones.met(leg, &metric, room_m, visit),
+                Strictness::Planning => zones.met_within_band(leg, &metric, room_m, visit),
                 Strictness::Checking => zones.met_finely(leg, &metric, room_m, visit),
             }
         }

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use nalgebra::{Point2, Point3};
 
 use super::earth::EarthPrice;
+use super::floor::Floor;
 use super::hazards::Hazards;
 use super::obstacles::{Obstacles, Roads};
+use super::wind::GridWind;
 use crate::error::Result;
 use crate::layers::RoadSet;
 use crate::terrain::Terrain;
@@ -67,12 +69,13 @@ pub(crate) struct Constraints {
     pub route_environment: Environment,
     /// The planner's own record of what these were made from. It is opaque here, as legs know no planner.
     pub origin: Option<Arc<dyn Any + Send + Sync>>,
-    /// It depends on the terrain, the obstacles, the greatest slope and the ceiling, and on nothing else.
+    /// It depends on the terrain, the obstacles, the greatest slope, the margin and the ceiling, and on nothing else.
     pub(super) hazards: Arc<Hazards>,
     /// What holds on roads, if there are any.
     pub on_road: Option<Arc<RoadConstraints>>,
     pub vehicle: Vehicle,
     pub model: CostModel,
+    pub wind: Option<GridWind>,
     pub custom: Option<Arc<dyn StepCost>>,
     /// For a road that minimises earthwork. The `model` and the cost of a leg are those of its length alone.
     pub earth: Option<EarthPrice>,
@@ -148,6 +151,7 @@ impl Constraints {
             on_road: None,
             vehicle: vehicle.clone(),
             model: CostModel::new(vehicle, objective, terrain.frame().gravity_m_s2()),
+            wind: GridWind::of(terrain, vehicle, objective),
             least_factor: obstacles.least_factor * least_custom_factor,
             obstacles,
             earth: EarthPrice::of(vehicle).filter(|_| custom.is_none()),
@@ -270,7 +274,8 @@ impl Constraints {
 
     /// The memory that the terrain and the layers read so far take.
     pub fn bytes(&self) -> usize {
-        self.terrain.heights().bytes() + self.obstacles.bytes()
+        let floor = self.hazards.floor.get().and_then(Option::as_ref);
+        self.terrain.heights().bytes() + self.obstacles.bytes() + floor.map_or(0, Floor::bytes)
     }
 
     /// Whether every leg is as open, and costs the same, in both directions.
@@ -312,11 +317,13 @@ impl Constraints {
         let shortest = self.terrain.frame().metric_field().least;
         let rise_m = to.z - from.z;
         let [run_a_metre_up, run_a_metre_down] = self.least_runs_per_rise();
-        let run_m = shortest
-            .length_m(to.xy() - from.xy())
+        let step = to.xy() - from.xy();
+        let straight_m = shortest.length_m(step);
+        let run_m = straight_m
             .max(rise_m * run_a_metre_up)
             .max(-rise_m * run_a_metre_down);
-        self.least_factor * self.model.least(run_m, rise_m * self.sense())
+        let air_run_m = self.least_air_run_m(step, straight_m, run_m);
+        self.least_factor * self.model.least(air_run_m, rise_m * self.sense())
     }
 
     /// The least run that gains a metre, and that loses one.

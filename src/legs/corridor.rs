@@ -6,7 +6,7 @@ use super::band::HEIGHT_SLACK_M;
 use super::collision::Strictness;
 use super::raised::RaisedValidator;
 use crate::layers::ZoneSpan;
-use crate::terrain::{Parabola, Piece, TOUCH_CELLS};
+use crate::terrain::{Parabola, TOUCH_CELLS};
 
 /// Curved ground is bounded by straight lines, which give up this fraction of the band's depth...
 const BAND_FRACTION_GIVEN_UP: f64 = 0.01;
@@ -21,6 +21,15 @@ pub(crate) struct Bound {
     pub altitude_m: f64,
 }
 
+/// How the cost of a leg differs from that which the vehicle's model gives in still air.
+#[derive(Debug, Default, Clone, Copy)]
+pub(crate) struct Rate {
+    /// What cost factors or a custom cost multiply it by, on average.
+    pub factor: f64,
+    /// What the wind multiplies its run by: see [`Constraints::slowness`](super::Constraints::slowness).
+    pub slowness: f64,
+}
+
 /// What a straight profile over one leg must stay above and below.
 #[derive(Debug, Default, Clone)]
 pub(crate) struct VerticalCorridor {
@@ -31,9 +40,8 @@ pub(crate) struct VerticalCorridor {
     /// The stretches in zones. Each is passed wholly over or wholly under.
     pub zones: Vec<ZoneSpan>,
     pub run_m: f64,
-    /// What cost factors or a custom cost multiply the model's cost by, on average. A custom cost
-    /// is asked at the floor.
-    pub factor: f64,
+    /// A custom cost is asked at the floor.
+    pub rate: Rate,
     /// Whether it is in a tight curve of a road. That takes its neighbours to tell, so the caller sets it.
     pub is_eased: bool,
 }
@@ -68,6 +76,44 @@ impl RaisedValidator {
         corridor: &mut VerticalCorridor,
         highest_m: impl FnMut(Point2<f64>) -> f64,
     ) -> bool {
+        self.corridor_without_margin(leg, true, corridor)
+            && (!self.has_margin() || self.add_ground_beside(leg, leg.map(highest_m), corridor))
+    }
+
+    /// The same from the [`Floor`](super::floor::Floor), which is quicker and a little too high. `None` if that cannot tell.
+    pub fn rough_corridor(
+        &self,
+        leg: [Point2<f64>; 2],
+        corridor: &mut VerticalCorridor,
+    ) -> Option<bool> {
+        let floor = self.floor()?;
+        if !self.corridor_without_margin(leg, false, corridor) {
+            return Some(false);
+        }
+        let (slack_m, highest_ground_m) = (self.cover_slack_m(), self.highest_ground_m());
+        let is_known = floor.along(leg, |[entry_t, exit_t], ground| {
+            let is_first = corridor.floor.is_empty();
+            visit_cover(
+                [entry_t, exit_t],
+                ground,
+                is_first,
+                slack_m,
+                |t, ground_m| {
+                    let altitude_m = ground_m + self.band.lowest_m;
+                    corridor.floor.push(Bound { t, altitude_m });
+                },
+            );
+            ground.highest().1 <= highest_ground_m
+        });
+        (is_known && !corridor.floor.is_empty()).then_some(true)
+    }
+
+    fn corridor_without_margin(
+        &self,
+        leg: [Point2<f64>; 2],
+        with_floor: bool,
+        corridor: &mut VerticalCorridor,
+    ) -> bool {
         corridor.floor.clear();
         corridor.roof.clear();
         corridor.zones.clear();
@@ -75,17 +121,30 @@ impl RaisedValidator {
         let frame = self.terrain.frame();
         frame.holds(leg[0])
             && frame.holds(leg[1])
-            && self.add_ground_beneath(leg, corridor)
+            && self.add_ground_beneath(leg, with_floor, corridor)
             && self.first_closed_cell(leg, Strictness::Planning).is_none()
-            && (!self.has_margin() || self.add_ground_beside(leg, leg.map(highest_m), corridor))
             && self.add_zones(leg, corridor)
     }
 
     /// The cost of flying a ground track on the level, unless it is closed at every height.
     pub fn level_cost(&self, leg: [Point2<f64>; 2]) -> Option<f64> {
         let mut corridor = VerticalCorridor::default();
-        let is_open = self.corridor(leg, &mut corridor);
-        is_open.then(|| corridor.factor * self.model.cost(corridor.run_m, 0.0))
+        // Only a ceiling lets the ground beside a leg close it.
+        let is_open = match self.band.ceiling_m.is_finite() {
+            true => (self.rough_corridor(leg, &mut corridor))
+                .unwrap_or_else(|| self.corridor(leg, &mut corridor)),
+            false => self.corridor_without_margin(leg, false, &mut corridor),
+        };
+        is_open.then(|| {
+            corridor.rate.factor
+                * self
+                    .model
+                    .cost(corridor.run_m * corridor.rate.slowness, 0.0)
+        })
+    }
+
+    fn cover_slack_m(&self) -> f64 {
+        (self.band.depth_m() * BAND_FRACTION_GIVEN_UP).min(MOST_GIVEN_UP_M)
     }
 
     /// The highest ground that can be crossed under the ceiling.
@@ -93,9 +152,14 @@ impl RaisedValidator {
         self.band.ceiling_m - self.band.lowest_m + HEIGHT_SLACK_M / 2.0
     }
 
-    fn add_ground_beneath(&self, leg: [Point2<f64>; 2], corridor: &mut VerticalCorridor) -> bool {
+    fn add_ground_beneath(
+        &self,
+        leg: [Point2<f64>; 2],
+        with_floor: bool,
+        corridor: &mut VerticalCorridor,
+    ) -> bool {
         let band = self.band;
-        let slack_m = (band.depth_m() * BAND_FRACTION_GIVEN_UP).min(MOST_GIVEN_UP_M);
+        let slack_m = self.cover_slack_m();
         let highest_ground_m = self.highest_ground_m();
         let cost_varies = self.cost_varies();
         let mut run_m = 0.0;
@@ -110,15 +174,24 @@ impl RaisedValidator {
                 return true;
             }
             let is_first = run_m == 0.0;
-            visit_cover(piece, ground, is_first, slack_m, |t, ground_m| {
-                let altitude_m = ground_m + band.lowest_m;
-                corridor.floor.push(Bound { t, altitude_m });
-            });
-            if band.follows_ground() {
-                visit_cover(piece, ground.negated(), is_first, slack_m, |t, depth_m| {
-                    let altitude_m = band.highest_m - depth_m;
-                    corridor.roof.push(Bound { t, altitude_m });
+            let fractions = piece.crossing.t;
+            if with_floor {
+                visit_cover(fractions, ground, is_first, slack_m, |t, ground_m| {
+                    let altitude_m = ground_m + band.lowest_m;
+                    corridor.floor.push(Bound { t, altitude_m });
                 });
+            }
+            if band.follows_ground() {
+                visit_cover(
+                    fractions,
+                    ground.negated(),
+                    is_first,
+                    slack_m,
+                    |t, depth_m| {
+                        let altitude_m = band.highest_m - depth_m;
+                        corridor.roof.push(Bound { t, altitude_m });
+                    },
+                );
             }
             run_m += piece.run_m();
             if cost_varies {
@@ -128,7 +201,8 @@ impl RaisedValidator {
             true
         });
         corridor.run_m = run_m;
-        corridor.factor = if cost_varies && run_m > 0.0 {
+        corridor.rate.slowness = self.slowness(leg[1] - leg[0]);
+        corridor.rate.factor = if cost_varies && run_m > 0.0 {
             cost / self.model.cost(run_m, 0.0)
         } else {
             1.0
@@ -179,15 +253,17 @@ impl RaisedValidator {
 /// A piece's entry is the exit of the one before, so only the first piece gives it.
 #[inline]
 fn visit_cover(
-    piece: &Piece,
+    [entry_t, exit_t]: [f64; 2],
     curve: Parabola,
     is_first: bool,
     slack_m: f64,
     mut visit: impl FnMut(f64, f64),
 ) {
     if is_first {
-        visit(piece.t(0.0), curve.entry);
+        visit(entry_t, curve.entry);
     }
-    curve.cover(slack_m, |t, height_m| visit(piece.t(t), height_m));
-    visit(piece.t(1.0), curve.exit);
+    curve.cover(slack_m, |t, height_m| {
+        visit(entry_t + (exit_t - entry_t) * t, height_m)
+    });
+    visit(exit_t, curve.exit);
 }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use nalgebra::Vector2;
 
+use super::floor::Floor;
 use super::peaks::Peaks;
 
 pub(super) const WORD: i64 = u64::BITS as i64;
@@ -49,4 +50,5 @@ pub(crate) struct Hazards {
     pub(super) kinds: [OnceLock<Vec<OnceLock<Box<Bits>>>>; KINDS],
     /// The highest ground, which is an aircraft's hazard.
     pub(super) peaks: Peaks,
+    pub(super) floor: OnceLock<Option<Floor>>,
 }

@@ -8,7 +8,7 @@ use nalgebra::{Point2, Vector2};
 use super::collision::Strictness;
 use super::raised::RaisedValidator;
 use crate::layers::within_disc;
-use crate::terrain::{Parabola, TOUCH_CELLS, crossings};
+use crate::terrain::{Metric, Parabola, TOUCH_CELLS, crossings};
 
 /// The margin's disc is taken as a polygon of this many sides, which is 2% too wide at its corners.
 const SIDES: usize = 16;
@@ -17,7 +17,7 @@ const INNER_FRACTION: f64 = 0.999;
 /// Curved ground is bounded by straight lines that lie within this of it.
 const CURVE_SLACK_M: f64 = 0.01;
 /// Within a narrower margin it is quicker to read every centre than to search for the highest.
-const WIDE_MARGIN_CELLS: f64 = 16.0;
+pub(super) const WIDE_MARGIN_CELLS: f64 = 16.0;
 
 /// The corners of that polygon on the unit circle.
 static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
@@ -26,6 +26,13 @@ static CORNERS: LazyLock<[Vector2<f64>; SIDES]> = LazyLock::new(|| {
         Vector2::new(angle.cos(), angle.sin())
     })
 });
+
+/// The corners of the polygon round a place.
+#[inline]
+pub(super) fn polygon(at: Point2<f64>, metric: &Metric, radius_m: f64) -> [Point2<f64>; SIDES] {
+    let [east, north] = [Vector2::x(), Vector2::y()].map(|axis| metric.cells(axis * radius_m));
+    CORNERS.map(|corner| at + east * corner.x + north * corner.y)
+}
 
 impl RaisedValidator {
     /// Visits heights of the ground within an aircraft's margin of a leg, each with the fraction of
@@ -67,7 +74,7 @@ impl RaisedValidator {
         self.margin_m > 0.0 && self.vehicle.flies()
     }
 
-    fn radius_m(&self, strictness: Strictness) -> f64 {
+    pub(super) fn radius_m(&self, strictness: Strictness) -> f64 {
         match strictness {
             Strictness::Planning => self.margin_m / (PI / SIDES as f64).cos(),
             Strictness::Checking => self.margin_m * INNER_FRACTION,
@@ -75,9 +82,11 @@ impl RaisedValidator {
     }
 
     fn corners(&self, at: Point2<f64>, strictness: Strictness) -> [Point2<f64>; SIDES] {
-        let (radius_m, metric) = (self.radius_m(strictness), self.terrain.frame().metric(at));
-        let [east, north] = [Vector2::x(), Vector2::y()].map(|axis| metric.cells(axis * radius_m));
-        std::array::from_fn(|it| at + east * CORNERS[it].x + north * CORNERS[it].y)
+        polygon(
+            at,
+            &self.terrain.frame().metric(at),
+            self.radius_m(strictness),
+        )
     }
 
     /// It is infinitely low if there is no data.

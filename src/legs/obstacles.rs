@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::layers::{RoadSet, Sight, Zone, ZoneSet};
 use crate::message::Setting;
 use crate::terrain::{Layer, Terrain};
-use crate::vehicle::Vehicle;
+use crate::vehicle::{Limit, Vehicle};
 
 /// Roads, and what is closed on them.
 #[derive(Debug, Clone)]
@@ -64,7 +64,11 @@ impl Obstacles {
             slowness: None,
             roads: None,
             zones: if vehicle.flies() {
-                ZoneSet::new(terrain, zones)?
+                ZoneSet::new(
+                    terrain,
+                    zones,
+                    vehicle.limit(Limit::MaxAgl).unwrap_or(f64::INFINITY),
+                )?
             } else {
                 ZoneSet::for_land(terrain, zones)?
             },

@@ -76,10 +76,9 @@ impl RaisedValidator {
         } else {
             self.cost_within_band(from, to, run_m, budget)?
         };
-        let clears = |t: f64, ground_m: f64| !self.band.is_too_low(from.z + rise_m * t - ground_m);
         let is_kept = cost.is_finite()
             && cost <= budget
-            && self.ground_beside(leg, Strictness::Planning, clears)
+            && self.clears_ground_beside(from, to)
             && self
                 .first_obstacle(from, to, Strictness::Planning)
                 .is_none();
@@ -93,8 +92,9 @@ impl RaisedValidator {
         }
         let mut price = 0.0;
         let leg = [from.xy(), to.xy()];
+        let slowness = self.slowness(leg[1] - leg[0]);
         self.terrain.walk(leg, TOUCH_CELLS, |piece| {
-            price += self.price_of(piece, self.sloping_cost(piece, from.z, to.z));
+            price += self.price_of(piece, self.sloping_cost(piece, from.z, to.z, slowness));
             true
         });
         price
@@ -130,12 +130,13 @@ impl RaisedValidator {
         let mut walked_m = 0.0;
         let mut cost = 0.0;
         let leg = [from.xy(), to.xy()];
+        let slowness = self.slowness(leg[1] - leg[0]);
         let is_kept = self.terrain.walk(leg, TOUCH_CELLS, |piece| {
             if !piece.crossing.is_twin {
                 walked_m += piece.run_m();
             }
             if cost_varies {
-                cost += self.sloping_cost(piece, from.z, to.z);
+                cost += self.sloping_cost(piece, from.z, to.z, slowness);
             }
             let [entry_m, exit_m] = piece.crossing.t.map(|t| from.z + rise_m * t);
             let depth = piece.ground().above(entry_m, exit_m);
@@ -152,16 +153,16 @@ impl RaisedValidator {
             pitch_is_kept && self.tilt_allows_piece(piece) && cost <= budget
         });
         if !cost_varies {
-            cost = self.model.cost(walked_m, rise_m * self.sense());
+            cost = self.model.cost(walked_m * slowness, rise_m * self.sense());
         }
         is_kept.then_some(cost)
     }
 
     /// The cost of one piece of a leg from one altitude to another.
-    fn sloping_cost(&self, piece: &Piece, from_m: f64, to_m: f64) -> f64 {
+    fn sloping_cost(&self, piece: &Piece, from_m: f64, to_m: f64, slowness: f64) -> f64 {
         let rise_m = to_m - from_m;
-        let grade = rise_m / piece.heading.run_m;
-        self.piece_cost(piece, [grade; 2], |t| from_m + rise_m * piece.t(t))
+        let grade = rise_m / (piece.heading.run_m * slowness);
+        slowness * self.piece_cost(piece, [grade; 2], |t| from_m + rise_m * piece.t(t))
     }
 
     fn vertical_cost_within_band(&self, from: Point3<f64>, to: Point3<f64>) -> Option<f64> {

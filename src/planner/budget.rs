@@ -8,9 +8,12 @@ use std::time::{Duration, Instant};
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::search::{Engine, Expansion};
+use crate::threads::Threads;
 
 /// Limits and the cancel signal are looked at after this many expansions.
 pub(crate) const SLICE: u64 = 1024;
+/// The work between two pauses of finishing or snapping counts as this much: see [`Budget::work`].
+pub(crate) const ROUND_OF_WORK: u64 = 500;
 
 /// Stops a search from another thread. Clones share the signal.
 #[derive(Debug, Clone, Default)]
@@ -86,6 +89,7 @@ pub(crate) struct SearchLimits {
     /// When the query began, if it has a limit of time. The searches that it nests keep this.
     pub began: Option<Instant>,
     pub cancel: Cancel,
+    pub threads: Threads,
 }
 
 impl Default for SearchLimits {
@@ -96,6 +100,7 @@ impl Default for SearchLimits {
             max_time: None,
             began: None,
             cancel: Cancel::new(),
+            threads: Threads::default(),
         }
     }
 }
@@ -132,6 +137,7 @@ impl SearchLimits {
 /// What a solver may spend in one call, and what it did spend.
 pub(super) struct Budget {
     allowance: u64,
+    most_work: u64,
     /// Whether the caller wants to see the node that is expanded.
     pub is_watched: bool,
     pub seen: Option<Expansion>,
@@ -144,11 +150,17 @@ impl Budget {
     pub fn of(allowance: u64) -> Self {
         Self {
             allowance,
+            most_work: u64::MAX,
             is_watched: false,
             seen: None,
             expanded: 0,
             work: 0,
         }
+    }
+
+    /// The same budget, which is also spent once about this much work has been done.
+    pub fn up_to_work(self, most_work: u64) -> Self {
+        Self { most_work, ..self }
     }
 
     /// A budget of one expansion, whose node is then stored in `seen`.
@@ -163,7 +175,11 @@ impl Budget {
     /// as `work` units. Returns whether the search is over.
     pub fn spend_on(&mut self, engine: &mut dyn Engine, until: u64, work: u64) -> bool {
         let before = engine.expanded();
-        let count = self.allowance.min(until.saturating_sub(before));
+        let affordable = self.most_work.div_ceil(work.max(1));
+        let count = self
+            .allowance
+            .min(affordable)
+            .min(until.saturating_sub(before));
         let is_over = if count == 0 {
             false
         } else if self.is_watched {
@@ -173,7 +189,7 @@ impl Budget {
             engine.run(count)
         };
         let spent = engine.expanded() - before;
-        self.allowance -= spent;
+        self.allowance = self.allowance.saturating_sub(spent);
         self.expanded += spent;
         self.work += spent * work;
         is_over

@@ -12,7 +12,7 @@ use nalgebra::Point2;
 
 use crate::layers::ZoneSpan;
 use crate::legs::{
-    Bound, HEIGHT_SLACK_M, HeightBand, RaisedValidator, Strictness, VerticalCorridor,
+    Bound, HEIGHT_SLACK_M, HeightBand, RaisedValidator, Rate, Strictness, VerticalCorridor,
 };
 use crate::vehicle::{Objective, Spec};
 
@@ -213,17 +213,19 @@ impl AltitudeState {
         self,
         legs: &RaisedValidator,
         run_m: f64,
-        factor: f64,
+        Rate { factor, slowness }: Rate,
         reachable: Interval,
     ) -> Self {
         let wanted_m = reachable.nearest_m(self.nominal_m);
         let in_time = Interval::only(self.nominal_m).after_run(legs, run_m);
         let nominal_m = in_time.nearest_m(wanted_m);
         let paid_m = self.paid_rise_m(nominal_m);
+        let air_run_m = run_m * slowness;
         let free = free_grades(legs);
         let spare = Interval {
-            low_m: reachable.nearest_m(self.nominal_m + self.spare.low_m + free.low_m * run_m),
-            high_m: reachable.nearest_m(self.nominal_m + self.spare.high_m + free.high_m * run_m),
+            low_m: reachable.nearest_m(self.nominal_m + self.spare.low_m + free.low_m * air_run_m),
+            high_m: reachable
+                .nearest_m(self.nominal_m + self.spare.high_m + free.high_m * air_run_m),
         };
         let is_spare = free != Interval::only(0.0) && nominal_m == wanted_m;
         Self {
@@ -234,7 +236,7 @@ impl AltitudeState {
             } else {
                 Interval::only(0.0)
             },
-            cost: self.cost + factor * legs.model.cost(run_m, paid_m * legs.sense()),
+            cost: self.cost + factor * legs.model.cost(air_run_m, paid_m * legs.sense()),
         }
     }
 }
@@ -279,7 +281,7 @@ pub(crate) fn propagate_altitudes(
         end: Interval::ANY,
     };
     narrow(legs, corridor, wanted, ROUNDING_M, &mut |ends| {
-        visit(from.after(legs, corridor.run_m, corridor.factor, ends.end));
+        visit(from.after(legs, corridor.run_m, corridor.rate, ends.end));
     });
 }
 

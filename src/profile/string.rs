@@ -6,7 +6,7 @@
 
 use nalgebra::{Point2, Point3};
 
-use crate::legs::{Bound, RaisedValidator, VerticalCorridor, run_to_rise_m};
+use crate::legs::{Bound, RaisedValidator, Rate, VerticalCorridor, run_to_rise_m};
 
 /// A bend this near a point of the track is at that point.
 const BEND_AT_POINT_M: f64 = 1e-6;
@@ -62,8 +62,7 @@ fn stretch_to(string: &mut Vec<HullVertex>, next: HullVertex) {
 pub(crate) struct Skyline {
     pub vertices: Vec<HullVertex>,
     pub run_m: f64,
-    /// What cost factors multiply the leg's cost by.
-    pub factor: f64,
+    pub rate: Rate,
 }
 
 impl Skyline {
@@ -75,9 +74,28 @@ impl Skyline {
         leg: [Point2<f64>; 2],
         corridor: &mut VerticalCorridor,
     ) -> bool {
-        if !legs.corridor(leg, corridor) {
-            return false;
+        legs.corridor(leg, corridor) && self.trace(legs, corridor)
+    }
+
+    /// The same for a search, to which it does no harm if the skyline is a metre or so too high.
+    pub fn survey_roughly(
+        &mut self,
+        legs: &RaisedValidator,
+        leg: [Point2<f64>; 2],
+        corridor: &mut VerticalCorridor,
+    ) -> bool {
+        // A vehicle that cannot climb, or cannot descend, must find its ends on the floor.
+        let has_pitch = legs.climb_grade.min(legs.descent_grade) > 0.0;
+        match has_pitch
+            .then(|| legs.rough_corridor(leg, corridor))
+            .flatten()
+        {
+            Some(is_open) => is_open && self.trace(legs, corridor),
+            None => self.survey(legs, leg, corridor),
         }
+    }
+
+    fn trace(&mut self, legs: &RaisedValidator, corridor: &mut VerticalCorridor) -> bool {
         for span in &corridor.zones {
             let altitude_m = span.top_m;
             if altitude_m.is_infinite() || altitude_m > legs.band.ceiling_m {
@@ -95,7 +113,7 @@ impl Skyline {
             stretch_to(&mut self.vertices, vertex);
         }
         self.run_m = corridor.run_m;
-        self.factor = corridor.factor;
+        self.rate = corridor.rate;
         true
     }
 
@@ -147,6 +165,7 @@ impl TautString {
     ) -> Self {
         let mut hull = vec![HullVertex::new(0.0, start_m)];
         let mut run_m = 0.0;
+        let mut air_run_m = 0.0;
         let mut weighted_m = 0.0;
         for skyline in skylines {
             for vertex in &skyline.vertices {
@@ -156,7 +175,8 @@ impl TautString {
                 }
             }
             run_m += skyline.run_m;
-            weighted_m += skyline.run_m * skyline.factor;
+            air_run_m += skyline.run_m * skyline.rate.slowness;
+            weighted_m += skyline.run_m * skyline.rate.slowness * skyline.rate.factor;
         }
         while hull.len() > 1 && hull[hull.len() - 1].along_m > run_m - BEND_AT_POINT_M {
             hull.pop();
@@ -184,10 +204,18 @@ impl TautString {
             &mut vertices,
             HullVertex::new(run_m + let_down.run_m, goal_m),
         );
-        let mean_factor = if run_m > 0.0 { weighted_m / run_m } else { 1.0 };
+        let (mean_factor, mean_slowness) = match run_m > 0.0 {
+            true => (weighted_m / air_run_m, air_run_m / run_m),
+            false => (1.0, 1.0),
+        };
+        let in_the_air =
+            |it: HullVertex| HullVertex::new(it.along_m * mean_slowness, it.altitude_m);
         let cost = if (climb_out.run_m + let_down.run_m).is_finite() {
             let spans = vertices.array_windows();
-            mean_factor * spans.map(|&[a, b]| a.cost_to(legs, b)).sum::<f64>()
+            mean_factor
+                * spans
+                    .map(|&[a, b]| in_the_air(a).cost_to(legs, in_the_air(b)))
+                    .sum::<f64>()
         } else {
             f64::INFINITY
         };

@@ -244,8 +244,7 @@ impl Travel {
         let objective = legs.vehicle.objective().of_travel() as usize;
         let cost = match legs.cost_varies() {
             false => totals[objective],
-            true if legs.custom.is_some() || totals == in_calm => legs.price(from, to),
-            true => legs.price(from, to) * totals[objective] / in_calm[objective],
+            true => legs.price(from, to),
         };
         let [length_m, time_s, energy_j] = totals;
         Self {

@@ -6,7 +6,10 @@
 
 use std::future::poll_fn;
 use std::pin::Pin;
+use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll, Waker};
+
+use crate::threads;
 
 /// Hands control back to whoever runs the job.
 pub(crate) async fn pause() {
@@ -21,19 +24,38 @@ pub(crate) async fn pause() {
     .await;
 }
 
-pub(crate) struct Job<'a, Output>(Pin<Box<dyn Future<Output = Output> + Send + 'a>>);
+/// Pauses only within a slice of time, so it may be awaited after every few microseconds of work.
+pub(crate) async fn pause_in_a_slice() {
+    if threads::is_in_a_slice() {
+        pause().await;
+    }
+}
+
+/// The lock is never taken. It only lets what holds a job be shared between threads.
+pub(crate) struct Job<'a, Output>(Mutex<Work<'a, Output>>);
+
+type Work<'a, Output> = Pin<Box<dyn Future<Output = Output> + Send + 'a>>;
 
 impl<'a, Output> Job<'a, Output> {
     pub fn new(work: impl Future<Output = Output> + Send + 'a) -> Self {
-        Self(Box::pin(work))
+        Self(Mutex::new(Box::pin(work)))
     }
 
     /// Runs up to the next pause. Gives the result at the end, after which it must not be resumed.
     pub fn resume(&mut self) -> Option<Output> {
         let mut context = Context::from_waker(Waker::noop());
-        match self.0.as_mut().poll(&mut context) {
+        let work = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        match work.as_mut().poll(&mut context) {
             Poll::Ready(output) => Some(output),
             Poll::Pending => None,
+        }
+    }
+
+    pub fn finish(mut self) -> Output {
+        loop {
+            if let Some(output) = self.resume() {
+                return output;
+            }
         }
     }
 
@@ -46,6 +68,23 @@ impl<'a, Output> Job<'a, Output> {
         }
         None
     }
+}
+
+/// The results of several jobs, in order. They are shared out between threads, except within a slice of time.
+pub(crate) async fn all<Output: Send>(jobs: Vec<Job<'_, Output>>) -> Vec<Output> {
+    let mut outputs = Vec::new();
+    let mut jobs = jobs.into_iter();
+    while threads::is_in_a_slice()
+        && let Some(Job(work)) = jobs.next()
+    {
+        outputs.push(
+            work.into_inner()
+                .unwrap_or_else(PoisonError::into_inner)
+                .await,
+        );
+    }
+    outputs.extend(threads::map(jobs, Job::finish));
+    outputs
 }
 
 /// Runs two pieces of work side by side, a slice of each at a time.
@@ -61,7 +100,7 @@ pub(crate) async fn together<One: Send, Other: Send>(
     let (mut one, mut other) = (Job::new(one), Job::new(other));
     let mut done = (None, None);
     loop {
-        done = match rayon::join(|| advance(&mut one, done.0), || advance(&mut other, done.1)) {
+        done = match threads::join(|| advance(&mut one, done.0), || advance(&mut other, done.1)) {
             (Some(one), Some(other)) => return (one, other),
             done => done,
         };

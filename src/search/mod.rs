@@ -11,5 +11,5 @@ pub use astar::{AStar, Problem, Successors};
 pub use engine::Expansion;
 pub(crate) use engine::{Engine, Located, Nodes};
 pub(crate) use exploration::{ExplorationPenalty, Region};
-pub(crate) use job::{Job, pause, together};
+pub(crate) use job::{Job, all, pause, pause_in_a_slice, together};
 pub(crate) use weight::Weight;

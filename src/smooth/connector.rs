@@ -25,7 +25,7 @@ pub(crate) struct Connector<'a> {
     /// The map's scale near the path, for estimates.
     metric: Metric,
     /// The price of turning right round.
-    reversal_price: f64,
+    pub(super) reversal_price: f64,
     /// The width of the cuttings and embankments, if this is a road.
     banks: Option<Banks>,
 }
@@ -63,8 +63,14 @@ impl<'a> Connector<'a> {
     /// A quick estimate, roughly proportional to that cost.
     #[inline(always)]
     pub fn estimate(&self, from: Point3<f64>, to: Point3<f64>) -> f64 {
-        let run_m = self.metric.length_m(to.xy() - from.xy());
-        self.legs.model.cost(run_m, to.z - from.z)
+        let step = to.xy() - from.xy();
+        let air_run_m = self.metric.length_m(step) * self.legs.slowness(step);
+        self.legs.model.cost(air_run_m, to.z - from.z)
+    }
+
+    /// [`Constraints::slowness`](crate::legs::Constraints::slowness) for a step in metres.
+    pub fn slowness_along(&self, step_m: Vector2<f64>) -> f64 {
+        self.legs.slowness(self.metric.cells(step_m))
     }
 
     /// The fraction by which a true cost may be under an estimate that has been scaled to the legs round

@@ -3,7 +3,7 @@
 //!
 //! | Path | Method | Files |
 //! | --- | --- | --- |
-//! | Straight legs | Shortcuts, then waypoints moved by dynamic programming | `straight`, `shortcut`, `refine`, `variants`, `chain`, `connector` |
+//! | Straight legs | Shortcuts, then waypoints moved by dynamic programming | `straight`, `shortcut`, `refine`, `variants`, `chain`, `table`, `ranking`, `connector` |
 //! | Arcs and straights | Turning circles moved by local search | `bends`, `bend_moves`, `arc_optimizer` |
 
 mod arc_optimizer;
@@ -11,9 +11,11 @@ mod bend_moves;
 mod bends;
 mod chain;
 mod connector;
+mod ranking;
 mod refine;
 mod shortcut;
 mod straight;
+mod table;
 mod variants;
 
 pub(crate) use arc_optimizer::{ArcOptimizer, without_idle_points};

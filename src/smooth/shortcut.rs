@@ -4,6 +4,7 @@
 
 use super::chain::Chain;
 use super::connector::Connector;
+use crate::search::pause_in_a_slice;
 
 /// A shortcut that costs the same as the legs it replaces, but for rounding, is taken.
 const ROUNDING: f64 = 1e-9;
@@ -15,31 +16,36 @@ const TRIED_SINGLY: usize = 256;
 const FEW_TRIED_SINGLY: usize = 10;
 
 /// A leg of `path` whose cost is infinite breaks a limit, and is bypassed if it can be.
-pub(super) fn shortcut(connector: &Connector, path: &Chain) -> Chain {
+pub(super) async fn shortcut(connector: &Connector<'_>, path: &Chain) -> Chain {
     let tried_singly = if connector.legs.cost_varies() {
         FEW_TRIED_SINGLY
     } else {
         TRIED_SINGLY
     };
-    shortcut_trying(connector, path, tried_singly)
+    shortcut_trying(connector, path, tried_singly).await
 }
 
 /// The same, sooner, for a path that keeps the limits and is yet to be refined.
-pub(super) fn rough_shortcut(connector: &Connector, path: &Chain) -> Chain {
-    shortcut_trying(connector, path, FEW_TRIED_SINGLY)
+pub(super) async fn rough_shortcut(connector: &Connector<'_>, path: &Chain) -> Chain {
+    shortcut_trying(connector, path, FEW_TRIED_SINGLY).await
 }
 
-fn shortcut_trying(connector: &Connector, path: &Chain, tried_singly: usize) -> Chain {
+async fn shortcut_trying(connector: &Connector<'_>, path: &Chain, tried_singly: usize) -> Chain {
     let sight = LineOfSight::along(connector, path, tried_singly);
     let leads_on = sight.leads_on();
     let mut chain = Chain::starting_at(path.points[0]);
     let mut from = 0;
     while from < path.costs.len() {
-        let mut reached = sight
-            .farthest_first(from)
-            .filter(|&to| leads_on[to] || !leads_on[from])
-            .filter_map(|to| Some((to, sight.join(from, to)?)));
-        let (to, cost) = reached.next().unwrap_or((from + 1, path.costs[from]));
+        let (mut to, mut cost) = (from + 1, path.costs[from]);
+        for later in sight.farthest_first(from) {
+            if (leads_on[later] || !leads_on[from])
+                && let Some(joined) = sight.join(from, later)
+            {
+                (to, cost) = (later, joined);
+                break;
+            }
+            pause_in_a_slice().await;
+        }
         chain.push(path.points[to], cost);
         from = to;
     }

@@ -3,12 +3,13 @@
 use fastrand::Rng;
 use nalgebra::Point3;
 
-use super::chain::{Chain, Skipping};
+use super::chain::Chain;
 use super::connector::Connector;
 use super::refine::fraction_to_spend;
 use super::shortcut::{rough_shortcut, shortcut};
+use super::table::Skipping;
 use crate::legs::LegValidator;
-use crate::search::pause;
+use crate::search::{Job, all, pause};
 
 /// The farthest point in sight may lie past a bend that was better taken closely. So a second
 /// start is made from the cheapest chain whose legs skip at most this many points...
@@ -79,15 +80,18 @@ impl Smoother<'_> {
         };
         let is_full = self.smoothing == Smoothing::Full;
         let (farthest, closer) = if !is_full || !given.cost().is_finite() {
-            (shortcut(&connector, &given), None)
+            (shortcut(&connector, &given).await, None)
         } else if self.legs.raised().is_none() && !connector.may_gain_by_bowing() {
             // The shortest way over the ground gains nothing from a second start.
-            (rough_shortcut(&connector, &given), None)
+            (rough_shortcut(&connector, &given).await, None)
         } else {
-            rayon::join(
-                || rough_shortcut(&connector, &given),
-                || Some(close_shortcuts(&connector, &given)),
-            )
+            let farthest = Job::new(rough_shortcut(&connector, &given));
+            let mut both = all(vec![
+                farthest,
+                Job::new(close_shortcuts(&connector, &given)),
+            ])
+            .await;
+            (both.remove(0), both.pop())
         };
         pause().await;
         if !farthest.cost().is_finite() {
@@ -102,7 +106,9 @@ impl Smoother<'_> {
             chain = chain.refined(&connector).await;
         } else {
             for fraction in LINE_OF_SIGHT_CUTS {
-                chain = chain.tightened(&connector, fraction, chain.base_price());
+                chain = chain
+                    .tightened(&connector, fraction, chain.base_price())
+                    .await;
                 pause().await;
             }
         }
@@ -139,7 +145,7 @@ impl Smoother<'_> {
             let price = squeeze_price(leg_cost, round);
             for chain in &mut chains {
                 let connector = Connector::new(self.legs, chain.points[0], self.min_leg_m);
-                *chain = chain.squeezed(&connector, price, &mut random);
+                *chain = chain.squeezed(&connector, price, &mut random).await;
             }
             pause().await;
         }
@@ -164,7 +170,9 @@ async fn with_fewer_corners(connector: &Connector<'_>, mut road: Chain, allowed:
     let leg_cost = road.cost() / road.costs.len() as f64;
     let mut random = Rng::with_seed(0);
     for round in 0..ROAD_SQUEEZES {
-        let squeezed = road.squeezed(connector, squeeze_price(leg_cost, round), &mut random);
+        let squeezed = road
+            .squeezed(connector, squeeze_price(leg_cost, round), &mut random)
+            .await;
         if squeezed.cost() <= allowed {
             road = squeezed;
         }
@@ -173,8 +181,10 @@ async fn with_fewer_corners(connector: &Connector<'_>, mut road: Chain, allowed:
     road
 }
 
-fn close_shortcuts(connector: &Connector, path: &Chain) -> Chain {
+async fn close_shortcuts(connector: &Connector<'_>, path: &Chain) -> Chain {
     let price = CLOSE_PRICE_FRACTION * path.cost() / path.points.len() as f64;
-    let close = path.improved(connector, Skipping::thorough(CLOSE_SPAN), price, |_, _| {});
-    rough_shortcut(connector, &close)
+    let close = path
+        .improved(connector, Skipping::thorough(CLOSE_SPAN), price, |_, _| {})
+        .await;
+    rough_shortcut(connector, &close).await
 }

@@ -113,49 +113,59 @@ impl CostModel {
 
     /// [`Self::least`], eight at once.
     #[inline(always)]
-    pub fn least_of_eight<S: Simd>(&self, runs_m: f32x8<S>, rises_m: f32x8<S>) -> f32x8<S> {
-        if self.objective == Objective::Distance {
-            return (runs_m * runs_m + rises_m * rises_m).sqrt();
+    pub fn least_of_eight<S: Simd>(&self, mut runs_m: f32x8<S>, rises_m: f32x8<S>) -> f32x8<S> {
+        if self.kind == Kind::Foot && self.objective != Objective::Distance {
+            runs_m = runs_m.max(rises_m.abs() * TOBLER_DECAY as f32);
         }
-        if self.is_walking_time() {
-            // The least positive run keeps the grade at the goal itself from being 0 over 0.
-            let runs_m = runs_m.max(rises_m.abs() * TOBLER_DECAY as f32);
-            return runs_m * self.rates(rises_m / runs_m.max(f32::MIN_POSITIVE));
-        }
-        let mut lanes = runs_m;
-        for (lane, &rise_m) in lanes.as_mut_array().iter_mut().zip(rises_m.as_array()) {
-            *lane = self.least(f64::from(*lane), rise_m.into()) as f32;
-        }
-        lanes
-    }
-
-    /// Whether [`Self::rates`] takes no longer for eight than for one.
-    pub fn has_quick_rates(&self) -> bool {
-        self.objective == Objective::Distance || self.is_walking_time()
+        self.costs(runs_m, rises_m)
     }
 
     /// The cost of a metre of run at each of eight grades.
     #[inline(always)]
     pub fn rates<S: Simd>(&self, grades: f32x8<S>) -> f32x8<S> {
+        match (self.objective, self.kind) {
+            (Objective::Distance, _) => (grades * grades + 1.0).sqrt(),
+            (Objective::Time, Kind::Foot) => self.walking_rates(grades),
+            _ => self.costs(f32x8::splat(grades.simd, 1.0), grades),
+        }
+    }
+
+    /// [`Self::cost`], eight at once.
+    #[inline(always)]
+    pub fn costs<S: Simd>(&self, runs_m: f32x8<S>, rises_m: f32x8<S>) -> f32x8<S> {
         if self.objective == Objective::Distance {
-            return (grades * grades + 1.0).sqrt();
+            return (runs_m * runs_m + rises_m * rises_m).sqrt();
         }
-        if self.is_walking_time() {
-            let exponents = (grades - TOBLER_FASTEST_GRADE as f32).abs() * TOBLER_DECAY as f32;
-            let exponents = exponents.min(TOBLER_MOST_EXPONENT as f32);
-            let slowdowns = exponential(exponents, |value| f32x8::splat(grades.simd, value as f32));
-            return slowdowns * self.seconds_per_m as f32;
+        let work_j = (runs_m * self.rolling_resistance as f32 + rises_m) * self.weight_n as f32;
+        let seconds = if self.kind == Kind::Foot {
+            // The least positive run keeps the grade of a stretch with no length from being 0 over 0.
+            runs_m * self.walking_rates(rises_m / runs_m.max(f32::MIN_POSITIVE))
+        } else {
+            let climbing_s = match self.kind {
+                Kind::Land => work_j * (1.0 / self.power_w) as f32,
+                _ => rises_m * self.seconds_per_m_up as f32,
+            };
+            let lengths_m = (runs_m * runs_m + rises_m * rises_m).sqrt();
+            (lengths_m * self.seconds_per_m as f32)
+                .max(climbing_s)
+                .max(rises_m * -self.seconds_per_m_down as f32)
+        };
+        let running_j = seconds * self.power_w as f32;
+        let lifting_j = rises_m.max(0.0) * self.weight_n as f32;
+        match (self.objective, self.kind) {
+            (Objective::Time, _) => seconds,
+            (_, Kind::Land) => running_j * IDLE_FRACTION as f32 + work_j.max(0.0),
+            (_, Kind::Foot) => running_j + lifting_j * (1.0 / MUSCLE_EFFICIENCY) as f32,
+            (_, Kind::Air) => running_j + lifting_j * (1.0 / PROPELLER_EFFICIENCY) as f32,
         }
-        let mut lanes = grades;
-        for lane in lanes.as_mut_array() {
-            *lane = self.cost(1.0, f64::from(*lane)) as f32;
-        }
-        lanes
     }
 
     #[inline(always)]
-    fn is_walking_time(&self) -> bool {
-        self.objective == Objective::Time && self.kind == Kind::Foot
+    fn walking_rates<S: Simd>(&self, grades: f32x8<S>) -> f32x8<S> {
+        let exponents = (grades - TOBLER_FASTEST_GRADE as f32).abs() * TOBLER_DECAY as f32;
+        let exponents = exponents.min(TOBLER_MOST_EXPONENT as f32);
+        let slowdowns = exponential(exponents, |value| f32x8::splat(grades.simd, value as f32));
+        slowdowns * self.seconds_per_m as f32
     }
 
     #[inline(always)]

@@ -161,10 +161,11 @@ impl<'a, S: Simd> Kernel<'a, S> {
         // Along a border, and on a level track, the grade does not change.
         let is_steady = is_level || grid_move.offset.x == 0 || grid_move.offset.y == 0;
         let has_factors = legs.obstacles.factors.is_some();
+        let air_run_m = heading.run_m * legs.slowness(grid_move.offset.cast()) as f32;
 
         let mut sums = [f32x8::splat(self.simd, 0.0); COUNT];
         for part in &grid_move.parts {
-            let run_m = part.fraction * heading.run_m;
+            let run_m = part.fraction * air_run_m;
             let stretches = match (run_m > 0.0, has_factors) {
                 (true, true) => &part.stretches[..],
                 (true, false) => &[Stretch::WHOLE],

@@ -46,9 +46,8 @@ pub(super) fn filter_leg(
 ) -> Validity {
     let frame = constraints.terrain.frame();
     let span = (to - from).abs();
-    let suits_constraints = !constraints.cost_varies() && constraints.model.has_quick_rates();
     let suits_leg = span.max() > SHORT_LEG_CELLS && span.min() > LEAST_SLANT * span.max();
-    if suits_constraints && suits_leg && frame.holds(from) && frame.holds(to) {
+    if !constraints.cost_varies() && suits_leg && frame.holds(from) && frame.holds(to) {
         dispatch!(level, simd => walk(simd, constraints, from, to))
     } else {
         Validity::Uncertain

@@ -38,6 +38,28 @@ pub(in crate::mission) struct Verdict {
     pub path: Vec<Point3<f64>>,
 }
 
+/// What one height of the ground means for a return: its depth under that in the air that is assumed and in the worst,
+/// the least setting, and the raise. Each is the worse the greater it is.
+type Dangers = [f64; 4];
+
+impl Verdict {
+    fn worst(&self) -> Dangers {
+        [
+            -self.clearance_m,
+            -self.worst_clearance_m,
+            self.least_setting_m,
+            self.raise_m,
+        ]
+    }
+
+    fn take_in(&mut self, [depth_m, worst_depth_m, least_setting_m, raise_m]: Dangers) {
+        self.clearance_m = self.clearance_m.min(-depth_m);
+        self.worst_clearance_m = self.worst_clearance_m.min(-worst_depth_m);
+        self.least_setting_m = self.least_setting_m.max(least_setting_m);
+        self.raise_m = self.raise_m.max(raise_m);
+    }
+}
+
 /// Flies returns by the rules of one autopilot.
 pub(in crate::mission) struct Judge<'a> {
     pub legs: &'a LegValidator,
@@ -149,11 +171,12 @@ impl Judge<'_> {
                 }
                 true
             });
-            if let Some(legs) = self.legs.raised() {
-                legs.ground_beside([from, to], Strictness::Checking, |t, ground_m| {
-                    self.see(way, start.point.z, progress(t), ground_m, verdict);
-                    true
+            if let Some(legs) = self.legs.raised().filter(|it| it.has_margin()) {
+                let mut worst = verdict.worst();
+                legs.raise_to_worst_beside([from, to], &mut worst, |t, ground_m| {
+                    self.dangers(way, start.point.z, progress(t), ground_m)
                 });
+                verdict.take_in(worst);
             }
         }
     }
@@ -188,6 +211,11 @@ impl Judge<'_> {
         ground_m: f64,
         verdict: &mut Verdict,
     ) -> f64 {
+        verdict.take_in(self.dangers(way, start_m, progress, ground_m));
+        way.altitude_m(start_m, progress)
+    }
+
+    fn dangers(&self, way: &Way, start_m: f64, progress: Progress, ground_m: f64) -> Dangers {
         let altimeter = self.flight_plan.altimeter;
         let lowest_m = |altitude_m| {
             altimeter
@@ -200,11 +228,6 @@ impl Judge<'_> {
                 .low_m
         };
         let altitude_m = way.altitude_m(start_m, progress);
-        verdict.clearance_m = verdict.clearance_m.min(altitude_m - ground_m);
-        verdict.worst_clearance_m = verdict
-            .worst_clearance_m
-            .min(lowest_m(altitude_m) - ground_m);
-
         let floor_m = ground_m + self.clearance_m();
         let highest_m = way.highest_m(start_m, progress);
         let aim_m = match highest_m.min(lowest_m(highest_m) + self.clearance_m())
@@ -216,16 +239,14 @@ impl Judge<'_> {
                     + self.allowance_m
             }
         };
-        verdict.least_setting_m = verdict
-            .least_setting_m
-            .max((aim_m - way.haven.datum_m) / altimeter.scale());
-
         let wanted_m =
             (floor_m + self.allowance_m).max(keeping_m(ground_m + self.clearance_m() / 2.0));
-        verdict.raise_m = verdict
-            .raise_m
-            .max(way.raise_m(start_m, progress, wanted_m));
-        altitude_m
+        [
+            ground_m - altitude_m,
+            ground_m - lowest_m(altitude_m),
+            (aim_m - way.haven.datum_m) / altimeter.scale(),
+            way.raise_m(start_m, progress, wanted_m),
+        ]
     }
 
     fn hold_to_zones(&self, path: &[Point3<f64>], verdict: &mut Verdict) {
@@ -250,7 +271,14 @@ impl Judge<'_> {
             {
                 cross(None);
             }
-            self.legs.zones_met(leg, Strictness::Planning, |span| {
+            // A return may be flown above the greatest height.
+            let metric = self
+                .legs
+                .terrain
+                .frame()
+                .metric(nalgebra::center(&leg[0], &leg[1]));
+            let room_m = self.legs.zone_room_m(metric.cell_m(), Strictness::Planning);
+            self.legs.obstacles.zones.met(leg, &metric, room_m, |span| {
                 let [entry_m, exit_m] = span.fractions.map(|t| from.z + (to.z - from.z) * t);
                 let is_within =
                     entry_m.min(exit_m) < span.top_m && entry_m.max(exit_m) > span.floor_m;
