@@ -91,7 +91,9 @@ impl Planner {
         let bare = self
             .clone()
             .max_waypoints(options.max_waypoints.unwrap_or(usize::MAX));
-        match bare.plan_trip(trip) {
+        let mut hasty = bare.clone();
+        hasty.settings.takes_any_route = true;
+        match hasty.plan_trip(trip) {
             Ok(_) => self.explain_mission_alone(trip, options, failure),
             Err(Error::NoRoute(failure)) if failure.is_explained() => {
                 Ok(Diagnosis::plain(&failure))

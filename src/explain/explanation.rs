@@ -149,7 +149,8 @@ impl Explanation {
 }
 
 impl Planner {
-    /// Explains why this planner found no route for the trip. It plans again many times, within a fixed budget.
+    /// Explains why this planner found no route for the trip. It plans again many times, with up to three
+    /// times the work of the search that failed, or about a second's if that is more.
     ///
     /// ```
     /// use switchback::{Error, Frame, GridPoint, Limit, Planner, Terrain, Trip, Vehicle};
@@ -219,8 +220,8 @@ impl Planner {
         let start = frame.locate(asked_start.location())?;
         let start_moved_m = frame.run_m(start.into(), nearest.path[0].xy());
 
-        let working_snap_m = Trials::new(self, trip, stage).working_snap_m(&attempt)?;
-        let mut trials = Trials::new(self, trip, stage);
+        let mut trials = Trials::new(self, trip, stage, failure);
+        let working_snap_m = trials.working_snap_m(&attempt)?;
         let finding = trials.run()?;
         // A tile that could not be read looks like missing data, which would make a false proof.
         legs.health()?;

@@ -8,16 +8,23 @@ use super::proof::{Barrier, Proof, prove};
 use crate::error::{Error, Result};
 use crate::grid::{Direction, GridQuery, Siting};
 use crate::message::Message;
-use crate::planner::{Attempt, Planner, SLICE, Snap, Stopped, Trip};
+use crate::planner::{
+    Attempt, NoRoute, Planner, ROUND_OF_WORK, SMALL_CACHE_BYTES, Snap, Stopped, Trip,
+};
 use crate::search::{Engine, Job, Weight};
 use crate::smooth::Smoothing;
 use crate::vehicle::{Limit, Vehicle};
 
-/// No trial begins once all of them have done this much work.
-const ALL_TRIALS: u64 = 4_000_000;
-const ONE_TRIAL: u64 = 700_000;
-/// The work allowed for a confirmation: a plan with the user's own settings, which shows that a value works for them.
-const CONFIRMATION: u64 = 3_000_000;
+/// All the trials together may do this many times the work of the search that failed...
+const SEARCHES_OF_WORK: u64 = 3;
+/// ...and at least this much, since a search that fails at once leaves too little for even one that succeeds.
+const LEAST_WORK: u64 = 1_000_000;
+/// One trial may take what is left divided by this, and so may snapping. A confirmation may take it all.
+const TRIAL_PART: u64 = 3;
+/// Lifting the limit that binds usually makes a trip easy, so each is first tried with this smaller part.
+const QUICK_PART: u64 = 20;
+/// A trial's work is looked at after this many expansions.
+const EXPANSIONS_A_LOOK: u64 = 128;
 /// The expansions of a short search back from the goal, which detects a small pocket at once.
 const BACKWARD_LOOK: u64 = 40_000;
 /// What is added to a heading that binds, the least change first.
@@ -31,9 +38,6 @@ const SNAP_CELLS: f64 = 10.0;
 const SNAP_RANGE_M: [f64; 2] = [100.0, 1000.0];
 /// ...but by no more than this fraction of the shortest stage, or it would be another trip.
 const SNAP_STAGE_FRACTION: f64 = 0.25;
-/// Snapping is given up after this many slices, each of about 500 units of work.
-const SNAP_SLICES: u32 = 8_000;
-
 /// Altitudes are raised in steps of this...
 const ALTITUDE_STEP_M: f64 = 10.0;
 /// ...by up to this, which clears any mountain...
@@ -77,12 +81,15 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(planner: &'a Planner, trip: &'a Trip, stage: usize) -> Self {
+    pub fn new(planner: &'a Planner, trip: &'a Trip, stage: usize, failure: &NoRoute) -> Self {
         Self {
             planner,
             trip,
             stage,
-            work_left: ALL_TRIALS,
+            work_left: failure
+                .work
+                .saturating_mul(SEARCHES_OF_WORK)
+                .max(LEAST_WORK),
             was_cut_short: false,
         }
     }
@@ -107,15 +114,22 @@ impl<'a> Trials<'a> {
         }
         let mut snapping = Job::new(attempt.clone().snapped(within_m));
         let cancel = &self.planner.settings.limits.cancel;
-        let mut slices = (0..SNAP_SLICES).take_while(|_| !cancel.is_cancelled());
-        let Some(snapped) = slices.find_map(|_| snapping.resume()).flatten() else {
+        let mut slices =
+            (0..self.work_left / TRIAL_PART / ROUND_OF_WORK).take_while(|_| !cancel.is_cancelled());
+        let snapped = slices.find_map(|_| {
+            self.work_left -= ROUND_OF_WORK;
+            snapping.resume()
+        });
+        self.was_cut_short |= snapped.is_none();
+        let Some(snapped) = snapped.flatten() else {
             return Ok(None);
         };
         let distances_m = snapped.snaps().iter().map(Snap::distance_m);
         let needed_m = distances_m.fold(0.0, f64::max).ceil();
         let is_new = needed_m > self.planner.settings.snap_m;
-        let is_confirmed =
-            is_new && self.confirm(self.planner.clone().snap_m(0.0), &snapped.trip)?;
+        let mut moved = self.planner.clone().snap_m(0.0);
+        moved.settings.takes_any_route = true;
+        let is_confirmed = is_new && self.plan(&moved, &snapped.trip, TRIAL_PART)?.is_some();
         Ok(is_confirmed.then_some(needed_m))
     }
 
@@ -138,12 +152,24 @@ impl<'a> Trials<'a> {
         let mut limits: Vec<Limit> = loosest.iter().map(|&(limit, _)| limit).collect();
         // Steering more closely is the change that asks least of the vehicle.
         limits.sort_by_key(|&limit| limit != Limit::Tolerance);
-        for group in groups(&limits) {
-            if let Some(values) = self.loosen(&group)? {
-                return Ok(Finding::Limits(values));
+        let mut groups = groups(&limits);
+        let was_cut_short = self.was_cut_short;
+        for part in [QUICK_PART, TRIAL_PART] {
+            // A quick trial that is cut short is tried again.
+            self.was_cut_short = was_cut_short;
+            for group in std::mem::take(&mut groups) {
+                let was_cut_before = std::mem::take(&mut self.was_cut_short);
+                let values = self.loosen(&group, part)?;
+                if self.was_cut_short {
+                    groups.push(group);
+                }
+                self.was_cut_short |= was_cut_before;
+                if let Some(values) = values {
+                    return Ok(Finding::Limits(values));
+                }
             }
         }
-        let has_free_route = self.routes(free, self.trip)?;
+        let has_free_route = self.routes(free, self.trip, 1)?;
         Ok(if self.was_cut_short {
             Finding::OutOfBudget
         } else if has_free_route {
@@ -180,7 +206,7 @@ impl<'a> Trials<'a> {
             return Ok(None);
         }
         let uncapped = self.planner.clone().max_waypoints(usize::MAX);
-        let Some(count) = self.plan(&uncapped, self.trip, CONFIRMATION)? else {
+        let Some(count) = self.plan(&uncapped, self.trip, 1)? else {
             return Ok(None);
         };
         let is_confirmed = self.confirm(uncapped.max_waypoints(count), self.trip)?;
@@ -219,11 +245,11 @@ impl<'a> Trials<'a> {
     /// A trial with a turn radius uses the user's own settings, so it needs no confirmation.
     fn has_route_on(&mut self, headings_deg: [Option<f64>; 2]) -> Result<bool> {
         let trip = self.trip.clone().on_headings_deg(headings_deg);
-        self.routes(self.planner.clone(), &trip)
+        self.routes(self.planner.clone(), &trip, TRIAL_PART)
     }
 
-    /// The tightest round values of these limits that were seen to give a route.
-    fn loosen(&mut self, group: &[Limit]) -> Result<Option<Vec<(Limit, f64)>>> {
+    /// The tightest round values of these limits that were seen to give a route. `part` is for the loosest.
+    fn loosen(&mut self, group: &[Limit], part: u64) -> Result<Option<Vec<(Limit, f64)>>> {
         let ladder = self.ladder(group);
         let vehicle = self.planner.vehicle();
         let values = |rung: usize| -> Vec<(Limit, f64)> {
@@ -236,21 +262,29 @@ impl<'a> Trials<'a> {
                 .collect()
         };
         let last = ladder.len() - 1;
-        if !self.routes(self.with(&values(last)), self.trip)? {
+        let mut tightest = self.with(&values(last));
+        if !self.routes(tightest.clone(), self.trip, part)? {
             return Ok(None);
         }
         let mut failing = 0;
         let mut working = last;
         while failing < working {
-            let middle = (failing + working) / 2;
-            if self.routes(self.with(&values(middle)), self.trip)? {
-                working = middle;
+            // The geometric mean, since a small change is the likeliest to be enough.
+            let middle = ((failing + 1) * (working + 1)).isqrt() - 1;
+            let planner = self.with(&values(middle));
+            if self.routes(planner.clone(), self.trip, TRIAL_PART)? {
+                (working, tightest) = (middle, planner);
             } else {
                 failing = middle + 1;
             }
         }
-        let mut rungs = vec![working, (working + SPARE_RUNGS).min(last), last];
+        // With arcs or long legs a trial has the user's own settings already.
+        if tightest.legs()?.needs_shaping() || self.confirm(tightest, self.trip)? {
+            return Ok(Some(values(working)));
+        }
+        let mut rungs = vec![(working + SPARE_RUNGS).min(last), last];
         rungs.dedup();
+        rungs.retain(|&rung| rung > working);
         for rung in rungs {
             if self.confirm(self.with(&values(rung)), self.trip)? {
                 return Ok(Some(values(rung)));
@@ -292,11 +326,11 @@ impl<'a> Trials<'a> {
     fn with(&self, values: &[(Limit, f64)]) -> Planner {
         let set = |vehicle: Vehicle, &(limit, value): &(Limit, f64)| vehicle.with(limit, value);
         let vehicle = values.iter().fold(self.planner.vehicle().clone(), set);
-        self.planner.trying(vehicle)
+        self.planner.trying(vehicle).cache_bytes(SMALL_CACHE_BYTES)
     }
 
     /// Whether a quick plan finds a route.
-    fn routes(&mut self, mut planner: Planner, trip: &Trip) -> Result<bool> {
+    fn routes(&mut self, mut planner: Planner, trip: &Trip, part: u64) -> Result<bool> {
         if self.work_left == 0 {
             self.was_cut_short = true;
             return Ok(false);
@@ -311,7 +345,7 @@ impl<'a> Trials<'a> {
                 planner.settings.smoothing = Smoothing::Off;
             }
         }
-        Ok(self.plan(&planner, trip, ONE_TRIAL)?.is_some())
+        Ok(self.plan(&planner, trip, part)?.is_some())
     }
 
     fn goal_is_in_a_pocket(&mut self, planner: &Planner) -> Result<bool> {
@@ -344,11 +378,12 @@ impl<'a> Trials<'a> {
     /// Whether the user's own settings give a route.
     fn confirm(&mut self, mut planner: Planner, trip: &Trip) -> Result<bool> {
         planner.settings.takes_any_route = true;
-        Ok(self.plan(&planner, trip, CONFIRMATION)?.is_some())
+        Ok(self.plan(&planner, trip, 1)?.is_some())
     }
 
-    /// The number of points in the route, if one is found with so much work.
-    fn plan(&mut self, planner: &Planner, trip: &Trip, most_work: u64) -> Result<Option<usize>> {
+    /// The number of points in the route, if one is found with the work that is left divided by `part`.
+    fn plan(&mut self, planner: &Planner, trip: &Trip, part: u64) -> Result<Option<usize>> {
+        let most_work = self.work_left / part;
         let mut search = match planner.search(trip) {
             Ok(search) => search,
             Err(Error::Setting { .. }) => return Ok(None),
@@ -356,7 +391,7 @@ impl<'a> Trials<'a> {
         };
         let mut is_over = false;
         while !is_over && search.work() < most_work {
-            is_over = search.run(SLICE);
+            is_over = search.run(EXPANSIONS_A_LOOK);
         }
         self.work_left = self.work_left.saturating_sub(search.work());
         if !is_over {

@@ -29,6 +29,7 @@ mod autopilot;
 mod check;
 mod convert;
 mod corners;
+mod detour;
 mod dji_aircraft;
 mod draft;
 mod ends;

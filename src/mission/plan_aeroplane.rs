@@ -2,7 +2,7 @@
 //!
 //! The room only has to lead the search to a track that can be flown. The heights are then set from the flight itself.
 
-use nalgebra::{Point2, Point3, Vector2};
+use nalgebra::{Point3, Vector2};
 
 use super::aeroplane::look_ahead_m;
 use super::airframe::UpDown;
@@ -15,14 +15,14 @@ use super::mission_plan::MissionPlan;
 use super::pipeline::Pipeline;
 use super::sorties::excess_of;
 use crate::error::{Error, Result};
-use crate::layers::Zone;
+
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::{Cause, Place, Plan, Planner, Search};
-use crate::terrain::Location;
+
 use crate::vehicle::{Limit, Spec, Vehicle};
 
 /// What the cruise is planned with, beyond the allowance.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 struct Room {
     /// Above the clearance, for lag in height.
     floor_m: f64,
@@ -67,18 +67,17 @@ const USUAL_HEIGHT_RANGE_M: f64 = 70.0;
 const LEAST_RADII: f64 = 1.1;
 /// How many pairs of headings are tried, where the trip leaves them open.
 const MOST_CHOICES: usize = 3;
-/// How often a track that cannot be flown is planned again, with the place of the trouble closed.
-const MOST_DETOURS: usize = 2;
-/// Half the side of the square that is closed.
-const CLOSED_M: f64 = 50.0;
+/// How often a track that cannot be flown is mended, with the place of the trouble closed...
+const MOST_DETOURS: usize = 3;
+/// ...and how many of those times the whole of it may be planned again, if a detour cannot mend it.
+const MOST_FRESH_STARTS: usize = 2;
 /// A lighter tail wind than this is not worth a warning.
 const NOTICED_TAIL_WIND_M_S: f64 = 1.0;
 
-/// A search that takes more than this has too little room, and another attempt is likelier to succeed sooner.
-const QUICK_EXPANSIONS: u64 = 120_000;
-
+/// A search that takes more work than this has too little room, and another attempt is likelier to succeed sooner.
+pub(super) const QUICK_WORK: u64 = 300_000;
 /// A quick attempt takes the best route that there is at the end of a slice.
-const EXPANSIONS_PER_SLICE: u64 = 600;
+const EXPANSIONS_PER_SLICE: u64 = 100;
 
 /// One try at the mission.
 #[derive(Clone, Copy)]
@@ -87,14 +86,23 @@ struct Attempt<'a> {
     /// Which of each end's headings, the best first.
     choice: usize,
     room: Room,
-    most_expansions: u64,
+    most_work: u64,
 }
 
 impl Pipeline<'_> {
     pub(super) fn plan_for_aeroplane(&self) -> Result<MissionPlan> {
         let mut failure = None;
+        let mut given_up_choice = None;
         for attempt in self.quick_attempts() {
-            match self.make(attempt) {
+            // Where the widest room was too hard, only the least is worth another search.
+            if given_up_choice == Some(attempt.choice) && attempt.room != LEAST_ROOM {
+                continue;
+            }
+            let made = self.make(attempt);
+            if matches!(made, Ok(None)) {
+                given_up_choice = Some(attempt.choice);
+            }
+            match made {
                 Ok(Some(plan)) => return Ok(plan),
                 // Other room makes the barometer no better, and a sortie no shorter.
                 Err(Error::NoRoute(why))
@@ -117,7 +125,7 @@ impl Pipeline<'_> {
             searcher: self.planner,
             choice: 0,
             room: LEAST_ROOM,
-            most_expansions: u64::MAX,
+            most_work: u64::MAX,
         };
         self.make(thorough)?
             .ok_or_else(|| self.no_mission("no climb-out and approach were found"))
@@ -128,7 +136,7 @@ impl Pipeline<'_> {
             searcher,
             choice,
             room,
-            most_expansions: QUICK_EXPANSIONS,
+            most_work: QUICK_WORK,
         };
         let mut attempts = Vec::new();
         for choice in 0..MOST_CHOICES {
@@ -137,7 +145,7 @@ impl Pipeline<'_> {
         attempts
     }
 
-    /// `None` if there are not so many choices of heading, or the search used up its expansions.
+    /// `None` if there are not so many choices of heading, or the search used up its work.
     fn make(&self, attempt: Attempt) -> Result<Option<MissionPlan>> {
         let [climb_outs, approaches] =
             self.approach_paths(&self.padded(self.planner, attempt.room))?;
@@ -287,9 +295,13 @@ impl Pipeline<'_> {
             .arriving_deg(approach.heading_deg);
         let radius_m = searcher.vehicle().limit(Limit::TurnRadius).unwrap_or(0.0)
             * searcher.vehicle().turn_widening_in_wind();
-        let mut detours = 0;
+        let (mut closed, mut fresh_starts) = (Vec::new(), 0);
+        let mut mended = None;
         loop {
-            let cruise = self.cruise(&searcher, &trip, attempt.most_expansions);
+            let cruise = match mended.take() {
+                Some(cruise) => Ok(Some(cruise)),
+                None => self.cruise(&searcher, &trip, attempt.most_work),
+            };
             let Some(cruise) = cruise
                 .map_err(|error| blame_cruise(self.blame_returns(error), [climb_out, approach]))?
             else {
@@ -321,11 +333,24 @@ impl Pipeline<'_> {
             let is_at_an_end = [climb_out, approach].iter().any(|approach_path| {
                 grid.distance_m(approach_path.gate.xy().into(), trouble.at.into()) < 2.0 * radius_m
             });
-            if detours == MOST_DETOURS || attempt.choice > 0 || is_at_an_end {
+            if closed.len() == MOST_DETOURS || attempt.choice > 0 || is_at_an_end {
                 return Err(self.no_heights(trouble));
             }
-            detours += 1;
-            searcher = searcher.avoid_zones([self.square_round(trouble.at)]);
+            let square = self.square_round(trouble.at);
+            searcher = searcher.avoid_zones([square.clone()]);
+            closed.push(square);
+            // The widest room is tried first, since that is what the flight lacked there.
+            let roomiest = self.with_safe_returns(self.padded(self.planner, ROOMS[0]))?;
+            let searchers = [&roomiest.avoid_zones(closed.clone()), &searcher];
+            mended = self.with_detour(&cruise, trouble.at, radius_m, searchers)?;
+            if mended.is_none() {
+                // A thorough search takes too long to be done again.
+                let is_affordable = attempt.most_work < u64::MAX || !self.passes.is_empty();
+                if fresh_starts == MOST_FRESH_STARTS || !is_affordable {
+                    return Err(self.no_heights(trouble));
+                }
+                fresh_starts += 1;
+            }
         }
     }
 
@@ -364,7 +389,7 @@ impl Pipeline<'_> {
     }
 
     /// The index in the path of each via point.
-    fn via_indices(&self, path: &[Point3<f64>]) -> Result<Vec<usize>> {
+    pub(super) fn via_indices(&self, path: &[Point3<f64>]) -> Result<Vec<usize>> {
         /// The route has a point at each, but for rounding and a coarse grid's edge.
         const NEAR_CELLS: f64 = 0.01;
         let mut indices: Vec<usize> = Vec::new();
@@ -375,14 +400,6 @@ impl Pipeline<'_> {
             indices.extend((from..path.len() - 1).min_by(|a, b| off(a).total_cmp(&off(b))));
         }
         Ok(indices)
-    }
-
-    fn square_round(&self, at: Point2<f64>) -> Zone {
-        let grid = self.planner.terrain().frame();
-        let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
-        Zone::new(corners.map(|corner| {
-            Location::from(grid.to_map(grid.moved(at.into(), Vector2::from(corner) * CLOSED_M)))
-        }))
     }
 }
 
@@ -420,14 +437,14 @@ fn notes(vehicle: &Vehicle, climb_out: ApproachPath, approach: ApproachPath) -> 
     notes
 }
 
-/// The search's plan, or `None` if it has none after so many expansions.
-pub(super) fn run_for(mut search: Search, most_expansions: u64) -> Result<Option<Plan>> {
+/// The search's plan, or `None` if it has none after so much work.
+pub(super) fn run_for(mut search: Search, most_work: u64) -> Result<Option<Plan>> {
     while !search.run(EXPANSIONS_PER_SLICE) {
         // Under a margin, polishing takes seconds, and the attempt may yet be thrown away.
-        if let Some(plan) = search.best().filter(|_| most_expansions < u64::MAX) {
+        if let Some(plan) = search.best().filter(|_| most_work < u64::MAX) {
             return Ok(Some(plan));
         }
-        if search.expanded() > most_expansions {
+        if search.work() > most_work {
             return Ok(None);
         }
     }

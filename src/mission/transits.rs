@@ -31,15 +31,15 @@ struct Gate {
 }
 
 impl Pipeline<'_> {
-    /// The way from the trip's start to its goal, through any passes. `None` if a search used up its expansions.
+    /// The way from the trip's start to its goal, through any passes. `None` if a search used up its work.
     pub(super) fn cruise(
         &self,
         searcher: &Planner,
         trip: &Trip,
-        most_expansions: u64,
+        most_work: u64,
     ) -> Result<Option<Plan>> {
         if self.passes.is_empty() {
-            return run_for(self.search(searcher, trip)?, most_expansions);
+            return run_for(self.search(searcher, trip)?, most_work);
         }
         let lines = self
             .passes
@@ -64,7 +64,7 @@ impl Pipeline<'_> {
         let transits = Vec::from_par_iter(
             gates
                 .par_chunks(2)
-                .map(|ends| self.transit(searcher, [ends[0], ends[1]], most_expansions)),
+                .map(|ends| self.transit(searcher, [ends[0], ends[1]], most_work)),
         );
         let mut path = Vec::new();
         for (index, transit) in transits.into_iter().enumerate() {
@@ -131,7 +131,7 @@ impl Pipeline<'_> {
         &self,
         searcher: &Planner,
         [from, to]: [Gate; 2],
-        most_expansions: u64,
+        most_work: u64,
     ) -> Result<Option<Vec<Point3<f64>>>> {
         let grid = self.planner.terrain().frame();
         if let (Some(first), Some(last), None) = (from.point, to.point, from.heading_deg) {
@@ -159,7 +159,7 @@ impl Pipeline<'_> {
                 .is_some_and(|it| grid.run_m(it.xy(), point.xy()) < AT_END_M)
         };
         Ok(
-            run_for(self.search(searcher, &trip)?, most_expansions)?.map(|plan| {
+            run_for(self.search(searcher, &trip)?, most_work)?.map(|plan| {
                 let mut path = self.path_of(&plan);
                 path.retain(|point| !is_at(from, point) && !is_at(to, point));
                 path

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::attempt::Attempt;
-use super::budget::{Budget, SLICE, Stopped};
+use super::budget::{Budget, ROUND_OF_WORK, SLICE, Stopped};
 use super::cause::Cause;
 use super::coarse_to_fine::Refinement;
 use super::finish::{Finished, Stages, finish, finish_design, joined};
@@ -24,8 +24,6 @@ use crate::message::{Setting, message};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
 
-/// The work that one slice of finishing counts as.
-const ROUND_OF_FINISHING: u64 = 500;
 /// A query that runs out of memory starts again on fresh tiles if earlier queries' tiles took more than the limit
 /// divided by this.
 const INHERITED_PART: usize = 16;
@@ -303,7 +301,10 @@ impl Search {
         match (plan, self.progress.stopped) {
             (Some(plan), _) => self.within_battery(plan),
             (None, Some(why)) => Err(Error::Stopped(why)),
-            (None, None) => Err(Error::NoRoute(Box::new(self.failure()))),
+            (None, None) => Err(Error::NoRoute(Box::new(NoRoute {
+                work: self.ledger.work,
+                ..self.failure()
+            }))),
         }
     }
 
@@ -426,7 +427,7 @@ impl Search {
             }
             Phase::Preparing(job) => {
                 let attempt = job.resume();
-                self.ledger.work += ROUND_OF_FINISHING;
+                self.ledger.work += ROUND_OF_WORK;
                 self.ledger.search_time += began.elapsed();
                 if let Some(attempt) = attempt {
                     self.begin_attempt(attempt);
@@ -434,7 +435,7 @@ impl Search {
             }
             Phase::Finishing(job) => {
                 let finished = job.resume();
-                self.ledger.work += ROUND_OF_FINISHING;
+                self.ledger.work += ROUND_OF_WORK;
                 self.ledger.finishing_time += began.elapsed();
                 if let Some(finished) = finished {
                     self.end_finishing(finished);
@@ -563,7 +564,7 @@ impl Search {
 /// Answers a query that is nested in the finishing of another, pausing between slices.
 async fn route_in_rounds(query: Query) -> Option<Stages> {
     let mut search = Search::new(query);
-    while !search.run(ROUND_OF_FINISHING) {
+    while !search.run(ROUND_OF_WORK) {
         pause().await;
     }
     search.progress.best.map(|best| best.route)

@@ -169,6 +169,11 @@ impl Plan {
         }
     }
 
+    /// The same plan, with a route that has been mended.
+    pub(crate) fn with_route(self, route: Route) -> Self {
+        Self { route, ..self }
+    }
+
     /// A planner like the one that made it. Its places are settled, and any cancellation was of the earlier query.
     pub(crate) fn planner(&self) -> Result<Planner> {
         let made_from = self.route.origin.as_deref();

@@ -19,6 +19,8 @@ use crate::terrain::{Layer, Terrain};
 use crate::vehicle::{Limit, StepCost, Vehicle};
 
 const DEFAULT_CACHE_BYTES: usize = 1 << 30;
+/// Enough for a query that searches the same few tiles again and again, as snapping and trials do.
+pub(crate) const SMALL_CACHE_BYTES: usize = 64 << 20;
 /// Kept edges may take the memory limit divided by this. So may rasters that are shared with the caller, which are
 /// never evicted.
 const PARTS_OF_THE_LIMIT: usize = 4;

@@ -159,6 +159,8 @@ pub struct NoRoute {
     pub(crate) reason: Message,
     pub(crate) proved: bool,
     pub(crate) partial: Route,
+    /// What the search spent, in the units of [`Search::work`](super::Search::work).
+    pub(crate) work: u64,
 }
 
 impl NoRoute {
@@ -167,6 +169,7 @@ impl NoRoute {
             cause,
             reason: reason.into(),
             proved: false,
+            work: 0,
             partial,
         }
     }

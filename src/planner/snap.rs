@@ -8,10 +8,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use nalgebra::{Point2, Point3, Vector2};
+use rustc_hash::FxHashSet;
 
-use super::budget::{Budget, SLICE};
+use super::budget::{Budget, ROUND_OF_WORK, SLICE};
 use super::cause::TripPoint;
 use super::front::Planner;
+use super::graph_cache::SMALL_CACHE_BYTES;
 use super::outcome::Snap;
 use super::query::{Query, Settings};
 use super::solvers::{HeuristicCache, Status, solver_for};
@@ -21,7 +23,7 @@ use crate::error::{Error, Result};
 use crate::grid::{Cell, Direction, Grid, GridQuery, Joins, LastLegs, Leaning, RoadFlood};
 use crate::legs::LegValidator;
 use crate::message::Setting;
-use crate::search::{Engine, Weight, pause};
+use crate::search::{Engine, Weight, pause, pause_in_a_slice};
 use crate::terrain::{Frame, GridPoint};
 
 /// The greatest distance that a place may be moved. Any further, and it would be another trip.
@@ -30,8 +32,6 @@ const FARTHEST_M: f64 = 10_000.0;
 const FINEST_SPACING_CELLS: f64 = 0.125;
 /// ...and each ring of them is twice as coarse as the one inside it, and ends this many spacings out.
 const RING_SPACINGS: f64 = 8.0;
-/// The same few tiles are searched again and again, so their edges are kept whatever the planner keeps.
-const CACHE_BYTES: usize = 64 << 20;
 /// The two halves of a bidirectional search take turns of this many expansions.
 const TURN: u64 = 256;
 /// With roads, a turn is this many tiles or runs of road nodes.
@@ -64,7 +64,7 @@ impl Planner {
         if within_m == 0.0 {
             return Ok(None);
         }
-        let grid = cached(&*self.grid()?);
+        let grid = cached(&self.grid()?);
         let legs = grid.legs(Direction::Forwards);
         let frame = legs.terrain.frame();
         let point = match direction {
@@ -107,7 +107,7 @@ pub(crate) struct Snapped {
 /// The moves of up to `within_m` that join the trip's places, of which its goals stay unless `moves_goals`.
 /// `None` if there are none, or if none is needed.
 pub(super) async fn snap(
-    grid: &Grid,
+    grid: &Arc<Grid>,
     trip: &Trip,
     within_m: f64,
     moves_goals: bool,
@@ -147,9 +147,12 @@ pub(super) async fn snap(
     (!snapped.snaps.is_empty()).then_some(snapped)
 }
 
-fn cached(grid: &Grid) -> Arc<Grid> {
+fn cached(grid: &Arc<Grid>) -> Arc<Grid> {
+    if grid.edges(Direction::Forwards).most_bytes_kept() >= SMALL_CACHE_BYTES {
+        return grid.clone();
+    }
     let legs = grid.legs(Direction::Forwards).clone();
-    Arc::new(Grid::new(legs, grid.moves(), CACHE_BYTES))
+    Arc::new(Grid::new(legs, grid.moves(), SMALL_CACHE_BYTES))
 }
 
 /// Somewhere that a place might go.
@@ -250,6 +253,8 @@ struct Row {
     candidates: Vec<Candidate>,
     /// For as many candidates as have been asked about: the centres that lead to each, and from each.
     joins: [Vec<Vec<Cell>>; 2],
+    /// The last question to [`Self::cells`] and its answer. An earlier row asks the same one for each of its candidates.
+    latest: Option<(Range<usize>, bool, Vec<Cell>)>,
 }
 
 impl Row {
@@ -258,20 +263,32 @@ impl Row {
             point,
             candidates: candidates(legs, point, places, within_m),
             joins: Default::default(),
+            latest: None,
         }
     }
 
     /// The centres that a leg joins to any of some candidates. The legs lead away if `leaving`.
-    fn cells(&mut self, grid: &Grid, candidates: Range<usize>, leaving: bool) -> Vec<Cell> {
+    async fn cells(&mut self, grid: &Grid, candidates: Range<usize>, leaving: bool) -> Vec<Cell> {
+        if let Some((latest, was_leaving, cells)) = &self.latest
+            && (latest, *was_leaving) == (&candidates, leaving)
+        {
+            return cells.clone();
+        }
         let edges = grid.edges(Direction::Forwards);
         let known = &mut self.joins[usize::from(leaving)];
         while known.len() < candidates.end {
             let joins = edges.joins(self.candidates[known.len()].at, leaving);
             known.push(joins.into_iter().map(|(cell, _)| cell).collect());
+            pause_in_a_slice().await;
         }
-        let mut cells = known[candidates].concat();
+        let mut seen = FxHashSet::default();
+        for joins in &known[candidates.clone()] {
+            seen.extend(joins.iter().copied());
+            pause_in_a_slice().await;
+        }
+        let mut cells: Vec<Cell> = seen.into_iter().collect();
         cells.sort_unstable_by_key(|cell| (cell.y, cell.x));
-        cells.dedup();
+        self.latest = Some((candidates, leaving, cells.clone()));
         cells
     }
 }
@@ -289,14 +306,15 @@ impl Snapper<'_> {
         let count = self.rows[row].candidates.len();
         let mut first = 0;
         while first < count {
-            if !self.is_joined(row, first..first + 1).await {
+            // A dead end is the quicker of the two to find.
+            if self.is_dead_end(row, first).await {
+                first += 1;
+            } else if self.is_joined(row, first..first + 1).await {
+                return Some(first);
+            } else {
                 // One candidate of the set may have the way in and another the way out, so the last is then tested
                 // alone.
                 first = self.last_of_least_joined_set(row, first + 1..count).await?;
-            } else if self.is_dead_end(row, first).await {
-                first += 1;
-            } else {
-                return Some(first);
             }
         }
         None
@@ -357,8 +375,8 @@ impl Snapper<'_> {
             };
             return are_joined_with_roads(grid, [places(from_row, from), places(to_row, to)]).await;
         }
-        let starts = self.rows[from_row].cells(grid, from, true);
-        let goals = self.rows[to_row].cells(grid, to, false);
+        let starts = self.rows[from_row].cells(grid, from, true).await;
+        let goals = self.rows[to_row].cells(grid, to, false).await;
         are_joined(grid, &starts, &goals).await
     }
 
@@ -476,7 +494,7 @@ async fn probes_end(grid: &Arc<Grid>, trip: &Trip, direction: Direction, is_sure
             return false;
         };
         loop {
-            match solver.run(&mut Budget::of(SLICE)) {
+            match solver.run(&mut Budget::of(SLICE).up_to_work(ROUND_OF_WORK)) {
                 Status::Running => {}
                 Status::Exhausted => break,
                 Status::Found(_) | Status::Designed(_) | Status::GaveUp => return false,

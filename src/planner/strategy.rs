@@ -108,7 +108,8 @@ pub(super) fn strategy(
         LegValidator::Raised(legs) => with_own_heights(legs, targets, moves),
     };
     let stages = (targets.stage_count() as u64).min(MOST_STAGES_PAID_FOR);
-    for pass in &mut passes {
+    // A probe looks only at its own end of the trip.
+    for pass in passes.iter_mut().filter(|it| !it.is_probe()) {
         pass.max_expansions = pass.max_expansions.saturating_mul(stages);
     }
     passes
@@ -302,7 +303,6 @@ fn lattice_passes(legs: &RaisedValidator, targets: &Targets, moves: Moves) -> Ve
     // A move much longer than the band is deep could not follow the ground.
     let band_cells = legs.band.depth_m() / legs.terrain.frame().middle_metric().cell_m();
     let coarse = stride_for((targets.cells() / BAND_NODES).min(band_cells.max(LEAST_BAND_STRIDE)));
-    let finer = stride_for(coarse / REFINEMENT);
     let mut passes = vec![
         informed(coarse, Moves::Sixteen, INFORMED)
             .pass(When::NoRoute, expansions::LATTICE)
@@ -323,13 +323,7 @@ fn lattice_passes(legs: &RaisedValidator, targets: &Targets, moves: Moves) -> Ve
                 .complete(),
         );
     }
-    if finer < coarse {
-        passes.push(
-            informed(finer, Moves::Sixteen, INFORMED)
-                .pass(When::AboveLeast(FAR_ABOVE), expansions::LATTICE),
-        );
-    }
-    let when = if finer > 1.0 {
+    let when = if coarse > 1.0 {
         When::InDoubt(FAR_ABOVE)
     } else {
         When::NoRoute

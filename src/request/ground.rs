@@ -72,6 +72,9 @@ impl Run<'_> {
         let planner = self.planner()?;
         Ok(match self.runner.planner {
             Some(_) => planner,
+            None if planner.snap_distance_m() > 0.0 => {
+                planner.cache_bytes(crate::planner::SMALL_CACHE_BYTES)
+            }
             None => planner.cache_bytes(0),
         })
     }

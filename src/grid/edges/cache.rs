@@ -37,7 +37,7 @@ impl Key {
 }
 
 pub(super) struct Cache {
-    most_bytes: usize,
+    pub most_bytes: usize,
     kept: Mutex<Kept>,
 }
 

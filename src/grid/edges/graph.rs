@@ -110,6 +110,10 @@ impl Edges {
             .take(1 + usize::from(self.has_facings))
     }
 
+    pub fn most_bytes_kept(&self) -> usize {
+        self.cache.most_bytes
+    }
+
     /// The memory that the kept tiles take.
     pub fn bytes(&self) -> usize {
         self.cache.bytes()

@@ -18,6 +18,9 @@ use crate::smooth::ArcTrack;
 
 /// A cost-to-go that has not covered the trip after this many expansions is given up.
 const MOST_COST_TO_GO_EXPANSIONS: u64 = 6_000_000;
+/// One with penalties may take this many times the expansions of the one before. A penalty that cannot be avoided
+/// would otherwise make it cover the whole DEM.
+const PENALISED_GROWTH: u64 = 4;
 /// An exploring search has this many expansions free in each region...
 const EXPLORATION_ALLOWANCE: u32 = 6;
 /// ...and pays this fraction of the trip's cost each time that they double. A region is full after three or four
@@ -42,8 +45,11 @@ type HeuristicSlot = Arc<OnceLock<Arc<CostToGo>>>;
 
 impl HeuristicCache {
     pub fn bytes(&self) -> usize {
-        let made = self.latest.as_ref().and_then(|(_, slot)| slot.get());
-        made.map_or(0, |heuristic| heuristic.bytes())
+        self.latest().map_or(0, |heuristic| heuristic.bytes())
+    }
+
+    fn latest(&self) -> Option<&Arc<CostToGo>> {
+        self.latest.as_ref().and_then(|(_, slot)| slot.get())
     }
 
     fn slot(&mut self, key: HeuristicKey) -> HeuristicSlot {
@@ -65,6 +71,7 @@ pub(super) struct PoseSolver {
     cutoff: f64,
     heuristic: HeuristicSlot,
     heuristic_search: Option<CostToGoSearch>,
+    max_heuristic_expansions: u64,
     search: Option<AStar<PoseSearch>>,
 }
 
@@ -82,6 +89,11 @@ impl PoseSolver {
         };
         let mut heuristic = HeuristicSlot::default();
         let mut heuristic_search = None;
+        let mut max_heuristic_expansions = MOST_COST_TO_GO_EXPANSIONS;
+        if let Some(earlier) = heuristics.latest().filter(|_| pass.uses_penalties) {
+            max_heuristic_expansions =
+                max_heuristic_expansions.min(PENALISED_GROWTH * earlier.expanded());
+        }
         if let Some(extent) = pass.heuristic {
             let penalties = if pass.uses_penalties {
                 heuristics.penalties.clone()
@@ -108,6 +120,7 @@ impl PoseSolver {
             cutoff,
             heuristic,
             heuristic_search,
+            max_heuristic_expansions,
             search: None,
         }
     }
@@ -207,10 +220,10 @@ impl PoseSolver {
 impl Solver for PoseSolver {
     fn run(&mut self, budget: &mut Budget) -> Status {
         if let Some(mut heuristic_search) = self.heuristic_search.take() {
-            if budget.spend_on(&mut heuristic_search, MOST_COST_TO_GO_EXPANSIONS, 1) {
+            if budget.spend_on(&mut heuristic_search, self.max_heuristic_expansions, 1) {
                 self.heuristic
                     .get_or_init(|| Arc::new(heuristic_search.into_cost_to_go()));
-            } else if heuristic_search.expanded() >= MOST_COST_TO_GO_EXPANSIONS {
+            } else if heuristic_search.expanded() >= self.max_heuristic_expansions {
                 return Status::GaveUp;
             } else {
                 self.heuristic_search = Some(heuristic_search);

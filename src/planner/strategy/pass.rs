@@ -137,6 +137,10 @@ impl Pass {
         matches!(self.method, Method::Poses(poses) if poses.heuristic.is_some())
     }
 
+    pub fn is_probe(&self) -> bool {
+        matches!(self.method, Method::Poses(poses) if poses.heuristic.is_none())
+    }
+
     pub fn follows_roads(&self) -> bool {
         matches!(self.method, Method::Roads { .. })
     }

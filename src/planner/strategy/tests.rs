@@ -77,12 +77,12 @@ fn each_kind_of_vehicle_goes_from_the_quickest_pass_to_the_most_thorough() {
         (
             Vehicle::helicopter(),
             800.0,
-            format!("sky20 grid! sky8 lattice8 {lattice} lattice3 lattice1 lattice1!"),
+            format!("sky20 grid! sky8 lattice8 {lattice} lattice1 lattice1!"),
         ),
         (
             Vehicle::multirotor(),
             800.0,
-            format!("lattice8 grid! <lattice8 {lattice} lattice3 lattice1 lattice1!"),
+            format!("lattice8 grid! <lattice8 {lattice} lattice1 lattice1!"),
         ),
         (
             Vehicle::fixed_wing(),
