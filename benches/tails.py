@@ -12,7 +12,6 @@ import json
 import math
 import os
 import random
-import resource
 import statistics
 import subprocess
 import tempfile
@@ -37,13 +36,9 @@ class Run:
 
 
 def run(binary: Path, arguments: list[str], folder: Path) -> Run:
-    def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (CAP_S, CAP_S))
-
-    command = [str(binary), *arguments, "--json"]
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=cap
-    ) as child:
+    # The shell sets the cap, and then becomes the program.
+    command = ["sh", "-c", f'ulimit -t {CAP_S}; exec "$@"', "sh", str(binary), *arguments, "--json"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
         output = child.stdout.read() if child.stdout else b""
         _, code, usage = os.wait4(child.pid, 0)
     status = "capped" if os.WIFSIGNALED(code) else json.loads(output)["status"]
@@ -106,7 +101,9 @@ def mixed(binary: Path, count: int) -> None:
     for title, some in (("all", runs), ("with a route", [it for it in runs if it[0].status == "ok"])):
         for unit, values in (("s", [it.seconds for it, _ in some]), ("MB", [it.peak_mb for it, _ in some])):
             median, high = statistics.median(values), statistics.quantiles(values, n=100, method="inclusive")[-1]
-            print(f"{title}: median {median:.2f} {unit}, 99th percentile {high:.2f} ({high / median:.0f} times),", end="")
+            print(
+                f"{title}: median {median:.2f} {unit}, 99th percentile {high:.2f} ({high / median:.0f} times),", end=""
+            )
             print(f" worst {max(values):.2f}")
     for done, trip in sorted(runs, key=lambda it: -it[0].seconds)[:8]:
         print(f"{done.seconds:5.1f} s {done.status:8}", *trip[2:])

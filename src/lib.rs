@@ -13,7 +13,7 @@
 //! # Ok::<(), switchback::Error>(())
 //! ```
 
-#![warn(missing_docs)]
+#![warn(missing_docs, missing_debug_implementations)]
 #![forbid(unsafe_code)]
 
 // The front ends name the library as any other program does.
@@ -24,6 +24,7 @@ mod analysis;
 #[cfg(all(feature = "cli", not(test)))]
 #[doc(hidden)]
 pub mod cli;
+mod clock;
 mod design;
 pub mod drawing;
 mod error;
@@ -56,9 +57,9 @@ mod viewer;
 #[cfg(all(feature = "viewer", not(test)))]
 mod viewing;
 
-pub use {nalgebra, petgraph};
+pub use {nalgebra, petgraph, rayon};
 
-pub use analysis::{Amounts, Corridor, CostKind, CostMatrix, Reach, Region, Served};
+pub use analysis::{Amounts, Corridor, CostKind, CostMatrix, NextStep, Reach, Region, Served};
 pub use error::{Error, Result};
 pub use explain::Diagnosis;
 pub use explain::{Explanation, Remedy, Surroundings};
@@ -77,17 +78,18 @@ pub use mission::{
     MissionOptions, MissionPlan, ParameterChange, Parameters, RallyPoint, SmoothedMission,
 };
 pub use planner::{
-    Cancel, Cause, NoRoute, Place, Plan, Planner, Search, Snap, Stopped, Trip, TripPoint,
+    Cancel, Cause, Change, Edit, NoRoute, Place, Plan, Planner, Search, Snap, Stopped, Trip,
+    TripPoint,
 };
 pub use request::{
     Answer, CostTable, DemInfo, Form, Input, Obstacle, Outcome, Progress, Request, Row, Runner,
     Shard, Site, SiteReach, Spot, Status, Tally, Task, Value, Watcher, Written, comparison,
 };
 pub use route::{
-    Breach, Fault, LowPoint, Measures, Refusal, Report, ReturnHazard, ReturnStretch, Returns,
-    Route, Sample, Station, TemperatureRange, Waypoint,
+    Breach, Fault, LowPoint, Measures, Motion, Refusal, Report, ReturnHazard, ReturnStretch,
+    Returns, Route, Sample, Station, TemperatureRange, Trajectory, Waypoint,
 };
-pub use search::{AStar, Expansion, Problem, Successors};
+pub use search::{AStar, Expansion, Problem, Sliced, Successors};
 pub use smooth::Smoothing;
 pub use survey::{Camera, PhotoCover, Photography, Scale, Survey, SurveyPlan, SurveyShape};
 pub use terrain::{
@@ -95,7 +97,7 @@ pub use terrain::{
     WaterLevel, Window,
 };
 pub use track::Line;
-pub use vehicle::{Limit, Objective, Spec, Step, StepCost, Temperature, Vehicle, Wind};
+pub use vehicle::{Declared, Limit, Objective, Spec, Step, StepCost, Temperature, Vehicle, Wind};
 #[cfg(all(feature = "viewer", not(test)))]
 pub use viewer::Viewer;
 
@@ -120,6 +122,8 @@ pub use io::dem::parses_as_server_text;
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/analyses.md")]
+#[doc = include_str!("../docs/guides/game-loop.md")]
 #[doc = include_str!("../docs/rust.md")]
+#[doc = include_str!("../docs/simulation.md")]
 #[doc = include_str!("../docs/sensors.md")]
 struct Manual;

@@ -4,7 +4,7 @@
 //! the same results either way.
 
 use std::cell::Cell;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::ThreadPool;
 use rayon::prelude::*;
@@ -107,4 +107,10 @@ pub(crate) fn join<One: Send, Other: Send>(
     } else {
         rayon::join(one, other)
     }
+}
+
+/// Takes a lock whose value stays sound even if another thread panicked while it held it.
+#[inline]
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -40,7 +40,10 @@ pub fn compare(dem: &str, terrain: &Terrain, pair_count: usize) -> Result<()> {
             .push(format!("--{}={SLOPE_DEG}", limit.name()));
     }
     limited.table(pair_count)?;
-    runner(Vehicle::hiker()).table(pair_count)
+    // petgraph's graph is that of the exact line.
+    let mut hiker = runner(Vehicle::hiker().on_its_line());
+    hiker.flags.push("--tolerance=0".to_owned());
+    hiker.table(pair_count)
 }
 
 impl Runner<'_> {

@@ -5,9 +5,11 @@
 #![forbid(unsafe_code)]
 
 mod call;
+mod edit;
 mod outcome;
 mod request;
 mod terrain;
+mod trajectory;
 mod words;
 
 use std::ffi::OsString;
@@ -27,10 +29,12 @@ fn main(py: Python, arguments: Vec<OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
+        edit::Change,
         main,
         outcome::Outcome,
         request::{Request, Runner},
         terrain::Terrain,
+        trajectory::Trajectory,
         words::settings,
     };
 

@@ -13,6 +13,7 @@ use switchback::{
 use crate::call;
 use crate::request::Request;
 use crate::terrain::{Terrain, to_bytes};
+use crate::trajectory::Trajectory;
 use crate::words::{facts, notes};
 
 #[pyclass(frozen, module = "switchback._native")]
@@ -78,6 +79,33 @@ impl Outcome {
             let route = answer.routes().get(index).copied();
             Ok(json!(route.and_then(Route::to_geojson_geometry)).to_string())
         })
+    }
+
+    fn trajectory(&self, py: Python) -> PyResult<Option<Trajectory>> {
+        self.ask(py, |answer| {
+            Ok(answer
+                .routes()
+                .first()
+                .map(|route| Trajectory(route.trajectory())))
+        })
+    }
+
+    fn next_step(
+        &self,
+        py: Python,
+        place: String,
+        heading_deg: f64,
+    ) -> PyResult<Option<([f64; 2], f64, f64, bool)>> {
+        // It is too quick to be worth another thread.
+        let step = || {
+            let reach = reach(self.0.answer.as_ref().map_err(Error::clone)?)?;
+            let step = reach.next_step(place.parse::<Place>()?, heading_deg)?;
+            Ok(step.map(|it| {
+                let to = reach.terrain().frame().to_map(it.to);
+                ([to.x, to.y], it.heading_deg, it.cost_left, it.is_last)
+            }))
+        };
+        py.detach(step).map_err(|error| call::exception(py, error))
     }
 
     fn raster<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyByteArray>> {

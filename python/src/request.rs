@@ -121,6 +121,18 @@ impl Runner {
         })
     }
 
+    fn edited(
+        &self,
+        py: Python,
+        request: &Request,
+        edit: crate::edit::Given,
+    ) -> PyResult<(Self, crate::edit::Change)> {
+        let (runner, request) = (self.0.clone(), request.0.clone());
+        let (runner, change) =
+            call::run(py, move |call| edit.apply(call.directing(runner), &request))?;
+        Ok((Self(runner), change))
+    }
+
     fn terrain(&self) -> Option<Terrain> {
         self.0.terrain().cloned().map(Terrain)
     }

@@ -11,7 +11,7 @@ A `Planner` does all that the command does. Work releases the GIL, and Ctrl-C st
 
 from . import _native
 from ._calls import watch
-from .analyses import Corridor, Matrix, Reach, Region
+from .analyses import Corridor, Matrix, NextStep, Reach, Region
 from .errors import (
     AmbiguousError,
     ArgumentError,
@@ -24,10 +24,11 @@ from .errors import (
     SwitchbackWarning,
 )
 from .places import XY, Cell
-from .planner import Planner, plan
+from .planner import Change, Planner, plan
 from .plans import Mission, Plan, Report, Sorties
 from .route import Route
 from .terrain import Terrain, fetch
+from .trajectory import Trajectory
 
 __version__ = _native.VERSION
 __all__ = [
@@ -37,10 +38,12 @@ __all__ = [
     "Breach",
     "BreachError",
     "Cell",
+    "Change",
     "Corridor",
     "FileError",
     "Matrix",
     "Mission",
+    "NextStep",
     "NoRouteError",
     "Plan",
     "Planner",
@@ -53,6 +56,7 @@ __all__ = [
     "SwitchbackError",
     "SwitchbackWarning",
     "Terrain",
+    "Trajectory",
     "fetch",
     "plan",
     "watch",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any
 from . import _native
 from ._arguments import Arguments, absolute
 from ._calls import Facts
+from ._edits import Added, Edit
 from ._settings import BY_KEY
 from .errors import FileError, NoRouteError
 from .options import File
@@ -17,6 +19,9 @@ from .options import File
 
 class Setup:
     """The arguments of a terrain or of a planner, and the runner that is made from them on first use."""
+
+    edits: tuple[Edit, ...] = ()
+    """What has been done to it since, in order."""
 
     def __init__(self, arguments: Arguments, terrain: Setup | None = None, *, is_kept: bool = True) -> None:
         self.arguments: Arguments = (terrain.arguments if terrain else ()) + arguments
@@ -33,13 +38,32 @@ class Setup:
         with self._lock:
             if self._runner is None:
                 if self.terrain is None:
-                    self._runner = _native.Runner().with_terrain_of(self.request())
+                    runner = _native.Runner().with_terrain_of(self.request())
                 elif self.is_kept:
-                    self._runner = self.terrain.runner().with_planner_of(self.request())
+                    runner = self.terrain.runner().with_planner_of(self.request())
                 else:
                     # A request's own planner keeps no edges, which is quicker for a single query.
-                    self._runner = self.terrain.runner()
+                    runner = self.terrain.runner()
+                for edit in self.edits:
+                    runner, _ = self._apply(runner, edit)
+                self._runner = runner
             return self._runner
+
+    def edited(self, edit: Edit) -> tuple[Setup, _native.Change]:
+        """Another with one more edit. Results that hold this one keep their world."""
+        runner, change = self._apply(self.runner(), edit)
+        setup = copy.copy(self)
+        setup.edits, setup._runner = (*self.edits, edit), runner
+        return setup, change
+
+    def is_edited(self) -> bool:
+        return bool(self.edits) or (self.terrain is not None and self.terrain.is_edited())
+
+    def _apply(self, runner: _native.Runner, edit: Edit) -> tuple[_native.Runner, _native.Change]:
+        arguments = self.arguments
+        if isinstance(edit, Added):
+            arguments = (*(it for it in arguments if it[0] not in ("avoid", "keep-within")), *edit.arguments)
+        return runner.edited(_native.Request("batch", arguments), edit)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in self.__dict__.items() if not name.startswith("_")}

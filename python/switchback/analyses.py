@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +64,17 @@ class Region:
         return f"<Region {self.name!r} of {self.area_m2 / 1e6:.2f} km²>"
 
 
+class NextStep(NamedTuple):
+    """A straight leg that keeps the vehicle's limits."""
+
+    to: XY
+    heading_deg: float
+    """Clockwise from north. Give it to the next call."""
+    cost_left: float
+    """From its end to the goal."""
+    is_last: bool
+
+
 class Reach(Result, Gridded):
     """The least cost between some sites and every cell, by raw paths.
 
@@ -113,6 +124,14 @@ class Reach(Result, Gridded):
         is_one = isinstance(place, str | XY | Cell) or is_coordinates(place)
         is_point = len(costs) == 1 and is_shapes(place) and not hasattr(place, "to_crs")
         return costs[0] if is_one or is_point else np.array(costs, dtype=np.float64)
+
+    def next_step(self, place: Place, heading_deg: float) -> NextStep | None:
+        """The next leg towards the goal for a traveller that faces a heading, or None if it cannot get there.
+
+        Move along it as far as you like, and ask again. The reach must have been given a `goal`.
+        """
+        step = self._native().next_step(one_place(place, self.crs is None), heading_deg)
+        return None if step is None else NextStep(XY(*step[0]), step[1], step[2], step[3])
 
     def path(self, place: Place) -> Route | None:
         """The raw path for a place, in the direction of travel. `Planner.smooth` can finish it."""

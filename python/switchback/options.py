@@ -84,6 +84,9 @@ class PlannerOptions(TypedDict, total=False):
     rolling_resistance: Quantity
     climb_rate: Quantity
     descent_rate: Quantity
+    acceleration: Quantity
+    lateral_acceleration: Quantity
+    turn_rate: Quantity
     road_width: Quantity
     cut_slope: Quantity
     fill_slope: Quantity

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import copy
 import os
+import threading
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -11,6 +13,7 @@ from numpy.typing import ArrayLike
 from . import _native
 from ._arguments import Arguments, Value, absolute, convert, named_sites
 from ._documents import features_in_degrees, features_of, geojson, is_shapes, route_json
+from ._edits import Added, Cells, Edit, Removed
 from ._jobs import Done, Job, Setup
 from ._settings import OF_MISSIONS, OF_PLANNER, OF_TERRAIN, describe, of_task
 from .analyses import Corridor, Matrix, Reach
@@ -42,6 +45,23 @@ if TYPE_CHECKING:
 
 Path: TypeAlias = Route | Plan | Shapes | ArrayLike
 """A route of any planner, a file, lines in longitude and latitude, or rows of x, y and perhaps altitude."""
+
+# Edits take turns, so that none is lost when threads share a planner.
+_EDITING = threading.Lock()
+
+
+class Change:
+    """What an edit of a planner touched."""
+
+    def __init__(self, native: _native.Change) -> None:
+        self._native = native
+
+    def breaks(self, route: Route | Plan | Mission) -> bool:
+        """Whether a route that kept the planner's limits before the edit broke one after it.
+
+        A route that is far from the edit costs next to nothing to ask about.
+        """
+        return self._native.breaks((route if isinstance(route, Route) else route.route).points.tolist())
 
 
 class Planner:
@@ -197,6 +217,41 @@ class Planner:
         """
         sites = {"start": named_sites("start", start), "goal": named_sites("goal", goal)}
         return Matrix(self._run("matrix", {**sites, "max_cost": max_cost}))
+
+    def set_heights(self, values: ArrayLike, *, row: int, column: int) -> Change:
+        """Gives a window of the ground new heights in metres, with NaN for no data. They are copied.
+
+        `row` and `column` are those of its first cell. Only the tiles that an edit touches are built again, and from
+        then on the planner answers as a new one would. Earlier results keep the world as it was, and so do other
+        planners that share its terrain.
+        """
+        return self._edit(Cells.of("heights", values, row, column))
+
+    def set_costs(self, values: ArrayLike, *, row: int, column: int) -> Change:
+        """The same for cost factors. If the planner had none, those outside the window are 1."""
+        return self._edit(Cells.of("costs", values, row, column))
+
+    def set_mask(self, values: ArrayLike, *, row: int, column: int) -> Change:
+        """The same for blocked cells. Those that are False or 0 are opened in all of the planner's masks."""
+        return self._edit(Cells.of("mask", values, row, column))
+
+    def add_zone(self, name: str, shapes: Shapes) -> Change:
+        """Keeps out of more shapes, which are given as for `avoid`, until `remove_zone` is given their name."""
+        return self._edit(Added(name, convert({"avoid": shapes}, ["avoid"], self._is_local)))
+
+    def remove_zone(self, name: str) -> Change:
+        """Removes every zone that has this name, whether it was added or came from a file."""
+        return self._edit(Removed(name))
+
+    def _edit(self, edit: Edit) -> Change:
+        with _EDITING:
+            setup, change = self._setup.edited(edit)
+            if isinstance(edit, Cells) and edit.layer == "heights":
+                terrain = copy.copy(self.terrain)
+                terrain._setup, _ = terrain._setup.edited(edit)
+                self.terrain = terrain
+            self._setup = setup
+        return Change(change)
 
     def __repr__(self) -> str:
         return f"<Planner for {self._vehicle} on {self.terrain!r}>"

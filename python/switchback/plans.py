@@ -19,6 +19,7 @@ from .errors import Breach
 from .options import File, SaveOptions
 from .result import Result
 from .route import Route, data_frame
+from .trajectory import Trajectory
 
 if TYPE_CHECKING:
     import geopandas
@@ -40,6 +41,12 @@ class _Routed(Result):
     def to_geodataframe(self) -> geopandas.GeoDataFrame:
         """The same as `route.to_geodataframe()`: one row, in the DEM's CRS. It needs geopandas."""
         return self.route.to_geodataframe()
+
+    def trajectory(self) -> Trajectory:
+        """The vehicle's place, velocity, heading, pitch, roll and curvature on the route, by time or by distance."""
+        native = self._native().trajectory()
+        assert native is not None, "the result has a route"
+        return Trajectory(native)
 
 
 class Plan(_Routed):

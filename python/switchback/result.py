@@ -40,7 +40,9 @@ class Result:
         return tuple(self._native().write(self._job.writing(path).request()))
 
     def save_request(self, path: File) -> None:
-        """Writes the query as a `.toml` file, which `switchback run` repeats. It cannot hold an array."""
+        """Writes the query as a `.toml` file, which `switchback run` repeats. It cannot hold an array or an edit."""
+        if self._job.setup.is_edited():
+            raise SwitchbackError("the planner has been edited, and a request cannot hold that. Pickle the result")
         self._job.request().save(absolute(path))
 
     def picture(self) -> bytes:

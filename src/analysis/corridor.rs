@@ -43,6 +43,12 @@ pub struct Corridor {
     excess: Field<f32>,
 }
 
+impl std::fmt::Debug for Corridor {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Corridor").finish_non_exhaustive()
+    }
+}
+
 impl Planner {
     /// The ground on any raw path between two places that costs at most `within_percent` more than the best.
     ///
@@ -106,7 +112,7 @@ fn excess_percent(
             .map(|(node, cost, _)| (node, cost)),
     );
     drop(outward);
-    let inward = inward.everywhere(vec![goal])?;
+    let inward = inward.everywhere(vec![goal]).finish()?;
     let search = &inward.costs.search;
     let onward = inward.fields_by_facing(window)?;
     let mut through = so_far.remove(0);

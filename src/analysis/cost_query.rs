@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, LastLegs, RoadFlood};
 use crate::message::{Setting, message};
 use crate::planner::{Place, Planner, SearchLimits};
+use crate::search::{Job, Sliced};
 
 pub(super) fn allow_max_cost(max_cost: f64) -> Result<()> {
     match max_cost {
@@ -40,18 +41,37 @@ impl Planner {
     /// The cost to everywhere within `max_cost` from whichever start is cheapest, in one search.
     /// [`Reach::nearest`] says which that is.
     pub fn reach_from_any(&self, starts: &[Place], max_cost: f64) -> Result<Reach> {
-        self.reach_of(starts, max_cost, Direction::Forwards)
+        self.reach_from_any_in_slices(starts, max_cost)?.finish()
     }
 
     /// The cost from everywhere within `max_cost` to whichever goal is cheapest, in one search.
     pub fn reach_to_any(&self, goals: &[Place], max_cost: f64) -> Result<Reach> {
+        self.reach_to_any_in_slices(goals, max_cost)?.finish()
+    }
+
+    /// As [`Planner::reach_from_any`], a slice at a time.
+    pub fn reach_from_any_in_slices(
+        &self,
+        starts: &[Place],
+        max_cost: f64,
+    ) -> Result<Sliced<Reach>> {
+        self.reach_of(starts, max_cost, Direction::Forwards)
+    }
+
+    /// As [`Planner::reach_to_any`], a slice at a time.
+    pub fn reach_to_any_in_slices(&self, goals: &[Place], max_cost: f64) -> Result<Sliced<Reach>> {
         self.reach_of(goals, max_cost, Direction::Backwards)
     }
 
-    fn reach_of(&self, origins: &[Place], max_cost: f64, direction: Direction) -> Result<Reach> {
+    fn reach_of(
+        &self,
+        origins: &[Place],
+        max_cost: f64,
+        direction: Direction,
+    ) -> Result<Sliced<Reach>> {
         let query = self.cost_query(max_cost, direction)?;
         let origins = self.settle_origins(&query.grid, origins, direction)?;
-        query.everywhere(origins)
+        Ok(query.everywhere(origins))
     }
 
     /// Makes a query, or refuses a vehicle or a setting that a map of costs cannot honour.
@@ -129,12 +149,15 @@ pub(super) struct CostQuery {
 
 impl CostQuery {
     /// Searches as far as `max_cost`.
-    pub fn everywhere(self, origins: Vec<Point2<f64>>) -> Result<Reach> {
+    pub fn everywhere(self, origins: Vec<Point2<f64>>) -> Sliced<Reach> {
         let bound = self.max_cost.next_up();
-        let costs = Costs::find(&self.grid, self.direction, &origins, &self.limits, |_| {
-            bound
-        })?;
-        self.into_reach(origins, costs)
+        Sliced::new(self.limits.threads.clone(), async move {
+            let costs = Costs::find(&self.grid, self.direction, &origins, &self.limits, |_| {
+                bound
+            })
+            .await?;
+            self.into_reach(origins, costs)
+        })
     }
 
     /// Searches no further than `overshoot` times the cost of the most expensive of `targets`, once all are reached.
@@ -158,7 +181,15 @@ impl CostQuery {
             }
             self.max_cost.next_up()
         };
-        let costs = Costs::find(&self.grid, self.direction, &[origin], &self.limits, bound)?;
+        let origins = [origin];
+        let search = Job::new(Costs::find(
+            &self.grid,
+            self.direction,
+            &origins,
+            &self.limits,
+            bound,
+        ));
+        let costs = self.limits.threads.run(|| search.finish())?;
         self.into_reach(vec![origin], costs)
     }
 

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::error::Result;
 use crate::grid::{AREA, Cell, Direction, Grid, Leaning, RoadFlood, SIDE, Spot, tile_of};
 use crate::planner::SearchLimits;
+use crate::search::pause_in_a_slice;
 
 /// The costs that a flood found. Those under its last bound are exact, and any above that may be too high.
 pub(super) struct Costs {
@@ -21,20 +22,24 @@ impl Costs {
     /// Searches from one or more `origins` until every cost under the bound is known.
     ///
     /// `bound` is asked between slices of the search, and is shown the costs so far. Its answer never rises.
-    pub fn find(
+    pub async fn find(
         grid: &Arc<Grid>,
         direction: Direction,
         origins: &[Point2<f64>],
         limits: &SearchLimits,
         mut bound: impl FnMut(&RoadFlood) -> f32,
     ) -> Result<Self> {
-        let mut search =
-            RoadFlood::new(grid, direction, origins, &[], Leaning::default()).started();
+        let mut search = RoadFlood::new(grid, direction, origins, &[], Leaning::default());
+        for (index, &origin) in origins.iter().enumerate() {
+            let entries = grid.edges(direction).find_joins(origin, true).await;
+            search.start(index, entries);
+        }
         loop {
             limits.allow(search.expanded(), || search.bytes() + grid.bytes())?;
             if !search.advance(bound(&search)) {
                 break;
             }
+            pause_in_a_slice().await;
         }
         let mut roadside: FxHashMap<_, FxHashMap<_, _>> = FxHashMap::default();
         for (node, cost, _) in search.reached_roads() {

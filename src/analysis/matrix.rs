@@ -1,7 +1,6 @@
 //! The costs between sites. One search from a site gives its costs to all the others, and ends at the most expensive.
 
 use nalgebra::Point2;
-use rayon::prelude::*;
 
 use super::cost_kind::CostKind;
 use super::cost_query::{CostQuery, allow_max_cost};
@@ -86,7 +85,7 @@ impl Planner {
         }
         allow_max_cost(max_cost)?;
         let trip = |pair: usize| Trip::new(starts[pair / goals.len()], goals[pair % goals.len()]);
-        let costs = self.costs_of((0..pairs).into_par_iter().map(trip))?;
+        let costs = self.costs_of((0..pairs).map(trip))?;
         let within = |cost: f64| {
             if cost <= max_cost.min(f64::MAX) {
                 cost
@@ -114,12 +113,12 @@ fn search_from_each(
         .iter()
         .map(|&target| LastLegs::to(&query.grid, query.direction, target, Leaning::default()))
         .collect();
-    let threads = rayon::current_num_threads();
+    let threads = query.limits.threads.count();
     let mut shared = query.clone();
     shared.limits.max_memory_bytes /= threads;
     for (first, some) in (0..).step_by(threads).zip(origins.chunks(threads)) {
         let search = |query: &CostQuery, origin| costs_from(query, origin, targets, &approaches);
-        let rows: Vec<_> = some.par_iter().map(|&at| search(&shared, at)).collect();
+        let rows = query.limits.threads.map(some, |&at| search(&shared, at));
         for (origin, row) in (first..).zip(rows) {
             let row = match row {
                 // It runs again alone, so that the answer does not depend on the number of threads.

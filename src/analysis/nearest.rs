@@ -5,7 +5,6 @@
 //! handed down from parent to child.
 
 use nalgebra::Vector2;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::field::{Field, filled};
@@ -143,10 +142,11 @@ impl Reach {
         let window = nodes.by_facing[0].window;
         for down in tiles(window.row, window.height) {
             self.limits.allow(0, || 0)?;
-            let row_of_tiles = tiles(window.column, window.width).into_par_iter();
-            let links: Vec<_> = row_of_tiles
-                .map(|across| self.links_from_tile(nodes, Vector2::new(across, down)))
-                .collect();
+            let links_from = |across| self.links_from_tile(nodes, Vector2::new(across, down));
+            let links = self
+                .limits
+                .threads
+                .map(tiles(window.column, window.width), links_from);
             for Link { from, to } in links.into_iter().flatten() {
                 if nodes.cost(from) < nodes.cost(to) {
                     forest.parents[to] = from;

@@ -5,7 +5,6 @@
 //! leans on are then planned too, until it leans on none.
 
 use nalgebra::Point2;
-use rayon::prelude::*;
 
 use super::tour::{self, MOST_SOLVED_EXACTLY};
 use crate::error::{Error, Result};
@@ -80,15 +79,12 @@ impl Planner {
     }
 
     /// The cost of each trip's route, in order. It is infinite where there is none.
-    pub(super) fn costs_of(
-        &self,
-        trips: impl IndexedParallelIterator<Item = Trip>,
-    ) -> Result<Vec<f64>> {
+    pub(super) fn costs_of(&self, trips: impl Iterator<Item = Trip>) -> Result<Vec<f64>> {
         let cost = |trip: Trip| match self.plan_trip(&trip) {
             Err(Error::NoRoute(_)) => Ok(f64::INFINITY),
             plan => Ok(plan?.route().cost()),
         };
-        Vec::from_par_iter(trips.map(cost)).into_iter().collect()
+        self.threads().map(trips, cost).into_iter().collect()
     }
 }
 
@@ -190,7 +186,7 @@ impl<'a> Stops<'a> {
                 .on_headings_deg([None; 2])
                 .starting_at(self.places[from]),
         };
-        let costs = self.planner.costs_of(pairs.par_iter().map(trip))?;
+        let costs = self.planner.costs_of(pairs.iter().map(trip))?;
         for (&[from, to], cost) in pairs.iter().zip(costs) {
             self.known[from][to] = Some(cost);
         }

@@ -9,7 +9,7 @@ use super::costs::Costs;
 use super::field::{Field, filled};
 use super::region::Region;
 use crate::error::{Error, Result};
-use crate::grid::{Cell, Direction, Grid, LastLegs, Leaning, Spot};
+use crate::grid::{Cell, Direction, Grid, Spot};
 use crate::legs::LegValidator;
 use crate::message::{Notice, NoticeKind, Setting, message};
 use crate::planner::{Place, SearchLimits};
@@ -40,6 +40,18 @@ pub struct Reach {
     pub(super) costs: Costs,
     /// The planner's, which also bound the rasters that are made later.
     pub(super) limits: SearchLimits,
+}
+
+impl std::fmt::Debug for Reach {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Reach");
+        fields
+            .field("origins", &self.origins)
+            .field("direction", &self.direction);
+        fields
+            .field("max_cost", &self.max_cost)
+            .finish_non_exhaustive()
+    }
 }
 
 /// How much was reached.
@@ -216,22 +228,16 @@ impl Reach {
         });
     }
 
-    fn locate(&self, place: Place) -> Option<Point2<f64>> {
+    pub(super) fn locate(&self, place: Place) -> Option<Point2<f64>> {
         let at = self.terrain().frame().locate(place.location()).ok()?;
         Some(at.into())
     }
 
     /// The spot before a place on the cheapest way from an origin, and the cost of that way, unless it costs too much.
     pub(super) fn join(&self, at: Point2<f64>) -> Option<(Spot, f32)> {
-        let search = &self.costs.search;
-        let last_legs = LastLegs::direct(search, at).and(&LastLegs::to(
-            &self.grid,
-            self.direction,
-            at,
-            Leaning::default(),
-        ));
-        last_legs
-            .cheapest(search)
+        self.costs
+            .search
+            .cheapest_way_to(at, |_| true)
             .filter(|&(_, cost)| cost <= self.max_cost)
     }
 

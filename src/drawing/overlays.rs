@@ -10,6 +10,12 @@ use crate::{GridPoint, Limit, Planner, Result, Route};
 /// The limits, obstacles, zones and roads of one planner, for painting on a map.
 pub struct Overlays(LegValidator);
 
+impl std::fmt::Debug for Overlays {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Overlays").finish_non_exhaustive()
+    }
+}
+
 /// On which headings a vehicle can cross the ground at a place.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Crossing {

@@ -13,7 +13,7 @@ use crate::{Limit, Route, Sample};
 type Line = Vec<Point2<f64>>;
 
 /// A polygon, a circle or a barrier as it lies on the terrain. What is far from the terrain has been cut off.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct ZoneFigure<'a> {
     pub(super) set: &'a ZoneSet,
     pub(super) number: usize,

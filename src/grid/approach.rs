@@ -8,9 +8,10 @@ use nalgebra::{Point2, Vector2};
 
 use super::flood::Flood;
 use super::heuristic::Heuristic;
-use super::query::{Joins, ends_without_reaching};
+use super::query::{Joins, ended_flood_back};
 use super::tile::Cell;
 use super::whole::{Direction, Grid};
+use crate::search::Job;
 
 /// The first flood back comes after this many expansions...
 const FIRST_PROBE: u64 = 65_536;
@@ -74,11 +75,13 @@ pub(crate) fn approach(
             next_probe *= PROBE_GROWTH;
             let track = nearest_track(&flood);
             let nearer = cells_nearer(grid, goals, track[track.len() - 1], most);
-            let entries = joins
+            let mut entries = joins
                 .entries
                 .iter()
                 .flat_map(|&(cell, _)| edges.nodes_of(cell));
-            if !nearer.is_some_and(|cells| ends_without_reaching(grid, cells, entries, most)) {
+            let back =
+                nearer.and_then(|cells| Job::new(ended_flood_back(grid, cells, most)).finish());
+            if back.is_none_or(|back| entries.any(|cell| back.cost_to(cell).is_some())) {
                 continue;
             }
             End::Nearest

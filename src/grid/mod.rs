@@ -40,13 +40,13 @@ mod tile;
 mod whole;
 
 pub(crate) use approach::{End, approach};
-pub(crate) use edges::HeldTiles;
+pub(crate) use edges::{Edges, HeldTiles};
 pub(crate) use flood::Flood;
 pub(crate) use landmarks::{Field, Landmarks};
 pub use moves::Moves;
 pub(crate) use pivots::PivotField;
 pub(crate) use query::{FloodQuery, GridQuery, GridTrack, Joins, centre, is_shut_in};
-pub(crate) use road_flood::{LastLegs, Leaning, RoadFlood, Spot};
+pub(crate) use road_flood::{LastLegs, Leaning, RoadFlood, Spot, cells_round};
 pub use terrain_graph::{GraphEdge, Node, TerrainGraph};
 pub(crate) use tile::{AREA, Cell, SIDE, Siting, cell_of, tile_of, twin_of};
 pub(crate) use whole::{Direction, Grid};

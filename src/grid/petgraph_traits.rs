@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 
 use petgraph::visit::{
-    Data, EdgeRef, GraphBase, IntoEdgeReferences, IntoEdges, IntoNeighbors, Visitable,
+    Data, EdgeRef, GraphBase, GraphProp, IntoEdgeReferences, IntoEdges, IntoEdgesDirected,
+    IntoNeighbors, IntoNeighborsDirected, IntoNodeIdentifiers, NodeCompactIndexable, NodeCount,
+    NodeIndexable, Visitable,
 };
+use petgraph::{Directed, Direction};
 
 use super::terrain_graph::{GraphEdge, Node, TerrainGraph};
 
@@ -75,5 +78,63 @@ impl IntoEdges for &TerrainGraph {
 
     fn edges(self, node: Node) -> Self::Edges {
         self.leaving(node).into_iter()
+    }
+}
+
+impl GraphProp for TerrainGraph {
+    type EdgeType = Directed;
+}
+
+impl NodeCount for TerrainGraph {
+    fn node_count(&self) -> usize {
+        self.count_of_nodes()
+    }
+}
+
+impl NodeIndexable for TerrainGraph {
+    fn node_bound(&self) -> usize {
+        self.count_of_nodes()
+    }
+
+    fn to_index(&self, node: Node) -> usize {
+        self.index_of(node)
+    }
+
+    fn from_index(&self, index: usize) -> Node {
+        self.node_at(index)
+    }
+}
+
+impl NodeCompactIndexable for TerrainGraph {}
+
+impl IntoNodeIdentifiers for &TerrainGraph {
+    type NodeIdentifiers = Box<dyn Iterator<Item = Node>>;
+
+    fn node_identifiers(self) -> Self::NodeIdentifiers {
+        Box::new(self.all_nodes())
+    }
+}
+
+impl IntoNeighborsDirected for &TerrainGraph {
+    type NeighborsDirected = std::vec::IntoIter<Node>;
+
+    fn neighbors_directed(self, node: Node, direction: Direction) -> Self::NeighborsDirected {
+        match direction {
+            Direction::Outgoing => self.neighbors(node),
+            Direction::Incoming => {
+                Vec::from_iter(self.arriving(node).iter().map(|edge| edge.source)).into_iter()
+            }
+        }
+    }
+}
+
+impl IntoEdgesDirected for &TerrainGraph {
+    type EdgesDirected = std::vec::IntoIter<GraphEdge>;
+
+    fn edges_directed(self, node: Node, direction: Direction) -> Self::EdgesDirected {
+        match direction {
+            Direction::Outgoing => self.edges(node),
+            Direction::Incoming => self.arriving(node).into_iter(),
+        }
     }
 }

@@ -9,9 +9,12 @@ use super::astar::{GridSearch, Visit};
 use super::edges::Edges;
 use super::flood::Flood;
 use super::heuristic::Heuristic;
+use super::landmarks::Landmarks;
 use super::tile::{Cell, Siting, cell_of};
 use super::whole::{Direction, Grid};
 use crate::search::{Engine, Expansion, Nodes, Weight};
+use crate::search::{Job, pause_in_a_slice};
+use crate::threads;
 
 /// An edge is taken to cost at least this fraction of the mean, when the queue's grain is set.
 const TYPICAL_FRACTION_OF_MEAN: f64 = 0.25;
@@ -39,6 +42,7 @@ struct Exit {
 }
 
 /// How a stage's ends are joined to the graph.
+#[derive(Clone)]
 pub(crate) struct Joins {
     siting: Siting,
     /// The step by which the vehicle came to the start, if that limits its first.
@@ -53,20 +57,25 @@ pub(crate) struct Joins {
 
 impl Joins {
     pub fn new(edges: &Edges, starts: &[Point2<f64>], goals: &[Point2<f64>]) -> Self {
+        Job::new(Self::find(edges, starts, goals)).finish()
+    }
+
+    /// The same, with pauses.
+    pub async fn find(edges: &Edges, starts: &[Point2<f64>], goals: &[Point2<f64>]) -> Self {
         let mut exits = Vec::new();
         for (goal, &at) in goals.iter().enumerate() {
-            let joins = edges.joins(at, false).into_iter();
+            let joins = edges.find_joins(at, false).await.into_iter();
             exits.extend(joins.map(|(cell, last_cost)| Exit {
                 cell,
                 goal,
                 last_cost,
             }));
         }
-        let entries_of = |&at: &Point2<f64>| {
-            let joins = edges.joins(at, true).into_iter();
-            joins.map(move |entry| (entry, at))
-        };
-        let (entries, entered_from) = starts.iter().flat_map(entries_of).unzip();
+        let (mut entries, mut entered_from) = (Vec::new(), Vec::new());
+        for &at in starts {
+            entries.extend(edges.find_joins(at, true).await);
+            entered_from.resize(entries.len(), at);
+        }
         Self {
             siting: edges.siting,
             arriving: None,
@@ -106,6 +115,15 @@ impl Joins {
             self.entered_from.truncate(self.entries.len());
         }
         self
+    }
+
+    /// Whether the landmarks show that no path leads from an entry to an exit.
+    pub fn are_separated(&self, landmarks: &Landmarks) -> bool {
+        let entries = Vec::from_iter(self.entries.iter().map(|&(cell, _)| cell));
+        landmarks.separate(
+            &entries,
+            &Vec::from_iter(self.exits.iter().map(|exit| exit.cell)),
+        )
     }
 
     fn heuristic(&self, grid: &Grid, edges: &Edges) -> Heuristic {
@@ -209,7 +227,7 @@ pub(crate) struct GridQuery {
     pub search: GridSearch,
     grid: Arc<Grid>,
     edges: Arc<Edges>,
-    joins: Joins,
+    pub joins: Joins,
 }
 
 impl GridQuery {
@@ -323,7 +341,7 @@ pub(super) fn expansion(siting: Siting) -> impl Fn(Visit) -> Expansion {
 pub(crate) struct FloodQuery {
     flood: Flood,
     edges: Arc<Edges>,
-    joins: Joins,
+    pub joins: Joins,
     /// The expansions that it has been allowed. It enters whole tiles, so it may be ahead of them.
     allowed: u64,
     is_over: bool,
@@ -358,11 +376,18 @@ impl FloodQuery {
 
 impl Engine for FloodQuery {
     fn run(&mut self, count: u64) -> bool {
-        self.allowed = self.allowed.saturating_add(count);
+        // Within a slice of time it relaxes one tile a call, so it may still owe what it was allowed before.
+        let is_in_a_slice = threads::is_in_a_slice();
+        if !is_in_a_slice || self.flood.expanded() > self.allowed {
+            self.allowed = self.allowed.saturating_add(count);
+        }
         while !self.is_over && self.flood.expanded() <= self.allowed {
             let best_exit = self.joins.best_exit(&self.flood);
             let bound = best_exit.map_or(f32::INFINITY, |(_, cost)| cost);
             self.is_over = !self.flood.advance(bound);
+            if is_in_a_slice {
+                break;
+            }
         }
         self.is_over
     }
@@ -386,30 +411,35 @@ impl Engine for FloodQuery {
 }
 
 /// Whether a flood back from `goals` ends within `most_expansions`, and has not reached `start`.
-pub(crate) fn is_shut_in(
+pub(crate) async fn is_shut_in(
     grid: &Grid,
     goals: &[Point2<f64>],
     start: Point2<f64>,
     most_expansions: u64,
 ) -> bool {
     let edges = grid.edges(Direction::Backwards);
-    let entries = goals.iter().flat_map(|&goal| edges.joins(goal, true));
-    let exits = edges.joins(start, false).into_iter().map(|(cell, _)| cell);
-    ends_without_reaching(grid, entries.collect(), exits, most_expansions)
+    let entries = Joins::find(edges, goals, &[]).await.entries;
+    let Some(flood) = ended_flood_back(grid, entries, most_expansions).await else {
+        return false;
+    };
+    let exits = edges.find_joins(start, false).await;
+    exits
+        .into_iter()
+        .all(|(cell, _)| flood.cost_to(cell).is_none())
 }
 
-/// Whether a flood back from `entries` ends within `most_expansions`, and has reached none of the `cells`.
-pub(super) fn ends_without_reaching(
+/// A flood back from `entries`, if it ends within `most_expansions`.
+pub(super) async fn ended_flood_back(
     grid: &Grid,
     entries: Vec<(Cell, f32)>,
-    mut cells: impl Iterator<Item = Cell>,
     most_expansions: u64,
-) -> bool {
+) -> Option<Flood> {
     let mut flood = Flood::new(grid.edges(Direction::Backwards).clone(), entries, None);
     while flood.advance(f32::INFINITY) {
         if flood.expanded() >= most_expansions {
-            return false;
+            return None;
         }
+        pause_in_a_slice().await;
     }
-    cells.all(|cell| flood.cost_to(cell).is_none())
+    Some(flood)
 }

@@ -14,6 +14,7 @@ use super::edges::Edges;
 use super::flood::Flood;
 use super::heuristic::Heuristic;
 use super::query::expansion;
+use super::tile::index_of;
 use super::tile::{Cell, SIDE, Tile, cell_at, cell_of, tile_of};
 use super::whole::{Direction, Grid};
 use crate::layers::{Network, ON_ROAD_M};
@@ -24,6 +25,9 @@ use crate::search::{Expansion, Nodes};
 const JOIN_CELLS: f64 = 2.0;
 /// The road nodes that are settled in one advance.
 const NODES_AN_ADVANCE: usize = 256;
+
+/// Keeps rounding from lifting a lower bound over the truth.
+const BOUND_SAFETY: f32 = 1.0 - 1e-5;
 
 /// A place on a path.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -188,6 +192,86 @@ impl RoadFlood {
     fn spot_of(&self, tag: u32) -> Spot {
         tag.checked_sub(self.origins.len() as u32)
             .map_or(Spot::Origin(tag as usize), Spot::Road)
+    }
+
+    /// The spot before another on its path. Call it only when the search is over.
+    pub fn parent_of(&self, spot: Spot) -> Option<Spot> {
+        match spot {
+            Spot::Origin(_) => None,
+            Spot::Road(node) => Some(self.road_parents[node as usize]),
+            Spot::Node(node) => match self.flood.parent_of(node) {
+                Some(parent) => Some(Spot::Node(parent)),
+                None => Some(self.spot_of(self.flood.start_tag(node)?)),
+            },
+        }
+    }
+
+    pub fn origins(&self) -> &[Point2<f64>] {
+        &self.origins
+    }
+
+    /// The spot before a place on the cheapest way to it, among those whose places `may_serve`, and that way's cost. It
+    /// is what [`LastLegs`] gives, but checks only the legs that a lower bound leaves in the running.
+    pub fn cheapest_way_to(
+        &self,
+        at: Point2<f64>,
+        may_serve: impl Fn(Point2<f64>) -> bool,
+    ) -> Option<(Spot, f32)> {
+        let edges = self.edges();
+        let mut others = LastLegs::direct(self, at);
+        let from_roads = road_joins(&self.grid, self.direction.reversed(), at, self.leaning);
+        others.0.extend(
+            from_roads
+                .into_iter()
+                .map(|(node, cost)| (Spot::Road(node), cost)),
+        );
+        let own_cell = edges.siting.cell_at(at);
+        others.0.extend(
+            own_cell
+                .into_iter()
+                .flat_map(|cell| edges.nodes_of(cell))
+                .map(|node| (Spot::Node(node), 0.0)),
+        );
+        others.0.retain(|&(spot, _)| may_serve(self.place(spot)));
+        let mut best = others.cheapest(self);
+        if own_cell.is_some() {
+            return best;
+        }
+        let end = edges.legs.on_ground(at);
+        let mut try_from = |node: Cell, cost: f32| {
+            let bound = best.map_or(f32::INFINITY, |(_, cost)| cost);
+            let from = edges.place(node);
+            if cost < bound
+                && cost
+                    + edges.legs.least_cost(edges.legs.on_ground(from), end) as f32 * BOUND_SAFETY
+                    < bound
+                && may_serve(from)
+                && let Some((_, last)) = edges
+                    .join(at, cell_of(node), false)
+                    .filter(|&(it, _)| it == node)
+                && cost + last < bound
+            {
+                best = Some((Spot::Node(node), cost + last));
+            }
+        };
+        // The nearest nodes go first, since one of them is seldom far from the best.
+        for node in cells_round(edges, at).flat_map(|cell| edges.nodes_of(cell)) {
+            try_from(node, self.flood.cost_to(node).unwrap_or(f32::INFINITY));
+        }
+        let [columns, rows] = edges.within_reach(at);
+        for first in rows.flat_map(|row| edges.nodes_of(Cell::new(0, row))) {
+            let mut held = (u32::MAX, None);
+            for node in columns.clone().map(|column| Cell::new(column, first.y)) {
+                if held.0 != tile_of(node).x {
+                    held = (tile_of(node).x, self.flood.tile(tile_of(node)));
+                }
+                try_from(
+                    node,
+                    held.1.map_or(f32::INFINITY, |costs| costs[index_of(node)]),
+                );
+            }
+        }
+        best
     }
 
     /// The index of the origin that the path to a spot starts at, and its places from there.
@@ -488,7 +572,7 @@ fn leg_cost(legs: &LegValidator, [from, to]: [Point2<f64>; 2], leaning: Leaning)
 }
 
 /// The four cells whose nodes are round a place.
-fn cells_round(edges: &Edges, at: Point2<f64>) -> impl Iterator<Item = Cell> + use<> {
+pub(crate) fn cells_round(edges: &Edges, at: Point2<f64>) -> impl Iterator<Item = Cell> + use<> {
     let first = (at.coords - edges.siting.shift()).map(|cells| cells as u32);
     [[0, 0], [1, 0], [0, 1], [1, 1]]
         .into_iter()

@@ -5,11 +5,12 @@
 
 use std::sync::Arc;
 
-use nalgebra::{Point2, Point3};
+use nalgebra::{Point2, Point3, Vector3};
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
 use super::edges::{EdgeTile, Edges};
+use super::tile::cell_beyond;
 use super::tile::{Cell, SIDE, index_of, tile_of};
 use crate::error::{Error, Result};
 use crate::legs::LegValidator;
@@ -114,6 +115,16 @@ pub struct TerrainGraph {
     levels: Levels,
 }
 
+impl std::fmt::Debug for TerrainGraph {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("TerrainGraph");
+        fields
+            .field("nodes", &self.count_of_nodes())
+            .field("moves", &self.edges.moves)
+            .finish_non_exhaustive()
+    }
+}
+
 impl TerrainGraph {
     pub(crate) fn new(edges: Arc<Edges>) -> Result<Self> {
         let levels = Levels::new(&edges.legs)?;
@@ -180,13 +191,72 @@ impl TerrainGraph {
 
     /// Every node of the terrain.
     pub(super) fn all_nodes(&self) -> impl Iterator<Item = Node> + use<> {
-        let frame = self.legs().terrain.frame();
-        self.nodes(Window {
-            column: 0,
-            row: 0,
-            width: frame.width(),
-            height: frame.height(),
-        })
+        self.nodes(self.whole())
+    }
+
+    pub(super) fn count_of_nodes(&self) -> usize {
+        self.whole().width * self.whole().height * self.levels.count as usize
+    }
+
+    /// A node's position among [`Self::all_nodes`].
+    pub(super) fn index_of(&self, node: Node) -> usize {
+        (node.row as usize * self.whole().width + node.column as usize) * self.levels.count as usize
+            + node.level as usize
+    }
+
+    pub(super) fn node_at(&self, index: usize) -> Node {
+        let (cell, level) = (
+            index / self.levels.count as usize,
+            index % self.levels.count as usize,
+        );
+        Node {
+            column: (cell % self.whole().width) as u32,
+            row: (cell / self.whole().width) as u32,
+            level: level as u32,
+        }
+    }
+
+    fn whole(&self) -> Window {
+        Window::whole(self.legs().terrain.frame())
+    }
+
+    /// The edges that end at a node. They are looked for among those that leave the cells round it, so that the two
+    /// kinds always agree.
+    pub(super) fn arriving(&self, target: Node) -> Vec<GraphEdge> {
+        let mut held = FxHashMap::default();
+        let mut edges = Vec::new();
+        for grid_move in self.edges.moves.list() {
+            let cell = cell_beyond(target.cell(), -grid_move.offset);
+            if !self.legs().terrain.frame().holds(cell.cast().into()) {
+                continue;
+            }
+            let tile = held
+                .entry(tile_of(cell))
+                .or_insert_with(|| self.edges.tile(tile_of(cell)));
+            let Some(track) = tile
+                .leaving(index_of(cell))
+                .find(|it| it.hop().offset() == grid_move.offset)
+            else {
+                continue;
+            };
+            for level in 0..self.levels.count {
+                let source = Node {
+                    column: cell.x,
+                    row: cell.y,
+                    level,
+                };
+                let cost = match self.legs().raised() {
+                    None => Some(track.cost().into()),
+                    Some(_) => self.legs().cost(self.place(source), self.place(target)),
+                };
+                edges.extend(cost.map(|cost| GraphEdge {
+                    source,
+                    target,
+                    cost,
+                }));
+            }
+        }
+        edges
     }
 
     /// The edges that leave a node. One outside the terrain has none.
@@ -203,10 +273,7 @@ impl TerrainGraph {
         let frame = self.legs().terrain.frame();
         let width = frame.width();
         let height = frame.height();
-        let fits = |start: usize, count: usize, size: usize| {
-            start.checked_add(count).is_some_and(|end| end <= size)
-        };
-        if !fits(window.column, window.width, width) || !fits(window.row, window.height, height) {
+        if !window.lies_in(frame) {
             let problem = format!("reaches outside the {width} x {height} cells");
             return Err(Error::setting(Setting::Window, problem));
         }
@@ -273,12 +340,12 @@ impl TerrainGraph {
                 continue;
             }
             let start = self.place(source);
-            let mut end = self.place(target(0));
+            let lowest = self.place(target(0));
             for level in 0..self.levels.count {
+                let end = lowest + Vector3::z() * (f64::from(level) * self.levels.step_m);
                 if let Some(cost) = self.legs().cost(start, end) {
                     visit(edge(level, cost));
                 }
-                end.z += self.levels.step_m;
             }
         }
     }

@@ -1,7 +1,7 @@
 //! All that the queries of one planner share: its legs and its graph in both directions, its
 //! landmarks, and the memory of searches that have ended.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::astar::GridMemory;
 use super::edges::Edges;
@@ -9,6 +9,8 @@ use super::landmarks::Landmarks;
 use super::moves::Moves;
 use super::tile::Siting;
 use crate::legs::{LegValidator, Strictness};
+use crate::terrain::Window;
+use crate::threads::lock;
 
 /// A vehicle that strays further from the middle of a patch is on the patches round it too.
 const WIDEST_STRAY_CELLS: f64 = 0.44;
@@ -44,8 +46,16 @@ pub(crate) struct Grid {
 impl Grid {
     /// It keeps up to `cache_bytes` of edges between queries.
     pub fn new(legs: LegValidator, moves: Moves, cache_bytes: usize) -> Self {
-        let centres = Edges::new(legs, moves, cache_bytes);
-        let legs = &centres.legs;
+        Self::with_centres(Edges::new(legs, moves, cache_bytes))
+    }
+
+    /// See [`Edges::edited`]. It has no landmarks.
+    pub fn edited(&self, legs: LegValidator, window: Window) -> Self {
+        Self::with_centres(self.forwards.edited(legs, window))
+    }
+
+    fn with_centres(centres: Edges) -> Self {
+        let (legs, moves) = (&centres.legs, centres.moves);
         let stray_cells = legs
             .terrain
             .frame()
@@ -161,18 +171,10 @@ impl Grid {
     }
 
     pub(super) fn borrow_memory(&self) -> GridMemory {
-        let mut spare = self
-            .spare_memory
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        spare.pop().unwrap_or_default()
+        lock(&self.spare_memory).pop().unwrap_or_default()
     }
 
     pub(super) fn return_memory(&self, memory: GridMemory) {
-        let mut spare = self
-            .spare_memory
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        spare.push(memory);
+        lock(&self.spare_memory).push(memory);
     }
 }

@@ -47,6 +47,16 @@ pub struct Array {
     pub unit: Option<String>,
 }
 
+impl fmt::Debug for Array {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Array")
+            .field("name", &self.name)
+            .field("width", &self.width)
+            .field("height", &self.height)
+            .finish_non_exhaustive()
+    }
+}
+
 impl InputFile {
     /// A file's content, with a name whose extension counts as a file's does.
     pub fn bytes(

@@ -7,7 +7,8 @@
 //! The cost of a taut string is not a sum over its legs. So A* is given, as the cost so far, the optimistic cost of the
 //! whole flight minus the heuristic.
 
-use std::cell::{Cell, RefCell};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use nalgebra::{Point2, Vector2};
 
@@ -17,6 +18,7 @@ use super::targets::Targets;
 use crate::legs::{RaisedValidator, Rate, VerticalCorridor, run_to_rise_m};
 use crate::profile::{HullVertex, Skyline, passes_over};
 use crate::search::{AStar, Located, Problem, Successors, Weight};
+use crate::threads::lock;
 
 /// While the climb is the binding constraint, all tracks have the same optimistic cost. Adding this fraction of the
 /// cost so far lets the shorter track win the tie.
@@ -67,11 +69,11 @@ pub(crate) struct OpenSky {
     between_m: Vec<f64>,
     /// The same through the air.
     air_between_m: Vec<f64>,
-    contacts: RefCell<Vec<Contact>>,
+    contacts: Mutex<Vec<Contact>>,
     /// Working memory.
-    scratch: RefCell<(VerticalCorridor, Skyline)>,
+    scratch: Mutex<(VerticalCorridor, Skyline)>,
     /// Whether any move was closed, so that a coarse lattice may have missed a gap.
-    pub met_obstacle: Cell<bool>,
+    met_obstacle: AtomicBool,
 }
 
 impl OpenSky {
@@ -96,13 +98,13 @@ impl OpenSky {
             targets,
             primitives,
             start_m,
-            contacts: RefCell::new(vec![Contact {
+            contacts: Mutex::new(vec![Contact {
                 vertex: HullVertex::new(0.0, start_m),
                 cost: 0.0,
                 before: FIRST_CONTACT,
             }]),
-            scratch: RefCell::default(),
-            met_obstacle: Cell::new(false),
+            scratch: Mutex::default(),
+            met_obstacle: AtomicBool::new(false),
         };
         let mut search = AStar::approximate(problem, weight);
         search.set_cutoff(cutoff);
@@ -131,6 +133,10 @@ impl OpenSky {
             }
         }
         tracks
+    }
+
+    pub fn met_obstacle(&self) -> bool {
+        self.met_obstacle.load(Ordering::Relaxed)
     }
 
     /// Orders states by how near they have come to the goal.
@@ -198,7 +204,7 @@ impl OpenSky {
     /// end.
     fn fly(&self, mut next: Flight, skyline: &Skyline) -> Flight {
         let legs = &self.legs;
-        let contacts = &mut *self.contacts.borrow_mut();
+        let contacts = &mut *lock(&self.contacts);
         let descended_m = |altitude_m: f64, run_m: f64| {
             // No run times no limit is NaN, which `max` passes over.
             altitude_m - (legs.descent_grade * run_m).max(0.0)
@@ -228,7 +234,7 @@ impl OpenSky {
     /// The cost of the whole flight, if from here it could go straight to a goal.
     fn optimistic_cost(&self, flight: &Flight) -> f64 {
         let legs = &self.legs;
-        let contacts = self.contacts.borrow();
+        let contacts = lock(&self.contacts);
         let costs = self.ways_left(flight).map(|way| {
             let WayLeft {
                 goal_m,
@@ -276,7 +282,7 @@ impl Problem for OpenSky {
     }
 
     fn expand(&self, from: &Flight, cost: f64, next: &mut Successors<Self>) {
-        let (corridor, skyline) = &mut *self.scratch.borrow_mut();
+        let (corridor, skyline) = &mut *lock(&self.scratch);
         let frame = self.legs.terrain.frame();
         let ends = self.targets.ends_of(from.stage);
         self.primitives.visit_next(from.at, ends, |at, target| {
@@ -303,7 +309,7 @@ impl Problem for OpenSky {
                 return;
             }
             if !skyline.survey_roughly(&self.legs, [from.at, at], corridor) {
-                self.met_obstacle.set(true);
+                self.met_obstacle.store(true, Ordering::Relaxed);
                 return;
             }
             let flight = self.fly(moved, skyline);

@@ -4,10 +4,10 @@
 //! there that suit the whole trip, and it compares all goals. A zone splits an interval of altitudes in two, so the
 //! search chooses to go over or under each zone separately.
 
-use std::cell::{Cell, RefCell};
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::hash::BuildHasher;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 
 use nalgebra::{Point2, Point3, Vector2};
 use rustc_hash::FxBuildHasher;
@@ -24,6 +24,7 @@ use crate::legs::{HEIGHT_SLACK_M, LegValidator, RaisedValidator, run_to_rise_m};
 use crate::profile::{AltitudeState, Interval};
 use crate::route::{Banks, Post, SHARP_CORNER};
 use crate::search::{AStar, ExplorationPenalty, Located, Problem, Region, Successors, Weight};
+use crate::threads::lock;
 
 /// Two intervals of altitude count as equal if they differ by less than the band's depth over this number...
 const STEPS_IN_A_BAND: f64 = 4.0;
@@ -94,13 +95,13 @@ pub(crate) struct PoseSearch {
     setup: Setup,
     /// Altitudes that differ by less are the same.
     resolution_m: f64,
-    /// The highest floor met so far. Climbing above it gains nothing.
-    useful_m: Cell<f64>,
+    /// The bits of the highest floor met so far. Climbing above it gains nothing.
+    useful_m: AtomicU64,
     /// For each stage, the least that those after it cost.
     later_costs: Vec<f64>,
     /// The width of the cuttings and embankments, if this is a road.
     banks: Option<Banks>,
-    scratch: RefCell<Scratch>,
+    scratch: Mutex<Scratch>,
 }
 
 /// Working memory.
@@ -146,13 +147,13 @@ impl PoseSearch {
         propagator.highest_floor_m = floors_m.fold(f64::NEG_INFINITY, f64::max);
         let problem = Self {
             resolution_m: resolution_m(&setup),
-            useful_m: Cell::new(propagator.highest_floor_m),
+            useful_m: propagator.highest_floor_m.to_bits().into(),
             later_costs: setup
                 .targets
                 .later_sums(|stage| stage.least_cost(&setup.legs)),
             banks: Banks::near(&setup.legs, setup.targets.starts_of(0)[0].at),
             setup,
-            scratch: RefCell::new(Scratch {
+            scratch: Mutex::new(Scratch {
                 propagator,
                 primitives: Vec::new(),
                 places: Vec::new(),
@@ -174,7 +175,7 @@ impl PoseSearch {
 
     /// Whether any move was closed at every height, so that a finer lattice might find a gap.
     pub fn met_obstacle(&self) -> bool {
-        self.scratch.borrow().propagator.met_obstacle
+        lock(&self.scratch).propagator.met_obstacle
     }
 
     /// About how many moves it tries from each state.
@@ -510,7 +511,9 @@ impl Problem for PoseSearch {
         } else {
             // More height than the highest floor is of no use.
             let mut theirs = other.heights.reachable;
-            theirs.high_m = theirs.high_m.min(self.useful_m.get());
+            theirs.high_m = theirs
+                .high_m
+                .min(f64::from_bits(self.useful_m.load(Ordering::Relaxed)));
             reachable.holds(theirs, self.resolution_m)
         }
     }
@@ -542,7 +545,7 @@ impl Problem for PoseSearch {
             targets,
             ..
         } = &self.setup;
-        let scratch = &mut *self.scratch.borrow_mut();
+        let scratch = &mut *lock(&self.scratch);
         let mut primitives = std::mem::take(&mut scratch.primitives);
         primitive_set.primitives(
             &from.pose,
@@ -627,7 +630,10 @@ impl Problem for PoseSearch {
             }
         }
         scratch.primitives = primitives;
-        self.useful_m.set(scratch.propagator.highest_floor_m);
+        self.useful_m.store(
+            scratch.propagator.highest_floor_m.to_bits(),
+            Ordering::Relaxed,
+        );
     }
 }
 

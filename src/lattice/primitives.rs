@@ -28,7 +28,7 @@ pub(crate) struct Bin {
     pub scale: u8,
 }
 
-pub(crate) trait PrimitiveSet: Send {
+pub(crate) trait PrimitiveSet: Send + Sync {
     /// Appends the primitives from a pose, and direct connections to those of the stage's `ends` that are near.
     /// Primitives with a common prefix must be adjacent, so that the prefix is checked once.
     fn primitives(&self, from: &Pose, ends: &[Target], primitives: &mut Vec<Primitive>);

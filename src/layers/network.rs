@@ -2,7 +2,6 @@
 //! cell in between, so that a search can join or leave a road anywhere.
 
 use nalgebra::{Point2, Vector2};
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::deck::key_of;
@@ -10,6 +9,7 @@ use super::outlines::Outlines;
 use super::road_set::Straight;
 use crate::geometry::{Segment, first_contact, nearest_point};
 use crate::terrain::Frame;
+use crate::threads;
 
 /// Nodes are looked up in square blocks of so many cells a side.
 const BLOCK_CELLS: f64 = 8.0;
@@ -114,13 +114,12 @@ impl Network {
                 metric.length_m(there - here) <= gap_m * LINKED_FRACTION
             })
         };
-        let junctions: Vec<_> = (0..straights.len())
-            .into_par_iter()
-            .flat_map_iter(junctions_of)
-            .collect();
+        let junctions = threads::map(0..straights.len(), |index| {
+            Vec::from_iter(junctions_of(index))
+        });
         let mut stops = Vec::from_iter(straights.iter().map(|straight| straight.ends.to_vec()));
         let mut builder = Builder::default();
-        for ([one, other], places) in junctions {
+        for ([one, other], places) in junctions.into_iter().flatten() {
             stops[one].push(places[0]);
             stops[other].push(places[1]);
             let ends = places.map(|at| builder.junction(at, true));
@@ -142,7 +141,7 @@ impl Network {
             }
         }
         let mut network = builder.network;
-        network.links.par_sort_unstable();
+        network.links.sort_unstable();
         network.links.dedup();
         network.first_links = vec![0; network.places.len() + 1];
         for link in &network.links {

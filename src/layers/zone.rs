@@ -179,6 +179,14 @@ impl Zone {
         self.name.as_deref()
     }
 
+    /// Whether neither it nor any area of it has a floor or a top.
+    pub(crate) fn is_at_every_height(&self) -> bool {
+        match &self.shape {
+            Shape::Outside(areas) => areas.iter().all(Self::is_at_every_height),
+            _ => self.extent.is_every_height(),
+        }
+    }
+
     pub(crate) fn is_outside(&self) -> bool {
         matches!(self.shape, Shape::Outside(_))
     }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use nalgebra::{Point2, Point3};
 
+use super::collision::Strictness;
+use super::custom::CustomCost;
 use super::earth::EarthPrice;
 use super::floor::Floor;
 use super::hazards::Hazards;
@@ -13,7 +15,8 @@ use super::wind::GridWind;
 use crate::error::Result;
 use crate::layers::RoadSet;
 use crate::terrain::Terrain;
-use crate::vehicle::{CostModel, Limit, Objective, StepCost, Vehicle};
+use crate::terrain::Window;
+use crate::vehicle::{CostModel, Limit, Objective, Vehicle};
 
 /// Heights are stored as `f32`, so a slope that is exactly at a limit is computed a little to
 /// either side of it.
@@ -76,7 +79,7 @@ pub(crate) struct Constraints {
     pub vehicle: Vehicle,
     pub model: CostModel,
     pub wind: Option<GridWind>,
-    pub custom: Option<Arc<dyn StepCost>>,
+    pub custom: Option<CustomCost>,
     /// For a road that minimises earthwork. The `model` and the cost of a leg are those of its length alone.
     pub earth: Option<EarthPrice>,
     /// The least that the cost factors, or a custom cost, multiply the model's cost by.
@@ -110,7 +113,7 @@ impl Constraints {
         terrain: &Terrain,
         vehicle: &Vehicle,
         obstacles: Obstacles,
-        custom: Option<Arc<dyn StepCost>>,
+        custom: Option<CustomCost>,
     ) -> Self {
         let grade = |limit| match vehicle.limit_in_force(limit) {
             Some(degrees) if degrees < 90.0 => degrees.to_radians().tan(),
@@ -122,7 +125,7 @@ impl Constraints {
             Some(_) => Objective::Distance,
             None => vehicle.objective(),
         };
-        let least_custom_factor = custom.as_ref().map_or(1.0, |cost| cost.least_per_m());
+        let least_custom_factor = custom.as_ref().map_or(1.0, |cost| cost.least_per_m);
         let is_on_ground = !vehicle.has_own_heights();
         let limits_by_heading = [Limit::MaxClimb, Limit::MaxDescent, Limit::MaxSideSlope];
         let checks_pivots = is_on_ground
@@ -256,6 +259,31 @@ impl Constraints {
             ..self.clone()
         };
         constraints.with_road_constraints().with_tiles_of_its_own()
+    }
+
+    /// How many cells from a leg the ground or an obstacle may matter to it.
+    pub fn influence_cells(&self) -> usize {
+        /// A patch has corners a cell apart, and the rest covers the room that is left for rounding.
+        const LEAST_CELLS: usize = 3;
+        /// An aircraft's margin is taken as a polygon that is a little wider.
+        const SPARE: f64 = 1.05;
+        let reach_m = self.zone_margin_m.max(self.stray_m(Strictness::Planning));
+        LEAST_CELLS
+            + self
+                .terrain
+                .frame()
+                .metric_field()
+                .least
+                .span(SPARE * reach_m)
+                .max() as usize
+    }
+
+    /// Takes over what `earlier` constraints have worked out, which differ from these only within a window.
+    pub fn inherit(&mut self, earlier: &Self, window: Window) {
+        if earlier.health().is_ok() {
+            let window = window.grown(self.influence_cells(), self.terrain.frame());
+            self.hazards = Arc::new(earlier.hazards.outside(window, &self.terrain));
+        }
     }
 
     /// The same constraints, whose routes read through other tiles than they do.

@@ -21,12 +21,15 @@ const NARROW_MARGIN_CELLS: f64 = 0.125;
 const DOUBT_MARGINS: f64 = 0.25;
 /// ...or of a cell.
 const DOUBT_CELLS: f64 = 0.1;
+/// Beyond the margin, a node depends on this many cells: for the patches that the margin meets, and the bends round those.
+const BEND_CELLS: usize = 4;
 /// Covers the rounding of heights in single precision.
 const ROUNDING_M: f32 = 0.005;
 
 pub(crate) struct Floor {
     /// NaN near the raster's edge and near ground with no data.
     highest_m: Raster,
+    radius_m: f64,
     nodes_a_cell: f64,
     last_node: Vector2<f64>,
     /// About the most by which it is too high.
@@ -57,10 +60,23 @@ impl Floor {
                 last_node.y as usize + 1,
                 Arc::new(dilation),
             ),
+            radius_m,
             nodes_a_cell: nodes_a_cell as f64,
             last_node,
             doubt_m: (DOUBT_MARGINS * radius_m).min(DOUBT_CELLS * frame.middle_metric().cell_m()),
         })
+    }
+
+    /// That of a terrain for which it holds outside a window of cells.
+    pub(super) fn outside(&self, window: Window, terrain: &Terrain) -> Option<Self> {
+        let [first, last] = window
+            .grown(BEND_CELLS, terrain.frame())
+            .corners()
+            .map(|at| (at * self.nodes_a_cell).map(|it| it as usize));
+        let in_nodes = Window::new(first.x, first.y, last.x - first.x + 1, last.y - first.y + 1);
+        let mut floor = Self::new(terrain, self.radius_m)?;
+        floor.highest_m.adopt_tiles(&self.highest_m, Some(in_nodes));
+        Some(floor)
     }
 
     pub fn bytes(&self) -> usize {
@@ -217,8 +233,7 @@ impl Dilation {
                 .min(bottom.least_stretch(&metric))
                 .min(1.0);
         let span_cells = metric.span(radius_m).max();
-        // The patches that the margin meets, and two more cells for the bends of the ground round those.
-        let apron = span_cells as usize + 4;
+        let apron = span_cells as usize + BEND_CELLS;
         let stride = size.x + 2 * apron;
         let corner = first.map(|cells| cells as i64 - apron as i64);
         let ground_m = self.raised_ground_m(corner, stride, size.y + 2 * apron, span_cells);

@@ -65,7 +65,7 @@ impl Constraints {
         let tiles = self.hazards.kinds[hazard as usize].get_or_init(unmade);
         Some(
             tiles[tile.y as usize * across + tile.x as usize]
-                .get_or_init(|| self.make_tile(hazard, tile)),
+                .get_or_init(|| self.make_tile(hazard, tile).into()),
         )
     }
 

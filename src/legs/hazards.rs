@@ -2,12 +2,13 @@
 //!
 //! A run of 64 squares is then tested at once, and each patch's slope is worked out once and not for every leg.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::Vector2;
 
 use super::floor::Floor;
 use super::peaks::Peaks;
+use crate::terrain::{Terrain, Window};
 
 pub(super) const WORD: i64 = u64::BITS as i64;
 pub(super) const TILE: i64 = 256;
@@ -47,8 +48,27 @@ impl Hazard {
 /// The tiles of each kind of hazard, row by row. A kind that is never asked for takes no memory.
 #[derive(Default)]
 pub(crate) struct Hazards {
-    pub(super) kinds: [OnceLock<Vec<OnceLock<Box<Bits>>>>; KINDS],
+    pub(super) kinds: [OnceLock<Vec<OnceLock<Arc<Bits>>>>; KINDS],
     /// The highest ground, which is an aircraft's hazard.
     pub(super) peaks: Peaks,
     pub(super) floor: OnceLock<Option<Floor>>,
+}
+
+impl Hazards {
+    /// The tiles that do not meet a window, for a terrain that is the same outside it.
+    pub(super) fn outside(&self, window: Window, terrain: &Terrain) -> Self {
+        let across = terrain.frame().width().div_ceil(TILE as usize);
+        let mut kinds = self.kinds.clone();
+        for tiles in kinds.iter_mut().filter_map(OnceLock::get_mut) {
+            for block in window.blocks(TILE as usize) {
+                tiles[block.y * across + block.x].take();
+            }
+        }
+        let floor = self.floor.get().and_then(Option::as_ref);
+        Self {
+            kinds,
+            peaks: Peaks::default(),
+            floor: floor.map_or_else(OnceLock::new, |it| it.outside(window, terrain).into()),
+        }
+    }
 }

@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use crate::error::{Error, Result};
-use crate::layers::{RoadSet, Sight, Zone, ZoneSet};
+use crate::layers::{RoadSet, Sight, ZoneSet};
 use crate::message::Setting;
 use crate::terrain::{Layer, Terrain};
-use crate::vehicle::{Limit, Vehicle};
 
 /// Roads, and what is closed on them.
 #[derive(Debug, Clone)]
@@ -44,10 +43,9 @@ impl Obstacles {
 
     pub fn new(
         terrain: &Terrain,
-        vehicle: &Vehicle,
         masks: &[Layer],
         factors: Option<&Layer>,
-        zones: &[Zone],
+        zones: ZoneSet,
     ) -> Result<Self> {
         let named_masks = masks.iter().map(|mask| (Setting::Avoid, mask));
         for (setting, layer) in named_masks.chain(factors.map(|layer| (Setting::Cost, layer))) {
@@ -63,15 +61,7 @@ impl Obstacles {
             is_weighted: factors.is_some(),
             slowness: None,
             roads: None,
-            zones: if vehicle.flies() {
-                ZoneSet::new(
-                    terrain,
-                    zones,
-                    vehicle.limit(Limit::MaxAgl).unwrap_or(f64::INFINITY),
-                )?
-            } else {
-                ZoneSet::for_land(terrain, zones)?
-            },
+            zones,
             sights: Arc::new([]),
             least_factor: 1.0,
             mean_factor: 1.0,

@@ -48,14 +48,10 @@ impl Constraints {
     /// The cost of a step before any cost factor: infinite if a custom cost closes it.
     #[inline(never)]
     pub fn step_cost(&self, step: &Step) -> f64 {
-        let Some(custom) = &self.custom else {
-            return self.model.cost(step.run_m, step.rise_m);
-        };
-        let cost = custom.cost(step);
-        if cost.is_nan() {
-            return f64::INFINITY;
+        match &self.custom {
+            Some(custom) => custom.of(step),
+            None => self.model.cost(step.run_m, step.rise_m),
         }
-        cost.max(custom.least_per_m() * step.length_m())
     }
 
     /// What a piece adds to the price of a leg that may break limits, given its cost.

@@ -192,6 +192,12 @@ settings! {
         ClimbRate "climb-rate" "M/S",
         /// The rate of descent in metres a second, which slows a land vehicle too
         DescentRate "descent-rate" "M/S",
+        /// For the times in a CSV: how fast it gains or loses speed, in metres a second squared [default: 2]
+        Acceleration "acceleration" "M/S2",
+        /// For the times in a CSV: the most sideways acceleration in a turn [default: 3]
+        LateralAcceleration "lateral-acceleration" "M/S2",
+        /// For the times in a CSV: how fast it turns, in degrees a second [default: 60]
+        TurnRate "turn-rate" "DEG/S",
         /// Road: its width in metres [default: 5]
         RoadWidth "road-width" "METRES",
         /// Road: the bank of a cutting, in metres across for one up [default: 1]

@@ -6,6 +6,7 @@ use super::allowance::at_altitude;
 use super::pipeline::Pipeline;
 use super::plan_aeroplane::{QUICK_WORK, run_for};
 use crate::error::{Error, Result};
+use crate::geometry::nearest_fraction;
 use crate::layers::Zone;
 use crate::planner::{Place, Plan, Planner, Trip};
 use crate::terrain::Location;
@@ -45,7 +46,7 @@ impl Pipeline<'_> {
         for [from, to] in path.array_windows() {
             let (start_m, run_m) = (along_m[along_m.len() - 1], grid.run_m(from.xy(), to.xy()));
             let step = to.xy() - from.xy();
-            let t = ((trouble - from.xy()).dot(&step) / step.norm_squared()).clamp(0.0, 1.0);
+            let t = nearest_fraction(trouble - from.xy(), step);
             let off_m = grid.run_m(from.xy() + step * t, trouble);
             if off_m < nearest.0 {
                 nearest = (off_m, start_m + t * run_m);

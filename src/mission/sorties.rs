@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use nalgebra::Point2;
-use rayon::prelude::*;
 
 use super::estimate::{ENERGY, Estimator, ITEMS, Load, TIME};
 use super::mission_plan::MissionPlan;
@@ -130,8 +129,9 @@ impl Planner {
                     .filter(|run| !planned.contains_key(*run))
                     .copied(),
             );
-            let results =
-                Vec::from_par_iter(new.par_iter().map(|&[first, last]| plan(first..=last)));
+            let results = self
+                .threads()
+                .map(&new, |&[first, last]| plan(first..=last));
             for (run, result) in new.into_iter().zip(results) {
                 match result {
                     Ok(sortie) => drop(planned.insert(run, sortie)),
@@ -215,7 +215,8 @@ impl Planner {
             }
             Ok(())
         };
-        Vec::from_par_iter(sorties.par_iter_mut().map(raise))
+        self.threads()
+            .map(&mut sorties, raise)
             .into_iter()
             .collect::<Result<()>>()?;
         Ok(sorties)

@@ -1,7 +1,6 @@
 //! The cruise of a sortie: its passes as they are drawn, and planned routes to, between and from them.
 
 use nalgebra::{Point2, Point3};
-use rayon::prelude::*;
 
 use super::airframe::{Airframe, pitch_grades};
 use super::allowance::at_altitude;
@@ -61,11 +60,8 @@ impl Pipeline<'_> {
             ]);
         }
         gates.push(end(trip.goals()[0], arriving_deg));
-        let transits = Vec::from_par_iter(
-            gates
-                .par_chunks(2)
-                .map(|ends| self.transit(searcher, [ends[0], ends[1]], most_work)),
-        );
+        let transit = |ends: &[Gate]| self.transit(searcher, [ends[0], ends[1]], most_work);
+        let transits = searcher.threads().map(gates.chunks(2), transit);
         let mut path = Vec::new();
         for (index, transit) in transits.into_iter().enumerate() {
             let Some(transit) = transit? else {

@@ -3,17 +3,30 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::clock::Stopwatch;
 use crate::error::{Error, Result};
 use crate::message::{Message, Setting, message};
 use crate::search::{Engine, Expansion};
-use crate::threads::Threads;
+use crate::threads::{Threads, is_in_a_slice};
 
 /// Limits and the cancel signal are looked at after this many expansions.
 pub(crate) const SLICE: u64 = 1024;
 /// The work between two pauses of finishing or snapping counts as this much: see [`Budget::work`].
 pub(crate) const ROUND_OF_WORK: u64 = 500;
+
+/// Within a slice of time, a step does only about this much work.
+const STEP_OF_WORK: u64 = 32;
+
+/// What the work between two pauses counts as now.
+pub(super) fn round_of_work() -> u64 {
+    if is_in_a_slice() {
+        STEP_OF_WORK
+    } else {
+        ROUND_OF_WORK
+    }
+}
 
 /// Stops a search from another thread. Clones share the signal.
 #[derive(Debug, Clone, Default)]
@@ -87,7 +100,7 @@ pub(crate) struct SearchLimits {
     pub max_memory_bytes: usize,
     pub max_time: Option<Duration>,
     /// When the query began, if it has a limit of time. The searches that it nests keep this.
-    pub began: Option<Instant>,
+    pub began: Option<Stopwatch>,
     pub cancel: Cancel,
     pub threads: Threads,
 }
@@ -150,7 +163,11 @@ impl Budget {
     pub fn of(allowance: u64) -> Self {
         Self {
             allowance,
-            most_work: u64::MAX,
+            most_work: if is_in_a_slice() {
+                STEP_OF_WORK
+            } else {
+                u64::MAX
+            },
             is_watched: false,
             seen: None,
             expanded: 0,
@@ -160,7 +177,10 @@ impl Budget {
 
     /// The same budget, which is also spent once about this much work has been done.
     pub fn up_to_work(self, most_work: u64) -> Self {
-        Self { most_work, ..self }
+        Self {
+            most_work: self.most_work.min(most_work),
+            ..self
+        }
     }
 
     /// A budget of one expansion, whose node is then stored in `seen`.

@@ -2,10 +2,11 @@
 //! one budget, turns each path that they find into a route, and keeps the best route so far.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::fmt;
+use std::time::Duration;
 
 use super::attempt::Attempt;
-use super::budget::{Budget, ROUND_OF_WORK, SLICE, Stopped};
+use super::budget::{Budget, ROUND_OF_WORK, SLICE, Stopped, round_of_work};
 use super::cause::Cause;
 use super::coarse_to_fine::Refinement;
 use super::finish::{Finished, Stages, finish, finish_design, joined};
@@ -19,10 +20,12 @@ use super::query::Query;
 use super::solvers::{HeuristicCache, Solver, Status, solver_for};
 use super::strategy::{Pass, strategy, with_design, with_roads};
 use super::trip::Trip;
+use crate::clock::{self, Stopwatch};
 use crate::error::{Error, Result};
 use crate::message::{Setting, message};
 use crate::route::{Fault, Route};
 use crate::search::{Expansion, Job, Nodes, pause};
+use crate::threads;
 
 /// A query that runs out of memory starts again on fresh tiles if earlier queries' tiles took more than the limit
 /// divided by this.
@@ -73,6 +76,16 @@ pub struct Search {
     ledger: Ledger,
 }
 
+impl fmt::Debug for Search {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Search");
+        fields
+            .field("expanded", &self.expanded())
+            .field("is_over", &self.is_over())
+            .finish_non_exhaustive()
+    }
+}
+
 /// The results of the earlier attempts.
 #[derive(Default)]
 struct Earlier {
@@ -93,7 +106,7 @@ struct Ledger {
 
 impl Search {
     pub(super) fn new(query: Query) -> Self {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let mut search = Self::idle(query, Phase::Over);
         let query = &search.query;
         let mut passes = strategy(
@@ -172,34 +185,43 @@ impl Search {
     /// A step makes the search go by nodes, from the stage's start if need be, and it may then find
     /// another path of the same cost.
     pub fn step(&mut self) -> Option<Expansion> {
-        let mut seen = None;
-        while seen.is_none() && !self.is_over() {
-            seen = self.advance(Budget::watched());
-        }
-        seen
+        self.query.settings.limits.threads.clone().run(|| {
+            let mut seen = None;
+            while seen.is_none() && !self.is_over() {
+                seen = self.advance(Budget::watched());
+            }
+            seen
+        })
     }
 
     /// Expands up to `expansions` nodes, and returns whether the search is over. When a pass finds a
     /// path, that is smoothed too, however long it takes.
     pub fn run(&mut self, expansions: u64) -> bool {
         let end = self.ledger.expanded.saturating_add(expansions);
-        while !self.is_over() {
-            let is_searching = matches!(self.phase, Phase::Searching(_));
-            if is_searching && self.ledger.expanded >= end {
-                break;
+        self.query.settings.limits.threads.clone().run(|| {
+            while !self.is_over() {
+                let is_searching = matches!(self.phase, Phase::Searching(_));
+                if is_searching && self.ledger.expanded >= end {
+                    break;
+                }
+                self.advance(self.slice_until(end));
             }
-            self.advance(self.slice_until(end));
-        }
+        });
         self.is_over()
     }
 
-    /// Works for about this long, at searching or at smoothing, and returns whether the search is over.
-    /// It always does a little. However the work is sliced, the plan is the same.
+    /// Works on this thread for about this long, at searching or at smoothing, and returns whether the search is over.
+    /// It always does a little, and where there is no clock no more than that. However the work is sliced, the plan is
+    /// the same.
     pub fn run_for(&mut self, duration: Duration) -> bool {
-        let began = Instant::now();
+        self.run_until(clock::spent_after(duration))
+    }
+
+    /// The same until `is_spent` says so, which is asked after each small step. It lets a host use a clock of its own.
+    pub fn run_until(&mut self, mut is_spent: impl FnMut() -> bool) -> bool {
         loop {
-            self.advance(self.slice_until(u64::MAX));
-            if self.is_over() || began.elapsed() >= duration {
+            threads::in_a_slice(|| self.advance(self.slice_until(u64::MAX)));
+            if self.is_over() || is_spent() {
                 return self.is_over();
             }
         }
@@ -407,7 +429,7 @@ impl Search {
 
     /// Does one slice of a search or of finishing. Returns the node that was expanded, if the budget is watched.
     fn advance(&mut self, mut budget: Budget) -> Option<Expansion> {
-        let began = Instant::now();
+        let began = Stopwatch::start();
         match &mut self.phase {
             Phase::Searching(pass) => {
                 let pass = *pass;
@@ -427,7 +449,7 @@ impl Search {
             }
             Phase::Preparing(job) => {
                 let attempt = job.resume();
-                self.ledger.work += ROUND_OF_WORK;
+                self.ledger.work += round_of_work();
                 self.ledger.search_time += began.elapsed();
                 if let Some(attempt) = attempt {
                     self.begin_attempt(attempt);
@@ -435,7 +457,7 @@ impl Search {
             }
             Phase::Finishing(job) => {
                 let finished = job.resume();
-                self.ledger.work += ROUND_OF_WORK;
+                self.ledger.work += round_of_work();
                 self.ledger.finishing_time += began.elapsed();
                 if let Some(finished) = finished {
                     self.end_finishing(finished);
@@ -564,7 +586,8 @@ impl Search {
 /// Answers a query that is nested in the finishing of another, pausing between slices.
 async fn route_in_rounds(query: Query) -> Option<Stages> {
     let mut search = Search::new(query);
-    while !search.run(ROUND_OF_WORK) {
+    while !search.is_over() {
+        search.advance(search.slice_until(search.expanded() + ROUND_OF_WORK));
         pause().await;
     }
     search.progress.best.map(|best| best.route)

@@ -13,7 +13,7 @@ use crate::lattice::{DubinsPrimitives, Plane, PrimitiveSet, Target, Targets};
 use crate::legs::{LegValidator, RaisedValidator};
 use crate::profile::{Interval, SkyTrack, lift_as_far_as_it_goes, lift_within_band};
 use crate::route::{Pvi, check, price_with_earth, seen_from_above};
-use crate::search::pause;
+use crate::search::{pause, pause_in_a_slice};
 use crate::smooth::{ArcOptimizer, ArcTrack, Connector, Smoother, Smoothing, without_idle_points};
 use crate::terrain::TOUCH_CELLS;
 
@@ -163,6 +163,7 @@ async fn finish_line(query: Query, candidate: Box<Candidate>) -> Option<Finished
     };
     // The raw path is a route too if it keeps every limit, and is the last guard against rounding.
     let is_sound = |route: &Stages| keeps_limits(finisher.legs, route);
+    pause_in_a_slice().await;
     let mut route = route.filter(is_sound);
     if route.is_none() && !ignores_headings {
         route = Some(finisher.tidied(&raw)).filter(is_sound);

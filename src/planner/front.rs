@@ -1,22 +1,27 @@
 //! [`Planner`]: its settings.
 
 use std::borrow::Cow;
+use std::fmt;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::budget::Cancel;
 use super::graph_cache::{GraphCache, GraphConfig};
 use super::observer::Observer;
 use super::query::Settings;
 use super::trip::{Place, Trip};
+use crate::clock::Stopwatch;
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves, TerrainGraph};
 use crate::layers::{LandCover, Road, Stay, Zone};
+use crate::legs::CustomCost;
 use crate::legs::LegValidator;
 use crate::message::{Setting, message};
+use crate::search::Sliced;
 use crate::search::Weight;
 use crate::smooth::Smoothing;
 use crate::terrain::{Layer, Terrain};
+use crate::threads::Threads;
 use crate::vehicle::{StepCost, Vehicle};
 
 /// Plans routes for one vehicle over one terrain.
@@ -38,6 +43,18 @@ use crate::vehicle::{StepCost, Vehicle};
 pub struct Planner {
     pub(super) graph_cache: GraphCache,
     pub(crate) settings: Settings,
+}
+
+impl fmt::Debug for Planner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Planner");
+        fields
+            .field("vehicle", &self.vehicle().name())
+            .field("frame", self.terrain().frame());
+        fields
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Planner {
@@ -118,10 +135,12 @@ impl Planner {
         self.with_config(|config| config.factors = Some(factors))
     }
 
-    /// Minimises a cost of your own in place of the vehicle's objective.
+    /// Minimises a cost of your own in place of the vehicle's objective. A closure that takes a [`Step`](crate::Step) will do.
+    ///
+    /// Unless the cost [is fixed](StepCost::is_fixed), each query asks it afresh, and no edges are kept between queries.
     #[must_use]
     pub fn custom_cost(self, cost: impl StepCost + 'static) -> Self {
-        self.with_config(|config| config.custom = Some(Arc::new(cost)))
+        self.with_config(|config| config.custom = Some(CustomCost::new(cost)))
     }
 
     /// Fixes the grid's moves. The raw land path is then the exact optimum of that graph.
@@ -192,7 +211,7 @@ impl Planner {
     pub(crate) fn timed(&self) -> Cow<'_, Self> {
         let mut planner = Cow::Borrowed(self);
         if self.settings.limits.max_time.is_some() && self.settings.limits.began.is_none() {
-            planner.to_mut().settings.limits.began = Some(Instant::now());
+            planner.to_mut().settings.limits.began = Some(Stopwatch::start());
         }
         planner
     }
@@ -218,15 +237,45 @@ impl Planner {
     ///
     /// It finds paths of the same cost, and knows at once when a goal is cut off. It reads all of
     /// the DEM and keeps about 26 bytes a cell, or twice that for a vehicle whose way back costs
-    /// differently. For a flight or a road to be built it does nothing.
+    /// differently. For a flight, a road to be built or a custom cost that is not fixed, it does nothing.
     ///
-    /// It stays prepared. If it is then given another vehicle, obstacles, costs, moves or cache,
-    /// its next query does this work again, so it is best called last.
+    /// It stays prepared, and an [edit](Planner::edit) mends only what it changes. If it is then given another
+    /// vehicle, obstacles, costs, moves or cache, its next query does this work again, so it is best called last.
     pub fn prepared(self) -> Result<Self> {
-        Ok(Self {
-            graph_cache: self.graph_cache.prepared(&self.settings.limits)?,
-            settings: self.settings,
+        self.prepared_in_slices().finish()
+    }
+
+    /// As [`Planner::prepared`], a slice at a time. The result is this planner as it is now, without any later edit.
+    pub fn prepared_in_slices(&self) -> Sliced<Self> {
+        let Self {
+            graph_cache,
+            settings,
+        } = self.clone();
+        Sliced::new(self.threads().clone(), async move {
+            let graph_cache = graph_cache.prepared(&settings.limits).await?;
+            Ok(Self {
+                graph_cache,
+                settings,
+            })
         })
+    }
+
+    /// Does all of its work on the thread that calls it, and starts no other. The routes are the same.
+    #[must_use]
+    pub fn on_the_callers_thread(mut self) -> Self {
+        self.settings.limits.threads = Threads::Caller;
+        self
+    }
+
+    /// Shares its work out in this pool, in place of rayon's global one. A slice of time still stays on its caller's thread.
+    #[must_use]
+    pub fn in_pool(mut self, pool: Arc<rayon::ThreadPool>) -> Self {
+        self.settings.limits.threads = Threads::Pool(pool);
+        self
+    }
+
+    pub(crate) fn threads(&self) -> &Threads {
+        &self.settings.limits.threads
     }
 
     /// How far it may move a place.

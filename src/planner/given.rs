@@ -1,7 +1,7 @@
 //! Measuring, checking and smoothing a path of the caller's own.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use nalgebra::{Point2, Point3};
 
@@ -15,6 +15,7 @@ use super::outcome::Plan;
 use super::progress::over_cap;
 use super::query::{Query, Settings};
 use super::strategy::SHAPING_EXCESS;
+use crate::clock::Stopwatch;
 use crate::design::{Graded, Site, fit_profile};
 use crate::error::{Error, Result};
 use crate::grid::Direction;
@@ -117,7 +118,7 @@ impl Planner {
         self.make_room_for(2)?;
         let fitted = self.fitted_if_flat(points)?;
         let points = fitted.as_ref().map_or(points, Route::points);
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let grid = self.grid()?;
         let legs = grid.legs(Direction::Forwards).clone();
         let raw = Route::new(&legs, in_cells(&legs, points)?);
@@ -272,9 +273,10 @@ fn smoothed(query: &Query, path: Vec<Point3<f64>>) -> Result<Vec<Point3<f64>>> {
 }
 
 /// Runs work to its end, unless the query is cancelled.
-fn run<Output>(query: &Query, work: impl Future<Output = Output> + Send) -> Result<Output> {
+fn run<Output: Send>(query: &Query, work: impl Future<Output = Output> + Send) -> Result<Output> {
     let cancel = &query.settings.limits.cancel;
-    let output = Job::new(work).finish_unless(|| cancel.is_cancelled());
+    let threads = &query.settings.limits.threads;
+    let output = threads.run(|| Job::new(work).finish_unless(|| cancel.is_cancelled()));
     output.ok_or(Error::Stopped(Stopped::Cancelled))
 }
 

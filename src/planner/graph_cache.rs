@@ -5,18 +5,20 @@
 //! that are running keep the old one, and its memory goes when the last of them ends. That is how
 //! tiles are evicted under a memory limit, and how a read that failed is tried again.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use super::budget::SearchLimits;
-use super::landmarks::find_landmarks;
+use super::landmarks::{find_landmarks, mend_landmarks};
 use super::observer::Observer;
 use crate::error::{Error, Result};
 use crate::grid::{Direction, Grid, Moves};
-use crate::layers::Zone;
-use crate::legs::{Constraints, LegValidator, Obstacles, Surfaces};
+use crate::layers::{Zone, ZoneSet};
+use crate::legs::{Constraints, CustomCost, LegValidator, Obstacles, Surfaces};
 use crate::message::Setting;
-use crate::terrain::{Layer, Terrain};
-use crate::vehicle::{Limit, StepCost, Vehicle};
+use crate::search::Job;
+use crate::terrain::{Layer, Terrain, Window};
+use crate::threads::lock;
+use crate::vehicle::{Limit, Vehicle};
 
 const DEFAULT_CACHE_BYTES: usize = 1 << 30;
 /// Enough for a query that searches the same few tiles again and again, as snapping and trials do.
@@ -37,7 +39,7 @@ pub(super) struct GraphConfig {
     pub zones: Arc<[Zone]>,
     pub observers: Vec<Observer>,
     pub surfaces: Surfaces,
-    pub custom: Option<Arc<dyn StepCost>>,
+    pub custom: Option<CustomCost>,
     pub moves: Moves,
     pub cache_bytes: usize,
     pub wants_landmarks: bool,
@@ -65,9 +67,18 @@ impl GraphConfig {
         }
     }
 
+    /// Whether what one query finds out about edges still holds for the next.
+    fn has_fixed_costs(&self) -> bool {
+        self.custom.as_ref().is_none_or(|custom| custom.is_fixed)
+    }
+
     /// The constraints for the first grid. They share the caller's tiles, unless those could fill the memory or hold a
-    /// failed read.
-    fn first_constraints(&self, max_memory_bytes: usize) -> Result<Constraints> {
+    /// failed read. The `zones` are given if they have been placed already.
+    pub fn first_constraints(
+        &self,
+        zones: Option<&ZoneSet>,
+        max_memory_bytes: usize,
+    ) -> Result<Constraints> {
         let layers = || self.masks.iter().chain(&self.factors);
         let frame = self.terrain.frame();
         let raster_bytes = size_of::<f32>() * frame.width() * frame.height();
@@ -75,7 +86,7 @@ impl GraphConfig {
         let is_healthy = self.terrain.heights().health().is_ok()
             && layers().all(|layer| layer.values().health().is_ok());
         if is_healthy && all_bytes <= max_memory_bytes / PARTS_OF_THE_LIMIT {
-            return self.constraints();
+            return self.constraints(zones);
         }
         let reopened = Self {
             terrain: self.terrain.reopened(),
@@ -83,12 +94,12 @@ impl GraphConfig {
             factors: self.factors.as_ref().map(Layer::reopened),
             ..self.clone()
         };
-        Ok(reopened.constraints()?.with_tiles_of_its_own())
+        Ok(reopened.constraints(zones)?.with_tiles_of_its_own())
     }
 
-    fn constraints(&self) -> Result<Constraints> {
+    fn constraints(&self, zones: Option<&ZoneSet>) -> Result<Constraints> {
         self.vehicle.validate()?;
-        let least_per_m = self.custom.as_ref().map_or(0.0, |cost| cost.least_per_m());
+        let least_per_m = self.custom.as_ref().map_or(0.0, |cost| cost.least_per_m);
         if !(0.0..f64::INFINITY).contains(&least_per_m) {
             let problem = "its least cost per metre must be finite and 0 or more";
             return Err(Error::setting(Setting::CustomCost, problem));
@@ -96,13 +107,16 @@ impl GraphConfig {
         let Self {
             terrain, vehicle, ..
         } = self;
-        let obstacles = Obstacles::new(
-            terrain,
-            vehicle,
-            &self.masks,
-            self.factors.as_ref(),
-            &self.zones,
-        )?;
+        let zones = match zones {
+            Some(placed) => placed.over(terrain),
+            None if vehicle.flies() => ZoneSet::new(
+                terrain,
+                &self.zones,
+                vehicle.limit(Limit::MaxAgl).unwrap_or(f64::INFINITY),
+            )?,
+            None => ZoneSet::for_land(terrain, &self.zones)?,
+        };
+        let obstacles = Obstacles::new(terrain, &self.masks, self.factors.as_ref(), zones)?;
         let sights = self
             .observers
             .iter()
@@ -141,8 +155,12 @@ impl GraphCache {
     pub fn grid(&self, limits: &SearchLimits) -> Result<Arc<Grid>> {
         let held = self.current().clone();
         let Some(grid) = held else {
-            let constraints = self.config.first_constraints(limits.max_memory_bytes)?;
-            return self.replace(None, constraints, limits);
+            return limits.threads.run(|| {
+                let constraints = self
+                    .config
+                    .first_constraints(None, limits.max_memory_bytes)?;
+                self.replace(None, constraints, limits)
+            });
         };
         let legs = grid.legs(Direction::Forwards);
         if legs.health().is_err() || legs.bytes() > limits.max_memory_bytes / EVICTED_OVER_PART {
@@ -157,16 +175,42 @@ impl GraphCache {
     }
 
     /// The same with landmarks, which are found now.
-    pub fn prepared(&self, limits: &SearchLimits) -> Result<Self> {
+    pub async fn prepared(&self, limits: &SearchLimits) -> Result<Self> {
         let mut grid = self.grid(limits)?;
-        if !self.config.wants_landmarks {
-            grid = Arc::new(grid.with_landmarks(find_landmarks(&grid, limits)?));
+        if !self.config.wants_landmarks && self.config.has_fixed_costs() {
+            grid = Arc::new(grid.with_landmarks(find_landmarks(&grid, limits).await?));
         }
         Ok(Self {
             config: GraphConfig {
                 wants_landmarks: true,
                 ..self.config.clone()
             },
+            current: Arc::new(Mutex::new(Some(grid))),
+        })
+    }
+
+    /// The cache of a planner with another `config`, which has these `constraints`. Those differ from the `earlier`
+    /// grid's only for the legs that pass through a window.
+    pub fn edited(
+        earlier: &Arc<Grid>,
+        config: GraphConfig,
+        mut constraints: Constraints,
+        window: Window,
+        limits: &SearchLimits,
+    ) -> Result<Self> {
+        constraints.origin = Some(Arc::new(config.clone()));
+        let mut grid = Arc::new(earlier.edited(LegValidator::new(constraints), window));
+        if config.wants_landmarks && config.has_fixed_costs() {
+            let landmarks = match &earlier.preferred().landmarks {
+                Some(landmarks) if earlier.sitings() == grid.sitings() => {
+                    Some(mend_landmarks(landmarks, &grid, window, limits)?)
+                }
+                _ => Job::new(find_landmarks(&grid, limits)).finish()?,
+            };
+            grid = Arc::new(grid.with_landmarks(landmarks));
+        }
+        Ok(Self {
+            config,
             current: Arc::new(Mutex::new(Some(grid))),
         })
     }
@@ -182,19 +226,22 @@ impl GraphCache {
         let config = &self.config;
         let mut constraints = constraints;
         constraints.origin = Some(Arc::new(config.clone()));
-        let cache_bytes = config
-            .cache_bytes
-            .min(limits.max_memory_bytes / PARTS_OF_THE_LIMIT);
+        let cache_bytes = match config.has_fixed_costs() {
+            true => config
+                .cache_bytes
+                .min(limits.max_memory_bytes / PARTS_OF_THE_LIMIT),
+            false => 0,
+        };
         let mut grid = Arc::new(Grid::new(
             LegValidator::new(constraints),
             config.moves,
             cache_bytes,
         ));
-        if config.wants_landmarks {
+        if config.wants_landmarks && config.has_fixed_costs() {
             // Landmarks are kept only if all of the ground was read, so those of the old grid hold.
             let landmarks = match old {
                 Some(old) => old.preferred().landmarks.clone(),
-                None => find_landmarks(&grid, limits)?,
+                None => Job::new(find_landmarks(&grid, limits)).finish()?,
             };
             grid = Arc::new(grid.with_landmarks(landmarks));
         }
@@ -208,6 +255,6 @@ impl GraphCache {
     }
 
     fn current(&self) -> MutexGuard<'_, Option<Arc<Grid>>> {
-        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.current)
     }
 }

@@ -5,11 +5,12 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use nalgebra::Vector2;
-use rayon::prelude::*;
 
 use super::budget::SearchLimits;
 use crate::error::Result;
-use crate::grid::{Cell, Direction, Field, Flood, Grid, Landmarks};
+use crate::grid::{Cell, Direction, Edges, Field, Flood, Grid, HeldTiles, Landmarks};
+use crate::search::{Job, all, pause_in_a_slice};
+use crate::terrain::Window;
 
 /// More sharpen the heuristic little, and each takes 2 bytes a cell.
 const LANDMARK_COUNT: usize = 12;
@@ -22,9 +23,13 @@ const SEED_STEPS: [f64; 2] = [0.754_877_666, 0.569_840_291];
 const SAMPLED_CELLS: usize = 200_000;
 /// All the landmarks together take about this many times the memory of one search.
 const SEARCHES_OF_MEMORY: usize = 5;
+/// Where an edit lowers more cells than this, a flood of the whole field is the quicker way to mend it.
+const MOST_MENDED_CELLS: usize = 30_000;
+/// A field is found again once mending has blunted its bounds by about 1% of its greatest cost.
+const MOST_WEAR_UNITS: u16 = 600;
 
 /// `None` for a route with its own heights, whose cost the grid does not know.
-pub(super) fn find_landmarks(
+pub(super) async fn find_landmarks(
     grid: &Arc<Grid>,
     limits: &SearchLimits,
 ) -> Result<Option<Arc<Landmarks>>> {
@@ -34,32 +39,67 @@ pub(super) fn find_landmarks(
         return Ok(None);
     }
     let last = legs.terrain.frame().last();
-    let places = rim_of(&largest_ground(grid, limits)?, last);
-    let fields = |direction: Direction| -> Result<Vec<Field>> {
-        let places = places.par_iter();
-        places
-            .map(|&cell| field(grid, direction, cell, limits))
-            .collect()
+    let places = rim_of(&largest_ground(grid, limits).await?, last).await;
+    let fields = |direction| {
+        let jobs = places
+            .iter()
+            .map(|&cell| Job::new(field(grid, direction, cell, limits)));
+        all(jobs.collect())
     };
-    let outward = fields(Direction::Forwards)?;
+    let outward: Vec<Field> = fields(Direction::Forwards)
+        .await
+        .into_iter()
+        .collect::<Result<_>>()?;
     let mut inward = None;
     if !legs.is_symmetric() {
-        inward = Some(fields(Direction::Backwards)?);
+        inward = Some(
+            fields(Direction::Backwards)
+                .await
+                .into_iter()
+                .collect::<Result<_>>()?,
+        );
     }
-    let all = outward.iter().chain(inward.iter().flatten());
-    let bytes = all.map(Field::bytes).sum();
-    let has_any = !outward.is_empty();
-    Ok(has_any.then(|| {
-        Arc::new(Landmarks {
-            outward,
-            inward,
-            bytes,
-        })
-    }))
+    Ok((!outward.is_empty()).then(|| Arc::new(Landmarks::new(outward, inward))))
+}
+
+/// The landmarks for a grid, from those of one that differed only for the legs that pass through a window.
+pub(super) fn mend_landmarks(
+    earlier: &Landmarks,
+    grid: &Arc<Grid>,
+    window: Window,
+    limits: &SearchLimits,
+) -> Result<Arc<Landmarks>> {
+    let grid = &grid.preferred().without_facings();
+    let legs = grid.legs(Direction::Forwards);
+    let sources = Edges::cells_with_edges_through(legs, window);
+    let is_local = sources.width * sources.height <= MOST_MENDED_CELLS;
+    // Fields wear alike, and finding one again at each edit spreads that work out.
+    let mut may_refresh = true;
+    let mut mend = |fields: &[Field], direction| -> Result<Vec<Field>> {
+        let mut held = HeldTiles::default();
+        let mend_one = |old: &Field| {
+            let is_worn = old.wear_units >= MOST_WEAR_UNITS && std::mem::take(&mut may_refresh);
+            let mended = (is_local && !is_worn)
+                .then(|| old.mended(grid.edges(direction), &mut held, sources, MOST_MENDED_CELLS));
+            mended.flatten().map_or_else(
+                || Job::new(field(grid, direction, old.landmark, limits)).finish(),
+                Ok,
+            )
+        };
+        fields.iter().map(mend_one).collect()
+    };
+    let outward = mend(&earlier.outward, Direction::Forwards)?;
+    let inward = earlier
+        .inward
+        .as_ref()
+        .map(|fields| mend(fields, Direction::Backwards))
+        .transpose()?;
+    legs.health()?;
+    Ok(Arc::new(Landmarks::new(outward, inward)))
 }
 
 /// A sample of the cells of the largest flood from a scatter of places.
-fn largest_ground(grid: &Arc<Grid>, limits: &SearchLimits) -> Result<Vec<Cell>> {
+async fn largest_ground(grid: &Arc<Grid>, limits: &SearchLimits) -> Result<Vec<Cell>> {
     let last = grid.legs(Direction::Forwards).terrain.frame().last();
     let mut largest: Option<Field> = None;
     let mut largest_count = 0;
@@ -74,7 +114,7 @@ fn largest_ground(grid: &Arc<Grid>, limits: &SearchLimits) -> Result<Vec<Cell>> 
         if is_known || cannot_be_beaten {
             continue;
         }
-        let field = field(grid, Direction::Forwards, cell, limits)?;
+        let field = field(grid, Direction::Forwards, cell, limits).await?;
         let count = field.reached_count();
         if count > largest_count {
             largest_count = count;
@@ -86,7 +126,7 @@ fn largest_ground(grid: &Arc<Grid>, limits: &SearchLimits) -> Result<Vec<Cell>> 
 }
 
 /// The costs between one cell and all the others.
-fn field(
+async fn field(
     grid: &Arc<Grid>,
     direction: Direction,
     from: Cell,
@@ -98,13 +138,14 @@ fn field(
     let mut flood = Flood::new(grid.edges(direction).clone(), vec![(from, 0.0)], None);
     while flood.advance(f32::INFINITY) {
         go_on(flood.bytes())?;
+        pause_in_a_slice().await;
     }
     legs.health()?;
-    Ok(Field::new(last, flood.tiles()))
+    Ok(Field::new(from, last, &flood).await)
 }
 
 /// The cell farthest from the middle in each of some directions.
-fn rim_of(cells: &[Cell], last: Vector2<f64>) -> Vec<Cell> {
+async fn rim_of(cells: &[Cell], last: Vector2<f64>) -> Vec<Cell> {
     let on_unit_square = |cell: &Cell| cell.cast::<f64>().component_div(&last);
     let middle = cells.iter().map(on_unit_square).sum::<Vector2<f64>>() / cells.len() as f64;
     let mut farthest = [None::<(f64, Cell)>; LANDMARK_COUNT];
@@ -115,6 +156,7 @@ fn rim_of(cells: &[Cell], last: Vector2<f64>) -> Vec<Cell> {
         if farthest[sector].is_none_or(|(distance, _)| outwards.norm() > distance) {
             farthest[sector] = Some((outwards.norm(), *cell));
         }
+        pause_in_a_slice().await;
     }
     farthest
         .into_iter()

@@ -6,6 +6,7 @@
 //! | --- | --- |
 //! | `front`, `start` | [`Planner`], its settings, and the start of a query |
 //! | `graph_cache`, `landmarks` | What its queries share, and when that is renewed |
+//! | `edit` | Changes to its world |
 //! | `trip`, `observer`, `itinerary` | What is asked for, and where that is on the terrain |
 //! | `attempt`, `goal_samples`, `snap` | The points that are searched, for goals that are shapes and places that must move |
 //! | `coarse_to_fine` | A search on coarse ground that narrows the real one to a strip |
@@ -23,6 +24,7 @@ mod budget;
 mod cause;
 mod coarse_to_fine;
 mod driver;
+mod edit;
 mod finish;
 mod free_start;
 mod front;
@@ -49,6 +51,7 @@ pub(crate) use budget::{ROUND_OF_WORK, SearchLimits};
 pub use cause::Cause;
 pub use cause::TripPoint;
 pub use driver::Search;
+pub use edit::{Change, Edit};
 pub(crate) use finish::lift_partial;
 pub use front::Planner;
 pub(crate) use goal_samples::GoalSampler;

@@ -34,6 +34,8 @@ const FINEST_SPACING_CELLS: f64 = 0.125;
 const RING_SPACINGS: f64 = 8.0;
 /// The two halves of a bidirectional search take turns of this many expansions.
 const TURN: u64 = 256;
+/// Within a slice of time they pause after this many.
+const STEP: u64 = 16;
 /// With roads, a turn is this many tiles or runs of road nodes.
 const ADVANCES_A_TURN: u32 = 4;
 /// Sets of places that are not known to be apart after this many turns are taken to be joined.
@@ -277,7 +279,9 @@ impl Row {
         let edges = grid.edges(Direction::Forwards);
         let known = &mut self.joins[usize::from(leaving)];
         while known.len() < candidates.end {
-            let joins = edges.joins(self.candidates[known.len()].at, leaving);
+            let joins = edges
+                .find_joins(self.candidates[known.len()].at, leaving)
+                .await;
             known.push(joins.into_iter().map(|(cell, _)| cell).collect());
             pause_in_a_slice().await;
         }
@@ -436,7 +440,11 @@ async fn are_joined(grid: &Arc<Grid>, starts: &[Cell], goals: &[Cell]) -> bool {
     for _ in 0..MOST_TURNS {
         pause().await;
         for query in &mut searches {
-            let is_over = query.run(TURN);
+            let mut is_over = false;
+            for _ in 0..TURN / STEP {
+                is_over = is_over || query.run(STEP);
+                pause_in_a_slice().await;
+            }
             let has_arrived = query.search.arrival().is_some();
             if is_over || has_arrived {
                 return has_arrived;

@@ -10,6 +10,7 @@ use super::outcome::Plan;
 use super::query::Query;
 use super::snap::allow_distance;
 use super::{Attempt, Cause, Place, Stopped, Trip};
+use crate::clock::HAS_CLOCK;
 use crate::error::{Error, Result};
 use crate::grid::Direction;
 use crate::legs::LegValidator;
@@ -32,7 +33,7 @@ impl Planner {
 
     /// Starts a search that the caller runs a step or a slice at a time.
     pub fn search(&self, trip: &Trip) -> Result<Search> {
-        self.timed().search_in_time(trip)
+        self.threads().run(|| self.timed().search_in_time(trip))
     }
 
     fn search_in_time(&self, trip: &Trip) -> Result<Search> {
@@ -63,6 +64,13 @@ impl Planner {
                 "{weight} is not allowed; give 0 for Dijkstra, 1 for A*, or more to be greedier"
             );
             return Err(Error::setting(Setting::Weight, problem));
+        }
+        if self.settings.limits.max_time.is_some() && !HAS_CLOCK {
+            let problem = message!(
+                "needs a clock, and there is none here. Give {}",
+                Setting::MaxExpansions
+            );
+            return Err(Error::setting(Setting::MaxTime, problem));
         }
         allow_distance(self.settings.snap_m)?;
         self.allow_no_smoothing(&self.legs()?)

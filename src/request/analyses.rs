@@ -1,13 +1,12 @@
 //! The tasks that search outwards from their sites: reach, corridor and matrix.
 
-use std::time::Instant;
-
 use super::ground::no_presets;
 use super::input::{Input, Site};
 use super::outcome::Answer;
 use super::places::{NamedPlace, one_place};
 use super::results::{CostTable, SiteReach};
 use super::runner::Run;
+use crate::clock::Stopwatch;
 use crate::error::{Error, Result};
 use crate::io::export::reach::Format;
 use crate::io::export::regions::require_crs;
@@ -43,7 +42,7 @@ impl Run<'_> {
             Some(Input::Named(name)) => return Err(no_presets(Setting::Count, name)),
         };
 
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let snaps = self.snap_all(&planner, setting, &mut places)?;
         self.doing("searching");
         let reach = match setting {

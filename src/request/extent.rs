@@ -86,7 +86,7 @@ impl Run<'_> {
 fn globe() -> Result<Terrain> {
     const DEGREE_CELLS: [f64; 6] = [-180.5, 1.0, 0.0, 89.5, 0.0, -1.0];
     let frame = Frame::new(361, 179, DEGREE_CELLS, Some("EPSG:4326".parse()?))?;
-    Ok(Terrain::from_fn(frame, |_, _| 0.0))
+    Ok(Terrain::from_fixed_fn(frame, |_, _| 0.0))
 }
 
 fn places_on(travel: &Travel) -> Vec<Location> {

@@ -168,7 +168,11 @@ impl Run<'_> {
         }
     }
 
-    fn with_obstacles(&self, mut planner: Planner, home: Option<Location>) -> Result<Planner> {
+    pub(super) fn with_obstacles(
+        &self,
+        mut planner: Planner,
+        home: Option<Location>,
+    ) -> Result<Planner> {
         let terrain = &planner.terrain().clone();
         let flies = planner.vehicle().flies();
         let shapes = |file: &InputFile| {

@@ -14,6 +14,7 @@ use crate::{
 
 /// What came of a request.
 #[non_exhaustive]
+#[derive(Debug)]
 pub struct Outcome {
     /// The result, or why there is none.
     pub answer: Result<Answer>,
@@ -30,6 +31,7 @@ pub struct Outcome {
 /// The result of a request.
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "a request has only one")]
+#[derive(Debug)]
 pub enum Answer {
     /// A route that was planned or smoothed.
     Plan(Plan),

@@ -11,6 +11,7 @@ use crate::{
 
 /// A reach, with the sites that it is from or to.
 #[non_exhaustive]
+#[derive(Debug)]
 pub struct SiteReach {
     /// The costs.
     pub reach: Reach,
@@ -26,6 +27,7 @@ pub struct SiteReach {
 
 /// A matrix of costs, with the names of its rows and columns.
 #[non_exhaustive]
+#[derive(Debug)]
 pub struct CostTable {
     /// The costs.
     pub matrix: CostMatrix,

@@ -1,7 +1,5 @@
 //! The tasks that are about one route or mission: planning, smoothing, checking and lifting.
 
-use std::time::Duration;
-
 use super::ground::maybe;
 use super::outcome::Answer;
 use super::runner::{Progress, Run};
@@ -15,7 +13,7 @@ use crate::{
     Trip,
 };
 
-const TIME_PER_REPORT: Duration = Duration::from_millis(100);
+const EXPANSIONS_PER_REPORT: u64 = 8192;
 
 /// What a request to plan asks. With no options it is for a bare route.
 type Query = (Planner, Trip, Option<MissionOptions>);
@@ -78,7 +76,7 @@ impl Run<'_> {
     fn search(&self, planner: &Planner, trip: &Trip) -> Result<Plan> {
         self.doing("searching");
         let mut search = planner.search(trip)?;
-        while !search.run_for(TIME_PER_REPORT) {
+        while !search.run(EXPANSIONS_PER_REPORT) {
             self.progress(Progress::Searching(search.expanded()));
         }
         self.runner.watcher.searched(&search);

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::fields::Request;
 use super::outcome::{Answer, Outcome};
@@ -11,7 +11,9 @@ use super::results::Row;
 use super::task::Task;
 use crate::error::Result;
 use crate::message::Notice;
+use crate::threads::lock;
 use crate::{Cancel, InputFile, NoRoute, Place, Planner, Search, Setting, Terrain, Travel, Trip};
+use crate::{Change, Edit, Error, WaterLevel, Zone};
 
 /// What a run is doing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,6 +95,15 @@ pub struct Runner {
     pub(super) planner: Option<Planner>,
     /// Those that came up when the terrain and the planner were made.
     notices: Vec<Notice>,
+}
+
+impl fmt::Debug for Runner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runner")
+            .field("dem", &self.dem)
+            .field("planner", &self.planner)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Runner {
@@ -180,7 +191,50 @@ impl Runner {
         self
     }
 
-    /// The DEM that it keeps, as that was opened.
+    /// The same after an edit of the planner and the DEM that it keeps, which were made from `request`. With a planner it
+    /// gives the change too.
+    pub fn edited(&self, request: &Request, edit: &Edit) -> Result<(Self, Option<Change>)> {
+        let mut dem = self.kept_dem()?.clone();
+        if let Edit::Heights(window, heights_m) = edit {
+            if matches!(request.water_level, Some(WaterLevel::At(_))) {
+                let problem =
+                    "was laid over the old heights, so they cannot be edited. Make a new planner";
+                return Err(Error::setting(Setting::WaterLevel, problem));
+            }
+            dem = dem.edited(*window, heights_m)?;
+        }
+        let mut planner = self.planner.clone();
+        let change = planner
+            .as_mut()
+            .map(|planner| planner.edit(edit))
+            .transpose()?;
+        Ok((
+            Self {
+                dem: Some(dem),
+                planner,
+                ..self.clone()
+            },
+            change,
+        ))
+    }
+
+    /// The zones that a request asks to avoid, read as for its vehicle on the DEM that this keeps.
+    pub fn zones(&self, request: &Request) -> Result<Vec<Zone>> {
+        let (run, dem) = (self.begin(request), self.kept_dem()?);
+        let planner =
+            run.with_obstacles(Planner::new(dem, request.read_vehicle()?), run.home(dem)?)?;
+        Ok(planner.zones().to_vec())
+    }
+
+    fn kept_dem(&self) -> Result<&Terrain> {
+        let problem =
+            "is chosen anew for each query, so it cannot be edited. Fetch a DEM, and open that";
+        self.dem
+            .as_ref()
+            .ok_or_else(|| Error::setting(Setting::Dem, problem))
+    }
+
+    /// The DEM that it keeps, as that was opened and then edited.
     pub fn terrain(&self) -> Option<&Terrain> {
         self.dem.as_ref()
     }
@@ -250,10 +304,6 @@ pub(super) struct Run<'a> {
     piped: OnceLock<InputFile>,
     /// The index and the name of each site, in the order in which they are passed.
     pub order: OnceLock<Vec<(usize, String)>>,
-}
-
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Run<'_> {

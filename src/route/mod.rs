@@ -21,6 +21,8 @@ mod sample;
 mod simplify;
 mod staircase;
 mod survey;
+mod timing;
+mod trajectory;
 mod waypoints;
 pub(crate) mod wgs84;
 
@@ -48,6 +50,7 @@ pub use report::{Report, TemperatureRange};
 pub use returns::{ReturnHazard, ReturnStretch, Returns};
 pub(crate) use simplify::{distance_from_leg_m, simplified};
 use survey::FORGIVEN_CELLS;
+pub use trajectory::{Motion, Trajectory};
 pub use waypoints::Waypoint;
 
 use crate::legs::{LegValidator, Obstacles};

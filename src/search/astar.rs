@@ -122,6 +122,12 @@ pub struct Successors<'a, P: Problem + ?Sized> {
     offered: &'a mut Vec<(P::State, f64)>,
 }
 
+impl<P: Problem + ?Sized> std::fmt::Debug for Successors<'_, P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Successors").finish_non_exhaustive()
+    }
+}
+
 impl<'a, P: Problem + ?Sized> Successors<'a, P> {
     /// Offers a state, with the whole cost of reaching it from the start.
     pub fn offer(&mut self, state: P::State, cost: f64) {
@@ -181,6 +187,14 @@ pub struct AStar<P: Problem> {
     exploration: Option<(ExplorationPenalty, RegionOf<P>)>,
     goal: Option<u32>,
     expanded: u64,
+}
+
+impl<P: Problem> std::fmt::Debug for AStar<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("AStar")
+            .field("open", &self.queue.len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<P: Problem> AStar<P> {

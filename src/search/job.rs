@@ -95,7 +95,10 @@ pub(crate) async fn together<One: Send, Other: Send>(
     /// A few slices go to each turn, so that waking a thread costs little beside them.
     const SLICES: usize = 8;
     fn advance<Output>(job: &mut Job<Output>, done: Option<Output>) -> Option<Output> {
-        done.or_else(|| (0..SLICES).find_map(|_| job.resume()))
+        done.or_else(|| {
+            let slices = if threads::is_in_a_slice() { 1 } else { SLICES };
+            (0..slices).find_map(|_| job.resume())
+        })
     }
     let (mut one, mut other) = (Job::new(one), Job::new(other));
     let mut done = (None, None);

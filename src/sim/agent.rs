@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Follower;
-use super::scenario::spot;
-use crate::{Error, GridPoint, Limit, Planner, Route, Search, Trip};
+use super::scenario::{resting_point, spot};
+use super::{Follower, Scenario};
+use crate::{Change, Error, GridPoint, Limit, Planner, Route, Search, Trip};
 
 /// A vehicle keeps to its old route for this long while a new one is found.
 pub(super) const LEAD_S: f64 = 1.0;
@@ -30,6 +30,8 @@ pub enum Mode {
     Work,
     /// It is steered by hand.
     Driven,
+    /// It does as a program has told it.
+    Ordered,
 }
 
 impl Mode {
@@ -42,6 +44,7 @@ impl Mode {
             Self::Rejoin => "rejoin",
             Self::Work => "work",
             Self::Driven => "driven",
+            Self::Ordered => "ordered",
         }
     }
 }
@@ -72,16 +75,34 @@ pub(super) struct Agent {
     pub controls: [f64; 2],
     /// The expansions given to the search for its goal, if one is running. Running as many again restores that search.
     pub searched: Option<u64>,
+    /// For how long others have held it up.
+    #[serde(default)]
+    pub held_s: f64,
+    /// It has stopped because others stand on its goal.
+    #[serde(default)]
+    pub is_beside_goal: bool,
     #[serde(skip)]
     search: Option<Search>,
+    /// The world has changed since that search began.
+    #[serde(skip)]
+    is_search_stale: bool,
     #[serde(skip)]
     pub deeds: Vec<Deed>,
 }
 
 impl Agent {
-    pub fn new(follower: Follower, mode: Mode) -> Self {
+    /// One of a scenario's vehicles, at its start.
+    pub fn starting(scenario: &Scenario, index: usize) -> Self {
+        let role = &scenario.roles[index];
+        let altitude_m =
+            resting_point(&scenario.planners[role.planner], role.start).map_or(0.0, |at| at.z);
+        let mode = match (&role.member, &role.patrol[..]) {
+            (Some(_), _) => Mode::Work,
+            (None, []) => Mode::Idle,
+            (None, _) => Mode::Patrol,
+        };
         Self {
-            follower,
+            follower: Follower::new(role.start, altitude_m, role.heading_deg, role.turn_deg_s),
             mode,
             goal: None,
             is_partial: false,
@@ -94,7 +115,10 @@ impl Agent {
             travelled_m: 0.0,
             controls: [0.0; 2],
             searched: None,
+            held_s: 0.0,
+            is_beside_goal: false,
             search: None,
+            is_search_stale: false,
             deeds: Vec::new(),
         }
     }
@@ -111,6 +135,11 @@ impl Agent {
         self.goal.map(|[column, row]| GridPoint::new(column, row))
     }
 
+    /// Whether a person or a program has taken it over.
+    pub fn is_commanded(&self) -> bool {
+        matches!(self.mode, Mode::Driven | Mode::Ordered)
+    }
+
     pub fn is_under_way(&self) -> bool {
         self.searched.is_some() || !self.follower.has_arrived()
     }
@@ -124,13 +153,51 @@ impl Agent {
     /// Gives up its goal, and halts after so many seconds.
     pub fn stop(&mut self, planner: &Planner, seconds: f64) {
         self.follower.cut_short(planner, seconds);
-        (self.goal, self.searched, self.search, self.is_partial) = (None, None, None, false);
+        self.forget_goal();
+    }
+
+    pub fn forget_goal(&mut self) {
+        (self.goal, self.searched, self.search) = (None, None, None);
+        (self.is_partial, self.is_beside_goal) = (false, false);
     }
 
     /// Takes a route that starts where its present one ends, in place of its own search.
     pub fn take_route(&mut self, route: &Route) {
-        self.follower.follow(route);
         (self.searched, self.search) = (None, None);
+        if let Err(refusal) = self.follower.follow(route) {
+            self.is_partial = true;
+            self.log("no-route", None, refusal.to_string());
+        }
+    }
+
+    /// Halts and plans again if a change has broken its route.
+    pub fn heed(&mut self, planner: &Planner, change: &Change) {
+        self.is_search_stale = true;
+        let way = self.follower.way_ahead(planner.terrain().frame());
+        if way.len() > 1 && planner.is_broken_by(change, &way).unwrap_or(true) {
+            self.follower.halt();
+            self.log(
+                "blocked",
+                None,
+                "the world has changed, and its route no longer keeps its limits",
+            );
+            if let Some(goal) = self.goal() {
+                self.go_to(planner, goal);
+            }
+        }
+    }
+
+    /// Takes the route that its search found, or searches again if the world has since changed under that.
+    fn take_found(&mut self, planner: &Planner, route: &Route) {
+        if self.is_search_stale
+            && !planner
+                .check(route.points())
+                .is_ok_and(|breaches| breaches.is_empty())
+        {
+            self.searched = Some(0);
+        } else {
+            self.take_route(route);
+        }
     }
 
     /// Gives its search, if it has one, `budget` more expansions.
@@ -142,6 +209,7 @@ impl Agent {
             .vehicle()
             .limit(Limit::TurnRadius)
             .is_some_and(|radius_m| radius_m > 0.0);
+        self.is_search_stale &= self.search.is_some();
         let search = self.search.take().map_or_else(
             || {
                 let heading_deg =
@@ -165,7 +233,7 @@ impl Agent {
         let (reason, partial) = match search.map(|mut search| (search.run(budget), search)) {
             // It does not wait for a later pass to better a route.
             Ok((false, search)) if let Some(plan) = search.best() => {
-                return self.take_route(plan.route());
+                return self.take_found(planner, plan.route());
             }
             Ok((false, search)) if searched.saturating_add(budget) < patience => {
                 (self.searched, self.search) = (Some(searched + budget), Some(search));
@@ -176,7 +244,7 @@ impl Agent {
                 Some(search.partial()),
             ),
             Ok((true, search)) => match search.finish() {
-                Ok(plan) => return self.take_route(plan.route()),
+                Ok(plan) => return self.take_found(planner, plan.route()),
                 Err(Error::NoRoute(failure)) => {
                     (failure.to_string(), Some(failure.partial().clone()))
                 }
@@ -189,15 +257,13 @@ impl Agent {
         let partial = partial
             .filter(|_| !turns_wide)
             .and_then(|partial| planner.smooth(partial.points()).ok());
-        match partial.filter(|partial| partial.route().length_m() > 0.0) {
-            Some(partial) => {
-                self.follower.follow(partial.route());
-                self.log(
-                    "partial-route",
-                    None,
-                    format!("{reason}; it goes as near as it can"),
-                );
-            }
+        let partial = partial.filter(|partial| partial.route().length_m() > 0.0);
+        match partial.and_then(|partial| self.follower.follow(partial.route()).ok()) {
+            Some(()) => self.log(
+                "partial-route",
+                None,
+                format!("{reason}; it goes as near as it can"),
+            ),
             None => self.log("no-route", None, reason),
         }
     }

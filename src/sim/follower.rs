@@ -5,16 +5,32 @@ use std::collections::VecDeque;
 use nalgebra::{Point3, Vector2};
 use serde::{Deserialize, Serialize};
 
+use crate::geometry::nearest_fraction;
+use crate::message::Setting;
+use crate::route::ARC_STEP_DEG;
+use crate::{Error, Result};
 use crate::{Frame, GridPoint, Limit, Place, Planner, Route, Spec};
 
 /// A column, a row and an altitude in metres.
-type Point = [f64; 3];
+pub(super) type Point = [f64; 3];
 
-/// A vehicle on its way. It can be used alone: give it routes that start at its [`end`](Self::end), and advance it.
+/// The most waypoints that a track keeps.
+const LONGEST_TRACK: usize = 4096;
+/// A route joins if it starts this near. Hosts often keep places in single precision.
+const JOIN_CELLS: f64 = 2e-3;
+const JOIN_HEIGHT_M: f64 = 0.1;
+/// With a turn radius, a route must go on within this angle of the way that it joins.
+const JOIN_DEG: f64 = 1.5 * ARC_STEP_DEG;
+/// A vehicle slows in step with the angle between its heading and its leg, and from this angle turns on the spot.
+const STANDING_TURN_DEG: f64 = 100.0;
+/// Its speed is set anew each time that it has turned so far.
+const TURN_STEP_DEG: f64 = 2.0;
+
+/// A vehicle on its way. It can be used alone: give it routes, and advance it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Follower {
-    /// Each waypoint that it has passed. The last is the start of its leg.
-    passed: Vec<Point>,
+    /// The latest waypoints that it has passed. The last is the start of its leg.
+    passed: VecDeque<Point>,
     ahead: VecDeque<Point>,
     /// How much of the leg is behind it.
     share: f64,
@@ -24,17 +40,22 @@ pub struct Follower {
     leg: Option<[f64; 3]>,
 }
 
-fn cell([column, row, _]: Point) -> GridPoint {
+pub(super) fn cell([column, row, _]: Point) -> GridPoint {
     GridPoint::new(column, row)
 }
 
-fn on_map(frame: &Frame, point: Point) -> Point3<f64> {
+pub(super) fn on_map(frame: &Frame, point: Point) -> Point3<f64> {
     let at = frame.to_map(cell(point));
     Point3::new(at.x, at.y, point[2])
 }
 
-fn between(from: Point, to: Point, share: f64) -> Point {
+pub(super) fn between(from: Point, to: Point, share: f64) -> Point {
     Point3::from(from).lerp(&to.into(), share).into()
+}
+
+fn is_same(one: Point, other: Point, by_height_too: bool) -> bool {
+    let apart = Point3::from(one) - Point3::from(other);
+    apart.xy().norm() <= JOIN_CELLS && (!by_height_too || apart.z.abs() <= JOIN_HEIGHT_M)
 }
 
 /// The compass bearing from one place to another, unless they are the same.
@@ -50,9 +71,9 @@ pub(super) fn turn_deg(from_deg: f64, to_deg: f64) -> f64 {
 }
 
 impl Follower {
-    /// At rest, facing a heading in degrees clockwise from north. It turns on the spot at `turn_deg_s`.
+    /// At rest, facing a heading in degrees clockwise from north. It turns at `turn_deg_s`.
     pub fn new(at: GridPoint, altitude_m: f64, heading_deg: f64, turn_deg_s: f64) -> Self {
-        let passed = vec![[at.column, at.row, altitude_m]];
+        let passed = VecDeque::from([[at.column, at.row, altitude_m]]);
         Self {
             passed,
             ahead: VecDeque::new(),
@@ -87,7 +108,7 @@ impl Follower {
         self.ahead.is_empty()
     }
 
-    /// The place at which its route ends, which is where the next must start.
+    /// The place at which its route ends, from which the next can go on.
     pub fn end(&self, planner: &Planner) -> Place {
         let end = self.ahead.back().copied().unwrap_or(self.point());
         let ground_m = planner
@@ -107,7 +128,7 @@ impl Follower {
             .ahead
             .iter()
             .rev()
-            .chain(self.passed.last())
+            .chain(self.passed.back())
             .copied()
             .map(cell);
         let end = backwards.next().unwrap_or(self.at());
@@ -116,18 +137,114 @@ impl Follower {
             .unwrap_or(self.heading_deg)
     }
 
-    /// Adds a route that starts at its [`end`](Self::end).
-    pub fn follow(&mut self, route: &Route) {
-        let frame = route.terrain().frame();
-        let mut last = self.ahead.back().copied().unwrap_or(self.point());
-        for point in &route.points()[1..] {
-            let at = frame.to_grid(crate::MapPoint::new(point.x, point.y));
-            let point = [at.column, at.row, point.z];
-            if (Point3::from(point) - Point3::from(last)).amax() > 1e-3 {
-                self.ahead.push_back(point);
-                last = point;
+    /// Takes a route that starts at its [`end`](Self::end), where it is now, or anywhere on its way between those. What
+    /// lay beyond that start is dropped. Any other route is refused, since the way to it has not been checked.
+    pub fn follow(&mut self, route: &Route) -> Result<()> {
+        let (frame, vehicle) = (route.terrain().frame(), route.vehicle());
+        let points = Vec::from_iter(route.in_cells().iter().map(|&it| Point::from(it)));
+        let refuse = |problem: String| {
+            let problem = format!(
+                "{problem}. Plan from the follower's `end`, with its `end_heading_deg` if it has a turn radius"
+            );
+            Error::setting(Setting::Route, problem)
+        };
+        let Some(mut way) = self.way_to(points[0], vehicle.has_own_heights()) else {
+            let away_m = frame
+                .distance_m(self.at(), cell(points[0]))
+                .hypot(points[0][2] - self.point()[2]);
+            return Err(refuse(format!(
+                "starts {away_m:.1} m from the follower, and not on its way"
+            )));
+        };
+        let join = way.len() - 1;
+        for &point in &points[1..] {
+            if !is_same(way[way.len() - 1], point, true) {
+                way.push(point);
             }
         }
+        let bearing = |leg: &[Point]| bearing_deg(frame, cell(*leg.first()?), cell(*leg.get(1)?));
+        let is_moving = !self.has_arrived() || self.passed.len() > 1;
+        if is_moving
+            && vehicle
+                .limit(Limit::TurnRadius)
+                .is_some_and(|radius_m| radius_m > 0.0)
+        {
+            let arriving_deg = way[..=join]
+                .windows(2)
+                .rev()
+                .find_map(bearing)
+                .unwrap_or(self.heading_deg);
+            let kink_deg = bearing(&way[join..])
+                .map_or(0.0, |leaving_deg| turn_deg(arriving_deg, leaving_deg).abs());
+            if kink_deg > JOIN_DEG {
+                return Err(refuse(format!(
+                    "leaves {kink_deg:.0} degrees off the follower's heading"
+                )));
+            }
+        }
+        // It need not leave the leg that it is on.
+        if join == 0 || self.ahead.front() != way.get(1) {
+            self.halt();
+        }
+        self.ahead = way[1..].iter().copied().collect();
+        Ok(())
+    }
+
+    /// Its way from where it is as far as a point, if that is on it.
+    fn way_to(&self, point: Point, has_own_heights: bool) -> Option<Vec<Point>> {
+        let mut way = self.way();
+        if is_same(way[way.len() - 1], point, has_own_heights) {
+            return Some(way);
+        }
+        let (index, join) = way
+            .array_windows()
+            .enumerate()
+            .find_map(|(index, &[from, to])| {
+                let [offset, travel] =
+                    [point, to].map(|it| (Point3::from(it) - Point3::from(from)).xy());
+                let share = nearest_fraction(offset, travel);
+                let nearest = between(from, to, share);
+                is_same(nearest, point, has_own_heights).then_some((index, nearest))
+            })?;
+        way.truncate(index + 1);
+        way.extend((!is_same(way[index], join, has_own_heights)).then_some(join));
+        Some(way)
+    }
+
+    /// Drops its route, and stays where it is.
+    pub fn halt(&mut self) {
+        if self.share > 0.0 {
+            self.pass(self.point());
+        }
+        (self.share, self.leg) = (0.0, None);
+        self.ahead.clear();
+    }
+
+    /// Goes another way from where it is, which the caller has checked.
+    pub(super) fn divert(&mut self, ahead: impl IntoIterator<Item = Point>) {
+        self.halt();
+        self.ahead.extend(ahead);
+    }
+
+    /// Where it is and each waypoint ahead.
+    pub(super) fn way(&self) -> Vec<Point> {
+        Vec::from_iter([self.point()].into_iter().chain(self.ahead.iter().copied()))
+    }
+
+    /// The waypoint that it last came from, if it has moved.
+    pub(super) fn came_from(&self) -> Option<Point> {
+        self.passed
+            .iter()
+            .rev()
+            .nth(usize::from(self.share == 0.0))
+            .copied()
+    }
+
+    fn pass(&mut self, point: Point) {
+        if self.passed.len() >= LONGEST_TRACK {
+            self.passed.pop_front();
+        }
+        self.passed.push_back(point);
     }
 
     /// Ends its route after about so many more seconds, at a point from which another can go on.
@@ -178,24 +295,30 @@ impl Follower {
                     bearing_deg(frame, cell(from), cell(to)).unwrap_or(self.heading_deg),
                 ]
             });
-            // In an arc the turn is made on the move.
-            let turning_s = self.face(heading_deg, seconds);
-            seconds -= if planner.vehicle().limit(Limit::TurnRadius).is_some() {
-                0.0
-            } else {
-                turning_s
-            };
-            let share = (seconds / leg_s).min((most_m - gone_m) / leg_m);
-            if share < 1.0 - self.share {
-                self.share += share;
-                return gone_m + share * leg_m;
+            let off_deg = turn_deg(self.heading_deg, heading_deg).abs();
+            let (mut taken_s, mut pace) = (seconds, 1.0);
+            // In an arc the turn costs no speed.
+            if off_deg > 1e-9 && planner.vehicle().limit(Limit::TurnRadius).is_none() {
+                taken_s = seconds.min(off_deg.min(TURN_STEP_DEG) / self.turn_deg_s);
+                pace = (1.0 - (off_deg - taken_s * self.turn_deg_s / 2.0) / STANDING_TURN_DEG)
+                    .max(0.0);
             }
-            (seconds, gone_m) = (
-                seconds - (1.0 - self.share) * leg_s,
-                gone_m + (1.0 - self.share) * leg_m,
-            );
-            self.passed.extend(self.ahead.pop_front());
-            (self.share, self.leg) = (0.0, None);
+            let (by_time, by_room) = (pace * taken_s / leg_s, (most_m - gone_m) / leg_m);
+            let share = by_time.min(by_room).min(1.0 - self.share);
+            let ends_leg = share == 1.0 - self.share;
+            if ends_leg {
+                taken_s *= share / by_time.max(f64::MIN_POSITIVE);
+            }
+            self.face(heading_deg, taken_s);
+            (self.share, gone_m) = (self.share + share, gone_m + share * leg_m);
+            seconds -= taken_s;
+            if ends_leg {
+                self.ahead.pop_front();
+                self.pass(to);
+                (self.share, self.leg) = (0.0, None);
+            } else if share == by_room || taken_s.is_nan() || taken_s <= 0.0 {
+                break;
+            }
         }
         gone_m
     }
@@ -212,11 +335,7 @@ impl Follower {
     /// Drops its route and is steered by hand, both from -1 to 1. It stays put where the move would break a limit.
     pub fn drive(&mut self, planner: &Planner, seconds: f64, throttle: f64, steering: f64) {
         let (frame, vehicle, from) = (planner.terrain().frame(), planner.vehicle(), self.point());
-        if self.share > 0.0 {
-            self.passed.push(from);
-        }
-        (self.share, self.leg) = (0.0, None);
-        self.ahead.clear();
+        self.halt();
         let radius_m = vehicle.limit(Limit::TurnRadius);
         let step_m = throttle.clamp(if radius_m.is_some() { 0.0 } else { -1.0 }, 1.0)
             * vehicle.spec(Spec::Speed)
@@ -265,13 +384,15 @@ impl Follower {
                     .is_ok_and(|breaches| breaches.is_empty())
         };
         let to = to.filter(is_open);
-        self.passed.extend(to);
+        if let Some(to) = to {
+            self.pass(to);
+        }
         if to.is_some() || radius_m.is_none() {
             self.heading_deg = heading_deg.rem_euclid(360.0);
         }
     }
 
-    /// Everywhere that it has been, in the DEM's coordinates and metres: each waypoint passed, and then where it is.
+    /// Where it has been, in the DEM's coordinates and metres: the last 4,096 waypoints passed, and then where it is.
     pub fn track(&self, frame: &Frame) -> Vec<Point3<f64>> {
         let now = Some(self.point()).filter(|_| self.share > 0.0 || self.passed.len() < 2);
         self.passed
@@ -284,10 +405,9 @@ impl Follower {
 
     /// Where it is and each waypoint ahead, likewise.
     pub fn way_ahead(&self, frame: &Frame) -> Vec<Point3<f64>> {
-        [self.point()]
-            .iter()
-            .chain(&self.ahead)
-            .map(|&point| on_map(frame, point))
+        self.way()
+            .into_iter()
+            .map(|point| on_map(frame, point))
             .collect()
     }
 
@@ -304,7 +424,7 @@ impl Follower {
     }
 
     fn leg_start(&self) -> Point {
-        self.passed.last().copied().unwrap_or_default()
+        self.passed.back().copied().unwrap_or_default()
     }
 
     fn point(&self) -> Point {

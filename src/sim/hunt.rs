@@ -17,6 +17,8 @@ const RETRY_S: f64 = 5.0;
 const STALE_SHARE: f64 = 0.2;
 /// A hunter stops closing in at this share of its range.
 const CLOSE_SHARE: f64 = 0.7;
+/// The least range, as a multiple of the distance at which two bodies touch.
+const NEAR_TOUCHING: f64 = 1.6;
 /// So many hunters of one kind and one prey share a search.
 const PACK: usize = 3;
 
@@ -65,7 +67,7 @@ impl Situation<'_> {
         let role = &self.scenario.roles[me];
         let planner = &self.scenario.planners[role.planner];
         match (agent.mode, self.closest_prey(me, role)) {
-            (Mode::Work | Mode::Driven, _) => {}
+            (Mode::Work | Mode::Driven | Mode::Ordered, _) => {}
             (_, Some(prey)) => self.hunt(me, agent, planner, prey),
             (Mode::Hunt, None)
                 if self.tick.saturating_sub(agent.prey_seen_tick) as f64 * self.scenario.step_s
@@ -93,16 +95,14 @@ impl Situation<'_> {
                 format!("the closest opponent that it knows of, {distance_m:.0} m away"),
             );
             agent.next_request_tick = 0;
-            agent.goal = None;
-            agent.searched = None;
+            agent.forget_goal();
         }
         (agent.mode, agent.prey_seen_tick) = (Mode::Hunt, self.tick);
-        let line = [own, theirs].map(|body| (body.at, body.altitude_m));
-        let is_in_range = distance_m <= role.engage_m
-            && terrain.can_see(line[0], line[1])
-            && planner
-                .first_obstacle(line[0], line[1])
-                .is_ok_and(|hit| hit.is_none());
+        // Bodies keep apart, so a shorter range could never be met.
+        let engage_m = role
+            .engage_m
+            .max(NEAR_TOUCHING * (own.radius_m + theirs.radius_m));
+        let is_in_range = distance_m <= engage_m && self.crowd.is_in_sight(me, prey);
         let off_deg = bearing_deg(terrain.frame(), own.at, theirs.at)
             .map_or(0.0, |bearing_deg| turn_deg(own.heading_deg, bearing_deg));
         if is_in_range
@@ -121,7 +121,7 @@ impl Situation<'_> {
                 (agent.engagements + 1, self.after(BETWEEN_ENGAGEMENTS_S));
         }
         if is_in_range
-            && distance_m <= CLOSE_SHARE * role.engage_m
+            && distance_m <= CLOSE_SHARE * engage_m
             && planner.vehicle().limit(Limit::TurnRadius).is_none()
         {
             return agent.stop(planner, 0.0);
@@ -188,7 +188,7 @@ pub(super) struct Chase {
     origin: [f64; 2],
     max_cost: f64,
     #[serde(skip)]
-    reach: Option<Reach>,
+    pub reach: Option<Reach>,
 }
 
 /// Serves the packs' new requests from shared searches. A hunter that one does not reach keeps its own.
@@ -266,8 +266,8 @@ pub(super) fn share_searches(
                 .as_ref()
                 .and_then(|reach| reach.path(agent.follower.end(planner)));
             if let Some(plan) = path.and_then(|path| planner.smooth(path.points()).ok()) {
-                agent.take_route(plan.route());
                 agent.goal = Some(chase.origin);
+                agent.take_route(plan.route());
             }
         }
     }

@@ -1,11 +1,10 @@
 //! Terrain and cities made from a seed.
 
-use rayon::prelude::*;
-
 use super::noise::fractal;
 use super::random::hash;
 use super::streets::{self, LEAST_SIDE_CELLS};
 use crate::message::Setting;
+use crate::threads;
 use crate::{Error, Frame, GridPoint, Layer, Result, Terrain};
 
 const LONGEST_SIDE_CELLS: usize = 10_000;
@@ -113,10 +112,9 @@ impl Landscape {
             self.roughness * (1.1 - 0.4 * self.roughness),
         );
         let mut heights = vec![0.0; self.columns * self.rows];
-        heights
-            .par_chunks_mut(self.columns)
-            .enumerate()
-            .for_each(|(row, line)| {
+        threads::map(
+            heights.chunks_mut(self.columns).enumerate(),
+            |(row, line)| {
                 for (column, height) in line.iter_mut().enumerate() {
                     *height = fractal(
                         seed,
@@ -125,7 +123,8 @@ impl Landscape {
                         gain,
                     ) as f32;
                 }
-            });
+            },
+        );
         let (low, high) = heights
             .iter()
             .fold((f32::MAX, f32::MIN), |(low, high), &at| {

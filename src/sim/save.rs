@@ -11,7 +11,7 @@ use crate::io::text::read_text;
 use crate::{Error, Result};
 
 const FORMAT: &str = "switchback-simulation";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 #[derive(Deserialize)]
 struct Header {
@@ -26,6 +26,9 @@ struct Save<Held> {
     /// What the scenario must still have for the state to mean anything.
     cells: [usize; 2],
     vehicles: Vec<String>,
+    /// Version 1 has none.
+    #[serde(default)]
+    edits: u64,
     state: Held,
 }
 
@@ -50,6 +53,7 @@ impl Simulation {
             version: VERSION,
             cells,
             vehicles,
+            edits: self.scenario.edits,
             state: &self.state,
         };
         let bytes = serde_json::to_vec(&save)
@@ -58,6 +62,9 @@ impl Simulation {
     }
 
     /// Goes on from a save of this scenario, exactly as if it had not stopped.
+    ///
+    /// A save holds neither ground nor vehicles. After spawns or edits, give the [`scenario`](Self::scenario) of a simulation
+    /// that has had the same ones. A search that was under way during an edit starts again on the new ground.
     pub fn resume(scenario: Scenario, path: impl AsRef<Path>) -> Result<Self> {
         let (text, refuse) = (read_text(path.as_ref())?, |problem: String| {
             Error::file(&path, problem)
@@ -71,15 +78,16 @@ impl Simulation {
         if header.format != FORMAT {
             return Err(damaged(&format!("its format is '{}'", header.format)));
         }
-        if header.version != VERSION {
+        if !(1..=VERSION).contains(&header.version) {
             return Err(refuse(format!(
-                "is a save of version {}, and this Switchback reads {VERSION}. Use a newer one",
+                "is a save of version {}, and this Switchback reads 1 to {VERSION}. Use a newer one",
                 header.version
             )));
         }
         let Save::<State> {
             cells,
             vehicles,
+            edits,
             state,
             ..
         } = serde_json::from_str(&text).map_err(|cause| damaged(&cause))?;
@@ -87,6 +95,12 @@ impl Simulation {
             return Err(refuse(
                 "was saved from a scenario with other ground or other vehicles. Give the scenario that made it".into(),
             ));
+        }
+        if edits != scenario.edits {
+            return Err(refuse(format!(
+                "was saved after {edits} edits of its world, and this scenario has had {}. Make the same edits first",
+                scenario.edits
+            )));
         }
         let (count, members) = (
             scenario.roles.len(),

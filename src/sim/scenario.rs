@@ -1,31 +1,27 @@
-//! A scenario, read and checked: its ground, its vehicles and their orders.
+//! A scenario: its ground, its vehicles and their orders.
 
-use std::collections::HashSet;
-use std::fmt::Display;
 use std::ops::RangeInclusive;
-use std::path::Path;
 
-use fastrand::Rng;
-use nalgebra::{Point3, Vector2};
-use toml::Spanned;
+use nalgebra::Point3;
 
 use super::fleet::{Job, Member};
-use super::script::{Count, Ground, Group, Jobs, Number, Script, Text};
-use super::{Landscape, RangeFinder, Sectors};
-use crate::io::text::{line_of, read_text, require_intact_toml};
-use crate::{
-    Error, GridPoint, Layer, Limit, Location, Planner, Result, Smoothing, Terrain, Vehicle, Zone,
-};
+use super::{RangeFinder, Sectors};
+use crate::message::Setting;
+use crate::{Error, GridPoint, Limit, Planner, Result, Spec, Terrain, Vehicle};
 
-const VERSION: usize = 1;
-const ANYWHERE: &str = "anywhere";
-const WANDER_POINTS: usize = 4;
-const METRES: RangeInclusive<f64> = 0.0..=1e7;
+pub(super) const METRES: RangeInclusive<f64> = 0.0..=1e7;
+pub(super) const STEPS_S: RangeInclusive<f64> = 0.001..=10.0;
 
 /// What a simulation starts from. The same scenario always runs the same way.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Scenario {
     pub(super) terrain: Terrain,
+    /// It knows the obstacles, and the vehicles' planners are made from it.
+    pub(super) ground: Planner,
+    /// How many edits it has had.
+    pub(super) edits: u64,
+    /// Their names. That of the vehicles with no team is `None`.
+    pub(super) teams: Vec<Option<String>>,
     /// One for each group of vehicles.
     pub(super) planners: Vec<Planner>,
     pub(super) roles: Vec<Role>,
@@ -34,12 +30,12 @@ pub struct Scenario {
     pub(super) seed: u64,
     pub(super) step_s: f64,
     pub(super) search_budget: u64,
-    ticks: u64,
-    files: Vec<std::path::PathBuf>,
+    pub(super) ticks: u64,
+    pub(super) files: Vec<std::path::PathBuf>,
 }
 
 /// What never changes about one vehicle.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub(super) struct Role {
     pub name: String,
     pub team: usize,
@@ -60,38 +56,87 @@ pub(super) struct Role {
     pub member: Option<Member>,
 }
 
+impl Role {
+    /// A vehicle with no team, orders or sensors.
+    pub fn new(name: String, vehicle: &Vehicle, start: GridPoint) -> Self {
+        Self {
+            name,
+            team: 0,
+            prey_teams: Vec::new(),
+            planner: 0,
+            start,
+            heading_deg: 0.0,
+            turn_deg_s: vehicle.spec(Spec::TurnRate),
+            radius_m: 2.0,
+            patrol: Vec::new(),
+            neighbours_m: None,
+            range_finder: None,
+            range_finder_m: None,
+            sectors: None,
+            always_knows: false,
+            engage_m: 25.0,
+            engage_cone_deg: 60.0,
+            member: None,
+        }
+    }
+}
+
 impl Scenario {
+    /// One with no vehicles yet, on your own terrain. [`Simulation::spawn`](super::Simulation::spawn) adds them.
+    pub fn on(terrain: &Terrain) -> Self {
+        Self::among(&Planner::new(terrain, Vehicle::land()))
+    }
+
+    /// The same with a planner's terrain, obstacles, costs, settings and threads. Its vehicle plays no part.
+    pub fn among(planner: &Planner) -> Self {
+        Self {
+            terrain: planner.terrain().clone(),
+            ground: planner.clone(),
+            edits: 0,
+            teams: Vec::new(),
+            planners: Vec::new(),
+            roles: Vec::new(),
+            depots: Vec::new(),
+            jobs: Vec::new(),
+            seed: 0,
+            step_s: 0.1,
+            search_budget: 2000,
+            ticks: 600,
+            files: Vec::new(),
+        }
+    }
+
+    /// Sets the simulated seconds of one step, from 0.001 to 10. It is 0.1 unless set.
+    pub fn with_step_s(self, step_s: f64) -> Result<Self> {
+        allow("the step", step_s, STEPS_S)?;
+        Ok(Self { step_s, ..self })
+    }
+
+    /// Sets how many nodes a vehicle's search may expand in one step, which is at least 1. It is 2,000 unless set.
+    #[must_use]
+    pub fn with_search_budget(self, expansions: u64) -> Self {
+        Self {
+            search_budget: expansions.max(1),
+            ..self
+        }
+    }
+
+    /// The index of the planner for a vehicle. Those that are alike share one, and with it the edges that it has checked.
+    pub(super) fn planner_for(&mut self, vehicle: Vehicle) -> usize {
+        let known = self
+            .planners
+            .iter()
+            .position(|planner| *planner.vehicle() == vehicle);
+        known.unwrap_or_else(|| {
+            self.planners
+                .push(self.ground.clone().with_vehicle(vehicle));
+            self.planners.len() - 1
+        })
+    }
+
     /// The files that it may read: its own, and those that it names.
     pub fn files(&self) -> &[std::path::PathBuf] {
         &self.files
-    }
-
-    /// Reads a scenario file. The files that it names are looked for beside it.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&read_text(path.as_ref())?, path)
-    }
-
-    /// Reads a scenario from text, as if it were the file at `path`.
-    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self> {
-        let (path, text) = (path.as_ref(), &text.replace('\u{a0}', " "));
-        require_intact_toml(text).map_err(|problem| Error::file(path, problem))?;
-        let script: Script = toml::from_str(text).map_err(|error| {
-            let line = line_of(text, error.span().map_or(0, |span| span.start));
-            Error::file(
-                path,
-                format!(
-                    "line {line}: {}. The keys are listed in docs/simulation.md",
-                    error.message().trim()
-                ),
-            )
-        })?;
-        Reader {
-            text,
-            path,
-            rng: Rng::with_seed(script.seed),
-            crossings: Vec::new(),
-        }
-        .scenario(&script)
     }
 
     /// How many steps it asks to be run for.
@@ -110,475 +155,6 @@ impl Scenario {
     }
 }
 
-struct Reader<'a> {
-    text: &'a str,
-    path: &'a Path,
-    rng: Rng,
-    /// Where "anywhere" is in a city.
-    crossings: Vec<GridPoint>,
-}
-
-impl Reader<'_> {
-    fn blame<T>(&self, value: &Spanned<T>, problem: impl Display) -> Error {
-        Error::file(
-            self.path,
-            format!(
-                "line {}: {}",
-                line_of(self.text, value.span().start),
-                problem
-            ),
-        )
-    }
-
-    fn number(&self, given: &Number, range: RangeInclusive<f64>) -> Result<Option<f64>> {
-        let wrong = given
-            .as_ref()
-            .filter(|value| !range.contains(value.get_ref()));
-        let refuse = |value: &Spanned<f64>| {
-            self.blame(
-                value,
-                format!(
-                    "{} is out of range; give {} to {}",
-                    value.get_ref(),
-                    range.start(),
-                    range.end()
-                ),
-            )
-        };
-        wrong.map_or(Ok(given.as_ref().map(|value| *value.get_ref())), |value| {
-            Err(refuse(value))
-        })
-    }
-
-    fn count(&self, given: &Count, most: usize) -> Result<Option<usize>> {
-        let as_number = given
-            .as_ref()
-            .map(|count| Spanned::new(count.span(), *count.get_ref() as f64));
-        Ok(self
-            .number(&as_number, 1.0..=most as f64)?
-            .map(|count| count as usize))
-    }
-
-    fn beside(&self, file: &Text) -> std::path::PathBuf {
-        self.path
-            .parent()
-            .unwrap_or(Path::new(""))
-            .join(file.get_ref())
-    }
-
-    fn scenario(&mut self, script: &Script) -> Result<Scenario> {
-        if let Some(version) = script
-            .version
-            .as_ref()
-            .filter(|version| *version.get_ref() != VERSION)
-        {
-            return Err(self.blame(
-                version,
-                format!(
-                    "version {} is not {VERSION}; use a newer Switchback",
-                    version.get_ref()
-                ),
-            ));
-        }
-        let ground = self.ground(&script.terrain)?;
-        let (mut planners, mut roles, mut names) =
-            (Vec::<Planner>::new(), Vec::new(), HashSet::new());
-        for group in &script.vehicles {
-            let vehicle = self.vehicle(group)?;
-            // Vehicles that are alike share a planner, and with it the edges that it has checked.
-            let planner = planners
-                .iter()
-                .position(|planner| *planner.vehicle() == vehicle)
-                .unwrap_or(planners.len());
-            planners
-                .extend((planner == planners.len()).then(|| ground.clone().with_vehicle(vehicle)));
-            let count = self.count(&group.count, 100_000)?;
-            for number in 1..=count.unwrap_or(1) {
-                let name = count.map_or(group.name.get_ref().clone(), |_| {
-                    format!("{} {number}", group.name.get_ref())
-                });
-                if !names.insert(name.clone()) {
-                    return Err(self.blame(
-                        &group.name,
-                        format!("there is already a vehicle named '{name}'; choose another name"),
-                    ));
-                }
-                roles.push(Role {
-                    planner,
-                    ..self.role(script, group, name, &planners[planner])?
-                });
-            }
-        }
-        let haulier = roles
-            .iter()
-            .find(|role| role.member.is_some())
-            .map(|role| &planners[role.planner]);
-        if let Some(first) = script
-            .jobs
-            .first()
-            .map(|jobs| &jobs.from)
-            .or(script.depots.first())
-            .filter(|_| haulier.is_none())
-        {
-            return Err(self.blame(
-                first,
-                "no vehicle can take jobs; give one a fuel range, as in tank = 5000",
-            ));
-        }
-        if let Some(tank) = script
-            .vehicles
-            .iter()
-            .find_map(|group| group.tank.as_ref())
-            .filter(|_| script.depots.is_empty())
-        {
-            return Err(self
-                .blame(tank, "a vehicle with a tank needs somewhere to fill it; add depots = [\"POINT\"] at the top"));
-        }
-        let haulier = haulier.unwrap_or(&ground);
-        let depots = script
-            .depots
-            .iter()
-            .map(|depot| self.place(depot, haulier).map(spot))
-            .collect::<Result<_>>()?;
-        let jobs = script
-            .jobs
-            .iter()
-            .map(|jobs| self.jobs(jobs, haulier))
-            .collect::<Result<Vec<_>>>()?
-            .concat();
-        Ok(Scenario {
-            terrain: ground.terrain().clone(),
-            roles,
-            depots,
-            jobs,
-            seed: script.seed,
-            step_s: self.number(&script.step, 0.001..=10.0)?.unwrap_or(0.1),
-            search_budget: self.count(&script.search_budget, 1 << 30)?.unwrap_or(2000) as u64,
-            ticks: script.ticks.unwrap_or(600),
-            planners,
-            files: self.files(script),
-        })
-    }
-
-    fn files(&self, script: &Script) -> Vec<std::path::PathBuf> {
-        let vehicles = script.vehicles.iter().map(|group| &group.vehicle);
-        let ground = script.terrain.get_ref();
-        let named = ground.file.iter().chain(&ground.avoid).chain(vehicles);
-        let paths = named
-            .map(|file| self.beside(file))
-            .chain([self.path.to_owned()]);
-        paths
-            .flat_map(|path| crate::io::dem::files_of(&path))
-            .collect()
-    }
-
-    /// A planner that knows the ground and its obstacles.
-    fn ground(&mut self, table: &Spanned<Ground>) -> Result<Planner> {
-        let ground = table.get_ref();
-        let (terrain, blocks) = match (&ground.file, &ground.generate) {
-            (Some(file), None) => (
-                Terrain::open(self.beside(file)).map_err(|error| self.blame(file, error))?,
-                None,
-            ),
-            (None, Some(table)) => {
-                let wanted = table.get_ref();
-                let mut landscape =
-                    Landscape::new(wanted.seed.unwrap_or(self.rng.get_seed())).city(wanted.city);
-                landscape = wanted
-                    .size
-                    .into_iter()
-                    .fold(landscape, |landscape, [columns, rows]| {
-                        landscape.size(columns, rows)
-                    });
-                landscape = wanted
-                    .cell_size
-                    .into_iter()
-                    .fold(landscape, Landscape::cell_m);
-                landscape = wanted
-                    .relief
-                    .into_iter()
-                    .fold(landscape, Landscape::relief_m);
-                landscape = wanted
-                    .roughness
-                    .into_iter()
-                    .fold(landscape, Landscape::roughness);
-                let generated = landscape
-                    .generate()
-                    .map_err(|error| self.blame(table, error))?;
-                self.crossings = generated.crossings().to_vec();
-                (generated.terrain().clone(), generated.blocks().cloned())
-            }
-            _ => {
-                return Err(self
-                    .blame(table, "the terrain needs one of file = \"dem.tif\" and generate = { size = [200, 200] }"));
-            }
-        };
-        let mut planner = blocks
-            .into_iter()
-            .fold(Planner::new(&terrain, Vehicle::land()), Planner::avoid);
-        for file in &ground.avoid {
-            let path = self.beside(file);
-            let is_polygons = path.extension().is_some_and(|end| {
-                ["geojson", "json", "kml", "kmz", "shp", "gpkg"]
-                    .iter()
-                    .any(|known| end.eq_ignore_ascii_case(known))
-            });
-            let added = if is_polygons {
-                Zone::read(path).map(|zones| planner.avoid_zones(zones))
-            } else {
-                Layer::open_mask(path, &terrain).map(|mask| planner.avoid(mask))
-            };
-            planner = added.map_err(|error| self.blame(file, error))?;
-        }
-        for wall in &ground.walls {
-            let corner = |text: &Text| {
-                text.get_ref()
-                    .parse::<Location>()
-                    .map_err(|error| self.blame(text, error))
-            };
-            planner = planner.avoid_zones([Zone::new(
-                wall.get_ref()
-                    .iter()
-                    .map(corner)
-                    .collect::<Result<Vec<_>>>()?,
-            )]);
-            planner.graph().map_err(|error| self.blame(wall, error))?;
-        }
-        Ok(planner.smoothing(Smoothing::LineOfSight))
-    }
-
-    fn vehicle(&self, group: &Group) -> Result<Vehicle> {
-        let is_file = Path::new(group.vehicle.get_ref()).extension().is_some();
-        let base = if is_file {
-            Vehicle::open(self.beside(&group.vehicle))
-        } else {
-            Vehicle::preset(group.vehicle.get_ref())
-        };
-        // A simulated vehicle follows its line exactly, unless the group's settings say otherwise.
-        let mut vehicle = base
-            .map_err(|error| self.blame(&group.vehicle, error))?
-            .on_its_line();
-        for (key, value) in &group.settings {
-            let words = value
-                .get_ref()
-                .as_str()
-                .map_or_else(|| value.get_ref().to_string(), str::to_owned);
-            vehicle = vehicle
-                .with_setting(key, &words)
-                .map_err(|error| self.blame(value, error))?;
-        }
-        vehicle
-            .validate()
-            .map_err(|error| self.blame(&group.vehicle, error))?;
-        if vehicle.limit(Limit::Footprint).is_some() {
-            let problem = "footprint is not simulated; give a margin in its place";
-            return Err(self.blame(&group.vehicle, problem));
-        }
-        match [Limit::MinLeg, Limit::MaxCutFill]
-            .into_iter()
-            .find(|&limit| vehicle.limit(limit).is_some())
-            .map(Limit::name)
-        {
-            Some(name) => Err(self.blame(
-                &group.vehicle,
-                format!("{name} is for laying out a road, not for driving; add settings = {{ {name} = \"none\" }}"),
-            )),
-            None => Ok(vehicle),
-        }
-    }
-
-    fn role(
-        &mut self,
-        script: &Script,
-        group: &Group,
-        name: String,
-        planner: &Planner,
-    ) -> Result<Role> {
-        let team = |name: &Text| {
-            let known = || script.teams.keys().cloned().collect::<Vec<_>>().join(", ");
-            let unknown = || {
-                self.blame(
-                    name,
-                    format!(
-                        "there is no team '{0}'. Add [teams.{0}], or choose from: {1}",
-                        name.get_ref(),
-                        known()
-                    ),
-                )
-            };
-            script
-                .teams
-                .keys()
-                .position(|known| known == name.get_ref())
-                .ok_or_else(unknown)
-        };
-        let prey = group
-            .team
-            .iter()
-            .filter_map(|name| script.teams.get(name.get_ref()))
-            .flat_map(|team| &team.hunts);
-        let (prey_teams, team) = (
-            prey.map(team).collect::<Result<_>>()?,
-            group.team.as_ref().map_or(Ok(script.teams.len()), team)?,
-        );
-        let mut start = self.place(&group.start, planner)?;
-        if let Some(scatter_m) = self.number(&group.scatter, METRES)? {
-            start = self.open_place(&group.start, planner, Some((start, scatter_m)))?;
-        }
-        let mut patrol = group
-            .patrol
-            .iter()
-            .map(|point| self.place(point, planner))
-            .collect::<Result<Vec<_>>>()?;
-        if let Some(wander_m) = self.number(&group.wander, METRES)? {
-            (0..WANDER_POINTS).try_for_each(|_| {
-                self.open_place(&group.start, planner, Some((start, wander_m)))
-                    .map(|at| patrol.push(at))
-            })?;
-        }
-        let (rays, neighbours_m, tank_m) = (
-            self.count(&group.rays, 360)?,
-            self.number(&group.neighbours, METRES)?,
-            self.number(&group.tank, 1.0..=1e9)?,
-        );
-        let sector_radius_m = self
-            .number(&group.sector_radius, METRES)?
-            .or(neighbours_m)
-            .unwrap_or(100.0);
-        let (fuel_m, greed) = (
-            self.number(&group.fuel, 0.0..=tank_m.unwrap_or(0.0))?,
-            self.number(&group.greed, 0.0..=1.0)?.unwrap_or(0.0),
-        );
-        Ok(Role {
-            member: tank_m.map(|tank_m| Member {
-                name: name.clone(),
-                tank_m,
-                fuel_m: fuel_m.unwrap_or(tank_m),
-                greed,
-            }),
-            name,
-            team,
-            prey_teams,
-            planner: 0,
-            start,
-            heading_deg: self.number(&group.heading, -360.0..=360.0)?.unwrap_or(0.0),
-            turn_deg_s: self.number(&group.turn_rate, 0.1..=1e4)?.unwrap_or(60.0),
-            radius_m: self.number(&group.radius, METRES)?.unwrap_or(2.0),
-            patrol,
-            neighbours_m,
-            range_finder_m: self.number(&group.range_finder, METRES)?,
-            range_finder: self
-                .number(&group.range_finder, METRES)?
-                .map(|range_m| RangeFinder::new(range_m).rays(rays.unwrap_or(3))),
-            sectors: self
-                .count(&group.sectors, 360)?
-                .map(|count| Sectors::new(count, sector_radius_m)),
-            always_knows: group.always_knows,
-            engage_m: self
-                .number(&group.engage_range, METRES)?
-                .unwrap_or(neighbours_m.unwrap_or(100.0) / 4.0),
-            engage_cone_deg: self
-                .number(&group.engage_cone, 0.0..=360.0)?
-                .unwrap_or(60.0),
-        })
-    }
-
-    fn jobs(&mut self, jobs: &Jobs, planner: &Planner) -> Result<Vec<Job>> {
-        let (first_s, every_s) = (
-            self.number(&jobs.at, 0.0..=1e9)?.unwrap_or(0.0),
-            self.number(&jobs.every, 0.0..=1e9)?.unwrap_or(0.0),
-        );
-        let count = self.count(&jobs.count, 100_000)?.unwrap_or(1);
-        let mut job = |number: usize| {
-            let (pickup, dropoff) = (
-                spot(self.place(&jobs.from, planner)?),
-                spot(self.place(&jobs.to, planner)?),
-            );
-            Ok(Job {
-                pickup,
-                dropoff,
-                at_s: first_s + every_s * number as f64,
-            })
-        };
-        (0..count).map(&mut job).collect()
-    }
-
-    fn place(&mut self, text: &Text, planner: &Planner) -> Result<GridPoint> {
-        if text.get_ref().eq_ignore_ascii_case(ANYWHERE) {
-            return self.open_place(text, planner, None);
-        }
-        let at = text
-            .get_ref()
-            .parse::<Location>()
-            .and_then(|at| planner.terrain().frame().locate(at));
-        let at = at.map_err(|error| self.blame(text, error))?;
-        let problem = || {
-            format!(
-                "the vehicle cannot stand at {}: it is blocked, too high or has no data. Move the point",
-                text.get_ref()
-            )
-        };
-        resting_point(planner, at)
-            .map(|_| at)
-            .ok_or_else(|| self.blame(text, problem()))
-    }
-
-    /// A place by chance at which the vehicle can stand: within a distance of another, or anywhere.
-    fn open_place(
-        &mut self,
-        blamed: &Text,
-        planner: &Planner,
-        near: Option<(GridPoint, f64)>,
-    ) -> Result<GridPoint> {
-        let frame = planner.terrain().frame();
-        let steepest_deg = [
-            Limit::MaxClimb,
-            Limit::MaxDescent,
-            Limit::MaxSideSlope,
-            Limit::MaxSlope,
-        ]
-        .map(|limit| planner.vehicle().limit(limit));
-        let steepest_deg = steepest_deg
-            .into_iter()
-            .flatten()
-            .filter(|_| !planner.vehicle().flies())
-            .fold(90.0, f64::min);
-        for _ in 0..2000 {
-            let (x, y) = (self.rng.f64(), self.rng.f64());
-            let at = match (near, self.rng.choice(&self.crossings)) {
-                (Some(_), _) if (2.0 * x - 1.0).hypot(2.0 * y - 1.0) > 1.0 => continue,
-                (Some((centre, radius_m)), _) => frame.moved(
-                    centre,
-                    Vector2::new(2.0 * x - 1.0, 2.0 * y - 1.0) * radius_m,
-                ),
-                (None, Some(&crossing)) => crossing,
-                (None, None) => GridPoint::new(
-                    x * (frame.width() - 1) as f64,
-                    y * (frame.height() - 1) as f64,
-                ),
-            };
-            let is_gentle = |at: &GridPoint| {
-                planner
-                    .terrain()
-                    .slope_deg(*at)
-                    .is_some_and(|slope_deg| slope_deg <= steepest_deg)
-            };
-            if let Some(at) = frame
-                .locate(at)
-                .ok()
-                .filter(is_gentle)
-                .filter(|&at| resting_point(planner, at).is_some())
-            {
-                return Ok(at);
-            }
-        }
-        Err(self.blame(
-            blamed,
-            "no open, gentle ground was found for the vehicle there; widen the area or move it",
-        ))
-    }
-}
-
 /// Where a vehicle rests at a place, in cells and metres, if it can.
 pub(super) fn resting_point(planner: &Planner, at: GridPoint) -> Option<Point3<f64>> {
     planner
@@ -590,4 +166,41 @@ pub(super) fn resting_point(planner: &Planner, at: GridPoint) -> Option<Point3<f
 
 pub(super) fn spot(at: GridPoint) -> [f64; 2] {
     [at.column, at.row]
+}
+
+pub(super) fn allow(what: &str, value: f64, range: RangeInclusive<f64>) -> Result<()> {
+    let problem = || {
+        format!(
+            "{what} is {value}; give {} to {}",
+            range.start(),
+            range.end()
+        )
+    };
+    range
+        .contains(&value)
+        .then_some(())
+        .ok_or_else(|| Error::setting(Setting::Values, problem()))
+}
+
+/// Refuses a vehicle that has a limit which is not simulated.
+pub(super) fn refuse_unsimulated(vehicle: &Vehicle) -> Result<()> {
+    vehicle.validate()?;
+    let limits = [Limit::Footprint, Limit::MinLeg, Limit::MaxCutFill];
+    match limits
+        .into_iter()
+        .find(|&limit| vehicle.limit(limit).is_some())
+    {
+        Some(Limit::Footprint) => Err(Error::setting(
+            Setting::Footprint,
+            "is not simulated; give a margin in its place",
+        )),
+        Some(limit) => {
+            let problem = format!(
+                "is for laying out a road, not for driving. Drop it, in a scenario file with settings = {{ {} = \"none\" }}",
+                limit.name()
+            );
+            Err(Error::setting(limit.setting(), problem))
+        }
+        None => Ok(()),
+    }
 }

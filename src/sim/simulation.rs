@@ -2,14 +2,16 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::agent::{Agent, Mode};
 use super::fleet::{Fleet, Order, Report, Roads};
+use super::follower::bearing_deg;
 use super::hunt::{Chase, Situation, share_searches};
-use super::scenario::{resting_point, spot};
-use super::{Body, Crowd, Follower, Scenario};
+use super::scenario::spot;
+use super::spacing::{Conduct, Room};
+use super::{Body, Crowd, Scenario};
+use crate::threads;
 use crate::{GridPoint, Reach};
 
 /// Each vehicle decides about this often, on a tick of its own.
@@ -65,28 +67,24 @@ pub struct Simulation {
     pub(super) crowd: Crowd,
     /// The vehicles of the fleet, and of each team.
     pub(super) members: Vec<usize>,
-    teams: Vec<Vec<usize>>,
-    maps: HashMap<(usize, [u64; 2]), Option<Reach>>,
+    pub(super) teams: Vec<Vec<usize>>,
+    pub(super) maps: HashMap<(usize, [u64; 2]), Option<Reach>>,
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Simulation");
+        fields
+            .field("tick", &self.state.tick)
+            .field("vehicles", &self.state.agents.len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Simulation {
     /// At its first step.
     pub fn new(scenario: Scenario) -> Self {
-        let agents = scenario.roles.iter().map(|role| {
-            let altitude_m =
-                resting_point(&scenario.planners[role.planner], role.start).map_or(0.0, |at| at.z);
-            let mode = if role.member.is_some() {
-                Mode::Work
-            } else if role.patrol.is_empty() {
-                Mode::Idle
-            } else {
-                Mode::Patrol
-            };
-            Agent::new(
-                Follower::new(role.start, altitude_m, role.heading_deg, role.turn_deg_s),
-                mode,
-            )
-        });
+        let agents = (0..scenario.roles.len()).map(|index| Agent::starting(&scenario, index));
         let members = scenario
             .roles
             .iter()
@@ -109,15 +107,7 @@ impl Simulation {
     }
 
     pub(super) fn at(scenario: Scenario, state: State) -> Self {
-        let (roles, mut teams) = (&scenario.roles, Vec::<Vec<usize>>::new());
-        teams.resize(
-            roles
-                .iter()
-                .flat_map(|role| role.prey_teams.iter().chain([&role.team]))
-                .max()
-                .map_or(0, |last| last + 1),
-            Vec::new(),
-        );
+        let (roles, mut teams) = (&scenario.roles, vec![Vec::new(); scenario.teams.len()]);
         roles
             .iter()
             .enumerate()
@@ -137,6 +127,11 @@ impl Simulation {
 
     /// Advances by one step, and gives what happened in it. The result does not depend on the number of threads.
     pub fn step(&mut self) -> Vec<Event> {
+        let threads = self.scenario.ground.threads().clone();
+        threads.run(|| self.step_on_its_threads())
+    }
+
+    fn step_on_its_threads(&mut self) -> Vec<Event> {
         let Self {
             scenario,
             state,
@@ -157,58 +152,30 @@ impl Simulation {
         let period = ((DECIDING_S / scenario.step_s).round() as u64).max(1);
         let deciders = state
             .agents
-            .par_iter_mut()
+            .iter_mut()
             .enumerate()
             .filter(|(index, _)| (tick + *index as u64).is_multiple_of(period));
-        deciders.for_each(|(index, agent)| situation.decide(index, agent));
+        threads::map(deciders, |(index, agent)| situation.decide(index, agent));
         state.shared_searches += share_searches(scenario, &mut state.agents, &mut state.chases);
 
         let fleet = &state.fleet;
-        let gone_m = state
-            .agents
-            .par_iter_mut()
-            .zip(&scenario.roles)
-            .enumerate()
-            .map(|(index, (agent, role))| {
-                let (planner, from) = (&scenario.planners[role.planner], agent.follower.at());
-                let fuel_m = members
-                    .binary_search(&index)
-                    .map_or(f64::INFINITY, |member| fleet.fuel_m(member));
-                agent.plan(planner, scenario.search_budget);
-                if let Some(prey) = agent
-                    .prey
-                    .filter(|_| !agent.is_under_way() && agent.goal.is_none())
-                {
-                    let bearing_deg = super::follower::bearing_deg(
-                        scenario.terrain.frame(),
-                        from,
-                        bodies.bodies()[prey].at,
-                    );
-                    bearing_deg
-                        .map(|bearing_deg| agent.follower.face(bearing_deg, scenario.step_s));
-                }
-                if agent.mode == Mode::Driven {
-                    agent.follower.drive(
-                        planner,
-                        scenario.step_s,
-                        if fuel_m > 0.0 { agent.controls[0] } else { 0.0 },
-                        agent.controls[1],
-                    );
-                }
-                let gone_m = agent
-                    .follower
-                    .advance(planner, scenario.step_s, fuel_m)
-                    .max(
-                        scenario
-                            .terrain
-                            .frame()
-                            .distance_m(from, agent.follower.at())
-                            .min(fuel_m),
-                    );
-                agent.travelled_m += gone_m;
-                gone_m
-            });
-        let gone_m: Vec<f64> = gone_m.collect();
+        let conducts = Vec::from_iter(state.agents.iter().map(Conduct::of));
+        let widest_m = scenario
+            .roles
+            .iter()
+            .map(|role| role.radius_m)
+            .fold(0.0, f64::max);
+        let gone_m = threads::map(state.agents.iter_mut().enumerate(), |(index, agent)| {
+            let fuel_m = members
+                .binary_search(&index)
+                .map_or(f64::INFINITY, |member| fleet.fuel_m(member));
+            situation.travel(
+                index,
+                agent,
+                &Room::new(&situation, &conducts, index, widest_m),
+                fuel_m,
+            )
+        });
         self.run_fleet(&gone_m);
         self.crowd = crowd(&self.scenario, &self.state.agents);
         let events = self.take_events();
@@ -226,7 +193,7 @@ impl Simulation {
         (self.state.tick as f64 * self.scenario.step_s * 1e6).round() / 1e6
     }
 
-    /// What it started from.
+    /// What it started from, with the vehicles and the edits that it has had since.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }
@@ -246,58 +213,6 @@ impl Simulation {
         self.state.fleet.open_jobs().map(|job| place(job.pickup))
     }
 
-    /// Steers a vehicle by hand from now on, with throttle and steering from -1 to 1. It still keeps its limits.
-    pub fn drive(&mut self, vehicle: usize, throttle: f64, steering: f64) {
-        if let Some((agent, role)) = self
-            .state
-            .agents
-            .get_mut(vehicle)
-            .zip(self.scenario.roles.get(vehicle))
-        {
-            agent.stop(&self.scenario.planners[role.planner], 0.0);
-            (agent.mode, agent.prey) = (Mode::Driven, None);
-            agent.controls = [throttle, steering].map(|control| {
-                if control.is_nan() {
-                    0.0
-                } else {
-                    control.clamp(-1.0, 1.0)
-                }
-            });
-        }
-    }
-
-    /// Hands a driven vehicle back to its own orders.
-    pub fn release(&mut self, vehicle: usize) {
-        let Self {
-            scenario,
-            state,
-            crowd,
-            teams,
-            ..
-        } = self;
-        if let Some(agent) = state
-            .agents
-            .get_mut(vehicle)
-            .filter(|agent| agent.mode == Mode::Driven)
-        {
-            let role = &scenario.roles[vehicle];
-            agent.mode = if role.member.is_some() {
-                Mode::Work
-            } else {
-                Mode::Idle
-            };
-            if role.member.is_none() {
-                Situation {
-                    scenario,
-                    crowd,
-                    teams,
-                    tick: state.tick,
-                }
-                .rejoin(role, agent, &scenario.planners[role.planner]);
-            }
-        }
-    }
-
     fn run_fleet(&mut self, gone_m: &[f64]) {
         let (
             time_s,
@@ -312,9 +227,12 @@ impl Simulation {
         let report = |&index: &usize| {
             let agent = &state.agents[index];
             Report {
-                at: spot(agent.follower.at()),
+                at: agent
+                    .goal
+                    .filter(|_| agent.is_beside_goal)
+                    .unwrap_or(spot(agent.follower.at())),
                 travelled_m: gone_m[index],
-                is_moving: agent.is_under_way() || agent.mode == Mode::Driven,
+                is_moving: agent.is_under_way() || agent.is_commanded(),
             }
         };
         let (reports, mut notes): (Vec<_>, _) = (members.iter().map(report).collect(), Vec::new());
@@ -334,7 +252,7 @@ impl Simulation {
                 &scenario.planners[scenario.roles[members[member]].planner],
             );
             match order {
-                _ if agent.mode == Mode::Driven => {}
+                _ if agent.is_commanded() => {}
                 Order::GoTo(goal) => agent.go_to(planner, place(goal)),
                 Order::Stop => agent.stop(planner, 0.0),
             }
@@ -349,11 +267,68 @@ impl Simulation {
     }
 }
 
+impl Situation<'_> {
+    /// Lets a vehicle search and move for one step, and gives the metres that it went.
+    fn travel(&self, me: usize, agent: &mut Agent, room: &Room, fuel_m: f64) -> f64 {
+        let Scenario {
+            step_s,
+            search_budget,
+            ..
+        } = *self.scenario;
+        let planner = &self.scenario.planners[self.scenario.roles[me].planner];
+        let (frame, from, was_under_way) = (
+            planner.terrain().frame(),
+            agent.follower.at(),
+            agent.is_under_way(),
+        );
+        agent.plan(planner, search_budget);
+        let watched = agent
+            .prey
+            .filter(|_| !agent.is_under_way() && agent.goal.is_none());
+        if let Some(bearing_deg) =
+            watched.and_then(|prey| bearing_deg(frame, from, self.crowd.bodies()[prey].at))
+        {
+            agent.follower.face(bearing_deg, step_s);
+        }
+        if agent.mode == Mode::Driven {
+            let [throttle, steering] = agent.controls;
+            let may_move = fuel_m > 0.0 && room.allows(agent.follower.heading_deg(), throttle);
+            agent.follower.drive(
+                planner,
+                step_s,
+                if may_move { throttle } else { 0.0 },
+                steering,
+            );
+        }
+        let most_m = room.make_way(agent).min(fuel_m);
+        let followed_m = agent.follower.advance(planner, step_s, most_m);
+        let gone_m = followed_m.max(frame.distance_m(from, agent.follower.at()).min(fuel_m));
+        agent.travelled_m += gone_m;
+        if agent.mode == Mode::Ordered
+            && was_under_way
+            && !agent.is_under_way()
+            && agent.goal.is_some()
+            && !agent.is_partial
+        {
+            agent.log(
+                "arrived",
+                None,
+                if agent.is_beside_goal {
+                    "beside others who stand on its goal"
+                } else {
+                    "at its goal"
+                },
+            );
+        }
+        gone_m
+    }
+}
+
 fn place([column, row]: [f64; 2]) -> GridPoint {
     GridPoint::new(column, row)
 }
 
-fn crowd(scenario: &Scenario, agents: &[Agent]) -> Crowd {
+pub(super) fn crowd(scenario: &Scenario, agents: &[Agent]) -> Crowd {
     let bodies = agents
         .iter()
         .zip(&scenario.roles)
@@ -365,7 +340,7 @@ fn crowd(scenario: &Scenario, agents: &[Agent]) -> Crowd {
                 role.radius_m,
             )
         });
-    Crowd::new(&scenario.terrain, bodies.collect())
+    Crowd::among(&scenario.ground, bodies.collect())
 }
 
 /// The lengths of real routes, for the fleet's decisions.

@@ -9,7 +9,7 @@ use super::{Body, Mode, Neighbour, Ranges, Simulation};
 use crate::{GridPoint, Planner};
 
 /// A view of one vehicle. Its sensors are read when they are asked for.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Unit<'a> {
     pub(super) simulation: &'a Simulation,
     pub(super) index: usize,
@@ -21,7 +21,8 @@ impl<'a> Unit<'a> {
         &self.role().name
     }
 
-    /// The index of its team, in the order of their names. Those with no team come last.
+    /// The index of its team, in the order of their names in a scenario file, where those with no team come last. Teams
+    /// that a [`Spawn`](super::Spawn) brings follow in turn.
     pub fn team(&self) -> usize {
         self.role().team
     }
@@ -78,7 +79,7 @@ impl<'a> Unit<'a> {
         self.agent().searched.is_some()
     }
 
-    /// Each waypoint that it has passed, and then where it is, as [`Planner::check`] takes them.
+    /// The last 4,096 waypoints that it has passed, and then where it is, as [`Planner::check`] takes them.
     pub fn track(&self) -> Vec<Point3<f64>> {
         self.agent()
             .follower

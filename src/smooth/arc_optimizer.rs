@@ -19,7 +19,7 @@ use crate::lattice::{Propagator, Target};
 use crate::legs::LegValidator;
 use crate::profile::{AltitudeState, Interval, intervals_within_band};
 use crate::route::Banks;
-use crate::search::pause;
+use crate::search::{pause, pause_in_a_slice};
 
 /// How many bends in a row a shortcut may leave out, in the order that they are tried.
 const DROPPED_COUNTS: [usize; 8] = [24, 12, 8, 6, 4, 3, 2, 1];
@@ -157,6 +157,7 @@ impl<'a> ArcOptimizer<'a> {
             if index % BENDS_A_SLICE == 0 {
                 pause().await;
             }
+            pause_in_a_slice().await;
         }
         pause().await;
         Some(())

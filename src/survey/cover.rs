@@ -36,6 +36,12 @@ pub struct PhotoCover {
     spots: FxHashMap<[i32; 2], Spot>,
 }
 
+impl std::fmt::Debug for PhotoCover {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PhotoCover").finish_non_exhaustive()
+    }
+}
+
 impl PhotoCover {
     pub(super) fn new(ground: &Ground, step_m: f64) -> Self {
         Self {

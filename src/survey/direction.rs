@@ -1,11 +1,11 @@
 //! Puts a survey's lines in order, and finds the direction in which an area takes least time.
 
 use nalgebra::Point2;
-use rayon::prelude::*;
 
 use super::layout::{FlightLine, Layout};
 use super::track::Track;
 use crate::mission::TIME;
+use crate::threads;
 
 /// Directions are tried this far apart, and the best few are then laid out in full.
 const ANGLE_STEP_DEG: u32 = 5;
@@ -23,7 +23,7 @@ impl Layout<'_> {
                     home,
                 )
             };
-            let mut timed = Vec::from_par_iter(angles_deg.par_iter().map(|it| (time_s(it), *it)));
+            let mut timed = threads::map(&angles_deg, |it| (time_s(it), *it));
             timed.sort_by(|a, b| a.0.total_cmp(&b.0));
             Vec::from_iter(timed.into_iter().map(|it| it.1).take(FINALISTS))
         };

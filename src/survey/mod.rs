@@ -44,7 +44,7 @@ const SAMPLES_OF_A_PHOTO: f64 = 12.0;
 const COARSEST_FACTOR: f64 = 1.1;
 
 /// The missions of a survey, and what they photograph.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct SurveyPlan {
     /// In the order of flying. Each takes off and lands at home.
@@ -54,7 +54,7 @@ pub struct SurveyPlan {
 }
 
 /// How a survey's ground is photographed.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Photography {
     /// The camera's name.

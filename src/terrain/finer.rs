@@ -47,14 +47,14 @@ impl Subdivision {
 
     pub fn terrain(&self, coarse: &Terrain) -> Terrain {
         let (own, coarse) = (self.clone(), coarse.clone());
-        Terrain::from_fn(self.frame.clone(), move |column, row| {
+        Terrain::from_fixed_fn(self.frame.clone(), move |column, row| {
             coarse.ground_m(own.to_coarse(Point2::new(column as f64, row as f64))) as f32
         })
     }
 
     pub fn layer(&self, coarse: &Layer) -> Layer {
         let (own, coarse) = (self.clone(), coarse.clone());
-        Layer::from_fn(&self.frame, move |column, row| {
+        Layer::from_fixed_fn(&self.frame, move |column, row| {
             let cell = own
                 .to_coarse(Point2::new(column as f64, row as f64))
                 .map(f64::round);

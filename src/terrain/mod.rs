@@ -9,13 +9,16 @@ mod finer;
 mod footprint;
 mod frame;
 mod geoid;
+mod layer;
 mod metric;
 mod position;
 mod position_text;
 mod raster;
 mod sight;
+mod sources;
 mod walk;
 mod water;
+mod window;
 mod zeros;
 
 use std::path::PathBuf;
@@ -31,15 +34,18 @@ pub(crate) use drape::{Drape, Rgba};
 pub(crate) use finer::Subdivision;
 pub use frame::Frame;
 pub(crate) use geoid::{AboveGeoid, geoid_height_m};
+pub use layer::Layer;
 pub(crate) use metric::{Heading, Metric};
 pub use position::{GridPoint, LatLon, Location, MapPoint};
 pub(crate) use raster::{Raster, Stored};
-pub use raster::{Source, Statistics, Window};
+pub use raster::{Source, Statistics};
+use sources::{Computed, copied, stored};
 pub(crate) use walk::{Parabola, Patch, Piece, TOUCH_CELLS, crossings};
 pub use water::WaterLevel;
+pub use window::Window;
 
-use crate::message::{Message, Notice, NoticeKind, Setting};
-use crate::{Error, Result};
+use crate::Result;
+use crate::message::{Message, Notice, NoticeKind};
 
 /// A warning that a source may give once, as it is read.
 pub(crate) type LateWarning = Arc<OnceLock<Notice>>;
@@ -90,7 +96,7 @@ impl Terrain {
         Ok(Self::from_source(frame, source))
     }
 
-    /// Ground whose height in metres is a function of column and row.
+    /// Ground whose height in metres is a function of column and row. It is asked for every cell now, and is not kept.
     ///
     /// ```
     /// use switchback::{Frame, GridPoint, Terrain};
@@ -99,7 +105,14 @@ impl Terrain {
     /// assert_eq!(ramp.height_m(GridPoint::new(1.5, 7.0)), Some(4.5));
     /// # Ok::<(), switchback::Error>(())
     /// ```
-    pub fn from_fn(
+    pub fn from_fn(frame: Frame, height_m: impl FnMut(usize, usize) -> f32) -> Self {
+        let source = copied(&frame, height_m);
+        Self::from_source(frame, source)
+    }
+
+    /// The same for a function whose answers never change. It is asked only for the ground that is used, so it suits
+    /// a terrain that is too large to copy.
+    pub fn from_fixed_fn(
         frame: Frame,
         height_m: impl Fn(usize, usize) -> f32 + Send + Sync + 'static,
     ) -> Self {
@@ -187,6 +200,14 @@ impl Terrain {
         fresh
     }
 
+    /// The same ground with other heights in a window that lies inside it.
+    pub(crate) fn with_heights(&self, window: Window, heights_m: &[f32]) -> Result<Self> {
+        Ok(Self {
+            heights: Arc::new(self.heights.with_values(window, heights_m)?),
+            ..self.clone()
+        })
+    }
+
     pub(crate) fn native_frame(&self) -> &Frame {
         &self.native
     }
@@ -248,98 +269,7 @@ pub(crate) struct UnmarkedZeros {
     zero_m: f32,
 }
 
-/// A value for each cell of a terrain: a mask of blocked cells, or cost factors. It is cheap to clone.
-#[derive(Debug, Clone)]
-pub struct Layer {
-    size: (usize, usize),
-    values: Arc<Raster>,
-    warnings: Arc<[Notice]>,
-}
-
-impl Layer {
-    /// A layer whose values come from `source` as they are needed.
-    pub fn from_source(frame: &Frame, source: impl Source + 'static) -> Self {
-        let size = (frame.width(), frame.height());
-        Self {
-            size,
-            values: Arc::new(Raster::new(size.0, size.1, Arc::new(source))),
-            warnings: Arc::new([]),
-        }
-    }
-
-    /// A layer from values row by row from the top left, with NaN for no data.
-    pub fn from_values(frame: &Frame, values: Vec<f32>) -> Result<Self> {
-        Ok(Self::from_source(frame, stored(frame, values)?))
-    }
-
-    /// A layer whose value is a function of column and row.
-    pub fn from_fn(
-        frame: &Frame,
-        value: impl Fn(usize, usize) -> f32 + Send + Sync + 'static,
-    ) -> Self {
-        Self::from_source(frame, Computed(value))
-    }
-
-    /// What looked doubtful when its file was opened.
-    pub fn warnings(&self) -> &[Notice] {
-        &self.warnings
-    }
-
-    pub(crate) fn with_warnings(self, warnings: Vec<Message>) -> Self {
-        Self {
-            warnings: of_a_raster(warnings),
-            ..self
-        }
-    }
-
-    /// The value of a cell, or `None` outside the layer and where there is no data.
-    pub fn value(&self, column: usize, row: usize) -> Option<f32> {
-        Some(self.values.get(column as i64, row as i64)).filter(|value| !value.is_nan())
-    }
-
-    #[inline]
-    pub(crate) fn values(&self) -> &Raster {
-        &self.values
-    }
-
-    /// See [`Terrain::reopened`].
-    pub(crate) fn reopened(&self) -> Self {
-        Self {
-            values: Arc::new(self.values.reopened()),
-            ..self.clone()
-        }
-    }
-
-    pub(crate) fn fits(&self, frame: &Frame) -> bool {
-        self.size == (frame.width(), frame.height())
-    }
-}
-
 fn of_a_raster(warnings: Vec<Message>) -> Arc<[Notice]> {
     let notice = |words| Notice::warning(NoticeKind::Raster, words);
     warnings.into_iter().map(notice).collect()
-}
-
-fn stored(frame: &Frame, values: Vec<f32>) -> Result<Stored> {
-    let (width, height) = (frame.width(), frame.height());
-    if values.len() != width * height {
-        return Err(Error::setting(
-            Setting::Values,
-            format!("{} were given for {width} x {height} cells", values.len()),
-        ));
-    }
-    Ok(Stored { width, values })
-}
-
-struct Computed<F>(F);
-
-impl<F: Fn(usize, usize) -> f32 + Send + Sync> Source for Computed<F> {
-    fn read(&self, window: Window, values: &mut [f32]) -> Result<()> {
-        for (row, line) in (window.row..).zip(values.chunks_exact_mut(window.width)) {
-            for (column, value) in (window.column..).zip(line) {
-                *value = self.0(column, row);
-            }
-        }
-        Ok(())
-    }
 }

@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rayon::prelude::*;
-
+use super::window::Window;
+use crate::threads;
 use crate::{Error, Result};
+use rustc_hash::FxHashMap;
 
 const SHIFT: usize = 8;
 const TILE: usize = 1 << SHIFT;
@@ -14,22 +15,11 @@ const WITHIN: usize = TILE - 1;
 /// Above this, a pass over the whole raster streams it and keeps no tile.
 const MOST_CELLS_KEPT_BY_A_SCAN: usize = 1 << 26;
 
-type Tile = Box<[f32; TILE * TILE]>;
+type Tile = Arc<[f32; TILE * TILE]>;
 
-/// A rectangle of cells, counted from the top left.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Window {
-    /// The leftmost column.
-    pub column: usize,
-    /// The top row.
-    pub row: usize,
-    /// The number of columns.
-    pub width: usize,
-    /// The number of rows.
-    pub height: usize,
-}
-
-/// Where a raster's values come from. It is asked only for the parts that are used.
+/// Where a raster's values come from. It is asked only for the parts that are used, and what it gives is kept.
+///
+/// So its values must never change. To change a planner's ground, give it an [`Edit`](crate::Edit).
 pub trait Source: Send + Sync {
     /// Fills `values` row by row, with NaN for no data. `window` lies inside the raster.
     fn read(&self, window: Window, values: &mut [f32]) -> Result<()>;
@@ -76,8 +66,12 @@ pub(crate) struct Raster {
     batch: (usize, usize),
     batch_locks: Vec<Mutex<()>>,
     source: Arc<dyn Source>,
+    /// The tiles that no longer hold what the source gives, by their indices.
+    edited: FxHashMap<usize, Tile>,
     failure: OnceLock<Error>,
     tiles_held: AtomicUsize,
+    /// One for each batch.
+    tallies: Vec<OnceLock<Tally>>,
     statistics: OnceLock<Result<Statistics>>,
 }
 
@@ -95,6 +89,7 @@ impl Raster {
             block_height.clamp(1, height).next_multiple_of(TILE),
         );
         let tiles_across = width.div_ceil(TILE);
+        let batch_count = width.div_ceil(batch.0) * height.div_ceil(batch.1);
         Self {
             width,
             height,
@@ -103,10 +98,10 @@ impl Raster {
                 .map(|_| OnceLock::new())
                 .collect(),
             batch,
-            batch_locks: (0..width.div_ceil(batch.0) * height.div_ceil(batch.1))
-                .map(|_| Mutex::new(()))
-                .collect(),
+            batch_locks: (0..batch_count).map(|_| Mutex::new(())).collect(),
             source,
+            edited: FxHashMap::default(),
+            tallies: vec![OnceLock::new(); batch_count],
             failure: OnceLock::new(),
             tiles_held: AtomicUsize::new(0),
             statistics: OnceLock::new(),
@@ -115,11 +110,56 @@ impl Raster {
 
     /// The same values with no tile read yet, and no failure remembered.
     pub fn reopened(&self) -> Self {
-        let fresh = Self::new(self.width, self.height, Arc::clone(&self.source));
+        let mut fresh = Self::new(self.width, self.height, Arc::clone(&self.source));
+        fresh.edited.clone_from(&self.edited);
         if let Some(Ok(known)) = self.statistics.get() {
             fresh.statistics.get_or_init(|| Ok(*known));
         }
         fresh
+    }
+
+    /// The same with other values in a window, which lies inside it. The two share every tile that this leaves alone.
+    pub fn with_values(&self, window: Window, values: &[f32]) -> Result<Self> {
+        let known = Vec::from_iter(
+            values
+                .iter()
+                .map(|&it| if it.is_finite() { it } else { f32::NAN }),
+        );
+        let mut edited = self.reopened();
+        edited.statistics.take();
+        edited.adopt_tiles(self, None);
+        for block in window.blocks(TILE) {
+            let square = Window::new(block.x * TILE, block.y * TILE, TILE, TILE);
+            let mut tile = edited.tile(square.column, square.row).clone();
+            window.copy_into(&known, square, &mut Arc::make_mut(&mut tile)[..]);
+            let index = block.y * self.tiles_across + block.x;
+            edited.tiles[index] = tile.clone().into();
+            edited.edited.insert(index, tile);
+        }
+        for (batch, tally) in self.tallies.iter().enumerate() {
+            if self.health().is_ok() && self.batch_window(batch).overlap(window).is_none() {
+                edited.tallies[batch] = tally.clone();
+            }
+        }
+        edited.health().map(|()| edited)
+    }
+
+    /// Takes the tiles that another raster of its size has read, but for those that meet a window in which the two differ.
+    pub fn adopt_tiles(&mut self, other: &Self, differing: Option<Window>) {
+        self.tiles.clone_from(&other.tiles);
+        for block in differing.into_iter().flat_map(|window| window.blocks(TILE)) {
+            self.tiles[block.y * self.tiles_across + block.x].take();
+        }
+        // This is asked last, since a tile may be spoiled at any moment.
+        if other.health().is_err() {
+            self.tiles.fill(OnceLock::new());
+        }
+        self.tiles_held = self
+            .tiles
+            .iter()
+            .filter(|tile| tile.get().is_some())
+            .count()
+            .into();
     }
 
     /// The first failure of the source so far. The tiles that it spoiled read as no data.
@@ -128,7 +168,17 @@ impl Raster {
     }
 
     pub fn read_without_keeping(&self, window: Window, values: &mut [f32]) -> Result<()> {
-        self.source.read(window, values)
+        self.source.read(window, values)?;
+        for block in window.blocks(TILE).filter(|_| !self.edited.is_empty()) {
+            if let Some(tile) = self.edited.get(&(block.y * self.tiles_across + block.x)) {
+                Window::new(block.x * TILE, block.y * TILE, TILE, TILE).copy_into(
+                    &tile[..],
+                    window,
+                    values,
+                );
+            }
+        }
+        Ok(())
     }
 
     pub fn block(&self) -> (usize, usize) {
@@ -269,13 +319,8 @@ impl Raster {
             for top in (0..window.height).step_by(TILE) {
                 for left in (0..window.width).step_by(TILE) {
                     let mut tile = void_tile();
-                    let width = TILE.min(window.width - left);
-                    for (out, line) in tile
-                        .chunks_exact_mut(TILE)
-                        .zip(values.chunks_exact(window.width).skip(top))
-                    {
-                        out[..width].copy_from_slice(&line[left..][..width]);
-                    }
+                    let square = Window::new(window.column + left, window.row + top, TILE, TILE);
+                    window.copy_into(&values, square, &mut Arc::make_mut(&mut tile)[..]);
                     let index = ((window.row + top) >> SHIFT) * self.tiles_across
                         + ((window.column + left) >> SHIFT);
                     self.tiles[index].get_or_init(|| tile);
@@ -300,7 +345,7 @@ impl Raster {
     fn read_batch(&self, batch: usize) -> (Window, Vec<f32>) {
         let window = self.batch_window(batch);
         let mut values = vec![f32::NAN; window.width * window.height];
-        if let Err(error) = self.source.read(window, &mut values) {
+        if let Err(error) = self.read_without_keeping(window, &mut values) {
             self.failure.get_or_init(|| error);
             values.fill(f32::NAN);
         }
@@ -316,10 +361,9 @@ impl Raster {
         if let Some(known) = self.statistics.get() {
             return known.clone();
         }
-        let tallies: Vec<Tally> = (0..self.batch_locks.len())
-            .into_par_iter()
-            .map(|batch| self.tally(batch))
-            .collect();
+        let tallies = threads::map(self.tallies.iter().enumerate(), |(batch, tally)| {
+            *tally.get_or_init(|| self.tally(batch))
+        });
         let all = tallies.into_iter().fold(Tally::EMPTY, Tally::with);
         let statistics = self.health().map(|()| Statistics {
             range: (all.count > 0).then_some((all.least, all.greatest)),
@@ -350,7 +394,7 @@ impl Raster {
 }
 
 fn void_tile() -> Tile {
-    vec![f32::NAN; TILE * TILE]
+    Arc::<[f32]>::from_iter(std::iter::repeat_n(f32::NAN, TILE * TILE))
         .try_into()
         .unwrap_or_else(|_| unreachable!("the length is the tile's"))
 }

@@ -74,7 +74,7 @@ impl Terrain {
     pub fn under_water(&self, level_m: f64) -> Result<Layer> {
         check_level(level_m)?;
         let bed = self.clone();
-        Ok(Layer::from_fn(self.frame(), move |column, row| {
+        Ok(Layer::from_fixed_fn(self.frame(), move |column, row| {
             let is_wet = |right: f64, down: f64| {
                 let place = Point2::new(column as f64 + right, row as f64 + down);
                 bed.ground_m(bed.frame().clamp(place)) < level_m

@@ -19,6 +19,6 @@ pub use limit::Limit;
 pub use objective::Objective;
 pub(crate) use section::CrossSection;
 pub use spec::Spec;
-pub use step::{Step, StepCost};
+pub use step::{Declared, Step, StepCost};
 pub use temperature::Temperature;
 pub use wind::Wind;

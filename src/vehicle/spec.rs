@@ -33,6 +33,12 @@ pub enum Spec {
     ClimbRate,
     /// How fast an aircraft or a land vehicle may lose height, in metres a second.
     DescentRate,
+    /// How fast it gains or loses speed in a [`Trajectory`](crate::Trajectory), in metres a second squared.
+    Acceleration,
+    /// The most sideways acceleration in a trajectory's turns, likewise.
+    LateralAcceleration,
+    /// How fast it turns in a trajectory or a simulation, in degrees a second.
+    TurnRate,
     /// The width of a road to be built, in metres.
     RoadWidth,
     /// The metres across for each metre up of the bank of a cutting.
@@ -55,6 +61,9 @@ impl Spec {
         Self::RollingResistance,
         Self::ClimbRate,
         Self::DescentRate,
+        Self::Acceleration,
+        Self::LateralAcceleration,
+        Self::TurnRate,
         Self::RoadWidth,
         Self::CutSlope,
         Self::FillSlope,
@@ -77,6 +86,9 @@ impl Spec {
             Self::RollingResistance => Setting::RollingResistance,
             Self::ClimbRate => Setting::ClimbRate,
             Self::DescentRate => Setting::DescentRate,
+            Self::Acceleration => Setting::Acceleration,
+            Self::LateralAcceleration => Setting::LateralAcceleration,
+            Self::TurnRate => Setting::TurnRate,
             Self::RoadWidth => Setting::RoadWidth,
             Self::CutSlope => Setting::CutSlope,
             Self::FillSlope => Setting::FillSlope,
@@ -88,6 +100,9 @@ impl Spec {
     pub(super) fn usual(self) -> f64 {
         match self {
             Self::RoadWidth | Self::LengthPrice => 5.0,
+            Self::Acceleration => 2.0,
+            Self::LateralAcceleration => 3.0,
+            Self::TurnRate => 60.0,
             Self::CutSlope => 1.0,
             Self::FillSlope => 1.5,
             _ => 0.0,

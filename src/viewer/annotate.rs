@@ -46,8 +46,8 @@ pub(super) fn annotate(context: &Context, scene: &Scene, sketches: [&Sketch; 2])
     for mark in sketches.iter().flat_map(|sketch| &sketch.marks) {
         labelled.extend(annotator.dot(mark).map(|at| (mark, at)));
     }
-    for model in sketches.iter().filter_map(|sketch| sketch.model) {
-        annotator.vehicle(&model);
+    for model in sketches.iter().flat_map(|sketch| &sketch.models) {
+        annotator.vehicle(model);
     }
     for &(mark, at) in labelled.iter().rev() {
         annotator.label(mark, at);
@@ -154,7 +154,7 @@ impl Annotator<'_> {
             return;
         };
         let eye = camera.eye();
-        let scale = HALF_VEHICLE_PX * self.pixels_per_point * camera.pixel_at(centre);
+        let scale = model.scale * HALF_VEHICLE_PX * self.pixels_per_point * camera.pixel_at(centre);
         let mut faces = model.faces();
         let distance = |corners: &[Vector3<f64>]| {
             let middle = corners.iter().sum::<Vector3<f64>>() / corners.len() as f64;
@@ -185,7 +185,7 @@ impl Annotator<'_> {
                 self.painter.line_segment([from, to], (0.9, colour(INK)));
             }
         }
-        let size = egui::Vec2::splat(1.6 * HALF_VEHICLE_PX as f32);
+        let size = egui::Vec2::splat((1.6 * model.scale * HALF_VEHICLE_PX) as f32);
         self.taken.push(Rect::from_center_size(on_screen, size));
     }
 }

@@ -55,6 +55,12 @@ pub struct Viewer {
     pub(crate) saves_request: bool,
 }
 
+impl std::fmt::Debug for Viewer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Viewer").finish_non_exhaustive()
+    }
+}
+
 impl Viewer {
     /// Shows the planner's terrain, ready for clicks.
     pub fn new(planner: Planner) -> Self {

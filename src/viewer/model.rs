@@ -1,6 +1,7 @@
 //! Vehicles as a few flat faces, which point, pitch and bank.
 
 use std::f64::consts::TAU;
+use switchback::Limit;
 
 use nalgebra::{Point3, Rotation3, Vector3};
 use switchback::drawing::Rgb;
@@ -12,6 +13,8 @@ const DARK: Rgb = [52, 58, 70];
 const ROTOR: Rgb = [170, 180, 195];
 /// A rotorcraft that is heavier than this is drawn as a helicopter.
 const HEAVIEST_MULTIROTOR_KG: f64 = 150.0;
+/// A land vehicle that turns on the spot and is heavier than this is drawn as a tank.
+const HEAVIEST_TRUCK_KG: f64 = 15_000.0;
 const SIDES_OF_A_ROTOR: u8 = 12;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -20,6 +23,7 @@ pub(super) enum Shape {
     Helicopter,
     Multirotor,
     Truck,
+    Tank,
     Walker,
 }
 
@@ -40,6 +44,10 @@ pub(super) struct Model {
     /// In cells and metres.
     pub at: Point3<f64>,
     pub attitude: Attitude,
+    /// Its size on the screen, as a share of the usual.
+    pub scale: f64,
+    /// The colour of its body, in place of white.
+    pub paint: Option<Rgb>,
 }
 
 /// A flat, convex face. Its corners are right, ahead and up, and the vehicle is about 2 long.
@@ -53,6 +61,12 @@ impl Shape {
         match Airframe::of(vehicle) {
             Airframe::Aeroplane => Self::Aeroplane,
             Airframe::Rover if vehicle.walks() => Self::Walker,
+            Airframe::Rover
+                if vehicle.spec(Spec::Mass) > HEAVIEST_TRUCK_KG
+                    && vehicle.limit(Limit::TurnRadius).is_none() =>
+            {
+                Self::Tank
+            }
             Airframe::Rover => Self::Truck,
             _ if vehicle.spec(Spec::Mass) > HEAVIEST_MULTIROTOR_KG => Self::Helicopter,
             _ => Self::Multirotor,
@@ -76,8 +90,12 @@ impl Model {
             Shape::Helicopter => helicopter(),
             Shape::Multirotor => multirotor(),
             Shape::Truck => truck(),
+            Shape::Tank => tank(),
             Shape::Walker => walker(),
         };
+        for face in faces.iter_mut().filter(|face| face.colour == BODY) {
+            face.colour = self.paint.unwrap_or(BODY);
+        }
         for corner in faces.iter_mut().flat_map(|face| &mut face.corners) {
             let east_north_up = turn * *corner;
             *corner = Vector3::new(east_north_up.x, east_north_up.z, -east_north_up.y);
@@ -225,6 +243,15 @@ fn truck() -> Vec<Face> {
         ];
         faces.extend(pair(&wheel, DARK));
     }
+    faces
+}
+
+fn tank() -> Vec<Face> {
+    let mut faces = block([-0.3, -0.7, 0.1], [0.3, 0.7, 0.32], BODY);
+    faces.extend(block([-0.48, -0.75, 0.0], [-0.3, 0.75, 0.24], DARK));
+    faces.extend(block([0.3, -0.75, 0.0], [0.48, 0.75, 0.24], DARK));
+    faces.extend(block([-0.22, -0.3, 0.33], [0.22, 0.22, 0.56], BODY));
+    faces.extend(block([-0.04, 0.22, 0.42], [0.04, 1.1, 0.5], TRIM));
     faces
 }
 

@@ -134,6 +134,17 @@ impl Scene {
         self.frame_from(BEARINGS[0], TILTS[1]);
     }
 
+    /// Moves a share `easing` of the way to frame a subject that has moved, unless the user has taken the camera.
+    pub fn keep_in_view(&mut self, subject: Vec<Point3<f64>>, easing: f64) {
+        let Camera {
+            target, distance, ..
+        } = self.camera;
+        self.subject = subject;
+        self.reframe();
+        self.camera.target = target.lerp(&self.camera.target, easing.min(1.0));
+        self.camera.distance = distance + (self.camera.distance - distance) * easing.min(1.0);
+    }
+
     /// Leaves the camera where it is, whatever the panels do.
     pub fn hold_camera(&mut self) {
         self.follows_subject = false;

@@ -13,7 +13,7 @@ pub(super) struct Sketch {
     pub lines: Vec<Line>,
     /// Later ones lie over earlier ones, and have the first choice of a place for their labels.
     pub marks: Vec<Mark>,
-    pub model: Option<Model>,
+    pub models: Vec<Model>,
 }
 
 /// Which of two lines in one place is seen: the later in this list.

@@ -13,11 +13,13 @@ use switchback::{GridPoint, Result};
 
 use super::bearings;
 use super::input::Gesture;
+use super::model::{Attitude, Model, Shape};
 use super::presentation::WINDOW_PX;
 use super::scene::{Scene, Show};
 use super::sketch::Sketch;
 use super::skin::Skin;
 use super::stage::Stage;
+use super::stage::bounds;
 use super::widgets::{self, GAP, card, heading, swatch};
 use super::window::{self, Graphics};
 
@@ -27,6 +29,10 @@ const MOST_TIME_A_FRAME: Duration = Duration::from_millis(40);
 /// With more vehicles than this, only the chosen one shows its name and sensors.
 const FEW_VEHICLES: usize = 10;
 const MOST_ROUTES_DRAWN: usize = 100;
+/// The models' sizes when they are few, and when they are many. Past `MOST_ROUTES_DRAWN` they are dots.
+const MODEL_SCALES: [f64; 2] = [0.7, 0.3];
+/// The view has at least so many cells round the vehicles.
+const SURROUND_CELLS: f64 = 12.0;
 const EVENTS_SHOWN: usize = 7;
 const HELP: [(&str, &str); 6] = [
     ("Space, full stop", "Run or pause; one step"),
@@ -84,6 +90,7 @@ impl<'a> Watching<'a> {
                 .with_zones(&overlays)
         });
 
+        scene.frame(action(simulation, &scene.stage));
         Self {
             simulation,
             scene,
@@ -237,6 +244,27 @@ impl<'a> Watching<'a> {
     }
 }
 
+/// The points that the camera frames: the vehicles, with some ground round them, and the fleet's depots.
+fn action(simulation: &Simulation, stage: &Stage) -> Vec<Point3<f64>> {
+    let vehicles = simulation
+        .vehicles()
+        .map(|vehicle| stage.terrain.frame().point_to_grid(vehicle.point()));
+    let mut points =
+        Vec::from_iter(vehicles.chain(simulation.depots().map(|at| stage.on_ground(at))));
+    if let Some([low, high]) = bounds(points.iter().map(|at| at.xy())) {
+        let [low, high] = [(low, -SURROUND_CELLS), (high, SURROUND_CELLS)]
+            .map(|(at, by)| stage.clamp(at.map(|it| it + by)));
+        let corners = [
+            low,
+            high,
+            Point2::new(low.x, high.y),
+            Point2::new(high.x, low.y),
+        ];
+        points.extend(corners.map(|at| stage.on_ground(at)));
+    }
+    points
+}
+
 fn colour(vehicle: Unit) -> Rgb {
     TEAMS[vehicle.team() % TEAMS.len()]
 }
@@ -281,7 +309,7 @@ impl Show for Watching<'_> {
                 ..
             } => {
                 self.is_chased = false;
-                self.scene.frame(Vec::new());
+                self.scene.frame(action(self.simulation, &self.scene.stage));
             }
             _ => {}
         }
@@ -310,6 +338,10 @@ impl Show for Watching<'_> {
                 vehicle.body().heading_deg.to_radians(),
                 2.0 * seconds,
             );
+        }
+        if self.is_running {
+            self.scene
+                .keep_in_view(action(self.simulation, &self.scene.stage), seconds);
         }
         self.scene.tick();
     }
@@ -426,12 +458,28 @@ impl Show for Watching<'_> {
                     1.0,
                 );
             }
-            sketch.mark(
-                self.place(vehicle),
-                colour,
-                if is_shown { 7.0 } else { 4.0 },
-                if is_shown { vehicle.name() } else { "" },
-            );
+            let has_model = is_shown || index < MOST_ROUTES_DRAWN;
+            if has_model {
+                sketch.models.push(Model {
+                    shape: Shape::of(vehicle.planner().vehicle()),
+                    at: self.place(vehicle),
+                    attitude: Attitude {
+                        heading: vehicle.body().heading_deg.to_radians(),
+                        pitch: 0.0,
+                        bank: 0.0,
+                    },
+                    scale: MODEL_SCALES[usize::from(!is_shown)],
+                    paint: Some(colour),
+                });
+            }
+            if is_shown || !has_model {
+                sketch.mark(
+                    self.place(vehicle),
+                    colour,
+                    4.0,
+                    if is_shown { vehicle.name() } else { "" },
+                );
+            }
         }
         sketch
     }

@@ -189,3 +189,39 @@ fn petgraph_flies_an_aircraft_over_a_wall() {
     assert_eq!(faults(&planner, &flight), [""; 0]);
     assert_near(cost, 2.0 * 100.0_f64.hypot(25.0), 3.0, "cost");
 }
+
+#[test]
+fn petgraphs_other_algorithms_run_on_the_implicit_graph() {
+    use switchback::petgraph::algo::{bidirectional_dijkstra, k_shortest_path, tarjan_scc};
+    let terrain = hills(2, 14, 12);
+    let wall = switchback::Layer::from_fn(terrain.frame(), |column, _| f32::from(column == 9));
+    let planner = Planner::new(&terrain, climber())
+        .moves(Moves::Eight)
+        .avoid(wall);
+    let graph = planner.graph().unwrap();
+    let stored = graph.to_graph(Window::new(0, 0, 14, 12)).unwrap();
+    let sizes = |mut sizes: Vec<usize>| {
+        sizes.retain(|&size| size > 1);
+        sizes.sort_unstable();
+        sizes
+    };
+    let parts = sizes(tarjan_scc(&graph).iter().map(Vec::len).collect());
+    assert!(parts.len() >= 2 && parts == sizes(tarjan_scc(&stored).iter().map(Vec::len).collect()));
+
+    let start = graph.node(cell(3, 5)).unwrap();
+    let costs = dijkstra(&graph, start, None, |edge| *edge.weight());
+    let [first, second] =
+        [1, 2].map(|k| k_shortest_path(&graph, start, None, k, |edge| *edge.weight()));
+    assert!(costs.len() > 20);
+    for (&node, &cost) in &costs {
+        let both_ways = bidirectional_dijkstra(&graph, start, node, |edge| *edge.weight());
+        for found in [
+            first[&node],
+            both_ways.filter(|_| node != start).unwrap_or(cost),
+        ] {
+            assert_near(found.into(), cost.into(), 1e-2, "cost");
+        }
+        assert!(both_ways.is_some() || node == start);
+        assert!(second.get(&node).is_none_or(|&it| it >= first[&node]));
+    }
+}

@@ -11,6 +11,7 @@ mod commands;
 mod dem_formats;
 #[cfg(feature = "cli")]
 mod downloads;
+mod edits;
 #[cfg(feature = "cli")]
 mod every_flag;
 mod every_limit;
@@ -20,6 +21,7 @@ mod geotiff;
 mod graph;
 mod grids;
 mod heightmap;
+mod hosts;
 mod imagery;
 #[cfg(feature = "cli")]
 mod jobs;
@@ -43,10 +45,13 @@ mod search;
 mod sensors;
 mod sight;
 mod simulation;
+mod simulation_orders;
 mod smoothing;
 mod support;
 mod tolerance;
+mod trajectory;
 mod vehicle_files;
 mod vehicles;
 mod whole_trip;
+mod wind;
 mod zone_files;

@@ -95,34 +95,21 @@ fn a_resumed_run_saves_the_same_bytes_and_every_track_passes_check() {
 }
 
 #[test]
-fn a_hunter_reaches_a_target_behind_a_wall_and_then_rejoins_its_patrol() {
-    let cat = vehicle(
-        "cat",
-        "cats",
-        "26,20",
-        "patrol = ['cell:20,20', 'cell:20,10']\nneighbours = 40\nengage-range = 6\nturn-rate = 360",
-    );
-    let mut simulation = yard(
-        "",
-        &(cat
-            + &vehicle(
-                "mouse",
-                "mice",
-                "35,20",
-                "settings = { speed = 300 }\nheading = 160",
-            )),
-    );
+fn a_hunter_does_not_see_through_a_wall_and_rejoins_its_patrol_when_it_loses_its_target() {
+    let patrol =
+        "patrol = ['cell:20,20', 'cell:20,10']\nneighbours = 40\nengage-range = 6\nturn-rate = 360";
+    let with_mouse_at = |start: &str| {
+        let mouse = vehicle(
+            "mouse",
+            "mice",
+            start,
+            "settings = { speed = 300 }\nheading = 180",
+        );
+        yard("", &(vehicle("cat", "cats", "26,20", patrol) + &mouse))
+    };
+    assert_eq!(names(&run(&mut with_mouse_at("35,20"), 120)), [""; 0]);
+    let mut simulation = with_mouse_at("12,24");
     assert_eq!(names(&run(&mut simulation, 120)), ["hunt", "engage"]);
-    assert!(
-        simulation
-            .vehicles()
-            .next()
-            .unwrap()
-            .track()
-            .iter()
-            .any(|at| at.y > 104.0),
-        "it did not go round the wall's end"
-    );
     // The mouse bolts out of the cat's senses.
     simulation.drive(1, 1.0, 0.0);
     assert!(names(&run(&mut simulation, 400)).ends_with(&["lost", "rejoined"]));
@@ -142,9 +129,9 @@ fn a_vehicle_keeps_its_speed_and_its_rate_of_turn() {
         ),
     );
     run(&mut simulation, 50);
-    // Two seconds to turn from north to east, and three to travel.
+    // It turns from north to east in two seconds, at a mean of 55% of its speed, and has three more.
     let cat = simulation.vehicles().next().unwrap();
-    assert_near(cat.travelled_m(), 12.0, 1e-6, "metres");
+    assert_near(cat.travelled_m(), 16.4, 1e-6, "metres");
     assert_near(cat.body().heading_deg, 90.0, 1e-6, "heading");
 }
 
@@ -191,11 +178,11 @@ fn a_pack_shares_one_search_for_a_target_that_stands_still() {
         "cat",
         "cats",
         "10,40",
-        "count = 12\nscatter = 15\nalways-knows = true\nengage-range = 3",
+        "count = 12\nscatter = 15\nalways-knows = true\nengage-range = 3\nradius = 0",
     );
     let mut simulation = yard(
         "step = 0.5\n",
-        &(cats + &vehicle("mouse", "mice", "50,40", "")),
+        &(cats + &vehicle("mouse", "mice", "50,40", "radius = 0")),
     );
     run(&mut simulation, 80);
     assert_eq!(simulation.shared_searches(), 1);
@@ -280,7 +267,7 @@ fn a_version_1_save_opens_and_a_damaged_or_newer_one_is_refused() {
     assert_eq!(simulation.tick(), 40);
     assert!(names(&run(&mut simulation, 400)).contains(&"deliver"));
     for (spoilt, said) in [
-        (text.replace("\"version\":1", "\"version\":2"), "newer"),
+        (text.replace("\"version\":1", "\"version\":3"), "newer"),
         (text[..500].to_owned(), "damaged"),
         (text.replace("\"cat 1\"", "\"dog\""), "other vehicles"),
     ] {

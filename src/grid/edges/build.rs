@@ -88,7 +88,7 @@ fn choose<'a, S: Simd>(
         around.keep_inside(legs.terrain.frame().last(), swaths.span().add_scalar(-0.5));
     }
     let facings = graph.has_facings.then(|| Facings::read(graph, around));
-    let kernel = Kernel::new(simd, legs, around, swaths);
+    let kernel = Kernel::new(simd, legs, around, swaths, graph.moves);
     choices.choose(&kernel, graph.moves, graph.list(), facings.as_deref());
     (kernel, facings)
 }
@@ -280,8 +280,10 @@ fn price_slab<S: Simd>(
         let row = first_row + in_slab;
         for group in Groups(kept[row] & OWN_COLUMNS) {
             let [costs] = kernel.costs(grid_move, &headings.of_row(in_slab), row, &group);
+            // A custom cost may close a move.
+            let open_lanes = group.lanes & costs.simd_lt(f32::INFINITY).to_bitmask();
             let costs = costs.to_array();
-            for lane in SetBits(group.lanes) {
+            for lane in SetBits(open_lanes) {
                 // The remainders change nothing, but spare the checks of bounds.
                 let column = (group.first + lane - APRON) % SIDE;
                 visit(column, (row - APRON) % SIDE, costs[lane % LANES]);

@@ -4,11 +4,12 @@
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use rustc_hash::FxHashMap;
 
 use crate::grid::tile::{Siting, Tile};
+use crate::threads::lock;
 
 /// Which of the graphs that share a cache is meant.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -16,6 +17,8 @@ pub(super) struct Variant {
     pub backwards: bool,
     pub siting: Siting,
     pub has_facings: bool,
+    /// The latest edit that touched the tile, or 0.
+    pub edit: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -47,6 +50,7 @@ struct Kept {
     /// Each tile with its bytes.
     oldest_first: VecDeque<(Key, usize)>,
     bytes: usize,
+    edits: u64,
 }
 
 impl Cache {
@@ -87,11 +91,38 @@ impl Cache {
         }
     }
 
+    /// A number that no other edit of these graphs has.
+    pub fn next_edit(&self) -> u64 {
+        let mut kept = self.kept();
+        kept.edits += 1;
+        kept.edits
+    }
+
+    /// Lets go of these tiles, which are in order of row and then column, in every graph and form.
+    pub fn forget(&self, sorted: &[Tile]) {
+        let Kept {
+            tiles,
+            oldest_first,
+            bytes,
+            ..
+        } = &mut *self.kept();
+        oldest_first.retain(|(key, size)| {
+            let stays = sorted
+                .binary_search_by_key(&(key.tile.y, key.tile.x), |it| (it.y, it.x))
+                .is_err();
+            if !stays {
+                tiles.remove(key);
+                *bytes -= size;
+            }
+            stays
+        });
+    }
+
     pub fn bytes(&self) -> usize {
         self.kept().bytes
     }
 
     fn kept(&self) -> MutexGuard<'_, Kept> {
-        self.kept.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.kept)
     }
 }

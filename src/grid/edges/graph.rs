@@ -1,23 +1,31 @@
 //! The graph of ground tracks, in tiles that are built when a search first reaches them and then shared.
 
+use std::any::Any;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use fearless_simd::Level;
 use nalgebra::{Point2, Vector2};
+use rustc_hash::FxHashMap;
 
 use super::build::{build_dense, build_sparse};
 use super::cache::{Cache, Variant};
 use super::dense::DenseTile;
 use super::facings::FacingTile;
+use super::neighbourhood::APRON;
 use super::sparse::EdgeTile;
 use crate::grid::facing::{EVERY_WAY, facings_at, sectors_of};
 use crate::grid::moves::{Move, Moves, sector_of};
+use crate::grid::tile::SIDE;
 use crate::grid::tile::{Cell, Siting, Tile, cell_at, first_tile_of, twin_of};
 use crate::legs::LegValidator;
+use crate::search::{Job, pause_in_a_slice};
+use crate::terrain::Window;
 
 const FACING_BYTES_KEPT: usize = 16 << 20;
 
 /// The graph of ground tracks: a node a cell. For a route with its own heights an edge is open at some height.
+#[derive(Clone)]
 pub(crate) struct Edges {
     pub legs: LegValidator,
     pub moves: Moves,
@@ -29,6 +37,9 @@ pub(crate) struct Edges {
     cache: Arc<Cache>,
     /// These are kept even where edges are not.
     kept_facings: Arc<Cache>,
+    /// The latest edit that touched each tile. The graphs before and after an edit share a cache, and this tells their
+    /// tiles apart. So a search that is under way keeps its view, and what it builds elsewhere is kept for all.
+    edits: Arc<FxHashMap<Tile, u64>>,
 }
 
 impl Edges {
@@ -42,6 +53,7 @@ impl Edges {
             level: Level::new(),
             cache: Arc::new(Cache::new(most_bytes_kept)),
             kept_facings: Arc::new(Cache::new(FACING_BYTES_KEPT)),
+            edits: Arc::default(),
         }
     }
 
@@ -49,22 +61,42 @@ impl Edges {
     pub fn reversed(&self) -> Self {
         Self {
             legs: self.legs.reversed(),
-            cache: self.cache.clone(),
-            kept_facings: self.kept_facings.clone(),
-            ..*self
+            ..self.clone()
         }
     }
 
     /// The graph of the same legs with other nodes. The two share their memory.
     pub fn with_nodes(&self, siting: Siting, has_facings: bool) -> Self {
         Self {
-            legs: self.legs.clone(),
             siting,
             has_facings,
-            cache: self.cache.clone(),
-            kept_facings: self.kept_facings.clone(),
-            ..*self
+            ..self.clone()
         }
+    }
+
+    /// The graph of `legs`, which differ from its own only for those that pass through a window. The two share the edges
+    /// of all other tiles.
+    pub fn edited(&self, legs: LegValidator, window: Window) -> Self {
+        let tiles = Vec::from_iter(
+            Self::cells_with_edges_through(&legs, window)
+                .blocks(SIDE)
+                .map(Vector2::cast::<u32>),
+        );
+        self.cache.forget(&tiles);
+        self.kept_facings.forget(&tiles);
+        let edit = self.cache.next_edit();
+        let mut edits = FxHashMap::clone(&self.edits);
+        edits.extend(tiles.into_iter().map(|tile| (tile, edit)));
+        Self {
+            legs,
+            edits: Arc::new(edits),
+            ..self.clone()
+        }
+    }
+
+    /// The cells whose edges may depend on the legs that pass through a window.
+    pub fn cells_with_edges_through(legs: &LegValidator, window: Window) -> Window {
+        window.grown(APRON, legs.terrain.frame())
     }
 
     pub(in crate::grid) fn list(&self) -> &'static [Move] {
@@ -122,17 +154,31 @@ impl Edges {
     /// The nodes within a move's reach that a checked leg joins to a place, with each leg's cost.
     /// The legs lead away from the place if `leaving`, and else to it. A node's own place joins only that cell.
     pub fn joins(&self, at: Point2<f64>, leaving: bool) -> Vec<(Cell, f32)> {
+        Job::new(self.find_joins(at, leaving)).finish()
+    }
+
+    /// The same, with pauses.
+    pub async fn find_joins(&self, at: Point2<f64>, leaving: bool) -> Vec<(Cell, f32)> {
         if let Some(cell) = self.siting.cell_at(at) {
             return self.nodes_of(cell).map(|node| (node, 0.0)).collect();
         }
+        let [columns, rows] = self.within_reach(at);
+        let mut joins = Vec::new();
+        for row in rows {
+            for column in columns.clone() {
+                joins.extend(self.join(at, Cell::new(column, row), leaving));
+            }
+            pause_in_a_slice().await;
+        }
+        joins
+    }
+
+    /// The columns and the rows of the cells whose nodes are within a move's reach of a place.
+    pub fn within_reach(&self, at: Point2<f64>) -> [RangeInclusive<u32>; 2] {
         let reach = f64::from(self.moves.reach());
         let from_first = at - self.siting.shift();
-        let near = |at: f64| (at - reach).ceil().max(0.0) as u32..=(at + reach) as u32;
-        let cells = near(from_first.y)
-            .flat_map(|row| near(from_first.x).map(move |column| Cell::new(column, row)));
-        cells
-            .filter_map(|cell| self.join(at, cell, leaving))
-            .collect()
+        [from_first.x, from_first.y]
+            .map(|at| (at - reach).ceil().max(0.0) as u32..=(at + reach) as u32)
     }
 
     /// The node of a cell that one checked leg joins to another place, with the leg's cost.
@@ -159,34 +205,50 @@ impl Edges {
 
     pub(super) fn facing_tile(&self, tile: Tile) -> Arc<FacingTile> {
         self.kept_facings
-            .get(self.variant(), tile)
+            .get(self.variant(tile), tile)
             .unwrap_or_else(|| {
                 let built = Arc::new(std::array::from_fn(|index| {
                     facings_at(&self.legs, self.place(cell_at(tile, index)))
                 }));
-                self.kept_facings
-                    .keep(self.variant(), tile, &built, size_of::<FacingTile>());
+                self.keep(&self.kept_facings, tile, &built, size_of::<FacingTile>());
                 built
             })
     }
 
-    fn variant(&self) -> Variant {
+    fn variant(&self, tile: Tile) -> Variant {
         Variant {
             backwards: self.legs.backwards,
             siting: self.siting,
             has_facings: self.has_facings,
+            edit: self.edits.get(&tile).copied().unwrap_or(0),
+        }
+    }
+
+    /// Ground that could not be read looks closed, so what was built from it is not kept.
+    fn keep<Form: Any + Send + Sync>(
+        &self,
+        cache: &Cache,
+        tile: Tile,
+        built: &Arc<Form>,
+        bytes: usize,
+    ) {
+        if self.legs.health().is_ok() {
+            cache.keep(self.variant(tile), tile, built, bytes);
         }
     }
 
     /// A tile's edges as A* reads them. They are built if they are not kept.
     pub(in crate::grid) fn tile(&self, tile: Tile) -> Arc<EdgeTile> {
         let first = first_tile_of(tile);
-        let both = self.cache.get(self.variant(), first).unwrap_or_else(|| {
-            let built = Arc::new(build_sparse(self.level, self, first));
-            let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
-            self.cache.keep(self.variant(), first, &built, bytes);
-            built
-        });
+        let both = self
+            .cache
+            .get(self.variant(first), first)
+            .unwrap_or_else(|| {
+                let built = Arc::new(build_sparse(self.level, self, first));
+                let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
+                self.keep(&self.cache, first, &built, bytes);
+                built
+            });
         both.twin.clone().filter(|_| tile != first).unwrap_or(both)
     }
 
@@ -196,7 +258,7 @@ impl Edges {
         let both = self.kept_dense_tile(first).unwrap_or_else(|| {
             let built = Arc::new(build_dense(self.level, self, first));
             let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
-            self.cache.keep(self.variant(), first, &built, bytes);
+            self.keep(&self.cache, first, &built, bytes);
             built
         });
         both.twin.clone().filter(|_| tile != first).unwrap_or(both)
@@ -204,6 +266,6 @@ impl Edges {
 
     /// `tile` is of the first facing.
     pub(in crate::grid) fn kept_dense_tile(&self, tile: Tile) -> Option<Arc<DenseTile>> {
-        self.cache.get(self.variant(), tile)
+        self.cache.get(self.variant(tile), tile)
     }
 }

@@ -13,14 +13,18 @@ use super::grades::{Grades, SLAB_ROWS, Slab};
 use super::headings::{RowHeading, RowHeadings, Scales};
 use super::limits::GradeLimits;
 use super::neighbourhood::{Flags, Neighbourhood, STRIDE, Sheet, and_not_shifted, and_shifted};
+use super::neighbourhood::{NO_FLAGS, WITHIN_REACH};
 use super::obstacle_filter::NearObstacleFilter;
 use super::sectors::{Sector, survey};
 use super::swath::Swaths;
 use super::wide_swath::WideGround;
 use crate::grid::bits::{Group, SetBits};
+use crate::grid::bits::{Groups, bits_in};
+use crate::grid::moves::Moves;
 use crate::grid::moves::{Move, Part, SECTOR_COUNT, Stretch};
 use crate::grid::tile::LANES;
 use crate::legs::LegValidator;
+use crate::legs::Steps;
 use crate::vehicle::GAUSS_FRACTIONS;
 
 /// Checks and prices the moves of one neighbourhood.
@@ -35,6 +39,8 @@ pub(super) struct Kernel<'a, S: Simd> {
     swaths: Option<Rc<Swaths>>,
     /// ...and for a wider one.
     wide: Option<WideGround>,
+    /// Whether a custom cost may close a move here, so that it has a say in which moves are edges.
+    may_close: bool,
 }
 
 impl<'a, S: Simd> Kernel<'a, S> {
@@ -44,9 +50,11 @@ impl<'a, S: Simd> Kernel<'a, S> {
         legs: &'a LegValidator,
         around: &'a Neighbourhood,
         swaths: Option<Rc<Swaths>>,
+        moves: Moves,
     ) -> Self {
         let wide = swaths.as_ref().filter(|it| !it.is_narrow());
-        Self {
+        let mut kernel = Self {
+            may_close: legs.custom.is_some(),
             wide: wide.and_then(|swaths| WideGround::read(legs, around, swaths)),
             swaths: swaths.filter(|it| it.is_narrow()),
             simd,
@@ -55,6 +63,52 @@ impl<'a, S: Simd> Kernel<'a, S> {
             filter: NearObstacleFilter::find(legs, around),
             scales: Scales::new(legs.terrain.frame(), around),
             limits: GradeLimits::new(legs),
+        };
+        // With fixed moves no edge stands in for another, so it is enough that a closed one costs infinity.
+        if kernel.may_close && legs.raised().is_none() {
+            kernel.may_close =
+                moves == Moves::Adaptive && kernel.meets_closed_step(moves.list_for(around.siting));
+        }
+        kernel
+    }
+
+    /// Whether a custom cost closes any of a sample of the moves to the four sides, which passes through every cell.
+    #[inline(always)]
+    fn meets_closed_step(&self, list: &[Move]) -> bool {
+        for grid_move in &list[..Moves::Four.list().len()] {
+            let mut cells = NO_FLAGS;
+            // Each move takes every other row, and its reverse the rest.
+            let first_row = WITHIN_REACH.start + usize::from(grid_move.offset.sum() > 0);
+            for row in (first_row..WITHIN_REACH.end).step_by(2) {
+                cells[row] = bits_in(WITHIN_REACH);
+            }
+            self.keep_unobstructed(grid_move, &grid_move.parts, WITHIN_REACH, &mut cells);
+            let unobstructed = cells;
+            self.keep_affordable(grid_move, WITHIN_REACH, &mut cells);
+            if cells != unobstructed {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Keeps those of `cells` from which a move has a finite cost.
+    #[inline(always)]
+    fn keep_affordable(&self, grid_move: &Move, rows: Range<usize>, cells: &mut Flags) {
+        for first_row in rows.step_by(SLAB_ROWS) {
+            let headings = self.headings(grid_move, first_row);
+            for (in_slab, open) in cells[first_row..][..SLAB_ROWS].iter_mut().enumerate() {
+                for group in Groups(*open) {
+                    let [costs] = self.costs(
+                        grid_move,
+                        &headings.of_row(in_slab),
+                        first_row + in_slab,
+                        &group,
+                    );
+                    let closed = !costs.simd_lt(f32::INFINITY).to_bitmask() & group.lanes;
+                    *open &= !(closed << group.first);
+                }
+            }
         }
     }
 
@@ -68,7 +122,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(always)]
     pub fn is_reversible(&self) -> bool {
         let legs = self.legs;
-        legs.raised().is_none() && legs.custom.is_none() && legs.climb_grade == legs.descent_grade
+        legs.raised().is_none() && !self.may_close && legs.climb_grade == legs.descent_grade
     }
 
     /// Fills in the sectors. If moves are reversible, it fills in only those that head down the rows.
@@ -134,13 +188,22 @@ impl<'a, S: Simd> Kernel<'a, S> {
         {
             wide.keep_allowed(self.limits, grid_move.offset, rows.clone(), cells);
         }
-        if self.filter.is_some() || self.legs.custom.is_some() {
-            for row in rows {
+        if self.filter.is_some() || self.is_scalar() {
+            for row in rows.clone() {
                 if cells[row] != 0 {
                     cells[row] = self.confirmed(grid_move, row, cells[row]);
                 }
             }
         }
+        if self.may_close && !self.is_scalar() {
+            self.keep_affordable(grid_move, rows, cells);
+        }
+    }
+
+    /// Whether each move takes the exact check, as it does for a custom cost off the ground.
+    #[inline(always)]
+    fn is_scalar(&self) -> bool {
+        self.legs.custom.is_some() && self.legs.raised().is_some()
     }
 
     /// The costs of a move from `COUNT` vectors of cells, starting with `group.first`. Only `group.lanes` are right.
@@ -153,7 +216,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         group: &Group,
     ) -> [f32x8<S>; COUNT] {
         let legs = self.legs;
-        if legs.custom.is_some() {
+        if self.is_scalar() {
             return self.exact_costs(grid_move, row, group);
         }
         let is_level = legs.raised().is_some();
@@ -166,7 +229,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         let mut sums = [f32x8::splat(self.simd, 0.0); COUNT];
         for part in &grid_move.parts {
             let run_m = part.fraction * air_run_m;
-            let stretches = match (run_m > 0.0, has_factors) {
+            let stretches = match (run_m > 0.0, has_factors || legs.custom.is_some()) {
                 (true, true) => &part.stretches[..],
                 (true, false) => &[Stretch::WHOLE],
                 (false, _) => &[],
@@ -176,9 +239,30 @@ impl<'a, S: Simd> Kernel<'a, S> {
                 for (vector, sum) in sums.iter_mut().enumerate() {
                     let at = row * STRIDE + group.first + vector * LANES;
                     let grades = Grades::on(self.simd, self.around, part, at, along);
-                    let cost = self.mean_rate(grades, stretch, is_steady) * stretch_m;
+                    let cost = match &legs.custom {
+                        None => self.mean_rate(grades, stretch, is_steady) * stretch_m,
+                        Some(custom) => {
+                            let middle = (stretch.from + stretch.to) / 2.0;
+                            let within = part.entry.lerp(&part.exit, middle);
+                            let across =
+                                Grades::on(self.simd, self.around, part, at, heading.across);
+                            let corner = self.around.place(group.first + vector * LANES, row)
+                                + part.patch.cast();
+                            let steps = Steps {
+                                lanes: (group.lanes >> (vector * LANES)) as u8,
+                                first: corner + within.cast(),
+                                run_m: stretch_m,
+                                altitudes_m: self.heights_m(at, part.patch, within).to_array(),
+                                rises_m: (grades.at(middle) * stretch_m).to_array(),
+                                side_grades: across.at(middle).abs().to_array(),
+                            };
+                            f32x8::from_slice(self.simd, &custom.of_eight(&steps))
+                        }
+                    };
                     *sum += if has_factors {
-                        cost * self.load(&self.around.factors, at, stretch.cell)
+                        // A closed step stays closed where the factor is 0.
+                        let factors = self.load(&self.around.factors, at, stretch.cell);
+                        cost.simd_lt(f32::INFINITY).select(cost * factors, cost)
                     } else {
                         cost
                     };
@@ -219,6 +303,16 @@ impl<'a, S: Simd> Kernel<'a, S> {
         f32x8::from_slice(self.simd, &sheet[at..at + LANES])
     }
 
+    /// The ground at one place within the patches that lie `by` from the eight cells which start at index `at`.
+    #[inline(always)]
+    fn heights_m(&self, at: usize, by: Vector2<i32>, within: Vector2<f32>) -> f32x8<S> {
+        let around = self.around;
+        self.load(&around.heights_m, at, by)
+            + self.load(&around.east_m, at, by) * within.x
+            + (self.load(&around.south_m, at, by) + self.load(&around.twist_m, at, by) * within.x)
+                * within.y
+    }
+
     /// The mean cost of a metre of run on a stretch of a part.
     #[inline(always)]
     fn mean_rate(&self, grades: Grades<S>, stretch: Stretch, is_steady: bool) -> f32x8<S> {
@@ -237,7 +331,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
     #[inline(never)]
     fn confirmed(&self, grid_move: &Move, row: usize, mut cells: u64) -> u64 {
         let uncertain = match &self.filter {
-            Some(filter) if cells != 0 && self.legs.custom.is_none() => {
+            Some(filter) if cells != 0 && !self.is_scalar() => {
                 filter.uncertain(row, grid_move.offset)
             }
             // A user's own cost may close any move.
@@ -246,7 +340,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         for column in SetBits(cells & uncertain) {
             let from = self.around.node(column, row);
             let is_open = match self.legs {
-                LegValidator::Ground(legs) if legs.custom.is_none() => {
+                LegValidator::Ground(legs) => {
                     let filter = self.filter.as_ref();
                     let known =
                         filter.and_then(|filter| filter.is_clear(column, row, grid_move.offset));
@@ -261,7 +355,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         cells
     }
 
-    /// As [`Self::costs`], a lane at a time, for a user's own cost.
+    /// As [`Self::costs`], a lane at a time.
     #[inline(always)]
     fn exact_costs<const COUNT: usize>(
         &self,

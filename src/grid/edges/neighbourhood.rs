@@ -45,7 +45,7 @@ pub(super) struct Neighbourhood {
     /// The raster's cell at index 0.
     origin: Vector2<i64>,
     pub siting: Siting,
-    heights_m: Sheet,
+    pub heights_m: Sheet,
     /// The rise along each patch's top side.
     pub east_m: Sheet,
     /// The rise down its left side.

@@ -9,6 +9,7 @@
 
 use nalgebra::Vector2;
 
+use crate::grid::tile::cell_of;
 use crate::grid::tile::{AREA, Cell, SIDE, cell_beyond, twin_of};
 
 /// A move's offset in ten bits, and in the next whether it ends at a node of the other facing.
@@ -37,6 +38,16 @@ impl Hop {
     #[inline(always)]
     pub const fn to_twin(self) -> Self {
         Self(self.0 | Self::TO_TWIN as u16)
+    }
+
+    pub fn between(from: Cell, to: Cell) -> Self {
+        let offset = cell_of(to).cast::<i32>() - cell_of(from).cast();
+        let hop = Self::new(offset.x, offset.y);
+        if hop.after(from) == to {
+            hop
+        } else {
+            hop.to_twin()
+        }
     }
 
     fn faced(self, node: Cell) -> Cell {

@@ -11,6 +11,7 @@ use super::packed::Edge;
 use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{Cell, Tile, index_of, tile_of};
 use crate::layers::Zone;
+use crate::layers::ZoneSet;
 use crate::legs::{Constraints, LegValidator, Obstacles};
 use crate::terrain::{Frame, GridPoint, Layer, Terrain};
 use crate::vehicle::{Limit, Objective, Vehicle};
@@ -60,13 +61,18 @@ fn random_legs(seed: u64) -> LegValidator {
 
     let terrain = Terrain::from_heights(frame.clone(), heights).unwrap();
     let obstacles = if seed.is_multiple_of(2) {
-        Obstacles::new(&terrain, &vehicle(seed), &[], None, &[])
+        Obstacles::new(&terrain, &[], None, placed(&[], &terrain, &vehicle(seed)))
     } else {
         let mask = Layer::from_values(&frame, mask).unwrap();
         let factors = Layer::from_values(&frame, factors).unwrap();
         let corners = [(5.0, 5.0), (15.5, 8.0), (9.0, 20.0)];
         let zone = Zone::new(corners.map(|(column, row)| GridPoint::new(column, row)));
-        Obstacles::new(&terrain, &vehicle(seed), &[mask], Some(&factors), &[zone])
+        Obstacles::new(
+            &terrain,
+            &[mask],
+            Some(&factors),
+            placed(&[zone], &terrain, &vehicle(seed)),
+        )
     };
     LegValidator::new(Constraints::new(
         &terrain,
@@ -238,10 +244,9 @@ fn stencils_equal_the_exact_check_at_any_margin() {
         let vehicle = Vehicle::rover().with(Limit::Margin, margin_m);
         let obstacles = Obstacles::new(
             &terrain,
-            &vehicle,
             std::slice::from_ref(&mask),
             None,
-            &zones,
+            placed(&zones, &terrain, &vehicle),
         );
         let legs = LegValidator::new(Constraints::new(
             &terrain,
@@ -279,7 +284,8 @@ fn walls_equal_the_exact_check() {
         };
         let zones = Vec::from_iter((0..12).map(zone));
         let vehicle = Vehicle::land().with(Limit::Margin, margin_m);
-        let obstacles = Obstacles::new(&terrain, &vehicle, &[], None, &zones).unwrap();
+        let obstacles =
+            Obstacles::new(&terrain, &[], None, placed(&zones, &terrain, &vehicle)).unwrap();
         let legs = LegValidator::new(Constraints::new(&terrain, &vehicle, obstacles, None));
         assert_open_just_where_the_exact_check_is(&legs, &format!("seed {seed}"));
     }
@@ -301,4 +307,11 @@ fn assert_open_just_where_the_exact_check_is(legs: &LegValidator, case: &str) {
         }
     }
     assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
+}
+
+fn placed(zones: &[Zone], terrain: &Terrain, vehicle: &Vehicle) -> ZoneSet {
+    match vehicle.flies() {
+        true => ZoneSet::new(terrain, zones, f64::INFINITY).unwrap(),
+        false => ZoneSet::for_land(terrain, zones).unwrap(),
+    }
 }

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::search::{Flood, reached_in};
 use super::slot::Slot;
 use crate::grid::astar::Visit;
+use crate::grid::edges::Hop;
 use crate::grid::edges::{DenseTile, Links};
 use crate::grid::lines::Marks;
 use crate::grid::tile::{
@@ -46,6 +47,20 @@ impl Flood {
             });
             visits.collect::<Vec<_>>()
         })
+    }
+
+    /// A cell's parent. Those of a whole tile are found when the first is asked for, so the flood must be over.
+    pub fn parent_of(&self, cell: Cell) -> Option<Cell> {
+        let slot = self.slot(tile_of(cell))?;
+        let hops = slot.hops.get_or_init(|| {
+            let parents = Backtrack::new(self).parents_in(slot.tile);
+            let hop = |(index, parent): (usize, Option<Cell>)| {
+                parent.map_or(Hop::STAY, |it| Hop::between(it, cell_at(slot.tile, index)))
+            };
+            parents.into_iter().enumerate().map(hop).collect()
+        });
+        let hop = hops[index_of(cell)];
+        (hop != Hop::STAY).then(|| hop.before(cell))
     }
 
     /// The cells from a start to one that has been reached, along edges that account for its cost exactly.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use nalgebra::Vector2;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::block::Block;
@@ -17,6 +16,7 @@ use crate::grid::moves::Moves;
 use crate::grid::tile::{
     AREA, Cell, SIDE, Tile, cell_at, cell_beyond, first_tile_of, index_of, tile_of, twin_tile_of,
 };
+use crate::threads;
 
 /// A flood holds this much of edges however long they have rested, as its way back will need some again...
 const ALWAYS_HELD_BYTES: usize = 24 << 20;
@@ -171,7 +171,7 @@ impl Flood {
         held.unwrap_or_else(|| self.graph.dense_tile(tile))
     }
 
-    fn slot(&self, tile: Tile) -> Option<&Slot> {
+    pub(super) fn slot(&self, tile: Tile) -> Option<&Slot> {
         Some(&self.slots[*self.slot_of.get(&tile)?])
     }
 
@@ -235,7 +235,8 @@ impl Flood {
 
     /// The edges of a slot, and of the others in its round that have none, by the tiles of their first facings.
     fn build_edges(&self, slot: usize, bound: f32) -> Vec<(Tile, Arc<DenseTile>)> {
-        let mut wanted: Vec<_> = self.rounds.due().chain([slot]).collect();
+        let others = self.rounds.due().filter(|_| !threads::is_alone());
+        let mut wanted: Vec<_> = others.chain([slot]).collect();
         let least_per_thread = if self.moves().are_to_neighbours() {
             LEAST_NARROW_TILES_PER_THREAD
         } else {
@@ -253,8 +254,10 @@ impl Flood {
         wanted.sort_unstable_by_key(|tile| (tile.y, tile.x));
         wanted.dedup();
         let build = |&tile: &Tile| (tile, self.graph.dense_tile(tile));
-        let shared_out = wanted.par_iter().with_min_len(least_per_thread);
-        shared_out.map(build).collect()
+        match wanted.len() < 2 * least_per_thread {
+            true => wanted.iter().map(build).collect(),
+            false => threads::map(&wanted, build),
+        }
     }
 
     /// Lets go of the edges of the tiles that the front has left behind, or of all if the flood is over.

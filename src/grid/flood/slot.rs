@@ -1,8 +1,9 @@
 //! A tile that the flood has touched, and the offers that pass between such tiles.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::block::Block;
+use crate::grid::edges::Hop;
 use crate::grid::edges::{DenseTile, Link};
 use crate::grid::heuristic::Heuristic;
 use crate::grid::lines::Marks;
@@ -45,6 +46,8 @@ pub(super) struct Slot {
     pub waiting: Offer,
     /// Whether it is listed for a later round.
     pub is_deferred: bool,
+    /// From the parent of each cell to the cell, once that has been asked for.
+    pub hops: OnceLock<Box<[Hop]>>,
 }
 
 impl Slot {
@@ -59,6 +62,7 @@ impl Slot {
             used_in_round: 0,
             waiting: Offer::NONE,
             is_deferred: false,
+            hops: OnceLock::new(),
         }
     }
 

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 use nalgebra::{Point2, Vector2};
 
 use super::validity::{Validity, filter_leg};
+use crate::layers::ZoneSet;
 use crate::legs::{Constraints, GroundValidator, Obstacles};
 use crate::terrain::{Crs, Frame, Terrain};
 use crate::vehicle::{Limit, Vehicle};
@@ -50,7 +51,13 @@ fn random_constraints(seed: u64) -> Constraints {
     // The filter tests the line alone, and the ground beside it is tested after that.
     let vehicle = vehicle.on_its_line();
     let terrain = rough_ground(seed);
-    let obstacles = Obstacles::new(&terrain, &vehicle, &[], None, &[]).unwrap();
+    let obstacles = Obstacles::new(
+        &terrain,
+        &[],
+        None,
+        ZoneSet::for_land(&terrain, &[]).unwrap(),
+    )
+    .unwrap();
     let constraints = Constraints::new(&terrain, &vehicle, obstacles, None);
     if seed % 3 == 1 {
         constraints.reversed()

@@ -10,7 +10,6 @@ mod verdict;
 mod way;
 
 use nalgebra::{Point2, Point3, Vector2, Vector3};
-use rayon::prelude::*;
 
 pub(super) use self::rule::Manner;
 pub(super) use self::start::{Start, starts};
@@ -122,10 +121,8 @@ impl Planner {
             !start.is_near_ground() || grid.run_m(start.point.xy(), haven.at) > rule::AT_HAVEN_M
         });
         let cancel = &self.settings.limits.cancel;
-        let verdicts: Option<_> = starts
-            .into_par_iter()
-            .map(|start| (!cancel.is_cancelled()).then(|| judge.verdict(start)))
-            .collect();
+        let verdict = |start| (!cancel.is_cancelled()).then(|| judge.verdict(start));
+        let verdicts: Option<_> = self.threads().map(starts, verdict).into_iter().collect();
         judge.legs.health()?;
         verdicts.ok_or(Error::Stopped(Stopped::Cancelled))
     }
@@ -191,7 +188,7 @@ impl Planner {
             });
             verdict.raise_m > 0.0 || verdict.meets_void || !verdict.zones.is_empty()
         };
-        Ok(Layer::from_fn(
+        Ok(Layer::from_fixed_fn(
             self.terrain().frame(),
             move |column, row| {
                 let at = Point2::new(column as f64, row as f64);

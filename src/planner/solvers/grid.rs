@@ -10,7 +10,7 @@ use super::solver::{Candidate, Findings, Solver, Status, Tracks};
 use crate::grid::{AREA, Direction, FloodQuery, GridQuery, GridTrack, Joins, Moves, is_shut_in};
 use crate::planner::budget::Budget;
 use crate::planner::query::Query;
-use crate::search::{Engine, Weight};
+use crate::search::{Engine, Job, Weight};
 
 /// A stage of more than this many cells is flooded from the first.
 const LONG_STAGE_CELLS: f64 = 48.0;
@@ -32,6 +32,8 @@ const APPROACH_EXPANSIONS_A_CELL: u64 = 20;
 const GRID_EXCESS: f64 = 1.03;
 
 enum Phase {
+    /// The stage's ends are being joined to the graph.
+    Joining(Job<'static, Joins>),
     Nodes(Box<GridQuery>),
     Tiles(Box<FloodQuery>),
     /// The goal is known to be cut off.
@@ -43,6 +45,8 @@ pub(super) struct GridSolver {
     /// The stages that are done.
     found: Vec<GridTrack>,
     phase: Phase,
+    /// It finds out whether the goal is cut off, and the search waits for it.
+    probe: Option<Job<'static, bool>>,
     /// The count of expansions at which this phase next pauses to probe, or to switch to a flood.
     next_stop: u64,
     may_flood: bool,
@@ -50,47 +54,94 @@ pub(super) struct GridSolver {
 
 impl GridSolver {
     pub fn new(query: &Query) -> Self {
-        let may_flood = query.settings.weight == Weight::EXACT;
         Self {
-            phase: first_phase(query, &[], may_flood),
+            phase: joining(query, &[]),
             query: query.clone(),
             found: Vec::new(),
+            probe: None,
             next_stop: 0,
-            may_flood,
+            may_flood: query.settings.weight == Weight::EXACT,
         }
     }
 
     fn begin(&mut self, phase: Phase) {
         self.phase = phase;
+        self.probe = None;
         self.next_stop = 0;
     }
 
-    fn begin_by_nodes(&mut self) {
-        let search = stage_search(&self.query, &self.found, self.query.settings.weight);
-        self.begin(Phase::Nodes(search));
-    }
-
-    fn engine_mut(&mut self) -> &mut dyn Engine {
-        match &mut self.phase {
-            Phase::Nodes(query) | Phase::Approach(query) => query.as_mut(),
-            Phase::Tiles(query) => query.as_mut(),
+    fn begin_stage(&mut self, joins: Joins) {
+        let (start, goals) = ends_of(&self.query, self.found.len());
+        let is_far = |goal: &Point2<f64>| (goal - start).norm() > LONG_STAGE_CELLS;
+        if self.may_flood && goals.iter().all(is_far) {
+            self.begin_by_tiles(joins);
+        } else {
+            self.begin_by_nodes(joins);
         }
     }
 
-    /// Probes for a goal that is cut off, and switches to a flood if A* has proved slow.
-    fn take_stock(&mut self) {
-        let stage = self.found.len();
-        let expanded = self.engine_mut().expanded();
-        let cells = self.query.targets.part(stage..stage + 1).cells();
-        let will_flood = self.may_flood
+    fn begin_by_nodes(&mut self, joins: Joins) {
+        self.begin(Phase::Nodes(
+            self.by_nodes(joins, self.query.settings.weight),
+        ));
+    }
+
+    fn begin_by_tiles(&mut self, joins: Joins) {
+        self.begin(Phase::Tiles(Box::new(FloodQuery::new(
+            &self.query.grid,
+            joins,
+        ))));
+    }
+
+    fn by_nodes(&self, joins: Joins, weight: Weight) -> Box<GridQuery> {
+        Box::new(GridQuery::joined_by(
+            &self.query.grid,
+            Direction::Forwards,
+            joins,
+            weight,
+        ))
+    }
+
+    fn joins(&self) -> Option<Joins> {
+        match &self.phase {
+            Phase::Joining(_) => None,
+            Phase::Nodes(query) | Phase::Approach(query) => Some(query.joins.clone()),
+            Phase::Tiles(query) => Some(query.joins.clone()),
+        }
+    }
+
+    fn expanded(&self) -> u64 {
+        self.engine().map_or(0, Engine::expanded)
+    }
+
+    fn will_flood(&self) -> bool {
+        self.may_flood
             && matches!(self.phase, Phase::Nodes(_))
-            && !is_within_a_move(&self.query, stage);
-        if will_flood && expanded > 0 {
-            self.begin(stage_flood(&self.query, &self.found));
-        } else if self.is_cut_off(expanded / PROBE_ONE_IN) {
-            self.phase = Phase::Approach(stage_search(&self.query, &self.found, Weight::INFLATED));
+            && !is_within_a_move(&self.query, self.found.len())
+    }
+
+    /// Switches to a flood if A* has proved slow, and otherwise probes for a goal that is cut off.
+    fn take_stock(&mut self, joins: Joins) {
+        if self.will_flood() && self.expanded() > 0 {
+            return self.begin_by_tiles(joins);
+        }
+        let expansions = self.expanded() / PROBE_ONE_IN;
+        self.probe = Some(Job::new(is_cut_off(
+            self.query.clone(),
+            self.found.len(),
+            joins,
+            expansions,
+        )));
+    }
+
+    fn end_probe(&mut self, is_cut_off: bool) {
+        self.probe = None;
+        if let Some(joins) = is_cut_off.then(|| self.joins()).flatten() {
+            let stage = self.found.len();
+            let cells = self.query.targets.part(stage..stage + 1).cells();
+            self.phase = Phase::Approach(self.by_nodes(joins, Weight::INFLATED));
             self.next_stop = APPROACH_EXPANSIONS + APPROACH_EXPANSIONS_A_CELL * cells as u64;
-        } else if will_flood {
+        } else if self.will_flood() {
             self.next_stop = FLOOD_AFTER;
         } else {
             let first_probe = match self.phase {
@@ -99,37 +150,16 @@ impl GridSolver {
                     .clamp(FIRST_PROBE, FIRST_PROBE_IN_FLOOD),
                 _ => FIRST_PROBE,
             };
-            self.next_stop = expanded.saturating_mul(PROBE_GROWTH).max(first_probe);
+            self.next_stop = self
+                .expanded()
+                .saturating_mul(PROBE_GROWTH)
+                .max(first_probe);
         }
-    }
-
-    /// Whether the landmarks, or a probe of this many expansions, show that no goal can be reached.
-    fn is_cut_off(&self, expansions: u64) -> bool {
-        let grid = &self.query.grid;
-        let (start, goals) = ends_of(&self.query, self.found.len());
-        if is_within_a_move(&self.query, self.found.len()) {
-            return false;
-        }
-        if expansions > 0 {
-            return is_shut_in(grid, &goals, start, expansions);
-        }
-        // A vehicle that strays often has no way into the very place that was asked for.
-        if grid.landmarks.is_none() && self.query.legs().tolerance_m > 0.0 {
-            return is_shut_in(grid, &goals, start, 1 + AREA as u64 / 2);
-        }
-        grid.landmarks.as_ref().is_some_and(|landmarks| {
-            let cells = |at: Point2<f64>, is_leaving: bool| {
-                let joins = grid.edges(Direction::Forwards).joins(at, is_leaving);
-                joins.into_iter().map(|(cell, _)| cell)
-            };
-            let entries: Vec<_> = cells(start, true).collect();
-            let exits: Vec<_> = goals.iter().flat_map(|&goal| cells(goal, false)).collect();
-            landmarks.separate(&entries, &exits)
-        })
     }
 
     fn end_stage(&mut self) -> Status {
         let track = match &self.phase {
+            Phase::Joining(_) => None,
             Phase::Nodes(query) | Phase::Approach(query) => query.found(),
             Phase::Tiles(query) => query.found(),
         };
@@ -139,7 +169,7 @@ impl GridSolver {
         let goal = track.goal;
         self.found.push(track);
         if self.found.len() < self.query.targets.stage_count() {
-            self.begin(first_phase(&self.query, &self.found, self.may_flood));
+            self.begin(joining(&self.query, &self.found));
             return Status::Running;
         }
         Status::Found(Box::new(Candidate::loose(self.tracks(), goal)))
@@ -156,34 +186,51 @@ impl Solver for GridSolver {
         // Tiles have no order of nodes to show.
         if budget.is_watched {
             self.may_flood = false;
-            if matches!(self.phase, Phase::Tiles(_)) {
-                self.begin_by_nodes();
+            if let Phase::Tiles(query) = &self.phase {
+                self.begin_by_nodes(query.joins.clone());
             }
         }
-        let next_stop = self.next_stop;
-        if budget.spend_on(self.engine_mut(), next_stop, 1) {
+        if let Some(probe) = &mut self.probe {
+            if let Some(is_cut_off) = probe.resume() {
+                self.end_probe(is_cut_off);
+            }
+            return Status::Running;
+        }
+        let engine: &mut dyn Engine = match &mut self.phase {
+            Phase::Joining(job) => {
+                if let Some(joins) = job.resume() {
+                    self.begin_stage(joins);
+                }
+                return Status::Running;
+            }
+            Phase::Nodes(query) | Phase::Approach(query) => query.as_mut(),
+            Phase::Tiles(query) => query.as_mut(),
+        };
+        if budget.spend_on(engine, self.next_stop, 1) {
             return self.end_stage();
         }
-        if self.engine_mut().expanded() >= next_stop {
-            if matches!(self.phase, Phase::Approach(_)) {
-                return Status::Exhausted;
+        if self.expanded() >= self.next_stop {
+            match self.joins() {
+                Some(joins) if !matches!(self.phase, Phase::Approach(_)) => self.take_stock(joins),
+                _ => return Status::Exhausted,
             }
-            self.take_stock();
         }
         Status::Running
     }
 
     fn engine(&self) -> Option<&dyn Engine> {
-        Some(match &self.phase {
-            Phase::Nodes(query) | Phase::Approach(query) => query.as_ref(),
-            Phase::Tiles(query) => query.as_ref(),
-        })
+        match &self.phase {
+            Phase::Joining(_) => None,
+            Phase::Nodes(query) | Phase::Approach(query) => Some(query.as_ref()),
+            Phase::Tiles(query) => Some(query.as_ref()),
+        }
     }
 
     fn nearest(&self) -> Tracks {
         let mut tracks = self.tracks();
         if tracks.len() < self.query.targets.stage_count() {
             tracks.push(match &self.phase {
+                Phase::Joining(_) => vec![ends_of(&self.query, tracks.len()).0],
                 Phase::Nodes(query) | Phase::Approach(query) => query.nearest(),
                 Phase::Tiles(query) => query.nearest(),
             });
@@ -218,37 +265,33 @@ fn is_within_a_move(query: &Query, stage: usize) -> bool {
     goals.iter().any(|goal| (goal - start).amax() <= reach)
 }
 
-/// For the stage that follows those which are `found`, as are the next three.
-fn first_phase(query: &Query, found: &[GridTrack], may_flood: bool) -> Phase {
-    let (start, goals) = ends_of(query, found.len());
-    let is_far = |goal: &Point2<f64>| (goal - start).norm() > LONG_STAGE_CELLS;
-    if may_flood && goals.iter().all(is_far) {
-        stage_flood(query, found)
-    } else {
-        Phase::Nodes(stage_search(query, found, query.settings.weight))
+/// Whether the landmarks, or a probe of this many expansions, show that no goal of a stage can be reached.
+async fn is_cut_off(query: Query, stage: usize, joins: Joins, expansions: u64) -> bool {
+    let (start, goals) = ends_of(&query, stage);
+    match &query.grid.landmarks {
+        _ if is_within_a_move(&query, stage) => false,
+        _ if expansions > 0 => is_shut_in(&query.grid, &goals, start, expansions).await,
+        Some(landmarks) => joins.are_separated(landmarks),
+        // A vehicle that strays often has no way into the very place that was asked for.
+        None => {
+            query.legs().tolerance_m > 0.0
+                && is_shut_in(&query.grid, &goals, start, 1 + AREA as u64 / 2).await
+        }
     }
 }
 
-fn stage_flood(query: &Query, found: &[GridTrack]) -> Phase {
-    Phase::Tiles(Box::new(FloodQuery::new(
-        &query.grid,
-        stage_joins(query, found),
-    )))
-}
-
-fn stage_search(query: &Query, found: &[GridTrack], weight: Weight) -> Box<GridQuery> {
-    Box::new(GridQuery::joined_by(
-        &query.grid,
-        Direction::Forwards,
-        stage_joins(query, found),
-        weight,
-    ))
-}
-
-fn stage_joins(query: &Query, found: &[GridTrack]) -> Joins {
+/// The first phase of the stage that follows those which are `found`.
+fn joining(query: &Query, found: &[GridTrack]) -> Phase {
     let (start, goals) = ends_of(query, found.len());
-    let edges = query.grid.edges(Direction::Forwards);
-    Joins::new(edges, &[start], &goals).after(edges, last_step(found))
+    let (edges, arriving) = (
+        query.grid.edges(Direction::Forwards).clone(),
+        last_step(found),
+    );
+    Phase::Joining(Job::new(async move {
+        Joins::find(&edges, &[start], &goals)
+            .await
+            .after(&edges, arriving)
+    }))
 }
 
 /// The step by which some stages come to their end, unless they never move.

@@ -73,7 +73,7 @@ impl Solver for SkySolver {
             return Status::Exhausted;
         };
         let is_over = budget.spend_on(search, self.max_expansions, WORK);
-        self.met_obstacle |= search.problem().met_obstacle.get();
+        self.met_obstacle |= search.problem().met_obstacle();
         let Some((flights, cost)) = search.solution() else {
             return if is_over {
                 Status::Exhausted

@@ -10,7 +10,7 @@ use crate::smooth::ArcTrack;
 /// A ground track for each stage of a trip, each starting where the one before ends.
 pub(in crate::planner) type Tracks = Vec<Vec<Point2<f64>>>;
 
-pub(in crate::planner) trait Solver: Send {
+pub(in crate::planner) trait Solver: Send + Sync {
     /// Does some of its work. However that is cut into calls, it ends the same.
     fn run(&mut self, budget: &mut Budget) -> Status;
 

@@ -3,7 +3,7 @@
 use nalgebra::Vector2;
 
 use super::Body;
-use crate::{GridPoint, Terrain};
+use crate::{GridPoint, Planner, Terrain};
 
 /// Covers the change of scale between the places at which it is sampled.
 const SCALE_SLACK: f64 = 1.02;
@@ -24,6 +24,8 @@ pub struct Neighbour {
 #[derive(Debug, Clone)]
 pub struct Crowd {
     terrain: Terrain,
+    /// Its blocked cells and zones hide what is behind them.
+    walls: Option<Planner>,
     bodies: Vec<Body>,
     buckets: Buckets,
     /// The most columns and rows that a metre spans among the bodies.
@@ -31,7 +33,7 @@ pub struct Crowd {
 }
 
 impl Crowd {
-    /// Takes time in proportion to the number of bodies.
+    /// Bodies that only the ground can hide. It takes time in proportion to the number of bodies.
     pub fn new(terrain: &Terrain, bodies: Vec<Body>) -> Self {
         let frame = terrain.frame();
         let places = bodies
@@ -53,9 +55,18 @@ impl Crowd {
         }
         Self {
             terrain: terrain.clone(),
+            walls: None,
             buckets: Buckets::new(&bodies, low, high),
             bodies,
             cells_per_m,
+        }
+    }
+
+    /// The same on a planner's ground, where its blocked cells and zones block sight too.
+    pub fn among(planner: &Planner, bodies: Vec<Body>) -> Self {
+        Self {
+            walls: planner.has_obstacles().then(|| planner.clone()),
+            ..Self::new(planner.terrain(), bodies)
         }
     }
 
@@ -79,12 +90,24 @@ impl Crowd {
         self.seen(me, radius_m, wanted).next()
     }
 
-    fn seen(
+    /// Whether nothing lies between the eyes of two of the bodies.
+    pub(in crate::sim) fn is_in_sight(&self, one: usize, other: usize) -> bool {
+        let [from, to] = [one, other].map(|index| self.bodies[index].eye());
+        let is_clear = |walls: &Planner| {
+            walls
+                .first_obstacle(from, to)
+                .is_ok_and(|hit| hit.is_none())
+        };
+        self.terrain.can_see(from, to) && self.walls.as_ref().is_none_or(is_clear)
+    }
+
+    /// The distance, the index and the offset in metres of each other within a radius, seen or not, nearest first.
+    pub(in crate::sim) fn near(
         &self,
         me: usize,
         radius_m: f64,
         wanted: impl Fn(usize) -> bool,
-    ) -> impl Iterator<Item = Neighbour> {
+    ) -> Vec<(f64, usize, Vector2<f64>)> {
         let mut near = Vec::new();
         if let Some(body) = self.bodies.get(me) {
             let (at, reach) = (cells(body.at), self.cells_per_m * radius_m.max(0.0));
@@ -104,27 +127,34 @@ impl Crowd {
             }
         }
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        near.into_iter()
-            .filter_map(move |(distance_m, index, offset_m)| {
+        near
+    }
+
+    fn seen(
+        &self,
+        me: usize,
+        radius_m: f64,
+        wanted: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = Neighbour> {
+        self.near(me, radius_m, wanted).into_iter().filter_map(
+            move |(distance_m, index, offset_m)| {
                 let body = &self.bodies[me];
-                self.terrain
-                    .can_see(body.eye(), self.bodies[index].eye())
-                    .then(|| {
-                        let turn_deg = (offset_m.x.atan2(offset_m.y).to_degrees()
-                            - body.heading_deg)
-                            .rem_euclid(360.0);
-                        let signed_deg = if turn_deg > 180.0 {
-                            turn_deg - 360.0
-                        } else {
-                            turn_deg
-                        };
-                        Neighbour {
-                            index,
-                            distance_m,
-                            bearing_deg: if distance_m > 0.0 { signed_deg } else { 0.0 },
-                        }
-                    })
-            })
+                self.is_in_sight(me, index).then(|| {
+                    let turn_deg = (offset_m.x.atan2(offset_m.y).to_degrees() - body.heading_deg)
+                        .rem_euclid(360.0);
+                    let signed_deg = if turn_deg > 180.0 {
+                        turn_deg - 360.0
+                    } else {
+                        turn_deg
+                    };
+                    Neighbour {
+                        index,
+                        distance_m,
+                        bearing_deg: if distance_m > 0.0 { signed_deg } else { 0.0 },
+                    }
+                })
+            },
+        )
     }
 }
 

@@ -70,15 +70,15 @@ impl Ride {
         let heading = bearing(behind + ahead);
         let pitch_deg = match shape {
             Shape::Walker => 0.0,
-            Shape::Aeroplane | Shape::Truck => station.pitch_deg,
+            Shape::Aeroplane | Shape::Truck | Shape::Tank => station.pitch_deg,
             Shape::Helicopter | Shape::Multirotor => {
                 ROTORCRAFT_LEAN_DEG * station.pitch_deg.to_radians().cos()
             }
         };
         let bank = match shape {
             Shape::Walker => 0.0,
-            Shape::Truck if path.is_built_road() => 0.0,
-            Shape::Truck => side_slope(stage, &station, heading),
+            Shape::Truck | Shape::Tank if path.is_built_road() => 0.0,
+            Shape::Truck | Shape::Tank => side_slope(stage, &station, heading),
             _ => {
                 // That of a balanced turn.
                 let turn_right = (-behind.perp(&ahead)).atan2(behind.dot(&ahead));
@@ -93,6 +93,8 @@ impl Ride {
         Model {
             shape,
             at: station.at,
+            scale: 1.0,
+            paint: None,
             attitude: Attitude {
                 heading,
                 pitch: pitch_deg.to_radians(),

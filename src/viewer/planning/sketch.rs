@@ -38,7 +38,7 @@ pub(super) fn of(view: &Planning) -> Sketch {
         }
         if let Some(path) = focused.filter(|path| path.role != Role::Partial) {
             add_sight_lines(&mut sketch, path, stage);
-            sketch.model = Some(view.ride.model(path, stage));
+            sketch.models.push(view.ride.model(path, stage));
         }
         add_spots(&mut sketch, view);
     }

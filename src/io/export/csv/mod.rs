@@ -8,11 +8,14 @@ use nalgebra::Point2;
 pub(super) use read::read;
 
 use crate::route::wgs84::{self, rounded_m};
-use crate::route::{Route, Sample, Station};
+use crate::route::{Motion, Route, Sample, Station};
 use crate::terrain::Frame;
 
 const HEADER: &str = "lat,lon,x,y,altitude_above_sea_m,distance_m,ground_m,height_above_ground_m,grade_percent,side_slope_deg,waypoint";
-/// A road to be built has a row for each station, with these too. The last four run from its start.
+/// Any route that is travelled has these too.
+const MOTION_HEADER: &str =
+    ",time_s,speed_m_s,east_m_s,north_m_s,up_m_s,heading_deg,pitch_deg,roll_deg,curvature_per_m";
+/// A road to be built has a row for each station, with these. The last four run from its start.
 const ROAD_HEADER: &str = ",cut_m,fill_m,cut_m2,fill_m2,cut_m3,fill_m3,mass_haul_m3,wall_m";
 /// A shorter step says nothing new about the ground, and its direction is lost to rounding.
 const LEAST_STEP_CELLS: f64 = 0.25;
@@ -21,22 +24,23 @@ const LEAST_STEP_CELLS: f64 = 0.25;
 pub(super) fn write(route: &Route, most_rows: usize) -> String {
     let stations = route.stations();
     let (more_header, mut rows): (_, Vec<_>) = if stations.is_empty() {
-        let samples = spaced_samples(route).into_iter();
-        ("", samples.map(|sample| (sample, None)).collect())
-    } else {
-        let stations = stations.iter();
+        let trajectory = route.trajectory();
+        let row = |(index, sample)| (sample, motion_fields(&trajectory.at_sample(index)).to_vec());
         (
-            ROAD_HEADER,
-            stations.map(|it| (it.sample, Some(it))).collect(),
+            MOTION_HEADER,
+            spaced_samples(route).into_iter().map(row).collect(),
         )
+    } else {
+        let row = |station: &Station| (station.sample, station_fields(station).to_vec());
+        (ROAD_HEADER, stations.iter().map(row).collect())
     };
     if rows.len() > most_rows {
         rows.retain(|(sample, _)| sample.waypoint.is_some());
     }
     let mut text = format!("{HEADER}{more_header}\n");
-    for (sample, station) in rows {
+    for (sample, more) in rows {
         let mut values = sample_fields(route.terrain().frame(), &sample).to_vec();
-        values.extend(station.into_iter().flat_map(station_fields));
+        values.extend(more);
         let field = |value: &f64| match value.is_finite() {
             true => value.to_string(),
             false => String::new(),
@@ -47,13 +51,13 @@ pub(super) fn write(route: &Route, most_rows: usize) -> String {
     text
 }
 
-/// The route's profile, without the samples that crowd another.
-fn spaced_samples(route: &Route) -> Vec<Sample> {
+/// The samples of the route's profile with their indices, without those that crowd another.
+fn spaced_samples(route: &Route) -> Vec<(usize, Sample)> {
     let points = route.in_cells();
-    let mut samples = route.profile();
+    let mut samples = Vec::from_iter(route.profile().into_iter().enumerate());
     let mut passed = 0;
     let mut last = points[0].xy();
-    samples.retain(|sample| {
+    samples.retain(|(_, sample)| {
         let at = Point2::from(sample.at);
         passed = sample.waypoint.unwrap_or(passed);
         let next = points.get(passed + 1).map_or(at, |next| next.xy());
@@ -80,6 +84,21 @@ fn sample_fields(frame: &Frame, sample: &Sample) -> [f64; 11] {
         brief(100.0 * sample.grade),
         brief(sample.side_grade.atan().to_degrees()),
         sample.waypoint.map_or(f64::NAN, |index| index as f64 + 1.0),
+    ]
+}
+
+fn motion_fields(motion: &Motion) -> [f64; 9] {
+    let [east, north, up] = motion.velocity_m_s.map(brief).into();
+    [
+        brief(motion.time_s),
+        brief(motion.speed_m_s),
+        east,
+        north,
+        up,
+        brief(motion.heading_deg) % 360.0,
+        brief(motion.pitch_deg),
+        brief(motion.roll_deg),
+        (motion.curvature_per_m * 1e6).round() / 1e6 + 0.0,
     ]
 }
 

@@ -165,7 +165,7 @@ fn an_aeroplane_points_pitches_and_banks_into_its_turn() {
     let speed_m_s = vehicle.spec(Spec::Speed);
     let mut rig = given(vehicle, (0..=180).map(on_arc));
     rig.view.ride.share = Some(0.5);
-    let model = rig.view.sketch().model.unwrap();
+    let model = rig.view.sketch().models[0];
     let Attitude {
         heading,
         pitch,
