@@ -17,9 +17,9 @@ use crate::terrain::{Parabola, Patch, Raster, Source, TOUCH_CELLS, Terrain, Wind
 
 /// With a narrower margin than this the nodes are the cells' centres. With a wider one they are twice as dense.
 const NARROW_MARGIN_CELLS: f64 = 0.125;
-/// It is seldom too high by more than this fraction of the margin...
-const DOUBT_MARGINS: f64 = 0.25;
-/// ...or of a cell.
+/// It is seldom too high by more than this many margins...
+const DOUBT_MARGINS: f64 = 1.5;
+/// ...or this fraction of a cell.
 const DOUBT_CELLS: f64 = 0.1;
 /// Beyond the margin, a node depends on this many cells: for the patches that the margin meets, and the bends round those.
 const BEND_CELLS: usize = 4;

@@ -1,6 +1,6 @@
 //! Makes a mission of a route that exists already, with the allowance and the check that a planned one gets.
 
-use nalgebra::Point3;
+use nalgebra::{Point2, Point3};
 
 use super::allowance::at_altitude;
 use super::draft::MissionDraft;
@@ -17,8 +17,9 @@ use crate::terrain::{Frame, GridPoint};
 
 /// A detour that is shorter than this fraction of the stretch that it replaces has left out a place on the way.
 const LEAST_DETOUR_FRACTION: f64 = 0.9;
-/// How many legs on each side of a place with no altitude are planned again, at each try.
-const REPLANNED_LEGS: [usize; 4] = [1, 2, 4, 8];
+/// How often the track round a place with no altitude is planned again.
+const MOST_REPLANS: usize = 8;
+const SAME_TROUBLE_CELLS: f64 = 4.0;
 
 impl Plan {
     /// The plan as a mission, which keeps the limits as it is flown. Finding none is [`Error::NoRoute`].
@@ -118,13 +119,20 @@ impl Pipeline<'_> {
         narrowed: &Planner,
         path: &mut Vec<Point3<f64>>,
     ) -> Result<MissionDraft> {
-        let mut spans = REPLANNED_LEGS.into_iter();
+        let mut troubles: Vec<Point2<f64>> = Vec::new();
         loop {
             let trouble = match self.solve_altitudes(&self.draft_along(path)?, &[])? {
                 Ok(draft) => return Ok(draft),
                 Err(trouble) => trouble,
             };
-            let legs = spans.next().ok_or_else(|| self.no_heights(trouble))?;
+            if troubles.len() == MOST_REPLANS {
+                return Err(self.no_heights(trouble));
+            }
+            // The legs on each side double each time that the trouble comes back to one place.
+            let is_here =
+                |earlier: &&Point2<f64>| (*earlier - trouble.at).norm() <= SAME_TROUBLE_CELLS;
+            let legs = 1 << troubles.iter().filter(is_here).count();
+            troubles.push(trouble.at);
             let off = |index: &usize| (path[*index].xy() - trouble.at).norm();
             let nearest = (0..path.len())
                 .min_by(|a, b| off(a).total_cmp(&off(b)))

@@ -307,13 +307,14 @@ impl Trajectory {
 
     /// The grade of the ground ahead and to the left, part of the way along a step within one patch.
     fn grades(&self, step: [Point2<f64>; 2], share: f64) -> Option<[f64; 2]> {
-        let mut grades = None;
+        let (frame, mut grades) = (self.terrain.frame(), None);
         self.terrain.walk(step, FORGIVEN_CELLS, |piece| {
             let (along, across) = piece.grades();
-            grades = Some(
-                [along, across.map(|to_the_right| -to_the_right)]
-                    .map(|[first, last]| first + (last - first) * share),
-            );
+            // Which side is across depends on which way the rows run.
+            let [ahead, aside] = [piece.heading.along, piece.heading.across]
+                .map(|it| frame.offset_m(step[0].into(), (step[0] + it).into()));
+            let leftward = across.map(|grade| grade * ahead.perp(&aside).signum());
+            grades = Some([along, leftward].map(|[first, last]| first + (last - first) * share));
             false
         });
         grades.filter(|grades| grades.iter().all(|it| it.is_finite()))

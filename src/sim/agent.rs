@@ -78,6 +78,9 @@ pub(super) struct Agent {
     /// For how long others have held it up.
     #[serde(default)]
     pub held_s: f64,
+    /// For how long, in all, the crowd round its goal has.
+    #[serde(default)]
+    pub jostled_s: f64,
     /// It has stopped because others stand on its goal.
     #[serde(default)]
     pub is_beside_goal: bool,
@@ -116,6 +119,7 @@ impl Agent {
             controls: [0.0; 2],
             searched: None,
             held_s: 0.0,
+            jostled_s: 0.0,
             is_beside_goal: false,
             search: None,
             is_search_stale: false,
@@ -158,7 +162,7 @@ impl Agent {
 
     pub fn forget_goal(&mut self) {
         (self.goal, self.searched, self.search) = (None, None, None);
-        (self.is_partial, self.is_beside_goal) = (false, false);
+        (self.is_partial, self.is_beside_goal, self.jostled_s) = (false, false, 0.0);
     }
 
     /// Takes a route that starts where its present one ends, in place of its own search.

@@ -19,6 +19,10 @@ const HELD_SHARE: f64 = 0.5;
 const BETWEEN_TRIES_S: f64 = 0.3;
 /// After so long with no way round, as in a narrow street, it squeezes past.
 const PATIENCE_S: f64 = 10.0;
+/// A crowd of n is at most this times the root of n bodies wide, from its middle to its edge.
+const CROWD_SHARE: f64 = 0.6;
+/// One that has been held up for so long by the crowd round its goal gives up getting nearer.
+const JOSTLING_S: f64 = 3.0;
 /// The turns that it tries, to the right first so that two who meet choose different sides.
 const SIDESTEPS_DEG: [f64; 8] = [35.0, -35.0, 65.0, -65.0, 95.0, -95.0, 130.0, -130.0];
 /// A sidestep is this many times as long as the distance at which two bodies touch...
@@ -218,17 +222,24 @@ impl<'a> Room<'a> {
     }
 
     /// Whether the one in its way stands on its goal, or has come to rest in a crowd round it.
-    fn is_goal_taken(&self, agent: &Agent, border: &Border) -> bool {
-        let theirs = self.conducts[border.other];
-        let their_place = self.situation.crowd.bodies()[border.other].at;
-        let is_at_goal = |at: GridPoint| {
-            agent
-                .goal()
-                .is_some_and(|goal| self.frame().distance_m(at, goal) <= border.touching_m)
+    fn is_goal_taken(&self, agent: &mut Agent, border: &Border) -> bool {
+        let Some(goal) = agent.goal().filter(|_| !agent.is_partial) else {
+            return false;
         };
-        !agent.is_partial
-            && (is_at_goal(their_place) && !theirs.is_hunting
-                || theirs.rests_at.is_some_and(is_at_goal))
+        let away_m = |at: GridPoint| self.frame().distance_m(at, goal);
+        let is_in_crowd = |it: &Conduct| {
+            it.rests_at
+                .is_some_and(|at| away_m(at) <= border.touching_m)
+        };
+        let theirs = self.conducts[border.other];
+        if !is_in_crowd(&theirs) {
+            return !theirs.is_hunting
+                && away_m(self.situation.crowd.bodies()[border.other].at) <= border.touching_m;
+        }
+        agent.jostled_s += self.situation.scenario.step_s;
+        let count = self.conducts.iter().filter(|it| is_in_crowd(it)).count() as f64;
+        agent.jostled_s > JOSTLING_S
+            || away_m(agent.follower.at()) <= border.touching_m * (1.0 + CROWD_SHARE * count.sqrt())
     }
 
     fn step_aside(&self, agent: &mut Agent, border: &Border) -> Option<()> {

@@ -249,7 +249,7 @@ fn a_cost_that_moves_is_never_stale() {
         assert_near(raw_cost(planner), 800.0, 0.01, "when dry");
         assert_near(
             planner
-                .reach_from(cell(10, 15), 1e9)
+                .reach(cell(10, 15))
                 .unwrap()
                 .cost_at(cell(90, 15))
                 .unwrap(),

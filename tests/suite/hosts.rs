@@ -90,10 +90,10 @@ fn a_planner_stays_on_the_callers_thread_or_in_its_pool() {
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(2)
         .thread_name(|_| "host".to_owned());
-    assert_eq!(
-        threads_of(planner.in_pool(Arc::new(pool.build().unwrap()))),
-        [Some("host".to_owned())]
-    );
+    let mut used = threads_of(planner.in_pool(Arc::new(pool.build().unwrap())));
+    // The caller itself may measure the result.
+    used.retain(|name| name.as_deref() != std::thread::current().name());
+    assert_eq!(used, [Some("host".to_owned())]);
 }
 
 #[test]
