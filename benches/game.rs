@@ -12,22 +12,29 @@ use switchback::{
 
 const SIDE: usize = 1024;
 const UNITS: usize = 300;
+/// A unit's goal is up to so many cells away along each axis.
+const ERRAND_CELLS: i32 = 150;
 const FRAMES: usize = 1800;
 const FRAME_S: f64 = 1.0 / 60.0;
 const SLICE: Duration = Duration::from_micros(500);
 const SLICES_A_FRAME: usize = 8;
 
 fn main() -> Result<()> {
-    let landscape = Landscape::new(26)
-        .size(SIDE, SIDE)
-        .cell_m(2.0)
-        .relief_m(180.0);
-    let terrain = landscape.generate()?.terrain().clone();
-    game(&terrain)?;
-    replans(&terrain)?;
-    slices(&terrain)?;
-    custom_costs(&terrain)?;
-    next_steps(&terrain)
+    // On cells of 2 m a tank's tolerance spans a whole cell, which is the slowest case.
+    for cell_m in [10.0, 2.0] {
+        println!("\n{SIDE} x {SIDE} cells of {cell_m} m");
+        let landscape = Landscape::new(26)
+            .size(SIDE, SIDE)
+            .cell_m(cell_m)
+            .relief_m(90.0 * cell_m);
+        let terrain = landscape.generate()?.terrain().clone();
+        game(&terrain)?;
+        replans(&terrain)?;
+        slices(&terrain)?;
+        custom_costs(&terrain)?;
+        next_steps(&terrain)?;
+    }
+    Ok(())
 }
 
 /// Milliseconds.
@@ -80,7 +87,8 @@ fn trips(planner: &Planner, count: usize) -> Vec<Trip> {
 
 fn crater(terrain: &Terrain, at: GridPoint) -> Edit {
     let window = Window::new(at.column as usize - 2, at.row as usize - 2, 5, 5);
-    let floor_m = terrain.height_m(at).unwrap_or_default() as f32 - 3.0;
+    let floor_m =
+        terrain.height_m(at).unwrap_or_default() as f32 - 1.5 * terrain.frame().cell_m()[0] as f32;
     Edit::Heights(window, vec![floor_m; 25])
 }
 
@@ -107,9 +115,13 @@ fn table(factors: Arc<[f32]>) -> impl StepCost {
 fn game(terrain: &Terrain) -> Result<()> {
     let (mut planner, mut rng) = (tanks(terrain), Rng::with_seed(2));
     let mut unit = || {
+        let at = anywhere(&mut rng);
+        let [column, row] = [at.column, at.row].map(|it| {
+            (it + f64::from(rng.i32(-ERRAND_CELLS..=ERRAND_CELLS))).clamp(8.0, SIDE as f64 - 8.0)
+        });
         (
-            Follower::new(anywhere(&mut rng), 0.0, 0.0, 90.0),
-            anywhere(&mut rng),
+            Follower::new(at, 0.0, 0.0, 90.0),
+            GridPoint::new(column, row),
         )
     };
     let mut units = Vec::from_iter((0..UNITS).map(|_| unit()));
@@ -176,7 +188,7 @@ fn game(terrain: &Terrain) -> Result<()> {
 fn replans(terrain: &Terrain) -> Result<()> {
     let mut planner = tanks(terrain);
     let [mut same, mut edited] = <[Times; 2]>::default();
-    for trip in trips(&planner, 40) {
+    for trip in trips(&planner, 20) {
         let plan = |planner: &Planner| planner.search(&trip)?.finish();
         let line = plan(&planner)?.route().profile();
         let corners = [[8.0, 8.0], [8.0, 1015.0], [1015.0, 8.0], [1015.0, 1015.0]]
@@ -273,7 +285,7 @@ fn slices(terrain: &Terrain) -> Result<()> {
 
 /// A table of ones asks for the same route as a plain plan, so the work is the same.
 fn custom_costs(terrain: &Terrain) -> Result<()> {
-    let trips = trips(&tanks(terrain), 20);
+    let trips = trips(&tanks(terrain), 8);
     let ones = || table(vec![1.0; SIDE * SIDE].into());
     let planners = [
         ("plain", tanks(terrain)),

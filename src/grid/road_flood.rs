@@ -141,11 +141,12 @@ impl RoadFlood {
     /// Settles some road nodes or relaxes a tile, unless no path through any can cost less than `bound`. Returns whether
     /// it did.
     pub fn advance(&mut self, bound: f32) -> bool {
-        if self.follow_roads(bound.min(self.flood.horizon())) {
+        if !self.flood.is_building() && self.follow_roads(bound.min(self.flood.horizon())) {
             return true;
         }
         match self.flood.relax_next(bound) {
             Some(tile) => self.board_from(tile),
+            None if self.flood.is_building() => {}
             None => return self.follow_roads(bound),
         }
         true

@@ -440,9 +440,9 @@ async fn are_joined(grid: &Arc<Grid>, starts: &[Cell], goals: &[Cell]) -> bool {
     for _ in 0..MOST_TURNS {
         pause().await;
         for query in &mut searches {
-            let mut is_over = false;
-            for _ in 0..TURN / STEP {
-                is_over = is_over || query.run(STEP);
+            let (mut is_over, end) = (false, query.expanded() + TURN);
+            while !is_over && query.expanded() < end {
+                is_over = query.run(STEP.min(end - query.expanded()));
                 pause_in_a_slice().await;
             }
             let has_arrived = query.search.arrival().is_some();

@@ -51,6 +51,14 @@ impl<'a, Output> Job<'a, Output> {
         }
     }
 
+    /// Runs it as part of another job.
+    pub async fn wait(self) -> Output {
+        self.0
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .await
+    }
+
     pub fn finish(mut self) -> Output {
         loop {
             if let Some(output) = self.resume() {
@@ -75,13 +83,9 @@ pub(crate) async fn all<Output: Send>(jobs: Vec<Job<'_, Output>>) -> Vec<Output>
     let mut outputs = Vec::new();
     let mut jobs = jobs.into_iter();
     while threads::is_in_a_slice()
-        && let Some(Job(work)) = jobs.next()
+        && let Some(job) = jobs.next()
     {
-        outputs.push(
-            work.into_inner()
-                .unwrap_or_else(PoisonError::into_inner)
-                .await,
-        );
+        outputs.push(job.wait().await);
     }
     outputs.extend(threads::map(jobs, Job::finish));
     outputs

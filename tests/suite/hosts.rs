@@ -58,7 +58,17 @@ fn the_shortest_slices_give_the_same_answers_as_one_call() {
             planner.vehicle()
         );
     }
-    let mut sliced = tanks
+    // A short trip is searched node by node, and a new planner has every tile to build.
+    let (near, fresh) = (Trip::new(cell(20, 20), cell(50, 40)), || {
+        Planner::new(&terrain, Vehicle::hiker())
+    });
+    let mut search = fresh().search(&near).unwrap();
+    while !search.run_until(|| true) {}
+    assert_eq!(
+        search.finish().unwrap().route().points(),
+        fresh().plan_trip(&near).unwrap().route().points()
+    );
+    let mut sliced = Planner::new(&terrain, Vehicle::tank())
         .reach_to_any_in_slices(&[cell(60, 50).into()], 1e9)
         .unwrap();
     assert!(!sliced.run_until(|| true));

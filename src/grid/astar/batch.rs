@@ -42,6 +42,8 @@ pub(super) struct Batch {
     pub entries: Vec<Entry>,
     /// How many of them have been expanded.
     pub done: usize,
+    /// Whether their offers have been found.
+    pub has_offers: bool,
     sifted: Vec<Sifted>,
     /// Where each entry's offers start, and the last one's end.
     starts: Vec<usize>,
@@ -60,17 +62,13 @@ impl Batch {
         &self.entries[self.done..]
     }
 
-    /// Takes the next entries whose keys are under `bound`, and finds their offers. Returns whether there were any.
+    /// If none waits, takes the next entries whose keys are under `bound`. Returns whether any waits then.
     #[inline(always)]
-    pub fn refill<S: Simd>(
-        &mut self,
-        simd: S,
-        queue: &mut Queue,
-        bound: f32,
-        nodes: &mut Nodes,
-        graph: &Edges,
-    ) -> bool {
-        self.done = 0;
+    pub fn refill(&mut self, queue: &mut Queue, bound: f32, nodes: &Nodes) -> bool {
+        if !self.waiting().is_empty() {
+            return true;
+        }
+        (self.done, self.has_offers) = (0, false);
         self.entries.clear();
         while self.entries.is_empty() {
             queue.take(bound, MOST_ENTRIES, &mut self.entries);
@@ -79,12 +77,17 @@ impl Batch {
             }
             self.drop_stale(&nodes.costs);
         }
+        true
+    }
+
+    #[inline(always)]
+    pub fn find_offers<S: Simd>(&mut self, simd: S, nodes: &mut Nodes, graph: &Edges) {
         self.prefetch(nodes, graph);
         for index in 0..self.entries.len() {
             self.sift(simd, index, nodes);
         }
         self.pack(simd);
-        true
+        self.has_offers = true;
     }
 
     /// The offers that a run of entries makes.

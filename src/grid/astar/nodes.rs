@@ -194,6 +194,24 @@ impl Nodes {
         })
     }
 
+    /// The tile of a node's first facing, unless its edges are held.
+    pub fn unheld_tile(&self, node: u32) -> Option<Tile> {
+        let slot = self.slot(node);
+        slot.edges.is_none().then(|| first_tile_of(slot.tile))
+    }
+
+    /// Holds the edges of both facings of a tile that has been touched.
+    pub fn hold_built(&mut self, first: Tile, built: Arc<EdgeTile>) {
+        let twin = built.twin.clone().map(|edges| (twin_tile_of(first), edges));
+        for (tile, edges) in twin.into_iter().chain([(first, built)]) {
+            let slot = &mut self.slots[self.slot_of[&tile] as usize];
+            slot.edges.get_or_insert_with(|| {
+                self.edge_bytes += edges.bytes();
+                edges
+            });
+        }
+    }
+
     /// The edges that leave a node, after [`Self::hold_edges`].
     #[inline(always)]
     pub fn leaving(&self, node: u32) -> PaddedEdges<'_> {

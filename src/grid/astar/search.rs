@@ -14,10 +14,11 @@ use rustc_hash::FxHashMap;
 use super::batch::Batch;
 use super::nodes::{Nodes, Visit};
 use super::queue::{Entry, Queue};
-use crate::grid::edges::{Edges, Hop};
+use crate::grid::edges::{EdgeTile, Edges, Hop};
 use crate::grid::heuristic::Heuristic;
-use crate::grid::tile::{AREA, Cell};
-use crate::search::Weight;
+use crate::grid::tile::{AREA, Cell, Tile};
+use crate::search::{Job, Weight};
+use crate::threads;
 
 /// Edges that no expansion has used for this many are let go, so that memory follows the front and not the area.
 const EDGES_IDLE_EXPANSIONS: u64 = 1 << 18;
@@ -102,6 +103,8 @@ pub(crate) struct GridSearch {
     bound: f32,
     expanded: u64,
     batch: Batch,
+    /// A tile whose edges are being built over several slices of time.
+    building: Option<(Tile, Job<'static, Arc<EdgeTile>>)>,
     /// Working memory for [`Self::apply`].
     keyed: Vec<Keyed>,
     level: Level,
@@ -139,6 +142,7 @@ impl GridSearch {
             bound: f32::INFINITY,
             expanded: 0,
             batch: Batch::default(),
+            building: None,
             keyed: Vec::new(),
             level: Level::new(),
         }
@@ -172,9 +176,13 @@ impl GridSearch {
         self.bound = cost * self.scales.g;
     }
 
-    /// Expands up to `count` nodes, and returns whether the search is over.
+    /// Expands up to `count` nodes, and returns whether the search is over. Within a slice of time it may stop short, having
+    /// built a part of a tile's edges.
     pub fn run(&mut self, mut count: u64) -> bool {
         while count > 0 {
+            if threads::is_in_a_slice() && self.builds_edges() {
+                return false;
+            }
             if !self.find_work() {
                 return true;
             }
@@ -242,12 +250,36 @@ impl GridSearch {
 
     /// Refills the batch if it is done, and returns whether any node waits in it.
     fn find_work(&mut self) -> bool {
-        if self.batch.done < self.batch.entries.len() {
+        let has_work = self.batch.refill(&mut self.queue, self.bound, &self.nodes);
+        if has_work && !self.batch.has_offers {
+            dispatch!(self.level, simd => self.batch.find_offers(simd, &mut self.nodes, &self.edges));
+        }
+        has_work
+    }
+
+    /// Takes one step of building the edges that the next batch lacks, if it lacks any.
+    fn builds_edges(&mut self) -> bool {
+        if let Some((first, job)) = &mut self.building {
+            if let Some(built) = job.resume() {
+                self.nodes.hold_built(*first, built);
+                self.building = None;
+            }
             return true;
         }
-        dispatch!(self.level, simd => {
-            self.batch.refill(simd, &mut self.queue, self.bound, &mut self.nodes, &self.edges)
-        })
+        if self.batch.refill(&mut self.queue, self.bound, &self.nodes) && !self.batch.has_offers {
+            let mut unheld = self
+                .batch
+                .entries
+                .iter()
+                .filter_map(|entry| self.nodes.unheld_tile(entry.node));
+            self.building = unheld
+                .find(|&first| self.edges.kept_tile(first).is_none())
+                .map(|first| {
+                    let edges = self.edges.clone();
+                    (first, Job::new(async move { edges.new_tile(first).await }))
+                });
+        }
+        self.building.is_some()
     }
 
     /// Expands up to `most` nodes of the batch, and counts them.

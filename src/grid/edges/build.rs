@@ -1,4 +1,6 @@
 //! Builds a tile of edges: the [`Choices`] are made, and the [`Kernel`] prices those edges that were chosen.
+//!
+//! A tile can take many milliseconds, so within a slice of time the work pauses after each move.
 
 use std::borrow::Cow;
 use std::cell::RefCell;
@@ -22,6 +24,7 @@ use crate::grid::bits::{ALL_LANES, Group, Groups, SetBits, bits_in};
 use crate::grid::lines::Lines;
 use crate::grid::moves::{Move, Moves};
 use crate::grid::tile::{AREA, LANES, SIDE, Tile};
+use crate::search::{Job, pause_in_a_slice};
 
 const SLAB_CELLS: usize = SLAB_ROWS * SIDE;
 
@@ -37,27 +40,38 @@ thread_local! {
     static WORKSPACE: RefCell<Option<Workspace>> = const { RefCell::new(None) };
 }
 
-fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
-    // Taken out and not borrowed, as a custom cost may itself plan a route.
-    let mut workspace = WORKSPACE.take().unwrap_or_else(|| Workspace {
-        around: Neighbourhood::new(),
-        choices: Choices::new(),
-        cell_lists: CellLists::default(),
-        link_lists: LinkLists::default(),
-    });
-    let built = work(&mut workspace);
-    WORKSPACE.set(Some(workspace));
-    built
+impl Workspace {
+    /// It is taken out and not borrowed, as the work may pause, and a custom cost may itself plan a route.
+    fn take() -> Self {
+        WORKSPACE.take().unwrap_or_else(|| Self {
+            around: Neighbourhood::new(),
+            choices: Choices::new(),
+            cell_lists: CellLists::default(),
+            link_lists: LinkLists::default(),
+        })
+    }
+}
+
+/// Runs an expression with the processor's SIMD, which an `async fn` cannot be compiled for, and lets a slice end.
+macro_rules! step {
+    ($simd:expr, $work:expr) => {{
+        let made = $simd.vectorize(
+            #[inline(always)]
+            || $work,
+        );
+        pause_in_a_slice().await;
+        made
+    }};
 }
 
 /// A tile's edges for A*. Every `level` of SIMD gives the same bits.
-pub(super) fn build_sparse(level: Level, graph: &Edges, tile: Tile) -> EdgeTile {
-    with_workspace(|space| dispatch!(level, simd => sparse(simd, space, graph, tile)))
+pub(super) fn build_sparse(level: Level, graph: &Edges, tile: Tile) -> Job<'_, EdgeTile> {
+    dispatch!(level, simd => Job::new(sparse(simd, graph, tile)))
 }
 
 /// The same edges for the flood.
-pub(super) fn build_dense(level: Level, graph: &Edges, tile: Tile) -> DenseTile {
-    with_workspace(|space| dispatch!(level, simd => dense(simd, space, graph, tile)))
+pub(super) fn build_dense(level: Level, graph: &Edges, tile: Tile) -> Job<'_, DenseTile> {
+    dispatch!(level, simd => Job::new(dense(simd, graph, tile)))
 }
 
 /// The cells around a tile that must be read to build it.
@@ -72,8 +86,7 @@ fn cells_around(graph: &Edges) -> usize {
 }
 
 /// Reads the ground round a tile and chooses its edges. Gives the kernel that prices them.
-#[inline(always)]
-fn choose<'a, S: Simd>(
+async fn choose<'a, S: Simd>(
     simd: S,
     around: &'a mut Neighbourhood,
     choices: &mut Choices,
@@ -81,15 +94,29 @@ fn choose<'a, S: Simd>(
     tile: Tile,
 ) -> (Kernel<'a, S>, Option<Box<Facings>>) {
     let legs = &graph.legs;
-    around.read(legs, graph.siting, tile, cells_around(graph));
+    step!(
+        simd,
+        around.read(legs, graph.siting, tile, cells_around(graph))
+    );
     let swaths = Swaths::of(legs, around);
     if let Some(swaths) = &swaths {
         // A vehicle may stray over the outer half of the outermost cells.
         around.keep_inside(legs.terrain.frame().last(), swaths.span().add_scalar(-0.5));
     }
-    let facings = graph.has_facings.then(|| Facings::read(graph, around));
-    let kernel = Kernel::new(simd, legs, around, swaths, graph.moves);
-    choices.choose(&kernel, graph.moves, graph.list(), facings.as_deref());
+    let around = &*around;
+    let facings = match graph.has_facings {
+        true => Some(Facings::read(graph, around).await),
+        false => None,
+    };
+    let (moves, list) = (graph.moves, graph.list());
+    let kernel = step!(simd, Kernel::new(simd, legs, around, swaths, moves));
+    step!(simd, choices.begin(&kernel, moves, list));
+    for index in 0..list.len() {
+        step!(
+            simd,
+            choices.choose(&kernel, moves, list, index, facings.as_deref())
+        );
+    }
     (kernel, facings)
 }
 
@@ -102,13 +129,17 @@ struct Leaving<'a> {
 }
 
 impl<'a> Leaving<'a> {
-    /// The second facing, if there are two, and then the first.
-    fn each(list: &[Move], kept: &'a [Flags], facings: Option<&Facings>) -> Vec<Self> {
+    /// The first facing, and the second if there are two.
+    #[inline(always)]
+    fn each(list: &[Move], kept: &'a [Flags], facings: Option<&Facings>) -> (Self, Option<Self>) {
         let Some(facings) = facings else {
-            return vec![Self {
-                alike: kept.into(),
-                to_twins: Vec::new(),
-            }];
+            return (
+                Self {
+                    alike: kept.into(),
+                    to_twins: Vec::new(),
+                },
+                None,
+            );
         };
         let leaving = |is_second: bool| {
             let split = list
@@ -121,49 +152,57 @@ impl<'a> Leaving<'a> {
                 to_twins,
             }
         };
-        vec![leaving(true), leaving(false)]
+        (leaving(false), Some(leaving(true)))
     }
 }
 
-#[inline(always)]
-fn sparse<S: Simd>(simd: S, space: &mut Workspace, graph: &Edges, tile: Tile) -> EdgeTile {
-    let (kernel, facings) = choose(simd, &mut space.around, &mut space.choices, graph, tile);
-    let mut twin = None;
-    let mut each = Leaving::each(graph.list(), &space.choices.kept, facings.as_deref());
-    loop {
-        let mut built = space
-            .cell_lists
-            .list(&kernel, graph.list(), &each.remove(0));
-        built.twin = twin;
-        if each.is_empty() {
-            return built;
-        }
-        twin = Some(Arc::new(built));
+async fn sparse<S: Simd>(simd: S, graph: &Edges, tile: Tile) -> EdgeTile {
+    let mut space = Workspace::take();
+    let (kernel, facings) = choose(simd, &mut space.around, &mut space.choices, graph, tile).await;
+    let (first, second) = step!(
+        simd,
+        Leaving::each(graph.list(), &space.choices.kept, facings.as_deref())
+    );
+    let mut built = space
+        .cell_lists
+        .list(simd, &kernel, graph.list(), &first)
+        .await;
+    if let Some(second) = second {
+        built.twin = Some(Arc::new(
+            space
+                .cell_lists
+                .list(simd, &kernel, graph.list(), &second)
+                .await,
+        ));
     }
+    drop((kernel, first));
+    WORKSPACE.set(Some(space));
+    built
 }
 
-#[inline(always)]
-fn dense<S: Simd>(simd: S, space: &mut Workspace, graph: &Edges, tile: Tile) -> DenseTile {
-    let (kernel, facings) = choose(simd, &mut space.around, &mut space.choices, graph, tile);
-    let mut twin = None;
-    let mut each = Leaving::each(graph.list(), &space.choices.kept, facings.as_deref());
-    loop {
-        let mut built =
-            fans_and_links(simd, &kernel, graph, &each.remove(0), &mut space.link_lists);
-        built.twin = twin;
-        if each.is_empty() {
-            return built;
-        }
-        twin = Some(Arc::new(built));
+async fn dense<S: Simd>(simd: S, graph: &Edges, tile: Tile) -> DenseTile {
+    let mut space = Workspace::take();
+    let (kernel, facings) = choose(simd, &mut space.around, &mut space.choices, graph, tile).await;
+    let (first, second) = step!(
+        simd,
+        Leaving::each(graph.list(), &space.choices.kept, facings.as_deref())
+    );
+    let mut built = fans_and_links(simd, &kernel, graph, &first, &mut space.link_lists).await;
+    if let Some(second) = second {
+        built.twin = Some(Arc::new(
+            fans_and_links(simd, &kernel, graph, &second, &mut space.link_lists).await,
+        ));
     }
+    drop((kernel, first));
+    WORKSPACE.set(Some(space));
+    built
 }
 
-#[inline(always)]
-fn fans_and_links<S: Simd>(
+async fn fans_and_links<S: Simd>(
     simd: S,
-    kernel: &Kernel<S>,
+    kernel: &Kernel<'_, S>,
     graph: &Edges,
-    leaving: &Leaving,
+    leaving: &Leaving<'_>,
     links: &mut LinkLists,
 ) -> DenseTile {
     let moves = graph.moves;
@@ -174,17 +213,19 @@ fn fans_and_links<S: Simd>(
     let mut rows = [[0.0; SIDE]; SIDE];
     let mut columns = [[0.0; SIDE]; SIDE];
     for (grid_move, kept) in chosen().take(short_count) {
-        price_everywhere(simd, kernel, grid_move, kept, &mut rows);
-        dense.set(simd, grid_move.offset, &rows, &mut columns);
-        link_those_leaving(grid_move.offset, kept, &rows, links);
+        step!(simd, {
+            price_everywhere(simd, kernel, grid_move, kept, &mut rows);
+            dense.set(simd, grid_move.offset, &rows, &mut columns);
+            link_those_leaving(grid_move.offset, kept, &rows, links);
+        });
     }
     for (grid_move, kept) in chosen().skip(short_count) {
-        link_all(kernel, grid_move, kept, links);
+        step!(simd, link_all(kernel, grid_move, kept, links));
     }
     dense.links = links.take();
     if graph.has_facings {
         for (grid_move, kept) in graph.list().iter().zip(&leaving.to_twins) {
-            link_all(kernel, grid_move, kept, links);
+            step!(simd, link_all(kernel, grid_move, kept, links));
         }
         dense.links_to_twins = Some(Box::new(links.take()));
     }
@@ -302,15 +343,20 @@ struct CellLists {
 }
 
 impl CellLists {
-    #[inline(always)]
-    fn list<S: Simd>(&mut self, kernel: &Kernel<S>, list: &[Move], leaving: &Leaving) -> EdgeTile {
+    async fn list<S: Simd>(
+        &mut self,
+        simd: S,
+        kernel: &Kernel<'_, S>,
+        list: &[Move],
+        leaving: &Leaving<'_>,
+    ) -> EdgeTile {
         self.edges.clear();
         self.slab_edges.resize(SLAB_CELLS * list.len(), 0);
         let mut starts = [0; AREA + 1];
         // A cell's edges end where the next one's start.
         let ends_by_slab = starts[1..].chunks_exact_mut(SLAB_CELLS);
         for (first_row, ends) in OWN.step_by(SLAB_ROWS).zip(ends_by_slab) {
-            let counts = self.fill_slab(kernel, list, leaving, first_row);
+            let counts = step!(simd, self.fill_slab(kernel, list, leaving, first_row));
             let cells = self.slab_edges.chunks_exact(list.len()).zip(counts);
             for ((room, count), end) in cells.zip(ends) {
                 self.edges.extend_from_slice(&room[..count]);

@@ -41,54 +41,58 @@ impl Choices {
         }
     }
 
+    /// Starts on a tile. Each of its moves is then to be [chosen](Self::choose), in order.
+    #[inline(always)]
+    pub fn begin<S: Simd>(&mut self, kernel: &Kernel<S>, moves: Moves, list: &[Move]) {
+        for flags in [&mut self.kept, &mut self.joined] {
+            flags.clear();
+            flags.resize(list.len(), NO_FLAGS);
+        }
+        if moves == Moves::Adaptive {
+            kernel.survey(&mut self.sectors);
+        }
+    }
+
     #[inline(always)]
     pub fn choose<S: Simd>(
         &mut self,
         kernel: &Kernel<S>,
         moves: Moves,
         list: &[Move],
+        index: usize,
         facings: Option<&Facings>,
     ) {
-        for flags in [&mut self.kept, &mut self.joined] {
-            flags.clear();
-            flags.resize(list.len(), NO_FLAGS);
-        }
-        let is_adaptive = moves == Moves::Adaptive;
-        if is_adaptive {
-            kernel.survey(&mut self.sectors);
-        }
+        let (grid_move, is_adaptive) = (&list[index], moves == Moves::Adaptive);
         let in_pairs = is_adaptive && kernel.is_reversible();
-        for (index, grid_move) in list.iter().enumerate() {
-            let heads_down = grid_move.sector < SECTOR_COUNT / 2;
-            if in_pairs && !heads_down {
-                continue;
-            }
-            let mut cells = NO_FLAGS;
-            let rows = if !is_adaptive {
-                cells[OWN].fill(OWN_COLUMNS);
-                OWN
-            } else if index < moves.always_kept() {
-                cells[WITHIN_REACH].fill(bits_in(WITHIN_REACH));
-                WITHIN_REACH
-            } else {
-                self.find_unjoined(list, index, in_pairs, facings, &mut cells)
-            };
-            if let Some(facings) = facings {
-                facings.keep_faced(grid_move, &mut cells);
-            }
-            if cells.iter().fold(0, |any, row| any | row) == 0 {
-                continue;
-            }
-            let sector = if is_adaptive {
-                &self.sectors[grid_move.sector]
-            } else {
-                &Sector::UNKNOWN
-            };
-            kernel.keep_allowed(grid_move, sector, rows.clone(), &mut cells);
-            self.record(index, &cells);
-            if in_pairs {
-                self.record(grid_move.reverse, &ends_of(grid_move, rows, &cells));
-            }
+        let heads_down = grid_move.sector < SECTOR_COUNT / 2;
+        if in_pairs && !heads_down {
+            return;
+        }
+        let mut cells = NO_FLAGS;
+        let rows = if !is_adaptive {
+            cells[OWN].fill(OWN_COLUMNS);
+            OWN
+        } else if index < moves.always_kept() {
+            cells[WITHIN_REACH].fill(bits_in(WITHIN_REACH));
+            WITHIN_REACH
+        } else {
+            self.find_unjoined(list, index, in_pairs, facings, &mut cells)
+        };
+        if let Some(facings) = facings {
+            facings.keep_faced(grid_move, &mut cells);
+        }
+        if cells.iter().fold(0, |any, row| any | row) == 0 {
+            return;
+        }
+        let sector = if is_adaptive {
+            &self.sectors[grid_move.sector]
+        } else {
+            &Sector::UNKNOWN
+        };
+        kernel.keep_allowed(grid_move, sector, rows.clone(), &mut cells);
+        self.record(index, &cells);
+        if in_pairs {
+            self.record(grid_move.reverse, &ends_of(grid_move, rows, &cells));
         }
     }
 

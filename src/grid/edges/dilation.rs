@@ -1,6 +1,6 @@
 //! Finds the moves that come near some squares, for a row of cells at once, by sliding [`Stencils`] along rows of bits.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
 
@@ -14,8 +14,8 @@ pub(super) const WORD: usize = u64::BITS as usize;
 
 /// Some squares, and the moves that come within some distance of them.
 pub(super) struct Dilation {
-    squares: Rc<Squares>,
-    pub stencils: Rc<Stencils>,
+    squares: Arc<Squares>,
+    pub stencils: Arc<Stencils>,
     /// The cells that are that near.
     pub cells: Flags,
 }
@@ -28,7 +28,7 @@ pub(super) struct Squares {
 }
 
 impl Dilation {
-    pub fn new(squares: Rc<Squares>, stencils: Rc<Stencils>) -> Self {
+    pub fn new(squares: Arc<Squares>, stencils: Arc<Stencils>) -> Self {
         let cells = std::array::from_fn(|row| squares.met(&stencils.disc, row) & bits_in(0..SPAN));
         Self {
             squares,
@@ -57,7 +57,7 @@ impl Squares {
         hazard: Hazard,
         origin: Point2<f64>,
         margin_cells: usize,
-    ) -> Option<Rc<Self>> {
+    ) -> Option<Arc<Self>> {
         let (border, side) = Self::border_and_side(margin_cells);
         let first = origin.map(|cells| cells as i64 - border as i64);
         Self::from_words(margin_cells, |start, row| {
@@ -78,7 +78,7 @@ impl Squares {
     pub fn from_words(
         margin_cells: usize,
         mut word: impl FnMut(usize, usize) -> u64,
-    ) -> Option<Rc<Self>> {
+    ) -> Option<Arc<Self>> {
         let (border, side) = Self::border_and_side(margin_cells);
         // Two spare words let any run be read as a pair.
         let words_a_row = side.div_ceil(WORD) + 2;
@@ -89,7 +89,7 @@ impl Squares {
             }
         }
         words.iter().any(|&word| word != 0).then(|| {
-            Rc::new(Self {
+            Arc::new(Self {
                 words,
                 words_a_row,
                 border,

@@ -8,6 +8,7 @@ use crate::grid::bits::{SetBits, bits_in};
 use crate::grid::facing::{EVERY_WAY, Sectors, sectors_of};
 use crate::grid::moves::{Move, SECTOR_COUNT};
 use crate::grid::tile::{AREA, Tile, index_of, tile_of};
+use crate::search::pause_in_a_slice;
 
 /// The facings of each cell of a tile. The nine tiles round it all need them.
 pub(super) type FacingTile = [[Sectors; 2]; AREA];
@@ -20,7 +21,7 @@ pub(super) struct Facings {
 }
 
 impl Facings {
-    pub fn read(graph: &Edges, around: &Neighbourhood) -> Box<Self> {
+    pub async fn read(graph: &Edges, around: &Neighbourhood) -> Box<Self> {
         let mut facings = Box::new(Self {
             open: [NO_FLAGS; SECTOR_COUNT],
             second: [NO_FLAGS; SECTOR_COUNT],
@@ -30,9 +31,14 @@ impl Facings {
             let mut gentle = 0;
             for column in SetBits(around.standing[row] & bits_in(WITHIN_REACH)) {
                 let cell = around.place(column, row).coords.map(|cells| cells as u32);
-                held.take_if(|(tile, _)| *tile != tile_of(cell));
-                let (_, tile) =
-                    held.get_or_insert_with(|| (tile_of(cell), graph.facing_tile(tile_of(cell))));
+                let tile = match &held {
+                    Some((which, tile)) if *which == tile_of(cell) => tile,
+                    _ => {
+                        &held
+                            .insert((tile_of(cell), graph.facing_tile(tile_of(cell)).await))
+                            .1
+                    }
+                };
                 let [first, second] = tile[index_of(cell)];
                 if [first, second] == EVERY_WAY {
                     gentle |= 1 << column;
@@ -45,6 +51,7 @@ impl Facings {
                 }
             }
             facings.open.iter_mut().for_each(|open| open[row] |= gentle);
+            pause_in_a_slice().await;
         }
         facings
     }

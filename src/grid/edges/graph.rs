@@ -16,6 +16,7 @@ use super::neighbourhood::APRON;
 use super::sparse::EdgeTile;
 use crate::grid::facing::{EVERY_WAY, facings_at, sectors_of};
 use crate::grid::moves::{Move, Moves, sector_of};
+use crate::grid::tile::AREA;
 use crate::grid::tile::SIDE;
 use crate::grid::tile::{Cell, Siting, Tile, cell_at, first_tile_of, twin_of};
 use crate::legs::LegValidator;
@@ -203,16 +204,20 @@ impl Edges {
         }
     }
 
-    pub(super) fn facing_tile(&self, tile: Tile) -> Arc<FacingTile> {
-        self.kept_facings
-            .get(self.variant(tile), tile)
-            .unwrap_or_else(|| {
-                let built = Arc::new(std::array::from_fn(|index| {
-                    facings_at(&self.legs, self.place(cell_at(tile, index)))
-                }));
-                self.keep(&self.kept_facings, tile, &built, size_of::<FacingTile>());
-                built
-            })
+    pub(super) async fn facing_tile(&self, tile: Tile) -> Arc<FacingTile> {
+        if let Some(kept) = self.kept_facings.get(self.variant(tile), tile) {
+            return kept;
+        }
+        let mut built = [EVERY_WAY; AREA];
+        for (row, line) in built.chunks_exact_mut(SIDE).enumerate() {
+            for (column, facings) in line.iter_mut().enumerate() {
+                *facings = facings_at(&self.legs, self.place(cell_at(tile, row * SIDE + column)));
+            }
+            pause_in_a_slice().await;
+        }
+        let built = Arc::new(built);
+        self.keep(&self.kept_facings, tile, &built, size_of::<FacingTile>());
+        built
     }
 
     fn variant(&self, tile: Tile) -> Variant {
@@ -241,27 +246,37 @@ impl Edges {
     pub(in crate::grid) fn tile(&self, tile: Tile) -> Arc<EdgeTile> {
         let first = first_tile_of(tile);
         let both = self
-            .cache
-            .get(self.variant(first), first)
-            .unwrap_or_else(|| {
-                let built = Arc::new(build_sparse(self.level, self, first));
-                let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
-                self.keep(&self.cache, first, &built, bytes);
-                built
-            });
+            .kept_tile(first)
+            .unwrap_or_else(|| Job::new(self.new_tile(first)).finish());
         both.twin.clone().filter(|_| tile != first).unwrap_or(both)
+    }
+
+    /// `first` is of the first facing, as in the next.
+    pub(in crate::grid) fn kept_tile(&self, first: Tile) -> Option<Arc<EdgeTile>> {
+        self.cache.get(self.variant(first), first)
+    }
+
+    pub(in crate::grid) async fn new_tile(&self, first: Tile) -> Arc<EdgeTile> {
+        let built = Arc::new(build_sparse(self.level, self, first).wait().await);
+        let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
+        self.keep(&self.cache, first, &built, bytes);
+        built
     }
 
     /// A tile's edges as the flood reads them. They are built if they are not kept.
     pub(in crate::grid) fn dense_tile(&self, tile: Tile) -> Arc<DenseTile> {
         let first = first_tile_of(tile);
-        let both = self.kept_dense_tile(first).unwrap_or_else(|| {
-            let built = Arc::new(build_dense(self.level, self, first));
-            let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
-            self.keep(&self.cache, first, &built, bytes);
-            built
-        });
+        let both = self
+            .kept_dense_tile(first)
+            .unwrap_or_else(|| Job::new(self.new_dense_tile(first)).finish());
         both.twin.clone().filter(|_| tile != first).unwrap_or(both)
+    }
+
+    pub(in crate::grid) async fn new_dense_tile(&self, first: Tile) -> Arc<DenseTile> {
+        let built = Arc::new(build_dense(self.level, self, first).wait().await);
+        let bytes = built.bytes() + built.twin.as_ref().map_or(0, |twin| twin.bytes());
+        self.keep(&self.cache, first, &built, bytes);
+        built
     }
 
     /// `tile` is of the first facing.

@@ -4,7 +4,7 @@
 //! over each patch by two-point Gauss-Legendre quadrature.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use fearless_simd::{f32x8, prelude::*};
 use nalgebra::Vector2;
@@ -36,7 +36,7 @@ pub(super) struct Kernel<'a, S: Simd> {
     scales: Scales,
     limits: Option<GradeLimits>,
     /// For a tolerance of under a cell...
-    swaths: Option<Rc<Swaths>>,
+    swaths: Option<Arc<Swaths>>,
     /// ...and for a wider one.
     wide: Option<WideGround>,
     /// Whether a custom cost may close a move here, so that it has a say in which moves are edges.
@@ -49,7 +49,7 @@ impl<'a, S: Simd> Kernel<'a, S> {
         simd: S,
         legs: &'a LegValidator,
         around: &'a Neighbourhood,
-        swaths: Option<Rc<Swaths>>,
+        swaths: Option<Arc<Swaths>>,
         moves: Moves,
     ) -> Self {
         let wide = swaths.as_ref().filter(|it| !it.is_narrow());

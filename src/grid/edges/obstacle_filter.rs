@@ -5,7 +5,7 @@
 //! than the margin is closed. One that meets none within a little more is open. Only the few in between, and those
 //! that pass close by a zone's side, go through the exact check.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::Vector2;
 
@@ -62,7 +62,7 @@ impl NearObstacleFilter {
         let widest_m = zone_room_m * CLEARED_MARGIN_FRACTION / sure_fraction;
         let border = metric.span(widest_m / sure_fraction).max() as usize + 3;
         let read = |hazard| Squares::read(legs, hazard, around.place(0, 0), border);
-        let dilation = |squares: &Rc<Squares>, hazard: Hazard, room_m: f64| {
+        let dilation = |squares: &Arc<Squares>, hazard: Hazard, room_m: f64| {
             Dilation::new(
                 squares.clone(),
                 Stencils::shared(

@@ -4,8 +4,8 @@
 //! at once. That is a dilation, in the terms of mathematical morphology. A move's stencil leaves out the discs round
 //! its two ends, which are tested once for all moves, so that little is left of it however wide the margin.
 
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+use std::cell::RefCell;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point2, Vector2};
 
@@ -21,7 +21,7 @@ const MOST_SETS_KEPT: usize = 10;
 const OFFSETS: usize = 2 * LONGEST_REACH as usize + 1;
 
 thread_local! {
-    static KEPT: RefCell<Vec<Rc<Stencils>>> = const { RefCell::new(Vec::new()) };
+    static KEPT: RefCell<Vec<Arc<Stencils>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The stencils of all moves, for one margin and one kind of square.
@@ -32,7 +32,7 @@ pub(super) struct Stencils {
     centre: Point2<f64>,
     pub disc: Vec<Run>,
     /// By offset. Each is made on first use.
-    between: Vec<OnceCell<Vec<Run>>>,
+    between: Vec<OnceLock<Vec<Run>>>,
 }
 
 impl Stencils {
@@ -42,13 +42,13 @@ impl Stencils {
             room_m,
             centre,
             disc: runs(&Swept::new([centre; 2], metric, room_m)),
-            between: vec![OnceCell::new(); OFFSETS * OFFSETS],
+            between: vec![OnceLock::new(); OFFSETS * OFFSETS],
         }
     }
 
     /// A set whose scale is within [`SCALE_TOLERANCE`] of `metric`.
-    pub fn shared(metric: Metric, room_m: f64, centre: Point2<f64>) -> Rc<Self> {
-        let serves = |kept: &&Rc<Self>| {
+    pub fn shared(metric: Metric, room_m: f64, centre: Point2<f64>) -> Arc<Self> {
+        let serves = |kept: &&Arc<Self>| {
             let scale_change = 1.0
                 - kept
                     .metric
@@ -61,7 +61,7 @@ impl Stencils {
             if let Some(found) = kept.iter().find(serves) {
                 return found.clone();
             }
-            let made = Rc::new(Self::new(metric, room_m, centre));
+            let made = Arc::new(Self::new(metric, room_m, centre));
             kept.insert(0, made.clone());
             kept.truncate(MOST_SETS_KEPT);
             made

@@ -3,9 +3,9 @@
 //! A swath is cut into a convex piece for each patch. A grade is worst at a corner of such a piece, so the kernel tests
 //! those corners just as it tests the entries and exits of a move with no tolerance.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::f64::consts::{FRAC_1_SQRT_2, SQRT_2};
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use nalgebra::{Point2, Vector2};
 
@@ -25,7 +25,7 @@ const NARROW_CELLS: f64 = 0.99;
 const MOST_SETS_KEPT: usize = 8;
 
 thread_local! {
-    static KEPT: RefCell<Vec<Rc<Swaths>>> = const { RefCell::new(Vec::new()) };
+    static KEPT: RefCell<Vec<Arc<Swaths>>> = const { RefCell::new(Vec::new()) };
 }
 
 /// The swaths of all moves, for one tolerance and one scale.
@@ -35,13 +35,13 @@ pub(super) struct Swaths {
     pub radius_m: f64,
     siting: Siting,
     /// By the move's index. Each is made on first use.
-    corners: Vec<OnceCell<Vec<Part>>>,
-    patches: OnceCell<Rc<Stencils>>,
+    corners: Vec<OnceLock<Vec<Part>>>,
+    patches: OnceLock<Arc<Stencils>>,
 }
 
 impl Swaths {
     /// `None` for a vehicle with no tolerance.
-    pub fn of(legs: &LegValidator, around: &Neighbourhood) -> Option<Rc<Self>> {
+    pub fn of(legs: &LegValidator, around: &Neighbourhood) -> Option<Arc<Self>> {
         if legs.tolerance_m == 0.0 {
             return None;
         }
@@ -65,16 +65,16 @@ impl Swaths {
             {
                 return found.clone();
             }
-            let made = Rc::new(Self {
+            let made = Arc::new(Self {
                 metric,
                 radius_m,
                 siting: around.siting,
                 corners: Moves::Adaptive
                     .list()
                     .iter()
-                    .map(|_| OnceCell::new())
+                    .map(|_| OnceLock::new())
                     .collect(),
-                patches: OnceCell::new(),
+                patches: OnceLock::new(),
             });
             kept.insert(0, made.clone());
             kept.truncate(MOST_SETS_KEPT);
@@ -99,9 +99,9 @@ impl Swaths {
     }
 
     /// The whole patches that the swaths touch.
-    pub fn patches(&self) -> Rc<Stencils> {
+    pub fn patches(&self) -> Arc<Stencils> {
         let made = || {
-            Rc::new(Stencils::new(
+            Arc::new(Stencils::new(
                 self.metric,
                 self.radius_m,
                 self.siting.shift().into(),

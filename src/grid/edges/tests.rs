@@ -164,6 +164,7 @@ fn every_instruction_set_builds_the_same_tile() {
                 &Edges::new(legs.clone(), Moves::Adaptive, 0),
                 Tile::zeros(),
             )
+            .finish()
         };
         assert!(
             build(Level::new()) == build(Level::baseline()),

@@ -3,7 +3,7 @@
 //! A move then meets its few sides with no search of the zones' own index. Most moves plainly cross one of them or
 //! plainly miss them all, which spares the exact check.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::{Point2, Vector2};
 
@@ -41,7 +41,7 @@ pub(super) struct Walls {
     listed: Vec<u32>,
     /// Where each square's indices start, and after the last square where they end.
     starts: Vec<u32>,
-    stencils: Rc<Stencils>,
+    stencils: Arc<Stencils>,
     /// The most columns and rows that the room spans.
     room_cells: Vector2<f64>,
 }
@@ -52,7 +52,7 @@ impl Walls {
     pub fn read(
         legs: &LegValidator,
         around: &Neighbourhood,
-        stencils: Rc<Stencils>,
+        stencils: Arc<Stencils>,
         room_m: f64,
     ) -> Option<Self> {
         let zones = &legs.obstacles.zones;

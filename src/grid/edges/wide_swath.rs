@@ -4,7 +4,7 @@
 //! marked, and the move is closed wherever its swath touches a mark.
 
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use nalgebra::Vector2;
 
@@ -39,7 +39,7 @@ pub(super) struct WideGround {
     words_a_row: usize,
     margin_cells: usize,
     metric: Metric,
-    stencils: Rc<Stencils>,
+    stencils: Arc<Stencils>,
 }
 
 impl WideGround {

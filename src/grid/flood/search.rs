@@ -16,6 +16,7 @@ use crate::grid::moves::Moves;
 use crate::grid::tile::{
     AREA, Cell, SIDE, Tile, cell_at, cell_beyond, first_tile_of, index_of, tile_of, twin_tile_of,
 };
+use crate::search::Job;
 use crate::threads;
 
 /// A flood holds this much of edges however long they have rested, as its way back will need some again...
@@ -47,6 +48,8 @@ pub(crate) struct Flood {
     is_long: bool,
     /// The cells whose costs have been passed on.
     expanded: u64,
+    /// The slot whose turn it is, while its edges are built over several slices of time.
+    building: Option<(usize, Job<'static, Arc<DenseTile>>)>,
     /// Working memory for [`Block::relax`].
     columns: Box<Block>,
 }
@@ -72,6 +75,7 @@ impl Flood {
             held_bytes: 0,
             is_long: false,
             expanded: 0,
+            building: None,
             columns: Box::new(Block::UNREACHED),
         };
         for (cell, cost) in starts {
@@ -80,9 +84,14 @@ impl Flood {
         flood
     }
 
-    /// Relaxes one tile, unless no path through any that waits can cost less than `bound`. Returns whether it did.
+    /// Relaxes one tile, unless no path through any that waits can cost less than `bound`. Returns whether it did. Within a
+    /// slice of time it may only build a part of that tile's edges.
     pub fn advance(&mut self, bound: f32) -> bool {
-        self.relax_next(bound).is_some()
+        self.relax_next(bound).is_some() || self.is_building()
+    }
+
+    pub fn is_building(&self) -> bool {
+        self.building.is_some()
     }
 
     /// The greatest estimate of a whole path that the next round is likely to take.
@@ -90,13 +99,40 @@ impl Flood {
         self.rounds.horizon()
     }
 
-    /// As [`Self::advance`], and gives the tile.
+    /// As [`Self::advance`], and gives the tile if it relaxed one.
     pub fn relax_next(&mut self, bound: f32) -> Option<Tile> {
+        let slot = match self.building.take() {
+            Some((slot, mut job)) => {
+                let Some(edges) = job.resume() else {
+                    self.building = Some((slot, job));
+                    return None;
+                };
+                self.hold_both(first_tile_of(self.slots[slot].tile), edges);
+                slot
+            }
+            None => self.next_due(bound)?,
+        };
+        let first = first_tile_of(self.slots[slot].tile);
+        if threads::is_in_a_slice()
+            && self.slots[slot].edges.is_none()
+            && self.graph.kept_dense_tile(first).is_none()
+        {
+            let graph = self.graph.clone();
+            self.building = Some((
+                slot,
+                Job::new(async move { graph.new_dense_tile(first).await }),
+            ));
+            return None;
+        }
+        let edges = self.hold_edges(slot, bound);
+        dispatch!(self.level, simd => self.relax(simd, slot, &edges));
+        Some(self.slots[slot].tile)
+    }
+
+    fn next_due(&mut self, bound: f32) -> Option<usize> {
         loop {
             if let Some(slot) = self.rounds.next_due(&self.slots, bound) {
-                let edges = self.hold_edges(slot, bound);
-                dispatch!(self.level, simd => self.relax(simd, slot, &edges));
-                return Some(self.slots[slot].tile);
+                return Some(slot);
             }
             let is_over = !self.rounds.begin(&mut self.slots, bound);
             self.is_long |= self.held_bytes > ALWAYS_HELD_BYTES;
@@ -214,12 +250,16 @@ impl Flood {
             None => self.build_edges(slot, bound),
         };
         for (tile, edges) in found {
-            if let Some(twin) = &edges.twin {
-                self.hold(twin_tile_of(tile), twin.clone());
-            }
-            self.hold(tile, edges);
+            self.hold_both(tile, edges);
         }
         self.edges_of(self.slots[slot].tile)
+    }
+
+    fn hold_both(&mut self, first: Tile, edges: Arc<DenseTile>) {
+        if let Some(twin) = &edges.twin {
+            self.hold(twin_tile_of(first), twin.clone());
+        }
+        self.hold(first, edges);
     }
 
     fn hold(&mut self, tile: Tile, edges: Arc<DenseTile>) {

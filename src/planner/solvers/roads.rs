@@ -111,10 +111,17 @@ impl Stage {
 
 impl Engine for Stage {
     fn run(&mut self, count: u64) -> bool {
-        self.allowed = self.allowed.saturating_add(count);
+        // Within a slice of time it takes one step a call, so it may still owe what it was allowed before.
+        let is_in_a_slice = crate::threads::is_in_a_slice();
+        if !is_in_a_slice || self.search.expanded() > self.allowed {
+            self.allowed = self.allowed.saturating_add(count);
+        }
         while !self.is_over && self.search.expanded() <= self.allowed {
             let bound = self.arrival().map_or(f32::INFINITY, |(.., cost)| cost);
             self.is_over = !self.search.advance(bound);
+            if is_in_a_slice {
+                break;
+            }
         }
         self.is_over
     }
