@@ -11,7 +11,7 @@ const PAIRS: usize = 21;
 
 pub fn compare(dem: &str, terrain: &Terrain) -> Result<()> {
     let exact = || {
-        Planner::new(terrain, Vehicle::tank())
+        Planner::new(terrain, Vehicle::tank().on_its_line())
             .moves(Moves::Eight)
             .smoothing(Smoothing::Off)
     };
@@ -64,7 +64,7 @@ pub fn compare(dem: &str, terrain: &Terrain) -> Result<()> {
         built_first_s,
     );
 
-    for vehicle in [Vehicle::tank(), Vehicle::helicopter()] {
+    for vehicle in [Vehicle::tank().on_its_line(), Vehicle::helicopter()] {
         let new_plan = |[from, to]: Pair| Planner::new(terrain, vehicle.clone()).plan(from, to);
         let (plans, seconds) = each(&pairs, new_plan);
         plans.into_iter().try_for_each(|plan| plan.map(drop))?;

@@ -16,6 +16,9 @@ use crate::terrain::{Terrain, to_bytes};
 use crate::trajectory::Trajectory;
 use crate::words::{facts, notes};
 
+/// The fields of `analyses.NextStep`.
+type Step = ([f64; 2], f64, f64, bool);
+
 #[pyclass(frozen, module = "switchback._native")]
 pub(crate) struct Outcome(Arc<switchback::Outcome>);
 
@@ -90,12 +93,7 @@ impl Outcome {
         })
     }
 
-    fn next_step(
-        &self,
-        py: Python,
-        place: String,
-        heading_deg: f64,
-    ) -> PyResult<Option<([f64; 2], f64, f64, bool)>> {
+    fn next_step(&self, py: Python, place: String, heading_deg: f64) -> PyResult<Option<Step>> {
         // It is too quick to be worth another thread.
         let step = || {
             let reach = reach(self.0.answer.as_ref().map_err(Error::clone)?)?;

@@ -20,7 +20,7 @@ const NARROW_MARGIN_CELLS: f64 = 0.125;
 /// It is seldom too high by more than this many margins...
 const DOUBT_MARGINS: f64 = 1.5;
 /// ...or this fraction of a cell.
-const DOUBT_CELLS: f64 = 0.1;
+const DOUBT_CELLS: f64 = 0.25;
 /// Beyond the margin, a node depends on this many cells: for the patches that the margin meets, and the bends round those.
 const BEND_CELLS: usize = 4;
 /// Covers the rounding of heights in single precision.

@@ -307,7 +307,7 @@ impl Follower {
             let share = by_time.min(by_room).min(1.0 - self.share);
             let ends_leg = share == 1.0 - self.share;
             if ends_leg {
-                taken_s *= share / by_time.max(f64::MIN_POSITIVE);
+                taken_s = share * leg_s / pace.max(f64::MIN_POSITIVE);
             }
             self.face(heading_deg, taken_s);
             (self.share, gone_m) = (self.share + share, gone_m + share * leg_m);

@@ -219,7 +219,7 @@ fn petgraphs_other_algorithms_run_on_the_implicit_graph() {
             first[&node],
             both_ways.filter(|_| node != start).unwrap_or(cost),
         ] {
-            assert_near(found.into(), cost.into(), 1e-2, "cost");
+            assert_near(found, cost, 1e-2, "cost");
         }
         assert!(both_ways.is_some() || node == start);
         assert!(second.get(&node).is_none_or(|&it| it >= first[&node]));

@@ -2,6 +2,7 @@
 
 use switchback::{
     Error, Frame, GridPoint, LatLon, Layer, Limit, Moves, Plan, Planner, Terrain, Trip, Vehicle,
+    Zone,
 };
 
 use crate::support::{assert_keeps_limits, assert_near, cell, flat, pitched, point, shaped};
@@ -185,4 +186,22 @@ fn a_trip_passes_its_via_point_and_ends_at_the_cheaper_goal() {
         .unwrap();
     assert_eq!((plan.goal(), plan.route().len()), (1, 3));
     assert_near(plan.route().length_m(), 700.0, 1e-6, "length");
+}
+
+#[test]
+fn airspace_above_the_greatest_height_changes_nothing_and_under_it_still_binds() {
+    let terrain = flat(80, 40);
+    let corners = [(30, 0), (50, 0), (50, 30), (30, 30)].map(|(column, row)| cell(column, row));
+    let length_m = |floor_agl_m: f64| {
+        let vehicle =
+            Vehicle::multirotor().with_limits(&[(Limit::Clearance, 30.0), (Limit::MaxAgl, 100.0)]);
+        let planner = Planner::new(&terrain, vehicle)
+            .avoid_zones([Zone::new(corners).floor_agl_m(floor_agl_m)]);
+        let plan = planner.plan(cell(5, 10), cell(75, 10)).unwrap();
+        assert_keeps_limits(&planner, plan.route());
+        plan.route().length_m()
+    };
+    assert_near(length_m(120.0), 700.0, 1e-6, "far under it");
+    assert_near(length_m(60.0), 700.0, 1e-6, "just under it");
+    assert!(length_m(20.0) > 800.0);
 }

@@ -177,3 +177,12 @@ fn a_spawn_or_an_order_that_cannot_be_is_refused() {
     }
     assert_eq!(simulation.vehicles().len(), 1);
 }
+
+#[test]
+fn a_version_2_save_resumes() {
+    let scenario = Scenario::open(in_repository("tests/fixtures/scenario_v1.toml")).unwrap();
+    let mut simulation =
+        Simulation::resume(scenario, in_repository("tests/fixtures/simulation_v2.json")).unwrap();
+    assert_eq!(simulation.tick(), 40);
+    assert!(count(&run(&mut simulation, 400).0, "deliver") > 0);
+}

@@ -209,10 +209,8 @@ impl Edges {
             return kept;
         }
         let mut built = [EVERY_WAY; AREA];
-        for (row, line) in built.chunks_exact_mut(SIDE).enumerate() {
-            for (column, facings) in line.iter_mut().enumerate() {
-                *facings = facings_at(&self.legs, self.place(cell_at(tile, row * SIDE + column)));
-            }
+        for (index, facings) in built.iter_mut().enumerate() {
+            *facings = facings_at(&self.legs, self.place(cell_at(tile, index)));
             pause_in_a_slice().await;
         }
         let built = Arc::new(built);

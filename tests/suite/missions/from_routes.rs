@@ -54,7 +54,7 @@ fn a_track_with_no_room_for_the_allowance_is_moved() {
         Vehicle::multirotor().with_limits(&[(Limit::Clearance, 60.0), (Limit::MaxAgl, 80.0)]);
     let mut notes = Vec::new();
     for (vehicle, from, to) in [
-        (helicopter, cell(75, 72), cell(54, 47)),
+        (helicopter, cell(73, 62), cell(51, 46)),
         (drone, cell(70, 49), cell(57, 74)),
     ] {
         let least_m = vehicle.limit(Limit::Clearance).unwrap() + 1.9;
