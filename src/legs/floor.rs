@@ -377,10 +377,22 @@ mod tests {
             let mut excesses_m = Vec::new();
             for _ in 0..20_000 {
                 let at = Point2::new(400.0 + 200.0 * random.f64(), 700.0 + 200.0 * random.f64());
-                excesses_m.push(floor.at(at).unwrap() - legs.highest_near_m(at));
+                let floor_m = floor.at(at).unwrap();
+                excesses_m.push(floor_m - legs.highest_near_m(at));
+                // A plan's exact check also takes in centres that lie just past the margin, and the floor need not.
+                let on_rim = |step: u32| {
+                    let (east, north) = (f64::from(step) * std::f64::consts::TAU / 96.0).sin_cos();
+                    terrain.height_m(
+                        terrain
+                            .frame()
+                            .moved(at.into(), Vector2::new(east, north) * margin_m),
+                    )
+                };
+                let within_m = legs.highest_in_margin_m(at, Strictness::Checking);
+                let highest_m = (0..96).filter_map(on_rim).fold(within_m, f64::max);
+                assert!(floor_m >= highest_m, "{margin_m}: {}", floor_m - highest_m);
             }
             excesses_m.sort_by(f64::total_cmp);
-            assert!(excesses_m[0] >= 0.0, "{margin_m}: {}", excesses_m[0]);
             assert!(
                 excesses_m[19_000] <= floor.doubt_m,
                 "{margin_m}: {}",
