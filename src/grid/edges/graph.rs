@@ -24,6 +24,8 @@ use crate::search::{Job, pause_in_a_slice};
 use crate::terrain::Window;
 
 const FACING_BYTES_KEPT: usize = 16 << 20;
+/// A pause costs more than one cell's facings usually do.
+const FACINGS_A_STEP: usize = 8;
 
 /// The graph of ground tracks: a node a cell. For a route with its own heights an edge is open at some height.
 #[derive(Clone)]
@@ -211,7 +213,9 @@ impl Edges {
         let mut built = [EVERY_WAY; AREA];
         for (index, facings) in built.iter_mut().enumerate() {
             *facings = facings_at(&self.legs, self.place(cell_at(tile, index)));
-            pause_in_a_slice().await;
+            if index.is_multiple_of(FACINGS_A_STEP) {
+                pause_in_a_slice().await;
+            }
         }
         let built = Arc::new(built);
         self.keep(&self.kept_facings, tile, &built, size_of::<FacingTile>());
