@@ -18,9 +18,7 @@ pub enum Airframe {
 impl Airframe {
     /// An aircraft with a turn radius is an aeroplane.
     pub fn of(vehicle: &Vehicle) -> Self {
-        let has_radius = vehicle
-            .limit(Limit::TurnRadius)
-            .is_some_and(|radius_m| radius_m > 0.0);
+        let has_radius = vehicle.has_turn_radius();
         match (vehicle.flies(), has_radius) {
             (false, _) => Self::Rover,
             (true, true) => Self::Aeroplane,

@@ -39,10 +39,7 @@ fn legs_off_the_ground(
         .unwrap_or(0.0)
         .max(STRIP_SLACK_M);
     let is_low = |point| height_m(point) < clearance_m - HEIGHT_ALLOWANCE_M;
-    let is_aeroplane = legs
-        .vehicle
-        .limit(Limit::TurnRadius)
-        .is_some_and(|radius_m| radius_m > 0.0);
+    let is_aeroplane = legs.vehicle.has_turn_radius();
     let may_slope = is_aeroplane
         && path
             .clone()

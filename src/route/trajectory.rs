@@ -9,10 +9,12 @@ use super::timing::{Phase, Stretch, Timing};
 use super::{Route, Sample};
 use crate::mission::Airframe;
 use crate::terrain::{GridPoint, Terrain};
-use crate::vehicle::{Limit, Spec};
+use crate::vehicle::Spec;
 
-/// A corner is taken at the speed of an arc that would pass this near to it, in the air and on land.
-const CORNER_CUT_M: [f64; 2] = [2.0, 0.5];
+/// A corner is taken at the speed of an arc that would pass this near to it in the air...
+const CORNER_CUT_IN_AIR_M: f64 = 2.0;
+/// ...or this near on land.
+const CORNER_CUT_ON_LAND_M: f64 = 0.5;
 /// A leg or a run that is shorter has no direction.
 const SHORTEST_M: f64 = 1e-3;
 /// A leg that cannot be travelled, as into a gale, still takes a finite time.
@@ -173,18 +175,18 @@ impl Route {
             heading = own.unwrap_or(heading);
             leg.heading = heading;
         }
-        let has_arcs = vehicle
-            .limit(Limit::TurnRadius)
-            .is_some_and(|radius_m| radius_m > 0.0);
-        let cut_m = if has_arcs {
+        let cut_m = if vehicle.has_turn_radius() {
             f64::INFINITY
+        } else if vehicle.flies() {
+            CORNER_CUT_IN_AIR_M
         } else {
-            CORNER_CUT_M[usize::from(!vehicle.flies())]
+            CORNER_CUT_ON_LAND_M
         };
         for index in 1..legs.len() {
             let (before, leg) = (legs[index - 1], &mut legs[index]);
             leg.turn = (leg.heading - before.heading + PI).rem_euclid(TAU) - PI;
             let bend = leg.turn.hypot(leg.climb - before.climb).min(PI);
+            // An arc that turns by `bend` and passes this near its corner leaves the legs so far from it.
             leg.half_turn_m =
                 (cut_m / (bend / 4.0).tan()).min(before.length_m.min(leg.length_m) / 2.0);
             let by_grip_m_s =

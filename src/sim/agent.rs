@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scenario::{resting_point, spot};
 use super::{Follower, Scenario};
-use crate::{Change, Error, GridPoint, Limit, Planner, Route, Search, Trip};
+use crate::{Change, Error, GridPoint, Planner, Route, Search, Trip};
 
 /// A vehicle keeps to its old route for this long while a new one is found.
 pub(super) const LEAD_S: f64 = 1.0;
@@ -209,10 +209,7 @@ impl Agent {
         let (Some(searched), Some(goal)) = (self.searched, self.goal()) else {
             return;
         };
-        let turns_wide = planner
-            .vehicle()
-            .limit(Limit::TurnRadius)
-            .is_some_and(|radius_m| radius_m > 0.0);
+        let turns_wide = planner.vehicle().has_turn_radius();
         self.is_search_stale &= self.search.is_some();
         let search = self.search.take().map_or_else(
             || {

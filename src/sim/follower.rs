@@ -164,11 +164,7 @@ impl Follower {
         }
         let bearing = |leg: &[Point]| bearing_deg(frame, cell(*leg.first()?), cell(*leg.get(1)?));
         let is_moving = !self.has_arrived() || self.passed.len() > 1;
-        if is_moving
-            && vehicle
-                .limit(Limit::TurnRadius)
-                .is_some_and(|radius_m| radius_m > 0.0)
-        {
+        if is_moving && vehicle.has_turn_radius() {
             let arriving_deg = way[..=join]
                 .windows(2)
                 .rev()

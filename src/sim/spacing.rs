@@ -9,7 +9,7 @@ use super::agent::{Agent, Mode};
 use super::follower::{Point, between, cell, on_map};
 use super::hunt::Situation;
 use crate::mission::Airframe;
-use crate::{Frame, GridPoint, Limit, Planner, Spec};
+use crate::{Frame, GridPoint, Planner, Spec};
 
 /// Downhill or with the wind, a vehicle may pass its speed by up to this factor.
 const SPEED_SLACK: f64 = 2.0;
@@ -27,6 +27,8 @@ const JOSTLING_S: f64 = 3.0;
 const SIDESTEPS_DEG: [f64; 8] = [35.0, -35.0, 65.0, -65.0, 95.0, -95.0, 130.0, -130.0];
 /// A sidestep is this many times as long as the distance at which two bodies touch...
 const SIDESTEP_SHARE: f64 = 1.15;
+/// ...runs beside the route for so many sidesteps, if there is room to come back after that...
+const PASSING_SIDESTEPS: f64 = 2.0;
 /// ...and ends on the route so many sidesteps further on.
 const REJOIN_SIDESTEPS: f64 = 4.0;
 
@@ -144,15 +146,14 @@ impl<'a> Room<'a> {
 
     /// How far the vehicle may go along its route in this step. If it is held up, it may be given another way first.
     pub fn make_way(&self, agent: &mut Agent) -> f64 {
-        let held = self
-            .first_border(agent)
-            .filter(|&(room_m, _)| room_m < HELD_SHARE * self.step_m);
-        let Some((room_m, border)) = held else {
+        let Some((room_m, border)) = self.first_border(agent) else {
             agent.held_s = 0.0;
-            return self
-                .first_border(agent)
-                .map_or(f64::INFINITY, |(room_m, _)| room_m);
+            return f64::INFINITY;
         };
+        if room_m >= HELD_SHARE * self.step_m {
+            agent.held_s = 0.0;
+            return room_m;
+        }
         let (step_s, theirs) = (self.situation.scenario.step_s, self.conducts[border.other]);
         let is_a_try = |held_s: f64| {
             (held_s / BETWEEN_TRIES_S).floor() != ((held_s - step_s) / BETWEEN_TRIES_S).floor()
@@ -243,12 +244,7 @@ impl<'a> Room<'a> {
     }
 
     fn step_aside(&self, agent: &mut Agent, border: &Border) -> Option<()> {
-        if self
-            .planner
-            .vehicle()
-            .limit(Limit::TurnRadius)
-            .is_some_and(|radius_m| radius_m > 0.0)
-        {
+        if self.planner.vehicle().has_turn_radius() {
             return None;
         }
         let (frame, way) = (self.frame(), agent.follower.way());
@@ -276,14 +272,16 @@ impl<'a> Room<'a> {
                 .check(&line)
                 .is_ok_and(|breaches| breaches.is_empty())
         };
-        let has_far_to_go = frame.distance_m(cell(here), cell(onward[0])) > 3.0 * aside_m;
+        let has_far_to_go =
+            frame.distance_m(cell(here), cell(onward[0])) > (PASSING_SIDESTEPS + 1.0) * aside_m;
         let sides = SIDESTEPS_DEG
             .iter()
             .map(|deg| Rotation2::new(-deg.to_radians()) * ahead);
         let detour = sides
             .filter(|side| self.is_open(side * self.step_m.min(aside_m)))
             .flat_map(|side| {
-                let [out, past] = [side * aside_m, (side + 2.0 * ahead) * aside_m].map(moved);
+                let [out, past] =
+                    [side * aside_m, (side + PASSING_SIDESTEPS * ahead) * aside_m].map(moved);
                 has_far_to_go
                     .then(|| vec![out, past])
                     .into_iter()

@@ -75,6 +75,12 @@ impl Vehicle {
         self.kind == Kind::Foot
     }
 
+    /// Whether it turns in arcs, and not on the spot.
+    pub(crate) fn has_turn_radius(&self) -> bool {
+        self.limit(Limit::TurnRadius)
+            .is_some_and(|radius_m| radius_m > 0.0)
+    }
+
     /// Whether its route has heights of its own, as a flight or a built road has, or else lies on the ground.
     pub fn has_own_heights(&self) -> bool {
         let cut_and_fill_m = self.limit(Limit::MaxCutFill).unwrap_or(0.0);
